@@ -1,0 +1,20 @@
+"""The real settings, on a scratch data folder and with quick passwords."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["UPCARD_DATA"] = tempfile.mkdtemp(prefix="upcard-test-")
+atexit.register(shutil.rmtree, os.environ["UPCARD_DATA"], ignore_errors=True)
+
+from upcard.settings import *  # noqa: E402, F403
+from upcard.settings import DATABASES, UPCARD_DATA  # noqa: E402
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Or every test client would index the static files anew.
+
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # A file, not memory, so that threads and real workers share it and lock it as they do in use.
+    DATABASES["default"]["TEST"] = {"NAME": str(UPCARD_DATA / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
