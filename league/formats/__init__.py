@@ -1,0 +1,1 @@
+"""Who plays whom: pure functions from results to pairings, with players known only by a number."""
