@@ -1,0 +1,187 @@
+"""What a run of duplicate games says about two bots.
+
+The two games of a pair share their deals, so the pair is the independent trial, never the game.
+Every figure is from bot A's side and comes from a `Tally`, a few sums that add up block by block.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, astuple, dataclass
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+Z95 = 1.959964
+"""The standard errors on either side of an estimate that make a 95% interval."""
+
+_FORMAT = 1
+
+# About twice the usual spread between pairs. One imaginary pair this far from the mean widens a short
+# run's interval much as Student's t would, and also where every pair so far came out the same.
+_IMAGINED_POINTS_A_HAND = 10
+
+
+class Leg(NamedTuple):
+    """One game of a pair: who won it (0 for A, 1 for B, None if drawn), A's points less B's, its hands."""
+
+    winner: int | None
+    lead: int
+    hands: int
+
+
+class Estimate(NamedTuple):
+    """A measured value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Sums over duplicate pairs. `Tally()` is empty, and `+` joins two in any order."""
+
+    pairs: int = 0
+    wins: int = 0
+    losses: int = 0
+    lead: int = 0
+    hands: int = 0
+    net_wins_squared: int = 0
+    lead_squared: int = 0
+    hands_squared: int = 0
+    lead_by_hands: int = 0
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Leg, Leg]]) -> "Tally":
+        total = cls()
+        for pair in pairs:
+            wins = sum(leg.winner == 0 for leg in pair)
+            losses = sum(leg.winner == 1 for leg in pair)
+            lead = sum(leg.lead for leg in pair)
+            hands = sum(leg.hands for leg in pair)
+            total += cls(1, wins, losses, lead, hands, (wins - losses) ** 2, lead**2, hands**2, lead * hands)
+        return total
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    def swapped(self) -> "Tally":
+        """The same games from B's side."""
+        turned = {"wins": self.losses, "losses": self.wins, "lead": -self.lead}
+        return Tally(**asdict(self) | turned | {"lead_by_hands": -self.lead_by_hands})
+
+    def to_dict(self) -> dict[str, int]:
+        return {"format": _FORMAT, **asdict(self)}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, int]) -> Self:
+        sums = dict(stored)
+        if (found := sums.pop("format", None)) != _FORMAT:
+            raise ValueError(f"This tally is in format {found}, and this version of Upcard reads {_FORMAT}.")
+        return cls(**sums)
+
+    @property
+    def games(self) -> int:
+        return 2 * self.pairs
+
+    @property
+    def draws(self) -> int:
+        return self.games - self.wins - self.losses
+
+    @property
+    def win_rate(self) -> Estimate:
+        """A's share of the games, from 0 to 1. A draw counts half."""
+        if not self.pairs:
+            return Estimate(0.5, 0.0, 1.0)
+        centre, variance = self.smoothed_share()
+        reach = Z95 * math.sqrt(variance / (self.pairs + 2))
+        share = (self.wins + self.draws / 2) / self.games
+        return Estimate(share, max(0.0, centre - reach), min(1.0, centre + reach))
+
+    @property
+    def points_a_hand(self) -> Estimate | None:
+        """A's points less B's, per hand dealt. None until a hand has been played."""
+        if not self.hands:
+            return None
+        rate = self.lead / self.hands
+        hands_a_pair = self.hands / self.pairs
+        # Pairs differ in length, so this is a ratio of two sums, and its error is the delta method's.
+        scatter = self.lead_squared - 2 * rate * self.lead_by_hands + rate**2 * self.hands_squared
+        scatter += (_IMAGINED_POINTS_A_HAND * hands_a_pair) ** 2
+        reach = Z95 * math.sqrt(scatter / max(self.pairs - 1, 1) / self.pairs) / hands_a_pair
+        return Estimate(rate, rate - reach, rate + reach)
+
+    @property
+    def significant(self) -> bool:
+        """Is this record too one-sided for luck? That is, does the win rate's interval leave out 50%?"""
+        _, low, high = self.win_rate
+        return not low <= 0.5 <= high
+
+    def smoothed_share(self) -> tuple[float, float]:
+        """The mean and variance of A's share of one pair, after giving each bot an imaginary sweep.
+
+        This is Bonett and Price's adjustment for paired proportions. Without it, a bot that won every
+        game, or split every pair with its twin, would show no uncertainty at all.
+        """
+        pairs = self.pairs + 2
+        edge = (self.wins - self.losses) / 4 / pairs
+        return 0.5 + edge, (self.net_wins_squared + 2 * 2**2) / 4**2 / pairs - edge**2
+
+
+class Verdict(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    LEVEL = "level"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, slots=True)
+class SequentialTest:
+    """Is A better than B, worse, or level with it? Ask after every block, and stop at the first verdict.
+
+    Two of Wald's sequential probability ratio tests run side by side, one of a 50% win rate against
+    50% + `margin` and one against 50% - `margin`. However often it is asked, the test tells equal bots
+    apart at most `error` of the time, and misses a difference of `margin` at most as often.
+    """
+
+    margin: float = 0.03
+    error: float = 0.05
+
+    def __post_init__(self) -> None:
+        if not (0 < self.margin < 0.5 and 0 < self.error < 0.5):
+            raise ValueError("A sequential test's margin and error rate must each lie between 0 and 0.5.")
+
+    def verdict(self, tally: Tally) -> Verdict:
+        evidence = self._evidence(tally)
+        if evidence >= self._enough_to_differ:
+            return Verdict.BETTER if tally.wins > tally.losses else Verdict.WORSE
+        if evidence <= self._enough_to_be_level:
+            return Verdict.LEVEL
+        return Verdict.UNDECIDED
+
+    def progress(self, tally: Tally) -> float:
+        """How near a verdict is, from 0 to 1. It can fall as well as rise."""
+        evidence = self._evidence(tally)
+        return min(1.0, max(evidence / self._enough_to_differ, evidence / self._enough_to_be_level))
+
+    def explain(self, tally: Tally, a: str, b: str) -> str:
+        """The verdict as a sentence about bots named `a` and `b`."""
+        return {
+            Verdict.BETTER: f"{a} is better than {b}.",
+            Verdict.WORSE: f"{a} is worse than {b}.",
+            Verdict.LEVEL: f"{a} and {b} are level: neither wins as much as {50 + 100 * self.margin:g}%.",
+            Verdict.UNDECIDED: f"{tally.games:,} games are too few to tell {a} and {b} apart.",
+        }[self.verdict(tally)]
+
+    def _evidence(self, tally: Tally) -> float:
+        """The log-likelihood ratio of "the leader is `margin` ahead" to "they are equal"."""
+        share, variance = tally.smoothed_share()
+        return tally.pairs * self.margin * (abs(share - 0.5) - self.margin / 2) / variance
+
+    @property
+    def _enough_to_differ(self) -> float:
+        # Either side can raise a false alarm, so each is allowed half of them.
+        return math.log(2 / self.error)
+
+    @property
+    def _enough_to_be_level(self) -> float:
+        return math.log(self.error)
