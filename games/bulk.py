@@ -1,0 +1,79 @@
+"""Whole games at a time, for bots' blocks and imported sheets. These rows get no history."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from games import deriving, writing
+from games.gin.scoring import HandFacts
+from games.models import Game, Hand, Match
+
+_BATCH = 2000
+
+
+@dataclass(frozen=True)
+class PlayedGame:
+    game: Game  # Unsaved, with its number and whichever other facts are known.
+    hands: Sequence[HandFacts] = ()
+    moves: Sequence[bytes] = ()  # One for each hand, or none.
+
+
+def add_games(match: Match, games: Sequence[PlayedGame]) -> None:
+    """Add games, in any order, to a stored match."""
+    for played in games:
+        deriving.summarise_game(match, played.game, played.hands)
+    _store([(match, games)])
+    writing.begin(match)
+    deriving.refresh_match(match)
+
+
+def create_matches(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:
+    """Store unsaved matches with all their games."""
+    for match, games in matches:
+        for played in games:
+            deriving.summarise_game(match, played.game, played.hands)
+        deriving.summarise_match(match, [played.game for played in games])
+    Match.objects.bulk_create([match for match, _ in matches], batch_size=_BATCH)
+    _store(matches)
+
+
+def erase(match_ids: Iterable[int]) -> None:
+    """Delete matches with their games, hands and history. Whatever points at them must go first."""
+    ids = list(match_ids)
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        games = Game.objects.filter(match__in=batch)
+        erase_rows(Hand.history.filter(game_id__in=games.values("pk")))
+        erase_rows(Hand.objects.filter(game__in=games))
+        erase_rows(Game.history.filter(match_id__in=batch))
+        erase_rows(games)
+        erase_rows(Match.history.filter(id__in=batch))
+        erase_rows(Match.objects.filter(pk__in=batch))
+
+
+def erase_rows(rows: QuerySet[Any]) -> None:
+    """One DELETE, with no cascade. `delete()` would load every row and write its deletion into the history."""
+    rows._raw_delete(rows.db)
+
+
+def _store(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:
+    for match, games in matches:
+        for played in games:
+            played.game.match_id = match.pk
+    every = [played for _, games in matches for played in games]
+    Game.objects.bulk_create([played.game for played in every], batch_size=_BATCH)
+    Hand.objects.bulk_create(
+        (
+            Hand(
+                game_id=played.game.pk,
+                number=index + 1,
+                moves=played.moves[index] if played.moves else None,
+                **Hand.fields_for(facts),
+            )
+            for played in every
+            for index, facts in enumerate(played.hands)
+        ),
+        batch_size=_BATCH,
+    )

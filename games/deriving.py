@@ -1,0 +1,102 @@
+"""From stored facts to scores. Nothing here decides anything: it asks `games.gin` and keeps the sums."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from games.gin.scoring import GameScore, HandFacts, Line, Outcome, score_game
+from games.lengths import match_winner
+from games.models import MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, Game, Hand, Match
+
+_ADDED_UP = [name for name in SUMMARY_FIELDS if name not in ("over", "winner")]
+
+
+def score(match: Match, game: Game, hands: Sequence[HandFacts]) -> GameScore:
+    return score_game(
+        hands,
+        match.rules,
+        first_dealer=game.first_dealer,
+        hand_limit=match.length.hand_limit,
+        stopped=game.ending == Game.Ending.TIME,
+        forfeited_by=game.forfeited_by,
+    )
+
+
+def summarise_game(match: Match, game: Game, hands: Sequence[HandFacts]) -> None:
+    """Fill in the game's summary, without saving it."""
+    if game.total_0 is not None and game.total_1 is not None:
+        scored = score(match, game, [])
+        game.over, game.points_0, game.points_1 = True, game.total_0, game.total_1
+        game.winner = game.stated_winner
+        if game.winner is None:
+            game.winner = match_winner((0, 0), game.points)
+    else:
+        scored = score(match, game, hands)
+        game.over, game.winner = scored.over, scored.winner
+        game.points_0, game.points_1 = scored.totals
+    outcomes = [(line.score.outcome, line.score.winner) for line in scored.lines]
+    game.hand_count = len(outcomes)
+    game.detailed_count = sum(facts.points is None for facts in hands[: len(outcomes)])
+    game.hand_points_0, game.hand_points_1 = scored.hand_points
+    game.gins_0, game.gins_1 = (outcomes.count((Outcome.GIN, seat)) for seat in (0, 1))
+    game.undercuts_0, game.undercuts_1 = (outcomes.count((Outcome.UNDERCUT, seat)) for seat in (0, 1))
+
+
+def summarise_match(match: Match, games: Sequence[Game]) -> None:
+    """Fill in the match's summary from those of all its games, without saving it."""
+    last = match.length.decided_after({game.number: game for game in games})
+    counted = [game for game in games if last is None or game.number <= last]
+    for name in _ADDED_UP:
+        setattr(match, name, sum(getattr(game, name) for game in counted))
+    match.game_count = sum(game.over for game in counted)
+    match.games_0, match.games_1 = (sum(game.winner == seat for game in counted) for seat in (0, 1))
+    match.over = last is not None or bool(match.ending)
+    decided = match.over and not match.void
+    match.winner = match_winner((match.games_0, match.games_1), match.points) if decided else None
+
+
+def refresh_game(match: Match, game: Game) -> None:
+    summarise_game(match, game, [hand.facts for hand in game.hands.defer("moves")])
+    Game.objects.filter(pk=game.pk).update(**{name: getattr(game, name) for name in SUMMARY_FIELDS})
+
+
+def refresh_match(match: Match) -> None:
+    summarise_match(match, list(Game.objects.filter(match=match)))
+    Match.objects.filter(pk=match.pk).update(**{name: getattr(match, name) for name in MATCH_SUMMARY_FIELDS})
+
+
+def rebuild(match: Match) -> None:
+    """Work out the summaries of a match and all its games afresh."""
+    for game in Game.objects.filter(match=match):
+        refresh_game(match, game)
+    refresh_match(match)
+
+
+@dataclass(frozen=True)
+class GameSheet:
+    """One game as a score pad shows it."""
+
+    game: Game
+    score: GameScore
+    #: The hands that count, each with its score, the running totals and its dealer.
+    rows: list[tuple[Hand, Line]]
+    #: Hands that a correction left beyond the end of the game. They are kept, and count for nothing.
+    stranded: list[Hand]
+    #: False when a correction has decided the match before this game.
+    counts: bool
+
+
+def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSheet]:
+    """The match's games, or those numbered `first` to `last`, in two queries."""
+    games = list(Game.objects.filter(match=match, number__range=(first, last or match.length.most_games)))
+    hands = defaultdict(list)
+    for hand in Hand.objects.filter(game__in=games).defer("moves"):
+        hands[hand.game_id].append(hand)
+    result = []
+    for game in games:
+        played = hands[game.pk]
+        scored = score(match, game, [] if game.ending == Game.Ending.TOTALS else [h.facts for h in played])
+        rows = list(zip(played, scored.lines, strict=False))
+        counts = not match.over or bool(match.ending) or game.number <= match.game_count
+        result.append(GameSheet(game, scored, rows, played[len(rows) :], counts))
+    return result

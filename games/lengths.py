@@ -1,0 +1,65 @@
+"""How long a match is, and who has won it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from django.db import models
+
+MAX_LENGTH = 100_000
+
+
+class LengthKind(models.TextChoices):
+    GAMES = "games", "a fixed number of games"
+    BEST_OF = "best_of", "the best of so many games"
+    HANDS = "hands", "a fixed number of hands"
+
+
+class GameResult(Protocol):
+    @property
+    def over(self) -> bool: ...
+    @property
+    def winner(self) -> int | None: ...
+
+
+@dataclass(frozen=True)
+class Length:
+    kind: str = LengthKind.GAMES
+    count: int = 1
+
+    def __str__(self) -> str:
+        if self.kind == LengthKind.HANDS:
+            return f"{self.count} hands" if self.count > 1 else "one hand"
+        if self.count == 1:
+            return "one game"
+        return f"best of {self.count}" if self.kind == LengthKind.BEST_OF else f"{self.count:,} games"
+
+    @property
+    def most_games(self) -> int:
+        return 1 if self.kind == LengthKind.HANDS else self.count
+
+    @property
+    def hand_limit(self) -> int | None:
+        """A match of so many hands is one game with no target."""
+        return self.count if self.kind == LengthKind.HANDS else None
+
+    def decided_after(self, games: Mapping[int, GameResult]) -> int | None:
+        """The number of the game that ends the match, or None while the match goes on."""
+        wins = [0, 0]
+        for number in range(1, self.most_games + 1):
+            game = games.get(number)
+            if game is None or not game.over:
+                return None
+            if game.winner is not None:
+                wins[game.winner] += 1
+            if self.kind == LengthKind.BEST_OF and abs(wins[0] - wins[1]) > self.count - number:
+                return number
+        return self.most_games
+
+
+def match_winner(games_won: tuple[int, int], points: tuple[int, int]) -> int | None:
+    """A match goes to games won, then to points, else it is drawn."""
+    first, second = zip(games_won, points, strict=True)
+    if first == second:
+        return None
+    return 0 if first > second else 1

@@ -1,0 +1,183 @@
+"""Every change to one match. Each function checks its facts, stores them and derives the summaries again.
+
+The caller holds the transaction and the lock: for a match in a league that is `league.results`.
+"""
+
+from django.core.exceptions import ValidationError
+from django.db.models import Max
+from django.utils import timezone
+
+from games import deriving
+from games.gin.rules import Rules
+from games.gin.scoring import HandFacts, ImpossibleHand, score_hand
+from games.history import Recorder, remove, store
+from games.lengths import Length
+from games.models import Game, Hand, Match
+
+MAX_HANDS_IN_GAME = 1000
+MAX_TOTAL = 100_000
+
+
+def new_match(rules: Rules, length: Length) -> Match:
+    """An unsaved match, so that callers can store many at once."""
+    return Match(rule_settings=rules.to_dict(), length_kind=length.kind, length_count=length.count)
+
+
+def begin(match: Match) -> None:
+    """Date the match. From here on it keeps its rules, whatever the league changes."""
+    if match.played_on is None:
+        match.played_on = timezone.localdate()
+        Match.objects.filter(pk=match.pk).update(played_on=match.played_on)
+
+
+def check_hand(facts: HandFacts, rules: Rules) -> None:
+    try:
+        score_hand(facts, rules)
+    except ImpossibleHand as cause:
+        raise ValidationError(str(cause), code="impossible_hand") from cause
+
+
+def check_totals(totals: tuple[int, int]) -> None:
+    if not all(0 <= total <= MAX_TOTAL for total in totals):
+        raise ValidationError(f"A final score is between 0 and {MAX_TOTAL:,}.", code="impossible_total")
+
+
+def next_game(match: Match) -> Game:
+    """The game in play, unsaved if nothing has been recorded in it."""
+    if match.over:
+        raise ValidationError(
+            "This match has ended, so nothing can be added. If a score is wrong, correct it first.",
+            code="match_over",
+        )
+    games = {game.number: game for game in Game.objects.filter(match=match)}
+    number = next(n for n in range(1, len(games) + 2) if n not in games or not games[n].over)
+    return games.get(number) or Game(match=match, number=number)
+
+
+def add_hand(match: Match, facts: HandFacts, by: Recorder) -> Hand:
+    return insert_hand(match, next_game(match), None, facts, by)
+
+
+def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, by: Recorder) -> Hand:
+    """Put a hand at `number` and move later ones down, or at the end if no number is given."""
+    check_hand(facts, match.rules)
+    if game.pk is None:
+        store(game, by)
+    end = (game.hands.aggregate(last=Max("number"))["last"] or 0) + 1
+    if end > MAX_HANDS_IN_GAME:
+        raise ValidationError(f"A game holds at most {MAX_HANDS_IN_GAME:,} hands.", code="too_many_hands")
+    number = end if number is None else min(max(number, 1), end)
+    # One row at a time, because both databases check uniqueness row by row.
+    for later in game.hands.filter(number__gte=number).order_by("-number").only("number"):
+        Hand.objects.filter(pk=later.pk).update(number=later.number + 1)
+    hand = store(Hand(game=game, number=number, **Hand.fields_for(facts)), by)
+    _derive(match, game)
+    return hand
+
+
+def change_hand(match: Match, hand: Hand, facts: HandFacts, by: Recorder) -> Hand:
+    check_hand(facts, match.rules)
+    for name, value in Hand.fields_for(facts).items():
+        setattr(hand, name, value)
+    hand.moves = None  # They would no longer replay to this score.
+    store(hand, by)
+    _derive(match, hand.game)
+    return hand
+
+
+def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
+    game = hand.game
+    remove(hand, by)
+    for later in game.hands.filter(number__gt=hand.number).order_by("number").only("number"):
+        Hand.objects.filter(pk=later.pk).update(number=later.number - 1)
+    _derive(match, game)
+
+
+def set_first_dealer(game: Game, seat: int | None, by: Recorder) -> None:
+    game.first_dealer = seat
+    store(game, by)
+
+
+def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, winner: int | None) -> None:
+    """State a game's final scores. Any hands in it stay, uncounted."""
+    check_totals(totals)
+    _set_ending(game, Game.Ending.TOTALS)
+    game.total_0, game.total_1 = totals
+    game.stated_winner = winner
+    _derive(match, store(game, by))
+
+
+def stop_game(match: Match, by: Recorder) -> None:
+    """End the game in play as it stands. The match goes on if it has more games."""
+    _stop(match, next_game(match), by)
+
+
+def stop_match(match: Match, by: Recorder) -> None:
+    """End the match as it stands, with the game in play if that has begun."""
+    game = next_game(match)
+    if game.hand_count:
+        _stop(match, game, by)
+    elif not match.game_count:
+        raise ValidationError(
+            "Nothing has been scored in this match. Enter the scores so far, or void it.", code="not_begun"
+        )
+    if not match.over:
+        _set_match_ending(match, Match.Ending.TIME, by)
+
+
+def forfeit_match(match: Match, seat: int, by: Recorder) -> None:
+    """The player in `seat` forfeits the game in play and every one after it."""
+    first = next_game(match).number
+    games = {game.number: game for game in Game.objects.filter(match=match)}
+    for number in range(first, match.length.most_games + 1):
+        game = games.setdefault(number, Game(match=match, number=number))
+        if not game.over:
+            _set_ending(game, Game.Ending.FORFEIT, seat)
+            deriving.refresh_game(match, store(game, by))
+        if match.length.decided_after(games):
+            break
+    begin(match)
+    deriving.refresh_match(match)
+
+
+def void_match(match: Match, by: Recorder) -> None:
+    _set_match_ending(match, Match.Ending.VOID, by)
+
+
+def resume_game(match: Match, game: Game, by: Recorder) -> None:
+    """Take back a game's stated totals, forfeit or stop, so that its hands decide it again."""
+    _set_ending(game, "")
+    _derive(match, store(game, by))
+
+
+def resume_match(match: Match, by: Recorder) -> None:
+    """Take back whatever ended the match early: first a voiding, else its stop or forfeit."""
+    if not match.void:
+        for game in Game.objects.filter(match=match).order_by("-number"):
+            if game.ending not in (Game.Ending.TIME, Game.Ending.FORFEIT):
+                break
+            resume_game(match, game, by)
+    _set_match_ending(match, "", by)
+
+
+def _set_ending(game: Game, ending: str, forfeited_by: int | None = None) -> None:
+    game.ending, game.forfeited_by = ending, forfeited_by
+    game.total_0 = game.total_1 = game.stated_winner = None
+
+
+def _stop(match: Match, game: Game, by: Recorder) -> None:
+    _set_ending(game, Game.Ending.TIME)
+    _derive(match, store(game, by))
+
+
+def _set_match_ending(match: Match, ending: str, by: Recorder) -> None:
+    if match.ending != ending:
+        match.ending = ending
+        store(match, by)
+    deriving.refresh_match(match)
+
+
+def _derive(match: Match, game: Game) -> None:
+    begin(match)
+    deriving.refresh_game(match, game)
+    deriving.refresh_match(match)

@@ -1,0 +1,83 @@
+"""Who may see and change what. Pages and the API both ask here.
+
+A league is seen by anyone if it is public, else by its members: accounts that own one of its players, and
+browsers that have opened a player's link. Its organisers, and administrators, see and manage all of it.
+"""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from league.models import Event, Fixture, League, Player, PlayerLink, Round, Season
+from league.models.fixtures import FixtureQuerySet
+
+_LINKS = "player_links"
+_MOST_LINKS = 20  # A phone may be passed round a table, but a session must not grow for ever.
+
+
+def remember_link(request: HttpRequest, link: PlayerLink) -> None:
+    """Treat this browser as the link's player, for as long as the link is not revoked."""
+    others = [code for code in request.session.get(_LINKS, []) if code != link.code]
+    request.session[_LINKS] = [link.code, *others][:_MOST_LINKS]
+
+
+def own_players(request: HttpRequest) -> QuerySet[Player]:
+    """The players that this visitor is, by account or by link."""
+    mine = Q(pk__in=PlayerLink.objects.filter(code__in=request.session.get(_LINKS, [])).values("player"))
+    if request.user.is_authenticated:
+        mine |= Q(user=request.user)
+    return Player.objects.filter(mine)
+
+
+def organised_leagues(request: HttpRequest) -> QuerySet[League]:
+    if not request.user.is_authenticated:
+        return League.objects.none()
+    return League.objects.all() if request.user.is_superuser else request.user.organised_leagues.all()
+
+
+def organises(request: HttpRequest, league: League) -> bool:
+    return organised_leagues(request).filter(pk=league.pk).exists()
+
+
+def require_organiser(request: HttpRequest, league: League) -> None:
+    if not organises(request, league):
+        raise PermissionDenied(f"Only an organiser of {league} can do that.")
+
+
+def may_score(request: HttpRequest, fixture: Fixture) -> bool:
+    """Organisers score any match of people, and players their own. Bots' matches are the referee's."""
+    if fixture.league.of_bots:
+        return False
+    plays_in_it = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0])
+    return organises(request, fixture.league) or plays_in_it.exists()
+
+
+def leagues(request: HttpRequest) -> QuerySet[League]:
+    return League.objects.filter(
+        Q(public=True)
+        | Q(pk__in=organised_leagues(request).values("pk"))
+        | Q(pk__in=own_players(request).values("league"))
+    )
+
+
+def seasons(request: HttpRequest) -> QuerySet[Season]:
+    return Season.objects.filter(league__in=leagues(request)).select_related("league")
+
+
+def players(request: HttpRequest) -> QuerySet[Player]:
+    return Player.objects.filter(league__in=leagues(request)).select_related("league")
+
+
+def events(request: HttpRequest) -> QuerySet[Event]:
+    return Event.objects.filter(
+        Q(hidden=False) | Q(season__league__in=organised_leagues(request)),
+        season__league__in=leagues(request),
+    ).select_related("season__league")
+
+
+def rounds(request: HttpRequest) -> QuerySet[Round]:
+    return Round.objects.filter(event__in=events(request)).select_related("event__season__league")
+
+
+def fixtures(request: HttpRequest) -> FixtureQuerySet:
+    return Fixture.objects.filter(event__in=events(request))

@@ -1,0 +1,106 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from simple_history.models import HistoricalRecords
+
+from games.models import HasLength, counter
+from league.models.leagues import League, Season
+from league.models.players import Player
+from league.models.points import HasPoints
+
+
+class Event(HasLength, HasPoints):
+    """A club night, a tournament or a ladder: one format and one table."""
+
+    class Format(models.TextChoices):
+        SWISS = "swiss", "Swiss"
+        ROUND_ROBIN = "round_robin", "round robin"
+        DOUBLE_ROUND_ROBIN = "double_round_robin", "double round robin"
+        KNOCKOUT = "knockout", "knockout"
+        OPEN = "open", "open play"  # No rounds: any two members play when they like.
+        LADDER = "ladder", "ladder"  # No rounds: bots are paired where the ranking is least sure.
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="events")
+    name = models.CharField(max_length=80)
+    format = models.CharField(max_length=20, choices=Format.choices, default=Format.SWISS)
+    date = models.DateField(default=timezone.localdate)
+    planned_rounds = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="Swiss: the event ends after this many rounds. Empty leaves it open."
+    )
+    counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
+    hidden = models.BooleanField(default=False, help_text="Only organisers see it, until it is revealed.")
+    finished = models.BooleanField(default=False, help_text="No more rounds or matches are added.")
+
+    class Meta(HasLength.Meta):
+        abstract = False
+        ordering = ["-date", "-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("league:event", args=[self.pk])
+
+    @property
+    def league(self) -> League:
+        return self.season.league
+
+    @property
+    def has_rounds(self) -> bool:
+        return self.format not in (self.Format.OPEN, self.Format.LADDER)
+
+
+TALLY_FIELDS = ["won", "drawn", "lost", "byes", "points_for", "points_against"]
+
+
+class Entry(models.Model):
+    """A player's place in an event. Everyone in one of the event's fixtures has one."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="entries")
+    player = models.ForeignKey(Player, models.CASCADE, related_name="entries")
+    seed = models.PositiveIntegerField(null=True, blank=True, help_text="1 is the strongest.")
+    withdrawn = models.BooleanField(default=False, help_text="Not paired again. Their results stay.")
+
+    # A cache of the entry's results, which `league.tallies` keeps.
+    won = counter("Matches won.")
+    drawn = counter("Matches drawn.")
+    lost = counter("Matches lost.")
+    byes = counter("Byes in rounds that have been opened.")
+    points_for = counter("Game points scored in finished matches.")
+    points_against = counter("Game points conceded in them.")
+
+    history = HistoricalRecords(excluded_fields=TALLY_FIELDS)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["event", "player"],
+                name="entry_is_unique",
+                violation_error_message="That player is already in this event.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.player} in {self.event}"
+
+
+class Round(models.Model):
+    class Status(models.TextChoices):
+        SCHEDULED = "scheduled", "scheduled"  # Paired, but it takes no results and its byes do not count yet.
+        OPEN = "open", "in play"
+        FINISHED = "finished", "finished"  # Every match is over. A correction can open it again.
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="rounds")
+    number = models.PositiveSmallIntegerField()
+    status = models.CharField(max_length=10, choices=Status.choices, default=Status.SCHEDULED)
+
+    class Meta:
+        ordering = ["event_id", "number"]
+        constraints = [models.UniqueConstraint(fields=["event", "number"], name="round_number_is_unique")]
+
+    def __str__(self) -> str:
+        return f"Round {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("league:round", args=[self.pk])

@@ -1,0 +1,87 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from simple_history.models import HistoricalRecords
+
+from games.models import Match
+from league.models.events import Event, Round
+from league.models.leagues import League
+from league.models.players import Player
+
+
+class FixtureQuerySet(models.QuerySet["Fixture"]):
+    def of(self, player: Player | int) -> Self:
+        return self.filter(Q(home=player) | Q(away=player))
+
+    def released(self) -> Self:
+        """Those that can be played: in a round that has been opened, or in no round."""
+        return self.exclude(round__status=Round.Status.SCHEDULED)
+
+    def in_play(self) -> Self:
+        return self.released().filter(match__over=False)
+
+    def decided(self) -> Self:
+        """Those whose match has a result that counts."""
+        return self.filter(match__over=True).exclude(match__ending=Match.Ending.VOID)
+
+    def for_display(self) -> Self:
+        return self.select_related("home", "away", "match", "round", "event__season__league")
+
+
+class Fixture(models.Model):
+    """Two players who are to meet, or one with a bye. `home` has seat 0 in the match and `away` seat 1."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="fixtures")
+    round = models.ForeignKey(Round, models.CASCADE, null=True, blank=True, related_name="fixtures")
+    table = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Its place in the round.")
+    home = models.ForeignKey(Player, models.RESTRICT, related_name="home_fixtures")
+    away = models.ForeignKey(Player, models.RESTRICT, null=True, blank=True, related_name="away_fixtures")
+    match = models.OneToOneField(Match, models.RESTRICT, null=True, blank=True, related_name="fixture")
+    confirmed_0 = models.BooleanField(default=False, help_text="Home has agreed to the result as it stands.")
+    confirmed_1 = models.BooleanField(default=False, help_text="Away has agreed to the result as it stands.")
+    disputed_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="disputes")
+    dispute = models.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
+
+    objects = FixtureQuerySet.as_manager()
+    history = HistoricalRecords()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="fixture_has_two_different_players",
+                condition=~Q(home=F("away")),
+                violation_error_message="A player cannot play against themself.",
+            ),
+            models.CheckConstraint(
+                name="fixture_has_a_match_unless_a_bye",
+                condition=Q(away=None, match=None) | Q(away__isnull=False, match__isnull=False),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.home} v {self.away}" if self.away else f"{self.home} has a bye"
+
+    def get_absolute_url(self) -> str:
+        return reverse("league:match", args=[self.match_id]) if self.match_id else self.event.get_absolute_url()
+
+    @property
+    def league(self) -> League:
+        return self.event.league
+
+    @property
+    def players(self) -> tuple[Player, Player]:
+        """The two players by seat."""
+        if self.away is None:
+            raise ValueError("A bye has one player.")
+        return self.home, self.away
+
+    @property
+    def winner(self) -> Player | None:
+        if self.match is None or self.match.winner is None:
+            return None
+        return self.players[self.match.winner]
+
+    def seat_of(self, player: Player) -> int:
+        return (self.home_id, self.away_id).index(player.pk)

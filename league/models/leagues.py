@@ -1,0 +1,103 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import F
+from django.urls import reverse
+
+from games.gin.rules import PRESETS, Rules
+from games.models import HasLength
+from league.models.points import HasPoints
+
+
+class League(HasLength, HasPoints):
+    """A club or a bot contest. Its match length, points and tiebreaks are the defaults for new events."""
+
+    class Kind(models.TextChoices):
+        PEOPLE = "people", "people"
+        BOTS = "bots", "bots"
+
+    name = models.CharField(max_length=80)
+    slug = models.SlugField(max_length=60, unique=True, help_text="Its name in web addresses.")
+    description = models.TextField(max_length=2000, blank=True, help_text="Plain text for the league's page.")
+    kind = models.CharField("league of", max_length=10, choices=Kind.choices, default=Kind.PEOPLE)
+    preset = models.CharField(
+        "rules", max_length=20, choices=[(name, name) for name in PRESETS], default="classic"
+    )
+    house_rules = models.JSONField(default=dict, blank=True, help_text="Settings that differ from the preset.")
+    public = models.BooleanField(default=True, help_text="If not, only members and organisers can see it.")
+    organisers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organised_leagues", blank=True)
+    sample = models.BooleanField(default=False, help_text="Made-up data that shows what Upcard does.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    revision = models.PositiveBigIntegerField(
+        default=0, editable=False, help_text="Goes up with every change inside the league."
+    )
+    ratings_stale = models.BooleanField(
+        default=False, editable=False, help_text="A result has changed since the ratings were worked out."
+    )
+
+    class Meta(HasLength.Meta):
+        abstract = False
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("league:league", args=[self.slug])
+
+    @property
+    def rules(self) -> Rules:
+        return PRESETS[self.preset].changed(self.house_rules)
+
+    @property
+    def of_bots(self) -> bool:
+        return self.kind == self.Kind.BOTS
+
+    def current_season(self) -> "Season":
+        return self.seasons.latest("pk")
+
+    def lock(self) -> None:
+        """Wait for other writers in this league, and keep them waiting until this transaction ends.
+
+        An UPDATE takes the lock on SQLite as well as on PostgreSQL, and the new revision tells polling
+        pages that something changed. Rows read before the call may be stale: read them again.
+        """
+        League.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+        self.refresh_from_db(fields=["revision", "ratings_stale"])
+
+
+class Season(models.Model):
+    """A run of events with one table. The newest season of a league is its current one."""
+
+    class Method(models.TextChoices):
+        ALL = "all", "add up every event"
+        BEST = "best", "add up each player's best events"
+        AVERAGE = "average", "average the points a match"
+
+    league = models.ForeignKey(League, models.CASCADE, related_name="seasons")
+    name = models.CharField(max_length=80)
+    method = models.CharField("season table", max_length=10, choices=Method.choices, default=Method.ALL)
+    best_events = models.PositiveSmallIntegerField(default=8, help_text="How many of the best events count.")
+    minimum_matches = models.PositiveSmallIntegerField(
+        default=10, help_text="With an average: how many matches a player needs to be ranked."
+    )
+
+    class Meta:
+        ordering = ["league_id", "-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["league", "name"],
+                name="season_name_is_unique",
+                violation_error_message="This league already has a season of that name.",
+            ),
+            models.CheckConstraint(
+                name="season_counts_an_event",
+                condition=models.Q(best_events__gte=1),
+                violation_error_message="At least one event has to count.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("league:season", args=[self.pk])

@@ -1,0 +1,21 @@
+from django.db import models
+
+from league.models.players import Player
+
+
+class Rating(models.Model):
+    """A cache of a player's strength, which `league.ratings` works out from all the league's results."""
+
+    player = models.OneToOneField(Player, models.CASCADE, primary_key=True, related_name="rating")
+    value = models.FloatField(help_text="The best estimate. Everyone starts at 1500.")
+    deviation = models.FloatField(help_text="The standard deviation of that estimate.")
+    matches = models.PositiveIntegerField(help_text="How many results it rests on.")
+    trail = models.JSONField(help_text="[date, value, deviation] after each day of play, for the chart.")
+
+    def __str__(self) -> str:
+        return f"{self.value:.0f} ± {self.margin:.0f}"
+
+    @property
+    def margin(self) -> float:
+        """Half the width of a 95% interval."""
+        return 1.96 * self.deviation

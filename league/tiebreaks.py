@@ -1,0 +1,159 @@
+"""From records to ranks, with the reason for each. Pure: players are ids."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from itertools import groupby
+from operator import add
+from typing import NamedTuple
+
+
+class Tiebreak(StrEnum):
+    HEAD_TO_HEAD = "head_to_head"
+    BUCHHOLZ = "buchholz"
+    SONNEBORN_BERGER = "sonneborn_berger"
+    POINT_DIFFERENCE = "point_difference"
+    POINTS_FOR = "points_for"
+
+    @property
+    def label(self) -> str:
+        return _WORDS[self][0]
+
+    @property
+    def meaning(self) -> str:
+        return _WORDS[self][1]
+
+
+_WORDS = {
+    Tiebreak.HEAD_TO_HEAD: (
+        "head to head",
+        "Wins less losses in matches among the tied players. Used only when all of them have met.",
+    ),
+    Tiebreak.BUCHHOLZ: (
+        "Buchholz",
+        "The points of every opponent played, added up. A bye has no opponent and adds nothing.",
+    ),
+    Tiebreak.SONNEBORN_BERGER: (
+        "Sonneborn-Berger",
+        "The points of every opponent beaten, plus half those of every opponent drawn. A bye adds nothing.",
+    ),
+    Tiebreak.POINT_DIFFERENCE: ("point difference", "Game points scored, less those conceded."),
+    Tiebreak.POINTS_FOR: ("points for", "Game points scored."),
+}
+DEFAULT_TIEBREAKS = (Tiebreak.HEAD_TO_HEAD, Tiebreak.POINT_DIFFERENCE, Tiebreak.POINTS_FOR)
+#: These look at all of a player's matches, not only at those among the tied.
+BY_OPPONENTS = frozenset({Tiebreak.BUCHHOLZ, Tiebreak.SONNEBORN_BERGER})
+
+
+class Record(NamedTuple):
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+    byes: int = 0
+    points_for: int = 0
+    points_against: int = 0
+
+    @property
+    def played(self) -> int:
+        return self.won + self.drawn + self.lost
+
+    @property
+    def difference(self) -> int:
+        return self.points_for - self.points_against
+
+    def plus(self, other: "Record") -> "Record":
+        return Record(*map(add, self, other))
+
+
+class Points(NamedTuple):
+    win: Decimal
+    draw: Decimal
+    bye: Decimal
+
+    def earned(self, record: Record) -> Decimal:
+        return self.win * record.won + self.draw * record.drawn + self.bye * record.byes
+
+
+class Meeting(NamedTuple):
+    """A finished match. `winner` is a seat: 0 for home, 1 for away, None for a draw."""
+
+    home: int
+    away: int
+    winner: int | None
+
+
+@dataclass(frozen=True)
+class Place:
+    player: int
+    rank: int
+    shared: bool = False
+    #: The tiebreak that settled this place, and the player's figure in it.
+    settled_by: Tiebreak | None = None
+    figure: Decimal | int | None = None
+
+
+def level_groups(points: Mapping[int, Decimal]) -> list[list[int]]:
+    """Players from most points to fewest, those who are level grouped together."""
+    ordered = sorted(points, key=points.__getitem__, reverse=True)
+    return [list(group) for _, group in groupby(ordered, key=points.__getitem__)]
+
+
+class Tiebreaker:
+    """Orders players who are level. `meetings` must hold whichever of their matches the tiebreaks read."""
+
+    def __init__(
+        self,
+        order: Sequence[Tiebreak],
+        points: Mapping[int, Decimal],
+        records: Mapping[int, Record],
+        meetings: Iterable[Meeting],
+    ) -> None:
+        self.order, self.points, self.records = order, points, records
+        # For each player: (opponent, 1 for a win, 0 for a draw or -1 for a loss).
+        self.results: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        for home, away, winner in meetings:
+            result = 0 if winner is None else 1 - 2 * winner
+            self.results[home].append((away, result))
+            self.results[away].append((home, -result))
+
+    def places(self, group: list[int], rank: int) -> Iterator[Place]:
+        """Rank a level group from `rank` down. Those whom a tiebreak leaves level start again from the first."""
+        for tiebreak in self.order if len(group) > 1 else ():
+            figures = self._figures(tiebreak, group)
+            if len(set(figures.values())) > 1:
+                break
+        else:
+            yield from (Place(player, rank, shared=len(group) > 1) for player in group)
+            return
+        for figure, members in groupby(sorted(group, key=lambda p: -figures[p]), key=figures.__getitem__):
+            level = list(members)
+            if len(level) == 1:
+                yield Place(level[0], rank, settled_by=tiebreak, figure=figure)
+            else:
+                yield from self.places(level, rank)
+            rank += len(level)
+
+    def _figures(self, tiebreak: Tiebreak, group: list[int]) -> Mapping[int, Decimal | int]:
+        if tiebreak is Tiebreak.HEAD_TO_HEAD:
+            return self._head_to_head(group)
+        measures: dict[Tiebreak, Callable[[int], Decimal | int]] = {
+            Tiebreak.BUCHHOLZ: lambda p: sum(self.points.get(o, 0) for o, _ in self.results[p]),
+            Tiebreak.SONNEBORN_BERGER: lambda p: sum(
+                self.points.get(o, Decimal()) * (result + 1) / 2 for o, result in self.results[p]
+            ),
+            Tiebreak.POINT_DIFFERENCE: lambda p: self.records[p].difference,
+            Tiebreak.POINTS_FOR: lambda p: self.records[p].points_for,
+        }
+        return {player: measures[tiebreak](player) for player in group}
+
+    def _head_to_head(self, group: list[int]) -> dict[int, int]:
+        tied = set(group)
+        figures = {}
+        for player in group:
+            among = [(opponent, result) for opponent, result in self.results[player] if opponent in tied]
+            if len({opponent for opponent, _ in among}) < len(tied) - 1:
+                return {}
+            figures[player] = sum(result for _, result in among)
+        return figures
