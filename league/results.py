@@ -1,6 +1,6 @@
 """Every change to a result in a league: `games` writes the match, then its round and table follow."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
@@ -10,8 +10,8 @@ from games import bulk, writing
 from games.gin.scoring import HandFacts
 from games.history import Recorder
 from games.models import Game, Hand, Match
-from league import tallies
-from league.models import Event, Fixture, League, Round
+from league.models import Fixture, Round
+from league.settling import settle
 
 
 def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder) -> Hand:
@@ -105,20 +105,6 @@ def changing(fixture: Fixture) -> Iterator[Match]:
             fixture.confirmed_0 = fixture.confirmed_1 = False
             Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
             settle(fixture.event, [player.pk for player in fixture.players])
-
-
-def settle(event: Event, players: Collection[int] | None = None) -> None:
-    """Bring the tallies of these players (or everyone's), the rounds and the ratings in line with the fixtures.
-
-    Call it, under the league's lock, after changing fixtures or opening a round.
-    """
-    tallies.refresh(event, players)
-    if event.has_rounds:
-        rounds = Round.objects.filter(event=event)
-        unfinished = Fixture.objects.filter(event=event, round__isnull=False, match__over=False).values("round")
-        rounds.filter(status=Round.Status.OPEN).exclude(pk__in=unfinished).update(status=Round.Status.FINISHED)
-        rounds.filter(status=Round.Status.FINISHED, pk__in=unfinished).update(status=Round.Status.OPEN)
-    League.objects.filter(pk=event.season.league_id, kind=League.Kind.PEOPLE).update(ratings_stale=True)
 
 
 def _playable_match(fixture: Fixture) -> Match:

@@ -20,6 +20,14 @@ class Player(models.Model):
         related_name="players",
         help_text="The account that this player belongs to, which makes it a member of the league.",
     )
+    claimed_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="claims",
+        help_text="An account that says it is this player, until an organiser approves or declines.",
+    )
     guest = models.BooleanField(default=False, help_text="Plays in events, but is not ranked in the season.")
     active = models.BooleanField(default=True, help_text="If not, they have left: their results stay.")
 

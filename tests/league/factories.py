@@ -11,7 +11,9 @@ CANCELLED = HandFacts()
 
 
 def knock(seat, knocker_deadwood, defender_deadwood, **more):
-    return HandFacts(knocker=seat, knocker_deadwood=knocker_deadwood, defender_deadwood=defender_deadwood, **more)
+    return HandFacts(
+        knocker=seat, knocker_deadwood=knocker_deadwood, defender_deadwood=defender_deadwood, **more
+    )
 
 
 def points(seat, scored):
