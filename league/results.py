@@ -11,7 +11,7 @@ from games.gin.scoring import HandFacts
 from games.history import Recorder
 from games.models import Game, Hand, Match
 from league.models import Fixture, Round
-from league.settling import settle
+from league.settling import settle_result
 
 
 def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder) -> Hand:
@@ -104,7 +104,7 @@ def changing(fixture: Fixture) -> Iterator[Match]:
         if _result(match) != before:
             fixture.confirmed_0 = fixture.confirmed_1 = False
             Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
-            settle(fixture.event, [player.pk for player in fixture.players])
+            settle_result(fixture)
 
 
 def _playable_match(fixture: Fixture) -> Match:

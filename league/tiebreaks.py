@@ -91,7 +91,15 @@ class Place:
     shared: bool = False
     #: The tiebreak that settled this place, and the player's figure in it.
     settled_by: Tiebreak | None = None
-    figure: Decimal | int | None = None
+    figure: Decimal | int = 0
+
+    @property
+    def reason(self) -> str:
+        if self.settled_by is None:
+            return "level on every tiebreak" if self.shared else ""
+        signed = self.figure and self.settled_by in (Tiebreak.HEAD_TO_HEAD, Tiebreak.POINT_DIFFERENCE)
+        figure = f"{Decimal(self.figure).normalize():{'+' if signed else ''}f}".replace("-", "−")
+        return f"{self.settled_by.label} {figure}"
 
 
 def level_groups(points: Mapping[int, Decimal]) -> list[list[int]]:

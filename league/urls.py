@@ -1,3 +1,4 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
+from django.views.generic import TemplateView
 
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns = [path("", TemplateView.as_view(template_name="base.html"), name="home")]

@@ -36,8 +36,10 @@ class Fixture(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, related_name="fixtures")
     round = models.ForeignKey(Round, models.CASCADE, null=True, blank=True, related_name="fixtures")
     table = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Its place in the round.")
-    home = models.ForeignKey(Player, models.RESTRICT, related_name="home_fixtures")
-    away = models.ForeignKey(Player, models.RESTRICT, null=True, blank=True, related_name="away_fixtures")
+    home = models.ForeignKey(Player, models.RESTRICT, related_name="home_fixtures", db_index=False)
+    away = models.ForeignKey(
+        Player, models.RESTRICT, null=True, blank=True, related_name="away_fixtures", db_index=False
+    )
     match = models.OneToOneField(Match, models.RESTRICT, null=True, blank=True, related_name="fixture")
     confirmed_0 = models.BooleanField(default=False, help_text="Home has agreed to the result as it stands.")
     confirmed_1 = models.BooleanField(default=False, help_text="Away has agreed to the result as it stands.")
@@ -48,6 +50,7 @@ class Fixture(models.Model):
     history = HistoricalRecords()
 
     class Meta:
+        indexes = [models.Index(fields=["home", "event"]), models.Index(fields=["away", "event"])]
         constraints = [
             models.CheckConstraint(
                 name="fixture_has_two_different_players",

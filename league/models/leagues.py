@@ -37,6 +37,9 @@ class League(HasLength, HasPoints):
     ratings_stale = models.BooleanField(
         default=False, editable=False, help_text="A result has changed since the ratings were worked out."
     )
+    ratings_leased_until = models.DateTimeField(
+        null=True, editable=False, help_text="Until then, a worker is working them out."
+    )
 
     class Meta(HasLength.Meta):
         abstract = False
@@ -66,7 +69,7 @@ class League(HasLength, HasPoints):
         pages that something changed. Rows read before the call may be stale: read them again.
         """
         League.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
-        self.refresh_from_db(fields=["revision", "ratings_stale"])
+        self.refresh_from_db(fields=["revision", "ratings_stale", "ratings_leased_until"])
 
 
 class Season(models.Model):
