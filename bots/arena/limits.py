@@ -1,0 +1,22 @@
+"""What one bot may use."""
+
+from dataclasses import dataclass
+
+KB = 1024
+MB = 1024 * KB
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 30
+    """CPU time a game, in all threads, on turn and off."""
+    start_seconds: float = 10
+    """CPU time from launch until the first game begins."""
+    wall_seconds: float = 20
+    """Time a game spent asleep while an answer is due. Waiting for a busy core does not count."""
+    memory_mb: int = 512
+    threads: int = 64
+    line_bytes: int = 4 * KB
+    """The longest reply."""
+    log_bytes: int = 64 * KB
+    """Log kept a game. The rest is dropped, which is no fault."""

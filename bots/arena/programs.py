@@ -1,0 +1,35 @@
+"""A bot on disk, and the command that starts it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Program:
+    folder: Path
+    """The bot's working directory. It can read all of it."""
+    runtime: str
+    """A key of `runtimes.RUNTIMES`."""
+    entry: str
+    """The file to run, relative to the folder; for an EAAI entry, the class."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """What the launcher does once the walls are up."""
+
+    argv: list[str]
+    readable: list[Path] = field(default_factory=list)
+    """What the runtime needs to read, beyond the system's libraries and the bot's folder."""
+    listable: list[Path] = field(default_factory=list)
+    """Folders whose names it needs, but not their contents."""
+    packages: dict[str, str] | None = None
+    """For Python, each package on offer and its folder.
+
+    Then `argv` is a module and the arguments of its `main`, which is called in the launcher's own
+    interpreter: that saves starting a second one.
+    """
+    environment: dict[str, str] = field(default_factory=dict)
+    """Constants that the runtime needs. Nothing is inherited from the referee."""
+    preface: bytes = b""
+    """Sent to standard input ahead of the protocol."""

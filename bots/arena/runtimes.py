@@ -1,0 +1,88 @@
+"""The languages that bots run in. To add one, add a row to RUNTIMES."""
+
+import functools
+import importlib.util
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bots.arena.faults import PlatformFault
+from bots.arena.limits import Limits
+from bots.arena.programs import Command, Program
+
+SOURCE_ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    label: str
+    installed: Callable[[], object]
+    """Answers with something true where this machine has the runtime."""
+    command: Callable[[Program, Limits], Command]
+
+
+def python_command(module: str, *arguments: str) -> Command:
+    """Call `module.main` with the standard library, NumPy, the kit and the game in reach."""
+    packages = {name: SOURCE_ROOT / name for name in ("bots", "games")}
+    library = {Path(sysconfig.get_path(name, vars=_BASE)) for name in ("stdlib", "platstdlib")}
+    readable = [*library, Path(sys.base_prefix, "lib"), SOURCE_ROOT / "bots/kit", SOURCE_ROOT / "games/gin"]
+    if numpy := _numpy_folder():
+        packages["numpy"] = numpy
+        readable += [numpy, numpy.with_name("numpy.libs")]
+    return Command(
+        [module, *arguments],
+        readable=readable,
+        listable=list(library),
+        packages={name: str(folder) for name, folder in packages.items()},
+    )
+
+
+_BASE = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
+
+
+@functools.cache
+def _numpy_folder() -> Path | None:
+    spec = importlib.util.find_spec("numpy")
+    return Path(spec.origin).parent if spec and spec.origin else None
+
+
+def _python(program: Program, limits: Limits) -> Command:
+    return python_command("bots.kit.runner", program.entry)
+
+
+def _node(program: Program, limits: Limits) -> Command:
+    node = Path(shutil.which("node") or "node").resolve()
+    options = [
+        f"--max-old-space-size={limits.memory_mb // 2}",
+        "--v8-pool-size=1",
+        "--openssl-config=/dev/null",
+    ]
+    # Debian's build keeps parts of Node itself in /usr/share/nodejs.
+    readable = [node, node.parent.parent / "lib", Path("/usr/share/nodejs")]
+    return Command([str(node), *options, f"./{program.entry}"], readable)
+
+
+def _executable(program: Program, limits: Limits) -> Command:
+    return Command([f"./{program.entry}"])
+
+
+RUNTIMES = {
+    "python": Runtime("Python", lambda: True, _python),
+    "node": Runtime("JavaScript (Node)", lambda: shutil.which("node"), _node),
+    "executable": Runtime("Static Linux executable", lambda: sys.platform == "linux", _executable),
+}
+
+
+def available() -> list[str]:
+    """The runtimes that this machine has."""
+    return [name for name, runtime in RUNTIMES.items() if runtime.installed()]
+
+
+def command_for(program: Program, limits: Limits) -> Command:
+    runtime = RUNTIMES[program.runtime]
+    if not runtime.installed():
+        raise PlatformFault(f"This bot needs a runtime that this machine does not have: {runtime.label}.")
+    return runtime.command(program, limits)
