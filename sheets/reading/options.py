@@ -1,0 +1,29 @@
+"""What a user can say about a sheet that the sheet does not say itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+ANSWERS = {
+    "dates": ("dmy", "mdy", "ymd"),
+    "pad": ("hands", "running"),
+    "trust": ("deadwood", "points"),
+    "overnight": ("continue", "new"),
+    "changed": ("add", "skip"),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """Every field is text, as typed on a command line or in a form. Empty means "work it out or ask"."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # From a heading or a letter to a `Field`.
+    header_row: str = ""  # "0" when the sheet has none.
+    tab: str = ""
+    encoding: str = ""
+    date: str = ""  # For games that the sheet does not date.
+    year: str = ""  # For dates written without one.
+    dates: str = ""
+    pad: str = ""
+    trust: str = ""
+    overnight: str = ""
+    changed: str = ""

@@ -1,0 +1,68 @@
+"""What a sheet says: lines as they are read, then the games and matches that they make."""
+
+import datetime
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from games.gin.scoring import HandFacts
+from sheets.reading.setup import Play, Setup
+
+
+class Ending(StrEnum):
+    TIME = "time"
+    FORFEIT = "forfeit"
+    VOID = "void"
+    UNFINISHED = "unfinished"
+    BYE = "bye"
+    ENTERED = "entered"  # In the event, with no match.
+
+
+class Place(NamedTuple):
+    season: str = ""
+    event: str = ""
+    round: int | None = None
+    match: str = ""
+
+
+@dataclass(slots=True)
+class Line:
+    """One row: a hand, a game's final scores, or only an ending. Seats are places in `players`."""
+
+    row: int
+    players: tuple[str, ...]  # One name alone for a bye or an entry.
+    place: Place
+    play: Play
+    date: datetime.date | None = None
+    game: str = ""
+    hand: float | None = None
+    facts: HandFacts | None = None
+    totals: tuple[int, int] | None = None
+    winner: int | None = None  # With totals or a forfeit.
+    dealer: int | None = None
+    ending: Ending | None = None
+    setup: Setup | None = None
+
+
+@dataclass(slots=True)
+class SheetGame:
+    first: Line  # Its players' order is the game's.
+    hands: list[HandFacts]
+    totals: tuple[int, int]
+    winner: int | None
+    over: bool
+    ending: Ending | None = None
+    bare: bool = False  # Only its final scores are known.
+
+    @property
+    def winner_name(self) -> str | None:
+        return None if self.winner is None else self.first.players[self.winner]
+
+
+@dataclass(slots=True)
+class SheetMatch:
+    """A fixture. A bye, an entry and a match not yet begun have no games."""
+
+    first: Line
+    games: list[SheetGame] = field(default_factory=list)
+    void: bool = False

@@ -1,0 +1,70 @@
+"""The "Upcard setup" column of an exported sheet: what standings depend on that no score says.
+
+A cell is a JSON object with a `version`. An event's first row carries `season` and `event` (their settings)
+and `play` (the `rules` and `length` of its matches). A match's first row may carry its own `play`, `match`
+(its `table` and `ending`) and `players` (the `seed`, `withdrawn` and `guest` of each, the first time they
+appear in the event).
+"""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from games.gin.rules import Rules
+from sheets.reading.refusals import BadCell
+
+VERSION = 1
+_DAMAGED = "the Upcard setup has been changed and cannot be read. Restore the cell, or empty it."
+
+
+@dataclass(frozen=True)
+class Play:
+    """How a match is played. Without a `kind`, it has as many games as the sheet gives it."""
+
+    rules: Rules
+    kind: str = ""
+    count: int = 1
+
+    @property
+    def hand_limit(self) -> int | None:
+        return self.count if self.kind == "hands" else None
+
+
+@dataclass(frozen=True)
+class Setup:
+    season: dict[str, Any]
+    event: dict[str, Any]
+    match: dict[str, Any]
+    players: list[dict[str, Any]]
+    play: Play | None
+
+
+def read_setup(text: str) -> Setup | None:
+    if not text:
+        return None
+    try:
+        given = json.loads(text)
+        if given["version"] != VERSION:
+            raise BadCell("the sheet was exported by a later Upcard. Upgrade this one to read it.")
+        play = None
+        if "play" in given:
+            kind, count = given["play"]["length"]
+            if kind not in ("games", "best_of", "hands") or not 1 <= int(count) <= 100_000:
+                raise BadCell(_DAMAGED)
+            play = Play(Rules.from_dict(given["play"]["rules"]), kind, int(count))
+        season, event, match = (dict(given.get(part, {})) for part in ("season", "event", "match"))
+        return Setup(season, event, match, [dict(player) for player in given.get("players", [])], play)
+    except BadCell:
+        raise
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        raise BadCell(_DAMAGED) from None
+
+
+def write_setup(parts: dict[str, Any]) -> str:
+    return json.dumps({"version": VERSION, **parts}, separators=(",", ":"), default=str) if parts else ""
+
+
+def describe_play(rules: Rules, kind: str, count: int) -> dict[str, Any]:
+    classic = Rules().to_dict()
+    changes = {name: value for name, value in rules.to_dict().items() if value != classic[name]}
+    return {"rules": changes, "length": [kind, count]}

@@ -1,0 +1,159 @@
+"""Find the table in a sheet: its header, what each column holds, and the rows that carry data."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from sheets.reading.fields import NAMING_FIELDS, Field, recognise
+from sheets.reading.options import Options
+from sheets.reading.refusals import BadCell, Question, SheetError, listed, quoted
+from sheets.reading.rows import Row
+from sheets.reading.values import as_number, folded, is_blank, keyword, unescaped
+
+_HEADER_WITHIN = 30
+_SAMPLE = 500
+_SUMMARY = re.compile(
+    r"(grand|sub|game|hand|final)?totals?(points|score)?|sum|summe|gesamt|averages?|finals?(scores?)?"
+    r"|(game|box|line|shutout)?bonus(es)?|boxes"
+)
+
+
+@dataclass
+class Column:
+    index: int
+    heading: str
+    sample: list[str]  # Its first cells that hold anything.
+    field: Field | None = None
+    chosen: bool = False  # The user said what it holds.
+
+    @property
+    def letter(self) -> str:
+        turns, place = divmod(self.index, 26)
+        return (ascii_uppercase[turns - 1] if turns else "") + ascii_uppercase[place]
+
+    @property
+    def numeric(self) -> bool:
+        return 2 * sum(as_number(cell) is not None for cell in self.sample) > len(self.sample)
+
+    def __str__(self) -> str:
+        return quoted(self.heading) if self.heading else f"column {self.letter}"
+
+
+@dataclass
+class Table:
+    header: Row | None
+    columns: list[Column]
+    rows: list[Row]
+    summaries: list[Row]  # Totals and bonuses, which Upcard works out for itself.
+
+    def holding(self, field: Field | None) -> list[Column]:
+        return [column for column in self.columns if column.field is field]
+
+    @property
+    def places(self) -> dict[Field, int]:
+        return {column.field: column.index for column in self.columns if column.field}
+
+
+class Cells:
+    """A row, looked up by what its columns hold."""
+
+    def __init__(self, row: Row, places: Mapping[Field, int]) -> None:
+        self.number, self.places = row.number, places
+        self._texts = {field: row.cell(index) for field, index in places.items()}
+
+    def __getitem__(self, field: Field) -> str:
+        return self._texts.get(field, "")
+
+    def seat(self, field: Field, players: tuple[str, ...]) -> int | None:
+        """Which of the players this cell names, if it names anyone."""
+        text = self[field]
+        if not text:
+            return None
+        for seat, player in enumerate(players):
+            if folded(unescaped(text)) == folded(player):
+                return seat
+        if is_blank(text) or keyword(text) in ("draw", "tie", "none", "nobody"):
+            return None
+        raise BadCell(f"the {field.label} is {quoted(text)}, but the game is between {listed(players)}.")
+
+
+def find_table(rows: Sequence[Row], options: Options) -> Table:
+    header = _header(rows, options)
+    headings = header.cells if header else ()
+    repeated = tuple(map(folded, headings))
+    body = [
+        row
+        for row in rows
+        if row.number > (header.number if header else 0)
+        and not all(map(is_blank, row.cells))
+        and not row.cells[0].startswith("# ")
+        and not (len(row.cells) == len(repeated) and tuple(map(folded, row.cells)) == repeated)
+    ]
+    columns = []
+    for index in range(max(len(headings), *(len(row.cells) for row in body[:_SAMPLE]), 0)):
+        heading = header.cell(index) if header else ""
+        sample = [row.cell(index) for row in body[:_SAMPLE] if not is_blank(row.cell(index))]
+        if heading or sample:
+            columns.append(Column(index, heading, sample, recognise(heading)))
+    _apply_choices(columns, options.columns)
+    naming = [column.index for column in columns if column.field in NAMING_FIELDS and not column.numeric]
+    table = Table(header, columns, [], [])
+    for row in body:
+        (table.summaries if _is_summary(row, naming) else table.rows).append(row)
+    # A last row of sums needs no label to be told from a result, which would name its players.
+    if (
+        naming
+        and table.rows
+        and all(not cell or as_number(cell) is not None for cell in table.rows[-1].cells)
+    ):
+        last = table.rows[-1]
+        if not any(
+            last.cell(column.index) for column in [*table.holding(Field.DATE), *table.holding(Field.HAND)]
+        ):
+            table.summaries.append(table.rows.pop())
+    return table
+
+
+def _header(rows: Sequence[Row], options: Options) -> Row | None:
+    if options.header_row:
+        chosen = next((row for row in rows if str(row.number) == options.header_row), None)
+        if chosen is None and options.header_row != "0":
+            raise SheetError(f"The header cannot be row {quoted(options.header_row)}: no such row has text.")
+        return chosen
+    mapped = set(map(keyword, options.columns))
+
+    def promise(row: Row) -> tuple[int, int, int]:
+        known = sum(recognise(cell) is not None or keyword(cell) in mapped for cell in row.cells if cell)
+        return (known if known > 1 else 0), sum(map(bool, row.cells)), known
+
+    wordy = [row for row in rows[:_HEADER_WITHIN] if all(as_number(cell) is None for cell in row.cells)]
+    header = max(wordy, key=promise, default=None)
+    if header and promise(header) == (0, 1, 0):
+        if any(sum(map(bool, row.cells)) > 1 for row in rows[:_HEADER_WITHIN]):
+            return None
+        choices = {"0": "it is the first name on a roster", str(header.number): "it is a heading above names"}
+        text = f"The sheet is one column that begins with {quoted(header.cells[-1])}. Is it a roster?"
+        raise SheetError(Question("header_row", text, choices))
+    return header
+
+
+def _apply_choices(columns: list[Column], choices: Mapping[str, str]) -> None:
+    for name, choice in choices.items():
+        found = [c for c in columns if c.letter == name] or [
+            c for c in columns if folded(c.heading) == folded(name)
+        ]
+        if not found:
+            known = listed(map(str, columns)) if columns else "none"
+            raise SheetError(f"The sheet has no column {quoted(name)}. It has {known}.")
+        field = next((f for f in Field if keyword(f.value) == keyword(choice)), None)
+        if field is None:
+            raise SheetError(f"A column cannot hold {quoted(choice)}. It can hold {listed(Field, 'or')}.")
+        for column in found:
+            column.field, column.chosen = field, True
+
+
+def _is_summary(row: Row, naming: list[int]) -> bool:
+    first = next(filter(None, row.cells))
+    # Someone may be called Sum, but then they have an opponent.
+    return bool(_SUMMARY.fullmatch(keyword(first))) and sum(bool(keyword(row.cell(i))) for i in naming) < 2
