@@ -2,16 +2,17 @@
 
 import atexit
 import os
+import secrets
 import shutil
 import tempfile
 
 os.environ["UPCARD_DATA"] = tempfile.mkdtemp(prefix="upcard-test-")
+os.environ["UPCARD_REDIS_PREFIX"] = f"upcard-test-{secrets.token_hex(4)}:"
 atexit.register(shutil.rmtree, os.environ["UPCARD_DATA"], ignore_errors=True)
 
-from upcard.settings import *  # noqa: E402, F403
+from tests.support.served_settings import *  # noqa: E402, F403
 from upcard.settings import DATABASES, UPCARD_DATA  # noqa: E402
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # Or every test client would index the static files anew.
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:

@@ -1,26 +1,35 @@
 """Settings, all read from the environment. docs/settings.md describes each variable."""
 
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 from csp.constants import NONE, SELF
 
 from upcard import datafolder
+from upcard import environment as env
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 
-UPCARD_DATA = datafolder.locate()
-UPCARD_DATA.mkdir(mode=0o700, parents=True, exist_ok=True)
-UPCARD_TRUST_BOTS = False
+UPCARD_DATA = datafolder.prepare()
+UPCARD_URL = env.site_address("UPCARD_URL")
+HOST = urlsplit(UPCARD_URL).hostname or "localhost"
+HTTPS = UPCARD_URL.startswith("https:")
+UPCARD_PROXIES = env.number("UPCARD_PROXIES", 1 if HTTPS else 0, least=0)
+UPCARD_SIGNUP = env.choice("UPCARD_SIGNUP", ["open", "invitation", "closed"], "open")
+UPCARD_LIMIT_FACTOR = env.number("UPCARD_LIMIT_FACTOR", 1)
+UPCARD_MAX_REQUEST_MB = env.number("UPCARD_MAX_REQUEST_MB", 110)
+UPCARD_WEB_PROCESSES = env.number("UPCARD_WEB_PROCESSES", 2)
+UPCARD_MATCH_PROCESSES = env.number("UPCARD_MATCH_PROCESSES", env.cores())
+UPCARD_CHORE_PROCESSES = env.number("UPCARD_CHORE_PROCESSES", 2)
+UPCARD_TRUST_BOTS = env.flag("UPCARD_TRUST_BOTS")
+if UPCARD_TRUST_BOTS and UPCARD_URL:
+    raise env.BadSetting("A site that others can reach (UPCARD_URL) cannot run bots without the sandbox.")
 
-# A wheel carries templates/ and static/ inside the package.
-ASSETS = datafolder.CHECKOUT if datafolder.IN_CHECKOUT else Path(__file__).parent
-
-SECRET_KEY = env.str("UPCARD_SECRET_KEY", "") or datafolder.secret_key(UPCARD_DATA)
-DEBUG = env.bool("UPCARD_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+SECRET_KEY = env.text("UPCARD_SECRET_KEY") or datafolder.secret_key(UPCARD_DATA)
+DEBUG = env.flag("UPCARD_DEBUG")
+TIME_ZONE = env.time_zone("UPCARD_TIME_ZONE")
 
 INSTALLED_APPS = [
     "upcard",
@@ -46,6 +55,7 @@ INSTALLED_APPS = [
     "simple_history",
 ]
 MIDDLEWARE = [
+    "upcard.health.healthz",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -55,11 +65,17 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "upcard.errors.RefusalMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "simple_history.middleware.HistoryRequestMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "upcard.urls"
+
+# Pages
+
+# A wheel carries templates/ and static/ inside the package.
+ASSETS = datafolder.CHECKOUT if datafolder.IN_CHECKOUT else Path(__file__).parent
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -70,35 +86,102 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "upcard.context.site",
             ]
         },
     }
 ]
-TIME_ZONE = env.str("UPCARD_TIME_ZONE", "UTC")
-
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
-WHITENOISE_USE_FINDERS = True
+WHITENOISE_USE_FINDERS = True  # Serves the files where they lie, so there is no collectstatic to forget.
 
-DATABASES = {
-    "default": env.db_url_config(url)
-    if (url := env.str("DATABASE_URL", ""))
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(UPCARD_DATA / "upcard.sqlite3")}
-}
-if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
-    DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-    }
+# Database
+
+DATABASES = {"default": env.database("DATABASE_URL", str(UPCARD_DATA / "upcard.sqlite3"))}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Celery: a message is only a wake-up, so nothing here tries to make one reliable.
+
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
+if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"], "redis://host:6379/0"):
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "global_keyprefix": env.text("UPCARD_REDIS_PREFIX", "upcard:"),
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "socket_keepalive": True,
+    }
+else:
+    CELERY_BROKER_URL = "folder://"
+    CELERY_BROKER_TRANSPORT = "wakeups.transport:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(UPCARD_DATA / "queues")}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # Wait for Redis for ever.
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+CELERY_TASK_DEFAULT_QUEUE = "chores"
+CELERY_TASK_IGNORE_RESULT = True
+# With a late acknowledgement, a busy process holds no message that an idle one could take.
+CELERY_TASK_ACKS_LATE = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60  # The default, 4 s, kills healthy processes on a busy machine.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no file for a kill to corrupt.
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds * 5}}
+    for task, seconds in {
+        "bots.tasks.sweep": 2,
+        "league.tasks.refresh_ratings": 2,
+        "accounts.tasks.forget_expired": 3600,
+    }.items()
+}
+
+# Accounts
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
-AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
 LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 
+# By name and address together: a whole club shares one address, and anyone can type another's name.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_CLIENT_IP_CALLABLE = "accounts.addresses.client_address"
+AXES_LOCKOUT_CALLABLE = "upcard.errors.locked_out"
+
+MAIL = env.mail("UPCARD_EMAIL_URL")
+UPCARD_SENDS_MAIL = bool(MAIL)
+EMAIL_HOST = MAIL.get("EMAIL_HOST")
+EMAIL_HOST_USER = MAIL.get("EMAIL_HOST_USER")
+EMAIL_HOST_PASSWORD = MAIL.get("EMAIL_HOST_PASSWORD")
+EMAIL_USE_TLS = MAIL.get("EMAIL_USE_TLS", False)
+EMAIL_USE_SSL = MAIL.get("EMAIL_USE_SSL", False)
+EMAIL_PORT = MAIL.get("EMAIL_PORT") or (465 if EMAIL_USE_SSL else 587 if EMAIL_USE_TLS else 25)
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("UPCARD_EMAIL_FROM", f"Upcard <upcard@{HOST}>")
+
+# Safety
+
+ALLOWED_HOSTS = [HOST, "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [UPCARD_URL] if UPCARD_URL else []
+CSRF_FAILURE_VIEW = "upcard.errors.stale_form"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if UPCARD_PROXIES else None
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+# Browsers report this header as an error on plain HTTP, which is what a club's wifi has.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if HTTPS else None
+# HSTS for subdomains, and preloading, bind a whole domain for years: its owner's decision, not ours.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"] if HTTPS else []
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -109,5 +192,32 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20  # Cells pasted from a spreadsheet are a form field.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # A large event's grid of results.
+DATA_UPLOAD_MAX_NUMBER_FILES = 10
+
+# API
 
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
+
+# Logs
+
+LOG_LEVEL = env.choice("UPCARD_LOG_LEVEL", ["debug", "info", "warning", "error"], "info").upper()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"text": {"()": "upcard.logs.TextFormatter"}, "json": {"()": "upcard.logs.JSONFormatter"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": env.choice("UPCARD_LOG_FORMAT", ["text", "json"], "text"),
+        }
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # A 4xx is no news, and its path may hold someone's link.
+        "axes": {"level": "ERROR"},
+        **{app: {"level": LOG_LEVEL} for app in ("upcard", "sheets", "bots", "league", "games", "accounts")},
+    },
+}

@@ -8,3 +8,8 @@ urlpatterns = [
     path("", include("bots.urls")),
     path("", include("sheets.urls")),
 ]
+
+handler400 = "upcard.errors.bad_request"
+handler403 = "upcard.errors.permission_denied"
+handler404 = "upcard.errors.not_found"
+handler500 = "upcard.errors.server_error"

@@ -1,0 +1,80 @@
+"""Rate limits, shared by every web process on the machine.
+
+The counts are in a small SQLite file of their own. So they need no Redis, a rolled-back request
+still counts, and a request that only reads never queues for the real database's write lock.
+"""
+
+import logging
+import math
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+logger = logging.getLogger(__name__)
+
+SETUP = """
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS windows (key TEXT PRIMARY KEY, used INTEGER, ends REAL) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS windows_by_end ON windows (ends);
+"""
+
+
+class TooMany(Exception):
+    """A limit was reached. Left uncaught, it becomes a 429 page with `Retry-After`."""
+
+    def __init__(self, what: str, retry_after: int) -> None:
+        wait = f"{math.ceil(retry_after / 60)} minutes" if retry_after > 60 else "a minute"
+        super().__init__(f"There have been too many {what}. Try again in {wait}.")
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Limit:
+    """At most `count` of `what` (a plural, shown in the refusal) for each key, within `seconds`."""
+
+    what: str
+    count: int
+    seconds: int
+
+    def spend(self, key: object) -> None:
+        """Count one, and raise TooMany if that is one too many."""
+        self._enforce(key, spent=1)
+
+    def check(self, key: object) -> None:
+        """Raise TooMany if none is left, counting nothing: for limits that only failures spend."""
+        self._enforce(key, spent=0)
+
+    def _enforce(self, key: object, spent: int) -> None:
+        name = salted_hmac(f"{self.what}/{self.seconds}", str(key)).hexdigest()
+        used, seconds_left = _count(name, spent, self.seconds)
+        if used - spent >= self.count * settings.UPCARD_LIMIT_FACTOR:
+            raise TooMany(self.what, max(1, math.ceil(seconds_left)))
+
+
+def store() -> Path:
+    return settings.UPCARD_DATA / "limits.sqlite3"
+
+
+def _count(name: str, spent: int, seconds: int) -> tuple[int, float]:
+    now = time.time()
+    try:
+        with closing(sqlite3.connect(store(), timeout=5, isolation_level="IMMEDIATE")) as db, db:
+            db.executescript(SETUP)
+            db.execute("DELETE FROM windows WHERE ends <= ?", [now])
+            db.execute(
+                "INSERT INTO windows VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE SET used = used + ?",
+                [name, spent, now + seconds, spent],
+            )
+            used, ends = db.execute("SELECT used, ends FROM windows WHERE key = ?", [name]).fetchone()
+    except sqlite3.DatabaseError as error:
+        # A full disk must not shut everyone out, and counts that a power cut spoiled can start afresh.
+        logger.warning("limits.not_counted", extra={"error": str(error)})
+        if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            store().unlink(missing_ok=True)
+        return spent, seconds
+    return used, ends - now

@@ -1,0 +1,39 @@
+"""/healthz, for a load balancer or a monitor."""
+
+from collections.abc import Callable
+
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+
+from wakeups import broker
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+def healthz(get_response: Handler) -> Handler:
+    """A middleware and not a view, because a probe comes by plain HTTP and under any host name."""
+    return lambda request: report() if request.path_info == "/healthz" else get_response(request)
+
+
+def report() -> JsonResponse:
+    """Only the database decides the status code: with the broker down, the site still serves."""
+    database_up, broker_up = database_trouble() is None, broker.trouble() is None
+    return JsonResponse(
+        {
+            "status": "down" if not database_up else "ok" if broker_up else "degraded",
+            "database": "ok" if database_up else "down",
+            "broker": "ok" if broker_up else "down",
+        },
+        status=200 if database_up else 503,
+        headers={"Cache-Control": "no-store"},
+    )
+
+
+def database_trouble() -> str | None:
+    """Say why the database cannot be reached, if it cannot."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error as error:
+        return str(error).strip().split("\n")[0]
+    return None

@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+THREADS = 8
+
+
+class Gunicorn(BaseApplication):  # type: ignore[misc]
+    def __init__(self, bind: str) -> None:
+        self.bind = bind
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in {
+            "bind": self.bind,
+            "workers": settings.UPCARD_WEB_PROCESSES,
+            "worker_class": "gthread",
+            "threads": THREADS,
+            "preload_app": True,
+            "timeout": 120,
+            "graceful_timeout": 5,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            # Django alone decides whose X-Forwarded-Proto to believe.
+            "secure_scheme_headers": {},
+        }.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> object:
+        # Importing the views before the fork spares each process a slow first request.
+        get_resolver().url_patterns  # noqa: B018
+        return get_wsgi_application()
+
+
+class Command(BaseCommand):
+    help = "Run the web server alone. `upcard serve` runs it with everything else."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--bind", default="127.0.0.1:8000", help="HOST:PORT (default: %(default)s)")
+
+    def handle(self, *args: Any, bind: str, **options: Any) -> None:
+        if settings.UPCARD_TRUST_BOTS and not bind.startswith(("127.0.0.1:", "fd://")):
+            raise CommandError("With the sandbox off, the site listens on 127.0.0.1 only.")
+        Gunicorn(bind).run()
