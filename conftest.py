@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.support.needs", "tests.support.browser", "tests.support.site"]
+pytest_plugins = ["tests.support.browser", "tests.support.needs", "tests.support.site"]

@@ -112,7 +112,7 @@ if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"], "redis://host:6379/0")
         "socket_keepalive": True,
     }
 else:
-    CELERY_BROKER_URL = "folder://"
+    CELERY_BROKER_URL = "folder://localhost"
     CELERY_BROKER_TRANSPORT = "wakeups.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(UPCARD_DATA / "queues")}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # Wait for Redis for ever.

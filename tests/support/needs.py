@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections import Counter
 from functools import cache
 
@@ -12,7 +11,9 @@ from tests.support.browser import find_chromium
 
 
 def sandbox_holds():
-    return sys.platform == "linux"
+    from bots.arena.sandbox import probe
+
+    return probe.problem() is None
 
 
 TOOLS = {
