@@ -139,4 +139,5 @@ def _chances(strength: Floats) -> Floats:
 
 def _gap_variances(covariance: Floats) -> Floats:
     own = covariance.diagonal()
-    return (own[:, None] + own - 2 * covariance).clip(min=0.0)
+    variances: Floats = own[:, None] + own - 2 * covariance
+    return variances.clip(min=0.0)

@@ -6,7 +6,7 @@ Every figure is from bot A's side and comes from a `Tally`, a few sums that add 
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -51,18 +51,17 @@ class Tally:
     lead_by_hands: int = 0
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[Leg, Leg]]) -> "Tally":
-        total = cls()
-        for pair in pairs:
-            wins = sum(leg.winner == 0 for leg in pair)
-            losses = sum(leg.winner == 1 for leg in pair)
-            lead = sum(leg.lead for leg in pair)
-            hands = sum(leg.hands for leg in pair)
-            total += cls(1, wins, losses, lead, hands, (wins - losses) ** 2, lead**2, hands**2, lead * hands)
-        return total
+    def of(cls, pairs: Iterable[tuple[Leg, Leg]]) -> Self:
+        rows = []
+        for first, second in pairs:
+            winners = first.winner, second.winner
+            wins, losses = winners.count(0), winners.count(1)
+            lead, hands = first.lead + second.lead, first.hands + second.hands
+            rows.append((1, wins, losses, lead, hands, (wins - losses) ** 2, lead**2, hands**2, lead * hands))
+        return cls(*map(sum, zip(*rows, strict=True)))
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Tally(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
 
     def swapped(self) -> "Tally":
         """The same games from B's side."""
