@@ -1,0 +1,66 @@
+"""The checks that leagues, seasons, events and players share on their way into the database."""
+
+import unicodedata
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import models
+from django.utils.text import capfirst
+
+from league.models import Event, League
+
+MAX_MATCH_FOR_PEOPLE = 100
+
+
+def tidy(name: str) -> str:
+    """A name without what pasting leaves in it: odd spaces, control characters, a byte-order mark."""
+    spaced = " ".join(unicodedata.normalize("NFC", name).split())
+    visible = (c for c in spaced if unicodedata.category(c) not in ("Cc", "Cs") and c not in "\ufeff\u200b")
+    return "".join(visible).strip()
+
+
+def save_checked(row: models.Model, changes: Mapping[str, Any], allowed: Collection[str]) -> None:
+    """Validate and save the changes and no other column, so that a stale row overwrites nothing."""
+    if unknown := sorted(set(changes) - set(allowed)):
+        raise TypeError(f"A {row._meta.verbose_name} has no setting {', '.join(unknown)}.")
+    for name, value in changes.items():
+        setattr(row, name, tidy(value) if name == "name" else value)
+    try:
+        row.full_clean()
+    except ValidationError as error:
+        sentences = [
+            message if field == NON_FIELD_ERRORS else f"{capfirst(field.replace('_', ' '))}: {message}"
+            for field, messages in error.message_dict.items()
+            for message in messages
+        ]
+        if row.pk:
+            row.refresh_from_db()
+        raise ValidationError(sentences) from error
+    row.save(update_fields=list(changes) if row.pk else None)
+
+
+def check_length(league: League, row: League | Event) -> None:
+    if league.of_bots or row.length_count <= MAX_MATCH_FOR_PEOPLE:
+        return
+    raise ValidationError(f"A match between people is at most {MAX_MATCH_FOR_PEOPLE} games or hands long.")
+
+
+def lock_event(event: Event) -> None:
+    """Take the league's lock and read the event as it now is."""
+    league = event.league
+    league.lock()
+    season = event.season
+    try:
+        league.refresh_from_db()
+        event.refresh_from_db()
+    except Event.DoesNotExist:
+        raise ValidationError(f"{event} has just been deleted.", code="deleted") from None
+    if event.season_id == season.pk:
+        event.season = season
+
+
+def lock_unfinished(event: Event) -> None:
+    lock_event(event)
+    if event.finished:
+        raise ValidationError(f"{event} is finished. Reopen it first.", code="event_finished")

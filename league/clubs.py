@@ -1,0 +1,142 @@
+"""Starting a league, changing how it is run, its seasons, and its end."""
+
+from collections.abc import Iterable, Mapping
+from itertools import count
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import slugify
+
+from accounts.models import User
+from games.bulk import erase, erase_rows
+from games.gin.rules import PRESETS, Rules, RulesError
+from league import events, members, tables
+from league.checking import check_length, save_checked
+from league.models import Entry, Event, Fixture, League, Player, Season
+
+LEAGUE_SETTINGS = ("name", "description", "public", "preset", "house_rules", *events.INHERITED)
+SEASON_SETTINGS = ("name", "method", "best_events", "minimum_matches")
+MAX_LEAGUES_ORGANISED = 100
+
+
+@transaction.atomic
+def create_league(
+    name: str, *, organiser: User | None = None, roster: Iterable[str] = (), **settings: Any
+) -> League:
+    """A league with its first season. Beside LEAGUE_SETTINGS it takes `kind`, `slug` and `sample`."""
+    if (
+        organiser
+        and not organiser.is_superuser
+        and organiser.organised_leagues.count() >= MAX_LEAGUES_ORGANISED
+    ):
+        raise ValidationError(f"One account can organise {MAX_LEAGUES_ORGANISED} leagues. Delete one first.")
+    league = League()
+    settings |= {"name": name, "slug": settings.get("slug") or _free_slug(name)}
+    save_checked(league, _with_checked_rules(league, settings), [*LEAGUE_SETTINGS, "kind", "slug", "sample"])
+    check_length(league, league)
+    Season.objects.create(league=league, name=next_season_name(league))
+    if organiser:
+        league.organisers.add(organiser)
+    members.add_players(league, roster)
+    return league
+
+
+@transaction.atomic
+def change_league(league: League, **changes: Any) -> None:
+    """Matches that have begun keep their rules, and finished events their points and tiebreaks.
+
+    An unfinished event follows each new default, unless it had been given a setting of its own.
+    """
+    league.lock()
+    league.refresh_from_db()
+    defaults = {name: getattr(league, name) for name in events.INHERITED}
+    save_checked(league, _with_checked_rules(league, changes), LEAGUE_SETTINGS)
+    check_length(league, league)
+    for event in Event.objects.filter(season__league=league, finished=False):
+        following = {name for name, value in defaults.items() if getattr(event, name) == value}
+        if not following >= set(events.LENGTH) or event.fixtures.filter(tables.BEGUN).exists():
+            following -= set(events.LENGTH)
+        events.change_event(event, **{name: getattr(league, name) for name in following})
+        tables.renew_unplayed(event)
+
+
+def differences(preset: str, rules: Rules) -> dict[str, Any]:
+    """The house rules that turn a preset into these rules."""
+    usual = PRESETS[preset].to_dict()
+    return {name: value for name, value in rules.to_dict().items() if value != usual[name]}
+
+
+def _with_checked_rules(league: League, changes: Mapping[str, Any]) -> dict[str, Any]:
+    preset = changes.get("preset", league.preset)
+    house_rules = changes.get("house_rules", league.house_rules) or {}
+    if preset not in PRESETS:
+        raise ValidationError(f"There are no rules called “{preset}”. Choose from {', '.join(PRESETS)}.")
+    if not isinstance(house_rules, Mapping):
+        raise ValidationError('House rules are settings with their values, such as {"target": 150}.')
+    try:
+        return {**changes, "house_rules": differences(preset, PRESETS[preset].changed(house_rules))}
+    except RulesError as cause:
+        raise ValidationError(str(cause), code="bad_rules") from cause
+
+
+def _free_slug(name: str) -> str:
+    stem = slugify(name)[:50].strip("-") or "league"
+    taken = set(League.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for n in count(1) if (slug := stem if n == 1 else f"{stem}-{n}") not in taken)
+
+
+@transaction.atomic
+def appoint(league: League, user: User) -> None:
+    league.lock()
+    league.organisers.add(user)
+
+
+@transaction.atomic
+def dismiss(league: League, user: User) -> None:
+    league.lock()
+    if not league.organisers.exclude(pk=user.pk).exists():
+        raise ValidationError(f"{user} is the only organiser of {league}. Appoint another first.")
+    league.organisers.remove(user)
+
+
+@transaction.atomic
+def change_season(season: Season, **changes: Any) -> None:
+    season.league.lock()
+    save_checked(season, changes, SEASON_SETTINGS)
+
+
+def next_season_name(league: League) -> str:
+    taken = set(league.seasons.values_list("name", flat=True))
+    return next(str(year) for year in count(timezone.localdate().year) if str(year) not in taken)
+
+
+@transaction.atomic
+def roll_over(league: League, name: str) -> Season:
+    """Finish the season's events and start a new table. Members, ratings and settings carry on."""
+    league.lock()
+    old = league.current_season()
+    season = Season(league=league)
+    settings = {setting: getattr(old, setting) for setting in SEASON_SETTINGS}
+    save_checked(season, settings | {"name": name}, SEASON_SETTINGS)
+    for event in old.events.filter(finished=False):
+        events.finish_event(event)
+    return season
+
+
+@transaction.atomic
+def delete_league(league: League) -> None:
+    """Delete a league with all its results and their history."""
+    league.lock()
+    player_ids = list(league.players.values_list("pk", flat=True))
+    event_ids = list(Event.objects.filter(season__league=league).values_list("pk", flat=True))
+    match_ids = list(
+        Fixture.objects.filter(event__in=event_ids).exclude(match=None).values_list("match", flat=True)
+    )
+    league.delete()
+    tables.release(match_ids)
+    erase(match_ids)
+    erase_rows(Fixture.history.filter(event_id__in=event_ids))
+    erase_rows(Entry.history.filter(event_id__in=event_ids))
+    erase_rows(Player.history.filter(id__in=player_ids))

@@ -1,0 +1,140 @@
+"""A league's players, and the accounts that they belong to."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from accounts.models import User
+from league import entries
+from league.checking import save_checked, tidy
+from league.models import Event, Fixture, League, Player
+
+PLAYER_SETTINGS = ("name", "guest", "active", "user")
+MAX_PLAYERS = 10_000
+
+
+@transaction.atomic
+def add_player(league: League, name: str, **settings: Any) -> Player:
+    league.lock()
+    player = Player(league=league)
+    _check_name_is_free(player, name)
+    _check_room(league, 1)
+    _check_account_is_free(player, settings.get("user"))
+    save_checked(player, {"name": name, **settings}, PLAYER_SETTINGS)
+    return player
+
+
+@transaction.atomic
+def add_players(league: League, names: Iterable[str]) -> list[Player]:
+    """Add whichever of these names are new, in any letter case, and return those players."""
+    league.lock()
+    known = set(_by_name(league))
+    new = []
+    for name in map(tidy, names):
+        if name.casefold() not in known:
+            known.add(name.casefold())
+            new.append(name)
+    _check_room(league, len(new))
+    players = [Player(league=league) for _ in new]
+    for player, name in zip(players, new, strict=True):
+        save_checked(player, {"name": name}, PLAYER_SETTINGS)
+    return players
+
+
+@transaction.atomic
+def walk_in(event: Event, name: str, *, guest: bool = True) -> Player:
+    """Enter someone by name: the league's player of that name if there is one, else a new one."""
+    event.league.lock()
+    player = _by_name(event.league).get(tidy(name).casefold()) or add_player(event.league, name, guest=guest)
+    entries.enter(event, player)
+    return player
+
+
+@transaction.atomic
+def change_player(player: Player, **changes: Any) -> None:
+    player.league.lock()
+    player.refresh_from_db()
+    if "name" in changes:
+        _check_name_is_free(player, changes["name"])
+    _check_account_is_free(player, changes.get("user"))
+    leaves = player.active and not changes.get("active", True)
+    save_checked(player, changes, PLAYER_SETTINGS)
+    if leaves:
+        _withdraw_everywhere(player)
+
+
+@transaction.atomic
+def remove_player(player: Player) -> None:
+    player.league.lock()
+    if Fixture.objects.of(player).released().exists():
+        raise ValidationError(
+            f"{player} has been paired in a match, so cannot be deleted. Mark them as having left, "
+            "or merge them with another player."
+        )
+    _withdraw_everywhere(player)
+    player.delete()
+
+
+@transaction.atomic
+def claim(player: Player, user: User) -> None:
+    """Ask the organisers to attach a player's record to an account."""
+    player.league.lock()
+    player.refresh_from_db()
+    if player.league.of_bots:
+        raise ValidationError("A bot belongs to whoever uploaded it.")
+    if player.user_id:
+        raise ValidationError(
+            f"{player} already belongs to an account. If that is wrong, tell the organiser."
+        )
+    if player.claimed_by_id not in (None, user.pk):
+        raise ValidationError(f"Someone else has already claimed {player}. Tell the organiser.")
+    _check_account_is_free(player, user)
+    for other in player.league.players.filter(claimed_by=user).exclude(pk=player.pk):
+        save_checked(other, {"claimed_by": None}, ["claimed_by"])
+    save_checked(player, {"claimed_by": user}, ["claimed_by"])
+
+
+@transaction.atomic
+def answer_claim(player: Player, claimant: User, *, approve: bool) -> None:
+    player.league.lock()
+    player.refresh_from_db()
+    if player.claimed_by_id != claimant.pk:
+        raise ValidationError(f"{claimant} has no claim to {player} waiting.")
+    save_checked(player, {"claimed_by": None}, ["claimed_by"])
+    if approve:
+        change_player(player, user=claimant)
+
+
+def _by_name(league: League) -> dict[str, Player]:
+    # SQLite folds the case of ASCII letters only, so names are compared here.
+    return {player.name.casefold(): player for player in league.players.all()}
+
+
+def _check_name_is_free(player: Player, name: str) -> None:
+    namesake = _by_name(player.league).get(tidy(name).casefold())
+    if namesake and namesake.pk != player.pk:
+        raise ValidationError(
+            f"{player.league} already has a player called {namesake}. Add an initial to tell them apart.",
+            code="name_taken",
+        )
+
+
+def _check_account_is_free(player: Player, user: User | None) -> None:
+    if user is None or player.league.of_bots:
+        return
+    if other := player.league.players.filter(user=user).exclude(pk=player.pk).first():
+        raise ValidationError(
+            f"The account {user} already belongs to {other}. An organiser can merge the two."
+        )
+
+
+def _check_room(league: League, newcomers: int) -> None:
+    if league.players.count() + newcomers > MAX_PLAYERS:
+        raise ValidationError(f"A league holds at most {MAX_PLAYERS:,} players.")
+
+
+def _withdraw_everywhere(player: Player) -> None:
+    for event in Event.objects.filter(finished=False, entries__player=player):
+        entries.withdraw(event, player)

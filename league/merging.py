@@ -1,0 +1,90 @@
+"""One person who was entered twice becomes one player."""
+
+from collections.abc import Iterator
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from league import rounds, tables
+from league.models import Event, Fixture, Player, PlayerLink
+from league.settling import settle
+
+
+@transaction.atomic
+def merge_players(keep: Player, duplicate: Player) -> None:
+    """Give `keep` all the matches, entries, account and link of `duplicate`, and delete the duplicate."""
+    keep.league.lock()
+    dropped = check(keep, duplicate)
+    events = list(Event.objects.filter(entries__player=duplicate).select_related("season__league"))
+    tables.clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in dropped]))
+    for event in events:
+        _merge_entry(event, keep, duplicate)
+        tables.clear(event.fixtures.of(duplicate).exclude(pk__in=event.fixtures.released()))
+    for fixture in Fixture.objects.of(duplicate):
+        for seat in ("home_id", "away_id", "disputed_by_id"):
+            if getattr(fixture, seat) == duplicate.pk:
+                setattr(fixture, seat, keep.pk)
+        fixture.save()
+    if not PlayerLink.objects.filter(player=keep).exists():
+        PlayerLink.objects.filter(player=duplicate).update(player=keep)
+
+    keep.user_id = keep.user_id or duplicate.user_id
+    keep.claimed_by_id = None if keep.user_id else keep.claimed_by_id or duplicate.claimed_by_id
+    keep.guest, keep.active = keep.guest and duplicate.guest, keep.active or duplicate.active
+    vars(duplicate)["_change_reason"] = f"Merged into {keep}"[:100]
+    duplicate.delete()
+    keep.save()
+    for event in events:
+        rounds.reschedule(event)
+        settle(event)
+
+
+def check(keep: Player, duplicate: Player) -> list[Fixture]:
+    """Refuse a merge that cannot be right, or return the unplayed pairings that it would take away."""
+    if keep == duplicate or keep.league_id != duplicate.league_id:
+        raise ValidationError("Choose two different players of the same league.")
+    if keep.league.of_bots:
+        raise ValidationError("Bots cannot be merged: each has its own versions and results.")
+    try:
+        keep.refresh_from_db()
+        duplicate.refresh_from_db()
+    except Player.DoesNotExist:
+        raise ValidationError("One of those players has just been merged or deleted.") from None
+    if keep.user_id and duplicate.user_id and keep.user_id != duplicate.user_id:
+        raise ValidationError(
+            f"{keep} and {duplicate} belong to different accounts. Detach one of them first."
+        )
+    knockouts = Event.objects.filter(format=Event.Format.KNOCKOUT, rounds__number=1)
+    if both := knockouts.filter(entries__player=keep).filter(entries__player=duplicate).first():
+        raise ValidationError(f"{keep} and {duplicate} are both in the bracket of {both}. Unpair it first.")
+    return list(_impossible_seats(keep, duplicate))
+
+
+def _impossible_seats(keep: Player, duplicate: Player) -> Iterator[Fixture]:
+    """One person cannot play themself, or sit at two tables in a round."""
+    kept = {f.round_id: f for f in Fixture.objects.of(keep).released().exclude(round=None).for_display()}
+    for fixture in Fixture.objects.of(duplicate).released().for_display():
+        if keep.pk in tables.pairing(fixture):
+            clash = [fixture]
+            cause = f"{keep} and {duplicate} played each other in {fixture.event}"
+        elif fixture.round_id in kept:
+            clash = [fixture, kept[fixture.round_id]]
+            cause = f"{keep} and {duplicate} both played in {str(fixture.round).lower()} of {fixture.event}"
+        else:
+            continue
+        unplayed = [seat for seat in clash if not tables.has_result(seat)]
+        if not unplayed:
+            raise ValidationError(f"{cause}. If they are one person, void the match that is wrong first.")
+        yield min(unplayed, key=lambda seat: seat.away_id is not None)
+
+
+def _merge_entry(event: Event, keep: Player, duplicate: Player) -> None:
+    entry = event.entries.get(player=duplicate)
+    if kept := event.entries.filter(player=keep).first():
+        kept.withdrawn = kept.withdrawn and entry.withdrawn
+        kept.seed = kept.seed or entry.seed
+        entry.delete()
+        kept.save()
+    else:
+        entry.player = keep
+        entry.save()

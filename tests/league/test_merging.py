@@ -1,0 +1,45 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from league import results, rounds, standings
+from league.merging import merge_players
+from league.models import Player
+from tests.league.factories import make_event, play
+from tests.league.nights import named, night, points, seating, table_of, win
+
+
+def test_one_player_is_left_with_both_records_and_the_account(league, players, event, member):
+    ann, bob, cy, _ = players
+    play(event, ann, cy)
+    play(event, bob, cy)
+    play(make_event(league), cy, ann, (0, 100))
+    merge_players(bob, ann)
+    assert not Player.objects.filter(name="Ann").exists()
+    assert Player.objects.get(pk=bob.pk).user == member
+    [first, _] = standings.season_table(event.season)
+    assert (first.player, first.record.won, first.record.points_for) == (bob, 3, 300)
+
+
+def test_two_who_played_each_other_merge_only_once_that_match_is_void(players, event):
+    fixture = play(event, *players[:2])
+    with pytest.raises(ValidationError, match="played each other in Club night"):
+        merge_players(*players[:2])
+    results.void(fixture, by=None)
+    merge_players(*players[:2])
+    assert not event.fixtures.exists()
+
+
+def test_someone_checked_in_twice_keeps_the_match_and_loses_the_bye(league):
+    event = night(league, 3, "round_robin")
+    round = rounds.open_next_round(event)
+    win(table_of(round, "Bob"), "Bob")
+    merge_players(named(league, "Ann"), named(league, "Bob"))
+    assert seating(round) == [("Ann", "Cy")]
+    assert points(event) == {"Ann": 2, "Cy": 0}
+    assert event.rounds.count() == 1
+
+
+def test_players_with_different_accounts_are_different_people(players, outsider):
+    Player.objects.filter(pk=players[1].pk).update(user=outsider)
+    with pytest.raises(ValidationError, match="different accounts"):
+        merge_players(*players[:2])
