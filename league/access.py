@@ -52,12 +52,18 @@ def may_score(request: HttpRequest, fixture: Fixture) -> bool:
     return organises(request, fixture.league) or plays_in_it.exists()
 
 
+def own_leagues(request: HttpRequest) -> QuerySet[League]:
+    """Those that the visitor plays in or has been appointed to organise."""
+    appointed = request.user.organised_leagues.values("pk") if request.user.is_authenticated else []
+    return League.objects.filter(Q(pk__in=appointed) | Q(pk__in=own_players(request).values("league")))
+
+
 def leagues(request: HttpRequest) -> QuerySet[League]:
-    return League.objects.filter(
-        Q(public=True)
-        | Q(pk__in=organised_leagues(request).values("pk"))
-        | Q(pk__in=own_players(request).values("league"))
-    )
+    if request.user.is_superuser:
+        return League.objects.all()
+    if not request.user.is_authenticated and _LINKS not in request.session:
+        return League.objects.filter(public=True)
+    return League.objects.filter(Q(public=True) | Q(pk__in=own_leagues(request).values("pk")))
 
 
 def seasons(request: HttpRequest) -> QuerySet[Season]:

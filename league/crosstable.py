@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from django.db.models import Q
 
@@ -16,8 +16,9 @@ class Cell:
 
     opponent: Standing
     diagonal: bool
-    matches: list[int] = field(default_factory=list)
-    #: Games won and lost in those matches.
+    #: The id of their newest match.
+    latest: int | None = None
+    #: Games won and lost in all their matches.
     won: int = 0
     lost: int = 0
     games: int = 0
@@ -27,6 +28,10 @@ class Cell:
         if self.games == 1:
             return "W" if self.won else "L" if self.lost else "D"
         return str(self.won)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.won}–{self.lost} against {self.opponent.player}"
 
     @property
     def tone(self) -> str:
@@ -53,7 +58,7 @@ def crosstable(
             (away, home, away_games, home_games),
         ):
             if cell := cells[player].get(opponent):
-                cell.matches.append(match)
+                cell.latest = match
                 cell.won += won
                 cell.lost += lost
                 cell.games += games

@@ -28,6 +28,12 @@ class Standing:
     #: What broke a tie, or whatever else the row needs to make sense.
     note: str
 
+    @property
+    def remarks(self) -> str:
+        byes = self.record.byes
+        counted = "" if not byes else "1 bye" if byes == 1 else f"{byes} byes"
+        return " · ".join(filter(None, [self.note, counted]))
+
 
 class Table:
     """A sequence of standings. A slice works out only its own ties, so one page of a long table is cheap."""
@@ -64,14 +70,6 @@ class Table:
         return [
             self._standing(place, players[place.player]) for place in places[start - first : stop - first]
         ]
-
-    @property
-    def has_draws(self) -> bool:
-        return any(record.drawn for record in self.records.values())
-
-    @property
-    def has_byes(self) -> bool:
-        return any(record.byes for record in self.records.values())
 
     @cached_property
     def _groups(self) -> list[tuple[int, list[int]]]:

@@ -1,4 +1,24 @@
-from django.urls import path
-from django.views.generic import TemplateView
+from django.urls import include, path
 
-urlpatterns = [path("", TemplateView.as_view(template_name="base.html"), name="home")]
+from league.pages import events, home, leagues, matches, players
+
+pages = [
+    path("leagues/<slug:slug>/", leagues.league, name="league"),
+    path("leagues/<slug:slug>/season/", leagues.current_season, name="current_season"),
+    path("leagues/<slug:slug>/players/", players.players, name="players"),
+    path("leagues/<slug:slug>/embed/", leagues.embed, name="embed"),
+    path("leagues/<slug:slug>/embed/<int:pk>/", leagues.embed, name="embed_event"),
+    path("seasons/<int:pk>/", leagues.season, name="season"),
+    path("events/<int:pk>/", events.event, name="event"),
+    path("events/<int:pk>/live/", events.live, name="live"),
+    path("events/<int:pk>/crosstable/", events.crosstable, name="crosstable"),
+    path("events/<int:pk>/matches/", events.matches, name="matches"),
+    path("rounds/<int:pk>/", events.round_, name="round"),
+    path("matches/<int:pk>/", matches.match, name="match"),
+    path("players/<int:pk>/", players.player, name="player"),
+]
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("", include((pages, "league"))),
+]

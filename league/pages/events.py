@@ -1,0 +1,67 @@
+"""An event: its live table, crosstable, rounds and matches."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.cache import get_conditional_response, patch_cache_control
+
+from league import access, standings
+from league.crosstable import crosstable as cross
+from league.models import Event
+from league.pages.frame import league_page, mine, page_of
+
+_CROSS_ROWS, _CROSS_COLUMNS = 30, 10
+
+
+def event(request: HttpRequest, pk: int) -> HttpResponse:
+    event = get_object_or_404(access.events(request), pk=pk)
+    return _event_page(request, event, "league/event.html", {"view": "standings"})
+
+
+def live(request: HttpRequest, pk: int) -> HttpResponse:
+    """The part of a page that spectators poll. While the league is unchanged, the answer is 304."""
+    event = get_object_or_404(access.events(request), pk=pk)
+    own = mine(request, event.league)
+    etag = '"{}"'.format("-".join(map(str, [event.league.revision, *own])))
+    response = get_conditional_response(request, etag=etag) or render(
+        request, "league/live.html", {"event": event, "mine": own}
+    )
+    response["ETag"] = etag
+    patch_cache_control(response, private=True, no_cache=True)
+    return response
+
+
+def crosstable(request: HttpRequest, pk: int) -> HttpResponse:
+    event = get_object_or_404(access.events(request), pk=pk)
+    table = standings.event_table(event)
+    rows = page_of(table, request.GET.get("page"), _CROSS_ROWS)
+    columns = page_of(table, request.GET.get("columns"), _CROSS_COLUMNS)
+    context = {
+        "view": "crosstable",
+        "page": rows,
+        "columns": columns,
+        "grid": cross(event, list(rows), list(columns)),
+    }
+    return _event_page(request, event, "league/crosstable.html", context)
+
+
+def matches(request: HttpRequest, pk: int) -> HttpResponse:
+    event = get_object_or_404(access.events(request), pk=pk)
+    page = page_of(event.fixtures.for_display().order_by("-pk"), request.GET.get("page"))
+    return _event_page(request, event, "league/matches.html", {"view": "matches", "page": page})
+
+
+def round_(request: HttpRequest, pk: int) -> HttpResponse:
+    """A round's pairings and results, and the table as it stood after it."""
+    shown = get_object_or_404(access.rounds(request), pk=pk)
+    fixtures = shown.fixtures.for_display().order_by("table", "pk")
+    context: dict[str, object] = {"view": "round", "round": shown, "fixtures": fixtures}
+    if shown.status != shown.Status.SCHEDULED and shown.event.format != Event.Format.KNOCKOUT:
+        table = standings.event_table(shown.event, after_round=shown.number)
+        context["page"] = page_of(table, request.GET.get("page"))
+    return _event_page(request, shown.event, "league/round.html", context)
+
+
+def _event_page(
+    request: HttpRequest, event: Event, template: str, context: dict[str, object]
+) -> HttpResponse:
+    return league_page(request, event.league, template, {"event": event, **context})

@@ -1,0 +1,67 @@
+"""A league's front page, its seasons and the table that a club embeds in its own site."""
+
+from csp.decorators import csp_replace
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.clickjacking import xframe_options_exempt
+
+from league import access, standings
+from league.models import Event, League, Season
+from league.pages.frame import league_page, page_of
+
+_FEATURED_EVENTS = 2
+_FRONT_ROWS = 10
+
+
+def league(request: HttpRequest, slug: str) -> HttpResponse:
+    """What is being played now, or else what was played last, beside the top of the season's table."""
+    league = get_object_or_404(access.leagues(request), slug=slug)
+    season = league.current_season()
+    events = access.events(request).filter(season__league=league)
+    featured = list(events.filter(finished=False)[:_FEATURED_EVENTS]) or list(events[:1])
+    counted = set(standings.counted_events(season).values_list("pk", flat=True))
+    says_more = len(counted) > 1 or not counted <= {event.pk for event in featured}
+    table = standings.season_table(season) if says_more else None
+    context = {
+        "tab": "now",
+        "featured": featured,
+        "season": season,
+        "season_page": page_of(table, 1, _FRONT_ROWS) if table else None,
+        "latest": events[:5],
+    }
+    return league_page(request, league, "league/league.html", context)
+
+
+def current_season(request: HttpRequest, slug: str) -> HttpResponse:
+    return _season_page(request, get_object_or_404(access.leagues(request), slug=slug).current_season())
+
+
+def season(request: HttpRequest, pk: int) -> HttpResponse:
+    return _season_page(request, get_object_or_404(access.seasons(request), pk=pk))
+
+
+def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
+    context = {
+        "tab": "season",
+        "season": season,
+        "page": page_of(standings.season_table(season), request.GET.get("page")),
+        "events": access.events(request).filter(season=season),
+        "seasons": season.league.seasons.all(),
+    }
+    return league_page(request, season.league, "league/season.html", context)
+
+
+@xframe_options_exempt
+@csp_replace({"frame-ancestors": ["*"]})
+def embed(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
+    """The current season's table, or one event's. It is the same for everyone, so framing it gives nothing away."""
+    league = get_object_or_404(League, slug=slug, public=True)
+    shown: Season | Event
+    if pk is None:
+        shown = league.current_season()
+        table = standings.season_table(shown)
+    else:
+        shown = get_object_or_404(Event, pk=pk, season__league=league, hidden=False)
+        table = standings.event_table(shown)
+    context = {"league": league, "shown": shown, "page": page_of(table, request.GET.get("page"))}
+    return render(request, "league/embed.html", context)

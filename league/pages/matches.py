@@ -1,0 +1,27 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from games import deriving
+from league import access
+from league.pages.frame import league_page, page_of
+
+_GAMES_A_PAGE = 10
+
+
+def match(request: HttpRequest, pk: int) -> HttpResponse:
+    """The score sheet."""
+    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
+    match = fixture.match
+    assert match is not None
+    page = page_of(match.games.values_list("number", flat=True), request.GET.get("page"), _GAMES_A_PAGE)
+    context = {
+        "fixture": fixture,
+        "event": fixture.event,
+        "match": match,
+        "players": fixture.players,
+        "page": page,
+        "sheets": deriving.sheets(match, page[0], page[-1]) if page else [],
+        "replays": match.over and fixture.league.of_bots,
+        "may_score": not match.over and access.may_score(request, fixture),
+    }
+    return league_page(request, fixture.league, "league/match.html", context)

@@ -1,0 +1,43 @@
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from league import access
+from league.careers import career
+from league.charts import RatingChart
+from league.pages.frame import league_page, page_of
+
+_MATCHES_A_PAGE = 15
+_OPPONENTS_A_PAGE = 20
+
+
+def players(request: HttpRequest, slug: str) -> HttpResponse:
+    """Everyone in the league, ordered by the rating that they are nearly sure to have."""
+    league = get_object_or_404(access.leagues(request), slug=slug)
+    surely = F("rating__value") - 2 * F("rating__deviation")
+    listed = league.players.select_related("rating").order_by("-active", surely.desc(nulls_last=True), "name")
+    if name := request.GET.get("name", "").replace("\0", "").strip()[:80]:
+        listed = listed.filter(name__icontains=name)
+    context = {"tab": "players", "name": name, "page": page_of(listed, request.GET.get("page"))}
+    return league_page(request, league, "league/players.html", context)
+
+
+def player(request: HttpRequest, pk: int) -> HttpResponse:
+    player = get_object_or_404(access.players(request).select_related("rating"), pk=pk)
+    fixtures = access.fixtures(request)
+    total = career(player, fixtures)
+    rating = getattr(player, "rating", None)
+    newest_first = (
+        fixtures.of(player).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
+    )
+    context = {
+        "player": player,
+        "career": total,
+        "opponents": page_of(total.head_to_head(), request.GET.get("opponents"), _OPPONENTS_A_PAGE),
+        "rating": rating,
+        "chart": RatingChart(rating.trail) if rating and len(rating.trail) > 1 else None,
+        "page": page_of(
+            newest_first.exclude(away=None).for_display(), request.GET.get("page"), _MATCHES_A_PAGE
+        ),
+    }
+    return league_page(request, player.league, "league/player.html", context)

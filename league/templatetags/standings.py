@@ -1,0 +1,56 @@
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+
+from league import standings
+from league.models import Event, Round
+from league.models.fixtures import FixtureQuerySet
+from league.pages.frame import page_of
+
+register = template.Library()
+
+
+@register.simple_tag
+def standings_page(event: Event, number: str | None = None) -> "Page[Any]":
+    return page_of(standings.event_table(event), number)
+
+
+@register.filter
+def has_draws(rows: Iterable[standings.Standing]) -> bool:
+    return any(row.record.drawn for row in rows)
+
+
+@register.simple_tag
+def round_in_play(event: Event) -> Round | None:
+    return event.rounds.filter(status=Round.Status.OPEN).last()
+
+
+@register.simple_tag
+def fixtures_of(shown: Round | Event, most: int) -> FixtureQuerySet:
+    """A round's first tables, or an event's latest matches."""
+    order = ("table", "pk") if isinstance(shown, Round) else ("-pk",)
+    return shown.fixtures.for_display().order_by(*order)[:most]
+
+
+@register.filter
+def plain(number: Decimal) -> str:
+    """2.50 as 2.5, and 2.00 as 2."""
+    return f"{Decimal(number).normalize():f}"
+
+
+@register.filter
+def signed(number: int) -> str:
+    return f"{number:+}".replace("-", "−") if number else "0"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}" if share >= 0.1 or not share else f"{share:.1%}"
+
+
+@register.filter
+def at_seat(pair: tuple[object, object], seat: int | None) -> object:
+    return "" if seat is None else pair[seat]
