@@ -1,11 +1,21 @@
-from django.contrib.auth import views as auth
+from django.contrib.auth.views import LogoutView
 from django.urls import path
+
+from accounts.lockouts import RESET_REQUESTS, SIGN_INS, SIGN_UPS, by_address
+from accounts.views import account, joining, passwords
 
 app_name = "accounts"
 urlpatterns = [
-    path("", auth.PasswordChangeView.as_view(), name="account"),
-    path("login/", auth.LoginView.as_view(template_name="admin/login.html"), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path("signup/", auth.LoginView.as_view(template_name="admin/login.html"), name="signup"),
-    path("setup/<key>/", auth.LoginView.as_view(), name="setup"),
+    path("", account.account, name="account"),
+    path("email/", account.change_email, name="email"),
+    path("password/", account.change_password, name="password"),
+    path("tokens/", account.api_tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", account.revoke_token, name="revoke_token"),
+    path("delete/", account.delete_account, name="delete"),
+    path("login/", by_address(SIGN_INS, joining.sign_in), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("signup/", by_address(SIGN_UPS, joining.sign_up), name="signup"),
+    path("setup/<key>/", joining.set_up, name="setup"),
+    path("forgotten/", by_address(RESET_REQUESTS, passwords.forgotten), name="forgotten"),
+    path("reset/<uidb64>/<token>/", passwords.NewPasswordView.as_view(), name="new_password"),
 ]

@@ -27,6 +27,7 @@ def page(request: HttpRequest, status: int, message: str, *, title: str = "") ->
     if request.path.startswith("/api/"):
         return JsonResponse({"error": {"code": code, "message": message}}, status=status)
     context = {"status": status, "title": title or usual_title, "message": message}
+    context["offer_sign_in"] = status in (403, 404)
     # Knowing who is signed in takes the database, which may be the very thing that failed.
     knows_user = status < 500 and hasattr(request, "user")
     return HttpResponse(

@@ -1,7 +1,12 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from accounts.lockouts import SIGN_INS, by_address
+
+admin.site.site_header = admin.site.site_title = "Upcard"
+
 urlpatterns = [
+    path("admin/login/", by_address(SIGN_INS, admin.site.login)),
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
     path("", include("league.urls")),

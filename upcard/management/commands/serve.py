@@ -1,11 +1,9 @@
-import fcntl
 import os
 import signal
 import socket
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.client import HTTPConnection
 from importlib import import_module
 from typing import Any
@@ -16,7 +14,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import connections, transaction
 
 from accounts import administrators
-from upcard import listening
+from upcard import listening, serving
 from upcard.health import database_trouble
 from upcard.supervisor import Child
 
@@ -59,7 +57,7 @@ class Command(BaseCommand):
         # Both signals, explicitly: a shell starts a background job with Ctrl-C ignored.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), only_server(url), listening.listen(host, port) as listener:
+        with suppress(KeyboardInterrupt), serving.alone(url), listening.listen(host, port) as listener:
             self.prepare(demo)
             welcome = welcome_text(url, trusting=trusting, on_lan=lan is not None)
             connections.close_all()
@@ -110,24 +108,6 @@ class Command(BaseCommand):
                 time.sleep(0.05)
         for child in children:
             child.kill()
-
-
-@contextmanager
-def only_server(url: str) -> Iterator[None]:
-    """Hold the data folder's lock, which the kernel frees however we end. The file keeps our address."""
-    with (settings.UPCARD_DATA / "serving").open("a+") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            file.seek(0)
-            raise CommandError(
-                f"Upcard is already serving {settings.UPCARD_DATA} at {file.read()}. "
-                "Use that one, stop it first, or set UPCARD_DATA to another folder."
-            ) from None
-        file.truncate(0)
-        file.write(url)
-        file.flush()
-        yield
 
 
 def children(listener: socket.socket, environment: dict[str, str]) -> list[Child]:

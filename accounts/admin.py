@@ -1,0 +1,77 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth import admin as auth
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+
+from accounts import deletion, invitations, passwords
+from accounts.addresses import public_url
+from accounts.models import Invitation, Token, User
+
+
+@admin.register(User)
+class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
+    list_display = ["username", "email", "is_superuser", "is_active", "date_joined", "last_login"]
+    list_filter = ["is_superuser", "is_active"]
+    actions = ["make_password_links"]
+
+    @admin.action(description="Make one-time links that set a new password", permissions=["take_over"])
+    def make_password_links(self, request: HttpRequest, users: QuerySet[User]) -> TemplateResponse:
+        links = [(user, public_url(request, passwords.reset_path(user))) for user in users]
+        context = self.admin_site.each_context(request) | {"title": "Password links", "links": links}
+        return TemplateResponse(request, "accounts/password_links.html", context)
+
+    def has_take_over_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        """Not oneself, which has its own page, and so never the last administrator."""
+        return request.user.is_superuser and obj != request.user
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Django would ask for the right to delete each dependent row, which the read-only admins withhold.
+        users = list(objs)
+        refused = {"user (your own account)"} if request.user in users else set()
+        lines = [f"{user}, with their tokens and their bots' files. Results stay." for user in users]
+        return lines, {"users": len(users)}, refused, []
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> list[Any]:
+        """A log entry would keep the name that is being removed."""
+        return []
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        deletion.delete_account(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: Iterable[User]) -> None:
+        for user in queryset:
+            deletion.delete_account(user)
+
+
+@admin.register(Invitation)
+class InvitationAdmin(admin.ModelAdmin[Invitation]):
+    list_display = ["code", "note", "uses_left", "expires_at"]
+    search_fields = ["code", "note"]
+
+    def save_model(self, request: HttpRequest, obj: Invitation, form: Any, change: bool) -> None:
+        obj.code = obj.code or invitations.new_code()
+        obj.save()
+        messages.info(
+            request, f"Hand out the code, or this link: {public_url(request, obj.get_absolute_url())}"
+        )
+
+
+@admin.register(Token)
+class TokenAdmin(admin.ModelAdmin[Token]):
+    """Deleting a token revokes it. Only its owner can make one."""
+
+    list_display = ["name", "user", "ending", "made_at", "used_on"]
+    search_fields = ["name", "user__username"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:
+        return False

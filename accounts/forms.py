@@ -1,0 +1,85 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth import forms as auth
+from django.core.exceptions import ValidationError
+
+from accounts.lockouts import PASSWORD_CHECKS
+from accounts.models import Token, User
+
+PASSWORD_HELP = "At least 8 characters, and not a common password."
+
+
+class SignInForm(auth.AuthenticationForm):
+    error_messages = {
+        **auth.AuthenticationForm.error_messages,
+        "invalid_login": "That username and password do not match an account.",
+    }
+
+
+class SignUpForm(auth.UserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username", "email"]
+        field_classes = {"username": auth.UsernameField}
+        labels = {"email": "Email address (optional)"}
+        help_texts = {
+            "username": "Others will see it. Letters, digits and . _ - with no spaces.",
+            "email": "Never shown. It lets you get a new password if you forget yours.",
+        }
+        error_messages = {"username": {"unique": "That name is taken."}}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = PASSWORD_HELP
+        self.fields["password2"].label, self.fields["password2"].help_text = "Password again", ""
+
+
+class InvitedSignUpForm(SignUpForm):
+    code = forms.CharField(label="Invitation code", max_length=40)
+
+    field_order = ["code"]
+
+
+class NewPasswordForm(auth.SetPasswordForm[User]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_password1"].help_text = PASSWORD_HELP
+        self.fields["new_password2"].label, self.fields["new_password2"].help_text = "New password again", ""
+
+
+class ConfirmedForm(forms.Form):
+    """For what someone who finds a phone unlocked must not be able to do."""
+
+    password = forms.CharField(
+        label="Your current password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        self.user = user
+        super().__init__(*args, **kwargs)
+
+    def clean_password(self) -> None:
+        PASSWORD_CHECKS.spend(self.user.pk)
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise ValidationError("That is not your password.")
+
+
+class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
+    def clean_old_password(self) -> str:
+        PASSWORD_CHECKS.spend(self.user.pk)
+        return super().clean_old_password()
+
+
+class EmailForm(ConfirmedForm):
+    email = forms.EmailField(label="Email address", required=False, max_length=254)
+
+    field_order = ["email"]
+
+
+class TokenForm(forms.ModelForm[Token]):
+    class Meta:
+        model = Token
+        fields = ["name"]

@@ -1,0 +1,33 @@
+"""Personal API tokens. A secret is 256 random bits, so a plain hash guards it as well as a slow one."""
+
+import hashlib
+import secrets
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from accounts.models import Token, User
+
+MOST_EACH = 20
+
+
+def issue(user: User, name: str) -> str:
+    """Make a token and return its secret, which cannot be had again."""
+    if user.tokens.count() >= MOST_EACH:
+        raise ValidationError(f"You have {MOST_EACH} tokens, which is the most. Revoke one first.")
+    secret = f"upcard_{secrets.token_hex(32)}"
+    user.tokens.create(name=name, digest=_digest(secret), ending=secret[-4:])
+    return secret
+
+
+def use(secret: str) -> Token | None:
+    """The live token with this secret, if there is one."""
+    token = Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+    today = timezone.localdate()
+    if token and token.used_on != today:
+        Token.objects.filter(pk=token.pk).update(used_on=today)
+    return token
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,43 @@
+"""A forgotten password: by mail where the site has mail, and otherwise by an administrator's link."""
+
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import views
+from django.contrib.auth.forms import PasswordResetForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from accounts import lockouts
+from accounts.addresses import public_url
+from accounts.forms import NewPasswordForm
+from accounts.views.joining import BACKEND
+
+
+def forgotten(request: HttpRequest) -> HttpResponse:
+    form = PasswordResetForm(request.POST or None) if settings.UPCARD_SENDS_MAIL else None
+    if form and form.is_valid():
+        lockouts.RESET_MAILS.spend(form.cleaned_data["email"].lower())
+        site = urlsplit(public_url(request, "/"))
+        form.save(
+            domain_override=site.netloc,
+            use_https=site.scheme == "https",
+            email_template_name="accounts/reset_mail.txt",
+        )
+        messages.success(request, "If an account has that address, a link is on its way to it.")
+        return redirect("accounts:login")
+    return render(request, "accounts/forgotten.html", {"form": form})
+
+
+class NewPasswordView(views.PasswordResetConfirmView):
+    template_name = "accounts/new_password.html"
+    form_class = NewPasswordForm
+    post_reset_login = True
+    post_reset_login_backend = BACKEND
+    success_url = "/"
+
+    def form_valid(self, form: NewPasswordForm) -> HttpResponse:
+        lockouts.forget_failures(form.user)
+        messages.success(self.request, "Your new password is set, and you are signed in.")
+        return super().form_valid(form)

@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from accounts import administrators, passwords
+from accounts.models import User
+from upcard import serving
+
+
+class Command(BaseCommand):
+    help = "Print a one-time link that makes the first administrator, or sets a new password for one."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("username", nargs="?", help="any account; by default, each administrator")
+
+    def handle(self, *args: Any, username: str | None, **options: Any) -> None:
+        url = serving.address()
+        if username:
+            users = User.objects.filter(username__iexact=username, is_active=True)
+            if not users:
+                raise CommandError(f"There is no active account called {username!r}.")
+        elif not (users := administrators.active()):
+            self.stdout.write(
+                f"Make the first administrator's account here:\n  {url}{administrators.setup_path()}"
+            )
+        for user in users:
+            self.stdout.write(f"Set a new password for {user} here:\n  {url}{passwords.reset_path(user)}")
