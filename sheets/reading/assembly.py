@@ -27,7 +27,8 @@ class Assembler:
         gameless = (line for line in lines if _is_gameless(line))
         starts = [*((game.first, game) for game in games), *((line, None) for line in gameless)]
         for line, game in sorted(starts, key=lambda start: start[0].row):
-            key = (line.place, line.date, frozenset(line.players)) if line.place.match else line.row
+            grouped = line.place.match or line.place.round
+            key = (line.place, line.date, frozenset(line.players)) if grouped else line.row
             match = matches.setdefault(key, SheetMatch(line))
             match.void |= Ending.VOID in (line.ending, game and game.ending)
             if game:
@@ -64,7 +65,7 @@ class Assembler:
                 line = run[end]
                 end += 1
                 if line.facts is not None:
-                    hands.append(line.facts if line.players == first.players else _swapped(line.facts))
+                    hands.append(line.facts if line.players == first.players else swapped(line.facts))
                     yield hands[-1]
 
         score = score_game(coming(), play.rules, hand_limit=play.hand_limit)
@@ -161,7 +162,7 @@ def _is_gameless(line: Line) -> bool:
 
 
 def _runs(lines: Sequence[Line]) -> list[list[Line]]:
-    """Lines by players and label. A line with no label goes with the players' last one, as merged cells do."""
+    """Lines by players and label. A line with no label takes the players' last, as in merged cells."""
     runs: list[list[Line]] = []
     labelled: dict[object, list[Line]] = {}
     latest: dict[object, list[Line]] = {}
@@ -186,11 +187,11 @@ def _other(seat: int | None) -> int | None:
     return None if seat is None else 1 - seat
 
 
-def _swapped(facts: HandFacts) -> HandFacts:
+def swapped(facts: HandFacts) -> HandFacts:
     return facts._replace(knocker=_other(facts.knocker), winner=_other(facts.winner))
 
 
 def _turned(game: SheetGame) -> SheetGame:
     first = replace(game.first, players=game.first.players[::-1], dealer=_other(game.first.dealer))
-    hands, totals = [_swapped(facts) for facts in game.hands], (game.totals[1], game.totals[0])
+    hands, totals = [swapped(facts) for facts in game.hands], (game.totals[1], game.totals[0])
     return replace(game, first=first, hands=hands, totals=totals, winner=_other(game.winner))

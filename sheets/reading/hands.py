@@ -15,7 +15,7 @@ _RESULTS: dict[str, str] = {
         Outcome.KNOCK: "knock knocked k",
         Outcome.GIN: "gin g",
         Outcome.UNDERCUT: "undercut underknock u uc",
-        Outcome.CANCELLED: "cancelled canceled cancel draw drawn void dead deadhand noscore redeal misdeal wall c",
+        Outcome.CANCELLED: "cancelled canceled draw drawn void dead deadhand noscore redeal misdeal wall",
         Outcome.POINTS: "points win won w",
         _BIG_GIN: "biggin bg",
     }.items()

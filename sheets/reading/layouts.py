@@ -119,7 +119,7 @@ def _find_pad(table: Table) -> bool:
             players += [column for column in unknown if not column.sample]
     if len(players) > 2:
         raise SheetError(
-            f"{ANOTHER_GAME}: it has points for {listed(map(str, players))}, and Gin Rummy is for two players. "
+            f"{ANOTHER_GAME}: it has points for {listed(map(str, players))}, and Gin Rummy is for two. "
             f"If a column is not a player, leave it out, as with --column {players[-1].letter}=ignore."
         )
     if len(players) < 2:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from games.gin.rules import Rules
 from sheets.reading import values
@@ -18,11 +18,12 @@ from sheets.reading.table import Cells, Table
 from sheets.reading.values import count, folded, is_blank, keyword
 
 
-def spellings(names: Iterable[str]) -> dict[str, str]:
+def spellings(names: Iterable[str], same: Mapping[str, str]) -> dict[str, str]:
     """For each name, its best spelling: mixed case before all capitals or none, then the commonest."""
     times = Counter(names)
     ranked = sorted(times, key=lambda name: (name.isupper() or name.islower(), -times[name]))
-    return {folded(name): name for name in reversed(ranked)}
+    best = {folded(name): name for name in reversed(ranked)}
+    return best | {folded(wrong): best.get(folded(right), right) for wrong, right in same.items()}
 
 
 class LineReader:
@@ -30,15 +31,14 @@ class LineReader:
 
     def __init__(self, table: Table, rules: Rules, options: Options) -> None:
         self.trouble: list[Problem | Question] = []
-        self._places = places = table.places
+        self.places = places = table.places
         self._options = options
         self._usual_play = Play(rules)
         self._plays: dict[object, Play] = {}
         self._last: Line | None = None
         self._date: datetime.date | None = None
-        self._spelling = spellings(
-            row.cell(places[field]) for row in table.rows for field in NAMING_FIELDS if field in places
-        )
+        naming = [places[field] for field in NAMING_FIELDS if field in places]
+        self._spelling = spellings((row.cell(index) for row in table.rows for index in naming), options.same)
         dates = [row.cell(places[Field.DATE]) for row in table.rows] if Field.DATE in places else []
         self._calendar = Calendar([*dates, options.date], options.dates, options.year)
         if self._calendar.question:
@@ -48,11 +48,17 @@ class LineReader:
         except BadCell as cause:
             raise SheetError(f"--date: {cause}") from None
 
+    def spelt(self, name: str) -> str:
+        return self._spelling.get(folded(name), name)
+
+    def cells(self, row: Row) -> Cells:
+        return Cells(row, self.places, self.spelt)
+
     def read_all(self, rows: Iterable[Row]) -> list[Line]:
         lines = []
         for row in rows:
             try:
-                lines.append(self._read(Cells(row, self._places)))
+                lines.append(self._read(self.cells(row)))
             except BadCell as cause:
                 self.trouble += cause.at(row.number)
         return lines
@@ -70,12 +76,12 @@ class LineReader:
         return line
 
     def _place(self, row: Cells) -> Place:
-        event = values.title(row[Field.EVENT], "the event")
+        event = values.title(row[Field.EVENT] or self._options.event, "the event")
         # Outside an event, "round" can as well mean a hand, and the games are told apart without it.
-        number = count(values.label(row[Field.ROUND]), "the round") if event else None
+        number = count(values.label(row[Field.ROUND]), "the round") if row[Field.EVENT] else None
         if number is not None and not 1 <= number <= 10_000:
             raise BadCell(f"the round is {number}; rounds are numbered from 1 to 10,000.")
-        season = values.title(row[Field.SEASON], "the season")
+        season = values.title(row[Field.SEASON] or self._options.season, "the season")
         return Place(season, event, number, values.label(row[Field.MATCH]))
 
     def _play(self, place: Place, setup: Setup | None) -> Play:
@@ -95,7 +101,7 @@ class LineReader:
                 raise BadCell("the game was forfeited, but the row does not name its winner.")
         elif totals := self._totals(row, line):
             line.totals, line.winner = totals, row.seat(Field.WINNER, line.players)
-        elif Field.POINTS in self._places or Field.KNOCKER_DEADWOOD in self._places:
+        elif Field.POINTS in self.places or Field.KNOCKER_DEADWOOD in self.places:
             scored = (Field.KNOCKER_DEADWOOD, Field.POINTS, Field.RESULT)
             if not ending or any(row[field] for field in scored):
                 line.facts = read_hand(row, line, self._options.trust)
@@ -114,21 +120,21 @@ class LineReader:
 
     def _players(self, row: Cells, ending: Ending | None) -> tuple[str, ...]:
         pairs = zip(NAMING_FIELDS[::2], NAMING_FIELDS[1::2], strict=True)
-        fields = next(pair for pair in pairs if pair[0] in self._places and pair[1] in self._places)
+        fields = next(pair for pair in pairs if pair[0] in self.places and pair[1] in self.places)
         texts = [row[field] for field in fields]
         if ending in (Ending.BYE, Ending.ENTERED):
             del texts[1]
         elif self._last and not any(texts) and is_cancelled(row):
             return self._last.players
         return tuple(
-            values.name(self._spelling[folded(text)], field.label if "_" in field else f"the {field.label}")
+            values.name(self.spelt(text), field.label if "_" in field else f"the {field.label}")
             for text, field in zip(texts, fields, strict=False)
         )
 
     def _totals(self, row: Cells, line: Line) -> tuple[int, int] | None:
         if pair := values.score_pair(row[Field.POINTS]):
             return pair
-        ranked = Field.WINNER_SCORE in self._places and Field.PLAYER_1 not in self._places
+        ranked = Field.WINNER_SCORE in self.places and Field.PLAYER_1 not in self.places
         fields = (Field.WINNER_SCORE, Field.LOSER_SCORE) if ranked else (Field.SCORE_1, Field.SCORE_2)
         if any(row[field] for field in (Field.KNOCKER_DEADWOOD, Field.POINTS)):
             return None  # Scores beside a hand are running totals.

@@ -17,6 +17,9 @@ class Options:
     """Every field is text, as typed on a command line or in a form. Empty means "work it out or ask"."""
 
     columns: Mapping[str, str] = field(default_factory=dict)  # From a heading or a letter to a `Field`.
+    same: Mapping[str, str] = field(default_factory=dict)  # From a name in the sheet to the right one.
+    season: str = ""  # For games that the sheet puts in none.
+    event: str = ""
     header_row: str = ""  # "0" when the sheet has none.
     tab: str = ""
     encoding: str = ""

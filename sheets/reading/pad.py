@@ -10,14 +10,14 @@ from sheets.reading.fields import Field
 from sheets.reading.lines import LineReader
 from sheets.reading.records import Line
 from sheets.reading.refusals import ANOTHER_GAME, BadCell, Problem, Question, SheetError, listed
-from sheets.reading.table import Cells, Table
+from sheets.reading.table import Table
 from sheets.reading.values import as_number, count, is_blank
 
 
 def read_pad(table: Table, reader: LineReader) -> list[Line]:
     """A line for each row, with its two numbers as `totals` and 0 for an empty cell."""
     columns = [column.index for column in table.holding(Field.PAD_PLAYER)]
-    places = table.places
+    places = reader.places
     if Field.ROUND in places and Field.EVENT not in places:
         places.setdefault(Field.HAND, places[Field.ROUND])
     players: tuple[str, ...] = ()
@@ -28,11 +28,11 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
             if row is table.header or all(
                 not is_blank(text) and not re.search(r"\d", text) for text in texts
             ):
-                players = tuple(_player(text) for text in texts)  # The next pad down the page.
+                players = tuple(reader.spelt(_player(text)) for text in texts)  # The next pad down the page.
                 continue
             if not players:
                 raise SheetError("A pad needs a row that names its two players.")
-            line = reader.begin(Cells(row, places), players)
+            line = reader.begin(reader.cells(row), players)
             first, second = (count(t, f"{p}'s score") or 0 for t, p in zip(texts, players, strict=True))
             line.totals = (first, second)
             lines.append(line)

@@ -1,9 +1,9 @@
 """The "Upcard setup" column of an exported sheet: what standings depend on that no score says.
 
-A cell is a JSON object with a `version`. An event's first row carries `season` and `event` (their settings)
-and `play` (the `rules` and `length` of its matches). A match's first row may carry its own `play`, `match`
-(its `table` and `ending`) and `players` (the `seed`, `withdrawn` and `guest` of each, the first time they
-appear in the event).
+A cell is a JSON object with a `version`. An event's first row carries the settings of its `league`, `season`
+and `event`, and `play`: the `rules` and `length` of its matches. A match's first row may carry its own
+`play`, `match` (its `table`, `ending`, and whether its round is only `scheduled`) and `players` (the `seed`,
+`withdrawn` and `guest` of each, the first time that they appear in the event).
 """
 
 import json
@@ -14,6 +14,13 @@ from games.gin.rules import Rules
 from sheets.reading.refusals import BadCell
 
 VERSION = 1
+LEAGUE_SETTINGS = ("tiebreaks",)
+SEASON_SETTINGS = ("method", "best_events", "minimum_matches")
+EVENT_SETTINGS = (
+    *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "finished"),
+    *("length_kind", "length_count", "win_points", "draw_points", "bye_points", "tiebreaks"),
+)
+_PARTS = ("league", "season", "event", "match")
 _DAMAGED = "the Upcard setup has been changed and cannot be read. Restore the cell, or empty it."
 
 
@@ -32,6 +39,7 @@ class Play:
 
 @dataclass(frozen=True)
 class Setup:
+    league: dict[str, Any]
     season: dict[str, Any]
     event: dict[str, Any]
     match: dict[str, Any]
@@ -52,8 +60,10 @@ def read_setup(text: str) -> Setup | None:
             if kind not in ("games", "best_of", "hands") or not 1 <= int(count) <= 100_000:
                 raise BadCell(_DAMAGED)
             play = Play(Rules.from_dict(given["play"]["rules"]), kind, int(count))
-        season, event, match = (dict(given.get(part, {})) for part in ("season", "event", "match"))
-        return Setup(season, event, match, [dict(player) for player in given.get("players", [])], play)
+        league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)
+        return Setup(
+            league, season, event, match, [dict(player) for player in given.get("players", [])], play
+        )
     except BadCell:
         raise
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):

@@ -60,7 +60,11 @@ def read_table(table: Table, rules: Rules, options: Options) -> Sheet:
     if not table.rows:
         raise SheetError("The sheet has headings, but no rows below them.")
     layout = find_layout(table)
-    sheet = _read_roster(table) if layout is Layout.ROSTER else _read_scores(table, layout, rules, options)
+    sheet = (
+        _read_roster(table, options)
+        if layout is Layout.ROSTER
+        else _read_scores(table, layout, rules, options)
+    )
     if len(sheet.players) > MAX_PLAYERS:
         raise SheetError(f"A sheet can name at most {MAX_PLAYERS:,} players.")
     if unused := [str(column) for column in table.holding(None) if column.sample]:
@@ -94,7 +98,7 @@ def _layout_of(rows: list[Row]) -> Layout | None:
         return None
 
 
-def _read_roster(table: Table) -> Sheet:
+def _read_roster(table: Table, options: Options) -> Sheet:
     names: list[str] = []
     trouble: list[Problem | Question] = []
     places = table.places
@@ -109,7 +113,7 @@ def _read_roster(table: Table) -> Sheet:
             trouble += cause.at(row.number)
     if trouble:
         raise SheetError(*trouble)
-    spelling = spellings(names)
+    spelling = spellings(names, options.same)
     sheet = Sheet(Layout.ROSTER, list(dict.fromkeys(spelling[values.folded(name)] for name in names)))
     if repeats := len(names) - len(sheet.players):
         sheet.notes.append(f"{repeats:,} of the rows repeat a name. Each name is one player.")
@@ -118,7 +122,7 @@ def _read_roster(table: Table) -> Sheet:
 
 def _read_scores(table: Table, layout: Layout, rules: Rules, options: Options) -> Sheet:
     reader = LineReader(table, rules, options)
-    places = table.places
+    places = reader.places
     if layout is Layout.PAD:
         lines = pad.read_pad(table, reader)
         lists_games = Field.HAND not in places and bool({Field.GAME, Field.DATE} & set(places))

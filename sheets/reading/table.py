@@ -1,7 +1,7 @@
 """Find the table in a sheet: its header, what each column holds, and the rows that carry data."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
@@ -58,8 +58,8 @@ class Table:
 class Cells:
     """A row, looked up by what its columns hold."""
 
-    def __init__(self, row: Row, places: Mapping[Field, int]) -> None:
-        self.number, self.places = row.number, places
+    def __init__(self, row: Row, places: Mapping[Field, int], spelt: Callable[[str], str] = str) -> None:
+        self.number, self.places, self._spelt = row.number, places, spelt
         self._texts = {field: row.cell(index) for field, index in places.items()}
 
     def __getitem__(self, field: Field) -> str:
@@ -71,7 +71,7 @@ class Cells:
         if not text:
             return None
         for seat, player in enumerate(players):
-            if folded(unescaped(text)) == folded(player):
+            if folded(unescaped(self._spelt(text))) == folded(player):
                 return seat
         if is_blank(text) or keyword(text) in ("draw", "tie", "none", "nobody"):
             return None

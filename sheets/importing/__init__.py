@@ -1,0 +1,1 @@
+"""From a sheet that has been read to rows in a league, and back out again."""

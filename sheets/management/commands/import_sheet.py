@@ -1,0 +1,171 @@
+import json
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError
+from django.db import transaction
+from league.clubs import create_league, differences
+from rich.console import Console
+from rich.table import Table
+
+from games.gin.rules import PRESETS, Rules, RulesError, preset
+from league.models import League
+from sheets.importing.planning import Plan, plan_import, remembering
+from sheets.importing.storing import import_sheet
+from sheets.management.sites import file_error, find_league, migrate_if_needed
+from sheets.reading.fields import Field
+from sheets.reading.options import ANSWERS, Options
+from sheets.reading.refusals import SheetError, listed
+from sheets.reading.rows import MAX_BYTES, tidy
+from sheets.reading.sheet import read_sheet
+
+_GAMES_SHOWN = 40
+_HELP = {
+    "season": "the season for games that the sheet puts in none (default: the current one)",
+    "event": "the event for games that the sheet puts in none (default: “Imported games”)",
+    "header_row": "the number of the row of headings, or 0 if there is none",
+    "tab": "which tab of a workbook to read",
+    "encoding": "the encoding of a text file that is not UTF-8, UTF-16 or cp1252",
+    "date": "the date of games that the sheet does not date (default: today)",
+    "year": "the year of dates written without one",
+    "dates": "the order of day, month and year in a date such as 03/04/26",
+    "pad": "whether a pad's numbers are the points of each hand or running totals",
+    "trust": "what to go by when a row's points contradict its deadwood",
+    "overnight": "whether a game left unfinished on one date goes on at the next",
+    "changed": "what to do with a game that has changed since the sheet was last imported",
+}
+
+
+def pair(text: str) -> tuple[str, str]:
+    left, _, right = tidy(text).rpartition("=")
+    if not left or not right:
+        raise ArgumentTypeError(f"{text!r} needs two sides with = between them")
+    return left.strip(), right.strip()
+
+
+class Command(BaseCommand):
+    help = (
+        "Import a score sheet or a roster (CSV, TSV or xlsx) into a league, creating the league if it is new."
+    )
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", metavar="FILE", help="the sheet, or - for standard input")
+        add("--league", required=True, metavar="NAME")
+        add("--rules", metavar="NAME", help=f"{listed(PRESETS, 'or')} (default: the league's, or classic)")
+        add("--dry-run", action="store_true", help="show what would be imported, and change nothing")
+        add("--json", action="store_true")
+        for flag, dest, metavar, text in (
+            ("--set", "settings_changed", "KEY=VALUE", "change one of the rules, as in target=150"),
+            (
+                "--column",
+                "columns",
+                "COLUMN=FIELD",
+                f"what a column (a heading or letter) holds: {', '.join(Field)}",
+            ),
+            ("--same", "same", "WRONG=RIGHT", "read one name as another"),
+        ):
+            add(flag, dest=dest, metavar=metavar, help=text, type=pair, action="append", default=[])
+        for name, text in _HELP.items():
+            add(f"--{name.replace('_', '-')}", default="", choices=ANSWERS.get(name), help=text)
+
+    def handle(self, *args: Any, **given: Any) -> None:
+        data = _read(given["file"])
+        migrate_if_needed()
+        try:
+            league, plan = _run(data, given)
+        except (RulesError, ValidationError) as error:
+            raise CommandError(" ".join(getattr(error, "messages", [str(error)]))) from error
+        except SheetError as error:
+            if given["json"]:
+                problems, questions = map(asdict, error.problems), map(asdict, error.questions)
+                refusal = {"error": str(error), "problems": [*problems], "questions": [*questions]}
+                self.stdout.write(json.dumps(refusal))
+            raise CommandError(f"Nothing was imported.\n{error}") from error
+        if given["json"]:
+            self.stdout.write(json.dumps(_report(league, plan, given["dry_run"])))
+        else:
+            self._show(league, plan, given["dry_run"])
+
+    def _show(self, league: League, plan: Plan, dry_run: bool) -> None:
+        console = Console(markup=False, emoji=False, highlight=False)
+        games = plan.sheet.games
+        table = Table("Row", "Date", "Players", "Score", "Winner", box=None, pad_edge=False)
+        for game in games[:_GAMES_SHOWN]:
+            line, winner = game.first, game.winner_name or ("drawn" if game.over else "unfinished")
+            score = "–".join(map(str, game.totals))
+            table.add_row(str(line.row), str(line.date or ""), " v ".join(line.players), score, winner)
+        lines = [f"… and {len(games) - _GAMES_SHOWN:,} more."] if len(games) > _GAMES_SHOWN else []
+        if plan.new_players:
+            lines.append(f"New players: {listed(plan.new_players)}.")
+        lines += [f'{a} looks like {b}. If they are one, use --same "{a}={b}".' for a, b in plan.lookalikes]
+        lines += plan.notes
+        if not plan.summary:
+            lines.append(f"{league} already has everything in this sheet.")
+        else:
+            lines.append(f"{'Would add' if dry_run else 'Added'} {plan.summary} to {league}.")
+        with console.capture() as drawn:
+            console.print(table)
+        text = "\n".join([f"Read as {plan.sheet.layout}.", *([drawn.get()] if games else []), *lines])
+        encoding = (
+            console.encoding
+        )  # A terminal that cannot show a name must not hide that the import worked.
+        self.stdout.write(text.encode(encoding, "replace").decode(encoding))
+
+
+def _read(name: str) -> bytes:
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise file_error(name, error) from error
+
+
+def _run(data: bytes, given: dict[str, Any]) -> tuple[League, Plan]:
+    answers = {name: tidy(given[name]) for name in _HELP}
+    options = Options(dict(given["columns"]), dict(given["same"]), **answers)
+    league = find_league(given["league"])
+    base = preset(given["rules"]) if given["rules"] else league.rules if league else Rules()
+    rules = base.changed(dict(given["settings_changed"]))
+    options = remembering(league, options) if league else options
+    sheet = read_sheet(data, rules, options)
+    with transaction.atomic():
+        # Looked for again, now that no other import can be creating it.
+        if (league := find_league(given["league"])) is None:
+            name = next(name for name in PRESETS if PRESETS[name] == base)
+            league = create_league(given["league"], preset=name, house_rules=differences(name, rules))
+        if given["dry_run"]:
+            plan = plan_import(league, sheet, options)
+            transaction.set_rollback(True)
+        else:
+            plan = import_sheet(league, sheet, options, name=tidy(Path(given["file"]).name), by=None)
+        return league, plan
+
+
+def _report(league: League, plan: Plan, dry_run: bool) -> dict[str, Any]:
+    fresh = {game.first.row for match in plan.new for game in match.games}
+    return {
+        "league": league.name,
+        "dry_run": dry_run,
+        "layout": plan.sheet.layout.name.lower(),
+        "games": [
+            {
+                "players": game.first.players,
+                "totals": game.totals,
+                "winner": game.winner_name,
+                "date": game.first.date and game.first.date.isoformat(),
+                "finished": game.over,
+                "new": game.first.row in fresh,
+            }
+            for game in plan.sheet.games
+        ],
+        "new_games": plan.new_games,
+        "new_players": plan.new_players,
+        "lookalikes": plan.lookalikes,
+        "notes": plan.notes,
+    }

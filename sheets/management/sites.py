@@ -1,0 +1,41 @@
+"""What the commands of this app do before their own work."""
+
+from pathlib import Path
+
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from league.models import League
+from sheets.reading.refusals import listed, quoted
+from sheets.reading.rows import tidy
+from sheets.reading.values import folded
+
+
+def migrate_if_needed() -> None:
+    """So that a command works on a new data folder, where `serve` has never run."""
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", interactive=False, verbosity=0)
+
+
+def find_league(name: str) -> League | None:
+    """The league with this name in any letter case, or else with this address."""
+    leagues = list(League.objects.all())
+    named = [league for league in leagues if folded(league.name) == folded(tidy(name))]
+    addressed = next((league for league in leagues if league.slug == name), None)
+    if len(named) > 1 and not addressed:
+        slugs = listed((league.slug for league in named), "or")
+        raise CommandError(f"Several leagues are called {quoted(name)}. Give the address of one: {slugs}.")
+    return named[0] if len(named) == 1 else addressed
+
+
+def require_league(name: str) -> League:
+    if league := find_league(name):
+        return league
+    known = [quoted(league.name) for league in League.objects.all()[:20]]
+    raise CommandError(f"There is no league {quoted(name)}. There are {listed(known or ['none yet'])}.")
+
+
+def file_error(path: Path | str, error: OSError) -> CommandError:
+    return CommandError(f"{path}: {error.strerror or error}.")

@@ -1,0 +1,50 @@
+"""What was imported, so that importing it again adds nothing and an import can be undone."""
+
+from django.conf import settings
+from django.db import models
+
+from league.models import Fixture, League
+
+
+class Upload(models.Model):
+    """A sheet waiting between its preview and its import."""
+
+    league = models.ForeignKey(League, models.CASCADE, related_name="sheet_uploads")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="sheet_uploads")
+    name = models.CharField(max_length=200)
+    data = models.BinaryField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class SheetImport(models.Model):
+    league = models.ForeignKey(League, models.CASCADE, related_name="sheet_imports")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="sheet_imports"
+    )
+    name = models.CharField(max_length=200, help_text="The file's name.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone = models.BooleanField(default=False)
+    summary = models.CharField(max_length=200, help_text="What it added, in words.")
+    same = models.JSONField(default=dict, help_text="Misspelt names and the right ones, for later imports.")
+    created = models.JSONField(default=dict, help_text="By model, the ids of the players, events... it made.")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ImportedFixture(models.Model):
+    sheet_import = models.ForeignKey(SheetImport, models.CASCADE, related_name="fixtures")
+    fixture = models.ForeignKey(Fixture, models.CASCADE, related_name="+")
+    fingerprint = models.CharField(max_length=32, help_text="Of what the sheet said: corrections leave it.")
+    added_hands = models.JSONField(
+        null=True, blank=True, help_text="If the import only carried the match on: the ids of its hands."
+    )
+
+    def __str__(self) -> str:
+        return f"{self.fixture} from {self.sheet_import}"
