@@ -10,6 +10,7 @@ from games import bulk, writing
 from games.gin.scoring import HandFacts
 from games.history import Recorder
 from games.models import Game, Hand, Match
+from league.brackets import follow_correction
 from league.models import Fixture, Round
 from league.settling import settle_result
 
@@ -105,6 +106,7 @@ def changing(fixture: Fixture) -> Iterator[Match]:
             fixture.confirmed_0 = fixture.confirmed_1 = False
             Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
             settle_result(fixture)
+            fixture.notes = list(dict.fromkeys([*fixture.notes, *follow_correction(fixture.event)]))
 
 
 def _playable_match(fixture: Fixture) -> Match:

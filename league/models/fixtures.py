@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Self
 
 from django.db import models
@@ -45,6 +46,9 @@ class Fixture(models.Model):
     confirmed_1 = models.BooleanField(default=False, help_text="Away has agreed to the result as it stands.")
     disputed_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="disputes")
     dispute = models.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
+
+    #: What changes made through this object did to the rest of a knockout, in sentences. Not stored.
+    notes: Sequence[str] = ()
 
     objects = FixtureQuerySet.as_manager()
     history = HistoricalRecords()
