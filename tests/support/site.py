@@ -14,6 +14,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+UPCARD = (sys.executable, "-m", "upcard")
 open_url = build_opener(ProxyHandler({})).open
 
 
@@ -39,21 +40,21 @@ def environment(data, **variables):
 
 
 def upcard(*arguments, env):
-    command = [sys.executable, "-m", "upcard", *map(str, arguments)]
+    command = [*UPCARD, *map(str, arguments)]
     return subprocess.run(command, env=env, cwd=CHECKOUT, capture_output=True, text=True, timeout=180)
 
 
 class Site:
     """One `upcard serve`. What it prints is in `output`."""
 
-    def __init__(self, env, log, *flags, port=None):
+    def __init__(self, env, log, *flags, port=None, program=UPCARD, cwd=CHECKOUT):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env, self.log = env, log
-        command = [sys.executable, "-m", "upcard", "serve", "--port", str(self.port), *flags]
+        command = [*program, "serve", "--port", str(self.port), *flags]
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                command, env=env, cwd=CHECKOUT, stdout=output, stderr=output, start_new_session=True
+                command, env=env, cwd=cwd, stdout=output, stderr=output, start_new_session=True
             )
 
     @property
@@ -87,9 +88,9 @@ def start_site(tmp_path):
     """Start sites, by default on a new data folder with no settings, and end them after the test."""
     sites = []
 
-    def start(*flags, env=None, port=None):
+    def start(*flags, env=None, **options):
         env = env or environment(tmp_path / "data", UPCARD_MATCH_PROCESSES="1")
-        sites.append(site := Site(env, tmp_path / f"serve-{len(sites)}.log", *flags, port=port))
+        sites.append(site := Site(env, tmp_path / f"serve-{len(sites)}.log", *flags, **options))
         wait_until(site.answers)
         return site
 
