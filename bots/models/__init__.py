@@ -1,0 +1,27 @@
+from bots.models.bots import HOUSE, Bot, BotFile, Entrant, HeldUpload, Version
+from bots.models.contests import Contest, Student
+from bots.models.duels import Duel, Fault, Log
+from bots.models.events import Run, Rung
+from bots.models.jobs import Block, Job, Validation
+from bots.models.workers import Queue, Worker
+
+__all__ = [
+    "HOUSE",
+    "Block",
+    "Bot",
+    "BotFile",
+    "Contest",
+    "Duel",
+    "Entrant",
+    "Fault",
+    "HeldUpload",
+    "Job",
+    "Log",
+    "Queue",
+    "Run",
+    "Rung",
+    "Student",
+    "Validation",
+    "Version",
+    "Worker",
+]

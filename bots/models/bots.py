@@ -1,0 +1,135 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+from bots.arena.runtimes import RUNTIMES
+from league.models import Player
+
+HOUSE = "house"
+"""The runtime of the bots that ship with Upcard. Every worker has it, with or without a sandbox."""
+
+
+class BotFile(models.Model):
+    """An upload's files, packed. They go when their owner's account goes."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="bot_files")
+    sha256 = models.CharField(max_length=64, db_index=True, help_text="Of `data`. Workers cache it by this.")
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "sha256"], name="bot_file_is_stored_once")]
+
+    def __str__(self) -> str:
+        return self.sha256
+
+
+class HeldUpload(models.Model):
+    """A file that the upload form keeps while it asks a question, so that nobody has to send it twice."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="held_uploads")
+    filename = models.CharField(max_length=255)
+    data = models.BinaryField()
+    framework_filename = models.CharField(max_length=255, blank=True)
+    framework = models.BinaryField(null=True, help_text="What an EAAI entry was written against.")
+    held_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.filename
+
+
+class Bot(models.Model):
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="bots",
+        help_text="Empty for a house bot, and once its author's account is deleted.",
+    )
+    name = models.CharField(max_length=40)
+    house = models.BooleanField(default=False, help_text="It ships with Upcard.")
+    retired = models.BooleanField(default=False, help_text="Its files are gone. Its results stay.")
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                "owner", Lower("name"), condition=Q(retired=False), name="bot_name_is_unique_for_its_owner"
+            ),
+            models.UniqueConstraint(fields=["name"], condition=Q(house=True), name="house_bot_is_unique"),
+        ]
+
+    def __str__(self) -> str:
+        return f"house:{self.name}" if self.house else self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("bots:bot", args=[self.pk])
+
+
+class Version(models.Model):
+    """One upload. What was uploaded never changes; only the verdict on it is added."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending", "being checked"
+        READY = "ready", "ready"
+        FAILED = "failed", "failed"
+
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField(help_text="From 1, in the order of upload.")
+    file = models.ForeignKey(
+        BotFile,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="versions",
+        help_text="Empty for a house bot and a retired one.",
+    )
+    filename = models.CharField(max_length=255, blank=True, help_text="What the upload was called.")
+    sha256 = models.CharField(max_length=64, blank=True, help_text="Of the upload, as `sha256sum` gives it.")
+    runtime = models.CharField(max_length=20)
+    uploaded_at = models.DateTimeField(default=timezone.now)
+    status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
+    seconds_a_game = models.FloatField(null=True, blank=True, help_text="Its CPU time, as validation found.")
+
+    class Meta:
+        ordering = ["bot_id", "-number"]
+        constraints = [models.UniqueConstraint(fields=["bot", "number"], name="version_number_is_unique")]
+
+    def __str__(self) -> str:
+        return str(self.bot) if self.runtime == HOUSE else f"{self.bot} v{self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("bots:version", args=[self.bot_id, self.number])
+
+    @property
+    def ready(self) -> bool:
+        return self.status == self.Status.READY
+
+    @property
+    def pending(self) -> bool:
+        return self.status == self.Status.PENDING
+
+    @property
+    def language(self) -> str:
+        return RUNTIMES["python" if self.runtime == HOUSE else self.runtime].label
+
+
+class Entrant(models.Model):
+    """A bot's place in a league, where it is a player like any other."""
+
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="entrants")
+    player = models.OneToOneField(Player, models.CASCADE, related_name="entrant")
+    benched = models.ForeignKey(
+        Version,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="A version that kept faulting, which this league's ladders no longer play.",
+    )
+
+    def __str__(self) -> str:
+        return f"{self.bot} in {self.player.league}"

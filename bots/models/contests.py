@@ -1,0 +1,106 @@
+import secrets
+from datetime import datetime
+from typing import Self
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from bots.arena.limits import Limits
+from league.models import League
+
+_UNMISTAKABLE = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(_UNMISTAKABLE) for _ in range(10))
+
+
+def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Contest(models.Model):
+    """Who may enter a league of bots, and within what limits. A league without one has the defaults."""
+
+    class Admission(models.TextChoices):
+        OPEN = "open", "anyone who can see the league"
+        CODE = "code", "whoever has the invitation code"
+        ROSTER = "roster", "only the students on the roster"
+
+    league = models.OneToOneField(League, models.CASCADE, related_name="contest")
+    admission = models.CharField(
+        "who may enter", max_length=10, choices=Admission.choices, default=Admission.OPEN
+    )
+    code = models.CharField("invitation code", max_length=10, unique=True, default=new_code)
+    deadline = models.DateTimeField(
+        null=True, blank=True, help_text="The last valid version uploaded before it is the one that plays."
+    )
+    time_zone = models.CharField(
+        max_length=64, default="UTC", help_text="Deadlines are typed and shown in this zone."
+    )
+    cpu_seconds = models.PositiveSmallIntegerField(
+        "CPU seconds a game", default=30, validators=_between(1, 600)
+    )
+    memory_mb = models.PositiveSmallIntegerField("memory in MB", default=512, validators=_between(64, 8192))
+    runtimes = models.JSONField("languages", default=list, blank=True, help_text="Empty allows them all.")
+    bots_per_author = models.PositiveSmallIntegerField(default=5, validators=_between(1, 100))
+    block_games = models.PositiveSmallIntegerField(
+        "games in a block",
+        default=100,
+        validators=_between(2, 1000),
+        help_text="A match is played and stored in blocks. A bot's process lives for half a block.",
+    )
+
+    def __str__(self) -> str:
+        return str(self.league)
+
+    def get_absolute_url(self) -> str:
+        return reverse("bots:contest", args=[self.league.slug])
+
+    @classmethod
+    def of(cls, league: League) -> Self:
+        stored = cls.objects.filter(league=league).first() or cls(time_zone=settings.TIME_ZONE)
+        stored.league = league
+        return stored
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(cpu_seconds=self.cpu_seconds, memory_mb=self.memory_mb)
+
+    def allows(self, runtime: str) -> bool:
+        return not self.runtimes or runtime in self.runtimes
+
+    def deadline_with(self, extension: datetime | None) -> datetime | None:
+        return max(self.deadline, extension) if self.deadline and extension else self.deadline
+
+
+class Student(models.Model):
+    """An author in one league: on its roster, or there by its code, or by having entered a bot."""
+
+    league = models.ForeignKey(League, models.CASCADE, related_name="students")
+    name = models.CharField(max_length=80)
+    reference = models.CharField(
+        max_length=120, blank=True, help_text="The teacher's own handle on them: an address or a number."
+    )
+    code = models.CharField(max_length=10, unique=True, default=new_code, help_text="Claims this place.")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="studies",
+        help_text="Empty until they use their code.",
+    )
+    hands_in = models.BooleanField(
+        default=False, help_text="They joined by a code, and were told that organisers get their source."
+    )
+    extension = models.DateTimeField(null=True, blank=True, help_text="Their own, later deadline.")
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [models.UniqueConstraint(fields=["league", "user"], name="student_joins_once")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,117 @@
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from bots.arena.limits import Limits
+from bots.arena.statistics import Tally
+from bots.models.bots import Bot, Version
+from games.models import SEATS, Match
+from league.models import Event
+
+
+class DuelQuerySet(models.QuerySet["Duel"]):
+    def of(self, bot: Bot) -> Self:
+        versions = bot.versions.values("pk")
+        return self.filter(Q(home__in=versions) | Q(away__in=versions))
+
+    def in_play(self) -> Self:
+        return self.filter(match__over=False)
+
+    def counted(self) -> Self:
+        return self.exclude(match__ending=Match.Ending.VOID)
+
+    def for_display(self) -> Self:
+        return self.select_related("match", "home__bot", "away__bot", "event__season__league")
+
+
+class Duel(models.Model):
+    """What makes a match one between bots: the versions, seed and limits, all fixed before play.
+
+    It shares its match's id. `home` has seat 0 in every stored game, whichever cards it was dealt.
+    """
+
+    class Kind(models.TextChoices):
+        FIXTURE = "fixture", "league match"  # The only kind that has a fixture, and counts in a table.
+        YARDSTICK = "yardstick", "against a yardstick"
+        CHALLENGE = "challenge", "unrated challenge"
+        TEST = "test", "version test"  # It stops as soon as the answer is clear.
+
+    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="duel")
+    kind = models.CharField(max_length=10, choices=Kind.choices, default=Kind.FIXTURE)
+    event = models.ForeignKey(Event, models.SET_NULL, null=True, blank=True, related_name="duels")
+    challenger = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="challenges",
+        help_text="Who asked for a challenge or a test.",
+    )
+    home = models.ForeignKey(Version, models.PROTECT, related_name="home_duels")
+    away = models.ForeignKey(Version, models.PROTECT, related_name="away_duels")
+    seed = models.CharField(max_length=64, editable=False, help_text="Secret until the match is over.")
+    block_games = models.PositiveSmallIntegerField()
+    cpu_seconds = models.PositiveSmallIntegerField("CPU seconds a game")
+    memory_mb = models.PositiveSmallIntegerField("memory in MB")
+    sums = models.JSONField(null=True, editable=False, help_text="A cache: its blocks' tallies, added up.")
+    pruned = models.BooleanField(default=False, help_text="Its replays and logs are gone. Its scores stay.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = DuelQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.home} v {self.away}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("league:match" if self.kind == self.Kind.FIXTURE else "bots:duel", args=[self.pk])
+
+    @property
+    def versions(self) -> tuple[Version, Version]:
+        return self.home, self.away
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(cpu_seconds=self.cpu_seconds, memory_mb=self.memory_mb)
+
+    @property
+    def tally(self) -> Tally:
+        """The duplicate pairs played so far, from seat 0's side."""
+        return Tally.from_dict(self.sums) if self.sums else Tally()
+
+
+class Fault(models.Model):
+    """Why a bot forfeited a game."""
+
+    duel = models.ForeignKey(Duel, models.CASCADE, related_name="faults")
+    seat = models.PositiveSmallIntegerField(choices=SEATS)
+    game = models.PositiveIntegerField(help_text="The game's number in the match.")
+    hand = models.PositiveSmallIntegerField(help_text="The hand's number in the game.")
+    move = models.PositiveSmallIntegerField(help_text="How many moves of that hand had been made.")
+    moves = models.BinaryField(null=True, help_text="That hand up to the fault, packed, if it had been dealt.")
+    reason = models.TextField(blank=True, help_text="For its author only: a traceback quotes the source.")
+
+    class Meta:
+        ordering = ["duel_id", "game"]
+
+    def __str__(self) -> str:
+        return f"Fault in game {self.game} of match {self.duel_id}"
+
+
+class Log(models.Model):
+    """What one bot printed in one game."""
+
+    duel = models.ForeignKey(Duel, models.CASCADE, related_name="logs", db_index=False)
+    game = models.PositiveIntegerField(help_text="The game's number in the match.")
+    seat = models.PositiveSmallIntegerField(choices=SEATS)
+    lines = models.JSONField(help_text="A list of [hand's number, moves made before it was printed, text].")
+
+    class Meta:
+        ordering = ["duel_id", "game", "seat"]
+        constraints = [models.UniqueConstraint(fields=["duel", "game", "seat"], name="log_is_stored_once")]
+
+    def __str__(self) -> str:
+        return f"Log of game {self.game} of match {self.duel_id}"

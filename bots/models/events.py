@@ -1,0 +1,60 @@
+import secrets
+
+from django.db import models
+
+from bots.models.bots import Bot, Version
+from league.models import Event, Player
+
+
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
+class Run(models.Model):
+    """The playing of one event in a league of bots."""
+
+    event = models.OneToOneField(Event, models.CASCADE, related_name="run")
+    secret = models.CharField(
+        max_length=64,
+        default=new_secret,
+        editable=False,
+        help_text="Never shown. The seed of each match in a round is a keyed hash of it.",
+    )
+    paused = models.BooleanField(default=False, help_text="Blocks in play finish, and no others start.")
+    late_entries = models.BooleanField(
+        default=False, help_text="A bot that is uploaded while the event is in play joins it."
+    )
+    yardsticks = models.ManyToManyField(
+        Bot, blank=True, related_name="+", help_text="House bots that every entry also plays, for its grade."
+    )
+    fitted = models.CharField(
+        max_length=64, blank=True, editable=False, help_text="A ladder: a digest of what it was ranked from."
+    )
+
+    def __str__(self) -> str:
+        return str(self.event)
+
+
+class Rung(models.Model):
+    """One row of a ladder's table: a cache of the ranking, which `bots.ladder` keeps."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="rungs")
+    player = models.ForeignKey(Player, models.CASCADE, related_name="rungs")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="rungs")
+    rank = models.PositiveIntegerField()
+    rating = models.FloatField()
+    margin = models.FloatField(help_text="The rating's 95% interval reaches this far on either side.")
+    games = models.PositiveIntegerField()
+    best_rank = models.PositiveIntegerField(help_text="The highest place that its games leave open.")
+    worst_rank = models.PositiveIntegerField(help_text="The lowest.")
+
+    class Meta:
+        ordering = ["event_id", "rank"]
+        constraints = [models.UniqueConstraint(fields=["event", "player"], name="player_has_one_rung")]
+
+    def __str__(self) -> str:
+        return f"{self.rank}. {self.version}"
+
+    @property
+    def too_close_to_call(self) -> bool:
+        return self.best_rank != self.worst_rank

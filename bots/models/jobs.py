@@ -1,0 +1,91 @@
+"""Work for a worker. The rows are the queue; a Celery message only says to come and look."""
+
+from typing import Self, TypeVar
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from bots.models.bots import Version
+from bots.models.duels import Duel
+from league.models import League
+
+MAX_ATTEMPTS = 5
+
+J = TypeVar("J", bound="Job")
+
+
+class JobQuerySet(models.QuerySet[J]):
+    def claimable(self) -> Self:
+        return self.filter(done=False, due_at__lte=Now(), attempts__lt=MAX_ATTEMPTS)
+
+    def running(self) -> Self:
+        return self.filter(done=False, due_at__gt=Now(), lease__isnull=False)
+
+    def stuck(self) -> Self:
+        """Out of attempts. They wait for an administrator."""
+        return self.filter(Q(lease=None) | Q(due_at__lte=Now()), done=False, attempts__gte=MAX_ATTEMPTS)
+
+
+class Job(models.Model):
+    """Something that one worker at a time holds by a lease. `bots.work.leases` has the rules."""
+
+    done = models.BooleanField(default=False)
+    turn = models.PositiveBigIntegerField(default=0, help_text="Lower turns are claimed first.")
+    due_at = models.DateTimeField(
+        db_default=Now(), help_text="It can be claimed from then: when its lease, or a pause, runs out."
+    )
+    lease = models.UUIDField(null=True, blank=True, help_text="Known only to the worker that holds it.")
+    attempts = models.PositiveSmallIntegerField(default=0, help_text="Claims that were not handed back.")
+    worker = models.CharField(max_length=255, blank=True, help_text="Who claimed it last.")
+    error = models.TextField(blank=True, help_text="What went wrong on our side in the last attempt.")
+
+    class Meta:
+        abstract = True
+
+
+class Validation(Job):
+    """A version's trial against a house bot, and the report that its author reads."""
+
+    version = models.OneToOneField(Version, models.CASCADE, related_name="validation")
+    league = models.ForeignKey(
+        League, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Whose rules and limits."
+    )
+    hands = models.PositiveIntegerField(default=0, help_text="How many it played.")
+    problem = models.TextField(blank=True, help_text="Why it failed.")
+    log = models.TextField(blank=True, help_text="What it printed.")
+
+    objects = JobQuerySet["Validation"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=Q(done=False), name="validations_to_do")]
+
+    def __str__(self) -> str:
+        return f"Validation of {self.version}"
+
+
+class BlockQuerySet(JobQuerySet["Block"]):
+    def wanted(self) -> Self:
+        """Those still to be played: not of a match that an organiser has since ended."""
+        return self.filter(done=False, duel__match__over=False)
+
+    def unpaused(self) -> Self:
+        return self.exclude(duel__event__run__paused=True)
+
+
+class Block(Job):
+    """A run of a match's games: the unit of leasing and of storage."""
+
+    duel = models.ForeignKey(Duel, models.CASCADE, related_name="blocks", db_index=False)
+    number = models.PositiveIntegerField(help_text="Its place in the match, from 0.")
+    tally = models.JSONField(null=True, blank=True, help_text="The sums of its games, once played.")
+    seconds = models.FloatField(default=0, help_text="How long it held a worker.")
+
+    objects = BlockQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["duel", "number"], name="block_number_is_unique")]
+        indexes = [models.Index(fields=["turn", "id"], condition=Q(done=False), name="blocks_to_play")]
+
+    def __str__(self) -> str:
+        return f"Block {self.number + 1} of match {self.duel_id}"

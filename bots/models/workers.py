@@ -1,0 +1,48 @@
+from datetime import timedelta
+from typing import Self
+
+from django.db import models
+from django.db.models.functions import Now
+
+PRESENT_FOR = timedelta(minutes=2)
+
+
+class Queue(models.Model):
+    """One of Celery's queues. Its row keeps the sweep from flooding it with wake-ups."""
+
+    class Name(models.TextChoices):
+        MATCHES = "matches"
+        CHORES = "chores"
+
+    name = models.CharField(max_length=10, primary_key=True, choices=Name.choices)
+    woken_at = models.DateTimeField(null=True, help_text="When the wake-up still unanswered was sent.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def present(self) -> Self:
+        return self.filter(seen_at__gt=Now() - PRESENT_FOR)
+
+    def serving(self, queue: str) -> Self:
+        return self.filter(queues__contains=queue)
+
+
+class Worker(models.Model):
+    """What a Celery worker last said of itself."""
+
+    name = models.CharField(max_length=255, unique=True)
+    queues = models.CharField(max_length=255, help_text="With commas between.")
+    slots = models.PositiveSmallIntegerField(default=1, help_text="How many jobs it runs at once.")
+    runtimes = models.JSONField(default=list, help_text="The languages installed on its machine.")
+    sandbox_problem = models.TextField(blank=True, help_text="Why it cannot run uploads, and what to do.")
+    seen_at = models.DateTimeField(db_default=Now())
+
+    objects = WorkerQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
