@@ -11,6 +11,7 @@ from league.pages.frame import league_page, page_of
 
 _FEATURED_EVENTS = 2
 _FRONT_ROWS = 10
+_EMBEDDED_ROWS = 200
 
 
 def league(request: HttpRequest, slug: str) -> HttpResponse:
@@ -63,5 +64,5 @@ def embed(request: HttpRequest, slug: str, pk: int | None = None) -> HttpRespons
     else:
         shown = get_object_or_404(Event, pk=pk, season__league=league, hidden=False)
         table = standings.event_table(shown)
-    context = {"league": league, "shown": shown, "page": page_of(table, request.GET.get("page"))}
+    context = {"league": league, "shown": shown, "page": page_of(table, 1, _EMBEDDED_ROWS)}
     return render(request, "league/embed.html", context)

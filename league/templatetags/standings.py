@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 from django.core.paginator import Page
 
+from accounts.addresses import public_url
 from league import standings
 from league.models import Event, Round
 from league.models.fixtures import FixtureQuerySet
@@ -33,6 +34,11 @@ def fixtures_of(shown: Round | Event, most: int) -> FixtureQuerySet:
     """A round's first tables, or an event's latest matches."""
     order = ("table", "pk") if isinstance(shown, Round) else ("-pk",)
     return shown.fixtures.for_display().order_by(*order)[:most]
+
+
+@register.simple_tag(takes_context=True)
+def public_address(context: template.RequestContext, path: str) -> str:
+    return public_url(context.request, path)
 
 
 @register.filter

@@ -1,0 +1,109 @@
+"""The database itself refuses records that make no sense, whoever writes them."""
+
+import pytest
+from django.db import IntegrityError
+
+from games import bulk, deriving
+from games.gin.rules import PRESETS, Rules
+from games.gin.scoring import HandFacts
+from games.lengths import Length, match_winner
+from games.models import Game, Hand, Match
+from games.writing import new_match
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def game():
+    match = new_match(Rules(), Length())
+    match.save()
+    return Game.objects.create(match=match, number=1)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"knocker": 0},
+        {"knocker": 2, "knocker_deadwood": 1, "defender_deadwood": 5},
+        {"knocker_deadwood": 1, "defender_deadwood": 5},
+        {"knocker": 0, "knocker_deadwood": -1, "defender_deadwood": 5},
+        {"knocker": 0, "knocker_deadwood": 1, "defender_deadwood": 5, "big_gin": True},
+        {"knocker": 0, "knocker_deadwood": 1, "defender_deadwood": 5, "winner": 0, "points": 4},
+        {"winner": 0},
+        {"points": 4},
+        {"big_gin": True},
+    ],
+    ids=str,
+)
+def test_a_hand_is_a_showdown_or_points_or_cancelled(game, fields):
+    with pytest.raises(IntegrityError):
+        Hand.objects.create(game=game, number=1, **fields)
+
+
+def test_two_hands_cannot_share_a_place(game):
+    Hand.objects.create(game=game, number=1)
+    with pytest.raises(IntegrityError):
+        Hand.objects.create(game=game, number=1)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"number": 1},
+        {"number": 0},
+        {"number": 2, "first_dealer": 2},
+        {"number": 2, "ending": "forfeit"},
+        {"number": 2, "forfeited_by": 0},
+        {"number": 2, "ending": "totals", "total_0": 100},
+        {"number": 2, "total_0": 100, "total_1": 3},
+    ],
+    ids=str,
+)
+def test_a_game_has_its_own_number_and_the_facts_of_its_ending(game, fields):
+    with pytest.raises(IntegrityError):
+        Game.objects.create(match=game.match, **fields)
+
+
+def test_a_match_in_play_has_no_winner(game):
+    with pytest.raises(IntegrityError):
+        Match.objects.update(winner=0)
+
+
+@pytest.mark.parametrize(
+    ("games", "points", "winner"),
+    [((2, 1), (200, 290), 0), ((1, 1), (150, 160), 1), ((1, 1), (150, 150), None)],
+)
+def test_a_match_goes_to_games_then_to_points(games, points, winner):
+    assert match_winner(games, points) == winner
+
+
+def won_by(seat, number):
+    return bulk.PlayedGame(Game(number=number), [HandFacts(seat, 0, 80)], [b"\x01moves"])
+
+
+def test_blocks_of_games_can_arrive_in_any_order():
+    match = new_match(PRESETS["classic"], Length("games", 4))
+    match.save()
+    bulk.add_games(match, [won_by(0, 3), won_by(0, 4)])
+    assert (match.over, match.score) == (False, (2, 0))
+    bulk.add_games(match, [won_by(1, 1), won_by(0, 2)])
+    assert (match.over, match.winner, match.score, match.points) == (True, 0, (3, 1), (315, 105))
+    assert (match.gins_0, match.gins_1) == (3, 1)
+    assert not Hand.history.exists()
+
+
+def test_rebuilding_mends_a_spoilt_summary():
+    match = new_match(PRESETS["modern"], Length())
+    bulk.create_matches([(match, [won_by(1, 1)])])
+    Game.objects.update(points_1=1, winner=0)
+    Match.objects.update(points_1=1, winner=0)
+    deriving.rebuild(Match.objects.get())
+    assert Match.objects.values_list("winner", "points_1").get() == (1, 105 * 2 + 100 + 25)
+
+
+def test_erasing_a_match_leaves_nothing_of_it_and_all_of_another(game):
+    Hand.objects.create(game=game, number=1)
+    bulk.create_matches([(new_match(Rules(), Length()), [won_by(0, 1)])])
+    bulk.erase([game.match_id])
+    assert [model.objects.count() for model in (Match, Game, Hand)] == [1, 1, 1]
+    assert [model.history.count() for model in (Match, Game, Hand)] == [0, 0, 0]
