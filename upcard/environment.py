@@ -90,7 +90,3 @@ def database(name: str, sqlite_file: str) -> dict[str, Any]:
 def mail(name: str) -> dict[str, Any]:
     address = url(name, ["smtp", "smtp+tls", "smtp+ssl"], "smtp+tls://user:password@mail.example.org:587")
     return dict(environ.Env.email_url_config(address)) if address else {}
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

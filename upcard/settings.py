@@ -9,6 +9,7 @@ from csp.constants import NONE, SELF
 
 from upcard import datafolder
 from upcard import environment as env
+from upcard.cores import cores
 
 django_stubs_ext.monkeypatch()
 
@@ -21,7 +22,7 @@ UPCARD_SIGNUP = env.choice("UPCARD_SIGNUP", ["open", "invitation", "closed"], "o
 UPCARD_LIMIT_FACTOR = env.number("UPCARD_LIMIT_FACTOR", 1)
 UPCARD_MAX_REQUEST_MB = env.number("UPCARD_MAX_REQUEST_MB", 110)
 UPCARD_WEB_PROCESSES = env.number("UPCARD_WEB_PROCESSES", 2)
-UPCARD_MATCH_PROCESSES = env.number("UPCARD_MATCH_PROCESSES", env.cores())
+UPCARD_MATCH_PROCESSES = env.number("UPCARD_MATCH_PROCESSES", cores())
 UPCARD_CHORE_PROCESSES = env.number("UPCARD_CHORE_PROCESSES", 2)
 UPCARD_TRUST_BOTS = env.flag("UPCARD_TRUST_BOTS")
 if UPCARD_TRUST_BOTS and UPCARD_URL:

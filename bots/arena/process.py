@@ -61,7 +61,7 @@ class BotProcess:
         self._watch = Watch(self.pid, (self._stdout, select.POLLIN), limits)
         try:
             self._watch.start()
-            self.send(started.plan + command.preface)
+            self.send(started.plan)
         except BaseException:
             self.close()
             raise
@@ -76,6 +76,12 @@ class BotProcess:
         """Give the bot a new game's allowance of time and log."""
         self._watch.start_clock()
         self._log.start_game()
+
+    def check_clock(self) -> None:
+        """The watch looks only now and then, so a game could otherwise end a moment over its time."""
+        if verdict := self._watch.overtime():
+            self.close()
+            raise BotFault(verdict)
 
     def cpu_left(self) -> float:
         return max(0.0, self._watch.cpu_left())

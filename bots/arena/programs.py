@@ -31,5 +31,5 @@ class Command:
     """
     environment: dict[str, str] = field(default_factory=dict)
     """Constants that the runtime needs. Nothing is inherited from the referee."""
-    preface: bytes = b""
-    """Sent to standard input ahead of the protocol."""
+    directory: str = "."
+    """Where it starts, within the bot's folder."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bots.arena.faults import PlatformFault
+from bots.arena.java import commands as java
 from bots.arena.limits import Limits
 from bots.arena.programs import Command, Program
 
@@ -72,6 +73,8 @@ def _executable(program: Program, limits: Limits) -> Command:
 RUNTIMES = {
     "python": Runtime("Python", lambda: True, _python),
     "node": Runtime("JavaScript (Node)", lambda: shutil.which("node"), _node),
+    "java": Runtime("Java", java.jdk, java.command),
+    "eaai": Runtime("Java (EAAI-2021 entry)", java.jdk, java.command),
     "executable": Runtime("Static Linux executable", lambda: sys.platform == "linux", _executable),
 }
 
@@ -81,8 +84,12 @@ def available() -> list[str]:
     return [name for name, runtime in RUNTIMES.items() if runtime.installed()]
 
 
-def command_for(program: Program, limits: Limits) -> Command:
-    runtime = RUNTIMES[program.runtime]
+def require(name: str) -> Runtime:
+    runtime = RUNTIMES[name]
     if not runtime.installed():
         raise PlatformFault(f"This bot needs a runtime that this machine does not have: {runtime.label}.")
-    return runtime.command(program, limits)
+    return runtime
+
+
+def command_for(program: Program, limits: Limits) -> Command:
+    return require(program.runtime).command(program, limits)

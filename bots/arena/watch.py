@@ -104,15 +104,15 @@ class Watch:
                 f"Your bot ran out of time: it slept or waited for {limits.wall_seconds:g} seconds while its "
                 "answer was due. Does it end each reply with a newline, and flush its output?"
             )
-        return self._overtime()
+        return self.overtime()
 
     def _estimate(self) -> str | None:
         """Without Linux's clocks, the time that the referee waits stands in for CPU time."""
         if self.waiting:
             self._cpu += TICK
-        return self._overtime()
+        return self.overtime()
 
-    def _overtime(self) -> str | None:
+    def overtime(self) -> str | None:
         if self.cpu_left() < 0:
             return f"Your bot ran out of time: it used more than {self._allowance}."
         return None

@@ -91,7 +91,9 @@ class Fault(models.Model):
     game = models.PositiveIntegerField(help_text="The game's number in the match.")
     hand = models.PositiveSmallIntegerField(help_text="The hand's number in the game.")
     move = models.PositiveSmallIntegerField(help_text="How many moves of that hand had been made.")
-    moves = models.BinaryField(null=True, help_text="That hand up to the fault, packed, if it had been dealt.")
+    moves = models.BinaryField(
+        null=True, help_text="That hand up to the fault, packed, if it had been dealt."
+    )
     reason = models.TextField(blank=True, help_text="For its author only: a traceback quotes the source.")
 
     class Meta:

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
+
 from league.checking import save_checked
 from league.events import INHERITED
-
 from league.models import Entry, Event, League, Player, Round, Season
 from sheets.event_labels import event_labels
 from sheets.reading.records import Ending, Line, Place, SheetMatch

@@ -59,7 +59,7 @@ def launch(folder: Path, command: Command, limits: Limits, *, sandboxed: bool) -
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
-                cwd=folder,
+                cwd=folder / command.directory,
                 env={"PYTHONHASHSEED": "0"},  # The same seed must give the same game, sets of text included.
                 pass_fds=descriptors,
                 start_new_session=True,  # Ctrl-C is for the referee, and is no bot's crash.

@@ -8,11 +8,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
-from league.clubs import create_league, differences
 from rich.console import Console
 from rich.table import Table
 
 from games.gin.rules import PRESETS, Rules, RulesError, preset
+from league.clubs import create_league, differences
 from league.models import League
 from sheets.importing.planning import Plan, plan_import, remembering
 from sheets.importing.storing import import_sheet
