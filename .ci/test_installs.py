@@ -45,9 +45,7 @@ def test_an_installed_upcard_is_whole_and_serves_the_demo(source, tmp_path, star
     ]
     assert [path for path in expected if not path.exists()] == []
 
-    site = start_site(
-        "--demo", env=environment(tmp_path / "data"), program=[venv / "bin/upcard"], cwd=tmp_path
-    )
+    site = start_site("--demo", env=environment(tmp_path / "data"), program=[venv / "bin/upcard"], cwd=tmp_path)
     home = read(site.url)
     assert "sample" in home.lower()
     assets = re.findall(r'"(/static/[^"]+)"', home + read(f"{site.url}/admin/login/"))

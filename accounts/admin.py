@@ -58,9 +58,7 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
     def save_model(self, request: HttpRequest, obj: Invitation, form: Any, change: bool) -> None:
         obj.code = obj.code or invitations.new_code()
         obj.save()
-        messages.info(
-            request, f"Hand out the code, or this link: {public_url(request, obj.get_absolute_url())}"
-        )
+        messages.info(request, f"Hand out the code, or this link: {public_url(request, obj.get_absolute_url())}")
 
 
 @admin.register(Token)

@@ -88,9 +88,7 @@ def ladder(bots: int, matches: int, rng: random.Random, *, directed: bool) -> tu
         records.append((a, b, matchup.tally(BLOCK_PAIRS, rng)))
     table = Ranking(range(bots), records).standings
     # Ratings are known only up to a constant, so line the two scales up first.
-    shift = sum(row.games * (row.rating.value - truth[row.bot]) for row in table) / (
-        4 * BLOCK_PAIRS * matches
-    )
+    shift = sum(row.games * (row.rating.value - truth[row.bot]) for row in table) / (4 * BLOCK_PAIRS * matches)
     covered = sum(row.rating.low <= truth[row.bot] + shift <= row.rating.high for row in table)
     disorder = sum(max(0, truth[below.bot] - truth[above.bot]) for above, below in combinations(table, 2))
     return covered / bots, disorder
@@ -101,9 +99,7 @@ def main() -> None:
     print("Coverage of the 95% intervals (win rate / points a hand), 4,000 duels a cell")
     for rate in (0.5, 0.6, 0.8, 0.98):
         cells = {pairs: coverage(Matchup(rate), pairs, 4000, rng) for pairs in (2, 10, 50, 250)}
-        print(
-            f"{rate:4.0%}", *(f"{2 * n} games: {a:.1%} / {b:.1%}" for n, (a, b) in cells.items()), sep="   "
-        )
+        print(f"{rate:4.0%}", *(f"{2 * n} games: {a:.1%} / {b:.1%}" for n, (a, b) in cells.items()), sep="   ")
 
     print("\nVerdicts of the sequential test, 2,000 tests a row")
     for rate in (0.5, 0.515, 0.53, 0.55, 0.6, 0.75):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from games.gin.scoring import GameScore, HandFacts, Line, Outcome, score_game
 from games.lengths import match_winner
@@ -61,7 +62,9 @@ def refresh_game(match: Match, game: Game) -> None:
 
 
 def refresh_match(match: Match) -> None:
-    summarise_match(match, list(Game.objects.filter(match=match)))
+    # As tuples, because bots play matches of many thousand games.
+    games: Any = Game.objects.filter(match=match).values_list("number", *SUMMARY_FIELDS, named=True)
+    summarise_match(match, list(games))
     Match.objects.filter(pk=match.pk).update(**{name: getattr(match, name) for name in MATCH_SUMMARY_FIELDS})
 
 

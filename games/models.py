@@ -53,9 +53,7 @@ MATCH_SUMMARY_FIELDS = [*SUMMARY_FIELDS, "games_0", "games_1", "game_count"]
 
 
 class HasLength(models.Model):
-    length_kind = models.CharField(
-        "a match is", max_length=10, choices=LengthKind.choices, default=LengthKind.GAMES
-    )
+    length_kind = models.CharField("a match is", max_length=10, choices=LengthKind.choices, default=LengthKind.GAMES)
     length_count = models.PositiveIntegerField("how many", default=1, help_text="Games or hands in a match.")
 
     class Meta:
@@ -91,6 +89,7 @@ class Match(Summary, HasLength):
 
     class Meta:
         verbose_name_plural = "matches"
+        indexes = [models.Index(fields=["id"], condition=Q(over=False), name="matches_in_play")]
         constraints = [
             *HasLength.Meta.constraints,
             models.CheckConstraint(

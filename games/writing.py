@@ -77,6 +77,8 @@ def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, 
 
 def change_hand(match: Match, hand: Hand, facts: HandFacts, by: Recorder) -> Hand:
     check_hand(facts, match.rules)
+    if not hand.history.exists():  # It came in bulk. What it was must not be lost.
+        Hand.history.bulk_history_create([hand], default_change_reason="As it was first stored")
     for name, value in Hand.fields_for(facts).items():
         setattr(hand, name, value)
     hand.moves = None  # They would no longer replay to this score.

@@ -8,6 +8,8 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
+from accounts.models import User
+from games.history import Recorder
 from league.models import Event, Fixture, League, Player, PlayerLink, Round, Season
 from league.models.fixtures import FixtureQuerySet
 
@@ -23,7 +25,9 @@ def remember_link(request: HttpRequest, link: PlayerLink) -> None:
 
 def own_players(request: HttpRequest) -> QuerySet[Player]:
     """The players that this visitor is, by account or by link."""
-    mine = Q(pk__in=PlayerLink.objects.filter(code__in=request.session.get(_LINKS, [])).values("player"))
+    mine = Q(
+        pk__in=PlayerLink.objects.filter(code__in=request.session.get(_LINKS, []), player__active=True).values("player")
+    )
     if request.user.is_authenticated:
         mine |= Q(user=request.user)
     return Player.objects.filter(mine)
@@ -50,6 +54,21 @@ def may_score(request: HttpRequest, fixture: Fixture) -> bool:
         return False
     plays_in_it = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0])
     return organises(request, fixture.league) or plays_in_it.exists()
+
+
+def seated_player(request: HttpRequest, fixture: Fixture) -> Player | None:
+    """Which of its two players the visitor is. On a phone that both have used, whoever did so last."""
+    own = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0]).select_related("link")
+    codes = request.session.get(_LINKS, [])
+    recency = {
+        player: codes.index(player.link.code) for player in own if hasattr(player, "link") and player.link.code in codes
+    }
+    return min(own, key=lambda player: recency.get(player, _MOST_LINKS), default=None)
+
+
+def recorder(request: HttpRequest, fixture: Fixture) -> Recorder:
+    """Whom the history names for what this visitor does to a match."""
+    return request.user if isinstance(request.user, User) else f"{seated_player(request, fixture)}'s link"
 
 
 def own_leagues(request: HttpRequest) -> QuerySet[League]:

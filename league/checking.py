@@ -8,6 +8,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 from django.utils.text import capfirst
 
+from games.lengths import LengthKind
 from league.models import Event, League
 
 MAX_MATCH_FOR_PEOPLE = 100
@@ -41,9 +42,12 @@ def save_checked(row: models.Model, changes: Mapping[str, Any], allowed: Collect
 
 
 def check_length(league: League, row: League | Event) -> None:
-    if league.of_bots or row.length_count <= MAX_MATCH_FOR_PEOPLE:
-        return
-    raise ValidationError(f"A match between people is at most {MAX_MATCH_FOR_PEOPLE} games or hands long.")
+    if league.of_bots and (row.length_kind != LengthKind.GAMES or row.length_count % 2):
+        raise ValidationError(
+            "Bots play each deal twice, so their match is a fixed, even number of games, such as 100."
+        )
+    if not league.of_bots and row.length_count > MAX_MATCH_FOR_PEOPLE:
+        raise ValidationError(f"A match between people is at most {MAX_MATCH_FOR_PEOPLE} games or hands long.")
 
 
 def lock_event(event: Event) -> None:

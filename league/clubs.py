@@ -19,20 +19,15 @@ from league.models import Entry, Event, Fixture, League, Player, Season
 LEAGUE_SETTINGS = ("name", "description", "public", "preset", "house_rules", *events.INHERITED)
 SEASON_SETTINGS = ("name", "method", "best_events", "minimum_matches")
 MAX_LEAGUES_ORGANISED = 100
+GAMES_FOR_BOTS = 100
 
 
 @transaction.atomic
-def create_league(
-    name: str, *, organiser: User | None = None, roster: Iterable[str] = (), **settings: Any
-) -> League:
+def create_league(name: str, *, organiser: User | None = None, roster: Iterable[str] = (), **settings: Any) -> League:
     """A league with its first season. Beside LEAGUE_SETTINGS it takes `kind`, `slug` and `sample`."""
-    if (
-        organiser
-        and not organiser.is_superuser
-        and organiser.organised_leagues.count() >= MAX_LEAGUES_ORGANISED
-    ):
+    if organiser and not organiser.is_superuser and organiser.organised_leagues.count() >= MAX_LEAGUES_ORGANISED:
         raise ValidationError(f"One account can organise {MAX_LEAGUES_ORGANISED} leagues. Delete one first.")
-    league = League()
+    league = League(length_count=GAMES_FOR_BOTS if settings.get("kind") == League.Kind.BOTS else 1)
     settings |= {"name": name, "slug": settings.get("slug") or _free_slug(name)}
     save_checked(league, _with_checked_rules(league, settings), [*LEAGUE_SETTINGS, "kind", "slug", "sample"])
     check_length(league, league)
@@ -131,9 +126,7 @@ def delete_league(league: League) -> None:
     league.lock()
     player_ids = list(league.players.values_list("pk", flat=True))
     event_ids = list(Event.objects.filter(season__league=league).values_list("pk", flat=True))
-    match_ids = list(
-        Fixture.objects.filter(event__in=event_ids).exclude(match=None).values_list("match", flat=True)
-    )
+    match_ids = list(Fixture.objects.filter(event__in=event_ids).exclude(match=None).values_list("match", flat=True))
     league.delete()
     tables.release(match_ids)
     erase(match_ids)

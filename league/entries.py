@@ -22,9 +22,7 @@ def withdraw(event: Event, player: Player) -> None:
 
 
 @transaction.atomic
-def change_field(
-    event: Event, *, arriving: Collection[Player] = (), leaving: Collection[Player] = ()
-) -> None:
+def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Collection[Player] = ()) -> None:
     """Check several players in and out at once."""
     lock_unfinished(event)
     tables.check_in_league(event, [*arriving, *leaving])
@@ -57,9 +55,7 @@ def seed(event: Event, players: Sequence[Player]) -> None:
     """Enter these players as seeds 1, 2, 3 and so on. Anyone else in the event is left unseeded."""
     lock_unfinished(event)
     if rounds.latest(event):
-        raise ValidationError(
-            f"{event} has been paired, so its seeds are fixed. Unpair the first round first."
-        )
+        raise ValidationError(f"{event} has been paired, so its seeds are fixed. Unpair the first round first.")
     if len(set(players)) < len(players):
         raise ValidationError("A player can have only one seed.")
     change_field(event, arriving=players)

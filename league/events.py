@@ -59,9 +59,7 @@ def _check(event: Event) -> None:
     if event.format == Event.Format.LADDER and not event.league.of_bots:
         raise ValidationError("A ladder pairs bots by itself. For people, choose open play.")
     if event.planned_rounds == 0:
-        raise ValidationError(
-            "An event has at least one round. Leave the number empty to decide on the night."
-        )
+        raise ValidationError("An event has at least one round. Leave the number empty to decide on the night.")
 
 
 @transaction.atomic

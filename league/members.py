@@ -85,9 +85,7 @@ def claim(player: Player, user: User) -> None:
     if player.league.of_bots:
         raise ValidationError("A bot belongs to whoever uploaded it.")
     if player.user_id:
-        raise ValidationError(
-            f"{player} already belongs to an account. If that is wrong, tell the organiser."
-        )
+        raise ValidationError(f"{player} already belongs to an account. If that is wrong, tell the organiser.")
     if player.claimed_by_id not in (None, user.pk):
         raise ValidationError(f"Someone else has already claimed {player}. Tell the organiser.")
     _check_account_is_free(player, user)
@@ -125,9 +123,7 @@ def _check_account_is_free(player: Player, user: User | None) -> None:
     if user is None or player.league.of_bots:
         return
     if other := player.league.players.filter(user=user).exclude(pk=player.pk).first():
-        raise ValidationError(
-            f"The account {user} already belongs to {other}. An organiser can merge the two."
-        )
+        raise ValidationError(f"The account {user} already belongs to {other}. An organiser can merge the two.")
 
 
 def _check_room(league: League, newcomers: int) -> None:

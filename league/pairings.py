@@ -28,11 +28,7 @@ def swap(round: Round, first: Player, second: Player, *, seen: int | None = None
     if seen not in (None, version(round)):
         raise ValidationError("The pairings have just been changed. Look at them again.", code="repaired")
     fixtures = _seats_of(round, first, second)
-    if (
-        first == second
-        or not fixtures
-        or any({first.pk, second.pk} == tables.pairing(f).players for f in fixtures)
-    ):
+    if first == second or not fixtures or any({first.pk, second.pk} == tables.pairing(f).players for f in fixtures):
         raise ValidationError("Choose two players who are at different tables.")
     if event.format == Event.Format.KNOCKOUT and (round.number > 1 or len(fixtures) < 2):
         raise ValidationError("In a knockout, only two players of the first round can change places.")
@@ -120,9 +116,7 @@ def _lock_for_seating(round: Round, *players: Player) -> Event:
     event = round.event
     lock_unfinished(event)
     if event.league.of_bots:
-        raise ValidationError(
-            "Bots start playing as soon as a round opens, so their tables cannot be changed."
-        )
+        raise ValidationError("Bots start playing as soon as a round opens, so their tables cannot be changed.")
     if not event.rounds.filter(pk=round.pk).exclude(status=Round.Status.SCHEDULED).exists():
         raise ValidationError(f"{round} is not open. Open it, then change its tables.")
     tables.check_in_league(event, players)

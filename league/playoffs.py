@@ -70,8 +70,7 @@ def create_playoff(
         if line.tied:
             names = ", ".join(row.player.name for row in line.tied)
             raise ValidationError(
-                f"{names} are level after every tiebreak, with room for {line.seats_left} of them. "
-                "Choose who plays.",
+                f"{names} are level after every tiebreak, with room for {line.seats_left} of them. Choose who plays.",
                 code="tied_for_last_seat",
             )
         players = [row.player for row in line.through]

@@ -39,9 +39,7 @@ def refresh(league: League) -> None:
         )
         present = set(league.players.values_list("pk", flat=True))
         Rating.objects.filter(player__league=league).delete()
-        Rating.objects.bulk_create(
-            [rating for rating in ratings if rating.player_id in present], batch_size=500
-        )
+        Rating.objects.bulk_create([rating for rating in ratings if rating.player_id in present], batch_size=500)
 
 
 def compute(league: League) -> list[Rating]:

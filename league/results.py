@@ -20,7 +20,7 @@ def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder) -> Hand:
         return writing.add_hand(match, facts, by)
 
 
-def insert_hand(fixture: Fixture, game: int, number: int, facts: HandFacts, *, by: Recorder) -> Hand:
+def insert_hand(fixture: Fixture, game: int, number: int | None, facts: HandFacts, *, by: Recorder) -> Hand:
     """Put a hand that was left out into its place in a game."""
     with changing(fixture) as match:
         return writing.insert_hand(match, _game(match, game), number, facts, by)

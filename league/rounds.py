@@ -86,9 +86,7 @@ def open_next_round(event: Event, *, number: int | None = None, early: bool = Fa
         round = event.rounds.get(number=following)
     else:
         _check_size(event, MAX_FIELD)
-        slots = (
-            _knockout_slots(event, last) if event.format == Event.Format.KNOCKOUT else _swiss_tables(event)
-        )
+        slots = _knockout_slots(event, last) if event.format == Event.Format.KNOCKOUT else _swiss_tables(event)
         round = _store(event, following, slots)
     Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN)
     settle(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
@@ -146,9 +144,7 @@ def _swiss_tables(event: Event) -> list[Pairing]:
     if played := history(event):
         present = set(players)
         rows = standings.event_table(event)
-        return swiss.pair(
-            {row.player.pk: float(row.points) for row in rows if row.player.pk in present}, played
-        )
+        return swiss.pair({row.player.pk: float(row.points) for row in rows if row.player.pk in present}, played)
     # The first round is a draw, in which seeds are kept apart: the top half meets the bottom half.
     seeded = event.entries.filter(withdrawn=False, seed__isnull=False).count()
     order = players[:seeded] + random.sample(players[seeded:], len(players) - seeded)
@@ -177,6 +173,4 @@ def _check_over(round: Round) -> None:
 
 def _check_size(event: Event, most: int) -> None:
     if (size := len(field(event))) > most:
-        raise ValidationError(
-            f"A {event.get_format_display()} holds {most:,} players, and {event} has {size:,}."
-        )
+        raise ValidationError(f"A {event.get_format_display()} holds {most:,} players, and {event} has {size:,}.")

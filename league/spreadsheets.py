@@ -84,9 +84,7 @@ def download(title: str, extension: str, headings: Sequence[str], rows: Rows) ->
     return attachment(title, extension, content_type, write(headings, rows))
 
 
-def attachment(
-    title: str, extension: str, content_type: str, chunks: Iterable[bytes]
-) -> StreamingHttpResponse:
+def attachment(title: str, extension: str, content_type: str, chunks: Iterable[bytes]) -> StreamingHttpResponse:
     name = f"{slugify(title, allow_unicode=True) or 'upcard'}.{extension}"
     headers = {"Content-Disposition": content_disposition_header(True, name), "Cache-Control": "private"}
     return StreamingHttpResponse(chunks, content_type=content_type, headers=headers)

@@ -67,9 +67,7 @@ class Table:
             by_name = sorted(group, key=lambda player: players[player].name.casefold())
             places += tiebreaker.places(by_name, above + 1)
         first = groups[0][0]
-        return [
-            self._standing(place, players[place.player]) for place in places[start - first : stop - first]
-        ]
+        return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
 
     @cached_property
     def _groups(self) -> list[tuple[int, list[int]]]:
@@ -98,9 +96,7 @@ class Table:
         points, record = self.points[player.pk], self.records[player.pk]
         if player.pk in self.unranked:
             return Standing(player, points, record, None, False, self.unranked[player.pk])
-        return Standing(
-            player, points, record, place.rank, place.shared, place.reason if record.played else ""
-        )
+        return Standing(player, points, record, place.rank, place.shared, place.reason if record.played else "")
 
 
 def event_table(event: Event, after_round: int | None = None) -> Table:

@@ -89,7 +89,6 @@ def check_unplayed(fixtures: Iterable[Fixture]) -> None:
     for fixture in fixtures:
         if has_result(fixture):
             raise ValidationError(
-                f"{fixture} already has a score, so it cannot be paired again. "
-                "If it should not count, void it first.",
+                f"{fixture} already has a score, so it cannot be paired again. If it should not count, void it first.",
                 code="already_played",
             )

@@ -21,4 +21,6 @@ pages = [
 urlpatterns = [
     path("", home.home, name="home"),
     path("", include((pages, "league"))),
+    path("", include("league.desk.urls")),
+    path("", include("league.pad.urls")),
 ]

@@ -64,9 +64,7 @@ def url(name: str, schemes: Collection[str], example: str) -> str:
             return value
     except ValueError:
         pass
-    raise BadSetting(
-        f"{name} must look like {example}. In a password, write / ? # and @ as %2F, %3F, %23 and %40."
-    )
+    raise BadSetting(f"{name} must look like {example}. In a password, write / ? # and @ as %2F, %3F, %23 and %40.")
 
 
 def site_address(name: str) -> str:

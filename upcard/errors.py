@@ -30,9 +30,7 @@ def page(request: HttpRequest, status: int, message: str, *, title: str = "") ->
     context["offer_sign_in"] = status in (403, 404)
     # Knowing who is signed in takes the database, which may be the very thing that failed.
     knows_user = status < 500 and hasattr(request, "user")
-    return HttpResponse(
-        render_to_string("site/error.html", context, request if knows_user else None), status=status
-    )
+    return HttpResponse(render_to_string("site/error.html", context, request if knows_user else None), status=status)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

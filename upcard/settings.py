@@ -24,6 +24,7 @@ UPCARD_MAX_REQUEST_MB = env.number("UPCARD_MAX_REQUEST_MB", 110)
 UPCARD_WEB_PROCESSES = env.number("UPCARD_WEB_PROCESSES", 2)
 UPCARD_MATCH_PROCESSES = env.number("UPCARD_MATCH_PROCESSES", cores())
 UPCARD_CHORE_PROCESSES = env.number("UPCARD_CHORE_PROCESSES", 2)
+UPCARD_LEASE_SECONDS = env.number("UPCARD_LEASE_SECONDS", 30, least=3)
 UPCARD_TRUST_BOTS = env.flag("UPCARD_TRUST_BOTS")
 if UPCARD_TRUST_BOTS and UPCARD_URL:
     raise env.BadSetting("A site that others can reach (UPCARD_URL) cannot run bots without the sandbox.")

@@ -29,9 +29,7 @@ def change_email(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         user.email = form.cleaned_data["email"]
         user.save(update_fields=["email"])
-        messages.success(
-            request, "Your email address is saved." if user.email else "Your address is removed."
-        )
+        messages.success(request, "Your email address is saved." if user.email else "Your address is removed.")
         return redirect("accounts:account")
     return render(request, "accounts/change.html", {"form": form, "title": "Change your email address"})
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bots.arena.cores import one_core
 from bots.arena.referee import Forfeit, GameRecord, Referee, Terms
+from bots.arena.seeds import Seed
 from bots.arena.statistics import Leg, Tally
 from games.gin.rules import Rules
 
@@ -37,21 +38,20 @@ def play_block(terms: Terms, numbers: range, heartbeat: Callable[[], object] = l
                     game = played[number] = referee.play_game(number)
                     offenders.append(game.forfeit.seat if game.forfeit else None)
                     if game.forfeit and offenders[-FAULTS_IN_A_ROW:] == [game.forfeit.seat] * FAULTS_IN_A_ROW:
-                        return forfeit_block(terms, numbers, game.forfeit.seat, played)
+                        return forfeit_block(terms.rules, terms.seed, numbers, game.forfeit.seat, played)
     games = [played[number] for number in numbers]
     return PlayedBlock(games, _tally(games, terms.rules))
 
 
 def forfeit_block(
-    terms: Terms, numbers: range, seat: int, played: dict[int, GameRecord] | None = None
+    rules: Rules, seed: Seed, numbers: range, seat: int, played: dict[int, GameRecord] | None = None
 ) -> PlayedBlock:
     """A block in which `seat` forfeits whatever has not been played."""
     games = [
-        (played or {}).get(number)
-        or GameRecord(number, terms.seed.first_dealer(number), forfeit=Forfeit(seat, GAVE_UP))
+        (played or {}).get(number) or GameRecord(number, seed.first_dealer(number), forfeit=Forfeit(seat, GAVE_UP))
         for number in numbers
     ]
-    return PlayedBlock(games, _tally(games, terms.rules), gave_up=seat)
+    return PlayedBlock(games, _tally(games, rules), gave_up=seat)
 
 
 def _tally(games: list[GameRecord], rules: Rules) -> Tally:

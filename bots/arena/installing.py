@@ -26,9 +26,7 @@ def install(
         with (folder / program.entry).open("rb") as file:
             machine = int.from_bytes(file.read(20)[18:], "little")
         if machine != _ELF_MACHINES.get(platform.machine(), machine):
-            raise PackageError(
-                f"{program.entry} is built for another processor. Build it for {platform.machine()}."
-            )
+            raise PackageError(f"{program.entry} is built for another processor. Build it for {platform.machine()}.")
     return program
 
 

@@ -39,9 +39,7 @@ class BotProcess:
         command = command or runtimes.command_for(program, limits)
         started = launch(program.folder, command, limits, sandboxed=sandboxed)
         self._process, self._report = started.process, started.report
-        self._pipes = [
-            pipe for pipe in (self._process.stdin, self._process.stdout, self._process.stderr) if pipe
-        ]
+        self._pipes = [pipe for pipe in (self._process.stdin, self._process.stdout, self._process.stderr) if pipe]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
         self._limits, self._heartbeat = limits, heartbeat
         self._log = logs.Log(limits.log_bytes)

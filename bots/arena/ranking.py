@@ -82,9 +82,7 @@ class Ranking:
                 worst_rank=max(row + 1, size - int(clearly_above[row].sum())),
                 too_close_to_next=row + 1 < size and not clearly_above[row, row + 1],
             )
-            for row, (bot, rating, reach) in enumerate(
-                zip(self._bots, ratings.tolist(), reaches.tolist(), strict=True)
-            )
+            for row, (bot, rating, reach) in enumerate(zip(self._bots, ratings.tolist(), reaches.tolist(), strict=True))
         ]
 
     def next_pairs(self, games: int = 100) -> list[tuple[int, int]]:

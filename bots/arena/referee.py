@@ -154,12 +154,8 @@ class Referee:
             where = f"After hand {number}" if hand.over else f"Hand {number}, turn {hand.turns + 1}"
         unfinished = pack(hand) if hand and not hand.over else None
         game.stopped = False
-        game.forfeit = Forfeit(
-            self._asking, f"{where}: {reason[0].lower()}{reason[1:]}", number, move, unfinished
-        )
+        game.forfeit = Forfeit(self._asking, f"{where}: {reason[0].lower()}{reason[1:]}", number, move, unfinished)
 
 
 def _illegal(hand: Hand, move: Move, error: IllegalMove) -> str:
-    return (
-        f'Your bot played "{move}", which is illegal. {error} Its hand was {spell(hand.held[hand.to_move])}.'
-    )
+    return f'Your bot played "{move}", which is illegal. {error} Its hand was {spell(hand.held[hand.to_move])}.'

@@ -4,7 +4,7 @@ Format 1 is a heading, then for each game its hands and a last line with its sco
 every line. In a hand's line seat 0 moved first; everywhere else seats 0 and 1 are the two bots.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,14 +23,6 @@ Line = dict[str, Any]
 
 class Mismatch(ValueError):
     """The file is not what its seed and rules would have produced."""
-
-
-def write(
-    names: Sequence[str], rules: Rules, seed: Seed, games: int, played: Iterable[GameRecord]
-) -> Iterator[Line]:
-    yield heading(names, rules, seed, games)
-    for game in played:
-        yield from game_lines(game, rules)
 
 
 def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> Line:
@@ -116,15 +108,11 @@ class Audit:
         game, where = self.games + 1, f"Game {self.games + 1}, hand {len(self._played) + 1}"
         dealer = self._dealer if self._played else self.seed.first_dealer(game)
         hand = judging.play_through(line, self.rules)
-        if line.get("dealer") != dealer or hand.deal != self.seed.deal(
-            game, dealer, self._dealers.count(dealer)
-        ):
+        if line.get("dealer") != dealer or hand.deal != self.seed.deal(game, dealer, self._dealers.count(dealer)):
             raise Mismatch(f"{where} is not the deal that the seed gives.")
         score = hand.score
         if (line.get("outcome"), line.get("winner"), line.get("points")) != score[:3]:
-            raise Mismatch(
-                f"{where} replays to {score.outcome} for {score.points}, which is not what it says."
-            )
+            raise Mismatch(f"{where} replays to {score.outcome} for {score.points}, which is not what it says.")
         facts = hand.facts
         if dealer == 0 and facts.knocker is not None and score.winner is not None:
             facts, score = facts._replace(knocker=1 - facts.knocker), score._replace(winner=1 - score.winner)

@@ -14,13 +14,15 @@ from games.gin.moves import Move
 class HouseBot(NamedTuple):
     path: str
     description: str
+    seconds_a_game: float = 0.001
+    """About how much CPU time it uses, for estimates."""
 
 
 HOUSE_BOTS = {
     "random": HouseBot("random_bot.Random", "Plays at random. Anyone can beat it."),
     "simple": HouseBot("simple.Simple", "Cuts its deadwood and knocks as soon as it may."),
     "patient": HouseBot("patient.Patient", "Cuts its deadwood and waits for gin."),
-    "shark": HouseBot("shark.Shark", "Tracks the cards, reads your melds and knocks by the score."),
+    "shark": HouseBot("shark.Shark", "Tracks the cards, reads your melds and knocks by the score.", 0.06),
 }
 
 

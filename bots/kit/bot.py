@@ -134,6 +134,4 @@ def _melds(answer: Iterable[Iterable[Card | str]] | None) -> tuple[int, ...]:
     try:
         return tuple(mask_of(parse_cards(meld)) for meld in answer or ())
     except (CardError, TypeError):
-        raise _wrong_answer(
-            "declare_melds", answer, "a list of melds, each a list of different cards"
-        ) from None
+        raise _wrong_answer("declare_melds", answer, "a list of melds, each a list of different cards") from None

@@ -90,6 +90,7 @@ class Version(models.Model):
     filename = models.CharField(max_length=255, blank=True, help_text="What the upload was called.")
     sha256 = models.CharField(max_length=64, blank=True, help_text="Of the upload, as `sha256sum` gives it.")
     runtime = models.CharField(max_length=20)
+    entry = models.TextField(blank=True, help_text="The file that is run, or an EAAI entry's class.")
     uploaded_at = models.DateTimeField(default=timezone.now)
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     seconds_a_game = models.FloatField(null=True, blank=True, help_text="Its CPU time, as validation found.")

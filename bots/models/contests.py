@@ -1,20 +1,15 @@
-import secrets
 from datetime import datetime
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
+from accounts.invitations import new_code
 from bots.arena.limits import Limits
 from league.models import League
-
-_UNMISTAKABLE = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
-
-
-def new_code() -> str:
-    return "".join(secrets.choice(_UNMISTAKABLE) for _ in range(10))
 
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
@@ -30,19 +25,13 @@ class Contest(models.Model):
         ROSTER = "roster", "only the students on the roster"
 
     league = models.OneToOneField(League, models.CASCADE, related_name="contest")
-    admission = models.CharField(
-        "who may enter", max_length=10, choices=Admission.choices, default=Admission.OPEN
-    )
+    admission = models.CharField("who may enter", max_length=10, choices=Admission.choices, default=Admission.OPEN)
     code = models.CharField("invitation code", max_length=10, unique=True, default=new_code)
     deadline = models.DateTimeField(
         null=True, blank=True, help_text="The last valid version uploaded before it is the one that plays."
     )
-    time_zone = models.CharField(
-        max_length=64, default="UTC", help_text="Deadlines are typed and shown in this zone."
-    )
-    cpu_seconds = models.PositiveSmallIntegerField(
-        "CPU seconds a game", default=30, validators=_between(1, 600)
-    )
+    time_zone = models.CharField(max_length=64, default="UTC", help_text="Deadlines are typed and shown in this zone.")
+    cpu_seconds = models.PositiveSmallIntegerField("CPU seconds a game", default=30, validators=_between(1, 600))
     memory_mb = models.PositiveSmallIntegerField("memory in MB", default=512, validators=_between(64, 8192))
     runtimes = models.JSONField("languages", default=list, blank=True, help_text="Empty allows them all.")
     bots_per_author = models.PositiveSmallIntegerField(default=5, validators=_between(1, 100))
@@ -71,6 +60,10 @@ class Contest(models.Model):
 
     def allows(self, runtime: str) -> bool:
         return not self.runtimes or runtime in self.runtimes
+
+    def local(self, moment: datetime) -> str:
+        """A time as the class is told it."""
+        return f"{moment.astimezone(ZoneInfo(self.time_zone)):%a %d %b %Y, %H:%M %Z} ({self.time_zone})"
 
     def deadline_with(self, extension: datetime | None) -> datetime | None:
         return max(self.deadline, extension) if self.deadline and extension else self.deadline

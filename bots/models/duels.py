@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from bots.arena.limits import Limits
+from bots.arena.seeds import Seed
 from bots.arena.statistics import Tally
 from bots.models.bots import Bot, Version
 from games.models import SEATS, Match
@@ -78,6 +79,15 @@ class Duel(models.Model):
         return Limits(cpu_seconds=self.cpu_seconds, memory_mb=self.memory_mb)
 
     @property
+    def seed_hash(self) -> str:
+        return Seed.from_text(self.seed).commitment
+
+    def games_of(self, block: int) -> range:
+        """The numbers of a block's games."""
+        first = block * self.block_games + 1
+        return range(first, min(first + self.block_games, self.match.length_count + 1))
+
+    @property
     def tally(self) -> Tally:
         """The duplicate pairs played so far, from seat 0's side."""
         return Tally.from_dict(self.sums) if self.sums else Tally()
@@ -91,9 +101,7 @@ class Fault(models.Model):
     game = models.PositiveIntegerField(help_text="The game's number in the match.")
     hand = models.PositiveSmallIntegerField(help_text="The hand's number in the game.")
     move = models.PositiveSmallIntegerField(help_text="How many moves of that hand had been made.")
-    moves = models.BinaryField(
-        null=True, help_text="That hand up to the fault, packed, if it had been dealt."
-    )
+    moves = models.BinaryField(null=True, help_text="That hand up to the fault, packed, if it had been dealt.")
     reason = models.TextField(blank=True, help_text="For its author only: a traceback quotes the source.")
 
     class Meta:

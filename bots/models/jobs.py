@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 
 from bots.models.bots import Version
 from bots.models.duels import Duel
+from bots.models.workers import Queue, Worker
 from league.models import League
 
 MAX_ATTEMPTS = 5
@@ -63,6 +64,19 @@ class Validation(Job):
     def __str__(self) -> str:
         return f"Validation of {self.version}"
 
+    @property
+    def waiting(self) -> str:
+        """Why there is no verdict yet, if that is more than the queue."""
+        if self.done:
+            return ""
+        if Validation.objects.stuck().filter(pk=self.pk).exists():
+            return "The trial keeps failing on our side, which is no fault of this bot. An administrator can retry it."
+        workers = Worker.objects.present().serving(Queue.Name.CHORES)
+        problems = [worker.sandbox_problem for worker in workers if self.version.runtime in worker.runtimes]
+        if not problems:
+            return f"No worker that has {self.version.language} is running. The trial starts when one is."
+        return f"Uploads are waiting. {problems[0]}" if all(problems) else ""
+
 
 class BlockQuerySet(JobQuerySet["Block"]):
     def wanted(self) -> Self:
@@ -78,7 +92,6 @@ class Block(Job):
 
     duel = models.ForeignKey(Duel, models.CASCADE, related_name="blocks", db_index=False)
     number = models.PositiveIntegerField(help_text="Its place in the match, from 0.")
-    tally = models.JSONField(null=True, blank=True, help_text="The sums of its games, once played.")
     seconds = models.FloatField(default=0, help_text="How long it held a worker.")
 
     objects = BlockQuerySet.as_manager()

@@ -28,6 +28,10 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
     def serving(self, queue: str) -> Self:
         return self.filter(queues__contains=queue)
 
+    def slots(self, queue: str) -> int:
+        """How many of a queue's jobs can run at once. A worker that has not reported yet may be there."""
+        return self.present().serving(queue).aggregate(slots=models.Sum("slots"))["slots"] or 1
+
 
 class Worker(models.Model):
     """What a Celery worker last said of itself."""

@@ -209,9 +209,7 @@ class Hand:
         held = self.held[self.to_move]
         showdown = self._settle(held, declared)
         if showdown.knocker_deadwood:
-            raise IllegalMove(
-                f"Big gin melds all 11 cards, but {spell(held - sum(showdown.knocker_melds))} is left."
-            )
+            raise IllegalMove(f"Big gin melds all 11 cards, but {spell(held - sum(showdown.knocker_melds))} is left.")
         self._end(LOG_BIG_GIN, showdown, declared)
 
     def _settle(self, cards: int, declared: Sequence[int]) -> Showdown:
@@ -235,9 +233,7 @@ class Hand:
         if (showdown := self.showdown) is None:
             return HandFacts(upcard=self.upcard)
         big_gin = self.log[-1] == LOG_BIG_GIN
-        return HandFacts(
-            self.to_move, showdown.knocker_deadwood, showdown.defender_deadwood, big_gin, self.upcard
-        )
+        return HandFacts(self.to_move, showdown.knocker_deadwood, showdown.defender_deadwood, big_gin, self.upcard)
 
     @property
     def score(self) -> HandScore:

@@ -57,12 +57,7 @@ def _set_choices(sets: int, fours: int) -> tuple[_SetChoice, ...]:
 
 def points(cards: int) -> int:
     """What the cards count if none is melded."""
-    return (
-        _POINTS[cards & SUIT]
-        + _POINTS[cards >> 13 & SUIT]
-        + _POINTS[cards >> 26 & SUIT]
-        + _POINTS[cards >> 39]
-    )
+    return _POINTS[cards & SUIT] + _POINTS[cards >> 13 & SUIT] + _POINTS[cards >> 26 & SUIT] + _POINTS[cards >> 39]
 
 
 def least_deadwood(hand: int) -> int:
@@ -72,9 +67,7 @@ def least_deadwood(hand: int) -> int:
         return _DEADWOOD[s] + _DEADWOOD[c] + _DEADWOOD[d] + _DEADWOOD[h]
     least = 999
     for left_s, left_c, left_d, left_h in _set_choices(sets, s & c & d & h):
-        deadwood = (
-            _DEADWOOD[s & left_s] + _DEADWOOD[c & left_c] + _DEADWOOD[d & left_d] + _DEADWOOD[h & left_h]
-        )
+        deadwood = _DEADWOOD[s & left_s] + _DEADWOOD[c & left_c] + _DEADWOOD[d & left_d] + _DEADWOOD[h & left_h]
         if deadwood < least:
             least = deadwood
     return least

@@ -49,8 +49,7 @@ def read_facts(fields: object) -> HandFacts:
             raise NotationError(f'"{switch}" must be true or false.')
     if unknown := fields.keys() - {*HandFacts._fields, "cancelled"}:
         raise NotationError(
-            f"A hand has no field {reprlib.repr(min(unknown))}. It takes {', '.join(HandFacts._fields)} "
-            "and cancelled."
+            f"A hand has no field {reprlib.repr(min(unknown))}. It takes {', '.join(HandFacts._fields)} and cancelled."
         )
     facts = HandFacts(**{name: fields.get(name) for name in HandFacts._fields})._replace(
         big_gin=bool(fields.get("big_gin")),
@@ -62,9 +61,7 @@ def read_facts(fields: object) -> HandFacts:
 
 
 def write_facts(facts: HandFacts) -> dict[str, object]:
-    fields = {
-        name: value for name, value in facts._asdict().items() if value is not None and value is not False
-    }
+    fields = {name: value for name, value in facts._asdict().items() if value is not None and value is not False}
     if facts.upcard:
         fields["upcard"] = facts.upcard.text
     return fields | ({"cancelled": True} if facts.knocker is None and facts.winner is None else {})

@@ -80,9 +80,7 @@ def replay(data: bytes, rules: Rules) -> Hand:
 
 def _dealt(data: bytes, rules: Rules) -> Hand:
     if data and data[0] != FORMAT_VERSION:
-        raise DamagedMoves(
-            f"These moves are in format {data[0]}, but this Upcard reads format {FORMAT_VERSION}."
-        )
+        raise DamagedMoves(f"These moves are in format {data[0]}, but this Upcard reads format {FORMAT_VERSION}.")
     number, dealer = divmod(int.from_bytes(data[1:_HEADER_BYTES]), 2)
     if len(data) < _HEADER_BYTES or number >= DEALS:
         raise DamagedMoves("The stored moves do not begin with a deal.")

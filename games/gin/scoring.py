@@ -104,9 +104,7 @@ def score_hand(facts: HandFacts, rules: Rules) -> HandScore:
 
 def _score_knock(facts: HandFacts, rules: Rules) -> HandScore:
     if facts.winner is not None or facts.points is not None:
-        raise ImpossibleHand(
-            "Give either the knocker and the deadwood or the winner and the points, not both."
-        )
+        raise ImpossibleHand("Give either the knocker and the deadwood or the winner and the points, not both.")
     winner = _seat(facts.knocker, "The knocker")
     knocker = _count(
         0 if facts.big_gin and facts.knocker_deadwood is None else facts.knocker_deadwood,
@@ -135,9 +133,7 @@ def _check_knock(deadwood: int, facts: HandFacts, rules: Rules) -> None:
     if facts.big_gin and deadwood:
         raise ImpossibleHand(f"Big gin melds all 11 cards, so the knocker cannot have {deadwood} deadwood.")
     if facts.upcard is None and rules.needs_upcard and (deadwood or rules.spade_doubles):
-        raise ImpossibleHand(
-            "Under these rules the score depends on the first upcard. Say which card it was."
-        )
+        raise ImpossibleHand("Under these rules the score depends on the first upcard. Say which card it was.")
     limit = rules.limit_for(facts.upcard)
     if deadwood > limit:
         allowed = f"the limit is {limit}" if limit else "only gin is allowed"

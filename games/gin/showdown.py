@@ -110,9 +110,7 @@ def spread(hand: int, melds: Sequence[int] | None = None, lay_offs: tuple[LayOff
     if melds is None:
         melds = knocker_melds(hand)
     loose = hand - sum(melds)
-    return Spread(
-        tuple([tuple(cards_in(meld)) for meld in melds]), lay_offs, tuple(cards_in(loose)), points(loose)
-    )
+    return Spread(tuple([tuple(cards_in(meld)) for meld in melds]), lay_offs, tuple(cards_in(loose)), points(loose))
 
 
 class Showdown(NamedTuple):

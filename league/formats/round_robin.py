@@ -15,9 +15,7 @@ def schedule(players: Sequence[int], legs: int = 1, history: History = ()) -> li
     A history that left the plain schedule (a late entry, a withdrawal, a swap) is respected: the
     meetings still owed are packed into few rounds.
     """
-    plain = [
-        _swap_seats(pairings) if leg % 2 else pairings for leg in range(legs) for pairings in _circle(players)
-    ]
+    plain = [_swap_seats(pairings) if leg % 2 else pairings for leg in range(legs) for pairings in _circle(players)]
     if all(_tables(a) == _tables(b) for a, b in zip(history, plain, strict=False)):
         return plain[len(history) :]
     return _level_byes(list(_owed_rounds(players, legs, history)), players, history)

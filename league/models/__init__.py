@@ -3,8 +3,8 @@
 from league.models.events import Entry, Event, Round
 from league.models.fixtures import Fixture
 from league.models.leagues import League, Season
-from league.models.links import PlayerLink
+from league.models.links import PlayerLink, Receipt
 from league.models.players import Player
 from league.models.ratings import Rating
 
-__all__ = ["Entry", "Event", "Fixture", "League", "Player", "PlayerLink", "Rating", "Round", "Season"]
+__all__ = ["Entry", "Event", "Fixture", "League", "Player", "PlayerLink", "Rating", "Receipt", "Round", "Season"]

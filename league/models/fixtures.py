@@ -71,9 +71,7 @@ class Fixture(models.Model):
         return f"{self.home} v {self.away}" if self.away else f"{self.home} has a bye"
 
     def get_absolute_url(self) -> str:
-        return (
-            reverse("league:match", args=[self.match_id]) if self.match_id else self.event.get_absolute_url()
-        )
+        return reverse("league:match", args=[self.match_id]) if self.match_id else self.event.get_absolute_url()
 
     @property
     def league(self) -> League:

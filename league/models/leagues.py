@@ -19,16 +19,10 @@ class League(HasLength, HasPoints):
     slug = models.SlugField(max_length=60, unique=True, help_text="Its name in web addresses.")
     description = models.TextField(max_length=2000, blank=True, help_text="Plain text for the league's page.")
     kind = models.CharField("league of", max_length=10, choices=Kind.choices, default=Kind.PEOPLE)
-    preset = models.CharField(
-        "rules", max_length=20, choices=[(name, name) for name in PRESETS], default="classic"
-    )
-    house_rules = models.JSONField(
-        default=dict, blank=True, help_text="Settings that differ from the preset."
-    )
+    preset = models.CharField("rules", max_length=20, choices=[(name, name) for name in PRESETS], default="classic")
+    house_rules = models.JSONField(default=dict, blank=True, help_text="Settings that differ from the preset.")
     public = models.BooleanField(default=True, help_text="If not, only members and organisers can see it.")
-    organisers = models.ManyToManyField(
-        settings.AUTH_USER_MODEL, related_name="organised_leagues", blank=True
-    )
+    organisers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organised_leagues", blank=True)
     sample = models.BooleanField(default=False, help_text="Made-up data that shows what Upcard does.")
     created_at = models.DateTimeField(auto_now_add=True)
     revision = models.PositiveBigIntegerField(

@@ -1,5 +1,7 @@
 from django.db import models
+from django.urls import reverse
 
+from games.models import Match
 from league.models.players import Player
 
 
@@ -12,3 +14,26 @@ class PlayerLink(models.Model):
 
     def __str__(self) -> str:
         return f"{self.player}'s link"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pad:link", args=[self.code])
+
+    @property
+    def spaced_code(self) -> str:
+        return f"{self.code[:4]} {self.code[4:]}"
+
+
+class Receipt(models.Model):
+    """A hand that a pad sent has been dealt with, so that sending it again adds nothing."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="receipts", db_index=False)
+    key = models.CharField(max_length=64, help_text="Made by the pad, one for each hand that it takes.")
+    position = models.PositiveIntegerField(help_text="The hand's place among all the hands of the match, from 1.")
+    sender = models.CharField(max_length=32, help_text="Tells one pad from another.")
+    received_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["match", "key"], name="hand_is_received_once")]
+
+    def __str__(self) -> str:
+        return f"Hand {self.position} of match {self.match_id}"

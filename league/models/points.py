@@ -20,9 +20,7 @@ def validate_tiebreaks(value: object) -> None:
 
 
 def points_field(name: str, default: int) -> "models.DecimalField[Decimal]":
-    return models.DecimalField(
-        name, max_digits=5, decimal_places=2, default=default, validators=[MinValueValidator(0)]
-    )
+    return models.DecimalField(name, max_digits=5, decimal_places=2, default=default, validators=[MinValueValidator(0)])
 
 
 class HasPoints(models.Model):

@@ -61,7 +61,5 @@ def round_(request: HttpRequest, pk: int) -> HttpResponse:
     return _event_page(request, shown.event, "league/round.html", context)
 
 
-def _event_page(
-    request: HttpRequest, event: Event, template: str, context: dict[str, object]
-) -> HttpResponse:
+def _event_page(request: HttpRequest, event: Event, template: str, context: dict[str, object]) -> HttpResponse:
     return league_page(request, event.league, template, {"event": event, **context})

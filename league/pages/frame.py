@@ -13,9 +13,7 @@ from league.models import League
 PAGE_SIZE = 50
 
 
-def league_page(
-    request: HttpRequest, league: League, template: str, context: Mapping[str, object]
-) -> HttpResponse:
+def league_page(request: HttpRequest, league: League, template: str, context: Mapping[str, object]) -> HttpResponse:
     frame = {"league": league, "organising": access.organises(request, league), "mine": mine(request, league)}
     return render(request, template, {**frame, **context})
 

@@ -27,17 +27,13 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
     fixtures = access.fixtures(request)
     total = career(player, fixtures)
     rating = getattr(player, "rating", None)
-    newest_first = (
-        fixtures.of(player).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
-    )
+    newest_first = fixtures.of(player).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
     context = {
         "player": player,
         "career": total,
         "opponents": page_of(total.head_to_head(), request.GET.get("opponents"), _OPPONENTS_A_PAGE),
         "rating": rating,
         "chart": RatingChart(rating.trail) if rating and len(rating.trail) > 1 else None,
-        "page": page_of(
-            newest_first.exclude(away=None).for_display(), request.GET.get("page"), _MATCHES_A_PAGE
-        ),
+        "page": page_of(newest_first.exclude(away=None).for_display(), request.GET.get("page"), _MATCHES_A_PAGE),
     }
     return league_page(request, player.league, "league/player.html", context)

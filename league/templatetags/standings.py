@@ -7,6 +7,7 @@ from django.core.paginator import Page
 
 from accounts.addresses import public_url
 from league import standings
+from league.brackets import Bracket
 from league.models import Event, Round
 from league.models.fixtures import FixtureQuerySet
 from league.pages.frame import page_of
@@ -22,6 +23,11 @@ def standings_page(event: Event, number: str | None = None) -> "Page[Any]":
 @register.filter
 def has_draws(rows: Iterable[standings.Standing]) -> bool:
     return any(row.record.drawn for row in rows)
+
+
+@register.simple_tag
+def bracket_of(event: Event) -> Bracket:
+    return Bracket(event)
 
 
 @register.simple_tag
@@ -59,4 +65,4 @@ def percent(share: float | None) -> str:
 
 @register.filter
 def at_seat(pair: tuple[object, object], seat: int | None) -> object:
-    return "" if seat is None else pair[seat]
+    return "" if seat is None or not pair else pair[seat]

@@ -9,9 +9,7 @@ _PLAIN = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d",
 _MOST_ALIKE = 6  # More names than this under one key are a pattern, such as "Guest A" to "Guest Z".
 
 
-def lookalikes(
-    new: Sequence[str], known: Sequence[str], opponents: set[frozenset[str]]
-) -> list[tuple[str, str]]:
+def lookalikes(new: Sequence[str], known: Sequence[str], opponents: set[frozenset[str]]) -> list[tuple[str, str]]:
     """Pairs of a new name and an earlier one that differ by accents, order, an initial or one slip.
 
     Two names that have played each other are two people. Each name is filed under a few keys, so the work

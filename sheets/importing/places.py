@@ -41,9 +41,7 @@ class Places:
             raise SheetError(f"A sheet can name at most {MAX_EVENTS:,} events.")
         if not places:
             return []
-        seasons = dict.fromkeys(
-            quoted(p.season or self._seasons[self._current].name) for p in places.values()
-        )
+        seasons = dict.fromkeys(quoted(p.season or self._seasons[self._current].name) for p in places.values())
         event = quoted(next(iter(places.values())).event or DEFAULT_EVENT)
         where = f"{len(places):,} events" if len(places) > 1 else f"the event {event}"
         return [f"The games go into {where}, in the season{'s' * (len(seasons) > 1)} {listed(seasons)}."]

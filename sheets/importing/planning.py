@@ -102,13 +102,9 @@ def plan_import(league: League, sheet: Sheet, options: Options) -> Plan:
     if trouble:
         raise SheetError(*trouble)
     known = list(league.players.values_list("name", flat=True))
-    wanted = (
-        dict.fromkeys(name for match in plan.new for name in match.first.players) if sheet.matches else None
-    )
+    wanted = dict.fromkeys(name for match in plan.new for name in match.first.players) if sheet.matches else None
     taken = set(map(folded, known))
-    plan.new_players = [
-        name for name in (sheet.players if wanted is None else wanted) if folded(name) not in taken
-    ]
+    plan.new_players = [name for name in (sheet.players if wanted is None else wanted) if folded(name) not in taken]
     plan.lookalikes = lookalikes(plan.new_players, known, {frozenset(m.first.players) for m in sheet.matches})
     plan.notes += ledger.places.notes(plan.new)
     return plan
@@ -235,20 +231,12 @@ class _Ledger:
 
     def _result(self, match: SheetMatch) -> object:
         points = [sum(game.totals[seat] for game in match.games) for seat in (0, 1)]
-        return (
-            (match.first.date, _sides(match.first.players, points))
-            if match.first.date and match.games
-            else None
-        )
+        return (match.first.date, _sides(match.first.players, points)) if match.first.date and match.games else None
 
     def _seat(self, match: SheetMatch) -> object:
         """For a match of an exported sheet that has no result to be known by."""
         event = self.places.event(match.first.place)
-        if (
-            not event
-            or match.first.ending is Ending.ENTERED
-            or not (match.first.play.kind or not match.games)
-        ):
+        if not event or match.first.ending is Ending.ENTERED or not (match.first.play.kind or not match.games):
             return None
         if not match.void and length_of(match).decided_after(dict(enumerate(match.games, start=1))):
             return None

@@ -73,9 +73,7 @@ class Assembler:
         if last.ending in (Ending.TIME, Ending.FORFEIT) and not score.over:
             forfeit = last.ending is Ending.FORFEIT
             loser = 1 - first.players.index(last.players[last.winner or 0]) if forfeit else None
-            score = score_game(
-                hands, play.rules, hand_limit=play.hand_limit, stopped=True, forfeited_by=loser
-            )
+            score = score_game(hands, play.rules, hand_limit=play.hand_limit, stopped=True, forfeited_by=loser)
             ending: Ending | None = last.ending
         else:
             ending = Ending.VOID if last.ending is Ending.VOID else None
@@ -141,9 +139,7 @@ class Assembler:
         for game in games:
             if game.first.game and not game.bare:
                 for player in game.first.players:
-                    seen.setdefault((game.first.date, game.first.place, game.first.game, player), []).append(
-                        game
-                    )
+                    seen.setdefault((game.first.date, game.first.place, game.first.game, player), []).append(game)
         for together in seen.values():
             for one, other in pairwise(together):
                 if not (one.over and other.over) and set(one.first.players) != set(other.first.players):

@@ -78,9 +78,7 @@ _HEADINGS = {
     Field.PLAYER_1: f"{_FIRST}(name)?",
     Field.PLAYER_2: f"{_SECOND}(name)?|opponent(name)?|opp|versus|vs|against|gegner",
     Field.SCORE_1: f"{_FIRST}s?{_SCORE}|{_SCORE}(1|a|{_FIRST})|s1|(player|my){_SCORE}|{_SCORE}for|punkte1",
-    Field.SCORE_2: (
-        f"({_SECOND}|opponent|opp|their)s?{_SCORE}|{_SCORE}(2|b|{_SECOND}|against|opponent)|s2|punkte2"
-    ),
+    Field.SCORE_2: (f"({_SECOND}|opponent|opp|their)s?{_SCORE}|{_SCORE}(2|b|{_SECOND}|against|opponent)|s2|punkte2"),
     Field.WINNER_SCORE: f"(winners?|winning|w){_SCORE}|{_SCORE}winner",
     Field.LOSER_SCORE: f"(losers?|losing|l){_SCORE}|{_SCORE}loser",
     Field.NAME: "(full|player|member)?names?|players?|members?|entrants?|participants?|students?|roster",

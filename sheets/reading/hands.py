@@ -80,9 +80,7 @@ def _reconciled(
     if (agrees and result in ("", Outcome.POINTS, score.outcome)) or trust == "deadwood":
         return facts
     if trust == "points" and points is not None:
-        return (
-            facts if agrees else HandFacts(winner=score.winner if winner is None else winner, points=points)
-        )
+        return facts if agrees else HandFacts(winner=score.winner if winner is None else winner, points=points)
     written = [result, "" if points is None else f"{points} points"]
     written.append("" if winner is None else f"to {line.players[winner]}")
     choices = _TRUST if points is not None else {"deadwood": _TRUST["deadwood"]}

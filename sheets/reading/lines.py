@@ -144,7 +144,5 @@ class LineReader:
         if first is None or second is None:
             if first is second or is_cancelled(row):
                 return None
-            raise BadCell(
-                f"{line.players[first is not None]}'s score is missing. Write 0 if that is what it was."
-            )
+            raise BadCell(f"{line.players[first is not None]}'s score is missing. Write 0 if that is what it was.")
         return None if is_cancelled(row) and line.hand else (first, second)

@@ -25,9 +25,7 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
     for row in [table.header, *table.rows] if table.header else table.rows:
         texts = [row.cell(column) for column in columns]
         try:
-            if row is table.header or all(
-                not is_blank(text) and not re.search(r"\d", text) for text in texts
-            ):
+            if row is table.header or all(not is_blank(text) and not re.search(r"\d", text) for text in texts):
                 players = tuple(reader.spelt(_player(text)) for text in texts)  # The next pad down the page.
                 continue
             if not players:
@@ -63,12 +61,7 @@ def each_is_a_game(lines: Sequence[Line]) -> bool:
 def pad_hands(lines: Sequence[Line], stated: tuple[int, int] | None, answer: str) -> list[Line]:
     """The lines with a hand each, by the one reading that fits. Raises `SheetError` if none does, or two."""
     lines = list(lines)
-    if (
-        len(lines) > 2
-        and lines[-1].hand is None
-        and lines[-1].totals == _sums(lines[:-1])
-        and all(_sums(lines))
-    ):
+    if len(lines) > 2 and lines[-1].hand is None and lines[-1].totals == _sums(lines[:-1]) and all(_sums(lines)):
         stated = lines.pop().totals  # A totals row with no label.
     readings = {"hands": _as_hands(lines), "running": _as_running(lines)}
     if not answer:
@@ -115,9 +108,7 @@ def _as_running(lines: Sequence[Line]) -> tuple[list[HandFacts], list[Problem]]:
         now = (written[0] or before[0], written[1] or before[1])  # A total that has not moved is left blank.
         for player, old, new in zip(line.players, before, now, strict=True):
             if new < old:
-                cause = (
-                    f"{player}'s running total falls from {old} to {new}, but no hand has a negative score."
-                )
+                cause = f"{player}'s running total falls from {old} to {new}, but no hand has a negative score."
                 problems.append(Problem(f"{cause} {ANOTHER_GAME}.", line.row))
         hands.append(_hand(line, (max(now[0] - before[0], 0), max(now[1] - before[1], 0)), problems))
         before = now
@@ -147,9 +138,7 @@ def _scored(hands: Sequence[HandFacts]) -> tuple[int, int]:
 
 def _which(lines: Sequence[Line], hands: Sequence[HandFacts], running: Sequence[HandFacts]) -> Question:
     def outcome(reading: Sequence[HandFacts]) -> str:
-        return listed(
-            f"{name} {points}" for name, points in zip(lines[0].players, _scored(reading), strict=True)
-        )
+        return listed(f"{name} {points}" for name, points in zip(lines[0].players, _scored(reading), strict=True))
 
     return Question(
         "pad",

@@ -61,9 +61,7 @@ def read_setup(text: str) -> Setup | None:
                 raise BadCell(_DAMAGED)
             play = Play(Rules.from_dict(given["play"]["rules"]), kind, int(count))
         league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)
-        return Setup(
-            league, season, event, match, [dict(player) for player in given.get("players", [])], play
-        )
+        return Setup(league, season, event, match, [dict(player) for player in given.get("players", [])], play)
     except BadCell:
         raise
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):

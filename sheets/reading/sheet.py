@@ -60,11 +60,7 @@ def read_table(table: Table, rules: Rules, options: Options) -> Sheet:
     if not table.rows:
         raise SheetError("The sheet has headings, but no rows below them.")
     layout = find_layout(table)
-    sheet = (
-        _read_roster(table, options)
-        if layout is Layout.ROSTER
-        else _read_scores(table, layout, rules, options)
-    )
+    sheet = _read_roster(table, options) if layout is Layout.ROSTER else _read_scores(table, layout, rules, options)
     if len(sheet.players) > MAX_PLAYERS:
         raise SheetError(f"A sheet can name at most {MAX_PLAYERS:,} players.")
     if unused := [str(column) for column in table.holding(None) if column.sample]:
@@ -84,9 +80,7 @@ def _choose_tab(tabs: dict[str, list[Row]], options: Options) -> list[Row]:
         layouts = {name: layout for name, rows in tabs.items() if (layout := _layout_of(rows))}
         if len(layouts) != 1:
             choices = {name: str(layouts.get(name, f"{len(rows):,} rows")) for name, rows in tabs.items()}
-            raise SheetError(
-                Question("tab", "The workbook has several tabs. Which is to be imported?", choices)
-            )
+            raise SheetError(Question("tab", "The workbook has several tabs. Which is to be imported?", choices))
         return tabs[next(iter(layouts))]
     return next(iter(tabs.values()), [])
 
@@ -134,9 +128,7 @@ def _read_scores(table: Table, layout: Layout, rules: Rules, options: Options) -
         try:
             lines = pad.pad_hands(lines, pad.written_totals(table), options.pad)
         except SheetError as error:
-            raise SheetError(
-                *reader.trouble, *error.problems, *(() if reader.trouble else error.questions)
-            ) from None
+            raise SheetError(*reader.trouble, *error.problems, *(() if reader.trouble else error.questions)) from None
     assembler = Assembler(options.overnight, one_pad=by_hand, exported=Field.SETUP in places)
     matches = assembler.matches(lines)
     if trouble := [*(reader.trouble or assembler.doubts), *assembler.trouble]:
@@ -148,9 +140,7 @@ def _read_scores(table: Table, layout: Layout, rules: Rules, options: Options) -
 
 def _remarks(games: list[SheetGame], lines: list[Line]) -> list[str]:
     remarks = {
-        "Unfinished, so left open for more hands: the game from {}.": [
-            g.first.row for g in games if not g.over
-        ],
+        "Unfinished, so left open for more hands: the game from {}.": [g.first.row for g in games if not g.over],
         "Nobody reached the target, so the higher score wins: {}.": [
             game.first.row
             for game in games

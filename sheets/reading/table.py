@@ -102,15 +102,9 @@ def find_table(rows: Sequence[Row], options: Options) -> Table:
     for row in body:
         (table.summaries if _is_summary(row, naming) else table.rows).append(row)
     # A last row of sums needs no label to be told from a result, which would name its players.
-    if (
-        naming
-        and table.rows
-        and all(not cell or as_number(cell) is not None for cell in table.rows[-1].cells)
-    ):
+    if naming and table.rows and all(not cell or as_number(cell) is not None for cell in table.rows[-1].cells):
         last = table.rows[-1]
-        if not any(
-            last.cell(column.index) for column in [*table.holding(Field.DATE), *table.holding(Field.HAND)]
-        ):
+        if not any(last.cell(column.index) for column in [*table.holding(Field.DATE), *table.holding(Field.HAND)]):
             table.summaries.append(table.rows.pop())
     return table
 
@@ -140,9 +134,7 @@ def _header(rows: Sequence[Row], options: Options) -> Row | None:
 
 def _apply_choices(columns: list[Column], choices: Mapping[str, str]) -> None:
     for name, choice in choices.items():
-        found = [c for c in columns if c.letter == name] or [
-            c for c in columns if folded(c.heading) == folded(name)
-        ]
+        found = [c for c in columns if c.letter == name] or [c for c in columns if folded(c.heading) == folded(name)]
         if not found:
             known = listed(map(str, columns)) if columns else "none"
             raise SheetError(f"The sheet has no column {quoted(name)}. It has {known}.")

@@ -20,13 +20,9 @@ _MARKS = (  # UTF-32 comes first because its little-endian mark begins with UTF-
 )
 _HINT = re.compile(r'"?sep=([^\w\r\n"])"?(?=[\r\n])', re.IGNORECASE)
 _FENCE = re.compile(r"^```\w*(?=[\r\n]|\Z)", re.MULTILINE)
-_NOT_WESTERN = re.compile(
-    r"[\x80-\xff]{4}|[A-Za-z][\x80-\x89\x8b\x8d\x8f\x90\x9b\x9d\xa1-\xb3\xb9-\xbf][a-z]"
-)
+_NOT_WESTERN = re.compile(r"[\x80-\xff]{4}|[A-Za-z][\x80-\x89\x8b\x8d\x8f\x90\x9b\x9d\xa1-\xb3\xb9-\xbf][a-z]")
 _MAX_LINE = 200_000
-_SAVE_AGAIN = (
-    "Save it as “CSV UTF-8”, or name its encoding with --encoding (cp1250, cp1251, mac-roman, gbk…)."
-)
+_SAVE_AGAIN = "Save it as “CSV UTF-8”, or name its encoding with --encoding (cp1250, cp1251, mac-roman, gbk…)."
 
 
 def read_text(data: bytes, encoding: str = "") -> list[Row]:
@@ -83,9 +79,7 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
                 raise SheetError(Problem("a quotation mark opens a cell and is not closed.", number))
             yield cells
     except csv.Error:
-        raise SheetError(
-            Problem("a cell is too long, or its quotation mark is not closed.", number + 1)
-        ) from None
+        raise SheetError(Problem("a cell is too long, or its quotation mark is not closed.", number + 1)) from None
 
 
 def _holds_rows(cell: str, separator: str, width: int) -> bool:

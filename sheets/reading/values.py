@@ -10,9 +10,7 @@ MAX_NAME = 80
 MAX_NUMBER = 100_000
 FORMULA_STARTS = ("=", "+", "-", "@", "'")  # A CSV export puts an apostrophe before these.
 
-_NUMBER = re.compile(
-    r"([-+]?\d{1,15}(?:[.,]\d{1,20})?(?:e[-+]?\d{1,2})?)\.?(?: ?(?:pts?|points?)\.?)?", re.ASCII
-)
+_NUMBER = re.compile(r"([-+]?\d{1,15}(?:[.,]\d{1,20})?(?:e[-+]?\d{1,2})?)\.?(?: ?(?:pts?|points?)\.?)?", re.ASCII)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NOTHING = {"", "-", "--", "–", "—", "x", ".", "/", "n/a", "na"}
 

@@ -31,9 +31,7 @@ def read_workbook(data: bytes) -> dict[str, list[Row]]:
     except SheetError:
         raise
     except Exception as error:  # openpyxl lets through whatever a damaged file makes its parsers raise.
-        raise SheetError(
-            "The file is damaged, or is not an xlsx workbook. Save it again as xlsx or CSV."
-        ) from error
+        raise SheetError("The file is damaged, or is not an xlsx workbook. Save it again as xlsx or CSV.") from error
     return {name: rows for name, rows in tabs.items() if rows}
 
 

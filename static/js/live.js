@@ -5,3 +5,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.target.dataset.live === etag) detail.shouldSwap = false;
   detail.target.dataset.live = etag;
 });
+
+// A part that refreshes itself waits while the reader has opened something in it, or is typing there.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const busy = "[data-unless-busy]:has(details[open], select:focus, input:focus)";
+  if (detail.target.matches(busy)) detail.shouldSwap = false;
+});
+
+document.addEventListener("click", ({ target }) => target.matches("[data-print]") && print());

@@ -19,9 +19,7 @@ def test_intervals_hold_for_very_few_pairs(win_rate, pairs):
     assert min(coverage(Matchup(win_rate), pairs, trials=500, rng=random.Random(1))) > 0.925
 
 
-@pytest.mark.parametrize(
-    ("win_rate", "right"), [(0.5, Verdict.LEVEL), (0.53, Verdict.BETTER), (0.47, Verdict.WORSE)]
-)
+@pytest.mark.parametrize(("win_rate", "right"), [(0.5, Verdict.LEVEL), (0.53, Verdict.BETTER), (0.47, Verdict.WORSE)])
 def test_the_sequential_test_keeps_its_error_rates(win_rate, right):
     shares, _ = verdicts(Matchup(win_rate), trials=100, rng=random.Random(1))
     assert shares[right] >= 0.9

@@ -10,9 +10,7 @@ from games.templatetags.card_faces import card_face, card_name
 @pytest.mark.parametrize("small", [False, True])
 def test_no_two_cards_differ_by_colour_alone(small):
     drawings = {
-        "".join(
-            ElementTree.tostring(part, "unicode") for part in ElementTree.fromstring(card_face(card, small))
-        )
+        "".join(ElementTree.tostring(part, "unicode") for part in ElementTree.fromstring(card_face(card, small)))
         for card in DECK
     }
     assert len(drawings) == 52

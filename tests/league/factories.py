@@ -11,9 +11,7 @@ CANCELLED = HandFacts()
 
 
 def knock(seat, knocker_deadwood, defender_deadwood, **more):
-    return HandFacts(
-        knocker=seat, knocker_deadwood=knocker_deadwood, defender_deadwood=defender_deadwood, **more
-    )
+    return HandFacts(knocker=seat, knocker_deadwood=knocker_deadwood, defender_deadwood=defender_deadwood, **more)
 
 
 def points(seat, scored):

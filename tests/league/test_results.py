@@ -127,9 +127,7 @@ def test_inserting_and_deleting_keep_the_hands_in_order(fixture):
 def test_history_names_an_account_or_a_link(fixture, organiser):
     hand = results.record_hand(fixture, points(0, 10), by="Ann's link")
     results.correct_hand(fixture, hand, points(0, 12), by=organiser)
-    changes = Hand.history.order_by("history_id").values_list(
-        "points", "history_user", "history_change_reason"
-    )
+    changes = Hand.history.order_by("history_id").values_list("points", "history_user", "history_change_reason")
     assert list(changes) == [(10, None, "Ann's link"), (12, organiser.pk, None)]
 
 

@@ -53,9 +53,9 @@ def test_the_organiser_chooses_the_tiebreak(league, players, tiebreak, remarks):
     play(event, bob, cy)
     play(event, bob, cy, (50, 50))
     play(event, di, cy, (120, 0))
-    assert [
-        (name, why) for _, name, points, why in rows(standings.event_table(event)) if points == 2
-    ] == list(remarks.items())
+    assert [(name, why) for _, name, points, why in rows(standings.event_table(event)) if points == 2] == list(
+        remarks.items()
+    )
 
 
 def test_players_level_on_everything_share_a_place(event, players):
@@ -107,9 +107,7 @@ def test_any_window_of_a_table_agrees_with_the_whole(league):
 )
 def test_places_do_not_depend_on_the_order_in_which_players_are_listed(played, order, listed):
     meetings = [Meeting(pair[0], pair[1], winner) for pair, winner in played]
-    breaker = Tiebreaker(
-        order, dict.fromkeys(range(5), Decimal(2)), dict.fromkeys(range(5), Record()), meetings
-    )
+    breaker = Tiebreaker(order, dict.fromkeys(range(5), Decimal(2)), dict.fromkeys(range(5), Record()), meetings)
     assert set(breaker.places(list(listed), 1)) == set(breaker.places(list(range(5)), 1))
 
 

@@ -51,9 +51,7 @@ def run(options: Namespace) -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch:
             terms = _terms(options, names, Path(scratch))
-            print(
-                f"{options.a} against {options.b}: {'up to ' * options.sprt}{games:,} games", file=sys.stderr
-            )
+            print(f"{options.a} against {options.b}: {'up to ' * options.sprt}{games:,} games", file=sys.stderr)
             report = Report(names, terms, SequentialTest() if options.sprt else None)
             _play(options, report, games)
     except (PackageError, PlatformFault, UnknownHouseBot) as error:
@@ -66,9 +64,7 @@ def run(options: Namespace) -> int:
 
 def _terms(options: Namespace, names: list[str], scratch: Path) -> Terms:
     sandboxed = not options.no_sandbox
-    packages = {
-        name: package_of(name, options.framework)[1] for name in names if not name.startswith("house:")
-    }
+    packages = {name: package_of(name, options.framework)[1] for name in names if not name.startswith("house:")}
     runtimes = {package.runtime for package in packages.values()}
     rules = rules_from(options, PRESETS["eaai" if "eaai" in runtimes else "classic"])
     for runtime in runtimes:
@@ -78,9 +74,7 @@ def _terms(options: Namespace, names: list[str], scratch: Path) -> Terms:
 
     def contestant(seat: int) -> Contestant:
         if package := packages.get(names[seat]):
-            return Contestant(
-                installing.install(package.data, scratch / str(seat), sandboxed=sandboxed), sandboxed
-            )
+            return Contestant(installing.install(package.data, scratch / str(seat), sandboxed=sandboxed), sandboxed)
         house_bot(name := names[seat].removeprefix("house:"))
         return Contestant(name)
 
@@ -95,9 +89,7 @@ def _play(options: Namespace, report: Report, games: int) -> None:
         save = stack.enter_context(_saving(options.save, report))
         show = stack.enter_context(_progress(games))
         try:
-            for block in stack.enter_context(
-                closing(duels.play(terms, games, options.block, options.jobs or cores()))
-            ):
+            for block in stack.enter_context(closing(duels.play(terms, games, options.block, options.jobs or cores()))):
                 report.add(block)
                 save(block)
                 show(report)

@@ -36,9 +36,7 @@ class Report:
                 self.forfeits[forfeit.seat] += 1
                 if len(self.faults) < MOST_FAULTS:
                     log = "".join(text for _, _, text in game.logs[forfeit.seat])[-2000:]
-                    self.faults.append(
-                        {"bot": forfeit.seat, "reason": forfeit.reason, "game": game.number, "log": log}
-                    )
+                    self.faults.append({"bot": forfeit.seat, "reason": forfeit.reason, "game": game.number, "log": log})
 
     def logs(self, block: PlayedBlock) -> str:
         return "".join(
@@ -81,9 +79,7 @@ class Report:
             f"  Win rate       {rate.value:6.1%}   95% interval {rate.low:.1%} to {rate.high:.1%}",
         ]
         if points := tally.points_a_hand:
-            shares = ", ".join(
-                f"{count / tally.hands:.1%} {name}" for name, count in self.outcomes.most_common()
-            )
+            shares = ", ".join(f"{count / tally.hands:.1%} {name}" for name, count in self.outcomes.most_common())
             lines += [
                 f"  Points a hand  {points.value:+6.2f}   95% interval {points.low:+.2f} to {points.high:+.2f}",
                 f"  Hands          {tally.hands:6,}   {shares}",

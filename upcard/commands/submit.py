@@ -45,9 +45,7 @@ def run(options: Namespace) -> int:
     }
     files = {"file": upload} | ({"framework": read_path(options.framework)} if options.framework else {})
     version = _call(f"{server}/api/v1/versions/", token, *_multipart(fields, files))
-    print(
-        as_text(f"Uploaded {version['name']} v{version['number']}. Waiting for its trial."), file=sys.stderr
-    )
+    print(as_text(f"Uploaded {version['name']} v{version['number']}. Waiting for its trial."), file=sys.stderr)
 
     deadline = time.monotonic() + options.wait
     while version["status"] == "pending" and time.monotonic() < deadline:

@@ -35,9 +35,7 @@ def prepare(program: Program, sandboxed: bool, heartbeat: Callable[[], object]) 
     # Projects hold copies of their classes. Of each, take the one that lies nearest to the chosen class.
     types.sort(key=lambda kind: (not kind.is_source, -_shared_folders(kind.path, chosen.path)))
     sources = {kind.name: kind.path for kind in reversed(types) if kind.is_source}
-    pointers = [
-        path for path, read in files.items() if path.endswith(".jar") and read().startswith(LFS_POINTER)
-    ]
+    pointers = [path for path, read in files.items() if path.endswith(".jar") and read().startswith(LFS_POINTER)]
     jars = [path for path in files if path.endswith(".jar") and path not in pointers]
     roots = [_root(kind) for kind in types if kind.path.endswith(".class")]
     class_path = [path for path in dict.fromkeys([*roots, *jars, _root(chosen), "."]) if ":" not in path]
@@ -52,9 +50,7 @@ def prepare(program: Program, sandboxed: bool, heartbeat: Callable[[], object]) 
     try:
         classes = dict(_compile(program, request, sandboxed, heartbeat))
     except PackageError as error:
-        hint = (
-            f"\n{pointers[0]} is a Git LFS pointer, not a jar. Run `git lfs pull` first." if pointers else ""
-        )
+        hint = f"\n{pointers[0]} is a Git LFS pointer, not a jar. Run `git lfs pull` first." if pointers else ""
         raise PackageError(f"{error}{hint}") from None
     plan = {"class_path": class_path, "main": main, "directory": _working_directory(files, chosen)}
     (program.folder / commands.CLASSES).write_bytes(archives.write_zip(classes.items()))
@@ -83,7 +79,7 @@ def _compile(
                 room -= len(content)
                 yield f"{name.decode().replace('.', '/')}.class", binascii.a2b_base64(content)
         except BotFault as fault:
-            raise PackageError(f"The sources could not be compiled. {fault.reason}") from None
+            raise PackageError(f"The sources could not be compiled. {fault.reason}\n{compiler.take_log()}") from None
         if line != b"compiled":
             raise PackageError(f"The sources do not compile.\n{compiler.take_log().strip()}")
 
@@ -108,7 +104,5 @@ def _working_directory(files: archives.Files, chosen: JavaType) -> str:
     for path in files:
         parts = path.split("/")
         if not path.endswith((".java", ".class")):
-            votes.update(
-                "/".join(parts[:at]) or "." for at in range(len(parts)) if "/".join(parts[at:]) in named
-            )
+            votes.update("/".join(parts[:at]) or "." for at in range(len(parts)) if "/".join(parts[at:]) in named)
     return max(votes, key=lambda folder: (votes[folder], _shared_folders(f"{folder}/x", chosen.path)))

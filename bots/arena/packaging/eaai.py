@@ -51,9 +51,7 @@ def complete(files: Files, types: Sequence[JavaType], entry: str, framework: Fil
     parts = {kind.path for kind in offered if kind.package == home.package and kind.short_name not in present}
     if home.is_source:
         package = home.package if wanted is None else wanted
-        added = {
-            path: partial(_in_package, supply[path](), package) for path in parts if path.endswith(".java")
-        }
+        added = {path: partial(_in_package, supply[path](), package) for path in parts if path.endswith(".java")}
     elif wanted in (None, home.package):
         added = {path: partial(bytes, supply[path]()) for path in supply if path.endswith((".jar", ".class"))}
     else:

@@ -15,9 +15,7 @@ _NOT_CODE = re.compile(
     r'//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|\'(?:[^\'\\\n]|\\.)*+\'?', re.DOTALL
 )
 PACKAGE = re.compile(r"\bpackage\s++([\w.]++)\s*+;")
-_DECLARATION = re.compile(
-    r"[{}]|\b(abstract\s[\w\s]{0,40}?)?\b(class|interface|enum|record)\s+(\w+)([^{};]{0,500})"
-)
+_DECLARATION = re.compile(r"[{}]|\b(abstract\s[\w\s]{0,40}?)?\b(class|interface|enum|record)\s+(\w+)([^{};]{0,500})")
 _CONSTANT_BYTES = {3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 17: 4, 18: 4}
 _ABSTRACT = 0x0600
 
@@ -59,9 +57,7 @@ def declared_in(files: Files) -> list[JavaType]:
                 if name.endswith(".class") and "$" not in name:
                     room -= len(content := read_class())
                     if room < 0:
-                        raise PackageError(
-                            f"The jars unpack to more than {MAX_UNPACKED // MB} MB of classes."
-                        )
+                        raise PackageError(f"The jars unpack to more than {MAX_UNPACKED // MB} MB of classes.")
                     found += _in_class(path, content)
     return sorted(found, key=lambda kind: (not kind.is_source, kind.path.count("/"), kind.path, kind.name))
 

@@ -35,9 +35,7 @@ def find_entry(files: Files, types: list[JavaType], chosen: str) -> Entry:
         if not found and options:
             raise _ask(f"There is no bot called {chosen[:80]!r} here.", options)
     else:
-        found = [Entry("eaai", name) for name in eaai.without_examples(players)] or _likeliest(
-            files, programs
-        )
+        found = [Entry("eaai", name) for name in eaai.without_examples(players)] or _likeliest(files, programs)
     if len(found) > 1:
         raise _ask("There are several bots here.", found)
     if not found:

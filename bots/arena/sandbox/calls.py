@@ -34,13 +34,12 @@ OWN_PID = 0x7A5C_3E91
 _CLONE_THREAD, _CLONE_NAMESPACES = 0x10000, 0x7E02_0000
 _MAP_SHARED, _MAP_ANONYMOUS, _MAP_GROWSDOWN, _MAP_HUGETLB = 0x1, 0x20, 0x100, 0x40000
 _F_DUPFD_CLOEXEC = 1030
+_AF_UNIX = _SOCK_STREAM = 1
 _TCGETS, _FIONREAD, _FIONBIO, _FIONCLEX, _FIOCLEX = 0x5401, 0x541B, 0x5421, 0x5450, 0x5451
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _ALL = 2**64 - 1
 
-NO_SECCOMP = (
-    "libseccomp is missing ({cause}). Install it with `apt install libseccomp2` or `dnf install libseccomp`."
-)
+NO_SECCOMP = "libseccomp is missing ({cause}). Install it with `apt install libseccomp2` or `dnf install libseccomp`."
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,8 @@ def _conditions() -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
     uncounted = _MAP_GROWSDOWN | _MAP_HUGETLB
     yield "mmap", [(3, uncounted | _MAP_SHARED, 0)]
     yield "mmap", [(3, uncounted | _MAP_ANONYMOUS, 0)]
+    # Java 17 cannot read a file without this. A stream pair is a pipe to itself, and can reach nobody else.
+    yield "socketpair", [(0, _ALL, _AF_UNIX), (1, _ALL, _SOCK_STREAM)]
     yield "prlimit64", [(0, _ALL, 0), (2, _ALL, 0)]
 
     for request in (0, 1, 2, 3, 4, _F_DUPFD_CLOEXEC):  # Duplicate, and get or set flags. No locks.

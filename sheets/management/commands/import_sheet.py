@@ -48,9 +48,7 @@ def pair(text: str) -> tuple[str, str]:
 
 
 class Command(BaseCommand):
-    help = (
-        "Import a score sheet or a roster (CSV, TSV or xlsx) into a league, creating the league if it is new."
-    )
+    help = "Import a score sheet or a roster (CSV, TSV or xlsx) into a league, creating the league if it is new."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -112,9 +110,7 @@ class Command(BaseCommand):
         with console.capture() as drawn:
             console.print(table)
         text = "\n".join([f"Read as {plan.sheet.layout}.", *([drawn.get()] if games else []), *lines])
-        encoding = (
-            console.encoding
-        )  # A terminal that cannot show a name must not hide that the import worked.
+        encoding = console.encoding  # A terminal that cannot show a name must not hide that the import worked.
         self.stdout.write(text.encode(encoding, "replace").decode(encoding))
 
 

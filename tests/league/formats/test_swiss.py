@@ -27,9 +27,7 @@ def play(size, rounds, seed, absent=0.0):
 def every_pairing(players):
     if len(players) % 2:
         for player in players:
-            yield from (
-                [*rest, Pairing(player)] for rest in every_pairing([p for p in players if p != player])
-            )
+            yield from ([*rest, Pairing(player)] for rest in every_pairing([p for p in players if p != player]))
     elif players:
         for other in players[1:]:
             remaining = [p for p in players[1:] if p != other]

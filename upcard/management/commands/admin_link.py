@@ -20,8 +20,6 @@ class Command(BaseCommand):
             if not users:
                 raise CommandError(f"There is no active account called {username!r}.")
         elif not (users := administrators.active()):
-            self.stdout.write(
-                f"Make the first administrator's account here:\n  {url}{administrators.setup_path()}"
-            )
+            self.stdout.write(f"Make the first administrator's account here:\n  {url}{administrators.setup_path()}")
         for user in users:
             self.stdout.write(f"Set a new password for {user} here:\n  {url}{passwords.reset_path(user)}")

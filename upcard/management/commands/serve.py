@@ -5,7 +5,7 @@ import sys
 import time
 from contextlib import suppress
 from http.client import HTTPConnection
-from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import ifaddr
@@ -14,6 +14,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import connections, transaction
 
 from accounts import administrators
+from bots import sample as bot_sample
+from league import sample as club_sample
 from upcard import listening, serving
 from upcard.health import database_trouble
 from upcard.supervisor import Child
@@ -76,8 +78,8 @@ class Command(BaseCommand):
         if demo and not made.exists():
             self.say("Making the sample leagues")
             with transaction.atomic():
-                import_module("league.sample").create()
-                import_module("bots.sample").create()
+                club_sample.create()
+                bot_sample.create()
             made.touch()
 
     def supervise(self, children: list[Child], port: int, welcome: str) -> None:
@@ -146,4 +148,4 @@ def welcome_text(url: str, *, trusting: bool, on_lan: bool) -> str:
 
 def command_name() -> str:
     """How to run this command again: after `make run`, it is not on the PATH."""
-    return sys.argv[0].replace(os.getcwd() + "/", "") if sys.argv[0].endswith("/upcard") else "upcard"
+    return sys.argv[0].replace(f"{Path.cwd()}/", "") if sys.argv[0].endswith("/upcard") else "upcard"

@@ -1,0 +1,50 @@
+"""A stored match of bots, read back as the referee recorded it, and pruned when it is old."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+from django.db import transaction
+
+from bots.arena import transcripts
+from bots.arena.referee import Forfeit, GameRecord
+from bots.arena.seeds import Seed
+from bots.models import Duel
+from games.models import Game, Hand
+
+_GAMES_AT_ONCE = 100
+
+
+def transcript(duel: Duel) -> Iterator[transcripts.Line]:
+    match = duel.match
+    yield transcripts.heading(list(map(str, duel.versions)), match.rules, Seed.from_text(duel.seed), match.game_count)
+    for first in range(1, match.game_count + 1, _GAMES_AT_ONCE):
+        games = list(match.games.filter(number__range=(first, first + _GAMES_AT_ONCE - 1)))
+        hands = defaultdict(list)
+        for hand in Hand.objects.filter(game__in=games):
+            hands[hand.game_id].append(hand)
+        for game in games:
+            yield from transcripts.game_lines(_record(game, hands[game.pk]), match.rules)
+
+
+def _record(game: Game, hands: list[Hand]) -> GameRecord:
+    return GameRecord(
+        game.number,
+        game.first_dealer or 0,
+        [hand.facts for hand in hands],
+        [bytes(hand.moves) for hand in hands if hand.moves],
+        stopped=game.ending == Game.Ending.TIME,
+        forfeit=None if game.forfeited_by is None else Forfeit(game.forfeited_by, ""),
+    )
+
+
+def prune(before: datetime) -> int:
+    """Delete the moves and logs of the matches that were set up before then. No score changes."""
+    old = list(Duel.objects.filter(match__over=True, pruned=False, created_at__lt=before))
+    for duel in old:
+        with transaction.atomic():
+            Hand.objects.filter(game__match=duel.pk).update(moves=None)
+            duel.logs.all().delete()
+            duel.faults.update(moves=None)
+            Duel.objects.filter(pk=duel.pk).update(pruned=True)
+    return len(old)

@@ -1,0 +1,17 @@
+"""A league of the house bots that anyone can enter: a ladder, and a round robin that starts at once."""
+
+from django.db import transaction
+
+from bots import entering, tournaments
+from league import clubs
+from league.models import Event, League
+
+
+@transaction.atomic
+def create() -> League:
+    league = clubs.create_league("Sample Bot League", kind=League.Kind.BOTS, preset="eaai", sample=True)
+    for bot in entering.house_bots():
+        entering.enter(bot, league)
+    tournaments.launch(league, "Ladder", format=Event.Format.LADDER)
+    tournaments.launch(league, "Round robin", format=Event.Format.DOUBLE_ROUND_ROBIN, late_entries=True)
+    return league

@@ -1,0 +1,102 @@
+"""A new version of a bot. The web process only reads and packs it; a worker is the first to run it."""
+
+import hashlib
+import re
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F, Sum
+from django.db.models.functions import Length
+
+from accounts.limits import Limit
+from accounts.models import User
+from bots import entering, tasks
+from bots.arena.limits import MB
+from bots.arena.packaging import packages
+from bots.arena.packaging.packages import Package, Upload
+from bots.arena.runtimes import RUNTIMES
+from bots.models import Bot, BotFile, Validation, Version, Worker
+from bots.work.leases import turn_behind
+from league.checking import tidy
+from league.models import League
+from wakeups.sending import wake
+
+UPLOADS = Limit("uploads from you", 120, 3600)
+MAX_BOTS = 50
+MAX_VERSIONS = 1000
+MAX_STORED = 1024 * MB
+
+
+def submit_bot(
+    user: User,
+    name: str,
+    upload: Upload,
+    *,
+    league: League | None = None,
+    entry: str = "",
+    framework: Upload | None = None,
+) -> Version:
+    """Store a version, enter its bot in the league, and ask for its trial. Raises `PackageError` too.
+
+    The same files again are the same version, so an upload is safe to retry.
+    """
+    UPLOADS.spend(user.pk)
+    package = packages.build(upload, entry, framework)
+    offered = offered_runtimes()
+    if package.runtime not in offered:
+        labels = ", ".join(RUNTIMES[runtime].label for runtime in offered)
+        raise ValidationError(f"No worker of this site has {RUNTIMES[package.runtime].label}. They have: {labels}.")
+    with transaction.atomic():
+        if league:
+            league.lock()
+            entering.check_runtime(league, package.runtime)
+        User.objects.filter(pk=user.pk).update(is_active=F("is_active"))  # One upload at a time from each author.
+        version = _add_version(user, _own_bot(user, name), upload, package, league)
+        if league:
+            entering.enter(version.bot, league)
+        wake(tasks.validate)
+    return version
+
+
+def offered_runtimes() -> list[str]:
+    """Those that a worker has. While none has reported, an upload in any language may wait for one."""
+    installed = {name for names in Worker.objects.present().values_list("runtimes", flat=True) for name in names}
+    return [name for name in RUNTIMES if name in installed or not installed]
+
+
+def _own_bot(user: User, typed: str) -> Bot:
+    name = tidy(typed)
+    if not 0 < len(name) <= 40 or re.match(r"house\s*:", name, re.IGNORECASE):
+        raise ValidationError("A bot's name has 1 to 40 characters, and does not begin with “house:”.")
+    own = user.bots.filter(retired=False)
+    if bot := next((bot for bot in own if bot.name.casefold() == name.casefold()), None):
+        return bot
+    if own.count() >= MAX_BOTS:
+        raise ValidationError(f"You have {MAX_BOTS} bots, which is the most. Retire one first.")
+    return user.bots.create(name=name)
+
+
+def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league: League | None) -> Version:
+    digest = hashlib.sha256(package.data).hexdigest()
+    last = bot.versions.first()
+    same = bot.versions.filter(pk=last.pk, file__sha256=digest) if last else bot.versions.none()
+    # One that failed under another league's rules or limits deserves another trial.
+    if last and same.exists() and (last.status != Version.Status.FAILED or last.validation.league == league):
+        return last
+    if last and last.number >= MAX_VERSIONS:
+        raise ValidationError(f"{bot} has {MAX_VERSIONS:,} versions, which is the most. Upload under a new name.")
+    if (file := user.bot_files.defer("data").filter(sha256=digest).first()) is None:
+        if (user.bot_files.aggregate(size=Sum(Length("data")))["size"] or 0) + len(package.data) > MAX_STORED:
+            raise ValidationError(f"Your bots' files would pass {MAX_STORED // MB:,} MB. Retire a bot first.")
+        file = BotFile.objects.create(owner=user, sha256=digest, data=package.data)
+    version = bot.versions.create(
+        number=last.number + 1 if last else 1,
+        file=file,
+        filename=tidy(upload.name)[-255:],
+        sha256=hashlib.sha256(upload.data).hexdigest(),
+        runtime=package.runtime,
+        entry=package.entry,
+    )
+    backlog = Validation.objects.filter(done=False, version__bot__owner=user).count()
+    Validation.objects.create(version=version, league=league, turn=turn_behind(backlog))
+    return version

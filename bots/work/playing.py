@@ -1,0 +1,52 @@
+"""Playing the next block of games that this worker can run."""
+
+import logging
+import time
+
+from bots.arena import blocks
+from bots.arena.faults import PackageError
+from bots.arena.players import Contestant
+from bots.arena.referee import Terms
+from bots.arena.seeds import Seed
+from bots.models import Block, Duel
+from bots.work import leases, presence, shelf
+from bots.work.attempts import attempt, store_patiently
+from bots.work.storing import store_block
+
+logger = logging.getLogger(__name__)
+
+
+def play_next() -> Duel | None:
+    """Play one block, and return the match that it belongs to."""
+    runnable = presence.runnable()
+    lease = leases.claim(
+        Block.objects.claimable()
+        .wanted()
+        .unpaused()
+        .filter(duel__home__runtime__in=runnable, duel__away__runtime__in=runnable)
+    )
+    if lease is None:
+        return None
+    fields = {"match": lease.job.duel_id, "block": lease.job.number}
+    with attempt(lease, **fields):
+        duel, started = Duel.objects.for_display().get(pk=lease.job.duel_id), time.monotonic()
+        played = _play(lease, duel)
+        seconds = time.monotonic() - started
+        store_patiently(lease, lambda: store_block(lease, played, seconds))
+        logger.debug("block.stored", extra={**fields, "seconds": round(seconds, 2)})
+        return duel
+    return None
+
+
+def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
+    numbers, seed = duel.games_of(lease.job.number), Seed.from_text(duel.seed)
+    contestants: list[Contestant] = []
+    for seat, version in enumerate(duel.versions):
+        try:
+            contestants.append(shelf.contestant(version, lease.heartbeat))
+        except PackageError:
+            if version.file_id:  # It passed its trial, so it is this machine that cannot install it.
+                raise
+            return blocks.forfeit_block(duel.match.rules, seed, numbers, seat)
+    terms = Terms((contestants[0], contestants[1]), duel.match.rules, seed, duel.limits)
+    return blocks.play_block(terms, numbers, lease.heartbeat)

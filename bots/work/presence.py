@@ -1,0 +1,90 @@
+"""What this worker can run, and its row in the list of workers."""
+
+import logging
+import mmap
+import os
+import socket
+import threading
+import time
+from typing import Any
+
+from celery import signals
+from django.conf import settings
+from django.db import Error, connection
+from django.db.models.functions import Now
+
+from bots.arena import runtimes
+from bots.arena.sandbox import probe
+from bots.models import HOUSE, Worker
+from bots.work import shelf
+
+logger = logging.getLogger(__name__)
+
+REPORT_SECONDS = 20
+
+# Shared with the pool's processes, which are forked. It has no lock for a killed process to keep.
+_stop_flag = mmap.mmap(-1, 1)
+_name = f"{os.getpid()}@{socket.gethostname()}"
+_walls_proved = False
+
+
+def name() -> str:
+    return _name
+
+
+def stopping() -> bool:
+    return bool(_stop_flag[0])
+
+
+def sandbox_problem() -> str:
+    """Empty if uploads can run here. A probe that fails is tried again."""
+    global _walls_proved
+    problem = "" if _walls_proved or settings.UPCARD_TRUST_BOTS else probe.problem() or ""
+    _walls_proved = not problem
+    return problem
+
+
+def runnable() -> list[str]:
+    return [HOUSE, *([] if sandbox_problem() else runtimes.available())]
+
+
+def report(queues: str, slots: int) -> None:
+    found = {"runtimes": runtimes.available(), "sandbox_problem": sandbox_problem(), "seen_at": Now()}
+    Worker.objects.update_or_create(name=name(), defaults={"queues": queues, "slots": slots, **found})
+
+
+@signals.celeryd_after_setup.connect  # type: ignore[untyped-decorator]
+def _before_the_pool_starts(sender: str, **details: Any) -> None:
+    global _name
+    _name = sender
+    if problem := sandbox_problem():
+        logger.error("sandbox.unavailable", extra={"problem": problem})
+
+
+@signals.worker_ready.connect  # type: ignore[untyped-decorator]
+def _start_reporting(sender: Any, **details: Any) -> None:
+    queues = ",".join(sender.app.amqp.queues.consume_from)
+    threading.Thread(target=_keep_reporting, args=(queues, sender.controller.concurrency), daemon=True).start()
+
+
+def _keep_reporting(queues: str, slots: int) -> None:
+    while not stopping():
+        pause = REPORT_SECONDS
+        try:
+            report(queues, slots)
+            shelf.tidy()
+        except (Error, OSError) as error:
+            logger.warning("worker.not_reported", extra={"error": str(error)})
+            pause = 2
+        connection.close()  # A connection must not be open when the pool forks a replacement.
+        time.sleep(pause)
+
+
+@signals.worker_shutting_down.connect  # type: ignore[untyped-decorator]
+def _ask_jobs_to_stop(**details: Any) -> None:
+    _stop_flag[0] = 1
+
+
+@signals.worker_shutdown.connect  # type: ignore[untyped-decorator]
+def _leave(**details: Any) -> None:
+    Worker.objects.filter(name=name()).delete()

@@ -1,0 +1,73 @@
+"""Storing a played block, exactly once, and queueing the next.
+
+A match's blocks are played in order. So a test can stop at its verdict, three faults can forfeit the rest,
+and a long match goes to the back of the queue again and again.
+"""
+
+import logging
+from collections.abc import Iterator
+
+from bots import duelling
+from bots.arena import blocks
+from bots.arena.blocks import PlayedBlock
+from bots.arena.referee import GameRecord
+from bots.arena.seeds import Seed
+from bots.arena.statistics import SequentialTest, Verdict
+from bots.models import Block, Duel, Fault, Log
+from bots.work.leases import Lease
+from games import bulk, writing
+from games.models import Game, Match
+
+logger = logging.getLogger(__name__)
+
+LOG_KEPT_A_BLOCK = 1_000_000
+"""Characters, for each bot. A game that was forfeited keeps its log whatever is left."""
+
+
+def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> None:
+    with duelling.changing(lease.job.duel_id) as duel:
+        lease.finish(seconds=seconds)
+        match, number = duel.match, lease.job.number
+        if match.over or match.game_count != duel.games_of(number).start - 1:
+            return  # An organiser ended it meanwhile.
+        _add(duel, match, played)
+        while played.gave_up is not None and not match.over:
+            number += 1
+            played = blocks.forfeit_block(match.rules, Seed.from_text(duel.seed), duel.games_of(number), played.gave_up)
+            _add(duel, match, played)
+        if not match.over and duel.kind == Duel.Kind.TEST and SequentialTest().verdict(duel.tally) != Verdict.UNDECIDED:
+            writing.stop_match(match, None)
+        if match.over:
+            logger.info("match.played", extra={"match": match.pk, "games": match.game_count})
+        else:
+            duelling.queue_next_block(duel)
+
+
+def _add(duel: Duel, match: Match, played: PlayedBlock) -> None:
+    bulk.add_games(match, [bulk.PlayedGame(_game(record), record.hands, record.moves) for record in played.games])
+    duel.sums = (duel.tally + played.tally).to_dict()
+    duel.save(update_fields=["sums"])
+    Fault.objects.bulk_create(
+        Fault(duel=duel, game=record.number, **vars(record.forfeit)) for record in played.games if record.forfeit
+    )
+    Log.objects.bulk_create(_logs(duel, played), batch_size=20)
+
+
+def _game(record: GameRecord) -> Game:
+    game = Game(number=record.number, first_dealer=record.first_dealer)
+    if record.forfeit:
+        game.ending, game.forfeited_by = Game.Ending.FORFEIT, record.forfeit.seat
+    elif record.stopped:
+        game.ending = Game.Ending.TIME
+    return game
+
+
+def _logs(duel: Duel, played: PlayedBlock) -> Iterator[Log]:
+    for seat, version in enumerate(duel.versions):
+        room = LOG_KEPT_A_BLOCK
+        for record in played.games if version.file_id else ():
+            if lines := record.logs[seat]:
+                room -= sum(len(text) for _, _, text in lines)
+                if room < 0 and not record.forfeit:
+                    lines = [(1, 0, "[This game's log is not kept: the earlier games printed too much.]")]
+                yield Log(duel=duel, game=record.number, seat=seat, lines=lines)

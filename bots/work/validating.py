@@ -1,0 +1,51 @@
+"""Trying a new version in the sandbox, and recording the verdict."""
+
+import logging
+
+from django.db import transaction
+
+from bots import entering
+from bots.arena.faults import PackageError
+from bots.arena.limits import Limits
+from bots.arena.trials import Trial, try_out
+from bots.models import Contest, Validation, Version
+from bots.work import leases, presence, shelf
+from bots.work.attempts import attempt, store_patiently
+from games.gin.rules import PRESETS
+
+logger = logging.getLogger(__name__)
+
+LOG_KEPT = 20_000
+
+
+def validate_next() -> Version | None:
+    lease = leases.claim(Validation.objects.claimable().filter(version__runtime__in=presence.runnable()))
+    if lease is None:
+        return None
+    with attempt(lease, version=lease.job.version_id):
+        trial = _try(lease)
+        store_patiently(lease, lambda: _store(lease, trial))
+        logger.info("version.validated", extra={"version": lease.job.version_id, "ready": not trial.problem})
+    return lease.job.version
+
+
+def _try(lease: leases.Lease[Validation]) -> Trial:
+    version, league = lease.job.version, lease.job.league
+    rules = league.rules if league else PRESETS["eaai" if version.runtime == "eaai" else "classic"]
+    limits = Contest.of(league).limits if league else Limits()
+    try:
+        return try_out(shelf.contestant(version, lease.heartbeat), rules, limits, lease.heartbeat)
+    except PackageError as error:
+        problem, _, log = str(error).partition("\n")
+        return Trial(0, problem, log, 0)
+
+
+@transaction.atomic
+def _store(lease: leases.Lease[Validation], trial: Trial) -> None:
+    log, half = trial.log, LOG_KEPT // 2
+    if len(log) > LOG_KEPT:
+        log = f"{log[:half]}\n[{len(log) - LOG_KEPT:,} characters are left out here.]\n{log[-half:]}"
+    lease.finish(hands=trial.hands, problem=trial.problem, log=log)
+    status = Version.Status.FAILED if trial.problem else Version.Status.READY
+    Version.objects.filter(pk=lease.job.version_id).update(status=status, seconds_a_game=trial.seconds_a_game)
+    entering.join_events(lease.job.version.bot)

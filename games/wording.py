@@ -1,0 +1,79 @@
+"""Rules and hands in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+from games.gin.rules import Rules
+from games.gin.scoring import HandFacts, Outcome, score_hand
+
+
+def rules_in_words(rules: Rules) -> dict[str, list[str]]:
+    return {
+        "The deal": list(_deal(rules)),
+        "Knocking": list(_knocking(rules)),
+        "Scoring a hand": list(_scoring(rules)),
+        "The game": list(_game(rules)),
+    }
+
+
+def _deal(rules: Rules) -> Iterator[str]:
+    yield "Each player gets ten cards, and one upcard starts the discard pile. The non-dealer moves first."
+    if rules.opening == "offer":
+        yield "The upcard is offered to the non-dealer, then to the dealer. If both pass, the non-dealer draws."
+    yield "On your turn, take the top discard or draw from the stock, then discard. Not the card that you just took."
+    yield "A meld is three or four of a rank, or a run of three or more in a suit. The ace is low."
+    yield "Cards in no meld are deadwood: an ace counts 1, a picture card 10, and the rest their number."
+
+
+def _knocking(rules: Rules) -> Iterator[str]:
+    if rules.knock_limit == "upcard":
+        yield "You may knock when your deadwood is no more than the value of the first upcard."
+    elif rules.knock_limit:
+        yield f"You may knock when your deadwood is {rules.knock_limit} or less."
+    else:
+        yield "You may go out only with gin."
+    if rules.ace_gin_only:
+        yield "When the first upcard is an ace, you may go out only with gin."
+    yield "No deadwood at all is gin. The defender may lay cards off on the knocker's melds, but not after gin."
+    yield "If nobody knocks before the stock is down to two cards, the hand is cancelled and is dealt again."
+
+
+def _scoring(rules: Rules) -> Iterator[str]:
+    yield f"Gin scores {rules.gin_bonus} plus all the defender's deadwood."
+    if rules.big_gin_bonus is not None:
+        yield f"Big gin, with all eleven cards melded, scores {rules.big_gin_bonus} plus the defender's deadwood."
+    if rules.knock_limit:
+        yield "A knock scores the difference between the two deadwoods."
+        same = " or the same" if rules.tie == "undercut" else ""
+        yield f"A defender who has less deadwood{same} undercuts, and scores {rules.undercut_bonus} plus the difference."
+        if not same:
+            yield "If the deadwoods are equal, nobody scores."
+    if rules.spade_doubles:
+        yield "When the first upcard is a spade, the hand scores double."
+
+
+def _game(rules: Rules) -> Iterator[str]:
+    yield {
+        "alternate": "The deal alternates.",
+        "winner": "Whoever wins a hand deals the next.",
+        "loser": "Whoever loses a hand deals the next.",
+    }[rules.next_dealer]
+    yield f"The first to reach {rules.target} wins the game."
+    if rules.game_bonus:
+        yield f"The winner adds a game bonus of {rules.game_bonus}."
+    if rules.box_bonus:
+        yield f"Both players then add {rules.box_bonus} for each box: a hand that they won."
+        for boxes, what in ((rules.gin_boxes, "Gin"), (rules.undercut_boxes, "An undercut")):
+            if boxes:
+                yield f"{what} earns {boxes} extra {'box' if boxes == 1 else 'boxes'}."
+    if rules.shutout:
+        doubled = {"hand_points": "hand points are", "game_bonus": "game bonus is", "total": "whole total is"}
+        yield f"If the loser scored nothing, the winner's {doubled[rules.shutout]} doubled."
+
+
+def hand_in_words(facts: HandFacts, rules: Rules, names: Sequence[object]) -> str:
+    """As in "Ann scores 14 (knock: 18 − 4)"."""
+    score = score_hand(facts, rules)
+    if score.winner is None:
+        return "Cancelled: nobody scores"
+    how = "" if score.outcome is Outcome.POINTS else f" ({'big ' * facts.big_gin}{score.outcome}: {score.arithmetic})"
+    return f"{names[score.winner]} scores {score.points}{how}"

@@ -1,0 +1,104 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+
+from league import clubs, members
+from league.admin.writing import WritingAdmin
+from league.desk.forms import NamesField, TiebreaksField
+from league.models import League, Player, Season
+
+
+class LeagueForm(forms.ModelForm[League]):
+    members = NamesField(label="Add members", required=False, help_text="For a league of people: one on each line.")
+    length_count = forms.IntegerField(
+        label="How many", min_value=1, required=False, help_text="Empty for one game, or for 100 between bots."
+    )
+
+    class Meta:
+        field_classes = {"tiebreaks": TiebreaksField}
+
+
+@admin.register(League)
+class LeagueAdmin(WritingAdmin[League]):
+    form = LeagueForm
+    list_display = ["name", "kind", "preset", "public", "sample"]
+    list_filter = ["kind", "preset", "public"]
+    search_fields = ["name", "slug"]
+    autocomplete_fields = ["organisers"]
+    fixed = ("kind",)
+    fieldsets = [
+        (None, {"fields": ["name", "kind", "members", "description", "public", "organisers"]}),
+        ("Rules", {"fields": ["preset", "house_rules", "length_kind", "length_count"]}),
+        ("The table", {"fields": ["win_points", "draw_points", "bye_points", "tiebreaks"]}),
+    ]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"tiebreaks": League().tiebreaks, "length_count": None}
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> League:
+        league = clubs.create_league(**self._settings(values))
+        self._add_members(league, values)
+        return league
+
+    def change(self, request: HttpRequest, row: League, values: dict[str, Any]) -> None:
+        clubs.change_league(row, **self._settings(values))
+        self._add_members(row, values)
+
+    def remove(self, request: HttpRequest, row: League) -> None:
+        clubs.delete_league(row)
+
+    def _settings(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if name != "members" and value is not None}
+
+    def _add_members(self, league: League, values: dict[str, Any]) -> None:
+        if values["members"]:
+            _refuse_bots(league)
+            members.add_players(league, [name for name, _ in values["members"]])
+
+
+def _refuse_bots(league: League) -> None:
+    if league.of_bots:
+        raise ValidationError("Bots join by upload, or under Bots › Entrants.")
+
+
+@admin.register(Season)
+class SeasonAdmin(WritingAdmin[Season]):
+    list_display = ["name", "league", "method"]
+    list_filter = ["league"]
+    search_fields = ["name", "league__name"]
+    fixed = ("league",)
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Season:
+        season = clubs.roll_over(values.pop("league"), values["name"])
+        clubs.change_season(season, **values)
+        return season
+
+    def change(self, request: HttpRequest, row: Season, values: dict[str, Any]) -> None:
+        clubs.change_season(row, **values)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Season | None = None) -> bool:
+        return False
+
+
+@admin.register(Player)
+class PlayerAdmin(WritingAdmin[Player]):
+    list_display = ["name", "league", "user", "guest", "active"]
+    list_filter = ["league", "guest", "active"]
+    list_select_related = ["league", "user"]
+    search_fields = ["name", "league__name"]
+    autocomplete_fields = ["user"]
+    fields = ["league", "name", "user", "guest", "active"]
+    fixed = ("league",)
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Player:
+        _refuse_bots(values["league"])
+        return members.add_player(**values)
+
+    def change(self, request: HttpRequest, row: Player, values: dict[str, Any]) -> None:
+        members.change_player(row, **values)
+
+    def remove(self, request: HttpRequest, row: Player) -> None:
+        members.remove_player(row)

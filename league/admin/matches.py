@@ -1,0 +1,170 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+
+from games import deriving
+from games.gin.cards import Card
+from games.gin.scoring import HandFacts
+from games.models import Hand
+from games.wording import hand_in_words
+from league import corrections, pairings, results
+from league.admin.writing import WritingAdmin, for_each
+from league.models import Fixture
+from league.pad.forms import UPCARDS, seat_field
+from league.pages.forms import number, signed_in
+
+
+@admin.register(Fixture)
+class FixtureAdmin(WritingAdmin[Fixture]):
+    list_display = ["__str__", "event", "round", "table", "score", "record"]
+    list_filter = ["event__season__league", "match__over", ("disputed_by", admin.EmptyFieldListFilter)]
+    list_select_related = ["home", "away", "event__season__league", "round", "match"]
+    search_fields = ["home__name", "away__name", "event__name"]
+    autocomplete_fields = ["event", "home", "away"]
+    actions = ["stop", "void", "resume"]
+
+    def get_fields(self, request: HttpRequest, obj: Fixture | None = None) -> list[Any]:
+        return ["event", "home", "away", *(["round", "score", "hands", "record"] if obj else [])]
+
+    def has_change_permission(self, request: HttpRequest, obj: Fixture | None = None) -> bool:
+        return obj is None and super().has_change_permission(request)
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Fixture:
+        if values["away"] is None:
+            raise ValidationError("Choose two players.")
+        return pairings.add_match(**values)
+
+    def remove(self, request: HttpRequest, row: Fixture) -> None:
+        pairings.unpair(row)
+
+    def score(self, fixture: Fixture) -> str:
+        match = fixture.match
+        if match is None:
+            return "bye"
+        return (
+            f"{match.score[0]}–{match.score[1]} ({match.get_ending_display() or ('over' if match.over else 'in play')})"
+        )
+
+    def hands(self, fixture: Fixture) -> str:
+        if fixture.match is None or fixture.league.of_bots:
+            return "–"
+        lines = [
+            (reverse("admin:games_hand_change", args=[hand.pk]), sheet.game.number, hand.number, words)
+            for sheet in deriving.sheets(fixture.match)
+            for hand in [*(hand for hand, _ in sheet.rows), *sheet.stranded]
+            for words in [hand_in_words(hand.facts, fixture.match.rules, fixture.players)]
+        ]
+        return format_html_join("", '<div><a href="{}">Game {}, hand {}</a>: {}</div>', lines) or "None yet"
+
+    @admin.display(description="Next")
+    def record(self, fixture: Fixture) -> str:
+        if fixture.match is None or fixture.match.over or fixture.league.of_bots:
+            return "–"
+        return format_html('<a href="{}?fixture={}">Record a hand</a>', reverse("admin:games_hand_add"), fixture.pk)
+
+    @admin.action(description="End as they stand", permissions=["change"])
+    def stop(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
+        for_each(request, queryset, lambda fixture: results.stop_match(fixture, by=signed_in(request)))
+
+    @admin.action(description="Void", permissions=["change"])
+    def void(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
+        for_each(request, queryset, lambda fixture: results.void(fixture, by=signed_in(request)))
+
+    @admin.action(description="Take back an early ending", permissions=["change"])
+    def resume(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
+        for_each(request, queryset, lambda fixture: results.resume(fixture, by=signed_in(request)))
+
+
+def _of_people() -> QuerySet[Fixture]:
+    return Fixture.objects.for_display().filter(event__season__league__kind="people")
+
+
+class HandForm(forms.ModelForm[Hand]):
+    fixture = forms.ModelChoiceField(Fixture.objects.none(), label="Match")
+    upcard = forms.ChoiceField(choices=UPCARDS, required=False, help_text="The first upcard, where the rules use it.")
+
+
+@admin.register(Hand)
+class HandAdmin(WritingAdmin[Hand]):
+    """People's hands. Those of bots are the referee's record."""
+
+    form = HandForm
+    list_display = ["__str__", "match", "result"]
+    list_filter = ["game__match__fixture__event__season__league"]
+    list_select_related = ["game__match__fixture__home", "game__match__fixture__away"]
+    search_fields = ["game__match__fixture__home__name", "game__match__fixture__away__name"]
+    ordering = ["-pk"]
+    fieldsets = [
+        (None, {"fields": ["fixture", "knocker", "knocker_deadwood", "defender_deadwood", "big_gin", "upcard"]}),
+        ("Or only the points", {"fields": ["winner", "points"], "description": "A hand with neither is cancelled."}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Hand]:
+        return super().get_queryset(request).filter(game__match__fixture__event__season__league__kind="people")
+
+    def get_form(self, request: HttpRequest, obj: Hand | None = None, change: bool = False, **kwargs: Any) -> Any:
+        base = super().get_form(request, obj, change, **kwargs)
+        known = (
+            _of_people().filter(match=obj.game.match_id)
+            if obj
+            else _of_people().filter(pk=number(request, "fixture") or 0)
+        )
+        fixture = known.first()
+        names = fixture.players if fixture and fixture.away else ("the first player named", "the second player named")
+        offered = known if fixture else _of_people().in_play()  # type: ignore[attr-defined]
+        fields = {
+            "fixture": forms.ModelChoiceField(offered, label="Match", initial=fixture),
+            "knocker": seat_field("Knocker", names),
+            "winner": seat_field("Winner", names),
+        }
+        return type(base.__name__, (base,), fields)
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Hand:
+        return results.record_hand(values["fixture"], _facts(values), by=signed_in(request))
+
+    def change(self, request: HttpRequest, row: Hand, values: dict[str, Any]) -> None:
+        fixture, by = values["fixture"], signed_in(request)
+        vars(request)["notes"] = corrections.apply(
+            fixture, lambda: results.correct_hand(fixture, row, _facts(values), by=by)
+        )
+
+    def remove(self, request: HttpRequest, row: Hand) -> None:
+        results.delete_hand(row.game.match.fixture, row, by=signed_in(request))
+
+    def response_add(self, request: HttpRequest, obj: Hand, post_url_continue: str | None = None) -> HttpResponse:
+        fixture, match = obj.game.match.fixture, obj.game.match
+        sheet = deriving.sheets(match, obj.game.number, obj.game.number)[0]
+        dealer = sheet.score.next_dealer
+        after = (
+            "The game is over."
+            if sheet.game.over
+            else ""
+            if dealer is None
+            else f"{fixture.players[dealer]} deals next."
+        )
+        messages.success(request, f"{self.result(obj)}. It stands {sheet.game.points_0}–{sheet.game.points_1}. {after}")
+        if "_addanother" in request.POST and not match.over:
+            return redirect(f"{reverse('admin:games_hand_add')}?fixture={fixture.pk}")
+        return redirect("admin:league_fixture_change", fixture.pk)
+
+    def response_change(self, request: HttpRequest, obj: Hand) -> HttpResponse:
+        messages.success(request, " ".join([f"{self.result(obj)}.", *vars(request)["notes"]]))
+        return redirect("admin:league_fixture_change", obj.game.match.fixture.pk)
+
+    def match(self, hand: Hand) -> str:
+        return f"{hand.game.match.fixture}, game {hand.game.number}"
+
+    def result(self, hand: Hand) -> str:
+        return hand_in_words(hand.facts, hand.game.match.rules, hand.game.match.fixture.players)
+
+
+def _facts(values: dict[str, Any]) -> HandFacts:
+    facts = HandFacts(**{name: values[name] for name in HandFacts._fields})
+    return facts._replace(upcard=Card.parse(values["upcard"]) if values["upcard"] else None)

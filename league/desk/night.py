@@ -1,0 +1,134 @@
+"""The desk: one page from which an organiser runs an event."""
+
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.cache import never_cache
+
+from league import entries, events, members, pairings, results, rounds, scorekeeping
+from league.desk.forms import NameForm
+from league.models import Event, Fixture, Player, Round
+from league.pages.forms import chosen, number, organised_event, refusals_shown, signed_in
+from league.pages.frame import league_page
+
+
+@login_required
+@never_cache
+def desk(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    if request.method == "POST":
+        with refusals_shown(request):
+            if request.POST.get("action") == "delete":
+                events.delete_event(event)
+                return redirect("desk:league", event.league.slug)
+            if (action := ACTIONS.get(request.POST.get("action", ""))) and (said := action(request, event)):
+                messages.success(request, said)
+        return redirect("desk:event", pk)
+
+    latest, present = rounds.latest(event), set(rounds.field(event))
+    fixtures = event.fixtures.for_display()
+    tables = list(fixtures.filter(round=latest).order_by("table")) if latest else []
+    seated = {player for table in tables if table.away_id for player in (table.home_id, table.away_id)}
+    players = list(event.league.players.filter(active=True))
+    context = {
+        "event": event,
+        "view": "desk",
+        "latest": latest,
+        "following": latest.number + 1 if latest else 1,
+        "version": pairings.version(latest) if latest else 0,
+        "tables": tables,
+        "playing": [table for table in tables if table.match and not table.match.over],
+        "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
+        "disputes": fixtures.exclude(disputed_by=None),
+        "no_more": rounds.why_no_more(event),
+        "members": players,
+        "present": present,
+        "here": [player for player in players if player.pk in present | seated],
+        "waiting": [player for player in players if latest and player.pk in present - seated],
+    }
+    return league_page(request, event.league, "desk/night.html", context)
+
+
+def _player(request: HttpRequest, event: Event, name: str) -> Player:
+    return chosen(request, name, event.league.players.all())
+
+
+def _table(request: HttpRequest, event: Event) -> Fixture:
+    return chosen(request, "table", event.fixtures.for_display())
+
+
+def _round(request: HttpRequest, event: Event) -> Round:
+    return chosen(request, "round", event.rounds.all())
+
+
+def _check_in(request: HttpRequest, event: Event) -> str:
+    """Only what this organiser changed, so that two at two desks do not undo each other."""
+    now, before = (set(request.POST.getlist(name)) for name in ("here", "was_here"))
+    players = list(event.league.players.all())
+    arriving, leaving = (
+        [player for player in players if str(player.pk) in ids] for ids in (now - before, before - now)
+    )
+    entries.change_field(event, arriving=arriving, leaving=leaving)
+    return f"{len(rounds.field(event))} are checked in."
+
+
+def _add_guest(request: HttpRequest, event: Event) -> str:
+    if event.league.of_bots or not (form := NameForm(request.POST)).is_valid():
+        raise ValidationError("Give the guest's name, in at most 80 characters.")
+    return f"{members.walk_in(event, form.cleaned_data['name'], guest='member' not in request.POST)} is checked in."
+
+
+def _pair_round(request: HttpRequest, event: Event) -> None:
+    rounds.open_next_round(event, number=number(request, "number"), early="early" in request.POST)
+
+
+def _swap(request: HttpRequest, event: Event) -> str:
+    first, second = _player(request, event, "first"), _player(request, event, "second")
+    pairings.swap(_round(request, event), first, second, seen=number(request, "seen"))
+    return f"{first} and {second} have changed places."
+
+
+def _seat(request: HttpRequest, event: Event) -> None:
+    second = _player(request, event, "second") if number(request, "second") else None
+    pairings.pair(_round(request, event), _player(request, event, "first"), second)
+
+
+def _add_match(request: HttpRequest, event: Event) -> str:
+    return f"{pairings.start_match(event, _player(request, event, 'first'), _player(request, event, 'second'))} can be scored."
+
+
+def _forfeit(request: HttpRequest, event: Event) -> None:
+    results.forfeit(_table(request, event), 1 if number(request, "seat") else 0, by=signed_in(request))
+
+
+def _finish(request: HttpRequest, event: Event) -> str:
+    unfinished = events.Unfinished.STOP if "stop" in request.POST else events.Unfinished.KEEP
+    events.finish_event(event, unfinished=unfinished, by=signed_in(request))
+    return f"{event} is finished."
+
+
+def _schedule(request: HttpRequest, event: Event) -> str:
+    return f"{len(rounds.schedule(event))} rounds are scheduled."
+
+
+ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
+    "check_in": _check_in,
+    "guest": _add_guest,
+    "pair": _pair_round,
+    "schedule": _schedule,
+    "swap": _swap,
+    "seat": _seat,
+    "match": _add_match,
+    "forfeit": _forfeit,
+    "finish": _finish,
+    "unpair": lambda request, event: pairings.unpair(_table(request, event)),
+    "unpair_round": lambda request, event: pairings.unpair_round(_round(request, event)),
+    "stop": lambda request, event: results.stop_match(_table(request, event), by=signed_in(request)),
+    "call_time": lambda request, event: events.call_time(event, by=signed_in(request)),
+    "settle": lambda request, event: scorekeeping.settle_dispute(_table(request, event), by=signed_in(request)),
+    "reopen": lambda request, event: events.reopen_event(event),
+}

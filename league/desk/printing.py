@@ -1,0 +1,71 @@
+"""What goes on paper, and on the room's screen."""
+
+from collections.abc import Iterable
+
+import segno
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from accounts.addresses import public_url
+from league import access, links, rounds, standings
+from league.models import Player, PlayerLink
+from league.pages.forms import number, organised_event, organised_league
+
+MOST_CARDS = 500
+
+
+def qr_code(url: str) -> str:
+    return str(segno.make(url, error="m").svg_data_uri(border=2, light="#fff"))
+
+
+@login_required
+def of_event(request: HttpRequest, pk: int, what: str) -> HttpResponse:
+    event = organised_event(request, pk)
+    if what not in ("pairings", "scorecards", "standings"):
+        raise Http404
+    latest = rounds.latest(event)
+    fixtures = (latest.fixtures if latest else event.fixtures.in_play()).for_display().order_by("table", "pk")
+    seats = [
+        (player, fixture, opponent)
+        for fixture in fixtures
+        for player, opponent in ((fixture.home, fixture.away), (fixture.away, fixture.home))
+        if player
+    ]
+    context = {"event": event, "league": event.league, "round": latest, "fixtures": fixtures, "rows": range(1, 13)}
+    context |= {"seats": sorted(seats, key=lambda seat: seat[0].name.casefold()), "page": standings.event_table(event)}
+    return render(request, f"desk/print_{what}.html", context)
+
+
+@login_required
+@never_cache
+def player_cards(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    if league.of_bots:
+        raise PermissionDenied("Bots need no cards.")
+    players = league.players.filter(active=True)
+    if only := number(request, "player"):
+        players = players.filter(pk=only)
+    context = {
+        "league": league,
+        "cards": _cards(request, players[:MOST_CARDS]),
+        "address": public_url(request, reverse("pad:code")),
+    }
+    local = request.get_host().startswith(("127.", "localhost")) and context["address"] == request.build_absolute_uri(
+        reverse("pad:code")
+    )
+    return render(request, "desk/print_cards.html", {**context, "local": local})
+
+
+def _cards(request: HttpRequest, players: Iterable[Player]) -> list[tuple[PlayerLink, str, str]]:
+    found = [(link := links.link_of(player), public_url(request, link.get_absolute_url())) for player in players]
+    return [(link, url, qr_code(url)) for link, url in found]
+
+
+def room(request: HttpRequest, pk: int) -> HttpResponse:
+    event = get_object_or_404(access.events(request), pk=pk)
+    context = {"event": event, "league": event.league, "round": rounds.latest(event)}
+    return render(request, "desk/room.html", {**context, "qr": qr_code(public_url(request, event.get_absolute_url()))})

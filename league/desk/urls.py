@@ -1,0 +1,29 @@
+from django.urls import path
+
+from league.desk import club, grid, night, printing, roster, seasons
+
+app_name = "desk"
+urlpatterns = [
+    path("start/", club.start, name="start"),
+    path("leagues/<slug:slug>/rules/", club.rules, name="rules"),
+    path("leagues/<slug:slug>/manage/", club.manage, name="league"),
+    path("leagues/<slug:slug>/manage/settings/", club.settings, name="settings"),
+    path("leagues/<slug:slug>/manage/rules/", club.house_rules, name="house_rules"),
+    path("leagues/<slug:slug>/manage/organisers/", club.organisers, name="organisers"),
+    path("leagues/<slug:slug>/manage/delete/", club.delete, name="delete"),
+    path("leagues/<slug:slug>/manage/season/", seasons.season, name="season"),
+    path("leagues/<slug:slug>/manage/new-season/", seasons.roll_over, name="roll_over"),
+    path("leagues/<slug:slug>/manage/new-event/", seasons.new_event, name="new_event"),
+    path("leagues/<slug:slug>/manage/play-off/", seasons.playoff, name="playoff"),
+    path("leagues/<slug:slug>/manage/members/", roster.roster, name="members"),
+    path("leagues/<slug:slug>/manage/cards/", printing.player_cards, name="cards"),
+    path("players/<int:pk>/manage/", roster.member, name="member"),
+    path("players/<int:pk>/manage/act/", roster.member_action, name="member_action"),
+    path("players/<int:pk>/merge/", roster.merge, name="merge"),
+    path("players/<int:pk>/claim/", roster.claim, name="claim"),
+    path("events/<int:pk>/desk/", night.desk, name="event"),
+    path("events/<int:pk>/desk/settings/", seasons.event_settings, name="event_settings"),
+    path("events/<int:pk>/desk/results/", grid.grid, name="grid"),
+    path("events/<int:pk>/desk/print/<slug:what>/", printing.of_event, name="print"),
+    path("events/<int:pk>/room/", printing.room, name="room"),
+]

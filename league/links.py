@@ -1,0 +1,33 @@
+"""A player's link: a secret short enough to type, which lets them score without an account."""
+
+from django.db import transaction
+from django.utils.crypto import get_random_string
+
+from accounts.invitations import ALPHABET, tidy
+from accounts.limits import Limit
+from league.models import Player, PlayerLink
+
+CODE_LENGTH = 8
+WRONG_CODES = Limit("wrong codes from this address", 100, 900)
+"""A hall shares one address. At this rate, guessing one of a thousand codes takes two centuries."""
+
+
+def link_of(player: Player) -> PlayerLink:
+    return PlayerLink.objects.get_or_create(player=player, defaults={"code": get_random_string(CODE_LENGTH, ALPHABET)})[
+        0
+    ]
+
+
+@transaction.atomic
+def revoke(player: Player) -> None:
+    """The old link stops working, also on the phones that have opened it. Printing their card makes a new one."""
+    player.league.lock()
+    PlayerLink.objects.filter(player=player).delete()
+
+
+def find(typed: str, address: str) -> PlayerLink | None:
+    WRONG_CODES.check(address)
+    link = PlayerLink.objects.select_related("player__league").filter(code=tidy(typed), player__active=True).first()
+    if link is None:
+        WRONG_CODES.spend(address)
+    return link

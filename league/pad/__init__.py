@@ -1,0 +1,1 @@
+"""Scoring at the table, and putting a score right."""

@@ -1,0 +1,59 @@
+"""A player's way to their match: by their card's QR code or short code, or by their account."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from accounts.addresses import client_address
+from league import access, links, pairings
+from league.models import Event, Fixture, PlayerLink
+from league.pad.forms import CodeForm
+from league.pages.forms import chosen, form_page, refusals_shown
+
+UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
+
+
+def by_code(request: HttpRequest) -> HttpResponse:
+    form = CodeForm(request.POST or None)
+    if form.is_valid():
+        if link := links.find(form.cleaned_data["code"], client_address(request)):
+            return _arrive(request, link)
+        form.add_error("code", UNKNOWN)
+    return form_page(request, "Find your match", form, "Find it")
+
+
+@never_cache
+def by_link(request: HttpRequest, code: str) -> HttpResponse:
+    if link := links.find(code, client_address(request)):
+        return _arrive(request, link)
+    raise PermissionDenied(UNKNOWN)
+
+
+def _arrive(request: HttpRequest, link: PlayerLink) -> HttpResponse:
+    access.remember_link(request, link)
+    return redirect("pad:next", link.player_id)
+
+
+@never_cache
+def next_match(request: HttpRequest, pk: int) -> HttpResponse:
+    """Straight to the pad if there is one match to play. Otherwise what the player can do."""
+    player = get_object_or_404(access.players(request), pk=pk)
+    if player.league.of_bots or not access.own_players(request).filter(pk=pk).exists():
+        raise PermissionDenied(f"This page is {player}'s own. Scan your card to reach yours.")
+    open_play = access.events(request).filter(season__league=player.league, format=Event.Format.OPEN, finished=False)
+    others = player.league.players.filter(active=True).exclude(pk=pk)
+    if request.method == "POST":
+        with refusals_shown(request):
+            fixture = pairings.start_match(
+                chosen(request, "event", open_play), player, chosen(request, "opponent", others)
+            )
+            return redirect("pad:score", fixture.match_id)
+    own = access.fixtures(request).of(player).released().for_display().order_by("event__finished", "-pk")
+    to_play = list(own.in_play()[:20])
+    tonight = [fixture for fixture in to_play if not fixture.event.finished]
+    if len(tonight) == 1 and "all" not in request.GET:
+        return redirect("pad:score", tonight[0].match_id)
+    latest: Fixture | None = own.exclude(match__over=False).first()
+    context = {"player": player, "to_play": to_play, "latest": latest, "open_play": open_play, "others": others}
+    return render(request, "pad/next.html", context)

@@ -1,0 +1,49 @@
+"""What a pad shows, be it of a league's match or of a visitor's own try."""
+
+import secrets
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from games.deriving import GameSheet
+from games.gin.cards import DECK
+from games.gin.rules import Rules
+from games.gin.scoring import MAX_DEADWOOD, HandFacts, score_hand
+from games.models import Match
+from league.pad.forms import UPCARDS
+
+
+def board(match: Match, sheets: Sequence[GameSheet], names: Sequence[object], hands: int) -> dict[str, Any]:
+    counted = [sheet for sheet in sheets if sheet.counts]
+    shown = next((sheet for sheet in counted if not sheet.game.over), counted[-1] if counted else None)
+    in_play = shown if shown and not shown.game.over else None
+    return {
+        "match": match,
+        "players": names,
+        "sheet": shown,
+        "last": shown.rows[-1] if shown and shown.rows else None,
+        "totals": in_play.game.points if in_play else (0, 0),
+        "dealer": in_play.score.next_dealer if in_play else None,
+        "fresh_game": not match.over and not (in_play and in_play.rows),
+        "position": hands + 1,
+        "key": secrets.token_hex(16),
+        "upcards": UPCARDS,
+    }
+
+
+@lru_cache(maxsize=32)
+def ready_reckoner(rules: Rules) -> dict[str, Any]:
+    """The scorer's answers, for a pad that is offline. Points are the knocker's, or negative for an undercut."""
+    plain = rules.changed({"knock_limit": 100, "ace_gin_only": False, "spade_doubles": False})
+
+    def row(knocker: int, big_gin: bool = False) -> list[int]:
+        scores = (score_hand(HandFacts(0, knocker, count, big_gin), plain) for count in range(MAX_DEADWOOD + 1))
+        return [-score.points if score.winner else score.points for score in scores]
+
+    return {
+        "points": [row(knocker) for knocker in range(min(rules.limit_for(None), MAX_DEADWOOD) + 1)],
+        "big_gin": None if rules.big_gin_bonus is None else row(0, big_gin=True),
+        "limits": {card.text: rules.limit_for(card) for card in DECK} if rules.needs_upcard else {},
+        "doubled": [card.text for card in DECK if rules.spade_doubles and card.suit == "S"],
+        "target": rules.target,
+    }

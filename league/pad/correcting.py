@@ -1,0 +1,101 @@
+"""The organiser's corrections to one match. Each is previewed first."""
+
+from collections.abc import Callable
+from functools import partial
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from games import deriving
+from games.models import Hand
+from league import access, corrections, results
+from league.models import Fixture
+from league.pad.forms import HandForm, TotalsForm, count_field, seat_field
+from league.pages.forms import number, refusals_on, signed_in
+
+Plan = tuple[str, forms.Form, Callable[[], object]]
+"""A title, a form, and the change to make once that form is valid."""
+
+
+def _fixture(request: HttpRequest, pk: int) -> Fixture:
+    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
+    access.require_organiser(request, fixture.league)
+    if fixture.league.of_bots:
+        raise PermissionDenied("A match of bots is the referee's record, and is not corrected by hand.")
+    return fixture
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    fixture = _fixture(request, pk)
+    assert fixture.match is not None
+    context = {"fixture": fixture, "match": fixture.match, "players": fixture.players}
+    context |= {"sheets": deriving.sheets(fixture.match), "history": corrections.history(fixture)}
+    return render(request, "pad/corrections.html", context)
+
+
+def correct(request: HttpRequest, pk: int, what: str) -> HttpResponse:
+    fixture = _fixture(request, pk)
+    title, form, change = _plan(request, fixture, what)
+    notes, seen = None, request.POST.get("seen")
+    if form.is_valid():
+        with refusals_on(form):
+            if seen:
+                messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change, seen=seen)]))
+                return redirect("pad:corrections", pk)
+            notes = corrections.preview(fixture, change)
+    assert fixture.match is not None
+    context = {
+        "title": title,
+        "form": form,
+        "notes": notes,
+        "fixture": fixture,
+        "seen": corrections.state(fixture.match),
+    }
+    return render(request, "pad/correct.html", context)
+
+
+def _plan(request: HttpRequest, fixture: Fixture, what: str) -> Plan:
+    match, names, by, data = fixture.match, fixture.players, signed_in(request), request.POST or None
+    assert match is not None
+    game = number(request, "game")
+    # A change that asks nothing is previewed at once.
+    nothing = forms.Form(request.POST)
+    if what in ("hand", "delete"):
+        hand = get_object_or_404(Hand, pk=number(request, "hand") or 0, game__match=match)
+        if what == "delete":
+            return f"Delete hand {hand.number}", nothing, partial(results.delete_hand, fixture, hand, by=by)
+        changed = HandForm(data, match.rules, names, hand)
+        return f"Change hand {hand.number}", changed, lambda: results.correct_hand(fixture, hand, changed.facts, by=by)
+    if what == "insert":
+        new = HandForm(data, match.rules, names)
+        new.fields["place"] = count_field("Its number in the game (empty for the end)", 1000)
+        return (
+            "Add a hand",
+            new,
+            lambda: results.insert_hand(fixture, game or 1, new.cleaned_data["place"], new.facts, by=by),
+        )
+    if what == "totals":
+        stored = match.games.filter(number=game or 0).first()
+        totals = TotalsForm(data, names, stored.points if stored else None)
+
+        def state_totals() -> None:
+            given = totals.cleaned_data
+            results.record_totals(fixture, (given["first"], given["second"]), by=by, game=game, winner=given["winner"])
+
+        return "Give the final scores", totals, state_totals
+    if what == "forfeit":
+        who = forms.Form(data)
+        who.fields["seat"] = seat_field("Who forfeits", names, blank=None)
+        return "Forfeit the match", who, lambda: results.forfeit(fixture, who.cleaned_data["seat"], by=by)
+    plain: dict[str, tuple[str, Callable[[], object]]] = {
+        "stop": ("End the match as it stands", partial(results.stop_match, fixture, by=by)),
+        "stop_game": ("End the game as it stands", partial(results.stop_game, fixture, by=by)),
+        "void": ("Void the match", partial(results.void, fixture, by=by)),
+        "resume": ("Take back the ending", partial(results.resume, fixture, by=by, game=game)),
+    }
+    if what not in plain:
+        raise Http404
+    return plain[what][0], nothing, plain[what][1]

@@ -1,0 +1,112 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from games.gin.cards import DECK, Card
+from games.gin.rules import Rules
+from games.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts
+from games.models import Hand
+from games.templatetags.card_faces import card_name
+from games.writing import MAX_TOTAL, check_hand
+from league.scorekeeping import Answer
+
+UPCARDS = [("", "Choose…"), *((card.text, card_name(card)) for card in sorted(DECK))]
+
+
+def seat_field(label: str, names: Sequence[object] = (0, 1), *, blank: str | None = "–") -> forms.TypedChoiceField:
+    choices = [*([("", blank)] if blank else []), *((str(seat), str(name)) for seat, name in enumerate(names))]
+    return forms.TypedChoiceField(label=label, choices=choices, coerce=int, empty_value=None, required=not blank)
+
+
+def count_field(label: str, most: int, *, required: bool = False) -> forms.IntegerField:
+    widget = forms.NumberInput({"inputmode": "numeric"})
+    return forms.IntegerField(label=label, min_value=0, max_value=most, required=required, widget=widget)
+
+
+def problems(form: forms.BaseForm) -> str:
+    """A form's errors as one text, for a page that does not show the form's own fields."""
+    return " ".join(
+        f"{form[name].label}: {message}" if name in form.fields else str(message)
+        for name, errors in form.errors.items()
+        for message in errors
+    )
+
+
+class HandForm(forms.Form):
+    """A knock, or a winner and points, or neither. `facts` is set once it is valid."""
+
+    facts: HandFacts
+
+    def __init__(self, data: Any, rules: Rules, names: Sequence[object], hand: Hand | None = None) -> None:
+        initial = {name: value for name, value in Hand.fields_for(hand.facts).items()} if hand else {}
+        initial["cancelled"] = hand is not None and hand.knocker is None and hand.winner is None
+        super().__init__(data, initial=initial)
+        self.rules, self.names = rules, names
+        self.fields |= {
+            "knocker": seat_field("Who knocked", names),
+            "knocker_deadwood": count_field("The knocker's deadwood (0 for gin)", MAX_DEADWOOD),
+            "defender_deadwood": count_field("The defender's deadwood, after lay-offs", MAX_DEADWOOD),
+        }
+        if rules.big_gin_bonus is not None:
+            self.fields["big_gin"] = forms.BooleanField(required=False)
+        if rules.needs_upcard:
+            self.fields["upcard"] = forms.ChoiceField(label="The first upcard", choices=UPCARDS, required=False)
+        self.fields |= {
+            "winner": seat_field("Or, with no deadwoods: who scored", names),
+            "points": count_field("Their points", MAX_HAND_POINTS),
+            "cancelled": forms.BooleanField(label="Or the hand was cancelled", required=False),
+        }
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        given = self.cleaned_data
+        fields = {name: given.get(name) for name in HandFacts._fields}
+        fields["big_gin"], fields["upcard"] = (
+            bool(fields["big_gin"]),
+            Card(given["upcard"]) if given.get("upcard") else None,
+        )
+        if given.get("gin") or fields["big_gin"]:
+            fields["knocker_deadwood"] = 0
+        self.facts = HandFacts() if given["cancelled"] else HandFacts(**fields)  # type: ignore[arg-type]
+        if not given["cancelled"] and self.facts.knocker is None and self.facts.winner is None:
+            raise ValidationError("Say who knocked, or who scored.")
+        try:
+            check_hand(self.facts, self.rules)
+        except ValidationError as refusal:
+            if self.facts.knocker is None:
+                raise
+            knocker, defender = self.names[self.facts.knocker], self.names[1 - self.facts.knocker]
+            named = refusal.message.replace("The knocker", str(knocker)).replace("The defender", str(defender))
+            raise ValidationError(named) from None
+
+
+class PadForm(HandForm):
+    gin = forms.BooleanField(required=False)
+    key = forms.SlugField(max_length=64)
+    position = forms.IntegerField(min_value=1, max_value=10**6)
+    answer = forms.ChoiceField(choices=[(answer.value, answer.value) for answer in Answer], required=False)
+
+
+class TotalsForm(forms.Form):
+    def __init__(self, data: Any, names: Sequence[object], totals: tuple[int, int] | None = None) -> None:
+        super().__init__(data, initial=dict(zip(("first", "second"), totals or (), strict=False)))
+        self.fields |= {
+            "first": count_field(f"{names[0]}'s final score", MAX_TOTAL, required=True),
+            "second": count_field(f"{names[1]}'s final score", MAX_TOTAL, required=True),
+            "winner": seat_field("Who won", names, blank="Whoever has more"),
+        }
+
+
+class DisputeForm(forms.Form):
+    reason = forms.CharField(label="What is wrong", max_length=500, required=False)
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="The code on your card",
+        max_length=40,
+        widget=forms.TextInput({"autocapitalize": "characters", "autocomplete": "off", "autofocus": True}),
+    )

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from league.pad import arriving, cards, correcting, scoring, trying
+
+app_name = "pad"
+urlpatterns = [
+    path("p/", arriving.by_code, name="code"),
+    path("p/<code>/", arriving.by_link, name="link"),
+    path("players/<int:pk>/next/", arriving.next_match, name="next"),
+    path("pad/", trying.try_pad, name="try"),
+    path("pad/cards/", cards.of_try, name="try_cards"),
+    path("matches/<int:pk>/pad/", scoring.score, name="score"),
+    path("matches/<int:pk>/pad/act/", scoring.act, name="act"),
+    path("matches/<int:pk>/pad/cards/", cards.of_match, name="cards"),
+    path("matches/<int:pk>/corrections/", correcting.overview, name="corrections"),
+    path("matches/<int:pk>/corrections/<slug:what>/", correcting.correct, name="correct"),
+]
