@@ -75,7 +75,7 @@ def test_against_last(user: User, version: Version) -> Duel:
     last = version.bot.versions.filter(number__lt=version.number, status=Version.Status.READY).first()
     if last is None:
         raise ValidationError(f"{version} has no earlier version that is ready, so there is nothing to test against.")
-    league = version.validation.league
+    league = version.validation.league if hasattr(version, "validation") else None
     games = games_within(MOST_CPU_SECONDS, TEST_GAMES, version, last)
     return _ask(user, version, last, league.rules if league else "classic", games, Duel.Kind.TEST)
 

@@ -58,6 +58,8 @@ def enter(bot: Bot, league: League) -> Entrant:
         raise ValidationError(f"{bot} has been retired.")
     if bot.owner:
         _admit(bot.owner, league)
+        for runtime in bot.versions.values_list("runtime", flat=True)[:1]:
+            check_runtime(league, runtime)
     taken = {name.casefold() for name in league.players.values_list("name", flat=True)}
     names = chain([str(bot)], (f"{bot} ({number})" for number in count(2)))
     name = next(name for name in names if name.casefold() not in taken)

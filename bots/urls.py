@@ -1,3 +1,37 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from bots.pages import bots, contests, duels, uploads
+from bots.table import playing, replay
+
+pages = [
+    path("bots/", bots.mine, name="mine"),
+    path("bots/upload/", uploads.upload, name="upload"),
+    path("bots/starter/", uploads.download_starter, name="starter"),
+    path("bots/challenge/", duels.challenge, name="challenge"),
+    path("bots/<int:pk>/", bots.bot, name="bot"),
+    path("bots/<int:pk>/enter/", bots.enter, name="enter"),
+    path("bots/<int:pk>/retire/", bots.retire, name="retire"),
+    path("bots/<int:pk>/v<int:number>/", bots.version, name="version"),
+    path("bots/<int:pk>/v<int:number>/source/", bots.source, name="source"),
+    path("bots/<int:pk>/v<int:number>/test/", bots.test, name="test"),
+    path("duels/<int:pk>/", duels.duel, name="duel"),
+    path("duels/<int:pk>/cancel/", duels.cancel, name="cancel"),
+    path("duels/<int:pk>/match.jsonl", duels.transcript, name="transcript"),
+    path("contests/new/", contests.start, name="new_contest"),
+    path("join/", contests.join, name="join"),
+    path("leagues/<slug:slug>/contest/", contests.contest, name="contest"),
+    path("leagues/<slug:slug>/contest/settings/", contests.settings, name="contest_settings"),
+    path("leagues/<slug:slug>/contest/plan/", contests.plan, name="plan"),
+    path("events/<int:pk>/control/", contests.control, name="control"),
+    path("events/<int:pk>/grades.<slug:extension>", contests.grades, name="grades"),
+    path("events/<int:pk>/sources.zip", contests.sources, name="sources"),
+    path("events/<int:pk>/bots/", duels.event_panel, name="event_panel"),
+]
+
+table = [
+    path("play/", playing.start, name="start"),
+    path("play/table/", playing.play, name="play"),
+    path("duels/<int:pk>/<int:game>/<int:number>/", replay.replay, name="replay"),
+]
+
+urlpatterns = [path("", include((pages, "bots"))), path("", include((table, "table")))]

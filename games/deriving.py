@@ -53,7 +53,7 @@ def summarise_match(match: Match, games: Sequence[Game]) -> None:
     match.games_0, match.games_1 = (sum(game.winner == seat for game in counted) for seat in (0, 1))
     match.over = last is not None or bool(match.ending)
     decided = match.over and not match.void
-    match.winner = match_winner((match.games_0, match.games_1), match.points) if decided else None
+    match.winner = match_winner(match.games_won, match.points) if decided else None
 
 
 def refresh_game(match: Match, game: Game) -> None:

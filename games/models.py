@@ -110,9 +110,13 @@ class Match(Summary, HasLength):
         return self.ending == self.Ending.VOID
 
     @property
+    def games_won(self) -> tuple[int, int]:
+        return self.games_0, self.games_1
+
+    @property
     def score(self) -> tuple[int, int]:
         """The two numbers that people quote: points for a single game, else games won."""
-        return self.points if self.length.most_games == 1 else (self.games_0, self.games_1)
+        return self.points if self.length.most_games == 1 else self.games_won
 
 
 class Game(Summary):

@@ -23,6 +23,10 @@ def remember_link(request: HttpRequest, link: PlayerLink) -> None:
     request.session[_LINKS] = [link.code, *others][:_MOST_LINKS]
 
 
+def is_stranger(request: HttpRequest) -> bool:
+    return not request.user.is_authenticated and _LINKS not in request.session
+
+
 def own_players(request: HttpRequest) -> QuerySet[Player]:
     """The players that this visitor is, by account or by link."""
     mine = Q(
@@ -80,7 +84,7 @@ def own_leagues(request: HttpRequest) -> QuerySet[League]:
 def leagues(request: HttpRequest) -> QuerySet[League]:
     if request.user.is_superuser:
         return League.objects.all()
-    if not request.user.is_authenticated and _LINKS not in request.session:
+    if is_stranger(request):
         return League.objects.filter(public=True)
     return League.objects.filter(Q(public=True) | Q(pk__in=own_leagues(request).values("pk")))
 

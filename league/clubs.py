@@ -28,7 +28,7 @@ def create_league(name: str, *, organiser: User | None = None, roster: Iterable[
     if organiser and not organiser.is_superuser and organiser.organised_leagues.count() >= MAX_LEAGUES_ORGANISED:
         raise ValidationError(f"One account can organise {MAX_LEAGUES_ORGANISED} leagues. Delete one first.")
     league = League(length_count=GAMES_FOR_BOTS if settings.get("kind") == League.Kind.BOTS else 1)
-    settings |= {"name": name, "slug": settings.get("slug") or _free_slug(name)}
+    settings |= {"name": name, "slug": settings.get("slug") or free_slug(name)}
     save_checked(league, _with_checked_rules(league, settings), [*LEAGUE_SETTINGS, "kind", "slug", "sample"])
     check_length(league, league)
     Season.objects.create(league=league, name=next_season_name(league))
@@ -76,7 +76,7 @@ def _with_checked_rules(league: League, changes: Mapping[str, Any]) -> dict[str,
         raise ValidationError(str(cause), code="bad_rules") from cause
 
 
-def _free_slug(name: str) -> str:
+def free_slug(name: str) -> str:
     stem = slugify(name)[:50].strip("-") or "league"
     taken = set(League.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     return next(slug for n in count(1) if (slug := stem if n == 1 else f"{stem}-{n}") not in taken)

@@ -1,3 +1,14 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from sheets.pages import exports, imports
+
+app_name = "sheets"
+urlpatterns = [
+    path("leagues/<slug:slug>/import/", imports.choose, name="import"),
+    path("leagues/<slug:slug>/import/<int:pk>/", imports.preview, name="preview"),
+    path("leagues/<slug:slug>/imports/<int:pk>/undo/", imports.undo, name="undo"),
+    path("leagues/<slug:slug>/export/", exports.exports, name="exports"),
+    path("leagues/<slug:slug>/export/league.upcard", exports.whole, name="whole"),
+    path("leagues/<slug:slug>/export/<slug:what>.<slug:extension>", exports.table, name="table"),
+    path("load/", exports.load, name="load"),
+]

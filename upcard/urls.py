@@ -9,6 +9,7 @@ urlpatterns = [
     path("admin/login/", by_address(SIGN_INS, admin.site.login)),
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
+    path("api/", include("upcard.api")),
     path("", include("league.urls")),
     path("", include("bots.urls")),
     path("", include("sheets.urls")),

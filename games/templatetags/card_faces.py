@@ -144,3 +144,9 @@ def _svg(label: str, ink: str, drawing: str) -> SafeString:
         f'<svg class="card-face" viewBox="0 0 100 140" role="img" aria-label="{label}" color="{ink}" '
         f'fill="currentColor" text-anchor="middle">{_BLANK}{drawing}</svg>'
     )
+
+
+@register.filter
+def in_order(cards: Iterable[Card]) -> list[Card]:
+    """By rank, as a player sorts the cards that are in no meld."""
+    return sorted(cards)

@@ -1,13 +1,12 @@
 """An event: its live table, crosstable, rounds and matches."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.utils.cache import get_conditional_response, patch_cache_control
+from django.shortcuts import get_object_or_404
 
 from league import access, standings
 from league.crosstable import crosstable as cross
 from league.models import Event
-from league.pages.frame import league_page, mine, page_of
+from league.pages.frame import league_page, live_part, page_of
 
 _CROSS_ROWS, _CROSS_COLUMNS = 30, 10
 
@@ -18,16 +17,7 @@ def event(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def live(request: HttpRequest, pk: int) -> HttpResponse:
-    """The part of a page that spectators poll. While the league is unchanged, the answer is 304."""
-    event = get_object_or_404(access.events(request), pk=pk)
-    own = mine(request, event.league)
-    etag = '"{}"'.format("-".join(map(str, [event.league.revision, *own])))
-    response = get_conditional_response(request, etag=etag) or render(
-        request, "league/live.html", {"event": event, "mine": own}
-    )
-    response["ETag"] = etag
-    patch_cache_control(response, private=True, no_cache=True)
-    return response
+    return live_part(request, get_object_or_404(access.events(request), pk=pk), "league/live.html")
 
 
 def crosstable(request: HttpRequest, pk: int) -> HttpResponse:

@@ -6,9 +6,10 @@ from typing import Any
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.cache import get_conditional_response, patch_cache_control
 
 from league import access
-from league.models import League
+from league.models import Event, League
 
 PAGE_SIZE = 50
 
@@ -18,8 +19,20 @@ def league_page(request: HttpRequest, league: League, template: str, context: Ma
     return render(request, template, {**frame, **context})
 
 
+def live_part(request: HttpRequest, event: Event, template: str) -> HttpResponse:
+    """The part of a page that spectators poll. While the league is unchanged, the answer is 304."""
+    own = mine(request, event.league)
+    etag = '"{}"'.format("-".join(map(str, [event.league.revision, *own])))
+    response = get_conditional_response(request, etag=etag) or render(request, template, {"event": event, "mine": own})
+    response["ETag"] = etag
+    patch_cache_control(response, private=True, no_cache=True)
+    return response
+
+
 def mine(request: HttpRequest, league: League) -> list[int]:
     """The ids of the visitor's own players, whose rows stand out."""
+    if access.is_stranger(request):
+        return []
     return sorted(access.own_players(request).filter(league=league).values_list("pk", flat=True))
 
 

@@ -1,7 +1,13 @@
 """What the commands of this app do before their own work."""
 
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
+from django.core.exceptions import ValidationError
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
@@ -37,5 +43,23 @@ def require_league(name: str) -> League:
     raise CommandError(f"There is no league {quoted(name)}. There are {listed(known or ['none yet'])}.")
 
 
-def file_error(path: Path | str, error: OSError) -> CommandError:
-    return CommandError(f"{path}: {error.strerror or error}.")
+@contextmanager
+def refusing(path: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CommandError(f"{path}: {error.strerror or error}.") from error
+    except ValidationError as error:
+        raise CommandError(" ".join(error.messages)) from error
+
+
+@contextmanager
+def writing_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that takes the path's place only once it is whole, so a failure spoils no earlier one."""
+    with refusing(path), tempfile.TemporaryDirectory(prefix=".upcard-", dir=path.parent) as scratch:
+        with Path(scratch, "draft").open("wb") as draft:
+            os.fchmod(draft.fileno(), 0o600)
+            yield draft
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(scratch, "draft").replace(path)

@@ -16,7 +16,7 @@ from league.clubs import create_league, differences
 from league.models import League
 from sheets.importing.planning import Plan, plan_import, remembering
 from sheets.importing.storing import import_sheet
-from sheets.management.sites import file_error, find_league, migrate_if_needed
+from sheets.management.sites import find_league, migrate_if_needed, refusing
 from sheets.reading.fields import Field
 from sheets.reading.options import ANSWERS, Options
 from sheets.reading.refusals import SheetError, listed
@@ -115,11 +115,8 @@ class Command(BaseCommand):
 
 
 def _read(name: str) -> bytes:
-    try:
-        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise file_error(name, error) from error
+    with refusing(name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+        return file.read(MAX_BYTES + 1)
 
 
 def _run(data: bytes, given: dict[str, Any]) -> tuple[League, Plan]:

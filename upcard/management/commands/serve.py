@@ -16,6 +16,7 @@ from django.db import connections, transaction
 from accounts import administrators
 from bots import sample as bot_sample
 from league import sample as club_sample
+from league.models import League
 from upcard import listening, serving
 from upcard.health import database_trouble
 from upcard.supervisor import Child
@@ -75,7 +76,7 @@ class Command(BaseCommand):
         self.say(f"Starting, with the data in {settings.UPCARD_DATA}")
         call_command("migrate", interactive=False, verbosity=0)
         made = settings.UPCARD_DATA / "samples-made"
-        if demo and not made.exists():
+        if demo and not made.exists() and not League.objects.exists():
             self.say("Making the sample leagues")
             with transaction.atomic():
                 club_sample.create()

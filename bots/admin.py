@@ -1,0 +1,145 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from bots import duelling, entering, retiring
+from bots.models import Block, Bot, Duel, Entrant, Validation, Version, Worker
+from league.admin.writing import WritingAdmin, for_each
+from league.models import League
+from league.pages.forms import signed_in
+
+
+class ReadingAdmin(admin.ModelAdmin[Any]):
+    """Rows that only uploads and workers write. Actions are the way to change them."""
+
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return obj is None and super().has_change_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+
+@admin.register(Bot)
+class BotAdmin(ReadingAdmin):
+    list_display = ["__str__", "owner", "retired"]
+    list_filter = ["house", "retired"]
+    list_select_related = ["owner"]
+    search_fields = ["name", "owner__username"]
+    actions = ["retire"]
+
+    @admin.action(description="Retire: delete their files and logs", permissions=["change"])
+    def retire(self, request: HttpRequest, queryset: QuerySet[Bot]) -> None:
+        for_each(request, queryset.filter(house=False), retiring.retire)
+
+
+@admin.register(Version)
+class VersionAdmin(ReadingAdmin):
+    list_display = ["__str__", "runtime", "status", "uploaded_at"]
+    list_filter = ["status", "runtime"]
+    list_select_related = ["bot"]
+    search_fields = ["bot__name", "sha256"]
+
+
+class EntrantForm(forms.ModelForm[Entrant]):
+    league = forms.ModelChoiceField(League.objects.filter(kind=League.Kind.BOTS))
+
+
+@admin.register(Entrant)
+class EntrantAdmin(WritingAdmin[Entrant]):
+    form = EntrantForm
+    fields = ["league", "bot"]
+    list_display = ["__str__", "benched"]
+    list_display_links = None
+    list_filter = ["player__league"]
+    list_select_related = ["bot", "player__league", "benched__bot"]
+    search_fields = ["bot__name"]
+
+    def get_form(self, *args: Any, **kwargs: Any) -> Any:
+        entering.house_bots()
+        return super().get_form(*args, **kwargs)
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Entrant:
+        return entering.enter(**values)
+
+    def change(self, request: HttpRequest, row: Entrant, values: dict[str, Any]) -> None:
+        raise forms.ValidationError("A bot's place in a league cannot be changed. Mark its player as having left.")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Entrant | None = None) -> bool:
+        return False
+
+
+@admin.register(Duel)
+class DuelAdmin(ReadingAdmin):
+    list_display = ["__str__", "kind", "event", "match__game_count", "match__over", "created_at"]
+    list_filter = ["kind", "match__over", "event__season__league"]
+    list_select_related = ["home__bot", "away__bot", "event", "match"]
+    search_fields = ["home__bot__name", "away__bot__name"]
+    actions = ["void"]
+
+    @admin.action(description="Void, if still in play", permissions=["change"])
+    def void(self, request: HttpRequest, queryset: QuerySet[Duel]) -> None:
+        for_each(request, queryset, lambda duel: duelling.void(duel, by=signed_in(request)))
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("claimable", "waiting"), ("running", "running"), ("stuck", "stuck")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
+        return getattr(queryset, str(self.value()))() if self.value() in dict(self.lookup_choices) else queryset
+
+
+class JobAdmin(ReadingAdmin):
+    list_display = ["__str__", "done", "attempts", "worker", "error"]
+    list_filter = [StateFilter]
+    actions = ["retry"]
+
+    @admin.action(description="Retry", permissions=["change"])
+    def retry(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        for_each(request, queryset.stuck(), duelling.retry)  # type: ignore[attr-defined]
+
+
+@admin.register(Validation)
+class ValidationAdmin(JobAdmin):
+    list_select_related = ["version__bot"]
+
+
+@admin.register(Block)
+class BlockAdmin(JobAdmin):
+    actions = ["retry", "void"]
+
+    @admin.action(description="Void their matches", permissions=["change"])
+    def void(self, request: HttpRequest, queryset: QuerySet[Block]) -> None:
+        for_each(request, queryset, lambda block: duelling.void(block.duel, by=signed_in(request)))
+
+
+@admin.register(Worker)
+class WorkerAdmin(ReadingAdmin):
+    change_list_template = "bots/admin_workers.html"
+    list_display = ["name", "queues", "slots", "runtimes", "sandbox", "seen_at"]
+
+    def sandbox(self, worker: Worker) -> str:
+        return worker.sandbox_problem or "holds"
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        queues = [
+            (
+                name,
+                f"admin:bots_{jobs.model._meta.model_name}_changelist",
+                jobs.claimable(),
+                jobs.running(),
+                jobs.stuck(),
+            )
+            for name, jobs in (("Matches", Block.objects.wanted()), ("Validations", Validation.objects.all()))
+        ]
+        return super().changelist_view(request, {"queues": queues, "title": "Workers and queues"})

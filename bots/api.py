@@ -1,0 +1,228 @@
+"""The REST API of bots. It asks `bots.access`, as the pages do."""
+
+from typing import Any
+
+import django_filters
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.addresses import public_url
+from accounts.api import ID, IdFilter, account, valid
+from bots import access, duelling, entering, tasks, uploading
+from bots.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
+from bots.arena.transcripts import hand_line
+from bots.models import Bot, Duel, Rung, Version
+from bots.pages.uploads import read
+from games.gin.packing import replay
+from games.gin.rules import PRESETS
+from games.models import Hand
+from league import access as league_access
+from league.api.leagues import Rows, creates
+from league.api.serializers import Visible
+from wakeups.sending import wake
+
+
+class BotSerializer(serializers.ModelSerializer[Bot]):
+    owner = serializers.CharField(source="owner.username", allow_null=True)
+
+    class Meta:
+        model = Bot
+        fields = ["id", "name", "owner", "house", "retired"]
+
+
+class ValidationSerializer(serializers.Serializer[Any]):
+    hands = serializers.IntegerField()
+    problem = serializers.CharField(allow_blank=True)
+    log = serializers.CharField(allow_blank=True)
+    waiting = serializers.CharField(allow_blank=True, help_text="Why there is no verdict yet, if it is not the queue.")
+
+
+class VersionSerializer(serializers.ModelSerializer[Version]):
+    name = serializers.CharField(source="bot.name")
+    page = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Version
+        fields = ["id", "bot", "name", "number", "runtime", "sha256", "uploaded_at", "status", "seconds_a_game", "page"]
+
+    def get_page(self, version: Version) -> str:
+        return public_url(self.context["request"], version.get_absolute_url())
+
+
+class TriedVersionSerializer(VersionSerializer):
+    validation = serializers.SerializerMethodField(help_text="For its author only.")
+
+    class Meta(VersionSerializer.Meta):
+        fields = [*VersionSerializer.Meta.fields, "validation"]
+
+    @extend_schema_field(ValidationSerializer(allow_null=True))
+    def get_validation(self, version: Version) -> Any:
+        readable = access.owns(self.context["request"], version.bot) and hasattr(version, "validation")
+        return ValidationSerializer(version.validation).data if readable else None
+
+
+@extend_schema_field({"type": "string", "format": "binary"})
+class BinaryField(serializers.FileField):
+    pass
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    file = BinaryField()
+    name = serializers.CharField(max_length=40, help_text="The name of one of your bots makes this its next version.")
+    league = serializers.SlugField(required=False, help_text="The slug of a league to enter.")
+    entry = serializers.CharField(default="", max_length=500, help_text="Which file or class plays, of several.")
+    framework = BinaryField(required=False, help_text="The EAAI framework, for an entry that lacks it.")
+
+
+class EstimateSerializer(serializers.Serializer[Any]):
+    value = serializers.FloatField()
+    low = serializers.FloatField()
+    high = serializers.FloatField()
+
+
+class DuelSerializer(serializers.ModelSerializer[Duel]):
+    id = serializers.IntegerField(source="pk")
+    over = serializers.BooleanField(source="match.over")
+    games = serializers.ListField(source="match.games_won", child=serializers.IntegerField())
+    win_rate = EstimateSerializer(source="tally.win_rate", help_text="Of the home version, with its 95% interval.")
+    seed_hash = serializers.CharField()
+    seed = serializers.SerializerMethodField(help_text="Null until the match is over.")
+
+    class Meta:
+        model = Duel
+        fields = ["id", "kind", "event", "home", "away", "over", "games", "win_rate", "seed_hash", "seed", "pruned"]
+
+    def get_seed(self, duel: Duel) -> str | None:
+        return duel.seed if duel.match.over else None
+
+
+class ChallengeSerializer(serializers.Serializer[Any]):
+    version = Visible(access.versions, help_text="One of yours.")
+    opponent = Visible(access.versions, required=False, help_text="Leave it out to test against your last version.")
+    games = serializers.ChoiceField(duelling.CHALLENGE_GAMES, default=100)
+    rules = serializers.ChoiceField(list(PRESETS), default="classic")
+
+
+class RungSerializer(serializers.ModelSerializer[Rung]):
+    name = serializers.CharField(source="player.name")
+
+    class Meta:
+        model = Rung
+        fields = ["event", "rank", "player", "name", "version", "rating", "margin", "games", "best_rank", "worst_rank"]
+
+
+class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
+    name = django_filters.CharFilter(lookup_expr="icontains")
+    owner = django_filters.CharFilter("owner__username", lookup_expr="iexact")
+    house = django_filters.BooleanFilter()
+
+
+class Bots(Rows):
+    queryset, serializer_class, filterset_class = Bot.objects.none(), BotSerializer, BotFilter
+
+    def get_queryset(self) -> QuerySet[Bot]:
+        entering.house_bots()
+        return access.bots(self.request).select_related("owner")
+
+
+class VersionFilter(django_filters.FilterSet):  # type: ignore[misc]
+    bot = IdFilter()
+    status = django_filters.ChoiceFilter(choices=Version.Status.choices)
+
+
+class Versions(Rows):
+    queryset, filterset_class = Version.objects.none(), VersionFilter
+    parser_classes = [MultiPartParser]
+
+    def get_queryset(self) -> QuerySet[Version]:
+        return access.versions(self.request)
+
+    def get_serializer_class(self) -> type[VersionSerializer]:
+        return VersionSerializer if self.action == "list" else TriedVersionSerializer
+
+    @extend_schema(request=UploadSerializer)
+    @creates(TriedVersionSerializer, "Upload a bot, then poll its version until it is no longer pending.")
+    def create(self, request: Request) -> Response:
+        user, given = account(request), valid(UploadSerializer, request)
+        league = access.leagues_to_enter(request).filter(slug=given["league"]).first() if "league" in given else None
+        if "league" in given and league is None:
+            raise serializers.ValidationError({"league": ["There is no league of bots with that slug."]})
+        framework = read(given["framework"]) if "framework" in given else None
+        before = Version.objects.filter(bot__owner=user).count()
+        try:
+            version = uploading.submit_bot(
+                user, given["name"], read(given["file"]), league=league, entry=given["entry"], framework=framework
+            )
+        except PackageError as error:
+            code = {EntryNeeded: "entry_needed", FrameworkNeeded: "framework_needed"}.get(type(error), "bad_package")
+            raise ValidationError(str(error), code=code) from None
+        return self.answer(version, new=Version.objects.filter(bot__owner=user).count() > before)
+
+
+class DuelFilter(django_filters.FilterSet):  # type: ignore[misc]
+    event = IdFilter()
+    home = IdFilter()
+    away = IdFilter()
+    kind = django_filters.ChoiceFilter(choices=Duel.Kind.choices)
+
+
+class Duels(Rows):
+    """Matches of bots. One that is in a league has the same id under /matches/."""
+
+    queryset, serializer_class, filterset_class = Duel.objects.none(), DuelSerializer, DuelFilter
+    lookup_url_kwarg = "id"
+
+    def get_queryset(self) -> QuerySet[Duel]:
+        return access.duels(self.request)
+
+    @extend_schema(request=ChallengeSerializer, responses={200: DuelSerializer})
+    def create(self, request: Request) -> Response:
+        """Ask for an unrated challenge or a version test. The same one, while it plays, is the answer."""
+        user, given = account(request), valid(ChallengeSerializer, request)
+        access.require_owner(request, given["version"].bot)
+        if "opponent" in given:
+            duel = duelling.challenge(user, given["version"], given["opponent"], given["rules"], given["games"])
+        else:
+            duel = duelling.test_against_last(user, given["version"])
+        wake(tasks.sweep)
+        return self.answer(duel)
+
+    @extend_schema(
+        responses={200: dict}, parameters=[OpenApiParameter(name, int, "path") for name in ("id", "game", "hand")]
+    )
+    @action(detail=True, url_path=f"replays/(?P<game>{ID})/(?P<hand>{ID})", filterset_class=None)
+    def replay(self, request: Request, id: str, game: str, hand: str) -> Response:
+        """One hand's deal and moves, as `upcard judge` reads them, and in `log` what your bot printed."""
+        access.require_replays(duel := self.get_object())
+        stored = get_object_or_404(Hand, game__match=duel.pk, game__number=game, number=hand)
+        if stored.moves is None:
+            raise Http404
+        logs = duel.logs.filter(game=game, seat__in=access.own_seats(request, duel))
+        printed = [
+            {"seat": log.seat, "after_moves": made, "text": text}
+            for log in logs
+            for at, made, text in log.lines
+            if at == stored.number
+        ]
+        return Response({**hand_line(replay(bytes(stored.moves), duel.match.rules)), "log": printed})
+
+
+class RungFilter(django_filters.FilterSet):  # type: ignore[misc]
+    event = IdFilter()
+
+
+class Rungs(mixins.ListModelMixin, viewsets.GenericViewSet[Rung]):
+    """The rows of ladders' tables, in order of rank."""
+
+    queryset, serializer_class, filterset_class = Rung.objects.none(), RungSerializer, RungFilter
+
+    def get_queryset(self) -> QuerySet[Rung]:
+        return Rung.objects.filter(event__in=league_access.events(self.request)).select_related("player")

@@ -1,0 +1,107 @@
+"""A bot and its versions."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from bots import access, duelling, entering, retiring, tasks
+from bots.house import HOUSE_BOTS
+from bots.models import Bot, BotFile, Duel, Version
+from league import access as league_access
+from league.pages.forms import chosen, form_page, refusals_shown, signed_in
+from league.pages.frame import page_of
+from league.spreadsheets import attachment
+from wakeups.sending import wake
+
+
+def mine(request: HttpRequest) -> HttpResponse:
+    own = request.user.bots.filter(retired=False).prefetch_related("versions") if request.user.is_authenticated else []
+    house = [(bot, HOUSE_BOTS[bot.name].description) for bot in entering.house_bots()]
+    return render(
+        request, "bots/mine.html", {"own": own, "house": house, "leagues": access.leagues_to_enter(request)[:50]}
+    )
+
+
+def bot(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(access.bots(request).select_related("owner"), pk=pk)
+    entrants = shown.entrants.filter(player__league__in=league_access.leagues(request))
+    context = {
+        "bot": shown,
+        "owns": access.owns(request, shown) and not shown.house,
+        "description": HOUSE_BOTS[shown.name].description if shown.house else "",
+        "versions": shown.versions.all()[:50],
+        "entrants": entrants.select_related("player__league", "benched"),
+        "other_leagues": access.leagues_to_enter(request).exclude(players__entrant__bot=shown),
+        "page": page_of(access.duels(request).of(shown).order_by("-pk"), request.GET.get("page"), 20),
+    }
+    return render(request, "bots/bot.html", context)
+
+
+def _version(request: HttpRequest, pk: int, number: int) -> Version:
+    return get_object_or_404(access.versions(request), bot=pk, number=number)
+
+
+def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    shown = _version(request, pk, number)
+    context = {
+        "version": shown,
+        "bot": shown.bot,
+        "owns": access.owns(request, shown.bot) and not shown.bot.house,
+        "has_last": shown.bot.versions.filter(number__lt=number, status=Version.Status.READY).exists(),
+        "entrants": shown.bot.entrants.filter(player__league__in=league_access.leagues(request)).select_related(
+            "player__league"
+        ),
+        "tests": access.duels(request).filter(home=shown, kind=Duel.Kind.TEST).order_by("-pk")[:5],
+    }
+    return render(request, "bots/version.html", context)
+
+
+@login_required
+def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
+    shown = _version(request, pk, number)
+    access.require_owner(request, shown.bot)
+    if shown.file_id is None:
+        raise Http404
+    return attachment(str(shown), "zip", "application/zip", [bytes(BotFile.objects.get(pk=shown.file_id).data)])
+
+
+@login_required
+@require_POST
+def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    shown = _version(request, pk, number)
+    access.require_owner(request, shown.bot)
+    with refusals_shown(request):
+        duel = duelling.test_against_last(signed_in(request), shown)
+        wake(tasks.sweep)
+        return redirect(duel)
+    return redirect(shown)
+
+
+def _own_bot(request: HttpRequest, pk: int) -> Bot:
+    own = get_object_or_404(access.bots(request), pk=pk, house=False)
+    access.require_owner(request, own)
+    return own
+
+
+@login_required
+@require_POST
+def enter(request: HttpRequest, pk: int) -> HttpResponse:
+    own = _own_bot(request, pk)
+    with refusals_shown(request):
+        league = chosen(request, "league", access.leagues_to_enter(request))
+        entering.enter(own, league)
+        messages.success(request, f"{own} is in {league}.")
+    return redirect(own)
+
+
+@login_required
+def retire(request: HttpRequest, pk: int) -> HttpResponse:
+    own = _own_bot(request, pk)
+    if request.method == "POST":
+        retiring.retire(own)
+        return redirect("bots:mine")
+    lede = "Its files and logs are deleted for good, and it leaves its leagues. Its results stay."
+    return form_page(request, f"Retire {own}", forms.Form(), "Retire it", lede=lede, danger=True, back=own)

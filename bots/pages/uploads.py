@@ -1,0 +1,105 @@
+"""Getting the starter, and uploading a bot."""
+
+from pathlib import PurePath
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+
+from accounts.models import User
+from bots import access, entering, uploading
+from bots.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
+from bots.arena.packaging.archives import MAX_PACKED
+from bots.arena.packaging.packages import Upload
+from bots.models import Contest, HeldUpload, Version
+from bots.pages.forms import UploadForm
+from bots.starters import STARTERS, starter
+from league.pages.forms import refusals_on, signed_in
+
+
+def read(file: "UploadedFile[bytes]") -> Upload:
+    return Upload(file.name or "bot", file.read(MAX_PACKED + 1))
+
+
+def download_starter(request: HttpRequest) -> HttpResponse:
+    if (language := request.GET.get("language", "python")) not in STARTERS:
+        raise Http404
+    headers = {"Content-Disposition": content_disposition_header(True, STARTERS[language])}
+    return HttpResponse(starter(language), content_type="text/plain; charset=utf-8", headers=headers)
+
+
+@login_required
+def upload(request: HttpRequest) -> HttpResponse:
+    user, leagues = signed_in(request), access.leagues_to_enter(request)
+    usual = (
+        leagues.filter(students__user=user).last() or leagues.exclude(contest__admission__in=["code", "roster"]).first()
+    )
+    initial = {"league": usual.slug if usual else "", **request.GET.dict()}
+    if "starter" in request.GET:
+        initial.setdefault("name", f"{user.username[:28]}'s starter")
+    form = UploadForm(request.POST or None, request.FILES or None, leagues=leagues, initial=initial)
+    held = None
+    if form.is_valid():
+        held = _hold(request, user, form)
+        with refusals_on(form):
+            try:
+                version = _submit(user, form, held)
+            except PackageError as error:
+                form.add_error(None, str(error))
+                if isinstance(error, EntryNeeded):
+                    form.ask_entry(error.choices)
+                elif isinstance(error, FrameworkNeeded):
+                    form.ask_framework()
+                else:
+                    held = None
+            else:
+                user.held_uploads.all().delete()
+                _say_if_late(request, version)
+                return redirect(version)
+    if held and held.data and len(held.data) <= MAX_PACKED:
+        user.held_uploads.exclude(pk=held.pk or 0).delete()
+        held.save()
+        form.data = {**request.POST.dict(), "held": held.pk}
+    else:
+        held = None
+    return render(request, "bots/upload.html", {"form": form, "held": held, "starter": starter("python").decode()})
+
+
+def _hold(request: HttpRequest, user: User, form: UploadForm) -> HeldUpload:
+    """All that has been sent so far. It is saved only if the form has to ask something."""
+    given = form.cleaned_data
+    if given["file"] or given["starter"]:
+        name, data = read(given["file"]) if given["file"] else Upload(STARTERS["python"], starter("python"))
+        held = HeldUpload(owner=user, filename=name, data=data)
+    else:
+        held = user.held_uploads.filter(pk=given["held"] or 0).first() or HeldUpload(owner=user, data=b"")
+    if framework := request.FILES.get("framework"):
+        held.framework_filename, held.framework = read(framework)
+    return held
+
+
+def _submit(user: User, form: UploadForm, held: HeldUpload) -> Version:
+    if not held.data:
+        raise PackageError("Choose your bot's file.")
+    given = form.cleaned_data
+    return uploading.submit_bot(
+        user,
+        given["name"] or PurePath(held.filename).stem[:40],
+        Upload(held.filename, bytes(held.data)),
+        league=given["league"],
+        entry="" if given["file"] else given["entry"],
+        framework=Upload(held.framework_filename, bytes(held.framework)) if held.framework else None,
+    )
+
+
+def _say_if_late(request: HttpRequest, version: Version) -> None:
+    for entrant in version.bot.entrants.select_related("player__league"):
+        league = entrant.player.league
+        if (deadline := entering.deadline_for(league, version.bot.owner)) and deadline < version.uploaded_at:
+            messages.warning(
+                request,
+                f"The deadline of {league} was {Contest.of(league).local(deadline)}, so this version does not count there.",
+            )

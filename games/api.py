@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.api import valid
+from games.gin.judging import REFUSALS, judge
+from games.gin.rules import PRESETS
+
+
+class QuestionSerializer(serializers.Serializer[Any]):
+    question = serializers.DictField(
+        help_text='Any line that `upcard judge` reads, such as {"cards": ["AS", "2S", "3S"]}.'
+    )
+    rules = serializers.ChoiceField(list(PRESETS), default="classic")
+    house_rules = serializers.DictField(default=dict, help_text="Settings that differ from the preset.")
+
+
+class Judge(APIView):
+    @extend_schema(request=QuestionSerializer, responses={200: dict})
+    def post(self, request: Request) -> Response:
+        """Judge a hand's deadwood, a showdown, a hand move by move, or a game. Nothing is stored."""
+        given = valid(QuestionSerializer, request)
+        try:
+            return Response(judge(given["question"], PRESETS[given["rules"]].changed(given["house_rules"])))
+        except REFUSALS as cause:
+            raise ValidationError(str(cause), code="impossible") from None

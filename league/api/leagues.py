@@ -1,0 +1,241 @@
+"""Leagues, seasons, players, events, entries and rounds."""
+
+from typing import Any
+
+import django_filters
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F, Prefetch, QuerySet
+from django.utils import timezone
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api import ID, IdFilter, account, valid
+from league import access, clubs, entries, events, members, pairings, rounds, standings
+from league.api import serializers as shapes
+from league.checking import tidy
+from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
+
+
+class Rows(viewsets.ReadOnlyModelViewSet[Any]):
+    lookup_value_regex = ID
+
+    def answer(self, row: Any, *, new: bool = False) -> Response:
+        fresh = self.get_queryset().get(pk=row.pk)
+        return Response(self.get_serializer(fresh).data, status.HTTP_201_CREATED if new else status.HTTP_200_OK)
+
+    def organise(self, league: League) -> None:
+        account(self.request)
+        access.require_organiser(self.request, league)
+
+    def changes(self, *fixed: str) -> dict[str, Any]:
+        given = valid(self.get_serializer_class(), self.request, partial=True)
+        if stuck := [name for name in fixed if name in given]:
+            raise serializers.ValidationError({name: ["This cannot be changed."] for name in stuck})
+        return given
+
+
+def creates(kind: type[serializers.BaseSerializer[Any]], description: str) -> Any:
+    """201 the first time and 200 for a repeat, which is what makes a POST safe to retry."""
+    return extend_schema(description=description, responses={200: kind, 201: kind})
+
+
+class TablePages(PageNumberPagination):
+    page_size, max_page_size = 50, 500
+    page_size_query_param = "page_size"
+
+
+def table_action(*parameters: OpenApiParameter) -> Any:
+    described = extend_schema(responses=shapes.StandingSerializer(many=True), parameters=list(parameters))
+    return lambda view: described(action(detail=True, pagination_class=TablePages, filterset_class=None)(view))
+
+
+def table(view: Rows, rows: Any) -> Response:
+    return view.get_paginated_response(shapes.StandingSerializer(view.paginate_queryset(rows), many=True).data)
+
+
+class LeagueFilter(django_filters.FilterSet):  # type: ignore[misc]
+    name = django_filters.CharFilter(lookup_expr="icontains")
+    kind = django_filters.ChoiceFilter(choices=League.Kind.choices)
+
+
+class Leagues(Rows):
+    queryset, serializer_class, filterset_class = League.objects.none(), shapes.LeagueSerializer, LeagueFilter
+    lookup_field, lookup_value_regex = "slug", "[-a-zA-Z0-9_]+"
+
+    def get_queryset(self) -> QuerySet[League]:
+        return access.leagues(self.request)
+
+    @creates(shapes.LeagueSerializer, "Start a league. If you organise one of this name, that is the answer.")
+    def create(self, request: Request) -> Response:
+        user, given = account(request), valid(shapes.LeagueSerializer, request)
+        if twin := user.organised_leagues.filter(name=tidy(given["name"])).first():
+            return self.answer(twin)
+        return self.answer(clubs.create_league(organiser=user, **given), new=True)
+
+    def partial_update(self, request: Request, slug: str) -> Response:
+        self.organise(league := self.get_object())
+        clubs.change_league(league, **self.changes("kind"))
+        return self.answer(league)
+
+    @table_action()
+    def standings(self, request: Request, slug: str) -> Response:
+        """The current season's table."""
+        return table(self, standings.season_table(self.get_object().current_season()))
+
+
+class OfLeague(django_filters.FilterSet):  # type: ignore[misc]
+    league = IdFilter()
+
+
+class Seasons(Rows):
+    queryset, serializer_class, filterset_class = Season.objects.none(), shapes.SeasonSerializer, OfLeague
+
+    def get_queryset(self) -> QuerySet[Season]:
+        return access.seasons(self.request)
+
+    @table_action()
+    def standings(self, request: Request, pk: str) -> Response:
+        return table(self, standings.season_table(self.get_object()))
+
+
+class PlayerFilter(OfLeague):
+    name = django_filters.CharFilter(lookup_expr="icontains")
+    active = django_filters.BooleanFilter()
+
+
+class Players(Rows):
+    queryset, serializer_class, filterset_class = Player.objects.none(), shapes.PlayerSerializer, PlayerFilter
+
+    def get_queryset(self) -> QuerySet[Player]:
+        return access.players(self.request).select_related("rating").defer("rating__trail")
+
+    @creates(shapes.PlayerSerializer, "Add a player. If the league has one of this name, that is the answer.")
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        account(request)
+        given = valid(shapes.PlayerSerializer, request)
+        self.organise(league := given["league"])
+        if league.of_bots:
+            raise ValidationError("Bots join by upload.")
+        league.lock()
+        twin = league.players.filter(name=tidy(given["name"])).first()
+        return self.answer(twin or members.add_player(**given), new=twin is None)
+
+    def partial_update(self, request: Request, pk: str) -> Response:
+        self.organise((player := self.get_object()).league)
+        members.change_player(player, **self.changes("league"))
+        return self.answer(player)
+
+
+class RatingFilter(django_filters.FilterSet):  # type: ignore[misc]
+    league = IdFilter("player__league")
+
+
+class Ratings(Rows):
+    queryset, serializer_class, filterset_class = Rating.objects.none(), shapes.RatingSerializer, RatingFilter
+
+    def get_queryset(self) -> QuerySet[Rating]:
+        return Rating.objects.filter(player__league__in=access.leagues(self.request)).select_related("player")
+
+
+class EventFilter(django_filters.FilterSet):  # type: ignore[misc]
+    league = IdFilter("season__league")
+    season = IdFilter()
+    finished = django_filters.BooleanFilter()
+
+
+class Events(Rows):
+    queryset, serializer_class, filterset_class = Event.objects.none(), shapes.EventSerializer, EventFilter
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return access.events(self.request).annotate(league_id=F("season__league"))
+
+    @creates(shapes.EventSerializer, "Add an event. If the league has one of this name and date, that is the answer.")
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        account(request)
+        given = valid(shapes.EventSerializer, request)
+        self.organise(league := given["league"])
+        league.lock()
+        given.pop("finished", None)
+        same = {"name": tidy(given["name"]), "date": given.get("date", timezone.localdate())}
+        twin = Event.objects.filter(season__league=league, **same).first()
+        return self.answer(twin or events.create_event(**given), new=twin is None)
+
+    @transaction.atomic
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change its settings. `finished` finishes or reopens it."""
+        self.organise((event := self.get_object()).league)
+        given = self.changes("league")
+        finished = given.pop("finished", event.finished)
+        events.change_event(event, **given)
+        if finished != event.finished:
+            (events.finish_event if finished else events.reopen_event)(event)
+        return self.answer(event)
+
+    @table_action(OpenApiParameter("after_round", int, description="As it stood after this round."))
+    def standings(self, request: Request, pk: str) -> Response:
+        after = serializers.IntegerField(min_value=0, max_value=10_000, allow_null=True)
+        return table(
+            self,
+            standings.event_table(self.get_object(), after.run_validation(request.query_params.get("after_round"))),
+        )
+
+
+class EntryFilter(django_filters.FilterSet):  # type: ignore[misc]
+    event = IdFilter()
+    player = IdFilter()
+
+
+class Entries(Rows):
+    queryset, serializer_class, filterset_class = Entry.objects.none(), shapes.EntrySerializer, EntryFilter
+
+    def get_queryset(self) -> QuerySet[Entry]:
+        return Entry.objects.filter(event__in=access.events(self.request))
+
+    @creates(shapes.EntrySerializer, "Check a player in, or bring back one who withdrew.")
+    def create(self, request: Request) -> Response:
+        account(request)
+        given = valid(shapes.EntrySerializer, request)
+        self.organise(given["event"].league)
+        new = not Entry.objects.filter(**given).exists()
+        return self.answer(entries.enter(**given), new=new)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Withdraw a player. Their results stay."""
+        self.organise((entry := self.get_object()).event.league)
+        entries.withdraw(entry.event, entry.player)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class RoundFilter(django_filters.FilterSet):  # type: ignore[misc]
+    event = IdFilter()
+    status = django_filters.ChoiceFilter(choices=Round.Status.choices)
+
+
+class Rounds(Rows):
+    queryset, serializer_class, filterset_class = Round.objects.none(), shapes.RoundSerializer, RoundFilter
+
+    def get_queryset(self) -> QuerySet[Round]:
+        return access.rounds(self.request).prefetch_related(
+            Prefetch("fixtures", Fixture.objects.filter(away=None), "byes")
+        )
+
+    @creates(shapes.RoundSerializer, "Pair and open the round of this number.")
+    def create(self, request: Request) -> Response:
+        account(request)
+        given = valid(shapes.RoundSerializer, request)
+        self.organise(given["event"].league)
+        last = rounds.latest(given["event"])
+        return self.answer(rounds.open_next_round(**given), new=not last or last.number < given["number"])
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Unpair the round that was opened last, if it has no score."""
+        self.organise((round := self.get_object()).event.league)
+        pairings.unpair_round(round)
+        return Response(status=status.HTTP_204_NO_CONTENT)

@@ -1,0 +1,171 @@
+"""Matches, with their games and hands."""
+
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import django_filters
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api import ID, IdFilter, account, valid
+from games.models import Game, Hand
+from league import access, corrections, pairings, results, scorekeeping
+from league.api import serializers as shapes
+from league.api.leagues import Rows, creates
+from league.models import Event, Fixture
+
+PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
+HAND_ID = OpenApiParameter("hand", int, "path")
+
+
+class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
+    league = IdFilter("event__season__league")
+    event = IdFilter()
+    round = IdFilter()
+    player = IdFilter(method="of_player")
+    over = django_filters.BooleanFilter("match__over")
+
+    def of_player(self, queryset: Any, name: str, value: int) -> Any:
+        return queryset.of(value)
+
+
+def corrects(*parameters: OpenApiParameter, **options: Any) -> Any:
+    return extend_schema(responses={200: shapes.ChangeSerializer}, parameters=[PREVIEW, *parameters], **options)
+
+
+class Matches(Rows):
+    queryset, serializer_class, filterset_class = Fixture.objects.none(), shapes.MatchSerializer, MatchFilter
+    lookup_field, lookup_url_kwarg = "match", "id"
+
+    def get_queryset(self) -> QuerySet[Fixture]:
+        return access.fixtures(self.request).exclude(match=None).select_related("home", "away", "match")
+
+    @creates(
+        shapes.MatchSerializer, "A match in no round: open play or a make-up. One that the two have open is the answer."
+    )
+    def create(self, request: Request) -> Response:
+        given = valid(shapes.MatchSerializer, request)
+        event, both = given["event"], [given["home"].pk, given["away"].pk]
+        if not (event.format == Event.Format.OPEN and access.own_players(request).filter(pk__in=both).exists()):
+            self.organise(event.league)
+        _refuse_bots(event)
+        new = not event.fixtures.in_play().of(both[0]).of(both[1]).exists()
+        return self.answer(pairings.start_match(**given), new=new)
+
+    @extend_schema(responses=shapes.GameSerializer(many=True))
+    @action(detail=True, filterset_class=None)
+    def games(self, request: Request, id: str) -> Response:
+        page = self.paginate_queryset(Game.objects.filter(match=self.get_object().match_id))
+        return self.get_paginated_response(shapes.GameSerializer(page, many=True).data)
+
+    @corrects(OpenApiParameter("game", int, "path"), request=shapes.TotalsSerializer)
+    @action(detail=True, methods=["put"], url_path=r"games/(?P<game>[0-9]{1,6})/totals", filterset_class=None)
+    def totals(self, request: Request, id: str, game: str) -> Response:
+        """State a game's final scores."""
+        fixture, given = self._correctable(), valid(shapes.TotalsSerializer, request)
+        change = partial(results.record_totals, fixture, tuple(given["points"]), game=int(game), winner=given["winner"])
+        return self._correct(fixture, change)
+
+    @extend_schema(responses=shapes.HandSerializer(many=True), parameters=[OpenApiParameter("game", int)])
+    @action(detail=True, filterset_class=None)
+    def hands(self, request: Request, id: str) -> Response:
+        match = self.get_object().match
+        hands = Hand.objects.filter(game__match=match).select_related("game").defer("moves")
+        if game := request.query_params.get("game"):
+            hands = hands.filter(
+                game__number=serializers.IntegerField(min_value=1, max_value=10**6).run_validation(game)
+            )
+        page = shapes.HandSerializer(self.paginate_queryset(hands), many=True, context={"rules": match.rules})
+        return self.get_paginated_response(page.data)
+
+    @extend_schema(request=shapes.NewHandSerializer, responses={200: shapes.HandSerializer, 201: shapes.HandSerializer})
+    @hands.mapping.post
+    def record(self, request: Request, id: str) -> Response:
+        """Record a hand. Another hand at the same position is refused with the code `clash`."""
+        fixture = self.get_object()
+        if not access.may_score(request, fixture):
+            account(request)
+            raise PermissionDenied("Only its two players and the organisers can score this match.")
+        given, by = valid(shapes.NewHandSerializer, request), access.recorder(request, fixture)
+        with results.changing(fixture) as match:
+            if given["position"] > (following := len(scorekeeping.hands_of(match)) + 1):
+                raise ValidationError(f"The next hand's position is {following}.", code="wrong_position")
+            taken = scorekeeping.take_hand(
+                fixture, given["facts"], key=secrets.token_hex(16), position=given["position"], by=by
+            )
+            hand = scorekeeping.hands_of(match)[taken.position - 1]
+        answer = shapes.HandSerializer(hand, context={"rules": match.rules}).data
+        return Response(answer, status.HTTP_201_CREATED if taken.new else status.HTTP_200_OK)
+
+    @corrects(HAND_ID, request=shapes.FactsSerializer)
+    @action(detail=True, methods=["put"], url_path=f"hands/(?P<hand>{ID})", filterset_class=None)
+    def hand(self, request: Request, id: str, hand: str) -> Response:
+        """Correct a hand."""
+        fixture = self._correctable()
+        stored, facts = (
+            get_object_or_404(Hand, pk=hand, game__match=id),
+            valid(shapes.FactsSerializer, request)["facts"],
+        )
+        return self._correct(fixture, partial(results.correct_hand, fixture, stored, facts))
+
+    @corrects(HAND_ID)
+    @hand.mapping.delete
+    def delete_hand(self, request: Request, id: str, hand: str) -> Response:
+        fixture = self._correctable()
+        return self._correct(
+            fixture, partial(results.delete_hand, fixture, get_object_or_404(Hand, pk=hand, game__match=id))
+        )
+
+    @corrects(request=shapes.EndingSerializer)
+    @action(detail=True, methods=["put"], filterset_class=None)
+    def ending(self, request: Request, id: str) -> Response:
+        """End the match early, or take that back."""
+        fixture, given = self._correctable(), valid(shapes.EndingSerializer, request)
+        if given["ending"] == "forfeit" and "seat" not in given:
+            raise serializers.ValidationError({"seat": ["Say who forfeits."]})
+        changes: dict[str, Callable[..., object]] = {
+            "time": results.stop_match,
+            "void": results.void,
+            "none": results.resume,
+        }
+        change = changes.get(given["ending"]) or partial(results.forfeit, seat=given["seat"])
+        return self._correct(fixture, partial(change, fixture))
+
+    @extend_schema(request=shapes.VerdictSerializer)
+    @action(detail=True, methods=["put"], filterset_class=None)
+    def verdict(self, request: Request, id: str) -> Response:
+        """As one of its players, confirm or dispute the result."""
+        fixture = self.get_object()
+        if fixture.league.of_bots or (player := access.seated_player(request, fixture)) is None:
+            account(request)
+            raise PermissionDenied("Only its two players can confirm or dispute this match.")
+        given, by = valid(shapes.VerdictSerializer, request), access.recorder(request, fixture)
+        if given["agree"]:
+            scorekeeping.confirm(fixture, player, None, by=by)
+        else:
+            scorekeeping.dispute(fixture, player, given["reason"], by=by)
+        return self.answer(fixture)
+
+    def _correctable(self) -> Fixture:
+        fixture: Fixture = self.get_object()
+        self.organise(fixture.league)
+        _refuse_bots(fixture.event)
+        return fixture
+
+    def _correct(self, fixture: Fixture, change: Callable[..., object]) -> Response:
+        preview = serializers.BooleanField().run_validation(self.request.query_params.get("preview", False))
+        run = corrections.preview if preview else corrections.apply
+        return Response({"notes": run(fixture, partial(change, by=account(self.request)))})
+
+
+def _refuse_bots(event: Event) -> None:
+    if event.league.of_bots:
+        raise PermissionDenied("A match of bots is the referee's record, and is not made or corrected by hand.")

@@ -1,0 +1,238 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from games.gin.cards import DECK, Card
+from games.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts, HandScore, Outcome, score_hand
+from games.models import Game, Hand
+from games.writing import MAX_TOTAL
+from league import access, clubs, events
+from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
+from league.tiebreaks import Tiebreak
+
+
+@extend_schema_field({"type": "integer", "minimum": 1, "maximum": 2**62})
+class Visible(serializers.Field[Any, Any, Any, Any]):
+    """The id of a row that the caller may see."""
+
+    def __init__(self, rows: Callable[[Any], QuerySet[Any]], **options: Any) -> None:
+        super().__init__(**options)
+        self.rows = rows
+
+    def to_internal_value(self, data: Any) -> Any:
+        pk = serializers.IntegerField(min_value=1, max_value=2**62).run_validation(data)
+        if row := self.rows(self.context["request"]).filter(pk=pk).first():
+            return row
+        raise serializers.ValidationError(f"There is none with the id {pk}.")
+
+    def get_attribute(self, instance: Any) -> Any:
+        return getattr(instance, f"{self.source}_id")
+
+    def to_representation(self, value: Any) -> Any:
+        return value
+
+
+def seat(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=1, **options)
+
+
+def tiebreaks() -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.ChoiceField([each.value for each in Tiebreak]), required=False, max_length=10
+    )
+
+
+class Plain(serializers.ModelSerializer[Any]):
+    """Checks shapes only. Whether a change is allowed is for the write functions to say."""
+
+    def get_validators(self) -> list[Any]:
+        return []
+
+
+class LeagueSerializer(Plain):
+    rules = serializers.DictField(source="rules.to_dict", read_only=True)
+    house_rules = serializers.DictField(required=False)
+    tiebreaks = tiebreaks()
+
+    class Meta:
+        model = League
+        fields = ["id", "slug", "kind", "sample", *clubs.LEAGUE_SETTINGS, "rules"]
+        read_only_fields = ["slug", "sample"]
+
+
+class SeasonSerializer(Plain):
+    class Meta:
+        model = Season
+        fields = ["id", "league", *clubs.SEASON_SETTINGS]
+
+
+class EventSerializer(Plain):
+    league = Visible(access.leagues)
+    tiebreaks = tiebreaks()
+
+    class Meta:
+        model = Event
+        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "finished"]
+        read_only_fields = ["season"]
+
+
+class RatingSerializer(Plain):
+    name = serializers.CharField(source="player.name")
+
+    class Meta:
+        model = Rating
+        fields = ["player", "name", "value", "deviation", "matches", "trail"]
+
+
+class PlayerSerializer(Plain):
+    league = Visible(access.leagues)
+    rating = serializers.FloatField(source="rating.value", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Player
+        fields = ["id", "league", "name", "guest", "active", "rating"]
+
+
+class EntrySerializer(Plain):
+    event = Visible(access.events)
+    player = Visible(access.players)
+
+    class Meta:
+        model = Entry
+        fields = ["id", "event", "player", "seed", "withdrawn"]
+        read_only_fields = ["seed", "withdrawn"]
+
+
+class RoundSerializer(Plain):
+    event = Visible(access.events)
+    number = serializers.IntegerField(min_value=1, max_value=10_000, help_text="Opening an open round changes nothing.")
+    early = serializers.BooleanField(write_only=True, default=False, help_text="Go ahead while the last is in play.")
+    byes = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Round
+        fields = ["id", "event", "number", "status", "early", "byes"]
+        read_only_fields = ["status"]
+
+    def get_byes(self, round: Any) -> list[int]:
+        return [fixture.home_id for fixture in round.byes]
+
+
+class StandingSerializer(serializers.Serializer[Any]):
+    rank = serializers.IntegerField(allow_null=True)
+    shared = serializers.BooleanField()
+    player = serializers.IntegerField(source="player.pk")
+    name = serializers.CharField(source="player.name")
+    points = serializers.FloatField()
+    won = serializers.IntegerField(source="record.won")
+    drawn = serializers.IntegerField(source="record.drawn")
+    lost = serializers.IntegerField(source="record.lost")
+    byes = serializers.IntegerField(source="record.byes")
+    points_for = serializers.IntegerField(source="record.points_for")
+    points_against = serializers.IntegerField(source="record.points_against")
+    note = serializers.CharField(allow_blank=True, help_text="What broke a tie.")
+
+
+class MatchSerializer(Plain):
+    id = serializers.IntegerField(source="match_id", read_only=True)
+    event = Visible(access.events)
+    home = Visible(access.players, help_text="The player in seat 0.")
+    away = Visible(access.players, help_text="The player in seat 1.")
+    names = serializers.ListField(source="players", child=serializers.CharField(), read_only=True)
+    played_on = serializers.DateField(source="match.played_on", read_only=True, allow_null=True)
+    over = serializers.BooleanField(source="match.over", read_only=True)
+    ending = serializers.CharField(source="match.ending", read_only=True, help_text="Empty, time or void.")
+    winner = seat(source="match.winner", read_only=True, allow_null=True)
+    games = serializers.ListField(source="match.games_won", child=serializers.IntegerField(), read_only=True)
+    points = serializers.ListField(source="match.points", child=serializers.IntegerField(), read_only=True)
+    hand_count = serializers.IntegerField(source="match.hand_count", read_only=True)
+
+    class Meta:
+        model = Fixture
+        fields = [
+            *("id", "event", "round", "table", "home", "away", "names", "played_on", "over", "ending", "winner"),
+            *("games", "points", "hand_count", "disputed_by"),
+        ]
+        read_only_fields = ["round", "table", "disputed_by"]
+
+
+class GameSerializer(Plain):
+    points = serializers.ListField(child=serializers.IntegerField())
+
+    class Meta:
+        model = Game
+        fields = ["number", "first_dealer", "ending", "forfeited_by", "over", "winner", "points", "hand_count"]
+
+
+class ScoreSerializer(serializers.Serializer[Any]):
+    outcome = serializers.ChoiceField([each.value for each in Outcome])
+    winner = seat(allow_null=True)
+    points = serializers.IntegerField()
+    arithmetic = serializers.CharField()
+
+
+class FactsSerializer(serializers.Serializer[Any]):
+    """A knock, or only a winner and points, or a cancelled hand."""
+
+    knocker = seat(required=False, allow_null=True)
+    knocker_deadwood = serializers.IntegerField(min_value=0, max_value=MAX_DEADWOOD, required=False, allow_null=True)
+    defender_deadwood = serializers.IntegerField(min_value=0, max_value=MAX_DEADWOOD, required=False, allow_null=True)
+    big_gin = serializers.BooleanField(default=False)
+    upcard = serializers.ChoiceField([card.text for card in DECK], required=False, allow_blank=True, allow_null=True)
+    winner = seat(required=False, allow_null=True)
+    points = serializers.IntegerField(min_value=0, max_value=MAX_HAND_POINTS, required=False, allow_null=True)
+    cancelled = serializers.BooleanField(default=False, write_only=True)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        facts = HandFacts(**{name: attrs.get(name) for name in HandFacts._fields})  # type: ignore[arg-type]
+        if attrs["cancelled"] != (facts.knocker is None and facts.winner is None):
+            raise serializers.ValidationError("Give a knocker, or a winner, or cancelled: exactly one.")
+        return {**attrs, "facts": facts._replace(upcard=Card.parse(facts.upcard) if facts.upcard else None)}
+
+
+class NewHandSerializer(FactsSerializer):
+    position = serializers.IntegerField(
+        min_value=1,
+        max_value=10**6,
+        help_text="Its place among all the match's hands, from 1. The same hand sent again to its place adds nothing.",
+    )
+
+
+class HandSerializer(FactsSerializer):
+    id = serializers.IntegerField()
+    game = serializers.IntegerField(source="game.number")
+    number = serializers.IntegerField(help_text="Its place in the game.")
+    score = serializers.SerializerMethodField()
+    counts = serializers.SerializerMethodField(help_text="False if a correction left it beyond the end of the game.")
+
+    @extend_schema_field(ScoreSerializer)
+    def get_score(self, hand: Hand) -> Any:
+        score: HandScore = score_hand(hand.facts, self.context["rules"])
+        return ScoreSerializer(score).data
+
+    def get_counts(self, hand: Hand) -> bool:
+        return hand.number <= hand.game.hand_count
+
+
+class TotalsSerializer(serializers.Serializer[Any]):
+    points = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=MAX_TOTAL), min_length=2, max_length=2
+    )
+    winner = seat(default=None, allow_null=True, help_text="Only where bonuses left the winner with the lower total.")
+
+
+class EndingSerializer(serializers.Serializer[Any]):
+    ending = serializers.ChoiceField(["time", "forfeit", "void", "none"], help_text="none takes an early ending back.")
+    seat = seat(required=False, help_text="Who forfeits.")
+
+
+class VerdictSerializer(serializers.Serializer[Any]):
+    agree = serializers.BooleanField(help_text="True confirms the result, and false disputes it.")
+    reason = serializers.CharField(max_length=500, default="", allow_blank=True)
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    notes = serializers.ListField(child=serializers.CharField(), help_text="What it changes, in sentences.")

@@ -1,0 +1,94 @@
+"""The container of a backup and of a league's file: a zip with a manifest, and JSON Lines for each table.
+
+A table's first line names its columns, and each further line is a list of one row's values.
+"""
+
+import base64
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+from django.core.exceptions import FieldDoesNotExist, ValidationError
+from django.db import DataError, IntegrityError
+from django.db.models import Model, QuerySet
+
+MAX_LINE = 200 * 2**20
+_BATCH_ROWS, _BATCH_BYTES = 2000, 8 * 2**20
+
+Row = dict[str, Any]
+
+
+class BadArchive(ValidationError):
+    pass
+
+
+def write(
+    file: IO[bytes], manifest: Mapping[str, object], tables: Iterable[tuple[QuerySet[Any], Mapping[str, Any]]]
+) -> None:
+    """Each table comes with the values that are to stand in for some of its columns."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        archive.writestr("manifest.json", json.dumps(manifest))
+        for rows, instead in tables:
+            columns = [field.attname for field in rows.model._meta.concrete_fields]
+            values = rows.order_by("pk").values_list(*(instead.get(column, column) for column in columns))
+            with archive.open(f"{rows.model._meta.label_lower}.jsonl", "w", force_zip64=True) as table:
+                table.write(_line(columns))
+                for row in values.iterator(1 if "data" in columns else _BATCH_ROWS):  # A file may be large.
+                    table.write(_line(row))
+
+
+def _line(values: Iterable[object]) -> bytes:
+    return json.dumps(list(values), default=_as_text, separators=(",", ":")).encode() + b"\n"
+
+
+def _as_text(value: object) -> str:
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+class Reader:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        with archive.open("manifest.json") as file:
+            self.manifest: dict[str, Any] = json.loads(file.read(2**20))
+
+    def batches(self, model: type[Model]) -> Iterator[list[Row]]:
+        with self._archive.open(f"{model._meta.label_lower}.jsonl") as table:
+            lines = iter(lambda: table.readline(MAX_LINE), b"")
+            by_column = {field.attname: field for field in model._meta.concrete_fields}
+            fields = [by_column[column] for column in json.loads(next(lines, b""))]
+            batch, size = [], 0
+            for line in lines:
+                values = zip(fields, json.loads(line), strict=True)
+                batch.append(
+                    {field.attname: None if value is None else field.to_python(value) for field, value in values}
+                )
+                size += len(line)
+                if len(batch) == _BATCH_ROWS or size > _BATCH_BYTES:
+                    yield batch
+                    batch, size = [], 0
+            yield batch
+
+
+@contextmanager
+def reading(file: IO[bytes], kind: str, version: int, most_bytes: int | None = None) -> Iterator[Reader]:
+    """Whatever is wrong with the file, inside the block too, becomes a `BadArchive`."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if most_bytes and sum(member.file_size for member in archive.infolist()) > most_bytes:
+                raise BadArchive(f"The file unpacks to more than {most_bytes // 2**30} GB, which is the most.")
+            reader = Reader(archive)
+            if (found := reader.manifest["upcard"]) != kind:
+                raise BadArchive(f"This is an Upcard {str(found)[:20]} file, not a {kind} file.")
+            if reader.manifest["format"] != version:
+                raise BadArchive("This file was written by a later Upcard. Upgrade this one to read it.")
+            yield reader
+    except BadArchive:
+        raise
+    except (
+        *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, FieldDoesNotExist),
+        *(LookupError, TypeError, ValueError, ArithmeticError, ValidationError, IntegrityError, DataError),
+    ) as error:
+        raise BadArchive(f"This is not a whole Upcard {kind} file ({str(error)[:200]}). Nothing was loaded.") from error

@@ -1,0 +1,1 @@
+"""Data on its way out: sheets for people, and archives for other installations."""

@@ -1,0 +1,135 @@
+"""One league, whole, in a file that another installation can load.
+
+Accounts, players' links and bots' sources, logs and secrets are not the league's to take, and stay behind.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import IO, Any
+
+from django.db import transaction
+from django.db.models import BigIntegerField, CharField, Model, Q, QuerySet, Value
+from django.db.models.functions import Cast, Coalesce
+
+from accounts.models import User
+from bots import entering
+from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
+from games import deriving
+from games.models import Game, Hand, Match
+from league import clubs, events, settling
+from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from sheets import archives
+from sheets.archives import Row
+
+FORMAT = 1
+MAX_UNPACKED = 4 * 2**30
+
+_HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]  # type: ignore[attr-defined]
+_MODELS: list[type[Model]] = [
+    *(League, Season, Player, Event, Entry, Round, Match, Game, Hand, Fixture),
+    *(Bot, Version, Entrant, Duel, Fault, Rung, *_HISTORIES),
+]
+
+
+def _nothing() -> Cast:
+    return Cast(Value(None), BigIntegerField())
+
+
+def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
+    own = Event.objects.filter(season__league=league)
+    fixtures = Fixture.objects.filter(event__in=own)
+    matches = Match.objects.filter(fixture__in=fixtures)
+    games = Game.objects.filter(match__in=matches)
+    # Until a match of bots is over, its seed and its moves are secret.
+    hands = Hand.objects.filter(Q(moves=None) | Q(game__match__over=True), game__in=games)
+    bots = Bot.objects.filter(entrants__player__league=league)
+    duels = Duel.objects.filter(match__in=matches, match__over=True)
+    yield League.objects.filter(pk=league.pk), {}
+    yield league.seasons.all(), {}
+    yield league.players.all(), {"user_id": _nothing(), "claimed_by_id": _nothing()}
+    for rows in (own, Entry.objects.filter(event__in=own), Round.objects.filter(event__in=own), matches, games, hands):
+        yield rows, {}
+    yield fixtures, {}
+    yield bots, {"owner_id": _nothing()}
+    yield (
+        Version.objects.filter(bot__in=bots),
+        {"file_id": _nothing(), "filename": Value(""), "entry": Cast(Value(""), CharField())},
+    )
+    yield Entrant.objects.filter(player__league=league), {}
+    yield duels, {}
+    yield Fault.objects.filter(duel__in=duels), {"reason": Value("")}
+    yield Rung.objects.filter(event__in=own), {}
+    by_name = {
+        "history_user_id": _nothing(),
+        "history_change_reason": Coalesce("history_user__username", "history_change_reason"),
+    }
+    for history, rows in zip(_HISTORIES, (matches, games, None, fixtures), strict=True):
+        theirs = Q(game_id__in=games.values("pk")) if rows is None else Q(id__in=rows.values("pk"))
+        yield history.objects.filter(theirs), by_name
+
+
+@transaction.atomic
+def export_league(league: League, file: IO[bytes]) -> None:
+    league.lock()
+    archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, _tables(league))
+
+
+def load_league(file: IO[bytes], organiser: User | None = None) -> League:
+    """Add the league beside whatever is here. Its totals and tables are worked out afresh."""
+    with archives.reading(file, "league", FORMAT, MAX_UNPACKED) as archive, transaction.atomic():
+        loader = _Loader()
+        for model in _MODELS:
+            for batch in archive.batches(model):
+                loader.store(model, batch)
+        [league] = League.objects.filter(pk__in=loader.ids[League].values())
+        clubs.change_league(league)
+        league.current_season()
+        for match in Match.objects.filter(fixture__event__season__league=league).iterator():
+            deriving.rebuild(match)
+        for event in Event.objects.filter(season__league=league):
+            if league.of_bots:  # Its bots are not here to play on.
+                events.finish_event(event, unfinished=events.Unfinished.STOP)
+            settling.settle(event)
+        if organiser:
+            clubs.appoint(league, organiser)
+        return league
+
+
+class _Loader:
+    """Gives every row a new id. A reference can lead only to a row of the same file."""
+
+    def __init__(self) -> None:
+        self.ids: defaultdict[type[Model], dict[int, int]] = defaultdict(dict)
+        self._house: dict[int, Bot] = {}
+
+    def store(self, model: type[Model], batch: list[Row]) -> None:
+        key = model._meta.pk.attname
+        batch = [row for row in batch if not self._is_house(model, row)]
+        old = [row[key] for row in batch]
+        rows = model._base_manager.bulk_create([self._row(model, row) for row in batch])
+        self.ids[model].update(zip(old, (row.pk for row in rows), strict=True))
+
+    def _is_house(self, model: type[Model], row: Row) -> bool:
+        if model is Bot and row["house"]:
+            self._house[row["id"]] = entering.house_bots().get(name=row["name"])
+            self.ids[Bot][row["id"]] = self._house[row["id"]].pk
+        elif model is Version and row["bot_id"] in self._house:
+            self.ids[Version][row["id"]] = self._house[row["bot_id"]].versions.get().pk
+        else:
+            return False
+        return True
+
+    def _row(self, model: type[Model], row: Row) -> Model:
+        history = model in _HISTORIES
+        if not model._meta.pk.is_relation:
+            del row[model._meta.pk.attname]
+        for field in model._meta.concrete_fields:
+            target: Any = model.instance_type if history and field.name == "id" else field.related_model  # type: ignore[attr-defined]
+            if target and (old := row.get(field.attname)) is not None:
+                # History also names rows that have since been deleted.
+                row[field.attname] = self.ids[target].get(old, -old) if history else self.ids[target][old]
+        if model is League:
+            row |= {"slug": clubs.free_slug(row["slug"]), "ratings_leased_until": None}
+        elif model is Bot:
+            row["retired"] = True
+        return model(**row)

@@ -1,0 +1,116 @@
+"""Importing on the web: choose a sheet, settle what it leaves open, see the preview, and go ahead."""
+
+from dataclasses import fields
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from accounts.limits import Limit
+from league.pages.forms import organised_league, refusals_shown, signed_in
+from league.pages.frame import league_page
+from sheets.importing.planning import plan_import, remembering
+from sheets.importing.storing import import_sheet
+from sheets.importing.undoing import undo_import
+from sheets.models import Upload
+from sheets.reading.fields import Field
+from sheets.reading.options import ANSWERS, Options
+from sheets.reading.refusals import SheetError
+from sheets.reading.rows import MAX_BYTES, tidy
+from sheets.reading.sheet import open_table, read_table
+
+READINGS = Limit("sheets and previews from you", 200, 3600)
+KEPT = timedelta(days=1)
+SHOWN = 100
+_TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
+
+
+class SheetForm(forms.Form):
+    file = forms.FileField(label="A file", required=False, help_text="CSV, TSV or xlsx, up to 50 MB.")
+    cells = forms.CharField(label="Or cells, pasted", required=False, strip=False, widget=forms.Textarea({"rows": 5}))
+
+    def clean(self) -> None:
+        file = self.cleaned_data.get("file")
+        if file and file.size > MAX_BYTES:
+            raise forms.ValidationError(f"A sheet can be at most {MAX_BYTES // 10**6} MB. Split it into several.")
+        if not self.errors and not (file or self.cleaned_data["cells"].strip()):
+            raise forms.ValidationError("Choose a file, or paste cells.")
+
+
+@login_required
+def choose(request: HttpRequest, slug: str) -> HttpResponse:
+    league, user = organised_league(request, slug), signed_in(request)
+    form = SheetForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        READINGS.spend(user.pk)
+        file = form.cleaned_data["file"]
+        name, data = (
+            (tidy(file.name)[:200], file.read()) if file else ("Pasted cells", form.cleaned_data["cells"].encode())
+        )
+        Upload.objects.filter(created_at__lt=timezone.now() - KEPT).only("pk").delete()
+        user.sheet_uploads.filter(league=league).only("pk").delete()
+        return redirect("sheets:preview", slug, league.sheet_uploads.create(user=user, name=name, data=data).pk)
+    context = {"tab": "manage", "form": form, "imports": league.sheet_imports.select_related("user")[:50]}
+    return league_page(request, league, "sheets/choose.html", context)
+
+
+def _options(request: HttpRequest) -> Options:
+    given = {name: tidy(value)[:200] for name, value in request.POST.dict().items()}
+    columns = {
+        name.removeprefix("column-"): value for name, value in given.items() if name.startswith("column-") and value
+    }
+    same = {wrong: right for wrong, _, right in (pair.partition("\t") for pair in request.POST.getlist("same"))}
+    answers = {name: given.get(name, "") for name in _TYPED}
+    answers = {name: value for name, value in answers.items() if value in ANSWERS.get(name, [value])}
+    return Options(columns, {tidy(wrong): tidy(right) for wrong, right in same.items() if tidy(right)}, **answers)
+
+
+@login_required
+def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    league, user = organised_league(request, slug), signed_in(request)
+    if (upload := league.sheet_uploads.filter(user=user, pk=pk).first()) is None:
+        return redirect("sheets:import", slug)  # It has been imported, perhaps by the first click of two.
+    READINGS.spend(user.pk)
+    chosen = _options(request)
+    options = remembering(league, chosen)
+    context: dict[str, Any] = {"tab": "manage", "upload": upload, "options": chosen, "fields": list(Field)}
+    table = None
+    try:
+        table = open_table(bytes(upload.data), options)
+        sheet = read_table(table, league.rules, options)
+        if "go" in request.POST:
+            plan = import_sheet(league, sheet, options, name=upload.name, by=user)
+            upload.delete()
+            messages.success(request, f"Added {plan.summary}." if plan.summary else "There was nothing new to add.")
+            return redirect("sheets:import", slug)
+        context |= {
+            "plan": plan_import(league, sheet, options),
+            "games": sheet.games[:SHOWN],
+            "total": len(sheet.games),
+        }
+    except SheetError as error:
+        context |= {
+            "problems": error.problems[:2000],
+            "problem_count": len(error.problems),
+            "questions": error.questions,
+        }
+    asked = {question.option for question in context.get("questions", ())} | {"event", "season", "date", "header_row"}
+    context["answered"] = {name: value for name in _TYPED if name not in asked and (value := getattr(chosen, name))}
+    context["columns"] = [(column, chosen.columns.get(column.letter, "")) for column in table.columns] if table else []
+    return league_page(request, league, "sheets/preview.html", context)
+
+
+@login_required
+@require_POST
+def undo(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    record = get_object_or_404(organised_league(request, slug).sheet_imports, pk=pk)
+    with refusals_shown(request):
+        undo_import(record, by=signed_in(request))
+        messages.success(request, f"The import of {record} has been undone.")
+    return redirect("sheets:import", slug)

@@ -1,0 +1,39 @@
+"""The routes under /api/."""
+
+from csp.decorators import csp_update
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
+
+from bots import api as bots
+from games.api import Judge
+from league.api import leagues, matches
+
+router = DefaultRouter()
+router.include_format_suffixes = False
+for prefix, rows in {
+    "leagues": leagues.Leagues,
+    "seasons": leagues.Seasons,
+    "players": leagues.Players,
+    "ratings": leagues.Ratings,
+    "events": leagues.Events,
+    "entries": leagues.Entries,
+    "rounds": leagues.Rounds,
+    "matches": matches.Matches,
+    "bots": bots.Bots,
+    "versions": bots.Versions,
+    "duels": bots.Duels,
+    "rungs": bots.Rungs,
+}.items():
+    router.register(prefix, rows, prefix)
+
+# Swagger UI styles its elements from its script.
+docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
+    SpectacularSwaggerSplitView.as_view(url_name="api-schema")
+)
+
+urlpatterns = [
+    path("v1/", include(([path("judge/", Judge.as_view(), name="judge"), *router.urls], "api"))),
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("docs/", docs, name="api-docs"),
+]

@@ -1,0 +1,86 @@
+import os
+import shutil
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.core.management import BaseCommand
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from accounts import administrators
+from bots.arena.runtimes import RUNTIMES
+from bots.arena.sandbox import probe
+from bots.models import Block, Queue, Validation, Worker
+from upcard.health import database_trouble
+from wakeups import broker
+
+OK, NOTE, FAIL = "ok", "note", "FAIL"
+PACKAGES = {"node": "nodejs", "java": "default-jdk-headless", "eaai": "default-jdk-headless"}
+LEAST_FREE_MB = 500
+
+
+class Finding(NamedTuple):
+    verdict: str
+    subject: str
+    words: str
+
+
+class Command(BaseCommand):
+    help = "Check the database, broker, workers, sandbox and runtimes, and say how to mend each."
+    requires_system_checks = ()
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        findings = [*_database(), *_broker(), *_machine()]
+        for verdict, subject, words in findings:
+            self.stdout.write(f"{verdict:5} {subject:10} {words}")
+        if any(finding.verdict == FAIL for finding in findings):
+            raise SystemExit(1)
+
+
+def _database() -> Iterator[Finding]:
+    if trouble := database_trouble():
+        yield Finding(FAIL, "database", f"{trouble} Start it, or check DATABASE_URL.")
+        return
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        yield Finding(FAIL, "database", "Its tables are missing or out of date. Run `upcard migrate`.")
+        return
+    yield Finding(OK, "database", connection.display_name)
+    if not administrators.exist():
+        yield Finding(NOTE, "accounts", "There is no administrator. Run `upcard admin_link`.")
+    for queue in Queue.Name.values:
+        workers = Worker.objects.present().serving(queue)
+        if workers:
+            yield Finding(OK, "workers", f"{len(workers)} for {queue}, with {Worker.objects.slots(queue)} processes")
+        else:
+            yield Finding(FAIL, "workers", f"None for {queue}. Run `upcard serve`, or `upcard worker {queue}`.")
+        for worker in workers.exclude(sandbox_problem=""):
+            yield Finding(FAIL, "workers", f"{worker} cannot run uploads. {worker.sandbox_problem}")
+    if stuck := Block.objects.wanted().stuck().count() + Validation.objects.stuck().count():
+        yield Finding(FAIL, "jobs", f"{stuck} are out of attempts. Retry or void them at /admin/bots/worker/.")
+
+
+def _broker() -> Iterator[Finding]:
+    if trouble := broker.trouble():
+        yield Finding(FAIL, "broker", f"{trouble} Start Redis, or check REDIS_URL.")
+    else:
+        yield Finding(OK, "broker", "Redis" if settings.REDIS_URL else "a folder in the data folder")
+
+
+def _machine() -> Iterator[Finding]:
+    problem = probe.problem()
+    yield Finding(FAIL if problem else OK, "sandbox", problem or "Every wall held against a test bot.")
+    for name, runtime in RUNTIMES.items():
+        if runtime.installed():
+            yield Finding(OK, "runtime", runtime.label)
+        else:
+            mend = f"`apt install {PACKAGES[name]}`" if name in PACKAGES else "run a worker on Linux"
+            yield Finding(NOTE, "runtime", f"{runtime.label} is missing. To offer it, {mend}.")
+    free = shutil.disk_usage(settings.UPCARD_DATA).free // 2**20
+    mend = "" if free >= LEAST_FREE_MB else " Make room, as with `upcard prune --days 90`."
+    yield Finding(FAIL if mend else OK, "disk", f"{free:,} MB are free at {settings.UPCARD_DATA}.{mend}")
+    if os.geteuid() == 0:
+        yield Finding(NOTE, "user", "This is root. The sandbox holds, but run the site as a user of its own.")
+    if settings.DEBUG:
+        yield Finding(FAIL, "settings", "UPCARD_DEBUG shows visitors the site's insides. Unset it.")
