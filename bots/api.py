@@ -15,7 +15,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.addresses import public_url
-from accounts.api import ID, IdFilter, account, valid
+from accounts.api.guards import account, valid
+from accounts.api.lists import ID, IdFilter
 from bots import access, duelling, entering, tasks, uploading
 from bots.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from bots.arena.transcripts import hand_line

@@ -73,7 +73,7 @@ class Grades:
                     left_out.append(f"{student}: {'did not join by a code' if versions else 'no valid bot'}\n")
                     continue
                 for version in versions:
-                    folder = f"{slugify(student.name)}-{student.pk}/{slugify(version.bot.name)}-{version.bot_id}-v{version.number}"
+                    folder = f"{slugify(student.name)}-{student.pk}/{slugify(str(version))}-{version.pk}"
                     with zipfile.ZipFile(io.BytesIO(BotFile.objects.get(versions=version).data)) as package:
                         for name in package.namelist():
                             archive.writestr(f"{folder}/{name}", package.read(name))

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.api import valid
+from accounts.api.guards import valid
 from games.gin.judging import REFUSALS, judge
 from games.gin.rules import PRESETS
 

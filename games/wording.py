@@ -44,7 +44,7 @@ def _scoring(rules: Rules) -> Iterator[str]:
     if rules.knock_limit:
         yield "A knock scores the difference between the two deadwoods."
         same = " or the same" if rules.tie == "undercut" else ""
-        yield f"A defender who has less deadwood{same} undercuts, and scores {rules.undercut_bonus} plus the difference."
+        yield f"A defender with less deadwood{same} undercuts, and scores {rules.undercut_bonus} plus the difference."
         if not same:
             yield "If the deadwoods are equal, nobody scores."
     if rules.spade_doubles:

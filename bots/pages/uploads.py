@@ -101,5 +101,5 @@ def _say_if_late(request: HttpRequest, version: Version) -> None:
         if (deadline := entering.deadline_for(league, version.bot.owner)) and deadline < version.uploaded_at:
             messages.warning(
                 request,
-                f"The deadline of {league} was {Contest.of(league).local(deadline)}, so this version does not count there.",
+                f"The deadline of {league} was {Contest.of(league).local(deadline)}. This is too late for it.",
             )

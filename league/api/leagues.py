@@ -14,7 +14,8 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import ID, IdFilter, account, valid
+from accounts.api.guards import account, valid
+from accounts.api.lists import ID, IdFilter
 from league import access, clubs, entries, events, members, pairings, rounds, standings
 from league.api import serializers as shapes
 from league.checking import tidy

@@ -15,7 +15,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import ID, IdFilter, account, valid
+from accounts.api.guards import account, valid
+from accounts.api.lists import ID, IdFilter
 from games.models import Game, Hand
 from league import access, corrections, pairings, results, scorekeeping
 from league.api import serializers as shapes

@@ -98,7 +98,8 @@ def _seat(request: HttpRequest, event: Event) -> None:
 
 
 def _add_match(request: HttpRequest, event: Event) -> str:
-    return f"{pairings.start_match(event, _player(request, event, 'first'), _player(request, event, 'second'))} can be scored."
+    first, second = _player(request, event, "first"), _player(request, event, "second")
+    return f"{pairings.start_match(event, first, second)} can be scored."
 
 
 def _forfeit(request: HttpRequest, event: Event) -> None:

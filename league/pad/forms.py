@@ -40,7 +40,7 @@ class HandForm(forms.Form):
     facts: HandFacts
 
     def __init__(self, data: Any, rules: Rules, names: Sequence[object], hand: Hand | None = None) -> None:
-        initial = {name: value for name, value in Hand.fields_for(hand.facts).items()} if hand else {}
+        initial = Hand.fields_for(hand.facts) if hand else {}
         initial["cancelled"] = hand is not None and hand.knocker is None and hand.winner is None
         super().__init__(data, initial=initial)
         self.rules, self.names = rules, names

@@ -15,7 +15,7 @@ def rows(table):
 
 
 def test_head_to_head_comes_before_point_difference(event, players):
-    ann, bob, cy, di = players
+    ann, bob, cy, _ = players
     play(event, ann, bob, (100, 99))
     play(event, bob, cy, (300, 0))
     assert rows(standings.event_table(event)) == [

@@ -1,0 +1,35 @@
+"""Pages and filters."""
+
+from typing import Any
+
+import django_filters
+from django import forms
+from rest_framework import exceptions, pagination
+from rest_framework.request import Request
+
+ID = "[0-9]{1,18}"
+
+
+class Pages(pagination.CursorPagination):
+    """By a cursor, so that a page costs the same however long the list is."""
+
+    ordering = "pk"
+    page_size, max_page_size = 50, 500
+    page_size_query_param = "page_size"
+
+    def decode_cursor(self, request: Request) -> Any:
+        cursor = super().decode_cursor(request)
+        if (
+            cursor
+            and cursor.position is not None
+            and not (str(cursor.position).isascii() and str(cursor.position).isdigit())
+        ):
+            raise exceptions.NotFound(self.invalid_cursor_message)
+        return cursor
+
+
+class IdFilter(django_filters.NumberFilter):  # type: ignore[misc]
+    field_class = forms.IntegerField
+
+    def __init__(self, field_name: str | None = None, **options: Any) -> None:
+        super().__init__(field_name, min_value=0, max_value=2**62, **options)
