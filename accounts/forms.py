@@ -41,7 +41,7 @@ class InvitedSignUpForm(SignUpForm):
     field_order = ["code"]
 
 
-class NewPasswordForm(auth.SetPasswordForm):
+class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = PASSWORD_HELP

@@ -97,7 +97,7 @@ class Lineup:
 
     def __init__(self, league: League) -> None:
         contest = Contest.of(league)
-        extensions = dict(league.students.values_list("user", "extension"))
+        extensions: dict[int | None, datetime | None] = dict(league.students.values_list("user", "extension"))
         entrants = Entrant.objects.filter(player__league=league, player__active=True, bot__retired=False)
         players = dict(entrants.values_list("bot", "player"))
         versions = Version.objects.filter(bot__in=entrants.values("bot")).exclude(status=Version.Status.FAILED)

@@ -89,8 +89,8 @@ def _queue(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
     versions = {version.pk: version for version in field.values()}
     met = Counter(map(frozenset, event.duels.counted().values_list("home", "away")))
     matches: Counter[int] = Counter()
-    for pair, times in met.items():
-        matches.update(dict.fromkeys(pair, times))
+    for two, times in met.items():
+        matches.update(dict.fromkeys(two, times))
     unplaced = {pk for pk in versions if matches[pk] < min(PLACEMENT_MATCHES, len(versions) - 1)}
     unsure = {
         row.bot for row in ranking.standings if row.too_close_to_call and matches[row.bot] < SETTLED_AFTER_MATCHES

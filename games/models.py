@@ -14,7 +14,7 @@ from games.lengths import MAX_LENGTH, Length, LengthKind
 SEATS = [(0, "first player"), (1, "second player")]
 
 
-def seat_field(help_text: str, *, editable: bool = True) -> "models.PositiveSmallIntegerField[int | None]":
+def seat_field(help_text: str, *, editable: bool = True) -> "models.PositiveSmallIntegerField[int | None, int | None]":
     return models.PositiveSmallIntegerField(
         choices=SEATS, null=True, blank=True, editable=editable, help_text=help_text
     )

@@ -58,7 +58,7 @@ def compute(league: League) -> list[Rating]:
         teams = _MODEL.rate([[skills[home]], [skills[away]]], ranks=list(_RANKS[winner]))
         for player, (skill,) in zip((home, away), teams, strict=True):
             skills[player] = skill
-            trails[player][day] = skill.mu, skill.sigma
+            trails[player][day or date.min] = skill.mu, skill.sigma
             matches[player] += 1
     return [
         Rating(

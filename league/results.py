@@ -130,8 +130,8 @@ def _game(match: Match, number: int) -> Game:
     """A stored game, or the one about to begin."""
     if game := Game.objects.filter(match=match, number=number).first():
         return game
-    if not match.over and (game := writing.next_game(match)).number == number:
-        return game
+    if not match.over and (coming := writing.next_game(match)).number == number:
+        return coming
     raise ValidationError(f"This match has no game {number}.", code="no_such_game")
 
 

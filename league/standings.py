@@ -132,7 +132,7 @@ def season_table(season: Season) -> Table:
         if season.method == Season.Method.BEST:
             rows = entries.values_list("player", *TALLY_FIELDS)
         else:
-            rows = entries.values_list("player").annotate(*map(Sum, TALLY_FIELDS))
+            rows = entries.values_list("player").annotate(*(Sum(name) for name in TALLY_FIELDS))
         for player, *tally in rows:
             record = Record(*tally)
             records[player] = records[player].plus(record)

@@ -22,7 +22,7 @@ _PASSING = {"sessions.session", "bots.worker", "bots.queue"}
 
 
 def _models(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> list[type[Model]]:
-    apps = executor.loader.project_state(migrations).apps  # type: ignore[arg-type]
+    apps = executor.loader.project_state(migrations).apps
     return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
 
 

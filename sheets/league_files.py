@@ -24,7 +24,7 @@ from sheets.archives import Row
 FORMAT = 1
 MAX_UNPACKED = 4 * 2**30
 
-_HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]  # type: ignore[attr-defined]
+_HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]
 _MODELS: list[type[Model]] = [
     *(League, Season, Player, Event, Entry, Round, Match, Game, Hand, Fixture),
     *(Bot, Version, Entrant, Duel, Fault, Rung, *_HISTORIES),
@@ -63,9 +63,10 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
         "history_user_id": _nothing(),
         "history_change_reason": Coalesce("history_user__username", "history_change_reason"),
     }
-    for history, rows in zip(_HISTORIES, (matches, games, None, fixtures), strict=True):
-        theirs = Q(game_id__in=games.values("pk")) if rows is None else Q(id__in=rows.values("pk"))
-        yield history.objects.filter(theirs), by_name
+    yield Match.history.filter(id__in=matches.values("pk")), by_name
+    yield Game.history.filter(match_id__in=matches.values("pk")), by_name
+    yield Hand.history.filter(game_id__in=games.values("pk")), by_name
+    yield Fixture.history.filter(id__in=fixtures.values("pk")), by_name
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ import errno
 import socket
 import time
 from argparse import ArgumentTypeError
+from collections.abc import Iterable
 from ipaddress import IPv4Address
 
 import ifaddr
@@ -37,7 +38,7 @@ def listen(host: str, port: int) -> socket.socket:
             time.sleep(0.1)
 
 
-def lan_address(adapters: list[ifaddr.Adapter]) -> str:
+def lan_address(adapters: Iterable[ifaddr.Adapter]) -> str:
     """This computer's address for the phones in the room: on wifi if it has any, and never a VPN's."""
     candidates = [
         (not adapter.name.startswith(("wl", "en0")), not address.is_private, str(address))

@@ -37,7 +37,7 @@ class NewPasswordView(views.PasswordResetConfirmView):
     post_reset_login_backend = BACKEND
     success_url = "/"
 
-    def form_valid(self, form: NewPasswordForm) -> HttpResponse:
+    def form_valid(self, form: NewPasswordForm) -> HttpResponse:  # type: ignore[override]
         lockouts.forget_failures(form.user)
         messages.success(self.request, "Your new password is set, and you are signed in.")
         return super().form_valid(form)

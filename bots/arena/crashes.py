@@ -7,7 +7,7 @@ from bots.arena.limits import Limits
 
 _ERROR_LINE = re.compile(r"^(?:Exception in thread .*? )?([\w.$]*(?:Error|Exception)\b.*)", re.MULTILINE)
 _HINTS = {
-    r"MemoryError|out of memory|insufficient memory|Cannot allocate memory|bad_alloc|allocation of .* failed": (
+    r"MemoryError|out of memory|insufficient memory|Cannot allocate memory|bad_alloc|allocation .*failed": (
         "It ran out of memory: the limit is {limits.memory_mb} MB."
     ),
     r"can't start new thread|unable to create native thread": (

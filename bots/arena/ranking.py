@@ -132,7 +132,8 @@ def _gaps(strength: Floats) -> Floats:
 
 def _chances(strength: Floats) -> Floats:
     """The chance that each row's bot beats each column's."""
-    return 1 / (1 + np.exp(-_gaps(strength)))
+    chances: Floats = 1 / (1 + np.exp(-_gaps(strength)))
+    return chances
 
 
 def _gap_variances(covariance: Floats) -> Floats:

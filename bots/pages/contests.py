@@ -2,6 +2,7 @@
 
 import tempfile
 from datetime import timedelta
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -49,7 +50,7 @@ def _event(request: HttpRequest, pk: int) -> Event:
     return event
 
 
-def _back(league: League) -> dict[str, object]:
+def _back(league: League) -> dict[str, Any]:
     return {"back": league, "back_url": reverse("bots:contest", args=[league.slug])}
 
 

@@ -81,8 +81,8 @@ def of_ladder(request: HttpRequest, event: Event) -> dict[str, Any]:
     tallies: defaultdict[tuple[int, int], Tally] = defaultdict(Tally)
     met = event.duels.counted().filter(home__in=shown, away__in=shown, sums__isnull=False)
     for home, away, sums in met.values_list("home", "away", "sums"):
-        tallies[home, away] += Tally.from_dict(sums)
-        tallies[away, home] += Tally.from_dict(sums).swapped()
+        tallies[home, away] += (tally := Tally.from_dict(sums or {}))
+        tallies[away, home] += tally.swapped()
 
     def cells(row: Rung) -> list[Cell]:
         return [Cell(tallies[row.version_id, column.version_id], row == column) for column in columns]

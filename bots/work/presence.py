@@ -53,7 +53,7 @@ def report(queues: str, slots: int) -> None:
     Worker.objects.update_or_create(name=name(), defaults={"queues": queues, "slots": slots, **found})
 
 
-@signals.celeryd_after_setup.connect  # type: ignore[untyped-decorator]
+@signals.celeryd_after_setup.connect
 def _before_the_pool_starts(sender: str, **details: Any) -> None:
     global _name
     _name = sender
@@ -61,7 +61,7 @@ def _before_the_pool_starts(sender: str, **details: Any) -> None:
         logger.error("sandbox.unavailable", extra={"problem": problem})
 
 
-@signals.worker_ready.connect  # type: ignore[untyped-decorator]
+@signals.worker_ready.connect
 def _start_reporting(sender: Any, **details: Any) -> None:
     queues = ",".join(sender.app.amqp.queues.consume_from)
     threading.Thread(target=_keep_reporting, args=(queues, sender.controller.concurrency), daemon=True).start()
@@ -80,11 +80,11 @@ def _keep_reporting(queues: str, slots: int) -> None:
         time.sleep(pause)
 
 
-@signals.worker_shutting_down.connect  # type: ignore[untyped-decorator]
+@signals.worker_shutting_down.connect
 def _ask_jobs_to_stop(**details: Any) -> None:
     _stop_flag[0] = 1
 
 
-@signals.worker_shutdown.connect  # type: ignore[untyped-decorator]
+@signals.worker_shutdown.connect
 def _leave(**details: Any) -> None:
     Worker.objects.filter(name=name()).delete()

@@ -51,7 +51,7 @@ def read_facts(fields: object) -> HandFacts:
         raise NotationError(
             f"A hand has no field {reprlib.repr(min(unknown))}. It takes {', '.join(HandFacts._fields)} and cancelled."
         )
-    facts = HandFacts(**{name: fields.get(name) for name in HandFacts._fields})._replace(
+    facts = HandFacts._make(map(fields.get, HandFacts._fields))._replace(
         big_gin=bool(fields.get("big_gin")),
         upcard=Card.parse(fields["upcard"]) if fields.get("upcard") else None,
     )

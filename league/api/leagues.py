@@ -1,6 +1,7 @@
 """Leagues, seasons, players, events, entries and rounds."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import django_filters
 from django.core.exceptions import ValidationError
@@ -21,6 +22,8 @@ from league.api import serializers as shapes
 from league.checking import tidy
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
 
+View = TypeVar("View", bound=Callable[..., Any])
+
 
 class Rows(viewsets.ReadOnlyModelViewSet[Any]):
     lookup_value_regex = ID
@@ -40,7 +43,7 @@ class Rows(viewsets.ReadOnlyModelViewSet[Any]):
         return given
 
 
-def creates(kind: type[serializers.BaseSerializer[Any]], description: str) -> Any:
+def creates(kind: type[serializers.BaseSerializer[Any]], description: str) -> Callable[[View], View]:
     """201 the first time and 200 for a repeat, which is what makes a POST safe to retry."""
     return extend_schema(description=description, responses={200: kind, 201: kind})
 
@@ -50,8 +53,8 @@ class TablePages(PageNumberPagination):
     page_size_query_param = "page_size"
 
 
-def table_action(*parameters: OpenApiParameter) -> Any:
-    described = extend_schema(responses=shapes.StandingSerializer(many=True), parameters=list(parameters))
+def table_action(*parameters: OpenApiParameter) -> Callable[[View], View]:
+    described: Any = extend_schema(responses=shapes.StandingSerializer(many=True), parameters=list(parameters))
     return lambda view: described(action(detail=True, pagination_class=TablePages, filterset_class=None)(view))
 
 

@@ -20,7 +20,7 @@ from accounts.api.lists import ID, IdFilter
 from games.models import Game, Hand
 from league import access, corrections, pairings, results, scorekeeping
 from league.api import serializers as shapes
-from league.api.leagues import Rows, creates
+from league.api.leagues import Rows, View, creates
 from league.models import Event, Fixture
 
 PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
@@ -38,7 +38,7 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
         return queryset.of(value)
 
 
-def corrects(*parameters: OpenApiParameter, **options: Any) -> Any:
+def corrects(*parameters: OpenApiParameter, **options: Any) -> Callable[[View], View]:
     return extend_schema(responses={200: shapes.ChangeSerializer}, parameters=[PREVIEW, *parameters], **options)
 
 

@@ -1,6 +1,7 @@
 """Starting a club, and its settings."""
 
 from datetime import timedelta
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -27,7 +28,7 @@ def tonight() -> str:
     return f"Club night, {dateformat.format(timezone.localdate(), 'j F')}"
 
 
-def back_to(league: League) -> dict[str, object]:
+def back_to(league: League) -> dict[str, Any]:
     return {"back": league, "back_url": reverse("desk:league", args=[league.slug])}
 
 

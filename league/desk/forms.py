@@ -27,7 +27,7 @@ class NamesField(forms.CharField):
         lines = super().clean(value).splitlines()
         if len(lines) == 1 and "\t" not in lines[0] and "@" not in lines[0]:
             lines = re.split("[,;]", lines[0])
-        found = []
+        found: list[tuple[str, str]] = []
         for number, line in enumerate(lines, start=1):
             cells = [
                 tidy(cell).strip('"> ')

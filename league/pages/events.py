@@ -1,5 +1,7 @@
 """An event: its live table, crosstable, rounds and matches."""
 
+from collections.abc import Mapping
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -51,5 +53,5 @@ def round_(request: HttpRequest, pk: int) -> HttpResponse:
     return _event_page(request, shown.event, "league/round.html", context)
 
 
-def _event_page(request: HttpRequest, event: Event, template: str, context: dict[str, object]) -> HttpResponse:
+def _event_page(request: HttpRequest, event: Event, template: str, context: Mapping[str, object]) -> HttpResponse:
     return league_page(request, event.league, template, {"event": event, **context})

@@ -53,7 +53,7 @@ def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
 
 
 @xframe_options_exempt
-@csp_replace({"frame-ancestors": ["*"]})
+@csp_replace({"frame-ancestors": ["*"]})  # type: ignore[arg-type]
 def embed(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
     """The current season's table, or one event's. It is the same for everyone, so framing it gives nothing away."""
     league = get_object_or_404(League, slug=slug, public=True)

@@ -108,7 +108,7 @@ def main(report: int) -> None:
         plan = marshal.loads(read_exactly(int.from_bytes(read_exactly(4))))
         die_with(plan["parent"])
         argv, walls, packages = plan["argv"], plan["walls"], plan["packages"]
-        module = None if packages is None else load(argv[0], packages)
+        module: Any = None if packages is None else load(argv[0], packages)
         if walls is not None:
             raise_walls(walls)
         os.write(report, b"+")

@@ -77,4 +77,5 @@ def _meld_chance(holds: Floats) -> Floats:
 
 
 def _logistic(odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-odds))
+    chance: Floats = 1 / (1 + np.exp(-odds))
+    return chance
