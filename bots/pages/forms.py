@@ -35,7 +35,7 @@ class UploadForm(forms.Form):
         )
 
     def ask_entry(self, choices: list[str]) -> None:
-        self.fields["entry"].label = "Which one plays?"
+        self["entry"].label = "Which one plays?"
         self.fields["entry"].widget = forms.Select(choices=[(choice, choice) for choice in choices])
 
     def ask_framework(self) -> None:

@@ -26,7 +26,8 @@ def attempt(lease: Lease[Any], **fields: object) -> Iterator[None]:
         logger.info("job.handed_back", extra=fields)
     except Exception as error:
         logger.exception("job.failed", extra=fields)
-        connection.close_if_unusable_or_obsolete()
+        if isinstance(error, OperationalError | InterfaceError):
+            connection.close()
         cause = error.__cause__ or error
         if isinstance(error, OperationalError) or getattr(cause, "errno", None) == errno.ENOSPC:
             lease.hand_back(pause=5)

@@ -3,12 +3,15 @@
 import logging
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
 from bots import duelling, ladder, tournaments
 from bots.models import Block, Duel, HeldUpload, Queue, Validation, Worker
 from bots.models.jobs import JobQuerySet
+from games.bulk import erase
+from league import tables
 from league.models import Event, Fixture, League, Round
 
 logger = logging.getLogger(__name__)
@@ -35,6 +38,11 @@ def tend_all() -> None:
             tend(event)
         except Exception:  # One broken event must not stop the others.
             logger.exception("event.not_tended", extra={"event": event.pk})
+    _mend_blocks()
+    _tidy()
+
+
+def _mend_blocks() -> None:
     # An organiser can end a match while its block waits, and can open it again.
     abandoned = Block.objects.filter(done=False, duel__match__over=True)
     if abandoned.exists():
@@ -43,6 +51,13 @@ def tend_all() -> None:
     for pk in Duel.objects.in_play().filter(~waiting).values_list("pk", flat=True):
         with duelling.changing(pk) as duel:
             duelling.queue_next_block(duel)
+
+
+def _tidy() -> None:
+    if orphans := list(Duel.objects.filter(event=None, kind=Duel.Kind.YARDSTICK).values_list("pk", flat=True)):
+        with transaction.atomic():  # Their event has been deleted.
+            tables.release(orphans)
+            erase(orphans)
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():
         stale.delete()
     if (gone := Worker.objects.filter(seen_at__lt=Now() - timedelta(hours=1))).exists():

@@ -83,7 +83,7 @@ def test_a_round_robin_advances_to_its_finish(league, format, legs):
 
 
 def test_a_swiss_of_bots_ends_by_itself(db):
-    event = night(make_league(kind="bots"), 5)
+    event = night(make_league(kind="bots", length_count=2), 5)
     round = rounds.open_next_round(event)
     while round:
         play_out(round)

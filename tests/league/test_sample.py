@@ -17,7 +17,7 @@ def test_the_sample_shows_a_clubs_life_and_goes_in_one_click(admin_client):
     assert tonight.fixtures.in_play().count() > 1
     assert tonight.fixtures.exclude(disputed_by=None).count() == 1
 
-    remove = f"/leagues/{league.slug}/manage/remove-sample/"
+    remove = f"/leagues/{league.slug}/manage/delete/"
     assert remove in admin_client.get(league.get_absolute_url()).text
     admin_client.post(remove)
     assert not any(model.objects.exists() for model in (League, Fixture, Match, Hand))

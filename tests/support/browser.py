@@ -6,6 +6,8 @@ import pytest
 
 PHONE = {"width": 360, "height": 740}
 PATIENCE_MS = 30_000
+INSECURE_HOST = "club.test"
+"""The browser takes it for this machine, and treats it as it would a laptop's address on a club's wifi."""
 
 
 def find_chromium():
@@ -20,7 +22,13 @@ def browser():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright runs an event loop in this thread, which Django mistakes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        chromium = playwright.chromium.launch(executable_path=find_chromium())
+        chromium = playwright.chromium.launch(
+            executable_path=find_chromium(),
+            args=[
+                "--no-proxy-server",
+                f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+            ],
+        )
         yield chromium
         chromium.close()
 
@@ -69,3 +77,16 @@ def sign_in(page, site_url, user):
 
 def scrolls_sideways(page):
     return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+
+
+def enter_knock(pad, knocker, theirs, defenders, upcard=None):
+    """Score a hand on a pad, as a thumb would. `theirs` is None for gin."""
+    pad.get_by_role("group", name="Who knocked?").get_by_text(knocker, exact=True).click()
+    if theirs is None:
+        pad.get_by_label("Gin", exact=True).check()
+    else:
+        pad.fill("[name=knocker_deadwood]", str(theirs))
+    pad.fill("[name=defender_deadwood]", str(defenders))
+    if upcard:
+        pad.select_option("[name=upcard]", upcard)
+    pad.get_by_role("button", name="Score the hand").click()

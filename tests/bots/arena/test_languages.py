@@ -114,7 +114,7 @@ def test_the_walls_hold_in_every_runtime_and_are_missed_when_down(contestant, tm
         needs(
             "cc",
             "plain",
-            '#include <stdio.h>\n#include <stdlib.h>\nint main() { if (!malloc(400 << 20)) perror("malloc"); return 1; }',
+            "#include <stdio.h>\n#include <stdlib.h>\nint main() { malloc(400 << 20); perror(0); return 1; }",
             "#include <time.h>\nint main() { while (clock() < 3 * CLOCKS_PER_SEC); }",
         ),
     ],

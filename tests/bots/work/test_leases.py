@@ -1,0 +1,102 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from bots import duelling, tournaments
+from bots.arena import blocks
+from bots.models import Block, Duel, Queue, Worker
+from bots.models.jobs import MAX_ATTEMPTS
+from bots.work import leases, playing, presence, sweeping
+from bots.work.storing import store_block
+from games.models import Hand
+from league import results, standings
+from tests.bots.leagues import bot_league, work
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def event():
+    return tournaments.launch(bot_league("random", "simple"), "Cup", format="round_robin")
+
+
+def claim():
+    return leases.claim(Block.objects.claimable())
+
+
+def expire():
+    Block.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+
+
+def test_a_job_has_one_holder_until_its_lease_runs_out(event):
+    assert claim()
+    assert claim() is None
+    expire()
+    assert claim().job.attempts == 2
+
+
+def test_a_worker_that_wakes_too_late_stores_nothing(event):
+    sleeper = claim()
+    played = playing._play(sleeper, Duel.objects.get())
+    expire()
+    work()
+    hands = Hand.objects.count()
+    with pytest.raises(leases.LeaseLost):
+        store_block(sleeper, played, 0)
+    assert Hand.objects.count() == hands == Duel.objects.get().tally.hands
+
+
+def test_a_match_that_keeps_killing_its_worker_stops_and_can_be_retried_or_voided(event, admin_client):
+    for _ in range(MAX_ATTEMPTS):
+        assert claim()
+        expire()
+    assert claim() is None
+    assert "retry or void" in admin_client.get("/admin/bots/worker/").text
+    stuck = {"_selected_action": Block.objects.stuck().get().pk}
+    admin_client.post("/admin/bots/block/", {"action": "retry", **stuck})
+    assert claim().job.attempts == 1
+    admin_client.post("/admin/bots/block/", {"action": "void", **stuck})
+    work()
+    event.refresh_from_db()
+    assert (event.finished, Duel.objects.get().match.void) == (True, True)
+
+
+def test_our_own_failure_is_retried_and_forfeits_nothing(event, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(blocks, "play_block", lambda *arguments: 1 / 0)
+        playing.play_next()
+    assert "ZeroDivisionError" in Block.objects.get().error
+    expire()
+    work()
+    assert (Duel.objects.get().match.over, Duel.objects.get().faults.count()) == (True, 0)
+
+
+def test_a_worker_that_is_told_to_stop_hands_its_block_back(event, monkeypatch):
+    monkeypatch.setattr(presence, "_stop_flag", b"\1")
+    playing.play_next()
+    assert Block.objects.claimable().get().attempts == 0
+
+
+def test_the_sweep_sends_no_more_wake_ups_until_the_last_are_answered(db):
+    tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="round_robin")
+    Worker.objects.create(name="w", queues="matches", slots=8)
+    assert [sweeping.wakeups_due(Queue.Name.MATCHES) for _ in range(3)] == [2, 0, 0]
+    sweeping.answer(Queue.Name.MATCHES)
+    assert sweeping.wakeups_due(Queue.Name.MATCHES) == 2
+
+
+def test_a_long_match_is_played_in_blocks_that_add_up(db):
+    event = tournaments.launch(bot_league("patient", "simple"), "Cup", format="round_robin", length_count=230)
+    work()
+    duel = Duel.objects.get()
+    assert (duel.blocks.count(), duel.match.game_count, duel.tally.games) == (3, 230, 230)
+    assert (duel.tally.wins, duel.tally.losses) == duel.match.games_won
+    assert [row.player.name for row in standings.event_table(event)] == ["house:patient", "house:simple"]
+
+
+def test_a_voided_match_that_is_opened_again_is_played(event):
+    duelling.void(Duel.objects.get(), by=None)
+    results.resume(event.fixtures.get(), by=None)
+    work()
+    assert Duel.objects.get().match.game_count == 2

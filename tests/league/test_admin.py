@@ -1,0 +1,88 @@
+import pytest
+from django.contrib import admin
+from django.urls import reverse
+
+from bots import entering
+from bots import sample as bot_sample
+from games.models import Hand
+from league import sample, standings
+from league.models import Event, Fixture, League
+from tests.bots.leagues import work
+
+LEAGUE = {
+    "preset": "classic",
+    "length_kind": "games",
+    "win_points": 2,
+    "draw_points": 1,
+    "bye_points": 2,
+    "house_rules": "{}",
+}
+
+
+def act(client, model, action, row):
+    return client.post(f"/admin/league/{model}/", {"action": action, "_selected_action": row.pk}, follow=True).text
+
+
+def new_event(client):
+    fields = {
+        "league": League.objects.get().pk,
+        "name": "Cup",
+        "format": "round_robin",
+        "date": "2027-01-05",
+        "everyone": "on",
+    }
+    client.post("/admin/league/event/add/", fields)
+    return Event.objects.get()
+
+
+def test_an_administrator_runs_a_league_of_people_without_a_shell(admin_client):
+    admin_client.post(
+        "/admin/league/league/add/", {**LEAGUE, "name": "Club", "kind": "people", "members": "Ann\nBob\nCy"}
+    )
+    event = new_event(admin_client)
+    act(admin_client, "event", "schedule", event)
+    assert (event.rounds.count(), event.fixtures.filter(away=None).count()) == (3, 3)
+    act(admin_client, "event", "open_next_round", event)
+    assert "still playing" in act(admin_client, "event", "open_next_round", event)
+
+    fixture = Fixture.objects.in_play().get()
+    hand = {"fixture": fixture.pk, "knocker": 0, "knocker_deadwood": 12, "defender_deadwood": 90}
+    assert "the limit is 10" in admin_client.post("/admin/games/hand/add/", hand).text
+    done = admin_client.post("/admin/games/hand/add/", hand | {"knocker_deadwood": 0}, follow=True).text
+    assert f"{fixture.home} scores 115 (gin: 25 + 90). It stands 115–0. The game is over." in done
+
+    change = f"/admin/games/hand/{Hand.objects.get().pk}/change/"
+    assert (
+        "It is now won by" in admin_client.post(change, hand | {"knocker": 1, "knocker_deadwood": 0}, follow=True).text
+    )
+    assert {row.player: row.record.won for row in standings.event_table(event)}[fixture.away] == 1
+    assert "has scores in 1" in admin_client.get(f"/admin/league/event/{event.pk}/delete/").text
+    admin_client.post(change.replace("change", "delete"), {"post": "yes"})
+    assert Fixture.objects.in_play().get() == fixture
+
+
+def test_an_administrator_runs_a_league_of_bots_without_a_shell(admin_client):
+    admin_client.post("/admin/league/league/add/", {**LEAGUE, "name": "Arena", "kind": "bots"})
+    assert League.objects.get().length_count == 100
+    for bot in entering.house_bots().filter(name__in=["random", "simple"]):
+        admin_client.post("/admin/bots/entrant/add/", {"league": League.objects.get().pk, "bot": bot.pk})
+    act(admin_client, "event", "open_next_round", new_event(admin_client))
+    work()
+    assert Event.objects.get().finished
+
+
+def test_every_list_form_and_search_of_the_admin_opens(admin_client):
+    sample.create()
+    bot_sample.create()
+    for model, options in admin.site._registry.items():
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        assert admin_client.get(reverse(f"{name}_changelist"), {"q": "a"}).status_code == 200, name
+        assert admin_client.get(reverse(f"{name}_add")).status_code in (200, 403), name
+        if row := options.model._default_manager.order_by("pk").first():
+            assert admin_client.get(reverse(f"{name}_change", args=[row.pk])).status_code == 200, name
+
+
+@pytest.mark.parametrize("away", ["home", ""])
+def test_a_match_needs_two_people(admin_client, event, players, away):
+    fields = {"event": event.pk, "home": players[0].pk, "away": players[0].pk if away else ""}
+    assert "two players" in admin_client.post("/admin/league/fixture/add/", fields).text

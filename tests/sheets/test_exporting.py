@@ -1,0 +1,171 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from bots import tournaments
+from bots.models import Duel
+from games.models import Hand
+from league import clubs, corrections, entries, events, members, pairings, results, rounds, sample, standings
+from league.models import Event, Fixture
+from sheets import league_files
+from sheets.archives import BadArchive
+from sheets.importing.storing import import_sheet
+from sheets.reading.options import Options
+from sheets.reading.sheet import read_sheet
+from tests.bots.leagues import bot_league, ready, work
+from tests.league.factories import CANCELLED, knock, points
+from tests.support.site import environment, upcard
+
+STORED = Path(__file__).with_name("stored")
+
+
+def tables(league):
+    def rows(table):
+        return [(row.rank, row.player.name, row.points, row.record, row.note) for row in table]
+
+    seasons = {
+        season.name: rows(standings.season_table(season)) for season in league.seasons.all() if season.events.exists()
+    }
+    events = Event.objects.filter(season__league=league)
+    return seasons, {(event.season.name, event.name): rows(standings.event_table(event)) for event in events}
+
+
+@pytest.fixture
+def club(db):
+    """The sample, with one of each awkward thing."""
+    league = sample.create()
+    clubs.change_league(league, preset="modern")
+    odd = [members.add_player(league, name) for name in ("=1+1", "-Bob, Jr.", "@Zoë", "'Tim", "Idle")]
+    event = events.create_event(
+        league, "Odd night", format="round_robin", length_kind="best_of", length_count=3, win_points=3
+    )
+    entries.change_field(event, arriving=odd)
+    first, second = rounds.open_next_round(event).fixtures.in_play().for_display()
+    for facts in (knock(0, 0, 70, big_gin=True), CANCELLED, points(1, 30)):
+        results.record_hand(first, facts, by=None)
+    results.stop_match(first, by=None)
+    results.record_totals(second, (210, 230), by=None, winner=0)
+    results.forfeit(second, 1, by=None)
+    make_up = pairings.add_match(event, odd[0], league.players.get(name="Ann"))
+    results.record_hand(make_up, points(0, 5), by=None)
+    results.void(make_up, by=None)
+    return league
+
+
+def download(client, league, name):
+    return b"".join(client.get(f"/leagues/{league.slug}/export/{name}"))
+
+
+@pytest.mark.parametrize("name", ["hands.csv", "hands.xlsx", "matches.csv", "matches.xlsx"])
+def test_an_exported_sheet_imports_back_to_the_same_standings(client, club, name):
+    data, copy = download(client, club, name), clubs.create_league("Copy")
+    for league, adds in ((copy, True), (copy, False), (club, False)):
+        plan = import_sheet(league, read_sheet(data, league.rules, Options()), Options(), name=name, by=None)
+        assert bool(plan.summary) == adds
+    assert tables(copy) == tables(club)
+
+
+def test_a_name_like_a_formula_stays_text(client, club):
+    assert b",'=1+1," in download(client, club, "standings.csv")
+    assert "=1+1" in [row["name"] for row in json.loads(download(client, club, "standings.json"))]
+    cells = openpyxl.load_workbook(io.BytesIO(download(client, club, "standings.xlsx"))).active["B"]
+    assert {cell.data_type for cell in cells if cell.value == "=1+1"} == {"s"}
+
+
+def round_trip(league):
+    file = io.BytesIO()
+    league_files.export_league(league, file)
+    return league_files.load_league(file), file
+
+
+def test_a_leagues_file_loads_whole_with_its_history(club):
+    hands = Hand.objects.count()
+    copy, _ = round_trip(club)
+    assert (tables(copy), copy.rules, copy.slug, Hand.objects.count()) == (
+        tables(club),
+        club.rules,
+        f"{club.slug}-2",
+        2 * hands,
+    )
+    old, new = (
+        [
+            corrections.history(fixture)
+            for fixture in Fixture.objects.filter(event__season__league=league).exclude(match=None).order_by("pk")
+        ]
+        for league in (club, copy)
+    )
+    assert new == old
+    assert any("It was" in change.what for changes in new for change in changes)
+
+
+@pytest.mark.needs("sandbox")
+def test_a_league_of_bots_travels_without_its_sources_or_secrets(member):
+    league = bot_league("simple")
+    ready(member, league=league)
+    tournaments.launch(league, "Cup", format="round_robin")
+    work()
+    tournaments.launch(league, "Next", format="round_robin")
+    copy, file = round_trip(league)
+    with zipfile.ZipFile(file) as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert Duel.objects.in_play().get().seed.encode() not in content
+    assert tables(copy) == tables(league)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-200], lambda data: b"Name\nAnn", lambda data: data[:2000] + bytes(50) + data[2050:]]
+)
+def test_a_damaged_file_loads_nothing(club, damage):
+    file, hands = io.BytesIO(), Hand.objects.count()
+    league_files.export_league(club, file)
+    with pytest.raises(BadArchive, match="not a whole Upcard league file"):
+        league_files.load_league(io.BytesIO(damage(file.getvalue())))
+    assert Hand.objects.count() == hands
+
+
+SUMMARY = """
+import hashlib
+from bots.models import BotFile
+from league import standings
+from league.models import Event
+print([[(r.player.name, r.rank, *r.record) for r in standings.event_table(e)] for e in Event.objects.order_by("pk")])
+print([hashlib.sha256(file.data).hexdigest() == file.sha256 for file in BotFile.objects.all()])
+"""
+
+
+def summary(env):
+    return upcard("shell", "-v0", "-c", SUMMARY, env=env).stdout
+
+
+@pytest.mark.needs("sandbox")
+def test_a_backup_of_a_live_site_restores_into_sqlite_and_back_into_this_database(site_environment, member, tmp_path):
+    """In the run on PostgreSQL, the last step is a club's move from SQLite."""
+    sample.create()
+    ready(member, league=(league := bot_league("simple")))
+    tournaments.launch(league, "Cup", format="round_robin")
+    work()
+    before, small = summary(site_environment), environment(tmp_path / "small")
+    assert "Ann" in before
+    assert before.endswith("[True]\n")
+    assert upcard("backup", tmp_path / "one", env=site_environment).returncode == 0
+    assert "in use" in upcard("restore", tmp_path / "one", env=site_environment).stderr
+    assert upcard("restore", tmp_path / "one", env=small).returncode == 0
+    assert upcard("backup", tmp_path / "two", env=small).returncode == 0
+    upcard("flush", "--no-input", env=site_environment)
+    assert upcard("restore", tmp_path / "two", env=site_environment).returncode == 0
+    assert summary(site_environment) == before
+    assert clubs.create_league("Afterwards", roster=["Ann"]).pk > league.pk
+
+
+def test_files_written_in_format_1_still_load(db, tmp_path):
+    """The files are of a small sample club. They are never written again: that is the promise."""
+    with (STORED / "league-1.upcard").open("rb") as file:
+        [(rank, name, *_), _] = tables(league_files.load_league(file))[1][("2026", "Night")]
+    assert (rank, name) == (1, "Ann")
+    env = environment(tmp_path / "data")
+    assert upcard("restore", STORED / "backup-1.zip", env=env).returncode == 0
+    assert summary(env).startswith("[[('Ann', 1, 1, 0, 0, 0, 105, 27), ('Bob', 2, 0, 0, 1, 0, 27, 105)]")

@@ -1,0 +1,165 @@
+import io
+import json
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import openpyxl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from games.gin.rules import Rules
+from games.models import Match
+from league.models import League
+from sheets.reading.options import Options
+from sheets.reading.refusals import SheetError
+from sheets.reading.sheet import read_sheet
+
+SAMPLES = Path(__file__).with_name("samples")
+EXPECTED = json.loads((SAMPLES / "expected.json").read_text())["games"]
+LAYOUTS = {"deadwood": EXPECTED, "points": EXPECTED, "finals": EXPECTED, "pad": EXPECTED[:1]}
+
+
+def sample(name):
+    return (SAMPLES / f"{name}.csv").read_text()
+
+
+def comparable(games):
+    return [(dict(zip(game["players"], game["totals"], strict=True)), game["winner"]) for game in games]
+
+
+def read(data, **options):
+    games = read_sheet(data.encode() if isinstance(data, str) else data, Rules(), Options(**options)).games
+    return comparable(
+        {"players": game.first.players, "totals": game.totals, "winner": game.winner_name} for game in games
+    )
+
+
+def workbook(text):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for line in text.splitlines():
+        book.active.append([float(cell) if cell.isdigit() else cell or None for cell in line.split(",")])
+    book.save(file)
+    return file.getvalue()
+
+
+def each_line(change):
+    return lambda text: "\n".join(",".join(change(line.split(","))) for line in text.splitlines())
+
+
+SAVED = {
+    "clean": str,
+    "semicolons in cp1252": lambda text: text.replace(",", ";").encode("cp1252"),
+    "tabs in UTF-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "a BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "a title and empty rows": lambda text: "Our scores\n\n" + text.replace("\n", "\n\n"),
+    "an empty column and spaces": each_line(lambda cells: ["", *(f" {cell} " for cell in cells)]),
+    "columns in reverse": each_line(reversed),
+    "decimals": each_line(lambda cells: [f"{cell}.0" if cell.isdigit() else cell for cell in cells]),
+    "one name in capitals": lambda text: text.replace("2026-03-17,Ann,Bj", "2026-03-17,ANN,Bj", 1),
+    "dates in words": lambda text: text.replace("2026-03-17", "17 March 2026"),
+    "a workbook": workbook,
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_sheet_as_people_save_it_gives_the_same_games(layout, how):
+    assert read(SAVED[how](sample(layout))) == comparable(LAYOUTS[layout])
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "answer", "totals"),
+    [
+        ("Date,Player 1,Player 2,Score 1,Score 2\n03/04/2026,A,B,100,5", "dates", "dmy", {"A": 100, "B": 5}),
+        ("Hand,Ann,Bob\n1,10,\n2,30,\n3,,20", "pad", "running", {"Ann": 30, "Bob": 20}),
+        (
+            "Knocker,Defender,Knocker deadwood,Defender deadwood,Points\nA,B,2,10,9",
+            "trust",
+            "deadwood",
+            {"A": 8, "B": 0},
+        ),
+    ],
+)
+def test_what_is_truly_ambiguous_is_asked(text, option, answer, totals):
+    with pytest.raises(SheetError, match=f"--{option} {answer}"):
+        read(text)
+    assert read(text, **{option: answer})[0][0] == totals
+
+
+@pytest.mark.parametrize(
+    "text", ["Hand,A,B,C\n1,5,,\n2,,6,\n3,,,7", "Hand,Ann,Bob\n1,-5,\n2,,10", "Hand,Ann,Bob\n1,15,20\n2,5,3"]
+)
+def test_another_rummy_game_is_refused_as_that(text):
+    with pytest.raises(SheetError, match="another rummy game"):
+        read(text)
+
+
+def test_a_workbook_that_unpacks_to_gigabytes_is_refused_unread():
+    data = io.BytesIO(workbook(sample("finals")))
+    with zipfile.ZipFile(data, "a") as archive:
+        archive.writestr("xl/worksheets/sheet2.xml", "")
+        archive.getinfo("xl/worksheets/sheet2.xml").file_size = 3 * 2**30
+    with pytest.raises(SheetError, match="MB"):
+        read(data.getvalue())
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(
+    st.sampled_from(list(LAYOUTS)),
+    st.lists(st.tuples(st.integers(0, 400), st.text(',;"\n-.e09x/\0é', max_size=5)), max_size=5),
+)
+def test_any_damage_to_a_sheet_is_read_or_refused(layout, damage):
+    text = sample(layout)[:400]
+    for place, noise in damage:
+        text = text[:place] + noise + text[place + 1 :]
+    with suppress(SheetError):
+        assert all(min(totals.values()) >= 0 for totals, _ in read(text))
+
+
+def command(path, *flags):
+    output = io.StringIO()
+    call_command("import_sheet", str(path), "--league", "Club", "--json", *flags, stdout=output)
+    return json.loads(output.getvalue())
+
+
+def test_the_command_makes_the_league_and_adds_nothing_the_second_time(db):
+    assert comparable(command(SAMPLES / "deadwood.csv", "--dry-run")["games"]) == comparable(EXPECTED)
+    assert not League.objects.exists()
+    assert [command(SAMPLES / f"{name}.csv")["new_games"] for name in ("deadwood", "deadwood", "finals")] == [6, 0, 0]
+
+
+def test_every_bad_row_is_listed_and_nothing_is_imported(db, tmp_path):
+    (tmp_path / "bad.csv").write_text(
+        "Knocker,Defender,Knocker deadwood,Defender deadwood\nAnn,Bob,12,20\nAnn,Bob,1,9\nAnn,Ann,1,9"
+    )
+    with pytest.raises(
+        CommandError, match=r"(?s)Row 2: Ann knocked with 12 deadwood.*limit is 10.*Row 4: Ann is on both"
+    ):
+        command(tmp_path / "bad.csv")
+    assert not League.objects.exists()
+
+
+def test_the_web_previews_maps_asks_merges_imports_and_undoes(client, organiser, league, players):
+    client.force_login(organiser)
+    text = "When,Player 1,Player 2,Score 1,Theirs\n03/04/2026,Ánn,Zed,100,5"
+    preview = client.post(f"/leagues/{league.slug}/import/", {"file": SimpleUploadedFile("s.csv", text.encode())}).url
+    assert "no column for the score 2" in client.get(preview).text
+    answers = {"column-E": "score_2"}
+    assert 'name="dates" value="dmy"' in client.post(preview, answers).text
+    assert "Ánn is Ann" in client.post(preview, answers := answers | {"dates": "dmy"}).text
+    assert not Match.objects.exists()
+    client.post(preview, answers | {"same": "Ánn\tAnn", "go": ""})
+    assert (str(Match.objects.get().fixture), Match.objects.get().played_on.month) == ("Ann v Zed", 4)
+    client.post(f"/leagues/{league.slug}/imports/{league.sheet_imports.get().pk}/undo/")
+    assert (Match.objects.count(), league.players.count()) == (0, 4)
+
+
+def test_a_pasted_roster_adds_its_new_names(client, organiser, league, players):
+    client.force_login(organiser)
+    preview = client.post(f"/leagues/{league.slug}/import/", {"cells": "First name\tSurname\nEve\tLee\nann\t"}).url
+    client.post(preview, {"go": ""})
+    assert [player.name for player in league.players.all()] == ["Ann", "Bob", "Cy", "Di", "Eve Lee"]

@@ -1,0 +1,93 @@
+"""Real threads on real connections. CI runs these on SQLite and again on PostgreSQL."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.db import connection
+from django.test import Client
+
+from bots import tournaments
+from bots.models import Duel, Version
+from bots.work import playing, sweeping
+from games.models import Hand
+from league import results, rounds, standings
+from tests.bots.leagues import bot_league, ready, upload, work
+from tests.bots.sources import source
+from tests.league.nights import night
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def together(*acts):
+    start = Barrier(len(acts))
+
+    def run(act):
+        try:
+            start.wait()
+            return act()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(acts)) as pool:
+        return list(pool.map(run, acts))
+
+
+def posting(user, address, data):
+    client = Client()
+    client.force_login(user)
+    return lambda: client.post(address, data, headers={"Accept": "application/json"})
+
+
+@pytest.mark.parametrize(("distinct", "hands"), [(False, 1), (True, 20)])
+def test_twenty_clients_score_one_match(organiser, fixture, distinct, hands):
+    def hand(number):
+        return {"winner": 0, "points": 1, "key": f"k{number}", "position": 1, "answer": "another" * distinct}
+
+    answers = together(*(posting(organiser, f"/matches/{fixture.match_id}/pad/", hand(number)) for number in range(20)))
+    assert all("landed" in answer.json() for answer in answers)
+    fixture.match.refresh_from_db()
+    assert (list(Hand.objects.values_list("number", flat=True)), fixture.match.points_0) == (
+        list(range(1, hands + 1)),
+        hands,
+    )
+
+
+def test_two_organisers_open_one_round(organiser, admin_user, league):
+    event = night(league, 6)
+    together(
+        *(
+            posting(user, f"/events/{event.pk}/desk/", {"action": "pair", "number": 1})
+            for user in (organiser, admin_user)
+        )
+    )
+    assert (event.rounds.count(), event.fixtures.count()) == (1, 3)
+
+
+def test_the_last_two_matches_of_a_round_end_together(league):
+    round = rounds.open_next_round(night(league, 4))
+    together(
+        *(
+            lambda fixture=fixture: results.record_totals(fixture, (100, 0), by=None)
+            for fixture in round.fixtures.for_display()
+        )
+    )
+    round.refresh_from_db()
+    assert (round.status, [row.record.played for row in standings.event_table(round.event)]) == ("finished", [1] * 4)
+
+
+def test_two_workers_end_a_round_of_bots_and_open_one_next_round():
+    event = tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="swiss")
+    together(*[lambda: sweeping.tend(playing.play_next().event)] * 2, sweeping.tend_all)
+    assert (event.rounds.count(), Duel.objects.count(), Duel.objects.in_play().count()) == (2, 4, 2)
+
+
+@pytest.mark.needs("sandbox")
+def test_uploads_during_a_round_are_numbered_and_leave_it_alone(member):
+    league = bot_league("simple")
+    first = ready(member, league=league)
+    tournaments.launch(league, "Cup", format="round_robin")
+    together(playing.play_next, *(lambda n=n: upload(member, code=source(str(n)), league=league) for n in range(4)))
+    work()
+    assert sorted(Version.objects.filter(bot=first.bot).values_list("number", flat=True)) == [1, 2, 3, 4, 5]
+    assert first in Duel.objects.get(match__over=True).versions

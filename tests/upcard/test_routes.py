@@ -1,0 +1,243 @@
+"""Who can reach each route. A route with no row here fails the test.
+
+Everything is in two members-only leagues, one of people and one of bots, and the member plays in both.
+Letters: Visitor, Link (a player's), Member, other league's organiser (X), Organiser, Administrator.
+"""
+
+import pytest
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+from django.utils.http import urlsafe_base64_encode
+
+from accounts import tokens
+from bots import duelling, entering, tournaments
+from bots.models import Duel
+from bots.work import sweeping
+from games.models import Hand
+from league import clubs, entries, events, links, ratings, results, rounds
+from league.models import League
+from tests.bots.leagues import bot_league, ready, work
+from tests.league.factories import knock, play
+
+ALL, SIGNED_IN, MEMBERS, SCORERS, MANAGERS, ADMIN = "VLMXOA", "MXOA", "LMOA", "LMOA", "OA", "A"
+BOT_LEAGUE, AUTHOR, PLAYER = "MOA", "MA", "LM"
+
+# name: (who, its arguments, methods). A method may come with a body, as in ("post", {...}).
+ROUTES = {
+    "home": (ALL, ""),
+    "api-schema": (ALL, ""),
+    "api-docs": (ALL, ""),
+    "admin:index": (ADMIN, ""),
+    "accounts:account": (SIGNED_IN, ""),
+    "accounts:email": (SIGNED_IN, ""),
+    "accounts:password": (SIGNED_IN, ""),
+    "accounts:tokens": (SIGNED_IN, ""),
+    "accounts:revoke_token": ("M", "token", "post"),
+    "accounts:delete": (SIGNED_IN, ""),
+    "accounts:login": (ALL, ""),
+    "accounts:logout": (ALL, "", "post"),
+    "accounts:signup": (ALL, ""),
+    "accounts:setup": ("", "wrong"),
+    "accounts:forgotten": (ALL, ""),
+    "accounts:new_password": (ALL, "uid reset"),
+    **dict.fromkeys(["league:league", "league:current_season", "league:players", "desk:rules"], (MEMBERS, "slug")),
+    "league:embed": ("", "slug"),
+    "league:embed_event": ("", "slug event"),
+    "league:season": (MEMBERS, "season"),
+    **dict.fromkeys(
+        ["league:event", "league:live", "league:crosstable", "league:matches", "desk:room"], (MEMBERS, "event")
+    ),
+    "league:round": (MEMBERS, "round"),
+    "league:match": (MEMBERS, "match"),
+    "league:player": (MEMBERS, "player"),
+    "desk:start": (SIGNED_IN, ""),
+    **{
+        f"desk:{name}": (MANAGERS, "slug", "get", "post")
+        for name in [
+            "league",
+            "settings",
+            "house_rules",
+            "delete",
+            "season",
+            "roll_over",
+            "new_event",
+            "playoff",
+            "members",
+            "cards",
+        ]
+    },
+    "desk:organisers": (MANAGERS, "slug", "post"),
+    "desk:member": (MANAGERS, "player", "get", "post"),
+    "desk:member_action": (MANAGERS, "player", "post"),
+    "desk:merge": (MANAGERS, "player", "get", "post"),
+    "desk:claim": ("MOA", "player", "get", "post"),
+    **dict.fromkeys(["desk:event", "desk:event_settings", "desk:grid"], (MANAGERS, "event", "get", "post")),
+    "desk:print": (MANAGERS, "event pairings"),
+    **dict.fromkeys(["pad:code", "pad:try", "pad:try_cards", "table:start", "table:play"], (ALL, "", "get", "post")),
+    "pad:link": (ALL, "code"),
+    "pad:next": (PLAYER, "player", "get", "post"),
+    "pad:score": (SCORERS, "match", "get", "post"),
+    "pad:act": (SCORERS, "match", "post"),
+    "pad:cards": (SCORERS, "match"),
+    "pad:corrections": (MANAGERS, "match"),
+    "pad:correct": (MANAGERS, "match void", "get", "post"),
+    **dict.fromkeys(["bots:mine", "bots:starter", "bots:join"], (ALL, "")),
+    **dict.fromkeys(["bots:upload", "bots:challenge", "bots:new_contest"], (SIGNED_IN, "", "get", "post")),
+    "bots:bot": (BOT_LEAGUE, "bot"),
+    "bots:version": (BOT_LEAGUE, "bot 1"),
+    "bots:enter": (AUTHOR, "bot", "post"),
+    "bots:retire": (AUTHOR, "bot", "get", "post"),
+    "bots:source": (AUTHOR, "bot 1"),
+    "bots:test": (AUTHOR, "bot 1", "post"),
+    "bots:duel": (AUTHOR, "challenge"),
+    "bots:cancel": (AUTHOR, "challenge", "post"),
+    "bots:transcript": (BOT_LEAGUE, "duel"),
+    "table:replay": (BOT_LEAGUE, "duel 1 1"),
+    "bots:event_panel": (BOT_LEAGUE, "cup"),
+    **dict.fromkeys(["bots:contest", "bots:contest_settings", "bots:plan"], (MANAGERS, "arena", "get", "post")),
+    "bots:control": (MANAGERS, "cup", "post"),
+    "bots:grades": (MANAGERS, "cup csv"),
+    "bots:sources": (MANAGERS, "cup"),
+    "sheets:import": (MANAGERS, "slug", "get", "post"),
+    "sheets:preview": (MANAGERS, "slug 1", "get", "post"),
+    "sheets:undo": (MANAGERS, "slug import", "post"),
+    "sheets:exports": (MEMBERS, "slug"),
+    "sheets:table": (MEMBERS, "slug hands csv"),
+    "sheets:whole": (MANAGERS, "slug"),
+    "sheets:load": (ADMIN, "", "get", "post"),
+}
+HAND = {"winner": 0, "points": 5}
+# A list is open to all, and the row says who finds anything of these leagues in it.
+API = {
+    "api-root": ("", {"get": ALL}),
+    "judge": ("", {"post": (ALL, {"question": {"cards": []}})}),
+    "leagues-list": ("", {"get": MEMBERS, "post": (SIGNED_IN, {"name": "New"})}),
+    "leagues-detail": ("slug", {"get": MEMBERS, "patch": (MANAGERS, {})}),
+    "leagues-standings": ("slug", {"get": MEMBERS}),
+    "seasons-list": ("", {"get": MEMBERS}),
+    "seasons-detail": ("season", {"get": MEMBERS}),
+    "seasons-standings": ("season", {"get": MEMBERS}),
+    "players-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"league": "league", "name": "Eve"})}),
+    "players-detail": ("player", {"get": MEMBERS, "patch": (MANAGERS, {})}),
+    "ratings-list": ("", {"get": MEMBERS}),
+    "ratings-detail": ("player", {"get": MEMBERS}),
+    "events-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"league": "league", "name": "Next"})}),
+    "events-detail": ("event", {"get": MEMBERS, "patch": (MANAGERS, {})}),
+    "events-standings": ("event", {"get": MEMBERS}),
+    "entries-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "player": "player"})}),
+    "entries-detail": ("entry", {"get": MEMBERS, "delete": (MANAGERS, {})}),
+    "rounds-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "number": 1})}),
+    "rounds-detail": ("round", {"get": MEMBERS, "delete": (MANAGERS, {})}),
+    "matches-list": ("", {"get": MEMBERS, "post": (SCORERS, {"event": "open", "home": "player", "away": "rival"})}),
+    "matches-detail": ("match", {"get": MEMBERS}),
+    "matches-games": ("match", {"get": MEMBERS}),
+    "matches-totals": ("match 1", {"put": (MANAGERS, {"points": [100, 0]})}),
+    "matches-hands": ("match", {"get": MEMBERS, "post": (SCORERS, HAND | {"position": 2})}),
+    "matches-hand": ("match hand", {"put": (MANAGERS, HAND), "delete": (MANAGERS, {})}),
+    "matches-ending": ("match", {"put": (MANAGERS, {"ending": "void"})}),
+    "matches-verdict": ("match", {"put": (PLAYER, {"agree": False})}),
+    "bots-list": ("", {"get": BOT_LEAGUE}),
+    "bots-detail": ("bot", {"get": BOT_LEAGUE}),
+    "versions-list": ("", {"get": BOT_LEAGUE, "post": (SIGNED_IN, None)}),
+    "versions-detail": ("version", {"get": BOT_LEAGUE}),
+    "duels-list": ("", {"get": BOT_LEAGUE, "post": (AUTHOR, {"version": "version", "opponent": "version"})}),
+    "duels-detail": ("duel", {"get": BOT_LEAGUE}),
+    "duels-replay": ("duel 1 1", {"get": BOT_LEAGUE}),
+    "rungs-list": ("", {"get": BOT_LEAGUE}),
+}
+ONLY_OURS = {
+    "leagues-list": {"name": "Tuesday"},
+    "seasons-list": {"league": "league"},
+    "bots-list": {"house": False},
+    "versions-list": {"bot": "bot"},
+}
+
+
+def routes(patterns=None, prefix=""):
+    for pattern in patterns or get_resolver().url_patterns:
+        if not isinstance(pattern, URLResolver):
+            yield prefix + (pattern.name or str(pattern.pattern)), pattern.callback
+        elif pattern.namespace != "admin":
+            yield from routes(pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else prefix)
+
+
+def test_every_route_has_a_row():
+    found = dict(routes())
+    assert found.keys() - {"admin/login/"} == {*ROUTES, *(f"api:{name}" for name in API)} - {"admin:index"}
+    for name, (_, methods) in API.items():
+        assert set(getattr(found[f"api:{name}"], "actions", methods)) - {"head"} == set(methods), name
+
+
+@pytest.fixture
+def world(league, players, event, organiser, member, outsider, admin_user):
+    ann, bob = players[:2]
+    play(event, ann, bob)
+    ratings.refresh(league)
+    night = events.create_event(league, "Night", format="round_robin")
+    entries.change_field(night, arriving=[ann, bob])
+    round = rounds.open_next_round(night)
+    fixture = round.fixtures.get()
+    results.record_hand(fixture, knock(0, 4, 18), by=None)
+    arena = bot_league("simple")
+    clubs.appoint(arena, organiser)
+    version = ready(member, league=arena)
+    cup = tournaments.launch(arena, "Cup", format="round_robin")
+    work()
+    tournaments.launch(arena, "Ladder", format="ladder")
+    sweeping.tend_all()
+    challenge = duelling.challenge(member, version, entering.house_bots().first().versions.get(), "classic", 20)
+    tokens.issue(member, "laptop")
+    League.objects.filter(pk__in=[league.pk, arena.pk]).update(public=False)
+    rows = {
+        **{"league": league, "season": league.current_season(), "event": night, "open": event, "round": round},
+        **{"player": ann, "rival": bob, "entry": night.entries.first(), "match": fixture.match, "cup": cup},
+        **{"hand": Hand.objects.get(game__match=fixture.match), "bot": version.bot, "version": version},
+        **{"duel": Duel.objects.get(event=cup), "challenge": challenge, "token": member.tokens.get()},
+        "import": league.sheet_imports.create(name="sheet"),
+    }
+    values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
+    values |= {"code": links.link_of(ann).code, "uid": urlsafe_base64_encode(str(outsider.pk).encode())}
+    values["reset"] = default_token_generator.make_token(outsider)
+    return values, dict(zip("MXOA", (member, outsider, organiser, admin_user), strict=True))
+
+
+def admitted(world, who, method, name, arguments, body=None):
+    values, users = world
+    with transaction.atomic():
+        client = Client()
+        if who == "L":
+            client.get(f"/p/{values['code']}/")
+        elif who != "V":
+            client.force_login(users[who])
+        address = reverse(name, args=[values.get(word, word) for word in arguments.split()])
+        data = {
+            key: values.get(value, value) if isinstance(value, str) else value for key, value in (body or {}).items()
+        }
+        json = {"content_type": "application/json"} if body is not None and method != "get" else {}
+        response = getattr(client, method)(address, data, **json)
+        transaction.set_rollback(True)
+    assert response.status_code < 500
+    assert response.status_code not in (405, 415), (name, method)
+    if response.status_code == 400 and body is not None:  # An id that the caller cannot see.
+        return "There is none with the id" not in response.text
+    if name.endswith("-list") and method == "get":
+        return bool(response.json()["results"])
+    return response.status_code not in (401, 403, 404) and "/login/" not in response.get("Location", "")
+
+
+@pytest.mark.needs("sandbox")
+def test_each_route_admits_exactly_those_in_its_row(world):
+    expected, found = {}, {}
+    for name, (who, arguments, *methods) in ROUTES.items():
+        for method in methods or ["get"]:
+            expected[name, method] = who
+            found[name, method] = "".join(each for each in ALL if admitted(world, each, method, name, arguments))
+    for name, (arguments, methods) in API.items():
+        for method, rule in methods.items():
+            expected[name, method], body = (rule, ONLY_OURS.get(name)) if method == "get" else rule
+            found[name, method] = "".join(
+                each for each in ALL if admitted(world, each, method, f"api:{name}", arguments, body)
+            )
+    assert found == expected
