@@ -86,7 +86,7 @@ def test_a_swiss_of_bots_ends_by_itself(db):
     event = night(make_league(kind="bots", length_count=2), 5)
     round = rounds.open_next_round(event)
     while round:
-        play_out(round)
+        play_out(play_out(round))
         round = events.advance(event)
     assert event.rounds.count() == 3
 

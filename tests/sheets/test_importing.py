@@ -150,7 +150,8 @@ def test_the_web_previews_maps_asks_merges_imports_and_undoes(client, organiser,
     assert "no column for the score 2" in client.get(preview).text
     answers = {"column-E": "score_2"}
     assert 'name="dates" value="dmy"' in client.post(preview, answers).text
-    assert "Ánn is Ann" in client.post(preview, answers := answers | {"dates": "dmy"}).text
+    answers["dates"] = "dmy"
+    assert "Ánn is Ann" in client.post(preview, answers).text
     assert not Match.objects.exists()
     client.post(preview, answers | {"same": "Ánn\tAnn", "go": ""})
     assert (str(Match.objects.get().fixture), Match.objects.get().played_on.month) == ("Ann v Zed", 4)

@@ -8,6 +8,7 @@ PHONE = {"width": 360, "height": 740}
 PATIENCE_MS = 30_000
 INSECURE_HOST = "club.test"
 """The browser takes it for this machine, and treats it as it would a laptop's address on a club's wifi."""
+NO_OTHER_HOSTS = f"MAP {INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
 
 
 def find_chromium():
@@ -23,11 +24,7 @@ def browser():
         # Playwright runs an event loop in this thread, which Django mistakes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         chromium = playwright.chromium.launch(
-            executable_path=find_chromium(),
-            args=[
-                "--no-proxy-server",
-                f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
-            ],
+            executable_path=find_chromium(), args=["--no-proxy-server", f"--host-resolver-rules={NO_OTHER_HOSTS}"]
         )
         yield chromium
         chromium.close()

@@ -30,7 +30,9 @@ def type_in(desk, leave_open=0):
     press(desk, "Type in paper results")
     expect(desk.locator(".paper input:visible").first).to_be_focused()
     for _ in range(desk.locator(".paper").count() - leave_open):
-        desk.keyboard.type("104\t61\t")
+        for score in ("104", "61"):
+            desk.keyboard.type(score)
+            desk.keyboard.press("Tab")
     press(desk, "Save the results")
 
 

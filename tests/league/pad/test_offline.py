@@ -50,7 +50,10 @@ def test_hands_taken_offline_go_in_order_after_a_reload(pad_of, players, fixture
 def test_an_answer_that_is_lost_on_the_way_back_doubles_nothing(pad_of, players, fixture):
     pad = pad_of(players[0])
     pad.evaluate(
-        "() => { const real = fetch; window.fetch = async (...a) => { await real(...a); window.fetch = real; throw Error(); } }"
+        """() => {
+        const real = fetch;
+        window.fetch = async (...request) => { await real(...request); window.fetch = real; throw Error(); };
+    }"""
     )
     enter_knock(pad, "Ann", 4, 18)
     expect(pad.locator(".totals dd")).to_have_text(["14", "0"])
@@ -94,7 +97,8 @@ def test_it_is_large_enough_for_older_eyes_and_works_with_no_script(pad_of, play
     pad = pad_of(players[0])
     pad.get_by_role("group", name="Who knocked?").get_by_text("Bob").click()
     seen = "all => all.filter(e => e.checkVisibility() && !e.matches('.visually-hidden, script'))"
-    texts = f"{seen}.filter(e => [...e.childNodes].some(n => n.nodeType == 3 && n.data.trim())).map(e => parseFloat(getComputedStyle(e).fontSize))"
+    texts = f"{seen}.filter(e => [...e.childNodes].some(n => n.nodeType == 3 && n.data.trim()))"
+    texts += ".map(e => parseFloat(getComputedStyle(e).fontSize))"
     assert min(pad.locator("main *").evaluate_all(texts)) >= 20
     targets = pad.locator("main :is(a, button, summary, .choices label, [type=number])")
     assert min(targets.evaluate_all(f"{seen}.map(e => e.offsetHeight)")) >= 56
