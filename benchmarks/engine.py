@@ -76,7 +76,6 @@ def first_output(*arguments: str) -> float:
     started = time.perf_counter()
     command = [sys.executable, "-m", "upcard", *arguments]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        assert process.stdin and process.stdout
         process.stdin.write(b'{"cards": ["AS"]}\n')
         process.stdin.close()
         process.stdout.readline()

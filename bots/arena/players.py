@@ -117,8 +117,7 @@ class ProgramPlayer:
         else:
             question = (protocol.DRAW if hand.phase == "draw" else protocol.OFFER)[hand.pile[-1].index]
         self._news = b""
-        self._process.send(news + question)
-        return protocol.read_answer(self._process.receive())
+        return protocol.read_answer(self._process.ask(news + question))
 
     def end_hand(self, hand: Hand, scores: Scores) -> None:
         if self._wants_results:
@@ -137,5 +136,4 @@ class ProgramPlayer:
 
     def _sync(self) -> None:
         news, self._news = self._news, b""
-        self._process.send(news + protocol.SYNC)
-        protocol.read_reply(self._process.receive())
+        protocol.read_reply(self._process.ask(news + protocol.SYNC))

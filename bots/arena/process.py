@@ -16,6 +16,8 @@ from bots.arena.watch import Watch
 
 CHUNK = 65536
 HEARTBEAT_SECONDS = 1
+PROMPT_MS = 20
+"""A wait this short is not charged to a bot that is asleep, and needs no heartbeat."""
 
 
 class BotProcess:
@@ -51,6 +53,7 @@ class BotProcess:
         self._closed = self._deaf = False
         self._readable, self._writable = select.poll(), select.poll()
         self._readable.register(self._stdout, select.POLLIN)
+        self._only_a_reply = [(self._stdout, select.POLLIN)]
         self._writable.register(self._stdin, select.POLLOUT)
         for poller in (self._readable, self._writable):
             poller.register(self._stderr, select.POLLIN)
@@ -105,6 +108,17 @@ class BotProcess:
                 if written == len(data):
                     return
                 data = data[written:]
+
+    def ask(self, question: bytes) -> bytes:
+        """`send` and then `receive`, by a short way when one whole line comes promptly, as it nearly always does."""
+        self.send(question)
+        if not (self._received or self._closed) and self._readable.poll(PROMPT_MS) == self._only_a_reply:
+            self._received = os.read(self._stdout, self._limits.line_bytes)
+            line, whole, rest = self._received.partition(b"\n")
+            if whole:
+                self._received = rest
+                return line
+        return self.receive()
 
     def receive(self) -> bytes:
         """The bot's next line, without its newline."""

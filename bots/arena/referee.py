@@ -121,15 +121,15 @@ class Referee:
             game.stopped = max(points) < rules.target and (out_of_hands or bool(enough and enough(game)))
 
     def _play_moves(self, game: GameRecord, hand: Hand) -> None:
-        players = self.players
+        first, second = self.players[0], self.players[1]
+        movers, logs, play = (first.move, second.move), (first.log, second.log), hand.play
         while hand.phase != "over":
-            self._asking = hand.to_move
-            player = players[hand.to_move]
-            move = player.move(hand)
-            if player.log:
+            self._asking = seat = hand.to_move
+            move = movers[seat](hand)
+            if logs[seat]:
                 self._keep_log(game)
             try:
-                hand.play(move)
+                play(move)
             except IllegalMove as error:
                 raise BotFault(_illegal(hand, move, error)) from None
 

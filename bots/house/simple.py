@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from bots.kit import ME, Bot, Card, View
+from bots.kit import DECK, ME, Bot, Card, View
 from games.gin.cards import cards_in
 from games.gin.melds import best_discards, can_meld
 
@@ -13,8 +13,8 @@ class Simple(Bot):
 
     def discard(self, view: View) -> Card:
         keep = view.taken.bit | self._discarded_for(view.taken, view) if view.taken else 0
-        cards = cards_in(best_discards(view.hand_mask, keep)[1])
-        return cards[0] if len(cards) == 1 else self.random.choice(cards)
+        best = best_discards(view.hand_mask, keep)[1]
+        return self.random.choice(cards_in(best)) if best & best - 1 else DECK[best.bit_length() - 1]
 
     @staticmethod
     def _discarded_for(taken: Card, view: View) -> int:

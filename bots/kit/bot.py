@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterable
-from dataclasses import replace
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +12,7 @@ from games.gin.melds import least_deadwood
 from games.gin.moves import BIG_GIN, DISCARDS, DRAW, PASS, TAKE, Move, Play
 from games.gin.scoring import Outcome
 from games.gin.showdown import Spread
-from games.gin.view import View
+from games.gin.view import View, make_view
 
 
 class BotError(Exception):
@@ -86,17 +85,11 @@ def reseed(bot: Bot, seed: int) -> None:
 def choose_move(bot: Bot, view: View) -> Move:
     """Ask a bot what its next move depends on. Whether the move is legal is for the `Hand` to say."""
     phase = view.phase
-    if phase == "discard":
-        return _end_turn(bot, view)
-    if phase == "stock":
-        return DRAW
-    answer = bot.take_discard(view)
-    if answer is True or (answer is not False and _truth(answer, "take_discard")):
-        return TAKE
-    return DRAW if phase == "draw" else PASS
-
-
-def _end_turn(bot: Bot, view: View) -> Move:
+    if phase != "discard":
+        answer = phase != "stock" and bot.take_discard(view)
+        if answer is True or (answer is not False and _truth(answer, "take_discard")):
+            return TAKE
+        return PASS if phase == "offer" else DRAW
     hand = view.hand_mask
     if view.rules.big_gin_bonus is not None and least_deadwood(hand) == 0:
         return BIG_GIN
@@ -105,7 +98,10 @@ def _end_turn(bot: Bot, view: View) -> Move:
         card = _card(card)
     if least_deadwood(hand ^ card.bit) > view.knock_limit or card is view.taken or not hand & card.bit:
         return DISCARDS[card.index]
-    view = replace(view, phase="knock", hand_mask=hand ^ card.bit, top_discard=card)
+    return _knock_or_not(bot, make_view(("knock", hand ^ card.bit, card, *view[3:])), card)
+
+
+def _knock_or_not(bot: Bot, view: View, card: Card) -> Move:
     if not _truth(bot.knock(view), "knock"):
         return DISCARDS[card.index]
     return Move("knock", card, _melds(bot.declare_melds(view)))

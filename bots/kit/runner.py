@@ -14,11 +14,25 @@ from typing import Any
 from bots.kit.bot import Bot, BotError, HandResult, choose_move, create, reseed
 from bots.kit.loading import load
 from games.gin.cards import DECK, Card, cards_in
-from games.gin.moves import LOG_BIG_GIN, LOG_DRAW, LOG_KNOCK, LOG_PASS, LOG_TAKE, LOGGED, Move, read_log
+from games.gin.moves import (
+    BYTE,
+    DISCARDS,
+    DRAW,
+    LOG_BIG_GIN,
+    LOG_DRAW,
+    LOG_KNOCK,
+    LOG_PASS,
+    LOG_TAKE,
+    LOGGED,
+    PASS,
+    TAKE,
+    Move,
+    read_log,
+)
 from games.gin.rules import Rules
 from games.gin.scoring import Outcome
 from games.gin.showdown import LayOff, Spread
-from games.gin.view import ME, OPPONENT, Phase, View
+from games.gin.view import ME, OPPONENT, Phase, View, make_view
 
 _CARDS = {card.text: card for card in DECK}
 _CODES = {(move.do, move.card and move.card.text): code for code, move in enumerate(LOGGED)}
@@ -33,7 +47,6 @@ class Seat:
     def __init__(self, kind: type[Bot]) -> None:
         random.seed(0)
         self.bot = create(kind)
-        self.log = bytearray()
 
     def hello(self, message: Message) -> bytes:
         self.rules = Rules.from_dict(message["rules"])
@@ -52,36 +65,44 @@ class Seat:
         self.is_dealer, self.knock_limit = message["dealer"], message["knock_limit"]
         self.scores = (message["scores"][0], message["scores"][1])
         self.deadline = process_time() + message["time_left"]
-        self.pile, self.stock = [self.upcard], 31
-        self.log.clear()
+        self.pile, self.stock, self.log = [self.upcard], 31, b""
         self.bot.start_hand(self._view("offer" if self.rules.opening == "offer" else "draw"))
 
     def opponent(self, message: Message) -> None:
-        self._note(_CODES[message["do"], message.get("card")])
+        code = _CODES[message["do"], message.get("card")]
+        self.log += BYTE[code]
+        if code < LOG_TAKE:
+            self.pile.append(DECK[code % 52])
+        elif code < LOG_DRAW:
+            self.pile.pop()
+        elif code == LOG_DRAW:
+            self.stock -= 1
 
     def offer(self, message: Message) -> bytes:
-        move = choose_move(self.bot, self._view("offer"))
-        if move.do == "pass":
-            self.log.append(LOG_PASS)
-        return _reply(move)
+        if choose_move(self.bot, self._view("offer")) is TAKE:
+            return _TAKE
+        self.log += BYTE[LOG_PASS]
+        return _PASS
 
     def draw(self, message: Message) -> bytes:
-        return _reply(choose_move(self.bot, self._view("draw")))
+        return _TAKE if choose_move(self.bot, self._view("draw")) is TAKE else _DRAW
 
     def discard(self, message: Message) -> bytes:
-        card = _CARDS[message["card"]]
-        self.hand |= card.bit
+        got = _CARDS[message["card"]]
+        self.hand |= got.bit
         if message["source"] == "stock":
-            self._note(LOG_DRAW)
-            move = choose_move(self.bot, self._view("discard", drawn=card))
+            self.log += BYTE[LOG_DRAW]
+            self.stock -= 1
+            move = choose_move(self.bot, self._view("discard", None, got))
         else:
-            self._note(LOG_TAKE + card.index)
-            move = choose_move(self.bot, self._view("discard", taken=card))
-        if move.card:
-            self.hand ^= move.card.bit
-            self._note(move.card.index + (LOG_KNOCK if move.do == "knock" else 0))
-        else:
-            self._note(LOG_BIG_GIN)
+            self.log += BYTE[LOG_TAKE + self.pile.pop().index]
+            move = choose_move(self.bot, self._view("discard", got))
+        if (card := move.card) and move.do == "discard":
+            self.hand ^= card.bit
+            self.pile.append(card)
+            self.log += BYTE[card.index]
+            return _DISCARDS[card.index]
+        self.log += BYTE[LOG_KNOCK + card.index if card else LOG_BIG_GIN]
         return _reply(move)
 
     def result(self, message: Message) -> None:
@@ -101,24 +122,15 @@ class Seat:
     def sync(self, message: Message) -> bytes:
         return b"{}\n"
 
-    def _note(self, code: int) -> None:
-        self.log.append(code)
-        if code < LOG_TAKE:
-            self.pile.append(DECK[code % 52])
-        elif code < LOG_DRAW:
-            self.pile.pop()
-        elif code == LOG_DRAW:
-            self.stock -= 1
-
     def _view(self, phase: Phase, taken: Card | None = None, drawn: Card | None = None) -> View:
-        return View(
+        known = (
             phase,
             self.hand,
             self.pile[-1] if self.pile else None,
             taken,
             drawn,
             self.stock,
-            bytes(self.log),
+            self.log,
             self.is_dealer,
             self.upcard,
             self.knock_limit,
@@ -126,6 +138,7 @@ class Seat:
             self.scores,
             self.deadline,
         )
+        return make_view(known)
 
 
 def _spread(fields: Message) -> Spread:
@@ -141,7 +154,6 @@ def _line(fields: Message) -> bytes:
     return json.dumps(fields).encode() + b"\n"
 
 
-@lru_cache(maxsize=256)
 def _reply(move: Move) -> bytes:
     fields: Message = {"do": move.do}
     if move.card:
@@ -149,6 +161,9 @@ def _reply(move: Move) -> bytes:
     if move.melds:
         fields["melds"] = [[card.text for card in cards_in(meld)] for meld in move.melds]
     return _line(fields)
+
+
+_TAKE, _DRAW, _PASS, *_DISCARDS = map(_reply, (TAKE, DRAW, PASS, *DISCARDS))
 
 
 def main(entry: str) -> int:

@@ -36,7 +36,7 @@ def deal_unseen(view: View, random: Random, opponent: Cards = ()) -> Hand:
     hand.upcard, hand.knock_limit = view.upcard, view.knock_limit
     hand.held = [view.hand_mask, mask_of(known + unseen[view.stock_count :])]
     hand.stock, hand.pile = unseen[: view.stock_count], view.discard_pile
-    hand.log, hand.turns = bytearray(view.log), view.turn - 1
+    hand.log, hand.turns = view.log, view.turn - 1
     hand.phase, hand.taken, hand.drawn = view.phase, view.taken, view.drawn
     if view.log:
         last = view.history[-1]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import factorial
+from math import factorial, prod
 from typing import NamedTuple
 
 from games.gin.cards import DECK, Card, CardError, parse_cards
 
 DEALS = factorial(52)
+# Five digits at a time fit a machine word, where division is quick.
+_GROUPS = [(prod(counts), counts) for top in range(52, 0, -5) if (counts := tuple(range(top, 0, -1))[:5])]
 
 
 class Deal(NamedTuple):
@@ -20,10 +22,12 @@ class Deal(NamedTuple):
 
     @classmethod
     def from_number(cls, number: int) -> Deal:
-        left, cards, digits = list(DECK), [], number
-        for count in range(52, 0, -1):
-            digits, place = divmod(digits, count)
-            cards.append(left.pop(place))
+        pick, cards, digits = list(DECK).pop, [], number
+        for size, counts in _GROUPS:
+            digits, group = divmod(digits, size)
+            for count in counts:
+                cards.append(pick(group % count))
+                group //= count
         return cls(tuple(cards), number)
 
     @classmethod

@@ -10,6 +10,7 @@ from games.gin.deal import Deal
 from games.gin.melds import discards_within, least_deadwood
 from games.gin.moves import (
     BIG_GIN,
+    BYTE,
     DISCARDS,
     DRAW,
     LOG_BIG_GIN,
@@ -26,7 +27,7 @@ from games.gin.moves import (
 from games.gin.rules import Rules
 from games.gin.scoring import HandFacts, HandScore, score_hand
 from games.gin.showdown import MeldError, Showdown, Spread, settle, spread
-from games.gin.view import Phase, View
+from games.gin.view import Phase, View, make_view
 
 MAX_TURNS = 100
 """Two players who always take the discard would never finish."""
@@ -81,7 +82,7 @@ class Hand:
         self.drawn: Card | None = None
         self.turns = 0
         """How many turns are complete."""
-        self.log = bytearray()
+        self.log = b""
         self.declared: tuple[int, ...] = ()
         self.showdown: Showdown | None = None
 
@@ -89,7 +90,7 @@ class Hand:
         twin = object.__new__(Hand)
         for name in self.__slots__:
             setattr(twin, name, getattr(self, name))
-        twin.held, twin.stock, twin.pile, twin.log = self.held[:], self.stock[:], self.pile[:], self.log[:]
+        twin.held, twin.stock, twin.pile = self.held[:], self.stock[:], self.pile[:]
         return twin
 
     @property
@@ -105,14 +106,15 @@ class Hand:
 
     def view(self, seat: int, scores: tuple[int, int] = (0, 0), deadline: float = inf) -> View:
         """What the player in `seat` knows. `scores` has that player's first."""
-        return View(
+        mine = seat == self.to_move
+        known = (
             self.phase,
             self.held[seat],
             self.pile[-1] if self.pile else None,
-            self.taken if seat == self.to_move else None,
-            self.drawn if seat == self.to_move else None,
+            self.taken if mine else None,
+            self.drawn if mine else None,
             len(self.stock),
-            bytes(self.log),
+            self.log,
             seat == self.dealer,
             self.upcard,
             self.knock_limit,
@@ -120,6 +122,7 @@ class Hand:
             scores,
             deadline,
         )
+        return make_view(known)
 
     def legal_moves(self) -> list[Move]:
         if self.phase != "discard":
@@ -147,19 +150,28 @@ class Hand:
         do, card, melds = move
         phase = self.phase
         if do == "discard" and phase == "discard":
-            self._discard(card)
+            seat = self.to_move
+            if card is None or card is self.taken or not self.held[seat] & card.bit:
+                raise self._cannot_discard(card)
+            self.held[seat] ^= card.bit
+            self.pile.append(card)
+            self.log += BYTE[card.index]
+            self.taken = self.drawn = None
+            self.turns += 1
+            self.to_move = 1 - seat
+            self.phase = "draw" if len(self.stock) > DEAD_STOCK and self.turns < MAX_TURNS else "over"
         elif do == "draw" and (phase == "draw" or phase == "stock"):
             self.drawn = card = self.stock.pop()
             self.held[self.to_move] |= card.bit
-            self.log.append(LOG_DRAW)
+            self.log += BYTE[LOG_DRAW]
             self.phase = "discard"
         elif do == "take" and (phase == "draw" or phase == "offer"):
             self.taken = card = self.pile.pop()
             self.held[self.to_move] |= card.bit
-            self.log.append(LOG_TAKE + card.index)
+            self.log += BYTE[LOG_TAKE + card.index]
             self.phase = "discard"
         elif do == "pass" and phase == "offer":
-            self.log.append(LOG_PASS)
+            self.log += BYTE[LOG_PASS]
             self.phase = "stock" if self.to_move == self.dealer else "offer"
             self.to_move = 1 - self.to_move
         elif do == "knock" and phase == "discard":
@@ -168,18 +180,6 @@ class Hand:
             self._big_gin(melds)
         else:
             raise IllegalMove(f'"{do}" is not allowed now: {_WHAT_NOW[phase]}.')
-
-    def _discard(self, card: Card | None) -> None:
-        seat = self.to_move
-        if card is None or card is self.taken or not self.held[seat] & card.bit:
-            raise self._cannot_discard(card)
-        self.held[seat] ^= card.bit
-        self.pile.append(card)
-        self.log.append(card.index)
-        self.taken = self.drawn = None
-        self.turns += 1
-        self.to_move = 1 - seat
-        self.phase = "draw" if len(self.stock) > DEAD_STOCK and self.turns < MAX_TURNS else "over"
 
     def _cannot_discard(self, card: Card | None) -> IllegalMove:
         if card is None:
@@ -219,7 +219,7 @@ class Hand:
             raise IllegalMove(str(error)) from None
 
     def _end(self, code: int, showdown: Showdown, declared: Sequence[int]) -> None:
-        self.log.append(code)
+        self.log += BYTE[code]
         self.showdown, self.declared = showdown, tuple(declared)
         self.taken = self.drawn = None
         self.turns += 1

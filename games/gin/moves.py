@@ -41,9 +41,10 @@ LOGGED = (
     PASS,
     BIG_GIN,
 )
+BYTE = [bytes([code]) for code in range(len(LOGGED))]
 
 
-def read_log(log: bytes | bytearray, first: int) -> list[Play]:
+def read_log(log: bytes, first: int) -> list[Play]:
     """The plays of a hand in which seat `first` moved first."""
     plays, seat = [], first
     for code in log:

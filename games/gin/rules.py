@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from games.gin.cards import Card
 
@@ -38,8 +37,7 @@ class RulesError(ValueError):
     """A preset, a setting or a setting's value that does not exist."""
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
+class Rules(NamedTuple):
     """One set of house rules. The defaults are the `classic` preset.
 
     >>> Rules().changed({"gin_bonus": "20"}).gin_bonus
@@ -68,10 +66,6 @@ class Rules:
     spade_doubles: bool = False
     """A spade as the first upcard doubles the hand's points."""
 
-    def __post_init__(self) -> None:
-        for name in SETTINGS:
-            _check(name, getattr(self, name))
-
     def changed(self, settings: Mapping[str, object]) -> Rules:
         """These rules with some settings replaced, each given as a value or as text."""
         values: dict[str, Any] = {}
@@ -82,7 +76,8 @@ class Rules:
                     f"There is no setting {reprlib.repr(typed_name)}. The settings are {', '.join(SETTINGS)}."
                 )
             values[name] = _read(name, value)
-        return replace(self, **values)
+            _check(name, values[name])
+        return self._replace(**values)
 
     def to_dict(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION} | {name: getattr(self, name) for name in SETTINGS}
@@ -117,7 +112,7 @@ class Rules:
         return defender < knocker or (defender == knocker and self.tie == "undercut")
 
 
-SETTINGS = tuple(field.name for field in fields(Rules))
+SETTINGS = Rules._fields
 
 
 def _word(text: str) -> str:
@@ -184,7 +179,7 @@ PRESETS = {
         next_dealer="winner",
     ),
     "straight": Rules(knock_limit=0),
-    "oklahoma": replace(_MODERN, target=150, knock_limit="upcard", ace_gin_only=True, spade_doubles=True),
+    "oklahoma": _MODERN._replace(target=150, knock_limit="upcard", ace_gin_only=True, spade_doubles=True),
 }
 
 

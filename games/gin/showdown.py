@@ -76,6 +76,8 @@ def _as_text(melds: Sequence[int]) -> list[list[str]]:
 
 def best_lay_offs(defender: int, melds: Sequence[int]) -> tuple[int, tuple[LayOff, ...]]:
     """The defender's least deadwood against these melds, and the fewest lay-offs that reach it."""
+    if not defender & _open_to(melds):
+        return least_deadwood(defender), ()
     options: list[tuple[int, tuple[LayOff, ...]]] = [(defender, ())]
     for place, meld in enumerate(melds):
         if not defender & _open_to((meld,)):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from time import process_time
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from games.gin.cards import FULL_DECK, Card, cards_in, mask_of
 from games.gin.moves import LOG_DRAW, LOG_KNOCK, LOG_TAKE, LOGGED, Play, read_log
@@ -16,8 +17,7 @@ Phase = Literal["offer", "stock", "draw", "discard", "knock", "over"]
 ME, OPPONENT = 0, 1
 
 
-@dataclass(slots=True, repr=False)
-class View:
+class View(NamedTuple):
     """A snapshot that holds no hidden card. In a view you are always seat 0, and your opponent seat 1.
 
     Each list is made afresh when you ask for it, so you may change it.
@@ -118,3 +118,7 @@ class View:
             f"<View phase={self.phase} hand={self.hand} top_discard={self.top_discard} "
             f"stock_count={self.stock_count} scores={self.scores}>"
         )
+
+
+make_view: Callable[[tuple[object, ...]], View] = partial(tuple.__new__, View)
+"""From its fields in order. It is twice as fast as `View(...)`, and a view is made for every decision."""

@@ -1,6 +1,7 @@
 """The file wall: a Landlock ruleset under which nothing is writable and little is readable."""
 
 import ctypes
+import functools
 import os
 import site
 import sys
@@ -37,13 +38,22 @@ def ruleset(folder: Path, command: Command) -> int:
     descriptor: int = rules._fd  # The library has no public way to hand a ruleset to another process.
     read = FSAccess.READ_FILE | FSAccess.EXECUTE
     try:
-        for path in [folder, *_without_secrets([*SYSTEM, *command.readable])]:
-            rules.allow(path, rules=read | FSAccess.READ_DIR if path.is_dir() else read)
+        folders, files = _runtime_paths((*SYSTEM, *command.readable))
+        rules.allow(folder, *folders, rules=read | FSAccess.READ_DIR)
+        rules.allow(*files, rules=read)
         rules.allow(*filter(Path.is_dir, command.listable), rules=FSAccess.READ_DIR)
     except OSError:
+        _runtime_paths.cache_clear()  # The runtime may have been upgraded.
         os.close(descriptor)
         raise
     return descriptor
+
+
+@functools.cache
+def _runtime_paths(readable: tuple[Path, ...]) -> tuple[list[str], list[str]]:
+    """Its folders and its files. There are hundreds, and finding them took a fifth of a bot's start."""
+    paths = list(_without_secrets(readable))
+    return [str(path) for path in paths if path.is_dir()], [str(path) for path in paths if not path.is_dir()]
 
 
 def _without_secrets(paths: Iterable[Path]) -> Iterator[Path]:

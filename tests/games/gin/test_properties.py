@@ -1,6 +1,5 @@
 import random
 from contextlib import suppress
-from dataclasses import fields
 
 import pytest
 from hypothesis import example, given, settings
@@ -47,7 +46,7 @@ def test_cards_are_conserved_views_hide_them_and_hands_replay(name):
             public = {hand.upcard, *(play.card for play in hand.history)}
             for seat in (0, 1) if not hand.over else ():
                 view = hand.view(seat)
-                shown = [getattr(view, field.name) for field in fields(view)]
+                shown = list(view)
                 shown += [*view.hand, *view.discard_pile, *view.opponent_holds, *view.opponent_passed]
                 hidden = {*hand.cards(1 - seat), *hand.stock} - public
                 assert not hidden & {card for card in shown if isinstance(card, Card)}
