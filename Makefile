@@ -19,7 +19,7 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports
 	$(BIN)/upcard makemigrations --check --dry-run --settings tests.settings
 
-bench: .venv/has-bench
+bench: .venv/has-dev .venv/has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
 drill: .venv/has-dev

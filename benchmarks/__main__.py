@@ -1,0 +1,24 @@
+"""`make bench` prints the tables of docs/performance.md. Name a part to run it alone: `make bench ARGS=engine`."""
+
+import sys
+from itertools import chain
+
+from benchmarks import engine, pages, tournaments
+from drills import servers
+
+SIZES = ["embedded", "servers"] if servers.installed() else ["embedded"]
+PARTS = {
+    "engine": engine.measure,
+    "tournaments": lambda: chain.from_iterable(map(tournaments.measure, SIZES)),
+    "pages": lambda: chain.from_iterable(map(pages.measure, SIZES)),
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - PARTS.keys():
+        sys.exit(f"There is no part {', '.join(unknown)}. The parts are {', '.join(PARTS)}.")
+    if "servers" not in SIZES:
+        print("PostgreSQL's or Redis's server is not installed, so only the embedded size is measured.")
+    for name in sys.argv[1:] or PARTS:
+        print(f"\n| {name.capitalize()} | Measured | Target | |\n|---|---|---|---|")
+        for row in PARTS[name]():
+            print(row, flush=True)

@@ -1,0 +1,1 @@
+"""Faults inflicted on real processes that each drill starts for itself. `make drill` runs them."""

@@ -1,0 +1,51 @@
+"""What a drill sets up and reads back. These run inside the installation, by `Rig.run`."""
+
+from django.core.management import call_command
+from django.db.models import Count
+
+from accounts import tokens
+from accounts.models import User
+from bots import contests, tournaments
+from bots.models import Block, Fault, Run
+from games.models import Game, Hand
+from league import clubs, entries, events, pairings, standings
+from league.models import Event
+from tests.bots.leagues import bot_league, ready
+from tests.bots.sources import source
+
+
+def prepare():
+    """Sixteen uploaded bots with a round open, and two people with a match to score."""
+    call_command("migrate", verbosity=0)
+    user = User.objects.create_superuser("driller")
+    arena = bot_league(length_count=10)
+    contests.change(arena, cpu_seconds=1)
+    for number in range(16):
+        knock = f"def knock(self, view): return deadwood(view.hand) <= {number} or view.turn > {number}"
+        assert ready(user, f"Bot {number}", source(more=knock), arena).ready
+    cup = events.create_event(arena, "Cup", format="swiss")
+    Run.objects.create(event=cup)
+    entries.seed(cup, list(arena.players.all()))
+    tournaments.start(cup)
+    club = clubs.create_league("Club", roster=["Ann", "Bob"], house_rules={"target": 10_000})
+    match = pairings.add_match(events.create_event(club, "Night", format="open"), *club.players.all()).match
+    return {"cup": cup.pk, "match": match.pk, "token": tokens.issue(user, "drills")}
+
+
+def outcome(cup, match):
+    event, blocks = Event.objects.get(pk=cup), Block.objects.filter(duel__event=cup)
+    return {
+        "standings": [(row.player.name, *row.record) for row in standings.event_table(event)],
+        "games a match": list(
+            Game.objects.filter(match__fixture__event=cup)
+            .values_list("match")
+            .annotate(Count("pk"))
+            .values_list("pk__count", flat=True)
+            .order_by()
+        ),
+        "bots' hands": Hand.objects.filter(game__match__fixture__event=cup).count(),
+        "faults": Fault.objects.count(),
+        "people's points": list(Hand.objects.filter(game__match=match).values_list("points", flat=True)),
+        "workers": len(set(blocks.values_list("worker", flat=True))),
+        "retried": blocks.filter(attempts__gt=1).count(),
+    }
