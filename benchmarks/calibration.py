@@ -8,10 +8,15 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import NormalDist
+from statistics import NormalDist, pvariance
 
+from bots.arena.blocks import play_block
+from bots.arena.players import Contestant
 from bots.arena.ranking import Ranking
+from bots.arena.referee import Terms
+from bots.arena.seeds import Seed
 from bots.arena.statistics import Leg, SequentialTest, Tally, Verdict
+from games.gin.rules import PRESETS
 
 BLOCK_PAIRS = 50
 
@@ -94,6 +99,21 @@ def ladder(bots: int, matches: int, rng: random.Random, *, directed: bool) -> tu
     return covered / bots, disorder
 
 
+def duplicate_saving(a: str, b: str, games: int) -> tuple[float, float]:
+    """How many fewer games duplicate deals need for the same interval: on the win rate, and on the points.
+
+    It is the variance of a pair of twins, set against that of two games that share no deals.
+    """
+    terms = Terms((Contestant(a), Contestant(b)), PRESETS["eaai"], Seed.from_text("calibration"))
+    scores = [game.score(terms.rules) for game in play_block(terms, range(1, games + 1)).games]
+    wins, leads = [score.winner == 0 for score in scores], [score.totals[0] - score.totals[1] for score in scores]
+    pairs = ([one + twin for one, twin in zip(each[::2], each[1::2], strict=True)] for each in (wins, leads))
+    on_wins, on_points = (
+        1 - pvariance(twins) / (2 * pvariance(each)) for twins, each in zip(pairs, (wins, leads), strict=True)
+    )
+    return on_wins, on_points
+
+
 def main() -> None:
     rng = random.Random(1)
     print("Coverage of the 95% intervals (win rate / points a hand), 4,000 duels a cell")
@@ -112,6 +132,10 @@ def main() -> None:
         runs = [ladder(12, 132, random.Random(seed), directed=directed) for seed in range(200)]
         covered, disorder = (sum(column) / len(runs) for column in zip(*runs, strict=True))
         print(f"{label:16}   coverage {covered:.1%}   disorder {disorder:.1f} rating points")
+
+    print("\nGames saved by duplicate deals (win rate / points), over 4,000 real games")
+    for a, b in (("simple", "simple"), ("patient", "simple"), ("shark", "simple")):
+        print(f"{a} against {b}: {{:.0%}} / {{:.0%}}".format(*duplicate_saving(a, b, 4000)))
 
 
 if __name__ == "__main__":

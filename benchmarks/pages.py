@@ -82,22 +82,26 @@ def writes(rig: Rig, token: str, size: str) -> Iterator[Row]:
 
 def measure(size: str) -> Iterator[Row]:
     times: dict[tuple[str, int], list[float]] = {}
-    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
-        with Rig(Path(one), size) as small, Rig(Path(other), size) as large:
-            for players, rig in ((100, small), (1000, large)):
-                token = rig.run("benchmarks.filling.start")
-                rig.run("benchmarks.filling.club", players)
-                rig.serve()
-            for name in addresses(100):
-                for _ in range(REQUESTS + 5):
-                    for players, rig in ((100, small), (1000, large)):
-                        times.setdefault((name, players), []).append(milliseconds(rig.url + addresses(players)[name]()))
-                tenth, whole = times[name, 100][5:], times[name, 1000][5:]
-                ratio = median(whole) / median(tenth)
-                yield Row(
-                    f"{name}, {size}",
-                    f"{p95(whole):.0f} ms, {ratio:.2f}×",
-                    "100 ms, 1.5×",
-                    p95(whole) <= 100 and ratio <= 1.5,
-                )
-            yield from writes(large, token, size)
+    with (
+        tempfile.TemporaryDirectory() as one,
+        tempfile.TemporaryDirectory() as other,
+        Rig(Path(one), size) as small,
+        Rig(Path(other), size) as large,
+    ):
+        for players, rig in ((100, small), (1000, large)):
+            token = rig.run("benchmarks.filling.start")
+            rig.run("benchmarks.filling.club", players)
+            rig.serve()
+        for name in addresses(100):
+            for _ in range(REQUESTS + 5):
+                for players, rig in ((100, small), (1000, large)):
+                    times.setdefault((name, players), []).append(milliseconds(rig.url + addresses(players)[name]()))
+            tenth, whole = times[name, 100][5:], times[name, 1000][5:]
+            ratio = median(whole) / median(tenth)
+            yield Row(
+                f"{name}, {size}",
+                f"{p95(whole):.0f} ms, {ratio:.2f}×",
+                "100 ms, 1.5×",
+                p95(whole) <= 100 and ratio <= 1.5,
+            )
+        yield from writes(large, token, size)

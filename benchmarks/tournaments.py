@@ -88,7 +88,8 @@ def measure(size: str) -> Iterator[Row]:
                 each for some in crowd.map(lambda n: spectate(rig, event, n), range(SPECTATORS)) for each in some
             ]
         errors, slow = sum(status not in (200, 304) for status, _ in answers), p95([ms for _, ms in answers])
-        measured = f"{errors} errors, {slow:.0f} ms, {sum(status == 304 for status, _ in answers) / len(answers):.0%} of them 304"
+        unchanged = sum(status == 304 for status, _ in answers) / len(answers)
+        measured = f"{errors} errors, {slow:.0f} ms, {unchanged:.0%} of them 304"
         yield Row(
             f"{SPECTATORS} spectators while bots play, {size}", measured, "0 errors, 250 ms", not errors and slow <= 250
         )
