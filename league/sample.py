@@ -71,6 +71,7 @@ def _tonight(event: Event, luck: random.Random) -> None:
     members.walk_in(event, GUEST)
     first = rounds.open_next_round(event)
     mistyped = first.fixtures.for_display().get(table=1)
+    results.set_first_dealer(mistyped, 0, by=ORGANISER)
     right, *rest = _hands(mistyped, luck)
     typo = _record(mistyped, [right._replace(defender_deadwood=(right.defender_deadwood or 0) + 10)])[0]
     results.correct_hand(mistyped, typo, right, by=ORGANISER)
@@ -78,6 +79,8 @@ def _tonight(event: Event, luck: random.Random) -> None:
     _play_round(first, luck)
 
     disputed, *playing = rounds.open_next_round(event).fixtures.in_play().for_display().order_by("table")
+    for fixture in (disputed, *playing):
+        results.set_first_dealer(fixture, 0, by=ORGANISER)
     _record(disputed, _hands(disputed, luck))
     disputed.disputed_by = disputed.away if disputed.winner == disputed.home else disputed.home
     disputed.dispute = "I laid off a four in the last hand."

@@ -35,7 +35,8 @@ public final class EaaiAdapter {
         try {
             constructor = entry.getDeclaredConstructor();
         } catch (NoSuchMethodException missing) {
-            throw new InstantiationException(className + " needs a constructor that takes no arguments");
+            throw new InstantiationException(className + " needs a constructor that takes no arguments. "
+                + "Add one, or choose a class that extends it and passes the arguments");
         }
         constructor.setAccessible(true);
         player = constructor.newInstance();

@@ -50,11 +50,19 @@ def prepare(program: Program, sandboxed: bool, heartbeat: Callable[[], object]) 
     try:
         classes = dict(_compile(program, request, sandboxed, heartbeat))
     except PackageError as error:
-        hint = f"\n{pointers[0]} is a Git LFS pointer, not a jar. Run `git lfs pull` first." if pointers else ""
-        raise PackageError(f"{error}{hint}") from None
+        raise PackageError(f"{_cause(str(error), pointers)}{error}") from None
     plan = {"class_path": class_path, "main": main, "directory": _working_directory(files, chosen)}
     (program.folder / commands.CLASSES).write_bytes(archives.write_zip(classes.items()))
     (program.folder / commands.PLAN).write_text(json.dumps(plan))
+
+
+def _cause(errors: str, pointers: list[str]) -> str:
+    """What lies behind the compiler's errors, where that is a library that did not come with the bot."""
+    if pointers:
+        return f"{pointers[0]} is a Git LFS pointer, not a jar. Run `git lfs pull` first. "
+    if missing := re.search(r"package ([\w.]+) does not exist", errors):
+        return f"This bot imports {missing[1]}, which did not come with it. Put that library's jars in the zip. "
+    return ""
 
 
 def _chosen(program: Program, types: list[JavaType]) -> JavaType:

@@ -33,7 +33,7 @@ def find_entry(files: Files, types: list[JavaType], chosen: str) -> Entry:
         exact = [entry for entry in options if entry.name == chosen]
         found = exact or [entry for entry in options if entry.name.endswith((f".{chosen}", f"/{chosen}"))]
         if not found and options:
-            raise _ask(f"There is no bot called {chosen[:80]!r} here.", options)
+            raise _ask(f"There is no bot called {chosen[:80]!r} here.", options[: len(players) or None])
     else:
         found = [Entry("eaai", name) for name in eaai.without_examples(players)] or _likeliest(files, programs)
     if len(found) > 1:

@@ -113,13 +113,16 @@ def test_a_jar_of_classes_runs(contestant, tmp_path):
 
 
 @runs
-def test_sources_that_do_not_compile_say_where_and_name_an_lfs_pointer(contestant):
-    files = {
-        **framework(""),
-        "Teller.java": f"import org.big.Net; {ENTRY}",
-        "big.jar": "version https://git-lfs.github.com/spec/v1",
-    }
-    with pytest.raises(PackageError, match=r"(?s)Teller.java:1: error: package org.big.*big.jar is a Git LFS pointer"):
+@pytest.mark.parametrize(
+    ("jars", "cause"),
+    [
+        ({}, "imports org.big, which did not come with it"),
+        ({"big.jar": "version https://git-lfs.github.com/spec/v1"}, "big.jar is a Git LFS pointer"),
+    ],
+)
+def test_sources_that_do_not_compile_name_the_library_that_they_lack_and_say_where(contestant, jars, cause):
+    files = {**framework(""), "Teller.java": f"import org.big.Net; {ENTRY}", **jars}
+    with pytest.raises(PackageError, match=f"(?s){cause}.*Teller.java:1: error: package org.big"):
         contestant(zipped(files), "entry.zip")
 
 
