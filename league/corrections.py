@@ -18,6 +18,8 @@ from games.wording import hand_in_words
 from league import results, standings
 from league.models import Event, Fixture
 
+_PLACES_WATCHED = 100
+
 
 def state(match: Match) -> str:
     """Changes whenever the match's facts do."""
@@ -27,13 +29,12 @@ def state(match: Match) -> str:
 
 
 def apply(fixture: Fixture, change: Callable[[], object], *, seen: str | None = None) -> list[str]:
-    """Make a change and say what it did. `seen` is the `state` that was previewed."""
-    with transaction.atomic():
-        with results.changing(fixture) as match:
-            if seen not in (None, state(match)):
-                raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
-            before, ranks, verdict = deriving.sheets(match), _ranks(fixture.event), _verdict(fixture)
-            change()
+    """Make a change, through `results`, and say what it did. `seen` is the `state` that was previewed."""
+    with results.locked(fixture) as match:
+        if seen is not None and seen != state(match):
+            raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
+        before, ranks, verdict = deriving.sheets(match), _ranks(fixture.event), _verdict(fixture)
+        change()
         assert fixture.match is not None
         notes = [note for pair in zip_longest(before, deriving.sheets(fixture.match)) for note in _game(*pair)]
         if (now := _verdict(fixture)) != verdict:
@@ -58,7 +59,7 @@ def preview(fixture: Fixture, change: Callable[[], object]) -> list[str]:
 def _ranks(event: Event) -> dict[str, int | None]:
     if event.format == Event.Format.KNOCKOUT:
         return {}
-    return {row.player.name: row.rank for row in standings.event_table(event)[:200]}
+    return {row.player.name: row.rank for row in standings.event_table(event)[:_PLACES_WATCHED]}
 
 
 def _verdict(fixture: Fixture) -> str:

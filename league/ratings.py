@@ -18,6 +18,8 @@ _MODEL = PlackettLuce(mu=START, sigma=_DEVIATION, beta=_DEVIATION / 2, tau=_DEVI
 _RANKS = {0: (0, 1), 1: (1, 0), None: (0, 0)}
 _MOST_TRAIL_POINTS = 120
 _LEASE = timedelta(minutes=2)
+_BATCH = 25
+"""Ratings stored at a time. Whoever is recording a hand waits for one batch, not for the whole league."""
 
 
 def refresh_stale() -> None:
@@ -31,15 +33,17 @@ def refresh_stale() -> None:
 
 def refresh(league: League) -> None:
     league.refresh_from_db(fields=["revision"])
-    ratings = compute(league)
-    with transaction.atomic():
-        # This takes the league's lock. If anything changed meanwhile, the next sweep rates it again.
-        League.objects.filter(pk=league.pk).update(
-            ratings_stale=~Q(revision=league.revision), ratings_leased_until=None
-        )
-        present = set(league.players.values_list("pk", flat=True))
-        Rating.objects.filter(player__league=league).delete()
-        Rating.objects.bulk_create([rating for rating in ratings if rating.player_id in present], batch_size=500)
+    ratings = {rating.player_id: rating for rating in compute(league)}
+    row = League.objects.filter(pk=league.pk)
+    players = list(league.players.values_list("pk", flat=True))
+    for start in range(0, len(players), _BATCH):
+        with transaction.atomic():
+            row.update(ratings_leased_until=timezone.now() + _LEASE)  # This takes the league's lock.
+            present = list(league.players.filter(pk__in=players[start : start + _BATCH]).values_list("pk", flat=True))
+            Rating.objects.filter(player__in=present).delete()
+            Rating.objects.bulk_create(ratings[player] for player in present if player in ratings)
+    # If anything changed meanwhile, the next sweep rates it again.
+    row.update(ratings_stale=~Q(revision=league.revision), ratings_leased_until=None)
 
 
 def compute(league: League) -> list[Rating]:

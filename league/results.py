@@ -90,14 +90,17 @@ def record_games(fixture: Fixture, games: Sequence[bulk.PlayedGame]) -> None:
 
 
 @contextmanager
-def changing(fixture: Fixture) -> Iterator[Match]:
-    """Lock the league, give the fixture's match as it now is, and afterwards settle what changed.
-
-    `fixture` is brought up to date too. Nest the functions above in it to make several changes as one.
-    """
+def locked(fixture: Fixture) -> Iterator[Match]:
+    """Lock the league and give the fixture's match as it now is, to check it before calling the functions above."""
     with transaction.atomic():
         fixture.league.lock()
-        match = _playable_match(fixture)
+        yield _playable_match(fixture)
+
+
+@contextmanager
+def changing(fixture: Fixture) -> Iterator[Match]:
+    """Give the locked match to be written, then settle what changed and bring `fixture` up to date."""
+    with locked(fixture) as match:
         before = _result(match)
         yield match
         match.refresh_from_db()

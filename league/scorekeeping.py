@@ -59,7 +59,7 @@ def take_hand(
     answer: str = "",
 ) -> Taken:
     """Record a hand, unless it is there already. `position` is the place where its sender expects it to go."""
-    with results.changing(fixture) as match:
+    with results.locked(fixture) as match:
         if receipt := match.receipts.filter(key=key).first():
             return Taken(receipt.position, new=False)
         check_hand(facts, match.rules)
@@ -110,7 +110,7 @@ def _check_is_new(
 
 def undo(fixture: Fixture, hand: int, *, by: Recorder) -> None:
     """Take back the last hand, if that is still the one meant. So a double tap takes back one."""
-    with results.changing(fixture) as match:
+    with results.locked(fixture) as match:
         last = hands_of(match)[-1:]
         if not last or last[0].pk != hand:
             raise ValidationError("That is no longer the last hand. Look at the sheet again.", code="not_last")

@@ -96,7 +96,7 @@ class Matches(Rows):
             account(request)
             raise PermissionDenied("Only its two players and the organisers can score this match.")
         given, by = valid(shapes.NewHandSerializer, request), access.recorder(request, fixture)
-        with results.changing(fixture) as match:
+        with results.locked(fixture) as match:
             if given["position"] > (following := len(scorekeeping.hands_of(match)) + 1):
                 raise ValidationError(f"The next hand's position is {following}.", code="wrong_position")
             taken = scorekeeping.take_hand(

@@ -55,7 +55,7 @@ def _save(line: Line, game: int, by: User) -> bool:
     if not form.is_valid():
         raise ValidationError(problems(form))
     totals = form.cleaned_data["first"], form.cleaned_data["second"]
-    with results.changing(line.fixture) as match:
+    with results.locked(line.fixture) as match:
         if done := match.games.filter(number=game, over=True).first():
             if done.points != totals:
                 raise ValidationError(

@@ -36,6 +36,14 @@ def test_ratings_after_a_correction_equal_those_of_a_league_that_never_had_the_t
     assert rated(league) == rated(twin)
 
 
+def test_every_player_of_a_large_league_is_rated_and_loses_the_rating_with_the_result(league, event):
+    crowd = make_players(league, *(f"Player {number}" for number in range(60)))
+    fixtures = [play(event, home, away) for home, away in zip(crowd[::2], crowd[1::2], strict=True)]
+    assert len(rated(league)) == 60
+    results.void(fixtures[-1], by=None)
+    assert rated(league).keys() == {player.name for player in crowd[:-2]}
+
+
 def test_forfeits_void_matches_and_hidden_events_are_not_rated(league, event, players):
     results.forfeit(make_fixture(event, *players[:2]), 0, by=None)
     results.void(play(event, *players[:2]), by=None)
