@@ -22,6 +22,8 @@ class Command(BaseCommand):
         usual = settings.UPCARD_MATCH_PROCESSES if queue == "matches" else settings.UPCARD_CHORE_PROCESSES
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.simplefilter("ignore", SecurityWarning)  # About root, which `upcard doctor` reports.
+        if queue == "matches":
+            os.nice(5)  # On a machine that also serves pages, people come before bots.
         connections.close_all()
         app.start(
             [
