@@ -2,12 +2,14 @@
 
 Once it is settled which sets are melded, the suits are independent and one table gives the best runs
 in each. A hand has at most three ranks that can be sets, so every search here tries them all.
+Usually no run wants a card of those ranks, and then the sets are simply melded.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import xor
 
 from games.gin.cards import DECK, Card, cards_in
 
@@ -31,9 +33,8 @@ def _points_table() -> list[int]:
 
 # Each table is indexed by the 13 bits of one suit.
 _POINTS = _points_table()
-_OUTSIDE_RUNS = [
-    suit & ~((starts := suit & suit >> 1 & suit >> 2) | starts << 1 | starts << 2) for suit in range(SUIT + 1)
-]
+_IN_RUNS = [(starts := suit & suit >> 1 & suit >> 2) | starts << 1 | starts << 2 for suit in range(SUIT + 1)]
+_OUTSIDE_RUNS: list[int] = list(map(xor, range(SUIT + 1), _IN_RUNS))
 _DEADWOOD = [_POINTS[loose] for loose in _OUTSIDE_RUNS]
 _HIGHEST_VALUE = [0] + [card.value for card in DECK[:13] for _ in range(card.bit)]
 _CARDS_WORTH = [sum(card.bit for card in DECK if card.value == value) for value in range(11)]
@@ -65,6 +66,9 @@ def least_deadwood(hand: int) -> int:
     sets = s & c & (d | h) | d & h & (s | c)
     if not sets:
         return _DEADWOOD[s] + _DEADWOOD[c] + _DEADWOOD[d] + _DEADWOOD[h]
+    if not sets & (_IN_RUNS[s] | _IN_RUNS[c] | _IN_RUNS[d] | _IN_RUNS[h]):
+        left = SUIT ^ sets
+        return _DEADWOOD[s & left] + _DEADWOOD[c & left] + _DEADWOOD[d & left] + _DEADWOOD[h & left]
     least = 999
     for left_s, left_c, left_d, left_h in _set_choices(sets, s & c & d & h):
         deadwood = _DEADWOOD[s & left_s] + _DEADWOOD[c & left_c] + _DEADWOOD[d & left_d] + _DEADWOOD[h & left_h]
@@ -81,6 +85,9 @@ def best_discards(hand: int, keep: int = 0) -> tuple[int, int]:
     """
     s, c, d, h = hand & SUIT, hand >> 13 & SUIT, hand >> 26 & SUIT, hand >> 39
     sets = s & c & (d | h) | d & h & (s | c)
+    if sets and not sets & (_IN_RUNS[s] | _IN_RUNS[c] | _IN_RUNS[d] | _IN_RUNS[h]):
+        left, sets = SUIT ^ sets, 0
+        s, c, d, h = s & left, c & left, d & left, h & left
     least, discards = 999, 0
     for left_s, left_c, left_d, left_h in _set_choices(sets, s & c & d & h) if sets else _NO_SETS:
         loose_s, loose_c = _OUTSIDE_RUNS[s & left_s], _OUTSIDE_RUNS[c & left_c]
@@ -117,7 +124,7 @@ def can_meld(card: Card, hand: int) -> bool:
     rank = card.rank - 1
     if (hand & ACES << rank).bit_count() >= 3:
         return True
-    return not _OUTSIDE_RUNS[hand >> card.index - rank & SUIT] >> rank & 1
+    return _IN_RUNS[hand >> card.index - rank & SUIT] >> rank & 1 == 1
 
 
 def is_set(meld: int) -> bool:
@@ -146,7 +153,7 @@ def best_arrangements(hand: int) -> list[tuple[int, ...]]:
 
 def _runs(suits: tuple[int, ...]) -> Iterator[int]:
     for shift, suit in zip((0, 13, 26, 39), suits, strict=True):
-        melded = suit ^ _OUTSIDE_RUNS[suit]
+        melded = _IN_RUNS[suit]
         while melded:
             # Adding the lowest bit carries through the lowest run, and so clears it.
             rest = melded & melded + (melded & -melded)
