@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from games import deriving, writing
@@ -64,16 +65,21 @@ def _store(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:
             played.game.match_id = match.pk
     every = [played for _, games in matches for played in games]
     Game.objects.bulk_create([played.game for played in every], batch_size=_BATCH)
-    Hand.objects.bulk_create(
-        (
-            Hand(
-                game_id=played.game.pk,
-                number=index + 1,
-                moves=played.moves[index] if played.moves else None,
-                **Hand.fields_for(facts),
-            )
-            for played in every
-            for index, facts in enumerate(played.hands)
-        ),
-        batch_size=_BATCH,
+    _insert_hands(
+        (played.game.pk, index + 1, played.moves[index] if played.moves else None, *Hand.fields_for(facts).values())
+        for played in every
+        for index, facts in enumerate(played.hands)
     )
+
+
+def _insert_hands(rows: Iterable[tuple[Any, ...]]) -> None:
+    """`bulk_create` takes several times as long, and a league's other writers wait for as long as this takes."""
+    columns = ["game_id", "number", "moves", *Hand.fields_for(HandFacts())]
+    table = f"{Hand._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
