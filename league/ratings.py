@@ -1,5 +1,6 @@
 """Players' ratings. They are only ever worked out from scratch, so no correction can leave a trace."""
 
+import time
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 
@@ -42,6 +43,7 @@ def refresh(league: League) -> None:
             present = list(league.players.filter(pk__in=players[start : start + _BATCH]).values_list("pk", flat=True))
             Rating.objects.filter(player__in=present).delete()
             Rating.objects.bulk_create(ratings[player] for player in present if player in ratings)
+        time.sleep(0.01)  # SQLite's writers do not queue, but try again. This gives them a gap to find.
     # If anything changed meanwhile, the next sweep rates it again.
     row.update(ratings_stale=~Q(revision=league.revision), ratings_leased_until=None)
 

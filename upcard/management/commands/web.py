@@ -1,3 +1,4 @@
+import gc
 from typing import Any
 
 from django.conf import settings
@@ -33,7 +34,9 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
     def load(self) -> object:
         # Importing the views before the fork spares each process a slow first request.
         get_resolver().url_patterns  # noqa: B018
-        return get_wsgi_application()
+        application = get_wsgi_application()
+        gc.freeze()  # Or now and then a request waits 60 ms while the collector walks all that was imported.
+        return application
 
 
 class Command(BaseCommand):

@@ -1,3 +1,4 @@
+import gc
 import os
 import warnings
 from typing import Any
@@ -25,6 +26,7 @@ class Command(BaseCommand):
         if queue == "matches":
             os.nice(5)  # On a machine that also serves pages, people come before bots.
         connections.close_all()
+        gc.freeze()
         app.start(
             [
                 "--quiet",
