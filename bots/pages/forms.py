@@ -97,7 +97,7 @@ class ContestForm(SettingsForm):
 class NewContestForm(ContestForm):
     name = forms.CharField(label="The contest's name", max_length=80)
     preset = forms.ChoiceField(label="Rules", choices=list(PRESET_CHOICES.items()), initial="eaai")
-    public = forms.BooleanField(label="Anyone may see the standings", required=False, initial=True)
+    public = forms.BooleanField(label="Anyone may see the standings", label_suffix="", required=False, initial=True)
     field_order = ["name", "preset", "public"]
 
 
@@ -118,7 +118,7 @@ class PlanForm(forms.Form):
     size = forms.RegexField(
         r"^(round_robin|swiss|knockout|ladder) [0-9]{1,4}$", error_messages={"required": "Choose a size."}
     )
-    hidden = forms.BooleanField(label="Hide it until I reveal it", required=False)
+    hidden = forms.BooleanField(label="Hide it until I reveal it", label_suffix="", required=False)
 
     def __init__(self, *args: Any, house: QuerySet[Bot], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -56,7 +56,7 @@ class HandForm(forms.Form):
         self.fields |= {
             "winner": seat_field("Or, with no deadwoods: who scored", names),
             "points": count_field("Their points", MAX_HAND_POINTS),
-            "cancelled": forms.BooleanField(label="Or the hand was cancelled", required=False),
+            "cancelled": forms.BooleanField(label="Or the hand was cancelled", label_suffix="", required=False),
         }
 
     def clean(self) -> None:
