@@ -32,6 +32,7 @@ if UPCARD_TRUST_BOTS and UPCARD_URL:
 SECRET_KEY = env.text("UPCARD_SECRET_KEY") or datafolder.secret_key(UPCARD_DATA)
 DEBUG = env.flag("UPCARD_DEBUG")
 TIME_ZONE = env.time_zone("UPCARD_TIME_ZONE")
+USE_I18N = False  # The site is in English, and every number and link on a page would look up the language.
 
 INSTALLED_APPS = [
     "upcard",
