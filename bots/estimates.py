@@ -1,6 +1,5 @@
 """How long an event of bots will take: from the bots' trials at first, then from its own blocks."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
@@ -9,7 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from bots.entering import Lineup
-from bots.models import Block, Bot, Duel, Queue, Worker
+from bots.models import Block, Duel, Queue, Worker
 from league import rounds
 from league.formats.knockout import round_count
 from league.models import Event, League
@@ -48,20 +47,19 @@ class Field:
         versions = list(lineup.versions.values())
         self.count = len({*lineup.versions, *lineup.awaited})
         self.unchecked = len(lineup.awaited)
-        self._uploads = sum(not version.bot.house for version in versions)
         self._a_game = fmean([version.seconds_a_game or 0 for version in versions] or [0])
         self._a_start = fmean([START_SECONDS.get(version.runtime, USUAL_START_SECONDS) for version in versions] or [0])
 
     def seconds_a_match(self, games: int) -> float:
         return games * (2 * self._a_game + REFEREE_SECONDS_A_GAME) + 4 * self._a_start * -(-games // 100)
 
-    def sizes(self, yardsticks: Sequence[Bot] = ()) -> list[Size]:
+    def sizes(self) -> list[Size]:
         found, cores = [], Worker.objects.slots(Queue.Name.MATCHES)
         for format, lengths in SIZES.items():
             if format in rounds.LEGS and self.count > rounds.MAX_ROUND_ROBIN:
                 continue
             for games in lengths:
-                matches = matches_in(format, self.count) + self._uploads * len(yardsticks)
+                matches = matches_in(format, self.count)
                 seconds = matches * self.seconds_a_match(games) / min(cores, max(self.count // 2, 1))
                 found.append(Size(format, games, matches * games, timedelta(seconds=seconds)))
         return found

@@ -32,7 +32,3 @@ def next_round(advancing: Sequence[int | None]) -> list[Slot]:
 def advances(table: Pairing, winner: int | None, seeds: Sequence[int]) -> int:
     """The one player who goes on from a finished table: its winner or, after a draw, the higher seed."""
     return min(table.players, key=seeds.index) if winner is None else winner
-
-
-def round_name(slots: int) -> str:
-    return {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}.get(slots, f"Round of {2 * slots}")
