@@ -26,6 +26,10 @@ class User(auth.AbstractUser):
             )
         ]
 
+    def lock(self) -> None:
+        """Keep their other requests waiting until this transaction ends, so that a quota is counted truly."""
+        User.objects.filter(pk=self.pk).update(is_active=models.F("is_active"))
+
 
 class Token(models.Model):
     """A personal key to the API. Only its hash is kept, and deleting the row revokes it."""

@@ -88,7 +88,7 @@ def _ask(user: User, mine: Version, other: Version, rules: Rules | str, games: i
     if "eaai" in (mine.runtime, other.runtime):
         rules = "eaai"
     rules = PRESETS[rules] if isinstance(rules, str) else rules
-    User.objects.filter(pk=user.pk).update(is_active=F("is_active"))  # One at a time, for the quota's sake.
+    user.lock()
     playing = list(user.challenges.in_play().select_related("match"))
     for duel in playing:
         if (duel.versions, duel.kind, duel.match.rules, duel.match.length_count) == ((mine, other), kind, rules, games):

@@ -36,7 +36,7 @@ def tend(event: Event) -> None:
         field = _field(event)
         ranking = Ranking([version.pk for version in field.values()], _records(event))
         _store(event, field, ranking)
-        if not (event.finished or Run.objects.get(event=event).paused):
+        if not (event.finished or Run.is_paused(event)):
             _queue(event, field, ranking)
         Run.objects.filter(event=event).update(fitted=_digest(event))
 
@@ -51,7 +51,7 @@ def _field(event: Event) -> dict[int, Version]:
 
 def _digest(event: Event) -> str:
     played = event.duels.counted().aggregate(Count("pk"), Sum("match__game_count"))
-    paused = Run.objects.filter(event=event, paused=True).exists()
+    paused = Run.is_paused(event)
     state = (played, paused, sorted(version.pk for version in _field(event).values()))
     return hashlib.sha256(repr(state).encode()).hexdigest()
 

@@ -51,7 +51,7 @@ def unseated() -> FixtureQuerySet:
 
 def tend(event: Event) -> None:
     """Open the next round if the last is over, and fix the versions of whatever has been opened."""
-    if not event.fixtures.in_play().exists() and not Run.objects.filter(event=event, paused=True).exists():
+    if not event.fixtures.in_play().exists() and not Run.is_paused(event):
         events.advance(event)
     waiting = unseated().filter(event=event)
     if waiting.exists() and not Lineup(event.league).awaited & set(rounds.field(event)):

@@ -5,7 +5,7 @@ import re
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Sum
+from django.db.models import Sum
 from django.db.models.functions import Length
 
 from accounts.limits import Limit
@@ -50,7 +50,7 @@ def submit_bot(
         if league:
             league.lock()
             entering.check_runtime(league, package.runtime)
-        User.objects.filter(pk=user.pk).update(is_active=F("is_active"))  # One upload at a time from each author.
+        user.lock()
         version = _add_version(user, _own_bot(user, name), upload, package, league)
         if league:
             entering.enter(version.bot, league)

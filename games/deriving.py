@@ -88,6 +88,11 @@ class GameSheet:
     #: False when a correction has decided the match before this game.
     counts: bool
 
+    @property
+    def hands(self) -> list[Hand]:
+        """All that are on record, in order, whether they count or not."""
+        return [*(hand for hand, _ in self.rows), *self.stranded]
+
 
 def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSheet]:
     """The match's games, or those numbered `first` to `last`, in two queries."""

@@ -34,6 +34,10 @@ class Run(models.Model):
     def __str__(self) -> str:
         return str(self.event)
 
+    @classmethod
+    def is_paused(cls, event: Event) -> bool:
+        return cls.objects.filter(event=event, paused=True).exists()
+
 
 class Rung(models.Model):
     """One row of a ladder's table: a cache of the ranking, which `bots.ladder` keeps."""

@@ -36,7 +36,7 @@ def of_event(event: Event) -> dict[str, Any]:
     waiting = live and Block.objects.wanted().filter(duel__event=event).exists()
     return {
         "started": started,
-        "paused": Run.objects.filter(event=event, paused=True).exists(),
+        "paused": Run.is_paused(event),
         "progress": estimates.progress(event) if live and event.has_rounds else None,
         "no_worker": waiting and not Worker.objects.present().serving("matches").exists(),
     }

@@ -58,7 +58,7 @@ class FixtureAdmin(WritingAdmin[Fixture]):
         lines = [
             (reverse("admin:games_hand_change", args=[hand.pk]), sheet.game.number, hand.number, words)
             for sheet in deriving.sheets(fixture.match)
-            for hand in [*(hand for hand, _ in sheet.rows), *sheet.stranded]
+            for hand in sheet.hands
             for words in [hand_in_words(hand.facts, fixture.match.rules, fixture.players)]
         ]
         return format_html_join("", '<div><a href="{}">Game {}, hand {}</a>: {}</div>', lines) or "None yet"

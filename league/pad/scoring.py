@@ -68,7 +68,7 @@ def _context(request: HttpRequest, fixture: Fixture) -> dict[str, Any]:
     match, me = fixture.match, access.seated_player(request, fixture)
     assert match is not None
     sheets = deriving.sheets(match)
-    hands = [hand for sheet in sheets for hand in [*(row[0] for row in sheet.rows), *sheet.stranded]]
+    hands = [hand for sheet in sheets for hand in sheet.hands]
     seat = fixture.seat_of(me) if me else None
     return {
         **board(match, sheets, fixture.players, len(hands)),
