@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.site import CHECKOUT, environment, open_url
 
-PACKAGES = ["upcard", "sheets", "bots", "league", "games", "accounts", "wakeups"]
+PACKAGES = ["upcard", "sheets", "cardroom", "bots", "league", "games", "accounts", "wakeups"]
 ASSETS = ["templates", "static"]
 
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import NormalDist, pvariance
 
-from bots.arena.blocks import play_block
-from bots.arena.players import Contestant
-from bots.arena.ranking import Ranking
-from bots.arena.referee import Terms
-from bots.arena.seeds import Seed
-from bots.arena.statistics import Leg, SequentialTest, Tally, Verdict
-from games.gin.rules import PRESETS
+from upcard_kit.arena.blocks import play_block
+from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.ranking import Ranking
+from upcard_kit.arena.referee import Terms
+from upcard_kit.arena.seeds import Seed
+from upcard_kit.arena.statistics import Leg, SequentialTest, Tally, Verdict
+from upcard_kit.gin.rules import PRESETS
 
 BLOCK_PAIRS = 50
 

@@ -13,15 +13,15 @@ from typing import Any
 
 from benchmarks import peer
 from benchmarks.rows import Row
-from bots.arena import blocks
-from bots.arena.installing import install
-from bots.arena.packaging.packages import build, read_path
-from bots.arena.players import Contestant
-from bots.arena.referee import Terms
-from bots.arena.seeds import Seed
-from bots.house import simple
-from games.gin.melds import best_discards, least_deadwood
-from games.gin.rules import Rules
+from upcard_kit.arena import blocks
+from upcard_kit.arena.installing import install
+from upcard_kit.arena.packaging.packages import build, read_path
+from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.referee import Terms
+from upcard_kit.arena.seeds import Seed
+from upcard_kit.gin.melds import best_discards, least_deadwood
+from upcard_kit.gin.rules import Rules
+from upcard_kit.house import simple
 
 TURNS = 7
 luck = random.Random(1)

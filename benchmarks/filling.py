@@ -9,17 +9,18 @@ from django.db import connection, transaction
 
 from accounts import tokens
 from accounts.models import User
-from bots import tournaments
-from bots.house import simple
+from bots.competitions import tournaments
 from games import bulk
-from games.gin.scoring import HandFacts
 from games.lengths import Length
 from games.models import Game
 from games.writing import new_match
-from league import clubs, events, ratings
+from league import clubs, events
 from league.models import Entry, Fixture, League, Round
-from league.settling import settle
+from league.standings import ratings
+from league.standings.settling import settle
 from tests.bots.leagues import bot_league, ready
+from upcard_kit.gin.scoring import HandFacts
+from upcard_kit.house import simple
 
 EVENTS, ROUNDS = 10, 20
 luck = random.Random(1)

@@ -12,10 +12,10 @@ from statistics import median
 
 from benchmarks.pages import p95
 from benchmarks.rows import Row
-from bots.house import simple
 from drills.rig import Rig
-from tests.bots.sources import source
+from tests.kit.sources import source
 from tests.support.site import upcard, wait_until
+from upcard_kit.house import simple
 
 BOTS, SPECTATORS, POLL_SECONDS = 8, 200, 3
 

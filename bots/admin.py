@@ -5,11 +5,12 @@ from django.contrib import admin
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from bots import duelling, entering, retiring
+from bots import retiring
+from bots.competitions import duelling, entering
 from bots.models import Block, Bot, Duel, Entrant, Validation, Version, Worker
 from league.admin.writing import WritingAdmin, for_each
 from league.models import League
-from league.pages.forms import signed_in
+from league.pages.requests import signed_in
 
 
 class ReadingAdmin(admin.ModelAdmin[Any]):

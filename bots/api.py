@@ -17,17 +17,18 @@ from rest_framework.response import Response
 from accounts.addresses import public_url
 from accounts.api.guards import account, valid
 from accounts.api.lists import ID, IdFilter
-from bots import access, duelling, entering, tasks, uploading
-from bots.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
-from bots.arena.transcripts import hand_line
+from bots import access, tasks, uploading
+from bots.competitions import duelling, entering
 from bots.models import Bot, Duel, Rung, Version
 from bots.pages.uploads import read
-from games.gin.packing import replay
-from games.gin.rules import PRESETS
 from games.models import Hand
 from league import access as league_access
 from league.api.leagues import Rows, creates
 from league.api.serializers import Visible
+from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
+from upcard_kit.arena.transcripts import hand_line
+from upcard_kit.gin.packing import replay
+from upcard_kit.gin.rules import PRESETS
 from wakeups.sending import wake
 
 

@@ -6,7 +6,8 @@ class BotsConfig(AppConfig):
 
     def ready(self) -> None:
         from accounts import deletion, invitations
-        from bots import contests, retiring
+        from bots import retiring
+        from bots.competitions import contests
 
         deletion.before_deleting(retiring.forget_author)
         invitations.also_accept(contests.is_code)

@@ -6,11 +6,11 @@ from datetime import datetime
 
 from django.db import transaction
 
-from bots.arena import transcripts
-from bots.arena.referee import Forfeit, GameRecord
-from bots.arena.seeds import Seed
 from bots.models import Duel
 from games.models import Game, Hand
+from upcard_kit.arena import transcripts
+from upcard_kit.arena.referee import Forfeit, GameRecord
+from upcard_kit.arena.seeds import Seed
 
 _GAMES_AT_ONCE = 100
 

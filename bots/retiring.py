@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from accounts.models import User
-from bots import duelling
+from bots.competitions import duelling
 from bots.models import Bot, BotFile, Duel, Fault, Log, Validation, Version
 from league import members
 from league.models import Player

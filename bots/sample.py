@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from bots import entering, tournaments
+from bots.competitions import entering, tournaments
 from league import clubs
 from league.models import Event, League
 

@@ -10,15 +10,16 @@ from django.db.models.functions import Length
 
 from accounts.limits import Limit
 from accounts.models import User
-from bots import entering, tasks
-from bots.arena.limits import MB
-from bots.arena.packaging import packages
-from bots.arena.packaging.packages import Package, Upload
-from bots.arena.runtimes import RUNTIMES
+from bots import tasks
+from bots.competitions import entering
 from bots.models import Bot, BotFile, Validation, Version, Worker
-from bots.work.leases import turn_behind
+from bots.models.jobs import turn_behind
 from league.checking import tidy
 from league.models import League
+from upcard_kit.arena.limits import MB
+from upcard_kit.arena.packaging import packages
+from upcard_kit.arena.packaging.packages import Package, Upload
+from upcard_kit.arena.runtimes import RUNTIMES
 from wakeups.sending import wake
 
 UPLOADS = Limit("uploads from you", 120, 3600)

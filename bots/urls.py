@@ -1,7 +1,6 @@
 from django.urls import include, path
 
 from bots.pages import bots, contests, duels, uploads
-from bots.table import playing, replay
 
 pages = [
     path("bots/", bots.mine, name="mine"),
@@ -28,10 +27,4 @@ pages = [
     path("events/<int:pk>/bots/", duels.event_panel, name="event_panel"),
 ]
 
-table = [
-    path("play/", playing.start, name="start"),
-    path("play/table/", playing.play, name="play"),
-    path("duels/<int:pk>/<int:game>/<int:number>/", replay.replay, name="replay"),
-]
-
-urlpatterns = [path("", include((pages, "bots"))), path("", include((table, "table")))]
+urlpatterns = [path("", include((pages, "bots")))]

@@ -5,13 +5,15 @@ from django.db.models import Count
 
 from accounts import tokens
 from accounts.models import User
-from bots import contests, tournaments
+from bots.competitions import contests, tournaments
 from bots.models import Block, Fault, Run
 from games.models import Game, Hand
-from league import clubs, entries, events, pairings, standings
+from league import clubs, events
+from league.draw import by_hand, entries
 from league.models import Event
+from league.standings import tables
 from tests.bots.leagues import bot_league, ready
-from tests.bots.sources import source
+from tests.kit.sources import source
 
 
 def prepare():
@@ -28,14 +30,14 @@ def prepare():
     entries.seed(cup, list(arena.players.all()))
     tournaments.start(cup)
     club = clubs.create_league("Club", roster=["Ann", "Bob"], house_rules={"target": 10_000})
-    match = pairings.add_match(events.create_event(club, "Night", format="open"), *club.players.all()).match
+    match = by_hand.add_match(events.create_event(club, "Night", format="open"), *club.players.all()).match
     return {"cup": cup.pk, "match": match.pk, "token": tokens.issue(user, "drills")}
 
 
 def outcome(cup, match):
     event, blocks = Event.objects.get(pk=cup), Block.objects.filter(duel__event=cup)
     return {
-        "standings": [(row.player.name, *row.record) for row in standings.event_table(event)],
+        "standings": [(row.player.name, *row.record) for row in tables.event_table(event)],
         "games a match": list(
             Game.objects.filter(match__fixture__event=cup)
             .values_list("match")

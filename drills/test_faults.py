@@ -12,7 +12,7 @@ import redis
 
 from drills.conftest import LEASE_SECONDS
 from drills.rig import SIZES
-from tests.bots.sources import source
+from tests.kit.sources import source
 from tests.support.site import CHECKOUT, UPCARD, open_url, upcard, wait_until
 
 pytestmark = pytest.mark.needs("sandbox")

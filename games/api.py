@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.api.guards import valid
-from games.gin.judging import REFUSALS, judge
-from games.gin.rules import PRESETS
+from upcard_kit.gin.judging import REFUSALS, judge
+from upcard_kit.gin.rules import PRESETS
 
 
 class QuestionSerializer(serializers.Serializer[Any]):

@@ -8,8 +8,8 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from games import deriving, writing
-from games.gin.scoring import HandFacts
 from games.models import Game, Hand, Match
+from upcard_kit.gin.scoring import HandFacts
 
 _BATCH = 2000
 

@@ -1,13 +1,13 @@
-"""From stored facts to scores. Nothing here decides anything: it asks `games.gin` and keeps the sums."""
+"""From stored facts to scores. Nothing here decides anything: it asks `upcard_kit.gin` and keeps the sums."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from games.gin.scoring import GameScore, HandFacts, Line, Outcome, score_game
 from games.lengths import match_winner
 from games.models import MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, Game, Hand, Match
+from upcard_kit.gin.scoring import GameScore, HandFacts, Line, Outcome, score_game
 
 _ADDED_UP = [name for name in SUMMARY_FIELDS if name not in ("over", "winner")]
 

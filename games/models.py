@@ -6,10 +6,10 @@ from django.db import models
 from django.db.models import Q
 from simple_history.models import HistoricalRecords
 
-from games.gin.cards import Card
-from games.gin.rules import Rules
-from games.gin.scoring import HandFacts
 from games.lengths import MAX_LENGTH, Length, LengthKind
+from upcard_kit.gin.cards import Card
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import HandFacts
 
 SEATS = [(0, "first player"), (1, "second player")]
 

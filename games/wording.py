@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from games.gin.rules import Rules
-from games.gin.scoring import HandFacts, Outcome, score_hand
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import HandFacts, Outcome, score_hand
 
 
 def rules_in_words(rules: Rules) -> dict[str, list[str]]:

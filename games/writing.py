@@ -1,6 +1,6 @@
 """Every change to one match. Each function checks its facts, stores them and derives the summaries again.
 
-The caller holds the transaction and the lock: for a match in a league that is `league.results`.
+The caller holds the transaction and the lock: for a match in a league that is `league.scoring.results`.
 """
 
 from django.core.exceptions import ValidationError
@@ -8,11 +8,11 @@ from django.db.models import Max
 from django.utils import timezone
 
 from games import deriving
-from games.gin.rules import Rules
-from games.gin.scoring import HandFacts, ImpossibleHand, score_hand
 from games.history import Recorder, remove, store
 from games.lengths import Length
 from games.models import Game, Hand, Match
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_hand
 
 MAX_HANDS_IN_GAME = 1000
 MAX_TOTAL = 100_000

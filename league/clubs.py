@@ -11,10 +11,11 @@ from django.utils.text import slugify
 
 from accounts.models import User
 from games.bulk import erase, erase_rows
-from games.gin.rules import PRESETS, Rules, RulesError
-from league import events, members, tables
+from league import events, members
 from league.checking import check_length, save_checked
+from league.draw import seating
 from league.models import Entry, Event, Fixture, League, Player, Season
+from upcard_kit.gin.rules import PRESETS, Rules, RulesError
 
 LEAGUE_SETTINGS = ("name", "description", "public", "preset", "house_rules", *events.INHERITED)
 SEASON_SETTINGS = ("name", "method", "best_events", "minimum_matches")
@@ -51,10 +52,10 @@ def change_league(league: League, **changes: Any) -> None:
     check_length(league, league)
     for event in Event.objects.filter(season__league=league, finished=False):
         following = {name for name, value in defaults.items() if getattr(event, name) == value}
-        if not following >= set(events.LENGTH) or event.fixtures.filter(tables.BEGUN).exists():
+        if not following >= set(events.LENGTH) or event.fixtures.filter(seating.BEGUN).exists():
             following -= set(events.LENGTH)
         events.change_event(event, **{name: getattr(league, name) for name in following})
-        tables.renew_unplayed(event)
+        seating.renew_unplayed(event)
 
 
 def differences(preset: str, rules: Rules) -> dict[str, Any]:
@@ -128,7 +129,7 @@ def delete_league(league: League) -> None:
     event_ids = list(Event.objects.filter(season__league=league).values_list("pk", flat=True))
     match_ids = list(Fixture.objects.filter(event__in=event_ids).exclude(match=None).values_list("match", flat=True))
     league.delete()
-    tables.release(match_ids)
+    seating.release(match_ids)
     erase(match_ids)
     erase_rows(Fixture.history.filter(event_id__in=event_ids))
     erase_rows(Entry.history.filter(event_id__in=event_ids))

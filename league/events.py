@@ -7,10 +7,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from games.history import Recorder
-from league import results, rounds, tables
 from league.checking import check_length, lock_event, save_checked
+from league.draw import rounds, seating
 from league.models import Event, League, Round, Season
-from league.settling import settle
+from league.scoring import results
+from league.standings.settling import settle
 
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "tiebreaks")
@@ -49,7 +50,7 @@ def change_event(event: Event, **changes: Any) -> None:
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
         rounds.drop_scheduled(event)
     if event.length != old_length:
-        tables.renew_unplayed(event)
+        seating.renew_unplayed(event)
     if changes.keys() & {"date", "hidden"}:
         settle(event, [])
 
@@ -77,7 +78,7 @@ def call_time(event: Event, *, by: Recorder = None) -> None:
     """End every match in play as it stands."""
     lock_event(event)
     for fixture in event.fixtures.in_play().for_display():
-        end = results.stop_match if tables.has_result(fixture) else results.void
+        end = results.stop_match if seating.has_result(fixture) else results.void
         end(fixture, by=by)
 
 
@@ -103,10 +104,10 @@ def advance(event: Event) -> Round | None:
 @transaction.atomic
 def delete_event(event: Event) -> None:
     lock_event(event)
-    if played := event.fixtures.filter(tables.BEGUN).count():
+    if played := event.fixtures.filter(seating.BEGUN).count():
         raise ValidationError(
             f"{event} has scores in {played} of its matches, so it cannot be deleted. "
             "Void them first, or leave the event out of the season's table."
         )
-    tables.clear(event.fixtures.all())
+    seating.clear(event.fixtures.all())
     event.delete()

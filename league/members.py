@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import User
-from league import entries
 from league.checking import save_checked, tidy
+from league.draw import entries
 from league.models import Event, Fixture, League, Player
 
 PLAYER_SETTINGS = ("name", "guest", "active", "user")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from league import rounds, tables
+from league.draw import rounds, seating
 from league.models import Event, Fixture, Player, PlayerLink
-from league.settling import settle
+from league.standings.settling import settle
 
 
 @transaction.atomic
@@ -16,10 +16,10 @@ def merge_players(keep: Player, duplicate: Player) -> None:
     keep.league.lock()
     dropped = check(keep, duplicate)
     events = list(Event.objects.filter(entries__player=duplicate).select_related("season__league"))
-    tables.clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in dropped]))
+    seating.clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in dropped]))
     for event in events:
         _merge_entry(event, keep, duplicate)
-        tables.clear(event.fixtures.of(duplicate).exclude(pk__in=event.fixtures.released()))
+        seating.clear(event.fixtures.of(duplicate).exclude(pk__in=event.fixtures.released()))
     for fixture in Fixture.objects.of(duplicate):
         for seat in ("home_id", "away_id", "disputed_by_id"):
             if getattr(fixture, seat) == duplicate.pk:
@@ -62,7 +62,7 @@ def _impossible_seats(keep: Player, duplicate: Player) -> Iterator[Fixture]:
     """One person cannot play themself, or sit at two tables in a round."""
     kept = {f.round_id: f for f in Fixture.objects.of(keep).released().exclude(round=None).for_display()}
     for fixture in Fixture.objects.of(duplicate).released().for_display():
-        if keep.pk in tables.pairing(fixture):
+        if keep.pk in seating.pairing(fixture):
             clash = [fixture]
             cause = f"{keep} and {duplicate} played each other in {fixture.event}"
         elif fixture.round_id in kept:
@@ -70,7 +70,7 @@ def _impossible_seats(keep: Player, duplicate: Player) -> Iterator[Fixture]:
             cause = f"{keep} and {duplicate} both played in {str(fixture.round).lower()} of {fixture.event}"
         else:
             continue
-        unplayed = [seat for seat in clash if not tables.has_result(seat)]
+        unplayed = [seat for seat in clash if not seating.has_result(seat)]
         if not unplayed:
             raise ValidationError(f"{cause}. If they are one person, void the match that is wrong first.")
         yield min(unplayed, key=lambda seat: seat.away_id is not None)

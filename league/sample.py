@@ -8,10 +8,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.bulk import PlayedGame
-from games.gin.scoring import HandFacts, score_game
 from games.models import Game, Hand, Match
-from league import clubs, entries, events, members, playoffs, ratings, results, rounds
+from league import clubs, events, members
+from league.draw import entries, playoffs, rounds
 from league.models import Event, Fixture, League, Round
+from league.scoring import results
+from league.standings import ratings
+from upcard_kit.gin.scoring import HandFacts, score_game
 
 #: Strongest first.
 NAMES = ["Ann", "Hal", "Cy", "Flo", "Bob", "Jo", "Di", "Lena", "Gus", "Kit", "Ed", "Ida"]

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from league import ratings
+from league.standings import ratings
 
 
 @shared_task

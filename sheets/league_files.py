@@ -12,12 +12,13 @@ from django.db.models import BigIntegerField, CharField, Model, Q, QuerySet, Val
 from django.db.models.functions import Cast, Coalesce
 
 from accounts.models import User
-from bots import entering
+from bots.competitions import entering
 from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
 from games import deriving
 from games.models import Game, Hand, Match
-from league import clubs, events, settling
+from league import clubs, events
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.standings import settling
 from sheets import archives
 from sheets.archives import Row
 

@@ -15,17 +15,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from bots.house.patient import Patient
-from bots.house.shark import Shark
-from bots.house.shark.judgement import DRAW, KNOCK, PLAY_ON, WEIGHTS, Judgement
-from bots.house.shark.prospects import FEATURES, Prospects
-from bots.house.shark.reading import CLUES, Floats, read
-from bots.house.simple import Simple
-from bots.kit import DECK, Bot, Card, Hand, Move, View, create, deadwood
-from bots.kit.bot import choose_move
-from games.gin.deal import DEALS, Deal
-from games.gin.melds import can_meld
-from games.gin.rules import PRESETS
+from upcard_kit import DECK, Bot, Card, Hand, Move, View, create, deadwood
+from upcard_kit.bot import choose_move
+from upcard_kit.gin.deal import DEALS, Deal
+from upcard_kit.gin.melds import can_meld
+from upcard_kit.gin.rules import PRESETS
+from upcard_kit.house.patient import Patient
+from upcard_kit.house.shark import Shark
+from upcard_kit.house.shark.judgement import DRAW, KNOCK, PLAY_ON, WEIGHTS, Judgement
+from upcard_kit.house.shark.prospects import FEATURES, Prospects
+from upcard_kit.house.shark.reading import CLUES, Floats, read
+from upcard_kit.house.simple import Simple
 
 HANDS_A_ROUND = 1500
 ROUNDS_KEPT = 60

@@ -9,7 +9,7 @@ from csp.constants import NONE, SELF
 
 from upcard import datafolder
 from upcard import environment as env
-from upcard.cores import cores
+from upcard_kit.arena.cores import cores
 
 django_stubs_ext.monkeypatch()
 
@@ -37,6 +37,7 @@ USE_I18N = False  # The site is in English, and every number and link on a page 
 INSTALLED_APPS = [
     "upcard",
     "sheets",
+    "cardroom",
     "bots",
     "league",
     "games",

@@ -12,6 +12,7 @@ urlpatterns = [
     path("api/", include("upcard.api")),
     path("", include("league.urls")),
     path("", include("bots.urls")),
+    path("", include("cardroom.urls")),
     path("", include("sheets.urls")),
 ]
 

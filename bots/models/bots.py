@@ -5,8 +5,8 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
-from bots.arena.runtimes import RUNTIMES
 from league.models import Player
+from upcard_kit.arena.runtimes import RUNTIMES
 
 HOUSE = "house"
 """The runtime of the bots that ship with Upcard. Every worker has it, with or without a sandbox."""

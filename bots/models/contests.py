@@ -8,8 +8,8 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.invitations import new_code
-from bots.arena.limits import Limits
 from league.models import League
+from upcard_kit.arena.limits import Limits
 
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:

@@ -6,12 +6,12 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from bots.arena.limits import Limits
-from bots.arena.seeds import Seed
-from bots.arena.statistics import Tally
 from bots.models.bots import Bot, Version
 from games.models import SEATS, Match
 from league.models import Event
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.seeds import Seed
+from upcard_kit.arena.statistics import Tally
 
 
 class DuelQuerySet(models.QuerySet["Duel"]):

@@ -1,5 +1,6 @@
 """Work for a worker. The rows are the queue; a Celery message only says to come and look."""
 
+import time
 from typing import Self, TypeVar
 
 from django.db import models
@@ -102,3 +103,11 @@ class Block(Job):
 
     def __str__(self) -> str:
         return f"Block {self.number + 1} of match {self.duel_id}"
+
+
+def turn_behind(backlog: int) -> int:
+    """A place in the queue for someone who has so many jobs in it already.
+
+    It is a time. So their next job lets other people's go first, but not for ever.
+    """
+    return int(time.time()) + 60 * backlog

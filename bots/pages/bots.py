@@ -7,13 +7,15 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from bots import access, duelling, entering, retiring, tasks
-from bots.house import HOUSE_BOTS
+from bots import access, retiring, tasks
+from bots.competitions import duelling, entering
 from bots.models import Bot, BotFile, Duel, Version
 from league import access as league_access
-from league.pages.forms import chosen, form_page, refusals_shown, signed_in
-from league.pages.frame import page_of
+from league.pages.frame import form_page, page_of
+from league.pages.refusals import refusals_shown
+from league.pages.requests import chosen, signed_in
 from league.spreadsheets import attachment
+from upcard_kit.house import HOUSE_BOTS
 from wakeups.sending import wake
 
 

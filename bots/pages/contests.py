@@ -14,24 +14,17 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import client_address, public_url
-from bots import contests, entering, estimates, tasks, tournaments
-from bots.grading import Grades
+from bots import tasks
+from bots.competitions import contests, entering, estimates, tournaments
+from bots.competitions.grades import Grades
 from bots.models import Contest, Entrant, Queue, Worker
 from bots.pages.forms import ContestForm, ExtensionForm, JoinForm, NewContestForm, PlanForm, RosterForm
 from league import events
 from league.links import WRONG_CODES
 from league.models import Event, League
-from league.pages.forms import (
-    chosen,
-    form_page,
-    number,
-    organised_event,
-    organised_league,
-    refusals_on,
-    refusals_shown,
-    signed_in,
-)
-from league.pages.frame import league_page
+from league.pages.frame import form_page, league_page
+from league.pages.refusals import refusals_on, refusals_shown
+from league.pages.requests import chosen, number, organised_event, organised_league, signed_in
 from league.spreadsheets import download
 from wakeups.sending import wake
 

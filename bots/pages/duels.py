@@ -8,14 +8,16 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from bots import access, duelling, entering, replays, tasks
+from bots import access, replays, tasks
+from bots.competitions import duelling, entering
 from bots.models import Version
 from bots.pages.forms import ChallengeForm
 from games import deriving
 from league import access as league_access
 from league.models import League
-from league.pages.forms import form_page, refusals_on, signed_in
-from league.pages.frame import live_part, page_of
+from league.pages.frame import form_page, live_part, page_of
+from league.pages.refusals import refusals_on
+from league.pages.requests import signed_in
 from league.spreadsheets import attachment
 from wakeups.sending import wake
 

@@ -6,13 +6,13 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from bots import contests, duelling
-from bots.arena.runtimes import RUNTIMES
+from bots.competitions import contests, duelling
 from bots.models import Bot, Contest, Version
-from games.gin.rules import PRESETS
 from league.desk.forms import NamesField, SettingsForm
 from league.desk.rules_form import PRESET_CHOICES
 from league.models import League
+from upcard_kit.arena.runtimes import RUNTIMES
+from upcard_kit.gin.rules import PRESETS
 
 
 class UploadForm(forms.Form):

@@ -6,13 +6,14 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from bots import access, entering, estimates
-from bots.arena.runtimes import RUNTIMES
-from bots.arena.statistics import SequentialTest, Tally
+from bots import access
+from bots.competitions import entering, estimates
 from bots.models import Block, Contest, Duel, Run, Rung, Worker
-from league import rounds
+from league.draw import rounds
 from league.models import Event, League
 from league.pages.frame import page_of
+from upcard_kit.arena.runtimes import RUNTIMES
+from upcard_kit.arena.statistics import SequentialTest, Tally
 
 FAULTS_SHOWN = 10
 CROSS_COLUMNS = 7

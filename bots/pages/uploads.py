@@ -10,14 +10,16 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from accounts.models import User
-from bots import access, entering, uploading
-from bots.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
-from bots.arena.packaging.archives import MAX_PACKED
-from bots.arena.packaging.packages import Upload
+from bots import access, uploading
+from bots.competitions import entering
 from bots.models import Contest, HeldUpload, Version
 from bots.pages.forms import UploadForm
-from bots.starters import STARTERS, starter
-from league.pages.forms import refusals_on, signed_in
+from league.pages.refusals import refusals_on
+from league.pages.requests import signed_in
+from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
+from upcard_kit.arena.packaging.archives import MAX_PACKED
+from upcard_kit.arena.packaging.packages import Upload
+from upcard_kit.starters import STARTERS, starter
 
 
 def read(file: "UploadedFile[bytes]") -> Upload:

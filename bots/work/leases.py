@@ -75,13 +75,5 @@ def claim(wanted: QuerySet[J]) -> Lease[J] | None:
     return None
 
 
-def turn_behind(backlog: int) -> int:
-    """A place in the queue for someone who has so many jobs in it already.
-
-    It is a time. So their next job lets other people's go first, but not for ever.
-    """
-    return int(time.time()) + 60 * backlog
-
-
 def _after(seconds: float) -> Any:
     return Now() + timedelta(seconds=seconds)

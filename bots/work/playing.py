@@ -3,15 +3,15 @@
 import logging
 import time
 
-from bots.arena import blocks
-from bots.arena.faults import PackageError
-from bots.arena.players import Contestant
-from bots.arena.referee import Terms
-from bots.arena.seeds import Seed
 from bots.models import Block, Duel
 from bots.work import leases, presence, shelf
 from bots.work.attempts import attempt, store_patiently
 from bots.work.storing import store_block
+from upcard_kit.arena import blocks
+from upcard_kit.arena.faults import PackageError
+from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.referee import Terms
+from upcard_kit.arena.seeds import Seed
 
 logger = logging.getLogger(__name__)
 

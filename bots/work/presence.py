@@ -13,10 +13,10 @@ from django.conf import settings
 from django.db import Error, connection
 from django.db.models.functions import Now
 
-from bots.arena import runtimes
-from bots.arena.sandbox import probe
 from bots.models import HOUSE, Worker
 from bots.work import shelf
+from upcard_kit.arena import runtimes
+from upcard_kit.arena.sandbox import probe
 
 logger = logging.getLogger(__name__)
 

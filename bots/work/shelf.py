@@ -10,11 +10,11 @@ from pathlib import Path
 
 from django.conf import settings
 
-from bots.arena.faults import PackageError
-from bots.arena.installing import install
-from bots.arena.players import Contestant
-from bots.arena.programs import Program
 from bots.models import HOUSE, BotFile, Version
+from upcard_kit.arena.faults import PackageError
+from upcard_kit.arena.installing import install
+from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.programs import Program
 
 DAY = 24 * 3600
 KEPT_UNUSED = 7 * DAY

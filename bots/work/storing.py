@@ -7,16 +7,16 @@ and a long match goes to the back of the queue again and again.
 import logging
 from collections.abc import Iterator
 
-from bots import duelling
-from bots.arena import blocks
-from bots.arena.blocks import PlayedBlock
-from bots.arena.referee import GameRecord
-from bots.arena.seeds import Seed
-from bots.arena.statistics import SequentialTest, Verdict
+from bots.competitions import duelling
 from bots.models import Block, Duel, Fault, Log
 from bots.work.leases import Lease
 from games import bulk, writing
 from games.models import Game, Match
+from upcard_kit.arena import blocks
+from upcard_kit.arena.blocks import PlayedBlock
+from upcard_kit.arena.referee import GameRecord
+from upcard_kit.arena.seeds import Seed
+from upcard_kit.arena.statistics import SequentialTest, Verdict
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
-from bots import duelling, ladder, tournaments
+from bots.competitions import duelling, ladder, tournaments
 from bots.models import Block, Duel, HeldUpload, Queue, Validation, Worker
 from bots.models.jobs import JobQuerySet
 from games.bulk import erase
-from league import tables
+from league.draw import seating
 from league.models import Event, Fixture, League, Round
 
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def _mend_blocks() -> None:
 def _tidy() -> None:
     if orphans := list(Duel.objects.filter(event=None, kind=Duel.Kind.YARDSTICK).values_list("pk", flat=True)):
         with transaction.atomic():  # Their event has been deleted.
-            tables.release(orphans)
+            seating.release(orphans)
             erase(orphans)
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():
         stale.delete()

@@ -4,14 +4,14 @@ import logging
 
 from django.db import transaction
 
-from bots import entering
-from bots.arena.faults import PackageError
-from bots.arena.limits import Limits
-from bots.arena.trials import Trial, try_out
+from bots.competitions import entering
 from bots.models import Contest, Validation, Version
 from bots.work import leases, presence, shelf
 from bots.work.attempts import attempt, store_patiently
-from games.gin.rules import PRESETS
+from upcard_kit.arena.faults import PackageError
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.trials import Trial, try_out
+from upcard_kit.gin.rules import PRESETS
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from games.gin.cards import Card
+from upcard_kit.gin.cards import Card
 
 register = template.Library()
 

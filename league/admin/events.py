@@ -7,9 +7,10 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from league import entries, events, pairings, rounds
+from league import events
 from league.admin.writing import WritingAdmin, for_each
 from league.desk.forms import TiebreaksField
+from league.draw import by_hand, entries, rounds
 from league.models import Entry, Event, League, Round
 
 
@@ -121,7 +122,7 @@ class RoundAdmin(WritingAdmin[Round]):
         return obj is None and super().has_change_permission(request)
 
     def remove(self, request: HttpRequest, row: Round) -> None:
-        pairings.unpair_round(row)
+        by_hand.unpair_round(row)
 
     def matches(self, round: Round) -> str:
         return format_html(

@@ -10,15 +10,16 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from games import deriving
-from games.gin.cards import Card
-from games.gin.scoring import HandFacts
 from games.models import Hand
 from games.wording import hand_in_words
-from league import corrections, pairings, results
 from league.admin.writing import WritingAdmin, for_each
+from league.draw import by_hand
 from league.models import Fixture
 from league.pad.forms import UPCARDS, seat_field
-from league.pages.forms import number, signed_in
+from league.pages.requests import number, signed_in
+from league.scoring import corrections, results
+from upcard_kit.gin.cards import Card
+from upcard_kit.gin.scoring import HandFacts
 
 
 @admin.register(Fixture)
@@ -39,10 +40,10 @@ class FixtureAdmin(WritingAdmin[Fixture]):
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Fixture:
         if values["away"] is None:
             raise ValidationError("Choose two players.")
-        return pairings.add_match(**values)
+        return by_hand.add_match(**values)
 
     def remove(self, request: HttpRequest, row: Fixture) -> None:
-        pairings.unpair(row)
+        by_hand.unpair(row)
 
     def score(self, fixture: Fixture) -> str:
         match = fixture.match

@@ -17,10 +17,12 @@ from rest_framework.response import Response
 
 from accounts.api.guards import account, valid
 from accounts.api.lists import ID, IdFilter
-from league import access, clubs, entries, events, members, pairings, rounds, standings
+from league import access, clubs, events, members
 from league.api import serializers as shapes
 from league.checking import tidy
+from league.draw import by_hand, entries, rounds
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
+from league.standings import tables
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -89,7 +91,7 @@ class Leagues(Rows):
     @table_action()
     def standings(self, request: Request, slug: str) -> Response:
         """The current season's table."""
-        return table(self, standings.season_table(self.get_object().current_season()))
+        return table(self, tables.season_table(self.get_object().current_season()))
 
 
 class OfLeague(django_filters.FilterSet):  # type: ignore[misc]
@@ -104,7 +106,7 @@ class Seasons(Rows):
 
     @table_action()
     def standings(self, request: Request, pk: str) -> Response:
-        return table(self, standings.season_table(self.get_object()))
+        return table(self, tables.season_table(self.get_object()))
 
 
 class PlayerFilter(OfLeague):
@@ -187,7 +189,7 @@ class Events(Rows):
         after = serializers.IntegerField(min_value=0, max_value=10_000, allow_null=True)
         return table(
             self,
-            standings.event_table(self.get_object(), after.run_validation(request.query_params.get("after_round"))),
+            tables.event_table(self.get_object(), after.run_validation(request.query_params.get("after_round"))),
         )
 
 
@@ -241,5 +243,5 @@ class Rounds(Rows):
     def destroy(self, request: Request, pk: str) -> Response:
         """Unpair the round that was opened last, if it has no score."""
         self.organise((round := self.get_object()).event.league)
-        pairings.unpair_round(round)
+        by_hand.unpair_round(round)
         return Response(status=status.HTTP_204_NO_CONTENT)

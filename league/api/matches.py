@@ -18,10 +18,12 @@ from rest_framework.response import Response
 from accounts.api.guards import account, valid
 from accounts.api.lists import ID, IdFilter
 from games.models import Game, Hand
-from league import access, corrections, pairings, results, scorekeeping
+from league import access
 from league.api import serializers as shapes
 from league.api.leagues import Rows, View, creates
+from league.draw import by_hand
 from league.models import Event, Fixture
+from league.scoring import corrections, results, scorekeeping
 
 PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
 HAND_ID = OpenApiParameter("hand", int, "path")
@@ -59,7 +61,7 @@ class Matches(Rows):
             self.organise(event.league)
         _refuse_bots(event)
         new = not event.fixtures.in_play().of(both[0]).of(both[1]).exists()
-        return self.answer(pairings.start_match(**given), new=new)
+        return self.answer(by_hand.start_match(**given), new=new)
 
     @extend_schema(responses=shapes.GameSerializer(many=True))
     @action(detail=True, filterset_class=None)

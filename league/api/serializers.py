@@ -5,13 +5,13 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from games.gin.cards import DECK, Card
-from games.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts, HandScore, Outcome, score_hand
 from games.models import Game, Hand
 from games.writing import MAX_TOTAL
 from league import access, clubs, events
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
-from league.tiebreaks import Tiebreak
+from league.standings.tiebreaks import Tiebreak
+from upcard_kit.gin.cards import DECK, Card
+from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts, HandScore, Outcome, score_hand
 
 
 @extend_schema_field({"type": "integer", "minimum": 1, "maximum": 2**62})

@@ -20,8 +20,9 @@ from league import access, clubs, events
 from league.desk.forms import LeagueForm, NameForm, StartForm
 from league.desk.rules_form import RulesForm
 from league.models import Event, Fixture, League
-from league.pages.forms import chosen, form_page, organised_league, refusals_on, refusals_shown, signed_in
-from league.pages.frame import league_page
+from league.pages.frame import form_page, league_page
+from league.pages.refusals import refusals_on, refusals_shown
+from league.pages.requests import chosen, organised_league, signed_in
 
 
 def tonight() -> str:

@@ -8,7 +8,7 @@ from games.lengths import MAX_LENGTH, LengthKind
 from league.checking import tidy
 from league.desk.rules_form import RulesForm
 from league.models import Event, League, Player, Season
-from league.tiebreaks import Tiebreak
+from league.standings.tiebreaks import Tiebreak
 
 _BULLET = re.compile(r"^(?:\d{1,4}[.)]?|[-*•])\s+")
 _HEADINGS = {"name", "names", "player", "players", "member", "members", "student", "students", "first name last name"}

@@ -10,10 +10,10 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from accounts.models import User
-from league import results
 from league.models import Fixture
 from league.pad.forms import TotalsForm, problems
-from league.pages.forms import number, organised_event, signed_in
+from league.pages.requests import number, organised_event, signed_in
+from league.scoring import results
 
 MOST_TABLES = 600
 

@@ -9,11 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
-from league import entries, events, members, pairings, results, rounds, scorekeeping
+from league import events, members
 from league.desk.forms import NameForm
+from league.draw import by_hand, entries, rounds
 from league.models import Event, Fixture, Player, Round
-from league.pages.forms import chosen, number, organised_event, refusals_shown, signed_in
 from league.pages.frame import league_page
+from league.pages.refusals import refusals_shown
+from league.pages.requests import chosen, number, organised_event, signed_in
+from league.scoring import results, scorekeeping
 
 
 @login_required
@@ -39,7 +42,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "view": "desk",
         "latest": latest,
         "following": latest.number + 1 if latest else 1,
-        "version": pairings.version(latest) if latest else 0,
+        "version": by_hand.version(latest) if latest else 0,
         "tables": tables,
         "playing": [table for table in tables if table.match and not table.match.over],
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
@@ -88,18 +91,18 @@ def _pair_round(request: HttpRequest, event: Event) -> None:
 
 def _swap(request: HttpRequest, event: Event) -> str:
     first, second = _player(request, event, "first"), _player(request, event, "second")
-    pairings.swap(_round(request, event), first, second, seen=number(request, "seen"))
+    by_hand.swap(_round(request, event), first, second, seen=number(request, "seen"))
     return f"{first} and {second} have changed places."
 
 
 def _seat(request: HttpRequest, event: Event) -> None:
     second = _player(request, event, "second") if number(request, "second") else None
-    pairings.pair(_round(request, event), _player(request, event, "first"), second)
+    by_hand.pair(_round(request, event), _player(request, event, "first"), second)
 
 
 def _add_match(request: HttpRequest, event: Event) -> str:
     first, second = _player(request, event, "first"), _player(request, event, "second")
-    return f"{pairings.start_match(event, first, second)} can be scored."
+    return f"{by_hand.start_match(event, first, second)} can be scored."
 
 
 def _forfeit(request: HttpRequest, event: Event) -> None:
@@ -126,8 +129,8 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "match": _add_match,
     "forfeit": _forfeit,
     "finish": _finish,
-    "unpair": lambda request, event: pairings.unpair(_table(request, event)),
-    "unpair_round": lambda request, event: pairings.unpair_round(_round(request, event)),
+    "unpair": lambda request, event: by_hand.unpair(_table(request, event)),
+    "unpair_round": lambda request, event: by_hand.unpair_round(_round(request, event)),
     "stop": lambda request, event: results.stop_match(_table(request, event), by=signed_in(request)),
     "call_time": lambda request, event: events.call_time(event, by=signed_in(request)),
     "settle": lambda request, event: scorekeeping.settle_dispute(_table(request, event), by=signed_in(request)),

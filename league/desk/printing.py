@@ -11,9 +11,11 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from accounts.addresses import public_url
-from league import access, links, rounds, standings
+from league import access, links
+from league.draw import rounds
 from league.models import Player, PlayerLink
-from league.pages.forms import number, organised_event, organised_league
+from league.pages.requests import number, organised_event, organised_league
+from league.standings import tables
 
 MOST_CARDS = 500
 
@@ -36,7 +38,7 @@ def of_event(request: HttpRequest, pk: int, what: str) -> HttpResponse:
         if player
     ]
     context = {"event": event, "league": event.league, "round": latest, "fixtures": fixtures, "rows": range(1, 13)}
-    context |= {"seats": sorted(seats, key=lambda seat: seat[0].name.casefold()), "page": standings.event_table(event)}
+    context |= {"seats": sorted(seats, key=lambda seat: seat[0].name.casefold()), "page": tables.event_table(event)}
     return render(request, f"desk/print_{what}.html", context)
 
 

@@ -13,8 +13,9 @@ from accounts.models import User
 from league import access, links, members, merging
 from league.desk.forms import MembersForm, MergeForm, PlayerForm
 from league.models import Fixture, Player
-from league.pages.forms import chosen, form_page, organised_league, refusals_on, refusals_shown, signed_in
-from league.pages.frame import league_page, page_of
+from league.pages.frame import form_page, league_page, page_of
+from league.pages.refusals import refusals_on, refusals_shown
+from league.pages.requests import chosen, organised_league, signed_in
 
 
 def _organised_player(request: HttpRequest, pk: int) -> Player:

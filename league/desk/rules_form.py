@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from games.gin.rules import BOUNDS, PRESETS
+from upcard_kit.gin.rules import BOUNDS, PRESETS
 
 PRESET_CHOICES = {
     "classic": "Classic: knock on 10, game to 100, no bonuses at the end",

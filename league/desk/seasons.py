@@ -8,11 +8,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 
-from league import clubs, events, playoffs
+from league import clubs, events
 from league.desk.club import back_to, tonight
 from league.desk.forms import EventForm, NameForm, SeasonForm
+from league.draw import playoffs
 from league.models import Event, Season
-from league.pages.forms import form_page, number, organised_event, organised_league, refusals_on
+from league.pages.frame import form_page
+from league.pages.refusals import refusals_on
+from league.pages.requests import number, organised_event, organised_league
 
 
 @login_required

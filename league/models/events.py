@@ -61,7 +61,7 @@ class Entry(models.Model):
     seed = models.PositiveIntegerField(null=True, blank=True, help_text="1 is the strongest.")
     withdrawn = models.BooleanField(default=False, help_text="Not paired again. Their results stay.")
 
-    # A cache of the entry's results, which `league.tallies` keeps.
+    # A cache of the entry's results, which `league.standings.tallies` keeps.
     won = counter("Matches won.")
     drawn = counter("Matches drawn.")
     lost = counter("Matches lost.")

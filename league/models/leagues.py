@@ -3,9 +3,9 @@ from django.db import models
 from django.db.models import F
 from django.urls import reverse
 
-from games.gin.rules import PRESETS, Rules
 from games.models import HasLength
 from league.models.points import HasPoints
+from upcard_kit.gin.rules import PRESETS, Rules
 
 
 class League(HasLength, HasPoints):

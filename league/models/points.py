@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
-from league.tiebreaks import DEFAULT_TIEBREAKS, Points, Tiebreak
+from league.standings.tiebreaks import DEFAULT_TIEBREAKS, Points, Tiebreak
 
 
 def default_tiebreaks() -> list[str]:

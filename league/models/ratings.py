@@ -4,7 +4,7 @@ from league.models.players import Player
 
 
 class Rating(models.Model):
-    """A cache of a player's strength, which `league.ratings` works out from all the league's results."""
+    """A cache of a player's strength, which `league.standings.ratings` works out from all the league's results."""
 
     player = models.OneToOneField(Player, models.CASCADE, primary_key=True, related_name="rating")
     value = models.FloatField(help_text="The best estimate. Everyone starts at 1500.")

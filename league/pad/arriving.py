@@ -6,10 +6,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from accounts.addresses import client_address
-from league import access, links, pairings
+from league import access, links
+from league.draw import by_hand
 from league.models import Event, Fixture, PlayerLink
 from league.pad.forms import CodeForm
-from league.pages.forms import chosen, form_page, refusals_shown
+from league.pages.frame import form_page
+from league.pages.refusals import refusals_shown
+from league.pages.requests import chosen
 
 UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
 
@@ -45,7 +48,7 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     others = player.league.players.filter(active=True).exclude(pk=pk)
     if request.method == "POST":
         with refusals_shown(request):
-            fixture = pairings.start_match(
+            fixture = by_hand.start_match(
                 chosen(request, "event", open_play), player, chosen(request, "opponent", others)
             )
             return redirect("pad:score", fixture.match_id)

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from games.deriving import GameSheet
-from games.gin.cards import DECK
-from games.gin.rules import Rules
-from games.gin.scoring import MAX_DEADWOOD, HandFacts, score_hand
 from games.models import Match
 from league.pad.forms import UPCARDS
+from upcard_kit.gin.cards import DECK
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import MAX_DEADWOOD, HandFacts, score_hand
 
 
 def board(match: Match, sheets: Sequence[GameSheet], names: Sequence[object], hands: int) -> dict[str, Any]:

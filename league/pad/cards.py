@@ -7,14 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from games.gin.cards import DECK, CardError, mask_of, parse_cards
-from games.gin.rules import PRESETS, Rules
-from games.gin.scoring import HandFacts, ImpossibleHand, score_hand
-from games.gin.showdown import settle, spread
-from league import scorekeeping
 from league.pad.forms import UPCARDS
 from league.pad.scoring import scored_fixture
 from league.pad.trying import NAMES, Try
+from league.scoring import scorekeeping
+from upcard_kit.gin.cards import DECK, CardError, mask_of, parse_cards
+from upcard_kit.gin.rules import PRESETS, Rules
+from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_hand
+from upcard_kit.gin.showdown import settle, spread
 
 
 def of_match(request: HttpRequest, pk: int) -> HttpResponse:

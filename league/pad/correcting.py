@@ -11,10 +11,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from games import deriving
 from games.models import Hand
-from league import access, corrections, results
+from league import access
 from league.models import Fixture
 from league.pad.forms import HandForm, TotalsForm, count_field, seat_field
-from league.pages.forms import number, refusals_on, signed_in
+from league.pages.refusals import refusals_on
+from league.pages.requests import number, signed_in
+from league.scoring import corrections, results
 
 Plan = tuple[str, forms.Form, Callable[[], object]]
 """A title, a form, and the change to make once that form is valid."""

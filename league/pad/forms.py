@@ -4,13 +4,13 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from games.gin.cards import DECK, Card
-from games.gin.rules import Rules
-from games.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts
 from games.models import Hand
 from games.templatetags.card_faces import card_name
 from games.writing import MAX_TOTAL, check_hand
-from league.scorekeeping import Answer
+from league.scoring.scorekeeping import Answer
+from upcard_kit.gin.cards import DECK, Card
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts
 
 UPCARDS = [("", "Choose…"), *((card.text, card_name(card)) for card in sorted(DECK))]
 

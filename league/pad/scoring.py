@@ -12,11 +12,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from games import deriving
-from league import access, results, scorekeeping
+from league import access
 from league.models import Fixture
 from league.pad.boards import board, ready_reckoner
 from league.pad.forms import DisputeForm, PadForm, problems
-from league.pages.forms import number, refusals_shown
+from league.pages.refusals import refusals_shown
+from league.pages.requests import number
+from league.scoring import results, scorekeeping
 
 ALREADY_THERE = "That hand was already on the sheet, so it was not added again."
 

@@ -7,14 +7,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from games import deriving
-from games.gin.notation import read_facts, write_facts
-from games.gin.rules import PRESETS
 from games.lengths import Length
 from games.models import Game, Hand
 from games.writing import MAX_HANDS_IN_GAME, new_match
 from league.pad.boards import board
 from league.pad.forms import PadForm, problems
-from league.pages.forms import number
+from league.pages.requests import number
+from upcard_kit.gin.notation import read_facts, write_facts
+from upcard_kit.gin.rules import PRESETS
 
 NAMES = ("North", "South")
 

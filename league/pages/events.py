@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from league import access, standings
-from league.crosstable import crosstable as cross
+from league import access
 from league.models import Event
 from league.pages.frame import league_page, live_part, page_of
+from league.standings import tables
+from league.standings.crosstable import crosstable as cross
 
 _CROSS_ROWS, _CROSS_COLUMNS = 30, 10
 
@@ -24,7 +25,7 @@ def live(request: HttpRequest, pk: int) -> HttpResponse:
 
 def crosstable(request: HttpRequest, pk: int) -> HttpResponse:
     event = get_object_or_404(access.events(request), pk=pk)
-    table = standings.event_table(event)
+    table = tables.event_table(event)
     rows = page_of(table, request.GET.get("page"), _CROSS_ROWS)
     columns = page_of(table, request.GET.get("columns"), _CROSS_COLUMNS)
     context = {
@@ -48,7 +49,7 @@ def round_(request: HttpRequest, pk: int) -> HttpResponse:
     fixtures = shown.fixtures.for_display().order_by("table", "pk")
     context: dict[str, object] = {"view": "round", "round": shown, "fixtures": fixtures}
     if shown.status != shown.Status.SCHEDULED and shown.event.format != Event.Format.KNOCKOUT:
-        table = standings.event_table(shown.event, after_round=shown.number)
+        table = tables.event_table(shown.event, after_round=shown.number)
         context["page"] = page_of(table, request.GET.get("page"))
     return _event_page(request, shown.event, "league/round.html", context)
 

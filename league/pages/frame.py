@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import get_conditional_response, patch_cache_control
@@ -39,3 +40,10 @@ def mine(request: HttpRequest, league: League) -> list[int]:
 def page_of(rows: Any, number: str | int | None, size: int = PAGE_SIZE) -> "Page[Any]":
     """The page of that number, or the nearest that exists."""
     return Paginator(rows, size).get_page(number)
+
+
+def form_page(
+    request: HttpRequest, title: str, form: BaseForm, button: str = "Save", **context: object
+) -> HttpResponse:
+    """A page that is one form. It may have a `lede`, and a `back` that has an address."""
+    return render(request, "layout/form.html", {"title": title, "form": form, "button": button, **context})

@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.clickjacking import xframe_options_exempt
 
-from league import access, standings
+from league import access
 from league.models import Event, League, Season
 from league.pages.frame import league_page, page_of
+from league.standings import tables
 
 _FEATURED_EVENTS = 2
 _FRONT_ROWS = 10
@@ -20,9 +21,9 @@ def league(request: HttpRequest, slug: str) -> HttpResponse:
     season = league.current_season()
     events = access.events(request).filter(season__league=league)
     featured = list(events.filter(finished=False)[:_FEATURED_EVENTS]) or list(events[:1])
-    counted = set(standings.counted_events(season).values_list("pk", flat=True))
+    counted = set(tables.counted_events(season).values_list("pk", flat=True))
     says_more = len(counted) > 1 or not counted <= {event.pk for event in featured}
-    table = standings.season_table(season) if says_more else None
+    table = tables.season_table(season) if says_more else None
     context = {
         "tab": "now",
         "featured": featured,
@@ -45,7 +46,7 @@ def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
     context = {
         "tab": "season",
         "season": season,
-        "page": page_of(standings.season_table(season), request.GET.get("page")),
+        "page": page_of(tables.season_table(season), request.GET.get("page")),
         "events": access.events(request).filter(season=season),
         "seasons": season.league.seasons.all(),
     }
@@ -60,9 +61,9 @@ def embed(request: HttpRequest, slug: str, pk: int | None = None) -> HttpRespons
     shown: Season | Event
     if pk is None:
         shown = league.current_season()
-        table = standings.season_table(shown)
+        table = tables.season_table(shown)
     else:
         shown = get_object_or_404(Event, pk=pk, season__league=league, hidden=False)
-        table = standings.event_table(shown)
+        table = tables.event_table(shown)
     context = {"league": league, "shown": shown, "page": page_of(table, 1, _EMBEDDED_ROWS)}
     return render(request, "league/embed.html", context)

@@ -3,9 +3,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from league import access
-from league.careers import career
-from league.charts import RatingChart
 from league.pages.frame import league_page, page_of
+from league.standings.careers import career
+from league.standings.charts import RatingChart
 
 _MATCHES_A_PAGE = 15
 _OPPONENTS_A_PAGE = 20

@@ -6,22 +6,22 @@ from django import template
 from django.core.paginator import Page
 
 from accounts.addresses import public_url
-from league import standings
-from league.brackets import Bracket
+from league.draw.brackets import Bracket
 from league.models import Event, Round
 from league.models.fixtures import FixtureQuerySet
 from league.pages.frame import page_of
+from league.standings import tables
 
 register = template.Library()
 
 
 @register.simple_tag
 def standings_page(event: Event, number: str | None = None) -> "Page[Any]":
-    return page_of(standings.event_table(event), number)
+    return page_of(tables.event_table(event), number)
 
 
 @register.filter
-def has_draws(rows: Iterable[standings.Standing]) -> bool:
+def has_draws(rows: Iterable[tables.Standing]) -> bool:
     return any(row.record.drawn for row in rows)
 
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from games.gin.scoring import score_hand
 from games.models import Game, Hand, Match
 from league.models import Entry, Event, Fixture, Round
 from league.spreadsheets import Cell
-from league.standings import Standing
+from league.standings.tables import Standing
 from sheets.event_labels import event_labels
 from sheets.reading import setup
 from sheets.reading.records import Ending
+from upcard_kit.gin.scoring import score_hand
 
 STANDINGS = [
     "Rank",

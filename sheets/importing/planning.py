@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from django.template.defaultfilters import pluralize
 
-from games.gin.scoring import HandFacts
 from games.lengths import Length
 from games.models import Hand, Match
 from league.models import Entry, Fixture, League
@@ -22,6 +21,7 @@ from sheets.reading.records import Ending, SheetMatch
 from sheets.reading.refusals import Problem, Question, SheetError, listed
 from sheets.reading.sheet import Sheet
 from sheets.reading.values import folded
+from upcard_kit.gin.scoring import HandFacts
 
 
 class Stored(NamedTuple):

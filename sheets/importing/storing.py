@@ -10,9 +10,10 @@ from accounts.models import User
 from games import bulk
 from games.models import Game, Match
 from games.writing import new_match
-from league import members, results
+from league import members
 from league.models import Fixture, League, Player
-from league.settling import settle
+from league.scoring import results
+from league.standings.settling import settle
 from sheets.importing.places import Places
 from sheets.importing.planning import Plan, fingerprint, length_of, plan_import
 from sheets.models import ImportedFixture, SheetImport

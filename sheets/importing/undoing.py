@@ -10,9 +10,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from accounts.models import User
 from games.bulk import erase, erase_rows
 from games.models import Hand
-from league import results, tables
+from league.draw import seating
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
-from league.settling import settle
+from league.scoring import results
+from league.standings.settling import settle
 from sheets.models import ImportedFixture, SheetImport
 
 _BATCH = 2_000
@@ -44,7 +45,7 @@ def _erase(fixture_ids: list[int], match_ids: list[int]) -> None:
         model._default_manager.filter(**{f"{relation.field.name}__in": fixture_ids}).delete()
     erase_rows(Fixture.history.filter(id__in=fixture_ids))
     erase_rows(Fixture.objects.filter(pk__in=fixture_ids))
-    tables.release(match_ids)
+    seating.release(match_ids)
     erase(match_ids)
 
 

@@ -10,10 +10,12 @@ from django.shortcuts import get_object_or_404, redirect
 
 from accounts.addresses import client_address
 from accounts.limits import Limit
-from league import access, standings
-from league.pages.forms import form_page, number, organised_league, refusals_on, signed_in
-from league.pages.frame import league_page
+from league import access
+from league.pages.frame import form_page, league_page
+from league.pages.refusals import refusals_on
+from league.pages.requests import number, organised_league, signed_in
 from league.spreadsheets import FORMATS, download
+from league.standings import tables
 from sheets import league_files
 from sheets.exporting import results
 
@@ -39,7 +41,7 @@ def table(request: HttpRequest, slug: str, what: str, extension: str) -> HttpRes
     season = get_object_or_404(league.seasons, pk=pk) if (pk := number(request, "season")) else None
     title = f"{league} {event or season or ''} {what}"
     if what == "standings":
-        rows = standings.event_table(event) if event else standings.season_table(season or league.current_season())
+        rows = tables.event_table(event) if event else tables.season_table(season or league.current_season())
         return download(title, extension, results.STANDINGS, results.standings(rows))
     chosen = [event] if event else events.filter(season=season) if season else events
     if what == "matches":

@@ -13,8 +13,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.limits import Limit
-from league.pages.forms import organised_league, refusals_shown, signed_in
 from league.pages.frame import league_page
+from league.pages.refusals import refusals_shown
+from league.pages.requests import organised_league, signed_in
 from sheets.importing.planning import plan_import, remembering
 from sheets.importing.storing import import_sheet
 from sheets.importing.undoing import undo_import

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from games.gin.scoring import HandFacts, score_game
 from sheets.reading.records import Ending, Line, SheetGame, SheetMatch
 from sheets.reading.refusals import ANOTHER_GAME, Problem, Question, listed
+from upcard_kit.gin.scoring import HandFacts, score_game
 
 MAX_HANDS_IN_GAME = 1_000
 _NO_GAME = (Ending.BYE, Ending.ENTERED, Ending.UNFINISHED, Ending.VOID)

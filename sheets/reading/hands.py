@@ -1,12 +1,12 @@
 """The hand in one row, checked against the rules and against itself."""
 
-from games.gin.cards import Card, CardError
-from games.gin.scoring import HandFacts, ImpossibleHand, Outcome, score_hand
 from sheets.reading.fields import Field
 from sheets.reading.records import Line
 from sheets.reading.refusals import BadCell, Question, quoted
 from sheets.reading.table import Cells
 from sheets.reading.values import count, is_blank, keyword
+from upcard_kit.gin.cards import Card, CardError
+from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, Outcome, score_hand
 
 _BIG_GIN = "big gin"
 _RESULTS: dict[str, str] = {

@@ -4,7 +4,6 @@ import datetime
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from games.gin.rules import Rules
 from sheets.reading import values
 from sheets.reading.dates import Calendar
 from sheets.reading.fields import NAMING_FIELDS, Field
@@ -16,6 +15,7 @@ from sheets.reading.rows import Row
 from sheets.reading.setup import Play, Setup, read_setup
 from sheets.reading.table import Cells, Table
 from sheets.reading.values import count, folded, is_blank, keyword
+from upcard_kit.gin.rules import Rules
 
 
 def spellings(names: Iterable[str], same: Mapping[str, str]) -> dict[str, str]:

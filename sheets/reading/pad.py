@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from games.gin.scoring import MAX_HAND_POINTS, HandFacts
 from sheets.reading import values
 from sheets.reading.fields import Field
 from sheets.reading.lines import LineReader
@@ -12,6 +11,7 @@ from sheets.reading.records import Line
 from sheets.reading.refusals import ANOTHER_GAME, BadCell, Problem, Question, SheetError, listed
 from sheets.reading.table import Table
 from sheets.reading.values import as_number, count, is_blank
+from upcard_kit.gin.scoring import MAX_HAND_POINTS, HandFacts
 
 
 def read_pad(table: Table, reader: LineReader) -> list[Line]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from games.gin.scoring import HandFacts
 from sheets.reading.setup import Play, Setup
+from upcard_kit.gin.scoring import HandFacts
 
 
 class Ending(StrEnum):

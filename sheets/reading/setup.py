@@ -10,8 +10,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from games.gin.rules import Rules
 from sheets.reading.refusals import BadCell
+from upcard_kit.gin.rules import Rules
 
 VERSION = 1
 LEAGUE_SETTINGS = ("tiebreaks",)

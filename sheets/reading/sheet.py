@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from games.gin.rules import Rules
 from sheets.reading import pad, values
 from sheets.reading.assembly import Assembler
 from sheets.reading.fields import Field
@@ -15,6 +14,7 @@ from sheets.reading.rows import MAX_BYTES, Row
 from sheets.reading.table import Cells, Table, find_table
 from sheets.reading.text import read_text
 from sheets.reading.workbook import read_workbook
+from upcard_kit.gin.rules import Rules
 
 MAX_PLAYERS = 10_000
 _OTHER_FILES = {

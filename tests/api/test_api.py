@@ -13,7 +13,7 @@ from rest_framework.test import APIClient
 from accounts import tokens
 from accounts.api import guards
 from accounts.limits import Limit
-from bots import tournaments
+from bots.competitions import tournaments
 from bots.work import sweeping
 from league import links, sample
 from tests.bots.leagues import bot_league, work

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from benchmarks.calibration import Matchup, coverage, ladder, verdicts
-from bots.arena.statistics import Verdict
+from upcard_kit.arena.statistics import Verdict
 
 
 @pytest.mark.parametrize("matchup", [Matchup(0.5, luck=0.7), Matchup(0.6), Matchup(0.8, luck=0)])

@@ -1,10 +1,11 @@
 """Leagues of bots for tests. `work` does what a worker would, in this process, with the real sandbox."""
 
-from bots import entering, uploading
-from bots.arena.packaging.packages import Upload
+from bots import uploading
+from bots.competitions import entering
 from bots.work import playing, sweeping, validating
 from league import clubs
-from tests.bots.sources import source
+from tests.kit.sources import source
+from upcard_kit.arena.packaging.packages import Upload
 
 
 def bot_league(*house, name="Arena", **settings):

@@ -7,15 +7,17 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from accounts.deletion import delete_account
-from bots import contests, duelling, entering, estimates, replays, tournaments
-from bots.arena.transcripts import Audit
-from bots.grading import Grades
+from bots import replays
+from bots.competitions import contests, duelling, entering, estimates, tournaments
+from bots.competitions.grades import Grades
 from bots.models import BotFile, Duel, Entrant, Fault, Log, Version, Worker
 from bots.work import playing, presence, shelf, validating
 from games.models import Hand
-from league import clubs, standings
+from league import clubs
+from league.standings import tables
 from tests.bots.leagues import bot_league, ready, upload, work
-from tests.bots.sources import source
+from tests.kit.sources import source
+from upcard_kit.arena.transcripts import Audit
 
 pytestmark = [pytest.mark.django_db, pytest.mark.needs("sandbox")]
 
@@ -23,7 +25,7 @@ PASSES_ITS_TRIAL_ONLY = source("if view.rules.opening == 'offer': print('my secr
 
 
 def table(event):
-    return [(row.player.name, row.record) for row in standings.event_table(event)]
+    return [(row.player.name, row.record) for row in tables.event_table(event)]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_a_language_is_offered_and_played_only_where_a_worker_has_it(member):
 
 
 def test_a_ladder_places_a_newcomer_ranks_it_and_then_rests(member, monkeypatch):
-    monkeypatch.setattr("bots.ladder.SETTLED_AFTER_MATCHES", 5)
+    monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 5)
     league = bot_league("random", "patient", length_count=20)
     ladder = tournaments.launch(league, "Ladder", format="ladder")
     work()
@@ -112,7 +114,7 @@ def test_a_ladder_places_a_newcomer_ranks_it_and_then_rests(member, monkeypatch)
 def test_a_version_that_keeps_faulting_is_benched_and_its_author_told(
     member, client, settings, monkeypatch, django_capture_on_commit_callbacks
 ):
-    monkeypatch.setattr("bots.ladder.SETTLED_AFTER_MATCHES", 5)
+    monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 5)
     settings.UPCARD_SENDS_MAIL, member.email = True, "author@example.org"
     member.save()
     league = bot_league("random", "simple", "patient", preset="eaai", length_count=4)

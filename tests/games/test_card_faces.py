@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import pytest
 from django.template import Context, Template
 
-from games.gin.cards import DECK, CardError
 from games.templatetags.card_faces import card_face, card_name
+from upcard_kit.gin.cards import DECK, CardError
 
 
 @pytest.mark.parametrize("small", [False, True])

@@ -4,11 +4,11 @@ import pytest
 from django.db import IntegrityError
 
 from games import bulk, deriving
-from games.gin.rules import PRESETS, Rules
-from games.gin.scoring import HandFacts
 from games.lengths import Length, match_winner
 from games.models import Game, Hand, Match
 from games.writing import new_match
+from upcard_kit.gin.rules import PRESETS, Rules
+from upcard_kit.gin.scoring import HandFacts
 
 pytestmark = pytest.mark.django_db
 

@@ -2,10 +2,10 @@
 
 from django.utils.text import slugify
 
-from games.gin.scoring import HandFacts
 from games.writing import new_match
-from league import results
 from league.models import Entry, Event, Fixture, League, Player, Season
+from league.scoring import results
+from upcard_kit.gin.scoring import HandFacts
 
 CANCELLED = HandFacts()
 

@@ -1,6 +1,9 @@
 """Shortcuts for tests that run an event through the real write functions."""
 
-from league import entries, events, members, results, standings
+from league import events, members
+from league.draw import entries
+from league.scoring import results
+from league.standings import tables
 
 NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ida"]
 
@@ -38,4 +41,4 @@ def play_out(round):
 
 
 def points(event):
-    return {row.player.name: row.points for row in standings.event_table(event)}
+    return {row.player.name: row.points for row in tables.event_table(event)}

@@ -2,11 +2,12 @@ import pytest
 from django.contrib import admin
 from django.urls import reverse
 
-from bots import entering
 from bots import sample as bot_sample
+from bots.competitions import entering
 from games.models import Hand
-from league import sample, standings
+from league import sample
 from league.models import Event, Fixture, League
+from league.standings import tables
 from tests.bots.leagues import work
 
 LEAGUE = {
@@ -55,7 +56,7 @@ def test_an_administrator_runs_a_league_of_people_without_a_shell(admin_client):
     assert (
         "It is now won by" in admin_client.post(change, hand | {"knocker": 1, "knocker_deadwood": 0}, follow=True).text
     )
-    assert {row.player: row.record.won for row in standings.event_table(event)}[fixture.away] == 1
+    assert {row.player: row.record.won for row in tables.event_table(event)}[fixture.away] == 1
     assert "has scores in 1" in admin_client.get(f"/admin/league/event/{event.pk}/delete/").text
     admin_client.post(change.replace("change", "delete"), {"post": "yes"})
     assert Fixture.objects.in_play().get() == fixture

@@ -2,8 +2,11 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from games.models import Hand, Match
-from league import clubs, events, members, results, rounds, standings
+from league import clubs, events, members
+from league.draw import rounds
 from league.models import Entry, Fixture, League, Player
+from league.scoring import results
+from league.standings import tables
 from tests.league.factories import knock, make_event, make_league, make_players, play
 from tests.league.nights import named, night, play_out, table_of
 
@@ -71,7 +74,7 @@ def test_rolling_over_starts_an_empty_table_and_keeps_the_old_one(league):
     season = clubs.roll_over(league, "Next")
     event.refresh_from_db()
     assert (league.current_season(), season.best_events, event.finished) == (season, 3, True)
-    assert (len(standings.season_table(event.season)), len(standings.season_table(season))) == (2, 0)
+    assert (len(tables.season_table(event.season)), len(tables.season_table(season))) == (2, 0)
     with pytest.raises(ValidationError, match="already has a season"):
         clubs.roll_over(league, "Next")
 

@@ -1,9 +1,11 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from league import results, rounds, standings
+from league.draw import rounds
 from league.merging import merge_players
 from league.models import Player
+from league.scoring import results
+from league.standings import tables
 from tests.league.factories import make_event, play
 from tests.league.nights import named, night, points, seating, table_of, win
 
@@ -16,7 +18,7 @@ def test_one_player_is_left_with_both_records_and_the_account(league, players, e
     merge_players(bob, ann)
     assert not Player.objects.filter(name="Ann").exists()
     assert Player.objects.get(pk=bob.pk).user == member
-    [first, _] = standings.season_table(event.season)
+    [first, _] = tables.season_table(event.season)
     assert (first.player, first.record.won, first.record.points_for) == (bob, 3, 300)
 
 

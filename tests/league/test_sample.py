@@ -1,7 +1,8 @@
 from games.models import Hand, Match
-from league import sample, standings
-from league.brackets import Bracket
+from league import sample
+from league.draw.brackets import Bracket
 from league.models import Event, Fixture, League, Rating
+from league.standings import tables
 
 
 def test_the_sample_shows_a_clubs_life_and_goes_in_one_click(admin_client):
@@ -10,7 +11,7 @@ def test_the_sample_shows_a_clubs_life_and_goes_in_one_click(admin_client):
     this_season, last_season = league.seasons.all()
     assert league.sample
     assert Bracket(last_season.events.get(format="knockout")).champion
-    assert any(row.note for row in standings.season_table(this_season) if row.rank), "no tie is shown"
+    assert any(row.note for row in tables.season_table(this_season) if row.rank), "no tie is shown"
     assert max(len(rating.trail) for rating in Rating.objects.all()) > 3
     assert Hand.history.filter(history_type="~").count() == 1
     tonight = Event.objects.get(finished=False)

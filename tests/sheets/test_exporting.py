@@ -6,11 +6,14 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from bots import tournaments
+from bots.competitions import tournaments
 from bots.models import Duel
 from games.models import Hand
-from league import clubs, corrections, entries, events, members, pairings, results, rounds, sample, standings
+from league import clubs, events, members, sample
+from league.draw import by_hand, entries, rounds
 from league.models import Event, Fixture
+from league.scoring import corrections, results
+from league.standings import tables
 from sheets import league_files
 from sheets.archives import BadArchive
 from sheets.importing.storing import import_sheet
@@ -23,15 +26,15 @@ from tests.support.site import environment, upcard
 STORED = Path(__file__).with_name("stored")
 
 
-def tables(league):
+def standings(league):
     def rows(table):
         return [(row.rank, row.player.name, row.points, row.record, row.note) for row in table]
 
     seasons = {
-        season.name: rows(standings.season_table(season)) for season in league.seasons.all() if season.events.exists()
+        season.name: rows(tables.season_table(season)) for season in league.seasons.all() if season.events.exists()
     }
     events = Event.objects.filter(season__league=league)
-    return seasons, {(event.season.name, event.name): rows(standings.event_table(event)) for event in events}
+    return seasons, {(event.season.name, event.name): rows(tables.event_table(event)) for event in events}
 
 
 @pytest.fixture
@@ -50,7 +53,7 @@ def club(db):
     results.stop_match(first, by=None)
     results.record_totals(second, (210, 230), by=None, winner=0)
     results.forfeit(second, 1, by=None)
-    make_up = pairings.add_match(event, odd[0], league.players.get(name="Ann"))
+    make_up = by_hand.add_match(event, odd[0], league.players.get(name="Ann"))
     results.record_hand(make_up, points(0, 5), by=None)
     results.void(make_up, by=None)
     return league
@@ -66,7 +69,7 @@ def test_an_exported_sheet_imports_back_to_the_same_standings(client, club, name
     for league, adds in ((copy, True), (copy, False), (club, False)):
         plan = import_sheet(league, read_sheet(data, league.rules, Options()), Options(), name=name, by=None)
         assert bool(plan.summary) == adds
-    assert tables(copy) == tables(club)
+    assert standings(copy) == standings(club)
 
 
 def test_a_name_like_a_formula_stays_text(client, club):
@@ -85,8 +88,8 @@ def round_trip(league):
 def test_a_leagues_file_loads_whole_with_its_history(club):
     hands = Hand.objects.count()
     copy, _ = round_trip(club)
-    assert (tables(copy), copy.rules, copy.slug, Hand.objects.count()) == (
-        tables(club),
+    assert (standings(copy), copy.rules, copy.slug, Hand.objects.count()) == (
+        standings(club),
         club.rules,
         f"{club.slug}-2",
         2 * hands,
@@ -113,7 +116,7 @@ def test_a_league_of_bots_travels_without_its_sources_or_secrets(member):
     with zipfile.ZipFile(file) as archive:
         content = b"".join(map(archive.read, archive.namelist()))
     assert Duel.objects.in_play().get().seed.encode() not in content
-    assert tables(copy) == tables(league)
+    assert standings(copy) == standings(league)
 
 
 @pytest.mark.parametrize(
@@ -130,9 +133,9 @@ def test_a_damaged_file_loads_nothing(club, damage):
 SUMMARY = """
 import hashlib
 from bots.models import BotFile
-from league import standings
+from league.standings import tables
 from league.models import Event
-print([[(r.player.name, r.rank, *r.record) for r in standings.event_table(e)] for e in Event.objects.order_by("pk")])
+print([[(r.player.name, r.rank, *r.record) for r in tables.event_table(e)] for e in Event.objects.order_by("pk")])
 print([hashlib.sha256(file.data).hexdigest() == file.sha256 for file in BotFile.objects.all()])
 """
 
@@ -164,7 +167,7 @@ def test_a_backup_of_a_live_site_restores_into_sqlite_and_back_into_this_databas
 def test_files_written_in_format_1_still_load(db, tmp_path):
     """The files are of a small sample club. They are never written again: that is the promise."""
     with (STORED / "league-1.upcard").open("rb") as file:
-        [(rank, name, *_), _] = tables(league_files.load_league(file))[1][("2026", "Night")]
+        [(rank, name, *_), _] = standings(league_files.load_league(file))[1][("2026", "Night")]
     assert (rank, name) == (1, "Ann")
     env = environment(tmp_path / "data")
     assert upcard("restore", STORED / "backup-1.zip", env=env).returncode == 0

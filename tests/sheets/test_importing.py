@@ -11,12 +11,12 @@ from django.core.management import CommandError, call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from games.gin.rules import Rules
 from games.models import Match
 from league.models import League
 from sheets.reading.options import Options
 from sheets.reading.refusals import SheetError
 from sheets.reading.sheet import read_sheet
+from upcard_kit.gin.rules import Rules
 
 SAMPLES = Path(__file__).with_name("samples")
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())["games"]

@@ -11,7 +11,7 @@ from tests.support.browser import find_chromium
 
 
 def sandbox_holds():
-    from bots.arena.sandbox import probe
+    from upcard_kit.arena.sandbox import probe
 
     return probe.problem() is None
 

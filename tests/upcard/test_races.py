@@ -7,13 +7,15 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from bots import tournaments
+from bots.competitions import tournaments
 from bots.models import Duel, Version
 from bots.work import playing, sweeping
 from games.models import Hand
-from league import results, rounds, standings
+from league.draw import rounds
+from league.scoring import results
+from league.standings import tables
 from tests.bots.leagues import bot_league, ready, upload, work
-from tests.bots.sources import source
+from tests.kit.sources import source
 from tests.league.nights import night
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -73,7 +75,7 @@ def test_the_last_two_matches_of_a_round_end_together(league):
         )
     )
     round.refresh_from_db()
-    assert (round.status, [row.record.played for row in standings.event_table(round.event)]) == ("finished", [1] * 4)
+    assert (round.status, [row.record.played for row in tables.event_table(round.event)]) == ("finished", [1] * 4)
 
 
 def test_two_workers_end_a_round_of_bots_and_open_one_next_round():

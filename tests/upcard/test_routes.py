@@ -12,12 +12,15 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlsafe_base64_encode
 
 from accounts import tokens
-from bots import duelling, entering, tournaments
+from bots.competitions import duelling, entering, tournaments
 from bots.models import Duel
 from bots.work import sweeping
 from games.models import Hand
-from league import clubs, entries, events, links, ratings, results, rounds
+from league import clubs, events, links
+from league.draw import entries, rounds
 from league.models import League
+from league.scoring import results
+from league.standings import ratings
 from tests.bots.leagues import bot_league, ready, work
 from tests.league.factories import knock, play
 
@@ -75,7 +78,9 @@ ROUTES = {
     "desk:claim": ("MOA", "player", "get", "post"),
     **dict.fromkeys(["desk:event", "desk:event_settings", "desk:grid"], (MANAGERS, "event", "get", "post")),
     "desk:print": (MANAGERS, "event pairings"),
-    **dict.fromkeys(["pad:code", "pad:try", "pad:try_cards", "table:start", "table:play"], (ALL, "", "get", "post")),
+    **dict.fromkeys(
+        ["pad:code", "pad:try", "pad:try_cards", "cardroom:start", "cardroom:play"], (ALL, "", "get", "post")
+    ),
     "pad:link": (ALL, "code"),
     "pad:next": (PLAYER, "player", "get", "post"),
     "pad:score": (SCORERS, "match", "get", "post"),
@@ -94,7 +99,7 @@ ROUTES = {
     "bots:duel": (AUTHOR, "challenge"),
     "bots:cancel": (AUTHOR, "challenge", "post"),
     "bots:transcript": (BOT_LEAGUE, "duel"),
-    "table:replay": (BOT_LEAGUE, "duel 1 1"),
+    "cardroom:replay": (BOT_LEAGUE, "duel 1 1"),
     "bots:event_panel": (BOT_LEAGUE, "cup"),
     **dict.fromkeys(["bots:contest", "bots:contest_settings", "bots:plan"], (MANAGERS, "arena", "get", "post")),
     "bots:control": (MANAGERS, "cup", "post"),

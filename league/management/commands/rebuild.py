@@ -5,8 +5,8 @@ from django.db import transaction
 
 from games import deriving
 from games.models import Match
-from league import ratings, settling
 from league.models import Event, League
+from league.standings import ratings, settling
 
 
 class Command(BaseCommand):

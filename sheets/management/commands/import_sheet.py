@@ -11,7 +11,6 @@ from django.db import transaction
 from rich.console import Console
 from rich.table import Table
 
-from games.gin.rules import PRESETS, Rules, RulesError, preset
 from league.clubs import create_league, differences
 from league.models import League
 from sheets.importing.planning import Plan, plan_import, remembering
@@ -22,6 +21,7 @@ from sheets.reading.options import ANSWERS, Options
 from sheets.reading.refusals import SheetError, listed
 from sheets.reading.rows import MAX_BYTES, tidy
 from sheets.reading.sheet import read_sheet
+from upcard_kit.gin.rules import PRESETS, Rules, RulesError, preset
 
 _GAMES_SHOWN = 40
 _HELP = {

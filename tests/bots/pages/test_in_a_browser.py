@@ -4,12 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from accounts import tokens
-from bots import tournaments
+from bots.competitions import tournaments
 from bots.models import Duel
-from bots.table.sittings import Sitting
+from cardroom.sittings import Sitting
 from games.templatetags.card_faces import card_name
 from tests.bots.leagues import bot_league, work
-from tests.bots.sources import source
+from tests.kit.sources import source
 from tests.support.browser import scrolls_sideways
 from tests.support.site import upcard
 

@@ -5,12 +5,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from bots import contests, tournaments
+from bots.competitions import contests, tournaments
 from bots.models import Contest, Duel, HeldUpload, Version
 from league.models import League
-from tests.bots.arena.test_eaai import ENTRY, framework
 from tests.bots.leagues import bot_league, ready, work
-from tests.bots.sources import source, zipped
+from tests.kit.arena.test_eaai import ENTRY, framework
+from tests.kit.sources import source, zipped
 
 pytestmark = pytest.mark.django_db
 

@@ -3,15 +3,16 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from bots import duelling, tournaments
-from bots.arena import blocks
+from bots.competitions import duelling, tournaments
 from bots.models import Block, Duel, Queue, Worker
 from bots.models.jobs import MAX_ATTEMPTS
 from bots.work import leases, playing, presence, sweeping
 from bots.work.storing import store_block
 from games.models import Hand
-from league import results, standings
+from league.scoring import results
+from league.standings import tables
 from tests.bots.leagues import bot_league, work
+from upcard_kit.arena import blocks
 
 pytestmark = pytest.mark.django_db
 
@@ -92,7 +93,7 @@ def test_a_long_match_is_played_in_blocks_that_add_up(db):
     duel = Duel.objects.get()
     assert (duel.blocks.count(), duel.match.game_count, duel.tally.games) == (3, 230, 230)
     assert (duel.tally.wins, duel.tally.losses) == duel.match.games_won
-    assert [row.player.name for row in standings.event_table(event)] == ["house:patient", "house:simple"]
+    assert [row.player.name for row in tables.event_table(event)] == ["house:patient", "house:simple"]
 
 
 def test_a_voided_match_that_is_opened_again_is_played(event):

@@ -4,8 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from league import members, standings
+from league import members
 from league.models import Event, League, Round
+from league.standings import tables
 from tests.league.factories import make_event, play
 from tests.support.browser import enter_knock, scrolls_sideways, sign_in
 
@@ -21,7 +22,7 @@ def unfold(page, words):
     page.locator("summary", has_text=words).click()
 
 
-def tables(number):
+def seated_in(number):
     return list(Round.objects.get(number=number).fixtures.for_display().order_by("table"))
 
 
@@ -56,13 +57,13 @@ def test_a_night_with_a_guest_a_latecomer_a_leaver_a_typo_and_the_hall_closing(l
     press(desk, "Add")
     desk.get_by_role("button", name="Pair round 1").dblclick()
     expect(desk.locator("#floor h2")).to_have_text("Round 1: 7 still playing")
-    one, two = tables(1)[0].home, tables(1)[1].home
+    one, two = seated_in(1)[0].home, seated_in(1)[1].home
     unfold(desk, "Change the pairings")
     swap = desk.locator("form", has_text="Swap them")
     swap.get_by_label("One player").select_option(one.name)
     swap.get_by_label("The other player").select_option(two.name)
     press(desk, "Swap them")
-    first = tables(1)[0]
+    first = seated_in(1)[0]
     assert first.home == two
 
     # One table scores on a phone, by the code on a printed card, and makes a typo. The others use paper.
@@ -91,11 +92,11 @@ def test_a_night_with_a_guest_a_latecomer_a_leaver_a_typo_and_the_hall_closing(l
     desk.get_by_label(one.name, exact=True).uncheck()
     press(desk, "Save who is here")
     press(desk, "Pair round 2")
-    seated = {player.name for table in tables(2) for player in table.players}
+    seated = {player.name for table in seated_in(2) for player in table.players}
     assert ("Nell" in seated, one.name in seated) == (True, False)
     type_in(desk)
     press(desk, "Pair round 3")
-    pairings = [(table.pk, table.home, table.away) for number in (2, 3) for table in tables(number)]
+    pairings = [(table.pk, table.home, table.away) for number in (2, 3) for table in seated_in(number)]
 
     # The typo turns up in round three.
     unfold(phone, "Something is wrong")
@@ -116,11 +117,11 @@ def test_a_night_with_a_guest_a_latecomer_a_leaver_a_typo_and_the_hall_closing(l
     press(desk, "End it as it stands")
     press(desk, "Make the change")
     press(desk, "Mark it settled")
-    assert [(table.pk, table.home, table.away) for number in (2, 3) for table in tables(number)] == pairings
+    assert [(table.pk, table.home, table.away) for number in (2, 3) for table in seated_in(number)] == pairings
 
     # The hall closes in the middle of a game.
     type_in(desk, leave_open=1)
-    last = tables(3)[-1]
+    last = seated_in(3)[-1]
     unfold(desk, str(last))
     press(desk, "Score")
     enter_knock(desk, last.home.name, 3, 30)
@@ -130,9 +131,9 @@ def test_a_night_with_a_guest_a_latecomer_a_leaver_a_typo_and_the_hall_closing(l
     press(desk, "Finish, and end them as they stand")
 
     event = Event.objects.get()
-    played = {row.player.name: row.record.played for row in standings.event_table(event)}
+    played = {row.player.name: row.record.played for row in tables.event_table(event)}
     assert (event.finished, event.rounds.count(), len(played), sum(played.values())) == (True, 3, 15, 42)
-    assert (played["Nell"], played[one.name], tables(3)[-1].winner) == (2, 1, last.home)
+    assert (played["Nell"], played[one.name], seated_in(3)[-1].winner) == (2, 1, last.home)
     for address in ("desk/print/pairings/", "desk/print/scorecards/", "desk/print/standings/", "room/"):
         desk.goto(f"{live_server.url}/events/{event.pk}/{address}")
         expect(desk.locator("main")).to_contain_text("Nell")
@@ -163,7 +164,7 @@ def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
     page.get_by_label("is the same person as").select_option("Ann")
     press(page, "Preview")
     press(page, "Merge them")
-    assert standings.season_table(league.current_season())[:1][0].record.won == 12
+    assert tables.season_table(league.current_season())[:1][0].record.won == 12
 
     page.goto(f"{manage}play-off/?seats=3")
     expect(page.locator(".notice")).to_contain_text("2 players are level after every tiebreak, with room for 1")

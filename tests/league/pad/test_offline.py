@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from league import clubs, links, scorekeeping
+from league import clubs, links
+from league.scoring import scorekeeping
 from tests.league.factories import CANCELLED, knock, make_fixture, points
 from tests.support.browser import INSECURE_HOST, enter_knock, scrolls_sideways
 

@@ -5,7 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from league import entries, events, members, ratings, results, rounds
+from league import events, members
+from league.draw import entries, rounds
+from league.scoring import results
+from league.standings import ratings
 from tests.league.factories import knock, make_league
 from tests.support.browser import scrolls_sideways
 

@@ -1,7 +1,8 @@
 from datetime import date
 
 from games.models import Match
-from league import ratings, results
+from league.scoring import results
+from league.standings import ratings
 from tests.league.factories import (
     CANCELLED,
     knock,

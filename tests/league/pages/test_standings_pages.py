@@ -3,7 +3,8 @@ import re
 import pytest
 from django.urls import reverse
 
-from league import clubs, members, rounds
+from league import clubs, members
+from league.draw import rounds
 from tests.league import nights
 from tests.league.factories import make_event, play
 

@@ -9,10 +9,10 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from accounts import administrators
-from bots.arena.runtimes import RUNTIMES
-from bots.arena.sandbox import probe
 from bots.models import Block, Queue, Validation, Worker
 from upcard.health import database_trouble
+from upcard_kit.arena.runtimes import RUNTIMES
+from upcard_kit.arena.sandbox import probe
 from wakeups import broker
 
 OK, NOTE, FAIL = "ok", "note", "FAIL"

@@ -1,0 +1,84 @@
+"""How long an event of bots will take: from the bots' trials at first, then from its own blocks."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from statistics import fmean
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from bots.competitions.entering import Lineup
+from bots.models import Block, Duel, Queue, Worker
+from league.draw import rounds
+from league.draw.algorithms.knockout import round_count
+from league.models import Event, League
+
+REFEREE_SECONDS_A_GAME = 0.015
+START_SECONDS = {"house": 0.0, "java": 0.4, "eaai": 0.6}
+USUAL_START_SECONDS = 0.1
+SIZES = {
+    Event.Format.ROUND_ROBIN: (1000, 200, 100, 50, 20, 10),
+    Event.Format.SWISS: (1000, 100, 20),
+    Event.Format.KNOCKOUT: (1000, 100),
+}
+
+
+@dataclass(frozen=True)
+class Size:
+    format: Event.Format
+    games_a_match: int
+    games: int
+    duration: timedelta
+
+
+def matches_in(format: str, bots: int, planned_rounds: int | None = None) -> int:
+    if format in rounds.LEGS:
+        return rounds.LEGS[format] * bots * (bots - 1) // 2
+    if format == Event.Format.KNOCKOUT:
+        return max(bots - 1, 0)
+    return bots // 2 * (planned_rounds or round_count(bots))
+
+
+class Field:
+    """The bots that would play if an event began now."""
+
+    def __init__(self, league: League) -> None:
+        lineup = Lineup(league)
+        versions = list(lineup.versions.values())
+        self.count = len({*lineup.versions, *lineup.awaited})
+        self.unchecked = len(lineup.awaited)
+        self._a_game = fmean([version.seconds_a_game or 0 for version in versions] or [0])
+        self._a_start = fmean([START_SECONDS.get(version.runtime, USUAL_START_SECONDS) for version in versions] or [0])
+
+    def seconds_a_match(self, games: int) -> float:
+        return games * (2 * self._a_game + REFEREE_SECONDS_A_GAME) + 4 * self._a_start * -(-games // 100)
+
+    def sizes(self) -> list[Size]:
+        found, cores = [], Worker.objects.slots(Queue.Name.MATCHES)
+        for format, lengths in SIZES.items():
+            if format in rounds.LEGS and self.count > rounds.MAX_ROUND_ROBIN:
+                continue
+            for games in lengths:
+                matches = matches_in(format, self.count)
+                seconds = matches * self.seconds_a_match(games) / min(cores, max(self.count // 2, 1))
+                found.append(Size(format, games, matches * games, timedelta(seconds=seconds)))
+        return found
+
+
+@dataclass(frozen=True)
+class Progress:
+    played: int
+    games: int
+    finish: datetime
+
+
+def progress(event: Event) -> Progress:
+    bots = len(rounds.field(event))
+    duels = event.duels.all()
+    played = duels.aggregate(games=Sum("match__game_count"))["games"] or 0
+    matches = matches_in(event.format, bots, event.planned_rounds) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
+    games = max(played, matches * event.length_count)
+    spent = Block.objects.filter(duel__event=event).aggregate(seconds=Sum("seconds"))["seconds"]
+    a_game = spent / played if played and spent else Field(event.league).seconds_a_match(100) / 100
+    left = (games - played) * a_game / min(Worker.objects.slots(Queue.Name.MATCHES), max(bots // 2, 1))
+    return Progress(played, games, timezone.now() + timedelta(seconds=left))

@@ -1,0 +1,100 @@
+"""An event of bots from its start to its end. `league` pairs the rounds, and this has them played."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from bots.competitions import duelling
+from bots.competitions.entering import Lineup
+from bots.models import Bot, Contest, Duel, Run
+from games.history import Recorder
+from league import events
+from league.checking import lock_event, lock_unfinished
+from league.draw import entries, rounds
+from league.models import Event, Fixture, League
+from league.models.fixtures import FixtureQuerySet
+from league.scoring import results
+from upcard_kit.arena.seeds import Seed
+
+
+@transaction.atomic
+def launch(
+    league: League, name: str, *, yardsticks: Collection[Bot] = (), late_entries: bool = False, **settings: Any
+) -> Event:
+    """A new event, under way."""
+    event = events.create_event(league, name, **settings)
+    Run.objects.create(event=event, late_entries=late_entries).yardsticks.set(yardsticks)
+    start(event)
+    return event
+
+
+@transaction.atomic
+def start(event: Event) -> None:
+    """Enter every bot that is ready, or may yet prove so, and open the first round."""
+    lock_unfinished(event)
+    if rounds.latest(event):
+        return
+    lineup = Lineup(event.league)
+    wanted = {*lineup.versions, *lineup.awaited} - set(event.entries.values_list("player", flat=True))
+    entries.change_field(event, arriving=list(event.league.players.filter(pk__in=wanted).order_by("pk")))
+    if event.has_rounds:
+        if len(rounds.field(event)) < 2:
+            raise ValidationError("It takes two bots that are ready. Wait for uploads, or add house bots.")
+        rounds.open_next_round(event)
+        tend(event)
+
+
+def unseated() -> FixtureQuerySet:
+    """Fixtures of bots that may be played, and whose versions have not been fixed."""
+    return Fixture.objects.in_play().filter(match__duel=None, event__season__league__kind=League.Kind.BOTS)
+
+
+def tend(event: Event) -> None:
+    """Open the next round if the last is over, and fix the versions of whatever has been opened."""
+    if not event.fixtures.in_play().exists() and not Run.is_paused(event):
+        events.advance(event)
+    waiting = unseated().filter(event=event)
+    if waiting.exists() and not Lineup(event.league).awaited & set(rounds.field(event)):
+        _seat(event, waiting)
+
+
+@transaction.atomic
+def _seat(event: Event, waiting: FixtureQuerySet) -> None:
+    lock_event(event)
+    run, _ = Run.objects.get_or_create(event=event)
+    contest, versions = Contest.of(event.league), Lineup(event.league).versions
+    for fixture in waiting.for_display().order_by("pk"):
+        assert fixture.match is not None
+        home, away = (versions.get(player.pk) for player in fixture.players)
+        if home and away:
+            # From the names and not the ids, so that a copy of the event plays the same deals.
+            place = f"{fixture.round.number} {fixture.home} {fixture.away}" if fixture.round else f"{fixture.pk}"
+            duelling.create(fixture.match, home, away, contest, Seed.from_text(run.secret).derived(place), event=event)
+        elif home or away:
+            results.forfeit(fixture, 1 if home else 0, by="It had no version that was ready")
+        else:
+            results.void(fixture, by="Neither had a version that was ready")
+    measured = set(event.duels.filter(kind=Duel.Kind.YARDSTICK).values_list("home__bot", "away__bot"))
+    for yardstick in run.yardsticks.all():
+        for version in filter(None, map(versions.get, rounds.field(event))):
+            if not version.bot.house and (version.bot_id, yardstick.pk) not in measured:
+                opponent, rules = yardstick.versions.get(), event.league.rules
+                fields = {"kind": Duel.Kind.YARDSTICK, "event": event}
+                duelling.create_unrated(version, opponent, rules, event.length_count, contest, **fields)
+
+
+@transaction.atomic
+def pause(event: Event, *, paused: bool) -> None:
+    lock_event(event)
+    Run.objects.update_or_create(event=event, defaults={"paused": paused})
+
+
+@transaction.atomic
+def cancel(event: Event, *, by: Recorder) -> None:
+    """End the event. Matches that are over stand, and the others are void."""
+    lock_event(event)
+    for duel in event.duels.in_play():
+        duelling.void(duel, by=by)
+    events.finish_event(event, unfinished=events.Unfinished.STOP, by=by)

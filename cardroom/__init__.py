@@ -1,0 +1,1 @@
+"""People playing on the site, and the replays of refereed matches."""

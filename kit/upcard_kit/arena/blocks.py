@@ -1,0 +1,60 @@
+"""A block of duplicate games: all its first legs, then the second legs in fresh processes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from upcard_kit.arena.cores import one_core
+from upcard_kit.arena.referee import Forfeit, GameRecord, Referee, Terms
+from upcard_kit.arena.seeds import Seed
+from upcard_kit.arena.statistics import Leg, Tally
+from upcard_kit.gin.rules import Rules
+
+BLOCK_GAMES = 100
+FAULTS_IN_A_ROW = 3
+GAVE_UP = f"Your bot faulted in {FAULTS_IN_A_ROW} games in a row, which forfeits the rest of the match."
+
+
+@dataclass(frozen=True)
+class PlayedBlock:
+    games: list[GameRecord]
+    """In order of number, so that each is beside its twin."""
+    tally: Tally
+    gave_up: int | None = None
+    """The seat of a bot that forfeits every later block."""
+
+
+def split(games: int, block_games: int = BLOCK_GAMES) -> Iterator[range]:
+    """The numbers of the games in each block of a match."""
+    return (range(first, min(first + block_games, games + 1)) for first in range(1, games + 1, block_games))
+
+
+def play_block(terms: Terms, numbers: range, heartbeat: Callable[[], object] = lambda: None) -> PlayedBlock:
+    played: dict[int, GameRecord] = {}
+    offenders: list[int | None] = []
+    with one_core():
+        for leg in (numbers[::2], numbers[1::2]):
+            with Referee(terms, heartbeat) as referee:
+                for number in leg:
+                    game = played[number] = referee.play_game(number)
+                    offenders.append(game.forfeit.seat if game.forfeit else None)
+                    if game.forfeit and offenders[-FAULTS_IN_A_ROW:] == [game.forfeit.seat] * FAULTS_IN_A_ROW:
+                        return forfeit_block(terms.rules, terms.seed, numbers, game.forfeit.seat, played)
+    games = [played[number] for number in numbers]
+    return PlayedBlock(games, _tally(games, terms.rules))
+
+
+def forfeit_block(
+    rules: Rules, seed: Seed, numbers: range, seat: int, played: dict[int, GameRecord] | None = None
+) -> PlayedBlock:
+    """A block in which `seat` forfeits whatever has not been played."""
+    games = [
+        (played or {}).get(number) or GameRecord(number, seed.first_dealer(number), forfeit=Forfeit(seat, GAVE_UP))
+        for number in numbers
+    ]
+    return PlayedBlock(games, _tally(games, rules), gave_up=seat)
+
+
+def _tally(games: list[GameRecord], rules: Rules) -> Tally:
+    scores = [game.score(rules) for game in games]
+    legs = [Leg(s.winner, s.hand_points[0] - s.hand_points[1], len(s.lines)) for s in scores]
+    return Tally.of(zip(legs[::2], legs[1::2], strict=True))

@@ -1,0 +1,36 @@
+"""Keeping a referee and its bots on one core. They take turns, and waking another core is slow."""
+
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Pin this thread, and the processes that it starts, to a core that no other referee has, if any."""
+    if sys.platform != "linux":
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    here = int(Path("/proc/thread-self/stat").read_bytes().rpartition(b") ")[2].split()[36])
+    # A name in the abstract namespace is a lock that needs no file, and that dies with its holder.
+    with socket.socket(socket.AF_UNIX) as claim:
+        for core in sorted(allowed, key=lambda core: core != here):
+            try:
+                claim.bind(f"\0upcard-core-{core}")
+            except OSError:
+                continue
+            os.sched_setaffinity(0, {core})
+            break
+        try:
+            yield
+        finally:
+            os.sched_setaffinity(0, allowed)
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,64 @@
+"""A whole match on this machine, block by block, on any number of cores."""
+
+import multiprocessing
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import closing
+
+from upcard_kit.arena import blocks
+from upcard_kit.arena.blocks import PlayedBlock
+from upcard_kit.arena.referee import Terms
+
+_PROCESSES = multiprocessing.get_context("spawn")
+_called_off: Callable[[], bool] = bool
+
+
+class CalledOff(Exception):
+    """The rest of the match is not wanted."""
+
+
+def play(terms: Terms, games: int, block_games: int, jobs: int) -> Generator[PlayedBlock, None, None]:
+    """The blocks in order, and the same ones whatever `jobs` is. Close it to stop early."""
+    ranges = list(blocks.split(games, block_games))
+    jobs = min(jobs, len(ranges))
+    played = (blocks.play_block(terms, each) for each in ranges) if jobs == 1 else _in_pool(terms, ranges, jobs)
+    with closing(played):
+        for count, block in enumerate(played, start=1):
+            yield block
+            if block.gave_up is not None:
+                played.close()
+                yield from (
+                    blocks.forfeit_block(terms.rules, terms.seed, each, block.gave_up) for each in ranges[count:]
+                )
+
+
+def _in_pool(terms: Terms, ranges: Iterable[range], jobs: int) -> Generator[PlayedBlock, None, None]:
+    off = _PROCESSES.Event()
+    waiting: deque[Future[PlayedBlock]] = deque()
+    with ProcessPoolExecutor(jobs, _PROCESSES, _join, (off,)) as pool:
+        try:
+            for numbers in ranges:
+                waiting.append(pool.submit(blocks.play_block, terms, numbers, _heartbeat))
+                yield from _results(waiting, leaving=2 * jobs)
+            yield from _results(waiting, leaving=0)
+        finally:
+            off.set()
+
+
+def _results(waiting: deque[Future[PlayedBlock]], leaving: int) -> Iterator[PlayedBlock]:
+    while len(waiting) > leaving:
+        yield waiting.popleft().result()
+
+
+def _join(off: "multiprocessing.synchronize.Event") -> None:
+    global _called_off
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which calls the match off.
+    parent = multiprocessing.parent_process()
+    _called_off = lambda: off.is_set() or not (parent and parent.is_alive())  # noqa: E731
+
+
+def _heartbeat() -> None:
+    if _called_off():
+        raise CalledOff

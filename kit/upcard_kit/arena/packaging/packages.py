@@ -1,0 +1,97 @@
+"""A package: a bot's files in one zip, whose comment says how to run them.
+
+The comment is JSON: {"format": 1, "runtime": "python", "entry": "bot.py"}.
+"""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from upcard_kit.arena.faults import PackageError, PlatformFault
+from upcard_kit.arena.limits import MB
+from upcard_kit.arena.packaging import archives, eaai
+from upcard_kit.arena.packaging.archives import MAX_PACKED, Files
+from upcard_kit.arena.packaging.java_types import declared_in
+from upcard_kit.arena.packaging.recognising import find_entry
+from upcard_kit.arena.programs import Program
+
+FORMAT = 1
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Package:
+    data: bytes
+    runtime: str
+    entry: str
+
+
+def read_path(path: Path) -> Upload:
+    """A file as it is, or a folder as a zip."""
+    try:
+        if path.is_dir():
+            files = archives.open_folder(path)
+            packed = archives.write_zip((name, files[name]()) for name in sorted(files))
+            return Upload(f"{path.resolve().name}.zip", packed)
+        with path.open("rb") as file:
+            return Upload(path.name, file.read(MAX_PACKED + 1))
+    except OSError as error:
+        raise PackageError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
+
+
+def build(upload: Upload, entry: str = "", framework: Upload | None = None) -> Package:
+    """Check an upload and pack it. Nothing in it is run. Raises `PackageError`."""
+    files = _files(upload)
+    types = declared_in(files)
+    runtime, name = find_entry(files, types, entry)
+    if runtime == "eaai":
+        files = eaai.complete(files, types, name, _files(framework) if framework else None)
+    contents = ((path, _as_utf8(path, files[path]())) for path in sorted(files))
+    comment = json.dumps({"format": FORMAT, "runtime": runtime, "entry": name}).encode()
+    return Package(archives.write_zip(contents, comment), runtime, name)
+
+
+def unpack(data: bytes, folder: Path) -> Program:
+    """Write out a package, whose paths `build` has checked."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        manifest = json.loads(archive.comment)
+        if manifest["format"] != FORMAT:
+            raise PlatformFault("This bot was stored by a later Upcard. Upgrade this worker.")
+        archive.extractall(folder)
+    if manifest["runtime"] == "executable":
+        (folder / manifest["entry"]).chmod(0o755)
+    return Program(folder, manifest["runtime"], manifest["entry"])
+
+
+def _files(upload: Upload) -> Files:
+    name = upload.name.replace("\\", "/").rpartition("/")[2]
+    if not upload.data:
+        raise PackageError(f"{name} is empty.")
+    if len(upload.data) > MAX_PACKED:
+        raise PackageError(f"{name} is more than {MAX_PACKED // MB} MB, which is the most that a bot can be.")
+    if name.lower().endswith(".zip") or (upload.data.startswith(b"PK") and not name.endswith(".jar")):
+        return archives.unwrapped(archives.open_zip(upload.data, name))
+    if name.endswith((".tar", ".gz", ".tgz", ".7z", ".rar")):
+        raise PackageError(f"{name} is an archive that Upcard does not open. Use a zip.")
+    plain = "".join(c if c.isprintable() else "_" for c in name).lstrip(".-")[-60:] or "bot"
+    # A browser may save a download as bot.py.txt.
+    return {plain.removesuffix(".txt"): lambda: upload.data}
+
+
+def _as_utf8(path: str, data: bytes) -> bytes:
+    """Windows editors save sources as UTF-16 or cp1252, and some begin them with a byte-order mark."""
+    if not path.endswith((".py", ".js", ".mjs", ".cjs", ".java")):
+        return data
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", errors="replace").encode()
+    try:
+        return data.decode("utf-8-sig").encode()
+    except UnicodeDecodeError:
+        return data if b"coding" in data[:120] else data.decode("cp1252", errors="replace").encode()

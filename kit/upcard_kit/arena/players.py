@@ -1,0 +1,139 @@
+"""The two kinds of player that the referee can seat: a house bot, in the referee's process, and a program."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import thread_time
+from typing import Protocol
+
+from upcard_kit.arena import protocol
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.process import BotProcess
+from upcard_kit.arena.programs import Program
+from upcard_kit.bot import choose_move, create, reseed
+from upcard_kit.gin.hand import Hand
+from upcard_kit.gin.moves import DRAW, Move
+from upcard_kit.gin.rules import Rules
+from upcard_kit.house import house_bot
+
+Scores = tuple[int, int]
+"""A player's own first."""
+
+
+class Player(Protocol):
+    """Any method may raise `BotFault`, after which only `take_log`, `cpu_used` and `close` are called."""
+
+    log: bytearray
+    """True when `take_log` has something to give."""
+
+    def start_game(self, seed: int) -> None: ...
+    def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None: ...
+    def move(self, hand: Hand) -> Move: ...
+    def end_hand(self, hand: Hand, scores: Scores) -> None: ...
+    def end_game(self) -> None: ...
+    def take_log(self) -> str: ...
+    def cpu_used(self) -> float: ...
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """A bot that can be started any number of times. `source` is a program, or a house bot's name."""
+
+    source: Program | str
+    sandboxed: bool = True
+
+    def start(self, rules: Rules, limits: Limits, heartbeat: Callable[[], object]) -> Player:
+        if isinstance(self.source, str):
+            return HousePlayer(self.source)
+        return ProgramPlayer(BotProcess(self.source, limits, self.sandboxed, heartbeat), rules)
+
+
+class HousePlayer:
+    """Our own code needs no walls, so it plays on any machine. It too is shown only a view."""
+
+    def __init__(self, name: str) -> None:
+        self.log = bytearray()
+        self._bot = create(house_bot(name))
+        self._started = thread_time()
+
+    def start_game(self, seed: int) -> None:
+        reseed(self._bot, seed)
+
+    def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:
+        self._seat, self._scores = seat, scores
+
+    def move(self, hand: Hand) -> Move:
+        return choose_move(self._bot, hand.view(self._seat, self._scores))
+
+    def end_hand(self, hand: Hand, scores: Scores) -> None:
+        pass
+
+    def end_game(self) -> None:
+        pass
+
+    def take_log(self) -> str:
+        return ""
+
+    def cpu_used(self) -> float:
+        return thread_time() - self._started
+
+    def close(self) -> None:
+        pass
+
+
+class ProgramPlayer:
+    """Speaks the protocol. News waits for the next question, so that a decision costs one write."""
+
+    def __init__(self, process: BotProcess, rules: Rules) -> None:
+        self.log = process.log
+        self.cpu_used, self.close = process.cpu_used, process.close
+        self._process = process
+        self._greeted = self._wants_results = self._logs = False
+        self._news = b""
+        process.send(protocol.hello(rules))
+
+    def start_game(self, seed: int) -> None:
+        if not self._greeted:
+            self._wants_results, self._greeted = protocol.read_greeting(self._process.receive()), True
+        self._process.start_clock()
+        self._news += protocol.message("game", seed=seed)
+
+    def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:
+        self._seat, self._told = seat, 0
+        self._news += protocol.deal(hand, seat, scores, self._process.cpu_left())
+
+    def move(self, hand: Hand) -> Move:
+        news = self._news
+        for code in hand.log[self._told :]:
+            news += protocol.OPPONENT[code]
+        self._told = len(hand.log) + 1  # It knows its own move.
+        if hand.drawn:
+            question = protocol.DREW[hand.drawn.index]
+        elif hand.taken:
+            question = protocol.TOOK[hand.taken.index]
+        elif hand.phase == "stock":
+            self._news = news
+            return DRAW
+        else:
+            question = (protocol.DRAW if hand.phase == "draw" else protocol.OFFER)[hand.pile[-1].index]
+        self._news = b""
+        return protocol.read_answer(self._process.ask(news + question))
+
+    def end_hand(self, hand: Hand, scores: Scores) -> None:
+        if self._wants_results:
+            self._news += b"".join([protocol.OPPONENT[code] for code in hand.log[self._told :]])
+            self._news += protocol.result(hand, self._seat, scores)
+            if self._logs:  # What it prints about this hand belongs beside this hand.
+                self._sync()
+
+    def end_game(self) -> None:
+        self._sync()
+        self._process.check_clock()
+
+    def take_log(self) -> str:
+        self._logs = True
+        return self._process.take_log()
+
+    def _sync(self) -> None:
+        news, self._news = self._news, b""
+        protocol.read_reply(self._process.ask(news + protocol.SYNC))

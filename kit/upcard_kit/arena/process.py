@@ -1,0 +1,211 @@
+"""One running bot, as the referee sees it: lines in, lines out, a log and a clock."""
+
+import os
+import select
+import signal
+import time
+from collections.abc import Callable
+from typing import NoReturn, Self
+
+from upcard_kit.arena import crashes, logs, runtimes
+from upcard_kit.arena.faults import BotFault, PlatformFault
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.programs import Command, Program
+from upcard_kit.arena.sandbox.launch import launch
+from upcard_kit.arena.watch import Watch
+
+CHUNK = 65536
+HEARTBEAT_SECONDS = 1
+PROMPT_MS = 20
+"""A wait this short is not charged to a bot that is asleep, and needs no heartbeat."""
+
+
+class BotProcess:
+    """Starts a bot. An exchange costs three system calls here: write, poll and read.
+
+    The bot begins on the clock for starting; call `start_clock` as each game begins. `heartbeat` is
+    called every second while the bot keeps us waiting. After a fault the process is gone, and its log
+    and CPU time can still be read. `command` replaces the runtime's own, for our tools that run a
+    stranger's files, such as a compiler.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        limits: Limits,
+        sandboxed: bool = True,
+        heartbeat: Callable[[], object] | None = None,
+        *,
+        command: Command | None = None,
+    ) -> None:
+        command = command or runtimes.command_for(program, limits)
+        started = launch(program.folder, command, limits, sandboxed=sandboxed)
+        self._process, self._report = started.process, started.report
+        self._pipes = [pipe for pipe in (self._process.stdin, self._process.stdout, self._process.stderr) if pipe]
+        self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
+        self._limits, self._heartbeat = limits, heartbeat
+        self._log = logs.Log(limits.log_bytes)
+        self.log = self._log.unread
+        """True when `take_log` has something to give."""
+        self.pid = self._process.pid
+        self._received = b""
+        self._next_beat = 0.0
+        self._closed = self._deaf = False
+        self._readable, self._writable = select.poll(), select.poll()
+        self._readable.register(self._stdout, select.POLLIN)
+        self._only_a_reply = [(self._stdout, select.POLLIN)]
+        self._writable.register(self._stdin, select.POLLOUT)
+        for poller in (self._readable, self._writable):
+            poller.register(self._stderr, select.POLLIN)
+        for descriptor in (self._stdin, self._stderr):
+            os.set_blocking(descriptor, False)
+        self._watch = Watch(self.pid, (self._stdout, select.POLLIN), limits)
+        try:
+            self._watch.start()
+            self.send(started.plan)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def start_clock(self) -> None:
+        """Give the bot a new game's allowance of time and log."""
+        self._watch.start_clock()
+        self._log.start_game()
+
+    def check_clock(self) -> None:
+        """The watch looks only now and then, so a game could otherwise end a moment over its time."""
+        if verdict := self._watch.overtime():
+            self.close()
+            raise BotFault(verdict)
+
+    def cpu_left(self) -> float:
+        return max(0.0, self._watch.cpu_left())
+
+    def cpu_used(self) -> float:
+        """CPU seconds since launch."""
+        return self._watch.cpu_used()
+
+    def take_log(self) -> str:
+        """What the bot has logged since the last call, up to its latest reply."""
+        return self._log.take()
+
+    def send(self, data: bytes) -> None:
+        """Write to the bot. If it has died, the next `receive` says why."""
+        while not self._deaf:
+            try:
+                written = os.write(self._stdin, data)
+            except BlockingIOError:
+                self._wait_for_room()
+            except BrokenPipeError:
+                self._deaf = True
+            else:
+                if written == len(data):
+                    return
+                data = data[written:]
+
+    def ask(self, question: bytes) -> bytes:
+        """`send` and then `receive`, by a short way when one whole line comes promptly, as it nearly always does."""
+        self.send(question)
+        if not (self._received or self._closed) and self._readable.poll(PROMPT_MS) == self._only_a_reply:
+            self._received = os.read(self._stdout, self._limits.line_bytes)
+            line, whole, rest = self._received.partition(b"\n")
+            if whole:
+                self._received = rest
+                return line
+        return self.receive()
+
+    def receive(self) -> bytes:
+        """The bot's next line, without its newline."""
+        if self._closed:
+            raise PlatformFault("A bot was asked for a move after its process had been closed.")
+        watch, limit = self._watch, self._limits.line_bytes
+        watch.waiting = True
+        while (end := self._received.find(b"\n", 0, limit + 1)) < 0:
+            if len(self._received) > limit:
+                self.close()
+                raise BotFault(
+                    f"Your bot wrote a line of more than {limit:,} bytes to standard output. "
+                    "That stream is for replies; log to standard error."
+                )
+            if self._wait(self._readable):
+                chunk = os.read(self._stdout, CHUNK)
+                if not chunk:
+                    self._explain_silence()
+                self._received += chunk
+        watch.waiting = False
+        line, self._received = self._received[:end], self._received[end + 1 :]
+        return line
+
+    def close(self) -> None:
+        """End the process, whatever it is doing. Safe to call twice."""
+        if self._closed:
+            return
+        self._closed = self._deaf = True
+        self._watch.kill()
+        self._watch.cpu_used()
+        self._watch.stop()
+        self._process.wait()
+        self._read_log()
+        for pipe in self._pipes:
+            pipe.close()
+        os.close(self._report)
+
+    def _wait(self, poller: "select.poll", seconds: float = HEARTBEAT_SECONDS) -> bool:
+        """Whether the pipe that we are waiting for is ready. Meanwhile, take in the log."""
+        ready = False
+        for descriptor, _ in poller.poll(seconds * 1000):
+            if descriptor != self._stderr:
+                ready = True
+            elif not self._read_log():
+                self._readable.unregister(descriptor)
+                self._writable.unregister(descriptor)
+        if self._heartbeat and time.monotonic() >= self._next_beat:
+            self._next_beat = time.monotonic() + HEARTBEAT_SECONDS
+            self._watch.waiting = False  # Time spent in here is ours.
+            self._heartbeat()
+            self._watch.waiting = True
+        return ready
+
+    def _wait_for_room(self) -> None:
+        self._watch.waiting = True
+        self._watch.awaited = (self._stdin, select.POLLOUT)
+        while not self._wait(self._writable):
+            pass
+        self._watch.waiting = False
+        self._watch.awaited = (self._stdout, select.POLLIN)
+
+    def _read_log(self) -> bool:
+        """False once the bot has closed its log."""
+        try:
+            data = os.read(self._stderr, 16 * CHUNK)
+        except BlockingIOError:
+            return True
+        self._log.add(data)
+        return bool(data)
+
+    def _explain_silence(self) -> NoReturn:
+        """Standard output has closed: find out whose fault that is."""
+        # A crashing runtime may close it before its traceback is written, or may go on without it.
+        self._readable.unregister(self._stdout)
+        while not self._watch.has_ended():
+            self._wait(self._readable, seconds=0.005)
+        report = os.read(self._report, CHUNK)
+        self.close()
+        self._log.keep_ending()
+        status, ending = self._process.returncode, logs.decode(self._log.tail)
+        if self._watch.verdict and report[:1] == b"+":
+            raise BotFault(self._watch.verdict)
+        if report != b"+":
+            cause = logs.decode(report).lstrip("+") or ending.strip() or f"status {status}"
+            raise PlatformFault(f"The launcher could not start a bot: {cause}")
+        if self._watch.orphaned and status == -signal.SIGKILL:
+            raise BotFault("Your bot's main thread ended before it had answered.")
+        if status in (-signal.SIGKILL, -signal.SIGTERM):
+            raise PlatformFault(f"A bot's process was ended from outside, by signal {-status}.")
+        raise BotFault(crashes.describe(status, ending, self._limits))

@@ -1,0 +1,98 @@
+"""The lines that pass between the referee and a bot. docs/protocol.md is their specification.
+
+Most messages name one card and no more, so each is spelt once, here, and looked up during play.
+"""
+
+import json
+import reprlib
+from functools import lru_cache
+from typing import Any
+
+from upcard_kit.arena.faults import BotFault
+from upcard_kit.gin.cards import DECK, CardError, cards_in
+from upcard_kit.gin.hand import Hand
+from upcard_kit.gin.moves import LOGGED, Move
+from upcard_kit.gin.notation import NotationError, read_move, write_spread
+from upcard_kit.gin.rules import Rules
+
+VERSION = 1
+
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def message(kind: str, **fields: object) -> bytes:
+    return _encode({"type": kind, **fields}).encode() + b"\n"
+
+
+SYNC = message("sync")
+OPPONENT = [message("opponent", do=do, **({"card": card.text} if card else {})) for do, card, _ in LOGGED]
+"""By the move's code in a hand's log."""
+OFFER = [message("offer", card=card.text) for card in DECK]
+DRAW = [message("draw", card=card.text) for card in DECK]
+DREW = [message("discard", card=card.text, source="stock") for card in DECK]
+TOOK = [message("discard", card=card.text, source="pile") for card in DECK]
+
+
+def hello(rules: Rules) -> bytes:
+    return message("hello", protocol=VERSION, rules=rules.to_dict())
+
+
+def deal(hand: Hand, seat: int, scores: tuple[int, int], time_left: float) -> bytes:
+    return message(
+        "deal",
+        hand=[card.text for card in cards_in(hand.held[seat])],
+        upcard=hand.upcard.text,
+        dealer=hand.dealer == seat,
+        knock_limit=hand.knock_limit,
+        scores=scores,
+        time_left=round(time_left, 3),
+    )
+
+
+def result(hand: Hand, seat: int, scores: tuple[int, int]) -> bytes:
+    score, who = hand.score, {seat: "you", 1 - seat: "opponent", None: None}
+    return message(
+        "result",
+        outcome=score.outcome,
+        knocker=who[hand.facts.knocker],
+        winner=who[score.winner],
+        points=score.points,
+        you=write_spread(hand.spread(seat)),
+        opponent=write_spread(hand.spread(1 - seat)),
+        scores=scores,
+    )
+
+
+def read_reply(line: bytes) -> dict[str, Any]:
+    try:
+        reply = json.loads(line)
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        raise BotFault(
+            f"Your bot answered {_shown(line)}, which is not a JSON object. "
+            "Standard output is for replies; log to standard error."
+        )
+    return reply
+
+
+def read_greeting(line: bytes) -> bool:
+    """Check the answer to `hello`, and say whether the bot wants to be told each hand's result."""
+    reply = read_reply(line)
+    if reply.get("protocol") != VERSION:
+        raise BotFault(f'Your bot answered hello with {_shown(line)}. It must be {{"protocol": {VERSION}}}.')
+    return reply.get("results") is not False
+
+
+@lru_cache(maxsize=512)
+def read_answer(line: bytes) -> Move:
+    try:
+        return read_move(read_reply(line))
+    except (NotationError, CardError) as error:
+        raise BotFault(f"Your bot answered {_shown(line)}, which is not a move. {error}") from None
+
+
+def _shown(line: bytes) -> str:
+    brief = reprlib.Repr()
+    brief.maxstring = 120
+    return brief.repr(line.decode(errors="replace"))

@@ -1,0 +1,142 @@
+"""Rank many bots at once from their head-to-head records, by a Bradley-Terry fit.
+
+Each bot has a strength, and the log-odds that one beats another is the difference of their strengths.
+The fit sees only totals, so the order in which the games were played cannot matter.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upcard_kit.arena.statistics import Z95, Estimate, Tally
+
+Floats = NDArray[np.float64]
+
+AVERAGE_RATING = 1500
+_RATING_SCALE = 400 / math.log(10)  # Elo's: 400 points ahead is odds of ten to one.
+
+# Before it has played, a bot's strength is taken as normal with this deviation (about 520 rating points).
+# That is too vague to move a real record, and it keeps an unbeaten bot's strength finite.
+_PRIOR_DEVIATION = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One row of the table. `best_rank` to `worst_rank` are the places that the games leave open."""
+
+    bot: int
+    rank: int
+    rating: Estimate
+    games: int
+    best_rank: int
+    worst_rank: int
+    too_close_to_next: bool
+
+    @property
+    def too_close_to_call(self) -> bool:
+        return self.best_rank != self.worst_rank
+
+
+class Ranking:
+    """The fit of `records`, each two bots' ids and a tally from the first one's side.
+
+    `standings` has a row for each of `bots`, best first, with those yet to play last. A record may also
+    name a bot that is not listed, such as a retired version: its games count, but it gets no row.
+    """
+
+    def __init__(self, bots: Iterable[int], records: Iterable[tuple[int, int, Tally]]) -> None:
+        listed, records = set(bots), list(records)
+        ids = sorted(listed.union(*((a, b) for a, b, _ in records)))
+        index = {bot: number for number, bot in enumerate(ids)}
+        wins = np.zeros((len(ids), len(ids)))
+        for a, b, tally in records:
+            if a != b:
+                wins[index[a], index[b]] += tally.wins + tally.draws / 2
+                wins[index[b], index[a]] += tally.losses + tally.draws / 2
+        games = (wins + wins.T).sum(axis=1)
+        strength, covariance = _fit(wins) if ids else (np.zeros(0), wins)
+
+        # Rounding leaves bots with the same record in the order of their ids, not of the arithmetic's noise.
+        self._bots = sorted(listed, key=lambda b: (not games[index[b]], -round(strength[index[b]], 6), b))
+        rows = np.array([index[bot] for bot in self._bots], dtype=int)
+        self._strength: Floats = strength[rows]
+        self._covariance: Floats = covariance[np.ix_(rows, rows)]
+        self.standings = self._table(games[rows])
+
+    def _table(self, games: Floats) -> list[Standing]:
+        clearly_above = _gaps(self._strength) > Z95 * np.sqrt(_gap_variances(self._covariance))
+        ratings = AVERAGE_RATING + _RATING_SCALE * self._strength
+        reaches = Z95 * _RATING_SCALE * np.sqrt(self._covariance.diagonal())
+        size = len(self._bots)
+        return [
+            Standing(
+                bot=bot,
+                rank=row + 1,
+                rating=Estimate(rating, rating - reach, rating + reach),
+                games=round(games[row]),
+                best_rank=min(row + 1, 1 + int(clearly_above[:, row].sum())),
+                worst_rank=max(row + 1, size - int(clearly_above[row].sum())),
+                too_close_to_next=row + 1 < size and not clearly_above[row, row + 1],
+            )
+            for row, (bot, rating, reach) in enumerate(zip(self._bots, ratings.tolist(), reaches.tolist(), strict=True))
+        ]
+
+    def next_pairs(self, games: int = 100) -> list[tuple[int, int]]:
+        """Every pair of bots, ordered by how much a match of `games` between them would settle the table.
+
+        A match narrows the gap between every two neighbours in the table by an amount known in advance.
+        Each narrowing is worth the rating points by which it is expected to mend their order, so new bots
+        come first, then close neighbours, and two equal bots cannot hold the queue for ever.
+        """
+        if len(self._bots) < 2:
+            return []
+        variances = _gap_variances(self._covariance)
+        errors = np.sqrt(variances.diagonal(1))
+        doubt = np.exp(-((np.diff(self._strength) / errors) ** 2) / 2) + 1e-9
+        pull = np.diff(self._covariance, axis=0)
+        narrowing = _gap_variances(pull.T @ (pull * (doubt / errors)[:, None]))
+        chances = _chances(self._strength)
+        worth = narrowing / (variances + 1 / (games * chances * chances.T))
+        pairs = sorted(combinations(range(len(self._bots)), 2), key=lambda pair: -worth[pair])
+        return [(self._bots[a], self._bots[b]) for a, b in pairs]
+
+
+def _fit(wins: Floats) -> tuple[Floats, Floats]:
+    """The likeliest strengths and their covariance, both measured from the field's average."""
+    games = wins + wins.T
+    prior = np.eye(len(wins)) / _PRIOR_DEVIATION**2
+    strength = np.zeros(len(wins))
+    for _ in range(200):
+        chances = _chances(strength)
+        information = games * chances * chances.T
+        curvature = np.diag(information.sum(axis=1)) - information + prior
+        step = np.linalg.solve(curvature, (wins - games * chances).sum(axis=1) - prior @ strength)
+        longest = np.abs(step).max()
+        strength += step / max(1.0, longest)  # Newton's full step can overshoot on lopsided records.
+        if longest < 1e-8:
+            break
+
+    # The average leans on the bots that are best known, or one newcomer would widen everyone's interval.
+    weights = curvature.diagonal() / curvature.trace()
+    centring = np.eye(len(wins)) - weights
+    return centring @ strength, centring @ np.linalg.inv(curvature) @ centring.T
+
+
+def _gaps(strength: Floats) -> Floats:
+    return strength[:, None] - strength
+
+
+def _chances(strength: Floats) -> Floats:
+    """The chance that each row's bot beats each column's."""
+    chances: Floats = 1 / (1 + np.exp(-_gaps(strength)))
+    return chances
+
+
+def _gap_variances(covariance: Floats) -> Floats:
+    own = covariance.diagonal()
+    variances: Floats = own[:, None] + own - 2 * covariance
+    return variances.clip(min=0.0)

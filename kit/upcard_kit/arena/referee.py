@@ -1,0 +1,161 @@
+"""Playing games between two bots. Bot A has seat 0 in every game, whichever cards it is dealt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Self
+
+from upcard_kit.arena.faults import BotFault
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.players import Contestant, Player
+from upcard_kit.arena.seeds import Seed
+from upcard_kit.gin.cards import spell
+from upcard_kit.gin.hand import Hand, IllegalMove
+from upcard_kit.gin.moves import Move
+from upcard_kit.gin.packing import pack
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import GameScore, HandFacts, dealer_after, score_game, score_hand
+
+MAX_CANCELLED_IN_A_ROW = 20
+MAX_HANDS = 1000
+"""Under `tie=knocker` a hand can score nothing without being cancelled."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All that a match's result depends on."""
+
+    contestants: tuple[Contestant, Contestant]
+    rules: Rules
+    seed: Seed
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    seat: int
+    reason: str
+    hand: int = 1
+    move: int = 0
+    """How many moves of that hand had been made."""
+    moves: bytes | None = None
+    """That hand so far, packed, if it was in play."""
+
+
+@dataclass
+class GameRecord:
+    number: int
+    first_dealer: int
+    hands: list[HandFacts] = field(default_factory=list)
+    moves: list[bytes] = field(default_factory=list)
+    stopped: bool = False
+    forfeit: Forfeit | None = None
+    logs: tuple[list[tuple[int, int, str]], ...] = field(default_factory=lambda: ([], []))
+    """For each seat: the hand's number, how many moves had been made, and what the bot printed."""
+
+    def score(self, rules: Rules) -> GameScore:
+        forfeited_by = self.forfeit.seat if self.forfeit else None
+        return score_game(self.hands, rules, stopped=self.stopped, forfeited_by=forfeited_by)
+
+
+class Referee:
+    """Keeps two bots running from game to game, and starts one afresh after it has faulted.
+
+    `heartbeat` is called at least once a hand and once a second. It may raise, to abandon play.
+    """
+
+    def __init__(self, terms: Terms, heartbeat: Callable[[], object] = lambda: None) -> None:
+        self.terms, self.heartbeat = terms, heartbeat
+        self.players: dict[int, Player] = {}
+        self._asking = 0
+        self._hand: Hand | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        while self.players:
+            self.players.popitem()[1].close()
+
+    def play_game(self, number: int, enough: Callable[[GameRecord], bool] | None = None) -> GameRecord:
+        """Play to the end, or until `enough` says so after a hand."""
+        terms, self._hand = self.terms, None
+        game = GameRecord(number, terms.seed.first_dealer(number))
+        for seat, contestant in enumerate(terms.contestants):
+            if seat not in self.players:
+                self.players[seat] = contestant.start(terms.rules, terms.limits, self.heartbeat)
+        # In the dealer's order, so that two bots that both fail to start share the forfeits.
+        order = (game.first_dealer, 1 - game.first_dealer)
+        try:
+            for self._asking in order:
+                self.players[self._asking].start_game(terms.seed.for_bot(number, self._asking))
+                self._keep_log(game)
+            self._play_hands(game, enough)
+            for self._asking in order:
+                self.players[self._asking].end_game()
+                self._keep_log(game)
+        except BotFault as fault:
+            self._forfeit(game, fault.reason)
+        return game
+
+    def _play_hands(self, game: GameRecord, enough: Callable[[GameRecord], bool] | None) -> None:
+        rules, players = self.terms.rules, self.players
+        dealer, dealt, points, cancelled = game.first_dealer, [0, 0], [0, 0], 0
+        while max(points) < rules.target and not game.stopped:
+            self.heartbeat()
+            self._hand = hand = Hand(self.terms.seed.deal(game.number, dealer, dealt[dealer]), rules, dealer)
+            dealt[dealer] += 1
+            for seat in (0, 1):
+                players[seat].start_hand(hand, seat, (points[seat], points[1 - seat]))
+            self._play_moves(game, hand)
+            game.hands.append(facts := hand.facts)
+            game.moves.append(pack(hand))
+            score = score_hand(facts, rules)
+            if score.winner is not None:
+                points[score.winner] += score.points
+            for self._asking in (0, 1):
+                players[self._asking].end_hand(hand, (points[self._asking], points[1 - self._asking]))
+                self._keep_log(game)
+            dealer = dealer_after(score, dealer, rules) or 0
+            cancelled = cancelled + 1 if score.winner is None else 0
+            out_of_hands = cancelled == MAX_CANCELLED_IN_A_ROW or len(game.hands) == MAX_HANDS
+            game.stopped = max(points) < rules.target and (out_of_hands or bool(enough and enough(game)))
+
+    def _play_moves(self, game: GameRecord, hand: Hand) -> None:
+        first, second = self.players[0], self.players[1]
+        movers, logs, play = (first.move, second.move), (first.log, second.log), hand.play
+        while hand.phase != "over":
+            self._asking = seat = hand.to_move
+            move = movers[seat](hand)
+            if logs[seat]:
+                self._keep_log(game)
+            try:
+                play(move)
+            except IllegalMove as error:
+                raise BotFault(_illegal(hand, move, error)) from None
+
+    def _place(self, game: GameRecord) -> tuple[int, int]:
+        """The number of the hand on the table, and how many of its moves have been made."""
+        if self._hand is None:
+            return 1, 0
+        return len(game.hands) + (not self._hand.over), len(self._hand.log)
+
+    def _keep_log(self, game: GameRecord) -> None:
+        if (player := self.players[self._asking]).log:
+            game.logs[self._asking].append((*self._place(game), player.take_log()))
+
+    def _forfeit(self, game: GameRecord, reason: str) -> None:
+        self.players[self._asking].close()
+        self._keep_log(game)
+        del self.players[self._asking]
+        hand, (number, move) = self._hand, self._place(game)
+        if hand is None:
+            where = "At the start"
+        else:
+            where = f"After hand {number}" if hand.over else f"Hand {number}, turn {hand.turns + 1}"
+        unfinished = pack(hand) if hand and not hand.over else None
+        game.stopped = False
+        game.forfeit = Forfeit(self._asking, f"{where}: {reason[0].lower()}{reason[1:]}", number, move, unfinished)
+
+
+def _illegal(hand: Hand, move: Move, error: IllegalMove) -> str:
+    return f'Your bot played "{move}", which is illegal. {error} Its hand was {spell(hand.held[hand.to_move])}.'

@@ -1,0 +1,95 @@
+"""The languages that bots run in. To add one, add a row to RUNTIMES."""
+
+import functools
+import importlib.util
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from upcard_kit.arena.faults import PlatformFault
+from upcard_kit.arena.java import commands as java
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.programs import Command, Program
+
+KIT = Path(__file__).resolve().parents[1]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    label: str
+    installed: Callable[[], object]
+    """Answers with something true where this machine has the runtime."""
+    command: Callable[[Program, Limits], Command]
+
+
+def python_command(module: str, *arguments: str) -> Command:
+    """Call `module.main` with the standard library, NumPy and the kit in reach."""
+    packages = {"upcard_kit": KIT}
+    library = {Path(sysconfig.get_path(name, vars=_BASE)) for name in ("stdlib", "platstdlib")}
+    readable = [*library, Path(sys.base_prefix, "lib"), KIT]
+    if numpy := _numpy_folder():
+        packages["numpy"] = numpy
+        readable += [numpy, numpy.with_name("numpy.libs")]
+    return Command(
+        [module, *arguments],
+        readable=readable,
+        listable=list(library),
+        packages={name: str(folder) for name, folder in packages.items()},
+    )
+
+
+_BASE = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
+
+
+@functools.cache
+def _numpy_folder() -> Path | None:
+    spec = importlib.util.find_spec("numpy")
+    return Path(spec.origin).parent if spec and spec.origin else None
+
+
+def _python(program: Program, limits: Limits) -> Command:
+    return python_command("upcard_kit.runner", program.entry)
+
+
+def _node(program: Program, limits: Limits) -> Command:
+    node = Path(shutil.which("node") or "node").resolve()
+    options = [
+        f"--max-old-space-size={limits.memory_mb // 2}",
+        "--v8-pool-size=1",
+        "--openssl-config=/dev/null",
+    ]
+    # Debian's build keeps parts of Node itself in /usr/share/nodejs.
+    readable = [node, node.parent.parent / "lib", Path("/usr/share/nodejs")]
+    return Command([str(node), *options, f"./{program.entry}"], readable)
+
+
+def _executable(program: Program, limits: Limits) -> Command:
+    return Command([f"./{program.entry}"])
+
+
+RUNTIMES = {
+    "python": Runtime("Python", lambda: True, _python),
+    "node": Runtime("JavaScript (Node)", lambda: shutil.which("node"), _node),
+    "java": Runtime("Java", java.jdk, java.command),
+    "eaai": Runtime("Java (EAAI-2021 entry)", java.jdk, java.command),
+    "executable": Runtime("Static Linux executable", lambda: sys.platform == "linux", _executable),
+}
+
+
+def available() -> list[str]:
+    """The runtimes that this machine has."""
+    return [name for name, runtime in RUNTIMES.items() if runtime.installed()]
+
+
+def require(name: str) -> Runtime:
+    runtime = RUNTIMES[name]
+    if not runtime.installed():
+        raise PlatformFault(f"This bot needs a runtime that this machine does not have: {runtime.label}.")
+    return runtime
+
+
+def command_for(program: Program, limits: Limits) -> Command:
+    return require(program.runtime).command(program, limits)

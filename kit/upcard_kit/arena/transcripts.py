@@ -1,0 +1,137 @@
+"""A match as JSON Lines, and the check that it was dealt from its seed and scored by its rules.
+
+Format 1 is a heading, then for each game its hands and a last line with its score. `upcard judge` reads
+every line. In a hand's line seat 0 moved first; everywhere else seats 0 and 1 are the two bots.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from upcard_kit.arena.referee import GameRecord
+from upcard_kit.arena.seeds import Seed
+from upcard_kit.gin import judging, notation, packing
+from upcard_kit.gin.hand import Hand
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import HandFacts, dealer_after, score_game
+
+FORMAT = 1
+HEADING = "upcard_match"
+
+Line = dict[str, Any]
+
+
+class Mismatch(ValueError):
+    """The file is not what its seed and rules would have produced."""
+
+
+def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> Line:
+    return {
+        HEADING: FORMAT,
+        "bots": list(names),
+        "games": games,
+        "rules": rules.to_dict(),
+        "seed": seed.text,
+        "seed_hash": seed.commitment,
+    }
+
+
+def game_lines(game: GameRecord, rules: Rules) -> Iterator[Line]:
+    for number, moves in enumerate(game.moves, start=1):
+        yield {"game": game.number, "hand": number, **hand_line(packing.replay(moves, rules))}
+    score = game.score(rules)
+    yield {
+        "game": game.number,
+        "hands": [notation.write_facts(facts) for facts in game.hands],
+        "stopped": game.stopped,
+        "forfeited_by": game.forfeit.seat if game.forfeit else None,
+        "totals": list(score.totals),
+        "winner": score.winner,
+    }
+
+
+def hand_line(hand: Hand) -> Line:
+    score = hand.score
+    winner = None if score.winner is None else int(score.winner == hand.dealer)
+    result = {"outcome": score.outcome.value, "winner": winner, "points": score.points}
+    return {"dealer": hand.dealer, **notation.write_hand(hand), **result}
+
+
+def rules_of(line: object) -> Rules | None:
+    """The rules of the match, if this line is its heading."""
+    if not isinstance(line, Mapping) or HEADING not in line:
+        return None
+    if line[HEADING] != FORMAT:
+        raise notation.NotationError(f"This match file is not in format {FORMAT}. Upgrade Upcard to read it.")
+    return Rules.from_dict(line.get("rules", {}))
+
+
+@dataclass
+class Audit:
+    """Give it the heading, then `check` each further line, then `finish`."""
+
+    rules: Rules
+    seed: Seed
+    most_games: int
+    games: int = 0
+    hands: int = 0
+    wins: list[int] = field(default_factory=lambda: [0, 0])
+    _played: list[HandFacts] = field(default_factory=list)
+    _dealers: list[int] = field(default_factory=list)
+    _dealer: int = 0
+
+    @classmethod
+    def begin(cls, line: Any, published: str | None = None) -> "Audit":
+        if (rules := rules_of(line)) is None:
+            raise Mismatch("This is not a match file: its first line is not a heading.")
+        seed = Seed.from_text(str(line.get("seed")))
+        for expected in (line.get("seed_hash"), *filter(None, [published])):
+            if seed.commitment != str(expected).strip().lower():
+                raise Mismatch(f"The seed's hash is {seed.commitment}, which is not the one published.")
+        if type(line.get("games")) is not int:
+            raise Mismatch("The heading does not say how many games there were.")
+        return cls(rules, seed, line["games"])
+
+    def check(self, line: Any) -> None:
+        if not isinstance(line, Mapping) or line.get("game") != self.games + 1:
+            raise Mismatch(f"Game {self.games + 1} should come next.")
+        if "moves" in line:
+            self._check_hand(line)
+        else:
+            self._check_game(line)
+
+    def finish(self) -> None:
+        if self._played or self.games != self.most_games:
+            raise Mismatch(f"The heading promises {self.most_games:,} games, but there are {self.games:,}.")
+
+    def _check_hand(self, line: Mapping[str, Any]) -> None:
+        game, where = self.games + 1, f"Game {self.games + 1}, hand {len(self._played) + 1}"
+        dealer = self._dealer if self._played else self.seed.first_dealer(game)
+        hand = judging.play_through(line, self.rules)
+        if line.get("dealer") != dealer or hand.deal != self.seed.deal(game, dealer, self._dealers.count(dealer)):
+            raise Mismatch(f"{where} is not the deal that the seed gives.")
+        score = hand.score
+        if (line.get("outcome"), line.get("winner"), line.get("points")) != score[:3]:
+            raise Mismatch(f"{where} replays to {score.outcome} for {score.points}, which is not what it says.")
+        facts = hand.facts
+        if dealer == 0 and facts.knocker is not None and score.winner is not None:
+            facts, score = facts._replace(knocker=1 - facts.knocker), score._replace(winner=1 - score.winner)
+        self._played.append(facts)
+        self._dealers.append(dealer)
+        self._dealer = dealer_after(score, dealer, self.rules) or 0
+
+    def _check_game(self, line: Mapping[str, Any]) -> None:
+        answer = judging.judge(line, self.rules)
+        listed = [notation.read_facts(fields)._replace(upcard=None) for fields in line["hands"]]
+        ended = line.get("stopped") or line.get("forfeited_by") is not None
+        if listed != [facts._replace(upcard=None) for facts in self._played]:
+            raise Mismatch(f"The hands listed for game {self.games + 1} are not those that were played.")
+        if not (ended or score_game(self._played, self.rules).over):
+            raise Mismatch(f"Game {self.games + 1} stops before either bot has reached the target.")
+        if (answer["totals"], answer["winner"]) != (line.get("totals"), line.get("winner")):
+            raise Mismatch(f"Game {self.games + 1} adds up to {answer['totals']}, which is not what it says.")
+        if answer["winner"] is not None:
+            self.wins[answer["winner"]] += 1
+        self.games += 1
+        self.hands += len(self._played)
+        self._played, self._dealers = [], []

@@ -1,0 +1,129 @@
+"""A thread beside each bot that holds it to its clock, memory and threads, on turn and off.
+
+The referee's own path stays free of all this: when a limit is passed the watch kills the bot, and the
+referee, finding the pipe closed, asks the watch why.
+"""
+
+import os
+import re
+import select
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from upcard_kit.arena.limits import KB, Limits
+
+TICK = 0.05
+_STATUS = re.compile(rb"^(VmRSS|VmSwap|VmPTE|Threads):\s+(\d+)", re.MULTILINE)
+
+
+class Watch:
+    def __init__(self, pid: int, awaited: tuple[int, int], limits: Limits) -> None:
+        self.verdict: str | None = None
+        """Why the bot was killed, if it was."""
+        self.orphaned = False
+        """Whether the bot's main thread ended, after which any others were killed."""
+        self.waiting = False
+        """Set by the referee while the bot is holding it up."""
+        self.awaited = awaited
+        """The pipe that the referee waits on, and for which event."""
+        self._pid = pid
+        self._limits = limits
+        self._cpu = self._asleep = 0.0
+        self._deadline = limits.start_seconds
+        self._allowance = f"the {limits.start_seconds:g} CPU seconds that it has to start"
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=f"watch-{pid}", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Call this before the process is reaped, since its id may then go to another."""
+        self._stopped.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def start_clock(self) -> None:
+        self._allowance = f"the {self._limits.cpu_seconds:g} CPU seconds that it has for a game"
+        self._deadline = self.cpu_used() + self._limits.cpu_seconds
+        self._asleep = 0.0
+
+    def cpu_left(self) -> float:
+        return -self.cpu_used() + self._deadline  # In this order, a game that has just begun is never short.
+
+    def cpu_used(self) -> float:
+        if sys.platform == "linux" and not self._stopped.is_set():
+            with suppress(OSError):
+                self._cpu = time.clock_gettime(~self._pid << 3 | 2)  # What clock_getcpuclockid computes.
+        return self._cpu
+
+    def has_ended(self) -> bool:
+        """Whether the process has exited. It is left unreaped."""
+        if sys.platform != "linux":
+            time.sleep(TICK)  # No waitid here, so allow a moment for last words.
+            return True
+        return os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._pid, signal.SIGKILL)
+
+    def _run(self) -> None:
+        # Time is counted in ticks seen, so none passes while the worker is frozen or starved.
+        while not self._stopped.wait(TICK):
+            try:
+                self.verdict = self._inspect() if sys.platform == "linux" else self._estimate()
+            except OSError:
+                continue  # A thread ended while we read about it, or we are short of descriptors.
+            if self.verdict:
+                self.kill()
+                return
+
+    def _inspect(self) -> str | None:
+        limits = self._limits
+        status = Path(f"/proc/{self._pid}/status").read_bytes()
+        used = {name: int(value) for name, value in _STATUS.findall(status)}
+        threads = used.pop(b"Threads")
+        if not used:
+            # The main thread has ended. Others must not live on where their memory cannot be seen.
+            self.orphaned |= threads > 1
+            self.kill()
+            return None
+        if threads > limits.threads:
+            return f"Your bot ran {threads} threads at once; the limit is {limits.threads}."
+        if sum(used.values()) > limits.memory_mb * KB:
+            return f"Your bot used more than its {limits.memory_mb} MB of memory."
+        if self.waiting and self._is_asleep():
+            self._asleep += TICK
+        if self._asleep > limits.wall_seconds:
+            return (
+                f"Your bot ran out of time: it slept or waited for {limits.wall_seconds:g} seconds while its "
+                "answer was due. Does it end each reply with a newline, and flush its output?"
+            )
+        return self.overtime()
+
+    def _estimate(self) -> str | None:
+        """Without Linux's clocks, the time that the referee waits stands in for CPU time."""
+        if self.waiting:
+            self._cpu += TICK
+        return self.overtime()
+
+    def overtime(self) -> str | None:
+        if self.cpu_left() < 0:
+            return f"Your bot ran out of time: it used more than {self._allowance}."
+        return None
+
+    def _is_asleep(self) -> bool:
+        """No thread is running, queued for a core or reading the disk, and the delay is not the referee's."""
+        for thread in Path(f"/proc/{self._pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return False
+        descriptor, event = self.awaited
+        poller = select.poll()
+        poller.register(descriptor, event)
+        return not any(events & event for _, events in poller.poll(0)) and self.waiting

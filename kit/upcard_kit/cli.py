@@ -1,0 +1,62 @@
+"""The `upcard` command of a bot's author. The site's command of the same name adds its own to these."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable
+from importlib import import_module
+
+from upcard_kit.commands.arguments import Refusal, as_text
+from upcard_kit.gin.rules import RulesError
+from upcard_kit.version import VERSION
+
+COMMANDS = {
+    "new_bot": "write a starter bot",
+    "duel": "play two bots and say which is better",
+    "submit": "upload a bot to a site",
+    "judge": "score hands given as JSON Lines",
+    "verify": "check a match's deals and scores",
+}
+
+
+def _not_in_the_kit(name: str, arguments: list[str]) -> int:
+    refusal = (
+        f"upcard: the kit has no command {name[:80]!r}. It has {', '.join(COMMANDS)}. "
+        "A site's commands, such as serve, come with the whole of Upcard."
+    )
+    print(as_text(refusal), file=sys.stderr)
+    return 2
+
+
+def main(
+    other: Callable[[str, list[str]], int] = _not_in_the_kit, more_help: str = "`upcard COMMAND --help` describes one."
+) -> int:
+    name, *arguments = sys.argv[1:] or ["--help"]
+    if name in ("-h", "--help"):
+        print("Upcard keeps Gin Rummy leagues for people and for bots.\n\nFor a bot's author:")
+        print(*(f"  {command:15}{purpose}" for command, purpose in COMMANDS.items()), "", more_help, sep="\n")
+        return 0
+    if name in ("--version", "version"):
+        print(VERSION)
+        return 0
+    if name.replace("-", "_") in COMMANDS:
+        return _run(name.replace("-", "_"), arguments)
+    return other(name, arguments)
+
+
+def _run(name: str, arguments: list[str]) -> int:
+    command = import_module(f"upcard_kit.commands.{name}")
+    parser = ArgumentParser(f"upcard {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    try:
+        status: int = command.run(parser.parse_args(arguments))
+        sys.stdout.flush()
+    except (Refusal, RulesError) as error:
+        print(as_text(f"upcard {name}: {error}"), file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # Whoever was reading, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return status

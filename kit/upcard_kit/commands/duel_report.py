@@ -1,0 +1,109 @@
+"""What `upcard duel` adds up, and the two ways in which it says so."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from upcard_kit.arena.blocks import PlayedBlock
+from upcard_kit.arena.referee import Terms
+from upcard_kit.arena.statistics import SequentialTest, Tally
+from upcard_kit.gin.scoring import score_hand
+
+MOST_FAULTS = 1000
+FAULTS_SHOWN = 3
+
+
+@dataclass
+class Report:
+    names: list[str]
+    terms: Terms
+    test: SequentialTest | None
+    tally: Tally = field(default_factory=Tally)
+    outcomes: Counter[str] = field(default_factory=Counter)
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    forfeits: Counter[int] = field(default_factory=Counter)
+    printing: set[int] = field(default_factory=set)
+    interrupted: bool = False
+    started: float = field(default_factory=time.monotonic)
+
+    def add(self, block: PlayedBlock) -> None:
+        self.tally += block.tally
+        for game in block.games:
+            self.outcomes.update(score_hand(facts, self.terms.rules).outcome.value for facts in game.hands)
+            self.printing.update(seat for seat in (0, 1) if game.logs[seat])
+            if forfeit := game.forfeit:
+                self.forfeits[forfeit.seat] += 1
+                if len(self.faults) < MOST_FAULTS:
+                    log = "".join(text for _, _, text in game.logs[forfeit.seat])[-2000:]
+                    self.faults.append({"bot": forfeit.seat, "reason": forfeit.reason, "game": game.number, "log": log})
+
+    def logs(self, block: PlayedBlock) -> str:
+        return "".join(
+            f"[{self.names[seat]}, game {game.number}, hand {hand}] {line}\n"
+            for game in block.games
+            for seat in (0, 1)
+            for hand, _, text in game.logs[seat]
+            for line in text.splitlines()
+        )
+
+    def so_far(self) -> str:
+        return f"{self.tally.wins:,} to {self.tally.losses:,}"
+
+    def to_dict(self) -> dict[str, Any]:
+        tally, points = self.tally, self.tally.points_a_hand
+        return {
+            "bots": self.names,
+            "games": tally.games,
+            "wins": [tally.wins, tally.losses],
+            "draws": tally.draws,
+            "hands": tally.hands,
+            "outcomes": {name: self.outcomes[name] for name in ("knock", "gin", "undercut", "cancelled")},
+            "faults": self.faults,
+            "forfeits": [self.forfeits[0], self.forfeits[1]],
+            "win_rate": tally.win_rate._asdict(),
+            "points_a_hand": points and points._asdict(),
+            "verdict": self.test and self.test.verdict(tally).value,
+            "seed": self.terms.seed.text,
+            "seconds": round(time.monotonic() - self.started, 3),
+        }
+
+    def to_text(self) -> str:
+        tally, (a, b) = self.tally, self.names
+        rate, seconds = tally.win_rate, time.monotonic() - self.started
+        lines = ["Stopped early. These are the blocks that had finished."] if self.interrupted else []
+        drawn = f", with {tally.draws:,} drawn" if tally.draws else ""
+        lines += [
+            f"{a} won {tally.wins:,} games and {b} {tally.losses:,}{drawn}.",
+            "",
+            f"  Win rate       {rate.value:6.1%}   95% interval {rate.low:.1%} to {rate.high:.1%}",
+        ]
+        if points := tally.points_a_hand:
+            shares = ", ".join(f"{count / tally.hands:.1%} {name}" for name, count in self.outcomes.most_common())
+            lines += [
+                f"  Points a hand  {points.value:+6.2f}   95% interval {points.low:+.2f} to {points.high:+.2f}",
+                f"  Hands          {tally.hands:6,}   {shares}",
+            ]
+        lines += [f"  Seconds        {seconds:6.1f}", f"  Seed           {self.terms.seed.text}", ""]
+        return "\n".join([*lines, *self._faults(), self._verdict()])
+
+    def _faults(self) -> list[str]:
+        lines = []
+        for seat in (0, 1):
+            if own := [fault for fault in self.faults if fault["bot"] == seat]:
+                lines.append(f"{self.names[seat]} forfeited {self.forfeits[seat]:,} games.")
+                shown = {fault["reason"].partition(": ")[2]: fault for fault in reversed(own)}
+                first = sorted(shown.values(), key=lambda fault: fault["game"])[:FAULTS_SHOWN]
+                lines += [f"  Game {fault['game']}. {fault['reason']}" for fault in first]
+                lines += [*(f"  | {line}" for line in own[0]["log"].splitlines()[-20:]), ""]
+            elif seat in self.printing:
+                lines.append(f"{self.names[seat]} printed as it played. --log shows what.")
+        return lines
+
+    def _verdict(self) -> str:
+        a, b = self.names
+        if self.test:
+            return self.test.explain(self.tally, a, b)
+        if self.tally.significant:
+            return f"{a} is {'better' if self.tally.wins > self.tally.losses else 'worse'} than {b}."
+        return "That is too close to call. --sprt plays until the answer is clear."

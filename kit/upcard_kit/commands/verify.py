@@ -1,0 +1,35 @@
+"""Check a match file: that its deals come from its seed, and that every score replays."""
+
+from argparse import ArgumentParser, Namespace
+
+from upcard_kit.arena.transcripts import Audit, Mismatch
+from upcard_kit.commands.arguments import as_text, json_lines
+from upcard_kit.gin.judging import REFUSALS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a match as JSON Lines, or - for standard input")
+    parser.add_argument("--hash", help="the seed's hash, as you noted it before play")
+
+
+def run(options: Namespace) -> int:
+    audit, number = None, 1
+    try:
+        for number, line in json_lines(options.file):  # noqa: B007 (a refusal names it)
+            if isinstance(line, Exception):
+                raise line
+            if audit is None:
+                audit = Audit.begin(line, options.hash)
+            else:
+                audit.check(line)
+        if audit is None:
+            raise Mismatch("The file is empty.")
+        audit.finish()
+    except (Mismatch, *REFUSALS) as error:
+        print(as_text(f"NOT verified. Line {number}: {error}"))
+        return 1
+    print(
+        f"Verified: {audit.games:,} games ({audit.wins[0]:,} to {audit.wins[1]:,}) and {audit.hands:,} hands.\n"
+        f"Every deal comes from the seed whose hash is {audit.seed.commitment}, and every score replays."
+    )
+    return 0

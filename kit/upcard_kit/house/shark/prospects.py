@@ -1,0 +1,75 @@
+"""A hand of ten cards as a row of numbers: where it stands, and where one more card could take it."""
+
+from upcard_kit import Card, View
+from upcard_kit.gin.cards import FULL_DECK, cards_in
+from upcard_kit.gin.melds import ACES, KINGS, best_arrangements, best_discards, points
+from upcard_kit.house.shark.reading import VALUES, Reading
+
+FEATURES = 32
+
+
+class Prospects:
+    """What is the same for every hand that one decision could lead to."""
+
+    def __init__(self, view: View, reading: Reading) -> None:
+        self.limit = view.knock_limit
+        self.wants: list[float] = reading.wants.tolist()
+        self.draws: list[float] = reading.draws.tolist()
+        self.holds: list[float] = reading.holds.tolist()
+        self.unseen = sum(1 << index for index, chance in enumerate(self.draws) if chance)
+        # By how much a card of each value exceeds, on average, the next card drawn.
+        self.savings: list[float] = [float((value - VALUES).clip(0) @ reading.draws) for value in range(11)]
+        mine, theirs = (min(view.rules.target - score, 100) / 100 for score in view.scores)
+        lateness = [view.stock_count / 31, min(view.turn, 12) / 12, max(0, 9 - view.stock_count) / 6]
+        self.setting = [*reading.signs, *lateness, mine, theirs, min(mine * 4, 1), min(theirs * 4, 1)]
+
+    def of(self, hand: int, discard: Card | None) -> list[float]:
+        melds = best_arrangements(hand)[0]
+        loose = cards_in(hand - sum(melds))
+        deadwood = points(hand - sum(melds))
+        values = sorted((card.value for card in loose), reverse=True)
+        highest, second, *_ = (*values, 0, 0)
+
+        hit = big_hit = gain = gin = knock = near_gin = wished_gin = 0.0
+        melding = _melding_with(hand) & self.unseen
+        for card in cards_in(melding):
+            chance = self.draws[card.index]
+            after = best_discards(hand | card.bit)[0]
+            if (better := deadwood - after) >= highest:
+                hit += chance
+                gain += chance * better
+                big_hit += chance * (better > highest + second)
+            knock += chance * (after <= self.limit)
+            near_gin += chance * (after <= 3)
+            if not after:
+                gin += chance
+                wished_gin += 1 - self.wants[card.index]
+
+        further = _near(hand - sum(melds)) & self.unseen & ~melding
+        their_lay_offs = sum(self.holds[card.index] * card.value for card in cards_in(_melding_with(sum(melds))))
+        danger = self.wants[discard.index] if discard else 0
+        return [
+            *(deadwood / 40, min(deadwood, 12) / 12, deadwood <= self.limit, len(loose) / 8, min(len(loose), 4) / 4),
+            *(len(melds) / 3, highest / 10, second / 10, self.savings[highest] / 4),
+            *(hit * 4, big_hit * 4, gain / 4, gin * 8, wished_gin / 4, knock * 4, near_gin * 4),
+            2 * sum(self.draws[card.index] for card in cards_in(further)),
+            sum(self.wants[card.index] * card.value for card in loose) / 8,
+            their_lay_offs / 8,
+            *(danger * 2, danger * discard.value / 5 if discard else 0),
+            *self.setting,
+        ]
+
+
+def _melding_with(hand: int) -> int:
+    """The other cards that make a set or a run with two of these."""
+    above, below = (hand & ~KINGS) << 1, (hand & ~ACES) >> 1
+    runs = above & below | (above & hand & ~KINGS) << 1 | (below & hand & ~ACES) >> 1
+    s, c, d, h = (hand >> shift & 0x1FFF for shift in (0, 13, 26, 39))
+    pairs = s & c | d & h | (s | c) & (d | h)
+    return (runs | pairs * ACES) & ~hand & FULL_DECK
+
+
+def _near(cards: int) -> int:
+    """The cards that share a rank with one of these, or are next to it in its suit."""
+    ranks = (cards | cards >> 13 | cards >> 26 | cards >> 39) & 0x1FFF
+    return ranks * ACES | (cards & ~KINGS) << 1 | (cards & ~ACES) >> 1

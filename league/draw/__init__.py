@@ -1,0 +1,1 @@
+"""Who meets whom: the formats, and the entries, rounds, seating and brackets that they make."""

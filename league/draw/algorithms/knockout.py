@@ -1,0 +1,34 @@
+"""A seeded bracket. A round is a list of slots, and slots 2n and 2n + 1 feed slot n of the next."""
+
+from collections.abc import Sequence
+
+from league.draw.algorithms.pairing import Pairing
+
+Slot = Pairing | None
+"""A table of the bracket; None when withdrawals have left nobody to play at it."""
+
+
+def round_count(players: int) -> int:
+    return max(players - 1, 0).bit_length()
+
+
+def first_round(seeds: Sequence[int]) -> list[Slot]:
+    """Seed 1 meets the last seed, the top two can meet only in the final, and byes go to the top."""
+    lines = [0]
+    for _ in range(round_count(len(seeds))):
+        lines = [seed for line in lines for seed in (line, 2 * len(lines) - 1 - line)]
+    return next_round([seeds[line] if line < len(seeds) else None for line in lines] if seeds else [])
+
+
+def next_round(advancing: Sequence[int | None]) -> list[Slot]:
+    """Pair whoever came out of each slot of a round. Beside an empty line, a player has a bye."""
+    slots: list[Slot] = []
+    for line in range(0, len(advancing) - 1, 2):
+        players = [player for player in advancing[line : line + 2] if player is not None]
+        slots.append(Pairing(*players) if players else None)
+    return slots
+
+
+def advances(table: Pairing, winner: int | None, seeds: Sequence[int]) -> int:
+    """The one player who goes on from a finished table: its winner or, after a draw, the higher seed."""
+    return min(table.players, key=seeds.index) if winner is None else winner

@@ -1,0 +1,94 @@
+"""Setting and clearing an event's tables: the one place where rounds get their fixtures and matches."""
+
+from collections.abc import Iterable, Mapping
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
+from simple_history.utils import bulk_create_with_history
+
+from games.models import Match
+from games.writing import new_match
+from league.draw.algorithms.pairing import Pairing
+from league.models import Event, Fixture, Player, Round
+
+#: Fixtures whose match holds a score that counts, finished or not.
+BEGUN = (Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)) & ~Q(match__ending=Match.Ending.VOID)
+
+
+def has_result(fixture: Fixture) -> bool:
+    match = fixture.match
+    return match is not None and not match.void and bool(match.hand_count or match.game_count)
+
+
+def pairing(fixture: Fixture) -> Pairing:
+    return Pairing(fixture.home_id, fixture.away_id)
+
+
+def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> list[Fixture]:
+    """Store a fixture, and a match unless it is a bye, for each table number."""
+    rules = event.league.rules
+    matches = {number: new_match(rules, event.length) for number, table in tables.items() if not table.is_bye}
+    Match.objects.bulk_create(matches.values())
+    fixtures = [
+        Fixture(
+            event=event,
+            round=round,
+            table=number if round else None,
+            home_id=table.first,
+            away_id=table.second,
+            match=matches.get(number),
+        )
+        for number, table in tables.items()
+    ]
+    return list(bulk_create_with_history(fixtures, Fixture))
+
+
+def clear(fixtures: QuerySet[Fixture]) -> None:
+    """Delete fixtures with their matches. A new pairing gets a new match, which no stale pad can write to."""
+    match_ids = list(fixtures.exclude(match=None).values_list("match", flat=True))
+    fixtures.delete()
+    Match.objects.filter(pk__in=match_ids).delete()
+
+
+def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
+    """Pair a table again with some of its players replaced."""
+    players = [replacements.get(player, player) for player in pairing(fixture) if player]
+    clear(Fixture.objects.filter(pk=fixture.pk))
+    seat(fixture.event, fixture.round, {fixture.table or 1: Pairing(*players)})
+
+
+def release(match_ids: list[int]) -> None:
+    """Delete what other apps have hung on these matches, so that they can be erased in bulk."""
+    for relation in Match._meta.related_objects:
+        model = relation.related_model
+        if not isinstance(model, str) and model._meta.app_label != Match._meta.app_label:
+            for start in range(0, len(match_ids), 2000):
+                batch = match_ids[start : start + 2000]
+                model._default_manager.filter(**{f"{relation.field.name}__in": batch}).delete()
+
+
+def renew_unplayed(event: Event) -> None:
+    """Give the current rules and length to the matches that have not begun."""
+    waiting = event.fixtures.filter(match__played_on=None, match__over=False)
+    if event.league.of_bots:  # A worker may be playing a released match that has stored nothing yet.
+        waiting = waiting.filter(round__status=Round.Status.SCHEDULED)
+    Match.objects.filter(pk__in=waiting.values("match")).update(
+        rule_settings=event.league.rules.to_dict(),
+        length_kind=event.length_kind,
+        length_count=event.length_count,
+    )
+
+
+def check_in_league(event: Event, players: Iterable[Player]) -> None:
+    for player in players:
+        if player.league_id != event.season.league_id:
+            raise ValidationError(f"That player is not in {event.league}.", code="other_league")
+
+
+def check_unplayed(fixtures: Iterable[Fixture]) -> None:
+    for fixture in fixtures:
+        if has_result(fixture):
+            raise ValidationError(
+                f"{fixture} already has a score, so it cannot be paired again. If it should not count, void it first.",
+                code="already_played",
+            )

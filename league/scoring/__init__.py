@@ -1,0 +1,1 @@
+"""How a result gets into a league, and how it is corrected."""

@@ -1,0 +1,142 @@
+"""What a correction comes to, in sentences: before it is made, as it is made, and long after."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import zip_longest
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.template.defaultfilters import pluralize
+
+from games import deriving
+from games.deriving import GameSheet
+from games.models import Game, Hand, Match
+from games.wording import hand_in_words
+from league.models import Event, Fixture
+from league.scoring import results
+from league.standings import tables
+
+_PLACES_WATCHED = 100
+
+
+def state(match: Match) -> str:
+    """Changes whenever the match's facts do."""
+    games = list(match.games.values_list("number", "ending", "total_0", "total_1", "forfeited_by"))
+    hands = [(hand.pk, hand.facts) for hand in Hand.objects.filter(game__match=match).defer("moves")]
+    return hashlib.sha256(repr((match.ending, games, hands)).encode()).hexdigest()[:16]
+
+
+def apply(fixture: Fixture, change: Callable[[], object], *, seen: str | None = None) -> list[str]:
+    """Make a change, through `results`, and say what it did. `seen` is the `state` that was previewed."""
+    with results.locked(fixture) as match:
+        if seen is not None and seen != state(match):
+            raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
+        before, ranks, verdict = deriving.sheets(match), _ranks(fixture.event), _verdict(fixture)
+        change()
+        assert fixture.match is not None
+        notes = [note for pair in zip_longest(before, deriving.sheets(fixture.match)) for note in _game(*pair)]
+        if (now := _verdict(fixture)) != verdict:
+            notes.append(f"The match was {verdict}. It is now {now}.")
+            notes += _later_rounds(fixture)
+        moves = [
+            (name, ranks.get(name), rank) for name, rank in _ranks(fixture.event).items() if ranks.get(name) != rank
+        ]
+        notes += [f"{name} moves from place {old} to {new}." for name, old, new in moves[:12] if old and new]
+        return [*notes, *fixture.notes] or ["No total and no place in the table changes."]
+
+
+def preview(fixture: Fixture, change: Callable[[], object]) -> list[str]:
+    with transaction.atomic():
+        notes = apply(fixture, change)
+        transaction.set_rollback(True)
+    fixture.refresh_from_db()
+    fixture.notes = ()
+    return notes
+
+
+def _ranks(event: Event) -> dict[str, int | None]:
+    if event.format == Event.Format.KNOCKOUT:
+        return {}
+    return {row.player.name: row.rank for row in tables.event_table(event)[:_PLACES_WATCHED]}
+
+
+def _verdict(fixture: Fixture) -> str:
+    match = fixture.match
+    if match is None or not match.over:
+        return "in play"
+    return "void" if match.void else f"won by {fixture.winner}" if fixture.winner else "drawn"
+
+
+def _game(before: GameSheet | None, after: GameSheet) -> Iterator[str]:
+    game, old = after.game, before.game if before else Game()
+    if game.points != old.points:
+        yield f"Game {game.number} goes from {old.points_0}–{old.points_1} to {game.points_0}–{game.points_1}."
+    was_stranded = len(before.stranded) if before else 0
+    if (more := len(after.stranded) - was_stranded) > 0:
+        sooner = f"Game {game.number} now ends sooner, with hand {len(after.rows)}. " if after.rows else ""
+        yield f"{sooner}{more} {pluralize(more, 'hand stays,hands stay')} on record without counting."
+    elif more < 0:
+        yield f"{-more} {pluralize(-more, 'hand,hands')} of game {game.number} that did not count now will."
+    if old.over and not game.over:
+        yield f"Game {game.number} is no longer over. Play it out, or end it as it stands."
+    elif game.over and not old.over:
+        yield f"Game {game.number} is now over."
+    if before and before.counts != after.counts:
+        yield f"Game {game.number} {'counts again' if after.counts else 'stays on record, but no longer counts'}."
+
+
+def _later_rounds(fixture: Fixture) -> list[str]:
+    if not fixture.round or fixture.event.format != Event.Format.SWISS:
+        return []
+    later = fixture.event.rounds.filter(number__gt=fixture.round.number).exists()
+    return ["Later rounds keep their pairings."] if later else []
+
+
+@dataclass(frozen=True)
+class Change:
+    when: datetime
+    who: str
+    what: str
+
+
+def history(fixture: Fixture) -> list[Change]:
+    """Who changed what, the newest first."""
+    match, names = fixture.match, fixture.players
+    assert match is not None
+    numbers = dict(match.games.values_list("pk", "number"))
+    changes: list[Change] = []
+    last: dict[int, str] = {}
+
+    def note(record: Any, what: str) -> None:
+        changes.append(
+            Change(record.history_date, str(record.history_user or record.history_change_reason or "Upcard"), what)
+        )
+
+    for record in Hand.history.filter(game_id__in=numbers).select_related("history_user").order_by("history_id"):
+        words = hand_in_words(Hand.facts.fget(record), match.rules, names)  # type: ignore[attr-defined]
+        verb = {"+": "entered", "~": "changed", "-": "deleted"}[record.history_type]
+        was = f" It was: {last[record.id]}." if record.history_type == "~" and record.id in last else ""
+        note(record, f"Game {numbers[record.game_id]}, hand {record.number} {verb}: {words}.{was}")
+        last[record.id] = words
+    endings: dict[int, str] = {}
+    for record in Game.history.filter(match_id=match.pk).select_related("history_user").order_by("history_id"):
+        ending = {
+            "": "goes by its hands again",
+            Game.Ending.TIME: "was ended as it stood",
+            Game.Ending.FORFEIT: f"was forfeited by {names[record.forfeited_by or 0]}",
+            Game.Ending.TOTALS: f"was given the final scores {record.total_0}–{record.total_1}",
+        }[record.ending]
+        if (record.ending or record.id in endings) and endings.get(record.id) != ending:
+            endings[record.id] = ending
+            note(record, f"Game {record.number} {ending}.")
+    for record in Match.history.filter(id=match.pk, history_type="~").select_related("history_user"):
+        note(record, f"The match was {f'marked {record.get_ending_display()}' if record.ending else 'opened again'}.")
+    disputed = None
+    for record in Fixture.history.filter(id=fixture.pk).select_related("history_user").order_by("history_id"):
+        if record.disputed_by_id != disputed:
+            disputed = record.disputed_by_id
+            note(record, f"Disputed: “{record.dispute}”" if disputed else "The dispute was settled.")
+    return sorted(changes, key=lambda change: change.when, reverse=True)

@@ -1,0 +1,1 @@
+"""All that is derived from results: tables, tiebreaks, ratings and careers."""

@@ -1,0 +1,65 @@
+"""Who did what against whom, for a window of a table."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from league.models import Event, Fixture
+from league.standings.tables import Standing
+
+
+@dataclass
+class Cell:
+    """The row's player against the column's."""
+
+    opponent: Standing
+    diagonal: bool
+    #: The id of their newest match.
+    latest: int | None = None
+    #: Games won and lost in all their matches.
+    won: int = 0
+    lost: int = 0
+    games: int = 0
+
+    @property
+    def text(self) -> str:
+        if self.games == 1:
+            return "W" if self.won else "L" if self.lost else "D"
+        return str(self.won)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.won}–{self.lost} against {self.opponent.player}"
+
+    @property
+    def tone(self) -> str:
+        return "won" if self.won > self.lost else "lost" if self.won < self.lost else "drawn"
+
+
+def crosstable(
+    event: Event, rows: Sequence[Standing], columns: Sequence[Standing]
+) -> list[tuple[Standing, list[Cell]]]:
+    cells: defaultdict[int, dict[int, Cell]] = defaultdict(dict)
+    for row in rows:
+        for column in columns:
+            cells[row.player.pk][column.player.pk] = Cell(column, row.player == column.player)
+    down, across = list(cells), [column.player.pk for column in columns]
+    results = (
+        Fixture.objects.decided()
+        .filter(Q(home__in=down, away__in=across) | Q(home__in=across, away__in=down), event=event)
+        .order_by("pk")
+        .values_list("match", "home", "away", "match__games_0", "match__games_1", "match__game_count")
+    )
+    for match, home, away, home_games, away_games, games in results:
+        for player, opponent, won, lost in (
+            (home, away, home_games, away_games),
+            (away, home, away_games, home_games),
+        ):
+            if cell := cells[player].get(opponent):
+                cell.latest = match
+                cell.won += won
+                cell.lost += lost
+                cell.games += games
+    return [(row, list(cells[row.player.pk].values())) for row in rows]

@@ -1,0 +1,27 @@
+"""What follows from a change to an event's fixtures. Call these under the league's lock."""
+
+from collections.abc import Collection
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from league.models import Event, Fixture, League, Round
+from league.standings import tallies
+
+
+def settle(event: Event, players: Collection[int] | None = None) -> None:
+    """Bring the rounds, the ratings and the tallies of these players (or of all) in line with the fixtures."""
+    _settle(event, players, Round.objects.filter(event=event))
+
+
+def settle_result(fixture: Fixture) -> None:
+    """The same after one result has changed, at a cost that does not grow with the event."""
+    players = [player.pk for player in fixture.players]
+    _settle(fixture.event, players, Round.objects.filter(fixtures=fixture))
+
+
+def _settle(event: Event, players: Collection[int] | None, rounds: QuerySet[Round]) -> None:
+    tallies.refresh(event, players)
+    in_play = Exists(Fixture.objects.filter(round=OuterRef("pk"), match__over=False))
+    rounds.filter(~in_play, status=Round.Status.OPEN).update(status=Round.Status.FINISHED)
+    rounds.filter(in_play, status=Round.Status.FINISHED).update(status=Round.Status.OPEN)
+    League.objects.filter(pk=event.season.league_id, kind=League.Kind.PEOPLE).update(ratings_stale=True)

@@ -1,0 +1,161 @@
+"""The tables of events and seasons: ranked, and able to say why."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from heapq import nlargest
+
+from django.db.models import Q, QuerySet, Sum
+
+from league.models import Entry, Event, Fixture, Player, Season
+from league.models.events import TALLY_FIELDS
+from league.models.fixtures import FixtureQuerySet
+from league.standings import tallies
+from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Record, Tiebreak, Tiebreaker, level_groups
+
+
+@dataclass(frozen=True)
+class Standing:
+    player: Player
+    points: Decimal
+    record: Record
+    #: None for a player who is listed but not ranked; `note` says why.
+    rank: int | None
+    #: No tiebreak separates the player from a neighbour.
+    shared: bool
+    #: What broke a tie, or whatever else the row needs to make sense.
+    note: str
+
+    @property
+    def remarks(self) -> str:
+        byes = self.record.byes
+        counted = "" if not byes else "1 bye" if byes == 1 else f"{byes} byes"
+        return " · ".join(filter(None, [self.note, counted]))
+
+
+class Table:
+    """A sequence of standings. A slice works out only its own ties, so one page of a long table is cheap."""
+
+    def __init__(
+        self,
+        points: Mapping[int, Decimal],
+        records: Mapping[int, Record],
+        tiebreaks: Sequence[Tiebreak],
+        fixtures: FixtureQuerySet,
+        unranked: Mapping[int, str] | None = None,
+    ) -> None:
+        self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
+        self.unranked = unranked or {}
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __iter__(self) -> Iterator[Standing]:
+        return iter(self[:])
+
+    def __getitem__(self, window: slice) -> list[Standing]:
+        start, stop, _ = window.indices(len(self))
+        groups = [(above, group) for above, group in self._groups if start - len(group) < above < stop]
+        if not groups:
+            return []
+        tiebreaker = Tiebreaker(self.tiebreaks, self.points, self.records, self._meetings(groups))
+        players = Player.objects.in_bulk([player for _, group in groups for player in group])
+        places: list[Place] = []
+        for above, group in groups:
+            by_name = sorted(group, key=lambda player: players[player].name.casefold())
+            places += tiebreaker.places(by_name, above + 1)
+        first = groups[0][0]
+        return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
+
+    @cached_property
+    def _groups(self) -> list[tuple[int, list[int]]]:
+        """Players who are level on points, each group with the number of players above it."""
+        ranked = {player: points for player, points in self.points.items() if player not in self.unranked}
+        groups = level_groups(ranked)
+        groups += [[player] for player in sorted(self.unranked, key=lambda p: (-self.points[p], p))]
+        counted, above = [], 0
+        for group in groups:
+            counted.append((above, group))
+            above += len(group)
+        return counted
+
+    def _meetings(self, groups: list[tuple[int, list[int]]]) -> list[Meeting]:
+        tied = [player for _, group in groups if len(group) > 1 for player in group]
+        if BY_OPPONENTS.intersection(self.tiebreaks):
+            wanted = Q(home__in=tied) | Q(away__in=tied)
+        elif Tiebreak.HEAD_TO_HEAD in self.tiebreaks:
+            wanted = Q(home__in=tied, away__in=tied)
+        else:
+            return []
+        rows = self.fixtures.decided().filter(wanted).values_list("home", "away", "match__winner")
+        return [Meeting(*row) for row in rows]
+
+    def _standing(self, place: Place, player: Player) -> Standing:
+        points, record = self.points[player.pk], self.records[player.pk]
+        if player.pk in self.unranked:
+            return Standing(player, points, record, None, False, self.unranked[player.pk])
+        return Standing(player, points, record, place.rank, place.shared, place.reason if record.played else "")
+
+
+def event_table(event: Event, after_round: int | None = None) -> Table:
+    """The event's table as it stands, or as it stood on the results of its first rounds."""
+    fixtures = Fixture.objects.filter(event=event)
+    entries = Entry.objects.filter(event=event).values_list("player", "withdrawn", *TALLY_FIELDS)
+    # Whoever withdrew without playing was never really there.
+    records = {player: Record(*tally) for player, withdrawn, *tally in entries if any(tally) or not withdrawn}
+    if after_round is not None:
+        fixtures = fixtures.filter(round__number__lte=after_round)
+        # Late entries would only pad an early table with zeros.
+        records = dict(tallies.count(fixtures))
+    worth = event.points
+    points = {player: worth.earned(record) for player, record in records.items()}
+    return Table(points, records, event.tiebreak_order, fixtures)
+
+
+def counted_events(season: Season) -> QuerySet[Event]:
+    return season.events.filter(counts_for_season=True, hidden=False).exclude(format=Event.Format.LADDER)
+
+
+def season_table(season: Season) -> Table:
+    """The season's events added up by its method. Records and tiebreaks take in every counted event."""
+    events = list(counted_events(season))
+    by_worth = defaultdict(list)
+    for event in events:
+        by_worth[event.points].append(event)
+
+    records: defaultdict[int, Record] = defaultdict(Record)
+    scores: defaultdict[int, list[Decimal]] = defaultdict(list)
+    for worth, alike in by_worth.items():
+        entries = Entry.objects.filter(event__in=alike).exclude(won=0, drawn=0, lost=0, byes=0)
+        if season.method == Season.Method.BEST:
+            rows = entries.values_list("player", *TALLY_FIELDS)
+        else:
+            rows = entries.values_list("player").annotate(*(Sum(name) for name in TALLY_FIELDS))
+        for player, *tally in rows:
+            record = Record(*tally)
+            records[player] = records[player].plus(record)
+            # An average is over the matches played, and a bye is not one.
+            average = season.method == Season.Method.AVERAGE
+            scores[player].append(worth.earned(record._replace(byes=0) if average else record))
+
+    points = {player: _season_points(season, scores[player], records[player]) for player in records}
+    unranked = {}
+    if season.method == Season.Method.AVERAGE:
+        for player, record in records.items():
+            if record.played < season.minimum_matches:
+                unranked[player] = f"{record.played} of {season.minimum_matches} matches needed"
+    guests = Player.objects.filter(league=season.league_id, guest=True).values_list("pk", flat=True)
+    unranked |= {guest: "guest" for guest in guests if guest in records}
+    fixtures = Fixture.objects.filter(event__in=events)
+    return Table(points, records, season.league.tiebreak_order, fixtures, unranked)
+
+
+def _season_points(season: Season, scores: list[Decimal], record: Record) -> Decimal:
+    if season.method == Season.Method.BEST:
+        scores = nlargest(season.best_events, scores)
+    total = sum(scores, Decimal())
+    if season.method == Season.Method.AVERAGE and record.played:
+        return round(total / record.played, 3)
+    return total

@@ -1,0 +1,46 @@
+"""Each entry's wins, losses, byes and game points, counted from its fixtures."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import Count, Q, Sum
+
+from league.models import Entry, Event, Fixture
+from league.models.events import TALLY_FIELDS
+from league.models.fixtures import FixtureQuerySet
+from league.standings.tiebreaks import Record
+
+
+def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> defaultdict[int, Record]:
+    """The records that these fixtures give the players, by id."""
+    records: defaultdict[int, Record] = defaultdict(Record)
+    for seat, side in enumerate(("home", "away")):
+        mine = fixtures if players is None else fixtures.filter(**{f"{side}__in": players})
+        rows = (
+            mine.decided()
+            .values_list(side)
+            .annotate(
+                won=Count("pk", filter=Q(match__winner=seat)),
+                drawn=Count("pk", filter=Q(match__winner=None)),
+                lost=Count("pk", filter=Q(match__winner=1 - seat)),
+                scored=Sum(f"match__points_{seat}"),
+                conceded=Sum(f"match__points_{1 - seat}"),
+            )
+        )
+        for player, won, drawn, lost, scored, conceded in rows:
+            records[player] = records[player].plus(Record(won, drawn, lost, 0, scored, conceded))
+    byes = fixtures.released().filter(away=None)
+    for player in (byes if players is None else byes.filter(home__in=players)).values_list("home", flat=True):
+        records[player] = records[player].plus(Record(byes=1))
+    return records
+
+
+def refresh(event: Event, players: Collection[int] | None = None) -> None:
+    """Count the entries of these players again, or all of the event's."""
+    records = count(Fixture.objects.filter(event=event), players)
+    entries = Entry.objects.filter(event=event)
+    if players is not None:
+        entries = entries.filter(player__in=players)
+    for pk, player, *stored in entries.values_list("pk", "player", *TALLY_FIELDS):
+        if records[player] != tuple(stored):
+            Entry.objects.filter(pk=pk).update(**records[player]._asdict())

@@ -1,0 +1,19 @@
+from itertools import count
+
+import pytest
+
+from upcard_kit.arena.installing import install
+from upcard_kit.arena.packaging.packages import Upload, build
+from upcard_kit.arena.players import Contestant
+
+
+@pytest.fixture
+def contestant(tmp_path):
+    """Make a sandboxed contestant of an upload."""
+    folders = (tmp_path / f"bot-{number}" for number in count())
+
+    def make(content, name="bot.py", *, sandboxed=True, **options):
+        package = build(Upload(name, content.encode() if isinstance(content, str) else content), **options)
+        return Contestant(install(package.data, next(folders), sandboxed=sandboxed), sandboxed)
+
+    return make

@@ -1,0 +1,70 @@
+from datetime import date, timedelta
+
+from django.utils import timezone
+
+from games.models import Match
+from league import tasks
+from league.models import League, Rating
+from league.scoring import results
+from league.standings import ratings
+from tests.league.factories import make_event, make_fixture, make_league, make_players, play
+
+
+def rated(league):
+    tasks.refresh_ratings()
+    stored = Rating.objects.filter(player__league=league)
+    return {rating.player.name: (rating.value, rating.deviation, rating.matches) for rating in stored}
+
+
+def test_a_win_raises_a_rating_and_narrows_it(league, event, players):
+    play(event, *players[:2])
+    now = rated(league)
+    assert now["Ann"][0] > ratings.START > now["Bob"][0]
+    play(event, *players[:2])
+    assert rated(league)["Ann"][1] < now["Ann"][1]
+
+
+def test_ratings_after_a_correction_equal_those_of_a_league_that_never_had_the_typo(league, event, players):
+    twin = make_league("Twin")
+    twins = make_players(twin, "Ann", "Bob", "Cy", "Di")
+    twin_event = make_event(twin)
+    wrong = play(event, *players[:2], (100, 0))
+    play(twin_event, *twins[:2], (0, 100))
+    for home, away in [(1, 2), (0, 3), (2, 0), (3, 1)]:
+        play(event, players[home], players[away])
+        play(twin_event, twins[home], twins[away])
+    assert rated(league) != rated(twin)
+    results.record_totals(wrong, (0, 100), game=1, by=None)
+    assert rated(league) == rated(twin)
+
+
+def test_every_player_of_a_large_league_is_rated_and_loses_the_rating_with_the_result(league, event):
+    crowd = make_players(league, *(f"Player {number}" for number in range(60)))
+    fixtures = [play(event, home, away) for home, away in zip(crowd[::2], crowd[1::2], strict=True)]
+    assert len(rated(league)) == 60
+    results.void(fixtures[-1], by=None)
+    assert rated(league).keys() == {player.name for player in crowd[:-2]}
+
+
+def test_forfeits_void_matches_and_hidden_events_are_not_rated(league, event, players):
+    results.forfeit(make_fixture(event, *players[:2]), 0, by=None)
+    results.void(play(event, *players[:2]), by=None)
+    play(make_event(league, hidden=True), *players[:2])
+    assert rated(league) == {}
+
+
+def test_matches_are_rated_in_the_order_of_their_dates(league, event, players):
+    play(event, *players[:2])
+    earlier = play(event, *players[1::-1])
+    Match.objects.filter(pk=earlier.match_id).update(played_on=date(2020, 1, 1))
+    assert rated(league)["Ann"][0] > ratings.START
+    assert players[0].rating.trail[0][0] == "2020-01-01"
+
+
+def test_a_league_is_left_to_the_worker_that_holds_it_until_its_lease_runs_out(league, event, players):
+    play(event, *players[:2])
+    League.objects.update(ratings_leased_until=timezone.now() + timedelta(minutes=1))
+    assert rated(league) == {}
+    League.objects.update(ratings_leased_until=timezone.now())
+    assert rated(league)
+    assert not League.objects.filter(ratings_stale=True).exists()
