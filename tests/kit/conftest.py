@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 from upcard_kit.arena.installing import install
-from upcard_kit.arena.packaging.packages import Upload, build
+from upcard_kit.arena.packaging.packages import Upload, pack
 from upcard_kit.arena.players import Contestant
 
 
@@ -13,7 +13,7 @@ def contestant(tmp_path):
     folders = (tmp_path / f"bot-{number}" for number in count())
 
     def make(content, name="bot.py", *, sandboxed=True, **options):
-        package = build(Upload(name, content.encode() if isinstance(content, str) else content), **options)
+        package = pack(Upload(name, content.encode() if isinstance(content, str) else content), **options)
         return Contestant(install(package.data, next(folders), sandboxed=sandboxed), sandboxed)
 
     return make

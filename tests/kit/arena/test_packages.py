@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.kit.sources import source, zipped
 from upcard_kit.arena.faults import EntryNeeded, PackageError
 from upcard_kit.arena.limits import MB
-from upcard_kit.arena.packaging.packages import Upload, build, read_path, unpack
+from upcard_kit.arena.packaging.packages import Upload, build, pack, read_path, unpack
 
 BOT = source()
 
@@ -85,5 +85,5 @@ def test_a_damaged_zip_is_refused_or_stays_inside_its_folder(damage):
         data[place % len(data)] = byte
     with suppress(PackageError):
         assert not any(
-            name.startswith("/") or ".." in name.split("/") for name in names(build(Upload("a.zip", bytes(data))))
+            name.startswith("/") or ".." in name.split("/") for name in names(pack(Upload("a.zip", bytes(data))))
         )

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import stat
 import unicodedata
 import zipfile
@@ -119,7 +120,8 @@ def _check_totals(name: str, sizes: list[int], most_files: int) -> None:
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
     try:
-        with archive.open(member) as file:
-            return file.read(member.file_size)  # Never more than it declared, whatever it holds.
+        with archive.open(member) as file, io.BytesIO() as content:
+            shutil.copyfileobj(file, content)  # One read would need twice the memory. It stops at the declared size.
+            return content.getvalue()
     except DAMAGE:
         raise PackageError(f"{name} is damaged at {member.filename}. Zip the bot again.") from None

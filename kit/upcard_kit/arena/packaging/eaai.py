@@ -1,6 +1,7 @@
 """Entries to the EAAI-2021 challenge: which classes are players, and supplying a framework left out."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -18,9 +19,15 @@ _ASK = "the EAAI framework (github.com/tneller/gin-rummy-eaai), as a zip or a ja
 
 def players(types: Sequence[JavaType]) -> list[str]:
     """The classes that implement the interface, directly or not."""
-    known = {INTERFACE, *_EXAMPLES}
-    while more := {kind.short_name for kind in types if kind.parents & known} - known:
+    heirs = defaultdict(set)
+    for kind in types:
+        for parent in kind.parents:
+            heirs[parent].add(kind.short_name)
+    known: set[str] = set()
+    more = {INTERFACE, *_EXAMPLES}
+    while more:
         known |= more
+        more = {heir for name in more for heir in heirs[name]} - known
     return sorted({kind.name for kind in types if kind.concrete and kind.parents & known})
 
 

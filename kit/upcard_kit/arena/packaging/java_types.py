@@ -10,6 +10,7 @@ from upcard_kit.arena.limits import MB
 from upcard_kit.arena.packaging.archives import MAX_JAR_FILES, MAX_UNPACKED, Files, open_zip
 
 MAX_SOURCE = 20 * MB
+MAX_TYPES_IN_A_SOURCE = 1000
 
 _NOT_CODE = re.compile(
     r'//[^\n]*+|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?|\'(?:[^\'\\\n]|\\.)*+\'?', re.DOTALL
@@ -77,10 +78,12 @@ def _in_source(path: str, data: bytes) -> Iterator[JavaType]:
         raise PackageError(f"{path} is more than {MAX_SOURCE // MB} MB. Move its data to a file of its own.")
     code = code_of(source_text(data))
     prefix = f"{package[1]}." if (package := PACKAGE.search(code)) else ""
-    depth = 0
+    depth = count = 0
     for found in _DECLARATION.finditer(code):
         depth += {"{": 1, "}": -1}.get(found[0], 0)
         if found[2] and depth == 0:
+            if (count := count + 1) > MAX_TYPES_IN_A_SOURCE:
+                raise PackageError(f"{path} declares more than {MAX_TYPES_IN_A_SOURCE:,} classes. Split it.")
             parents = frozenset(re.findall(r"\w+", re.sub(r"<[^<>]*>", "", found[4])))
             yield JavaType(prefix + found[3], parents, found[2] == "class" and not found[1], path)
 

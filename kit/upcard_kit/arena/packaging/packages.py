@@ -17,6 +17,7 @@ from upcard_kit.arena.packaging.archives import MAX_PACKED, Files
 from upcard_kit.arena.packaging.java_types import declared_in
 from upcard_kit.arena.packaging.recognising import find_entry
 from upcard_kit.arena.programs import Program
+from upcard_kit.arena.quarantine import TooCostly, quarantined
 
 FORMAT = 1
 
@@ -47,7 +48,19 @@ def read_path(path: Path) -> Upload:
 
 
 def build(upload: Upload, entry: str = "", framework: Upload | None = None) -> Package:
-    """Check an upload and pack it. Nothing in it is run. Raises `PackageError`."""
+    """Check an upload and pack it, in quarantine. Nothing in it is run. Raises `PackageError`."""
+    megabytes = sum(min(len(each.data), MAX_PACKED) for each in (upload, framework) if each) // MB
+    try:
+        return quarantined(pack, upload, entry, framework, seconds=3 + megabytes / 2, memory_mb=400 + 4 * megabytes)
+    except TooCostly as cost:
+        raise PackageError(
+            f"Reading {upload.name[-80:]} takes {cost}, which is the most for a bot of its size. "
+            "Leave out the files that the bot does not need."
+        ) from None
+
+
+def pack(upload: Upload, entry: str = "", framework: Upload | None = None) -> Package:
+    """`build` in this process, for files that can be trusted."""
     files = _files(upload)
     types = declared_in(files)
     runtime, name = find_entry(files, types, entry)

@@ -2,7 +2,6 @@
 
 import marshal
 import os
-import resource
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -71,6 +70,8 @@ def launch(folder: Path, command: Command, limits: Limits, *, sandboxed: bool) -
 
 
 def _walls(ruleset: int, command: Command, limits: Limits) -> dict[str, object]:
+    import resource  # Windows has none, and can play house bots without.
+
     allowed = calls.compiled(executes=command.packages is None)
     return {
         "ruleset": ruleset,
