@@ -14,9 +14,9 @@ from upcard_kit.arena.blocks import play_block
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.ranking import Ranking
 from upcard_kit.arena.referee import Terms
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.arena.statistics import Leg, SequentialTest, Tally, Verdict
 from upcard_kit.gin.rules import PRESETS
+from upcard_kit.gin.seeds import Seed
 
 BLOCK_PAIRS = 50
 

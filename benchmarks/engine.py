@@ -18,9 +18,9 @@ from upcard_kit.arena.installing import install
 from upcard_kit.arena.packaging.packages import build, read_path
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.melds import best_discards, least_deadwood
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import simple
 
 TURNS = 7

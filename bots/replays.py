@@ -10,7 +10,7 @@ from bots.models import Duel
 from games.models import Game, Hand
 from upcard_kit.arena import transcripts
 from upcard_kit.arena.referee import Forfeit, GameRecord
-from upcard_kit.arena.seeds import Seed
+from upcard_kit.gin.seeds import Seed
 
 _GAMES_AT_ONCE = 100
 

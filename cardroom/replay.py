@@ -12,9 +12,9 @@ from cardroom.positions import in_words, position
 from games import deriving
 from games.models import Hand as StoredHand
 from league.pages.requests import number as asked
-from upcard_kit.arena.seeds import twin_of
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.packing import replay_steps
+from upcard_kit.gin.seeds import twin_of
 
 VIEWS = {"both": (0, 1), "0": (0,), "1": (1,)}
 _DEAL_BYTES = slice(1, 29)

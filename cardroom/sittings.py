@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from upcard_kit.arena.referee import MAX_CANCELLED_IN_A_ROW
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import DRAW, Move
 from upcard_kit.gin.notation import read_facts, write_facts
 from upcard_kit.gin.packing import pack, replay
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.gin.scoring import GameScore, score_game
+from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import next_move
 
 YOU, BOT = 0, 1

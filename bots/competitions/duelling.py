@@ -19,8 +19,8 @@ from games.models import Match
 from league.models import Fixture
 from league.scoring import results
 from upcard_kit.arena.blocks import BLOCK_GAMES
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.rules import PRESETS, Rules
+from upcard_kit.gin.seeds import Seed
 
 CHALLENGES = Limit("challenges and tests from you", 50, 24 * 3600)
 MOST_AT_ONCE = 3

@@ -16,7 +16,7 @@ from league.draw import entries, rounds
 from league.models import Event, Fixture, League
 from league.models.fixtures import FixtureQuerySet
 from league.scoring import results
-from upcard_kit.arena.seeds import Seed
+from upcard_kit.gin.seeds import Seed
 
 
 @transaction.atomic

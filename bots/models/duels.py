@@ -10,8 +10,8 @@ from bots.models.bots import Bot, Version
 from games.models import SEATS, Match
 from league.models import Event
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.arena.statistics import Tally
+from upcard_kit.gin.seeds import Seed
 
 
 class DuelQuerySet(models.QuerySet["Duel"]):

@@ -11,7 +11,7 @@ from upcard_kit.arena import blocks
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
-from upcard_kit.arena.seeds import Seed
+from upcard_kit.gin.seeds import Seed
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from games.models import Game, Match
 from upcard_kit.arena import blocks
 from upcard_kit.arena.blocks import PlayedBlock
 from upcard_kit.arena.referee import GameRecord
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.arena.statistics import SequentialTest, Verdict
+from upcard_kit.gin.seeds import Seed
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from upcard_kit.arena import blocks
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.arena.trials import try_out
 from upcard_kit.gin.deal import Deal
 from upcard_kit.gin.rules import PRESETS
+from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import next_move
 from upcard_kit.house.simple import Simple
 

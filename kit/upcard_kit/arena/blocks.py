@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from upcard_kit.arena.cores import one_core
 from upcard_kit.arena.referee import Forfeit, GameRecord, Referee, Terms
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.arena.statistics import Leg, Tally
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.seeds import Seed
 
 BLOCK_GAMES = 100
 FAULTS_IN_A_ROW = 3

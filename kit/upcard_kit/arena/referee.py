@@ -7,13 +7,13 @@ from typing import Self
 from upcard_kit.arena.faults import BotFault
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant, Player
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.cards import spell
 from upcard_kit.gin.hand import Hand, IllegalMove
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.packing import pack
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import GameScore, HandFacts, dealer_after, score_game, score_hand
+from upcard_kit.gin.seeds import Seed
 
 MAX_CANCELLED_IN_A_ROW = 20
 MAX_HANDS = 1000

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from upcard_kit.arena.referee import GameRecord
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin import judging, notation, packing
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, dealer_after, score_game
+from upcard_kit.gin.seeds import Seed
 
 FORMAT = 1
 HEADING = "upcard_match"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import GameRecord, Referee, Terms
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.seeds import Seed
 
 GAMES = 4
 FEWEST_HANDS = 3

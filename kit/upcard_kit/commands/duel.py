@@ -15,12 +15,12 @@ from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.sandbox import probe
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.arena.statistics import SequentialTest, Verdict
 from upcard_kit.commands.arguments import Refusal, add_rules, as_text, rules_from, whole_number
 from upcard_kit.commands.contestants import package_of
 from upcard_kit.commands.duel_report import Report
 from upcard_kit.gin.rules import PRESETS
+from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import UnknownHouseBot, house_bot
 
 GAMES, SPRT_GAMES = 200, 20_000

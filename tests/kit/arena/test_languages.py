@@ -11,8 +11,8 @@ from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Referee, Terms
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.rules import PRESETS
+from upcard_kit.gin.seeds import Seed
 from upcard_kit.starters import STARTERS, starter
 
 pytestmark = pytest.mark.needs("sandbox")

@@ -12,10 +12,10 @@ from upcard_kit.arena import blocks, duels, protocol
 from upcard_kit.arena.faults import BotFault
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Referee, Terms
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.packing import replay, replay_steps
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.gin.scoring import score_hand
+from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import simple
 
 SEED = Seed.from_text("tests")

@@ -25,8 +25,8 @@ from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.sandbox import probe
-from upcard_kit.arena.seeds import Seed
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.seeds import Seed
 
 pytestmark = pytest.mark.needs("sandbox")
 
