@@ -7,7 +7,7 @@ import base64
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -54,16 +54,18 @@ class Reader:
         with archive.open("manifest.json") as file:
             self.manifest: dict[str, Any] = json.loads(file.read(2**20))
 
-    def batches(self, model: type[Model]) -> Iterator[list[Row]]:
+    def batches(self, model: type[Model], convert: Callable[[Row], None] | None = None) -> Iterator[list[Row]]:
         with self._archive.open(f"{model._meta.label_lower}.jsonl") as table:
             lines = iter(lambda: table.readline(MAX_LINE), b"")
-            by_column = {field.attname: field for field in model._meta.concrete_fields}
-            fields = [by_column[column] for column in json.loads(next(lines, b""))]
+            fields = {field.attname: field for field in model._meta.concrete_fields}
+            columns = json.loads(next(lines, b""))
             batch, size = [], 0
             for line in lines:
-                values = zip(fields, json.loads(line), strict=True)
+                row = dict(zip(columns, json.loads(line), strict=True))
+                if convert:
+                    convert(row)
                 batch.append(
-                    {field.attname: None if value is None else field.to_python(value) for field, value in values}
+                    {key: None if value is None else fields[key].to_python(value) for key, value in row.items()}
                 )
                 size += len(line)
                 if len(batch) == _BATCH_ROWS or size > _BATCH_BYTES:
@@ -73,7 +75,7 @@ class Reader:
 
 
 @contextmanager
-def reading(file: IO[bytes], kind: str, version: int, most_bytes: int | None = None) -> Iterator[Reader]:
+def reading(file: IO[bytes], kind: str, newest: int, most_bytes: int | None = None) -> Iterator[Reader]:
     """Whatever is wrong with the file, inside the block too, becomes a `BadArchive`."""
     try:
         with zipfile.ZipFile(file) as archive:
@@ -82,7 +84,7 @@ def reading(file: IO[bytes], kind: str, version: int, most_bytes: int | None = N
             reader = Reader(archive)
             if (found := reader.manifest["upcard"]) != kind:
                 raise BadArchive(f"This is an Upcard {str(found)[:20]} file, not a {kind} file.")
-            if reader.manifest["format"] != version:
+            if reader.manifest["format"] not in range(1, newest + 1):
                 raise BadArchive("This file was written by a later Upcard. Upgrade this one to read it.")
             yield reader
     except BadArchive:

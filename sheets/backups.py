@@ -65,10 +65,20 @@ def restore(file: IO[bytes]) -> None:
                     "This database is in use, and restoring would overwrite it. "
                     "Set UPCARD_DATA to a new folder, or DATABASE_URL to an empty database."
                 )
+        _drop_tables(executor)
         newest = list({app: (app, name) for app, name in sorted(migrations)}.values())
-        executor.migrate(newest)
+        MigrationExecutor(connection).migrate(newest)
         _fill(backup, _models(executor, newest))
     call_command("migrate", interactive=False, verbosity=0)
+
+
+def _drop_tables(executor: MigrationExecutor) -> None:
+    """An empty site may be further on than the backup, and not every migration can be run backwards."""
+    if applied := _applied(executor):
+        with connection.schema_editor() as editor:
+            for model in _models(executor, applied):
+                editor.execute(editor.sql_delete_table % {"table": editor.quote_name(model._meta.db_table)})
+            executor.recorder.flush()
 
 
 @transaction.atomic

@@ -19,10 +19,10 @@ from games.models import Game, Hand, Match
 from league import clubs, events
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.standings import settling
-from sheets import archives
+from sheets import archives, conversions
 from sheets.archives import Row
 
-FORMAT = 1
+FORMAT = 2
 MAX_UNPACKED = 4 * 2**30
 
 _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]
@@ -32,8 +32,10 @@ _MODELS: list[type[Model]] = [
 ]
 
 
-def _nothing() -> Cast:
-    return Cast(Value(None), BigIntegerField())
+def _left_behind(model: type[Model]) -> dict[str, Any]:
+    """Nothing, in place of each reference to a table that does not travel, such as the accounts."""
+    outside = (field for field in model._meta.concrete_fields if field.related_model not in (None, *_MODELS))
+    return {field.attname: Cast(Value(None), BigIntegerField()) for field in outside}
 
 
 def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
@@ -47,23 +49,17 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     duels = Duel.objects.filter(match__in=matches, match__over=True)
     yield League.objects.filter(pk=league.pk), {}
     yield league.seasons.all(), {}
-    yield league.players.all(), {"user_id": _nothing(), "claimed_by_id": _nothing()}
+    yield league.players.all(), {}
     for rows in (own, Entry.objects.filter(event__in=own), Round.objects.filter(event__in=own), matches, games, hands):
         yield rows, {}
     yield fixtures, {}
-    yield bots, {"owner_id": _nothing()}
-    yield (
-        Version.objects.filter(bot__in=bots),
-        {"file_id": _nothing(), "filename": Value(""), "entry": Cast(Value(""), CharField())},
-    )
+    yield bots, {}
+    yield Version.objects.filter(bot__in=bots), {"filename": Value(""), "entry": Cast(Value(""), CharField())}
     yield Entrant.objects.filter(player__league=league), {}
     yield duels, {}
     yield Fault.objects.filter(duel__in=duels), {"reason": Value("")}
     yield Rung.objects.filter(event__in=own), {}
-    by_name = {
-        "history_user_id": _nothing(),
-        "history_change_reason": Coalesce("history_user__username", "history_change_reason"),
-    }
+    by_name = {"history_change_reason": Coalesce("history_user__username", "history_change_reason")}
     yield Match.history.filter(id__in=matches.values("pk")), by_name
     yield Game.history.filter(match_id__in=matches.values("pk")), by_name
     yield Hand.history.filter(game_id__in=games.values("pk")), by_name
@@ -73,17 +69,14 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
 @transaction.atomic
 def export_league(league: League, file: IO[bytes]) -> None:
     league.lock()
-    archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, _tables(league))
+    tables = ((rows, _left_behind(rows.model) | instead) for rows, instead in _tables(league))
+    archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, tables)
 
 
 def load_league(file: IO[bytes], organiser: User | None = None) -> League:
     """Add the league beside whatever is here. Its totals and tables are worked out afresh."""
     with archives.reading(file, "league", FORMAT, MAX_UNPACKED) as archive, transaction.atomic():
-        loader = _Loader()
-        for model in _MODELS:
-            for batch in archive.batches(model):
-                loader.store(model, batch)
-        [league] = League.objects.filter(pk__in=loader.ids[League].values())
+        league = _store(archive)
         clubs.change_league(league)
         league.current_season()
         for match in Match.objects.filter(fixture__event__season__league=league).iterator():
@@ -97,12 +90,28 @@ def load_league(file: IO[bytes], organiser: User | None = None) -> League:
         return league
 
 
+def _store(archive: archives.Reader) -> League:
+    old, loader = archive.manifest["format"] == 1, _Loader()
+    for model in _MODELS:
+        table = model._meta.label_lower
+        if not old or table in conversions.TABLES:
+            for batch in archive.batches(model, conversions.ROW_STEPS.get(table) if old else None):
+                loader.store(model, batch)
+    loader.link()
+    [league] = League.objects.filter(pk__in=loader.ids[League].values())
+    for step in conversions.LEAGUE_STEPS if old else ():
+        step(league)
+    league.refresh_from_db()
+    return league
+
+
 class _Loader:
     """Gives every row a new id. A reference can lead only to a row of the same file."""
 
     def __init__(self) -> None:
         self.ids: defaultdict[type[Model], dict[int, int]] = defaultdict(dict)
         self._house: dict[int, Bot] = {}
+        self._ahead: list[tuple[Model, str, type[Model], int]] = []
 
     def store(self, model: type[Model], batch: list[Row]) -> None:
         key = model._meta.pk.attname
@@ -110,6 +119,11 @@ class _Loader:
         old = [row[key] for row in batch]
         rows = model._base_manager.bulk_create([self._row(model, row) for row in batch])
         self.ids[model].update(zip(old, (row.pk for row in rows), strict=True))
+
+    def link(self) -> None:
+        """Fill in the references to rows that were stored after the rows that name them."""
+        for row, column, target, old in self._ahead:
+            type(row)._base_manager.filter(pk=row.pk).update(**{column: self.ids[target][old]})
 
     def _is_house(self, model: type[Model], row: Row) -> bool:
         if model is Bot and row["house"]:
@@ -122,16 +136,24 @@ class _Loader:
         return True
 
     def _row(self, model: type[Model], row: Row) -> Model:
-        history = model in _HISTORIES
+        history, ahead = model in _HISTORIES, []
         if not model._meta.pk.is_relation:
             del row[model._meta.pk.attname]
         for field in model._meta.concrete_fields:
             target: Any = model.instance_type if history and field.name == "id" else field.related_model  # type: ignore[attr-defined]
-            if target and (old := row.get(field.attname)) is not None:
-                # History also names rows that have since been deleted.
-                row[field.attname] = self.ids[target].get(old, -old) if history else self.ids[target][old]
+            if not target or (old := row.get(field.attname)) is None:
+                continue
+            if history:  # It also names rows that have since been deleted.
+                row[field.attname] = self.ids[target].get(old, -old)
+            elif old in self.ids[target] or not field.null:
+                row[field.attname] = self.ids[target][old]
+            else:
+                row[field.attname] = None
+                ahead.append((field.attname, target, old))
         if model is League:
             row |= {"slug": clubs.free_slug(row["slug"]), "ratings_leased_until": None}
         elif model is Bot:
             row["retired"] = True
-        return model(**row)
+        made = model(**row)
+        self._ahead += [(made, *reference) for reference in ahead]
+        return made

@@ -170,5 +170,6 @@ def test_files_written_in_format_1_still_load(db, tmp_path):
         [(rank, name, *_), _] = standings(league_files.load_league(file))[1][("2026", "Night")]
     assert (rank, name) == (1, "Ann")
     env = environment(tmp_path / "data")
+    assert upcard("migrate", env=env).returncode == 0  # An empty site, further on than the backup.
     assert upcard("restore", STORED / "backup-1.zip", env=env).returncode == 0
     assert summary(env).startswith("[[('Ann', 1, 1, 0, 0, 0, 105, 27), ('Bob', 2, 0, 0, 1, 0, 27, 105)]")

@@ -1,0 +1,23 @@
+"""What brings a league's file of format 1 up to today's tables.
+
+A column that the file lacks takes its field's default, and a table that it lacks stays empty. Only what needs more
+than that has a step here.
+"""
+
+from collections.abc import Callable
+
+from league.models import League
+from sheets.archives import Row
+
+TABLES = {
+    *("league.league", "league.season", "league.player", "league.event", "league.entry", "league.round"),
+    *("games.match", "games.game", "games.hand", "league.fixture"),
+    *("bots.bot", "bots.version", "bots.entrant", "bots.duel", "bots.fault", "bots.rung"),
+    *("games.historicalmatch", "games.historicalgame", "games.historicalhand", "league.historicalfixture"),
+}
+
+# By table. Each changes a row in place, as the file has it: JSON values, and the file's own ids.
+ROW_STEPS: dict[str, Callable[[Row], None]] = {}
+
+# In order, once every row is stored, and before totals and standings are worked out.
+LEAGUE_STEPS: list[Callable[[League], None]] = []
