@@ -1,13 +1,13 @@
-"""A stored match of bots, read back as the referee recorded it, and pruned when it is old."""
+"""A refereed match, read back as the referee recorded it, and pruned when it is old."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.db import transaction
 
 from bots.models import Duel
-from games.models import Game, Hand
+from games.models import Game, Hand, Match
 from upcard_kit.arena import transcripts
 from upcard_kit.arena.referee import Forfeit, GameRecord
 from upcard_kit.gin.seeds import Seed
@@ -16,8 +16,11 @@ _GAMES_AT_ONCE = 100
 
 
 def transcript(duel: Duel) -> Iterator[transcripts.Line]:
-    match = duel.match
-    yield transcripts.heading(list(map(str, duel.versions)), match.rules, Seed.from_text(duel.seed), match.game_count)
+    return match_file(duel.match, duel.versions, Seed.from_text(duel.seed))
+
+
+def match_file(match: Match, names: Sequence[object], seed: Seed) -> Iterator[transcripts.Line]:
+    yield transcripts.heading(list(map(str, names)), match.rules, seed, match.game_count)
     for first in range(1, match.game_count + 1, _GAMES_AT_ONCE):
         games = list(match.games.filter(number__range=(first, first + _GAMES_AT_ONCE - 1)))
         hands = defaultdict(list)

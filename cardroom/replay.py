@@ -1,16 +1,23 @@
 """The replay viewer. Each step is a page, so that it can be linked to; the arrow keys follow the links."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from bots import access
-from bots.models import Duel
+from bots.models import Duel, Fault, Log
 from cardroom.positions import in_words, position
 from games import deriving
 from games.models import Hand as StoredHand
+from games.models import Match
+from league import access as league_access
+from league.models import Fixture
 from league.pages.requests import number as asked
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.packing import replay_steps
@@ -20,28 +27,51 @@ VIEWS = {"both": (0, 1), "0": (0,), "1": (1,)}
 _DEAL_BYTES = slice(1, 29)
 
 
-def _hands(duel: Duel, game: int) -> dict[int, bytes]:
-    """A game's packed hands by number, with the one that a fault cut short."""
-    stored = StoredHand.objects.filter(game__match=duel.pk, game__number=game).values_list("number", "moves")
-    cut = duel.faults.filter(game=game).values_list("hand", "moves")
-    return {number: bytes(moves) for number, moves in [*stored, *cut] if moves}
+@dataclass(frozen=True)
+class _Record:
+    """A refereed match as this visitor may see it. Only a duel has faults, logs and twin deals."""
+
+    match: Match
+    names: Sequence[object]
+    source: Duel | Fixture
+    faults: QuerySet[Fault]
+    logs: QuerySet[Log]
+    own_seats: Sequence[int] = ()
+
+    def hands(self, game: int) -> dict[int, bytes]:
+        """A game's packed hands by number, with the one that a fault cut short."""
+        stored = StoredHand.objects.filter(game__match=self.match, game__number=game).values_list("number", "moves")
+        cut = self.faults.filter(game=game).values_list("hand", "moves")
+        return {number: bytes(moves) for number, moves in [*stored, *cut] if moves}
+
+
+def _record(request: HttpRequest, pk: int) -> _Record:
+    if duel := access.duels(request).filter(pk=pk).first():
+        access.require_replays(duel)
+        own = access.own_seats(request, duel)
+        return _Record(duel.match, duel.versions, duel, duel.faults.all(), duel.logs.filter(seat__in=own), own)
+    fixture = get_object_or_404(league_access.fixtures(request).for_display(), match=pk, match__refereed=True)
+    assert fixture.match is not None
+    if not fixture.match.has_replays:
+        raise PermissionDenied("Replays appear when the match is over.")
+    return _Record(fixture.match, fixture.players, fixture, Fault.objects.none(), Log.objects.none())
 
 
 def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpResponse:
-    duel = get_object_or_404(access.duels(request), pk=pk)
-    access.require_replays(duel)
-    if not 1 <= game <= duel.match.game_count:
+    record = _record(request, pk)
+    match, names = record.match, record.names
+    if not 1 <= game <= match.game_count:
         raise Http404
-    hands, own = _hands(duel, game), access.own_seats(request, duel)
-    fault = duel.faults.filter(game=game, hand=number).first()
+    hands = record.hands(game)
+    fault = record.faults.filter(game=game, hand=number).first()
     if number not in hands and fault is None:
         raise Http404
-    steps = [hand.copy() for hand in replay_steps(hands[number], duel.match.rules)] if number in hands else []
+    steps = [hand.copy() for hand in replay_steps(hands[number], match.rules)] if number in hands else []
     step = min(asked(request, "step") or 0, max(len(steps) - 1, 0))
     view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "both"
 
     printed = defaultdict(list)
-    for log in duel.logs.filter(game=game, seat__in=own):
+    for log in record.logs.filter(game=game):
         for hand_number, made, text in log.lines:
             if hand_number == number:
                 printed[min(made + 1, max(len(steps) - 1, 0))].append(text.rstrip("\n"))
@@ -50,25 +80,25 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
         return reverse("cardroom:replay", args=[pk, other_game, other_hand]) if other_hand else ""
 
     twin = twin_of(game)
-    twins = {moves[_DEAL_BYTES]: place for place, moves in _hands(duel, twin).items()}
-    [sheet] = deriving.sheets(duel.match, game, game)
+    twins = {moves[_DEAL_BYTES]: place for place, moves in record.hands(twin).items()}
+    [sheet] = deriving.sheets(match, game, game)
     context = {
-        **(position(steps[step], duel.versions, VIEWS[view]) if steps else {}),
-        **{"duel": duel, "game": game, "number": number, "step": step, "last": len(steps) - 1, "view": view},
-        "moves": [_move(hand, duel, VIEWS[view], printed[at]) for at, hand in enumerate(steps)],
+        **(position(steps[step], names, VIEWS[view]) if steps else {}),
+        **{"source": record.source, "game": game, "number": number, "step": step, "last": len(steps) - 1, "view": view},
+        "moves": [_move(hand, names, VIEWS[view], printed[at]) for at, hand in enumerate(steps)],
         "printed": printed[step],
         "totals": [(0, 0), *(line.totals for line in sheet.score.lines)][number - 1],
-        "fault": fault and (duel.versions[fault.seat], fault.reason if fault.seat in own else ""),
+        "fault": fault and (names[fault.seat], fault.reason if fault.seat in record.own_seats else ""),
         "twin": link(twin, twins.get(hands.get(number, b"")[_DEAL_BYTES])),
         "earlier": link(game, number - 1) or (link(game - 1, 1) if game > 1 else ""),
-        "later": link(game, number + 1) if number + 1 in hands else link(game + 1, int(game < duel.match.game_count)),
+        "later": link(game, number + 1) if number + 1 in hands else link(game + 1, int(game < match.game_count)),
     }
     return render(request, "cardroom/replay.html", context)
 
 
-def _move(hand: Hand, duel: Duel, seen: tuple[int, ...], printed: list[str]) -> dict[str, object]:
+def _move(hand: Hand, names: Sequence[object], seen: tuple[int, ...], printed: list[str]) -> dict[str, object]:
     play = hand.history[-1] if hand.log else None
-    words = in_words(play, duel.versions, hand.drawn if play.seat in seen else None) if play else "The deal"
+    words = in_words(play, names, hand.drawn if play.seat in seen else None) if play else "The deal"
     holding_ten = [seat in seen and (hand.held[seat].bit_count() == 10 or hand.over) for seat in (0, 1)]
     deadwood = [hand.spread(seat).deadwood if holding_ten[seat] else "" for seat in (0, 1)]
     return {"words": words, "deadwood": deadwood, "printed": printed}

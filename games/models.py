@@ -77,6 +77,9 @@ class Match(Summary, HasLength):
         VOID = "void", "void"  # Over, but it counts for neither player.
 
     rule_settings = models.JSONField(help_text="The rules that the match began with.")
+    refereed = models.BooleanField(
+        default=False, editable=False, help_text="Upcard deals the cards and keeps the score."
+    )
     played_on = models.DateField(null=True, blank=True, help_text="Empty until play begins.")
     ending = models.CharField(
         max_length=10, choices=Ending.choices, blank=True, help_text="Why it ended early, if it did."
@@ -85,7 +88,7 @@ class Match(Summary, HasLength):
     games_1 = counter("Games won by seat 1.")
     game_count = counter("Games that are over and count.")
 
-    history = HistoricalRecords(excluded_fields=MATCH_SUMMARY_FIELDS)
+    history = HistoricalRecords(excluded_fields=[*MATCH_SUMMARY_FIELDS, "refereed"])
 
     class Meta:
         verbose_name_plural = "matches"
@@ -108,6 +111,11 @@ class Match(Summary, HasLength):
     @property
     def void(self) -> bool:
         return self.ending == self.Ending.VOID
+
+    @property
+    def has_replays(self) -> bool:
+        """The cards of a refereed match are secret until it is over."""
+        return self.refereed and self.over
 
     @property
     def games_won(self) -> tuple[int, int]:

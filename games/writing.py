@@ -16,11 +16,12 @@ from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_hand
 
 MAX_HANDS_IN_GAME = 1000
 MAX_TOTAL = 100_000
+REFEREED = "This match is the referee's record, so its scores are not entered or corrected by hand."
 
 
-def new_match(rules: Rules, length: Length) -> Match:
+def new_match(rules: Rules, length: Length, *, refereed: bool = False) -> Match:
     """An unsaved match, so that callers can store many at once."""
-    return Match(rule_settings=rules.to_dict(), length_kind=length.kind, length_count=length.count)
+    return Match(rule_settings=rules.to_dict(), length_kind=length.kind, length_count=length.count, refereed=refereed)
 
 
 def begin(match: Match) -> None:
@@ -28,6 +29,12 @@ def begin(match: Match) -> None:
     if match.played_on is None:
         match.played_on = timezone.localdate()
         Match.objects.filter(pk=match.pk).update(played_on=match.played_on)
+
+
+def check_reported(match: Match) -> None:
+    """A refereed match can be stopped, forfeited or voided, but its hands and scores come only by `games.bulk`."""
+    if match.refereed:
+        raise ValidationError(REFEREED, code="refereed")
 
 
 def check_hand(facts: HandFacts, rules: Rules) -> None:
@@ -60,6 +67,7 @@ def add_hand(match: Match, facts: HandFacts, by: Recorder) -> Hand:
 
 def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, by: Recorder) -> Hand:
     """Put a hand at `number` and move later ones down, or at the end if no number is given."""
+    check_reported(match)
     check_hand(facts, match.rules)
     if game.pk is None:
         store(game, by)
@@ -76,6 +84,7 @@ def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, 
 
 
 def change_hand(match: Match, hand: Hand, facts: HandFacts, by: Recorder) -> Hand:
+    check_reported(match)
     check_hand(facts, match.rules)
     if not hand.history.exists():  # It came in bulk. What it was must not be lost.
         Hand.history.bulk_history_create([hand], default_change_reason="As it was first stored")
@@ -88,6 +97,7 @@ def change_hand(match: Match, hand: Hand, facts: HandFacts, by: Recorder) -> Han
 
 
 def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
+    check_reported(match)
     game = hand.game
     remove(hand, by)
     for later in game.hands.filter(number__gt=hand.number).order_by("number").only("number"):
@@ -96,12 +106,14 @@ def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
 
 
 def set_first_dealer(game: Game, seat: int | None, by: Recorder) -> None:
+    check_reported(game.match)
     game.first_dealer = seat
     store(game, by)
 
 
 def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, winner: int | None) -> None:
     """State a game's final scores. Any hands in it stay, uncounted."""
+    check_reported(match)
     check_totals(totals)
     _set_ending(game, Game.Ending.TOTALS)
     game.total_0, game.total_1 = totals
@@ -148,6 +160,8 @@ def void_match(match: Match, by: Recorder) -> None:
 
 def resume_game(match: Match, game: Game, by: Recorder) -> None:
     """Take back a game's stated totals, forfeit or stop, so that its hands decide it again."""
+    if _dealt_by_referee(match, game):
+        check_reported(match)
     _set_ending(game, "")
     _derive(match, store(game, by))
 
@@ -156,10 +170,15 @@ def resume_match(match: Match, by: Recorder) -> None:
     """Take back whatever ended the match early: first a voiding, else its stop or forfeit."""
     if not match.void:
         for game in Game.objects.filter(match=match).order_by("-number"):
-            if game.ending not in (Game.Ending.TIME, Game.Ending.FORFEIT):
+            if game.ending not in (Game.Ending.TIME, Game.Ending.FORFEIT) or _dealt_by_referee(match, game):
                 break
             resume_game(match, game, by)
     _set_match_ending(match, "", by)
+
+
+def _dealt_by_referee(match: Match, game: Game) -> bool:
+    """Not so a game that an organiser's forfeit added to a refereed match."""
+    return match.refereed and game.first_dealer is not None
 
 
 def _set_ending(game: Game, ending: str, forfeited_by: int | None = None) -> None:

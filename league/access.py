@@ -53,8 +53,8 @@ def require_organiser(request: HttpRequest, league: League) -> None:
 
 
 def may_score(request: HttpRequest, fixture: Fixture) -> bool:
-    """Organisers score any match of people, and players their own. Bots' matches are the referee's."""
-    if fixture.league.of_bots:
+    """Organisers score any reported match, and players their own."""
+    if fixture.match is None or fixture.match.refereed:
         return False
     plays_in_it = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0])
     return organises(request, fixture.league) or plays_in_it.exists()

@@ -41,7 +41,7 @@ def create(
 
 
 def create_unrated(home: Version, away: Version, rules: Rules, games: int, contest: Contest, **fields: object) -> Duel:
-    match = writing.new_match(rules, Length(count=games))
+    match = writing.new_match(rules, Length(count=games), refereed=True)
     match.save()
     return create(match, home, away, contest, None, **fields)
 

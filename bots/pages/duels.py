@@ -46,7 +46,7 @@ def duel(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(access.duels(request), pk=pk)
     page = page_of(range(1, shown.match.game_count + 1), request.GET.get("page"), 10)
     context = {"duel": shown, "match": shown.match, "players": shown.versions, "page": page}
-    context |= {"sheets": deriving.sheets(shown.match, page[0], page[-1]) if page else [], "replays": shown.match.over}
+    context["sheets"] = deriving.sheets(shown.match, page[0], page[-1]) if page else []
     return render(request, "bots/duel.html", context)
 
 

@@ -54,7 +54,7 @@ class FixtureAdmin(WritingAdmin[Fixture]):
         )
 
     def hands(self, fixture: Fixture) -> str:
-        if fixture.match is None or fixture.league.of_bots:
+        if fixture.match is None or fixture.match.refereed:
             return "–"
         lines = [
             (reverse("admin:games_hand_change", args=[hand.pk]), sheet.game.number, hand.number, words)
@@ -66,7 +66,7 @@ class FixtureAdmin(WritingAdmin[Fixture]):
 
     @admin.display(description="Next")
     def record(self, fixture: Fixture) -> str:
-        if fixture.match is None or fixture.match.over or fixture.league.of_bots:
+        if fixture.match is None or fixture.match.over or fixture.match.refereed:
             return "–"
         return format_html('<a href="{}?fixture={}">Record a hand</a>', reverse("admin:games_hand_add"), fixture.pk)
 
@@ -83,8 +83,8 @@ class FixtureAdmin(WritingAdmin[Fixture]):
         for_each(request, queryset, lambda fixture: results.resume(fixture, by=signed_in(request)))
 
 
-def _of_people() -> QuerySet[Fixture]:
-    return Fixture.objects.for_display().filter(event__season__league__kind="people")
+def _reported() -> QuerySet[Fixture]:
+    return Fixture.objects.for_display().filter(match__refereed=False)
 
 
 class HandForm(forms.ModelForm[Hand]):
@@ -94,7 +94,7 @@ class HandForm(forms.ModelForm[Hand]):
 
 @admin.register(Hand)
 class HandAdmin(WritingAdmin[Hand]):
-    """People's hands. Those of bots are the referee's record."""
+    """The hands of reported matches."""
 
     form = HandForm
     list_display = ["__str__", "match", "result"]
@@ -108,18 +108,18 @@ class HandAdmin(WritingAdmin[Hand]):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Hand]:
-        return super().get_queryset(request).filter(game__match__fixture__event__season__league__kind="people")
+        return super().get_queryset(request).filter(game__match__refereed=False, game__match__fixture__isnull=False)
 
     def get_form(self, request: HttpRequest, obj: Hand | None = None, change: bool = False, **kwargs: Any) -> Any:
         base = super().get_form(request, obj, change, **kwargs)
         known = (
-            _of_people().filter(match=obj.game.match_id)
+            _reported().filter(match=obj.game.match_id)
             if obj
-            else _of_people().filter(pk=number(request, "fixture") or 0)
+            else _reported().filter(pk=number(request, "fixture") or 0)
         )
         fixture = known.first()
         names = fixture.players if fixture and fixture.away else ("the first player named", "the second player named")
-        offered = known if fixture else _of_people().in_play()  # type: ignore[attr-defined]
+        offered = known if fixture else _reported().in_play()  # type: ignore[attr-defined]
         fields = {
             "fixture": forms.ModelChoiceField(offered, label="Match", initial=fixture),
             "knocker": seat_field("Knocker", names),

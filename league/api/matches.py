@@ -18,6 +18,7 @@ from rest_framework.response import Response
 from accounts.api.guards import account, valid
 from accounts.api.lists import ID, IdFilter
 from games.models import Game, Hand
+from games.writing import REFEREED
 from league import access
 from league.api import serializers as shapes
 from league.api.leagues import Rows, View, creates
@@ -59,7 +60,8 @@ class Matches(Rows):
         event, both = given["event"], [given["home"].pk, given["away"].pk]
         if not (event.format == Event.Format.OPEN and access.own_players(request).filter(pk__in=both).exists()):
             self.organise(event.league)
-        _refuse_bots(event)
+        if event.league.refereed:
+            raise PermissionDenied("This league's matches are refereed, and are not made by hand.")
         new = not event.fixtures.in_play().of(both[0]).of(both[1]).exists()
         return self.answer(by_hand.start_match(**given), new=new)
 
@@ -147,7 +149,7 @@ class Matches(Rows):
     def verdict(self, request: Request, id: str) -> Response:
         """As one of its players, confirm or dispute the result."""
         fixture = self.get_object()
-        if fixture.league.of_bots or (player := access.seated_player(request, fixture)) is None:
+        if fixture.match.refereed or (player := access.seated_player(request, fixture)) is None:
             account(request)
             raise PermissionDenied("Only its two players can confirm or dispute this match.")
         given, by = valid(shapes.VerdictSerializer, request), access.recorder(request, fixture)
@@ -160,15 +162,11 @@ class Matches(Rows):
     def _correctable(self) -> Fixture:
         fixture: Fixture = self.get_object()
         self.organise(fixture.league)
-        _refuse_bots(fixture.event)
+        if fixture.match and fixture.match.refereed:
+            raise PermissionDenied(REFEREED)
         return fixture
 
     def _correct(self, fixture: Fixture, change: Callable[..., object]) -> Response:
         preview = serializers.BooleanField().run_validation(self.request.query_params.get("preview", False))
         run = corrections.preview if preview else corrections.apply
         return Response({"notes": run(fixture, partial(change, by=account(self.request)))})
-
-
-def _refuse_bots(event: Event) -> None:
-    if event.league.of_bots:
-        raise PermissionDenied("A match of bots is the referee's record, and is not made or corrected by hand.")

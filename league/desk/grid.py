@@ -29,8 +29,8 @@ class Line:
 def grid(request: HttpRequest, pk: int) -> HttpResponse:
     """Each line is saved or refused by itself, so one slip costs one line."""
     event = organised_event(request, pk)
-    if event.league.of_bots:
-        raise PermissionDenied("A match of bots is the referee's record, and is not typed in.")
+    if event.league.refereed:
+        raise PermissionDenied("This league's matches are the referee's record, and are not typed in.")
     fixtures = event.fixtures.exclude(match=None).for_display().order_by("round__number", "table", "pk")
     sent = [
         int(pk) for pk in request.POST.getlist("table")[:MOST_TABLES] if pk.isascii() and pk.isdigit() and len(pk) < 10

@@ -115,7 +115,7 @@ def start_match(event: Event, home: Player, away: Player) -> Fixture:
 def _lock_for_seating(round: Round, *players: Player) -> Event:
     event = round.event
     lock_unfinished(event)
-    if event.league.of_bots:
+    if event.league.refereed:
         raise ValidationError("Bots start playing as soon as a round opens, so their tables cannot be changed.")
     if not event.rounds.filter(pk=round.pk).exclude(status=Round.Status.SCHEDULED).exists():
         raise ValidationError(f"{round} is not open. Open it, then change its tables.")

@@ -26,8 +26,12 @@ def pairing(fixture: Fixture) -> Pairing:
 
 def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> list[Fixture]:
     """Store a fixture, and a match unless it is a bye, for each table number."""
-    rules = event.league.rules
-    matches = {number: new_match(rules, event.length) for number, table in tables.items() if not table.is_bye}
+    rules, refereed = event.league.rules, event.league.refereed
+    matches = {
+        number: new_match(rules, event.length, refereed=refereed)
+        for number, table in tables.items()
+        if not table.is_bye
+    }
     Match.objects.bulk_create(matches.values())
     fixtures = [
         Fixture(
@@ -70,8 +74,8 @@ def release(match_ids: list[int]) -> None:
 def renew_unplayed(event: Event) -> None:
     """Give the current rules and length to the matches that have not begun."""
     waiting = event.fixtures.filter(match__played_on=None, match__over=False)
-    if event.league.of_bots:  # A worker may be playing a released match that has stored nothing yet.
-        waiting = waiting.filter(round__status=Round.Status.SCHEDULED)
+    # The referee may be playing a released match that has stored nothing yet.
+    waiting = waiting.filter(Q(match__refereed=False) | Q(round__status=Round.Status.SCHEDULED))
     Match.objects.filter(pk__in=waiting.values("match")).update(
         rule_settings=event.league.rules.to_dict(),
         length_kind=event.length_kind,

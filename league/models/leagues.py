@@ -51,7 +51,18 @@ class League(HasLength, HasPoints):
 
     @property
     def of_bots(self) -> bool:
+        """Its players are programs."""
         return self.kind == self.Kind.BOTS
+
+    @property
+    def refereed(self) -> bool:
+        """Every match that it makes is refereed. Of a match that exists, ask the match."""
+        return self.of_bots
+
+    @property
+    def has_ratings(self) -> bool:
+        """Bots are ranked by a ladder instead."""
+        return not self.of_bots
 
     def current_season(self) -> "Season":
         return self.seasons.latest("pk")

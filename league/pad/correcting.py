@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from games import deriving
 from games.models import Hand
+from games.writing import REFEREED
 from league import access
 from league.models import Fixture
 from league.pad.forms import HandForm, TotalsForm, count_field, seat_field
@@ -25,8 +26,8 @@ Plan = tuple[str, forms.Form, Callable[[], object]]
 def _fixture(request: HttpRequest, pk: int) -> Fixture:
     fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
     access.require_organiser(request, fixture.league)
-    if fixture.league.of_bots:
-        raise PermissionDenied("A match of bots is the referee's record, and is not corrected by hand.")
+    if fixture.match and fixture.match.refereed:
+        raise PermissionDenied(REFEREED)
     return fixture
 
 

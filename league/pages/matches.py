@@ -21,7 +21,6 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "players": fixture.players,
         "page": page,
         "sheets": deriving.sheets(match, page[0], page[-1]) if page else [],
-        "replays": match.over and fixture.league.of_bots,
         "may_score": not match.over and access.may_score(request, fixture),
     }
     return league_page(request, fixture.league, "league/match.html", context)

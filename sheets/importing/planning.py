@@ -82,7 +82,7 @@ def remembering(league: League, options: Options) -> Options:
 
 
 def plan_import(league: League, sheet: Sheet, options: Options) -> Plan:
-    if league.of_bots:
+    if league.refereed:
         raise SheetError(f"{league} is a league of bots, whose games only the referee records.")
     plan = Plan(sheet, notes=list(sheet.notes))
     ledger = _Ledger(league)

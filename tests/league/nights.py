@@ -1,5 +1,7 @@
 """Shortcuts for tests that run an event through the real write functions."""
 
+from games.bulk import PlayedGame
+from games.models import Game
 from league import events, members
 from league.draw import entries
 from league.scoring import results
@@ -30,7 +32,13 @@ def table_of(round, name):
 
 
 def win(fixture, name, **options):
-    results.record_totals(fixture, (100, 50) if fixture.home.name == name else (50, 100), by=None, **options)
+    totals = (100, 50) if fixture.home.name == name else (50, 100)
+    if fixture.match.refereed:
+        number = fixture.match.games.count() + 1
+        game = Game(number=number, ending=Game.Ending.TOTALS, total_0=totals[0], total_1=totals[1])
+        results.record_games(fixture, [PlayedGame(game)])
+    else:
+        results.record_totals(fixture, totals, by=None, **options)
 
 
 def play_out(round):

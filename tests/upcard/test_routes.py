@@ -100,6 +100,7 @@ ROUTES = {
     "bots:cancel": (AUTHOR, "challenge", "post"),
     "bots:transcript": (BOT_LEAGUE, "duel"),
     "cardroom:replay": (BOT_LEAGUE, "duel 1 1"),
+    "cardroom:duel_replay": (BOT_LEAGUE, "duel 1 1"),
     "bots:event_panel": (BOT_LEAGUE, "cup"),
     **dict.fromkeys(["bots:contest", "bots:contest_settings", "bots:plan"], (MANAGERS, "arena", "get", "post")),
     "bots:control": (MANAGERS, "cup", "post"),

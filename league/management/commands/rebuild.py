@@ -24,7 +24,7 @@ class Command(BaseCommand):
                 with transaction.atomic():
                     league.lock()
                     settling.settle(event)
-            if not league.of_bots:
+            if league.has_ratings:
                 ratings.refresh(league)
         for match_outside in Match.objects.filter(fixture=None, over=True):
             deriving.rebuild(match_outside)

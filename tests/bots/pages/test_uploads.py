@@ -105,7 +105,7 @@ def test_seeds_wait_for_the_end_and_logs_and_reasons_are_the_owners_alone(client
     assert client.get(f"/duels/{duel.pk}/match.jsonl").status_code == 403
     work()
     fault = duel.faults.first()
-    replay = f"/duels/{duel.pk}/{fault.game}/{fault.hand}/?step={fault.move}"
+    replay = f"/matches/{duel.pk}/replay/{fault.game}/{fault.hand}/?step={fault.move}"
     assert replay in client.get(duel.get_absolute_url()).text
     assert "&lt;b&gt;my secret" in client.get(replay).text
     assert "hush" in client.get(replay).text
