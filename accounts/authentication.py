@@ -1,5 +1,6 @@
 """Signing a request to the API: `Authorization: Bearer <token>`."""
 
+from django.http import HttpRequest
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -10,7 +11,7 @@ from accounts.models import Token, User
 
 
 class TokenAuthentication(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[User, Token] | None:
+    def authenticate(self, request: HttpRequest) -> tuple[User, Token] | None:
         scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
         # "Token" is what clients of other Django REST framework sites are used to sending.
         if scheme.lower() not in ("bearer", "token"):

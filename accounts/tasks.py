@@ -1,8 +1,10 @@
 from celery import shared_task
 from django.core.management import call_command
 
+from accounts import request_keys
+
 
 @shared_task
 def forget_expired() -> None:
-    """Django never removes old sessions by itself."""
     call_command("clearsessions")
+    request_keys.expired().delete()

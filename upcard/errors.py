@@ -15,7 +15,9 @@ KINDS = {
     400: ("bad_request", "That request made no sense"),
     403: ("permission_denied", "That is not open to you"),
     404: ("not_found", "There is no such page"),
+    409: ("in_progress", "That has been sent already"),
     413: ("too_large", "That is too large"),
+    422: ("key_reused", "That key has been used"),
     429: ("throttled", "Please wait a little"),
     500: ("server_error", "Something went wrong on our side"),
     503: ("unavailable", "The site cannot answer just now"),
@@ -76,6 +78,13 @@ def too_many(request: HttpRequest, refusal: TooMany) -> HttpResponse:
     return response
 
 
+def unavailable(request: HttpRequest, error: OperationalError) -> HttpResponse:
+    response = page(request, 503, "Its database is restarting, busy or full. Try again in a moment.")
+    response["Retry-After"] = 5
+    log_response("database.unavailable", response=response, request=request, exception=error)
+    return response
+
+
 def locked_out(request: HttpRequest, response: HttpResponse, credentials: object) -> HttpResponse:
     wait = int(settings.AXES_COOLOFF_TIME * 3600)
     return too_many(request, TooMany("wrong passwords for this name", wait))
@@ -104,8 +113,5 @@ class RefusalMiddleware:
         if isinstance(exception, TooMany):
             return too_many(request, exception)
         if isinstance(exception, OperationalError) and not settings.DEBUG:
-            response = page(request, 503, "Its database is restarting, busy or full. Try again in a moment.")
-            response["Retry-After"] = 5
-            log_response("database.unavailable", response=response, request=request, exception=exception)
-            return response
+            return unavailable(request, exception)
         return None

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts import deletion, tokens
+from accounts import deletion, request_keys, tokens
 from accounts.addresses import public_url
 from accounts.forms import ChangePasswordForm, ConfirmedForm, EmailForm, TokenForm
 from accounts.models import User
@@ -47,7 +47,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
 @login_required
 @never_cache
 def api_tokens(request: HttpRequest) -> HttpResponse:
-    """The secret is in the reply to the POST and nowhere else, not even in the session."""
+    """The secret is in the reply to the POST. A redirect would have to leave it in the session."""
     user, secret = cast(User, request.user), None
     form = TokenForm(request.POST or None)
     if form.is_valid():
@@ -63,7 +63,8 @@ def api_tokens(request: HttpRequest) -> HttpResponse:
         "tokens": user.tokens.all(),
         "server": public_url(request, "/"),
     }
-    return render(request, "accounts/tokens.html", context)
+    page = render(request, "accounts/tokens.html", context)
+    return request_keys.made_something(page) if secret else page
 
 
 @login_required

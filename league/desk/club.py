@@ -1,6 +1,5 @@
 """Starting a club, and its settings."""
 
-from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -38,14 +37,10 @@ def start(request: HttpRequest) -> HttpResponse:
     form, user = StartForm(request.POST or None), signed_in(request)
     if form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("name", "public", *events.LENGTH)}
-        just_made = user.organised_leagues.filter(
-            name=given["name"], created_at__gt=timezone.now() - timedelta(minutes=1)
-        )
         with refusals_on(form), transaction.atomic():
-            if not (event := Event.objects.filter(season__league__in=just_made).first()):  # A double click.
-                roster = [name for name, _ in form.cleaned_data["members"]]
-                league = clubs.create_league(organiser=user, roster=roster, **given, **form.settings)
-                event = events.create_event(league, tonight())
+            roster = [name for name, _ in form.cleaned_data["members"]]
+            league = clubs.create_league(organiser=user, roster=roster, **given, **form.settings)
+            event = events.create_event(league, tonight())
             return redirect("desk:event", event.pk)
     return render(request, "desk/start.html", {"title": "Start a club", "form": form, "button": "Open tonight's desk"})
 

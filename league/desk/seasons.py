@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -48,14 +47,8 @@ def new_event(request: HttpRequest, slug: str) -> HttpResponse:
     initial |= {"name": "Tournament" if league.of_bots else tonight(), "date": timezone.localdate()}
     form = EventForm(request.POST or None, league=league, initial=initial)
     if form.is_valid():
-        given = form.cleaned_data
-        with refusals_on(form), transaction.atomic():
-            league.lock()
-            # After a double click, the event is there already.
-            twin = league.current_season().events.filter(
-                entries=None, **{n: given[n] for n in ("name", "date", "format")}
-            )
-            return redirect("desk:event", (twin.first() or events.create_event(league, **given)).pk)
+        with refusals_on(form):
+            return redirect("desk:event", events.create_event(league, **form.cleaned_data).pk)
     return render(
         request,
         "desk/event_form.html",

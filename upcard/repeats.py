@@ -1,0 +1,182 @@
+"""A request is known by its key: the same key gives the first answer again, and does nothing more.
+
+Every form carries a key, and a call to the API may bring one. This is the one place that checks them.
+"""
+
+import hashlib
+import json
+import logging
+import secrets
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from django import template
+from django.conf import settings
+from django.contrib import messages
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.middleware.csrf import rotate_token
+from django.template.defaulttags import CsrfTokenNode
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.html import format_html
+from rest_framework.exceptions import AuthenticationFailed
+
+from accounts.authentication import TokenAuthentication
+from accounts.models import RequestKey
+from accounts.request_keys import FIELD, HEADER, Sending
+from upcard import errors
+
+logger = logging.getLogger(__name__)
+register = template.Library()
+
+MAX_KEY_LENGTH = 255
+WAIT_SECONDS = 20
+DOUBLE_CLICK = timedelta(seconds=20)
+FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+SENT_BEFORE = "That form had been sent already, so it was not done again. To do it again, use a fresh page."
+UNANSWERED = (
+    "The same request was sent before, and is still being handled or was cut off. "
+    "Try again in a moment. If this goes on, check whether it was saved before you send it afresh."
+)
+
+
+class KeyedCsrfTokenNode(CsrfTokenNode):
+    def render(self, context: template.Context) -> str:
+        key = secrets.token_urlsafe(24)
+        return format_html('{}<input type="hidden" name="{}" value="{}">', super().render(context), FIELD, key)
+
+
+@register.tag
+def csrf_token(parser: object, token: object) -> template.Node:
+    """Takes the place of Django's tag, so that no form can forget its key, the admin's included."""
+    return KeyedCsrfTokenNode()
+
+
+class RequestKeyMiddleware:
+    """Stands after the CSRF check, and outside the session and the messages, whose cookies are part of an answer.
+
+    The key is claimed before the view runs and not in a transaction round it, which on SQLite would hold up
+    every other writer while a password is hashed or an upload read.
+    """
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        if sending := getattr(request, "holds_key", None):
+            try:
+                if isinstance(response, HttpResponse) and _was_done(request, response):
+                    sending.keep(_written_down(response))
+                else:
+                    sending.release()
+            except OperationalError:
+                logger.exception("request_key.not_settled")  # The sender still needs to hear how it went.
+        for cookie in getattr(request, "first_cookies", ()):
+            response.cookies.load(cookie)
+        return response
+
+    def process_view(self, request: HttpRequest, view: object, args: object, kwargs: object) -> HttpResponse | None:
+        if request.method not in ("POST", "PUT", "PATCH", "DELETE"):
+            return None
+        key = request.headers.get(HEADER) if _is_api(request) else request.POST.get(FIELD)
+        if not key:
+            return None
+        if len(key) > MAX_KEY_LENGTH:
+            return errors.page(request, 400, f"A request's key is at most {MAX_KEY_LENGTH} characters.")
+        try:
+            sender = _sender(request)
+            return _claim_or_repeat(request, Sending(sender, key, _contents(request, key))) if sender else None
+        except OperationalError as error:
+            return errors.unavailable(request, error)
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
+def _sender(request: HttpRequest) -> str | None:
+    """Whose key it is. None for a caller whom the API will let change nothing."""
+    try:
+        signed = TokenAuthentication().authenticate(request) if _is_api(request) else None
+    except AuthenticationFailed:
+        return None
+    if (user := signed[0] if signed else request.user).is_authenticated:
+        return f"user {user.pk}"
+    if _is_api(request):
+        return f"session {request.session.session_key}" if request.session.keys() else None
+    return f"browser {request.COOKIES.get(settings.CSRF_COOKIE_NAME)}"
+
+
+def _contents(request: HttpRequest, key: str) -> str:
+    """Salted with the key, since a form may hold a password."""
+    sent: list[object] = [request.method, request.get_full_path()]
+    if request.method == "POST" and request.content_type in FORMS:  # Its boundary differs at each sending.
+        sent += sorted(field for field in request.POST.lists() if field[0] != "csrfmiddlewaretoken")
+        for name, files in request.FILES.lists():
+            for file in files:
+                digest = hashlib.sha256()
+                for chunk in file.chunks():
+                    digest.update(chunk)
+                file.seek(0)
+                sent.append([name, file.name, digest.hexdigest()])
+    else:
+        sent.append(hashlib.sha256(request.body).hexdigest())
+    return salted_hmac("request contents", json.dumps([key, sent]), algorithm="sha256").hexdigest()
+
+
+def _claim_or_repeat(request: HttpRequest, sending: Sending) -> HttpResponse | None:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while first := sending.claim():
+        if first.contents != sending.contents:
+            if _is_api(request):
+                return errors.page(request, 422, f"This {HEADER} was used for another request. Give each its own.")
+            if sending.take_over(first):  # A page that was brought back with the Back button, and changed.
+                break
+        elif first.answer:
+            return _repeat(request, sending, first)
+        elif time.monotonic() > deadline:
+            return errors.page(request, 409, UNANSWERED)
+        time.sleep(0.05)
+    vars(request)["holds_key"] = sending
+    return None
+
+
+def _was_done(request: HttpRequest, response: HttpResponse) -> bool:
+    """A refusal or a preview leaves the key free, so that the request can be sent again."""
+    if _is_api(request):
+        return response.status_code < 400
+    levels = {message.level for message in getattr(messages.get_messages(request), "_queued_messages", ())}
+    refused = messages.ERROR in levels and messages.SUCCESS not in levels
+    return hasattr(response, "made_something") or (300 <= response.status_code < 400 and not refused)
+
+
+def _written_down(response: HttpResponse) -> dict[str, object]:
+    return {
+        "status": response.status_code,
+        "headers": dict(response.headers),
+        "cookies": [cookie.OutputString() for cookie in response.cookies.values()],
+        "body": b64encode(response.content).decode(),
+    }
+
+
+def _repeat(request: HttpRequest, sending: Sending, first: RequestKey) -> HttpResponse:
+    answer = sending.answer_in(first)
+    onward = answer["headers"].get("Location")
+    kind = partial(HttpResponseRedirect, onward) if onward else HttpResponse
+    response = kind(content=b64decode(answer["body"]), status=answer["status"], headers=answer["headers"])
+    response["Idempotent-Replayed"] = "true"
+    if _is_api(request):
+        return response
+    if timezone.now() - first.sent_at < DOUBLE_CLICK:
+        # The browser gave up on the first answer, and with it its messages and any signing in.
+        vars(request)["first_cookies"] = answer["cookies"]
+        if request.user.is_anonymous and any(settings.SESSION_COOKIE_NAME in each for each in answer["cookies"]):
+            rotate_token(request)
+    elif onward:
+        messages.info(request, SENT_BEFORE)
+    return response
