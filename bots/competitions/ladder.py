@@ -32,9 +32,11 @@ def tend(event: Event) -> None:
         return
     with transaction.atomic():
         lock_event(event)
-        _bench(event)
+        if not event.finished:
+            _bench(event)
         field = _field(event)
-        ranking = Ranking([version.pk for version in field.values()], _records(event))
+        unplayed = Fault.objects.unplayed().filter(duel__in=event.duels.counted()).by_version()
+        ranking = Ranking([version.pk for version in field.values()], _records(event), unplayed)
         _store(event, field, ranking)
         if not (event.finished or Run.is_paused(event)):
             _queue(event, field, ranking)
@@ -42,7 +44,9 @@ def tend(event: Event) -> None:
 
 
 def _field(event: Event) -> dict[int, Version]:
-    """By player, the versions that are on the ladder now."""
+    """By player, the versions that are on the ladder now, or that were when it finished."""
+    if event.finished:
+        return {rung.player_id: rung.version for rung in event.rungs.select_related("version")}
     out = set(event.entries.filter(withdrawn=True).values_list("player", flat=True))
     benched = set(Entrant.objects.filter(player__league=event.league).values_list("benched", flat=True))
     versions = Lineup(event.league).versions

@@ -1,8 +1,9 @@
+from collections.abc import Iterator
 from typing import Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -93,6 +94,17 @@ class Duel(models.Model):
         return Tally.from_dict(self.sums) if self.sums else Tally()
 
 
+class FaultQuerySet(models.QuerySet["Fault"]):
+    def unplayed(self) -> Self:
+        """Those of games that were forfeited before any move. They say nothing of the opponent."""
+        return self.filter(hand=1, move=0)
+
+    def by_version(self) -> Iterator[tuple[int, int, int]]:
+        """The id of the version at fault, its opponent's, and how many games it forfeited to it."""
+        for *versions, seat, games in self.values_list("duel__home", "duel__away", "seat").annotate(Count("pk")):
+            yield versions[seat], versions[1 - seat], games
+
+
 class Fault(models.Model):
     """Why a bot forfeited a game."""
 
@@ -103,6 +115,8 @@ class Fault(models.Model):
     move = models.PositiveSmallIntegerField(help_text="How many moves of that hand had been made.")
     moves = models.BinaryField(null=True, help_text="That hand up to the fault, packed, if it had been dealt.")
     reason = models.TextField(blank=True, help_text="For its author only: a traceback quotes the source.")
+
+    objects = FaultQuerySet.as_manager()
 
     class Meta:
         ordering = ["duel_id", "game"]

@@ -33,7 +33,8 @@ def tend_all() -> None:
     events = Event.objects.filter(season__league__kind=League.Kind.BOTS).select_related("season__league")
     idle = events.filter(Q(format=Event.Format.LADDER) | (opened & ~Exists(in_play)), finished=False)
     unseated = events.filter(pk__in=tournaments.unseated().values("event"))
-    for event in {*idle, *unseated}:
+    unranked = events.filter(format=Event.Format.LADDER).exclude(run__fitted__gt="")
+    for event in {*idle, *unseated, *unranked}:
         try:
             tend(event)
         except Exception:  # One broken event must not stop the others.

@@ -46,9 +46,17 @@ class Ranking:
 
     `standings` has a row for each of `bots`, best first, with those yet to play last. A record may also
     name a bot that is not listed, such as a retired version: its games count, but it gets no row.
+
+    `unplayed` picks out the games of the records that were forfeited without a move: who gave them up, to
+    whom, and how many. They are losses for the first and say nothing of the second.
     """
 
-    def __init__(self, bots: Iterable[int], records: Iterable[tuple[int, int, Tally]]) -> None:
+    def __init__(
+        self,
+        bots: Iterable[int],
+        records: Iterable[tuple[int, int, Tally]],
+        unplayed: Iterable[tuple[int, int, int]] = (),
+    ) -> None:
         listed, records = set(bots), list(records)
         ids = sorted(listed.union(*((a, b) for a, b, _ in records)))
         index = {bot: number for number, bot in enumerate(ids)}
@@ -57,18 +65,28 @@ class Ranking:
             if a != b:
                 wins[index[a], index[b]] += tally.wins + tally.draws / 2
                 wins[index[b], index[a]] += tally.losses + tally.draws / 2
-        games = (wins + wins.T).sum(axis=1)
-        strength, covariance = _fit(wins) if ids else (np.zeros(0), wins)
+        given_up = np.zeros_like(wins)
+        for a, b, count in unplayed:
+            if a != b:
+                given_up[index[a], index[b]] += count
+        wins -= given_up.T
+        games = (wins + wins.T + given_up).sum(axis=1)
+        strength, covariance = _charge(wins, given_up, *_fit(wins)) if ids else (np.zeros(0), wins)
+        # With no win at all, a strength has only the prior to hold it, and so an interval that overlaps others.
+        beaten = given_up.any(axis=1) & ~wins.any(axis=1)
 
         # Rounding leaves bots with the same record in the order of their ids, not of the arithmetic's noise.
-        self._bots = sorted(listed, key=lambda b: (not games[index[b]], -round(strength[index[b]], 6), b))
+        order = {bot: (not games[row], beaten[row], -round(strength[row], 6), bot) for bot, row in index.items()}
+        self._bots = sorted(listed, key=order.__getitem__)
         rows = np.array([index[bot] for bot in self._bots], dtype=int)
         self._strength: Floats = strength[rows]
         self._covariance: Floats = covariance[np.ix_(rows, rows)]
-        self.standings = self._table(games[rows])
+        self.standings = self._table(games[rows], beaten[rows])
 
-    def _table(self, games: Floats) -> list[Standing]:
+    def _table(self, games: Floats, beaten: NDArray[np.bool_]) -> list[Standing]:
         clearly_above = _gaps(self._strength) > Z95 * np.sqrt(_gap_variances(self._covariance))
+        clearly_above[beaten] = False
+        clearly_above[np.ix_((games > 0) & ~beaten, beaten)] = True
         ratings = AVERAGE_RATING + _RATING_SCALE * self._strength
         reaches = Z95 * _RATING_SCALE * np.sqrt(self._covariance.diagonal())
         size = len(self._bots)
@@ -124,6 +142,28 @@ def _fit(wins: Floats) -> tuple[Floats, Floats]:
     weights = curvature.diagonal() / curvature.trace()
     centring = np.eye(len(wins)) - weights
     return centring @ strength, centring @ np.linalg.inv(curvature) @ centring.T
+
+
+def _charge(wins: Floats, given_up: Floats, strength: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+    """Fit each bot that gave up games again, with those as losses and everyone else held still."""
+    charged, narrowing = strength.copy(), np.ones(len(wins))
+    for bot in np.flatnonzero(given_up.any(axis=1)):
+        played = wins[bot] + wins[:, bot]
+
+        def expect(games: Floats, own: float) -> tuple[float, float]:
+            """The wins that this strength should give, with the prior's pull, and how fast they rise with it."""
+            chances = 1 / (1 + np.exp(strength - own))
+            prior = _PRIOR_DEVIATION**-2
+            return games @ chances + prior * own, games @ (chances * (1 - chances)) + prior
+
+        won, curvature = expect(played, strength[bot])
+        for _ in range(200):
+            expected, slope = expect(played + given_up[bot], charged[bot])
+            charged[bot] += (step := np.clip((won - expected) / slope, -1, 1))
+            if abs(step) < 1e-8:
+                break
+        narrowing[bot] = math.sqrt(min(1, curvature / slope))
+    return charged, covariance * np.outer(narrowing, narrowing)
 
 
 def _gaps(strength: Floats) -> Floats:

@@ -102,6 +102,10 @@ class Report:
 
     def _verdict(self) -> str:
         a, b = self.names
+        if self.forfeits and self.forfeits.total() == self.tally.games:
+            if not (self.forfeits[0] and self.forfeits[1]):
+                return f"{b if self.forfeits[1] else a} forfeited every game. Mend its faults, then try again."
+            return "Every game was forfeited. Mend the faults, then try again."
         if self.test:
             return self.test.explain(self.tally, a, b)
         if self.tally.significant:
