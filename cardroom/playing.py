@@ -23,7 +23,7 @@ def start(request: HttpRequest) -> HttpResponse:
     bot, preset = request.POST.get("bot", ""), request.POST.get("preset", "")
     if bot in HOUSE_BOTS and preset in PRESETS:
         NEW_GAMES.spend(client_address(request))
-        request.session["sitting"] = Sitting(bot, preset).dump()
+        request.session["sitting"] = Sitting.begin(bot, preset).dump()
         return redirect("cardroom:play")
     sitting = Sitting.load(request.session.get("sitting"))
     return render(request, "cardroom/start.html", {"bots": HOUSE_BOTS, "presets": PRESET_CHOICES, "sitting": sitting})
@@ -37,13 +37,13 @@ def play(request: HttpRequest) -> HttpResponse:
         if request.POST.get("moment") == sitting.moment:
             _act(request, sitting)
         return redirect("cardroom:play")
-    hand, names = sitting.hand, ("You", sitting.bot.capitalize())
+    hand, names = sitting.game.hand, ("You", sitting.bot.capitalize())
     history = hand.history
     since = max((at for at, move in enumerate(history) if move.seat == YOU), default=-1) + 1
     context = {
         **position(hand, names, seen=[YOU]),
         "sitting": sitting,
-        "game": sitting.game,
+        "game": sitting.game.score,
         "news": [in_words(move, names) for move in history[since:]],
         "knock_cards": hand.knock_cards(),
     }

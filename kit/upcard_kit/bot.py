@@ -12,7 +12,7 @@ from upcard_kit.gin.melds import least_deadwood
 from upcard_kit.gin.moves import BIG_GIN, DISCARDS, DRAW, PASS, TAKE, Move, Play
 from upcard_kit.gin.scoring import Outcome
 from upcard_kit.gin.showdown import Spread
-from upcard_kit.gin.view import View, make_view
+from upcard_kit.gin.view import View, about_to_knock
 
 
 class BotError(Exception):
@@ -98,7 +98,7 @@ def choose_move(bot: Bot, view: View) -> Move:
         card = _card(card)
     if least_deadwood(hand ^ card.bit) > view.knock_limit or card is view.taken or not hand & card.bit:
         return DISCARDS[card.index]
-    return _knock_or_not(bot, make_view(("knock", hand ^ card.bit, card, *view[3:])), card)
+    return _knock_or_not(bot, about_to_knock(view, card), card)
 
 
 def _knock_or_not(bot: Bot, view: View, card: Card) -> Move:

@@ -32,12 +32,15 @@ from upcard_kit.gin.moves import (
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import Outcome
 from upcard_kit.gin.showdown import LayOff, Spread
-from upcard_kit.gin.view import ME, OPPONENT, Phase, View, make_view
+from upcard_kit.gin.view import ME, OPPONENT, Layout, Phase
 from upcard_kit.loading import load
 
 _CARDS = {card.text: card for card in DECK}
 _CODES = {(move.do, move.card and move.card.text): code for code, move in enumerate(LOGGED)}
 _SEATS = {"you": ME, "opponent": OPPONENT, None: None}
+_BLANKS = [DECK[0]] * 31
+"""A stock of which only the size is known."""
+_TYPES = ("hello", "game", "deal", "opponent", "offer", "draw", "discard", "result", "sync")
 
 Message = dict[str, Any]
 
@@ -61,49 +64,48 @@ class Seat:
             numpy_random.seed(message["seed"] % 2**32)
 
     def deal(self, message: Message) -> None:
-        self.hand = sum([_CARDS[text].bit for text in message["hand"]])
-        self.upcard = _CARDS[message["upcard"]]
-        self.is_dealer, self.knock_limit = message["dealer"], message["knock_limit"]
+        held = [sum([_CARDS[text].bit for text in message["hand"]]), 0]
+        dealer = ME if message["dealer"] else OPPONENT
+        self.cards = Layout(self.rules, dealer, held, _CARDS[message["upcard"]], _BLANKS[:])
         self.scores = (message["scores"][0], message["scores"][1])
         self.deadline = process_time() + message["time_left"]
-        self.pile, self.stock, self.log = [self.upcard], 31, b""
-        self.bot.start_hand(self._view("offer" if self.rules.opening == "offer" else "draw"))
+        self.bot.start_hand(self.cards.view(ME, self.scores, self.deadline))
 
     def opponent(self, message: Message) -> None:
-        code = _CODES[message["do"], message.get("card")]
-        self.log += BYTE[code]
+        cards, code = self.cards, _CODES[message["do"], message.get("card")]
+        cards.log += BYTE[code]
         if code < LOG_TAKE:
-            self.pile.append(DECK[code % 52])
+            cards.pile.append(DECK[code % 52])
         elif code < LOG_DRAW:
-            self.pile.pop()
+            cards.pile.pop()
         elif code == LOG_DRAW:
-            self.stock -= 1
+            cards.stock.pop()
 
     def offer(self, message: Message) -> bytes:
-        if choose_move(self.bot, self._view("offer")) is TAKE:
+        if self._choose("offer") is TAKE:
             return _TAKE
-        self.log += BYTE[LOG_PASS]
+        self.cards.log += BYTE[LOG_PASS]
         return _PASS
 
     def draw(self, message: Message) -> bytes:
-        return _TAKE if choose_move(self.bot, self._view("draw")) is TAKE else _DRAW
+        return _TAKE if self._choose("draw") is TAKE else _DRAW
 
     def discard(self, message: Message) -> bytes:
-        got = _CARDS[message["card"]]
-        self.hand |= got.bit
+        cards, got = self.cards, _CARDS[message["card"]]
+        cards.held[ME] |= got.bit
         if message["source"] == "stock":
-            self.log += BYTE[LOG_DRAW]
-            self.stock -= 1
-            move = choose_move(self.bot, self._view("discard", None, got))
+            cards.log += BYTE[LOG_DRAW]
+            cards.stock.pop()
+            move = self._choose("discard", None, got)
         else:
-            self.log += BYTE[LOG_TAKE + self.pile.pop().index]
-            move = choose_move(self.bot, self._view("discard", got))
+            cards.log += BYTE[LOG_TAKE + cards.pile.pop().index]
+            move = self._choose("discard", got)
         if (card := move.card) and move.do == "discard":
-            self.hand ^= card.bit
-            self.pile.append(card)
-            self.log += BYTE[card.index]
+            cards.held[ME] ^= card.bit
+            cards.pile.append(card)
+            cards.log += BYTE[card.index]
             return _DISCARDS[card.index]
-        self.log += BYTE[LOG_KNOCK + card.index if card else LOG_BIG_GIN]
+        cards.log += BYTE[LOG_KNOCK + card.index if card else LOG_BIG_GIN]
         return _reply(move)
 
     def result(self, message: Message) -> None:
@@ -116,30 +118,17 @@ class Seat:
                 _spread(message["you"]),
                 _spread(message["opponent"]),
                 (message["scores"][0], message["scores"][1]),
-                read_log(self.log, first=OPPONENT if self.is_dealer else ME),
+                read_log(self.cards.log, first=1 - self.cards.dealer),
             )
         )
 
     def sync(self, message: Message) -> bytes:
         return b"{}\n"
 
-    def _view(self, phase: Phase, taken: Card | None = None, drawn: Card | None = None) -> View:
-        known = (
-            phase,
-            self.hand,
-            self.pile[-1] if self.pile else None,
-            taken,
-            drawn,
-            self.stock,
-            self.log,
-            self.is_dealer,
-            self.upcard,
-            self.knock_limit,
-            self.rules,
-            self.scores,
-            self.deadline,
-        )
-        return make_view(known)
+    def _choose(self, phase: Phase, taken: Card | None = None, drawn: Card | None = None) -> Move:
+        cards = self.cards
+        cards.to_move, cards.phase, cards.taken, cards.drawn = ME, phase, taken, drawn
+        return choose_move(self.bot, cards.view(ME, self.scores, self.deadline))
 
 
 def _spread(fields: Message) -> Spread:
@@ -180,7 +169,8 @@ def main(entry: str) -> int:
         @lru_cache(maxsize=512)  # Nearly all messages are one of a few hundred that name a single card.
         def read(line: bytes) -> tuple[Callable[[Message], bytes | None], Message]:
             message = json.loads(line.decode())
-            return getattr(seat, message["type"]), message
+            # A later referee may send news of other types, which a bot is to ignore.
+            return getattr(seat, message["type"]) if message["type"] in _TYPES else lambda news: None, message
 
         for line in questions:
             handle, message = read(line)

@@ -5,14 +5,11 @@ from __future__ import annotations
 from random import Random
 
 from upcard_kit.bot import Bot, choose_move
-from upcard_kit.gin.cards import CardError, mask_of, parse_cards
-from upcard_kit.gin.deal import Deal
+from upcard_kit.gin.cards import CardError, parse_cards
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.scoring import HandScore
-from upcard_kit.gin.view import ME, OPPONENT, View
+from upcard_kit.gin.view import View
 from upcard_kit.melding import Cards
-
-_ANY_DEAL = Deal.from_number(0)
 
 
 def deal_unseen(view: View, random: Random, opponent: Cards = ()) -> Hand:
@@ -31,20 +28,7 @@ def deal_unseen(view: View, random: Random, opponent: Cards = ()) -> Hand:
     if len(unseen) < view.stock_count:
         raise CardError(f"Your opponent cannot hold {len(known)} cards.")
     random.shuffle(unseen)
-
-    hand = Hand(_ANY_DEAL, view.rules, dealer=ME if view.is_dealer else OPPONENT)
-    hand.upcard, hand.knock_limit = view.upcard, view.knock_limit
-    hand.held = [view.hand_mask, mask_of(known + unseen[view.stock_count :])]
-    hand.stock, hand.pile = unseen[: view.stock_count], view.discard_pile
-    hand.log, hand.turns = view.log, view.turn - 1
-    hand.phase, hand.taken, hand.drawn = view.phase, view.taken, view.drawn
-    if view.log:
-        last = view.history[-1]
-        hand.to_move = 1 - last.seat if last.do in ("discard", "pass") else last.seat
-    if view.phase == "knock":
-        hand.held[ME] |= hand.pile.pop().bit
-        hand.phase = "discard"
-    return hand
+    return Hand.from_position(view, known + unseen[view.stock_count :], unseen[: view.stock_count][::-1])
 
 
 def play_out(hand: Hand, me: Bot, opponent: Bot, scores: tuple[int, int] = (0, 0)) -> HandScore:

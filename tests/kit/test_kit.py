@@ -1,5 +1,8 @@
+import json
 import random
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -9,9 +12,12 @@ from upcard_kit import DECK, Hand, create, deal_unseen, play_out
 from upcard_kit.arena import blocks
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
-from upcard_kit.arena.referee import Terms
+from upcard_kit.arena.referee import Referee, Terms
 from upcard_kit.arena.trials import try_out
+from upcard_kit.bot import choose_move
+from upcard_kit.gin.cards import CardError
 from upcard_kit.gin.deal import Deal
+from upcard_kit.gin.packing import pack, replay, replay_steps
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import next_move
@@ -20,16 +26,79 @@ from upcard_kit.house.simple import Simple
 TUTORIAL = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/bots.md").read_text(), re.DOTALL)
 
 
-def test_dealing_out_the_unseen_cards_agrees_with_the_view_and_plays_on():
-    hand, luck = Hand(Deal.from_number(10**60), PRESETS["eaai"]), random.Random(1)
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("player", ["simple", "random"])
+def test_dealing_out_the_unseen_cards_agrees_with_the_view_and_plays_on_to_a_hand_that_replays(preset, player):
+    rules, luck = PRESETS[preset], random.Random(1)
+    hand = Hand(Deal.from_number(10**60), rules)
     while not hand.over:
-        view = hand.view(hand.to_move)
-        guess = deal_unseen(view, luck)
-        assert guess.view(0) == view
-        assert sorted([*guess.cards(0), *guess.cards(1), *guess.stock, *guess.pile]) == sorted(DECK)
-        assert set(view.opponent_holds) <= set(guess.cards(1))
-        assert play_out(guess, create(Simple), create(Simple)).points >= 0
-        hand.play(next_move("simple", hand))
+        for seat in (0, 1):
+            view = hand.view(seat)
+            guess = deal_unseen(view, luck)
+            assert guess.view(0) == view == replay(pack(guess), rules).view(0)
+            assert sorted([*guess.cards(0), *guess.cards(1), *guess.stock, *guess.pile]) == sorted(DECK)
+            assert set(view.opponent_holds) <= set(guess.cards(1))
+        score = play_out(guess := deal_unseen(view, luck), create(Simple), create(Simple))
+        again = replay(pack(guess), rules)
+        assert (again.score, again.held, again.log) == (score, guess.held, guess.log)
+        hand.play(next_move(player, hand))
+
+
+def test_a_position_whose_hidden_cards_are_not_the_unseen_ones_is_refused():
+    hand = Hand(Deal.from_number(10**60), PRESETS["classic"])
+    assert Hand.from_position(hand.view(0), hand.cards(1), hand.deal.stock).deal.stock == hand.deal.stock
+    with pytest.raises(CardError, match="not the cards"):
+        Hand.from_position(hand.view(0), hand.cards(0), hand.deal.stock)
+
+
+WITNESS = """
+from upcard_kit.house.simple import Simple
+
+def witness(name):
+    def method(self, view):
+        self.note(repr(view._replace(deadline=0)._asdict().values()))
+        return getattr(Simple, name)(self, view)
+    return method
+
+class Witness(Simple):
+    note = print
+    start_hand, take_discard, discard, knock = map(witness, ["start_hand", "take_discard", "discard", "knock"])
+"""
+
+
+@pytest.mark.needs("sandbox")
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_sandboxed_bot_sees_what_the_engine_shows_field_by_field(contestant, preset):
+    terms = Terms((contestant(WITNESS), Contestant("simple")), PRESETS[preset]._replace(target=25), Seed.from_text("v"))
+    with Referee(terms) as referee:
+        game = referee.play_game(1)
+    exec(WITNESS, names := {})
+    twin, shown = create(names["Witness"], terms.seed.for_bot(1, 0)), []
+    twin.note = shown.append
+    for moves, line in zip(game.moves, [None, *game.score(terms.rules).lines], strict=False):
+        for hand in replay_steps(moves, terms.rules):
+            view = hand.view(0, line.totals if line else (0, 0))
+            if not hand.log:
+                twin.start_hand(view)
+            if hand.to_move == 0 and not hand.over:
+                choose_move(twin, view)
+    seen = "".join(text for _, _, text in game.logs[0]).splitlines()
+    assert game.forfeit is None
+    assert len(seen) > 10
+    assert seen == shown
+
+
+def test_the_runner_ignores_news_that_it_does_not_know(tmp_path):
+    (tmp_path / "bot.py").write_text(source())
+    news = [{"type": "hello", "rules": {}}, {"type": "weather"}, {"type": "bot"}, {"type": "_choose"}, {"type": "sync"}]
+    done = subprocess.run(
+        [sys.executable, "-c", "from upcard_kit.runner import main; main('bot.py')"],
+        input="".join(f"{json.dumps(message)}\n" for message in news),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.stdout.splitlines()[1:], done.stderr) == (["{}"], "")
 
 
 @pytest.mark.needs("sandbox")

@@ -8,16 +8,13 @@ from upcard_kit.arena.faults import BotFault
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant, Player
 from upcard_kit.gin.cards import spell
+from upcard_kit.gin.game import Game
 from upcard_kit.gin.hand import Hand, IllegalMove
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.packing import pack
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import GameScore, HandFacts, dealer_after, score_game, score_hand
+from upcard_kit.gin.scoring import GameScore, HandFacts, score_game
 from upcard_kit.gin.seeds import Seed
-
-MAX_CANCELLED_IN_A_ROW = 20
-MAX_HANDS = 1000
-"""Under `tie=knocker` a hand can score nothing without being cancelled."""
 
 
 @dataclass(frozen=True)
@@ -97,37 +94,31 @@ class Referee:
             self._forfeit(game, fault.reason)
         return game
 
-    def _play_hands(self, game: GameRecord, enough: Callable[[GameRecord], bool] | None) -> None:
-        rules, players = self.terms.rules, self.players
-        dealer, dealt, points, cancelled = game.first_dealer, [0, 0], [0, 0], 0
-        while max(points) < rules.target and not game.stopped:
+    def _play_hands(self, record: GameRecord, enough: Callable[[GameRecord], bool] | None) -> None:
+        game, players = Game(self.terms.rules, self.terms.seed, record.number), self.players
+        record.hands = game.hands
+        while not game.over:
             self.heartbeat()
-            self._hand = hand = Hand(self.terms.seed.deal(game.number, dealer, dealt[dealer]), rules, dealer)
-            dealt[dealer] += 1
+            self._hand = hand = game.deal() if game.hands else game.hand
             for seat in (0, 1):
-                players[seat].start_hand(hand, seat, (points[seat], points[1 - seat]))
-            self._play_moves(game, hand)
-            game.hands.append(facts := hand.facts)
-            game.moves.append(pack(hand))
-            score = score_hand(facts, rules)
-            if score.winner is not None:
-                points[score.winner] += score.points
+                players[seat].start_hand(hand, seat, game.points_of(seat))
+            self._play_moves(record, game)
+            record.moves.append(pack(hand))
             for self._asking in (0, 1):
-                players[self._asking].end_hand(hand, (points[self._asking], points[1 - self._asking]))
-                self._keep_log(game)
-            dealer = dealer_after(score, dealer, rules) or 0
-            cancelled = cancelled + 1 if score.winner is None else 0
-            out_of_hands = cancelled == MAX_CANCELLED_IN_A_ROW or len(game.hands) == MAX_HANDS
-            game.stopped = max(points) < rules.target and (out_of_hands or bool(enough and enough(game)))
+                players[self._asking].end_hand(hand, game.points_of(self._asking))
+                self._keep_log(record)
+            if enough and not game.over and enough(record):
+                game.stop()
+        record.stopped = game.stopped
 
-    def _play_moves(self, game: GameRecord, hand: Hand) -> None:
-        first, second = self.players[0], self.players[1]
-        movers, logs, play = (first.move, second.move), (first.log, second.log), hand.play
+    def _play_moves(self, record: GameRecord, game: Game) -> None:
+        first, second, hand = self.players[0], self.players[1], game.hand
+        movers, logs, play = (first.move, second.move), (first.log, second.log), game.play
         while hand.phase != "over":
             self._asking = seat = hand.to_move
             move = movers[seat](hand)
             if logs[seat]:
-                self._keep_log(game)
+                self._keep_log(record)
             try:
                 play(move)
             except IllegalMove as error:

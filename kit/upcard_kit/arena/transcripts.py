@@ -10,9 +10,9 @@ from typing import Any
 
 from upcard_kit.arena.referee import GameRecord
 from upcard_kit.gin import judging, notation, packing
+from upcard_kit.gin.game import Game
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import HandFacts, dealer_after, score_game
 from upcard_kit.gin.seeds import Seed
 
 FORMAT = 1
@@ -76,9 +76,8 @@ class Audit:
     games: int = 0
     hands: int = 0
     wins: list[int] = field(default_factory=lambda: [0, 0])
-    _played: list[HandFacts] = field(default_factory=list)
-    _dealers: list[int] = field(default_factory=list)
-    _dealer: int = 0
+    _game: Game | None = None
+    """The game whose hands are being read."""
 
     @classmethod
     def begin(cls, line: Any, published: str | None = None) -> "Audit":
@@ -101,37 +100,35 @@ class Audit:
             self._check_game(line)
 
     def finish(self) -> None:
-        if self._played or self.games != self.most_games:
+        if self._game or self.games != self.most_games:
             raise Mismatch(f"The heading promises {self.most_games:,} games, but there are {self.games:,}.")
 
     def _check_hand(self, line: Mapping[str, Any]) -> None:
-        game, where = self.games + 1, f"Game {self.games + 1}, hand {len(self._played) + 1}"
-        dealer = self._dealer if self._played else self.seed.first_dealer(game)
-        hand = judging.play_through(line, self.rules)
-        if line.get("dealer") != dealer or hand.deal != self.seed.deal(game, dealer, self._dealers.count(dealer)):
+        game = self._game = self._game or Game(self.rules, self.seed, self.games + 1)
+        where = f"Game {game.number}, hand {len(game.hands) + 1}"
+        if game.over:
+            raise Mismatch(f"{where} comes after the end of the game.")
+        dealt, hand = game.deal() if game.hands else game.hand, judging.play_through(line, self.rules)
+        if line.get("dealer") != dealt.dealer or hand.deal != dealt.deal:
             raise Mismatch(f"{where} is not the deal that the seed gives.")
         score = hand.score
         if (line.get("outcome"), line.get("winner"), line.get("points")) != score[:3]:
             raise Mismatch(f"{where} replays to {score.outcome} for {score.points}, which is not what it says.")
-        facts = hand.facts
-        if dealer == 0 and facts.knocker is not None and score.winner is not None:
-            facts, score = facts._replace(knocker=1 - facts.knocker), score._replace(winner=1 - score.winner)
-        self._played.append(facts)
-        self._dealers.append(dealer)
-        self._dealer = dealer_after(score, dealer, self.rules) or 0
+        for fields in line["moves"]:
+            game.play(notation.read_move(fields))
 
     def _check_game(self, line: Mapping[str, Any]) -> None:
+        game = self._game or Game(self.rules, self.seed, self.games + 1)
         answer = judging.judge(line, self.rules)
         listed = [notation.read_facts(fields)._replace(upcard=None) for fields in line["hands"]]
-        ended = line.get("stopped") or line.get("forfeited_by") is not None
-        if listed != [facts._replace(upcard=None) for facts in self._played]:
-            raise Mismatch(f"The hands listed for game {self.games + 1} are not those that were played.")
-        if not (ended or score_game(self._played, self.rules).over):
-            raise Mismatch(f"Game {self.games + 1} stops before either bot has reached the target.")
+        if listed != [facts._replace(upcard=None) for facts in game.hands]:
+            raise Mismatch(f"The hands listed for game {game.number} are not those that were played.")
+        if line.get("forfeited_by") is None and not game.over:
+            raise Mismatch(f"Game {game.number} stops before either player has reached the target.")
         if (answer["totals"], answer["winner"]) != (line.get("totals"), line.get("winner")):
             raise Mismatch(f"Game {self.games + 1} adds up to {answer['totals']}, which is not what it says.")
         if answer["winner"] is not None:
             self.wins[answer["winner"]] += 1
         self.games += 1
-        self.hands += len(self._played)
-        self._played, self._dealers = [], []
+        self.hands += len(game.hands)
+        self._game = None

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from math import factorial, prod
 from typing import NamedTuple
 
-from upcard_kit.gin.cards import DECK, Card, CardError, parse_cards
+from upcard_kit.gin.cards import DECK, Card, CardError, cards_in, parse_cards
+from upcard_kit.gin.moves import Play
 
 DEALS = factorial(52)
 # Five digits at a time fit a machine word, where division is quick.
@@ -59,3 +60,22 @@ class Deal(NamedTuple):
     def stock(self) -> tuple[Card, ...]:
         """The first to be drawn comes first."""
         return self.cards[21:]
+
+
+def deal_behind(
+    history: Sequence[Play], dealer: int, held: Sequence[int], upcard: Card, stock: Sequence[Card], drawn: Card | None
+) -> Deal:
+    """A deal from which `history` leads to these hands and this stock. `drawn` is the card just drawn, if known."""
+    shown, pinned = [0, 0], []  # What each seat is seen to hold: at a draw, those cannot be the card drawn.
+    for seat, do, card in history:
+        pinned.append(shown[seat])
+        if card:
+            shown[seat] = shown[seat] | card.bit if do == "take" else shown[seat] & ~card.bit
+    hands, undrawn = list(held), list(stock)
+    for (seat, do, card), known in zip(reversed(history), reversed(pinned), strict=True):
+        if do == "draw":
+            card, drawn = drawn or cards_in(hands[seat] & ~known)[0], None
+            undrawn.insert(0, card)
+        if card:
+            hands[seat] ^= card.bit
+    return Deal.from_cards([*cards_in(hands[1 - dealer]), *cards_in(hands[dealer]), upcard, *undrawn])

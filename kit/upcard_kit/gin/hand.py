@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import inf
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from upcard_kit.gin.cards import Card, cards_in, mask_of, spell
-from upcard_kit.gin.deal import Deal
+from upcard_kit.gin.cards import FULL_DECK, Card, CardError, cards_in, mask_of, spell
+from upcard_kit.gin.deal import Deal, deal_behind
 from upcard_kit.gin.melds import discards_within, least_deadwood
 from upcard_kit.gin.moves import (
     BIG_GIN,
@@ -27,7 +27,7 @@ from upcard_kit.gin.moves import (
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, HandScore, score_hand
 from upcard_kit.gin.showdown import MeldError, Showdown, Spread, settle, spread
-from upcard_kit.gin.view import Phase, View, make_view
+from upcard_kit.gin.view import ME, OPPONENT, Layout, View
 
 MAX_TURNS = 100
 """Two players who always take the discard would never finish."""
@@ -46,7 +46,7 @@ class IllegalMove(ValueError):
     """A well-formed move that the rules do not allow now. The hand is left as it was."""
 
 
-class Hand:
+class Hand(Layout):
     """One deal, played move by move between seats 0 and 1. The non-dealer moves first.
 
     >>> hand = Hand(Deal.from_number(0), Rules())
@@ -58,37 +58,71 @@ class Hand:
     ('gin', 25)
     """
 
-    __slots__ = (
-        "deal", "dealer", "declared", "drawn", "held", "knock_limit", "log", "phase", "pile", "rules",
-        "showdown", "stock", "taken", "to_move", "turns", "upcard",
-    )  # fmt: skip
+    __slots__ = ("_deal", "declared", "showdown", "turns")
 
     def __init__(self, deal: Deal, rules: Rules, dealer: int = 1) -> None:
-        self.deal = deal
-        self.rules = rules
-        self.dealer = dealer
-        self.upcard = deal.upcard
-        self.knock_limit = rules.limit_for(self.upcard)
         first, second = mask_of(deal.first_hand), mask_of(deal.second_hand)
-        self.held = [first, second] if dealer else [second, first]
-        """Each seat's cards, as masks."""
-        self.stock = list(reversed(deal.stock))
-        """The next card to be drawn is last."""
-        self.pile = [self.upcard]
-        self.to_move = 1 - dealer
-        """After a knock, this stays the knocker."""
-        self.phase: Phase = "offer" if rules.opening == "offer" else "draw"
-        self.taken: Card | None = None
-        self.drawn: Card | None = None
+        held = [first, second] if dealer else [second, first]
+        self._begin(deal, rules, dealer, held, deal.upcard, list(reversed(deal.stock)))
+
+    def _begin(
+        self,
+        deal: Deal | Callable[[], Deal],
+        rules: Rules,
+        dealer: int,
+        held: list[int],
+        upcard: Card,
+        stock: list[Card],
+    ) -> None:
+        Layout.__init__(self, rules, dealer, held, upcard, stock)
+        self._deal = deal
         self.turns = 0
         """How many turns are complete."""
-        self.log = b""
         self.declared: tuple[int, ...] = ()
         self.showdown: Showdown | None = None
 
+    @classmethod
+    def from_position(cls, view: View, opponent: Sequence[Card], stock: Sequence[Card]) -> Hand:
+        """The hand that seat 0 has this view of, given the cards that it cannot see. The stock's top card is first.
+
+        For the view of `knock`, the hand stands just before the discard.
+        """
+        mine, pile, history = view.hand_mask, view.discard_pile, view.history
+        if view.phase == "knock":
+            mine |= pile.pop().bit
+        held, dealer = (mine, mask_of(opponent)), ME if view.is_dealer else OPPONENT
+        hidden = held[OPPONENT] | mask_of(stock)
+        if (
+            len(stock) != view.stock_count
+            or len(opponent) + len(stock) != hidden.bit_count()
+            or hidden != FULL_DECK ^ mine ^ mask_of(pile)
+            or mask_of(view.opponent_holds) & ~held[OPPONENT]
+        ):
+            raise CardError("The opponent's hand and the stock are not the cards that this view leaves them.")
+
+        hand = object.__new__(cls)
+        # A search sets up thousands of positions and asks for none of their deals, so the deal waits to be asked for.
+        deal = partial(deal_behind, history, dealer, held, view.upcard, tuple(stock), view.drawn)
+        hand._begin(deal, view.rules, dealer, list(held), view.upcard, list(reversed(stock)))
+        hand.pile, hand.log, hand.turns = pile, view.log, view.turn - 1
+        hand.phase, hand.taken, hand.drawn = "discard" if view.phase == "knock" else view.phase, view.taken, view.drawn
+        if history:
+            seat, do, card = history[-1]
+            hand.to_move = 1 - seat if do in ("discard", "pass") else seat
+            if do == "take":  # The opponent's too, which a view's `taken` leaves out.
+                hand.taken = card
+        return hand
+
+    @property
+    def deal(self) -> Deal:
+        """For a hand set up from a position, one of the deals that lead there."""
+        if not isinstance(self._deal, Deal):
+            self._deal = self._deal()
+        return self._deal
+
     def copy(self) -> Hand:
         twin = object.__new__(Hand)
-        for name in self.__slots__:
+        for name in (*Layout.__slots__, *Hand.__slots__):
             setattr(twin, name, getattr(self, name))
         twin.held, twin.stock, twin.pile = self.held[:], self.stock[:], self.pile[:]
         return twin
@@ -103,26 +137,6 @@ class Hand:
 
     def cards(self, seat: int) -> list[Card]:
         return cards_in(self.held[seat])
-
-    def view(self, seat: int, scores: tuple[int, int] = (0, 0), deadline: float = inf) -> View:
-        """What the player in `seat` knows. `scores` has that player's first."""
-        mine = seat == self.to_move
-        known = (
-            self.phase,
-            self.held[seat],
-            self.pile[-1] if self.pile else None,
-            self.taken if mine else None,
-            self.drawn if mine else None,
-            len(self.stock),
-            self.log,
-            seat == self.dealer,
-            self.upcard,
-            self.knock_limit,
-            self.rules,
-            scores,
-            deadline,
-        )
-        return make_view(known)
 
     def legal_moves(self) -> list[Move]:
         if self.phase != "discard":

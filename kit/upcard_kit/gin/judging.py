@@ -8,6 +8,7 @@ from typing import Any
 from upcard_kit.gin import notation
 from upcard_kit.gin.cards import Card, CardError, mask_of, spell
 from upcard_kit.gin.deal import Deal
+from upcard_kit.gin.game import MAX_HANDS
 from upcard_kit.gin.hand import Hand, IllegalMove
 from upcard_kit.gin.melds import points
 from upcard_kit.gin.notation import NotationError
@@ -15,7 +16,6 @@ from upcard_kit.gin.rules import Rules, RulesError
 from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_game, score_hand
 from upcard_kit.gin.showdown import MeldError, settle, spread
 
-MAX_HANDS = 1000
 REFUSALS = (CardError, IllegalMove, ImpossibleHand, MeldError, NotationError, RulesError)
 """What a question that cannot be answered raises. Each has a message for whoever asked."""
 

@@ -92,7 +92,7 @@ def test_a_visitor_plays_a_hand_by_touch_and_keys_and_a_reload_resumes_it(live_s
 def test_a_whole_game_shows_no_hidden_card_and_takes_a_double_tap_once(client, db, preset):
     client.post("/play/", {"bot": "simple", "preset": preset})
     while not (sitting := Sitting.load(client.session["sitting"])).game.over:
-        hand, page = sitting.hand, client.get("/play/table/").text
+        hand, page = sitting.game.hand, client.get("/play/table/").text
         assert hand.over or not any(f'"{card_name(card)}"' in page for card in [*hand.cards(1), *hand.stock])
         move = None if hand.over else hand.legal_moves()[-1]
         fields = {

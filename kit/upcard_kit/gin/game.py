@@ -1,0 +1,127 @@
+"""A game in play: who deals what, the scores so far, and when it stops."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from upcard_kit.gin.hand import Hand, IllegalMove
+from upcard_kit.gin.moves import Move
+from upcard_kit.gin.notation import read_facts, write_facts
+from upcard_kit.gin.packing import pack, replay
+from upcard_kit.gin.rules import PRESETS, Rules
+from upcard_kit.gin.scoring import GameScore, HandFacts, dealer_after, score_game, score_hand
+from upcard_kit.gin.seeds import Seed
+from upcard_kit.gin.view import View
+
+FORMAT_VERSION = 1
+MAX_CANCELLED_IN_A_ROW = 20
+MAX_HANDS = 1000
+"""Under `tie=knocker` a hand can score nothing without being cancelled."""
+
+
+class Game:
+    """Game `number` of the match that `seed` deals, between seats 0 and 1. Its first hand is on the table.
+
+    >>> from upcard_kit.house import next_move
+    >>> game = Game(seed="a")
+    >>> while not game.over:
+    ...     hand = game.deal() if game.hand.over else game.hand
+    ...     game.play(next_move("simple", hand, game.points))
+    >>> max(game.points) >= 100
+    True
+    """
+
+    def __init__(
+        self,
+        rules: Rules = PRESETS["classic"],
+        seed: Seed | str | None = None,
+        number: int = 1,
+        first_dealer: int | None = None,
+    ) -> None:
+        self.rules, self.number = rules, number
+        self.seed = Seed.from_text(seed) if isinstance(seed, str) else seed or Seed.fresh()
+        self.first_dealer = self.seed.first_dealer(number) if first_dealer is None else first_dealer
+        self.hands: list[HandFacts] = []
+        """Those that have ended."""
+        self.points = (0, 0)
+        """Hand points, by seat."""
+        self.stopped = False
+        """It ended before anyone reached the target, and goes to the leader."""
+        self._dealer, self._dealt, self._cancelled = self.first_dealer, [0, 0], 0
+        self.hand = self._next_hand()
+        """The hand on the table. One that has ended stays there until `deal`."""
+
+    @property
+    def over(self) -> bool:
+        return self.stopped or max(self.points) >= self.rules.target
+
+    @property
+    def score(self) -> GameScore:
+        return score_game(self.hands, self.rules, first_dealer=self.first_dealer, stopped=self.stopped)
+
+    def points_of(self, seat: int) -> tuple[int, int]:
+        """That seat's hand points, then its opponent's."""
+        return self.points[seat], self.points[1 - seat]
+
+    def view(self, seat: int) -> View:
+        return self.hand.view(seat, self.points_of(seat))
+
+    def play(self, move: Move) -> None:
+        """Make a move for the player whose turn it is, and score the hand if that ends it."""
+        if self.stopped:
+            raise IllegalMove("The game is over.")
+        hand = self.hand
+        hand.play(move)
+        if hand.phase == "over":
+            self._record(hand.facts)
+
+    def deal(self) -> Hand:
+        if self.over or not self.hand.over:
+            raise IllegalMove("The game is over." if self.over else "The hand on the table is not over.")
+        self.hand = self._next_hand()
+        return self.hand
+
+    def stop(self) -> None:
+        """End it now, in favour of the leader."""
+        self.stopped = max(self.points) < self.rules.target
+
+    def _next_hand(self) -> Hand:
+        return Hand(self.seed.deal(self.number, self._dealer, self._dealt[self._dealer]), self.rules, self._dealer)
+
+    def _record(self, facts: HandFacts) -> None:
+        self.hands.append(facts)
+        score, (first, second) = score_hand(facts, self.rules), self.points
+        self.points = (first, second + score.points) if score.winner else (first + score.points, second)
+        self._dealt[self._dealer] += 1
+        self._dealer = dealer_after(score, self._dealer, self.rules) or 0
+        self._cancelled = self._cancelled + 1 if score.winner is None else 0
+        if self._cancelled == MAX_CANCELLED_IN_A_ROW or len(self.hands) == MAX_HANDS:
+            self.stop()
+
+    def to_dict(self) -> dict[str, Any]:
+        """All of it as JSON, the seed and the hidden cards too."""
+        return {
+            "version": FORMAT_VERSION,
+            "rules": self.rules.to_dict(),
+            "seed": self.seed.text,
+            "number": self.number,
+            "first_dealer": self.first_dealer,
+            "earlier": [write_facts(facts) for facts in self.hands[: -1 if self.hand.over else None]],
+            "hand": pack(self.hand).hex(),
+            "stopped": self.stopped,
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Game:
+        if stored["version"] != FORMAT_VERSION:
+            raise ValueError(f"This game is in format {stored['version']}. Upgrade Upcard to read it.")
+        game = cls(Rules.from_dict(stored["rules"]), stored["seed"], stored["number"], stored["first_dealer"])
+        for fields in stored["earlier"]:
+            game._record(read_facts(fields))
+        game.hand = replay(bytes.fromhex(stored["hand"]), game.rules)
+        if game.hand.over:
+            game._record(game.hand.facts)
+        if stored["stopped"]:
+            game.stop()
+        return game
