@@ -1,5 +1,6 @@
 """Install Upcard as a stranger would, and run it away from the checkout. These download packages."""
 
+import json
 import re
 import subprocess
 import sys
@@ -7,10 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.kit.sources import source
 from tests.support.site import CHECKOUT, environment, open_url
+from upcard_kit.version import VERSION
 
 PACKAGES = ["upcard", "sheets", "cardroom", "bots", "league", "games", "accounts", "wakeups"]
 ASSETS = ["templates", "static"]
+KIT_FILES = subprocess.check_output(["git", "ls-files", "upcard_kit"], cwd=CHECKOUT / "kit", text=True).splitlines()
+OLD_BOT = source(top="import games.gin.melds, bots.house.simple").replace("upcard_kit", "bots.kit")
 
 
 def run(*command, **options):
@@ -32,17 +37,18 @@ def read(url):
         return response.read().decode(errors="replace")
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_upcard_is_whole_and_serves_the_demo(source, tmp_path, start_site):
+@pytest.mark.parametrize("origin", [wheel, git_url])
+def test_an_installed_upcard_is_whole_and_serves_the_demo(origin, tmp_path, start_site):
     venv = tmp_path / "venv"
     run(sys.executable, "-m", "venv", venv)
-    run(venv / "bin/pip", "install", "--quiet", *source(tmp_path))
+    run(venv / "bin/pip", "install", "--quiet", *origin(tmp_path))
 
     (installed,) = venv.glob("lib/python*/site-packages")
     expected = [
         installed / ("upcard" if Path(name).parts[0] in ASSETS else "") / name
         for name in run("git", "ls-files", *PACKAGES, *ASSETS, cwd=CHECKOUT).splitlines()
     ]
+    expected += [installed / name for name in KIT_FILES]
     assert [path for path in expected if not path.exists()] == []
 
     site = start_site("--demo", env=environment(tmp_path / "data"), program=[venv / "bin/upcard"], cwd=tmp_path)
@@ -52,3 +58,35 @@ def test_an_installed_upcard_is_whole_and_serves_the_demo(source, tmp_path, star
     assert len(assets) > 5
     assert all(read(site.url + address) for address in assets)
     assert "Traceback" not in site.output
+
+    check_authors_commands(venv, tmp_path)
+    run(venv / "bin/python", "old.py", cwd=tmp_path)
+    if origin is wheel:
+        check_kit_alone(re.search(r"pip install (http\S+)", read(f"{site.url}/bots/"))[1], tmp_path / "author")
+
+
+@pytest.mark.parametrize("origin", [CHECKOUT / "kit", f"git+{CHECKOUT.as_uri()}#subdirectory=kit"], ids=["path", "git"])
+def test_the_kit_installs_alone(origin, tmp_path):
+    check_kit_alone(origin, tmp_path)
+
+
+def check_kit_alone(origin, folder):
+    venv = folder / "venv"
+    run(sys.executable, "-m", "venv", venv)
+    run(venv / "bin/pip", "install", "--quiet", origin)
+    (installed,) = venv.glob("lib/python*/site-packages")
+    (record,) = installed.glob("upcard_kit-*.dist-info/RECORD")
+    names = [line.split(",")[0] for line in record.read_text().splitlines()]
+    own = [name for name in names if not re.search(r"dist-info|__pycache__|/bin/upcard$", name)]
+    assert sorted(own) == sorted(KIT_FILES)
+    assert not any((installed / name).exists() for name in ("django", "celery"))
+    check_authors_commands(venv, folder)
+
+
+def check_authors_commands(venv, folder):
+    upcard = venv / "bin/upcard"
+    assert run(upcard, "--version") == f"{VERSION}\n"
+    run(upcard, "new_bot", "mine", cwd=folder)
+    (folder / "old.py").write_text(OLD_BOT)
+    result = json.loads(run(upcard, "duel", "mine.py", "old.py", "--games=4", "--json", cwd=folder))
+    assert (sum(result["wins"]), result["faults"]) == (4, [])

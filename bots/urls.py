@@ -1,11 +1,12 @@
 from django.urls import include, path
 
-from bots.pages import bots, contests, duels, uploads
+from bots.pages import bots, contests, duels, kit, uploads
 
 pages = [
     path("bots/", bots.mine, name="mine"),
     path("bots/upload/", uploads.upload, name="upload"),
     path("bots/starter/", uploads.download_starter, name="starter"),
+    path("bots/kit/<str:filename>", kit.download, name="kit"),
     path("bots/challenge/", duels.challenge, name="challenge"),
     path("bots/<int:pk>/", bots.bot, name="bot"),
     path("bots/<int:pk>/enter/", bots.enter, name="enter"),

@@ -5,11 +5,13 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from bots import access, retiring, tasks
 from bots.competitions import duelling, entering
 from bots.models import Bot, BotFile, Duel, Version
+from bots.pages import kit
 from league import access as league_access
 from league.pages.frame import form_page, page_of
 from league.pages.refusals import refusals_shown
@@ -22,9 +24,13 @@ from wakeups.sending import wake
 def mine(request: HttpRequest) -> HttpResponse:
     own = request.user.bots.filter(retired=False).prefetch_related("versions") if request.user.is_authenticated else []
     house = [(bot, HOUSE_BOTS[bot.name].description) for bot in entering.house_bots()]
-    return render(
-        request, "bots/mine.html", {"own": own, "house": house, "leagues": access.leagues_to_enter(request)[:50]}
-    )
+    context = {
+        "own": own,
+        "house": house,
+        "leagues": access.leagues_to_enter(request)[:50],
+        "kit": request.build_absolute_uri(reverse("bots:kit", args=[kit.FILENAME])),
+    }
+    return render(request, "bots/mine.html", context)
 
 
 def bot(request: HttpRequest, pk: int) -> HttpResponse:

@@ -90,6 +90,7 @@ ROUTES = {
     "pad:correct": (MANAGERS, "match void", "get", "post"),
     **dict.fromkeys(["bots:mine", "bots:starter", "bots:join"], (ALL, "")),
     **dict.fromkeys(["bots:upload", "bots:challenge", "bots:new_contest"], (SIGNED_IN, "", "get", "post")),
+    "bots:kit": (ALL, "kit.zip"),
     "bots:bot": (BOT_LEAGUE, "bot"),
     "bots:version": (BOT_LEAGUE, "bot 1"),
     "bots:enter": (AUTHOR, "bot", "post"),
