@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,6 +10,15 @@ from rest_framework.views import APIView
 from accounts.api.guards import valid
 from upcard_kit.gin.judging import REFUSALS, judge
 from upcard_kit.gin.rules import PRESETS
+
+QUESTIONS = {
+    "The deadwood of some cards": {"cards": ["AS", "2S", "3S", "7D", "7H", "7C", "JC", "QC", "KC", "4D"]},
+    "The score of a game": {"hands": [{"knocker": 0, "knocker_deadwood": 4, "defender_deadwood": 22}]},
+}
+EXAMPLES = [
+    OpenApiExample(name, {"question": question, "rules": "classic", "house_rules": {}}, request_only=True)
+    for name, question in QUESTIONS.items()
+]
 
 
 class QuestionSerializer(serializers.Serializer[Any]):
@@ -21,7 +30,7 @@ class QuestionSerializer(serializers.Serializer[Any]):
 
 
 class Judge(APIView):
-    @extend_schema(request=QuestionSerializer, responses={200: dict})
+    @extend_schema(request=QuestionSerializer, responses={200: dict}, examples=EXAMPLES)
     def post(self, request: Request) -> Response:
         """Judge a hand's deadwood, a showdown, a hand move by move, or a game. Nothing is stored."""
         given = valid(QuestionSerializer, request)

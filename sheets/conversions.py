@@ -6,6 +6,7 @@ than that has a step here.
 
 from collections.abc import Callable
 
+from games.models import Match
 from league.models import League
 from sheets.archives import Row
 
@@ -16,8 +17,13 @@ TABLES = {
     *("games.historicalmatch", "games.historicalgame", "games.historicalhand", "league.historicalfixture"),
 }
 
+
+def _mark_refereed(league: League) -> None:
+    Match.objects.filter(fixture__event__season__league=league).update(refereed=league.of_bots)
+
+
 # By table. Each changes a row in place, as the file has it: JSON values, and the file's own ids.
 ROW_STEPS: dict[str, Callable[[Row], None]] = {}
 
 # In order, once every row is stored, and before totals and standings are worked out.
-LEAGUE_STEPS: list[Callable[[League], None]] = []
+LEAGUE_STEPS: list[Callable[[League], None]] = [_mark_refereed]

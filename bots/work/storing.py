@@ -31,10 +31,9 @@ def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> Non
         if match.over or match.game_count != duel.games_of(number).start - 1:
             return  # An organiser ended it meanwhile.
         _add(duel, match, played)
-        while played.gave_up is not None and not match.over:
-            number += 1
-            played = blocks.forfeit_block(match.rules, Seed.from_text(duel.seed), duel.games_of(number), played.gave_up)
-            _add(duel, match, played)
+        seed = Seed.from_text(duel.seed)
+        for forfeited in blocks.forfeit_rest(played, match.rules, seed, match.length_count, duel.block_games):
+            _add(duel, match, forfeited)
         if not match.over and duel.kind == Duel.Kind.TEST and SequentialTest().verdict(duel.tally) != Verdict.UNDECIDED:
             writing.stop_match(match, None)
         if match.over:

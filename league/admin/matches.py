@@ -11,6 +11,7 @@ from django.utils.html import format_html, format_html_join
 
 from games import deriving
 from games.models import Hand
+from games.typed import facts_from
 from games.wording import hand_in_words
 from league.admin.writing import WritingAdmin, for_each
 from league.draw import by_hand
@@ -18,7 +19,6 @@ from league.models import Fixture
 from league.pad.forms import UPCARDS, seat_field
 from league.pages.requests import number, signed_in
 from league.scoring import corrections, results
-from upcard_kit.gin.cards import Card
 from upcard_kit.gin.scoring import HandFacts
 
 
@@ -167,5 +167,5 @@ class HandAdmin(WritingAdmin[Hand]):
 
 
 def _facts(values: dict[str, Any]) -> HandFacts:
-    facts = HandFacts(**{name: values[name] for name in HandFacts._fields})
-    return facts._replace(upcard=Card.parse(values["upcard"]) if values["upcard"] else None)
+    neither = values["knocker"] is None and values["winner"] is None
+    return facts_from({**values, "cancelled": neither})

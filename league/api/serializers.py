@@ -6,12 +6,13 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from games.models import Game, Hand
+from games.typed import facts_from
 from games.writing import MAX_TOTAL
 from league import access, clubs, events
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
 from league.standings.tiebreaks import Tiebreak
-from upcard_kit.gin.cards import DECK, Card
-from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts, HandScore, Outcome, score_hand
+from upcard_kit.gin.cards import DECK
+from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandScore, Outcome, score_hand
 
 
 @extend_schema_field({"type": "integer", "minimum": 1, "maximum": 2**62})
@@ -187,10 +188,7 @@ class FactsSerializer(serializers.Serializer[Any]):
     cancelled = serializers.BooleanField(default=False, write_only=True)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        facts = HandFacts(**{name: attrs.get(name) for name in HandFacts._fields})  # type: ignore[arg-type]
-        if attrs["cancelled"] != (facts.knocker is None and facts.winner is None):
-            raise serializers.ValidationError("Give a knocker, or a winner, or cancelled: exactly one.")
-        return {**attrs, "facts": facts._replace(upcard=Card.parse(facts.upcard) if facts.upcard else None)}
+        return {**attrs, "facts": facts_from(attrs)}
 
 
 class NewHandSerializer(FactsSerializer):

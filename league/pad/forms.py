@@ -6,9 +6,10 @@ from django.core.exceptions import ValidationError
 
 from games.models import Hand
 from games.templatetags.card_faces import card_name
+from games.typed import facts_from
 from games.writing import MAX_TOTAL, check_hand
 from league.scoring.scorekeeping import Answer
-from upcard_kit.gin.cards import DECK, Card
+from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandFacts
 
@@ -48,31 +49,20 @@ class HandForm(forms.Form):
             "knocker": seat_field("Who knocked", names),
             "knocker_deadwood": count_field("The knocker's deadwood (0 for gin)", MAX_DEADWOOD),
             "defender_deadwood": count_field("The defender's deadwood, after lay-offs", MAX_DEADWOOD),
-        }
-        if rules.big_gin_bonus is not None:
-            self.fields["big_gin"] = forms.BooleanField(required=False)
-        if rules.needs_upcard:
-            self.fields["upcard"] = forms.ChoiceField(label="The first upcard", choices=UPCARDS, required=False)
-        self.fields |= {
+            "big_gin": forms.BooleanField(required=False),
+            "upcard": forms.ChoiceField(label="The first upcard", choices=UPCARDS, required=False),
             "winner": seat_field("Or, with no deadwoods: who scored", names),
             "points": count_field("Their points", MAX_HAND_POINTS),
             "cancelled": forms.BooleanField(label="Or the hand was cancelled", label_suffix="", required=False),
         }
+        for name, used in (("big_gin", rules.big_gin_bonus is not None), ("upcard", rules.needs_upcard)):
+            if not used:
+                self.fields[name].widget = forms.HiddenInput()
 
     def clean(self) -> None:
         if self.errors:
             return
-        given = self.cleaned_data
-        fields = {name: given.get(name) for name in HandFacts._fields}
-        fields["big_gin"], fields["upcard"] = (
-            bool(fields["big_gin"]),
-            Card(given["upcard"]) if given.get("upcard") else None,
-        )
-        if given.get("gin") or fields["big_gin"]:
-            fields["knocker_deadwood"] = 0
-        self.facts = HandFacts() if given["cancelled"] else HandFacts(**fields)  # type: ignore[arg-type]
-        if not given["cancelled"] and self.facts.knocker is None and self.facts.winner is None:
-            raise ValidationError("Say who knocked, or who scored.")
+        self.facts = facts_from(self.cleaned_data)
         try:
             check_hand(self.facts, self.rules)
         except ValidationError as refusal:
@@ -88,6 +78,11 @@ class PadForm(HandForm):
     key = forms.SlugField(max_length=64)
     position = forms.IntegerField(min_value=1, max_value=10**6)
     answer = forms.ChoiceField(choices=[(answer.value, answer.value) for answer in Answer], required=False)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("gin") or self.cleaned_data.get("big_gin"):
+            self.cleaned_data["knocker_deadwood"] = 0  # The pad hides that box, with whatever was in it.
+        super().clean()
 
 
 class TotalsForm(forms.Form):

@@ -11,6 +11,7 @@ from django.db import connection
 from games.bulk import PlayedGame
 from games.models import Game, Hand, Match
 from league.scoring import results
+from sheets import conversions
 from tests.league.factories import knock, make_event, make_fixture, make_league, make_players
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.deal import Deal
@@ -73,4 +74,14 @@ def test_the_migration_marks_the_matches_of_bots_and_no_others(fixture):
     theirs = make_fixture(make_event(bots), *make_players(bots, "one", "two"))
     Match.objects.update(refereed=False)
     import_module("games.migrations.0002_match_refereed").mark_refereed(apps, SimpleNamespace(connection=connection))
+    assert list(Match.objects.filter(refereed=True)) == [theirs.match]
+
+
+def test_a_league_file_of_format_1_gets_the_same_marks(fixture):
+    bots = make_league("Bots", kind="bots")
+    theirs = make_fixture(make_event(bots), *make_players(bots, "one", "two"))
+    Match.objects.update(refereed=False)
+    for league in (fixture.league, bots):
+        for step in conversions.LEAGUE_STEPS:
+            step(league)
     assert list(Match.objects.filter(refereed=True)) == [theirs.match]

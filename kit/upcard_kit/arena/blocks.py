@@ -54,6 +54,13 @@ def forfeit_block(
     return PlayedBlock(games, _tally(games, rules), gave_up=seat)
 
 
+def forfeit_rest(block: PlayedBlock, rules: Rules, seed: Seed, games: int, block_games: int) -> Iterator[PlayedBlock]:
+    """The blocks after this one, if a bot gave up in it, in a match of so many games."""
+    if block.gave_up is not None:
+        for first in range(block.games[-1].number + 1, games + 1, block_games):
+            yield forfeit_block(rules, seed, range(first, min(first + block_games, games + 1)), block.gave_up)
+
+
 def _tally(games: list[GameRecord], rules: Rules) -> Tally:
     scores = [game.score(rules) for game in games]
     legs = [Leg(s.winner, s.hand_points[0] - s.hand_points[1], len(s.lines)) for s in scores]

@@ -25,13 +25,11 @@ def play(terms: Terms, games: int, block_games: int, jobs: int) -> Generator[Pla
     jobs = min(jobs, len(ranges))
     played = (blocks.play_block(terms, each) for each in ranges) if jobs == 1 else _in_pool(terms, ranges, jobs)
     with closing(played):
-        for count, block in enumerate(played, start=1):
+        for block in played:
             yield block
             if block.gave_up is not None:
                 played.close()
-                yield from (
-                    blocks.forfeit_block(terms.rules, terms.seed, each, block.gave_up) for each in ranges[count:]
-                )
+                yield from blocks.forfeit_rest(block, terms.rules, terms.seed, games, block_games)
 
 
 def _in_pool(terms: Terms, ranges: Iterable[range], jobs: int) -> Generator[PlayedBlock, None, None]:

@@ -42,6 +42,7 @@ def read_move(fields: object) -> Move:
 
 
 def read_facts(fields: object) -> HandFacts:
+    """A hand's facts from named values. Match files, `judge`, the pad, the admin and the API all come this way."""
     if not isinstance(fields, Mapping):
         raise NotationError(f"A hand must be an object, not {reprlib.repr(fields)}.")
     for switch in ("cancelled", "big_gin"):
@@ -55,9 +56,12 @@ def read_facts(fields: object) -> HandFacts:
         big_gin=bool(fields.get("big_gin")),
         upcard=Card.parse(fields["upcard"]) if fields.get("upcard") else None,
     )
-    if bool(fields.get("cancelled")) != (facts._replace(upcard=None) == HandFacts()):
-        raise NotationError('A hand has either a knocker and two deadwoods, or "cancelled": true.')
-    return facts
+    if fields.get("cancelled"):
+        if facts != HandFacts(upcard=facts.upcard):
+            raise NotationError("A cancelled hand has no knocker, deadwood, winner or points. Give one or the other.")
+    elif facts.knocker is None and facts.winner is None:
+        raise NotationError("Say who knocked, or who scored, or that the hand was cancelled.")
+    return facts._replace(knocker_deadwood=0) if facts.big_gin and facts.knocker_deadwood is None else facts
 
 
 def write_facts(facts: HandFacts) -> dict[str, object]:

@@ -42,7 +42,7 @@ def test_a_game_has_its_bonuses_only_once_it_is_over():
         ({"cards": ["AS", "as"]}, "AS is there twice"),
         ({"cards": ["1S"]}, "is not a card"),
         ({"cards": 7}, "must be a list of cards"),
-        ({"hands": [{}]}, "Hand 1: A hand has either"),
+        ({"hands": [{}]}, "Hand 1: Say who knocked"),
         ({"hands": [{"knocker": 0, "knocker_deadwood": 11, "defender_deadwood": 20}]}, "the limit is 10"),
         ({"hands": [{"knocker": 0, "knocker_deadwood": 0, "defender_deadwood": 80}] * 2}, "Hand 2: the game had ended"),
         ({**cases("showdowns")[0], "defender": cases("showdowns")[1]["defender"][:9]}, "must hold 10 cards"),
