@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
-from unicodedata import normalize
 
 from axes.utils import reset
 from django.http import HttpRequest, HttpResponseBase
 
 from accounts.addresses import client_address
+from accounts.folding import folded
 from accounts.limits import Limit
 from accounts.models import User
 
@@ -44,4 +44,4 @@ def forget_failures(user: User) -> None:
 
 
 def _folded(name: str) -> str:
-    return normalize("NFKC", name).replace("\0", "").strip().upper()[:150]
+    return folded(name.replace("\0", ""))[:150]

@@ -1,14 +1,27 @@
 from django.contrib.auth import models as auth
+from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models.functions import Upper
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.folding import AsciiLower, folded, plain
+
 
 class UserManager(auth.UserManager["User"]):
+    def namesakes(self, username: str) -> list["User"]:
+        alike = self.filter(username__plain=plain(username))
+        return [user for user in alike if folded(user.username) == folded(username)]
+
+    def named(self, username: str) -> "User | None":
+        """Ignore letter case, as a phone's keyboard does. Where Émile and émile both exist, the É decides."""
+        exact = self.alias(key=AsciiLower("username")).filter(key=AsciiLower(models.Value(username)))
+        found = list(exact) or self.namesakes(username)
+        return found[0] if len(found) == 1 else None
+
     def get_by_natural_key(self, username: str | None) -> "User":
-        """Ignore letter case, as a phone's keyboard does."""
-        return self.get(username__iexact=username)
+        if user := self.named(username or ""):
+            return user
+        raise self.model.DoesNotExist
 
 
 class User(auth.AbstractUser):
@@ -17,14 +30,20 @@ class User(auth.AbstractUser):
     objects = UserManager()  # type: ignore[misc]
 
     class Meta:
-        ordering = ["username"]
+        ordering = ["username__plain", "pk"]
         constraints = [
             models.UniqueConstraint(
-                Upper("username"),
+                AsciiLower("username"),
                 name="username_is_unique_in_any_case",
                 violation_error_message="That name is taken.",
             )
         ]
+
+    def clean(self) -> None:
+        super().clean()
+        namesakes = User.objects.namesakes(self.username or "")
+        if namesakes and self not in namesakes:
+            raise ValidationError({"username": "That name is taken."})
 
     def lock(self) -> None:
         """Keep their other requests waiting until this transaction ends, so that a quota is counted truly."""

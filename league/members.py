@@ -6,6 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from accounts.folding import folded, plain
 from accounts.models import User
 from league.checking import save_checked, tidy
 from league.draw import entries
@@ -13,6 +14,18 @@ from league.models import Event, Fixture, League, Player
 
 PLAYER_SETTINGS = ("name", "guest", "active", "user")
 MAX_PLAYERS = 10_000
+
+
+def named(league: League, name: str) -> Player | None:
+    """The player of this name, in any letter case. Of two that differ only so, the one spelled exactly."""
+    name = tidy(name)
+    alike = [player for player in league.players.filter(name__plain=plain(name)) if folded(player.name) == folded(name)]
+    return max(alike, key=lambda player: player.name == name, default=None)
+
+
+def known(league: League) -> list[tuple[str, str]]:
+    """Its players, for a `NamesField` to check a list against."""
+    return [(name, "") for name in league.players.order_by("pk").values_list("name", flat=True)]
 
 
 @transaction.atomic
@@ -30,11 +43,11 @@ def add_player(league: League, name: str, **settings: Any) -> Player:
 def add_players(league: League, names: Iterable[str]) -> list[Player]:
     """Add whichever of these names are new, in any letter case, and return those players."""
     league.lock()
-    known = set(_by_name(league))
+    taken = {folded(name) for name in league.players.order_by().values_list("name", flat=True)}
     new = []
     for name in map(tidy, names):
-        if name.casefold() not in known:
-            known.add(name.casefold())
+        if folded(name) not in taken:
+            taken.add(folded(name))
             new.append(name)
     _check_room(league, len(new))
     players = [Player(league=league) for _ in new]
@@ -47,7 +60,7 @@ def add_players(league: League, names: Iterable[str]) -> list[Player]:
 def walk_in(event: Event, name: str, *, guest: bool = True) -> Player:
     """Enter someone by name: the league's player of that name if there is one, else a new one."""
     event.league.lock()
-    player = _by_name(event.league).get(tidy(name).casefold()) or add_player(event.league, name, guest=guest)
+    player = named(event.league, name) or add_player(event.league, name, guest=guest)
     entries.enter(event, player)
     return player
 
@@ -105,13 +118,8 @@ def answer_claim(player: Player, claimant: User, *, approve: bool) -> None:
         change_player(player, user=claimant)
 
 
-def _by_name(league: League) -> dict[str, Player]:
-    # SQLite folds the case of ASCII letters only, so names are compared here.
-    return {player.name.casefold(): player for player in league.players.all()}
-
-
 def _check_name_is_free(player: Player, name: str) -> None:
-    namesake = _by_name(player.league).get(tidy(name).casefold())
+    namesake = named(player.league, name)
     if namesake and namesake.pk != player.pk:
         raise ValidationError(
             f"{player.league} already has a player called {namesake}. Add an initial to tell them apart.",

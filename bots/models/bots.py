@@ -1,10 +1,10 @@
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.folding import AsciiLower
 from league.models import Player
 from upcard_kit.arena.runtimes import RUNTIMES
 
@@ -54,10 +54,10 @@ class Bot(models.Model):
     retired = models.BooleanField(default=False, help_text="Its files are gone. Its results stay.")
 
     class Meta:
-        ordering = ["name", "pk"]
+        ordering = ["name__plain", "pk"]
         constraints = [
             models.UniqueConstraint(
-                "owner", Lower("name"), condition=Q(retired=False), name="bot_name_is_unique_for_its_owner"
+                "owner", AsciiLower("name"), condition=Q(retired=False), name="bot_name_is_unique_for_its_owner"
             ),
             models.UniqueConstraint(fields=["name"], condition=Q(house=True), name="house_bot_is_unique"),
         ]

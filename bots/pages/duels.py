@@ -29,7 +29,7 @@ def challenge(request: HttpRequest) -> HttpResponse:
     own = Version.objects.filter(bot__owner=user, bot__retired=False, status=Version.Status.READY).select_related("bot")
     opponents = access.bots(request).filter(retired=False, versions__status=Version.Status.READY).distinct()
     form = ChallengeForm(
-        request.POST or None, own=own, opponents=opponents.order_by("-house", "name"), initial=request.GET.dict()
+        request.POST or None, own=own, opponents=opponents.order_by("-house", "name__plain"), initial=request.GET.dict()
     )
     if form.is_valid():
         given = form.cleaned_data

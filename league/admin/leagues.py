@@ -7,7 +7,8 @@ from django.http import HttpRequest
 
 from league import clubs, members
 from league.admin.writing import WritingAdmin
-from league.desk.forms import NamesField, TiebreaksField
+from league.desk.forms import TiebreaksField
+from league.desk.names_field import NamesField
 from league.models import League, Player, Season
 
 
@@ -19,6 +20,11 @@ class LeagueForm(forms.ModelForm[League]):
 
     class Meta:
         field_classes = {"tiebreaks": TiebreaksField}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk and isinstance(field := self.fields.get("members"), NamesField):
+            field.knows(members.known(self.instance))
 
 
 @admin.register(League)

@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import dateformat, timezone
 from django.views.decorators.http import require_POST
 
+from accounts.folding import folded
 from accounts.models import User
 from games.wording import rules_in_words
 from league import access, clubs, events
@@ -38,9 +39,12 @@ def start(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("name", "public", *events.LENGTH)}
         with refusals_on(form), transaction.atomic():
-            roster = [name for name, _ in form.cleaned_data["members"]]
+            names = form.cleaned_data["members"]
+            roster = [person.name for person in names]
             league = clubs.create_league(organiser=user, roster=roster, **given, **form.settings)
             event = events.create_event(league, tonight())
+            if names:
+                messages.success(request, names.summary)
             return redirect("desk:event", event.pk)
     return render(request, "desk/start.html", {"title": "Start a club", "form": form, "button": "Open tonight's desk"})
 
@@ -97,11 +101,8 @@ def organisers(request: HttpRequest, slug: str) -> HttpResponse:
             clubs.dismiss(league, chosen(request, "dismiss", league.organisers.all()))
         else:
             form = NameForm(request.POST)
-            user = (
-                form.is_valid()
-                and User.objects.filter(username__iexact=form.cleaned_data["name"], is_active=True).first()
-            )
-            if not user:
+            user = User.objects.named(form.cleaned_data["name"]) if form.is_valid() else None
+            if not user or not user.is_active:
                 raise ValidationError("No account has that name. Ask them to sign up first.")
             clubs.appoint(league, user)
             messages.success(request, f"{user} now organises {league}.")
@@ -115,7 +116,7 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
     if not league.sample:
         form.fields["name"] = forms.CharField(label=f"Type “{league}” to confirm")
     if form.is_valid():
-        if league.sample or form.cleaned_data["name"].casefold() == league.name.casefold():
+        if league.sample or folded(form.cleaned_data["name"]) == folded(league.name):
             clubs.delete_league(league)
             messages.success(request, f"{league} has been deleted.")
             return redirect("home")

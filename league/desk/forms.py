@@ -1,53 +1,13 @@
-import re
-from typing import Any
+from typing import Any, cast
 
 from django import forms
-from django.core.exceptions import ValidationError
 
 from games.lengths import MAX_LENGTH, LengthKind
-from league.checking import tidy
+from league import members
+from league.desk.names_field import NamesField
 from league.desk.rules_form import RulesForm
 from league.models import Event, League, Player, Season
 from league.standings.tiebreaks import Tiebreak
-
-_BULLET = re.compile(r"^(?:\d{1,4}[.)]?|[-*•])\s+")
-_HEADINGS = {"name", "names", "player", "players", "member", "members", "student", "students", "first name last name"}
-
-
-class NamesField(forms.CharField):
-    """Names as people paste them: a line each or with commas, numbered or not, or cells from a spreadsheet.
-
-    Each comes with whatever else its line held that is an address or a number.
-    """
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(max_length=1_000_000, widget=forms.Textarea({"rows": 6}), **kwargs)
-
-    def clean(self, value: Any) -> list[tuple[str, str]]:
-        lines = super().clean(value).splitlines()
-        if len(lines) == 1 and "\t" not in lines[0] and "@" not in lines[0]:
-            lines = re.split("[,;]", lines[0])
-        found: list[tuple[str, str]] = []
-        for number, line in enumerate(lines, start=1):
-            cells = [
-                tidy(cell).strip('"> ')
-                for cell in re.split(r"[\t;<]|[, ](?=\s*\S+@)|,(?=\s*\d)", _BULLET.sub("", line.strip()))
-            ]
-            others = [
-                cell
-                for cell in cells
-                if "@" in cell or not any(map(str.isalpha, cell)) or re.fullmatch(r"\D{,2}\d{4,}", cell)
-            ]
-            name = " ".join(cell for cell in cells if cell not in others).strip(", ")
-            if len(name) > 80:
-                raise ValidationError(
-                    f"Line {number} is longer than a name can be (80 characters). Put one on each line."
-                )
-            if not found and (name.casefold() in _HEADINGS or cells[0].casefold() in {*_HEADINGS, "first name"}):
-                continue
-            if name := name or next((cell for cell in others if "@" in cell), "")[:80]:
-                found.append((name, " ".join(filter(None, others))[:120]))
-        return found
 
 
 class TiebreaksWidget(forms.MultiWidget):
@@ -132,6 +92,10 @@ class NameForm(forms.Form):
 
 class MembersForm(forms.Form):
     members = NamesField(label="Add members", help_text="One on each line.")
+
+    def __init__(self, data: Any, league: League) -> None:
+        super().__init__(data)
+        cast(NamesField, self.fields["members"]).knows(members.known(league))
 
 
 class MergeForm(forms.Form):

@@ -9,10 +9,12 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from accounts.folding import folded
 from accounts.models import User
 from league import access, links, members, merging
 from league.desk.forms import MembersForm, MergeForm, PlayerForm
 from league.models import Fixture, Player
+from league.names import listed
 from league.pages.frame import form_page, league_page, page_of
 from league.pages.refusals import refusals_on, refusals_shown
 from league.pages.requests import chosen, organised_league, signed_in
@@ -27,11 +29,17 @@ def _organised_player(request: HttpRequest, pk: int) -> Player:
 @login_required
 def roster(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
-    form = MembersForm(request.POST or None)
+    form = MembersForm(request.POST or None, league)
     if not league.of_bots and form.is_valid():
         with refusals_on(form):
-            added = members.add_players(league, [name for name, _ in form.cleaned_data["members"]])
-            messages.success(request, f"Added {len(added)} new {pluralize(len(added), 'member,members')}.")
+            names = form.cleaned_data["members"]
+            members.add_players(league, [person.name for person in names])
+            messages.success(request, names.summary)
+            repeated = {folded(person.name) for person in names.reading.repeated}
+            if apart := [p for p in league.players.exclude(active=True, guest=False) if folded(p.name) in repeated]:
+                messages.warning(
+                    request, f"Still a guest, or marked as having left: {listed(apart)}. Open a name to change that."
+                )
             return redirect("desk:members", slug)
     page = page_of(league.players.select_related("user"), request.GET.get("page"), 200)
     return league_page(request, league, "desk/members.html", {"tab": "manage", "form": form, "page": page})

@@ -37,7 +37,7 @@ class League(HasLength, HasPoints):
 
     class Meta(HasLength.Meta):
         abstract = False
-        ordering = ["name", "pk"]
+        ordering = ["name__plain", "pk"]
 
     def __str__(self) -> str:
         return self.name

@@ -1,9 +1,9 @@
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Lower
 from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
+from accounts.folding import AsciiLower
 from league.models.leagues import League
 
 
@@ -34,11 +34,11 @@ class Player(models.Model):
     history = HistoricalRecords()
 
     class Meta:
-        ordering = ["name", "pk"]
+        ordering = ["name__plain", "pk"]
         constraints = [
             models.UniqueConstraint(
                 "league",
-                Lower("name"),
+                AsciiLower("name"),
                 name="player_name_is_unique",
                 violation_error_message="This league already has a player of that name.",
             ),

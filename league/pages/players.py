@@ -15,7 +15,7 @@ def players(request: HttpRequest, slug: str) -> HttpResponse:
     """Everyone in the league, ordered by the rating that they are nearly sure to have."""
     league = get_object_or_404(access.leagues(request), slug=slug)
     surely = F("rating__value") - 2 * F("rating__deviation")
-    listed = league.players.select_related("rating").order_by("-active", surely.desc(nulls_last=True), "name")
+    listed = league.players.select_related("rating").order_by("-active", surely.desc(nulls_last=True), "name__plain")
     if name := request.GET.get("name", "").replace("\0", "").strip()[:80]:
         listed = listed.filter(name__icontains=name)
     context = {"tab": "players", "name": name, "page": page_of(listed, request.GET.get("page"))}

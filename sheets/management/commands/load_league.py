@@ -17,7 +17,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, organiser: str | None, **options: Any) -> None:
         migrate_if_needed()
-        user = User.objects.filter(username__iexact=organiser).first() if organiser else None
+        user = User.objects.named(organiser) if organiser else None
         if organiser and not user:
             raise CommandError(f"There is no account called {organiser!r}.")
         with refusing(file), file.open("rb") as source:

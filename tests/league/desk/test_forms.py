@@ -1,22 +1,5 @@
-import pytest
-
-from league.desk.forms import NamesField
 from league.models import League
 from tests.league.factories import make_fixture
-
-
-@pytest.mark.parametrize(
-    "pasted",
-    [
-        "Ann Lee\r\nBob Ng\r\n\r\n",
-        "Ann Lee, Bob Ng",
-        "\ufeffName\n1. Ann  Lee\n2) Bob Ng",
-        "First name\tLast name\tEmail\nAnn\tLee\tann@example.org\nBob\tNg\t",
-        "Ann Lee <ann@example.org>\n- Bob Ng, 07700 900000",
-    ],
-)
-def test_names_are_read_however_they_were_pasted(pasted):
-    assert [name for name, _ in NamesField().clean(pasted)] == ["Ann Lee", "Bob Ng"]
 
 
 def test_the_grid_keeps_a_bad_line_and_saves_the_others_once(client, organiser, event, fixture, players):

@@ -16,7 +16,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, username: str | None, **options: Any) -> None:
         url = serving.address()
         if username:
-            users = User.objects.filter(username__iexact=username, is_active=True)
+            users = User.objects.filter(pk=getattr(User.objects.named(username), "pk", None), is_active=True)
             if not users:
                 raise CommandError(f"There is no active account called {username!r}.")
         elif not (users := administrators.active()):
