@@ -57,7 +57,7 @@ def change_event(event: Event, **changes: Any) -> None:
 
 def _check(event: Event) -> None:
     check_length(event.league, event)
-    if event.format == Event.Format.LADDER and not event.league.of_bots:
+    if not (event.system.for_people or event.league.of_bots):
         raise ValidationError("A ladder pairs bots by itself. For people, choose open play.")
     if event.planned_rounds == 0:
         raise ValidationError("An event has at least one round. Leave the number empty to decide on the night.")

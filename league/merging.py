@@ -52,7 +52,7 @@ def check(keep: Player, duplicate: Player) -> list[Fixture]:
         raise ValidationError("One of those players has just been merged or deleted.") from None
     if keep.user_id and duplicate.user_id and keep.user_id != duplicate.user_id:
         raise ValidationError(f"{keep} and {duplicate} belong to different accounts. Detach one of them first.")
-    knockouts = Event.objects.filter(format=Event.Format.KNOCKOUT, rounds__number=1)
+    knockouts = Event.objects.whose_format(lambda format: not format.free_seating).filter(rounds__number=1)
     if both := knockouts.filter(entries__player=keep).filter(entries__player=duplicate).first():
         raise ValidationError(f"{keep} and {duplicate} are both in the bracket of {both}. Unpair it first.")
     return list(_impossible_seats(keep, duplicate))

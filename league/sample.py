@@ -93,7 +93,7 @@ def _tonight(event: Event, luck: random.Random) -> None:
 
 
 def _record(fixture: Fixture, hands: list[HandFacts]) -> list[Hand]:
-    return [results.record_hand(fixture, facts, by=f"{fixture.home}'s link") for facts in hands]
+    return [results.record_hand(fixture, facts, by=f"{fixture.home}'s link").hand for facts in hands]
 
 
 def _hands(fixture: Fixture, luck: random.Random) -> list[HandFacts]:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from bots.competitions.entering import Lineup
 from bots.models import Block, Duel, Queue, Worker
 from league.draw import rounds
-from league.draw.algorithms.knockout import round_count
+from league.draw.formats import FORMATS
 from league.models import Event, League
 
 REFEREE_SECONDS_A_GAME = 0.015
@@ -31,14 +31,6 @@ class Size:
     duration: timedelta
 
 
-def matches_in(format: str, bots: int, planned_rounds: int | None = None) -> int:
-    if format in rounds.LEGS:
-        return rounds.LEGS[format] * bots * (bots - 1) // 2
-    if format == Event.Format.KNOCKOUT:
-        return max(bots - 1, 0)
-    return bots // 2 * (planned_rounds or round_count(bots))
-
-
 class Field:
     """The bots that would play if an event began now."""
 
@@ -56,10 +48,10 @@ class Field:
     def sizes(self) -> list[Size]:
         found, cores = [], Worker.objects.slots(Queue.Name.MATCHES)
         for format, lengths in SIZES.items():
-            if format in rounds.LEGS and self.count > rounds.MAX_ROUND_ROBIN:
+            if self.count > FORMATS[format].most_players:
                 continue
             for games in lengths:
-                matches = matches_in(format, self.count)
+                matches = FORMATS[format].match_count(self.count)
                 seconds = matches * self.seconds_a_match(games) / min(cores, max(self.count // 2, 1))
                 found.append(Size(format, games, matches * games, timedelta(seconds=seconds)))
         return found
@@ -76,7 +68,7 @@ def progress(event: Event) -> Progress:
     bots = len(rounds.field(event))
     duels = event.duels.all()
     played = duels.aggregate(games=Sum("match__game_count"))["games"] or 0
-    matches = matches_in(event.format, bots, event.planned_rounds) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
+    matches = event.system.match_count(bots, event.planned_rounds) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
     games = max(played, matches * event.length_count)
     spent = Block.objects.filter(duel__event=event).aggregate(seconds=Sum("seconds"))["seconds"]
     a_game = spent / played if played and spent else Field(event.league).seconds_a_match(100) / 100

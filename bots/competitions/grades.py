@@ -19,7 +19,7 @@ class Grades:
         self.event = event
         run = Run.objects.filter(event=event).first()
         self.yardsticks: list[Bot] = list(run.yardsticks.all()) if run else []
-        if event.format == Event.Format.LADDER:
+        if event.system.pairs_itself:
             self._ranks: dict[int, int | None] = dict(event.rungs.values_list("player", "rank"))
         else:
             self._ranks = {row.player.pk: row.rank for row in tables.event_table(event)}

@@ -21,7 +21,7 @@ WAKE_AGAIN_AFTER = timedelta(seconds=10)
 
 def tend(event: Event) -> None:
     """Give an event of bots whatever matches it is due."""
-    if event.format == Event.Format.LADDER:
+    if event.system.pairs_itself:
         ladder.tend(event)
     else:
         tournaments.tend(event)
@@ -31,9 +31,10 @@ def tend_all() -> None:
     opened = Exists(Round.objects.filter(event=OuterRef("pk")).exclude(status=Round.Status.SCHEDULED))
     in_play = Fixture.objects.filter(event=OuterRef("pk")).in_play()
     events = Event.objects.filter(season__league__kind=League.Kind.BOTS).select_related("season__league")
-    idle = events.filter(Q(format=Event.Format.LADDER) | (opened & ~Exists(in_play)), finished=False)
+    self_pairing = Event.objects.whose_format(lambda format: format.pairs_itself)
+    idle = events.filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)), finished=False)
     unseated = events.filter(pk__in=tournaments.unseated().values("event"))
-    unranked = events.filter(format=Event.Format.LADDER).exclude(run__fitted__gt="")
+    unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
     for event in {*idle, *unseated, *unranked}:
         try:
             tend(event)

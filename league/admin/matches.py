@@ -128,7 +128,7 @@ class HandAdmin(WritingAdmin[Hand]):
         return type(base.__name__, (base,), fields)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Hand:
-        return results.record_hand(values["fixture"], _facts(values), by=signed_in(request))
+        return results.record_hand(values["fixture"], _facts(values), by=signed_in(request)).hand
 
     def change(self, request: HttpRequest, row: Hand, values: dict[str, Any]) -> None:
         fixture, by = values["fixture"], signed_in(request)

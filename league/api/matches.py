@@ -23,7 +23,7 @@ from league import access
 from league.api import serializers as shapes
 from league.api.leagues import Rows, View, creates
 from league.draw import by_hand
-from league.models import Event, Fixture
+from league.models import Fixture
 from league.scoring import corrections, results, scorekeeping
 
 PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
@@ -58,7 +58,7 @@ class Matches(Rows):
     def create(self, request: Request) -> Response:
         given = valid(shapes.MatchSerializer, request)
         event, both = given["event"], [given["home"].pk, given["away"].pk]
-        if not (event.format == Event.Format.OPEN and access.own_players(request).filter(pk__in=both).exists()):
+        if not (event.system.players_start_matches and access.own_players(request).filter(pk__in=both).exists()):
             self.organise(event.league)
         if event.league.refereed:
             raise PermissionDenied("This league's matches are refereed, and are not made by hand.")
@@ -136,7 +136,7 @@ class Matches(Rows):
         fixture, given = self._correctable(), valid(shapes.EndingSerializer, request)
         if given["ending"] == "forfeit" and "seat" not in given:
             raise serializers.ValidationError({"seat": ["Say who forfeits."]})
-        changes: dict[str, Callable[..., object]] = {
+        changes: dict[str, Callable[..., results.Written]] = {
             "time": results.stop_match,
             "void": results.void,
             "none": results.resume,
@@ -166,7 +166,7 @@ class Matches(Rows):
             raise PermissionDenied(REFEREED)
         return fixture
 
-    def _correct(self, fixture: Fixture, change: Callable[..., object]) -> Response:
+    def _correct(self, fixture: Fixture, change: Callable[..., results.Written]) -> Response:
         preview = serializers.BooleanField().run_validation(self.request.query_params.get("preview", False))
         run = corrections.preview if preview else corrections.apply
         return Response({"notes": run(fixture, partial(change, by=account(self.request)))})

@@ -6,6 +6,7 @@ from games.lengths import MAX_LENGTH, LengthKind
 from league import members
 from league.desk.names_field import NamesField
 from league.desk.rules_form import RulesForm
+from league.draw.formats import FORMATS
 from league.models import Event, League, Player, Season
 from league.standings.tiebreaks import Tiebreak
 
@@ -67,9 +68,11 @@ class EventForm(SettingsForm):
 
     def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        left_out = Event.Format.OPEN if league.of_bots else Event.Format.LADDER
+        offered = [
+            name for name, format in FORMATS.items() if (format.for_bots if league.of_bots else format.for_people)
+        ]
         self.fields["format"] = forms.ChoiceField(
-            choices=[choice for choice in Event.Format.choices if choice[0] != left_out],
+            choices=[choice for choice in Event.Format.choices if choice[0] in offered],
             help_text="Swiss pairs players on like scores, and suits a night when people come and go.",
         )
 

@@ -30,8 +30,7 @@ def swap(round: Round, first: Player, second: Player, *, seen: int | None = None
     fixtures = _seats_of(round, first, second)
     if first == second or not fixtures or any({first.pk, second.pk} == seating.pairing(f).players for f in fixtures):
         raise ValidationError("Choose two players who are at different tables.")
-    if event.format == Event.Format.KNOCKOUT and (round.number > 1 or len(fixtures) < 2):
-        raise ValidationError("In a knockout, only two players of the first round can change places.")
+    event.system.check_swap(round, len(fixtures))
     seating.check_unplayed(fixtures)
     for fixture in fixtures:
         seating.reseat(fixture, {first.pk: second.pk, second.pk: first.pk})
@@ -43,7 +42,7 @@ def pair(round: Round, first: Player, second: Player | None) -> Fixture:
     """Seat two players who have no opponent in this round, or give one a bye. A bye that they had is gone."""
     players = [first, second] if second else [first]
     event = _lock_for_seating(round, *players)
-    _refuse_in_knockout(event)
+    _check_free_seating(event)
     _check_two_people(first, second)
     seats = _seats_of(round, *players)
     for fixture in seats:
@@ -62,7 +61,7 @@ def unpair(fixture: Fixture) -> None:
     """Take away one table, bye or make-up match."""
     event = fixture.event
     lock_event(event)
-    _refuse_in_knockout(event)
+    _check_free_seating(event)
     if fixture.round and fixture.round.status == Round.Status.SCHEDULED:
         raise ValidationError(f"{fixture.round} is not open yet. Open it, then change its tables.")
     current = event.fixtures.filter(pk=fixture.pk)
@@ -93,7 +92,7 @@ def unpair_round(round: Round) -> None:
 def add_match(event: Event, home: Player, away: Player) -> Fixture:
     """A match in no round: open play, a ladder's, or a make-up, which even a finished club night takes."""
     (lock_event if event.has_rounds else lock_unfinished)(event)
-    _refuse_in_knockout(event)
+    _check_free_seating(event)
     seating.check_in_league(event, [home, away])
     _check_two_people(home, away)
     for player in (home, away):
@@ -134,8 +133,8 @@ def _settle(event: Event) -> None:
     settle(event)
 
 
-def _refuse_in_knockout(event: Event) -> None:
-    if event.format == Event.Format.KNOCKOUT:
+def _check_free_seating(event: Event) -> None:
+    if not event.system.free_seating:
         raise ValidationError("A knockout's matches come from its bracket. Unpair the whole round instead.")
 
 

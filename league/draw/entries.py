@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from league.checking import lock_unfinished
-from league.draw import rounds, seating
+from league.draw import lineup, rounds, seating
 from league.models import Entry, Event, Player
 
 
@@ -37,12 +37,13 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
             entry.delete()
     if rounds.field(event) != before:
         rounds.reschedule(event)
+        event.system.follow_results(event)  # Someone who is back takes their empty seat in a bracket.
 
 
 def _arrive(event: Event, player: Player) -> None:
     entry = event.entries.filter(player=player).first()
     if entry is None:
-        if event.format == Event.Format.KNOCKOUT and event.rounds.exists():
+        if not event.system.free_seating and event.rounds.exists():
             raise ValidationError(f"The bracket has been drawn. To add {player}, unpair its first round.")
         Entry.objects.create(event=event, player=player)
     elif entry.withdrawn:
@@ -59,5 +60,5 @@ def seed(event: Event, players: Sequence[Player]) -> None:
     if len(set(players)) < len(players):
         raise ValidationError("A player can have only one seed.")
     change_field(event, arriving=players)
-    rounds.store_seeds(event, [player.pk for player in players])
+    lineup.store_seeds(event, [player.pk for player in players])
     rounds.reschedule(event)

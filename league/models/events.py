@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -8,6 +11,20 @@ from league.models.leagues import League, Season
 from league.models.players import Player
 from league.models.points import HasPoints
 
+if TYPE_CHECKING:
+    from league.draw import formats
+
+
+def _formats() -> "dict[str, formats.Format]":
+    from league.draw.formats import FORMATS  # They are written in terms of these models.
+
+    return FORMATS
+
+
+class EventQuerySet(models.QuerySet["Event"]):
+    def whose_format(self, test: "Callable[[formats.Format], bool]") -> Self:
+        return self.filter(format__in=[name for name, format in _formats().items() if test(format)])
+
 
 class Event(HasLength, HasPoints):
     """A club night, a tournament or a ladder: one format and one table."""
@@ -17,8 +34,8 @@ class Event(HasLength, HasPoints):
         ROUND_ROBIN = "round_robin", "round robin"
         DOUBLE_ROUND_ROBIN = "double_round_robin", "double round robin"
         KNOCKOUT = "knockout", "knockout"
-        OPEN = "open", "open play"  # No rounds: any two members play when they like.
-        LADDER = "ladder", "ladder"  # No rounds: bots are paired where the ranking is least sure.
+        OPEN = "open", "open play"
+        LADDER = "ladder", "ladder"
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="events")
     name = models.CharField(max_length=80)
@@ -30,6 +47,8 @@ class Event(HasLength, HasPoints):
     counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
     hidden = models.BooleanField(default=False, help_text="Only organisers see it, until it is revealed.")
     finished = models.BooleanField(default=False, help_text="No more rounds or matches are added.")
+
+    objects = EventQuerySet.as_manager()
 
     class Meta(HasLength.Meta):
         abstract = False
@@ -46,8 +65,13 @@ class Event(HasLength, HasPoints):
         return self.season.league
 
     @property
+    def system(self) -> "formats.Format":
+        """The object that `format` names: how the event pairs and ends, what it allows, and how it is shown."""
+        return _formats()[self.format]
+
+    @property
     def has_rounds(self) -> bool:
-        return self.format not in (self.Format.OPEN, self.Format.LADDER)
+        return self.system.has_rounds
 
 
 TALLY_FIELDS = ["won", "drawn", "lost", "byes", "points_for", "points_against"]

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Self
 
 from django.db import models
@@ -47,9 +46,6 @@ class Fixture(models.Model):
     disputed_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="disputes")
     dispute = models.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
 
-    #: What changes made through this object did to the rest of a knockout, in sentences. Not stored.
-    notes: Sequence[str] = ()
-
     objects = FixtureQuerySet.as_manager()
     history = HistoricalRecords()
 
@@ -68,7 +64,7 @@ class Fixture(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.home} v {self.away}" if self.away else f"{self.home} has a bye"
+        return f"{self.home} v {self.away}" if self.away else f"{self.home} has a {self.no_opponent}"
 
     def get_absolute_url(self) -> str:
         return reverse("league:match", args=[self.match_id]) if self.match_id else self.event.get_absolute_url()
@@ -76,6 +72,11 @@ class Fixture(models.Model):
     @property
     def league(self) -> League:
         return self.event.league
+
+    @property
+    def no_opponent(self) -> str:
+        """What it is called if `home` sits alone."""
+        return self.event.system.no_opponent if self.round and self.round.number > 1 else "bye"
 
     @property
     def players(self) -> tuple[Player, Player]:

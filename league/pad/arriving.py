@@ -44,7 +44,11 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     player = get_object_or_404(access.players(request), pk=pk)
     if player.league.of_bots or not access.own_players(request).filter(pk=pk).exists():
         raise PermissionDenied(f"This page is {player}'s own. Scan your card to reach yours.")
-    open_play = access.events(request).filter(season__league=player.league, format=Event.Format.OPEN, finished=False)
+    open_play = access.events(request).filter(
+        pk__in=Event.objects.whose_format(lambda format: format.players_start_matches),
+        season__league=player.league,
+        finished=False,
+    )
     others = player.league.players.filter(active=True).exclude(pk=pk)
     if request.method == "POST":
         with refusals_shown(request):

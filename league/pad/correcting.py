@@ -19,7 +19,7 @@ from league.pages.refusals import refusals_on
 from league.pages.requests import number, signed_in
 from league.scoring import corrections, results
 
-Plan = tuple[str, forms.Form, Callable[[], object]]
+Plan = tuple[str, forms.Form, Callable[[], results.Written]]
 """A title, a form, and the change to make once that form is valid."""
 
 
@@ -84,16 +84,18 @@ def _plan(request: HttpRequest, fixture: Fixture, what: str) -> Plan:
         stored = match.games.filter(number=game or 0).first()
         totals = TotalsForm(data, names, stored.points if stored else None)
 
-        def state_totals() -> None:
+        def state_totals() -> results.Written:
             given = totals.cleaned_data
-            results.record_totals(fixture, (given["first"], given["second"]), by=by, game=game, winner=given["winner"])
+            return results.record_totals(
+                fixture, (given["first"], given["second"]), by=by, game=game, winner=given["winner"]
+            )
 
         return "Give the final scores", totals, state_totals
     if what == "forfeit":
         who = forms.Form(data)
         who.fields["seat"] = seat_field("Who forfeits", names, blank=None)
         return "Forfeit the match", who, lambda: results.forfeit(fixture, who.cleaned_data["seat"], by=by)
-    plain: dict[str, tuple[str, Callable[[], object]]] = {
+    plain: dict[str, tuple[str, Callable[[], results.Written]]] = {
         "stop": ("End the match as it stands", partial(results.stop_match, fixture, by=by)),
         "stop_game": ("End the game as it stands", partial(results.stop_game, fixture, by=by)),
         "void": ("Void the match", partial(results.void, fixture, by=by)),

@@ -1,4 +1,4 @@
-"""What a correction comes to, in sentences: before it is made, as it is made, and long after."""
+"""Preview a correction, make it, describe its effects, and list the changes made to a match."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -29,13 +29,13 @@ def state(match: Match) -> str:
     return hashlib.sha256(repr((match.ending, games, hands)).encode()).hexdigest()[:16]
 
 
-def apply(fixture: Fixture, change: Callable[[], object], *, seen: str | None = None) -> list[str]:
+def apply(fixture: Fixture, change: Callable[[], results.Written], *, seen: str | None = None) -> list[str]:
     """Make a change, through `results`, and say what it did. `seen` is the `state` that was previewed."""
     with results.locked(fixture) as match:
         if seen is not None and seen != state(match):
             raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
         before, ranks, verdict = deriving.sheets(match), _ranks(fixture.event), _verdict(fixture)
-        change()
+        written = change()
         assert fixture.match is not None
         notes = [note for pair in zip_longest(before, deriving.sheets(fixture.match)) for note in _game(*pair)]
         if (now := _verdict(fixture)) != verdict:
@@ -45,20 +45,19 @@ def apply(fixture: Fixture, change: Callable[[], object], *, seen: str | None = 
             (name, ranks.get(name), rank) for name, rank in _ranks(fixture.event).items() if ranks.get(name) != rank
         ]
         notes += [f"{name} moves from place {old} to {new}." for name, old, new in moves[:12] if old and new]
-        return [*notes, *fixture.notes] or ["No total and no place in the table changes."]
+        return [*notes, *written.followed] or ["No total and no place in the table changes."]
 
 
-def preview(fixture: Fixture, change: Callable[[], object]) -> list[str]:
+def preview(fixture: Fixture, change: Callable[[], results.Written]) -> list[str]:
     with transaction.atomic():
         notes = apply(fixture, change)
         transaction.set_rollback(True)
     fixture.refresh_from_db()
-    fixture.notes = ()
     return notes
 
 
 def _ranks(event: Event) -> dict[str, int | None]:
-    if event.format == Event.Format.KNOCKOUT:
+    if not event.system.has_table:
         return {}
     return {row.player.name: row.rank for row in tables.event_table(event)[:_PLACES_WATCHED]}
 
@@ -89,7 +88,7 @@ def _game(before: GameSheet | None, after: GameSheet) -> Iterator[str]:
 
 
 def _later_rounds(fixture: Fixture) -> list[str]:
-    if not fixture.round or fixture.event.format != Event.Format.SWISS:
+    if not fixture.round or not fixture.event.system.pairs_on_standings:
         return []
     later = fixture.event.rounds.filter(number__gt=fixture.round.number).exists()
     return ["Later rounds keep their pairings."] if later else []

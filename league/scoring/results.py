@@ -1,7 +1,8 @@
 """Every change to a result in a league: `games` writes the match, then its round and table follow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -9,31 +10,39 @@ from django.db import transaction
 from games import bulk, writing
 from games.history import Recorder
 from games.models import Game, Hand, Match
-from league.draw.brackets import follow_correction
 from league.models import Fixture, Round
 from league.standings.settling import settle_result
 from upcard_kit.gin.scoring import HandFacts
 
 
-def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder) -> Hand:
-    with changing(fixture) as match:
-        return writing.add_hand(match, facts, by)
+@dataclass(frozen=True)
+class Written:
+    """What came of a write."""
+
+    #: What it did to the rest of the event, in sentences.
+    followed: Sequence[str]
 
 
-def insert_hand(fixture: Fixture, game: int, number: int | None, facts: HandFacts, *, by: Recorder) -> Hand:
+@dataclass(frozen=True)
+class WrittenHand(Written):
+    hand: Hand
+
+
+def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder) -> WrittenHand:
+    return _write_hand(fixture, lambda match: writing.add_hand(match, facts, by))
+
+
+def insert_hand(fixture: Fixture, game: int, number: int | None, facts: HandFacts, *, by: Recorder) -> WrittenHand:
     """Put a hand that was left out into its place in a game."""
-    with changing(fixture) as match:
-        return writing.insert_hand(match, _game(match, game), number, facts, by)
+    return _write_hand(fixture, lambda match: writing.insert_hand(match, _game(match, game), number, facts, by))
 
 
-def correct_hand(fixture: Fixture, hand: Hand, facts: HandFacts, *, by: Recorder) -> Hand:
-    with changing(fixture) as match:
-        return writing.change_hand(match, _afresh(match, hand), facts, by)
+def correct_hand(fixture: Fixture, hand: Hand, facts: HandFacts, *, by: Recorder) -> WrittenHand:
+    return _write_hand(fixture, lambda match: writing.change_hand(match, _afresh(match, hand), facts, by))
 
 
-def delete_hand(fixture: Fixture, hand: Hand, *, by: Recorder) -> None:
-    with changing(fixture) as match:
-        writing.delete_hand(match, _afresh(match, hand), by)
+def delete_hand(fixture: Fixture, hand: Hand, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: writing.delete_hand(match, _afresh(match, hand), by))
 
 
 def record_totals(
@@ -43,50 +52,45 @@ def record_totals(
     by: Recorder,
     game: int | None = None,
     winner: int | None = None,
-) -> None:
+) -> Written:
     """State the final scores of the game in play, or replace those of the game numbered `game`."""
-    with changing(fixture) as match:
+
+    def state(match: Match) -> None:
         stated = writing.next_game(match) if game is None else _game(match, game)
         writing.set_totals(match, stated, totals, by, winner)
 
-
-def set_first_dealer(fixture: Fixture, seat: int, *, by: Recorder) -> None:
-    with changing(fixture) as match:
-        writing.set_first_dealer(writing.next_game(match), seat, by)
+    return _write(fixture, state)
 
 
-def stop_game(fixture: Fixture, *, by: Recorder) -> None:
-    with changing(fixture) as match:
-        writing.stop_game(match, by)
+def set_first_dealer(fixture: Fixture, seat: int, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: writing.set_first_dealer(writing.next_game(match), seat, by))
 
 
-def stop_match(fixture: Fixture, *, by: Recorder) -> None:
-    with changing(fixture) as match:
-        writing.stop_match(match, by)
+def stop_game(fixture: Fixture, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: writing.stop_game(match, by))
 
 
-def forfeit(fixture: Fixture, seat: int, *, by: Recorder) -> None:
-    with changing(fixture) as match:
-        writing.forfeit_match(match, seat, by)
+def stop_match(fixture: Fixture, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: writing.stop_match(match, by))
 
 
-def void(fixture: Fixture, *, by: Recorder) -> None:
-    with changing(fixture) as match:
-        writing.void_match(match, by)
+def forfeit(fixture: Fixture, seat: int, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: writing.forfeit_match(match, seat, by))
 
 
-def resume(fixture: Fixture, *, by: Recorder, game: int | None = None) -> None:
+def void(fixture: Fixture, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: writing.void_match(match, by))
+
+
+def resume(fixture: Fixture, *, by: Recorder, game: int | None = None) -> Written:
     """Take back the early ending of the match, or the ending or stated totals of one game."""
-    with changing(fixture) as match:
-        if game is None:
-            writing.resume_match(match, by)
-        else:
-            writing.resume_game(match, _game(match, game), by)
+    if game is None:
+        return _write(fixture, lambda match: writing.resume_match(match, by))
+    return _write(fixture, lambda match: writing.resume_game(match, _game(match, game), by))
 
 
-def record_games(fixture: Fixture, games: Sequence[bulk.PlayedGame]) -> None:
-    with changing(fixture) as match:
-        bulk.add_games(match, games)
+def record_games(fixture: Fixture, games: Sequence[bulk.PlayedGame]) -> Written:
+    return _write(fixture, lambda match: bulk.add_games(match, games))
 
 
 @contextmanager
@@ -99,17 +103,37 @@ def locked(fixture: Fixture) -> Iterator[Match]:
 
 @contextmanager
 def changing(fixture: Fixture) -> Iterator[Match]:
-    """Give the locked match to be written, then settle what changed and bring `fixture` up to date."""
+    """Give the locked match to a writer that has no use for what followed."""
     with locked(fixture) as match:
         before = _result(match)
         yield match
-        match.refresh_from_db()
-        fixture.match = match
-        if _result(match) != before:
-            fixture.confirmed_0 = fixture.confirmed_1 = False
-            Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
-            settle_result(fixture)
-            fixture.notes = list(dict.fromkeys([*fixture.notes, *follow_correction(fixture.event)]))
+        _follow(fixture, match, before)
+
+
+def _write(fixture: Fixture, change: Callable[[Match], None]) -> Written:
+    with locked(fixture) as match:
+        before = _result(match)
+        change(match)
+        return Written(_follow(fixture, match, before))
+
+
+def _write_hand(fixture: Fixture, change: Callable[[Match], Hand]) -> WrittenHand:
+    with locked(fixture) as match:
+        before = _result(match)
+        hand = change(match)
+        return WrittenHand(_follow(fixture, match, before), hand)
+
+
+def _follow(fixture: Fixture, match: Match, before: object) -> list[str]:
+    """Settle what changed, and bring `fixture` up to date."""
+    match.refresh_from_db()
+    fixture.match = match
+    if _result(match) == before:
+        return []
+    fixture.confirmed_0 = fixture.confirmed_1 = False
+    Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
+    settle_result(fixture)
+    return fixture.event.system.follow_results(fixture.event)
 
 
 def _playable_match(fixture: Fixture) -> Match:

@@ -115,7 +115,9 @@ def event_table(event: Event, after_round: int | None = None) -> Table:
 
 
 def counted_events(season: Season) -> QuerySet[Event]:
-    return season.events.filter(counts_for_season=True, hidden=False).exclude(format=Event.Format.LADDER)
+    return season.events.whose_format(lambda format: format.in_season_table).filter(
+        counts_for_season=True, hidden=False
+    )
 
 
 def season_table(season: Season) -> Table:

@@ -7,6 +7,7 @@ from django.core.paginator import Page
 
 from accounts.addresses import public_url
 from league.draw.brackets import Bracket
+from league.draw.formats.knockout import Knockout
 from league.models import Event, Round
 from league.models.fixtures import FixtureQuerySet
 from league.pages.frame import page_of
@@ -27,7 +28,8 @@ def has_draws(rows: Iterable[tables.Standing]) -> bool:
 
 @register.simple_tag
 def bracket_of(event: Event) -> Bracket:
-    return Bracket(event)
+    assert isinstance(event.system, Knockout)
+    return event.system.bracket(event)
 
 
 @register.simple_tag

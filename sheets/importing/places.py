@@ -9,6 +9,7 @@ from django.db import models
 from django.utils import timezone
 
 from league.checking import save_checked
+from league.draw.formats import FORMATS
 from league.events import INHERITED
 from league.models import Entry, Event, League, Player, Round, Season
 from sheets.event_labels import event_labels
@@ -80,7 +81,7 @@ class Places:
             **{name: getattr(self.league, name) for name in INHERITED},
         )
         settings = first.setup.event if first.setup else {}
-        if settings.get("format") == Event.Format.LADDER:  # Only bots have ladders.
+        if (format := FORMATS.get(str(settings.get("format")))) and not format.for_people:
             settings = {**settings, "format": Event.Format.OPEN, "counts_for_season": False}
         return self._save(event, settings, EVENT_SETTINGS, first)
 

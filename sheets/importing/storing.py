@@ -53,7 +53,7 @@ def _store(record: SheetImport, plan: Plan) -> None:
         _store_matches(record, seated[start : start + _BATCH], places, players)
     for match, fixture_id, hands in plan.continued:
         fixture = Fixture.objects.get(pk=fixture_id)
-        added = [results.record_hand(fixture, facts, by=record.user or record.name).pk for facts in hands]
+        added = [results.record_hand(fixture, facts, by=record.user or record.name).hand.pk for facts in hands]
         record.fixtures.create(fixture=fixture, fingerprint=fingerprint(match), added_hands=added)
     for event in events:
         settle(event)

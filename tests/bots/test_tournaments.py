@@ -14,6 +14,7 @@ from bots.models import BotFile, Duel, Entrant, Fault, Log, Version, Worker
 from bots.work import playing, presence, shelf, validating
 from games.models import Hand
 from league import clubs
+from league.draw.formats import FORMATS
 from league.standings import tables
 from tests.bots.leagues import bot_league, ready, upload, work
 from tests.kit.sources import source
@@ -232,4 +233,4 @@ def test_pausing_holds_the_matches_and_cancelling_keeps_what_is_over():
 
 
 def test_sixty_bots_at_a_hundred_games_a_pairing_are_177000_games():
-    assert estimates.matches_in("round_robin", 60) * 100 == 177_000
+    assert FORMATS["round_robin"].match_count(60) * 100 == 177_000

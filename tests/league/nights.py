@@ -36,9 +36,8 @@ def win(fixture, name, **options):
     if fixture.match.refereed:
         number = fixture.match.games.count() + 1
         game = Game(number=number, ending=Game.Ending.TOTALS, total_0=totals[0], total_1=totals[1])
-        results.record_games(fixture, [PlayedGame(game)])
-    else:
-        results.record_totals(fixture, totals, by=None, **options)
+        return results.record_games(fixture, [PlayedGame(game)])
+    return results.record_totals(fixture, totals, by=None, **options)
 
 
 def play_out(round):

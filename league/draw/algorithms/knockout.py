@@ -1,6 +1,7 @@
 """A seeded bracket. A round is a list of slots, and slots 2n and 2n + 1 feed slot n of the next."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from league.draw.algorithms.pairing import Pairing
 
@@ -8,8 +9,45 @@ Slot = Pairing | None
 """A table of the bracket; None when withdrawals have left nobody to play at it."""
 
 
+class Spot(NamedTuple):
+    """A place in a bracket, both counted from 1."""
+
+    round: int
+    table: int
+
+
+class Feed(NamedTuple):
+    """The winner of an earlier table, or its loser."""
+
+    spot: Spot
+    loser: bool = False
+
+
+class Table(NamedTuple):
+    stage: str
+    #: Where its two players come from. The first round has none: it is seeded.
+    feeds: tuple[Feed, ...]
+
+
+Plan = dict[Spot, Table]
+"""Every table of a bracket, in order of play. The last one's winner is the champion."""
+
+_LAST_STAGES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
+
+
 def round_count(players: int) -> int:
     return max(players - 1, 0).bit_length()
+
+
+def plan(players: int) -> Plan:
+    """Single elimination."""
+    tables, depth = {}, round_count(players)
+    for round in range(1, depth + 1):
+        width = 1 << (depth - round)
+        for table in range(1, width + 1):
+            feeds = (Feed(Spot(round - 1, 2 * table - 1)), Feed(Spot(round - 1, 2 * table))) if round > 1 else ()
+            tables[Spot(round, table)] = Table(_LAST_STAGES.get(width, f"Round {round}"), feeds)
+    return tables
 
 
 def first_round(seeds: Sequence[int]) -> list[Slot]:

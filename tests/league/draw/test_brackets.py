@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from league import clubs, events
-from league.draw import brackets, by_hand, entries, playoffs, rounds
+from league.draw import by_hand, entries, playoffs, rounds
 from league.scoring import results
 from tests.league.nights import named, night, play_out, seating, table_of, win
 
@@ -21,7 +21,7 @@ def test_top_seeds_get_the_byes_and_one_champion_is_left(league):
     while round:
         play_out(round)
         round = events.advance(event)
-    assert brackets.Bracket(event).champion.name == "Ann"
+    assert event.system.bracket(event).champion.name == "Ann"
     assert event.rounds.count() == 3
 
 
@@ -42,27 +42,23 @@ def test_nobody_joins_a_bracket_that_has_been_drawn(league, cup):
 def test_a_corrected_winner_replaces_the_old_one_in_an_unplayed_round(cup):
     first, final = cup
     win(table_of(first, "Di"), "Di", game=1)
-    brackets.follow_correction(first.event)
     assert seating(final) == [("Di", "Bob")]
 
 
 def test_a_played_round_stands_until_the_organiser_voids_it(cup):
     first, final = cup
     play_out(final)
-    win(table_of(first, "Di"), "Di", game=1)
-    [note] = brackets.follow_correction(first.event)
+    [note] = win(table_of(first, "Di"), "Di", game=1).followed
     assert "Ann has already played in round 2" in note
     assert seating(final) == [("Ann", "Bob")]
 
     results.void(final.fixtures.get(), by=None)
-    brackets.follow_correction(first.event)
     assert seating(final) == [("Di", "Bob")]
 
 
 def test_a_result_that_is_undecided_again_is_reported(cup):
     first, final = cup
-    results.resume(table_of(first, "Di"), game=1, by=None)
-    assert brackets.follow_correction(first.event) == [
+    assert results.resume(table_of(first, "Di"), game=1, by=None).followed == [
         "Ann v Di is undecided again. Ann stays in round 2 until it is decided."
     ]
     assert seating(final) == [("Ann", "Bob")]
@@ -91,3 +87,46 @@ def test_a_tie_for_the_last_seat_is_the_organisers_to_settle(league):
         playoffs.create_playoff(event, 2, "Final")
     playoff = playoffs.create_playoff(event, 2, "Final", players=[named(league, "Cy"), named(league, "Ann")])
     assert seating(rounds.open_next_round(playoff)) == [("Ann", "Cy")]
+
+
+def test_nobody_goes_on_from_a_void_table_and_the_next_opponent_has_a_walkover(league):
+    event = night(league, 4, "knockout")
+    first = rounds.open_next_round(event)
+    results.void(table_of(first, "Ann"), by=None)
+    play_out(first)
+    assert str(rounds.open_next_round(event).fixtures.get()) == "Bob has a walkover"
+    assert event.system.bracket(event).champion.name == "Bob"
+
+
+def test_an_unplayed_final_has_no_winner(cup):
+    event = cup[0].event
+    results.void(cup[1].fixtures.get(), by=None)
+    assert event.system.bracket(event).champion is None
+
+
+def test_a_bracket_whose_every_table_is_void_ends(league):
+    event = night(league, 4, "knockout")
+    for fixture in rounds.open_next_round(event).fixtures.all():
+        results.void(fixture, by=None)
+    assert rounds.why_no_more(event) == "Nobody is left in the bracket."
+
+
+def test_voiding_a_table_and_taking_that_back_run_down_the_bracket(league):
+    event = night(league, 8, "knockout")
+    first = rounds.open_next_round(event)
+    results.void(table_of(first, "Di"), by=None)
+    play_out(first)
+    second = play_out(rounds.open_next_round(event))
+    final = rounds.open_next_round(event)
+    assert (seating(second), seating(final)) == ([("Ann",), ("Bob", "Cy")], [("Ann", "Bob")])
+
+    results.void(table_of(first, "Ann"), by=None)
+    assert (seating(second), seating(final)) == ([("Bob", "Cy")], [("Bob",)])
+    results.resume(table_of(first, "Ann"), by=None)
+    assert (seating(second), seating(final)) == ([("Ann",), ("Bob", "Cy")], [("Ann", "Bob")])
+
+    play_out(final)
+    results.resume(table_of(first, "Di"), by=None)
+    [note] = win(table_of(first, "Di"), "Di").followed
+    assert "play has gone on past round 2" in note
+    assert seating(second) == [("Ann",), ("Bob", "Cy")]

@@ -13,7 +13,7 @@ from tests.league.factories import CANCELLED, knock, make_event, make_fixture, p
 
 
 def record(fixture, *hands):
-    return [results.record_hand(fixture, facts, by=None) for facts in hands]
+    return [results.record_hand(fixture, facts, by=None).hand for facts in hands]
 
 
 def match_of(league, players, kind, count):
@@ -126,7 +126,7 @@ def test_inserting_and_deleting_keep_the_hands_in_order(fixture):
 
 
 def test_history_names_an_account_or_a_link(fixture, organiser):
-    hand = results.record_hand(fixture, points(0, 10), by="Ann's link")
+    hand = results.record_hand(fixture, points(0, 10), by="Ann's link").hand
     results.correct_hand(fixture, hand, points(0, 12), by=organiser)
     changes = Hand.history.order_by("history_id").values_list("points", "history_user", "history_change_reason")
     assert list(changes) == [(10, None, "Ann's link"), (12, organiser.pk, None)]
@@ -170,9 +170,9 @@ def test_a_corrected_knockout_result_moves_the_right_player_on_and_says_so(leagu
     first = nights.play_out(rounds.open_next_round(event))
     final = rounds.open_next_round(event)
     fixture = nights.table_of(first, "Di")
-    nights.win(fixture, "Di", game=1)
+    written = nights.win(fixture, "Di", game=1)
     assert nights.seating(final) == [("Di", "Bob")]
-    assert fixture.notes == ["Di now wins Ann v Di and takes Ann's place in round 2."]
+    assert written.followed == ["Di now wins Ann v Di and takes Ann's place in round 2."]
 
 
 def test_rebuild_mends_every_cache(fixture):

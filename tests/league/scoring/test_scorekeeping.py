@@ -56,7 +56,7 @@ def test_two_different_hands_for_one_place_are_for_the_players_to_settle(fixture
 
 def test_a_slip_that_ends_the_game_can_be_undone_until_it_is_confirmed(fixture, players):
     for confirmed in (False, True):
-        hand = results.record_hand(fixture, points(0, 140), by=None)
+        hand = results.record_hand(fixture, points(0, 140), by=None).hand
         if confirmed:
             scorekeeping.confirm(fixture, players[1], (140, 0), by=None)
             with pytest.raises(ValidationError, match="closed"):
@@ -101,11 +101,11 @@ def test_a_visitors_own_pad_scores_and_undoes_once(client, db):
 
 def test_a_preview_says_that_a_game_ends_sooner_and_changes_nothing(fixture):
     first, *_ = [
-        results.record_hand(fixture, points(seat, scored), by=None) for seat, scored in [(0, 10), (1, 60), (1, 50)]
+        results.record_hand(fixture, points(seat, scored), by=None).hand for seat, scored in [(0, 10), (1, 60), (1, 50)]
     ]
 
     def change():
-        results.correct_hand(fixture, first, points(0, 100), by=None)
+        return results.correct_hand(fixture, first, points(0, 100), by=None)
 
     seen = corrections.state(fixture.match)
     notes = corrections.preview(fixture, change)

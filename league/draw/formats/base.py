@@ -1,0 +1,59 @@
+"""All that the site may ask of a format. The defaults suit one that is played in rounds and ranked in a table."""
+
+from collections.abc import Sequence
+
+from league.draw.algorithms.pairing import Pairing
+from league.models import Event, Round
+
+Slots = Sequence[Pairing | None]
+"""A round's tables in order. None leaves a table's number unused."""
+
+
+class Format:
+    """It keeps no state: each method is given the event, under the league's lock if it writes."""
+
+    # What it allows.
+    for_people = True
+    #: Offered to a league of bots.
+    for_bots = True
+    most_players = 1024
+    has_rounds = True
+    #: Every round can be laid out before any is played.
+    schedules_ahead = False
+    #: Who meets whom depends on the table, which a correction can change after the round is paired.
+    pairs_on_standings = False
+    #: An organiser may add and remove tables, add players and make-up matches, and pair a round early.
+    free_seating = True
+    #: Two members may start a match by themselves.
+    players_start_matches = False
+    #: Workers choose each next match, and rank the players by rating.
+    pairs_itself = False
+    in_season_table = True
+
+    # How it is shown.
+    #: It is ranked by points, so it has standings, a crosstable and a play-off.
+    has_table = True
+    heading = "Standings"
+    #: The live part of its page, if the league app draws one.
+    template: str | None = "league/formats/table.html"
+    #: What it is called when a player has no opponent after the first round.
+    no_opponent = "bye"
+
+    def match_count(self, players: int, planned_rounds: int | None = None) -> int:
+        """How many matches a whole event takes, or 0 if nothing bounds it."""
+        return 0
+
+    def why_no_more(self, event: Event, last: Round | None) -> str:
+        """Why no round can follow `last`, or nothing if one can."""
+        return f"{event} is {event.get_format_display()}, which has no rounds."
+
+    def pair(self, event: Event, last: Round | None) -> list[Slots]:
+        """The round after `last`, and with `schedules_ahead` all that follow it."""
+        return []
+
+    def follow_results(self, event: Event) -> list[str]:
+        """Carry changed results into the rounds that are already paired, and say what that did."""
+        return []
+
+    def check_swap(self, round: Round, tables: int) -> None:
+        """Refuse to let two players of the round change places. They sit at so many tables."""

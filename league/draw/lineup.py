@@ -1,0 +1,32 @@
+"""What a format pairs from: who is in the event, in what order, and who has met."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import F
+from simple_history.utils import bulk_update_with_history
+
+from league.draw.algorithms.pairing import Pairing
+from league.models import Entry, Event
+
+
+def field(event: Event) -> list[int]:
+    """The players who are to be paired: seeds first, then in order of entry."""
+    present = event.entries.filter(withdrawn=False).order_by(F("seed").asc(nulls_last=True), "pk")
+    return list(present.values_list("player", flat=True))
+
+
+def history(event: Event) -> list[list[Pairing]]:
+    """The pairings of the opened rounds. Make-up matches count with the first."""
+    by_round = defaultdict(list)
+    for number, home, away in event.fixtures.released().values_list("round__number", "home", "away"):
+        by_round[number or 1].append(Pairing(home, away))
+    return [by_round[number] for number in sorted(by_round)]
+
+
+def store_seeds(event: Event, players: Sequence[int]) -> None:
+    seeds = {player: number for number, player in enumerate(players, start=1)}
+    changed = [entry for entry in event.entries.all() if entry.seed != seeds.get(entry.player_id)]
+    for entry in changed:
+        entry.seed = seeds.get(entry.player_id)
+    bulk_update_with_history(changed, Entry, ["seed"])
