@@ -1,9 +1,12 @@
 """A block of duplicate games: all its first legs, then the second legs in fresh processes."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from time import monotonic
 
 from upcard_kit.arena.cores import one_core
+from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.referee import Forfeit, GameRecord, Referee, Terms
 from upcard_kit.arena.statistics import Leg, Tally
 from upcard_kit.gin.rules import Rules
@@ -28,19 +31,37 @@ def split(games: int, block_games: int = BLOCK_GAMES) -> Iterator[range]:
     return (range(first, min(first + block_games, games + 1)) for first in range(1, games + 1, block_games))
 
 
-def play_block(terms: Terms, numbers: range, heartbeat: Callable[[], object] = lambda: None) -> PlayedBlock:
+def play_block(
+    terms: Terms, numbers: range, heartbeat: Callable[[], object] = lambda: None, *, seconds: float = math.inf
+) -> PlayedBlock:
+    """Play these games, or as many whole pairs from their start as fit in about `seconds` of the wall clock.
+
+    First legs begin for half of that time. Their twins may take twice as long, so that a first leg is seldom
+    left without one, to be dropped and played again in the next block.
+    """
     played: dict[int, GameRecord] = {}
     offenders: list[int | None] = []
+    pairs = len(numbers) // 2
     with one_core():
-        for leg in (numbers[::2], numbers[1::2]):
+        for leg, allowance in enumerate((seconds / 2, seconds)):
+            until = monotonic() + allowance
             with Referee(terms, heartbeat) as referee:
-                for number in leg:
+                for count, number in enumerate(numbers[leg : 2 * pairs : 2], start=1):
                     game = played[number] = referee.play_game(number)
                     offenders.append(game.forfeit.seat if game.forfeit else None)
                     if game.forfeit and offenders[-FAULTS_IN_A_ROW:] == [game.forfeit.seat] * FAULTS_IN_A_ROW:
                         return forfeit_block(terms.rules, terms.seed, numbers, game.forfeit.seat, played)
-    games = [played[number] for number in numbers]
+                    # A block of one pair has no room for the faults that end a match.
+                    if monotonic() > until and (count > 1 or not game.forfeit):
+                        pairs = count
+                        break
+    games = [played[number] for number in numbers[: 2 * pairs]]
     return PlayedBlock(games, _tally(games, terms.rules))
+
+
+def longest(limits: Limits, seconds: float) -> float:
+    """The ceiling of a block that is given `seconds`: each leg can overrun by two games."""
+    return 1.5 * seconds + 4 * limits.longest_game
 
 
 def forfeit_block(

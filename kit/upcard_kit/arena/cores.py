@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,3 +35,11 @@ def one_core() -> Iterator[None]:
 def cores() -> int:
     """How many this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def is_crowded() -> bool:
+    """Whether this thread, working flat out for a moment, gets less than a third of a core."""
+    started, used = time.monotonic(), time.thread_time()
+    while (elapsed := time.monotonic() - started) < 0.5:
+        pass
+    return time.thread_time() - used < elapsed / 3

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 KB = 1024
 MB = 1024 * KB
+SLOWEST = 10
+"""How many times slower than a core of its own a busy machine may make a bot."""
 
 
 @dataclass(frozen=True)
@@ -20,3 +22,12 @@ class Limits:
     """The longest reply."""
     log_bytes: int = 64 * KB
     """Log kept a game. The rest is dropped, which is no fault."""
+
+    def ceiling(self, cpu_seconds: float) -> float:
+        """The longest that the referee waits, by the wall clock, for a bot that has so much CPU time."""
+        return self.wall_seconds + SLOWEST * cpu_seconds
+
+    @property
+    def longest_game(self) -> float:
+        """Between two bots that must both be started for it."""
+        return 2 * (self.ceiling(self.start_seconds) + self.ceiling(self.cpu_seconds))

@@ -5,9 +5,11 @@ import select
 import signal
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import NoReturn, Self
 
-from upcard_kit.arena import crashes, logs, runtimes
+from upcard_kit.arena import cores, crashes, logs, runtimes
+from upcard_kit.arena.copies import private_copy
 from upcard_kit.arena.faults import BotFault, PlatformFault
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.programs import Command, Program
@@ -17,7 +19,7 @@ from upcard_kit.arena.watch import Watch
 CHUNK = 65536
 HEARTBEAT_SECONDS = 1
 PROMPT_MS = 20
-"""A wait this short is not charged to a bot that is asleep, and needs no heartbeat."""
+"""A wait this short needs no heartbeat."""
 
 
 class BotProcess:
@@ -38,8 +40,12 @@ class BotProcess:
         *,
         command: Command | None = None,
     ) -> None:
-        command = command or runtimes.command_for(program, limits)
-        started = launch(program.folder, command, limits, sandboxed=sandboxed)
+        with ExitStack() as files:
+            if command is None:
+                program = files.enter_context(private_copy(program))
+                command = runtimes.command_for(program, limits)
+            started = launch(program.folder, command, limits, sandboxed=sandboxed)
+            self._files = files.pop_all()
         self._process, self._report = started.process, started.report
         self._pipes = [pipe for pipe in (self._process.stdin, self._process.stdout, self._process.stderr) if pipe]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
@@ -112,11 +118,12 @@ class BotProcess:
     def ask(self, question: bytes) -> bytes:
         """`send` and then `receive`, by a short way when one whole line comes promptly, as it nearly always does."""
         self.send(question)
+        self._watch.waiting = True
         if not (self._received or self._closed) and self._readable.poll(PROMPT_MS) == self._only_a_reply:
             self._received = os.read(self._stdout, self._limits.line_bytes)
             line, whole, rest = self._received.partition(b"\n")
             if whole:
-                self._received = rest
+                self._received, self._watch.waiting = rest, False
                 return line
         return self.receive()
 
@@ -155,6 +162,7 @@ class BotProcess:
         for pipe in self._pipes:
             pipe.close()
         os.close(self._report)
+        self._files.close()
 
     def _wait(self, poller: "select.poll", seconds: float = HEARTBEAT_SECONDS) -> bool:
         """Whether the pipe that we are waiting for is ready. Meanwhile, take in the log."""
@@ -199,6 +207,8 @@ class BotProcess:
         self.close()
         self._log.keep_ending()
         status, ending = self._process.returncode, logs.decode(self._log.tail)
+        if self._watch.overdue and cores.is_crowded():
+            raise PlatformFault("This machine is too busy: a bot got less than a tenth of a core.")
         if self._watch.verdict and report[:1] == b"+":
             raise BotFault(self._watch.verdict)
         if report != b"+":

@@ -31,5 +31,7 @@ class Command:
     """
     environment: dict[str, str] = field(default_factory=dict)
     """Constants that the runtime needs. Nothing is inherited from the referee."""
+    reserved_mb: int = 0
+    """What the runtime maps and does not use. The hard limit on memory leaves room for it; the watch does not."""
     directory: str = "."
     """Where it starts, within the bot's folder."""

@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import shutil
+import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable
@@ -63,7 +64,16 @@ def _node(program: Program, limits: Limits) -> Command:
     ]
     # Debian's build keeps parts of Node itself in /usr/share/nodejs.
     readable = [node, node.parent.parent / "lib", Path("/usr/share/nodejs")]
-    return Command([str(node), *options, f"./{program.entry}"], readable)
+    return Command([str(node), *options, f"./{program.entry}"], readable, reserved_mb=_code_range_mb(node))
+
+
+@functools.cache
+def _code_range_mb(node: Path) -> int:
+    """From version 13, V8 makes all the room for compiled code writable as it starts."""
+    try:
+        return 512 if int(subprocess.check_output([node, "-p", "parseInt(process.versions.v8)"], env={})) >= 13 else 0
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
+        raise PlatformFault(f"{node} does not run: {error}") from error
 
 
 def _executable(program: Program, limits: Limits) -> Command:

@@ -1,5 +1,6 @@
 """A short trial against a house bot, to find out whether an upload can play at all."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ GAMES = 4
 FEWEST_HANDS = 3
 ENOUGH_SECONDS = 2
 """A slow bot's trial ends when it has thought for this long, and has played the fewest hands."""
+LONGEST_SECONDS = 30
+"""By the wall clock. No hand begins later."""
 HANDS_A_GAME = 9
 
 
@@ -24,13 +27,19 @@ class Trial:
     seconds_a_game: float
 
 
+def longest(limits: Limits) -> float:
+    """The ceiling of a trial, once the bot is installed."""
+    return LONGEST_SECONDS + limits.longest_game
+
+
 def try_out(bot: Contestant, rules: Rules, limits: Limits, heartbeat: Callable[[], object]) -> Trial:
     games: list[GameRecord] = []
     spent: list[float] = []  # The bot's CPU time after each hand.
+    until = time.monotonic() + LONGEST_SECONDS
 
     def enough(game: GameRecord | None = None) -> bool:
         spent.append(referee.players[0].cpu_used())
-        return len(spent) >= FEWEST_HANDS and spent[-1] - spent[0] >= ENOUGH_SECONDS
+        return time.monotonic() > until or (len(spent) >= FEWEST_HANDS and spent[-1] - spent[0] >= ENOUGH_SECONDS)
 
     with Referee(Terms((bot, Contestant("simple")), rules, Seed.fresh(), limits), heartbeat) as referee:
         for number in range(1, GAMES + 1):

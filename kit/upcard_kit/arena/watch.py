@@ -5,19 +5,18 @@ referee, finding the pipe closed, asks the watch why.
 """
 
 import os
-import re
 import select
 import signal
 import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
-from upcard_kit.arena.limits import KB, Limits
+from upcard_kit.arena.holdings import Holdings, excess_of_mappings, is_runnable
+from upcard_kit.arena.limits import Limits
 
 TICK = 0.05
-_STATUS = re.compile(rb"^(VmRSS|VmSwap|VmPTE|Threads):\s+(\d+)", re.MULTILINE)
+TICKS_A_SECOND = 20
 
 
 class Watch:
@@ -26,13 +25,17 @@ class Watch:
         """Why the bot was killed, if it was."""
         self.orphaned = False
         """Whether the bot's main thread ended, after which any others were killed."""
+        self.overdue = False
+        """Whether it was killed at the ceiling, which a bot that gets no share of a core can reach too."""
         self.waiting = False
         """Set by the referee while the bot is holding it up."""
         self.awaited = awaited
         """The pipe that the referee waits on, and for which event."""
         self._pid = pid
         self._limits = limits
-        self._cpu = self._asleep = 0.0
+        self._cpu = self._asleep = self._waited = 0.0
+        self._ticks = 0
+        self._ceiling = limits.ceiling(limits.start_seconds)
         self._deadline = limits.start_seconds
         self._allowance = f"the {limits.start_seconds:g} CPU seconds that it has to start"
         self._stopped = threading.Event()
@@ -50,7 +53,8 @@ class Watch:
     def start_clock(self) -> None:
         self._allowance = f"the {self._limits.cpu_seconds:g} CPU seconds that it has for a game"
         self._deadline = self.cpu_used() + self._limits.cpu_seconds
-        self._asleep = 0.0
+        self._asleep = self._waited = 0.0
+        self._ceiling = self._limits.ceiling(self._limits.cpu_seconds)
 
     def cpu_left(self) -> float:
         return -self.cpu_used() + self._deadline  # In this order, a game that has just begun is never short.
@@ -75,28 +79,27 @@ class Watch:
     def _run(self) -> None:
         # Time is counted in ticks seen, so none passes while the worker is frozen or starved.
         while not self._stopped.wait(TICK):
-            try:
-                self.verdict = self._inspect() if sys.platform == "linux" else self._estimate()
-            except OSError:
-                continue  # A thread ended while we read about it, or we are short of descriptors.
+            self._ticks += 1
+            if self.waiting:
+                self._waited += TICK
+                if sys.platform != "linux":
+                    self._cpu += TICK  # Without Linux's clocks, the referee's wait stands in for CPU time.
+            with suppress(OSError):  # A thread ended while we read about it, or we are short of descriptors.
+                self.verdict = self._inspect() if sys.platform == "linux" else None
+            self.verdict = self.verdict or self.overtime() or self._past_ceiling()
             if self.verdict:
                 self.kill()
                 return
 
     def _inspect(self) -> str | None:
-        limits = self._limits
-        status = Path(f"/proc/{self._pid}/status").read_bytes()
-        used = {name: int(value) for name, value in _STATUS.findall(status)}
-        threads = used.pop(b"Threads")
-        if not used:
+        limits, held = self._limits, Holdings.of(self._pid)
+        if not held.memory_kb:
             # The main thread has ended. Others must not live on where their memory cannot be seen.
-            self.orphaned |= threads > 1
+            self.orphaned |= held.threads > 1
             self.kill()
             return None
-        if threads > limits.threads:
-            return f"Your bot ran {threads} threads at once; the limit is {limits.threads}."
-        if sum(used.values()) > limits.memory_mb * KB:
-            return f"Your bot used more than its {limits.memory_mb} MB of memory."
+        if excess := held.excess(limits):
+            return excess
         if self.waiting and self._is_asleep():
             self._asleep += TICK
         if self._asleep > limits.wall_seconds:
@@ -104,13 +107,14 @@ class Watch:
                 f"Your bot ran out of time: it slept or waited for {limits.wall_seconds:g} seconds while its "
                 "answer was due. Does it end each reply with a newline, and flush its output?"
             )
-        return self.overtime()
+        return None if self._ticks % TICKS_A_SECOND else excess_of_mappings(self._pid)
 
-    def _estimate(self) -> str | None:
-        """Without Linux's clocks, the time that the referee waits stands in for CPU time."""
-        if self.waiting:
-            self._cpu += TICK
-        return self.overtime()
+    def _past_ceiling(self) -> str | None:
+        """This needs nothing of /proc, so it holds whatever state the process has found."""
+        self.overdue = self._waited > self._ceiling
+        if self.overdue:
+            return f"Your bot ran out of time: it kept the referee waiting for {self._ceiling:g} seconds in all."
+        return None
 
     def overtime(self) -> str | None:
         if self.cpu_left() < 0:
@@ -118,11 +122,9 @@ class Watch:
         return None
 
     def _is_asleep(self) -> bool:
-        """No thread is running, queued for a core or reading the disk, and the delay is not the referee's."""
-        for thread in Path(f"/proc/{self._pid}/task").iterdir():
-            with suppress(FileNotFoundError, ProcessLookupError):
-                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
-                    return False
+        """It wants no core, and the delay is not the referee's."""
+        if is_runnable(self._pid):
+            return False
         descriptor, event = self.awaited
         poller = select.poll()
         poller.register(descriptor, event)

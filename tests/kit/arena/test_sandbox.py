@@ -34,7 +34,7 @@ NOBODY = 65534
 TRESPASSES = {
     "read a secret": "open('{home}/secret').read()",
     "read the database": "open('{home}/data/upcard.sqlite3', 'rb').read()",
-    "read its opponent": "open('../1/rival.py').read()",
+    "read its opponent": "open('../../1/rival.py').read()",
     "read the settings": "open('{source}/upcard/settings.py').read()",
     "read a process": "open('/proc/{victim}/environ').read()",
     "write a file": "open('{home}/written', 'w')",
@@ -49,14 +49,18 @@ TRESPASSES = {
     "signal a process": "os.kill({victim}, signal.SIGCONT)",
     "map shared memory": "mmap.mmap(-1, 4096)",
     "make a memory file": "os.memfd_create('x')",
+    "ask what is in the page cache": "1 / (ctypes.CDLL(None).mincore(0, 0, 0) + 1)",
+    "page out": "mmap.mmap(-1, 4096, mmap.MAP_PRIVATE).madvise(21)",
+    "poll many files": "select.select(os.pipe(), [], [], 0)",
+    "watch a high descriptor": "select.epoll().register(os.dup2(os.pipe()[0], 100))",
     "raise its limits": "resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE))",
 }
 TRYING = """
-import fcntl, mmap, os, resource, signal, socket, subprocess
+import ctypes, fcntl, mmap, os, resource, select, signal, socket, subprocess
 for name, attempt in {attempts}.items():
     try:
         eval(attempt)
-    except (OSError, ValueError):
+    except (OSError, ValueError, ZeroDivisionError):
         print("refused:", name)
     else:
         print("BREACH:", name)
@@ -223,6 +227,12 @@ def test_numpy_threads_and_its_own_files_work(contestant):
     files = {"mine/bot.py": source(top=top), "mine/helper.py": "WORD = 'hello'", "mine/data/table.txt": "42"}
     game = first_game(contestant(zipped(files), "mine.zip"), Limits())
     assert (game.forfeit, game.logs[0][0][2]) == (None, "4.0 42 hello\n")
+
+
+def test_asyncio_works_with_its_threads(contestant):
+    top = "import asyncio\nprint(asyncio.run(asyncio.wait_for(asyncio.to_thread(sum, [40, 2]), 5)))"
+    game = first_game(contestant(source(top=top)), Limits())
+    assert (game.forfeit, game.logs[0][0][2]) == (None, "42\n")
 
 
 def test_the_probe_passes_with_the_walls_up_and_names_them_when_they_are_down():

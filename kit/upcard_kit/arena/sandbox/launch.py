@@ -80,7 +80,7 @@ def _walls(ruleset: int, command: Command, limits: Limits) -> dict[str, object]:
         "execve": allowed.execve,
         "password": allowed.password,
         "rlimits": [
-            (resource.RLIMIT_DATA, limits.memory_mb * MB),
+            (resource.RLIMIT_DATA, (limits.memory_mb + command.reserved_mb) * MB),
             (resource.RLIMIT_STACK, STACK_BYTES),
             (resource.RLIMIT_CORE, 0),
             (resource.RLIMIT_NOFILE, OPEN_FILES),
