@@ -100,7 +100,10 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
 
     class Meta:
         model = Duel
-        fields = ["id", "kind", "event", "home", "away", "over", "games", "win_rate", "seed_hash", "seed", "pruned"]
+        fields = [
+            *("id", "kind", "event", "home", "away", "over", "games", "win_rate"),
+            *("seed_hash", "seed", "independent_deals", "pruned"),
+        ]
 
     def get_seed(self, duel: Duel) -> str | None:
         return duel.seed if duel.match.over else None

@@ -7,7 +7,13 @@ class BotsConfig(AppConfig):
     def ready(self) -> None:
         from accounts import deletion, invitations
         from bots import retiring
-        from bots.competitions import contests
+        from bots.competitions import ceilings, contests, tallying
+        from league import signals
 
         deletion.before_deleting(retiring.forget_author)
         invitations.also_accept(contests.is_code)
+        signals.league_started.connect(ceilings.sponsor_league)
+        signals.terms_set.connect(ceilings.check_terms)
+        signals.event_planned.connect(ceilings.check_plan)
+        signals.event_grew.connect(ceilings.check_queue)
+        signals.match_rebuilt.connect(tallying.rebuild)

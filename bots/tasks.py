@@ -1,10 +1,12 @@
-"""A task carries no work. It is told to look, and finds the work in the database."""
+"""A task carries no work. It is told to look, and finds the work in the database.
+
+Whatever runs a bot is on the queue of matches, so that no bot can hold up a sweep or the ratings.
+"""
 
 from celery import shared_task
 
 from bots.models import Queue
-from bots.work import playing, presence, sweeping, validating
-from league.models import Event
+from bots.work import connections, jobs, stopping, sweeping  # noqa: F401 (`connections` listens for workers)
 from wakeups.sending import wake
 
 
@@ -15,25 +17,13 @@ def sweep() -> None:
 
 
 @shared_task
-def validate() -> None:
-    """One version, so that sweeps get their turn between trials."""
-    sweeping.answer(Queue.Name.CHORES)
-    if version := validating.validate_next():
-        for event in Event.objects.filter(finished=False, entries__player__entrant__bot=version.bot_id):
-            sweeping.tend(event)
-        wake_workers()
-
-
-@shared_task
 def play() -> None:
-    sweeping.answer(Queue.Name.MATCHES)
-    while not presence.stopping() and (duel := playing.play_next()):
-        if duel.event:
-            sweeping.tend(duel.event)
+    sweeping.answer()
+    while not stopping.asked() and (job := jobs.run_next()):
+        sweeping.tend_each(job.events())
         wake_workers()
 
 
 def wake_workers() -> None:
-    for queue, task in ((Queue.Name.CHORES, validate), (Queue.Name.MATCHES, play)):
-        for _ in range(sweeping.wakeups_due(queue)):
-            wake(task, queue=queue.value, expires=60)
+    for _ in range(sweeping.wakeups_due()):
+        wake(play, queue=Queue.Name.MATCHES.value, expires=60)

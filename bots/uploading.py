@@ -11,9 +11,8 @@ from django.db.models.functions import Length
 from accounts.limits import Limit
 from accounts.models import User
 from bots import tasks
-from bots.competitions import entering
-from bots.models import Bot, BotFile, Validation, Version, Worker
-from bots.models.jobs import turn_behind
+from bots.competitions import ceilings, entering
+from bots.models import Bot, BotFile, Queue, Validation, Version, Worker
 from league.checking import tidy
 from league.models import League
 from upcard_kit.arena.limits import MB
@@ -55,13 +54,14 @@ def submit_bot(
         version = _add_version(user, _own_bot(user, name), upload, package, league)
         if league:
             entering.enter(version.bot, league)
-        wake(tasks.validate)
+        wake(tasks.sweep)
     return version
 
 
 def offered_runtimes() -> list[str]:
     """Those that a worker has. While none has reported, an upload in any language may wait for one."""
-    installed = {name for names in Worker.objects.present().values_list("runtimes", flat=True) for name in names}
+    workers = Worker.objects.present().serving(Queue.Name.MATCHES)
+    installed = {name for names in workers.values_list("runtimes", flat=True) for name in names}
     return [name for name in RUNTIMES if name in installed or not installed]
 
 
@@ -98,6 +98,6 @@ def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league:
         runtime=package.runtime,
         entry=package.entry,
     )
-    backlog = Validation.objects.filter(done=False, version__bot__owner=user).count()
-    Validation.objects.create(version=version, league=league, turn=turn_behind(backlog))
+    ceilings.check_trials(user)
+    Validation.objects.create(version=version, league=league, account=user)
     return version

@@ -25,6 +25,16 @@ UPCARD_WEB_PROCESSES = env.number("UPCARD_WEB_PROCESSES", 2)
 UPCARD_MATCH_PROCESSES = env.number("UPCARD_MATCH_PROCESSES", cores())
 UPCARD_CHORE_PROCESSES = env.number("UPCARD_CHORE_PROCESSES", 2)
 UPCARD_LEASE_SECONDS = env.number("UPCARD_LEASE_SECONDS", 30, least=3)
+UPCARD_BLOCK_SECONDS = env.number("UPCARD_BLOCK_SECONDS", 30)
+UPCARD_JOB_SECONDS = env.number("UPCARD_JOB_SECONDS", 3600)
+UPCARD_CONTESTS = env.choice("UPCARD_CONTESTS", ["anyone", "administrators"], "anyone")
+UPCARD_MAX_CPU_SECONDS = env.number("UPCARD_MAX_CPU_SECONDS", 60)
+UPCARD_MAX_MEMORY_MB = env.number("UPCARD_MAX_MEMORY_MB", 1024, least=64)
+UPCARD_MAX_TARGET = env.number("UPCARD_MAX_TARGET", 500)
+UPCARD_MAX_MATCH_GAMES = env.number("UPCARD_MAX_MATCH_GAMES", 2000, least=100)
+UPCARD_MAX_EVENTS = env.number("UPCARD_MAX_EVENTS", 10)
+UPCARD_MAX_QUEUED_GAMES = env.number("UPCARD_MAX_QUEUED_GAMES", 500_000)
+UPCARD_MAX_QUEUED_TRIALS = env.number("UPCARD_MAX_QUEUED_TRIALS", 20)
 UPCARD_TRUST_BOTS = env.flag("UPCARD_TRUST_BOTS")
 if UPCARD_TRUST_BOTS and UPCARD_URL:
     raise env.BadSetting("A site that others can reach (UPCARD_URL) cannot run bots without the sandbox.")
@@ -111,6 +121,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"], "redis://host:6379/0"):
     CELERY_BROKER_URL = REDIS_URL
+    if urlsplit(REDIS_URL).scheme == "rediss":  # Left to itself, Celery would accept any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "global_keyprefix": env.text("UPCARD_REDIS_PREFIX", "upcard:"),
         "socket_connect_timeout": 2,

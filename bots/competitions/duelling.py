@@ -5,20 +5,19 @@ from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Max
 from django.db.models.functions import Now
 
 from accounts.limits import Limit
 from accounts.models import User
-from bots.models import Block, Contest, Duel, Job, Version
-from bots.models.jobs import turn_behind
+from bots.competitions import ceilings
+from bots.models import Contest, Duel, Job, Run, Sponsor, Version
 from games import writing
 from games.history import Recorder
 from games.lengths import Length
 from games.models import Match
 from league.models import Fixture
 from league.scoring import results
-from upcard_kit.arena.blocks import BLOCK_GAMES
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
 
@@ -28,13 +27,13 @@ CHALLENGE_GAMES = (20, 100, 500, 2000)
 TEST_GAMES = 10_000
 MOST_CPU_SECONDS = 3600
 """What one challenge or test may be expected to use."""
-SHORT_BLOCK_SECONDS = 60
 
 
 def create(
     match: Match, home: Version, away: Version, contest: Contest, seed: Seed | None = None, **fields: object
 ) -> Duel:
     usual = {"block_games": contest.block_games, "cpu_seconds": contest.cpu_seconds, "memory_mb": contest.memory_mb}
+    usual["independent_deals"] = Run.objects.filter(event=fields.get("event"), independent_deals=True).exists()
     duel = Duel.objects.create(match=match, home=home, away=away, seed=(seed or Seed.fresh()).text, **usual | fields)
     queue_next_block(duel)
     return duel
@@ -47,14 +46,17 @@ def create_unrated(home: Version, away: Version, rules: Rules, games: int, conte
 
 
 def queue_next_block(duel: Duel) -> None:
-    if duel.match.over:
-        return
-    theirs = {"duel__challenger": duel.challenger_id} if duel.challenger_id else {"duel__event": duel.event_id}
-    turn = turn_behind(Block.objects.filter(done=False, **theirs).count())
-    number = duel.match.game_count // duel.block_games
-    block, new = Block.objects.get_or_create(duel=duel, number=number, defaults={"turn": turn})
-    if block.done and not new:  # Its games were dropped, because the match had been ended.
-        Block.objects.filter(pk=block.pk).update(done=False, attempts=0)
+    """The caller holds the duel's lock, or has just made it."""
+    if not (duel.match.over or duel.blocks.filter(done=False).exists()):
+        number = duel.blocks.aggregate(last=Max("number", default=-1))["last"] + 1
+        duel.blocks.create(number=number, account_id=_payer(duel))
+
+
+def _payer(duel: Duel) -> int | None:
+    """The account for whose sake a match is played. On a ladder, that is the home bot's author."""
+    if duel.event is None:
+        return duel.challenger_id
+    return (duel.home.bot.owner_id if duel.event.system.pairs_itself else None) or Sponsor.of(duel.event.league)
 
 
 def games_within(seconds: float, most: int, *versions: Version) -> int:
@@ -65,6 +67,7 @@ def games_within(seconds: float, most: int, *versions: Version) -> int:
 
 def challenge(user: User, mine: Version, opponent: Version, preset: str, games: int) -> Duel:
     """An unrated match. Asking again while it plays gives the same one."""
+    ceilings.check_length(games)
     if games > (most := games_within(MOST_CPU_SECONDS, games, mine, opponent)):
         raise ValidationError(f"These two would take over an hour to play {games:,} games. Ask for {most:,} or fewer.")
     return _ask(user, mine, opponent, preset, games, Duel.Kind.CHALLENGE)
@@ -96,8 +99,7 @@ def _ask(user: User, mine: Version, other: Version, rules: Rules | str, games: i
     if len(playing) >= MOST_AT_ONCE:
         raise ValidationError(f"You have {MOST_AT_ONCE} challenges and tests playing. Wait for one, or cancel one.")
     CHALLENGES.spend(user.pk)
-    block_games = games_within(SHORT_BLOCK_SECONDS, BLOCK_GAMES, mine, other)
-    return create_unrated(mine, other, rules, games, Contest(), kind=kind, challenger=user, block_games=block_games)
+    return create_unrated(mine, other, rules, games, Contest().within_ceilings(), kind=kind, challenger=user)
 
 
 @contextmanager
@@ -110,7 +112,7 @@ def changing(pk: int) -> Iterator[Duel]:
                 duel.match = match
                 yield duel
         else:
-            Duel.objects.filter(pk=pk).update(pruned=F("pruned"))
+            Match.objects.filter(pk=pk).update(over=F("over"))
             yield Duel.objects.for_display().get(pk=pk)
 
 

@@ -111,8 +111,7 @@ def _queue(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
                 fixture = by_hand.add_match(event, *(Player.objects.get(pk=players[pk]) for pk in (home, away)))
                 assert fixture.match is not None
                 both = (versions[home], versions[away])
-                block_games = duelling.games_within(duelling.SHORT_BLOCK_SECONDS, contest.block_games, *both)
-                duelling.create(fixture.match, *both, contest, event=event, block_games=block_games)
+                duelling.create(fixture.match, *both, contest, event=event)
                 served.add(_author(versions[home]))
                 room -= 1
                 break

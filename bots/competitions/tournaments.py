@@ -21,11 +21,18 @@ from upcard_kit.gin.seeds import Seed
 
 @transaction.atomic
 def launch(
-    league: League, name: str, *, yardsticks: Collection[Bot] = (), late_entries: bool = False, **settings: Any
+    league: League,
+    name: str,
+    *,
+    yardsticks: Collection[Bot] = (),
+    late_entries: bool = False,
+    independent_deals: bool = False,
+    **settings: Any,
 ) -> Event:
     """A new event, under way."""
     event = events.create_event(league, name, **settings)
-    Run.objects.create(event=event, late_entries=late_entries).yardsticks.set(yardsticks)
+    run = Run.objects.create(event=event, late_entries=late_entries, independent_deals=independent_deals)
+    run.yardsticks.set(yardsticks)
     start(event)
     return event
 

@@ -3,6 +3,7 @@ from bots.models.contests import Contest, Student
 from bots.models.duels import Duel, Fault, Log
 from bots.models.events import Run, Rung
 from bots.models.jobs import Block, Job, Validation
+from bots.models.shares import Share, Sponsor
 from bots.models.workers import Queue, Worker
 
 __all__ = [
@@ -20,6 +21,8 @@ __all__ = [
     "Queue",
     "Run",
     "Rung",
+    "Share",
+    "Sponsor",
     "Student",
     "Validation",
     "Version",

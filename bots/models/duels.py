@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Self
 
 from django.conf import settings
@@ -56,10 +57,15 @@ class Duel(models.Model):
     home = models.ForeignKey(Version, models.PROTECT, related_name="home_duels")
     away = models.ForeignKey(Version, models.PROTECT, related_name="away_duels")
     seed = models.CharField(max_length=64, editable=False, help_text="Secret until the match is over.")
-    block_games = models.PositiveSmallIntegerField()
+    independent_deals = models.BooleanField(default=False, help_text="No deal is played twice.")
+    block_games = models.PositiveSmallIntegerField(help_text="The most in one block.")
     cpu_seconds = models.PositiveSmallIntegerField("CPU seconds a game")
     memory_mb = models.PositiveSmallIntegerField("memory in MB")
     sums = models.JSONField(null=True, editable=False, help_text="A cache: its blocks' tallies, added up.")
+    won_first_only = models.PositiveIntegerField(
+        default=0, editable=False, help_text="A cache: the pairs of which `home` won the first leg and lost the second."
+    )
+    won_second_only = models.PositiveIntegerField(default=0, editable=False, help_text="A cache: the other way round.")
     pruned = models.BooleanField(default=False, help_text="Its replays and logs are gone. Its scores stay.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -80,17 +86,21 @@ class Duel(models.Model):
         return Limits(cpu_seconds=self.cpu_seconds, memory_mb=self.memory_mb)
 
     @property
-    def seed_hash(self) -> str:
-        return Seed.from_text(self.seed).commitment
+    def dealing(self) -> Seed:
+        return replace(Seed.from_text(self.seed), independent=self.independent_deals)
 
-    def games_of(self, block: int) -> range:
-        """The numbers of a block's games."""
-        first = block * self.block_games + 1
+    @property
+    def seed_hash(self) -> str:
+        return self.dealing.commitment
+
+    def next_games(self) -> range:
+        """The numbers of the games that its next block may play."""
+        first = self.match.game_count + 1
         return range(first, min(first + self.block_games, self.match.length_count + 1))
 
     @property
     def tally(self) -> Tally:
-        """The duplicate pairs played so far, from seat 0's side."""
+        """The pairs of games played so far, from seat 0's side."""
         return Tally.from_dict(self.sums) if self.sums else Tally()
 
 

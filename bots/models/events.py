@@ -24,6 +24,9 @@ class Run(models.Model):
     late_entries = models.BooleanField(
         default=False, help_text="A bot that is uploaded while the event is in play joins it."
     )
+    independent_deals = models.BooleanField(
+        default=False, help_text="Every game has deals of its own, so a bot has nothing to remember from a first leg."
+    )
     yardsticks = models.ManyToManyField(
         Bot, blank=True, related_name="+", help_text="House bots that every entry also plays, for its grade."
     )

@@ -1,8 +1,9 @@
 """Work for a worker. The rows are the queue; a Celery message only says to come and look."""
 
-import time
+from collections.abc import Collection
 from typing import Self, TypeVar
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -10,7 +11,7 @@ from django.db.models.functions import Now
 from bots.models.bots import Version
 from bots.models.duels import Duel
 from bots.models.workers import Queue, Worker
-from league.models import League
+from league.models import Event, League
 
 MAX_ATTEMPTS = 5
 
@@ -33,7 +34,14 @@ class Job(models.Model):
     """Something that one worker at a time holds by a lease. `bots.work.leases` has the rules."""
 
     done = models.BooleanField(default=False)
-    turn = models.PositiveBigIntegerField(default=0, help_text="Lower turns are claimed first.")
+    account = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Whose share of the workers it uses. Empty for the site's own.",
+    )
     due_at = models.DateTimeField(
         db_default=Now(), help_text="It can be claimed from then: when its lease, or a pause, runs out."
     )
@@ -44,6 +52,16 @@ class Job(models.Model):
 
     class Meta:
         abstract = True
+
+    def events(self) -> models.QuerySet[Event]:
+        """Those that may be able to move on once it is done."""
+        return Event.objects.none()
+
+
+class ValidationQuerySet(JobQuerySet["Validation"]):
+    def for_worker(self, runtimes: Collection[str] | None) -> Self:
+        jobs = self.claimable()
+        return jobs if runtimes is None else jobs.filter(version__runtime__in=runtimes)
 
 
 class Validation(Job):
@@ -57,13 +75,16 @@ class Validation(Job):
     problem = models.TextField(blank=True, help_text="Why it failed.")
     log = models.TextField(blank=True, help_text="What it printed.")
 
-    objects = JobQuerySet["Validation"].as_manager()
+    objects = ValidationQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["id"], condition=Q(done=False), name="validations_to_do")]
 
     def __str__(self) -> str:
         return f"Validation of {self.version}"
+
+    def events(self) -> models.QuerySet[Event]:
+        return Event.objects.filter(finished=False, entries__player__entrant__bot__versions=self.version_id)
 
     @property
     def waiting(self) -> str:
@@ -72,7 +93,7 @@ class Validation(Job):
             return ""
         if Validation.objects.stuck().filter(pk=self.pk).exists():
             return "The trial keeps failing on our side, which is no fault of this bot. An administrator can retry it."
-        workers = Worker.objects.present().serving(Queue.Name.CHORES)
+        workers = Worker.objects.present().serving(Queue.Name.MATCHES)
         problems = [worker.sandbox_problem for worker in workers if self.version.runtime in worker.runtimes]
         if not problems:
             return f"No worker that has {self.version.language} is running. The trial starts when one is."
@@ -84,12 +105,15 @@ class BlockQuerySet(JobQuerySet["Block"]):
         """Those still to be played: not of a match that an organiser has since ended."""
         return self.filter(done=False, duel__match__over=False)
 
-    def unpaused(self) -> Self:
-        return self.exclude(duel__event__run__paused=True)
+    def for_worker(self, runtimes: Collection[str] | None) -> Self:
+        jobs = self.claimable().wanted().exclude(duel__event__run__paused=True)
+        if runtimes is None:
+            return jobs
+        return jobs.filter(duel__home__runtime__in=runtimes, duel__away__runtime__in=runtimes)
 
 
 class Block(Job):
-    """A run of a match's games: the unit of leasing and of storage."""
+    """A match's next games, as many as fit its time and its duel's `block_games`: the unit of leasing and storage."""
 
     duel = models.ForeignKey(Duel, models.CASCADE, related_name="blocks", db_index=False)
     number = models.PositiveIntegerField(help_text="Its place in the match, from 0.")
@@ -99,15 +123,10 @@ class Block(Job):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["duel", "number"], name="block_number_is_unique")]
-        indexes = [models.Index(fields=["turn", "id"], condition=Q(done=False), name="blocks_to_play")]
+        indexes = [models.Index(fields=["id"], condition=Q(done=False), name="blocks_to_play")]
 
     def __str__(self) -> str:
         return f"Block {self.number + 1} of match {self.duel_id}"
 
-
-def turn_behind(backlog: int) -> int:
-    """A place in the queue for someone who has so many jobs in it already.
-
-    It is a time. So their next job lets other people's go first, but not for ever.
-    """
-    return int(time.time()) + 60 * backlog
+    def events(self) -> models.QuerySet[Event]:
+        return Event.objects.filter(duels=self.duel_id)

@@ -119,6 +119,13 @@ class PlanForm(forms.Form):
         r"^(round_robin|swiss|knockout|ladder) [0-9]{1,4}$", error_messages={"required": "Choose a size."}
     )
     hidden = forms.BooleanField(label="Hide it until I reveal it", label_suffix="", required=False)
+    independent_deals = forms.BooleanField(
+        label="Deal every game afresh",
+        label_suffix="",
+        required=False,
+        help_text="Otherwise each deal is played twice, with the seats swapped. Fresh deals leave a bot nothing to "
+        "cheat with, but need up to twice the games for as sure a ranking.",
+    )
 
     def __init__(self, *args: Any, house: QuerySet[Bot], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

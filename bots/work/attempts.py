@@ -4,14 +4,17 @@ import errno
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import Error, InterfaceError, InternalError, OperationalError, connection
 
 from bots.work.leases import Lease, LeaseLost, Stopping
 
 logger = logging.getLogger(__name__)
+
+# PostgreSQL's ending of a transaction that was silent for too long is an InternalError.
+_CUT_OFF = (OperationalError, InterfaceError, InternalError)
 
 
 @contextmanager
@@ -25,14 +28,19 @@ def attempt(lease: Lease[Any], **fields: object) -> Iterator[None]:
         lease.hand_back()
         logger.info("job.handed_back", extra=fields)
     except Exception as error:
-        logger.exception("job.failed", extra=fields)
-        if isinstance(error, OperationalError | InterfaceError):
+        if isinstance(error, _CUT_OFF):
             connection.close()
         cause = error.__cause__ or error
         if isinstance(error, OperationalError) or getattr(cause, "errno", None) == errno.ENOSPC:
+            logger.exception("job.failed", extra=fields)
             lease.hand_back(pause=5)
-        else:
-            lease.fail(f"{type(error).__name__}: {error}")
+        elif lease.fail(f"{type(error).__name__}: {error}"):
+            logger.exception("job.failed", extra=fields)
+        else:  # It was deleted in play, with its event or its league, and the error is only that.
+            logger.info("job.withdrawn", extra=fields)
+    finally:
+        with suppress(Error):  # What was paid ahead then stands.
+            lease.settle_up()
 
 
 def store_patiently(lease: Lease[Any], store: Callable[[], object]) -> None:
@@ -40,7 +48,7 @@ def store_patiently(lease: Lease[Any], store: Callable[[], object]) -> None:
     while True:
         try:
             store()
-        except (OperationalError, InterfaceError) as error:
+        except _CUT_OFF as error:
             logger.warning("job.not_stored", extra={"job": str(lease.job), "error": str(error)})
             connection.close()
             time.sleep(1)

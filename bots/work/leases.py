@@ -1,7 +1,10 @@
-"""One worker at a time holds a job, for as long as it keeps renewing its lease.
+"""One worker at a time holds a job, for as long as it keeps renewing its lease, up to a ceiling.
 
 Every step is one conditional UPDATE, on the database's clock. So a doubled message finds nothing to claim,
 a dead worker's lease runs out, and a worker that wakes too late cannot store what another has taken over.
+
+The time for which a lease is held is charged to the job's account. A lease's length is paid ahead, so that
+work in hand counts at once and a job that kills its worker is not free.
 """
 
 import logging
@@ -15,8 +18,8 @@ from django.db import Error, connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from bots.models import Job
-from bots.work import presence
+from bots.models import Job, Share
+from bots.work import presence, stopping
 
 logger = logging.getLogger(__name__)
 
@@ -31,22 +34,36 @@ class Stopping(Exception):
     """The worker has been told to stop."""
 
 
+class Overdue(Exception):
+    """The job has outlasted the longest that it could need."""
+
+
 class Lease(Generic[J]):
     def __init__(self, job: J) -> None:
         self.job = job
         self._row: QuerySet[Any] = type(job)._default_manager.filter(pk=job.pk, lease=job.lease, done=False)
-        self._renewed = time.monotonic()
+        self._claimed = self._renewed = time.monotonic()
+        self._paid = 0.0
+        self._pay(ahead=settings.UPCARD_LEASE_SECONDS)
+
+    @property
+    def seconds(self) -> float:
+        """How long it has been held."""
+        return time.monotonic() - self._claimed
 
     def heartbeat(self) -> None:
         """Call this often. It raises when the work should be dropped."""
-        if presence.stopping():
+        if stopping.asked():
             raise Stopping
         if time.monotonic() - self._renewed < settings.UPCARD_LEASE_SECONDS / 6:
             return
         self._renewed = time.monotonic()
+        if self.seconds > settings.UPCARD_JOB_SECONDS:
+            raise Overdue(f"It was still running after {settings.UPCARD_JOB_SECONDS:,} s (UPCARD_JOB_SECONDS).")
         try:
             if not self._row.update(due_at=_after(settings.UPCARD_LEASE_SECONDS)):
                 raise LeaseLost
+            self._pay(ahead=settings.UPCARD_LEASE_SECONDS)
         except Error as error:  # Play on: the database may be back before the lease is needed.
             logger.warning("lease.not_renewed", extra={"job": str(self.job), "error": str(error)})
             connection.close()
@@ -60,20 +77,36 @@ class Lease(Generic[J]):
         """Nothing was wrong with the job, so this attempt does not count."""
         self._row.update(lease=None, due_at=_after(pause), attempts=F("attempts") - 1)
 
-    def fail(self, error: str) -> None:
-        self._row.update(lease=None, due_at=_after(2 ** (self.job.attempts - 1)), error=error[:5000])
+    def fail(self, error: str) -> bool:
+        """False if there was no job left to fail."""
+        return bool(self._row.update(lease=None, due_at=_after(2 ** (self.job.attempts - 1)), error=error[:5000]))
+
+    def settle_up(self) -> None:
+        """Call this last, outside any transaction: the account's other jobs write the same row."""
+        self._pay(ahead=0)
+
+    def _pay(self, ahead: float) -> None:
+        owed = self.seconds + ahead
+        Share.charge(self.job.account_id, owed - self._paid)
+        self._paid = owed
 
 
-def claim(wanted: QuerySet[J]) -> Lease[J] | None:
-    """The first of these jobs that nobody else gets first."""
-    jobs: Any = wanted.model._default_manager
-    for pk in wanted.order_by("turn", "pk").values_list("pk", flat=True)[:20]:
+def claim(*wanted: QuerySet[J]) -> Lease[J] | None:
+    """A job of the account that has lately used the least: of the first kind that it has, and the oldest."""
+    line = sorted(
+        (used, kind, pk)
+        for kind, jobs in enumerate(wanted)
+        for used, pk in jobs.annotate(used=Share.used()).order_by("used", "pk").values_list("used", "pk")[:20]
+    )
+    for _, kind, pk in line:
+        rows: Any = wanted[kind].model._default_manager
         lease, until = uuid.uuid4(), _after(settings.UPCARD_LEASE_SECONDS)
         mine = {"lease": lease, "due_at": until, "attempts": F("attempts") + 1, "worker": presence.name()}
-        if jobs.claimable().filter(pk=pk).update(**mine) and (job := jobs.filter(pk=pk, lease=lease).first()):
+        if rows.claimable().filter(pk=pk).update(**mine) and (job := rows.filter(pk=pk, lease=lease).first()):
             return Lease(job)
     return None
 
 
 def _after(seconds: float) -> Any:
-    return Now() + timedelta(seconds=seconds)
+    # SQLite compares times as text, and a sum has more decimals: "12.345000" would be later than "12.345".
+    return Now() + timedelta(seconds=seconds) if seconds else Now()

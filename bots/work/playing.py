@@ -1,7 +1,6 @@
 """Playing the next block of games that this worker can run."""
 
 import logging
-import time
 
 from bots.models import Block, Duel
 from bots.work import leases, presence, shelf
@@ -11,27 +10,23 @@ from upcard_kit.arena import blocks
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
-from upcard_kit.gin.seeds import Seed
 
 logger = logging.getLogger(__name__)
 
 
 def play_next() -> Duel | None:
     """Play one block, and return the match that it belongs to."""
-    runnable = presence.runnable()
-    lease = leases.claim(
-        Block.objects.claimable()
-        .wanted()
-        .unpaused()
-        .filter(duel__home__runtime__in=runnable, duel__away__runtime__in=runnable)
-    )
-    if lease is None:
-        return None
+    lease = leases.claim(Block.objects.for_worker(presence.runnable()))
+    return play(lease) if lease else None
+
+
+def play(lease: leases.Lease[Block]) -> Duel | None:
     fields = {"match": lease.job.duel_id, "block": lease.job.number}
     with attempt(lease, **fields):
-        duel, started = Duel.objects.for_display().get(pk=lease.job.duel_id), time.monotonic()
-        played = _play(lease, duel)
-        seconds = time.monotonic() - started
+        duel = Duel.objects.for_display().get(pk=lease.job.duel_id)
+        if duel.match.over:  # An organiser has just ended it.
+            raise leases.LeaseLost
+        played, seconds = _play(lease, duel), lease.seconds
         store_patiently(lease, lambda: store_block(lease, played, seconds))
         logger.debug("block.stored", extra={**fields, "seconds": round(seconds, 2)})
         return duel
@@ -39,7 +34,7 @@ def play_next() -> Duel | None:
 
 
 def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
-    numbers, seed = duel.games_of(lease.job.number), Seed.from_text(duel.seed)
+    numbers, seed = duel.next_games(), duel.dealing
     contestants: list[Contestant] = []
     for seat, version in enumerate(duel.versions):
         try:

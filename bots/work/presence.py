@@ -1,7 +1,6 @@
 """What this worker can run, and its row in the list of workers."""
 
 import logging
-import mmap
 import os
 import socket
 import threading
@@ -14,7 +13,7 @@ from django.db import Error, connection
 from django.db.models.functions import Now
 
 from bots.models import HOUSE, Worker
-from bots.work import shelf
+from bots.work import shelf, stopping
 from upcard_kit.arena import runtimes
 from upcard_kit.arena.sandbox import probe
 
@@ -22,18 +21,12 @@ logger = logging.getLogger(__name__)
 
 REPORT_SECONDS = 20
 
-# Shared with the pool's processes, which are forked. It has no lock for a killed process to keep.
-_stop_flag = mmap.mmap(-1, 1)
 _name = f"{os.getpid()}@{socket.gethostname()}"
 _walls_proved = False
 
 
 def name() -> str:
     return _name
-
-
-def stopping() -> bool:
-    return bool(_stop_flag[0])
 
 
 def sandbox_problem() -> str:
@@ -68,7 +61,7 @@ def _start_reporting(sender: Any, **details: Any) -> None:
 
 
 def _keep_reporting(queues: str, slots: int) -> None:
-    while not stopping():
+    while not stopping.asked():
         pause = REPORT_SECONDS
         try:
             report(queues, slots)
@@ -78,11 +71,6 @@ def _keep_reporting(queues: str, slots: int) -> None:
             pause = 2
         connection.close()  # A connection must not be open when the pool forks a replacement.
         time.sleep(pause)
-
-
-@signals.worker_shutting_down.connect
-def _ask_jobs_to_stop(**details: Any) -> None:
-    _stop_flag[0] = 1
 
 
 @signals.worker_shutdown.connect

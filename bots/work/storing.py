@@ -7,7 +7,7 @@ and a long match goes to the back of the queue again and again.
 import logging
 from collections.abc import Iterator
 
-from bots.competitions import duelling
+from bots.competitions import duelling, tallying
 from bots.models import Block, Duel, Fault, Log
 from bots.work.leases import Lease
 from games import bulk, writing
@@ -16,7 +16,6 @@ from upcard_kit.arena import blocks
 from upcard_kit.arena.blocks import PlayedBlock
 from upcard_kit.arena.referee import GameRecord
 from upcard_kit.arena.statistics import SequentialTest, Verdict
-from upcard_kit.gin.seeds import Seed
 
 logger = logging.getLogger(__name__)
 
@@ -27,12 +26,11 @@ LOG_KEPT_A_BLOCK = 1_000_000
 def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> None:
     with duelling.changing(lease.job.duel_id) as duel:
         lease.finish(seconds=seconds)
-        match, number = duel.match, lease.job.number
-        if match.over or match.game_count != duel.games_of(number).start - 1:
+        match = duel.match
+        if match.over or match.game_count != played.games[0].number - 1:
             return  # An organiser ended it meanwhile.
         _add(duel, match, played)
-        seed = Seed.from_text(duel.seed)
-        for forfeited in blocks.forfeit_rest(played, match.rules, seed, match.length_count, duel.block_games):
+        for forfeited in blocks.forfeit_rest(played, match.rules, duel.dealing, match.length_count, duel.block_games):
             _add(duel, match, forfeited)
         if not match.over and duel.kind == Duel.Kind.TEST and SequentialTest().verdict(duel.tally) != Verdict.UNDECIDED:
             writing.stop_match(match, None)
@@ -43,9 +41,9 @@ def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> Non
 
 
 def _add(duel: Duel, match: Match, played: PlayedBlock) -> None:
-    bulk.add_games(match, [bulk.PlayedGame(_game(record), record.hands, record.moves) for record in played.games])
-    duel.sums = (duel.tally + played.tally).to_dict()
-    duel.save(update_fields=["sums"])
+    games = [bulk.PlayedGame(_game(record), record.hands, record.moves) for record in played.games]
+    bulk.add_games(match, games)
+    tallying.add(duel, [each.game for each in games])
     Fault.objects.bulk_create(
         Fault(duel=duel, game=record.number, **vars(record.forfeit)) for record in played.games if record.forfeit
     )

@@ -1,15 +1,18 @@
 """Finding whatever a lost message or a dead worker left undone, and waking workers for it."""
 
 import logging
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
 from bots.competitions import duelling, ladder, tournaments
-from bots.models import Block, Duel, HeldUpload, Queue, Validation, Worker
-from bots.models.jobs import JobQuerySet
+from bots.models import Block, Duel, HeldUpload, Queue, Worker
+from bots.work import jobs
 from games.bulk import erase
 from league.draw import seating
 from league.models import Event, Fixture, League, Round
@@ -35,13 +38,18 @@ def tend_all() -> None:
     idle = events.filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)), finished=False)
     unseated = events.filter(pk__in=tournaments.unseated().values("event"))
     unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
-    for event in {*idle, *unseated, *unranked}:
-        try:
-            tend(event)
-        except Exception:  # One broken event must not stop the others.
-            logger.exception("event.not_tended", extra={"event": event.pk})
+    tend_each({*idle, *unseated, *unranked})
     _mend_blocks()
     _tidy()
+
+
+def tend_each(events: Iterable[Event]) -> None:
+    for event in events:
+        try:
+            tend(event)
+        except Exception:  # One broken event must not stop the others, and one that was just deleted is no news.
+            if Event.objects.filter(pk=event.pk).exists():
+                logger.exception("event.not_tended", extra={"event": event.pk})
 
 
 def _mend_blocks() -> None:
@@ -51,7 +59,8 @@ def _mend_blocks() -> None:
         abandoned.delete()
     waiting = Exists(Block.objects.filter(duel=OuterRef("pk"), done=False))
     for pk in Duel.objects.in_play().filter(~waiting).values_list("pk", flat=True):
-        with duelling.changing(pk) as duel:
+        # A match that has been deleted or paired again since is passed over.
+        with suppress(ObjectDoesNotExist, ValidationError), duelling.changing(pk) as duel:
             duelling.queue_next_block(duel)
 
 
@@ -66,20 +75,16 @@ def _tidy() -> None:
         gone.delete()
 
 
-def wakeups_due(queue: str) -> int:
+def wakeups_due() -> int:
     """How many messages to send now: one for each free slot with work, unless the last are still unanswered."""
-    jobs: JobQuerySet[Block] | JobQuerySet[Validation]
-    jobs = Block.objects.wanted().unpaused() if queue == Queue.Name.MATCHES else Validation.objects.all()
-    if not (waiting := jobs.claimable().count()):
-        return 0
-    slots = Worker.objects.slots(queue)
-    if (wanted := min(waiting, slots - jobs.running().count())) <= 0:
+    queue = Queue.Name.MATCHES
+    if not (waiting := jobs.waiting()) or (wanted := min(waiting, Worker.objects.slots(queue) - jobs.running())) <= 0:
         return 0
     Queue.objects.get_or_create(name=queue)
     answered = Queue.objects.filter(Q(woken_at=None) | Q(woken_at__lt=Now() - WAKE_AGAIN_AFTER), name=queue)
     return wanted if answered.update(woken_at=Now()) else 0
 
 
-def answer(queue: str) -> None:
-    if (unanswered := Queue.objects.filter(name=queue, woken_at__isnull=False)).exists():
+def answer() -> None:
+    if (unanswered := Queue.objects.filter(name=Queue.Name.MATCHES, woken_at__isnull=False)).exists():
         unanswered.update(woken_at=None)

@@ -9,7 +9,6 @@ from bots.models import Contest, Validation, Version
 from bots.work import leases, presence, shelf
 from bots.work.attempts import attempt, store_patiently
 from upcard_kit.arena.faults import PackageError
-from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.trials import Trial, try_out
 from upcard_kit.gin.rules import PRESETS
 
@@ -19,9 +18,11 @@ LOG_KEPT = 20_000
 
 
 def validate_next() -> Version | None:
-    lease = leases.claim(Validation.objects.claimable().filter(version__runtime__in=presence.runnable()))
-    if lease is None:
-        return None
+    lease = leases.claim(Validation.objects.for_worker(presence.runnable()))
+    return validate(lease) if lease else None
+
+
+def validate(lease: leases.Lease[Validation]) -> Version:
     with attempt(lease, version=lease.job.version_id):
         trial = _try(lease)
         store_patiently(lease, lambda: _store(lease, trial))
@@ -32,7 +33,7 @@ def validate_next() -> Version | None:
 def _try(lease: leases.Lease[Validation]) -> Trial:
     version, league = lease.job.version, lease.job.league
     rules = league.rules if league else PRESETS["eaai" if version.runtime == "eaai" else "classic"]
-    limits = Contest.of(league).limits if league else Limits()
+    limits = (Contest.of(league) if league else Contest().within_ceilings()).limits
     try:
         return try_out(shelf.contestant(version, lease.heartbeat), rules, limits, lease.heartbeat)
     except PackageError as error:

@@ -2,7 +2,7 @@
 
 from bots import uploading
 from bots.competitions import entering
-from bots.work import playing, sweeping, validating
+from bots.work import jobs, sweeping, validating
 from league import clubs
 from tests.kit.sources import source
 from upcard_kit.arena.packaging.packages import Upload
@@ -22,9 +22,9 @@ def upload(user, name="Mine", code=None, league=None):
 def work(most=200):
     for _ in range(most):
         sweeping.tend_all()
-        if not (validating.validate_next() or playing.play_next()):
+        if not jobs.run_next():
             sweeping.tend_all()
-            if not playing.play_next():
+            if not jobs.run_next():
                 return
     raise AssertionError("The work never ended.")
 

@@ -2,10 +2,11 @@
 
 Format 1 is a heading, then for each game its hands and a last line with its score. `upcard judge` reads
 every line. In a hand's line seat 0 moved first; everywhere else seats 0 and 1 are the two bots.
+Format 2 adds `deals` to the heading. Only a match of independent deals needs it, so others stay in format 1.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from upcard_kit.arena.referee import GameRecord
@@ -15,7 +16,7 @@ from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
-FORMAT = 1
+FORMATS = (1, 2)
 HEADING = "upcard_match"
 
 Line = dict[str, Any]
@@ -27,7 +28,7 @@ class Mismatch(ValueError):
 
 def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> Line:
     return {
-        HEADING: FORMAT,
+        **({HEADING: 2, "deals": "independent"} if seed.independent else {HEADING: 1}),
         "bots": list(names),
         "games": games,
         "rules": rules.to_dict(),
@@ -61,8 +62,8 @@ def rules_of(line: object) -> Rules | None:
     """The rules of the match, if this line is its heading."""
     if not isinstance(line, Mapping) or HEADING not in line:
         return None
-    if line[HEADING] != FORMAT:
-        raise notation.NotationError(f"This match file is not in format {FORMAT}. Upgrade Upcard to read it.")
+    if line[HEADING] not in FORMATS:
+        raise notation.NotationError("This match file is not in format 1 or 2. Upgrade Upcard to read it.")
     return Rules.from_dict(line.get("rules", {}))
 
 
@@ -83,7 +84,9 @@ class Audit:
     def begin(cls, line: Any, published: str | None = None) -> "Audit":
         if (rules := rules_of(line)) is None:
             raise Mismatch("This is not a match file: its first line is not a heading.")
-        seed = Seed.from_text(str(line.get("seed")))
+        if (deals := line.get("deals", "duplicate")) not in ("duplicate", "independent"):
+            raise Mismatch("The heading's deals are neither “duplicate” nor “independent”.")
+        seed = replace(Seed.from_text(str(line.get("seed"))), independent=deals == "independent")
         for expected in (line.get("seed_hash"), *filter(None, [published])):
             if seed.commitment != str(expected).strip().lower():
                 raise Mismatch(f"The seed's hash is {seed.commitment}, which is not the one published.")

@@ -6,6 +6,7 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from upcard_kit.arena import blocks, duels, installing, transcripts
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("b", metavar="B", help="the same. Where a path holds several bots, write PATH:NAME")
     add("--games", type=whole_number(2, 10**8, even=True), help=f"both legs (default: {GAMES})")
     add("--seed", metavar="S", help="any text. The same seed gives the same games")
+    add("--independent-deals", action="store_true", help="deal every game afresh, and no deal twice")
     add_rules(parser)
     add("--jobs", type=whole_number(0, 1024), nargs="?", const=0, default=0, help="default: every core")
     add("--json", action="store_true", help="print the result as JSON")
@@ -80,7 +82,7 @@ def _terms(options: Namespace, names: list[str], scratch: Path) -> Terms:
 
     seed = Seed.fresh() if options.seed is None else Seed.from_text(options.seed)
     limits = Limits(cpu_seconds=options.cpu_seconds, memory_mb=options.memory_mb)
-    return Terms((contestant(0), contestant(1)), rules, seed, limits)
+    return Terms((contestant(0), contestant(1)), rules, replace(seed, independent=options.independent_deals), limits)
 
 
 def _play(options: Namespace, report: Report, games: int) -> None:

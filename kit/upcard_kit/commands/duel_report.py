@@ -65,6 +65,7 @@ class Report:
             "points_a_hand": points and points._asdict(),
             "verdict": self.test and self.test.verdict(tally).value,
             "seed": self.terms.seed.text,
+            "independent_deals": self.terms.seed.independent,
             "seconds": round(time.monotonic() - self.started, 3),
         }
 
@@ -84,7 +85,8 @@ class Report:
                 f"  Points a hand  {points.value:+6.2f}   95% interval {points.low:+.2f} to {points.high:+.2f}",
                 f"  Hands          {tally.hands:6,}   {shares}",
             ]
-        lines += [f"  Seconds        {seconds:6.1f}", f"  Seed           {self.terms.seed.text}", ""]
+        dealt = ", with --independent-deals" if self.terms.seed.independent else ""
+        lines += [f"  Seconds        {seconds:6.1f}", f"  Seed           {self.terms.seed.text}{dealt}", ""]
         return "\n".join([*lines, *self._faults(), self._verdict()])
 
     def _faults(self) -> list[str]:

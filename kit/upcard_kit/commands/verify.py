@@ -28,8 +28,9 @@ def run(options: Namespace) -> int:
     except (Mismatch, *REFUSALS) as error:
         print(as_text(f"NOT verified. Line {number}: {error}"))
         return 1
+    dealt = ", on independent deals" if audit.seed.independent else ""
     print(
-        f"Verified: {audit.games:,} games ({audit.wins[0]:,} to {audit.wins[1]:,}) and {audit.hands:,} hands.\n"
+        f"Verified: {audit.games:,} games ({audit.wins[0]:,} to {audit.wins[1]:,}) and {audit.hands:,} hands{dealt}.\n"
         f"Every deal comes from the seed whose hash is {audit.seed.commitment}, and every score replays."
     )
     return 0

@@ -2,6 +2,7 @@
 
 Games are numbered from 1, and 1 and 2 are the first duplicate pair. A pair has two places at the table,
 and each place deals from a sequence of its own. In the pair's second game the bots change places.
+With independent deals, each game has sequences of its own instead.
 """
 
 import hashlib
@@ -16,6 +17,7 @@ from upcard_kit.gin.deal import DEALS, Deal
 @dataclass(frozen=True)
 class Seed:
     key: bytes = field(repr=False)
+    independent: bool = False
 
     @classmethod
     def fresh(cls) -> Self:
@@ -49,7 +51,8 @@ class Seed:
     def deal(self, game: int, dealer: int, count: int) -> Deal:
         """What the bot in seat `dealer` deals when it has dealt `count` times in this game."""
         pair, leg = divmod(game - 1, 2)
-        return Deal.from_number(int.from_bytes(self._hash(f"deal {pair} {dealer ^ leg} {count}")) % DEALS)
+        label = f"own deal {game} {dealer} {count}" if self.independent else f"deal {pair} {dealer ^ leg} {count}"
+        return Deal.from_number(int.from_bytes(self._hash(label)) % DEALS)
 
     def for_bot(self, game: int, seat: int) -> int:
         """A seed for a bot's own choices, small enough for JavaScript's numbers."""

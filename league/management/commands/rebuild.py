@@ -2,9 +2,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 from django.db import transaction
+from django.db.models import F
 
 from games import deriving
 from games.models import Match
+from league import signals
 from league.models import Event, League
 from league.standings import ratings, settling
 
@@ -20,12 +22,20 @@ class Command(BaseCommand):
                     with transaction.atomic():
                         league.lock()
                         for present in Match.objects.filter(pk=match):
-                            deriving.rebuild(present)
+                            _rebuild(present)
                 with transaction.atomic():
                     league.lock()
                     settling.settle(event)
             if league.has_ratings:
                 ratings.refresh(league)
-        for match_outside in Match.objects.filter(fixture=None, over=True):
-            deriving.rebuild(match_outside)
+        for match in Match.objects.filter(fixture=None).values_list("pk", flat=True):
+            with transaction.atomic():
+                Match.objects.filter(pk=match).update(over=F("over"))  # Its own lock, as it has no league's.
+                for present in Match.objects.filter(pk=match):
+                    _rebuild(present)
         self.stdout.write(f"Rebuilt {Match.objects.count():,} matches.")
+
+
+def _rebuild(match: Match) -> None:
+    deriving.rebuild(match)
+    signals.match_rebuilt.send(Match, match=match)

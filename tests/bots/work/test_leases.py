@@ -4,9 +4,9 @@ import pytest
 from django.utils import timezone
 
 from bots.competitions import duelling, tournaments
-from bots.models import Block, Duel, Queue, Worker
+from bots.models import Block, Duel, Worker
 from bots.models.jobs import MAX_ATTEMPTS
-from bots.work import leases, playing, presence, sweeping
+from bots.work import leases, playing, stopping, sweeping
 from bots.work.storing import store_block
 from games.models import Hand
 from league.scoring import results
@@ -74,7 +74,7 @@ def test_our_own_failure_is_retried_and_forfeits_nothing(event, monkeypatch):
 
 
 def test_a_worker_that_is_told_to_stop_hands_its_block_back(event, monkeypatch):
-    monkeypatch.setattr(presence, "_stop_flag", b"\1")
+    monkeypatch.setattr(stopping, "_asked", True)
     playing.play_next()
     assert Block.objects.claimable().get().attempts == 0
 
@@ -82,9 +82,9 @@ def test_a_worker_that_is_told_to_stop_hands_its_block_back(event, monkeypatch):
 def test_the_sweep_sends_no_more_wake_ups_until_the_last_are_answered(db):
     tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="round_robin")
     Worker.objects.create(name="w", queues="matches", slots=8)
-    assert [sweeping.wakeups_due(Queue.Name.MATCHES) for _ in range(3)] == [2, 0, 0]
-    sweeping.answer(Queue.Name.MATCHES)
-    assert sweeping.wakeups_due(Queue.Name.MATCHES) == 2
+    assert [sweeping.wakeups_due() for _ in range(3)] == [2, 0, 0]
+    sweeping.answer()
+    assert sweeping.wakeups_due() == 2
 
 
 def test_a_long_match_is_played_in_blocks_that_add_up(db):

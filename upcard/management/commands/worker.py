@@ -16,7 +16,7 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("queue", choices=["matches", "chores"], help="chores: validation, sweeps, ratings")
+        parser.add_argument("queue", choices=["matches", "chores"], help="matches: whatever runs a bot")
         parser.add_argument("--processes", type=int, help="how many tasks to run at once")
 
     def handle(self, *args: Any, queue: str, processes: int | None, **options: Any) -> None:

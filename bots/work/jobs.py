@@ -1,0 +1,39 @@
+"""Every kind of job that runs bots. They stand in one line, so an account has one share of the workers."""
+
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+from bots.models import Block, Job, Validation
+from bots.models.jobs import JobQuerySet
+from bots.work import leases, playing, presence, validating
+
+
+class Kind(NamedTuple):
+    claimable: Callable[[Collection[str] | None], JobQuerySet[Any]]
+    """The jobs that wait for a worker with these runtimes, or with None for any worker."""
+    run: Callable[[leases.Lease[Any]], object]
+
+
+KINDS: dict[type[Job], Kind] = {
+    Validation: Kind(Validation.objects.for_worker, validating.validate),
+    Block: Kind(Block.objects.for_worker, playing.play),
+}
+"""One account's jobs are taken in this order."""
+
+
+def run_next() -> Job | None:
+    runtimes = presence.runnable()
+    if lease := leases.claim(*(kind.claimable(runtimes) for kind in KINDS.values())):
+        job: Job = lease.job
+        KINDS[type(job)].run(lease)
+        return job
+    return None
+
+
+def waiting() -> int:
+    return sum(kind.claimable(None).count() for kind in KINDS.values())
+
+
+def running() -> int:
+    models: Any = KINDS
+    return sum(model.objects.running().count() for model in models)
