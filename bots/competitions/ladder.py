@@ -3,44 +3,45 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 
-from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 
-from bots.competitions import duelling
+from bots.competitions import benching, duelling
 from bots.competitions.entering import Lineup
-from bots.models import Contest, Entrant, Fault, Queue, Run, Rung, Version, Worker
+from bots.competitions.fitting import Fit
+from bots.models import Contest, Entrant, Queue, Run, Rung, Version, Worker
+from games.models import Match
 from league.checking import lock_event
 from league.draw import by_hand, entries
 from league.models import Event, Player
 from upcard_kit.arena.ranking import Ranking
-from upcard_kit.arena.statistics import Tally
 
 PLACEMENT_MATCHES = 3
 SETTLED_AFTER_MATCHES = 40
 """Two bots may be too alike for any number of games to part them. The ladder then rests."""
-BENCHED_AFTER_MATCHES = 3
 
 
 def tend(event: Event) -> None:
-    """Rank it again and queue its next matches, if anything has changed."""
+    """Rank it again and queue its next matches, if anything has changed.
+
+    The league is locked only to store what has been worked out. What changes meanwhile changes the digest too,
+    so the next call takes it in.
+    """
     run, _ = Run.objects.get_or_create(event=event)
-    if _digest(event) == run.fitted:
+    field, finished = _field(event), event.finished
+    if _digest(run, event, field) == run.fitted:
         return
+    for player in () if finished else benching.bench(event, field):
+        del field[player]
+    digest, fit = _digest(run, event, field), Fit(event, [version.pk for version in field.values()])
+    matches = [] if finished or run.paused else list(_next_matches(event, field, fit))
     with transaction.atomic():
         lock_event(event)
-        if not event.finished:
-            _bench(event)
-        field = _field(event)
-        unplayed = Fault.objects.unplayed().filter(duel__in=event.duels.counted()).by_version()
-        ranking = Ranking([version.pk for version in field.values()], _records(event), unplayed)
-        _store(event, field, ranking)
-        if not (event.finished or Run.is_paused(event)):
-            _queue(event, field, ranking)
-        Run.objects.filter(event=event).update(fitted=_digest(event))
+        unchanged = Run.objects.filter(pk=run.pk, fitted=run.fitted, paused=run.paused)
+        if event.finished == finished and unchanged.update(fitted=digest):
+            _store(event, field, fit.ranking)
+            _queue(event, field, matches)
 
 
 def _field(event: Event) -> dict[int, Version]:
@@ -53,17 +54,14 @@ def _field(event: Event) -> dict[int, Version]:
     return {player: version for player, version in versions.items() if player not in out and version.pk not in benched}
 
 
-def _digest(event: Event) -> str:
-    played = event.duels.counted().aggregate(Count("pk"), Sum("match__game_count"))
-    paused = Run.is_paused(event)
-    state = (played, paused, sorted(version.pk for version in _field(event).values()))
+def _digest(run: Run, event: Event, field: dict[int, Version]) -> str:
+    """It changes with all that the ranking and the next matches depend on, but not with queueing those."""
+    counted = ~Q(match__ending=Match.Ending.VOID)
+    played = event.duels.aggregate(
+        over=Count("pk", filter=Q(match__over=True)), games=Sum("match__game_count", filter=counted, default=0)
+    )
+    state = (played, run.paused, event.finished, sorted(version.pk for version in field.values()))
     return hashlib.sha256(repr(state).encode()).hexdigest()
-
-
-def _records(event: Event) -> Iterator[tuple[int, int, Tally]]:
-    sums = (Sum(f"match__{name}") for name in ("game_count", "games_0", "games_1"))
-    for home, away, games, wins, losses in event.duels.counted().values_list("home", "away").annotate(*sums):
-        yield home, away, Tally(games // 2, wins, losses)
 
 
 def _store(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
@@ -84,14 +82,26 @@ def _store(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
         for row in ranking.standings
     )
     newcomers = Player.objects.filter(pk__in=field).exclude(entries__event=event)
-    if not event.finished:
+    if newcomers and not event.finished:
         entries.change_field(event, arriving=list(newcomers))
 
 
-def _queue(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
+def _queue(event: Event, field: dict[int, Version], matches: list[tuple[int, int]]) -> None:
+    contest = Contest.of(event.league)
+    entered = Player.objects.filter(active=True, entries__event=event, entries__withdrawn=False)
+    players = entered.in_bulk({player for pair in matches for player in pair})
+    for home, away in matches:
+        if home in players and away in players:  # One may have left during the fit.
+            fixture = by_hand.add_match(event, players[home], players[away])
+            assert fixture.match is not None
+            duelling.create(fixture.match, field[home], field[away], contest, event=event)
+
+
+def _next_matches(event: Event, field: dict[int, Version], fit: Fit) -> Iterator[tuple[int, int]]:
+    """The home and away players of each."""
     players = {version.pk: player for player, version in field.items()}
     versions = {version.pk: version for version in field.values()}
-    met = Counter(map(frozenset, event.duels.counted().values_list("home", "away")))
+    met, ranking = fit.met, fit.ranking
     matches: Counter[int] = Counter()
     for two, times in met.items():
         matches.update(dict.fromkeys(two, times))
@@ -103,15 +113,12 @@ def _queue(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
     # A match is played for its home bot's sake, and each author has one such at a time.
     served = {_author(duel.home) for duel in playing}
     slots = Worker.objects.slots(Queue.Name.MATCHES)
-    room, contest = slots - len(playing), Contest.of(event.league)
+    room = slots - len(playing)
     for pair in ranking.next_pairs(event.length_count):
         for home, away in (pair, pair[::-1]):
             placing = home in unplaced and not met[frozenset(pair)]
             if _author(versions[home]) not in served and (placing or (room > 0 and home in unsure - unplaced)):
-                fixture = by_hand.add_match(event, *(Player.objects.get(pk=players[pk]) for pk in (home, away)))
-                assert fixture.match is not None
-                both = (versions[home], versions[away])
-                duelling.create(fixture.match, *both, contest, event=event)
+                yield players[home], players[away]
                 served.add(_author(versions[home]))
                 room -= 1
                 break
@@ -119,31 +126,3 @@ def _queue(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
 
 def _author(version: Version) -> int | None:
     return version.bot.owner_id
-
-
-def _bench(event: Event) -> None:
-    """Take out each version that has faulted in every one of its last few matches."""
-    faulted = set(Fault.objects.filter(duel__event=event).values_list("duel__home", "duel__away", "seat").distinct())
-    suspects = {(home, away)[seat] for home, away, seat in faulted}
-    for player, version in _field(event).items():
-        if version.pk not in suspects:
-            continue
-        own = event.duels.counted().filter(Q(home=version) | Q(away=version), match__over=True)
-        last = own.order_by("-pk")[:BENCHED_AFTER_MATCHES]
-        if (
-            sum(duel.faults.filter(seat=int(duel.away_id == version.pk)).exists() for duel in last)
-            == BENCHED_AFTER_MATCHES
-        ):
-            Entrant.objects.filter(player=player).update(benched=version)
-            transaction.on_commit(partial(_tell_author, event, version), robust=True)
-
-
-def _tell_author(event: Event, version: Version) -> None:
-    """Their pages say so too."""
-    if settings.UPCARD_SENDS_MAIL and (author := version.bot.owner) and author.email:
-        text = (
-            f"{version} faulted in each of its last {BENCHED_AFTER_MATCHES} matches, so {event.league} no longer plays "
-            f"it. The reasons are on its page. A new version goes back on the ladder.\n\n"
-            f"{settings.UPCARD_URL}{version.bot.get_absolute_url()}\n"
-        )
-        send_mail(f"{version} has been benched", text, None, [author.email], fail_silently=True)

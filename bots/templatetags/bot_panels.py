@@ -3,12 +3,14 @@ from typing import Any
 
 from django import template
 
+from bots.competitions import suspects
 from bots.models import Contest
 from bots.pages import panels
 from league.models import Event, League
 
 register = template.Library()
 register.simple_tag(panels.of_event, name="event_panel")
+register.simple_tag(suspects.in_event, name="suspects_in")
 register.filter("local", Contest.local)
 
 

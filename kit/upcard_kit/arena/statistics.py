@@ -1,6 +1,7 @@
 """What a run of duplicate games says about two bots.
 
 The two games of a pair share their deals, so the pair is the independent trial, never the game.
+Independent deals are summed in pairs too: those are still independent trials, so the same intervals hold.
 Every figure is from bot A's side and comes from a `Tally`, a few sums that add up block by block.
 """
 
