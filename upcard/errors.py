@@ -1,12 +1,11 @@
 """Error pages, and the requests that are refused before any view sees them."""
 
-from collections.abc import Callable
-
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import OperationalError
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.log import log_response
 
 from accounts.limits import TooMany
@@ -90,20 +89,17 @@ def locked_out(request: HttpRequest, response: HttpResponse, credentials: object
     return too_many(request, TooMany("wrong passwords for this name", wait))
 
 
-class RefusalMiddleware:
+class RefusalMiddleware(MiddlewareMixin):
     """Refuse what no view should have to think about, and answer for limits and an absent database."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
         length, megabytes = request.META.get("CONTENT_LENGTH") or "", settings.UPCARD_MAX_REQUEST_MB
         if str(length).isdecimal() and int(length) > megabytes * 2**20:
             return page(request, 413, f"The site takes at most {megabytes} MB in one upload.")
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             # PostgreSQL cannot even compare with such text.
             return page(request, 400, "The address holds a NUL character.")
-        return self.get_response(request)
+        return None
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> None:
         if any(isinstance(value, int) and value >= 2**62 for value in kwargs.values()):

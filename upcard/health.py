@@ -1,18 +1,17 @@
 """/healthz, for a load balancer or a monitor."""
 
-from collections.abc import Callable
-
 from django.db import Error, connection
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from wakeups import broker
 
-Handler = Callable[[HttpRequest], HttpResponseBase]
 
-
-def healthz(get_response: Handler) -> Handler:
+class Healthz(MiddlewareMixin):
     """A middleware and not a view, because a probe comes by plain HTTP and under any host name."""
-    return lambda request: report() if request.path_info == "/healthz" else get_response(request)
+
+    def process_request(self, request: HttpRequest) -> JsonResponse | None:
+        return report() if request.path_info == "/healthz" else None
 
 
 def report() -> JsonResponse:

@@ -9,7 +9,6 @@ import logging
 import secrets
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
@@ -22,6 +21,7 @@ from django.middleware.csrf import rotate_token
 from django.template.defaulttags import CsrfTokenNode
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.html import format_html
 from rest_framework.exceptions import AuthenticationFailed
 
@@ -56,18 +56,14 @@ def csrf_token(parser: object, token: object) -> template.Node:
     return KeyedCsrfTokenNode()
 
 
-class RequestKeyMiddleware:
+class RequestKeyMiddleware(MiddlewareMixin):
     """Stands after the CSRF check, and outside the session and the messages, whose cookies are part of an answer.
 
     The key is claimed before the view runs and not in a transaction round it, which on SQLite would hold up
     every other writer while a password is hashed or an upload read.
     """
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if sending := getattr(request, "holds_key", None):
             try:
                 if isinstance(response, HttpResponse) and _was_done(request, response):

@@ -69,9 +69,9 @@ INSTALLED_APPS = [
     "simple_history",
 ]
 MIDDLEWARE = [
-    "upcard.health.healthz",
+    "upcard.health.Healthz",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "upcard.web.static.StaticFiles",
     "csp.middleware.CSPMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "upcard.repeats.RequestKeyMiddleware",

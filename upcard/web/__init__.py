@@ -1,0 +1,1 @@
+"""The web server: gunicorn keeps the processes, uvicorn the connections, and Django answers."""
