@@ -49,9 +49,15 @@ class Limit:
         """Raise TooMany if none is left, counting nothing: for limits that only failures spend."""
         self._enforce(key, spent=0)
 
+    def charge(self, key: object, amount: int) -> None:
+        """Count what has been had already, for the next `check` to find."""
+        _count(self._name(key), amount, self.seconds)
+
+    def _name(self, key: object) -> str:
+        return salted_hmac(f"{self.what}/{self.seconds}", str(key)).hexdigest()
+
     def _enforce(self, key: object, spent: int) -> None:
-        name = salted_hmac(f"{self.what}/{self.seconds}", str(key)).hexdigest()
-        used, seconds_left = _count(name, spent, self.seconds)
+        used, seconds_left = _count(self._name(key), spent, self.seconds)
         if used - spent >= self.count * settings.UPCARD_LIMIT_FACTOR:
             raise TooMany(self.what, max(1, math.ceil(seconds_left)))
 

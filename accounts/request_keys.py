@@ -8,7 +8,7 @@ import json
 from base64 import urlsafe_b64encode
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from cryptography.fernet import Fernet
 from django.db.models import QuerySet
@@ -21,11 +21,19 @@ from accounts.models import RequestKey
 FIELD, HEADER = "request_key", "Idempotency-Key"
 LIFE = timedelta(hours=24)
 
+View = TypeVar("View")
+
 
 def made_something(response: HttpResponse) -> HttpResponse:
     """Mark a page that answers a write itself. A form's answer is otherwise kept only if it is a redirect."""
     vars(response)["made_something"] = True
     return response
+
+
+def needs_no_key(view: View) -> View:
+    """Mark a view that tells a repeat for itself, and that any passer-by may post to: its answers are not kept."""
+    vars(view)["needs_no_key"] = True
+    return view
 
 
 def expired() -> QuerySet[RequestKey]:

@@ -7,6 +7,8 @@ from django.views.decorators.cache import never_cache
 
 from accounts.addresses import client_address
 from accounts.limits import Limit
+from accounts.request_keys import needs_no_key
+from accounts.sessions import keep_pastime
 from cardroom.positions import in_words, position
 from cardroom.sittings import YOU, Sitting
 from league.desk.rules_form import PRESET_CHOICES
@@ -23,12 +25,13 @@ def start(request: HttpRequest) -> HttpResponse:
     bot, preset = request.POST.get("bot", ""), request.POST.get("preset", "")
     if bot in HOUSE_BOTS and preset in PRESETS:
         NEW_GAMES.spend(client_address(request))
-        request.session["sitting"] = Sitting.begin(bot, preset).dump()
+        keep_pastime(request, "sitting", Sitting.begin(bot, preset).dump())
         return redirect("cardroom:play")
     sitting = Sitting.load(request.session.get("sitting"))
     return render(request, "cardroom/start.html", {"bots": HOUSE_BOTS, "presets": PRESET_CHOICES, "sitting": sitting})
 
 
+@needs_no_key
 @never_cache
 def play(request: HttpRequest) -> HttpResponse:
     if (sitting := Sitting.load(request.session.get("sitting"))) is None:

@@ -77,7 +77,7 @@ class RequestKeyMiddleware(MiddlewareMixin):
         return response
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: object) -> HttpResponse | None:
-        if request.method not in ("POST", "PUT", "PATCH", "DELETE"):
+        if request.method not in ("POST", "PUT", "PATCH", "DELETE") or hasattr(view, "needs_no_key"):
             return None
         key = request.headers.get(HEADER) if _is_api(request) else request.POST.get(FIELD)
         if not key:

@@ -6,6 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from accounts.request_keys import needs_no_key
+from accounts.sessions import keep_pastime
 from games import deriving
 from games.lengths import Length
 from games.models import Game, Hand
@@ -29,6 +31,7 @@ class Try:
         return cls(**request.session.get("try", {"preset": "classic", "hands": []}))
 
 
+@needs_no_key
 @never_cache
 def try_pad(request: HttpRequest) -> HttpResponse:
     state = Try.of(request)
@@ -48,7 +51,7 @@ def try_pad(request: HttpRequest) -> HttpResponse:
         elif form.cleaned_data["position"] == len(facts) + 1 <= MAX_HANDS_IN_GAME and not match.over:
             state.hands.append(write_facts(form.facts))
         if not refusal:
-            request.session["try"] = vars(state)
+            keep_pastime(request, "try", vars(state))
             return redirect("pad:try")
     score = deriving.score(match, game, facts)
     hands = [Hand(number=place, **Hand.fields_for(each)) for place, each in enumerate(facts, start=1)]

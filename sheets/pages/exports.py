@@ -18,6 +18,7 @@ from league.spreadsheets import FORMATS, download
 from league.standings import tables
 from sheets import league_files
 from sheets.exporting import results
+from sheets.pages.rationing import rationed
 
 DOWNLOADS = Limit("downloads to this address", 120, 600)
 
@@ -45,10 +46,12 @@ def table(request: HttpRequest, slug: str, what: str, extension: str) -> HttpRes
         return download(title, extension, results.STANDINGS, results.standings(rows))
     chosen = [event] if event else events.filter(season=season) if season else events
     if what == "matches":
-        return download(title, extension, results.MATCHES, results.matches(chosen))
-    if what == "hands":
-        return download(title, extension, results.HANDS, results.hands(chosen))
-    raise Http404
+        response = download(title, extension, results.MATCHES, results.matches(chosen))
+    elif what == "hands":
+        response = download(title, extension, results.HANDS, results.hands(chosen))
+    else:
+        raise Http404
+    return response if access.organises(request, league) else rationed(request, response)
 
 
 @login_required

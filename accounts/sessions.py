@@ -1,0 +1,25 @@
+"""Sessions, of which a passer-by's last hours and not weeks."""
+
+from django.contrib.sessions.backends import db
+from django.http import HttpRequest
+
+from accounts.addresses import client_address
+from accounts.limits import Limit
+
+PASTIMES = {"try", "sitting"}
+PASTIME_SECONDS = 6 * 3600
+FROM_ONE_ADDRESS = Limit("new visitors from this address", 600, 3600)
+IN_ALL = Limit("new visitors trying the site", 5000, 3600)
+
+
+class SessionStore(db.SessionStore):
+    def get_session_cookie_age(self) -> int:
+        return PASTIME_SECONDS if set(self.keys()) <= PASTIMES else super().get_session_cookie_age()
+
+
+def keep_pastime(request: HttpRequest, name: str, state: object) -> None:
+    """Keep the trial pad or the card table, for which anyone may have a session made."""
+    if not request.session.keys():
+        FROM_ONE_ADDRESS.spend(client_address(request))
+        IN_ALL.spend("all")
+    request.session[name] = state

@@ -1,0 +1,61 @@
+"""What someone with no account can make the site keep, or work at."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.contrib.sessions.models import Session
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts import sessions
+from accounts.models import RequestKey
+from sheets.pages import rationing
+
+STARTS = [
+    ("pad:try", {"action": "restart", "preset": "classic"}),
+    ("cardroom:start", {"bot": "simple", "preset": "classic"}),
+]
+
+
+def lasts():
+    return round((Session.objects.get().expire_date - timezone.now()) / timedelta(hours=1))
+
+
+@pytest.mark.parametrize(("route", "form"), STARTS)
+def test_a_pastimes_session_lasts_hours_until_its_owner_signs_in(client, member, route, form):
+    client.post(reverse(route), form)
+    assert lasts() == 6
+    client.post(reverse("accounts:login"), {"username": "member", "password": "member's password"})
+    client.post(reverse(route), form)
+    assert lasts() == 14 * 24
+
+
+@pytest.mark.parametrize(("route", "form"), STARTS)
+def test_an_address_can_start_only_so_many_and_those_begun_go_on(client, db, monkeypatch, route, form):
+    monkeypatch.setattr(sessions, "FROM_ONE_ADDRESS", replace(sessions.FROM_ONE_ADDRESS, count=2))
+    visitors = (client, Client(), Client(), client, Client(REMOTE_ADDR="192.0.2.1"))
+    assert [each.post(reverse(route), form).status_code for each in visitors] == [302, 302, 429, 302, 302]
+    assert Session.objects.count() == 3
+
+
+def test_moves_in_a_pastime_leave_no_rows_behind(client, db):
+    for route in ("pad:try", "cardroom:play"):
+        assert client.post(reverse(route), {"action": "restart", "request_key": route}).status_code == 302
+    assert not RequestKey.objects.exists()
+
+
+def test_exports_are_rationed_by_their_cost_but_not_for_organisers(client, league, fixture, organiser, monkeypatch):
+    def export(name="hands.xlsx", **sender):
+        return client.get(f"/leagues/{league.slug}/export/{name}", **sender)
+
+    monkeypatch.setattr(rationing, "EACH", replace(rationing.EACH, count=1))
+    first = export()
+    assert (b"".join(first)[:2], first["Content-Disposition"][-11:]) == (b"PK", 'hands.xlsx"')
+    assert [export(name).status_code for name in ("hands.xlsx", "matches.csv", "standings.csv")] == [429, 429, 200]
+    with rationing._ONE_AT_A_TIME["strangers"]:
+        assert export(REMOTE_ADDR="192.0.2.1").status_code == 429
+    assert export(REMOTE_ADDR="192.0.2.1").status_code == 200
+    client.force_login(organiser)
+    assert [export().status_code for _ in range(2)] == [200, 200]
