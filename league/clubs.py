@@ -11,7 +11,7 @@ from django.utils.text import slugify
 
 from accounts.models import User
 from games.bulk import erase, erase_rows
-from league import events, members
+from league import events, members, signals
 from league.checking import check_length, save_checked
 from league.draw import seating
 from league.models import Entry, Event, Fixture, League, Player, Season
@@ -35,6 +35,8 @@ def create_league(name: str, *, organiser: User | None = None, roster: Iterable[
     Season.objects.create(league=league, name=next_season_name(league))
     if organiser:
         league.organisers.add(organiser)
+    signals.league_started.send(League, league=league, by=organiser)
+    signals.terms_set.send(League, league=league)
     members.add_players(league, roster)
     return league
 
@@ -48,8 +50,11 @@ def change_league(league: League, **changes: Any) -> None:
     league.lock()
     league.refresh_from_db()
     defaults = {name: getattr(league, name) for name in events.INHERITED}
+    terms = league.rules, league.length
     save_checked(league, _with_checked_rules(league, changes), LEAGUE_SETTINGS)
     check_length(league, league)
+    if (league.rules, league.length) != terms:
+        signals.terms_set.send(League, league=league)
     for event in Event.objects.filter(season__league=league, finished=False):
         following = {name for name, value in defaults.items() if getattr(event, name) == value}
         if not following >= set(events.LENGTH) or event.fixtures.filter(seating.BEGUN).exists():

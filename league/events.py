@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from games.history import Recorder
+from league import signals
 from league.checking import check_length, lock_event, save_checked
 from league.draw import rounds, seating
 from league.models import Event, League, Round, Season
@@ -36,13 +37,14 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     defaults = {setting: getattr(league, setting) for setting in INHERITED}
     save_checked(event, {**defaults, **settings, "name": name}, EVENT_SETTINGS)
     _check(event)
+    signals.event_planned.send(Event, event=event)
     return event
 
 
 @transaction.atomic
 def change_event(event: Event, **changes: Any) -> None:
     lock_event(event)
-    old_format, old_length = event.format, event.length
+    old_format, old_length, old_rounds = event.format, event.length, event.planned_rounds
     save_checked(event, changes, EVENT_SETTINGS)
     _check(event)
     if event.format != old_format:
@@ -51,6 +53,8 @@ def change_event(event: Event, **changes: Any) -> None:
         rounds.drop_scheduled(event)
     if event.length != old_length:
         seating.renew_unplayed(event)
+    if (event.format, event.length, event.planned_rounds) != (old_format, old_length, old_rounds):
+        signals.event_planned.send(Event, event=event)
     if changes.keys() & {"date", "hidden"}:
         settle(event, [])
 
@@ -86,6 +90,7 @@ def call_time(event: Event, *, by: Recorder = None) -> None:
 def reopen_event(event: Event) -> None:
     lock_event(event)
     save_checked(event, {"finished": False}, ["finished"])
+    signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)
 
 

@@ -6,7 +6,7 @@ A receiver that raises `ValidationError` refuses the change, whichever page, adm
 from django.dispatch import Signal
 
 league_started = Signal()
-"""With `league`, and `by`: the account that made or loaded it, if any did."""
+"""With `league`, and `by`: the account that made it, if any did."""
 terms_set = Signal()
 """With `league`, whose rules or length of match have been chosen or changed."""
 event_planned = Signal()

@@ -16,7 +16,7 @@ from bots.competitions import entering
 from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
 from games import deriving
 from games.models import Game, Hand, Match
-from league import clubs, events
+from league import clubs, events, signals
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.standings import settling
 from sheets import archives, conversions
@@ -81,6 +81,7 @@ def load_league(file: IO[bytes], organiser: User | None = None) -> League:
         league.current_season()
         for match in Match.objects.filter(fixture__event__season__league=league).iterator():
             deriving.rebuild(match)
+            signals.match_rebuilt.send(Match, match=match)
         for event in Event.objects.filter(season__league=league):
             if league.of_bots:  # Its bots are not here to play on.
                 events.finish_event(event, unfinished=events.Unfinished.STOP)

@@ -10,7 +10,6 @@ from django.core.exceptions import ValidationError
 from django.db.models import F, QuerySet, Sum
 
 from accounts.models import User
-from bots.competitions import estimates
 from bots.models import Run, Sponsor, Validation
 from league.draw import rounds
 from league.models import Event, Fixture, League
@@ -94,7 +93,7 @@ def _games_to_play(leagues: QuerySet[League]) -> int:
     for event in Event.objects.filter(season__league__in=leagues, finished=False):
         if event.has_rounds:
             bots = len(rounds.field(event))
-            matches = estimates.matches_in(event.format, bots, event.planned_rounds)
+            matches = event.system.match_count(bots, event.planned_rounds)
             matches += bots * Run.yardsticks.through.objects.filter(run__event=event).count()
             matches -= event.duels.filter(match__over=True).count()
             games[event.pk] = max(games.get(event.pk, 0), matches * event.length_count)

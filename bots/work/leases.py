@@ -25,6 +25,9 @@ logger = logging.getLogger(__name__)
 
 J = TypeVar("J", bound=Job)
 
+SPARE_SECONDS = 2400
+"""What any job is allowed besides its play: enough to compile two bots on a busy machine, and to store the result."""
+
 
 class LeaseLost(Exception):
     """Someone else has the job now, or it is no longer wanted."""
@@ -43,6 +46,7 @@ class Lease(Generic[J]):
         self.job = job
         self._row: QuerySet[Any] = type(job)._default_manager.filter(pk=job.pk, lease=job.lease, done=False)
         self._claimed = self._renewed = time.monotonic()
+        self._ceiling: float = SPARE_SECONDS
         self._paid = 0.0
         self._pay(ahead=settings.UPCARD_LEASE_SECONDS)
 
@@ -51,6 +55,10 @@ class Lease(Generic[J]):
         """How long it has been held."""
         return time.monotonic() - self._claimed
 
+    def allow(self, seconds: float) -> None:
+        """Raise the ceiling by the longest that the job's play can take."""
+        self._ceiling += seconds
+
     def heartbeat(self) -> None:
         """Call this often. It raises when the work should be dropped."""
         if stopping.asked():
@@ -58,8 +66,8 @@ class Lease(Generic[J]):
         if time.monotonic() - self._renewed < settings.UPCARD_LEASE_SECONDS / 6:
             return
         self._renewed = time.monotonic()
-        if self.seconds > settings.UPCARD_JOB_SECONDS:
-            raise Overdue(f"It was still running after {settings.UPCARD_JOB_SECONDS:,} s (UPCARD_JOB_SECONDS).")
+        if self.seconds > self._ceiling:
+            raise Overdue(f"It was still running after {self._ceiling:,.0f} seconds.")
         try:
             if not self._row.update(due_at=_after(settings.UPCARD_LEASE_SECONDS)):
                 raise LeaseLost

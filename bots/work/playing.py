@@ -2,6 +2,8 @@
 
 import logging
 
+from django.conf import settings
+
 from bots.models import Block, Duel
 from bots.work import leases, presence, shelf
 from bots.work.attempts import attempt, store_patiently
@@ -35,6 +37,7 @@ def play(lease: leases.Lease[Block]) -> Duel | None:
 
 def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
     numbers, seed = duel.next_games(), duel.dealing
+    lease.allow(blocks.longest(duel.limits, settings.UPCARD_BLOCK_SECONDS))
     contestants: list[Contestant] = []
     for seat, version in enumerate(duel.versions):
         try:
@@ -44,4 +47,4 @@ def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
                 raise
             return blocks.forfeit_block(duel.match.rules, seed, numbers, seat)
     terms = Terms((contestants[0], contestants[1]), duel.match.rules, seed, duel.limits)
-    return blocks.play_block(terms, numbers, lease.heartbeat)
+    return blocks.play_block(terms, numbers, lease.heartbeat, seconds=settings.UPCARD_BLOCK_SECONDS)

@@ -9,7 +9,7 @@ from bots.models import Contest, Validation, Version
 from bots.work import leases, presence, shelf
 from bots.work.attempts import attempt, store_patiently
 from upcard_kit.arena.faults import PackageError
-from upcard_kit.arena.trials import Trial, try_out
+from upcard_kit.arena.trials import Trial, longest, try_out
 from upcard_kit.gin.rules import PRESETS
 
 logger = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ def _try(lease: leases.Lease[Validation]) -> Trial:
     version, league = lease.job.version, lease.job.league
     rules = league.rules if league else PRESETS["eaai" if version.runtime == "eaai" else "classic"]
     limits = (Contest.of(league) if league else Contest().within_ceilings()).limits
+    lease.allow(longest(limits))
     try:
         return try_out(shelf.contestant(version, lease.heartbeat), rules, limits, lease.heartbeat)
     except PackageError as error:

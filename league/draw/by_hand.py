@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Max
 
+from league import signals
 from league.checking import lock_event, lock_unfinished
 from league.draw import entries, rounds, seating
 from league.draw.algorithms.pairing import Pairing
@@ -99,6 +100,7 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
         # Coming for one make-up match is not a request to be paired in later rounds.
         Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": event.has_rounds})
     [fixture] = seating.seat(event, None, {1: Pairing(home.pk, away.pk)})
+    signals.event_grew.send(Event, event=event)
     rounds.reschedule(event)
     return fixture
 

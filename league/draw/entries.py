@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from league import signals
 from league.checking import lock_unfinished
 from league.draw import lineup, rounds, seating
 from league.models import Entry, Event, Player
@@ -36,6 +37,8 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
         else:
             entry.delete()
     if rounds.field(event) != before:
+        if arriving:
+            signals.event_grew.send(Event, event=event)
         rounds.reschedule(event)
         event.system.follow_results(event)  # Someone who is back takes their empty seat in a bracket.
 

@@ -21,6 +21,7 @@ TOOLS = {
     "java": (lambda: shutil.which("java") and shutil.which("javac"), "a JDK, 17 or later"),
     "node": (lambda: shutil.which("node"), "Node.js"),
     "cc": (lambda: shutil.which("cc"), "a C compiler"),
+    "redis-server": (lambda: shutil.which("redis-server"), "Redis's server on PATH"),
     "sandbox": (sandbox_holds, "Linux with Landlock and libseccomp"),
     "postgres": (lambda: os.environ.get("DATABASE_URL", "").startswith("postgres"), "DATABASE_URL"),
     "redis": (lambda: os.environ.get("REDIS_URL"), "REDIS_URL"),
