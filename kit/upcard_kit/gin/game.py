@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from upcard_kit.gin.hand import Hand, IllegalMove
+from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.notation import read_facts, write_facts
 from upcard_kit.gin.packing import pack, replay
@@ -38,14 +39,15 @@ class Game:
         seed: Seed | str | None = None,
         number: int = 1,
         first_dealer: int | None = None,
+        hollywood: bool = False,
     ) -> None:
-        self.rules, self.number = rules, number
+        self.rules, self.number, self.hollywood = rules, number, hollywood
         self.seed = Seed.from_text(seed) if isinstance(seed, str) else seed or Seed.fresh()
         self.first_dealer = self.seed.first_dealer(number) if first_dealer is None else first_dealer
         self.hands: list[HandFacts] = []
         """Those that have ended."""
         self.points = (0, 0)
-        """Hand points, by seat."""
+        """Hand points, by seat. On a Hollywood sheet, those of the first game that is still open."""
         self.stopped = False
         """It ended before anyone reached the target, and goes to the leader."""
         self._dealer, self._dealt, self._cancelled = self.first_dealer, [0, 0], 0
@@ -58,7 +60,8 @@ class Game:
 
     @property
     def score(self) -> GameScore:
-        return score_game(self.hands, self.rules, first_dealer=self.first_dealer, stopped=self.stopped)
+        scorer = score_hollywood if self.hollywood else score_game
+        return scorer(self.hands, self.rules, first_dealer=self.first_dealer, stopped=self.stopped)
 
     def points_of(self, seat: int) -> tuple[int, int]:
         """That seat's hand points, then its opponent's."""
@@ -93,6 +96,9 @@ class Game:
         self.hands.append(facts)
         score, (first, second) = score_hand(facts, self.rules), self.points
         self.points = (first, second + score.points) if score.winner else (first + score.points, second)
+        if self.hollywood:
+            games = [column.score for column in self.score.columns]
+            self.points = next((game for game in games if not game.over), games[-1]).hand_points
         self._dealt[self._dealer] += 1
         self._dealer = dealer_after(score, self._dealer, self.rules) or 0
         self._cancelled = self._cancelled + 1 if score.winner is None else 0
@@ -107,6 +113,7 @@ class Game:
             "seed": self.seed.text,
             "number": self.number,
             "first_dealer": self.first_dealer,
+            "hollywood": self.hollywood,
             "earlier": [write_facts(facts) for facts in self.hands[: -1 if self.hand.over else None]],
             "hand": pack(self.hand).hex(),
             "stopped": self.stopped,
@@ -116,7 +123,8 @@ class Game:
     def from_dict(cls, stored: Mapping[str, Any]) -> Game:
         if stored["version"] != FORMAT_VERSION:
             raise ValueError(f"This game is in format {stored['version']}. Upgrade Upcard to read it.")
-        game = cls(Rules.from_dict(stored["rules"]), stored["seed"], stored["number"], stored["first_dealer"])
+        terms = (stored[name] for name in ("seed", "number", "first_dealer", "hollywood"))
+        game = cls(Rules.from_dict(stored["rules"]), *terms)
         for fields in stored["earlier"]:
             game._record(read_facts(fields))
         game.hand = replay(bytes.fromhex(stored["hand"]), game.rules)

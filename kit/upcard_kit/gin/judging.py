@@ -10,8 +10,10 @@ from upcard_kit.gin.cards import Card, CardError, mask_of, spell
 from upcard_kit.gin.deal import Deal
 from upcard_kit.gin.game import MAX_HANDS
 from upcard_kit.gin.hand import Hand, IllegalMove
+from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.melds import points
 from upcard_kit.gin.notation import NotationError
+from upcard_kit.gin.partnership import net
 from upcard_kit.gin.rules import Rules, RulesError
 from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_game, score_hand
 from upcard_kit.gin.showdown import MeldError, settle, spread
@@ -118,27 +120,43 @@ def _hand(question: Fields, rules: Rules) -> dict[str, Any]:
 
 
 def _game(question: Fields, rules: Rules) -> dict[str, Any]:
+    scoring = question.get("scoring") or "single"
+    if scoring not in ("single", "hollywood", "partnership"):
+        raise NotationError('"scoring" must be "single", "hollywood" or "partnership".')
+    read, what = (_netted, "Deal") if scoring == "partnership" else (_scorable, "Hand")
     hands = []
     for number, fields in enumerate(_list(question, "hands"), start=1):
         try:
-            hands.append(notation.read_facts(fields))
-            score_hand(hands[-1], rules)
+            hands.append(read(fields, rules))
         except REFUSALS as error:
-            raise type(error)(f"Hand {number}: {error}") from None
+            raise type(error)(f"{what} {number}: {error}") from None
     forfeited_by = question.get("forfeited_by")
     if forfeited_by is not None and (type(forfeited_by) is not int or forfeited_by not in (0, 1)):
         raise NotationError('"forfeited_by" must be seat 0 or 1.')
-    game = score_game(hands, rules, stopped=question.get("stopped") is True, forfeited_by=forfeited_by)
-    if len(game.lines) < len(hands):
-        raise ImpossibleHand(f"Hand {len(game.lines) + 1}: the game had ended with hand {len(game.lines)}.")
+    scorer = score_hollywood if scoring == "hollywood" else score_game
+    game = scorer(hands, rules, stopped=question.get("stopped") is True, forfeited_by=forfeited_by)
+    if (last := len(game.lines)) < len(hands):
+        raise ImpossibleHand(f"{what} {last + 1}: the game had ended with {what.lower()} {last}.")
+    columns = [{"totals": list(score.totals), "winner": score.winner} for _, score in game.columns]
     return {
-        "totals": list(game.totals),
+        **({"games": columns} if columns else {"totals": list(game.totals)}),
         "winner": game.winner,
         "hands": [
             {"outcome": score.outcome.value, "winner": score.winner, "points": score.points}
             for score, _, _ in game.lines
         ],
     }
+
+
+def _scorable(fields: object, rules: Rules) -> HandFacts:
+    score_hand(facts := notation.read_facts(fields), rules)
+    return facts
+
+
+def _netted(deal: object, rules: Rules) -> HandFacts:
+    if not isinstance(deal, list) or len(deal) != 2:
+        raise NotationError("A deal of a partnership is a list of two hands, one for each table.")
+    return net([notation.read_facts(fields) for fields in deal], rules)
 
 
 _SHAPES = {"moves": _hand, "hands": _game, "knocker_melds": _showdown, "cards": _deadwood}

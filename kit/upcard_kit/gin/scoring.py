@@ -83,6 +83,16 @@ class GameScore(NamedTuple):
     winner: int | None
     """None while the game goes on, and when it is drawn."""
     next_dealer: int | None
+    columns: tuple[Column, ...] = ()
+    """On a Hollywood sheet, its three games."""
+
+
+class Column(NamedTuple):
+    """One game of a Hollywood sheet."""
+
+    places: tuple[int, ...]
+    """For each line of `score`, the place on the sheet, from 0, of the hand that it scores."""
+    score: GameScore
 
 
 def score_hand(facts: HandFacts, rules: Rules) -> HandScore:
