@@ -9,7 +9,7 @@ from django.db import models
 from django.utils.text import capfirst
 
 from games.lengths import LengthKind
-from league.models import Event, League
+from league.models import Event, League, Season
 
 MAX_MATCH_FOR_PEOPLE = 100
 
@@ -68,3 +68,13 @@ def lock_unfinished(event: Event) -> None:
     lock_event(event)
     if event.finished:
         raise ValidationError(f"{event} is finished. Reopen it first.", code="event_finished")
+
+
+def check_open(season: Season) -> None:
+    """The caller holds the lock."""
+    if Season.objects.filter(pk=season.pk, closed=True).exists():
+        raise ValidationError(
+            f"Season {season} is closed, and only a correction of a result changes its table. "
+            "To change more, make it the current season again from its page.",
+            code="season_closed",
+        )

@@ -11,14 +11,15 @@ from django.utils.text import slugify
 
 from accounts.models import User
 from games.bulk import erase, erase_rows
-from league import events, members, signals
-from league.checking import check_length, save_checked
+from games.history import Recorder
+from league import events, members, seasons, signals
+from league.checking import check_length, check_open, save_checked
 from league.draw import seating
 from league.models import Entry, Event, Fixture, League, Player, Season
 from upcard_kit.gin.rules import PRESETS, Rules, RulesError
 
 LEAGUE_SETTINGS = ("name", "description", "public", "preset", "house_rules", *events.INHERITED)
-SEASON_SETTINGS = ("name", "method", "best_events", "minimum_matches")
+SEASON_SETTINGS = seasons.SETTINGS
 MAX_LEAGUES_ORGANISED = 100
 GAMES_FOR_BOTS = 100
 
@@ -105,6 +106,9 @@ def dismiss(league: League, user: User) -> None:
 @transaction.atomic
 def change_season(season: Season, **changes: Any) -> None:
     season.league.lock()
+    season.refresh_from_db()
+    if any(getattr(season, name) != value for name, value in changes.items() if name != "name"):
+        check_open(season)
     save_checked(season, changes, SEASON_SETTINGS)
 
 
@@ -113,16 +117,12 @@ def next_season_name(league: League) -> str:
     return next(str(year) for year in count(timezone.localdate().year) if str(year) not in taken)
 
 
-@transaction.atomic
-def roll_over(league: League, name: str) -> Season:
-    """Finish the season's events and start a new table. Members, ratings and settings carry on."""
-    league.lock()
+def roll_over(league: League, name: str, *, by: Recorder = None) -> Season:
+    """Close the season and start a new table. Members, ratings and settings carry on."""
     old = league.current_season()
-    season = Season(league=league)
-    settings = {setting: getattr(old, setting) for setting in SEASON_SETTINGS}
-    save_checked(season, settings | {"name": name}, SEASON_SETTINGS)
-    for event in old.events.filter(finished=False):
-        events.finish_event(event)
+    settings = {setting: getattr(old, setting) for setting in SEASON_SETTINGS} | {"name": name}
+    season = seasons.add_past(league, **settings)  # So a name that will not do is refused before anything ends.
+    seasons.make_current(season, by=by)
     return season
 
 

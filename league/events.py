@@ -1,18 +1,22 @@
 """An event from its creation to its finish."""
 
+from collections.abc import Callable, Collection
 from enum import StrEnum
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from games.history import Recorder
+from games.models import Match
 from league import signals
-from league.checking import check_length, lock_event, save_checked
+from league.checking import check_length, check_open, lock_event, save_checked
 from league.draw import rounds, seating
-from league.models import Event, League, Round, Season
+from league.models import Event, Fixture, League, Player, Round, Season
 from league.scoring import results
 from league.standings.settling import settle
+from league.turns import in_turns
 
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "tiebreaks")
@@ -24,6 +28,7 @@ class Unfinished(StrEnum):
 
     KEEP = "keep"  # They stay open, to be finished another day.
     STOP = "stop"  # The leader wins. A match with no score yet is void.
+    VOID = "void"
 
 
 @transaction.atomic
@@ -34,6 +39,7 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     if season and season.league_id != league.pk:
         raise ValidationError(f"{season} is not a season of {league}.")
     event = Event(season=season or league.current_season())
+    check_open(event.season)
     defaults = {setting: getattr(league, setting) for setting in INHERITED}
     save_checked(event, {**defaults, **settings, "name": name}, EVENT_SETTINGS)
     _check(event)
@@ -45,8 +51,18 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
 def change_event(event: Event, **changes: Any) -> None:
     lock_event(event)
     old_format, old_length, old_rounds = event.format, event.length, event.planned_rounds
+    old_date = event.date
+    old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
     save_checked(event, changes, EVENT_SETTINGS)
     _check(event)
+    if event.finished and (event.points, event.tiebreaks) != old_scoring:
+        raise ValidationError(
+            f"{event} is finished, so it keeps its points and tiebreaks. Reopen it first.", code="event_finished"
+        )
+    if (event.counts_for_season and not event.hidden) != was_counted:
+        check_open(event.season)
+    if event.date != old_date and event.has_rounds:
+        Match.objects.filter(fixture__event=event, played_on=old_date, refereed=False).update(played_on=event.date)
     if event.format != old_format:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
@@ -67,28 +83,68 @@ def _check(event: Event) -> None:
         raise ValidationError("An event has at least one round. Leave the number empty to decide on the night.")
 
 
-@transaction.atomic
-def finish_event(event: Event, *, unfinished: Unfinished = Unfinished.KEEP, by: Recorder = None) -> None:
-    """Pair no more rounds, and drop those that were scheduled and never opened."""
-    lock_event(event)
+def finish_event(
+    event: Event, *, unfinished: Unfinished = Unfinished.KEEP, standing: Collection[int] = (), by: Recorder = None
+) -> None:
+    """Pair no more rounds, and drop those that were scheduled and never opened. `standing` is as in `call_time`."""
+    with transaction.atomic():
+        lock_event(event)
+        rounds.drop_scheduled(event)
+        save_checked(event, {"finished": True}, ["finished"])
     if unfinished == Unfinished.STOP:
-        call_time(event, by=by)
-    rounds.drop_scheduled(event)
-    save_checked(event, {"finished": True}, ["finished"])
+        call_time(event, standing=standing, by=by)
+    elif unfinished == Unfinished.VOID:
+        _end_each(event, lambda fixture: results.void(fixture, by=by))
 
 
-@transaction.atomic
-def call_time(event: Event, *, by: Recorder = None) -> None:
-    """End every match in play as it stands."""
-    lock_event(event)
-    for fixture in event.fixtures.in_play().for_display():
-        end = results.stop_match if seating.has_result(fixture) else results.void
-        end(fixture, by=by)
+def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = None) -> None:
+    """End every match in play as it stands. One with no score is void.
+
+    Nobody wins by going home while ahead: whoever has left forfeits, except in the fixtures whose ids are `standing`.
+    """
+    gone = {fixture.pk: players for fixture, players in leavers(event) if fixture.pk not in standing}
+
+    def end(fixture: Fixture) -> results.Written:
+        if not seating.has_result(fixture):
+            return results.void(fixture, by=by)
+        match gone.get(fixture.pk):
+            case [player]:
+                return results.forfeit(fixture, fixture.seat_of(player), by=by)
+            case [_, _]:
+                return results.forfeit_both(fixture, by=by)
+        return results.stop_match(fixture, by=by)
+
+    _end_each(event, end)
+
+
+def leavers(event: Event) -> list[tuple[Fixture, list[Player]]]:
+    """The matches in play from which somebody has left, each with who that is."""
+    gone = set(event.entries.filter(withdrawn=True).values_list("player", flat=True))
+    playing = event.fixtures.in_play().filter(Q(home__in=gone) | Q(away__in=gone), match__refereed=False)
+    if event.has_rounds:  # Whoever comes only for a make-up match is entered as withdrawn.
+        playing = playing.exclude(round=None)
+    return [
+        (fixture, [player for player in fixture.players if player.pk in gone])
+        for fixture in playing.for_display().order_by("pk")
+    ]
+
+
+def _end_each(event: Event, end: Callable[[Fixture], results.Written]) -> None:
+    """Earlier rounds go first, because their results can seat a later one anew."""
+    last = latest.number if (latest := rounds.latest(event)) else 0  # A round that is opened meanwhile is left alone.
+    playing = event.fixtures.in_play().exclude(round__number__gt=last).for_display().order_by("round__number", "pk")
+
+    def end_one() -> bool:
+        fixture = playing.first()
+        return bool(fixture and end(fixture))
+
+    in_turns(event.league, end_one)
 
 
 @transaction.atomic
 def reopen_event(event: Event) -> None:
     lock_event(event)
+    check_open(event.season)
     save_checked(event, {"finished": False}, ["finished"])
     signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)
@@ -109,7 +165,7 @@ def advance(event: Event) -> Round | None:
 @transaction.atomic
 def delete_event(event: Event) -> None:
     lock_event(event)
-    if played := event.fixtures.filter(seating.BEGUN).count():
+    if played := event.fixtures.filter(seating.BEGUN | Q(double_forfeit=True)).count():
         raise ValidationError(
             f"{event} has scores in {played} of its matches, so it cannot be deleted. "
             "Void them first, or leave the event out of the season's table."

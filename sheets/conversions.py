@@ -7,6 +7,7 @@ than that has a step here.
 from collections.abc import Callable
 
 from games.models import Match
+from league import seasons
 from league.models import League
 from sheets.archives import Row
 
@@ -18,6 +19,12 @@ TABLES = {
 }
 
 
+def _close_past_seasons(league: League) -> None:
+    league.seasons.exclude(pk=league.current_season().pk).update(closed=True, tiebreaks=league.tiebreaks)
+    for season in league.seasons.filter(closed=True):
+        seasons.seal(season)
+
+
 def _mark_refereed(league: League) -> None:
     Match.objects.filter(fixture__event__season__league=league).update(refereed=league.of_bots)
 
@@ -26,4 +33,4 @@ def _mark_refereed(league: League) -> None:
 ROW_STEPS: dict[str, Callable[[Row], None]] = {}
 
 # In order, once every row is stored, and before totals and standings are worked out.
-LEAGUE_STEPS: list[Callable[[League], None]] = [_mark_refereed]
+LEAGUE_STEPS: list[Callable[[League], None]] = [_close_past_seasons, _mark_refereed]

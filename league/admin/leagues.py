@@ -5,11 +5,12 @@ from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from league import clubs, members
+from league import clubs, members, seasons
 from league.admin.writing import WritingAdmin
 from league.desk.forms import TiebreaksField
 from league.desk.names_field import NamesField
 from league.models import League, Player, Season
+from league.pages.requests import signed_in
 
 
 class LeagueForm(forms.ModelForm[League]):
@@ -72,13 +73,22 @@ def _refuse_bots(league: League) -> None:
 
 @admin.register(Season)
 class SeasonAdmin(WritingAdmin[Season]):
-    list_display = ["name", "league", "method"]
+    list_display = ["name", "league", "method", "closed"]
     list_filter = ["league"]
     search_fields = ["name", "league__name"]
     fixed = ("league",)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Season:
-        season = clubs.roll_over(values.pop("league"), values["name"])
+        league = values.pop("league")
+        if running := seasons.loose_ends(current := league.current_season()):
+            raise ValidationError(
+                [
+                    f"A new season closes {current}, which would end what is still running. Finish these first, "
+                    "or choose Manage › Start a new season on the league's page.",
+                    *running,
+                ]
+            )
+        season = clubs.roll_over(league, values["name"], by=signed_in(request))
         clubs.change_season(season, **values)
         return season
 

@@ -179,9 +179,11 @@ class Events(Rows):
         self.organise((event := self.get_object()).league)
         given = self.changes("league")
         finished = given.pop("finished", event.finished)
+        if event.finished and not finished:
+            events.reopen_event(event)
         events.change_event(event, **given)
-        if finished != event.finished:
-            (events.finish_event if finished else events.reopen_event)(event)
+        if finished and not event.finished:
+            events.finish_event(event)
         return self.answer(event)
 
     @table_action(OpenApiParameter("after_round", int, description="As it stood after this round."))

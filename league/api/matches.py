@@ -139,6 +139,7 @@ class Matches(Rows):
         changes: dict[str, Callable[..., results.Written]] = {
             "time": results.stop_match,
             "void": results.void,
+            "double_forfeit": results.forfeit_both,
             "none": results.resume,
         }
         change = changes.get(given["ending"]) or partial(results.forfeit, seat=given["seat"])

@@ -67,7 +67,7 @@ class LeagueSerializer(Plain):
 class SeasonSerializer(Plain):
     class Meta:
         model = Season
-        fields = ["id", "league", *clubs.SEASON_SETTINGS]
+        fields = ["id", "league", *clubs.SEASON_SETTINGS, "closed"]
 
 
 class EventSerializer(Plain):
@@ -155,9 +155,9 @@ class MatchSerializer(Plain):
         model = Fixture
         fields = [
             *("id", "event", "round", "table", "home", "away", "names", "played_on", "over", "ending", "winner"),
-            *("games", "points", "hand_count", "disputed_by"),
+            *("games", "points", "hand_count", "double_forfeit", "disputed_by"),
         ]
-        read_only_fields = ["round", "table", "disputed_by"]
+        read_only_fields = ["round", "table", "double_forfeit", "disputed_by"]
 
 
 class GameSerializer(Plain):
@@ -223,7 +223,9 @@ class TotalsSerializer(serializers.Serializer[Any]):
 
 
 class EndingSerializer(serializers.Serializer[Any]):
-    ending = serializers.ChoiceField(["time", "forfeit", "void", "none"], help_text="none takes an early ending back.")
+    ending = serializers.ChoiceField(
+        ["time", "forfeit", "double_forfeit", "void", "none"], help_text="none takes an early ending back."
+    )
     seat = seat(required=False, help_text="Who forfeits.")
 
 

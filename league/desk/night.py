@@ -1,6 +1,7 @@
 """The desk: one page from which an organiser runs an event."""
 
 from collections.abc import Callable
+from functools import partial
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -15,7 +16,7 @@ from league.draw import by_hand, entries, rounds
 from league.models import Event, Fixture, Player, Round
 from league.pages.frame import league_page
 from league.pages.refusals import refusals_shown
-from league.pages.requests import chosen, number, organised_event, signed_in
+from league.pages.requests import chosen, number, numbers, organised_event, signed_in
 from league.scoring import results, scorekeeping
 
 
@@ -25,9 +26,6 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
     event = organised_event(request, pk)
     if request.method == "POST":
         with refusals_shown(request):
-            if request.POST.get("action") == "delete":
-                events.delete_event(event)
-                return redirect("desk:league", event.league.slug)
             if (action := ACTIONS.get(request.POST.get("action", ""))) and (said := action(request, event)):
                 messages.success(request, said)
         return redirect("desk:event", pk)
@@ -47,6 +45,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "playing": [table for table in tables if table.match and not table.match.over],
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
         "disputes": fixtures.exclude(disputed_by=None),
+        "leavers": events.leavers(event),
         "no_more": rounds.why_no_more(event),
         "members": players,
         "present": present,
@@ -96,7 +95,7 @@ def _swap(request: HttpRequest, event: Event) -> str:
 
 
 def _seat(request: HttpRequest, event: Event) -> None:
-    second = _player(request, event, "second") if number(request, "second") else None
+    second = None if request.POST.get("second") == "bye" else _player(request, event, "second")
     by_hand.pair(_round(request, event), _player(request, event, "first"), second)
 
 
@@ -105,13 +104,21 @@ def _add_match(request: HttpRequest, event: Event) -> str:
     return f"{by_hand.start_match(event, first, second)} can be scored."
 
 
-def _forfeit(request: HttpRequest, event: Event) -> None:
-    results.forfeit(_table(request, event), 1 if number(request, "seat") else 0, by=signed_in(request))
+def _forfeit(request: HttpRequest, event: Event) -> str:
+    return _end(request, event, partial(results.forfeit, seat=1 if number(request, "seat") else 0))
+
+
+def _end(request: HttpRequest, event: Event, end: Callable[..., results.Written]) -> str:
+    fixture = _table(request, event)
+    with results.locked(fixture) as match:
+        if match.over:
+            raise ValidationError(f"{fixture} has meanwhile ended. Correct it if need be.")
+        return " ".join(end(fixture, by=signed_in(request)).followed)
 
 
 def _finish(request: HttpRequest, event: Event) -> str:
     unfinished = events.Unfinished.STOP if "stop" in request.POST else events.Unfinished.KEEP
-    events.finish_event(event, unfinished=unfinished, by=signed_in(request))
+    events.finish_event(event, unfinished=unfinished, standing=numbers(request, "stands"), by=signed_in(request))
     return f"{event} is finished."
 
 
@@ -128,11 +135,15 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "seat": _seat,
     "match": _add_match,
     "forfeit": _forfeit,
+    "forfeit_both": lambda request, event: _end(request, event, results.forfeit_both),
+    "void": lambda request, event: _end(request, event, results.void),
+    "stop": lambda request, event: _end(request, event, results.stop_match),
     "finish": _finish,
     "unpair": lambda request, event: by_hand.unpair(_table(request, event)),
     "unpair_round": lambda request, event: by_hand.unpair_round(_round(request, event)),
-    "stop": lambda request, event: results.stop_match(_table(request, event), by=signed_in(request)),
-    "call_time": lambda request, event: events.call_time(event, by=signed_in(request)),
+    "call_time": lambda request, event: events.call_time(
+        event, standing=numbers(request, "stands"), by=signed_in(request)
+    ),
     "settle": lambda request, event: scorekeeping.settle_dispute(_table(request, event), by=signed_in(request)),
     "reopen": lambda request, event: events.reopen_event(event),
 }

@@ -1,20 +1,21 @@
 """A season's settings, its events, its play-off and its end."""
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 
-from league import clubs, events
+from league import access, clubs, contents, events, seasons
 from league.desk.club import back_to, tonight
 from league.desk.forms import EventForm, NameForm, SeasonForm
 from league.draw import playoffs
-from league.models import Event, Season
+from league.models import Event, League, Season
 from league.pages.frame import form_page
 from league.pages.refusals import refusals_on
-from league.pages.requests import number, organised_event, organised_league
+from league.pages.requests import number, organised_event, organised_league, signed_in
 
 
 @login_required
@@ -32,12 +33,65 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
 def roll_over(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = NameForm(request.POST or None, initial={"name": clubs.next_season_name(league)})
+    _ask_about_loose_ends(form, league)
     if form.is_valid():
         with refusals_on(form):
-            messages.success(request, f"Season {clubs.roll_over(league, form.cleaned_data['name'])} has begun.")
+            season = clubs.roll_over(league, form.cleaned_data["name"], by=signed_in(request))
+            messages.success(request, f"Season {season} has begun.")
             return redirect("desk:league", slug)
-    lede = f"The events of season {league.current_season()} finish and its table stays. Members and ratings carry on."
-    return form_page(request, "Start a new season", form, "Start it", lede=lede, **back_to(league))
+    lede = f"Season {league.current_season()} closes, and its table stays as it is. Members and ratings carry on."
+    return _closing_page(request, league, "Start a new season", form, "Start it", lede)
+
+
+@login_required
+def reopen_season(request: HttpRequest, pk: int) -> HttpResponse:
+    season = get_object_or_404(access.seasons(request), pk=pk)
+    access.require_organiser(request, league := season.league)
+    if not season.closed:
+        return redirect(season)
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    _ask_about_loose_ends(form, league)
+    if form.is_valid():
+        with refusals_on(form):
+            seasons.make_current(season, by=signed_in(request))
+            messages.success(request, f"{season} is the current season.")
+            return redirect(season)
+    lede = (
+        f"Season {league.current_season()} closes, and new events go into {season}. "
+        "Its table will follow today's tiebreaks, and rank guests who have joined since."
+    )
+    return _closing_page(request, league, f"Make {season} the current season", form, "Make it current", lede)
+
+
+def _ask_about_loose_ends(form: forms.Form, league: League) -> None:
+    if seasons.loose_ends(league.current_season()):
+        form.fields["sure"] = forms.BooleanField(
+            label="End them", error_messages={"required": "Tick this, or go back and finish those events first."}
+        )
+
+
+def _closing_page(
+    request: HttpRequest, league: League, title: str, form: forms.Form, button: str, lede: str
+) -> HttpResponse:
+    context = {"title": title, "form": form, "button": button, "lede": lede, **back_to(league)}
+    context |= {"warning": "These are still running:", "effects": seasons.loose_ends(league.current_season())}
+    return render(request, "desk/confirm.html", context)
+
+
+@login_required
+def delete_event(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            events.delete_event(event)
+            messages.success(request, f"{event} has been deleted.")
+            return redirect("desk:league", event.league.slug)
+    context = {"title": f"Delete {event}", "form": form, "button": "Delete it", "danger": True}
+    context |= {"warning": "This will go, for good:", "effects": [f"The event {event}", *contents.of(event)]}
+    return render(
+        request, "desk/confirm.html", {**context, "back": event, "back_url": reverse("desk:event", args=[pk])}
+    )
 
 
 @login_required

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from league import signals
-from league.checking import lock_event, lock_unfinished
+from league.checking import check_open, lock_event, lock_unfinished
 from league.draw import entries, rounds, seating
 from league.draw.algorithms.pairing import Pairing
 from league.models import Entry, Event, Fixture, Player, Round
@@ -66,6 +66,8 @@ def unpair(fixture: Fixture) -> None:
     if fixture.round and fixture.round.status == Round.Status.SCHEDULED:
         raise ValidationError(f"{fixture.round} is not open yet. Open it, then change its tables.")
     current = event.fixtures.filter(pk=fixture.pk)
+    if event.finished and fixture.round:
+        lock_unfinished(event)
     seating.check_unplayed(current.for_display())
     seating.clear(current)
     _settle(event)
@@ -93,6 +95,8 @@ def unpair_round(round: Round) -> None:
 def add_match(event: Event, home: Player, away: Player) -> Fixture:
     """A match in no round: open play, a ladder's, or a make-up, which even a finished club night takes."""
     (lock_event if event.has_rounds else lock_unfinished)(event)
+    if event.finished:
+        check_open(event.season)
     _check_free_seating(event)
     seating.check_in_league(event, [home, away])
     _check_two_people(home, away)

@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from league.checking import lock_unfinished
 from league.draw import seating
@@ -43,7 +44,7 @@ def open_next_round(event: Event, *, number: int | None = None, early: bool = Fa
         _check_over(last)
 
     round = event.rounds.filter(number=following).first() or _lay_out(event)[0]
-    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN)
+    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=timezone.localdate())
     settle(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
     round.refresh_from_db()
     return round

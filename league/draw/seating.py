@@ -91,7 +91,7 @@ def check_in_league(event: Event, players: Iterable[Player]) -> None:
 
 def check_unplayed(fixtures: Iterable[Fixture]) -> None:
     for fixture in fixtures:
-        if has_result(fixture):
+        if has_result(fixture) or fixture.double_forfeit:
             raise ValidationError(
                 f"{fixture} already has a score, so it cannot be paired again. If it should not count, void it first.",
                 code="already_played",

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from datetime import date
 from typing import TYPE_CHECKING, Self
 
 from django.db import models
@@ -84,6 +85,9 @@ class Entry(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="entries")
     seed = models.PositiveIntegerField(null=True, blank=True, help_text="1 is the strongest.")
     withdrawn = models.BooleanField(default=False, help_text="Not paired again. Their results stay.")
+    guest = models.BooleanField(
+        null=True, blank=True, editable=False, help_text="Once the season is closed: whether they were a guest."
+    )
 
     # A cache of the entry's results, which `league.standings.tallies` keeps.
     won = counter("Matches won.")
@@ -93,7 +97,7 @@ class Entry(models.Model):
     points_for = counter("Game points scored in finished matches.")
     points_against = counter("Game points conceded in them.")
 
-    history = HistoricalRecords(excluded_fields=TALLY_FIELDS)
+    history = HistoricalRecords(excluded_fields=[*TALLY_FIELDS, "guest"])
 
     class Meta:
         verbose_name_plural = "entries"
@@ -118,6 +122,7 @@ class Round(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, related_name="rounds")
     number = models.PositiveSmallIntegerField()
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.SCHEDULED)
+    opened_on = models.DateField(null=True, blank=True, editable=False)
 
     class Meta:
         ordering = ["event_id", "number"]
@@ -128,3 +133,11 @@ class Round(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("league:round", args=[self.pk])
+
+    @property
+    def night(self) -> date:
+        """The event's date, whenever it is typed in, unless the event has run on for days since its first round."""
+        first = self.event.rounds.values_list("opened_on", flat=True).first()
+        if first and self.opened_on and (self.opened_on - first).days > 1:
+            return max(self.opened_on, self.event.date)
+        return self.event.date

@@ -1,7 +1,7 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
@@ -26,6 +26,12 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         """Those whose match has a result that counts."""
         return self.filter(match__over=True).exclude(match__ending=Match.Ending.VOID)
 
+    def counted_byes(self) -> Self:
+        """A bye stands in for a match, so it earns nothing in a round where no match counts."""
+        matches = Fixture.objects.filter(round=OuterRef("round"), match__isnull=False)
+        played = Exists(matches.exclude(match__ending=Match.Ending.VOID))
+        return self.released().filter(Q(round=None) | played, away=None)
+
     def for_display(self) -> Self:
         return self.select_related("home", "away", "match", "round", "event__season__league")
 
@@ -43,6 +49,7 @@ class Fixture(models.Model):
     match = models.OneToOneField(Match, models.RESTRICT, null=True, blank=True, related_name="fixture")
     confirmed_0 = models.BooleanField(default=False, help_text="Home has agreed to the result as it stands.")
     confirmed_1 = models.BooleanField(default=False, help_text="Away has agreed to the result as it stands.")
+    double_forfeit = models.BooleanField(default=False, help_text="Its match is void, and both players lose.")
     disputed_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="disputes")
     dispute = models.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
 

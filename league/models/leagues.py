@@ -4,7 +4,8 @@ from django.db.models import F
 from django.urls import reverse
 
 from games.models import HasLength
-from league.models.points import HasPoints
+from league.models.points import HasPoints, validate_tiebreaks
+from league.standings.tiebreaks import Tiebreak
 from upcard_kit.gin.rules import PRESETS, Rules
 
 
@@ -65,7 +66,7 @@ class League(HasLength, HasPoints):
         return not self.of_bots
 
     def current_season(self) -> "Season":
-        return self.seasons.latest("pk")
+        return self.seasons.earliest("closed", "-pk")
 
     def lock(self) -> None:
         """Wait for other writers in this league, and keep them waiting until this transaction ends.
@@ -78,7 +79,7 @@ class League(HasLength, HasPoints):
 
 
 class Season(models.Model):
-    """A run of events with one table. The newest season of a league is its current one."""
+    """A run of events with one table. A league's current season is the one that is not closed."""
 
     class Method(models.TextChoices):
         ALL = "all", "add up every event"
@@ -91,6 +92,14 @@ class Season(models.Model):
     best_events = models.PositiveSmallIntegerField(default=8, help_text="How many of the best events count.")
     minimum_matches = models.PositiveSmallIntegerField(
         default=10, help_text="With an average: how many matches a player needs to be ranked."
+    )
+    closed = models.BooleanField(default=False, editable=False, help_text="Only a correction changes its table.")
+    tiebreaks = models.JSONField(
+        default=list,
+        blank=True,
+        editable=False,
+        validators=[validate_tiebreaks],
+        help_text="Once it is closed: the league's tiebreaks as they were.",
     )
 
     class Meta:
@@ -113,3 +122,7 @@ class Season(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("league:season", args=[self.pk])
+
+    @property
+    def tiebreak_order(self) -> list[Tiebreak]:
+        return [Tiebreak(name) for name in self.tiebreaks] if self.closed else self.league.tiebreak_order

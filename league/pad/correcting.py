@@ -98,6 +98,7 @@ def _plan(request: HttpRequest, fixture: Fixture, what: str) -> Plan:
     plain: dict[str, tuple[str, Callable[[], results.Written]]] = {
         "stop": ("End the match as it stands", partial(results.stop_match, fixture, by=by)),
         "stop_game": ("End the game as it stands", partial(results.stop_game, fixture, by=by)),
+        "forfeit_both": ("Both players forfeit", partial(results.forfeit_both, fixture, by=by)),
         "void": ("Void the match", partial(results.void, fixture, by=by)),
         "resume": ("Take back the ending", partial(results.resume, fixture, by=by, game=game)),
     }

@@ -1,6 +1,7 @@
 """A league's front page, its seasons and the table that a club embeds in its own site."""
 
 from csp.decorators import csp_replace
+from django.db.models import F, Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.clickjacking import xframe_options_exempt
@@ -48,7 +49,9 @@ def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
         "season": season,
         "page": page_of(tables.season_table(season), request.GET.get("page")),
         "events": access.events(request).filter(season=season),
-        "seasons": season.league.seasons.all(),
+        "seasons": season.league.seasons.alias(last=Max("events__date")).order_by(
+            "closed", F("last").desc(nulls_last=True), "-pk"
+        ),
     }
     return league_page(request, season.league, "league/season.html", context)
 

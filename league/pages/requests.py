@@ -23,7 +23,15 @@ def signed_in(request: HttpRequest) -> User:
 def number(request: HttpRequest, name: str) -> int | None:
     """A whole number that a button, a list or a hidden field sent."""
     text = request.POST.get(name) or request.GET.get(name, "")
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
+    return int(text) if _is_number(text) else None
+
+
+def numbers(request: HttpRequest, name: str) -> list[int]:
+    return [int(text) for text in request.POST.getlist(name) if _is_number(text)]
+
+
+def _is_number(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 10
 
 
 def chosen(request: HttpRequest, name: str, rows: QuerySet[Row]) -> Row:

@@ -66,6 +66,8 @@ def _verdict(fixture: Fixture) -> str:
     match = fixture.match
     if match is None or not match.over:
         return "in play"
+    if fixture.double_forfeit:
+        return "forfeited by both"
     return "void" if match.void else f"won by {fixture.winner}" if fixture.winner else "drawn"
 
 
@@ -133,8 +135,11 @@ def history(fixture: Fixture) -> list[Change]:
             note(record, f"Game {record.number} {ending}.")
     for record in Match.history.filter(id=match.pk, history_type="~").select_related("history_user"):
         note(record, f"The match was {f'marked {record.get_ending_display()}' if record.ending else 'opened again'}.")
-    disputed = None
+    disputed, both = None, False
     for record in Fixture.history.filter(id=fixture.pk).select_related("history_user").order_by("history_id"):
+        if record.double_forfeit != both:
+            both = record.double_forfeit
+            note(record, "Both players forfeited." if both else "The double forfeit was taken back.")
         if record.disputed_by_id != disputed:
             disputed = record.disputed_by_id
             note(record, f"Disputed: “{record.dispute}”" if disputed else "The dispute was settled.")

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from games import bulk, writing
-from games.history import Recorder
+from games.history import Recorder, store
 from games.models import Game, Hand, Match
+from league.draw import rounds
 from league.models import Fixture, Round
 from league.standings.settling import settle_result
 from upcard_kit.gin.scoring import HandFacts
@@ -26,6 +29,12 @@ class Written:
 @dataclass(frozen=True)
 class WrittenHand(Written):
     hand: Hand
+
+
+class _State(NamedTuple):
+    begun: bool
+    #: All that tables and ratings read of a match.
+    result: object
 
 
 def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder) -> WrittenHand:
@@ -79,13 +88,39 @@ def forfeit(fixture: Fixture, seat: int, *, by: Recorder) -> Written:
 
 
 def void(fixture: Fixture, *, by: Recorder) -> Written:
-    return _write(fixture, lambda match: writing.void_match(match, by))
+    """The match counts for neither player, and nobody goes on from it."""
+    return _void(fixture, by, double_forfeit=False)
+
+
+def forfeit_both(fixture: Fixture, *, by: Recorder) -> Written:
+    """The match is void, and each player has a loss."""
+    return _void(fixture, by, double_forfeit=True)
+
+
+def _void(fixture: Fixture, by: Recorder, *, double_forfeit: bool) -> Written:
+    def change(match: Match) -> None:
+        writing.void_match(match, by)
+        _mark_double_forfeit(fixture, double_forfeit, by)
+
+    return _write(fixture, change)
+
+
+def _mark_double_forfeit(fixture: Fixture, value: bool, by: Recorder) -> None:
+    if fixture.double_forfeit != value:
+        now = Fixture.objects.get(pk=fixture.pk)
+        now.double_forfeit = fixture.double_forfeit = value
+        store(now, by)
 
 
 def resume(fixture: Fixture, *, by: Recorder, game: int | None = None) -> Written:
     """Take back the early ending of the match, or the ending or stated totals of one game."""
+
+    def resume_match(match: Match) -> None:
+        writing.resume_match(match, by)
+        _mark_double_forfeit(fixture, False, by)
+
     if game is None:
-        return _write(fixture, lambda match: writing.resume_match(match, by))
+        return _write(fixture, resume_match)
     return _write(fixture, lambda match: writing.resume_game(match, _game(match, game), by))
 
 
@@ -105,30 +140,33 @@ def locked(fixture: Fixture) -> Iterator[Match]:
 def changing(fixture: Fixture) -> Iterator[Match]:
     """Give the locked match to a writer that has no use for what followed."""
     with locked(fixture) as match:
-        before = _result(match)
+        before = _state(fixture, match)
         yield match
         _follow(fixture, match, before)
 
 
 def _write(fixture: Fixture, change: Callable[[Match], None]) -> Written:
     with locked(fixture) as match:
-        before = _result(match)
+        before = _state(fixture, match)
         change(match)
         return Written(_follow(fixture, match, before))
 
 
 def _write_hand(fixture: Fixture, change: Callable[[Match], Hand]) -> WrittenHand:
     with locked(fixture) as match:
-        before = _result(match)
+        before = _state(fixture, match)
         hand = change(match)
         return WrittenHand(_follow(fixture, match, before), hand)
 
 
-def _follow(fixture: Fixture, match: Match, before: object) -> list[str]:
+def _follow(fixture: Fixture, match: Match, before: _State) -> list[str]:
     """Settle what changed, and bring `fixture` up to date."""
     match.refresh_from_db()
     fixture.match = match
-    if _result(match) == before:
+    if match.played_on and not before.begun and (night := _night(fixture, match)):
+        match.played_on = night
+        Match.objects.filter(pk=match.pk).update(played_on=night)
+    if _state(fixture, match).result == before.result:
         return []
     fixture.confirmed_0 = fixture.confirmed_1 = False
     Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
@@ -144,13 +182,24 @@ def _playable_match(fixture: Fixture) -> Match:
         raise ValidationError(f"{now.home} has a bye, so there is nothing to score.", code="bye")
     if now.round and now.round.status == Round.Status.SCHEDULED:
         raise ValidationError(f"{now.round} is not open yet. The organiser opens it.", code="round_not_open")
-    fixture.match = now.match
+    fixture.match, fixture.double_forfeit = now.match, now.double_forfeit
     return now.match
 
 
-def _result(match: Match) -> object:
-    """All that tables and ratings read of a match."""
-    return (match.winner, match.points, match.void) if match.over else None
+def _state(fixture: Fixture, match: Match) -> _State:
+    result = (match.winner, match.points, match.void, fixture.double_forfeit) if match.over else None
+    return _State(match.played_on is not None, result)
+
+
+def _night(fixture: Fixture, match: Match) -> date | None:
+    """When a match was played, if that need not be the day on which it is typed in."""
+    event = fixture.event
+    if match.refereed or not event.has_rounds:
+        return None
+    if fixture.round:
+        return fixture.round.night
+    latest = rounds.latest(event)
+    return None if event.finished else latest.night if latest else event.date
 
 
 def _game(match: Match, number: int) -> Game:

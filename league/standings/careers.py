@@ -76,5 +76,12 @@ def career(player: Player, fixtures: FixtureQuerySet) -> Career:
             total.gins += gins
             total.undercuts += undercuts
             dated.append((day, Result(match, "won" if record.won else "lost" if record.lost else "drawn")))
+    for match, home, away, day in (
+        fixtures.of(player).filter(double_forfeit=True).values_list("match", "home", "away", "event__date")
+    ):
+        opponent = away if home == player.pk else home
+        total.record = total.record.plus(Record(lost=1))
+        total.against[opponent] = total.against[opponent].plus(Record(lost=1))
+        dated.append((day, Result(match, "lost")))
     total.form = [result for _, result in sorted(dated)[-FORM_LENGTH:]]
     return total

@@ -16,6 +16,8 @@ def settle(event: Event, players: Collection[int] | None = None) -> None:
 def settle_result(fixture: Fixture) -> None:
     """The same after one result has changed, at a cost that does not grow with the event."""
     players = [player.pk for player in fixture.players]
+    if fixture.round_id:  # Whether a bye counts depends on the round's matches.
+        players += Fixture.objects.filter(round=fixture.round_id, away=None).values_list("home", flat=True)
     _settle(fixture.event, players, Round.objects.filter(fixtures=fixture))
 
 

@@ -148,10 +148,19 @@ def season_table(season: Season) -> Table:
         for player, record in records.items():
             if record.played < season.minimum_matches:
                 unranked[player] = f"{record.played} of {season.minimum_matches} matches needed"
-    guests = Player.objects.filter(league=season.league_id, guest=True).values_list("pk", flat=True)
-    unranked |= {guest: "guest" for guest in guests if guest in records}
+    unranked |= {guest: "guest" for guest in _guests(season) if guest in records}
     fixtures = Fixture.objects.filter(event__in=events)
-    return Table(points, records, season.league.tiebreak_order, fixtures, unranked)
+    return Table(points, records, season.tiebreak_order, fixtures, unranked)
+
+
+def _guests(season: Season) -> set[int]:
+    if not season.closed:
+        return set(Player.objects.filter(league=season.league_id, guest=True).values_list("pk", flat=True))
+    entries = Entry.objects.filter(event__season=season)
+    guests = entries.filter(Q(guest=True) | Q(guest=None, player__guest=True))
+    # Two records that have been merged may disagree.
+    members = entries.filter(guest=False, player__in=guests.values("player"))
+    return set(guests.values_list("player", flat=True)) - set(members.values_list("player", flat=True))
 
 
 def _season_points(season: Season, scores: list[Decimal], record: Record) -> Decimal:

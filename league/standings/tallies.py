@@ -29,7 +29,9 @@ def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> 
         )
         for player, won, drawn, lost, scored, conceded in rows:
             records[player] = records[player].plus(Record(won, drawn, lost, 0, scored, conceded))
-    byes = fixtures.released().filter(away=None)
+        for player in mine.filter(double_forfeit=True).values_list(side, flat=True):
+            records[player] = records[player].plus(Record(lost=1))
+    byes = fixtures.counted_byes()
     for player in (byes if players is None else byes.filter(home__in=players)).values_list("home", flat=True):
         records[player] = records[player].plus(Record(byes=1))
     return records

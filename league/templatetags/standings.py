@@ -6,6 +6,7 @@ from django import template
 from django.core.paginator import Page
 
 from accounts.addresses import public_url
+from league.desk import doubts
 from league.draw.brackets import Bracket
 from league.draw.formats.knockout import Knockout
 from league.models import Event, Round
@@ -14,6 +15,7 @@ from league.pages.frame import page_of
 from league.standings import tables
 
 register = template.Library()
+register.filter(doubts.what_to_write)
 
 
 @register.simple_tag

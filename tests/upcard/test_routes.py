@@ -77,6 +77,8 @@ ROUTES = {
     "desk:merge": (MANAGERS, "player", "get", "post"),
     "desk:claim": ("MOA", "player", "get", "post"),
     **dict.fromkeys(["desk:event", "desk:event_settings", "desk:grid"], (MANAGERS, "event", "get", "post")),
+    "desk:delete_event": (MANAGERS, "event", "get", "post"),
+    "desk:reopen_season": (MANAGERS, "season", "get", "post"),
     "desk:print": (MANAGERS, "event pairings"),
     **dict.fromkeys(
         ["pad:code", "pad:try", "pad:try_cards", "cardroom:start", "cardroom:play"], (ALL, "", "get", "post")

@@ -1,0 +1,81 @@
+"""Which season is current, and what a closed one keeps.
+
+A league has one open season, its current one. A closed season has its own copy of the tiebreaks and of who was a
+guest, and no match in play, so only a correction of one of its results changes its table.
+"""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
+from django.template.defaultfilters import pluralize
+
+from games.history import Recorder
+from league import events
+from league.checking import save_checked
+from league.models import Entry, Event, Fixture, League, Player, Round, Season
+
+SETTINGS = ("name", "method", "best_events", "minimum_matches")
+
+
+@transaction.atomic
+def add_past(league: League, name: str, **settings: Any) -> Season:
+    """A closed season, for results from before the current one. Beside SETTINGS it takes `tiebreaks`."""
+    league.lock()
+    season = Season(league=league, closed=True, tiebreaks=league.tiebreaks)
+    save_checked(season, {**settings, "name": name}, [*SETTINGS, "tiebreaks"])
+    return season
+
+
+def seal(season: Season) -> None:
+    """Record who was a guest, in those of a closed season's entries that do not say. The caller holds the lock."""
+    entries = Entry.objects.filter(event__season=season, event__season__closed=True)
+    recorded = entries.filter(player=OuterRef("player")).exclude(guest=None).values("guest")[:1]
+    today = Player.objects.filter(pk=OuterRef("player")).values("guest")
+    guests = entries.filter(guest=None).alias(was=Coalesce(Subquery(recorded), Subquery(today))).filter(was=True)
+    guests.update(guest=True)
+    entries.filter(guest=None).update(guest=False)
+
+
+def make_current(season: Season, *, by: Recorder = None) -> None:
+    """Close the current season and open this one, whose table then follows the league's tiebreaks and guests."""
+    league = season.league
+    if (current := league.current_season()) != season:
+        wind_up(current, by=by)
+    with transaction.atomic():
+        league.lock()
+        league.refresh_from_db()
+        for other in league.seasons.filter(closed=False).exclude(pk=season.pk):
+            wind_up(other, by=by)  # Whatever has been started meanwhile.
+            save_checked(other, {"closed": True, "tiebreaks": league.tiebreaks}, ["closed", "tiebreaks"])
+            seal(other)
+        save_checked(season, {"closed": False, "tiebreaks": []}, ["closed", "tiebreaks"])
+        Entry.objects.filter(event__season=season).exclude(guest=None).update(guest=None)
+
+
+def wind_up(season: Season, *, by: Recorder) -> None:
+    """Finish the season's events. A match that is not over is void, and keeps its hands for a correction."""
+    for event in season.events.filter(_is_running()):
+        events.finish_event(event, unfinished=events.Unfinished.VOID, by=by)
+
+
+def loose_ends(season: Season) -> list[str]:
+    """What closing the season would do to each event that is still running."""
+    running = season.events.filter(_is_running()).annotate(
+        scheduled=Count("rounds", filter=Q(rounds__status=Round.Status.SCHEDULED))
+    )
+    return [_loose_end(event, event.scheduled) for event in running]
+
+
+def _is_running() -> Q:
+    return Q(finished=False) | Q(Exists(Fixture.objects.filter(event=OuterRef("pk")).in_play()))
+
+
+def _loose_end(event: Event, scheduled: int) -> str:
+    effects = [] if event.finished else ["it finishes"]
+    if scheduled:
+        effects.append(f"{scheduled} scheduled {pluralize(scheduled, 'round is,rounds are')} deleted")
+    if playing := event.fixtures.in_play().count():
+        effects.append(f"{playing} unfinished {pluralize(playing, 'match becomes,matches become')} void")
+    return f"{event}: {', '.join(effects)}."
