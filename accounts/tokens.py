@@ -4,6 +4,7 @@ import hashlib
 import secrets
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import Token, User
@@ -11,8 +12,10 @@ from accounts.models import Token, User
 MOST_EACH = 20
 
 
+@transaction.atomic
 def issue(user: User, name: str) -> str:
     """Make a token and return its secret, which cannot be had again."""
+    user.lock()
     if user.tokens.count() >= MOST_EACH:
         raise ValidationError(f"You have {MOST_EACH} tokens, which is the most. Revoke one first.")
     secret = f"upcard_{secrets.token_hex(32)}"

@@ -1,11 +1,13 @@
 """Starting a league, changing how it is run, its seasons, and its end."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import count
 from typing import Any
+from uuid import uuid4
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -30,9 +32,15 @@ def create_league(name: str, *, organiser: User | None = None, roster: Iterable[
     if organiser and not organiser.is_superuser and organiser.organised_leagues.count() >= MAX_LEAGUES_ORGANISED:
         raise ValidationError(f"One account can organise {MAX_LEAGUES_ORGANISED} leagues. Delete one first.")
     league = League(length_count=GAMES_FOR_BOTS if settings.get("kind") == League.Kind.BOTS else 1)
-    settings |= {"name": name, "slug": settings.get("slug") or free_slug(name)}
+    slug = settings.get("slug")
+    settings |= {"name": name, "slug": slug or uuid4().hex}
     save_checked(league, _with_checked_rules(league, settings), [*LEAGUE_SETTINGS, "kind", "slug", "sample"])
     check_length(league, league)
+    while not slug:
+        with suppress(IntegrityError), transaction.atomic():  # Another new league may take it first.
+            league.slug = free_slug(name)
+            league.save(update_fields=["slug"])
+            slug = league.slug
     Season.objects.create(league=league, name=next_season_name(league))
     if organiser:
         league.organisers.add(organiser)
@@ -98,7 +106,7 @@ def appoint(league: League, user: User) -> None:
 @transaction.atomic
 def dismiss(league: League, user: User) -> None:
     league.lock()
-    if not league.organisers.exclude(pk=user.pk).exists():
+    if not league.organisers.filter(is_active=True).exclude(pk=user.pk).exists():
         raise ValidationError(f"{user} is the only organiser of {league}. Appoint another first.")
     league.organisers.remove(user)
 

@@ -1,13 +1,19 @@
 """One shape for every refusal, in replies and in the schema."""
 
+import logging
 from typing import Any
 
-from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ObjectDoesNotExist, ValidationError
+from django.db import IntegrityError
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
 from accounts.limits import TooMany
+from accounts.request_keys import HEADER
+
+logger = logging.getLogger(__name__)
 
 
 class DetailSerializer(serializers.Serializer[Any]):
@@ -30,6 +36,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
             429,
             headers={"Retry-After": str(error.retry_after)},
         )
+    if isinstance(error, ObjectDoesNotExist | IntegrityError):  # A row went between being found and being locked.
+        logger.warning("api.overtaken", exc_info=error)
+        error = ValidationError("Another request has just changed or deleted this. Read it again.", code="overtaken")
     if isinstance(error, ValidationError):  # Well formed, but refused by a write function.
         code = getattr(error, "code", None) or "refused"
         detail = {"code": code, "message": " ".join(error.messages)}
@@ -51,7 +60,12 @@ def _sentences(fault: object) -> str:
 
 
 class Schema(AutoSchema):
-    """Any call can be refused, and every refusal has the one shape."""
+    """Any write takes a key, any call can be refused, and every refusal has the one shape."""
+
+    def get_override_parameters(self) -> Any:
+        words = "Any text of your own. Sent again within 24 hours, it gives the first answer and changes nothing."
+        key = OpenApiParameter(HEADER, str, "header", description=words)
+        return [*super().get_override_parameters(), *([] if self.method == "GET" else [key])]
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         bodies = super()._get_response_bodies(direction)

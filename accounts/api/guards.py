@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from rest_framework import exceptions, permissions, serializers
+from rest_framework import exceptions, permissions
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from accounts.addresses import client_address
+from accounts.api.ignored import ignore
 from accounts.limits import Limit
 from accounts.models import User
 
@@ -22,9 +23,10 @@ def account(request: Request) -> User:
     return request.user
 
 
-def valid(kind: type[serializers.BaseSerializer[Any]], request: Request, **options: Any) -> dict[str, Any]:
+def valid(kind: type[Any], request: Request, **options: Any) -> dict[str, Any]:
     serializer = kind(data=request.data, context={"request": request}, **options)
     serializer.is_valid(raise_exception=True)
+    ignore(request, set(request.data) - {name for name, field in serializer.fields.items() if not field.read_only})
     return dict(serializer.validated_data)
 
 

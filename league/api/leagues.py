@@ -16,10 +16,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api.guards import account, valid
+from accounts.api.ignored import ignore
 from accounts.api.lists import ID, IdFilter
+from accounts.request_keys import HEADER
 from league import access, clubs, events, members
 from league.api import serializers as shapes
-from league.checking import tidy
+from league.checking import lock_event, tidy
 from league.draw import by_hand, entries, rounds
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
 from league.standings import tables
@@ -34,6 +36,13 @@ class Rows(viewsets.ReadOnlyModelViewSet[Any]):
         fresh = self.get_queryset().get(pk=row.pk)
         return Response(self.get_serializer(fresh).data, status.HTTP_201_CREATED if new else status.HTTP_200_OK)
 
+    def twin(self, given: dict[str, Any], found: Any) -> Response | None:
+        """A POST with no key may be a retry, so the row that it would make again is its answer."""
+        if found is None or self.request.headers.get(HEADER):
+            return None
+        ignore(self.request, [name for name, value in given.items() if _differs(found, name, value)])
+        return self.answer(found)
+
     def organise(self, league: League) -> None:
         account(self.request)
         access.require_organiser(self.request, league)
@@ -43,6 +52,12 @@ class Rows(viewsets.ReadOnlyModelViewSet[Any]):
         if stuck := [name for name in fixed if name in given]:
             raise serializers.ValidationError({name: ["This cannot be changed."] for name in stuck})
         return given
+
+
+def _differs(row: Any, name: str, value: Any) -> bool:
+    if name == "house_rules":
+        return not value.items() <= row.rules.to_dict().items()
+    return bool(getattr(row, name) != (tidy(value) if name == "name" else value))
 
 
 def creates(kind: type[serializers.BaseSerializer[Any]], description: str) -> Callable[[View], View]:
@@ -76,12 +91,13 @@ class Leagues(Rows):
     def get_queryset(self) -> QuerySet[League]:
         return access.leagues(self.request)
 
-    @creates(shapes.LeagueSerializer, "Start a league. If you organise one of this name, that is the answer.")
+    @creates(shapes.LeagueSerializer, "Start a league. With no key, one of this name that you organise is the answer.")
+    @transaction.atomic
     def create(self, request: Request) -> Response:
         user, given = account(request), valid(shapes.LeagueSerializer, request)
-        if twin := user.organised_leagues.filter(name=tidy(given["name"])).first():
-            return self.answer(twin)
-        return self.answer(clubs.create_league(organiser=user, **given), new=True)
+        user.lock()
+        twin = self.twin(given, user.organised_leagues.filter(name=tidy(given["name"])).first())
+        return twin or self.answer(clubs.create_league(organiser=user, **given), new=True)
 
     def partial_update(self, request: Request, slug: str) -> Response:
         self.organise(league := self.get_object())
@@ -120,7 +136,7 @@ class Players(Rows):
     def get_queryset(self) -> QuerySet[Player]:
         return access.players(self.request).select_related("rating").defer("rating__trail")
 
-    @creates(shapes.PlayerSerializer, "Add a player. If the league has one of this name, that is the answer.")
+    @creates(shapes.PlayerSerializer, "Add a player. With no key, the league's player of this name is the answer.")
     @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
@@ -129,8 +145,8 @@ class Players(Rows):
         if league.of_bots:
             raise ValidationError("Bots join by upload.")
         league.lock()
-        twin = league.players.filter(name=tidy(given["name"])).first()
-        return self.answer(twin or members.add_player(**given), new=twin is None)
+        twin = self.twin(given, league.players.filter(name=tidy(given["name"])).first())
+        return twin or self.answer(members.add_player(**given), new=True)
 
     def partial_update(self, request: Request, pk: str) -> Response:
         self.organise((player := self.get_object()).league)
@@ -161,17 +177,18 @@ class Events(Rows):
     def get_queryset(self) -> QuerySet[Event]:
         return access.events(self.request).annotate(league_id=F("season__league"))
 
-    @creates(shapes.EventSerializer, "Add an event. If the league has one of this name and date, that is the answer.")
+    @creates(shapes.EventSerializer, "Add an event. With no key, one of this name and date is the answer.")
     @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
         given = valid(shapes.EventSerializer, request)
         self.organise(league := given["league"])
         league.lock()
-        given.pop("finished", None)
+        if given.pop("finished", False):
+            ignore(request, ["finished"])
         same = {"name": tidy(given["name"]), "date": given.get("date", timezone.localdate())}
-        twin = Event.objects.filter(season__league=league, **same).first()
-        return self.answer(twin or events.create_event(**given), new=twin is None)
+        twin = self.twin(given, Event.objects.filter(season__league=league, **same).first())
+        return twin or self.answer(events.create_event(**given), new=True)
 
     @transaction.atomic
     def partial_update(self, request: Request, pk: str) -> Response:
@@ -207,10 +224,12 @@ class Entries(Rows):
         return Entry.objects.filter(event__in=access.events(self.request))
 
     @creates(shapes.EntrySerializer, "Check a player in, or bring back one who withdrew.")
+    @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
         given = valid(shapes.EntrySerializer, request)
         self.organise(given["event"].league)
+        lock_event(given["event"])
         new = not Entry.objects.filter(**given).exists()
         return self.answer(entries.enter(**given), new=new)
 
@@ -235,10 +254,12 @@ class Rounds(Rows):
         )
 
     @creates(shapes.RoundSerializer, "Pair and open the round of this number.")
+    @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
         given = valid(shapes.RoundSerializer, request)
         self.organise(given["event"].league)
+        lock_event(given["event"])
         last = rounds.latest(given["event"])
         return self.answer(rounds.open_next_round(**given), new=not last or last.number < given["number"])
 

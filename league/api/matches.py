@@ -7,6 +7,7 @@ from typing import Any
 
 import django_filters
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -55,6 +56,7 @@ class Matches(Rows):
     @creates(
         shapes.MatchSerializer, "A match in no round: open play or a make-up. One that the two have open is the answer."
     )
+    @transaction.atomic
     def create(self, request: Request) -> Response:
         given = valid(shapes.MatchSerializer, request)
         event, both = given["event"], [given["home"].pk, given["away"].pk]
@@ -62,6 +64,7 @@ class Matches(Rows):
             self.organise(event.league)
         if event.league.refereed:
             raise PermissionDenied("This league's matches are refereed, and are not made by hand.")
+        event.league.lock()
         new = not event.fixtures.in_play().of(both[0]).of(both[1]).exists()
         return self.answer(by_hand.start_match(**given), new=new)
 

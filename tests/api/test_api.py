@@ -59,6 +59,21 @@ def test_a_script_runs_a_league_and_every_write_can_be_retried(api):
     assert leader() == match["names"][1]
 
 
+def test_a_new_key_makes_a_second_of_the_same_name(api, league):
+    for key in "ab":
+        body = {"league": league.pk, "name": "Night"}
+        assert api.post("/api/v1/events/", body, headers={"Idempotency-Key": key}).status_code == 201
+
+
+def test_an_answer_names_what_was_ignored(api, league):
+    body = {"league": league.pk, "name": "Night", "win_points": 3}
+    made = api.post("/api/v1/events/", body | {"fromat": "swiss", "season": 9, "finished": True}).json()
+    assert made["ignored"] == ["finished", "fromat", "season"]
+    assert "ignored" not in api.post("/api/v1/events/", body).json()
+    assert api.post("/api/v1/events/", body | {"win_points": 5}).json()["ignored"] == ["win_points"]
+    assert api.get("/api/v1/events/", {"leage": 1, "finished": False, "page_size": 5}).json()["ignored"] == ["leage"]
+
+
 @pytest.mark.parametrize(
     ("body", "status", "code"),
     [

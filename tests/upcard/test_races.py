@@ -12,6 +12,7 @@ from bots.models import Duel, Version
 from bots.work import playing, sweeping
 from games.models import Hand
 from league.draw import rounds
+from league.models import League
 from league.scoring import results
 from league.standings import tables
 from tests.bots.leagues import bot_league, ready, upload, work
@@ -53,6 +54,51 @@ def test_twenty_clients_score_one_match(organiser, fixture, distinct, hands):
         list(range(1, hands + 1)),
         hands,
     )
+
+
+def calling(user, method, path, body=None, **headers):
+    client = Client(headers=headers)
+    client.force_login(user)
+    return lambda: getattr(client, method)(f"/api/v1/{path}/", body, content_type="application/json")
+
+
+def statuses(acts):
+    return sorted(answer.status_code for answer in together(*acts))
+
+
+def test_eight_sendings_of_one_form_make_one_token_and_all_show_it(member):
+    form = {"name": "laptop", "request_key": "k"}
+    pages = together(*(posting(member, "/accounts/tokens/", form) for _ in range(8)))
+    assert (len({page.content for page in pages}), member.tokens.get().ending in pages[0].text) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected", "made"),
+    [("        ", [200] * 7 + [201], 1), ("kkkkkkkk", [201] * 8, 1), ("abcdefgh", [201] * 8, 8)],
+)
+def test_eight_calls_start_a_league(member, keys, expected, made):
+    calls = [calling(member, "post", "leagues", {"name": "Cup"}, idempotency_key=key.strip()) for key in keys]
+    assert (statuses(calls), League.objects.count()) == (expected, made)
+
+
+def test_eight_accounts_start_leagues_of_one_name(django_user_model):
+    users = [django_user_model.objects.create(username=f"user{number}") for number in range(8)]
+    assert statuses(calling(user, "post", "leagues", {"name": "Cup"}) for user in users) == [201] * 8
+    assert {league.slug for league in League.objects.all()} == {"cup", *(f"cup-{n}" for n in range(2, 9))}
+
+
+def test_of_identical_calls_one_makes_the_row_and_none_crashes(organiser, league):
+    event, late = night(league, 4), league.players.create(name="Late")
+    for path, body in {
+        "players": {"league": league.pk, "name": "Zed"},
+        "events": {"league": league.pk, "name": "Next"},
+        "entries": {"event": event.pk, "player": late.pk},
+        "rounds": {"event": event.pk, "number": 1},
+    }.items():
+        assert statuses(calling(organiser, "post", path, body) for _ in range(4)) == [200, 200, 200, 201], path
+    for path in (f"rounds/{event.rounds.get().pk}", f"entries/{late.entries.get().pk}"):
+        found = statuses(calling(organiser, "delete", path) for _ in range(4))
+        assert (found[0], found[-1] < 500) == (204, True), path
 
 
 def test_two_organisers_open_one_round(organiser, admin_user, league):

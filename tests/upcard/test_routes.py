@@ -4,7 +4,10 @@ Everything is in two members-only leagues, one of people and one of bots, and th
 Letters: Visitor, Link (a player's), Member, other league's organiser (X), Organiser, Administrator.
 """
 
+import re
+
 import pytest
+from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
 from django.test import Client
@@ -179,6 +182,24 @@ def test_every_route_has_a_row():
         assert set(getattr(found[f"api:{name}"], "actions", methods)) - {"head"} == set(methods), name
 
 
+def writing_forms(html):
+    forms = re.findall(r"<form\b.*?</form>", html, re.DOTALL)
+    return [form for form in forms if re.match(r"""<form[^>]*(method=["']?post|hx-post)""", form, re.IGNORECASE)]
+
+
+def test_every_writing_form_in_a_template_has_a_key():
+    """The tag writes it. This covers the forms that the pages below do not happen to show."""
+    folder = settings.ASSETS / "templates"
+
+    def has_tag(source):
+        included = re.findall(r'{% include "(.+?)"', source)
+        return "{% csrf_token %}" in source or any(has_tag((folder / name).read_text()) for name in included)
+
+    forms = [(path.name, form) for path in folder.rglob("*.html") for form in writing_forms(path.read_text())]
+    assert len(forms) > 30
+    assert [name for name, form in forms if not has_tag(form)] == []
+
+
 @pytest.fixture
 def world(league, players, event, organiser, member, outsider, admin_user):
     ann, bob = players[:2]
@@ -228,6 +249,8 @@ def admitted(world, who, method, name, arguments, body=None):
         response = getattr(client, method)(address, data, **json)
         transaction.set_rollback(True)
     assert response.status_code < 500
+    for form in writing_forms(response.text if "html" in response.get("Content-Type", "") else ""):
+        assert 'name="request_key"' in form, f"A form of {name} has no request key."
     assert response.status_code not in (405, 415), (name, method)
     if response.status_code == 400 and body is not None:  # An id that the caller cannot see.
         return "There is none with the id" not in response.text
