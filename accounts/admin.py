@@ -3,17 +3,26 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth
+from django.contrib.auth.forms import UserChangeForm
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from accounts import deletion, invitations, passwords
+from accounts import administrators, deletion, invitations, passwords
 from accounts.addresses import public_url
 from accounts.models import Invitation, Token, User
 
 
+class AccountForm(UserChangeForm):  # type: ignore[type-arg]
+    def clean(self) -> None:
+        super().clean()
+        if not all(self.cleaned_data.get(flag, True) for flag in ("is_active", "is_staff", "is_superuser")):
+            administrators.keep_one_besides(self.instance)
+
+
 @admin.register(User)
 class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
+    form = AccountForm
     list_display = ["username", "email", "is_superuser", "is_active", "date_joined", "last_login"]
     list_filter = ["is_superuser", "is_active"]
     actions = ["make_password_links"]
@@ -23,6 +32,20 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
         links = [(user, public_url(request, passwords.reset_path(user))) for user in users]
         context = self.admin_site.each_context(request) | {"title": "Password links", "links": links}
         return TemplateResponse(request, "accounts/password_links.html", context)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "is_active" in form.changed_data and not obj.is_active:
+            for warning in deletion.warnings(obj):
+                messages.warning(request, warning)
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        response = super().user_change_password(request, id, form_url)
+        if request.method == "POST" and response.status_code == 302 and Token.objects.filter(user=int(id)).exists():
+            messages.warning(
+                request, "This account's API tokens still work. To revoke them, delete them under API tokens."
+            )
+        return response
 
     def has_take_over_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
@@ -36,6 +59,7 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
         users = list(objs)
         refused = {"user (your own account)"} if request.user in users else set()
         lines = [f"{user}, with their tokens and their bots' files. Results stay." for user in users]
+        lines += [warning for user in users for warning in deletion.warnings(user)]
         return lines, {"users": len(users)}, refused, []
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> list[Any]:

@@ -1,5 +1,6 @@
 """The first administrator. There is no default password: whoever can read the console gets a link."""
 
+from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
@@ -17,6 +18,12 @@ def exist() -> bool:
 
 def is_the_last(user: User) -> bool:
     return list(active()[:2]) == [user]
+
+
+def keep_one_besides(user: User) -> None:
+    """Refuse to lose the last administrator. The rows stay locked, so that two cannot each leave it to the other."""
+    if list(active().select_for_update()) == [user]:
+        raise ValidationError("This is the only administrator's account. Appoint another one first.")
 
 
 def setup_path() -> str:

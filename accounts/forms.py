@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth import forms as auth
 from django.core.exceptions import ValidationError
 
+from accounts import deletion
 from accounts.lockouts import PASSWORD_CHECKS
 from accounts.models import Token, User
 
@@ -42,10 +43,30 @@ class InvitedSignUpForm(SignUpForm):
 
 
 class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
+    """A token does not depend on the password, so whoever had the old one may have made themselves a token."""
+
+    revokes_unless_told = True
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = PASSWORD_HELP
         self.fields["new_password2"].label, self.fields["new_password2"].help_text = "New password again", ""
+        if names := ", ".join(map(str, self.user.tokens.all())):
+            self.fields["revoke_tokens"] = forms.BooleanField(
+                label="Revoke my API tokens too",
+                label_suffix="",
+                help_text=f"Otherwise these go on working: {names}.",
+                required=False,
+                initial=self.revokes_unless_told,
+            )
+
+    def settle_tokens(self) -> str:
+        """Revoke the tokens if that was asked for, and say what became of them."""
+        if self.cleaned_data.get("revoke_tokens"):
+            self.user.tokens.all().delete()
+            return " Your API tokens are revoked."
+        kept = self.user.tokens.exists()
+        return " Your API tokens still work: you can revoke them on your account page." if kept else ""
 
 
 class ConfirmedForm(forms.Form):
@@ -67,7 +88,17 @@ class ConfirmedForm(forms.Form):
             raise ValidationError("That is not your password.")
 
 
+class DeletionForm(ConfirmedForm):
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(user, *args, **kwargs)
+        self.warnings = deletion.warnings(user)
+        if self.warnings:
+            self.fields["anyway"] = forms.BooleanField(label="Delete it all the same", label_suffix="")
+
+
 class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
+    revokes_unless_told = False
+
     def clean_old_password(self) -> str:
         PASSWORD_CHECKS.spend(self.user.pk)
         return super().clean_old_password()

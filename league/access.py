@@ -1,7 +1,8 @@
 """Who may see and change what. Pages and the API both ask here.
 
 A league is seen by anyone if it is public, else by its members: accounts that own one of its players, and
-browsers that have opened a player's link. Its organisers, and administrators, see and manage all of it.
+browsers that have opened a player's link, unless that player has left. Its organisers, and administrators, see
+and manage all of it.
 """
 
 from django.core.exceptions import PermissionDenied
@@ -33,7 +34,8 @@ def own_players(request: HttpRequest) -> QuerySet[Player]:
         pk__in=PlayerLink.objects.filter(code__in=request.session.get(_LINKS, []), player__active=True).values("player")
     )
     if request.user.is_authenticated:
-        mine |= Q(user=request.user)
+        # A bot that is retired leaves its league, but its author does not.
+        mine |= Q(user=request.user) & (Q(active=True) | Q(league__kind=League.Kind.BOTS))
     return Player.objects.filter(mine)
 
 
@@ -62,12 +64,20 @@ def may_score(request: HttpRequest, fixture: Fixture) -> bool:
 
 def seated_player(request: HttpRequest, fixture: Fixture) -> Player | None:
     """Which of its two players the visitor is. On a phone that both have used, whoever did so last."""
-    own = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0]).select_related("link")
+    own = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0])
     codes = request.session.get(_LINKS, [])
-    recency = {
-        player: codes.index(player.link.code) for player in own if hasattr(player, "link") and player.link.code in codes
-    }
-    return min(own, key=lambda player: recency.get(player, _MOST_LINKS), default=None)
+    holders = dict(PlayerLink.objects.filter(code__in=codes).values_list("code", "player"))
+    latest_first = [holders.get(code) for code in codes]
+    return min(own, key=lambda one: latest_first.index(one.pk) if one.pk in latest_first else _MOST_LINKS, default=None)
+
+
+def may_claim(request: HttpRequest, player: Player) -> bool:
+    """Whether to offer the record: to an account that has none in the league, or to whoever holds its card."""
+    if player.league.of_bots or player.user_id:
+        return False
+    if request.user.is_authenticated:
+        return not player.league.players.filter(user=request.user).exists()
+    return not is_stranger(request) and own_players(request).filter(pk=player.pk).exists()
 
 
 def recorder(request: HttpRequest, fixture: Fixture) -> Recorder:

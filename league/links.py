@@ -13,14 +13,17 @@ WRONG_CODES = Limit("wrong codes from this address", 100, 900)
 
 
 def link_of(player: Player) -> PlayerLink:
-    return PlayerLink.objects.get_or_create(player=player, defaults={"code": get_random_string(CODE_LENGTH, ALPHABET)})[
-        0
-    ]
+    """The link to print. It is made when it is first wanted."""
+    if link := player.links.first():
+        return link
+    with transaction.atomic():
+        player.league.lock()
+        return player.links.first() or player.links.create(code=get_random_string(CODE_LENGTH, ALPHABET))
 
 
 @transaction.atomic
 def revoke(player: Player) -> None:
-    """The old link stops working, also on the phones that have opened it. Printing their card makes a new one."""
+    """Their links stop working, also on the phones that have opened them. Printing their card makes a new one."""
     player.league.lock()
     PlayerLink.objects.filter(player=player).delete()
 

@@ -16,11 +16,15 @@ PLAYER_SETTINGS = ("name", "guest", "active", "user")
 MAX_PLAYERS = 10_000
 
 
+def alike(league: League, name: str) -> list[Player]:
+    """The players of this name, in any letter case and with any accents."""
+    return list(league.players.filter(name__plain=plain(tidy(name))))
+
+
 def named(league: League, name: str) -> Player | None:
     """The player of this name, in any letter case. Of two that differ only so, the one spelled exactly."""
-    name = tidy(name)
-    alike = [player for player in league.players.filter(name__plain=plain(name)) if folded(player.name) == folded(name)]
-    return max(alike, key=lambda player: player.name == name, default=None)
+    same = [player for player in alike(league, name) if folded(player.name) == folded(tidy(name))]
+    return max(same, key=lambda player: player.name == tidy(name), default=None)
 
 
 def known(league: League) -> list[tuple[str, str]]:
@@ -58,11 +62,18 @@ def add_players(league: League, names: Iterable[str]) -> list[Player]:
 
 @transaction.atomic
 def walk_in(event: Event, name: str, *, guest: bool = True) -> Player:
-    """Enter someone by name: the league's player of that name if there is one, else a new one."""
-    event.league.lock()
-    player = named(event.league, name) or add_player(event.league, name, guest=guest)
+    """Add a new player, and enter them."""
+    player = add_player(event.league, name, guest=guest)
     entries.enter(event, player)
     return player
+
+
+@transaction.atomic
+def welcome_back(event: Event, player: Player, *, joining: bool = False) -> None:
+    """Enter a player whom the league knows. A guest or a former member stays so, unless they are joining."""
+    if joining:
+        change_player(player, guest=False, active=True)
+    entries.enter(event, player)
 
 
 @transaction.atomic

@@ -6,13 +6,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from league.draw import rounds, seating
-from league.models import Event, Fixture, Player, PlayerLink
+from league.models import Event, Fixture, Player
 from league.standings.settling import settle
 
 
 @transaction.atomic
 def merge_players(keep: Player, duplicate: Player) -> None:
-    """Give `keep` all the matches, entries, account and link of `duplicate`, and delete the duplicate."""
+    """Give `keep` all the matches, entries, account and links of `duplicate`, and delete the duplicate."""
     keep.league.lock()
     dropped = check(keep, duplicate)
     events = list(Event.objects.filter(entries__player=duplicate).select_related("season__league"))
@@ -25,8 +25,7 @@ def merge_players(keep: Player, duplicate: Player) -> None:
             if getattr(fixture, seat) == duplicate.pk:
                 setattr(fixture, seat, keep.pk)
         fixture.save()
-    if not PlayerLink.objects.filter(player=keep).exists():
-        PlayerLink.objects.filter(player=duplicate).update(player=keep)
+    duplicate.links.update(player=keep)
 
     keep.user_id = keep.user_id or duplicate.user_id
     keep.claimed_by_id = None if keep.user_id else keep.claimed_by_id or duplicate.claimed_by_id

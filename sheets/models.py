@@ -24,6 +24,7 @@ class SheetImport(models.Model):
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="sheet_imports"
     )
+    user_deleted = models.BooleanField(default=False, help_text="If not, one with no user came by the command line.")
     name = models.CharField(max_length=200, help_text="The file's name.")
     created_at = models.DateTimeField(auto_now_add=True)
     undone = models.BooleanField(default=False)

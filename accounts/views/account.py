@@ -11,9 +11,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts import deletion, request_keys, tokens
+from accounts import administrators, deletion, request_keys, tokens
 from accounts.addresses import public_url
-from accounts.forms import ChangePasswordForm, ConfirmedForm, EmailForm, TokenForm
+from accounts.forms import ChangePasswordForm, DeletionForm, EmailForm, TokenForm
 from accounts.models import User
 
 
@@ -39,7 +39,9 @@ def change_password(request: HttpRequest) -> HttpResponse:
     form = ChangePasswordForm(cast(User, request.user), request.POST or None)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is changed, and your other devices are signed out.")
+        messages.success(
+            request, f"Your password is changed, and your other devices are signed out.{form.settle_tokens()}"
+        )
         return redirect("accounts:account")
     return render(request, "accounts/change.html", {"form": form, "title": "Change your password"})
 
@@ -78,7 +80,7 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
 
 @login_required
 def delete_account(request: HttpRequest) -> HttpResponse:
-    form = ConfirmedForm(cast(User, request.user), request.POST or None)
+    form = DeletionForm(cast(User, request.user), request.POST or None)
     if form.is_valid():
         try:
             deletion.delete_account(form.user)
@@ -88,4 +90,4 @@ def delete_account(request: HttpRequest) -> HttpResponse:
             logout(request)
             messages.success(request, "Your account is deleted.")
             return redirect("/")
-    return render(request, "accounts/delete.html", {"form": form})
+    return render(request, "accounts/delete.html", {"form": form, "last": administrators.is_the_last(form.user)})

@@ -39,5 +39,5 @@ class NewPasswordView(views.PasswordResetConfirmView):
 
     def form_valid(self, form: NewPasswordForm) -> HttpResponse:  # type: ignore[override]
         lockouts.forget_failures(form.user)
-        messages.success(self.request, "Your new password is set, and you are signed in.")
+        messages.success(self.request, f"Your new password is set, and you are signed in.{form.settle_tokens()}")
         return super().form_valid(form)

@@ -27,6 +27,12 @@ class LeagueForm(forms.ModelForm[League]):
         if self.instance.pk and isinstance(field := self.fields.get("members"), NamesField):
             field.knows(members.known(self.instance))
 
+    def clean_organisers(self) -> Any:
+        chosen = self.cleaned_data["organisers"]
+        if self.instance.pk and not chosen and self.instance.organisers.exists():
+            raise ValidationError(f"That would leave {self.instance} with no organiser. Appoint another first.")
+        return chosen
+
 
 @admin.register(League)
 class LeagueAdmin(WritingAdmin[League]):

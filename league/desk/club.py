@@ -103,7 +103,9 @@ def organisers(request: HttpRequest, slug: str) -> HttpResponse:
             form = NameForm(request.POST)
             user = User.objects.named(form.cleaned_data["name"]) if form.is_valid() else None
             if not user or not user.is_active:
-                raise ValidationError("No account has that name. Ask them to sign up first.")
+                raise ValidationError(
+                    f"No account has that name, “{request.POST.get('name', '')[:150]}”. Ask them to sign up first."
+                )
             clubs.appoint(league, user)
             messages.success(request, f"{user} now organises {league}.")
     return redirect("desk:league", slug) if access.organises(request, league) else redirect("home")

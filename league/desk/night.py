@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
-from league import events, members
-from league.desk.forms import NameForm
-from league.draw import by_hand, entries, rounds
+from league import events
+from league.desk import door
+from league.draw import by_hand, rounds
 from league.models import Event, Fixture, Player, Round
 from league.pages.frame import league_page
 from league.pages.refusals import refusals_shown
@@ -26,6 +26,8 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
     event = organised_event(request, pk)
     if request.method == "POST":
         with refusals_shown(request):
+            if question := door.check_in(request, event):
+                return question
             if (action := ACTIONS.get(request.POST.get("action", ""))) and (said := action(request, event)):
                 messages.success(request, said)
         return redirect("desk:event", pk)
@@ -34,7 +36,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
     fixtures = event.fixtures.for_display()
     tables = list(fixtures.filter(round=latest).order_by("table")) if latest else []
     seated = {player for table in tables if table.away_id for player in (table.home_id, table.away_id)}
-    players = list(event.league.players.filter(active=True))
+    players = door.roll(event)
     context = {
         "event": event,
         "view": "desk",
@@ -65,23 +67,6 @@ def _table(request: HttpRequest, event: Event) -> Fixture:
 
 def _round(request: HttpRequest, event: Event) -> Round:
     return chosen(request, "round", event.rounds.all())
-
-
-def _check_in(request: HttpRequest, event: Event) -> str:
-    """Only what this organiser changed, so that two at two desks do not undo each other."""
-    now, before = (set(request.POST.getlist(name)) for name in ("here", "was_here"))
-    players = list(event.league.players.all())
-    arriving, leaving = (
-        [player for player in players if str(player.pk) in ids] for ids in (now - before, before - now)
-    )
-    entries.change_field(event, arriving=arriving, leaving=leaving)
-    return f"{len(rounds.field(event))} are checked in."
-
-
-def _add_guest(request: HttpRequest, event: Event) -> str:
-    if event.league.of_bots or not (form := NameForm(request.POST)).is_valid():
-        raise ValidationError("Give the guest's name, in at most 80 characters.")
-    return f"{members.walk_in(event, form.cleaned_data['name'], guest='member' not in request.POST)} is checked in."
 
 
 def _pair_round(request: HttpRequest, event: Event) -> None:
@@ -127,8 +112,6 @@ def _schedule(request: HttpRequest, event: Event) -> str:
 
 
 ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
-    "check_in": _check_in,
-    "guest": _add_guest,
     "pair": _pair_round,
     "schedule": _schedule,
     "swap": _swap,

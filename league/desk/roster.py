@@ -91,7 +91,8 @@ def merge(request: HttpRequest, pk: int) -> HttpResponse:
                 return redirect(keep)
             dropped = "".join(f" The unplayed pairing “{fixture}” goes." for fixture in merging.check(keep, duplicate))
             count = Fixture.objects.of(duplicate).decided().count()
-            lede = f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted.{dropped}"
+            lede = f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted. "
+            lede += f"A card printed for either goes on working.{dropped}"
             form, button = MergeForm({"keep": keep.pk, "previewed": keep.pk}, duplicate), "Merge them"
             form.fields["previewed"] = forms.CharField(widget=forms.HiddenInput)
     return form_page(request, f"Merge {duplicate}", form, button, lede=lede, back=duplicate)

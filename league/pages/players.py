@@ -30,6 +30,7 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
     newest_first = fixtures.of(player).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
     context = {
         "player": player,
+        "may_claim": access.may_claim(request, player),
         "career": total,
         "opponents": page_of(total.head_to_head(), request.GET.get("opponents"), _OPPONENTS_A_PAGE),
         "rating": rating,

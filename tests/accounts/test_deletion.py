@@ -1,5 +1,6 @@
 from io import StringIO
 
+import pytest
 from django.core.management import call_command
 from django.db import models
 from django.test import Client
@@ -47,3 +48,13 @@ def test_the_last_administrator_cannot_leave(admin_client):
 def test_no_record_can_hold_an_account_back():
     relations = [field for field in User._meta.get_fields(include_hidden=True) if field.one_to_many]
     assert [field for field in relations if field.on_delete in (models.PROTECT, models.RESTRICT)] == []
+
+
+@pytest.mark.parametrize("flag", ["is_active", "is_staff", "is_superuser"])
+def test_the_last_administrator_cannot_step_down_in_the_admin(admin_client, admin_user, flag):
+    form = {"username": "admin", "date_joined_0": "2030-01-01", "date_joined_1": "12:00"}
+    form |= dict.fromkeys({"is_active", "is_staff", "is_superuser"} - {flag}, "on")
+    address = f"/admin/accounts/user/{admin_user.pk}/change/"
+    assert "only administrator" in admin_client.post(address, form).text
+    User.objects.create_superuser("second")
+    assert admin_client.post(address, form).status_code == 302

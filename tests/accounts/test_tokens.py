@@ -1,7 +1,7 @@
 import pytest
 from rest_framework.exceptions import AuthenticationFailed
 
-from accounts import tokens
+from accounts import passwords, tokens
 from accounts.authentication import TokenAuthentication
 from accounts.models import Token, User
 
@@ -55,3 +55,15 @@ def test_there_is_a_limit_to_how_many_one_can_have(member, client):
     for number in range(tokens.MOST_EACH):
         tokens.issue(member, str(number))
     assert "Revoke one first" in client.post("/accounts/tokens/", {"name": "one more"}).text
+
+
+@pytest.mark.parametrize(
+    ("ticked", "said", "left"), [({"revoke_tokens": "on"}, "are revoked", 0), ({}, "still work", 1)]
+)
+def test_a_password_reset_offers_to_revoke_tokens_and_says_what_it_did(member, client, ticked, said, left):
+    tokens.issue(member, "laptop")
+    page = client.get(passwords.reset_path(member), follow=True)
+    assert ("laptop" in page.text, page.context["form"]["revoke_tokens"].value()) == (True, True)
+    form = {"new_password1": "a long phrase", "new_password2": "a long phrase", **ticked}
+    assert f"Your API tokens {said}" in client.post(page.redirect_chain[-1][0], form, follow=True).text
+    assert Token.objects.count() == left

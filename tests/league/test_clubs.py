@@ -101,11 +101,12 @@ def test_an_event_with_scores_cannot_be_deleted(league):
     assert not Match.objects.exists()
 
 
-def test_a_walk_in_is_a_guest_unless_the_league_knows_them(league):
+def test_a_walk_in_is_a_guest_and_never_taken_for_a_member(league):
     event = night(league, 2)
     assert members.walk_in(event, "Zoe").guest
-    assert members.walk_in(event, " cy ") == named(league, "Cy")
-    assert event.entries.count() == 4
+    with pytest.raises(ValidationError, match="already has a player called Cy"):
+        members.walk_in(event, " cy ")
+    assert event.entries.count() == 3
 
 
 def test_a_rename_cannot_take_another_players_name(players):

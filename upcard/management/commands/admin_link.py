@@ -16,10 +16,10 @@ class Command(BaseCommand):
     def handle(self, *args: Any, username: str | None, **options: Any) -> None:
         url = serving.address()
         if username:
-            users = User.objects.filter(pk=getattr(User.objects.named(username), "pk", None), is_active=True)
+            users = [user] if (user := User.objects.named(username)) and user.is_active else []
             if not users:
                 raise CommandError(f"There is no active account called {username!r}.")
-        elif not (users := administrators.active()):
+        elif not (users := list(administrators.active())):
             self.stdout.write(f"Make the first administrator's account here:\n  {url}{administrators.setup_path()}")
         for user in users:
             self.stdout.write(f"Set a new password for {user} here:\n  {url}{passwords.reset_path(user)}")
