@@ -1,6 +1,7 @@
 """Telling a worker's jobs that it is shutting down, so that they are handed back at once.
 
 Jobs run in the pool's processes. A signal reaches those whether they were forked or, as on macOS, spawned.
+It is SIGURG because the pool takes the usual ones for itself, and ends the process on them.
 """
 
 import os
@@ -25,7 +26,7 @@ def _ask(*details: object) -> None:
 
 @signals.worker_process_init.connect
 def _listen(**details: Any) -> None:
-    signal.signal(signal.SIGUSR2, _ask)
+    signal.signal(signal.SIGURG, _ask)
 
 
 @signals.worker_ready.connect
@@ -39,4 +40,4 @@ def _tell_the_pool(**details: Any) -> None:
     _ask()
     for process in _pool.info["processes"] if _pool else ():
         with suppress(ProcessLookupError):
-            os.kill(process, signal.SIGUSR2)
+            os.kill(process, signal.SIGURG)
