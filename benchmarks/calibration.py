@@ -5,12 +5,17 @@ python -m benchmarks.calibration
 
 import math
 import random
+from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 from statistics import NormalDist, pvariance
 
+import numpy as np
+
 from upcard_kit.arena.blocks import play_block
+from upcard_kit.arena.peeking import beyond_chance
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.ranking import Ranking
 from upcard_kit.arena.referee import Terms
@@ -99,6 +104,42 @@ def ladder(bots: int, matches: int, rng: random.Random, *, directed: bool) -> tu
     return covered / bots, disorder
 
 
+def flagged(first: Matchup, second_rate: float, pairs: int, bots: int, seed: int = 1) -> float:
+    """The share of bots that are ever flagged as peeking, with a look after every pair.
+
+    Each wins its first legs as `first` says, and `second_rate` of its second legs.
+    """
+    rng, count = np.random.default_rng(seed), 0
+    edges = [NormalDist().inv_cdf(rate) for rate in (first.win_rate, second_rate)]
+    enough = np.array([_least_flagged(split) for split in range(pairs + 1)])
+    for start in range(0, bots, 500):
+        size = (min(500, bots - start), pairs)
+        deals = rng.normal(0, math.sqrt(first.luck), size)
+        early, late = (
+            edge + side * deals + rng.normal(0, math.sqrt(1 - first.luck), size) > 0
+            for edge, side in zip(edges, (1, -1), strict=True)
+        )
+        count += ((late & ~early).cumsum(axis=1) >= enough[(late != early).cumsum(axis=1)]).any(axis=1).sum()
+    return float(count / bots)
+
+
+@cache
+def _least_flagged(split: int) -> int:
+    """Of so many pairs that were won in one leg only, how many second legs raise the flag."""
+    return bisect(range(split + 1), False, key=lambda second: beyond_chance(split - second, second))
+
+
+def peeking_table() -> None:
+    print("Honest bots flagged within 6,000 games, looking after every pair, 100,000 bots a row")
+    for seed, matchup in enumerate((Matchup(0.5), Matchup(0.5, luck=0.7), Matchup(0.8))):
+        share = flagged(matchup, matchup.win_rate, 3000, 100_000, seed)
+        print(f"wins {matchup.win_rate:.0%}, luck {matchup.luck:.0%}: {1000 * share:.2f} in 1,000")
+    print("\nPeeking bots flagged, 2,000 a cell. Each wins half of its first legs")
+    for rate in (0.55, 0.6, 0.7, 0.9):
+        cells = (f"{2 * n} games: {flagged(Matchup(0.5), rate, n, 2000):.1%}" for n in (50, 250, 1000, 3000))
+        print(f"second legs {rate:.0%}", *cells, sep="   ")
+
+
 def duplicate_saving(a: str, b: str, games: int) -> tuple[float, float]:
     """How many fewer games duplicate deals need for the same interval: on the win rate, and on the points.
 
@@ -121,6 +162,9 @@ def main() -> None:
         cells = {pairs: coverage(Matchup(rate), pairs, 4000, rng) for pairs in (2, 10, 50, 250)}
         print(f"{rate:4.0%}", *(f"{2 * n} games: {a:.1%} / {b:.1%}" for n, (a, b) in cells.items()), sep="   ")
 
+    cells = {pairs: coverage(Matchup(0.6, luck=0), pairs, 4000, random.Random(1)) for pairs in (2, 10, 50, 250)}
+    print("60%, independent deals", *(f"{2 * n} games: {a:.1%} / {b:.1%}" for n, (a, b) in cells.items()), sep="   ")
+
     print("\nVerdicts of the sequential test, 2,000 tests a row")
     for rate in (0.5, 0.515, 0.53, 0.55, 0.6, 0.75):
         shares, games = verdicts(Matchup(rate), 2000, rng)
@@ -132,6 +176,9 @@ def main() -> None:
         runs = [ladder(12, 132, random.Random(seed), directed=directed) for seed in range(200)]
         covered, disorder = (sum(column) / len(runs) for column in zip(*runs, strict=True))
         print(f"{label:16}   coverage {covered:.1%}   disorder {disorder:.1f} rating points")
+
+    print()
+    peeking_table()
 
     print("\nGames saved by duplicate deals (win rate / points), over 4,000 real games")
     for a, b in (("simple", "simple"), ("patient", "simple"), ("shark", "simple")):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from benchmarks.calibration import Matchup, coverage, ladder, verdicts
+from benchmarks.calibration import Matchup, coverage, flagged, ladder, verdicts
 from upcard_kit.arena.statistics import Verdict
 
 
@@ -29,6 +29,14 @@ def test_a_clear_difference_ends_the_test_early():
     shares, games = verdicts(Matchup(0.75), trials=50, rng=random.Random(1))
     assert shares[Verdict.BETTER] == 1
     assert games < 200
+
+
+def test_fewer_than_one_honest_bot_in_a_thousand_is_ever_flagged_as_peeking():
+    assert flagged(Matchup(0.5), 0.5, pairs=500, bots=20_000) < 0.001
+
+
+def test_a_bot_that_wins_more_of_its_second_legs_is_flagged():
+    assert flagged(Matchup(0.5), 0.7, pairs=1000, bots=500) > 0.99
 
 
 def test_ladder_intervals_cover_the_true_ratings():

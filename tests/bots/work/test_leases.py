@@ -1,14 +1,18 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
+from django.db.models.functions import Now
 from django.utils import timezone
 
+from bots import tasks
 from bots.competitions import duelling, tournaments
 from bots.models import Block, Duel, Worker
 from bots.models.jobs import MAX_ATTEMPTS
 from bots.work import leases, playing, stopping, sweeping
 from bots.work.storing import store_block
 from games.models import Hand
+from league import clubs, events
 from league.scoring import results
 from league.standings import tables
 from tests.bots.leagues import bot_league, work
@@ -65,7 +69,7 @@ def test_a_match_that_keeps_killing_its_worker_stops_and_can_be_retried_or_voide
 
 def test_our_own_failure_is_retried_and_forfeits_nothing(event, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(blocks, "play_block", lambda *arguments: 1 / 0)
+        patch.setattr(blocks, "play_block", lambda *arguments, **options: 1 / 0)
         playing.play_next()
     assert "ZeroDivisionError" in Block.objects.get().error
     expire()
@@ -101,3 +105,45 @@ def test_a_voided_match_that_is_opened_again_is_played(event):
     results.resume(event.fixtures.get(), by=None)
     work()
     assert Duel.objects.get().match.game_count == 2
+
+
+def test_a_job_that_is_handed_back_is_due_in_the_same_millisecond(event):
+    for _ in range(200):
+        claim().hand_back()
+    assert Block.objects.filter(due_at__lte=Now()).get().attempts == 0
+
+
+def test_a_lease_is_not_renewed_past_its_ceiling(event, settings, monkeypatch):
+    def for_ever(terms, numbers, heartbeat, seconds):
+        for _ in range(100):
+            now[0] += 600
+            heartbeat()
+        raise AssertionError("The lease was still being renewed.")
+
+    now = [0]
+    monkeypatch.setattr(leases, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(blocks, "play_block", for_ever)
+    playing.play_next()
+    block = Block.objects.get()
+    assert (block.error.startswith("Overdue"), block.lease, block.attempts) == (True, None, 1)
+    assert now[0] > blocks.longest(block.duel.limits, settings.UPCARD_BLOCK_SECONDS)
+
+
+@pytest.mark.parametrize(
+    "step", [(playing, "attempt"), (playing, "_play"), (playing, "store_block"), (sweeping, "tend")]
+)
+@pytest.mark.parametrize("whole_league", [False, True])
+def test_deleting_an_event_in_mid_block_logs_no_error(event, monkeypatch, caplog, step, whole_league):
+    def delete_first(*arguments, **options):
+        if whole_league:
+            clubs.delete_league(event.league)
+        else:
+            results.void(event.fixtures.get(), by=None)
+            events.delete_event(event)
+        return real(*arguments, **options)
+
+    real = getattr(*step)
+    monkeypatch.setattr(*step, delete_first)
+    tasks.play()
+    assert (Duel.objects.count(), Hand.objects.count()) == (0, 0)
+    assert [record.message for record in caplog.records if record.exc_info or record.levelname == "ERROR"] == []
