@@ -8,22 +8,25 @@ from uuid import uuid4
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.text import slugify
 
 from accounts.models import User
-from games.bulk import erase, erase_rows
+from games.bulk import erase_rows
 from games.history import Recorder
 from league import events, members, seasons, signals
 from league.checking import check_length, check_open, save_checked
-from league.draw import seating
+from league.draw import erasing, seating
 from league.models import Entry, Event, Fixture, League, Player, Season
+from league.turns import in_turns
 from upcard_kit.gin.rules import PRESETS, Rules, RulesError
 
 LEAGUE_SETTINGS = ("name", "description", "public", "preset", "house_rules", *events.INHERITED)
 SEASON_SETTINGS = seasons.SETTINGS
 MAX_LEAGUES_ORGANISED = 100
 GAMES_FOR_BOTS = 100
+_EVENTS_A_STEP, _PLAYERS_A_STEP = 20, 100
 
 
 @transaction.atomic
@@ -64,12 +67,17 @@ def change_league(league: League, **changes: Any) -> None:
     check_length(league, league)
     if (league.rules, league.length) != terms:
         signals.terms_set.send(League, league=league)
-    for event in Event.objects.filter(season__league=league, finished=False):
-        following = {name for name, value in defaults.items() if getattr(event, name) == value}
-        if not following >= set(events.LENGTH) or event.fixtures.filter(seating.BEGUN).exists():
-            following -= set(events.LENGTH)
-        events.change_event(event, **{name: getattr(league, name) for name in following})
-        seating.renew_unplayed(event)
+    running = Event.objects.filter(season__league=league, finished=False)
+    old_length = {name: defaults.pop(name) for name in events.LENGTH}
+    for name, old in defaults.items():
+        running.filter(**{name: old}).update(**{name: getattr(league, name)})
+    if league.length != terms[1]:
+        begun = Exists(Fixture.objects.filter(seating.BEGUN, event=OuterRef("pk")))
+        following = running.filter(pk__in=list(running.filter(~begun, **old_length).values_list("pk", flat=True)))
+        following.update(length_kind=league.length_kind, length_count=league.length_count)
+        for event in following.select_related("season__league"):
+            signals.event_planned.send(Event, event=event)
+    seating.renew_unplayed(league, running)
 
 
 def differences(preset: str, rules: Rules) -> dict[str, Any]:
@@ -134,16 +142,30 @@ def roll_over(league: League, name: str, *, by: Recorder = None) -> Season:
     return season
 
 
-@transaction.atomic
 def delete_league(league: League) -> None:
-    """Delete a league with all its results and their history."""
-    league.lock()
-    player_ids = list(league.players.values_list("pk", flat=True))
-    event_ids = list(Event.objects.filter(season__league=league).values_list("pk", flat=True))
-    match_ids = list(Fixture.objects.filter(event__in=event_ids).exclude(match=None).values_list("match", flat=True))
-    league.delete()
-    seating.release(match_ids)
-    erase(match_ids)
-    erase_rows(Fixture.history.filter(event_id__in=event_ids))
-    erase_rows(Entry.history.filter(event_id__in=event_ids))
-    erase_rows(Player.history.filter(id__in=player_ids))
+    """Delete a league with all its results and their history.
+
+    A large one goes in many transactions, so it is first shut. If that is cut short, its organisers delete it again.
+    """
+    its_events = Event.objects.filter(season__league=league)
+    with transaction.atomic():
+        league.lock()
+        League.objects.filter(pk=league.pk).update(public=False)
+        its_events.update(finished=True)
+
+    def step() -> bool:
+        if erasing.erase_some(Fixture.objects.filter(event__in=its_events)):
+            return True
+        if ids := list(its_events.values_list("pk", flat=True)[:_EVENTS_A_STEP]):
+            histories = (Fixture.history.filter(event_id__in=ids), Entry.history.filter(event_id__in=ids))
+            if not any(map(erasing.erase_a_step_of, (Entry.objects.filter(event__in=ids), *histories))):
+                Event.objects.filter(pk__in=ids).delete()
+        elif ids := list(league.players.values_list("pk", flat=True)[:_PLAYERS_A_STEP]):
+            Player.objects.filter(pk__in=ids).delete()
+            erase_rows(Player.history.filter(id__in=ids))
+        else:
+            league.delete()
+            return False
+        return True
+
+    in_turns(league, step)

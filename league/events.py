@@ -8,12 +8,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
+from games.bulk import erase_rows
 from games.history import Recorder
 from games.models import Match
 from league import signals
 from league.checking import check_length, check_open, lock_event, save_checked
-from league.draw import rounds, seating
-from league.models import Event, Fixture, League, Player, Round, Season
+from league.draw import erasing, rounds, seating
+from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.scoring import results
 from league.standings.settling import settle
 from league.turns import in_turns
@@ -68,7 +69,7 @@ def change_event(event: Event, **changes: Any) -> None:
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
         rounds.drop_scheduled(event)
     if event.length != old_length:
-        seating.renew_unplayed(event)
+        seating.renew_unplayed(event.league, Event.objects.filter(pk=event.pk))
     if (event.format, event.length, event.planned_rounds) != (old_format, old_length, old_rounds):
         signals.event_planned.send(Event, event=event)
     if changes.keys() & {"date", "hidden"}:
@@ -150,25 +151,38 @@ def reopen_event(event: Event) -> None:
     rounds.reschedule(event)
 
 
-@transaction.atomic
 def advance(event: Event) -> Round | None:
     """Once a round is over, open the next or finish the event. Safe to call at any time, and twice."""
-    lock_event(event)
-    if event.finished or not rounds.latest(event) or event.fixtures.in_play().exists():
-        return None
-    if rounds.why_no_more(event):
-        finish_event(event)
-        return None
-    return rounds.open_next_round(event)
+    with transaction.atomic():
+        lock_event(event)
+        if event.finished or not (last := rounds.latest(event)) or event.fixtures.in_play().exists():
+            return None
+        if rounds.why_no_more(event):
+            finish_event(event)
+            return None
+    try:
+        return rounds.open_next_round(event, number=last.number + 1)
+    except ValidationError as refusal:
+        if refusal.code is None:
+            raise
+        return None  # The event has changed since the lock was let go. The next call sees how.
 
 
-@transaction.atomic
 def delete_event(event: Event) -> None:
-    lock_event(event)
-    if played := event.fixtures.filter(seating.BEGUN | Q(double_forfeit=True)).count():
-        raise ValidationError(
-            f"{event} has scores in {played} of its matches, so it cannot be deleted. "
-            "Void them first, or leave the event out of the season's table."
-        )
-    seating.clear(event.fixtures.all())
-    event.delete()
+    """Only an event in which no score counts."""
+
+    def step() -> bool:
+        lock_event(event)
+        if played := event.fixtures.filter(seating.BEGUN | Q(double_forfeit=True)).count():
+            raise ValidationError(
+                f"{event} has scores in {played} of its matches, so it cannot be deleted. "
+                "Void them first, or leave the event out of the season's table."
+            )
+        Event.objects.filter(pk=event.pk).update(finished=True)  # So that nothing is paired between two turns.
+        if erasing.erase_some(event.fixtures.all()) or erasing.erase_a_step_of(Entry.objects.filter(event=event)):
+            return True
+        erase_rows(Entry.history.filter(event_id=event.pk))
+        event.delete()
+        return False
+
+    in_turns(event.league, step)

@@ -4,7 +4,10 @@ from collections.abc import Collection, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from simple_history.utils import bulk_create_with_history
 
+from games.bulk import erase_rows
 from league import signals
 from league.checking import lock_unfinished
 from league.draw import lineup, rounds, seating
@@ -28,14 +31,8 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
     lock_unfinished(event)
     seating.check_in_league(event, [*arriving, *leaving])
     before = rounds.field(event)
-    for player in arriving:
-        _arrive(event, player)
-    for entry in event.entries.filter(player__in=leaving, withdrawn=False):
-        if event.fixtures.of(entry.player_id).released().exists():
-            entry.withdrawn = True
-            entry.save(update_fields=["withdrawn"])
-        else:
-            entry.delete()
+    _arrive(event, arriving)
+    _leave(event, leaving)
     if rounds.field(event) != before:
         if arriving:
             signals.event_grew.send(Event, event=event)
@@ -43,15 +40,29 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
         event.system.follow_results(event)  # Someone who is back takes their empty seat in a bracket.
 
 
-def _arrive(event: Event, player: Player) -> None:
-    entry = event.entries.filter(player=player).first()
-    if entry is None:
-        if not event.system.free_seating and event.rounds.exists():
-            raise ValidationError(f"The bracket has been drawn. To add {player}, unpair its first round.")
-        Entry.objects.create(event=event, player=player)
-    elif entry.withdrawn:
-        entry.withdrawn = False
-        entry.save(update_fields=["withdrawn"])
+def _arrive(event: Event, players: Collection[Player]) -> None:
+    entered = set(event.entries.values_list("player", flat=True))
+    new = [player for player in dict.fromkeys(players) if player.pk not in entered]
+    if new and not event.system.free_seating and event.rounds.exists():
+        raise ValidationError(f"The bracket has been drawn. To add {new[0]}, unpair its first round.")
+    bulk_create_with_history([Entry(event=event, player=player) for player in new], Entry)
+    _mark(event.entries.filter(player__in=players, withdrawn=True), withdrawn=False)
+
+
+def _leave(event: Event, players: Collection[Player]) -> None:
+    present, seats = event.entries.filter(player__in=players, withdrawn=False), event.fixtures.released()
+    seated = Exists(seats.filter(home=OuterRef("player"))) | Exists(seats.filter(away=OuterRef("player")))
+    _mark(present.filter(seated), withdrawn=True)
+    erase_rows(Entry.history.filter(id__in=present.values("pk")))
+    erase_rows(present)
+
+
+def _mark(entries: QuerySet[Entry], *, withdrawn: bool) -> None:
+    changed = list(entries)
+    for entry in changed:
+        entry.withdrawn = withdrawn
+    Entry.objects.filter(pk__in=[entry.pk for entry in changed]).update(withdrawn=withdrawn)
+    Entry.history.bulk_history_create(changed, update=True)
 
 
 @transaction.atomic

@@ -1,14 +1,21 @@
 """Opening an event's rounds: its format decides who meets whom, and this stores it."""
 
+from typing import NamedTuple
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Count, Max
 from django.utils import timezone
 
 from league.checking import lock_unfinished
-from league.draw import seating
+from league.draw import scheduling, seating
+from league.draw.formats.base import Slots
 from league.draw.lineup import field as field
 from league.models import Event, Fixture, Round
 from league.standings.settling import settle
+
+DRAFTS = 5
+"""How often a round is paired afresh because the field changed meanwhile."""
 
 
 def latest(event: Event) -> Round | None:
@@ -21,14 +28,54 @@ def why_no_more(event: Event) -> str:
     return event.system.why_no_more(event, latest(event))
 
 
-@transaction.atomic
 def open_next_round(event: Event, *, number: int | None = None, early: bool = False) -> Round:
     """Pair the next round and let it take results.
 
     `number` is the round that the caller means to open. If it is open already, after a double click or by
     another organiser, that round is the answer. `early` goes ahead while the last round is still in play.
     """
+    for _ in range(DRAFTS):
+        if round := _open(event, number, early, _draft(event, number, early)):
+            return round
+    raise ValidationError("Players are still being checked in or moved. Pair the round again.", code="changed")
+
+
+class _Draft(NamedTuple):
+    """A round paired from standings, which takes seconds in a large field and so is done before taking the lock."""
+
+    basis: object
+    rounds: list[Slots]
+
+
+def _draft(event: Event, number: int | None, early: bool) -> _Draft | None:
+    now = Event.objects.select_related("season__league").filter(pk=event.pk, finished=False).first()
+    if now is None or not now.system.pairs_on_standings:
+        return None
+    basis = _basis(now)
+    return None if _already_open(now, number, early) else _Draft(basis, _pair(now))
+
+
+def _basis(event: Event) -> object:
+    """Changes whenever a draft could seat the wrong people."""
+    return event.format, field(event), event.fixtures.aggregate(Count("pk"), Max("pk"))
+
+
+@transaction.atomic
+def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -> Round | None:
     lock_unfinished(event)
+    if opened := _already_open(event, number, early):
+        return opened
+    if draft and draft.basis != _basis(event):
+        return None
+    round = event.rounds.filter(status=Round.Status.SCHEDULED).first() or _lay_out(event, draft)[0]
+    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=timezone.localdate())
+    settle(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
+    round.refresh_from_db()
+    return round
+
+
+def _already_open(event: Event, number: int | None, early: bool) -> Round | None:
+    """The round of that number if it has been opened, and None if it may be. Otherwise a refusal."""
     last = latest(event)
     following = last.number + 1 if last else 1
     if number is not None and 0 < number < following:
@@ -42,12 +89,7 @@ def open_next_round(event: Event, *, number: int | None = None, early: bool = Fa
             _check_over(earlier)
     elif last and not early:
         _check_over(last)
-
-    round = event.rounds.filter(number=following).first() or _lay_out(event)[0]
-    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=timezone.localdate())
-    settle(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
-    round.refresh_from_db()
-    return round
+    return None
 
 
 @transaction.atomic
@@ -73,16 +115,17 @@ def drop_scheduled(event: Event) -> None:
     scheduled.delete()
 
 
-def _lay_out(event: Event) -> list[Round]:
+def _pair(event: Event) -> list[Slots]:
     if (size := len(field(event))) > (most := event.system.most_players):
         raise ValidationError(f"A {event.get_format_display()} holds {most:,} players, and {event} has {size:,}.")
+    return event.system.pair(event, latest(event))
+
+
+def _lay_out(event: Event, draft: _Draft | None = None) -> list[Round]:
     drop_scheduled(event)
-    laid_out = []
-    for number, slots in enumerate(event.system.pair(event, latest(event)), start=event.rounds.count() + 1):
-        round = Round.objects.create(event=event, number=number)
-        seating.seat(event, round, {table: slot for table, slot in enumerate(slots, start=1) if slot})
-        laid_out.append(round)
-    return laid_out
+    last = latest(event)
+    paired = draft.rounds if draft else _pair(event)
+    return scheduling.store(event, dict(enumerate(paired, start=last.number + 1 if last else 1)))
 
 
 def _check_over(round: Round) -> None:

@@ -1,4 +1,4 @@
-"""Setting and clearing an event's tables: the one place where rounds get their fixtures and matches."""
+"""Setting and clearing an event's tables: one at a time, as against a whole round's in `scheduling`."""
 
 from collections.abc import Iterable, Mapping
 
@@ -9,7 +9,9 @@ from simple_history.utils import bulk_create_with_history
 from games.models import Match
 from games.writing import new_match
 from league.draw.algorithms.pairing import Pairing
-from league.models import Event, Fixture, Player, Round
+from league.draw.erasing import erase_fixtures
+from league.draw.erasing import release as release
+from league.models import Event, Fixture, League, Player, Round
 
 #: Fixtures whose match holds a score that counts, finished or not.
 BEGUN = (Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)) & ~Q(match__ending=Match.Ending.VOID)
@@ -49,9 +51,11 @@ def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> li
 
 def clear(fixtures: QuerySet[Fixture]) -> None:
     """Delete fixtures with their matches. A new pairing gets a new match, which no stale pad can write to."""
-    match_ids = list(fixtures.exclude(match=None).values_list("match", flat=True))
-    fixtures.delete()
+    scored = fixtures.filter(match__played_on__isnull=False)  # The history keeps these hands.
+    match_ids = list(scored.values_list("match", flat=True))
+    scored.delete()
     Match.objects.filter(pk__in=match_ids).delete()
+    erase_fixtures(fixtures)
 
 
 def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
@@ -61,26 +65,14 @@ def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
     seat(fixture.event, fixture.round, {fixture.table or 1: Pairing(*players)})
 
 
-def release(match_ids: list[int]) -> None:
-    """Delete what other apps have hung on these matches, so that they can be erased in bulk."""
-    for relation in Match._meta.related_objects:
-        model = relation.related_model
-        if not isinstance(model, str) and model._meta.app_label != Match._meta.app_label:
-            for start in range(0, len(match_ids), 2000):
-                batch = match_ids[start : start + 2000]
-                model._default_manager.filter(**{f"{relation.field.name}__in": batch}).delete()
-
-
-def renew_unplayed(event: Event) -> None:
-    """Give the current rules and length to the matches that have not begun."""
-    waiting = event.fixtures.filter(match__played_on=None, match__over=False)
+def renew_unplayed(league: League, events: QuerySet[Event]) -> None:
+    """Give the league's rules and their event's length to the matches that have not begun."""
+    waiting = Fixture.objects.filter(match__played_on=None, match__over=False)
     # The referee may be playing a released match that has stored nothing yet.
     waiting = waiting.filter(Q(match__refereed=False) | Q(round__status=Round.Status.SCHEDULED))
-    Match.objects.filter(pk__in=waiting.values("match")).update(
-        rule_settings=event.league.rules.to_dict(),
-        length_kind=event.length_kind,
-        length_count=event.length_count,
-    )
+    for length in events.order_by().values("length_kind", "length_count").distinct():
+        matches = Match.objects.filter(pk__in=waiting.filter(event__in=events.filter(**length)).values("match"))
+        matches.update(rule_settings=league.rules.to_dict(), **length)
 
 
 def check_in_league(event: Event, players: Iterable[Player]) -> None:

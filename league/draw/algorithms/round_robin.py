@@ -1,12 +1,18 @@
 """Everyone plays everyone, once or twice."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import networkx as nx
 
 from league.draw.algorithms.pairing import History, Pairing, pairings_in
+
+FEW_PAIRS = 100
+"""Matching finds the best round, but is cubic. With more pairs than this still to meet, a good one is easily found."""
+
+Owed = dict[int, dict[int, int]]
+"""For each player, how many times they have still to meet each opponent."""
 
 
 def schedule(players: Sequence[int], legs: int = 1, history: History = ()) -> list[list[Pairing]]:
@@ -46,17 +52,50 @@ def _tables(pairings: Sequence[Pairing]) -> set[frozenset[int]]:
 
 def _owed_rounds(players: Sequence[int], legs: int, history: History) -> Iterator[list[Pairing]]:
     met = Counter(table.players for table in pairings_in(history))
-    owed = +Counter({pair: legs - met[frozenset(pair)] for pair in combinations(players, 2)})
-    while owed:
-        backlog = Counter(player for pair in owed.elements() for player in pair)
-        # Whoever owes the most matches sets how many rounds remain, so seat them first.
-        graph = nx.Graph()
-        for (a, b), times in owed.items():
-            graph.add_edge(a, b, weight=(backlog[a] + backlog[b]) * len(players) + times)
-        matched = {frozenset(pair) for pair in nx.max_weight_matching(graph)}
-        seated = [pair for pair in owed if frozenset(pair) in matched]
-        yield [Pairing(a, b) if (legs - owed[a, b]) % 2 == 0 else Pairing(b, a) for a, b in seated]
-        owed -= Counter(seated)
+    place = {player: place for place, player in enumerate(players)}
+    owed: Owed = {a: {b: n for b in players if b != a and (n := legs - met[frozenset((a, b))]) > 0} for a in players}
+    backlog = {player: sum(times.values()) for player, times in owed.items()}
+    while pairs := sum(map(len, owed.values())) // 2:
+        tables = []
+        for pair in (_best_seating if pairs <= FEW_PAIRS else _quick_seating)(owed, backlog):
+            a, b = sorted(pair, key=place.__getitem__)
+            tables.append(Pairing(a, b) if (legs - owed[a][b]) % 2 == 0 else Pairing(b, a))
+            for player, opponent in ((a, b), (b, a)):
+                backlog[player] -= 1
+                owed[player][opponent] -= 1
+                if not owed[player][opponent]:
+                    del owed[player][opponent]
+        yield sorted(tables, key=lambda table: min(place[player] for player in table.players))
+
+
+def _best_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
+    """Whoever owes the most matches sets how many rounds remain, so seat them first."""
+    graph = nx.Graph()
+    for a, opponents in owed.items():
+        for b, times in opponents.items():
+            graph.add_edge(a, b, weight=(backlog[a] + backlog[b]) * len(owed) + times)
+    return list(nx.max_weight_matching(graph))
+
+
+def _quick_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
+    """Seat the players in order of what they owe. Two who are left over split a table between them, if they can."""
+    waiting = sorted(owed, key=lambda player: -backlog[player])
+    seated: dict[int, int] = {}
+    left: list[int] = []
+    while waiting:
+        player = waiting.pop(0)
+        if (opponent := next((other for other in waiting if other in owed[player]), None)) is None:
+            left.append(player)
+        else:
+            waiting.remove(opponent)
+            seated[player], seated[opponent] = opponent, player
+    for first, second in combinations(left, 2):
+        if first not in seated and second not in seated:
+            one = next((other for other in owed[first] if seated.get(other) in owed[second]), None)
+            if one is not None:
+                two = seated[one]
+                seated |= {first: one, one: first, second: two, two: second}
+    return [(a, b) for a, b in seated.items() if a < b]
 
 
 def _level_byes(rounds: list[list[Pairing]], players: Sequence[int], history: History) -> list[list[Pairing]]:

@@ -1,0 +1,57 @@
+"""Deleting fixtures in bulk, with their matches and history. The caller holds the lock."""
+
+from typing import Any
+
+from django.db.models import Model, QuerySet
+
+from games.bulk import erase, erase_rows
+from games.models import Game, Hand, Match
+from league.models import Fixture
+
+_BATCH = 2000
+_STEP_FIXTURES, _STEP_ROWS = 500, 20_000
+
+
+def erase_fixtures(fixtures: QuerySet[Fixture]) -> None:
+    rows = list(fixtures.values_list("pk", "match"))
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        ids, match_ids = [pk for pk, _ in batch], [match for _, match in batch if match]
+        _release(Fixture, ids)
+        erase_rows(Fixture.history.filter(id__in=ids))
+        erase_rows(Fixture.objects.filter(pk__in=ids))
+        release(match_ids)
+        erase(match_ids)
+
+
+def erase_some(fixtures: QuerySet[Fixture]) -> bool:
+    """One step for `in_turns`, which is short however long the matches are. False once none is left."""
+    some = Fixture.objects.filter(pk__in=list(fixtures.order_by().values_list("pk", flat=True)[:_STEP_FIXTURES]))
+    games = Game.objects.filter(match__in=some.values("match"))
+    for rows in (Hand.history.filter(game_id__in=games.values("pk")), Hand.objects.filter(game__in=games)):
+        if erase_a_step_of(rows):
+            return True
+    left = some.exists()
+    erase_fixtures(some)
+    return left
+
+
+def erase_a_step_of(rows: QuerySet[Any]) -> bool:
+    """Delete some rows that nothing points at, if there are any."""
+    if not rows.exists():
+        return False
+    erase_rows(rows.model._base_manager.filter(pk__in=rows.order_by().values("pk")[:_STEP_ROWS]))
+    return True
+
+
+def release(match_ids: list[int]) -> None:
+    """Delete what other apps have hung on these matches, so that they can be erased in bulk."""
+    for start in range(0, len(match_ids), _BATCH):
+        _release(Match, match_ids[start : start + _BATCH])
+
+
+def _release(target: type[Model], ids: list[int]) -> None:
+    for relation in target._meta.related_objects:
+        model = relation.related_model
+        if not isinstance(model, str) and model._meta.app_label != Match._meta.app_label:
+            model._default_manager.filter(**{f"{relation.field.name}__in": ids}).delete()
