@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
+from accounts.models import User
 from bots.models import Bot, Duel, Entrant, Version
 from bots.models.duels import DuelQuerySet
 from league import access
@@ -25,6 +26,11 @@ def versions(request: HttpRequest) -> QuerySet[Version]:
     return Version.objects.filter(bot__in=bots(request)).select_related("bot")
 
 
+def entrants(request: HttpRequest, bot: Bot) -> QuerySet[Entrant]:
+    seen = bot.entrants.filter(player__league__in=access.leagues(request))
+    return seen.select_related("player__league", "benched__bot")
+
+
 def duels(request: HttpRequest) -> DuelQuerySet:
     if request.user.is_superuser:
         return Duel.objects.for_display()
@@ -35,8 +41,12 @@ def duels(request: HttpRequest) -> DuelQuerySet:
 
 
 def leagues_to_enter(request: HttpRequest) -> QuerySet[League]:
-    own = request.user.studies.values("league") if request.user.is_authenticated else []
-    return League.objects.filter(Q(pk__in=access.leagues(request)) | Q(pk__in=own), kind=League.Kind.BOTS)
+    return access.leagues(request).filter(kind=League.Kind.BOTS)
+
+
+def studied_in(user: User) -> QuerySet[League]:
+    """A student is a member of their contest before they have a bot in it."""
+    return League.objects.filter(students__user=user)
 
 
 def owns(request: HttpRequest, bot: Bot) -> bool:

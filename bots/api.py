@@ -14,11 +14,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts import request_keys
 from accounts.addresses import public_url
 from accounts.api.guards import account, valid
 from accounts.api.lists import ID, IdFilter
 from bots import access, tasks, uploading
 from bots.competitions import duelling, entering
+from bots.competitions.obstacles import obstacles
 from bots.models import Bot, Duel, Rung, Version
 from bots.pages.uploads import read
 from games.models import Hand
@@ -61,9 +63,15 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
 
 class TriedVersionSerializer(VersionSerializer):
     validation = serializers.SerializerMethodField(help_text="For its author only.")
+    obstacles = serializers.SerializerMethodField(help_text="For its author: why it will not play, such as a deadline.")
 
     class Meta(VersionSerializer.Meta):
-        fields = [*VersionSerializer.Meta.fields, "validation"]
+        fields = [*VersionSerializer.Meta.fields, "validation", "obstacles"]
+
+    def get_obstacles(self, version: Version) -> list[str]:
+        if not access.owns(request := self.context["request"], version.bot):
+            return []
+        return list(obstacles(version, access.entrants(request, version.bot), league_access.events(request)))
 
     @extend_schema_field(ValidationSerializer(allow_null=True))
     def get_validation(self, version: Version) -> Any:
@@ -190,13 +198,14 @@ class Duels(Rows):
 
     @extend_schema(request=ChallengeSerializer, responses={200: DuelSerializer})
     def create(self, request: Request) -> Response:
-        """Ask for an unrated challenge or a version test. The same one, while it plays, is the answer."""
+        """Ask for an unrated challenge or a version test. With no key, the same one is the answer while it plays."""
         user, given = account(request), valid(ChallengeSerializer, request)
         access.require_owner(request, given["version"].bot)
+        mine, reuse = given["version"], request_keys.HEADER not in request.headers
         if "opponent" in given:
-            duel = duelling.challenge(user, given["version"], given["opponent"], given["rules"], given["games"])
+            duel = duelling.challenge(user, mine, given["opponent"], given["rules"], given["games"], reuse=reuse)
         else:
-            duel = duelling.test_against_last(user, given["version"])
+            duel = duelling.test_against_last(user, mine, reuse=reuse)
         wake(tasks.sweep)
         return self.answer(duel)
 

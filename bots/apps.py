@@ -6,12 +6,14 @@ class BotsConfig(AppConfig):
 
     def ready(self) -> None:
         from accounts import deletion, invitations
-        from bots import retiring
-        from bots.competitions import ceilings, contests, tallying
+        from bots import access, retiring
+        from bots.competitions import ceilings, roster, tallying
+        from league import access as league_access
         from league import signals
 
         deletion.before_deleting(retiring.forget_author)
-        invitations.also_accept(contests.is_code)
+        league_access.also_admit(access.studied_in)
+        invitations.also_accept(roster.is_code)
         signals.league_started.connect(ceilings.sponsor_league)
         signals.terms_set.connect(ceilings.check_terms)
         signals.event_planned.connect(ceilings.check_plan)

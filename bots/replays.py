@@ -16,7 +16,7 @@ _GAMES_AT_ONCE = 100
 
 
 def transcript(duel: Duel) -> Iterator[transcripts.Line]:
-    return match_file(duel.match, duel.versions, duel.dealing)
+    return match_file(duel.match, duel.names, duel.dealing)
 
 
 def match_file(match: Match, names: Sequence[object], seed: Seed) -> Iterator[transcripts.Line]:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from bots.pages import bots, contests, duels, kit, uploads
+from bots.pages import bots, contests, duels, kit, students, uploads
 
 pages = [
     path("bots/", bots.mine, name="mine"),
@@ -18,7 +18,7 @@ pages = [
     path("duels/<int:pk>/cancel/", duels.cancel, name="cancel"),
     path("duels/<int:pk>/match.jsonl", duels.transcript, name="transcript"),
     path("contests/new/", contests.start, name="new_contest"),
-    path("join/", contests.join, name="join"),
+    path("join/", students.join, name="join"),
     path("leagues/<slug:slug>/contest/", contests.contest, name="contest"),
     path("leagues/<slug:slug>/contest/settings/", contests.settings, name="contest_settings"),
     path("leagues/<slug:slug>/contest/plan/", contests.plan, name="plan"),

@@ -49,7 +49,7 @@ def _record(request: HttpRequest, pk: int) -> _Record:
     if duel := access.duels(request).filter(pk=pk).first():
         access.require_replays(duel)
         own = access.own_seats(request, duel)
-        return _Record(duel.match, duel.versions, duel, duel.faults.all(), duel.logs.filter(seat__in=own), own)
+        return _Record(duel.match, duel.names, duel, duel.faults.all(), duel.logs.filter(seat__in=own), own)
     fixture = get_object_or_404(league_access.fixtures(request).for_display(), match=pk, match__refereed=True)
     assert fixture.match is not None
     if not fixture.match.has_replays:

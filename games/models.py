@@ -1,6 +1,7 @@
 """What happened at one table, between seats 0 and 1. Written only through `games.writing`."""
 
 from functools import cached_property
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
@@ -127,6 +128,12 @@ class Match(Summary, HasLength):
         return self.points if self.length.most_games == 1 else self.games_won
 
 
+class GameQuerySet(models.QuerySet["Game"]):
+    def unplayed(self) -> Self:
+        """Forfeited before any hand was finished: a loss for whoever did so, and no measure of the other."""
+        return self.filter(ending=Game.Ending.FORFEIT, hand_count=0)
+
+
 class Game(Summary):
     class Ending(models.TextChoices):
         TIME = "time", "stopped"  # The leader wins, or it is drawn.
@@ -144,10 +151,12 @@ class Game(Summary):
     total_1 = models.PositiveIntegerField(null=True, blank=True, help_text="Seat 1's stated final score.")
     stated_winner = seat_field("With final scores: the winner, where bonuses left them the lower total.")
 
+    objects = GameQuerySet.as_manager()
     history = HistoricalRecords(excluded_fields=SUMMARY_FIELDS)
 
     class Meta:
         ordering = ["match_id", "number"]
+        indexes = [models.Index(fields=["match"], condition=Q(ending="forfeit"), name="forfeited_games")]
         constraints = [
             models.UniqueConstraint(fields=["match", "number"], name="game_number_is_unique"),
             models.CheckConstraint(

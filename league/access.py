@@ -5,6 +5,8 @@ browsers that have opened a player's link, unless that player has left. Its orga
 and manage all of it.
 """
 
+from collections.abc import Callable
+
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -16,6 +18,13 @@ from league.models.fixtures import FixtureQuerySet
 
 _LINKS = "player_links"
 _MOST_LINKS = 20  # A phone may be passed round a table, but a session must not grow for ever.
+
+_other_memberships: list[Callable[[User], QuerySet[League]]] = []
+
+
+def also_admit(leagues_of: Callable[[User], QuerySet[League]]) -> None:
+    """Let another app count an account as a member of leagues in which it has no player."""
+    _other_memberships.append(leagues_of)
 
 
 def remember_link(request: HttpRequest, link: PlayerLink) -> None:
@@ -88,7 +97,11 @@ def recorder(request: HttpRequest, fixture: Fixture) -> Recorder:
 def own_leagues(request: HttpRequest) -> QuerySet[League]:
     """Those that the visitor plays in or has been appointed to organise."""
     appointed = request.user.organised_leagues.values("pk") if request.user.is_authenticated else []
-    return League.objects.filter(Q(pk__in=appointed) | Q(pk__in=own_players(request).values("league")))
+    own = Q(pk__in=appointed) | Q(pk__in=own_players(request).values("league"))
+    if isinstance(request.user, User):
+        for leagues_of in _other_memberships:
+            own |= Q(pk__in=leagues_of(request.user).values("pk"))
+    return League.objects.filter(own)
 
 
 def leagues(request: HttpRequest) -> QuerySet[League]:

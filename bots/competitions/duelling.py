@@ -16,7 +16,7 @@ from games import writing
 from games.history import Recorder
 from games.lengths import Length
 from games.models import Match
-from league.models import Fixture
+from league.models import Fixture, League
 from league.scoring import results
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
@@ -65,26 +65,26 @@ def games_within(seconds: float, most: int, *versions: Version) -> int:
     return max(2, min(most, int(seconds / max(a_game, 1e-6))) // 2 * 2)
 
 
-def challenge(user: User, mine: Version, opponent: Version, preset: str, games: int) -> Duel:
-    """An unrated match. Asking again while it plays gives the same one."""
+def challenge(user: User, mine: Version, opponent: Version, preset: str, games: int, *, reuse: bool = False) -> Duel:
+    """An unrated match. With `reuse`, asking again while it plays gives the same one, as the API promises."""
     ceilings.check_length(games)
     if games > (most := games_within(MOST_CPU_SECONDS, games, mine, opponent)):
         raise ValidationError(f"These two would take over an hour to play {games:,} games. Ask for {most:,} or fewer.")
-    return _ask(user, mine, opponent, preset, games, Duel.Kind.CHALLENGE)
+    return _ask(user, mine, opponent, preset, games, Duel.Kind.CHALLENGE, reuse)
 
 
-def test_against_last(user: User, version: Version) -> Duel:
+def test_against_last(user: User, version: Version, *, reuse: bool = False) -> Duel:  # noqa: PT028 (not a test)
     """Play a version against the ready one before it, until it is clear which is better."""
     last = version.bot.versions.filter(number__lt=version.number, status=Version.Status.READY).first()
     if last is None:
         raise ValidationError(f"{version} has no earlier version that is ready, so there is nothing to test against.")
     league = version.validation.league if hasattr(version, "validation") else None
     games = games_within(MOST_CPU_SECONDS, TEST_GAMES, version, last)
-    return _ask(user, version, last, league.rules if league else "classic", games, Duel.Kind.TEST)
+    return _ask(user, version, last, league.rules if league else "classic", games, Duel.Kind.TEST, reuse)
 
 
 @transaction.atomic
-def _ask(user: User, mine: Version, other: Version, rules: Rules | str, games: int, kind: str) -> Duel:
+def _ask(user: User, mine: Version, other: Version, rules: Rules | str, games: int, kind: str, reuse: bool) -> Duel:
     for version in (mine, other):
         if not version.ready or version.bot.retired:
             raise ValidationError(f"{version} is not ready to play.")
@@ -93,7 +93,7 @@ def _ask(user: User, mine: Version, other: Version, rules: Rules | str, games: i
     rules = PRESETS[rules] if isinstance(rules, str) else rules
     user.lock()
     playing = list(user.challenges.in_play().select_related("match"))
-    for duel in playing:
+    for duel in playing if reuse else ():
         if (duel.versions, duel.kind, duel.match.rules, duel.match.length_count) == ((mine, other), kind, rules, games):
             return duel
     if len(playing) >= MOST_AT_ONCE:
@@ -112,6 +112,8 @@ def changing(pk: int) -> Iterator[Duel]:
                 duel.match = match
                 yield duel
         else:
+            for league in League.objects.filter(seasons__events__duels=pk):  # A yardstick's, whose pages follow it.
+                league.lock()
             Match.objects.filter(pk=pk).update(over=F("over"))
             yield Duel.objects.for_display().get(pk=pk)
 

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from bots.competitions import roster
 from bots.models import HOUSE, Bot, Contest, Entrant, Run, Student, Version
 from league import members
 from league.draw import entries, rounds
@@ -62,7 +63,8 @@ def enter(bot: Bot, league: League) -> Entrant:
         for runtime in bot.versions.values_list("runtime", flat=True)[:1]:
             check_runtime(league, runtime)
     taken = {name.casefold() for name in league.players.values_list("name", flat=True)}
-    names = chain([str(bot)], (f"{bot} ({number})" for number in count(2)))
+    signed = f"{bot}{bot.byline}"[:70]
+    names = chain([str(bot), signed], (f"{signed} ({number})" for number in count(2)))
     name = next(name for name in names if name.casefold() not in taken)
     entrant = bot.entrants.create(player=members.add_player(league, name, user=bot.owner))
     join_events(bot)
@@ -85,7 +87,7 @@ def _admit(author: User, league: League) -> None:
             "Upload this under that name, as a new version."
         )
     if not (student or organises):
-        league.students.create(name=author.username, user=author)
+        roster.enrol(league, author)
 
 
 def deadline_for(league: League, author: User | None) -> datetime | None:

@@ -1,5 +1,6 @@
 """How long an event of bots will take: from the bots' trials at first, then from its own blocks."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
@@ -8,10 +9,11 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from bots.competitions.entering import Lineup
-from bots.models import Block, Duel, Queue, Worker
+from bots.models import Block, Bot, Duel, Queue, Worker
 from league.draw import rounds
 from league.draw.formats import FORMATS
 from league.models import Event, League
+from upcard_kit.house import HOUSE_BOTS
 
 REFEREE_SECONDS_A_GAME = 0.015
 START_SECONDS = {"house": 0.0, "java": 0.4, "eaai": 0.6}
@@ -30,20 +32,33 @@ class Size:
     games: int
     duration: timedelta
 
+    @property
+    def choice(self) -> str:
+        return f"{self.format} {self.games_a_match}"
+
 
 class Field:
     """The bots that would play if an event began now."""
 
-    def __init__(self, league: League) -> None:
+    def __init__(self, league: League, yardsticks: Collection[Bot] = ()) -> None:
         lineup = Lineup(league)
         versions = list(lineup.versions.values())
         self.count = len({*lineup.versions, *lineup.awaited})
         self.unchecked = len(lineup.awaited)
         self._a_game = fmean([version.seconds_a_game or 0 for version in versions] or [0])
         self._a_start = fmean([START_SECONDS.get(version.runtime, USUAL_START_SECONDS) for version in versions] or [0])
+        self.yardstick_matches = (self.count - sum(version.bot.house for version in versions)) * len(yardsticks)
+        self._a_yardstick_game = fmean([HOUSE_BOTS[bot.name].seconds_a_game for bot in yardsticks] or [0])
 
     def seconds_a_match(self, games: int) -> float:
-        return games * (2 * self._a_game + REFEREE_SECONDS_A_GAME) + 4 * self._a_start * -(-games // 100)
+        return 2 * self._seconds_a_side(games) + games * REFEREE_SECONDS_A_GAME
+
+    def _seconds_a_side(self, games: int) -> float:
+        return games * self._a_game + 2 * self._a_start * -(-games // 100)
+
+    def _yardstick_seconds(self, games: int) -> float:
+        a_match = self._seconds_a_side(games) + games * (self._a_yardstick_game + REFEREE_SECONDS_A_GAME)
+        return self.yardstick_matches * a_match
 
     def sizes(self) -> list[Size]:
         found, cores = [], Worker.objects.slots(Queue.Name.MATCHES)
@@ -53,7 +68,10 @@ class Field:
             for games in lengths:
                 matches = FORMATS[format].match_count(self.count)
                 seconds = matches * self.seconds_a_match(games) / min(cores, max(self.count // 2, 1))
-                found.append(Size(format, games, matches * games, timedelta(seconds=seconds)))
+                seconds += self._yardstick_seconds(games) / min(cores, max(self.yardstick_matches, 1))
+                found.append(
+                    Size(format, games, (matches + self.yardstick_matches) * games, timedelta(seconds=seconds))
+                )
         return found
 
 

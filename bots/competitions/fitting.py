@@ -10,7 +10,6 @@ from itertools import chain, zip_longest
 
 from django.db.models import Count, Max, Q, Sum
 
-from bots.models import Fault
 from league.models import Event
 from upcard_kit.arena.ranking import Ranking
 from upcard_kit.arena.statistics import Tally
@@ -23,7 +22,7 @@ class Fit:
         kept = [*versions, *_links(event, set(versions))]
         duels = event.duels.counted().filter(home__in=kept, away__in=kept)
         # Forfeits first: the totals, read later, can only have grown, and so hold every one of them.
-        unplayed = list(Fault.objects.unplayed().filter(duel__in=duels).by_version())
+        unplayed = list(duels.unplayed_games())
         sums = (Sum(f"match__{name}") for name in ("game_count", "games_0", "games_1"))
         records = []
         self.met: Counter[frozenset[int]] = Counter()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.db.models import Count, Q, Sum
 
-from bots.competitions import benching, duelling
+from bots.competitions import benching, duelling, picking
 from bots.competitions.entering import Lineup
 from bots.competitions.fitting import Fit
 from bots.models import Contest, Entrant, Queue, Run, Rung, Version, Worker
@@ -81,6 +81,8 @@ def _store(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
         )
         for row in ranking.standings
     )
+    if not event.finished:
+        picking.pick(event, field)
     newcomers = Player.objects.filter(pk__in=field).exclude(entries__event=event)
     if newcomers and not event.finished:
         entries.change_field(event, arriving=list(newcomers))

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from bots.competitions import duelling
+from bots.competitions import duelling, ladder, picking
 from bots.competitions.entering import Lineup
 from bots.models import Bot, Contest, Duel, Run
 from games.history import Recorder
@@ -27,11 +27,16 @@ def launch(
     yardsticks: Collection[Bot] = (),
     late_entries: bool = False,
     independent_deals: bool = False,
+    follows_uploads: bool = False,
     **settings: Any,
 ) -> Event:
     """A new event, under way."""
     event = events.create_event(league, name, **settings)
-    run = Run.objects.create(event=event, late_entries=late_entries, independent_deals=independent_deals)
+    if yardsticks and not event.has_rounds:
+        raise ValidationError("A ladder has no yardsticks. Untick them, and add house bots to the league instead.")
+    run = Run.objects.create(
+        event=event, late_entries=late_entries, independent_deals=independent_deals, follows_uploads=follows_uploads
+    )
     run.yardsticks.set(yardsticks)
     start(event)
     return event
@@ -60,29 +65,43 @@ def unseated() -> FixtureQuerySet:
 
 def tend(event: Event) -> None:
     """Open the next round if the last is over, and fix the versions of whatever has been opened."""
-    if not event.fixtures.in_play().exists() and not Run.is_paused(event):
+    if not (event.fixtures.in_play().exists() or Run.is_paused(event) or _awaits_yardsticks(event)):
         events.advance(event)
     waiting = unseated().filter(event=event)
-    if waiting.exists() and not Lineup(event.league).awaited & set(rounds.field(event)):
+    if waiting.exists() and not Lineup(event.league).awaited & _undecided(event):
         _seat(event, waiting)
+
+
+def _awaits_yardsticks(event: Event) -> bool:
+    """An event does not finish while its grades can still move."""
+    return event.duels.in_play().filter(kind=Duel.Kind.YARDSTICK).exists() and bool(rounds.why_no_more(event))
+
+
+def _undecided(event: Event) -> set[int]:
+    """The players whose version for the next matches is still to be picked."""
+    fixed = event.picks.exclude(event__run__follows_uploads=True)
+    return set(rounds.field(event)) - set(fixed.values_list("player", flat=True))
 
 
 @transaction.atomic
 def _seat(event: Event, waiting: FixtureQuerySet) -> None:
     lock_event(event)
     run, _ = Run.objects.get_or_create(event=event)
-    contest, versions = Contest.of(event.league), Lineup(event.league).versions
+    contest, undecided = Contest.of(event.league), _undecided(event)
+    if not event.finished:
+        picking.pick(event, {pk: each for pk, each in Lineup(event.league).versions.items() if pk in undecided})
+    versions = {pick.player_id: pick.version for pick in event.picks.select_related("version__bot")}
     for fixture in waiting.for_display().order_by("pk"):
         assert fixture.match is not None
         home, away = (versions.get(player.pk) for player in fixture.players)
-        if home and away:
+        if all(version is None or version.bot.retired for version in (home, away)):
+            results.void(fixture, by="Neither had a version that was ready")
+        elif home and away:
             # From the names and not the ids, so that a copy of the event plays the same deals.
             place = f"{fixture.round.number} {fixture.home} {fixture.away}" if fixture.round else f"{fixture.pk}"
             duelling.create(fixture.match, home, away, contest, Seed.from_text(run.secret).derived(place), event=event)
-        elif home or away:
-            results.forfeit(fixture, 1 if home else 0, by="It had no version that was ready")
         else:
-            results.void(fixture, by="Neither had a version that was ready")
+            results.forfeit(fixture, 1 if home else 0, by="It had no version that was ready")
     measured = set(event.duels.filter(kind=Duel.Kind.YARDSTICK).values_list("home__bot", "away__bot"))
     for yardstick in run.yardsticks.all():
         for version in filter(None, map(versions.get, rounds.field(event))):
@@ -105,3 +124,5 @@ def cancel(event: Event, *, by: Recorder) -> None:
     for duel in event.duels.in_play():
         duelling.void(duel, by=by)
     events.finish_event(event, unfinished=events.Unfinished.STOP, by=by)
+    if event.system.pairs_itself:
+        ladder.tend(event)

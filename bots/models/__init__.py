@@ -1,7 +1,7 @@
 from bots.models.bots import HOUSE, Bot, BotFile, Entrant, HeldUpload, Version
 from bots.models.contests import Contest, Student
 from bots.models.duels import Duel, Fault, Log
-from bots.models.events import Run, Rung
+from bots.models.events import Pick, Run, Rung
 from bots.models.jobs import Block, Job, Validation
 from bots.models.shares import Share, Sponsor
 from bots.models.workers import Queue, Worker
@@ -18,6 +18,7 @@ __all__ = [
     "HeldUpload",
     "Job",
     "Log",
+    "Pick",
     "Queue",
     "Run",
     "Rung",

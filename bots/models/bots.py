@@ -13,9 +13,11 @@ HOUSE = "house"
 
 
 class BotFile(models.Model):
-    """An upload's files, packed. They go when their owner's account goes."""
+    """An upload's files, packed. They go when their bot is retired, unless they were handed in."""
 
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="bot_files")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="bot_files"
+    )
     sha256 = models.CharField(max_length=64, db_index=True, help_text="Of `data`. Workers cache it by this.")
     data = models.BinaryField()
 
@@ -67,6 +69,11 @@ class Bot(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("bots:bot", args=[self.pk])
+
+    @property
+    def byline(self) -> str:
+        """What tells it from another author's bot of the same name."""
+        return "" if self.house else f" by {self.owner}" if self.owner_id else f" #{self.pk}"
 
 
 class Version(models.Model):

@@ -9,8 +9,10 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.invitations import new_code
-from league.models import League
+from league.models import Event, League
 from upcard_kit.arena.limits import Limits
+
+MAX_NAME = 80
 
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
@@ -82,27 +84,43 @@ class Contest(models.Model):
         return max(self.deadline, extension) if self.deadline and extension else self.deadline
 
 
+class StudentQuerySet(models.QuerySet["Student"]):
+    def enrolled(self) -> Self:
+        return self.filter(removed=False)
+
+    def unclaimed(self) -> Self:
+        """Those whose code still admits someone."""
+        return self.enrolled().filter(user=None, account_deleted=False)
+
+
 class Student(models.Model):
     """An author in one league: on its roster, or there by its code, or by having entered a bot."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="students")
-    name = models.CharField(max_length=80)
+    name = models.CharField(max_length=MAX_NAME)
     reference = models.CharField(
         max_length=120, blank=True, help_text="The teacher's own handle on them: an address or a number."
     )
     code = models.CharField(max_length=10, unique=True, default=new_code, help_text="Claims this place.")
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
-        models.CASCADE,
+        models.SET_NULL,
         null=True,
         blank=True,
         related_name="studies",
-        help_text="Empty until they use their code.",
+        help_text="Empty until they use their code, and once their account is deleted.",
     )
     hands_in = models.BooleanField(
         default=False, help_text="They joined by a code, and were told that organisers get their source."
     )
     extension = models.DateTimeField(null=True, blank=True, help_text="Their own, later deadline.")
+    account_deleted = models.BooleanField(default=False, help_text="Their grades and handed-in sources stay.")
+    removed = models.BooleanField(default=False, help_text="Off the roster, and kept for the events that they were in.")
+    missed = models.ManyToManyField(
+        Event, blank=True, related_name="+", help_text="Events that had finished before they were added."
+    )
+
+    objects = StudentQuerySet.as_manager()
 
     class Meta:
         ordering = ["name", "pk"]
@@ -110,3 +128,8 @@ class Student(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def self_made(self) -> bool:
+        """Whether joining made this row, which then holds nothing that a teacher typed."""
+        return self.user is not None and (self.name, self.reference) == (self.user.username[:MAX_NAME], "")

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from bots.models.bots import Bot, Version
-from games.models import SEATS, Match
+from games.models import SEATS, Game, Match
 from league.models import Event
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.statistics import Tally
@@ -26,6 +26,14 @@ class DuelQuerySet(models.QuerySet["Duel"]):
 
     def counted(self) -> Self:
         return self.exclude(match__ending=Match.Ending.VOID)
+
+    def unplayed_games(self) -> Iterator[tuple[int, int, int]]:
+        """The id of each version that forfeited games with no hand played, its opponent's, and how many."""
+        games = Game.objects.unplayed().filter(match__in=self.values("pk")).order_by()
+        for *versions, seat, count in games.values_list(
+            "match__duel__home", "match__duel__away", "forfeited_by"
+        ).annotate(Count("pk")):
+            yield versions[seat], versions[1 - seat], count
 
     def for_display(self) -> Self:
         return self.select_related("match", "home__bot", "away__bot", "event__season__league")
@@ -72,7 +80,7 @@ class Duel(models.Model):
     objects = DuelQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"{self.home} v {self.away}"
+        return " v ".join(self.names)
 
     def get_absolute_url(self) -> str:
         return reverse("league:match" if self.kind == self.Kind.FIXTURE else "bots:duel", args=[self.pk])
@@ -80,6 +88,13 @@ class Duel(models.Model):
     @property
     def versions(self) -> tuple[Version, Version]:
         return self.home, self.away
+
+    @property
+    def names(self) -> list[str]:
+        """By seat. Two bots of one name get their authors' too."""
+        home, away = self.home.bot, self.away.bot
+        namesakes = home != away and str(home).casefold() == str(away).casefold()
+        return [f"{version}{version.bot.byline if namesakes else ''}" for version in self.versions]
 
     @property
     def limits(self) -> Limits:
@@ -104,19 +119,10 @@ class Duel(models.Model):
         return Tally.from_dict(self.sums) if self.sums else Tally()
 
 
-class FaultQuerySet(models.QuerySet["Fault"]):
-    def unplayed(self) -> Self:
-        """Those of games that were forfeited before any move. They say nothing of the opponent."""
-        return self.filter(hand=1, move=0)
-
-    def by_version(self) -> Iterator[tuple[int, int, int]]:
-        """The id of the version at fault, its opponent's, and how many games it forfeited to it."""
-        for *versions, seat, games in self.values_list("duel__home", "duel__away", "seat").annotate(Count("pk")):
-            yield versions[seat], versions[1 - seat], games
-
-
 class Fault(models.Model):
     """Why a bot forfeited a game."""
+
+    RETIRED = "Your bot was retired, which forfeits the rest of the match."
 
     duel = models.ForeignKey(Duel, models.CASCADE, related_name="faults")
     seat = models.PositiveSmallIntegerField(choices=SEATS)
@@ -125,8 +131,6 @@ class Fault(models.Model):
     move = models.PositiveSmallIntegerField(help_text="How many moves of that hand had been made.")
     moves = models.BinaryField(null=True, help_text="That hand up to the fault, packed, if it had been dealt.")
     reason = models.TextField(blank=True, help_text="For its author only: a traceback quotes the source.")
-
-    objects = FaultQuerySet.as_manager()
 
     class Meta:
         ordering = ["duel_id", "game"]

@@ -1,8 +1,10 @@
 import secrets
+from typing import Self
 
 from django.db import models
 
 from bots.models.bots import Bot, Version
+from bots.models.contests import Student
 from league.models import Event, Player
 
 
@@ -27,6 +29,9 @@ class Run(models.Model):
     independent_deals = models.BooleanField(
         default=False, help_text="Every game has deals of its own, so a bot has nothing to remember from a first leg."
     )
+    follows_uploads = models.BooleanField(
+        default=False, help_text="Each round takes a bot's newest version, and not the one that it began with."
+    )
     yardsticks = models.ManyToManyField(
         Bot, blank=True, related_name="+", help_text="House bots that every entry also plays, for its grade."
     )
@@ -40,6 +45,30 @@ class Run(models.Model):
     @classmethod
     def is_paused(cls, event: Event) -> bool:
         return cls.objects.filter(event=event, paused=True).exists()
+
+
+class PickQuerySet(models.QuerySet["Pick"]):
+    def handed_in(self) -> Self:
+        """Those whose source is the organisers' to keep, as the join page tells a student."""
+        return self.filter(student__hands_in=True)
+
+
+class Pick(models.Model):
+    """The version that plays for a bot in an event, and whose grade it earns. It is final once the event is."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="picks")
+    player = models.ForeignKey(Player, models.CASCADE, related_name="picks")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="picks")
+    student = models.ForeignKey(Student, models.SET_NULL, null=True, blank=True, related_name="picks")
+    name = models.CharField(max_length=40, help_text="The bot's, which loses its own with its author's account.")
+
+    objects = PickQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["event", "player"], name="player_has_one_pick")]
+
+    def __str__(self) -> str:
+        return f"{self.name} v{self.version.number}"
 
 
 class Rung(models.Model):

@@ -3,16 +3,19 @@
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from bots import access, retiring, tasks
-from bots.competitions import duelling, entering
-from bots.models import Bot, BotFile, Duel, Version
+from bots.competitions import ceilings, duelling, entering
+from bots.competitions.obstacles import obstacles
+from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
 from bots.pages import kit
 from league import access as league_access
+from league.models import League
 from league.pages.frame import form_page, page_of
 from league.pages.refusals import refusals_shown
 from league.pages.requests import chosen, signed_in
@@ -26,7 +29,9 @@ def mine(request: HttpRequest) -> HttpResponse:
     house = [(bot, HOUSE_BOTS[bot.name].description) for bot in entering.house_bots()]
     context = {
         "own": own,
+        "benched": _benched(Entrant.objects.filter(bot__in=own)),
         "house": house,
+        "may_start": not request.user.is_authenticated or ceilings.may_start_contests(request.user),
         "leagues": access.leagues_to_enter(request)[:50],
         "kit": request.build_absolute_uri(reverse("bots:kit", args=[kit.FILENAME])),
     }
@@ -35,17 +40,22 @@ def mine(request: HttpRequest) -> HttpResponse:
 
 def bot(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(access.bots(request).select_related("owner"), pk=pk)
-    entrants = shown.entrants.filter(player__league__in=league_access.leagues(request))
+    entrants = access.entrants(request, shown)
     context = {
         "bot": shown,
         "owns": access.owns(request, shown) and not shown.house,
         "description": HOUSE_BOTS[shown.name].description if shown.house else "",
         "versions": shown.versions.all()[:50],
-        "entrants": entrants.select_related("player__league", "benched"),
+        "benched": _benched(entrants),
+        "entrants": entrants,
         "other_leagues": access.leagues_to_enter(request).exclude(players__entrant__bot=shown),
         "page": page_of(access.duels(request).of(shown).order_by("-pk"), request.GET.get("page"), 20),
     }
     return render(request, "bots/bot.html", context)
+
+
+def _benched(entrants: QuerySet[Entrant]) -> set[int]:
+    return set(entrants.exclude(benched=None).values_list("benched", flat=True))
 
 
 def _version(request: HttpRequest, pk: int, number: int) -> Version:
@@ -54,14 +64,16 @@ def _version(request: HttpRequest, pk: int, number: int) -> Version:
 
 def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     shown = _version(request, pk, number)
+    owns = access.owns(request, shown.bot) and not shown.bot.house
+    entrants = access.entrants(request, shown.bot)
     context = {
         "version": shown,
         "bot": shown.bot,
-        "owns": access.owns(request, shown.bot) and not shown.bot.house,
+        "owns": owns,
         "has_last": shown.bot.versions.filter(number__lt=number, status=Version.Status.READY).exists(),
-        "entrants": shown.bot.entrants.filter(player__league__in=league_access.leagues(request)).select_related(
-            "player__league"
-        ),
+        "entrants": entrants,
+        "benched": _benched(entrants),
+        "obstacles": list(obstacles(shown, entrants, league_access.events(request))) if owns else [],
         "tests": access.duels(request).filter(home=shown, kind=Duel.Kind.TEST).order_by("-pk")[:5],
     }
     return render(request, "bots/version.html", context)
@@ -111,5 +123,10 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         retiring.retire(own)
         return redirect("bots:mine")
-    lede = "Its files and logs are deleted for good, and it leaves its leagues. Its results stay."
+    lede = (
+        "Its files and logs are deleted for good, and it leaves its leagues. Its results stay, and it forfeits "
+        "the games that it has yet to play in an event."
+    )
+    if kept := League.objects.filter(players__picks__in=Pick.objects.handed_in().filter(version__bot=own)).distinct():
+        lede += f" The organisers of {' and '.join(map(str, kept))} keep the source that played in their events."
     return form_page(request, f"Retire {own}", forms.Form(), "Retire it", lede=lede, danger=True, back=own)

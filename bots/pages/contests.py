@@ -1,26 +1,26 @@
-"""A teacher's pages, and a student's way in."""
+"""A teacher's pages: the contest, the plan of an event, its controls and its grades."""
 
 import tempfile
+from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import ValidationError
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from accounts.addresses import client_address, public_url
+from accounts.addresses import public_url
 from bots import tasks
-from bots.competitions import contests, entering, estimates, tournaments
+from bots.competitions import contests, entering, estimates, roster, tournaments
 from bots.competitions.grades import Grades
-from bots.models import Contest, Entrant, Queue, Worker
-from bots.pages.forms import ContestForm, ExtensionForm, JoinForm, NewContestForm, PlanForm, RosterForm
+from bots.models import Contest, Entrant, Queue, Student, Worker
+from bots.pages.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
 from league import events
-from league.links import WRONG_CODES
 from league.models import Event, League
 from league.pages.frame import form_page, league_page
 from league.pages.refusals import refusals_on, refusals_shown
@@ -62,23 +62,31 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
     shown = _contest(request, slug)
     league, action = shown.league, request.POST.get("action")
     shown = shown if shown.pk else contests.change(league)
-    roster = RosterForm(request.POST if action == "roster" else None)
+    adding = RosterForm(request.POST if action == "roster" else None, league=league)
     extension = ExtensionForm(request.POST if action == "extend" else None, contest=shown)
+    if adding.is_valid():
+        with refusals_on(adding):
+            roster.add_students(league, names := adding.cleaned_data["students"])
+            messages.success(request, names.summary)
+    elif extension.is_valid():
+        with refusals_on(extension):
+            roster.extend(**extension.cleaned_data)
     with refusals_shown(request):
-        if roster.is_valid():
-            messages.success(request, f"Added {len(contests.add_students(league, roster.cleaned_data['students']))}.")
-        elif extension.is_valid():
-            contests.extend(**extension.cleaned_data)
-        elif action == "house":
+        if action == "house":
             entering.enter(chosen(request, "bot", entering.house_bots()), league)
-        if action and not (roster.errors or extension.errors):
-            return redirect(shown)
-    lineup = entering.Lineup(league).versions.values()
+        elif action == "renew_code":
+            contests.renew_code(league)
+            messages.success(request, "The old link no longer works. Those who joined by it stay.")
+    if action and not (adding.errors or extension.errors):
+        return redirect(shown)
+    counting = defaultdict(list)
+    for version in entering.Lineup(league).versions.values():
+        counting[version.bot.owner_id].append(version)
     students = [
-        (student, [version for version in lineup if student.user_id and version.bot.owner_id == student.user_id])
-        for student in league.students.select_related("user")
+        (student, counting[student.user_id] if student.user_id else [])
+        for student in Student.objects.enrolled().filter(league=league).select_related("user")
     ]
-    context = {"tab": "manage", "contest": shown, "roster": roster, "extension": extension, "students": students}
+    context = {"tab": "manage", "contest": shown, "roster": adding, "extension": extension, "students": students}
     context |= {
         "events": Event.objects.filter(season__league=league),
         "house": entering.house_bots().exclude(pk__in=Entrant.objects.filter(player__league=league).values("bot")),
@@ -99,29 +107,34 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
 
 @login_required
 def plan(request: HttpRequest, slug: str) -> HttpResponse:
-    league = _contest(request, slug).league
-    form = PlanForm(request.POST or None, house=entering.house_bots())
+    shown, house = _contest(request, slug), entering.house_bots()
+    league, typed = shown.league, None
+    if "estimate" in request.POST:  # Nothing is started, and what was typed stays.
+        typed = {**request.POST.dict(), "yardsticks": request.POST.getlist("yardsticks")}
+    form = PlanForm(None if typed else request.POST or None, house=house, initial=typed)
     if form.is_valid():
         format, games = form.cleaned_data.pop("size").split()
         with refusals_on(form):
-            twin = Event.objects.filter(season__league=league, name=form.cleaned_data["name"], finished=False).first()
-            event = twin or tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
+            event = tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
             wake(tasks.sweep)
             return redirect(event)
-    field, minutes = estimates.Field(league), min(number(request, "minutes") or 120, 100_000)
+    ticked = [bot for bot in house if str(bot.pk) in request.POST.getlist("yardsticks")]
+    field, minutes = estimates.Field(league, ticked), min(number(request, "minutes") or 120, 100_000)
     sizes = [(size, size.duration <= timedelta(minutes=minutes)) for size in field.sizes()]
+    now = timezone.now()
+    extended = list(league.students.filter(extension__gt=max(shown.deadline, now))) if shown.deadline else []
     context = {
         "form": form,
         "field": field,
         "minutes": minutes,
         "sizes": sizes,
+        "chosen": form["size"].value() or next((size.choice for size, fits in sizes if fits), None),
         "slots": Worker.objects.slots(Queue.Name.MATCHES),
+        "contest": shown,
+        "early": shown.deadline and shown.deadline > now,
+        "extended": extended,
     }
-    return render(
-        request,
-        "bots/plan.html",
-        {**context, "best": next((size for size, fits in sizes if fits), None), **_back(league)},
-    )
+    return render(request, "bots/plan.html", context | _back(league))
 
 
 @login_required
@@ -144,29 +157,13 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def grades(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
     sheet = Grades(_event(request, pk))
-    return download(f"{sheet.event} grades", extension, sheet.headings, sheet.rows())
+    return download(sheet.title("grades"), extension, sheet.headings, sheet.rows())
 
 
 @login_required
 def sources(request: HttpRequest, pk: int) -> HttpResponseBase:
-    event = _event(request, pk)
+    sheet = Grades(_event(request, pk))
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    Grades(event).write_sources(file)
+    sheet.write_sources(file)
     file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{slugify(event.name)}-sources.zip")
-
-
-def join(request: HttpRequest) -> HttpResponse:
-    form = JoinForm(request.POST or None, initial=request.GET.dict())
-    if request.user.is_authenticated and form.is_valid():
-        WRONG_CODES.check(client_address(request))
-        try:
-            league = contests.join(signed_in(request), form.cleaned_data["code"])
-        except ValidationError as refusal:
-            WRONG_CODES.spend(client_address(request))
-            form.add_error("code", refusal)
-        else:
-            messages.success(request, f"You have joined {league}.")
-            return redirect(f"{reverse('bots:upload')}?league={league.slug}")
-    lede = "The contest's organisers will get the source of the bots that you enter in it."
-    return render(request, "bots/join.html", {"title": "Join a contest", "form": form, "button": "Join", "lede": lede})
+    return FileResponse(file, as_attachment=True, filename=f"{slugify(sheet.title('sources'))}.zip")

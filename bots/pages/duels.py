@@ -45,7 +45,7 @@ def challenge(request: HttpRequest) -> HttpResponse:
 def duel(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(access.duels(request), pk=pk)
     page = page_of(range(1, shown.match.game_count + 1), request.GET.get("page"), 10)
-    context = {"duel": shown, "match": shown.match, "players": shown.versions, "page": page}
+    context = {"duel": shown, "match": shown.match, "players": shown.names, "page": page}
     context["sheets"] = deriving.sheets(shown.match, page[0], page[-1]) if page else []
     return render(request, "bots/duel.html", context)
 

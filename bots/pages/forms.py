@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from bots.competitions import contests, duelling
-from bots.models import Bot, Contest, Version
-from league.desk.forms import NamesField, SettingsForm
+from bots.models import Bot, Contest, Student, Version
+from league.desk.forms import SettingsForm
+from league.desk.names_field import NamesField
 from league.desk.rules_form import PRESET_CHOICES
 from league.models import League
 from upcard_kit.arena.runtimes import RUNTIMES
@@ -42,13 +43,18 @@ class UploadForm(forms.Form):
         self.fields["framework"] = forms.FileField(label="The EAAI framework", required=False)
 
 
+class BotField(forms.ModelChoiceField[Bot]):
+    def label_from_instance(self, bot: Bot) -> str:
+        return f"{bot}{bot.byline}"
+
+
 class ChallengeForm(forms.Form):
     def __init__(self, *args: Any, own: QuerySet[Version], opponents: QuerySet[Bot], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         lengths = [(games, f"{games:,}") for games in duelling.CHALLENGE_GAMES]
         self.fields |= {
             "version": forms.ModelChoiceField(own, label="Your bot", empty_label=None),
-            "opponent": forms.ModelChoiceField(opponents, label="Against", empty_label=None),
+            "opponent": BotField(opponents.select_related("owner"), label="Against", empty_label=None),
             "games": forms.TypedChoiceField(choices=lengths, coerce=int, initial=100),
             "rules": forms.ChoiceField(choices=[(name, name) for name in PRESETS], initial="classic"),
         }
@@ -102,7 +108,26 @@ class NewContestForm(ContestForm):
 
 
 class RosterForm(forms.Form):
-    students = NamesField(label="Add students", help_text="One on each line, with an address or a number if you like.")
+    students = NamesField(
+        by_reference=True, label="Add students", help_text="One on each line, with an address or a number if you like."
+    )
+
+    def __init__(self, *args: Any, league: League) -> None:
+        super().__init__(*args)
+        enrolled = Student.objects.enrolled().filter(league=league)
+        cast(NamesField, self.fields["students"]).knows(enrolled.values_list("name", "reference"))
+
+
+class StudentForm(forms.ModelForm[Student]):
+    class Meta:
+        model = Student
+        fields = ["name", "reference"]
+        help_texts = {"reference": "An address or a number, if you like. It goes into the grades."}
+
+
+class StudentField(forms.ModelChoiceField[Student]):
+    def label_from_instance(self, student: Student) -> str:
+        return " · ".join(filter(None, [student.name, student.reference]))
 
 
 class ExtensionForm(forms.Form):
@@ -110,13 +135,20 @@ class ExtensionForm(forms.Form):
         super().__init__(*args, **kwargs)
         until = LocalTimeField(label=f"Until ({contest.time_zone})", required=False, help_text="Empty takes it back.")
         until.zone = contest.time_zone
-        self.fields |= {"student": forms.ModelChoiceField(contest.league.students.all()), "until": until}
+        students = Student.objects.enrolled().filter(league=contest.league)
+        self.fields |= {"student": StudentField(students), "until": until}
 
 
 class PlanForm(forms.Form):
     name = forms.CharField(max_length=80, initial="Final")
     size = forms.RegexField(
         r"^(round_robin|swiss|knockout|ladder) [0-9]{1,4}$", error_messages={"required": "Choose a size."}
+    )
+    follows_uploads = forms.BooleanField(
+        label="Let each round take a bot's newest version",
+        label_suffix="",
+        required=False,
+        help_text="Otherwise a bot plays the whole event with the version that it begins with.",
     )
     hidden = forms.BooleanField(label="Hide it until I reveal it", label_suffix="", required=False)
     independent_deals = forms.BooleanField(

@@ -1,22 +1,28 @@
 """What the pages of `league` show when the league is of bots. They reach it through template tags."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from django.core.paginator import Page
+from django.db.models import Count
 from django.http import HttpRequest
 
 from bots import access
-from bots.competitions import entering, estimates
-from bots.models import Block, Contest, Duel, Run, Rung, Worker
+from bots.competitions import entering, estimates, grades
+from bots.models import Block, Contest, Duel, Fault, Run, Rung, Worker
+from games.models import Game
 from league.draw import rounds
 from league.models import Event, League
 from league.pages.frame import page_of
+from upcard_kit.arena.blocks import FAULTS_IN_A_ROW, GAVE_UP
 from upcard_kit.arena.runtimes import RUNTIMES
-from upcard_kit.arena.statistics import SequentialTest, Tally
+from upcard_kit.arena.statistics import SequentialTest, Tally, Verdict
 
 FAULTS_SHOWN = 10
 CROSS_COLUMNS = 7
+_CAUSES = {GAVE_UP: f"It faulted in {FAULTS_IN_A_ROW} games in a row.", Fault.RETIRED: "It was retired."}
 
 
 def of_league(request: HttpRequest, league: League) -> dict[str, Any]:
@@ -37,6 +43,7 @@ def of_event(event: Event) -> dict[str, Any]:
     waiting = live and Block.objects.wanted().filter(duel__event=event).exists()
     return {
         "started": started,
+        "provisional": grades.are_provisional(event),
         "paused": Run.is_paused(event),
         "progress": estimates.progress(event) if live and event.has_rounds else None,
         "no_worker": waiting and not Worker.objects.present().serving("matches").exists(),
@@ -46,18 +53,35 @@ def of_event(event: Event) -> dict[str, Any]:
 def of_match(request: HttpRequest, pk: int) -> dict[str, Any]:
     if (duel := Duel.objects.for_display().filter(pk=pk).first()) is None:
         return {}
-    test, names = SequentialTest(), map(str, duel.versions)
-    own = access.own_seats(request, duel)
-    faults = duel.faults.defer("moves")
+    test, names, own = SequentialTest(), duel.names, access.own_seats(request, duel)
+    tested = duel.kind == Duel.Kind.TEST
+    # Those that only fill in the rest of a match are told once, in `unplayed`.
+    faults = duel.faults.defer("moves").exclude(reason__in=[GAVE_UP, Fault.RETIRED])
     return {
         "duel": duel,
+        "names": names,
         "tally": duel.tally,
-        "verdict": test.explain(duel.tally, *names) if duel.kind == Duel.Kind.TEST else "",
+        "verdict": test.explain(duel.tally, *names) if tested else "",
+        "tone": {Verdict.BETTER: "good", Verdict.WORSE: "bad"}.get(test.verdict(duel.tally), ""),
         "evidence": test.progress(duel.tally),
-        "faults": [(fault, duel.versions[fault.seat], fault.seat in own) for fault in faults[:FAULTS_SHOWN]],
+        "unplayed": list(_unplayed(duel)),
+        "faults": [(fault, names[fault.seat], fault.seat in own) for fault in faults[:FAULTS_SHOWN]],
         "fault_count": faults.count(),
         "stuck": duel.blocks.stuck().exists(),
     }
+
+
+def _unplayed(duel: Duel) -> Iterator[tuple[str, int, str]]:
+    """Who forfeited games with no hand played, how many, and why, where the referee has said."""
+    reasons = set(duel.faults.filter(reason__in=_CAUSES).values_list("seat", "reason"))
+    games = Game.objects.unplayed().filter(match=duel.pk).values_list("forfeited_by").annotate(Count("pk"))
+    for seat, count in games.order_by("forfeited_by"):
+        yield duel.names[seat], count, next((_CAUSES[reason] for by, reason in reasons if by == seat), "")
+
+
+def of_yardsticks(request: HttpRequest, event: Event) -> "Page[Duel]":
+    duels = event.duels.filter(kind=Duel.Kind.YARDSTICK).for_display().order_by("pk")
+    return page_of(duels, request.GET.get("yardsticks"))
 
 
 @dataclass(frozen=True)
@@ -73,7 +97,7 @@ class Cell:
 
 
 def of_ladder(request: HttpRequest, event: Event) -> dict[str, Any]:
-    rungs = event.rungs.select_related("player", "version")
+    rungs = event.rungs.select_related("player", "version__bot__owner")
     rows, columns = (
         page_of(rungs, request.GET.get("page"), 30),
         page_of(rungs, request.GET.get("columns"), CROSS_COLUMNS),
@@ -81,12 +105,25 @@ def of_ladder(request: HttpRequest, event: Event) -> dict[str, Any]:
     shown = [rung.version_id for rung in (*rows, *columns)]
     tallies: defaultdict[tuple[int, int], Tally] = defaultdict(Tally)
     met = event.duels.counted().filter(home__in=shown, away__in=shown, sums__isnull=False)
-    for home, away, sums in met.values_list("home", "away", "sums"):
-        tallies[home, away] += (tally := Tally.from_dict(sums or {}))
-        tallies[away, home] += tally.swapped()
+    given_up = set(Game.objects.unplayed().filter(match__duel__in=met).values_list("match", "forfeited_by").distinct())
+    for pk, home, away, sums in met.values_list("pk", "home", "away", "sums"):
+        tally = Tally.from_dict(sums or {})
+        if (pk, 1) not in given_up:
+            tallies[home, away] += tally
+        if (pk, 0) not in given_up:
+            tallies[away, home] += tally.swapped()
 
     def cells(row: Rung) -> list[Cell]:
         return [Cell(tallies[row.version_id, column.version_id], row == column) for column in columns]
 
-    playing = event.duels.in_play().for_display()[:6]
-    return {"page": rows, "columns": columns, "grid": [(row, cells(row)) for row in rows], "playing": playing}
+    forfeits: Counter[int] = Counter()
+    for seat, side in enumerate(("home", "away")):
+        faults = Fault.objects.filter(duel__in=event.duels.counted(), seat=seat, **{f"duel__{side}__in": shown})
+        forfeits.update(dict(faults.values_list(f"duel__{side}").annotate(Count("pk")).order_by()))
+    return {
+        "page": rows,
+        "rungs": [(row, forfeits[row.version_id]) for row in rows],
+        "columns": columns,
+        "grid": [(row, cells(row)) for row in rows],
+        "playing": event.fixtures.in_play().for_display()[:6],
+    }

@@ -2,7 +2,6 @@
 
 from pathlib import PurePath
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404, HttpRequest, HttpResponse
@@ -11,8 +10,7 @@ from django.utils.http import content_disposition_header
 
 from accounts.models import User
 from bots import access, uploading
-from bots.competitions import entering
-from bots.models import Contest, HeldUpload, Version
+from bots.models import HeldUpload, Version
 from bots.pages.forms import UploadForm
 from league.pages.refusals import refusals_on
 from league.pages.requests import signed_in
@@ -59,7 +57,6 @@ def upload(request: HttpRequest) -> HttpResponse:
                     held = None
             else:
                 user.held_uploads.all().delete()
-                _say_if_late(request, version)
                 return redirect(version)
     if held and held.data and len(held.data) <= MAX_PACKED:
         user.held_uploads.exclude(pk=held.pk or 0).delete()
@@ -95,13 +92,3 @@ def _submit(user: User, form: UploadForm, held: HeldUpload) -> Version:
         entry="" if given["file"] else given["entry"],
         framework=Upload(held.framework_filename, bytes(held.framework)) if held.framework else None,
     )
-
-
-def _say_if_late(request: HttpRequest, version: Version) -> None:
-    for entrant in version.bot.entrants.select_related("player__league"):
-        league = entrant.player.league
-        if (deadline := entering.deadline_for(league, version.bot.owner)) and deadline < version.uploaded_at:
-            messages.warning(
-                request,
-                f"The deadline of {league} was {Contest.of(league).local(deadline)}. This is too late for it.",
-            )

@@ -2,9 +2,10 @@ from datetime import timedelta
 from typing import Any
 
 from django import template
+from django.core.paginator import Page
 
 from bots.competitions import suspects
-from bots.models import Contest
+from bots.models import Contest, Duel
 from bots.pages import panels
 from league.models import Event, League
 
@@ -27,6 +28,11 @@ def match_panel(context: template.RequestContext, pk: int) -> dict[str, Any]:
 @register.simple_tag(takes_context=True)
 def ladder_panel(context: template.RequestContext, event: Event) -> dict[str, Any]:
     return panels.of_ladder(context.request, event)
+
+
+@register.simple_tag(takes_context=True)
+def yardstick_panel(context: template.RequestContext, event: Event) -> "Page[Duel]":
+    return panels.of_yardsticks(context.request, event)
 
 
 @register.filter

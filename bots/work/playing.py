@@ -38,6 +38,8 @@ def play(lease: leases.Lease[Block]) -> Duel | None:
 def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
     numbers, seed = duel.next_games(), duel.dealing
     lease.allow(blocks.longest(duel.limits, settings.UPCARD_BLOCK_SECONDS))
+    if retired := [seat for seat, version in enumerate(duel.versions) if version.bot.retired]:
+        return blocks.forfeit_block(duel.match.rules, seed, numbers, retired[0])  # Even if its source is kept.
     contestants: list[Contestant] = []
     for seat, version in enumerate(duel.versions):
         try:

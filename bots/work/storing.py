@@ -44,9 +44,7 @@ def _add(duel: Duel, match: Match, played: PlayedBlock) -> None:
     games = [bulk.PlayedGame(_game(record), record.hands, record.moves) for record in played.games]
     bulk.add_games(match, games)
     tallying.add(duel, [each.game for each in games])
-    Fault.objects.bulk_create(
-        Fault(duel=duel, game=record.number, **vars(record.forfeit)) for record in played.games if record.forfeit
-    )
+    Fault.objects.bulk_create(_faults(duel, played))
     Log.objects.bulk_create(_logs(duel, played), batch_size=20)
 
 
@@ -59,10 +57,19 @@ def _game(record: GameRecord) -> Game:
     return game
 
 
+def _faults(duel: Duel, played: PlayedBlock) -> Iterator[Fault]:
+    for record in played.games:
+        if record.forfeit:
+            fault = Fault(duel=duel, game=record.number, **vars(record.forfeit))
+            if duel.versions[fault.seat].bot.retired:  # Nothing that it said is kept.
+                fault.reason = Fault.RETIRED if fault.reason == blocks.GAVE_UP else ""
+            yield fault
+
+
 def _logs(duel: Duel, played: PlayedBlock) -> Iterator[Log]:
     for seat, version in enumerate(duel.versions):
         room = LOG_KEPT_A_BLOCK
-        for record in played.games if version.file_id else ():
+        for record in () if version.bot.house or version.bot.retired else played.games:
             if lines := record.logs[seat]:
                 room -= sum(len(text) for _, _, text in lines)
                 if room < 0 and not record.forfeit:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
+from bots import retiring
 from bots.competitions import duelling, ladder, tournaments
 from bots.models import Block, Duel, HeldUpload, Queue, Worker
 from bots.work import jobs
@@ -69,6 +70,7 @@ def _tidy() -> None:
         with transaction.atomic():  # Their event has been deleted.
             seating.release(orphans)
             erase(orphans)
+    retiring.delete_unwanted_files()
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():
         stale.delete()
     if (gone := Worker.objects.filter(seen_at__lt=Now() - timedelta(hours=1))).exists():

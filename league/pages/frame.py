@@ -7,7 +7,8 @@ from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.cache import get_conditional_response, patch_cache_control
+from django.utils.cache import add_never_cache_headers, get_conditional_response, patch_cache_control
+from django_htmx.http import HTMX_STOP_POLLING
 
 from league import access
 from league.models import Event, League
@@ -21,9 +22,16 @@ def league_page(request: HttpRequest, league: League, template: str, context: Ma
 
 
 def live_part(request: HttpRequest, event: Event, template: str) -> HttpResponse:
-    """The part of a page that spectators poll. While the league is unchanged, the answer is 304."""
+    """The part of a page that spectators poll. While the league is unchanged, the answer is 304.
+
+    Once the event has finished, the answer tells the page to stop asking.
+    """
     own = mine(request, event.league)
     etag = '"{}"'.format("-".join(map(str, [event.league.revision, *own])))
+    if event.finished and "HX-Request" in request.headers:
+        response = render(request, template, {"event": event, "mine": own}, status=HTMX_STOP_POLLING)
+        add_never_cache_headers(response)
+        return response
     response = get_conditional_response(request, etag=etag) or render(request, template, {"event": event, "mine": own})
     response["ETag"] = etag
     patch_cache_control(response, private=True, no_cache=True)

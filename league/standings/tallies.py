@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from django.db.models import Count, Q, Sum
 
+from games.models import Game
 from league.models import Entry, Event, Fixture
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
@@ -31,6 +32,10 @@ def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> 
             records[player] = records[player].plus(Record(won, drawn, lost, 0, scored, conceded))
         for player in mine.filter(double_forfeit=True).values_list(side, flat=True):
             records[player] = records[player].plus(Record(lost=1))
+        # A refereed match has so many games that a walkover's points would decide every tie.
+        given = Game.objects.unplayed().filter(match__in=mine.decided().filter(match__refereed=True).values("match"))
+        for player, points in given.values_list(f"match__fixture__{side}").annotate(Sum(f"points_{seat}")).order_by():
+            records[player] = records[player].plus(Record(points_for=-points))
     byes = fixtures.counted_byes()
     for player in (byes if players is None else byes.filter(home__in=players)).values_list("home", flat=True):
         records[player] = records[player].plus(Record(byes=1))

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.deletion import delete_account
 from bots import replays
-from bots.competitions import contests, duelling, entering, estimates, tournaments
+from bots.competitions import contests, duelling, entering, estimates, roster, tournaments
 from bots.competitions.grades import Grades
 from bots.models import BotFile, Duel, Entrant, Fault, Log, Version, Worker
 from bots.work import playing, presence, shelf, validating
@@ -58,13 +58,18 @@ def test_a_stored_match_verifies_and_pruning_changes_no_result(member):
     assert (table(event), Hand.objects.exclude(moves=None).count(), Log.objects.count()) == (before, 0, 0)
 
 
-def test_a_round_keeps_the_versions_that_it_opened_with(member):
+@pytest.mark.parametrize("follows_uploads", [False, True])
+def test_an_event_plays_one_version_of_a_bot_unless_it_follows_uploads(member, follows_uploads):
     league = bot_league("simple")
     first = ready(member, league=league)
-    event = tournaments.launch(league, "Cup", format="double_round_robin")
+    event = tournaments.launch(league, "Cup", format="double_round_robin", follows_uploads=follows_uploads)
     second = ready(member, code=source("'better'"))
     work()
-    assert [{first, second} & set(duel.versions) for duel in event.duels.order_by("pk")] == [{first}, {second}]
+    last = second if follows_uploads else first
+    assert [{first, second} & set(duel.versions) for duel in event.duels.order_by("pk")] == [{first}, {last}]
+    grades = Grades(event)
+    [row] = (dict(zip(grades.headings, row, strict=True)) for row in grades.rows())
+    assert (row["Version"], row["Note"]) == (last.number, "Played as v1, v2." if follows_uploads else None)
 
 
 def test_the_same_files_again_are_the_same_version_and_a_failed_one_is_passed_over(member):
@@ -142,7 +147,7 @@ def test_one_author_has_a_quota_and_goes_behind_the_others(member, outsider):
     house = [bot.versions.get() for bot in entering.house_bots()]
     mine, theirs = ready(member), ready(outsider)
     duels = [duelling.challenge(member, mine, opponent, "classic", 20) for opponent in house[:3]]
-    assert duelling.challenge(member, mine, house[0], "classic", 20) == duels[0]
+    assert duelling.challenge(member, mine, house[0], "classic", 20, reuse=True) == duels[0]
     with pytest.raises(ValidationError, match="You have 3"):
         duelling.challenge(member, mine, house[3], "classic", 20)
     latecomer = duelling.challenge(outsider, theirs, house[1], "classic", 20)
@@ -185,7 +190,7 @@ def contest(organiser):
 def test_a_contest_takes_only_those_with_its_code_within_its_limits(contest, member):
     with pytest.raises(ValidationError, match="by invitation"):
         upload(member, league=contest)
-    contests.join(member, contest.contest.code.lower())
+    roster.join(member, contest.contest.code.lower())
     upload(member, league=contest)
     with pytest.raises(ValidationError, match="takes 1 from each author"):
         upload(member, "Second", league=contest)
@@ -197,14 +202,14 @@ def test_a_contest_takes_only_those_with_its_code_within_its_limits(contest, mem
 
 def test_the_last_valid_version_before_the_deadline_counts_even_if_validated_after(contest, member, outsider):
     for student, user in zip(
-        contests.add_students(contest, [("=Ann", "1"), ("Bob", "2"), ("Cy", "3")]), [member, outsider], strict=False
+        roster.add_students(contest, [("=Ann", "1"), ("Bob", "2"), ("Cy", "3")]), [member, outsider], strict=False
     ):
-        contests.join(user, student.code)
+        roster.join(user, student.code)
         ready(user, league=contest)
     in_time = upload(member, code=source("2"))
     upload(member, code=source("1 / 0"))
     contests.change(contest, deadline=timezone.now())
-    contests.extend(contest.students.get(user=outsider), timezone.now() + timedelta(days=1))
+    roster.extend(contest.students.get(user=outsider), timezone.now() + timedelta(days=1))
     upload(member, code=source("'too late'"))
     extended = upload(outsider, code=source("3"))
     yardsticks = entering.house_bots().filter(name="random")

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from bots.competitions import contests, tournaments
+from bots.competitions import contests, roster, tournaments
 from bots.models import Contest, Duel, HeldUpload, Version
 from league.models import League
 from tests.bots.leagues import bot_league, ready, work
@@ -69,7 +69,7 @@ def test_a_deadline_is_typed_and_shown_in_the_contests_zone(client, organiser):
 @pytest.mark.needs("sandbox")
 def test_a_teacher_plans_a_hidden_final_downloads_it_and_reveals_it(client, organiser, member, outsider):
     league = contests.create("CS", organiser, preset="classic", public=True)
-    contests.join(member, league.contest.code)
+    roster.join(member, league.contest.code)
     for user in (member, outsider):
         ready(user, league=league)
     client.force_login(organiser)

@@ -1,0 +1,131 @@
+"""Grades and sources say what was played, and a finished event's stay as they are."""
+
+from datetime import timedelta
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from django.db.models import F
+from django.utils import timezone
+
+from accounts.deletion import delete_account
+from bots import retiring
+from bots.competitions import contests, entering, roster, tournaments
+from bots.models import Block, BotFile, Fault, Pick, Run
+from bots.work import playing, sweeping
+from league import clubs
+from league.models import Entry
+from tests.bots.classes import grades, hand_in, make_contest, sources, students
+from tests.bots.leagues import work
+from tests.kit.sources import source
+from upcard_kit.arena.blocks import GAVE_UP
+
+pytestmark = [pytest.mark.django_db, pytest.mark.needs("sandbox")]
+
+
+@pytest.fixture
+def contest(organiser):
+    return make_contest(organiser)
+
+
+def final(contest, format="round_robin", **options):
+    return tournaments.launch(contest, "Final", format=format, length_count=2, **options)
+
+
+@pytest.mark.parametrize("format", ["round_robin", "ladder"])
+def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, member, format, monkeypatch):
+    monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 1)
+    ann, bob, cy = students(contest, "Ann", "Bob", "Cy")
+    [di] = roster.add_students(contest, [("Di", "")])
+    event = final(contest, format)
+    work()
+    tournaments.cancel(event, by=None)
+    graded, handed_in = grades(event), sources(event)
+    assert ({row["Status"] for row in graded.values()}, len(handed_in)) == ({"final"}, 4)
+
+    hand_in(ann, contest, source("'newer'"))
+    retiring.retire(ann.bots.get())
+    delete_account(bob)
+    roster.remove(cy.studies.get())
+    roster.join(member, di.code)
+    hand_in(member, contest)
+    roster.add_students(contest, [("Eve", "")])
+    contests.change(contest, deadline=timezone.now() - timedelta(days=1), runtimes=["java"])
+    clubs.change_league(contest, tiebreaks=[], win_points=0)
+    work()
+    for name, account in (("Bob", "(deleted)"), ("Cy", ""), ("Di", "member")):
+        graded[name]["Account"] = account
+    assert (grades(event), sources(event)) == (graded, handed_in)
+    assert ann.bot_files.count() == 1
+
+    clubs.delete_league(contest)
+    sweeping.tend_all()
+    assert {file.owner for file in BotFile.objects.all()} == {cy, member}
+
+
+def test_one_who_never_joined_by_a_code_keeps_a_row_with_no_name_and_no_source(contest, member):
+    students(contest, "Ann")
+    hand_in(member, contest, name="member's own")
+    event = final(contest)
+    work()
+    delete_account(member)
+    _, gone = grades(event).values()
+    assert (gone["Rank"] in (1, 2), "member" in str(gone), BotFile.objects.count()) == (True, False, 1)
+
+
+def test_grades_are_provisional_until_the_last_yardstick_match_is_over(contest, organiser, client):
+    students(contest, "Ann", "Bob")
+    event = final(contest, yardsticks=entering.house_bots().filter(name="random"))
+    Block.objects.filter(duel__kind="yardstick").update(due_at=timezone.now() + timedelta(days=1))
+    work()
+    client.force_login(organiser)
+    assert (event.fixtures.in_play().count(), grades(event)["Ann"]["Status"]) == (0, "provisional")
+    assert ("provisional.txt" in sources(event), event.finished) == (True, False)
+    assert "provisional" in client.get(f"/events/{event.pk}/grades.csv")["Content-Disposition"]
+    Block.objects.update(due_at=timezone.now() - timedelta(days=1))
+    work()
+    assert (grades(event)["Ann"]["Status"], "provisional.txt" in sources(event)) == ("final", False)
+    assert client.get(f"/events/{event.pk}/matches/").text.count("bot v1 v house:random") == 2
+
+
+def test_an_upload_within_an_extension_does_not_enter_a_final_that_has_begun(contest, client):
+    ann, _ = students(contest, "Ann", "Bob")
+    contests.change(contest, deadline=timezone.now())
+    roster.extend(ann.studies.get(), timezone.now() + timedelta(days=1))
+    event = final(contest, "double_round_robin")
+    newer = hand_in(ann, contest, source("'newer'"))
+    client.force_login(ann)
+    assert "Final of CS began with v1, and plays that to its end." in client.get(newer.get_absolute_url()).text
+    work()
+    assert {version.number for duel in event.duels.all() for version in duel.versions} == {1}
+    assert grades(event)["Ann"]["Version"] == 1
+
+
+def test_what_the_first_release_stored_comes_right(contest, monkeypatch):
+    monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 1)
+    ann, *_ = students(contest, "Ann", "Bob", "Cy")
+    cup, ladder = final(contest), final(contest, "ladder")
+    sweeping.tend_all()
+    retiring.retire(ann.bots.get())
+    work()
+    tournaments.cancel(ladder, by=None)
+
+    def state():
+        rungs = list(ladder.rungs.values_list("version", "rating", "games"))
+        tallies = list(Entry.objects.order_by("pk").values_list("points_for", "points_against"))
+        return grades(cup), grades(ladder), rungs, tallies, set(Fault.objects.values_list("reason"))
+
+    right = state()
+    Pick.objects.all().delete()
+    Fault.objects.update(reason=GAVE_UP)
+    ladder.rungs.update(rating=1575)
+    Run.objects.update(fitted="as it was")
+    for fault in Fault.objects.filter(game=1):
+        fixture = fault.duel.match.fixture
+        Entry.objects.filter(event=fixture.event, player=fixture.winner).update(points_for=F("points_for") + 200)
+    migration = import_module("bots.migrations.0005_pick_what_has_played")
+    migration.pick_versions(apps, None)
+    migration.mend_forfeits(apps, None)
+    assert playing.play_next() is None
+    sweeping.tend_all()
+    assert state() == right
