@@ -3,7 +3,7 @@
 import sys
 from itertools import chain
 
-from benchmarks import engine, pages, tournaments
+from benchmarks import engine, locks, pages, tournaments
 from drills import servers
 
 SIZES = ["embedded", "servers"] if servers.installed() else ["embedded"]
@@ -11,6 +11,7 @@ PARTS = {
     "engine": engine.measure,
     "tournaments": lambda: chain.from_iterable(map(tournaments.measure, SIZES)),
     "pages": lambda: chain.from_iterable(map(pages.measure, SIZES)),
+    "locks": locks.measure,
 }
 
 if __name__ == "__main__":

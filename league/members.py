@@ -14,6 +14,7 @@ from league.models import Event, Fixture, League, Player
 
 PLAYER_SETTINGS = ("name", "guest", "active", "user")
 MAX_PLAYERS = 10_000
+MAX_NAME = Player._meta.get_field("name").max_length or 0
 
 
 def alike(league: League, name: str) -> list[Player]:
@@ -54,10 +55,10 @@ def add_players(league: League, names: Iterable[str]) -> list[Player]:
             taken.add(folded(name))
             new.append(name)
     _check_room(league, len(new))
-    players = [Player(league=league) for _ in new]
-    for player, name in zip(players, new, strict=True):
-        save_checked(player, {"name": name}, PLAYER_SETTINGS)
-    return players
+    for name in new:
+        if not 0 < len(name) <= MAX_NAME:
+            save_checked(Player(league=league), {"name": name}, PLAYER_SETTINGS)  # For the words of its refusal.
+    return Player.objects.bulk_create(Player(league=league, name=name) for name in new)
 
 
 @transaction.atomic

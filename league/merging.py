@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from league.draw import rounds, seating
-from league.models import Event, Fixture, Player
+from league.models import Entry, Event, Fixture, Player, Round
 from league.standings.settling import settle
 
 
@@ -15,16 +15,16 @@ def merge_players(keep: Player, duplicate: Player) -> None:
     """Give `keep` all the matches, entries, account and links of `duplicate`, and delete the duplicate."""
     keep.league.lock()
     dropped = check(keep, duplicate)
-    events = list(Event.objects.filter(entries__player=duplicate).select_related("season__league"))
     seating.clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in dropped]))
-    for event in events:
+    # An entry that only changes hands takes its tallies with it. The other events are worked out again.
+    entered = Event.objects.filter(entries__player=duplicate).select_related("season__league")
+    shared = list(entered.filter(entries__player=keep))
+    events = {*shared, *entered.filter(rounds__status=Round.Status.SCHEDULED).distinct()}
+    for event in shared:
         _merge_entry(event, keep, duplicate)
-        seating.clear(event.fixtures.of(duplicate).exclude(pk__in=event.fixtures.released()))
-    for fixture in Fixture.objects.of(duplicate):
-        for seat in ("home_id", "away_id", "disputed_by_id"):
-            if getattr(fixture, seat) == duplicate.pk:
-                setattr(fixture, seat, keep.pk)
-        fixture.save()
+    seating.clear(Fixture.objects.of(duplicate).filter(round__status=Round.Status.SCHEDULED))
+    _hand_over(Entry, ["player"], keep, duplicate)
+    _hand_over(Fixture, ["home", "away", "disputed_by"], keep, duplicate)
     duplicate.links.update(player=keep)
 
     keep.user_id = keep.user_id or duplicate.user_id
@@ -76,12 +76,19 @@ def _impossible_seats(keep: Player, duplicate: Player) -> Iterator[Fixture]:
 
 
 def _merge_entry(event: Event, keep: Player, duplicate: Player) -> None:
-    entry = event.entries.get(player=duplicate)
-    if kept := event.entries.filter(player=keep).first():
-        kept.withdrawn = kept.withdrawn and entry.withdrawn
-        kept.seed = kept.seed or entry.seed
-        entry.delete()
-        kept.save()
-    else:
-        entry.player = keep
-        entry.save()
+    entry, kept = event.entries.get(player=duplicate), event.entries.get(player=keep)
+    kept.withdrawn = kept.withdrawn and entry.withdrawn
+    kept.seed = kept.seed or entry.seed
+    kept.guest = kept.guest and entry.guest
+    entry.delete()
+    kept.save()
+
+
+def _hand_over(model: type[Entry | Fixture], fields: list[str], keep: Player, duplicate: Player) -> None:
+    for field in fields:
+        rows = model.objects.filter(**{field: duplicate})
+        changed = list(rows)
+        rows.update(**{field: keep})
+        for row in changed:
+            setattr(row, field, keep)
+        model.history.bulk_history_create(changed, update=True)

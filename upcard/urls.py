@@ -2,11 +2,13 @@ from django.contrib import admin
 from django.urls import include, path
 
 from accounts.lockouts import SIGN_INS, by_address
+from league.admin.pickers import Suggestions
 
 admin.site.site_header = admin.site.site_title = "Upcard"
 
 urlpatterns = [
     path("admin/login/", by_address(SIGN_INS, admin.site.login)),
+    path("admin/autocomplete/", admin.site.admin_view(Suggestions.as_view(admin_site=admin.site))),
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
     path("api/", include("upcard.api")),

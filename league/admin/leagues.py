@@ -1,9 +1,10 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from league import clubs, members, seasons
 from league.admin.writing import WritingAdmin
@@ -62,6 +63,15 @@ class LeagueAdmin(WritingAdmin[League]):
 
     def remove(self, request: HttpRequest, row: League) -> None:
         clubs.delete_league(row)
+
+    def refusals(self, request: HttpRequest, rows: Iterable[League]) -> list[str]:
+        """There are none, and a rehearsal would hold the lock for as long as the whole deletion takes."""
+        return []
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """Without Django's transaction round it, so that a large league can go in turns."""
+        response: HttpResponse = self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined]
+        return response
 
     def _settings(self, values: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in values.items() if name != "members" and value is not None}

@@ -10,6 +10,9 @@ from django.db.models import Model, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest
 
+from league import contents
+from league.admin import pickers
+
 Row = TypeVar("Row", bound=Model)
 
 
@@ -59,18 +62,28 @@ class WritingAdmin(admin.ModelAdmin[Row]):
         self.change(request, row := self.model._default_manager.get(pk=form.instance.pk), values)
         return row
 
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field = super().formfield_for_foreignkey(db_field, request, **kwargs)
+        if field:
+            vars(field)["label_from_instance"] = pickers.label
+        return field
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Each row with what goes with it. Django shows a list inside the list under the row before it."""
+        going = [part for row in objs for part in (pickers.label(row), contents.of(row)) if part]
+        return going, {self.model._meta.verbose_name_plural: len(objs)}, set(), self.refusals(request, objs)
+
+    def refusals(self, request: HttpRequest, rows: Iterable[Row]) -> list[str]:
         """The write function decides what may go, and its refusal is shown as the reason why not."""
         refusals: list[str] = []
-        names = [str(row) for row in objs]
         with transaction.atomic():
-            for row in self.model._default_manager.filter(pk__in=[row.pk for row in objs]):
+            for row in self.model._default_manager.filter(pk__in=[row.pk for row in rows]):
                 try:
                     self.remove(request, row)
                 except ValidationError as refusal:
                     refusals += refusal.messages
             transaction.set_rollback(True)
-        return names, {self.model._meta.verbose_name_plural: len(names)}, set(), refusals
+        return refusals
 
     def delete_model(self, request: HttpRequest, obj: Row) -> None:
         self.remove(request, obj)

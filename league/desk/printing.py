@@ -6,12 +6,12 @@ import segno
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from accounts.addresses import public_url
-from league import access, links
+from league import links
 from league.draw import rounds
 from league.models import Player, PlayerLink
 from league.pages.requests import number, organised_event, organised_league
@@ -65,9 +65,3 @@ def player_cards(request: HttpRequest, slug: str) -> HttpResponse:
 def _cards(request: HttpRequest, players: Iterable[Player]) -> list[tuple[PlayerLink, str, str]]:
     found = [(link := links.link_of(player), public_url(request, link.get_absolute_url())) for player in players]
     return [(link, url, qr_code(url)) for link, url in found]
-
-
-def room(request: HttpRequest, pk: int) -> HttpResponse:
-    event = get_object_or_404(access.events(request), pk=pk)
-    context = {"event": event, "league": event.league, "round": rounds.latest(event)}
-    return render(request, "desk/room.html", {**context, "qr": qr_code(public_url(request, event.get_absolute_url()))})

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from league.desk import club, grid, night, printing, roster, seasons
+from league.desk import club, grid, night, printing, room, roster, seasons
 
 app_name = "desk"
 urlpatterns = [
@@ -27,5 +27,5 @@ urlpatterns = [
     path("events/<int:pk>/desk/delete/", seasons.delete_event, name="delete_event"),
     path("events/<int:pk>/desk/results/", grid.grid, name="grid"),
     path("events/<int:pk>/desk/print/<slug:what>/", printing.of_event, name="print"),
-    path("events/<int:pk>/room/", printing.room, name="room"),
+    path("events/<int:pk>/room/", room.room, name="room"),
 ]

@@ -1,8 +1,9 @@
-from django.db.models import F
+from django.db.models import F, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from league import access
+from league.models import Entry
 from league.pages.frame import league_page, page_of
 from league.standings.careers import career
 from league.standings.charts import RatingChart
@@ -18,7 +19,11 @@ def players(request: HttpRequest, slug: str) -> HttpResponse:
     listed = league.players.select_related("rating").order_by("-active", surely.desc(nulls_last=True), "name__plain")
     if name := request.GET.get("name", "").replace("\0", "").strip()[:80]:
         listed = listed.filter(name__icontains=name)
-    context = {"tab": "players", "name": name, "page": page_of(listed, request.GET.get("page"))}
+    page = page_of(listed, request.GET.get("page"))
+    # Not the rating's own count, which leaves out forfeits and lags behind.
+    entries = Entry.objects.filter(player__in=list(page), event__in=access.events(request))
+    played = dict(entries.values_list("player").annotate(matches=Sum(F("won") + F("drawn") + F("lost"))))
+    context = {"tab": "players", "name": name, "page": page, "rows": [(each, played.get(each.pk, 0)) for each in page]}
     return league_page(request, league, "league/players.html", context)
 
 

@@ -1,11 +1,12 @@
 """The tables of events and seasons: ranked, and able to say why."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from heapq import nlargest
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet, Sum
 
@@ -14,6 +15,14 @@ from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
 from league.standings import tallies
 from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Record, Tiebreak, Tiebreaker, level_groups
+
+
+class Night(NamedTuple):
+    """What one event gave a player, in a season that counts only their best."""
+
+    event: Event
+    points: Decimal
+    dropped: bool
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Standing:
     shared: bool
     #: What broke a tie, or whatever else the row needs to make sense.
     note: str
+    nights: Sequence[Night] = ()
 
     @property
     def remarks(self) -> str:
@@ -45,9 +55,10 @@ class Table:
         tiebreaks: Sequence[Tiebreak],
         fixtures: FixtureQuerySet,
         unranked: Mapping[int, str] | None = None,
+        nights: Callable[[int], Sequence[Night]] | None = None,
     ) -> None:
         self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
-        self.unranked = unranked or {}
+        self.unranked, self.nights = unranked or {}, nights or _no_nights
 
     def __len__(self) -> int:
         return len(self.points)
@@ -93,10 +104,10 @@ class Table:
         return [Meeting(*row) for row in rows]
 
     def _standing(self, place: Place, player: Player) -> Standing:
-        points, record = self.points[player.pk], self.records[player.pk]
+        points, record, nights = self.points[player.pk], self.records[player.pk], self.nights(player.pk)
         if player.pk in self.unranked:
-            return Standing(player, points, record, None, False, self.unranked[player.pk])
-        return Standing(player, points, record, place.rank, place.shared, place.reason if record.played else "")
+            return Standing(player, points, record, None, False, self.unranked[player.pk], nights)
+        return Standing(player, points, record, place.rank, place.shared, place.reason if record.played else "", nights)
 
 
 def event_table(event: Event, after_round: int | None = None) -> Table:
@@ -123,34 +134,63 @@ def counted_events(season: Season) -> QuerySet[Event]:
 def season_table(season: Season) -> Table:
     """The season's events added up by its method. Records and tiebreaks take in every counted event."""
     events = list(counted_events(season))
-    by_worth = defaultdict(list)
-    for event in events:
-        by_worth[event.points].append(event)
-
-    records: defaultdict[int, Record] = defaultdict(Record)
-    scores: defaultdict[int, list[Decimal]] = defaultdict(list)
-    for worth, alike in by_worth.items():
-        entries = Entry.objects.filter(event__in=alike).exclude(won=0, drawn=0, lost=0, byes=0)
-        if season.method == Season.Method.BEST:
-            rows = entries.values_list("player", *TALLY_FIELDS)
-        else:
-            rows = entries.values_list("player").annotate(*(Sum(name) for name in TALLY_FIELDS))
-        for player, *tally in rows:
-            record = Record(*tally)
-            records[player] = records[player].plus(record)
-            # An average is over the matches played, and a bye is not one.
-            average = season.method == Season.Method.AVERAGE
-            scores[player].append(worth.earned(record._replace(byes=0) if average else record))
-
-    points = {player: _season_points(season, scores[player], records[player]) for player in records}
+    entries = Entry.objects.exclude(won=0, drawn=0, lost=0, byes=0)
+    if season.method == Season.Method.BEST:
+        points, records, nights = _best_events(events, entries, season.best_events)
+    else:
+        (points, records), nights = _all_events(events, entries, season.method == Season.Method.AVERAGE), _no_nights
     unranked = {}
     if season.method == Season.Method.AVERAGE:
         for player, record in records.items():
             if record.played < season.minimum_matches:
                 unranked[player] = f"{record.played} of {season.minimum_matches} matches needed"
     unranked |= {guest: "guest" for guest in _guests(season) if guest in records}
-    fixtures = Fixture.objects.filter(event__in=events)
-    return Table(points, records, season.tiebreak_order, fixtures, unranked)
+    return Table(points, records, season.tiebreak_order, Fixture.objects.filter(event__in=events), unranked, nights)
+
+
+def _all_events(
+    events: list[Event], entries: QuerySet[Entry], average: bool
+) -> tuple[dict[int, Decimal], dict[int, Record]]:
+    by_worth = defaultdict(list)
+    for event in events:
+        by_worth[event.points].append(event)
+    records: defaultdict[int, Record] = defaultdict(Record)
+    points: defaultdict[int, Decimal] = defaultdict(Decimal)
+    for worth, alike in by_worth.items():
+        for player, *tally in entries.filter(event__in=alike).values_list("player").annotate(*map(Sum, TALLY_FIELDS)):
+            record = Record(*tally)
+            records[player] = records[player].plus(record)
+            # An average is over the matches played, and a bye is not one.
+            points[player] += worth.earned(record._replace(byes=0) if average else record)
+    for player, record in records.items():
+        if average and record.played:
+            points[player] = round(points[player] / record.played, 3)
+    return points, records
+
+
+def _best_events(
+    events: list[Event], entries: QuerySet[Entry], count: int
+) -> tuple[dict[int, Decimal], dict[int, Record], Callable[[int], Sequence[Night]]]:
+    worth = {event.pk: event.points for event in events}
+    in_order = sorted(events, key=lambda event: (event.date, event.pk))
+    records: defaultdict[int, Record] = defaultdict(Record)
+    scores: defaultdict[int, dict[int, Decimal]] = defaultdict(dict)
+    for player, event_id, *tally in entries.filter(event__in=events).values_list("player", "event", *TALLY_FIELDS):
+        record = Record(*tally)
+        records[player] = records[player].plus(record)
+        scores[player][event_id] = worth[event_id].earned(record)
+
+    def nights(player: int) -> list[Night]:
+        own = scores[player]
+        played = [event for event in in_order if event.pk in own]
+        kept = nlargest(count, played, key=lambda event: own[event.pk])
+        return [Night(event, own[event.pk], dropped=event not in kept) for event in played]
+
+    return {player: sum(nlargest(count, own.values()), Decimal()) for player, own in scores.items()}, records, nights
+
+
+def _no_nights(player: int) -> Sequence[Night]:
+    return ()
 
 
 def _guests(season: Season) -> set[int]:
@@ -161,12 +201,3 @@ def _guests(season: Season) -> set[int]:
     # Two records that have been merged may disagree.
     members = entries.filter(guest=False, player__in=guests.values("player"))
     return set(guests.values_list("player", flat=True)) - set(members.values_list("player", flat=True))
-
-
-def _season_points(season: Season, scores: list[Decimal], record: Record) -> Decimal:
-    if season.method == Season.Method.BEST:
-        scores = nlargest(season.best_events, scores)
-    total = sum(scores, Decimal())
-    if season.method == Season.Method.AVERAGE and record.played:
-        return round(total / record.played, 3)
-    return total

@@ -33,7 +33,7 @@ _WORDS = {
     ),
     Tiebreak.BUCHHOLZ: (
         "Buchholz",
-        "The points of every opponent played, added up. A bye has no opponent and adds nothing.",
+        "The points of every opponent played, their byes included, added up. A player's own bye adds nothing.",
     ),
     Tiebreak.SONNEBORN_BERGER: (
         "Sonneborn-Berger",

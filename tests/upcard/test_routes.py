@@ -177,7 +177,9 @@ def routes(patterns=None, prefix=""):
 
 def test_every_route_has_a_row():
     found = dict(routes())
-    assert found.keys() - {"admin/login/"} == {*ROUTES, *(f"api:{name}" for name in API)} - {"admin:index"}
+    assert found.keys() - {"admin/login/", "admin/autocomplete/"} == {*ROUTES, *(f"api:{name}" for name in API)} - {
+        "admin:index"
+    }
     for name, (_, methods) in API.items():
         assert set(getattr(found[f"api:{name}"], "actions", methods)) - {"head"} == set(methods), name
 
