@@ -58,6 +58,10 @@ def summarise_match(match: Match, games: Sequence[Game]) -> None:
 
 def refresh_game(match: Match, game: Game) -> None:
     summarise_game(match, game, [hand.facts for hand in game.hands.defer("moves")])
+    save_summary(game)
+
+
+def save_summary(game: Game) -> None:
     Game.objects.filter(pk=game.pk).update(**{name: getattr(game, name) for name in SUMMARY_FIELDS})
 
 

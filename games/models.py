@@ -1,4 +1,4 @@
-"""What happened at one table, between seats 0 and 1. Written only through `games.writing`."""
+"""What happened at one table, between seats 0 and 1. Written only by `writing`, `arranging` and `bulk`."""
 
 from functools import cached_property
 from typing import Self

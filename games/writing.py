@@ -44,6 +44,11 @@ def check_hand(facts: HandFacts, rules: Rules) -> None:
         raise ValidationError(str(cause), code="impossible_hand") from cause
 
 
+def check_room(hands: int) -> None:
+    if hands > MAX_HANDS_IN_GAME:
+        raise ValidationError(f"A game holds at most {MAX_HANDS_IN_GAME:,} hands.", code="too_many_hands")
+
+
 def check_totals(totals: tuple[int, int]) -> None:
     if not all(0 <= total <= MAX_TOTAL for total in totals):
         raise ValidationError(f"A final score is between 0 and {MAX_TOTAL:,}.", code="impossible_total")
@@ -72,8 +77,7 @@ def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, 
     if game.pk is None:
         store(game, by)
     end = (game.hands.aggregate(last=Max("number"))["last"] or 0) + 1
-    if end > MAX_HANDS_IN_GAME:
-        raise ValidationError(f"A game holds at most {MAX_HANDS_IN_GAME:,} hands.", code="too_many_hands")
+    check_room(end)
     number = end if number is None else min(max(number, 1), end)
     # One row at a time, because both databases check uniqueness row by row.
     for later in game.hands.filter(number__gte=number).order_by("-number").only("number"):

@@ -52,6 +52,8 @@ class Fixture(models.Model):
     double_forfeit = models.BooleanField(default=False, help_text="Its match is void, and both players lose.")
     disputed_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="disputes")
     dispute = models.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
+    also_disputed = models.BooleanField(default=False, help_text="The other player has disputed it as well.")
+    other_dispute = models.CharField(max_length=500, blank=True, help_text="What that player says is wrong.")
 
     objects = FixtureQuerySet.as_manager()
     history = HistoricalRecords()
@@ -97,6 +99,14 @@ class Fixture(models.Model):
         if self.match is None or self.match.winner is None:
             return None
         return self.players[self.match.winner]
+
+    @property
+    def disputes(self) -> dict[Player, str]:
+        """What each player who disputes it says, the earlier first."""
+        if self.disputed_by is None:
+            return {}
+        other = self.players[1 - self.seat_of(self.disputed_by)]
+        return {self.disputed_by: self.dispute} | ({other: self.other_dispute} if self.also_disputed else {})
 
     def seat_of(self, player: Player) -> int:
         return (self.home_id, self.away_id).index(player.pk)

@@ -1,7 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from games.models import Match
+from games.models import Hand, Match
 from league.models.players import Player
 
 
@@ -28,8 +28,12 @@ class Receipt(models.Model):
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="receipts", db_index=False)
     key = models.CharField(max_length=64, help_text="Made by the pad, one for each hand that it takes.")
+    hand = models.ForeignKey(
+        Hand, models.SET_NULL, null=True, related_name="receipts", help_text="Empty if it was taken back."
+    )
     position = models.PositiveIntegerField(help_text="The hand's place among all the hands of the match, from 1.")
     sender = models.CharField(max_length=32, help_text="Tells one pad from another.")
+    typed_at = models.DateTimeField(null=True, help_text="Empty if the pad did not say.")
     received_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from games.deriving import GameSheet
+from games.lengths import Length
 from games.models import Match
 from league.pad.forms import UPCARDS
 from upcard_kit.gin.cards import DECK
@@ -32,7 +33,7 @@ def board(match: Match, sheets: Sequence[GameSheet], names: Sequence[object], ha
 
 
 @lru_cache(maxsize=32)
-def ready_reckoner(rules: Rules) -> dict[str, Any]:
+def ready_reckoner(rules: Rules, length: Length) -> dict[str, Any]:
     """The scorer's answers, for a pad that is offline. Points are the knocker's, or negative for an undercut."""
     plain = rules.changed({"knock_limit": 100, "ace_gin_only": False, "spade_doubles": False})
 
@@ -45,5 +46,6 @@ def ready_reckoner(rules: Rules) -> dict[str, Any]:
         "big_gin": None if rules.big_gin_bonus is None else row(0, big_gin=True),
         "limits": {card.text: rules.limit_for(card) for card in DECK} if rules.needs_upcard else {},
         "doubled": [card.text for card in DECK if rules.spade_doubles and card.suit == "S"],
-        "target": rules.target,
+        "target": None if length.hand_limit else rules.target,
+        "several_games": length.most_games > 1,
     }

@@ -76,13 +76,21 @@ class HandForm(forms.Form):
 class PadForm(HandForm):
     gin = forms.BooleanField(required=False)
     key = forms.SlugField(max_length=64)
-    position = forms.IntegerField(min_value=1, max_value=10**6)
+    position = forms.IntegerField(min_value=1, max_value=10**6, required=False)
     answer = forms.ChoiceField(choices=[(answer.value, answer.value) for answer in Answer], required=False)
 
     def clean(self) -> None:
         if self.cleaned_data.get("gin") or self.cleaned_data.get("big_gin"):
             self.cleaned_data["knocker_deadwood"] = 0  # The pad hides that box, with whatever was in it.
         super().clean()
+
+
+class UnsentForm(PadForm):
+    """One hand of an outbox. It says what its pad showed by `seen`, or else by `position`."""
+
+    seen = forms.IntegerField(min_value=0, max_value=2**63, required=False)
+    after = forms.SlugField(max_length=64, required=False)
+    age = forms.IntegerField(min_value=0, max_value=10**9, required=False)  # Seconds: a phone's clock may be wrong.
 
 
 class TotalsForm(forms.Form):
@@ -93,6 +101,10 @@ class TotalsForm(forms.Form):
             "second": count_field(f"{names[1]}'s final score", MAX_TOTAL, required=True),
             "winner": seat_field("Who won", names, blank="Whoever has more"),
         }
+
+
+class KeyForm(forms.Form):
+    key = forms.SlugField(max_length=64)
 
 
 class DisputeForm(forms.Form):

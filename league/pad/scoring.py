@@ -1,26 +1,36 @@
 """The pad of one match. It works as plain forms; static/js/pad.js makes it work offline too."""
 
+import hashlib
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from games import deriving
+from games.deriving import GameSheet
+from games.wording import hand_in_words
 from league import access
 from league.models import Fixture
+from league.pad import outboxes
 from league.pad.boards import board, ready_reckoner
-from league.pad.forms import DisputeForm, PadForm, problems
-from league.pages.refusals import refusals_shown
+from league.pad.forms import DisputeForm, KeyForm, PadForm, problems
 from league.pages.requests import number
-from league.scoring import results, scorekeeping
+from league.scoring import corrections, reconciling, results, scorekeeping
 
-ALREADY_THERE = "That hand was already on the sheet, so it was not added again."
+ALREADY_THERE = "The other pad had just entered the same, so it counts once. If yours was another hand, enter it again."
+REPAIRED = "The pairings have been changed, and the match that this pad was for is no more."
+
+Outcome = dict[str, Any]
+"""What came of a request: a `note` or a `refusal` for the player, a `question`, and which hands are `landed`."""
 
 
 def scored_fixture(request: HttpRequest, pk: int) -> Fixture:
@@ -32,37 +42,134 @@ def scored_fixture(request: HttpRequest, pk: int) -> Fixture:
 
 @never_cache
 def score(request: HttpRequest, pk: int) -> HttpResponse:
-    fixture = scored_fixture(request, pk)
-    outcome = _take(request, fixture) if request.method == "POST" else {}
-    if request.headers.get("Accept") == "application/json":
-        context = _context(request, fixture)
-        html = render_to_string("pad/state.html", context, request)
-        facts = {name: context[name] for name in ("position", "totals", "version")}
-        return JsonResponse({**outcome, **facts, "over": context["match"].over, "html": html})
+    try:
+        fixture = scored_fixture(request, pk)
+    except Http404:
+        return _follow_repairing(request, pk)
+    outcome: Outcome = {}
+    if request.method == "POST":
+        by_position = "hand" not in request.POST and (_by_script(request) or "answer" in request.POST)
+        try:
+            outcome = (_take_at_position if by_position else _take)(request, fixture)
+        except ValidationError as refusal:
+            outcome = {"refusal": " ".join(refusal.messages)}
+    if _by_script(request):
+        return _state(request, fixture, outcome)
     if "landed" in outcome:
         if outcome["note"]:
             messages.info(request, outcome["note"])
         return redirect("pad:score", pk)
     context = _context(request, fixture)
-    return render(request, "pad/score.html", {**context, **outcome, "reckoner": ready_reckoner(context["match"].rules)})
+    reckoner = ready_reckoner(context["match"].rules, context["match"].length)
+    return render(request, "pad/score.html", {**context, **outcome, "reckoner": reckoner})
 
 
-def _take(request: HttpRequest, fixture: Fixture) -> dict[str, Any]:
+def _follow_repairing(request: HttpRequest, pk: int) -> HttpResponse:
+    """A table that is paired again gets a new match. Send whoever sat at the old one to where they now belong."""
+    was = Fixture.history.filter(match_id=pk).first()
+    if was is None or Fixture.objects.filter(match=pk).exists():
+        raise Http404
+    if player := access.own_players(request).filter(Q(pk=was.home_id) | Q(pk=was.away_id)).first():
+        onward = reverse("pad:next", args=[player.pk])
+    elif access.organised_leagues(request).filter(seasons__events=was.event_id).exists():
+        onward = reverse("desk:event", args=[was.event_id])
+    else:
+        raise Http404
+    if _by_script(request):
+        return JsonResponse({"repaired": True}, status=404)
+    messages.warning(request, REPAIRED)
+    return redirect(onward)
+
+
+def _take(request: HttpRequest, fixture: Fixture) -> Outcome:
+    assert fixture.match is not None
+    unsent = outboxes.read_unsent(request.POST, fixture.match, fixture.players)
+    delivered = reconciling.deliver(
+        fixture,
+        unsent,
+        by=access.recorder(request, fixture),
+        sender=_sender(request),
+        answer=outboxes.read_answer(request.POST, unsent),
+        asked=request.POST.get("asked", ""),
+    )
+    if isinstance(delivered, reconciling.Question):
+        context = outboxes.shown(delivered, fixture.match, fixture.players)
+        return {"question": render_to_string("pad/question.html", context, request)}
+    return {"landed": delivered.keys, "note": ALREADY_THERE if delivered.already_there else ""}
+
+
+def _take_at_position(request: HttpRequest, fixture: Fixture) -> Outcome:
+    """For a pad that the first release served and that is still open. It sends one hand at a time."""
     assert fixture.match is not None
     form = PadForm(request.POST, fixture.match.rules, fixture.players)
     if not form.is_valid():
-        return {"refusal": problems(form)}
+        raise ValidationError(problems(form))
     given = {name: form.cleaned_data[name] for name in ("key", "position", "answer")}
-    sender = request.session.setdefault("pad", secrets.token_hex(8))
     try:
         taken = scorekeeping.take_hand(
-            fixture, form.facts, by=access.recorder(request, fixture), sender=sender, **given
+            fixture, form.facts, by=access.recorder(request, fixture), sender=_sender(request), **given
         )
     except scorekeeping.Clash as clash:
         return {"clash": {"question": clash.message, "position": clash.position, "differs": clash.differs}}
+    note = "" if taken.new else "That hand was already on the sheet, so it was not added again."
+    return {"landed": taken.position, "note": note}
+
+
+@require_POST
+def act(request: HttpRequest, pk: int) -> HttpResponse:
+    """Whatever else a pad's buttons do."""
+    fixture = scored_fixture(request, pk)
+    try:
+        outcome = {"note": _act(request, fixture)}
     except ValidationError as refusal:
-        return {"refusal": " ".join(refusal.messages)}
-    return {"landed": taken.position, "note": "" if taken.new else ALREADY_THERE}
+        outcome = {"refusal": " ".join(refusal.messages)}
+    if _by_script(request):
+        return _state(request, fixture, outcome)
+    if "refusal" in outcome:
+        messages.error(request, outcome["refusal"])
+    elif outcome["note"]:
+        messages.success(request, outcome["note"])
+    return redirect("pad:score", pk)
+
+
+def _act(request: HttpRequest, fixture: Fixture) -> str:
+    by, me = access.recorder(request, fixture), access.seated_player(request, fixture)
+    action = request.POST.get("action")
+    if action == "undo":
+        scorekeeping.undo(fixture, number(request, "hand") or 0, by=by)
+        return "The last hand has been taken back."
+    if action == "withdraw" and (withdrawn := KeyForm(request.POST)).is_valid():
+        reconciling.withdraw(fixture, withdrawn.cleaned_data["key"], by=by, sender=_sender(request))
+    elif action == "dealer":
+        results.set_first_dealer(fixture, 1 if number(request, "seat") else 0, by=by)
+    elif action == "confirm" and me:
+        scorekeeping.confirm(fixture, me, (number(request, "first") or 0, number(request, "second") or 0), by=by)
+    elif action == "dispute" and me:
+        if not (form := DisputeForm(request.POST)).is_valid():
+            raise ValidationError(problems(form))
+        scorekeeping.dispute(fixture, me, form.cleaned_data["reason"], by=by)
+    return ""
+
+
+@require_safe
+def worker(request: HttpRequest) -> HttpResponse:
+    """A service worker looks after only the addresses below its own, so this one cannot be a static file."""
+    return HttpResponse(render_to_string("pad/worker.js"), content_type="text/javascript")
+
+
+def _by_script(request: HttpRequest) -> bool:
+    return request.headers.get("Accept") == "application/json"
+
+
+def _sender(request: HttpRequest) -> str:
+    return str(request.session.setdefault("pad", secrets.token_hex(8)))
+
+
+def _state(request: HttpRequest, fixture: Fixture, outcome: Outcome) -> JsonResponse:
+    context = _context(request, fixture)
+    first_release = {"position": context["position"], "version": context["league"].revision}
+    html = render_to_string("pad/state.html", context, request)
+    return JsonResponse({**outcome, **context["standing"], **first_release, "html": html})
 
 
 def _context(request: HttpRequest, fixture: Fixture) -> dict[str, Any]:
@@ -72,38 +179,32 @@ def _context(request: HttpRequest, fixture: Fixture) -> dict[str, Any]:
     sheets = deriving.sheets(match)
     hands = [hand for sheet in sheets for hand in sheet.hands]
     seat = fixture.seat_of(me) if me else None
+    shown = board(match, sheets, fixture.players, len(hands))
+    undoable = hands[-1] if hands and scorekeeping.may_take_back(fixture) else None
+    terms = repr((match.rule_settings, match.length, [player.name for player in fixture.players]))
     return {
-        **board(match, sheets, fixture.players, len(hands)),
+        **shown,
         "fixture": fixture,
         "league": fixture.league,
-        "version": fixture.league.revision,
         "me": me,
         "opponent": None if seat is None else fixture.players[1 - seat],
         "confirmed": getattr(fixture, f"confirmed_{seat}", False),
-        "undoable": hands[-1].pk if hands and scorekeeping.may_take_back(fixture) else None,
+        "my_dispute": fixture.disputes.get(me, "") if me else "",
+        "undoable": undoable and undoable.pk,
         "organising": access.organises(request, fixture.league),
+        # What the script knows of the sheet. It loads the page afresh if the `terms` change.
+        "standing": {
+            **{"totals": shown["totals"], "over": match.over, "state": corrections.state(match)},
+            "seen": max((hand.pk for hand in hands), default=0),
+            "terms": hashlib.sha256(terms.encode()).hexdigest()[:16],
+            "last": undoable
+            and {"words": hand_in_words(undoable.facts, match.rules, fixture.players), "before": _before_last(sheets)},
+        },
     }
 
 
-@require_POST
-def act(request: HttpRequest, pk: int) -> HttpResponse:
-    """Whatever else a pad's buttons do."""
-    fixture = scored_fixture(request, pk)
-    by, me, action = (
-        access.recorder(request, fixture),
-        access.seated_player(request, fixture),
-        request.POST.get("action"),
-    )
-    with refusals_shown(request):
-        if action == "undo":
-            scorekeeping.undo(fixture, number(request, "hand") or 0, by=by)
-            messages.success(request, "The last hand has been taken back.")
-        elif action == "dealer":
-            results.set_first_dealer(fixture, 1 if number(request, "seat") else 0, by=by)
-        elif action == "confirm" and me:
-            scorekeeping.confirm(fixture, me, (number(request, "first") or 0, number(request, "second") or 0), by=by)
-        elif action == "dispute" and me:
-            if not (form := DisputeForm(request.POST)).is_valid():
-                raise ValidationError(problems(form))
-            scorekeeping.dispute(fixture, me, form.cleaned_data["reason"], by=by)
-    return redirect("pad:score", pk)
+def _before_last(sheets: Sequence[GameSheet]) -> tuple[int, int]:
+    """The totals of the game with the last hand, if that were taken back."""
+    sheet = [sheet for sheet in sheets if sheet.hands][-1]
+    rows = sheet.rows[: len(sheet.hands) - 1]
+    return rows[-1][1].totals if rows else (0, 0)

@@ -8,6 +8,7 @@ urlpatterns = [
     path("p/<code>/", arriving.by_link, name="link"),
     path("players/<int:pk>/next/", arriving.next_match, name="next"),
     path("pad/", trying.try_pad, name="try"),
+    path("pad-worker.js", scoring.worker, name="worker"),
     path("pad/cards/", cards.of_try, name="try_cards"),
     path("matches/<int:pk>/pad/", scoring.score, name="score"),
     path("matches/<int:pk>/pad/act/", scoring.act, name="act"),

@@ -1,7 +1,9 @@
-"""Hands as they come from pads: sent twice, by both players, or late. None is lost and none is doubled."""
+"""What players do to their own match: enter a hand at a position, take one back, confirm and dispute.
+
+The API names a position, and so does a pad that the first release served. Pads otherwise use `reconciling`.
+"""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from enum import StrEnum
 
 from django.core.exceptions import ValidationError
@@ -9,17 +11,15 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from games.arranging import arrange
 from games.history import Recorder, store
 from games.models import Hand, Match
 from games.wording import hand_in_words
 from games.writing import check_hand
 from league.models import Fixture, Player
 from league.scoring import results
-from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import HandFacts, score_hand
-
-JUST_NOW = timedelta(minutes=3)
-"""Too short a time for a hand to have been dealt and played again."""
+from league.scoring.comparing import JUST_NOW, alike
+from upcard_kit.gin.scoring import HandFacts
 
 
 class Answer(StrEnum):
@@ -45,7 +45,9 @@ class Taken:
 
 
 def hands_of(match: Match) -> list[Hand]:
-    return list(Hand.objects.filter(game__match=match).defer("moves").order_by("game__number", "number"))
+    return list(
+        Hand.objects.filter(game__match=match).select_related("game").defer("moves").order_by("game__number", "number")
+    )
 
 
 def take_hand(
@@ -65,57 +67,64 @@ def take_hand(
         check_hand(facts, match.rules)
         hands = hands_of(match)
         position = min(position or len(hands) + 1, len(hands) + 1)
-        there = hands[position - 1 :]
-        twin = next((at for at, hand in enumerate(there, position) if _alike(hand.facts, facts, match.rules)), None)
-        if answer == Answer.SAME:
-            taken = Taken(position, new=False)
-        elif answer == Answer.REPLACE and there:
-            _check_may_take_back(fixture)
-            results.correct_hand(fixture, there[0], facts, by=by)
-            taken = Taken(position, new=True)
-        elif twin and not answer:
-            taken = Taken(twin, new=False)
+        there = hands[position - 1] if position <= len(hands) else None
+        own = set(match.receipts.filter(sender=sender).values_list("hand", flat=True))
+        new = False
+        if answer == Answer.SAME or (there and not answer and alike(there.facts, facts, match.rules)):
+            hand = there
+            if there and answer and there.pk not in own:
+                _move_behind(fixture, there, hands[position:], own, by)
+        elif there and answer == Answer.REPLACE:
+            check_may_take_back(fixture)
+            hand, new = results.correct_hand(fixture, there, facts, by=by).hand, True
+        elif there and answer and match.over:  # Only before that hand can it have been played.
+            check_may_take_back(fixture)
+            hand, new = Hand(**Hand.fields_for(facts)), True
+            with results.changing(fixture) as changing:
+                arrange(changing, [hand, *hands[position - 1 :]], by)
         else:
             if not answer:
-                _check_is_new(fixture, match, facts, hands, position, sender)
-            results.record_hand(fixture, facts, by=by)
-            taken = Taken(len(hands) + 1, new=True)
-        match.receipts.create(key=key, position=taken.position, sender=sender)
-        return taken
+                others = {at: each for at, each in enumerate(hands, 1) if sender and each.pk not in own}
+                _check_is_new(fixture, match, facts, hands, position, others)
+            hand, new = results.record_hand(fixture, facts, by=by).hand, True
+        position = hands_of(match).index(hand) + 1 if hand else position
+        match.receipts.create(key=key, hand=hand, position=position, sender=sender)
+        return Taken(position, new)
 
 
-def _alike(one: HandFacts, other: HandFacts, rules: Rules) -> bool:
-    """One player may give the deadwoods and the other only the points."""
-    if one.knocker is not None and other.knocker is not None:
-        return one == other
-    return score_hand(one, rules)[1:3] == score_hand(other, rules)[1:3]
+def _move_behind(fixture: Fixture, hand: Hand, later: list[Hand], own: set[int | None], by: Recorder) -> None:
+    """A pad sends its hands in order, so one that it owns up to comes after those that it has sent."""
+    if later and all(each.pk in own for each in later) and may_take_back(fixture):
+        with results.changing(fixture) as match:
+            arrange(match, [*later, hand], by)
 
 
 def _check_is_new(
-    fixture: Fixture, match: Match, facts: HandFacts, hands: list[Hand], position: int, sender: str
+    fixture: Fixture, match: Match, facts: HandFacts, hands: list[Hand], position: int, others: dict[int, Hand]
 ) -> None:
+    """`others` has the hands, by position, that a pad might be entering again."""
     mine = hand_in_words(facts, match.rules, fixture.players)
+    if twins := [at for at, hand in others.items() if alike(hand.facts, facts, match.rules)]:
+        raise Clash(f"Another pad has entered the same, as hand {twins[-1]}: {mine}.", twins[-1], differs=False)
+    if (last := others.get(len(hands))) and last.receipts.filter(received_at__gt=timezone.now() - JUST_NOW).exists():
+        position = min(position, len(hands))
     if position <= len(hands):
         theirs = hand_in_words(hands[position - 1].facts, match.rules, fixture.players)
         raise Clash(f"The sheet already has this: {theirs}. You entered: {mine}.", position, differs=True)
-    from_another = match.receipts.filter(position=len(hands), received_at__gt=timezone.now() - JUST_NOW)
-    if (
-        sender
-        and hands
-        and _alike(hands[-1].facts, facts, match.rules)
-        and from_another.exclude(sender=sender).exists()
-    ):
-        raise Clash(f"Another pad has just entered the same: {mine}.", len(hands), differs=False)
 
 
 def undo(fixture: Fixture, hand: int, *, by: Recorder) -> None:
     """Take back the last hand, if that is still the one meant. So a double tap takes back one."""
     with results.locked(fixture) as match:
-        last = hands_of(match)[-1:]
-        if not last or last[0].pk != hand:
-            raise ValidationError("That is no longer the last hand. Look at the sheet again.", code="not_last")
-        _check_may_take_back(fixture)
-        results.delete_hand(fixture, last[0], by=by)
+        hands = hands_of(match)
+        if all(each.pk != hand for each in hands):
+            return
+        if hands[-1].pk != hand:
+            raise ValidationError(
+                "That is no longer the last hand, so it was not taken back. Look at the sheet again.", code="not_last"
+            )
+        check_may_take_back(fixture)
+        results.delete_hand(fixture, hands[-1], by=by)
 
 
 def may_take_back(fixture: Fixture) -> bool:
@@ -134,20 +143,19 @@ def may_take_back(fixture: Fixture) -> bool:
     )
 
 
-def _check_may_take_back(fixture: Fixture) -> None:
+def check_may_take_back(fixture: Fixture) -> None:
     if not may_take_back(fixture):
         raise ValidationError("This result is closed. Dispute it, and the organiser can correct it.", code="closed")
 
 
 @transaction.atomic
 def confirm(fixture: Fixture, player: Player, score: tuple[int, int] | None, *, by: Recorder) -> None:
-    """Agree to the result. `score` is the points as the player saw them."""
+    """Agree to the result, which withdraws the player's own dispute. `score` is the points as the player saw them."""
     now = _afresh(fixture)
     if now.match is None or not now.match.over or score not in (None, now.match.points):
         raise ValidationError("The result has changed. Look at it again.", code="changed")
     setattr(now, f"confirmed_{now.seat_of(player)}", True)
-    if now.disputed_by == player:
-        now.disputed_by, now.dispute = None, ""
+    _set_disputes(now, {other: reason for other, reason in now.disputes.items() if other != player})
     store(now, by)
 
 
@@ -156,15 +164,20 @@ def dispute(fixture: Fixture, player: Player, reason: str, *, by: Recorder) -> N
     """Flag the match to the organiser. The result counts meanwhile, and nothing waits for it."""
     now = _afresh(fixture)
     setattr(now, f"confirmed_{now.seat_of(player)}", False)
-    now.disputed_by, now.dispute = player, reason
+    _set_disputes(now, now.disputes | {player: reason or now.disputes.get(player, "")})
     store(now, by)
 
 
 @transaction.atomic
 def settle_dispute(fixture: Fixture, *, by: Recorder) -> None:
     now = _afresh(fixture)
-    now.disputed_by, now.dispute = None, ""
+    _set_disputes(now, {})
     store(now, by)
+
+
+def _set_disputes(fixture: Fixture, disputes: dict[Player, str]) -> None:
+    fixture.disputed_by, fixture.also_disputed = next(iter(disputes), None), len(disputes) == 2
+    fixture.dispute, fixture.other_dispute, *_ = *disputes.values(), "", ""
 
 
 def _afresh(fixture: Fixture) -> Fixture:

@@ -1,55 +1,35 @@
-// Keeps a pad taking hands while the wifi is down. Every hand goes into an outbox in localStorage, and leaves
-// it only when the server has answered for it. Nothing here needs HTTPS, which a club's wifi does not have.
+// Keeps a pad taking hands while the wifi is down. Every hand goes into the outbox, and leaves it only when the
+// server has answered for it. Only `keepCopy` needs HTTPS, which a club's wifi does not have. The oldest browser
+// that this and its imports are written for is Safari 14: so no `.at()`, and no `event.submitter`.
+import * as outbox from "./outbox.js";
+import { names, reckon, standing } from "./reckoning.js";
+
 const pad = document.getElementById("pad");
-const outbox = document.getElementById("outbox");
-const reckoner = JSON.parse(document.getElementById("reckoner").textContent);
-const names = JSON.parse(pad.dataset.names);
-const STORE = "upcard-outbox-1";
+const notices = document.getElementById("outbox");
+const HERE = location.pathname;
 const RETRY_MS = 4000;
+const TIMEOUT_MS = 8000;
 const DOUBLE_TAP_MS = 1500;
+const MOST_AT_ONCE = 100;
+const COPIES_KEPT = 5;
+const OFFLINE = "That needs the wifi, which is down. Nothing has changed, and this pad still takes hands.";
 
-let sheet = { position: +pad.dataset.position, totals: [+pad.dataset.first, +pad.dataset.second], version: +pad.dataset.version };
-let startedAt = null; // Where the sheet stood when the player began on this hand.
-let lastTap = { fields: "", time: 0 };
+let sheet = JSON.parse(document.getElementById("standing").textContent);
+let seen = null; // What the sheet held when the player began on this hand.
+let lastKey = outbox.load().filter((item) => item.url === HERE && item.fields).pop()?.key ?? "";
+let lastTap = { what: "", time: 0 };
 let note = null;
-let sending = false;
-let drawn = "[[],null]";
-let unstored = []; // Where a browser allows no storage.
+let offline = false;
+let drawn = JSON.stringify([[], [], null, false]);
+let turn = Promise.resolve();
+let syncing = false;
+const held = new Map(); // By a pad's address: the question or refusal that holds up its hands.
 
-function load() {
-  try {
-    return JSON.parse(localStorage.getItem(STORE)) ?? unstored;
-  } catch {
-    return unstored;
-  }
-}
+const itemsOf = (url) => outbox.load().filter((item) => item.url === url);
+const handsOf = (url) => itemsOf(url).filter((item) => item.fields);
+const undoing = () => itemsOf(HERE).find((item) => item.totals);
 
-function save(hands) {
-  unstored = hands;
-  try {
-    localStorage.setItem(STORE, JSON.stringify(hands));
-  } catch {}
-}
-
-const isHere = (hand) => hand.url === location.pathname;
-const amend = (key, changes) => save(load().map((hand) => (hand.key === key ? { ...hand, ...changes } : hand)));
-const drop = (key) => save(load().filter((hand) => hand.key !== key));
-
-/** Who scores what, by the server's own table of answers; or why the hand cannot be. */
-function reckon(fields) {
-  if (fields.cancelled) return { points: 0, words: "Cancelled" };
-  const scored = (seat, points) => ({ seat, points, words: `${names[seat]} scores ${points}` });
-  if (fields.winner) return scored(+fields.winner, +fields.points);
-  const [seat, gin] = [+fields.knocker, fields.gin || fields.big_gin];
-  if (!gin && fields.knocker_deadwood === "") return { refusal: `Give ${names[seat]}'s deadwood, or tap Gin.` };
-  if (fields.upcard === "") return { refusal: "Say which card the first upcard was." };
-  const deadwood = gin ? 0 : +fields.knocker_deadwood;
-  const limit = reckoner.limits[fields.upcard] ?? reckoner.points.length - 1;
-  if (deadwood > limit) return { refusal: `${names[seat]} has ${deadwood} deadwood, but the limit is ${limit}.` };
-  const row = fields.big_gin ? reckoner.big_gin : reckoner.points[deadwood];
-  const points = row[+fields.defender_deadwood] * (reckoner.doubled.includes(fields.upcard) ? 2 : 1);
-  return scored(points < 0 ? 1 - seat : seat, Math.abs(points));
-}
+// Drawing
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -57,137 +37,285 @@ function element(tag, className, ...children) {
   return made;
 }
 
-function button(label, action, className = "") {
+function button(label, action, className = "outline secondary") {
   const made = element("button", className, label);
   made.addEventListener("click", () => {
+    if (isDoubleTap("button")) return; // Another may have moved up under the finger.
     action();
     draw();
-    send();
+    sync();
   });
   return made;
 }
 
-function question(hand) {
-  const answer = (label, value) => button(label, () => amend(hand.key, { clash: null, position: hand.clash.position, answer: value }));
-  const choices = hand.refusal
-    ? [button("Try again", () => amend(hand.key, { refusal: null })), button("Throw this hand away", () => drop(hand.key), "outline")]
-    : [answer("Same hand: keep the sheet", "same"), ...(hand.clash.differs ? [answer("Same hand: use mine", "replace")] : []), answer("A new hand: add mine", "another")];
-  const words = hand.refusal ? `Not saved: ${hand.words}. ${hand.refusal}` : hand.clash.question;
-  return element("div", "notice warn", element("p", "", isHere(hand) ? words : `From ${hand.match}. ${words}`), ...choices);
+function parsed(html) {
+  return Object.assign(document.createElement("template"), { innerHTML: html }).content;
+}
+
+function holdUp(url, { question, refusal }) {
+  const hands = handsOf(url);
+  if (!hands.length) return [];
+  const from = url === HERE ? [] : [element("p", "", `From ${hands[0].match}:`)];
+  if (question) {
+    const form = parsed(question).firstElementChild;
+    form.dataset.url = url;
+    return [...from, form];
+  }
+  const words = hands.map((hand) => hand.words).join("; ");
+  const choices = [button("Try again", () => held.delete(url), "")];
+  const reason = document.querySelector("#dispute [name=reason]");
+  if (url === HERE && reason) {
+    const dispute = () => {
+      reason.value = `These hands could not be saved: ${words}.`.slice(0, reason.maxLength);
+      reason.closest("details").open = true;
+      reason.focus();
+    };
+    choices.push(button("Tell the organiser", dispute, "outline"));
+  }
+  choices.push(...hands.map((hand) => button(`Throw away: ${hand.words}`, () => withdraw(hand))));
+  return [element("div", "notice warn", ...from, element("p", "", `Not saved: ${words}. ${refusal}`), ...choices)];
 }
 
 function draw() {
-  const hands = load().filter((hand) => hand.tried);
-  const state = JSON.stringify([hands, note]);
+  const items = outbox.load().filter((item) => item.tried && item.words);
+  const holds = [...held].filter(([url]) => items.some((item) => item.url === url));
+  document.getElementById("entry").hidden = sheet.over && !undoing();
+  pad.classList.toggle("waiting", items.some((item) => item.url === HERE));
+  const state = JSON.stringify([items, holds, note, offline && !holds.length]);
   if (state === drawn) return; // Or a button could vanish under a finger.
   drawn = state;
+
   const parts = note ? [element("p", `notice ${note.tone}`, note.words)] : [];
-  for (const hand of hands) {
-    const unsent = element("p", "unsent", element("span", "tag", "Unsent"), ` ${hand.words}`);
-    parts.push(hand.clash || hand.refusal ? question(hand) : unsent);
+  for (const [url, hold] of holds) parts.push(...holdUp(url, hold));
+  const waiting = items.filter((item) => !held.has(item.url));
+  for (const { url, match, words } of waiting) {
+    parts.push(element("p", "unsent", element("span", "tag", "Unsent"), ` ${words}${url === HERE ? "" : `, in ${match}`}`));
   }
-  const waiting = hands.filter((hand) => isHere(hand) && !hand.clash && !hand.refusal);
-  if (waiting.length) {
-    const totals = [...sheet.totals];
-    for (const hand of waiting) totals[hand.seat ?? 0] += hand.points;
-    const ending = Math.max(...totals) >= reckoner.target ? " That reaches the target." : "";
-    const words = `With these: ${names[0]} ${totals[0]}, ${names[1]} ${totals[1]}.${ending} They are kept on this phone, and go when the wifi is back.`;
-    parts.push(element("p", "notice warn", words), button("Undo the last unsent hand", () => drop(waiting.at(-1).key), "outline secondary"));
+  const here = waiting.filter((item) => item.url === HERE);
+  const hands = here.filter((item) => item.fields);
+  if (here.length) {
+    const totals = standing(undoing()?.totals ?? sheet.totals, hands);
+    parts.push(element("p", "notice warn", `With these: ${totals} They are kept on this phone, and go when the wifi is back.`));
+  } else if (offline && !holds.length) {
+    parts.push(element("p", "notice warn", "No connection. Go on scoring: hands are kept on this phone."));
   }
-  outbox.replaceChildren(...parts);
+  if (hands.length) parts.push(button("Undo the last unsent hand", () => withdraw(hands[hands.length - 1])));
+  notices.replaceChildren(...parts);
 }
 
-function show(state) {
-  if (state.version <= sheet.version) return;
-  sheet = state;
-  const parts = document.createElement("template");
-  parts.innerHTML = state.html;
-  for (const part of [...parts.content.children]) {
+/** Show a note, or none, in place of any that is there. */
+function say(words, tone) {
+  note = words ? { words, tone } : null;
+  for (const old of document.querySelectorAll("main > .notice[role=status], #outbox > .notice[role=alert]")) old.remove();
+}
+
+function show(now) {
+  if (now.terms !== sheet.terms) return location.replace(HERE);
+  const changed = now.state !== sheet.state;
+  sheet = now;
+  for (const part of [...parsed(now.html).children]) {
     const old = document.getElementById(part.id);
-    if (old.textContent !== part.textContent) old.replaceChildren(...part.childNodes);
+    if (changed || old.textContent !== part.textContent) old.replaceChildren(...part.childNodes);
   }
-  document.getElementById("entry").hidden = state.over;
+  if (changed) {
+    say(null);
+    keepCopy().catch(() => {});
+  }
 }
 
-async function ask(url, body) {
+// Talking to the server
+
+/** One request at a time, so that an older sheet never overtakes a newer one. */
+function inTurn(work) {
+  turn = turn
+    .then(work)
+    .then(() => (offline = false))
+    .catch(() => (offline = true)) // Or the server is restarting. The timer tries again.
+    .then(markTried);
+  return turn;
+}
+
+async function ask(url, fields, suffix = "") {
   const timeout = new AbortController();
-  setTimeout(() => timeout.abort(), 8000);
+  setTimeout(() => timeout.abort(), TIMEOUT_MS);
+  const token = document.cookie.match(/csrftoken=(\w+)/)?.[1] ?? pad.querySelector("[name=csrfmiddlewaretoken]").value;
+  const body = fields && new URLSearchParams([...fields, ["csrfmiddlewaretoken", token]]);
   const headers = { Accept: "application/json" };
-  const response = await fetch(url, { method: body ? "POST" : "GET", body, headers, signal: timeout.signal });
-  if (response.status === 404) return { refusal: "That match has been paired again or taken away. Tell the organiser." };
-  if (response.status === 403) return { refusal: "This phone may no longer score that match. Scan your card again." };
+  const response = await fetch(url + suffix, { method: body ? "POST" : "GET", body, headers, signal: timeout.signal });
+  if (response.status === 403 || response.status === 404) {
+    if (url === HERE && window.caches) await (await caches.open("upcard-pads")).delete(HERE, { ignoreVary: true });
+    if (!response.headers.get("Content-Type").includes("json")) {
+      return { refusal: "This phone may no longer score that match. Scan your card again." };
+    }
+    if (url === HERE) location.replace(HERE); // The server sends the page on to the new match.
+    return { refusal: "That match has been paired again. If these hands count, enter them on the right pad." };
+  }
   const answer = await response.json();
-  if (url === location.pathname) show(answer);
+  if (url === HERE) show(answer);
   return answer;
 }
 
-/** The oldest hand of any match that is not held up by a question. */
-function nextToSend() {
-  const hands = load();
-  return hands.find((hand) => hands.find((other) => other.url === hand.url) === hand && !hand.clash && !hand.refusal);
+function report({ note, refusal }, tone) {
+  if (note || refusal) say(refusal || note, refusal ? "bad" : tone);
 }
 
-async function send() {
-  if (sending) return;
-  sending = true;
-  try {
-    for (let hand; (hand = nextToSend()); ) {
-      const token = document.cookie.match(/csrftoken=(\w+)/)?.[1] ?? pad.querySelector("[name=csrfmiddlewaretoken]").value;
-      const stamp = { key: hand.key, position: hand.position, answer: hand.answer ?? "", csrfmiddlewaretoken: token };
-      const { landed, clash, refusal, note: words } = await ask(hand.url, new URLSearchParams({ ...hand.fields, ...stamp }));
-      if (landed) {
-        drop(hand.key);
-        const following = load().find((other) => other.url === hand.url);
-        if (following) amend(following.key, { position: landed + 1 });
-        else if (isHere(hand) && startedAt) startedAt = landed + 1;
-        if (words) note = { tone: "warn", words };
-      } else {
-        amend(hand.key, { clash, refusal });
-      }
-    }
-  } catch {
-    // Offline, or the server is restarting. The timer tries again.
+function asQuery({ key, fields, typed, seen = "", position = "", after = "" }) {
+  const age = Math.max(0, Math.round((Date.now() - typed) / 1000));
+  return new URLSearchParams({ ...fields, key, age, seen, position, after }).toString();
+}
+
+/** Send the next thing that waits for one match, and say whether there may be more. */
+async function deliver(url) {
+  const undo = itemsOf(url).find((item) => item.act);
+  if (undo) {
+    const answer = await ask(url, Object.entries(undo.act), "act/");
+    outbox.drop([undo.key]);
+    if (undo.words || url === HERE) report(answer, "good");
+    return true;
   }
-  sending = false;
-  markTried();
+  const hands = handsOf(url).slice(0, MOST_AT_ONCE);
+  const about = () => JSON.stringify([hands.map((hand) => [hand.key, hand.place]), url === HERE && sheet.state]);
+  if (!hands.length || held.get(url)?.about === about()) return false;
+  const answered = hands.filter((hand) => hand.place && hand.asked === hands[0].asked);
+  const { landed, question, refusal, note } = await ask(url, [
+    ...hands.map((hand) => ["hand", asQuery(hand)]),
+    ...answered.map((hand) => [`place-${hand.key}`, hand.place]),
+    ["asked", hands[0].asked ?? ""],
+  ]);
+  held.delete(url);
+  if (landed) outbox.drop(landed);
+  else held.set(url, { about: about(), question, refusal });
+  report({ note }, "good");
+  return true;
+}
+
+async function deliverAll() {
+  for (const url of new Set(outbox.load().map((item) => item.url))) while (await deliver(url));
+}
+
+const sync = () => inTurn(deliverAll);
+
+async function refresh() {
+  if (syncing) return;
+  syncing = true;
+  await inTurn(async () => {
+    await deliverAll();
+    if (document.hidden) return;
+    const { refusal } = await ask(HERE);
+    if (refusal && !held.has(HERE)) say(refusal, "bad");
+    await deliverAll(); // A question about the sheet as it was is asked afresh.
+  });
+  syncing = false;
 }
 
 function markTried() {
-  save(load().map((hand) => ({ ...hand, tried: true })));
+  if (outbox.load().some((item) => !item.tried)) outbox.amend(() => ({ tried: true }));
   draw();
 }
 
-const nextPosition = () => (load().filter(isHere).at(-1)?.position ?? sheet.position - 1) + 1;
+/** Keep this page and its files for the service worker, which opens them when there is no network. */
+async function keepCopy() {
+  if (!navigator.serviceWorker) return;
+  await navigator.serviceWorker.register(pad.dataset.worker);
+  const cache = await caches.open("upcard-pads");
+  const files = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
+  await cache.addAll([...new Set(files.filter((path) => path.startsWith("/static/")))]);
+  const page = await fetch(HERE, { redirect: "error" });
+  if (page.ok) await cache.put(HERE, page);
+  const pads = (await cache.keys()).filter(({ url }) => url.endsWith("/pad/"));
+  for (const old of pads.slice(0, -COPIES_KEPT)) await cache.delete(old, { ignoreVary: true });
+}
 
-for (const form of pad.querySelectorAll("form[data-hand]")) {
-  form.addEventListener("input", () => (startedAt ??= nextPosition()));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const { csrfmiddlewaretoken, key, position, ...fields } = Object.fromEntries(new FormData(form));
-    const tap = { fields: JSON.stringify(fields), time: Date.now() };
-    if (tap.fields === lastTap.fields && tap.time - lastTap.time < DOUBLE_TAP_MS) return;
-    const { refusal, ...score } = reckon(fields);
-    note = refusal ? { tone: "bad", words: refusal } : null;
-    if (!refusal) {
-      const random = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
-      const where = { url: location.pathname, match: names.join(" v "), position: startedAt ?? nextPosition() };
-      save([...load(), { key: random, fields, ...where, ...score }]);
-      [lastTap, startedAt] = [tap, null];
-      form.reset();
-      setTimeout(markTried, 700); // A hand that goes at once need not flash up as unsent.
-      send();
-    }
-    document.activeElement.blur();
-    scrollTo(0, 0);
-    draw();
+// What the player does
+
+function isDoubleTap(what) {
+  const double = what === lastTap.what && Date.now() - lastTap.time < DOUBLE_TAP_MS;
+  if (!double) lastTap = { what, time: Date.now() };
+  return double;
+}
+
+function queue(item) {
+  outbox.add({ url: HERE, match: names.join(" v "), ...item });
+  setTimeout(markTried, 700); // What goes at once need not flash up as unsent.
+  sync();
+}
+
+/** The server is told too, as the hand may have reached it though its answer was lost. */
+function withdraw({ key, url, after = "" }) {
+  if (key === lastKey) lastKey = after;
+  outbox.drop([key]);
+  outbox.add({ key: outbox.newKey(), url, act: { action: "withdraw", key } });
+  if (!handsOf(url).length) held.delete(url);
+}
+
+function enterHand(form, fields) {
+  if (isDoubleTap(JSON.stringify(fields))) return;
+  const { refusal, ...score } = reckon(fields);
+  say(refusal, "bad");
+  if (!refusal) {
+    const key = outbox.newKey();
+    queue({ key, fields, typed: Date.now(), seen: seen ?? sheet.seen, after: lastKey, ...score });
+    [lastKey, seen] = [key, null];
+    form.reset();
+  }
+}
+
+function answer(url, fields) {
+  const place = ({ key }) => fields[`place-${key}`];
+  outbox.amend((item) => place(item) && { place: place(item), asked: fields.asked });
+  held.delete(url);
+  sync();
+}
+
+function undo(fields) {
+  if (isDoubleTap("undo") || undoing()) return;
+  say(null);
+  queue({ key: outbox.newKey(), act: fields, words: `Take back: ${sheet.last.words}`, totals: sheet.last.before });
+}
+
+async function act(form, fields) {
+  say(null);
+  await inTurn(async () => {
+    const answer = await ask(HERE, Object.entries(fields), "act/");
+    report(answer, "good");
+    if (!answer.refusal && form.closest("details")) form.closest("details").open = false;
   });
+  if (offline) say(OFFLINE, "bad");
+  draw();
 }
 
-async function refresh() {
-  await send();
-  if (!document.hidden && !sending) await ask(location.pathname).catch(() => {});
-}
+let pressed = null;
+const main = document.querySelector("main");
+main.addEventListener("click", ({ target }) => (pressed = target.closest("button")));
+main.addEventListener("input", ({ target }) => {
+  if (target.closest("form[data-hand]")) seen = seen ?? sheet.seen;
+});
+
+main.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.matches(".question:not([data-url])")) return; // It came with the page, about a hand tapped in as cards.
+  event.preventDefault();
+  const { csrfmiddlewaretoken, request_key, key, position, ...fields } = Object.fromEntries(new FormData(form));
+  if (pressed?.form === form && pressed.name) fields[pressed.name] = pressed.value;
+  if (form.matches("[data-hand]")) enterHand(form, fields);
+  else if (form.matches(".question")) answer(form.dataset.url, fields);
+  else if (fields.action === "undo") undo(fields);
+  else act(form, fields);
+  document.activeElement.blur();
+  scrollTo(0, 0);
+  draw();
+});
+
+// Following a link would swap the pad for the browser's error page.
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("a[href^='/']") || !(offline || !navigator.onLine)) return;
+  event.preventDefault();
+  say(OFFLINE, "bad");
+  scrollTo(0, 0);
+  draw();
+});
 
 addEventListener("online", refresh);
+addEventListener("load", () => keepCopy().catch(() => {}));
 setInterval(refresh, RETRY_MS);
-send();
+refresh();

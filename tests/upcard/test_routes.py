@@ -86,6 +86,7 @@ ROUTES = {
     **dict.fromkeys(
         ["pad:code", "pad:try", "pad:try_cards", "cardroom:start", "cardroom:play"], (ALL, "", "get", "post")
     ),
+    "pad:worker": (ALL, ""),
     "pad:link": (ALL, "code"),
     "pad:next": (PLAYER, "player", "get", "post"),
     "pad:score": (SCORERS, "match", "get", "post"),

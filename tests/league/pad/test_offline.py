@@ -4,21 +4,17 @@ import pytest
 from playwright.sync_api import expect
 
 from league import clubs, links
-from league.scoring import scorekeeping
+from league.draw import by_hand, rounds
+from league.scoring import results, scorekeeping
 from tests.league.factories import CANCELLED, knock, make_fixture, points
-from tests.support.browser import INSECURE_HOST, enter_knock, scrolls_sideways
+from tests.league.nights import named, night
+from tests.support.browser import enter_knock, scrolls_sideways
+from tests.support.site import wait_until
 
 
-@pytest.fixture
-def pad_of(live_server, new_page, fixture, settings):
-    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, INSECURE_HOST]
-
-    def open_pad(player, **options):
-        page = new_page(**options)
-        page.goto(live_server.url.replace("localhost", INSECURE_HOST) + links.link_of(player).get_absolute_url())
-        return page
-
-    return open_pad
+def poll(pad):
+    """Spare the test the wait for the pad's timer."""
+    pad.evaluate("dispatchEvent(new Event('online'))")
 
 
 def sheet(fixture):
@@ -70,7 +66,8 @@ def test_two_pads_agree_or_ask(pad_of, players, fixture):
         enter_knock(pad, "Bob", 5, second)
     expect(ann.locator(".totals dd")).to_have_text(["14", "25"])
     bob.context.set_offline(False)
-    bob.get_by_role("button", name="Same hand: use mine").click()
+    bob.get_by_label("No. 2").select_option(label="Is hand 2: use mine")
+    bob.get_by_role("button", name="That is how it went").click()
     expect(ann.locator(".totals dd")).to_have_text(["14", "26"])
     assert sheet(fixture) == [knock(0, 4, 18), knock(1, 5, 31)]
 
@@ -104,3 +101,141 @@ def test_it_is_large_enough_for_older_eyes_and_works_with_no_script(pad_of, play
     targets = pad.locator("main :is(a, button, summary, .choices label, [type=number])")
     assert min(targets.evaluate_all(f"{seen}.map(e => e.offsetHeight)")) >= 56
     assert not scrolls_sideways(pad)
+
+
+ANNS = [("Ann", 4, 22), ("Bob", 3, 15), ("Ann", None, 10)]
+TRUE = [knock(0, 4, 22), knock(1, 3, 15), knock(0, 0, 10)]
+
+
+@pytest.mark.parametrize("bobs", [1, 2])
+def test_a_pad_that_was_offline_is_asked_once_about_all_its_hands(pad_of, players, fixture, bobs):
+    ann, bob = map(pad_of, players[:2])
+    ann.context.set_offline(True)
+    for number, hand in enumerate(ANNS):
+        enter_knock(ann, *hand)
+        if number == bobs:
+            enter_knock(bob, *hand)
+            expect(bob.locator(".read-back")).to_be_visible()
+    ann.context.set_offline(False)
+    expect(ann.locator(".question tbody tr")).to_have_count(3)
+    assert not scrolls_sideways(ann)
+    ann.get_by_role("button", name="That is how it went").click()
+    expect(ann.locator(".totals dd")).to_have_text(["53", "12"])
+    expect(ann.locator("#outbox")).to_be_empty()
+    assert sheet(fixture) == TRUE
+
+
+def test_one_hand_that_ends_the_game_does_not_shut_out_those_before_it(pad_of, players, fixture):
+    ann, bob = map(pad_of, players[:2])
+    ann.context.set_offline(True)
+    enter_knock(ann, "Ann", 4, 22)
+    enter_knock(bob, "Bob", None, 80)
+    expect(bob.locator(".whats-next")).to_contain_text("Bob wins")
+    ann.context.set_offline(False)
+    ann.get_by_role("button", name="A new hand, played before it").click()
+    expect(ann.locator(".totals dd")).to_have_text(["18", "105"])
+
+
+def test_online_a_slip_is_asked_about_and_so_is_a_hand_that_happens_again(pad_of, players, fixture):
+    ann, bob = map(pad_of, players[:2])
+    enter_knock(ann, "Ann", 4, 22)
+    expect(ann.locator(".totals dd")).to_have_text(["18", "0"])
+    poll(bob)
+    expect(bob.locator(".totals dd")).to_have_text(["18", "0"])
+    enter_knock(bob, "Ann", 4, 23)
+    bob.get_by_role("button", name="Same hand: keep the sheet").click()
+    expect(bob.locator("#outbox")).to_be_empty()
+
+    enter_knock(ann, "Bob", 3, 15)
+    enter_knock(ann, "Bob", 2, 9)
+    expect(ann.locator(".totals dd")).to_have_text(["18", "19"])
+    enter_knock(bob, "Bob", 3, 15)
+    bob.locator(".question select").select_option(label="New, after hand 3")
+    bob.get_by_role("button", name="That is how it went").click()
+    expect(bob.locator(".totals dd")).to_have_text(["18", "31"])
+
+
+def test_offline_every_button_leaves_the_pad_standing_and_undo_waits_its_turn(pad_of, players, fixture):
+    pad = pad_of(players[0])
+    pad.evaluate("delete Array.prototype.at; delete SubmitEvent.prototype.submitter")  # As in Safari before 15.4.
+    enter_knock(pad, "Ann", 4, 22)
+    enter_knock(pad, "Ann", 4, 81)
+    expect(pad.locator(".totals dd")).to_have_text(["95", "0"])
+    pad.context.set_offline(True)
+    pad.get_by_role("link", name="Tap in the cards").click()
+    expect(pad.locator("#outbox")).to_contain_text("That needs the wifi")
+    pad.get_by_role("button", name="Undo the last hand").dblclick()
+    enter_knock(pad, "Ann", 4, 18)
+    expect(pad.locator(".unsent")).to_have_text(
+        ["Unsent Take back: Ann scores 77 (knock: 81 − 4)", "Unsent Ann scores 14"]
+    )
+    expect(pad.locator("#outbox")).to_contain_text("Ann 32, Bob 0")
+    pad.get_by_text("Something is wrong").click()
+    pad.get_by_role("button", name="Dispute the score").click()
+    expect(pad.locator("#outbox")).to_contain_text("That needs the wifi")
+    pad.context.set_offline(False)
+    expect(pad.locator(".totals dd")).to_have_text(["32", "0"])
+    expect(pad.locator(".notice")).to_have_count(0)
+    assert sheet(fixture) == [knock(0, 4, 22), knock(0, 4, 18)]
+
+
+def test_undoing_an_unsent_hand_that_had_arrived_takes_it_off_the_sheet(pad_of, players, fixture):
+    pad = pad_of(players[0])
+    pad.evaluate("window.real = fetch.bind(); window.fetch = (...request) => real(...request).then(() => null); 0")
+    enter_knock(pad, "Ann", 4, 81)
+    expect(pad.locator("#outbox")).to_contain_text("With these")
+    pad.get_by_role("button", name="Undo the last unsent hand").click()
+    enter_knock(pad, "Ann", 4, 18)
+    pad.evaluate("window.fetch = real; 0")
+    poll(pad)
+    expect(pad.locator(".totals dd")).to_have_text(["14", "0"])
+    assert sheet(fixture) == [knock(0, 4, 18)]
+
+
+def test_an_open_pad_follows_a_swap_and_sheds_the_notice(pad_of, league):
+    round = rounds.open_next_round(night(league, 4, length_kind="hands", length_count=5))
+    pad = pad_of(named(league, "Cy"))
+    expect(pad.locator("h1")).to_contain_text("against Ann")
+    by_hand.swap(round, named(league, "Ann"), named(league, "Bob"))
+    poll(pad)
+    expect(pad.locator("h1")).to_contain_text("against Bob")
+    expect(pad.get_by_role("status")).to_contain_text("The pairings have been changed")
+    pad.context.set_offline(True)
+    enter_knock(pad, "Bob", None, 90)
+    expect(pad.get_by_role("status")).to_have_count(0)
+    expect(pad.locator("#outbox")).to_contain_text("Bob 115, Cy 0. They are kept")  # This match has no target.
+
+
+def test_a_queue_that_the_first_release_stored_is_delivered(pad_of, players, fixture):
+    pad = pad_of(players[0])
+    where = {"url": f"/matches/{fixture.match_id}/pad/", "match": "Ann v Bob", "tried": True}
+    fields = [{"knocker": "0", "knocker_deadwood": "4", "defender_deadwood": "22"}, {"cancelled": "1"}]
+    stored = [
+        {"key": f"k{at}", "fields": each, "position": at, "points": 0, "words": "A hand", **where}
+        for at, each in enumerate(fields, start=1)
+    ]
+    pad.evaluate("hands => localStorage.setItem('upcard-outbox-1', JSON.stringify(hands))", stored)
+    pad.reload()
+    expect(pad.locator(".totals dd")).to_have_text(["18", "0"])
+    assert sheet(fixture) == [knock(0, 4, 22), CANCELLED]
+
+
+def test_in_a_secure_context_a_pad_opens_with_no_network(live_server, page, players, fixture):
+    card = live_server.url + links.link_of(players[0]).get_absolute_url()
+    page.goto(card)
+    enter_knock(page, "Ann", 4, 22)
+    kept = (
+        "async () => (await (await caches.match(location.pathname, {ignoreVary: true}))?.text())?.includes('scores 18')"
+    )
+    wait_until(lambda: page.evaluate(kept) and page.evaluate("!!navigator.serviceWorker.controller"))
+    page.context.set_offline(True)
+    results.record_hand(fixture, CANCELLED, by=None)  # Only a page from the site could know of this.
+    page.goto("about:blank")
+    page.goto(card)
+    expect(page.locator(".read-back")).to_contain_text("Ann scores 18")
+    enter_knock(page, "Bob", 3, 15)
+    expect(page.locator("#outbox")).to_contain_text("Ann 18, Bob 12")
+    assert page.locator(".totals").evaluate("totals => getComputedStyle(totals).display") == "grid"
+    page.context.set_offline(False)
+    page.get_by_role("button", name="A new hand, played after it").click()
+    expect(page.locator(".totals dd")).to_have_text(["18", "12"])

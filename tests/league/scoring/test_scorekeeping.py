@@ -33,9 +33,33 @@ def test_both_players_entering_a_hand_make_one_even_if_it_ends_the_game(fixture)
 
 def test_the_same_hand_on_a_pad_that_has_caught_up_is_asked_about(fixture):
     take(fixture, knock(0, 4, 18), "a", 1)
-    with pytest.raises(Clash, match="Another pad has just entered the same"):
+    with pytest.raises(Clash, match="Another pad has entered the same"):
         take(fixture, knock(0, 4, 18), "b", 2, "bob")
     assert take(fixture, knock(0, 4, 18), "c", 2).new
+
+
+@pytest.mark.parametrize("bobs", range(3))
+@pytest.mark.parametrize("last", [10, 80])
+def test_a_pad_of_the_first_release_delivers_its_queue_one_hand_at_a_time(fixture, bobs, last):
+    true = [knock(0, 4, 22), knock(1, 3, 15), knock(0, 0, last)]
+    take(fixture, true[bobs], "b", 1, "bob")
+    position = 1
+    for number, facts in enumerate(true):
+        try:
+            taken = take(fixture, facts, f"a{number}", position)
+        except Clash as clash:
+            answer = Answer.SAME if sheet(fixture)[clash.position - 1] == facts else Answer.ANOTHER
+            taken = take(fixture, facts, f"a{number}", clash.position, answer=answer)
+        position = taken.position + 1
+    assert sheet(fixture) == true
+
+
+def test_a_new_hand_that_equals_an_older_one_elsewhere_is_not_dropped(fixture):
+    take(fixture, points(0, 14), "a", 1, sender="")
+    take(fixture, points(1, 9), "b", 2, sender="")
+    with pytest.raises(Clash):
+        take(fixture, points(1, 9), "c", 1, sender="")
+    assert take(fixture, points(0, 14), "d", 3, sender="").new
 
 
 @pytest.mark.parametrize(
