@@ -87,7 +87,7 @@ class GameSheet:
     score: GameScore
     #: The hands that count, each with its score, the running totals and its dealer.
     rows: list[tuple[Hand, Line]]
-    #: Hands that a correction left beyond the end of the game. They are kept, and count for nothing.
+    #: Hands that a correction or a late pad left beyond the end of the game. They are kept, and count for nothing.
     stranded: list[Hand]
     #: False when a correction has decided the match before this game.
     counts: bool
@@ -100,7 +100,7 @@ class GameSheet:
 
 def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSheet]:
     """The match's games, or those numbered `first` to `last`, in two queries."""
-    games = list(Game.objects.filter(match=match, number__range=(first, last or match.length.most_games)))
+    games = list(match.games.filter(number__range=(first, last or match.length.most_games)))
     hands = defaultdict(list)
     for hand in Hand.objects.filter(game__in=games).defer("moves"):
         hands[hand.game_id].append(hand)
@@ -109,6 +109,5 @@ def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSh
         played = hands[game.pk]
         scored = score(match, game, [] if game.ending == Game.Ending.TOTALS else [h.facts for h in played])
         rows = list(zip(played, scored.lines, strict=False))
-        counts = not match.over or bool(match.ending) or game.number <= match.game_count
-        result.append(GameSheet(game, scored, rows, played[len(rows) :], counts))
+        result.append(GameSheet(game, scored, rows, played[len(rows) :], game.counts))
     return result

@@ -178,6 +178,11 @@ class Game(Summary):
     def __str__(self) -> str:
         return f"Game {self.number} of match {self.match_id}"
 
+    @property
+    def counts(self) -> bool:
+        """False when the match was decided before this game."""
+        return not self.match.over or bool(self.match.ending) or self.number <= self.match.game_count
+
 
 _NO_SHOWDOWN = Q(knocker=None, knocker_deadwood=None, defender_deadwood=None, big_gin=False)
 _SHOWDOWN = Q(knocker__isnull=False, knocker_deadwood__isnull=False, defender_deadwood__isnull=False)
@@ -218,6 +223,11 @@ class Hand(models.Model):
 
     def __str__(self) -> str:
         return f"Hand {self.number}"
+
+    @property
+    def counts(self) -> bool:
+        """False when it is on record beyond the end of its game or its match."""
+        return self.number <= self.game.hand_count and self.game.counts
 
     @property
     def facts(self) -> HandFacts:

@@ -15,7 +15,7 @@ from games.typed import facts_from
 from games.wording import hand_in_words
 from league.admin.writing import WritingAdmin, for_each
 from league.draw import by_hand
-from league.models import Fixture
+from league.models import Fixture, Round
 from league.pad.forms import UPCARDS, seat_field
 from league.pages.requests import number, signed_in
 from league.scoring import corrections, results
@@ -49,24 +49,26 @@ class FixtureAdmin(WritingAdmin[Fixture]):
         match = fixture.match
         if match is None:
             return "bye"
-        return (
-            f"{match.score[0]}–{match.score[1]} ({match.get_ending_display() or ('over' if match.over else 'in play')})"
-        )
+        if _unopened(fixture):
+            return "not opened yet"
+        if not (match.played_on or match.over):
+            return "not begun"
+        ending = "both forfeited" if fixture.double_forfeit else match.get_ending_display()
+        return f"{match.score[0]}–{match.score[1]} ({ending or ('over' if match.over else 'in play')})"
 
     def hands(self, fixture: Fixture) -> str:
         if fixture.match is None or fixture.match.refereed:
             return "–"
+        hands = Hand.objects.filter(game__match=fixture.match).select_related("game__match")
         lines = [
-            (reverse("admin:games_hand_change", args=[hand.pk]), sheet.game.number, hand.number, words)
-            for sheet in deriving.sheets(fixture.match)
-            for hand in sheet.hands
-            for words in [hand_in_words(hand.facts, fixture.match.rules, fixture.players)]
+            (reverse("admin:games_hand_change", args=[hand.pk]), hand.game.number, hand.number, _words(hand, fixture))
+            for hand in hands.order_by("game__number", "number")
         ]
         return format_html_join("", '<div><a href="{}">Game {}, hand {}</a>: {}</div>', lines) or "None yet"
 
     @admin.display(description="Next")
     def record(self, fixture: Fixture) -> str:
-        if fixture.match is None or fixture.match.over or fixture.match.refereed:
+        if fixture.match is None or fixture.match.over or fixture.match.refereed or _unopened(fixture):
             return "–"
         return format_html('<a href="{}?fixture={}">Record a hand</a>', reverse("admin:games_hand_add"), fixture.pk)
 
@@ -81,6 +83,18 @@ class FixtureAdmin(WritingAdmin[Fixture]):
     @admin.action(description="Take back an early ending", permissions=["change"])
     def resume(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
         for_each(request, queryset, lambda fixture: results.resume(fixture, by=signed_in(request)))
+
+
+def _unopened(fixture: Fixture) -> bool:
+    return fixture.round is not None and fixture.round.status == Round.Status.SCHEDULED
+
+
+def _words(hand: Hand, fixture: Fixture) -> str:
+    match = hand.game.match
+    words = hand_in_words(hand.facts, match.rules, fixture.players)
+    if match.void:
+        return f"Not counted, as the match is void: {words}"
+    return words if hand.counts else f"Not counted: {words}"
 
 
 def _reported() -> QuerySet[Fixture]:
@@ -163,7 +177,7 @@ class HandAdmin(WritingAdmin[Hand]):
         return f"{hand.game.match.fixture}, game {hand.game.number}"
 
     def result(self, hand: Hand) -> str:
-        return hand_in_words(hand.facts, hand.game.match.rules, hand.game.match.fixture.players)
+        return _words(hand, hand.game.match.fixture)
 
 
 def _facts(values: dict[str, Any]) -> HandFacts:

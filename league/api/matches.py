@@ -86,7 +86,7 @@ class Matches(Rows):
     @action(detail=True, filterset_class=None)
     def hands(self, request: Request, id: str) -> Response:
         match = self.get_object().match
-        hands = Hand.objects.filter(game__match=match).select_related("game").defer("moves")
+        hands = Hand.objects.filter(game__match=match).select_related("game__match").defer("moves")
         if game := request.query_params.get("game"):
             hands = hands.filter(
                 game__number=serializers.IntegerField(min_value=1, max_value=10**6).run_validation(game)

@@ -155,9 +155,9 @@ class MatchSerializer(Plain):
         model = Fixture
         fields = [
             *("id", "event", "round", "table", "home", "away", "names", "played_on", "over", "ending", "winner"),
-            *("games", "points", "hand_count", "double_forfeit", "disputed_by"),
+            *("games", "points", "hand_count", "double_forfeit", "disputed_by", "also_disputed"),
         ]
-        read_only_fields = ["round", "table", "double_forfeit", "disputed_by"]
+        read_only_fields = ["round", "table", "double_forfeit", "disputed_by", "also_disputed"]
 
 
 class GameSerializer(Plain):
@@ -204,7 +204,7 @@ class HandSerializer(FactsSerializer):
     game = serializers.IntegerField(source="game.number")
     number = serializers.IntegerField(help_text="Its place in the game.")
     score = serializers.SerializerMethodField()
-    counts = serializers.SerializerMethodField(help_text="False if a correction left it beyond the end of the game.")
+    counts = serializers.SerializerMethodField(help_text="False if it lies beyond the end of its game or match.")
 
     @extend_schema_field(ScoreSerializer)
     def get_score(self, hand: Hand) -> Any:
@@ -212,7 +212,7 @@ class HandSerializer(FactsSerializer):
         return ScoreSerializer(score).data
 
     def get_counts(self, hand: Hand) -> bool:
-        return hand.number <= hand.game.hand_count
+        return hand.counts
 
 
 class TotalsSerializer(serializers.Serializer[Any]):

@@ -127,6 +127,8 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "call_time": lambda request, event: events.call_time(
         event, standing=numbers(request, "stands"), by=signed_in(request)
     ),
-    "settle": lambda request, event: scorekeeping.settle_dispute(_table(request, event), by=signed_in(request)),
+    "settle": lambda request, event: scorekeeping.settle_dispute(
+        _table(request, event), by=signed_in(request), seen=number(request, "disputes")
+    ),
     "reopen": lambda request, event: events.reopen_event(event),
 }

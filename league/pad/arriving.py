@@ -1,6 +1,7 @@
 """A player's way to their match: by their card's QR code or short code, or by their account."""
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -10,11 +11,12 @@ from league import access, links
 from league.draw import by_hand
 from league.models import Event, Fixture, PlayerLink
 from league.pad.forms import CodeForm
-from league.pages.frame import form_page
+from league.pages.frame import form_page, page_of
 from league.pages.refusals import refusals_shown
 from league.pages.requests import chosen
 
 UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
+_RESULTS_A_PAGE = 10
 
 
 def by_code(request: HttpRequest) -> HttpResponse:
@@ -63,4 +65,6 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("pad:score", tonight[0].match_id)
     latest: Fixture | None = own.exclude(match__over=False).first()
     context = {"player": player, "to_play": to_play, "latest": latest, "open_play": open_play, "others": others}
+    played = own.filter(match__over=True).order_by(F("match__played_on").desc(nulls_last=True), "-pk")
+    context["page"] = page_of(played, request.GET.get("page"), _RESULTS_A_PAGE)
     return render(request, "pad/next.html", context)

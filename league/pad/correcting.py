@@ -1,5 +1,6 @@
 """The organiser's corrections to one match. Each is previewed first."""
 
+import hashlib
 from collections.abc import Callable
 from functools import partial
 
@@ -43,20 +44,18 @@ def correct(request: HttpRequest, pk: int, what: str) -> HttpResponse:
     fixture = _fixture(request, pk)
     title, form, change = _plan(request, fixture, what)
     notes, seen = None, request.POST.get("seen")
+    # Only values that have been previewed are saved. If they have been edited since, they are previewed afresh.
+    values = hashlib.sha256(repr(form.cleaned_data).encode()).hexdigest()[:16] if form.is_valid() else ""
+    edited = request.POST.get("previewed", values) != values
     if form.is_valid():
         with refusals_on(form):
-            if seen:
+            if seen and not edited and "again" not in request.POST:
                 messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change, seen=seen)]))
                 return redirect("pad:corrections", pk)
             notes = corrections.preview(fixture, change)
     assert fixture.match is not None
-    context = {
-        "title": title,
-        "form": form,
-        "notes": notes,
-        "fixture": fixture,
-        "seen": corrections.state(fixture.match),
-    }
+    context = {"title": title, "form": form, "notes": notes, "fixture": fixture}
+    context |= {"seen": corrections.state(fixture.match), "previewed": values, "edited": edited}
     return render(request, "pad/correct.html", context)
 
 

@@ -22,5 +22,8 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page,
         "sheets": deriving.sheets(match, page[0], page[-1]) if page else [],
         "may_score": not match.over and access.may_score(request, fixture),
+        "may_dispute": (match.played_on or match.over)
+        and not match.refereed
+        and access.seated_player(request, fixture),
     }
     return league_page(request, fixture.league, "league/match.html", context)

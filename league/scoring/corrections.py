@@ -135,12 +135,18 @@ def history(fixture: Fixture) -> list[Change]:
             note(record, f"Game {record.number} {ending}.")
     for record in Match.history.filter(id=match.pk, history_type="~").select_related("history_user"):
         note(record, f"The match was {f'marked {record.get_ending_display()}' if record.ending else 'opened again'}.")
-    disputed, both = None, False
+    reasons: list[str] = []
+    both = False
     for record in Fixture.history.filter(id=fixture.pk).select_related("history_user").order_by("history_id"):
         if record.double_forfeit != both:
             both = record.double_forfeit
             note(record, "Both players forfeited." if both else "The double forfeit was taken back.")
-        if record.disputed_by_id != disputed:
-            disputed = record.disputed_by_id
-            note(record, f"Disputed: “{record.dispute}”" if disputed else "The dispute was settled.")
+        now = [record.dispute, record.other_dispute][: bool(record.disputed_by_id) + record.also_disputed]
+        if len(now) < len(reasons):
+            note(record, "One dispute was withdrawn." if now else "The dispute was settled.")
+        else:
+            for old, new in zip_longest(reasons, now):
+                if new != old:
+                    note(record, f"Disputed: “{new}”")
+        reasons = now
     return sorted(changes, key=lambda change: change.when, reverse=True)

@@ -169,8 +169,11 @@ def dispute(fixture: Fixture, player: Player, reason: str, *, by: Recorder) -> N
 
 
 @transaction.atomic
-def settle_dispute(fixture: Fixture, *, by: Recorder) -> None:
+def settle_dispute(fixture: Fixture, *, by: Recorder, seen: int | None = None) -> None:
+    """`seen` is how many disputes of it the organiser has read."""
     now = _afresh(fixture)
+    if seen is not None and len(now.disputes) > seen:
+        raise ValidationError("The other player has just disputed this match too. Read that first.", code="changed")
     _set_disputes(now, {})
     store(now, by)
 

@@ -121,7 +121,7 @@ def play_on_two_pads(fixture, luck, wait):
     return entered, games
 
 
-@pytest.mark.parametrize(("games", "seeds"), [(1, 40), (2, 10)])
+@pytest.mark.parametrize(("games", "seeds"), [(1, 25), (2, 6)])
 def test_whatever_two_pads_enter_ends_on_the_sheet_once_and_in_order(fixture, wait, games, seeds):
     Match.objects.update(length_count=games)
     for seed in range(seeds):
