@@ -12,8 +12,10 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from django.core.exceptions import FieldDoesNotExist, ValidationError
-from django.db import DataError, IntegrityError
-from django.db.models import Model, QuerySet
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.models import Field, Model, QuerySet
+
+from sheets import storable
 
 MAX_LINE = 200 * 2**20
 _BATCH_ROWS, _BATCH_BYTES = 2000, 8 * 2**20
@@ -53,30 +55,64 @@ class Reader:
         self._archive = archive
         with archive.open("manifest.json") as file:
             self.manifest: dict[str, Any] = json.loads(file.read(2**20))
+        self._strict = connection.vendor != "sqlite"
+        self.place = ""
+        """The table and row in hand, for a failure to name."""
+        self.changes: list[str] = []
+        """Each value that this database could not hold as it was."""
 
     def batches(self, model: type[Model], convert: Callable[[Row], None] | None = None) -> Iterator[list[Row]]:
-        with self._archive.open(f"{model._meta.label_lower}.jsonl") as table:
+        self.place = label = model._meta.label_lower
+        with self._archive.open(f"{label}.jsonl") as table:
             lines = iter(lambda: table.readline(MAX_LINE), b"")
             fields = {field.attname: field for field in model._meta.concrete_fields}
             columns = json.loads(next(lines, b""))
             batch, size = [], 0
-            for line in lines:
+            for number, line in enumerate(lines, start=2):
+                self.place = f"{label}, line {number}"
                 row = dict(zip(columns, json.loads(line), strict=True))
+                self.place = place(model, row[model._meta.pk.attname])
                 if convert:
                     convert(row)
                 batch.append(
-                    {key: None if value is None else fields[key].to_python(value) for key, value in row.items()}
+                    {key: None if value is None else self._value(fields[key], value) for key, value in row.items()}
                 )
                 size += len(line)
                 if len(batch) == _BATCH_ROWS or size > _BATCH_BYTES:
+                    self.place = label
                     yield batch
                     batch, size = [], 0
+            self.place = label
             yield batch
+        self.place = ""
+
+    def _value(self, field: "Field[Any, Any]", written: object) -> Any:
+        value = field.to_python(written)
+        if self._strict:
+            value, fault = storable.nearest(field, value)
+            if fault:
+                self.changes.append(f"{self.place}: {field.name} {fault}, and became {value!r:.60}.")
+        return value
+
+    def insert(self, model: type[Model], rows: list[Model], ids: list[object]) -> None:
+        """Store a batch. `ids` are the file's own, by which a row that the database refuses is named."""
+        try:
+            with transaction.atomic():
+                model._base_manager.bulk_create(rows)
+        except (IntegrityError, DataError):
+            for row, pk in zip(rows, ids, strict=True):
+                self.place = place(model, pk)
+                model._base_manager.bulk_create([row])
+
+
+def place(model: type[Model], pk: object) -> str:
+    return f"{model._meta.label_lower}, row {pk}"
 
 
 @contextmanager
 def reading(file: IO[bytes], kind: str, newest: int, most_bytes: int | None = None) -> Iterator[Reader]:
     """Whatever is wrong with the file, inside the block too, becomes a `BadArchive`."""
+    reader = None
     try:
         with zipfile.ZipFile(file) as archive:
             if most_bytes and sum(member.file_size for member in archive.infolist()) > most_bytes:
@@ -93,4 +129,6 @@ def reading(file: IO[bytes], kind: str, newest: int, most_bytes: int | None = No
         *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, FieldDoesNotExist),
         *(LookupError, TypeError, ValueError, ArithmeticError, ValidationError, IntegrityError, DataError),
     ) as error:
-        raise BadArchive(f"This is not a whole Upcard {kind} file ({str(error)[:200]}). Nothing was loaded.") from error
+        where = f"{reader.place}: " if reader and reader.place else ""
+        cause = " ".join(str(error).split())[:200]
+        raise BadArchive(f"This is not a whole Upcard {kind} file ({where}{cause}). Nothing was loaded.") from error

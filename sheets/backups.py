@@ -4,21 +4,23 @@ A backup names the migrations that its tables had. Restoring makes those tables,
 from there. So every later release can read it.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Model
+from django.db.models import Exists, ForeignKey, Model, OuterRef, UniqueConstraint
+from django.db.models.functions import Lower, Upper
 from django.utils import timezone
 
-from sheets import archives
+from sheets import archives, sequences
 
 FORMAT = 1
-_PASSING = {"sessions.session", "bots.worker", "bots.queue"}
+_PASSING = {"sessions.session", "accounts.requestkey", "bots.worker", "bots.queue"}
 
 
 def _models(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> list[type[Model]]:
@@ -42,18 +44,33 @@ def _one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def database_name() -> str:
+    given = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return f"the SQLite file {given['NAME']}"
+    connection.ensure_connection()
+    server = connection.connection.info
+    return f"the PostgreSQL database {server.dbname} at {server.host}, port {server.port}"
+
+
 def back_up(file: IO[bytes]) -> None:
     with _one_moment():
         executor = MigrationExecutor(connection)
         if not (migrations := _applied(executor)):
-            raise archives.BadArchive("This database holds no site. Check UPCARD_DATA and DATABASE_URL.")
-        manifest = {"upcard": "backup", "format": FORMAT, "made": timezone.now().isoformat(), "migrations": migrations}
+            raise archives.BadArchive(f"There is no site in {database_name()}. Check UPCARD_DATA and DATABASE_URL.")
+        manifest = {
+            "upcard": "backup",
+            "format": FORMAT,
+            "made": timezone.now().isoformat(),
+            "migrations": migrations,
+            "sequences": sequences.read(),
+        }
         models = [model for model in _models(executor, migrations) if model._meta.label_lower not in _PASSING]
         archives.write(file, manifest, ((model._base_manager.all(), {}) for model in models))
 
 
-def restore(file: IO[bytes]) -> None:
-    """Into a database that holds no account and no league."""
+def restore(file: IO[bytes]) -> list[str]:
+    """Into a database that holds no account and no league. Returns what had to be changed to fit it."""
     with archives.reading(file, "backup", FORMAT) as backup:
         executor = MigrationExecutor(connection)
         migrations = [(app, name) for app, name in backup.manifest["migrations"]]
@@ -68,8 +85,12 @@ def restore(file: IO[bytes]) -> None:
         _drop_tables(executor)
         newest = list({app: (app, name) for app, name in sorted(migrations)}.values())
         MigrationExecutor(connection).migrate(newest)
-        _fill(backup, _models(executor, newest))
+        models = _models(executor, newest)
+        if connection.vendor == "postgresql":
+            _drop_first_name_indexes(models)
+        _fill(backup, models)
     call_command("migrate", interactive=False, verbosity=0)
+    return backup.changes
 
 
 def _drop_tables(executor: MigrationExecutor) -> None:
@@ -81,6 +102,15 @@ def _drop_tables(executor: MigrationExecutor) -> None:
             executor.recorder.flush()
 
 
+def _drop_first_name_indexes(models: list[type[Model]]) -> None:
+    """On PostgreSQL alone, the first release's indexes took Émile for émile. A migration replaces them."""
+    with connection.schema_editor() as editor:
+        for model in models:
+            for rule in model._meta.constraints:
+                if isinstance(rule, UniqueConstraint) and {Lower, Upper} & set(map(type, rule.expressions)):
+                    editor.remove_constraint(model, rule)
+
+
 @transaction.atomic
 def _fill(backup: archives.Reader, models: list[type[Model]]) -> None:
     tables = [model._meta.db_table for model in models]
@@ -89,7 +119,23 @@ def _fill(backup: archives.Reader, models: list[type[Model]]) -> None:
         for field in model._meta.concrete_fields:
             vars(field).update(auto_now=False, auto_now_add=False)  # These classes are ours alone.
         for batch in backup.batches(model) if model._meta.label_lower not in _PASSING else ():
-            model._base_manager.bulk_create([model(**row) for row in batch])
-    with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), models):
-            cursor.execute(statement)
+            rows = [model(**row) for row in batch]
+            backup.insert(model, rows, [row.pk for row in rows])
+    try:
+        with transaction.atomic():
+            connection.check_constraints()
+    except IntegrityError:
+        backup.place = next(_orphans(models), "")
+        raise
+    # The first release's backups do not say how far each table had counted.
+    sequences.advance(sequences.in_sight(models) | Counter(backup.manifest.get("sequences", {})))
+
+
+def _orphans(models: list[type[Model]]) -> Iterator[str]:
+    for model in models:
+        for field in model._meta.concrete_fields:
+            if isinstance(field, ForeignKey) and field.db_constraint:
+                parent = field.related_model._base_manager.filter(pk=OuterRef(field.attname))
+                rows = model._base_manager.filter(~Exists(parent)).exclude(**{field.attname: None})
+                for pk in rows.order_by("pk").values_list("pk", flat=True)[:1]:
+                    yield archives.place(model, pk)

@@ -3,6 +3,7 @@
 Accounts, players' links and bots' sources, logs and secrets are not the league's to take, and stay behind.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO, Any
@@ -21,6 +22,8 @@ from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.standings import settling
 from sheets import archives, conversions
 from sheets.archives import Row
+
+logger = logging.getLogger(__name__)
 
 FORMAT = 2
 MAX_UNPACKED = 4 * 2**30
@@ -92,13 +95,15 @@ def load_league(file: IO[bytes], organiser: User | None = None) -> League:
 
 
 def _store(archive: archives.Reader) -> League:
-    old, loader = archive.manifest["format"] == 1, _Loader()
+    old, loader = archive.manifest["format"] == 1, _Loader(archive)
     for model in _MODELS:
         table = model._meta.label_lower
         if not old or table in conversions.TABLES:
             for batch in archive.batches(model, conversions.ROW_STEPS.get(table) if old else None):
                 loader.store(model, batch)
     loader.link()
+    for change in archive.changes:
+        logger.warning("league_file.value_changed", extra={"change": change})
     [league] = League.objects.filter(pk__in=loader.ids[League].values())
     for step in conversions.LEAGUE_STEPS if old else ():
         step(league)
@@ -109,7 +114,8 @@ def _store(archive: archives.Reader) -> League:
 class _Loader:
     """Gives every row a new id. A reference can lead only to a row of the same file."""
 
-    def __init__(self) -> None:
+    def __init__(self, archive: archives.Reader) -> None:
+        self._archive = archive
         self.ids: defaultdict[type[Model], dict[int, int]] = defaultdict(dict)
         self._house: dict[int, Bot] = {}
         self._ahead: list[tuple[Model, str, type[Model], int]] = []
@@ -118,7 +124,11 @@ class _Loader:
         key = model._meta.pk.attname
         batch = [row for row in batch if not self._is_house(model, row)]
         old = [row[key] for row in batch]
-        rows = model._base_manager.bulk_create([self._row(model, row) for row in batch])
+        rows = []
+        for row in batch:
+            self._archive.place = archives.place(model, row[key])
+            rows.append(self._row(model, row))
+        self._archive.insert(model, rows, old)
         self.ids[model].update(zip(old, (row.pk for row in rows), strict=True))
 
     def link(self) -> None:

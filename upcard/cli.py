@@ -25,6 +25,7 @@ def main() -> int:
 
 def _run_with_django(name: str, arguments: list[str]) -> int:
     from django.core.management import execute_from_command_line
+    from django.db import OperationalError
 
     from upcard.environment import BadSetting
 
@@ -34,4 +35,9 @@ def _run_with_django(name: str, arguments: list[str]) -> int:
     except BadSetting as error:
         print(error, file=sys.stderr)
         return 2
+    except OperationalError as error:
+        if "--traceback" in arguments:
+            raise
+        print(f"The database failed: {str(error).strip()}\n`upcard doctor` says how to mend it.", file=sys.stderr)
+        return 1
     return 0

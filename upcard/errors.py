@@ -2,13 +2,14 @@
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.db import OperationalError
+from django.db import DataError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.log import log_response
 
 from accounts.limits import TooMany
+from sheets.storable import Unstorable
 
 KINDS = {
     400: ("bad_request", "That request made no sense"),
@@ -108,6 +109,12 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, TooMany):
             return too_many(request, exception)
+        if isinstance(exception, Unstorable):
+            return page(request, 400, exception.messages[0], title="That cannot be stored")
+        if isinstance(exception, DataError):  # PostgreSQL's refusal of a search, or of rows that are stored in bulk.
+            response = page(request, 400, "It holds a NUL character, or text or a number that is too long.")
+            log_response("value.refused", response=response, request=request, level="error", exception=exception)
+            return response
         if isinstance(exception, OperationalError) and not settings.DEBUG:
             return unavailable(request, exception)
         return None

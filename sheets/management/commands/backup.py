@@ -16,4 +16,5 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         with writing_whole(file) as draft:
             backups.back_up(draft)
-        self.stdout.write(f"Wrote {file}. It holds password hashes and bots' sources, so keep it private.")
+        self.stdout.write(f"Wrote {file.resolve()} from {backups.database_name()}.")
+        self.stdout.write("It holds password hashes and bots' sources, so keep it private.")

@@ -15,5 +15,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         with refusing(file), file.open("rb") as backup:
-            backups.restore(backup)
-        self.stdout.write(f"Restored {file}.")
+            changes = backups.restore(backup)
+        self.stdout.write(f"Restored {file} into {backups.database_name()}.")
+        if changes:
+            self.stdout.write("\n  ".join(["PostgreSQL cannot hold these values as SQLite did:", *changes]))

@@ -4,6 +4,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from accounts import administrators, passwords
 from accounts.models import User
+from sheets.management.sites import migrate_if_needed
 from upcard import serving
 
 
@@ -14,6 +15,7 @@ class Command(BaseCommand):
         parser.add_argument("username", nargs="?", help="any account; by default, each administrator")
 
     def handle(self, *args: Any, username: str | None, **options: Any) -> None:
+        migrate_if_needed()
         url = serving.address()
         if username:
             users = [user] if (user := User.objects.named(username)) and user.is_active else []

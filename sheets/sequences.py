@@ -1,0 +1,54 @@
+"""The last id that each table gave out. An id is never given twice, as history and old links still name it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from django.db import connection
+from django.db.models import AutoField, Max, Model
+
+
+def read() -> dict[str, int]:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
+            return dict(cursor.execute("SELECT name, seq FROM sqlite_sequence").fetchall()) if cursor.fetchone() else {}
+        cursor.execute("""
+            SELECT owner.relname, coalesce(pg_sequence_last_value(seqrelid), 0)
+            FROM pg_sequence JOIN pg_depend ON objid = seqrelid JOIN pg_class owner ON owner.oid = refobjid
+            WHERE classid = 'pg_class'::regclass AND refclassid = classid AND pg_table_is_visible(owner.oid)
+                AND has_sequence_privilege(seqrelid, 'SELECT')
+        """)
+        return dict(cursor.fetchall())
+
+
+def advance(last: Mapping[str, int]) -> None:
+    now, tables = read(), connection.introspection.table_names()
+    with connection.cursor() as cursor:
+        for table, number in last.items():
+            if table not in tables or number <= now.get(table, 0):
+                continue
+            if connection.vendor == "sqlite":
+                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, number])
+            else:
+                for sequence in connection.introspection.get_sequences(cursor, table):
+                    cursor.execute("SELECT setval(%s, %s)", [connection.ops.quote_name(sequence["name"]), number])
+
+
+def in_sight(models: Iterable[type[Model]]) -> Counter[str]:
+    """The highest id of each table that a row has, or that history or the admin's log remembers."""
+    highest: Counter[str] = Counter()
+    for model in models:
+        table, rows = model._meta.db_table, model._base_manager
+        named = {model._meta.pk.attname: table} if isinstance(model._meta.pk, AutoField) else {}
+        if "_historical" in table:
+            named["id"] = table.replace("_historical", "_")
+            references = (field for field in model._meta.concrete_fields if field.is_relation)
+            named |= {field.attname: field.related_model._meta.db_table for field in references}
+        for column, target in named.items():
+            highest |= {target: rows.aggregate(last=Max(column))["last"] or 0}
+        if table == "django_admin_log":
+            for app, name, pk in rows.values_list("content_type__app_label", "content_type__model", "object_id"):
+                if pk and pk.isdecimal():
+                    highest |= {f"{app}_{name}": int(pk)}
+    return highest

@@ -1,0 +1,124 @@
+"""Restoring into this run's database, and what is kept out of both so that it always works."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.db import connection
+
+from accounts.models import User
+from bots.models import Version
+from games.models import Match
+from league import clubs, events
+from league.models import Event, League, Player
+from sheets import backups, sequences
+from sheets.archives import BadArchive
+from sheets.storable import Unstorable
+from tests.support.site import environment, upcard
+
+FIRST = Path(__file__).with_name("stored") / "backup-1.zip"
+USER = {"password": "!", "is_superuser": False, "is_staff": False, "is_active": True, "first_name": "", "last_name": ""}
+USER |= {"email": "", "date_joined": "2026-01-01 00:00:00+00:00"}
+
+
+def first_release(**changes):
+    """Its backup, with values changed or rows added: `league_player={1: {"name": "Al"}}`, by place in the table."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(FIRST) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            lines = [json.loads(line) for line in old.read(name).splitlines()]
+            for place, values in changes.get(name.removesuffix(".jsonl").replace(".", "_"), {}).items():
+                lines += [[None] * len(lines[0])] * (place == len(lines))
+                lines[place] = [values.get(*cell) for cell in zip(lines[0], lines[place], strict=True)]
+            new.writestr(name, "\n".join(map(json.dumps, lines)))
+    return file
+
+
+@pytest.fixture
+def empty_site(site_environment):
+    yield
+    call_command("migrate", verbosity=0)
+    ContentType.objects.clear_cache()
+
+
+def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_twice(empty_site):
+    deleted = {"id": 70, "length_kind": "games", "length_count": 1, "rule_settings": {"note": "\0"}, "ending": ""}
+    deleted |= {"played_on": "2026-01-01", "history_id": 1, "history_date": USER["date_joined"], "history_type": "-"}
+    changes = backups.restore(
+        first_release(
+            accounts_user={1: USER | {"id": 1, "username": "Émile"}, 2: USER | {"id": 2, "username": "émile"}},
+            league_player={1: {"name": "Émile"}, 2: {"name": "émile"}},
+            league_event={1: {"planned_rounds": 40_000}},
+            bots_version={1: {"entry": "My\0Bot", "filename": "f" * 1000}},
+            games_historicalmatch={1: deleted},
+        )
+    )
+    assert {user.username for user in User.objects.all()} == {"Émile", "émile"}
+    assert {player.name for player in Player.objects.filter(league=1)} == {"Émile", "émile"}
+    kept = (Event.objects.get(pk=1).planned_rounds, Version.objects.get(pk=1).entry)
+    if connection.vendor == "sqlite":
+        assert (kept, changes) == ((40_000, "My\0Bot"), [])
+    else:
+        assert (kept, len(changes)) == ((32_767, "My\ufffdBot"), 4)
+        assert "league.event, row 1: planned_rounds is not between 0 and 32,767, and became 32767." in changes
+    Event.objects.get(pk=1).save()
+    assert sequences.read()[Match._meta.db_table] == 70
+
+    gone = clubs.create_league("Gone")
+    last, file = gone.pk, io.BytesIO()
+    clubs.delete_league(gone)
+    backups.back_up(file)
+    call_command("flush", interactive=False)
+    backups.restore(file)
+    assert clubs.create_league("New").pk == last + 1
+
+
+@pytest.mark.parametrize(
+    ("damage", "named"),
+    [
+        ({"league_player": {2: {"name": None}}}, "league.player, row 2: .*(NOT NULL|not-null)"),
+        ({"league_event": {2: {"season_id": 99}}}, "league.event, row 2: .*99"),
+        ({"league_event": {2: {"date": "Friday"}}}, "league.event, row 2: .*Friday"),
+    ],
+)
+def test_a_failed_restore_names_the_table_and_row(empty_site, damage, named):
+    with pytest.raises(BadArchive, match=named):
+        backups.restore(first_release(**damage))
+    assert not League.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("values", "fault"),
+    [
+        ({"planned_rounds": 40_000}, "planned rounds cannot be stored, as it is not between 0 and 32,767"),
+        ({"name": "Cup\0"}, "name cannot be stored, as it holds a NUL"),
+        ({"name": "x" * 999}, "is longer than"),
+        ({"tiebreaks": [{"deep": "\ud800"}]}, "half a character"),
+    ],
+)
+def test_neither_database_is_given_what_one_would_refuse(event, values, fault):
+    vars(event).update(values)
+    with pytest.raises(Unstorable, match=fault):
+        event.save()
+
+
+def test_a_number_too_large_is_refused_in_words(client, organiser, league):
+    client.force_login(organiser)
+    event = events.create_event(league, "Cup", format="swiss")
+    reply = client.patch(f"/api/v1/events/{event.pk}/", {"planned_rounds": 40_000}, "application/json")
+    assert reply.status_code in (400, 409)
+    assert "planned" in reply.json()["error"]["message"].lower()
+    assert Event.objects.get().planned_rounds is None
+
+
+def test_commands_on_a_new_folder_work_or_name_the_database(tmp_path):
+    env, file = environment(tmp_path), tmp_path / "site.zip"
+    assert f"no site in the SQLite file {tmp_path}/upcard.sqlite3" in upcard("backup", file, env=env).stderr
+    assert "/setup/" in upcard("admin_link", env=env).stdout
+    assert f"from the SQLite file {tmp_path}/upcard.sqlite3" in upcard("backup", file, env=env).stdout
+    failed = upcard("backup", file, env=env | {"DATABASE_URL": f"postgres:///upcard?host={tmp_path}"})
+    assert (failed.returncode, failed.stderr.startswith("The database failed")) == (1, True)

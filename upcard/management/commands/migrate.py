@@ -1,0 +1,23 @@
+import fcntl
+from typing import Any
+
+from django.conf import settings
+from django.core.management.commands import migrate
+from django.db import connection
+
+from sheets import sequences
+
+
+class Command(migrate.Command):
+    """Django's, one at a time, and with no id given out again afterwards."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with (settings.UPCARD_DATA / "migrating").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            # SQLite changes a table by copying it, and the copy counts on from the highest surviving id.
+            before = sequences.read() if connection.vendor == "sqlite" else {}
+            try:
+                super().handle(*args, **options)
+            finally:
+                if before:
+                    sequences.advance(before)
