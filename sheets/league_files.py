@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO, Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import BigIntegerField, CharField, Model, Q, QuerySet, Value
 from django.db.models.functions import Cast, Coalesce
 
@@ -72,6 +72,9 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
 @transaction.atomic
 def export_league(league: League, file: IO[bytes]) -> None:
     league.lock()
+    if connection.vendor == "postgresql":
+        # Misled by statistics from when the tables were empty, it would nest these loops five deep, for hours.
+        connection.cursor().execute("SET LOCAL enable_nestloop = off")
     tables = ((rows, _left_behind(rows.model) | instead) for rows, instead in _tables(league))
     archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, tables)
 
