@@ -1,18 +1,18 @@
 # docs/operating.md has the recipe. Put POSTGRES_PASSWORD and UPCARD_URL in a file called .env.
 x-upcard: &upcard
-  build: .
-  image: upcard:local
+  build: . # With no `image`, each service has a tag of its own, so their builds cannot collide.
   init: true
   restart: unless-stopped
   user: "10001"
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  read_only: true # So a bot cannot leave word for its next game in the runtimes' access times.
   stop_grace_period: 30s
   env_file: .env
   environment:
     DATABASE_URL: postgres://upcard:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/upcard
     REDIS_URL: redis://redis/0
-  volumes: ["upcard:/data"]
+  volumes: ["upcard:/data", /tmp]
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
@@ -37,6 +37,7 @@ services:
   worker:
     <<: *upcard
     command: [worker, matches]
+    mem_limit: ${WORKER_MEMORY:-4g}
     healthcheck: &doctor
       test: [CMD, upcard, doctor]
       interval: 5m

@@ -15,6 +15,11 @@ SERVICES = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())["servic
 
 
 @pytest.mark.quick
+def test_no_two_services_build_one_tag():
+    assert [name for name, service in SERVICES.items() if {"build", "image"} <= service.keys()] == []
+
+
+@pytest.mark.quick
 @pytest.mark.needs("sandbox")
 @pytest.mark.skipif(not servers.installed(), reason="needs PostgreSQL's and Redis's servers")
 def test_its_services_start_pass_their_health_checks_and_stop():
