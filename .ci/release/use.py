@@ -1,0 +1,109 @@
+"""Run by the first release: use it as a club and a bot's author would, and write down what they were shown."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from bots.arena.packaging.packages import Upload
+from django.db import connection
+from django.test import Client
+from games.gin.scoring import HandFacts
+
+from accounts import tokens
+from accounts.models import User
+from bots import contests, duelling, entering, tournaments, uploading
+from bots.work import playing, sweeping, validating
+from games.models import Hand, Match
+from league import clubs, events, links, members, pairings, results, sample
+from league.models import Event, Fixture
+
+assert Path(clubs.__file__).is_relative_to(sys.prefix), "This is not the release's code."
+
+BOT = b"""
+from bots.kit import Bot, deadwood
+from games.gin.cards import Card
+
+class Mine(Bot):
+    def take_discard(self, view):
+        return False
+
+    def discard(self, view) -> Card:
+        return min(view.hand, key=lambda card: deadwood([other for other in view.hand if other != card]))
+
+    def knock(self, view):
+        return True
+"""
+
+
+def work():
+    sweeping.tend_all()
+    while validating.validate_next() or playing.play_next():
+        sweeping.tend_all()
+
+
+user = User.objects.create_user("Émile", password="a sample password")
+club = sample.create()
+clubs.appoint(club, user)
+played = Fixture.objects.filter(match__over=True, match__hand_count__gt=2, event__format="swiss").order_by("-pk")
+corrected, shortened, voided = played[:3]
+hands = Hand.objects.order_by("pk")
+results.correct_hand(
+    corrected, hands.filter(game__match=corrected.match).last(), HandFacts(winner=0, points=99), by=user
+)
+results.delete_hand(shortened, hands.filter(game__match=shortened.match).first(), by=user)
+results.void(voided, by=user)
+card = links.link_of(corrected.players[0])
+
+arena = contests.create("Sample Class", user, preset="classic", public=True)
+clubs.change_league(arena, length_count=2)
+contests.add_students(arena, [("Zoë", "s1")])
+simple = entering.house_bots().get(name="simple")
+entering.enter(simple, arena)
+version = uploading.submit_bot(user, "Mine", Upload("bot.py", BOT), league=arena)
+work()
+version.refresh_from_db()
+duel = duelling.challenge(user, version, simple.versions.get(), "classic", 4)
+tournaments.launch(arena, "Cup", format="round_robin")
+work()
+waiting = duelling.challenge(user, version, simple.versions.get(), "classic", 2)
+
+if connection.vendor == "sqlite":  # What PostgreSQL would have refused.
+    User.objects.create_user("émile")
+    members.add_player(club, "Émile")
+    events.create_event(clubs.create_league("Sample Marathon"), "Long", format="swiss", planned_rounds=40_000)
+
+gone = clubs.create_league("Gone", roster=["Ann", "Bob"])
+night = events.create_event(gone, "Night", format="open")
+results.record_hand(pairings.add_match(night, *gone.players.all()), HandFacts(winner=0, points=5), by=user)
+last_match = Match.objects.latest("pk").pk
+clubs.delete_league(gone)
+
+token = tokens.issue(user, "sample")
+client = Client(SERVER_NAME="localhost", HTTP_AUTHORIZATION=f"Bearer {token}")
+paths = [f"leagues/{league.slug}/" for league in (club, arena)]
+paths += [f"events/{pk}/standings/" for pk in Event.objects.values_list("pk", flat=True)]
+paths += [f"seasons/{season.pk}/standings/" for season in club.seasons.all()]
+paths += [f"matches/{each.match_id}/{part}" for each in (corrected, shortened, voided) for part in ("", "hands/")]
+paths += [f"versions/{version.pk}/", f"duels/{duel.pk}/", f"duels/{duel.pk}/replays/1/1/"]
+answers = {path: client.get(f"/api/v1/{path}") for path in paths}
+assert {answer.status_code for answer in answers.values()} == {200}, answers
+
+client.force_login(user)
+embeds = [
+    re.search(r'iframe src="http://localhost(\S+)"', client.get(page, follow=True).text)[1]
+    for page in (f"/leagues/{club.slug}/season/", f"/events/{corrected.event_id}/")
+]
+assert f"/p/{card.code}/" in client.get(f"/leagues/{club.slug}/manage/cards/").text
+Path("match.jsonl").write_bytes(b"".join(client.get(f"/duels/{duel.pk}/match.jsonl")))
+shown = {
+    "token": token,
+    "answers": {path: answer.json() for path, answer in answers.items()},
+    "embeds": {path: re.findall(r'href="(/players/\d+/)"', client.get(path).text) for path in embeds},
+    "card": [f"/p/{card.code}/", card.player.name],
+    "corrected": corrected.match_id,
+    "duel": duel.pk,
+    "waiting": waiting.pk,
+    "last_match": last_match,
+}
+Path("shown.json").write_text(json.dumps(shown))
