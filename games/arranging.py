@@ -33,7 +33,7 @@ def arrange(
     while waiting or number in games:
         game: Game = games.get(number) or store(Game(match=match, number=number), by)
         played = [hand.facts for hand in game.hands.filter(number__lt=_PARKED)]
-        last = number >= match.length.most_games
+        last = number >= match.length.most_games or match.length.in_columns(number, game)
         while waiting and (last or not (game.ending or deriving.score(match, game, played).over)):
             played.append(waiting[-1].facts)
             _put(match, waiting.pop(), game, len(played), by)

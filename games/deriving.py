@@ -3,21 +3,24 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from games.lengths import match_winner
-from games.models import MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, Game, Hand, Match
+from games.models import GAME_SUMMARY_FIELDS, MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, Game, Hand, Match
+from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.scoring import GameScore, HandFacts, Line, Outcome, score_game
 
 _ADDED_UP = [name for name in SUMMARY_FIELDS if name not in ("over", "winner")]
 
 
 def score(match: Match, game: Game, hands: Sequence[HandFacts]) -> GameScore:
-    return score_game(
+    in_columns = match.length.in_columns(game.number, game)
+    scorer = score_hollywood if in_columns else partial(score_game, hand_limit=match.length.hand_limit)
+    return scorer(
         hands,
         match.rules,
         first_dealer=game.first_dealer,
-        hand_limit=match.length.hand_limit,
         stopped=game.ending == Game.Ending.TIME,
         forfeited_by=game.forfeited_by,
     )
@@ -36,6 +39,7 @@ def summarise_game(match: Match, game: Game, hands: Sequence[HandFacts]) -> None
         game.over, game.winner = scored.over, scored.winner
         game.points_0, game.points_1 = scored.totals
     outcomes = [(line.score.outcome, line.score.winner) for line in scored.lines]
+    game.columns_0, game.columns_1 = (sum(each.score.winner == seat for each in scored.columns) for seat in (0, 1))
     game.hand_count = len(outcomes)
     game.detailed_count = sum(facts.points is None for facts in hands[: len(outcomes)])
     game.hand_points_0, game.hand_points_1 = scored.hand_points
@@ -51,6 +55,9 @@ def summarise_match(match: Match, games: Sequence[Game]) -> None:
         setattr(match, name, sum(getattr(game, name) for game in counted))
     match.game_count = sum(game.over for game in counted)
     match.games_0, match.games_1 = (sum(game.winner == seat for game in counted) for seat in (0, 1))
+    for game in counted:
+        if match.length.in_columns(game.number, game):
+            match.games_0, match.games_1 = game.columns_0, game.columns_1
     match.over = last is not None or bool(match.ending)
     decided = match.over and not match.void
     match.winner = match_winner(match.games_won, match.points) if decided else None
@@ -62,12 +69,12 @@ def refresh_game(match: Match, game: Game) -> None:
 
 
 def save_summary(game: Game) -> None:
-    Game.objects.filter(pk=game.pk).update(**{name: getattr(game, name) for name in SUMMARY_FIELDS})
+    Game.objects.filter(pk=game.pk).update(**{name: getattr(game, name) for name in GAME_SUMMARY_FIELDS})
 
 
 def refresh_match(match: Match) -> None:
     # As tuples, because bots play matches of many thousand games.
-    games: Any = Game.objects.filter(match=match).values_list("number", *SUMMARY_FIELDS, named=True)
+    games: Any = Game.objects.filter(match=match).values_list("number", "total_0", *GAME_SUMMARY_FIELDS, named=True)
     summarise_match(match, list(games))
     Match.objects.filter(pk=match.pk).update(**{name: getattr(match, name) for name in MATCH_SUMMARY_FIELDS})
 
@@ -96,6 +103,12 @@ class GameSheet:
     def hands(self) -> list[Hand]:
         """All that are on record, in order, whether they count or not."""
         return [*(hand for hand, _ in self.rows), *self.stranded]
+
+    @property
+    def rows_in_columns(self) -> list[tuple[Hand, Line, list[Line | None]]]:
+        """On a Hollywood sheet, each row with its line in each of the three games, if it scores there."""
+        games = [dict(zip(places, game.lines, strict=True)) for places, game in self.score.columns]
+        return [(*row, [lines.get(place) for lines in games]) for place, row in enumerate(self.rows)]
 
 
 def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSheet]:

@@ -6,6 +6,8 @@ from typing import Protocol
 
 from django.db import models
 
+from upcard_kit.gin import hollywood
+
 MAX_LENGTH = 100_000
 
 
@@ -13,6 +15,7 @@ class LengthKind(models.TextChoices):
     GAMES = "games", "a fixed number of games"
     BEST_OF = "best_of", "the best of so many games"
     HANDS = "hands", "a fixed number of hands"
+    HOLLYWOOD = "hollywood", "Hollywood: three games scored at once"
 
 
 class GameResult(Protocol):
@@ -20,6 +23,8 @@ class GameResult(Protocol):
     def over(self) -> bool: ...
     @property
     def winner(self) -> int | None: ...
+    @property
+    def total_0(self) -> int | None: ...
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Length:
     count: int = 1
 
     def __str__(self) -> str:
+        if self.hollywood:
+            return "Hollywood"
         if self.kind == LengthKind.HANDS:
             return f"{self.count} hands" if self.count > 1 else "one hand"
         if self.count == 1:
@@ -35,8 +42,19 @@ class Length:
         return f"best of {self.count}" if self.kind == LengthKind.BEST_OF else f"{self.count:,} games"
 
     @property
+    def hollywood(self) -> bool:
+        return self.kind == LengthKind.HOLLYWOOD
+
+    @property
     def most_games(self) -> int:
-        return 1 if self.kind == LengthKind.HANDS else self.count
+        return hollywood.GAMES if self.hollywood else 1 if self.kind == LengthKind.HANDS else self.count
+
+    def in_columns(self, number: int, game: GameResult) -> bool:
+        """Whether this stored game is a Hollywood sheet, whose hands score the whole match.
+
+        Where only final scores were written down, a Hollywood match is three games like any others.
+        """
+        return self.hollywood and number == 1 and game.total_0 is None
 
     @property
     def hand_limit(self) -> int | None:
@@ -50,6 +68,8 @@ class Length:
             game = games.get(number)
             if game is None or not game.over:
                 return None
+            if self.in_columns(number, game):
+                return number
             if game.winner is not None:
                 wins[game.winner] += 1
             if self.kind == LengthKind.BEST_OF and abs(wins[0] - wins[1]) > self.count - number:

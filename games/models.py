@@ -50,6 +50,7 @@ class Summary(models.Model):
 
 
 SUMMARY_FIELDS = [field.name for field in Summary._meta.fields]
+GAME_SUMMARY_FIELDS = [*SUMMARY_FIELDS, "columns_0", "columns_1"]
 MATCH_SUMMARY_FIELDS = [*SUMMARY_FIELDS, "games_0", "games_1", "game_count"]
 
 
@@ -152,7 +153,10 @@ class Game(Summary):
     stated_winner = seat_field("With final scores: the winner, where bonuses left them the lower total.")
 
     objects = GameQuerySet.as_manager()
-    history = HistoricalRecords(excluded_fields=SUMMARY_FIELDS)
+    columns_0 = counter("On a Hollywood sheet, the games won by seat 0.")
+    columns_1 = counter("On a Hollywood sheet, the games won by seat 1.")
+
+    history = HistoricalRecords(excluded_fields=GAME_SUMMARY_FIELDS)
 
     class Meta:
         ordering = ["match_id", "number"]

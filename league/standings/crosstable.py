@@ -61,5 +61,5 @@ def crosstable(
                 cell.latest = match
                 cell.won += won
                 cell.lost += lost
-                cell.games += games
+                cell.games += max(games, won + lost)  # A Hollywood sheet is stored as one game.
     return [(row, list(cells[row.player.pk].values())) for row in rows]
