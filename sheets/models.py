@@ -31,6 +31,9 @@ class SheetImport(models.Model):
     summary = models.CharField(max_length=200, help_text="What it added, in words.")
     same = models.JSONField(default=dict, help_text="Misspelt names and the right ones, for later imports.")
     created = models.JSONField(default=dict, help_text="By model, the ids of the players, events... it made.")
+    working_until = models.DateTimeField(
+        null=True, blank=True, help_text="Set while it is being stored or undone. Past that time, the work has died."
+    )
 
     class Meta:
         ordering = ["-pk"]
@@ -46,6 +49,7 @@ class ImportedFixture(models.Model):
     added_hands = models.JSONField(
         null=True, blank=True, help_text="If the import only carried the match on: the ids of its hands."
     )
+    was_dated = models.DateField(null=True, blank=True, help_text="If the import only redated the match: its old date.")
 
     def __str__(self) -> str:
         return f"{self.fixture} from {self.sheet_import}"

@@ -55,7 +55,7 @@ def hands(events: Iterable[Event]) -> Iterator[list[Cell]]:
 
 def _sheet(events: Iterable[Event], headings: list[str], of_game: GameRows) -> Iterator[list[Cell]]:
     labels = event_labels(events)
-    for event in sorted(labels, key=lambda event: (event.season_id, event.pk)):
+    for event in sorted(labels, key=lambda event: (not event.season.closed, event.season_id, event.pk)):
         for row in _EventRows(event, of_game):
             row |= {"Season": event.season.name, "Event": labels[event]}
             yield [row.get(heading) for heading in headings]
@@ -74,6 +74,8 @@ class _EventRows:
             "season": {name: getattr(event.season, name) for name in setup.SEASON_SETTINGS},
             "event": {name: getattr(event, name) for name in setup.EVENT_SETTINGS},
         }
+        if event.season.closed:
+            self.settings["season"] |= {"closed": True, "tiebreaks": event.season.tiebreaks}
 
     def __iter__(self) -> Iterator[Row]:
         for batch in self._batches():
@@ -107,6 +109,7 @@ class _EventRows:
         names = [entry.player.name for entry in entries]
         scheduled = fixture.round is not None and fixture.round.status == Round.Status.SCHEDULED
         said = {"table": fixture.table, "scheduled": scheduled, "ending": match and match.ending}
+        said["double_forfeit"] = fixture.double_forfeit
         parts: dict[str, Any] = {"match": {name: value for name, value in said.items() if value}}
         place: Row = {"Round": fixture.round.number if fixture.round else None, "Player 1": names[0]}
         if match is None:
@@ -128,10 +131,15 @@ class _EventRows:
 
     def _setup(self, entries: list[Entry], parts: dict[str, Any]) -> str:
         newcomers = [self.unseen.pop(entry.player_id, None) for entry in entries]
-        if any(entry and (entry.seed or entry.withdrawn or entry.player.guest) for entry in newcomers):
-            parts["players"] = [{"seed": e.seed, "withdrawn": e.withdrawn, "guest": e.player.guest} for e in entries]
+        if any(entry and (entry.seed or entry.withdrawn or entry.player.guest or entry.guest) for entry in newcomers):
+            parts["players"] = [_player(entry) for entry in entries]
         parts, self.settings = self.settings | parts, {}
         return setup.write_setup({name: part for name, part in parts.items() if part})
+
+
+def _player(entry: Entry) -> dict[str, Any]:
+    said = {"seed": entry.seed, "withdrawn": entry.withdrawn, "guest": entry.player.guest}
+    return said if entry.guest is None else said | {"was_guest": entry.guest}
 
 
 def _ending(game: Game, names: list[str]) -> Row:

@@ -1,126 +1,138 @@
-"""The seasons, events, rounds and entries that a sheet's matches go into."""
+"""Which seasons and events a sheet's matches go into, and what that does to the league."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, TypeVar
+import datetime
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
 
-from django.core.exceptions import ValidationError
-from django.db import models
 from django.utils import timezone
 
-from league.checking import save_checked
-from league.draw.formats import FORMATS
-from league.events import INHERITED
-from league.models import Entry, Event, League, Player, Round, Season
+from league.models import Event, League
 from sheets.event_labels import event_labels
-from sheets.reading.records import Ending, Line, Place, SheetMatch
-from sheets.reading.refusals import Problem, SheetError, listed, quoted
-from sheets.reading.setup import EVENT_SETTINGS, LEAGUE_SETTINGS, SEASON_SETTINGS
-from sheets.reading.values import folded
+from sheets.reading.records import Line, Place, SheetMatch
+from sheets.reading.refusals import SheetError, quoted, rows_named, some
+from sheets.reading.values import MAX_NAME, folded
 
-DEFAULT_EVENT = "Imported games"
+DEFAULT_EVENT, DEFAULT_ROUNDS = "Imported games", "Imported rounds"
 MAX_EVENTS = 2_000
-Row = TypeVar("Row", bound=models.Model)
+MOST_AT_ONCE = 200
+"""So many matches can be stored in one transaction without holding anyone up."""
+_STALE = datetime.timedelta(days=120)
+
+Key = tuple[str, str]
 
 
 class Places:
     def __init__(self, league: League) -> None:
-        self.league = league
-        self.created: defaultdict[str, list[int]] = defaultdict(list)
-        self.rounds: dict[tuple[int, int | None], Round] = {}
-        self._current = folded(league.current_season().name)
-        self._seasons = {folded(season.name): season for season in league.seasons.all()}
-        labels = event_labels(Event.objects.filter(season__league=league).select_related("season"))
-        self._events = {(folded(event.season.name), folded(label)): event for event, label in labels.items()}
+        self.current = league.current_season()
+        self.seasons = {folded(season.name): season for season in league.seasons.all()}
+        self._labels = event_labels(Event.objects.filter(season__league=league).select_related("season"))
+        self._by_id = {event.pk: event for event in self._labels}
+        self.events = {(folded(event.season.name), folded(label)): event for event, label in self._labels.items()}
+
+    def key(self, place: Place) -> Key:
+        return folded(place.season or self.current.name), folded(place.event or DEFAULT_EVENT)
 
     def event(self, place: Place) -> Event | None:
-        return self._events.get(self._key(place))
+        return self.events.get(self.key(place))
+
+    def is_in(self, place: Place, event: int) -> bool:
+        return folded(place.event) == folded(self._labels[self._by_id[event]])
+
+    def assign(self, new: Sequence[SheetMatch], homes: Iterable[tuple[SheetMatch, int]]) -> list[SheetMatch]:
+        """The new matches with an event each. `homes` are the sheet's other matches, with the events that hold them."""
+        names: dict[object, tuple[str, str]] = {}
+        for match, pk in homes:  # A sheet of rounds that has grown goes on in its own event.
+            if match.first.place.round and not match.first.names_event:
+                names[_group(match.first.place)] = self._by_id[pk].season.name, self._labels[self._by_id[pk]]
+        sizes = Counter(_group(match.first.place) for match in new)
+        placed = []
+        for match in new:
+            place = match.first.place
+            if not place.event or place.night:
+                if (group := _group(place)) not in names:
+                    names[group] = place.season, self._name(place, sizes[group])
+                place = place._replace(season=names[group][0], event=names[group][1])
+                match = replace(match, first=replace(match.first, place=place))
+            placed.append(match)
+        return placed
+
+    def _name(self, place: Place, size: int) -> str:
+        name = place.event or (DEFAULT_ROUNDS if place.round else DEFAULT_EVENT)
+        if place.night:
+            name = f"{name[: MAX_NAME - 22]}, {place.night.day} {place.night:%b %Y}"
+        elif not place.round and size <= MOST_AT_ONCE:
+            return name  # A larger import gets an event of its own, which stays out of sight until it is whole.
+        numbered = (name if n == 1 else f"{name} ({n})" for n in count(1))
+        return next(free for free in numbered if not self.event(place._replace(event=free)))
+
+    def night_of(self, line: Line) -> datetime.date:
+        """A match that the sheet does not date is of its event's night, if that is one night."""
+        event = self.event(line.place)
+        is_a_night = event and not event.name.startswith(DEFAULT_EVENT)
+        return line.date or (event.date if event and is_a_night else timezone.localdate())
+
+    def next_current(self, matches: Sequence[SheetMatch]) -> str | None:
+        """The season of the sheet that is to be the current one. Only a league with no events takes one."""
+        lines: defaultdict[str, list[Line]] = defaultdict(list)
+        for match in () if self.events else matches:
+            lines[self.key(match.first.place)[0]].append(match.first)
+        today = timezone.localdate()
+        last = {key: max((line.date for line in own if line.date), default=today) for key, own in lines.items()}
+        setups = {
+            key: line.setup.season for key, own in lines.items() for line in own if line.setup and line.setup.season
+        }
+        open_seasons = [key for key in lines if not setups.get(key, {}).get("closed")]
+        if len(setups) > 1:  # A whole league's export goes on where that league was.
+            return open_seasons[-1] if open_seasons else None
+        if folded(self.current.name) in lines or not open_seasons:
+            return None
+        newest = max(reversed(open_seasons), key=last.__getitem__)
+        years = [int(year) for year in re.findall(r"(?:19|20)\d\d", newest)]
+        return None if today - last[newest] > _STALE or max(years, default=today.year) < today.year else newest
 
     def notes(self, matches: Sequence[SheetMatch]) -> list[str]:
-        places = {self._key(match.first.place): match.first.place for match in matches}
+        places = {self.key(match.first.place): match.first.place for match in matches}
         if len(places) > MAX_EVENTS:
             raise SheetError(f"A sheet can name at most {MAX_EVENTS:,} events.")
         if not places:
             return []
-        seasons = dict.fromkeys(quoted(p.season or self._seasons[self._current].name) for p in places.values())
-        event = quoted(next(iter(places.values())).event or DEFAULT_EVENT)
+        seasons = dict.fromkeys(quoted(place.season or self.current.name) for place in places.values())
+        event = quoted(next(iter(places.values())).event)
         where = f"{len(places):,} events" if len(places) > 1 else f"the event {event}"
-        return [f"The games go into {where}, in the season{'s' * (len(seasons) > 1)} {listed(seasons)}."]
+        notes = [f"The games go into {where}, in the season{'s' * (len(seasons) > 1)} {some(seasons)}."]
+        if undated := [match.first.row for match in matches if match.games and not match.first.date]:
+            notes.append(f"With no date, a game gets its event's, or else today's: {rows_named(undated)}.")
+        if lost := [m.first.row for m in matches if m.first.place.round and not _has_rounds(self.event(m.first.place))]:
+            notes.append(f"The round is not used, as the event is open play: {rows_named(lost)}.")
+        return notes
 
-    def prepare(self, matches: Sequence[SheetMatch], players: Mapping[str, Player]) -> list[Event]:
-        """Create whatever is missing, and return every event that the matches go into."""
-        by_event: defaultdict[tuple[str, str], list[Line]] = defaultdict(list)
-        for match in matches:
-            by_event[self._key(match.first.place)].append(match.first)
-        for key, lines in by_event.items():
-            if key not in self._events:
-                self._events[key] = self._new_event(key[0], lines)
-            self._add_rounds(self._events[key], lines)
-            self._enter(self._events[key], lines, players)
-        return [self._events[key] for key in by_event]
+    def warnings(self, matches: Sequence[SheetMatch], amended: Iterable[int]) -> list[str]:
+        places = {self.key(match.first.place): match.first.place for match in matches}
+        named = {season: place.season or self.current.name for (season, _), place in places.items()}
+        events = [*(self.events[key] for key in places if key in self.events), *map(self._by_id.__getitem__, amended)]
+        seasons = [*(self.seasons[key] for key in named if key in self.seasons), *(event.season for event in events)]
+        current = self.next_current(matches)
+        if current == folded(self.current.name):
+            current = None
+        sentences = {
+            "The current season becomes {}, as the league has no events yet.": [named[current]] if current else [],
+            "Added as a past season, while new games go on in the current one: {}.": [
+                name for key, name in named.items() if key not in self.seasons and key != current
+            ],
+            "This changes the table of a closed season: {}.": [season.name for season in seasons if season.closed],
+            "This changes the results of a finished event: {}.": [
+                event.name for event in events if event.finished and not event.name.startswith(DEFAULT_EVENT)
+            ],
+        }
+        return [text.format(some(map(quoted, dict.fromkeys(names)))) for text, names in sentences.items() if names]
 
-    def _key(self, place: Place) -> tuple[str, str]:
-        return folded(place.season) or self._current, folded(place.event or DEFAULT_EVENT)
 
-    def _new_event(self, season_key: str, lines: list[Line]) -> Event:
-        first = next((line for line in lines if line.setup and line.setup.event), lines[0])
-        dates = [line.date for line in lines if line.date] or [timezone.localdate()]
-        if first.setup and not self._events:  # A league with no events has no table that this could change.
-            self._save(self.league, first.setup.league, LEAGUE_SETTINGS, first)
-        season = self._seasons.get(season_key) or Season(league=self.league, name=first.place.season)
-        if not (season.pk and season.events.exists()):
-            self._save(season, first.setup.season if first.setup else {}, SEASON_SETTINGS, first)
-        self._seasons[season_key] = season
-        in_rounds = all(line.place.round for line in lines if line.ending is not Ending.ENTERED)
-        event = Event(
-            season=season,
-            name=first.place.event or DEFAULT_EVENT,
-            date=min(dates),
-            format=Event.Format.SWISS if in_rounds else Event.Format.OPEN,
-            finished=True,
-            **{name: getattr(self.league, name) for name in INHERITED},
-        )
-        settings = first.setup.event if first.setup else {}
-        if (format := FORMATS.get(str(settings.get("format")))) and not format.for_people:
-            settings = {**settings, "format": Event.Format.OPEN, "counts_for_season": False}
-        return self._save(event, settings, EVENT_SETTINGS, first)
+def _group(place: Place) -> object:
+    return folded(place.season), folded(place.event), bool(place.round), place.night
 
-    def _add_rounds(self, event: Event, lines: list[Line]) -> None:
-        if not event.has_rounds:
-            return
-        self.rounds |= {(event.pk, round.number): round for round in event.rounds.all()}
-        for line in lines:
-            if line.place.round and (event.pk, line.place.round) not in self.rounds:
-                scheduled = line.setup and line.setup.match.get("scheduled")
-                status = Round.Status.SCHEDULED if scheduled else Round.Status.OPEN
-                round = Round(event=event, number=line.place.round, status=status)
-                self.rounds[event.pk, line.place.round] = self._save(round, {}, (), line)
 
-    def _enter(self, event: Event, lines: list[Line], players: Mapping[str, Player]) -> None:
-        entered = set(event.entries.values_list("player", flat=True))
-        plain = []
-        for line in lines:
-            for seat, name in enumerate(line.players):
-                player = players[folded(name)]
-                if player.pk in entered:
-                    continue
-                entered.add(player.pk)
-                entry = Entry(event=event, player=player)
-                if line.setup and seat < len(line.setup.players):
-                    self._save(entry, line.setup.players[seat], ("seed", "withdrawn"), line)
-                    if player.pk in self.created["player"]:
-                        self._save(player, line.setup.players[seat], ("guest",), line)
-                else:
-                    plain.append(entry)
-        self.created["entry"] += [entry.pk for entry in Entry.objects.bulk_create(plain)]
-
-    def _save(self, row: Row, given: Mapping[str, Any], allowed: Collection[str], line: Line) -> Row:
-        changes, new = {name: given[name] for name in allowed if name in given}, row.pk is None
-        try:
-            save_checked(row, changes, allowed)
-        except (ValidationError, TypeError, AttributeError) as error:  # The last two: JSON of the wrong type.
-            causes = " ".join(getattr(error, "messages", []))
-            raise SheetError(Problem(f"the Upcard setup is not valid. {causes}".strip(), line.row)) from error
-        if new:
-            self.created[type(row).__name__.lower()].append(row.pk)
-        return row
+def _has_rounds(event: Event | None) -> bool:
+    return event is None or event.has_rounds

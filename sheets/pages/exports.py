@@ -16,7 +16,7 @@ from league.pages.refusals import refusals_on
 from league.pages.requests import number, organised_league, signed_in
 from league.spreadsheets import FORMATS, download
 from league.standings import tables
-from sheets import league_files
+from sheets import league_files, twins
 from sheets.exporting import results
 from sheets.pages.rationing import rationed
 
@@ -66,6 +66,12 @@ def whole(request: HttpRequest, slug: str) -> HttpResponseBase:
 
 class LoadForm(forms.Form):
     file = forms.FileField(label="A league's file, from another installation")
+    again = forms.BooleanField(label="Load it even if this site has the league already", required=False)
+
+    def clean(self) -> None:
+        file = self.cleaned_data.get("file")
+        if file and not self.cleaned_data["again"] and (twin := twins.twin_of(file)):
+            raise forms.ValidationError(f"{twins.warning(twin)} To go ahead, choose the file again and tick the box.")
 
 
 @login_required

@@ -10,19 +10,22 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
-from django.views.decorators.http import require_POST
 
 from accounts.limits import Limit
+from league.models import League
 from league.pages.frame import league_page
 from league.pages.refusals import refusals_shown
 from league.pages.requests import organised_league, signed_in
-from sheets.importing.planning import plan_import, remembering
+from sheets.importing import undoing
+from sheets.importing.ledger import Ledger
+from sheets.importing.planning import Undecided, plan_import, remembering
 from sheets.importing.storing import import_sheet
-from sheets.importing.undoing import undo_import
 from sheets.models import Upload
+from sheets.reading.encodings import ENCODINGS
 from sheets.reading.fields import Field
+from sheets.reading.files import read_file
 from sheets.reading.options import ANSWERS, Options
-from sheets.reading.refusals import SheetError
+from sheets.reading.refusals import SheetError, some
 from sheets.reading.rows import MAX_BYTES, tidy
 from sheets.reading.sheet import open_table, read_table
 
@@ -30,10 +33,11 @@ READINGS = Limit("sheets and previews from you", 200, 3600)
 KEPT = timedelta(days=1)
 SHOWN = 100
 _TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
+_CONTROLLED = {"event", "season", "date", "header_row"}  # The preview always has a field for these.
 
 
 class SheetForm(forms.Form):
-    file = forms.FileField(label="A file", required=False, help_text="CSV, TSV or xlsx, up to 50 MB.")
+    file = forms.FileField(label="A file", required=False, help_text="CSV, TSV, xlsx or Upcard's JSON, up to 50 MB.")
     cells = forms.CharField(label="Or cells, pasted", required=False, strip=False, widget=forms.Textarea({"rows": 5}))
 
     def clean(self) -> None:
@@ -68,7 +72,8 @@ def _options(request: HttpRequest) -> Options:
     }
     same = {wrong: right for wrong, _, right in (pair.partition("\t") for pair in request.POST.getlist("same"))}
     answers = {name: given.get(name, "") for name in _TYPED}
-    answers = {name: value for name, value in answers.items() if value in ANSWERS.get(name, [value])}
+    allowed = {**ANSWERS, "encoding": tuple(ENCODINGS)}
+    answers = {name: value for name, value in answers.items() if value in allowed.get(name, [value])}
     return Options(columns, {tidy(wrong): tidy(right) for wrong, right in same.items() if tidy(right)}, **answers)
 
 
@@ -83,35 +88,50 @@ def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"tab": "manage", "upload": upload, "options": chosen, "fields": list(Field)}
     table = None
     try:
-        table = open_table(bytes(upload.data), options)
+        contents = read_file(bytes(upload.data), options.encoding)
+        if contents.encoding:
+            context |= {"contents": contents, "encodings": ENCODINGS, "read_as": ENCODINGS[contents.encoding]}
+        table = open_table(contents, options)
         sheet = read_table(table, league.rules, options)
-        if "go" in request.POST:
+        context["plan"] = plan = plan_import(_ledger(league), sheet, options, upload.name)
+        context["warned"] = " ".join(plan.warnings)
+        # An option may have been changed, or a season closed, since the preview that this button was on.
+        context["unseen"] = "go" in request.POST and request.POST.get("warned", context["warned"]) != context["warned"]
+        if "go" in request.POST and not context["unseen"]:
             plan = import_sheet(league, sheet, options, name=upload.name, by=user)
             upload.delete()
             messages.success(request, f"Added {plan.summary}." if plan.summary else "There was nothing new to add.")
             return redirect("sheets:import", slug)
-        context |= {
-            "plan": plan_import(league, sheet, options),
-            "games": sheet.games[:SHOWN],
-            "total": len(sheet.games),
-        }
+        context |= {"games": plan.shown(SHOWN), "marked": plan}
     except SheetError as error:
-        context |= {
-            "problems": error.problems[:2000],
-            "problem_count": len(error.problems),
-            "questions": error.questions,
-        }
-    asked = {question.option for question in context.get("questions", ())} | {"event", "season", "date", "header_row"}
-    context["answered"] = {name: value for name in _TYPED if name not in asked and (value := getattr(chosen, name))}
+        context |= {"plan": None, "problems": error.problems[:2000], "problem_count": len(error.problems)}
+        context["questions"] = error.questions
+        if isinstance(error, Undecided):
+            context |= {"games": error.plan.shown(SHOWN), "marked": error.plan}
+    asked = {question.option for question in context.get("questions", ())}
+    shown = asked | _CONTROLLED | ({"encoding"} if "contents" in context else set())
+    context |= {"asked": asked, "answered": {n: v for n in _TYPED if n not in shown and (v := getattr(chosen, n))}}
     context["columns"] = [(column, chosen.columns.get(column.letter, "")) for column in table.columns] if table else []
     return league_page(request, league, "sheets/preview.html", context)
 
 
+def _ledger(league: League) -> Ledger:
+    undoing.clear_abandoned(league)
+    if league.sheet_imports.exclude(working_until=None).exists():
+        raise SheetError("An import is still at work in this league. Preview this again when it has ended.")
+    return Ledger(league)
+
+
 @login_required
-@require_POST
 def undo(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    record = get_object_or_404(organised_league(request, slug).sheet_imports, pk=pk)
+    league = organised_league(request, slug)
+    record = get_object_or_404(league.sheet_imports, pk=pk)
+    if request.method != "POST":
+        context = {"record": record, "kept": undoing.kept(record).for_display()[:SHOWN], "tab": "manage"}
+        return league_page(request, league, "sheets/undo.html", context | {"closed": undoing.closed_seasons(record)})
     with refusals_shown(request):
-        undo_import(record, by=signed_in(request))
+        undoing.undo_import(record, by=signed_in(request))
         messages.success(request, f"The import of {record} has been undone.")
+        if kept := [str(link.fixture) for link in record.fixtures.select_related("fixture__home", "fixture__away")]:
+            messages.warning(request, f"Kept, because they have been scored or corrected since: {some(kept)}.")
     return redirect("sheets:import", slug)

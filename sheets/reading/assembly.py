@@ -127,7 +127,7 @@ class Assembler:
                     "does. Set the rules that it was played by, unless it is from another rummy game."
                 )
                 self.trouble.append(Problem(cause, line.row))
-            elif line.winner not in (None, leader):
+            elif line.winner not in (None, leader) and any(totals):
                 cause = f"the winner is {line.players[line.winner or 0]}, who does not have the higher score."
                 self.trouble.append(Problem(cause, line.row))
         winner = leader if line.winner is None else line.winner

@@ -36,6 +36,7 @@ class Field(StrEnum):
     ROUND = "round"
     MATCH = "match"
     ENDING = "ending"
+    STATE = "state"  # Whether the game has been played.
     SETUP = "setup"
     IGNORE = "ignore"
 
@@ -53,6 +54,7 @@ _LABELS = {
 NAMING_FIELDS = (Field.PLAYER_1, Field.PLAYER_2, Field.KNOCKER, Field.DEFENDER, Field.WINNER, Field.LOSER)
 
 _NO = "(no|nr|num|number|id)?"
+_ASKING = "(please)?(what(is)?|enter|type|write|give|tellus)?(your|the)?"  # As a form puts it.
 _SCORE = "(final|total|game)?(scores?|points?|pts|total)"
 _DEADWOOD = "(deadwood|dw|count|left|unmatched)(count|points|pts|afterlayoffs?)?"
 _DEFENDER = "(defender|def|d|opponent|opp|other|nonknocker)"
@@ -81,16 +83,20 @@ _HEADINGS = {
     Field.SCORE_2: (f"({_SECOND}|opponent|opp|their)s?{_SCORE}|{_SCORE}(2|b|{_SECOND}|against|opponent)|s2|punkte2"),
     Field.WINNER_SCORE: f"(winners?|winning|w){_SCORE}|{_SCORE}winner",
     Field.LOSER_SCORE: f"(losers?|losing|l){_SCORE}|{_SCORE}loser",
-    Field.NAME: "(full|player|member)?names?|players?|members?|entrants?|participants?|students?|roster",
-    Field.FIRST_NAME: "(first|given|fore)name",
-    Field.LAST_NAME: "(last|family|sur)name",
+    Field.NAME: (
+        f"{_ASKING}(full|player|member|student|firstandlast)?names?|players?|members?|entrants?|participants?"
+        "|students?|roster"
+    ),
+    Field.FIRST_NAME: f"{_ASKING}(first|given|fore)name",
+    Field.LAST_NAME: f"{_ASKING}(last|family|sur)name",
     Field.SEASON: "season",
     Field.EVENT: "(event|tournament)(name)?",
     Field.ROUND: f"(round|rd|rnd){_NO}",
     Field.MATCH: f"match{_NO}",
     Field.ENDING: "ending",
+    Field.STATE: "(game|match)?(state|status)",
     Field.SETUP: "upcardsetup",
-    Field.IGNORE: "notes?|comments?|remarks?|table|email|phone|venue|time|id|.*(total|running|cumulative).*",
+    Field.IGNORE: "notes?|comments?|remarks?|table|e?mail(address)?|phone|venue|time|id|.*(total|running|cumulative).*",
 }
 _PATTERNS = {field: re.compile(pattern) for field, pattern in _HEADINGS.items()}
 _THIRD_PLAYER = re.compile(f"(player|name|team|p|{_SCORE})([3-9]|c|three)({_SCORE}|name)?|thirdplayer")
@@ -104,6 +110,13 @@ def recognise(heading: str) -> Field | None:
             if pattern.fullmatch(word):
                 return field
     return None
+
+
+def asks_a_name(heading: str) -> bool:
+    """Whether a form's question, in words of its own, may ask for the name of whoever answers."""
+    words = set(re.findall(r"\w+", heading.lower()))
+    others = {"team", "user", "partner", "parent", "guardian", "contact", "school", "club", "bot", "file", "guest"}
+    return bool(words & {"name", "nom", "nombre", "naam"}) and not words & others
 
 
 def names_third_player(heading: str) -> bool:

@@ -25,7 +25,7 @@ _TRUST = {"deadwood": "score every hand from its deadwood", "points": "keep the 
 
 
 def is_cancelled(row: Cells) -> bool:
-    return _RESULTS.get(keyword(row[Field.RESULT])) == Outcome.CANCELLED
+    return _RESULTS.get(keyword(row.peek(Field.RESULT))) == Outcome.CANCELLED
 
 
 def read_hand(row: Cells, line: Line, trust: str) -> HandFacts:
@@ -58,7 +58,8 @@ def _result(row: Cells) -> str:
     if keyword(text) not in _RESULTS:
         raise BadCell(
             f"the result is {quoted(text)}; it can be knock, gin, big gin, undercut or cancelled. "
-            "If the column holds something else, say what with --column."
+            "If the column holds something else, say what.",
+            option="--column",
         )
     return _RESULTS[keyword(text)]
 

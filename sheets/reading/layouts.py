@@ -3,10 +3,10 @@
 from collections import Counter
 from enum import StrEnum
 
-from sheets.reading.fields import NAMING_FIELDS, Field, names_third_player
-from sheets.reading.refusals import ANOTHER_GAME, SheetError, listed
+from sheets.reading.fields import NAMING_FIELDS, Field, asks_a_name, names_third_player
+from sheets.reading.refusals import ANOTHER_GAME, Problem, SheetError, listed
 from sheets.reading.table import Column, Table
-from sheets.reading.values import keyword, score_pair
+from sheets.reading.values import as_number, keyword, score_pair, share
 
 _DEADWOODS = (Field.KNOCKER_DEADWOOD, Field.DEFENDER_DEADWOOD)
 _PLAYERS = (Field.PLAYER_1, Field.PLAYER_2)
@@ -19,6 +19,7 @@ class Layout(StrEnum):
     DEADWOOD = "hands by deadwood"
     POINTS = "hands by points"
     FINALS = "final scores"
+    RESULTS = "results with no scores"
     PAD = "a pad with a column for each player"
     ROSTER = "a roster"
 
@@ -31,6 +32,13 @@ _NEEDS = [
     (Layout.POINTS, (Field.WINNER, Field.LOSER, Field.POINTS)),
     (Layout.POINTS, (Field.WINNER, Field.POINTS, *_PLAYERS)),
 ]
+# Between two people, a sheet need not name the other.
+_NEEDS_OF_A_COUPLE = [
+    (Layout.DEADWOOD, (Field.KNOCKER, *_DEADWOODS)),
+    (Layout.FINALS, (Field.WINNER, *_RANKED_SCORES)),
+    (Layout.POINTS, (Field.WINNER, Field.POINTS)),
+]
+_NEEDS_OF_RESULTS = [(*_PLAYERS, Field.WINNER), (*_PLAYERS, Field.RESULT), (Field.WINNER, Field.LOSER)]
 
 
 def find_layout(table: Table) -> Layout:
@@ -42,22 +50,42 @@ def find_layout(table: Table) -> Layout:
     for field, times in held.items():
         if times > 1 and field not in (Field.IGNORE, Field.PAD_PLAYER):
             columns = table.holding(field)
-            raise SheetError(
-                f"{listed(map(str, columns))} all seem to hold the {field.label}. Say what the others hold, "
-                f"or leave them out, as with --column {columns[-1].letter}=ignore."
-            )
-    for layout, needs in _NEEDS:
-        if all(field in held for field in needs):
-            return layout
-    if Field.POINTS in held and _joins_scores(table.holding(Field.POINTS)[0]) and set(_PLAYERS) <= set(held):
-        return Layout.FINALS
-    if not _SCORING & set(held):
-        if Field.NAME in held or Field.FIRST_NAME in held:
-            if not {*NAMING_FIELDS, Field.GAME, Field.RESULT} & set(held):
-                return Layout.ROSTER
-        elif _find_pad(table):
-            return Layout.PAD
+            cause = f"{listed(map(str, columns))} all seem to hold the {field.label}."
+            advice = "Say what the others hold, or leave them out."
+            raise SheetError(Problem(f"{cause} {advice}", option=f"--column {columns[-1].letter}=ignore"))
+    if {"rank", "played", "won"} <= {keyword(column.heading) for column in table.columns}:
+        raise SheetError("This is a table of standings, which does not say who played whom. Import the matches.")
+    if layout := _of_scores(table, set(held)) if _SCORING & set(held) else _of_no_scores(table, set(held)):
+        return layout
     raise _unrecognised(table, set(held))
+
+
+def _of_scores(table: Table, held: set[Field]) -> Layout | None:
+    scores = [column for column in table.columns if column.field in _SCORING]
+    if set(_PLAYERS) <= held and held & _SCORING in ({Field.POINTS}, set(_SCORES)) and Field.HAND not in held:
+        cells = [cell for column in scores for cell in column.sample]
+        if set(cells) - {"0"} and 10 * sum(share(cell) is None for cell in cells) < len(cells):
+            return Layout.RESULTS
+    joined = Field.POINTS in held and _joins_scores(table.holding(Field.POINTS)[0])
+    if joined and set(_PLAYERS) <= held:
+        return Layout.FINALS
+    lone = len(held & set(NAMING_FIELDS) - {Field.WINNER}) == (Field.KNOCKER in held)
+    for layout, needs in _NEEDS + _NEEDS_OF_A_COUPLE * lone:
+        if held >= set(needs):
+            return Layout.FINALS if joined and layout is Layout.POINTS else layout
+    return None
+
+
+def _of_no_scores(table: Table, held: set[Field]) -> Layout | None:
+    if held & {Field.NAME, Field.FIRST_NAME}:
+        return None if held & {*NAMING_FIELDS, Field.GAME, Field.RESULT} else Layout.ROSTER
+    if _find_pad(table):
+        return Layout.PAD
+    if any(column.numeric for column in table.holding(None)):
+        return None  # It may be the scores, under a heading that we do not know.
+    if any(held >= set(needs) for needs in _NEEDS_OF_RESULTS) or held & set(NAMING_FIELDS) == {Field.WINNER}:
+        return Layout.RESULTS
+    return None
 
 
 def _settle_by_company(table: Table) -> None:
@@ -71,6 +99,13 @@ def _settle_by_company(table: Table) -> None:
 
     if len(table.columns) == 1 and guessed(None) and not table.columns[0].numeric:
         rename(table.columns, Field.NAME)
+    if not any(map(table.holding, (Field.FIRST_NAME, *NAMING_FIELDS, *_SCORING))):
+        rename([column for column in guessed(None) if asks_a_name(column.heading)], Field.NAME)
+    points = guessed(Field.POINTS)
+    named = {keyword(column.heading) for column in points if "(" in column.heading}
+    if len(named) == len(points) > 1 and not any(map(table.holding, (Field.NAME, Field.LOSER, *_PLAYERS))):
+        for column in points:  # "Points (Ann)" and "Points (Bob)" are a pad's.
+            column.field = None
     if len(guessed(Field.NAME)) > 2 and len(guessed(Field.POINTS)) > 2:
         raise SheetError(f"{ANOTHER_GAME}: each row has more than two players, and Gin Rummy is for two.")
     rename(guessed(Field.NAME), *_PLAYERS)
@@ -110,18 +145,20 @@ def _find_pad(table: Table) -> bool:
     if len(players) < 2:
         # On a pad, "Player 1" and "Home" head columns of points.
         unknown = [c for c in table.columns if c.heading and c.field in (None, *_PLAYERS) and not c.chosen]
-        if sum(bool(column.sample) and not column.numeric for column in unknown) > 1:
+        if sum(_may_name_players(column, table) for column in unknown) > 1 and not any(map(_has_negatives, unknown)):
             return False  # Those are more likely the names in a layout whose headings we do not know.
         if len([c for c in table.columns if c.field in NAMING_FIELDS and c.sample and not c.numeric]) > 1:
             return False
         players += [column for column in unknown if column.numeric]
+        if not players:  # "Ann total" is passed over only beside other scores.
+            totals = [c for c in table.holding(Field.IGNORE) if "total" in keyword(c.heading) and not c.chosen]
+            players += [column for column in totals if column.numeric and keyword(column.heading) != "total"]
         if len(players) == 1:  # A shutout leaves one column empty.
             players += [column for column in unknown if not column.sample]
     if len(players) > 2:
-        raise SheetError(
-            f"{ANOTHER_GAME}: it has points for {listed(map(str, players))}, and Gin Rummy is for two. "
-            f"If a column is not a player, leave it out, as with --column {players[-1].letter}=ignore."
-        )
+        cause = f"{ANOTHER_GAME}: it has points for {listed(map(str, players))}, and Gin Rummy is for two."
+        advice = "If a column is not a player, leave it out."
+        raise SheetError(Problem(f"{cause} {advice}", option=f"--column {players[-1].letter}=ignore"))
     if len(players) < 2:
         return False
     for column in players:
@@ -129,19 +166,31 @@ def _find_pad(table: Table) -> bool:
     return True
 
 
+def _may_name_players(column: Column, table: Table) -> bool:
+    """A column of names has one in nearly every row, and a column of remarks or ticks has not."""
+    ticks = all(keyword(cell) in ("yes", "no", "y", "n", "true", "false") for cell in column.sample)
+    return not column.numeric and not ticks and len(column.sample) > 0.75 * min(len(table.rows), 500)
+
+
+def _has_negatives(column: Column) -> bool:
+    return any((as_number(cell) or 0) < 0 for cell in column.sample)
+
+
 def _unrecognised(table: Table, held: set[Field]) -> SheetError:
-    how = "Say what each column holds, as with --column B=winner."
+    def asking(cause: str) -> SheetError:
+        return SheetError(Problem(f"{cause} Say what each column holds.", option="--column, as in --column B=winner"))
+
     if table.header is None:
-        return SheetError(f"The sheet has no row of headings. {how}")
+        return asking("The sheet has no row of headings.")
     layout, needs = max(_NEEDS, key=lambda need: len(held & set(need[1])) / len(need[1]))
     if not held & set(needs):
-        return SheetError(
+        return asking(
             f"The headings in row {table.header.number} ({listed(map(str, table.columns))}) are not those of "
-            f"a score sheet, a pad with two players' points, or a roster. {how}"
+            "a score sheet, a pad with two players' points, or a roster."
         )
     missing = [field for field in needs if field not in held]
-    spare = next(iter(table.holding(None)), None)
-    return SheetError(
-        f"The sheet looks like {layout}, but has no column for the {listed(f.label for f in missing)}. "
-        + (f"If {spare} is it, say so with --column {spare.letter}={missing[0]}." if spare else "Add it.")
-    )
+    cause = f"The sheet looks like {layout}, but has no column for the {listed(f.label for f in missing)}."
+    if spare := max(table.holding(None), key=lambda column: column.numeric, default=None):
+        advice = f"If {spare} is it, say so; if not, leave that column out."
+        return SheetError(Problem(f"{cause} {advice}", option=f"--column {spare.letter}={missing[0]}"))
+    return SheetError(f"{cause} Add it.")

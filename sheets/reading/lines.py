@@ -1,16 +1,17 @@
 """Read each row of a table into a `Line`, checking it against the rules and against itself."""
 
-import datetime
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from sheets.reading import values
+from sheets.reading import outcomes, values
 from sheets.reading.dates import Calendar
 from sheets.reading.fields import NAMING_FIELDS, Field
 from sheets.reading.hands import is_cancelled, read_hand
+from sheets.reading.layouts import Layout
 from sheets.reading.options import Options
 from sheets.reading.records import Ending, Line, Place
-from sheets.reading.refusals import BadCell, Problem, Question, SheetError, quoted
+from sheets.reading.refusals import BadCell, Problem, Question, SheetError, quoted, some
+from sheets.reading.rounds import MAX_ROUND
 from sheets.reading.rows import Row
 from sheets.reading.setup import Play, Setup, read_setup
 from sheets.reading.table import Cells, Table
@@ -29,36 +30,47 @@ def spellings(names: Iterable[str], same: Mapping[str, str]) -> dict[str, str]:
 class LineReader:
     """Reads rows in order, and gathers what is wrong with them in `trouble`."""
 
-    def __init__(self, table: Table, rules: Rules, options: Options) -> None:
+    def __init__(self, table: Table, layout: Layout, rules: Rules, options: Options) -> None:
         self.trouble: list[Problem | Question] = []
+        self.unplayed: list[int] = []
         self.places = places = table.places
-        self._options = options
+        self._table, self._layout, self._options = table, layout, options
+        self._exported = Field.SETUP in places
         self._usual_play = Play(rules)
         self._plays: dict[object, Play] = {}
         self._last: Line | None = None
-        self._date: datetime.date | None = None
         naming = [places[field] for field in NAMING_FIELDS if field in places]
-        self._spelling = spellings((row.cell(index) for row in table.rows for index in naming), options.same)
-        dates = [row.cell(places[Field.DATE]) for row in table.rows] if Field.DATE in places else []
-        self._calendar = Calendar([*dates, options.date], options.dates, options.year)
-        if self._calendar.question:
-            self.trouble.append(self._calendar.question)
+        self.written = Counter(row.cell(index) for row in table.rows for index in naming)
+        self._spelling = spellings(self.written.elements(), options.same)
+        pairs = zip(NAMING_FIELDS[::2], NAMING_FIELDS[1::2], strict=True)
+        self._sides = next((pair for pair in pairs if pair[0] in places and pair[1] in places), None)
+        self._couple = () if self._sides or layout is Layout.PAD else self._find_couple()
+        dates = {row.number: row.cell(places[Field.DATE]) for row in table.rows} if Field.DATE in places else {}
+        self.calendar = Calendar({**dates, 0: options.date}, options.dates, options.year)
+        if self.calendar.question:
+            self.trouble.append(self.calendar.question)
         try:
-            self._date = self._calendar.read(options.date)
+            self._date = self.calendar.read(0)
         except BadCell as cause:
-            raise SheetError(f"--date: {cause}") from None
+            raise SheetError(Problem(f"The date for games that have none: {cause}", option="--date")) from None
 
     def spelt(self, name: str) -> str:
         return self._spelling.get(folded(name), name)
 
     def cells(self, row: Row) -> Cells:
-        return Cells(row, self.places, self.spelt)
+        cells = Cells(row, self.places, self._table.used, self.spelt)
+        if cells[Field.DATE]:
+            self._date = self.calendar.read(row.number) or self._date  # Written once for a night.
+        return cells
 
     def read_all(self, rows: Iterable[Row]) -> list[Line]:
         lines = []
         for row in rows:
             try:
-                lines.append(self._read(self.cells(row)))
+                if line := self._read(self.cells(row)):
+                    lines.append(line)
+                else:
+                    self.unplayed.append(row.number)
             except BadCell as cause:
                 self.trouble += cause.at(row.number)
         return lines
@@ -66,21 +78,33 @@ class LineReader:
     def begin(self, row: Cells, players: tuple[str, ...]) -> Line:
         """A line with everything but what was scored."""
         if len(players) == 2 and folded(players[0]) == folded(players[1]):
-            raise BadCell(f"{players[0]} is on both sides, and nobody can play against themself.")
-        self._date = self._calendar.read(row[Field.DATE]) or self._date  # Written once for a night.
+            raise BadCell(f"{players[0]} is on both sides. If they are namesakes, add an initial to one.")
         place, setup = self._place(row), read_setup(row[Field.SETUP])
         line = Line(row.number, players, place, self._play(place, setup), self._date, setup=setup)
         line.game = values.label(row[Field.GAME])
         line.hand = values.as_number(values.label(row[Field.HAND]))
         line.dealer = row.seat(Field.DEALER, players)
+        line.names_event = bool(row[Field.EVENT])
+        if not line.names_event:
+            line.round_label = values.label(values.sound(row.peek(Field.ROUND), "the round"))
         return line
+
+    def _find_couple(self) -> tuple[str, ...]:
+        spelt = (self.spelt(name) for name in self.written if not (is_blank(name) or values.is_error(name)))
+        names = [name for name in dict.fromkeys(spelt) if not values.names_nobody(name)]
+        if len(names) != 2:
+            other = "defender" if Field.KNOCKER in self.places else "loser"
+            raise SheetError(
+                f"The sheet has no column for the {other}. With two names in it that would be the other one, "
+                f"but it names {some(names or ['nobody'], 8)}{' alone' * (len(names) == 1)}. Add the column."
+            )
+        return tuple(map(values.unescaped, names))
 
     def _place(self, row: Cells) -> Place:
         event = values.title(row[Field.EVENT] or self._options.event, "the event")
-        # Outside an event, "round" can as well mean a hand, and the games are told apart without it.
         number = count(values.label(row[Field.ROUND]), "the round") if row[Field.EVENT] else None
-        if number is not None and not 1 <= number <= 10_000:
-            raise BadCell(f"the round is {number}; rounds are numbered from 1 to 10,000.")
+        if number is not None and not 1 <= number <= MAX_ROUND:
+            raise BadCell(f"the round is {number}; rounds are numbered from 1 to {MAX_ROUND:,}.")
         season = values.title(row[Field.SEASON] or self._options.season, "the season")
         return Place(season, event, number, values.label(row[Field.MATCH]))
 
@@ -90,53 +114,74 @@ class LineReader:
             self._plays.setdefault(place[:2], setup.play)
         return self._plays.get(place) or self._plays.get(place[:2], self._usual_play)
 
-    def _read(self, row: Cells) -> Line:
+    def _read(self, row: Cells) -> Line | None:
+        """None for a game that has not been played."""
         ending = self._ending(row)
-        line = self.begin(row, self._players(row, ending))
+        names = self._names(row, ending)
+        lists_games = self._layout in (Layout.FINALS, Layout.RESULTS)
+        if len(names) < 2:
+            ending = ending if ending is Ending.ENTERED else Ending.BYE
+        elif not ending and lists_games and outcomes.is_empty(row):
+            return None
+        if not names or outcomes.is_called_off(row):
+            return None
+        self._last = line = self.begin(row, tuple(values.name(self.spelt(text), what) for text, what in names))
         line.ending = ending
-        self._last = line
-        if len(line.players) == 1 or ending is Ending.FORFEIT:
+        if len(names) == 1:
+            return line
+        if ending is Ending.FORFEIT:
             line.winner = row.seat(Field.WINNER, line.players)
-            if line.winner is None and ending is Ending.FORFEIT:
+            if line.winner is None:
                 raise BadCell("the game was forfeited, but the row does not name its winner.")
-        elif totals := self._totals(row, line):
+        elif lists_games and not ending and (out := self._forfeiters(row, line)):
+            line.ending, line.winner = Ending.FORFEIT, 1 - out[0]
+            return line if len(out) == 1 else None
+        elif self._layout is not Layout.RESULTS and (totals := self._totals(row, line)):
             line.totals, line.winner = totals, row.seat(Field.WINNER, line.players)
-        elif Field.POINTS in self.places or Field.KNOCKER_DEADWOOD in self.places:
+            if totals == (0, 0) and line.winner is None and not (ending or self._exported):
+                line.in_doubt = not values.is_draw(row.peek(Field.WINNER) or row.peek(Field.RESULT))
+        elif not lists_games:
             scored = (Field.KNOCKER_DEADWOOD, Field.POINTS, Field.RESULT)
             if not ending or any(row[field] for field in scored):
                 line.facts = read_hand(row, line, self._options.trust)
         elif not ending:
-            raise BadCell("the scores are missing.")
+            winner = row.seat(Field.WINNER, line.players)
+            line.totals, line.winner = (0, 0), outcomes.read_result(row, line.players, winner)
         return line
+
+    def _forfeiters(self, row: Cells, line: Line) -> list[int]:
+        return outcomes.forfeiters(row, line.players, row.seat(Field.WINNER, line.players))
 
     def _ending(self, row: Cells) -> Ending | None:
         text = row[Field.ENDING]
-        if is_blank(text):
-            return Ending.BYE if keyword(row[Field.PLAYER_2]) == "bye" else None
         try:
-            return Ending(keyword(text))
+            return None if is_blank(text) else Ending(keyword(text))
         except ValueError:
             raise BadCell(f"the ending is {quoted(text)}; it can be {', '.join(Ending)} or empty.") from None
 
-    def _players(self, row: Cells, ending: Ending | None) -> tuple[str, ...]:
-        pairs = zip(NAMING_FIELDS[::2], NAMING_FIELDS[1::2], strict=True)
-        fields = next(pair for pair in pairs if pair[0] in self.places and pair[1] in self.places)
-        texts = [row[field] for field in fields]
-        if ending in (Ending.BYE, Ending.ENTERED):
-            del texts[1]
-        elif self._last and not any(texts) and is_cancelled(row):
-            return self._last.players
-        return tuple(
-            values.name(self.spelt(text), field.label if "_" in field else f"the {field.label}")
-            for text, field in zip(texts, fields, strict=False)
-        )
+    def _names(self, row: Cells, ending: Ending | None) -> list[tuple[str, str]]:
+        """The row's players as written, each with the words for its column. A bye is not a player."""
+        if not self._sides:
+            first = row.seat(Field.KNOCKER if Field.KNOCKER in self.places else Field.WINNER, self._couple)
+            return [(name, "a player") for name in (self._couple[::-1] if first else self._couple)]
+        names = [(row[field], field.label if "_" in field else f"the {field.label}") for field in self._sides]
+        if self._last and not any(text for text, _ in names) and is_cancelled(row):
+            return [(name, "a player") for name in self._last.players]
+        if self._exported:  # Its names are all members', whatever they look like.
+            return names[:1] if ending in (Ending.BYE, Ending.ENTERED) else names
+        people = [(text, what) for text, what in names if not values.is_bye(text)]
+        if ending in (Ending.BYE, Ending.ENTERED) or len(people) < 2 or outcomes.is_a_bye(row):
+            return [(text, what) for text, what in people if not is_blank(text) and keyword(text) != "tbd"][:1]
+        return names
 
     def _totals(self, row: Cells, line: Line) -> tuple[int, int] | None:
-        if pair := values.score_pair(row[Field.POINTS]):
-            return pair
+        if values.score_pair(row.peek(Field.POINTS)):
+            return values.score_pair(row[Field.POINTS])
         ranked = Field.WINNER_SCORE in self.places and Field.PLAYER_1 not in self.places
         fields = (Field.WINNER_SCORE, Field.LOSER_SCORE) if ranked else (Field.SCORE_1, Field.SCORE_2)
-        if any(row[field] for field in (Field.KNOCKER_DEADWOOD, Field.POINTS)):
+        if self._layout is Layout.FINALS and fields[0] not in self.places and not is_blank(row[Field.POINTS]):
+            raise BadCell(f"the score is {quoted(row[Field.POINTS])}. Write both players', like 104-61.")
+        if self._layout is not Layout.FINALS and any(row[field] for field in (Field.KNOCKER_DEADWOOD, Field.POINTS)):
             return None  # Scores beside a hand are running totals.
         first, second = (
             count(row[field], f"{player}'s score") for field, player in zip(fields, line.players, strict=True)

@@ -9,6 +9,8 @@ ANSWERS = {
     "trust": ("deadwood", "points"),
     "overnight": ("continue", "new"),
     "changed": ("add", "skip"),
+    "repeats": ("known", "redate", "add"),
+    "namesakes": ("several", "one"),
 }
 
 
@@ -24,9 +26,11 @@ class Options:
     tab: str = ""
     encoding: str = ""
     date: str = ""  # For games that the sheet does not date.
-    year: str = ""  # For dates written without one.
+    year: str = ""  # Of the first date that is written without one.
     dates: str = ""
     pad: str = ""
     trust: str = ""
     overnight: str = ""
     changed: str = ""
+    repeats: str = ""
+    namesakes: str = ""

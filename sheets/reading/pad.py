@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from sheets.reading import values
@@ -9,9 +10,16 @@ from sheets.reading.fields import Field
 from sheets.reading.lines import LineReader
 from sheets.reading.records import Line
 from sheets.reading.refusals import ANOTHER_GAME, BadCell, Problem, Question, SheetError, listed
-from sheets.reading.table import Table
-from sheets.reading.values import as_number, count, is_blank
+from sheets.reading.table import Cells, Table
+from sheets.reading.values import as_number, count, is_blank, keyword
 from upcard_kit.gin.scoring import MAX_HAND_POINTS, HandFacts
+
+_SCORE = "(?:(?:final|total|game)[ _]?)?(?:scores?|points|pts|total)"
+_AROUND_A_NAME = [
+    re.compile(rf"(?i)(?P<name>.+?)(?:['’]s)?(?:[ _.:-]+\(?|\(){_SCORE}\)?"),
+    re.compile(rf"(?i){_SCORE}[ _.:-]+(?:(?:for|of)[ _])?\(?(?P<name>.+?)\)?"),
+    re.compile(r"(?P<name>.+[a-z])(?:Score|Points|Pts)"),
+]
 
 
 def read_pad(table: Table, reader: LineReader) -> list[Line]:
@@ -19,7 +27,9 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
     columns = [column.index for column in table.holding(Field.PAD_PLAYER)]
     places = reader.places
     if Field.ROUND in places and Field.EVENT not in places:
-        places.setdefault(Field.HAND, places[Field.ROUND])
+        table.used.add(Field.ROUND)
+        places.setdefault(Field.HAND, places.pop(Field.ROUND))
+    table.used.add(Field.PAD_PLAYER)
     players: tuple[str, ...] = ()
     lines = []
     for row in [table.header, *table.rows] if table.header else table.rows:
@@ -30,9 +40,13 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
                 continue
             if not players:
                 raise SheetError("A pad needs a row that names its two players.")
-            line = reader.begin(reader.cells(row), players)
+            line = reader.begin(cells := reader.cells(row), players)
             first, second = (count(t, f"{p}'s score") or 0 for t, p in zip(texts, players, strict=True))
             line.totals = (first, second)
+            with suppress(BadCell):  # It may hold anything on a pad. Then the preview says that it is not used.
+                line.winner = Cells(row, places, set(), reader.spelt).seat(Field.WINNER, players)
+            line.in_doubt = not any(line.totals) and line.winner is None
+            line.in_doubt &= not values.is_draw(cells.peek(Field.WINNER))
             lines.append(line)
         except BadCell as cause:
             if row is table.header:
@@ -42,19 +56,43 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
 
 
 def _player(heading: str) -> str:
-    return values.name(re.sub(r"(?i)(['’]s)? \(?(score|points|pts)\)?$", "", heading), "a column's player")
+    """The name in a heading such as "Ann", "Ann's score", "ann_score", "AnnScore" or "Points (Ann)"."""
+    name = heading
+    for pattern in _AROUND_A_NAME:
+        if found := pattern.fullmatch(heading):
+            name = found["name"] if " " in heading else found["name"].replace("_", " ")
+            break
+    if values.is_bye(name):
+        raise BadCell("a bye has no points, so it cannot head a column of a pad.")
+    return values.name(name, "a column's player")
+
+
+def lists_games(table: Table, lines: Sequence[Line]) -> bool:
+    """Whether each row of a sheet that is laid out as a pad is a whole game."""
+    if any(keyword(column.heading).startswith(("hand", "deal")) for column in table.holding(Field.HAND)):
+        return False
+    scored = [line.totals for line in lines if line.totals and any(line.totals)]
+    whole = [totals for totals in scored if max(totals) >= lines[0].play.rules.target]
+    held = set(table.places)
+    if len(whole) == len(scored) and scored:
+        labelled = held & {Field.GAME, Field.DATE, Field.WINNER} and not held & {Field.HAND, Field.ROUND}
+        return bool(labelled) or any(map(all, scored))
+    # A game or two may have been stopped on time. Running totals would not start with a whole game.
+    return bool(whole) and all(whole[0]) and whole[0] is scored[0] and 4 * len(whole) >= 3 * len(scored)
 
 
 def holds_hands(lines: Sequence[Line]) -> bool:
     """Whether rows of two scores are the hands of games, and not each a game."""
     if not lines or any(line.totals is None or line.ending or line.setup for line in lines):
         return False
+    if any(line.winner is not None and line.totals == (0, 0) for line in lines):
+        return False
     games = {(line.date, line.place, line.game, line.players) for line in lines if line.game}
     repeats = all(line.game for line in lines) and 2 * len(games) <= len(lines)
-    return (repeats or any(line.hand is not None for line in lines)) and not each_is_a_game(lines)
+    return (repeats or any(line.hand is not None for line in lines)) and not _each_is_a_game(lines)
 
 
-def each_is_a_game(lines: Sequence[Line]) -> bool:
+def _each_is_a_game(lines: Sequence[Line]) -> bool:
     return all(max(line.totals or (0, 0)) >= line.play.rules.target for line in lines)
 
 

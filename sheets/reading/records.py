@@ -23,6 +23,7 @@ class Place(NamedTuple):
     event: str = ""
     round: int | None = None
     match: str = ""
+    night: datetime.date | None = None  # Where the rounds of a sheet with no events start again on each date.
 
 
 @dataclass(slots=True)
@@ -42,6 +43,9 @@ class Line:
     dealer: int | None = None
     ending: Ending | None = None
     setup: Setup | None = None
+    round_label: str = ""  # Of a row that names no event, until `rounds` has seen what it means.
+    names_event: bool = False
+    in_doubt: bool = False  # No points and no result: a cancelled hand, or else a game that was not played.
 
 
 @dataclass(slots=True)
@@ -53,6 +57,11 @@ class SheetGame:
     over: bool
     ending: Ending | None = None
     bare: bool = False  # Only its final scores are known.
+
+    @property
+    def scoreless(self) -> bool:
+        """Only who won is known."""
+        return self.bare and not any(self.totals)
 
     @property
     def winner_name(self) -> str | None:

@@ -1,6 +1,6 @@
 """Why a sheet cannot be imported as it stands: rows to mend, and questions to answer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 ANOTHER_GAME = "This looks like a sheet from another rummy game"
@@ -10,9 +10,14 @@ ANOTHER_GAME = "This looks like a sheet from another rummy game"
 class Problem:
     cause: str
     row: int | None = None
+    option: str = ""  # How the command does what the cause advises. The page has a control for it.
+
+    @property
+    def text(self) -> str:
+        return f"Row {self.row}: {self.cause}" if self.row else self.cause
 
     def __str__(self) -> str:
-        return f"Row {self.row}: {self.cause}" if self.row else self.cause
+        return f"{self.text} Use {self.option}." if self.option else self.text
 
 
 @dataclass(frozen=True)
@@ -45,12 +50,12 @@ class SheetError(Exception):
 class BadCell(ValueError):
     """A row cannot be read. Whoever catches this knows the row's number."""
 
-    def __init__(self, cause: str, *questions: Question) -> None:
+    def __init__(self, cause: str, *questions: Question, option: str = "") -> None:
         super().__init__(cause)
-        self.questions = questions
+        self.questions, self.option = questions, option
 
     def at(self, row: int) -> list[Problem | Question]:
-        return [Problem(str(self), row), *self.questions]
+        return [Problem(str(self), row, self.option), *self.questions]
 
 
 def quoted(text: str) -> str:
@@ -60,3 +65,12 @@ def quoted(text: str) -> str:
 def listed(words: Iterable[str], last: str = "and") -> str:
     *others, final = words
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def some(words: Iterable[str], most: int = 20) -> str:
+    every = list(words)
+    return listed(every if len(every) <= most else [*every[:most], f"{len(every) - most:,} more"])
+
+
+def rows_named(numbers: Collection[int]) -> str:
+    return f"row{'s' * (len(numbers) > 1)} {some(map(str, sorted(numbers)))}"

@@ -12,6 +12,7 @@ MAX_ROWS = 250_000
 MAX_COLUMNS = 100
 MAX_CELLS = 5_000_000
 MAX_CELL_LENGTH = 4_000
+UNSAVED = "#UNSAVED!"  # Stands for a formula that was saved without its value.
 
 # Colour codes, control characters and the invisible marks that copying from a page leaves behind.
 _UNSEEN = re.compile(
@@ -32,12 +33,12 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", text[:MAX_CELL_LENGTH])).split())
 
 
-def number_rows(lines: Iterable[Sequence[str]]) -> list[Row]:
+def number_rows(lines: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
     """Tidy every cell and drop the empty rows, stopping as soon as a limit is passed."""
     rows: list[Row] = []
     known: dict[str, str] = {}  # A sheet repeats a few names and numbers: tidy and store each once.
     count = 0
-    for number, line in enumerate(lines, start=1):
+    for number, line in lines:
         if not any(line):
             continue
         if any(line[MAX_COLUMNS:]):

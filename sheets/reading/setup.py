@@ -2,8 +2,9 @@
 
 A cell is a JSON object with a `version`. An event's first row carries the settings of its `league`, `season`
 and `event`, and `play`: the `rules` and `length` of its matches. A match's first row may carry its own
-`play`, `match` (its `table`, `ending`, and whether its round is only `scheduled`) and `players` (the `seed`,
-`withdrawn` and `guest` of each, the first time that they appear in the event).
+`play`, `match` (its `table`, `ending`, `double_forfeit`, and whether its round is only `scheduled`) and `players`
+(the `seed`, `withdrawn` and `guest` of each, the first time that they appear in the event). A season that is
+`closed` has its own `tiebreaks`, and says of each player whether they were a guest then (`was_guest`).
 """
 
 import json

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from string import ascii_uppercase
 
+from sheets.reading.dates import is_date
 from sheets.reading.fields import NAMING_FIELDS, Field, recognise
 from sheets.reading.options import Options
 from sheets.reading.refusals import BadCell, Question, SheetError, listed, quoted
 from sheets.reading.rows import Row
-from sheets.reading.values import as_number, folded, is_blank, keyword, unescaped
+from sheets.reading.values import as_number, folded, is_blank, is_error, keyword, names_nobody, share, sound, unescaped
 
 _HEADER_WITHIN = 30
 _SAMPLE = 500
+_WORDY = {*NAMING_FIELDS, Field.DEALER, Field.NAME, Field.FIRST_NAME, Field.LAST_NAME, Field.SEASON, Field.EVENT}
 _SUMMARY = re.compile(
     r"(grand|sub|game|hand|final)?totals?(points|score)?|sum|summe|gesamt|averages?|finals?(scores?)?"
     r"|(game|box|line|shutout)?bonus(es)?|boxes"
@@ -34,7 +37,7 @@ class Column:
 
     @property
     def numeric(self) -> bool:
-        return 2 * sum(as_number(cell) is not None for cell in self.sample) > len(self.sample)
+        return 2 * sum(as_number(cell) is not None or is_error(cell) for cell in self.sample) > len(self.sample)
 
     def __str__(self) -> str:
         return quoted(self.heading) if self.heading else f"column {self.letter}"
@@ -46,6 +49,9 @@ class Table:
     columns: list[Column]
     rows: list[Row]
     summaries: list[Row]  # Totals and bonuses, which Upcard works out for itself.
+    asides: list[Row]  # Titles, comments and repeated headings.
+    used: set[Field] = field(default_factory=set)  # What has been read from it so far.
+    notes: list[str] = field(default_factory=list)
 
     def holding(self, field: Field | None) -> list[Column]:
         return [column for column in self.columns if column.field is field]
@@ -56,13 +62,21 @@ class Table:
 
 
 class Cells:
-    """A row, looked up by what its columns hold."""
+    """A row, looked up by what its columns hold. A field that is looked up is added to `used`."""
 
-    def __init__(self, row: Row, places: Mapping[Field, int], spelt: Callable[[str], str] = str) -> None:
-        self.number, self.places, self._spelt = row.number, places, spelt
+    def __init__(
+        self, row: Row, places: Mapping[Field, int], used: set[Field], spelt: Callable[[str], str] = str
+    ) -> None:
+        self.number, self.places, self.used, self._spelt = row.number, places, used, spelt
         self._texts = {field: row.cell(index) for field, index in places.items()}
 
     def __getitem__(self, field: Field) -> str:
+        if text := self._texts.get(field, ""):
+            self.used.add(field)
+            sound(text, f"the {field.label}", words=field in _WORDY)
+        return text
+
+    def peek(self, field: Field) -> str:
         return self._texts.get(field, "")
 
     def seat(self, field: Field, players: tuple[str, ...]) -> int | None:
@@ -73,32 +87,37 @@ class Cells:
         for seat, player in enumerate(players):
             if folded(unescaped(self._spelt(text))) == folded(player):
                 return seat
-        if is_blank(text) or keyword(text) in ("draw", "tie", "none", "nobody"):
+        if names_nobody(text):
             return None
         raise BadCell(f"the {field.label} is {quoted(text)}, but the game is between {listed(players)}.")
 
 
 def find_table(rows: Sequence[Row], options: Options) -> Table:
-    header = _header(rows, options)
+    bare = [] if options.header_row not in ("", "0") else _bare_results(rows)
+    header = None if bare else _header(rows, options)
     headings = header.cells if header else ()
     repeated = tuple(map(folded, headings))
     body = [
         row
         for row in rows
-        if row.number > (header.number if header else 0)
+        if row.number >= (header.number + 1 if header else bare[0].number if bare else 0)
         and not all(map(is_blank, row.cells))
         and not row.cells[0].startswith("# ")
         and not (len(row.cells) == len(repeated) and tuple(map(folded, row.cells)) == repeated)
     ]
     columns = []
-    for index in range(max(len(headings), *(len(row.cells) for row in body[:_SAMPLE]), 0)):
+    for index in range(max(len(headings), *(len(row.cells) for row in body), 0)):
         heading = header.cell(index) if header else ""
-        sample = [row.cell(index) for row in body[:_SAMPLE] if not is_blank(row.cell(index))]
+        sample = list(islice((text for row in body if not is_blank(text := row.cell(index))), _SAMPLE))
         if heading or sample:
             columns.append(Column(index, heading, sample, recognise(heading)))
+    if bare and len(columns) == len(shape := _result_shape(bare[0])):
+        for column, held in zip(columns, shape, strict=True):
+            column.field = held
     _apply_choices(columns, options.columns)
     naming = [column.index for column in columns if column.field in NAMING_FIELDS and not column.numeric]
-    table = Table(header, columns, [], [])
+    kept = {row.number for row in [header, *body] if row}
+    table = Table(header, columns, [], [], [row for row in rows if row.number not in kept])
     for row in body:
         (table.summaries if _is_summary(row, naming) else table.rows).append(row)
     # A last row of sums needs no label to be told from a result, which would name its players.
@@ -107,6 +126,30 @@ def find_table(rows: Sequence[Row], options: Options) -> Table:
         if not any(last.cell(column.index) for column in [*table.holding(Field.DATE), *table.holding(Field.HAND)]):
             table.summaries.append(table.rows.pop())
     return table
+
+
+def _bare_results(rows: Sequence[Row]) -> list[Row]:
+    """The first rows of a list with no headings, as rating programs keep: a date, two names and 1, 0 or 0.5."""
+    wide = [row for row in rows[:_HEADER_WITHIN] if sum(map(bool, row.cells)) > 2]
+    shapes = [_result_shape(row) for row in wide]
+    return wide if wide and shapes[0] and 2 * shapes.count(shapes[0]) > len(shapes) else []
+
+
+def _result_shape(row: Row) -> list[Field]:
+    players = iter((Field.PLAYER_1, Field.PLAYER_2))
+    shape = [
+        Field.RESULT
+        if share(cell) is not None
+        else Field.DATE
+        if is_date(cell)
+        else next(players, Field.IGNORE)
+        if as_number(cell) is None and not recognise(cell)
+        else Field.IGNORE
+        for cell in filter(None, row.cells)
+    ]
+    undated = [held for held in shape if held is not Field.DATE]
+    fits = sorted(undated) == [Field.PLAYER_1, Field.PLAYER_2, Field.RESULT] and len(shape) - len(undated) < 2
+    return shape if fits else []
 
 
 def _header(rows: Sequence[Row], options: Options) -> Row | None:
@@ -122,6 +165,7 @@ def _header(rows: Sequence[Row], options: Options) -> Row | None:
         return (known if known > 1 else 0), sum(map(bool, row.cells)), known
 
     wordy = [row for row in rows[:_HEADER_WITHIN] if all(as_number(cell) is None for cell in row.cells)]
+    wordy = [row for row in wordy if promise(row)[0] or not any(map(is_date, row.cells))]
     header = max(wordy, key=promise, default=None)
     if header and promise(header) == (0, 1, 0):
         if any(sum(map(bool, row.cells)) > 1 for row in rows[:_HEADER_WITHIN]):

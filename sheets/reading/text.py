@@ -1,6 +1,5 @@
-"""CSV, TSV and pasted cells, in the encodings and dialects that spreadsheets save."""
+"""CSV, TSV and pasted cells, in the dialects that spreadsheets save."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,58 +7,34 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from sheets.reading.refusals import Problem, SheetError, quoted
+from sheets.reading.fields import Field, recognise
+from sheets.reading.refusals import Problem, SheetError
 from sheets.reading.rows import MAX_ROWS, Row, number_rows, too_long
 
-_MARKS = (  # UTF-32 comes first because its little-endian mark begins with UTF-16's.
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _HINT = re.compile(r'"?sep=([^\w\r\n"])"?(?=[\r\n])', re.IGNORECASE)
 _FENCE = re.compile(r"^```\w*(?=[\r\n]|\Z)", re.MULTILINE)
-_NOT_WESTERN = re.compile(r"[\x80-\xff]{4}|[A-Za-z][\x80-\x89\x8b\x8d\x8f\x90\x9b\x9d\xa1-\xb3\xb9-\xbf][a-z]")
+_ONE_NAME = re.compile(r'[^\d,;|\t"]+(, [^\d,;|\t"]+)?')
 _MAX_LINE = 200_000
-_SAVE_AGAIN = "Save it as “CSV UTF-8”, or name its encoding with --encoding (cp1250, cp1251, mac-roman, gbk…)."
 
 
-def read_text(data: bytes, encoding: str = "") -> list[Row]:
-    text = _decode(data, encoding)
+def read_text(text: str) -> list[Row]:
     if max(text.count("\n"), text.count("\r")) > 5 * MAX_ROWS:  # Excel pads to 1,048,576 empty rows.
         raise too_long()
     text = _FENCE.sub("", text)
     if hint := _HINT.match(text):
         return number_rows(_split(text[hint.end() :], hint[1]))
-    return number_rows(_split(text, max("\t;,|", key=lambda separator: _evenness(text, separator))))
+    separators = "\t" if _lists_names(text) else "\t;,|"
+    return number_rows(_split(text, max(separators, key=lambda separator: _evenness(text, separator))))
 
 
-def _decode(data: bytes, encoding: str) -> str:
-    # Charset detectors garble short names, so the order is fixed: a mark, UTF-8, then Windows' default.
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), encoding or _bare_utf16(data))
-    try:
-        return data.decode(encoding or "utf-8")
-    except LookupError:
-        raise SheetError(f"{quoted(encoding)} is not the name of a text encoding.") from None
-    except ValueError:
-        if encoding:
-            raise SheetError(f"The file is not {encoding} text. {_SAVE_AGAIN}") from None
-    # Read as cp1252, another alphabet turns into runs of accents and symbols inside words.
-    if not _NOT_WESTERN.search(data.decode("latin-1")):
-        try:
-            return data.decode("cp1252")
-        except UnicodeDecodeError:
-            pass
-    raise SheetError(f"The file is not text in UTF-8, UTF-16 or Western European Windows. {_SAVE_AGAIN}")
-
-
-def _bare_utf16(data: bytes) -> str:
-    start = data[:400]
-    for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-        if high_bytes.count(0) > len(start) / 4:
-            return encoding
-    return ""
+def _lists_names(text: str) -> bool:
+    """Whether the commas are those of "Smith, John", in a sheet of one column."""
+    lines = [line.strip() for line in text[:100_000].splitlines() if line.strip()][:200]
+    if not lines or not all(map(_ONE_NAME.fullmatch, lines)):
+        return False
+    if "," not in lines[0] and recognise(lines[0]) is Field.NAME:
+        return True
+    return not any(recognise(cell) for line in lines[:30] if "," in line for cell in line.split(","))
 
 
 def _evenness(text: str, separator: str) -> int:
@@ -69,7 +44,7 @@ def _evenness(text: str, separator: str) -> int:
     return max((count for width, count in widths.items() if width > 1), default=0)
 
 
-def _split(text: str, separator: str) -> Iterator[list[str]]:
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
     number = 0
     try:
@@ -77,7 +52,7 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
             # An unclosed quote takes the rows below it into one cell, where they would be lost.
             if reader.line_num > number and any(_holds_rows(cell, separator, len(cells)) for cell in cells):
                 raise SheetError(Problem("a quotation mark opens a cell and is not closed.", number))
-            yield cells
+            yield number, cells
     except csv.Error:
         raise SheetError(Problem("a cell is too long, or its quotation mark is not closed.", number + 1)) from None
 

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from accounts import folding
 from sheets.reading.refusals import ANOTHER_GAME, BadCell, quoted
+from sheets.reading.rows import UNSAVED
 
 MAX_NAME = 80
 MAX_NUMBER = 100_000
@@ -13,12 +15,20 @@ FORMULA_STARTS = ("=", "+", "-", "@", "'")  # A CSV export puts an apostrophe be
 _NUMBER = re.compile(r"([-+]?\d{1,15}(?:[.,]\d{1,20})?(?:e[-+]?\d{1,2})?)\.?(?: ?(?:pts?|points?)\.?)?", re.ASCII)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NOTHING = {"", "-", "--", "–", "—", "x", ".", "/", "n/a", "na"}
+_ERROR = re.compile(r"#(N/?[ADBV]|[A-ZÀ-Þ¡¿][A-ZÀ-Þ/0_]+[!?]|#{2,})|Err:\d{3}|NaN|NaT|<NA>")
+_NO_VALUE = re.compile(r"nan|-?inf|-?Infinity|null|NULL|undefined|=.+")  # Any of these could be a name.
+_SHARES = {
+    word: won
+    for won, words in {
+        1.0: "w win won 1-0 1:0",
+        0.5: "d draw drawn drew t tie tied = ½ ½-½ ½:½ 1/2 1/2-1/2 0.5-0.5 0,5-0,5 .5",
+        0.0: "l loss lost lose 0-1 0:1",
+    }.items()
+    for word in words.split()
+}
 
 
-@lru_cache(maxsize=4096)
-def folded(text: str) -> str:
-    """The form in which two spellings of one name are equal."""
-    return unicodedata.normalize("NFKC", text).casefold()
+folded = lru_cache(maxsize=16384)(folding.folded)
 
 
 @lru_cache(maxsize=4096)
@@ -39,11 +49,43 @@ def as_number(text: str) -> float | None:
     return float(match[1].replace(",", ".")) if match else None
 
 
+def is_bye(text: str) -> bool:
+    return bool(re.fullmatch(r"bye\d*", keyword(text)))
+
+
+def is_draw(text: str) -> bool:
+    return keyword(text) in ("draw", "drawn", "tie", "tied")
+
+
+def names_nobody(text: str) -> bool:
+    return is_blank(text) or is_draw(text) or keyword(text) in ("none", "nobody")
+
+
+def share(text: str) -> float | None:
+    """What a result with no scores gives its player: 1 for a win, 0.5 for a draw and 0 for a loss."""
+    number = as_number(text)
+    return number if number in (0, 0.5, 1) else _SHARES.get(re.sub("[–—]", "-", text.lower().replace(" ", "")))
+
+
+def is_error(text: str) -> bool:
+    return bool(_ERROR.fullmatch(text))
+
+
+@lru_cache(maxsize=4096)
+def sound(text: str, what: str, *, words: bool = False) -> str:
+    """The text, unless a spreadsheet left it in place of a value. `words`: the cell may hold any name."""
+    if text == UNSAVED:
+        raise BadCell(f"{what} is a formula with no saved value. Open the file in a spreadsheet and save it again.")
+    if is_error(text) or (not words and _NO_VALUE.fullmatch(text)):
+        raise BadCell(f"{what} is {quoted(text)}, an error or a formula in place of a value. Retype it, or empty it.")
+    return text
+
+
 def count(text: str, what: str) -> int | None:
     """A whole number of points or deadwood, or None for an empty cell."""
     if is_blank(text):
         return None
-    number = as_number(text)
+    number = as_number(sound(text, what))
     if number is None:
         raise BadCell(f"{what} is {quoted(text)}, which is not a number.")
     if number < 0:
@@ -75,11 +117,9 @@ def title(text: str, what: str) -> str:
 
 @lru_cache(maxsize=4096)
 def name(text: str, what: str) -> str:
-    text = title(text, what)
+    text = title(sound(text, what, words=True), what)
     if not text or text in ("-", "–", "—", "?"):
         raise BadCell(f"{what} has no name.")
-    if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", text):
-        raise BadCell(f"{what}'s name is the spreadsheet error {text}.")
     if "\ufffd" in text:
         raise BadCell(f"{what}'s name, {quoted(text)}, lost a letter when the file was saved. Retype it.")
     return text

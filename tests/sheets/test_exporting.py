@@ -17,10 +17,12 @@ from league.standings import tables
 from sheets import league_files
 from sheets.archives import BadArchive
 from sheets.importing.storing import import_sheet
+from sheets.importing.undoing import undo_import
 from sheets.reading.options import Options
 from sheets.reading.sheet import read_sheet
 from tests.bots.leagues import bot_league, ready, work
 from tests.league.factories import CANCELLED, knock, points
+from tests.sheets.importing import FINALS, take
 from tests.support.site import environment, upcard
 
 STORED = Path(__file__).with_name("stored")
@@ -56,6 +58,7 @@ def club(db):
     make_up = by_hand.add_match(event, odd[0], league.players.get(name="Ann"))
     results.record_hand(make_up, points(0, 5), by=None)
     results.void(make_up, by=None)
+    results.forfeit_both(by_hand.add_match(event, odd[1], league.players.get(name="Ann")), by=None)
     return league
 
 
@@ -70,6 +73,25 @@ def test_an_exported_sheet_imports_back_to_the_same_standings(client, club, name
         plan = import_sheet(league, read_sheet(data, league.rules, Options()), Options(), name=name, by=None)
         assert bool(plan.summary) == adds
     assert standings(copy) == standings(club)
+
+
+@pytest.mark.parametrize("names", [("Spring", "Autumn"), ("2025", None), (None, "Next")])
+def test_two_seasons_import_to_their_own_tables(client, league, names):
+    """None is the name that a new league's season has."""
+    old, new = (name or league.current_season().name for name in names)
+    clubs.change_season(league.current_season(), name=old)
+    take(league, f"{FINALS}|Una,Vic,104,7|Wyn,Xan,150,0")
+    members.change_player(league.players.get(name="Wyn"), guest=True)
+    clubs.roll_over(league, new)
+    members.change_player(league.players.get(name="Wyn"), guest=False)
+    clubs.change_league(league, tiebreaks=[])
+    take(league, f"{FINALS}|Vic,Una,100,50|Wyn,Xan,120,0")
+    copy = clubs.create_league("Copy")
+    first = copy.current_season()
+    take(copy, download(client, league, "hands.json" if names[0] else "matches.csv"))
+    assert (standings(copy), copy.current_season().name) == (standings(league), new)
+    undo_import(copy.sheet_imports.get(), by=None)
+    assert (list(copy.seasons.all()), copy.seasons.get().closed) == ([first], False)
 
 
 def test_a_name_like_a_formula_stays_text(client, club):

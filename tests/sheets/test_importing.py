@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -19,8 +20,12 @@ from sheets.reading.sheet import read_sheet
 from upcard_kit.gin.rules import Rules
 
 SAMPLES = Path(__file__).with_name("samples")
-EXPECTED = json.loads((SAMPLES / "expected.json").read_text())["games"]
-LAYOUTS = {"deadwood": EXPECTED, "points": EXPECTED, "finals": EXPECTED, "pad": EXPECTED[:1]}
+DATES = ["2026-03-17"] * 4 + ["2026-03-24"] * 2
+EXPECTED = [
+    game | {"date": date}
+    for game, date in zip(json.loads((SAMPLES / "expected.json").read_text())["games"], DATES, strict=True)
+]
+LAYOUTS = {"deadwood": EXPECTED, "points": EXPECTED, "finals": EXPECTED, "pad": [EXPECTED[0] | {"date": None}]}
 
 
 def sample(name):
@@ -28,13 +33,19 @@ def sample(name):
 
 
 def comparable(games):
-    return [(dict(zip(game["players"], game["totals"], strict=True)), game["winner"]) for game in games]
+    return [(dict(zip(game["players"], game["totals"], strict=True)), game["winner"], game["date"]) for game in games]
 
 
 def read(data, **options):
     games = read_sheet(data.encode() if isinstance(data, str) else data, Rules(), Options(**options)).games
     return comparable(
-        {"players": game.first.players, "totals": game.totals, "winner": game.winner_name} for game in games
+        {
+            "players": game.first.players,
+            "totals": game.totals,
+            "winner": game.winner_name,
+            "date": game.first.date and game.first.date.isoformat(),
+        }
+        for game in games
     )
 
 
@@ -61,6 +72,9 @@ SAVED = {
     "decimals": each_line(lambda cells: [f"{cell}.0" if cell.isdigit() else cell for cell in cells]),
     "one name in capitals": lambda text: text.replace("2026-03-17,Ann,Bj", "2026-03-17,ANN,Bj", 1),
     "dates in words": lambda text: text.replace("2026-03-17", "17 March 2026"),
+    "dates with the day first": lambda text: re.sub(r"2026-03-(\d\d)", r"\1/03/26", text),
+    "dates with the month first": lambda text: re.sub(r"2026-03-(\d\d)", r"3/\1/2026 7:30 PM", text),
+    "dates as serial numbers": lambda text: text.replace("2026-03-17", "46098").replace("2026-03-24", "46105"),
     "a workbook": workbook,
 }
 
@@ -91,7 +105,30 @@ def test_what_is_truly_ambiguous_is_asked(text, option, answer, totals):
 
 
 @pytest.mark.parametrize(
-    "text", ["Hand,A,B,C\n1,5,,\n2,,6,\n3,,,7", "Hand,Ann,Bob\n1,-5,\n2,,10", "Hand,Ann,Bob\n1,15,20\n2,5,3"]
+    ("written", "options", "dates"),
+    [
+        ("03/04/2026", {"dates": "dmy"}, "2026-04-03"),
+        ("03/04/2026", {"dates": "mdy"}, "2026-03-04"),
+        ("03/04/2026;25/04/2026", {}, "2026-04-03 2026-04-25"),
+        ("15 Nov;20 Dec;10 Jan", {"year": "2025"}, "2025-11-15 2025-12-20 2026-01-10"),
+        ("10 Jan;20 Dec;15 Nov", {"year": "2026"}, "2026-01-10 2025-12-20 2025-11-15"),
+        ("10 Jan;20 Sep", {"year": "2026"}, "2026-01-10 2026-09-20"),
+        ("20/12;;29/2;1/7;20/12", {"year": "2023"}, "2023-12-20 2023-12-20 2024-02-29 2024-07-01 2024-12-20"),
+    ],
+)
+def test_dates_are_read_down_the_column(written, options, dates):
+    text = "Date,Player 1,Player 2,Score 1,Score 2\n" + "".join(f"{date},A,B,100,5\n" for date in written.split(";"))
+    assert [date for *_, date in read(text, **options)] == dates.split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Night,Cut,Una,Vic,Wyn,Mood\n2026-05-01,no,5,-20,60,cross\n2026-05-01,yes,15,5,0,merry",
+        "Hand,A,B,C\n1,5,,\n2,,6,\n3,,,7",
+        "Hand,Ann,Bob\n1,-5,\n2,,10",
+        "Hand,Ann,Bob\n1,15,20\n2,5,3",
+    ],
 )
 def test_another_rummy_game_is_refused_as_that(text):
     with pytest.raises(SheetError, match="another rummy game"):
@@ -117,7 +154,7 @@ def test_any_damage_to_a_sheet_is_read_or_refused(layout, damage):
     for place, noise in damage:
         text = text[:place] + noise + text[place + 1 :]
     with suppress(SheetError):
-        assert all(min(totals.values()) >= 0 for totals, _ in read(text))
+        assert all(min(totals.values()) >= 0 for totals, *_ in read(text))
 
 
 def command(path, *flags):

@@ -1,6 +1,7 @@
 import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ from django.db import transaction
 from rich.console import Console
 from rich.table import Table
 
-from league.clubs import create_league, differences
+from league.clubs import create_league, delete_league, differences
 from league.models import League
+from sheets.importing.ledger import Ledger
 from sheets.importing.planning import Plan, plan_import, remembering
+from sheets.importing.recognising import Mark
 from sheets.importing.storing import import_sheet
 from sheets.management.sites import find_league, migrate_if_needed, refusing
 from sheets.reading.fields import Field
@@ -29,14 +32,16 @@ _HELP = {
     "event": "the event for games that the sheet puts in none (default: “Imported games”)",
     "header_row": "the number of the row of headings, or 0 if there is none",
     "tab": "which tab of a workbook to read",
-    "encoding": "the encoding of a text file that is not UTF-8, UTF-16 or cp1252",
+    "encoding": "the encoding of a text file that is neither Unicode nor cp1252",
     "date": "the date of games that the sheet does not date (default: today)",
-    "year": "the year of dates written without one",
+    "year": "the year of the first date that is written without one",
     "dates": "the order of day, month and year in a date such as 03/04/26",
     "pad": "whether a pad's numbers are the points of each hand or running totals",
     "trust": "what to go by when a row's points contradict its deadwood",
     "overnight": "whether a game left unfinished on one date goes on at the next",
     "changed": "what to do with a game that has changed since the sheet was last imported",
+    "repeats": "what to make of a game with the players and score of one that is here, but not its date",
+    "namesakes": "whether the rows of a roster that repeat a name are several people or one",
 }
 
 
@@ -48,7 +53,7 @@ def pair(text: str) -> tuple[str, str]:
 
 
 class Command(BaseCommand):
-    help = "Import a score sheet or a roster (CSV, TSV or xlsx) into a league, creating the league if it is new."
+    help = "Import a score sheet or a roster (CSV, TSV, xlsx or JSON) into a league, creating the league if it is new."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -92,17 +97,17 @@ class Command(BaseCommand):
 
     def _show(self, league: League, plan: Plan, dry_run: bool) -> None:
         console = Console(markup=False, emoji=False, highlight=False)
-        games = plan.sheet.games
-        table = Table("Row", "Date", "Players", "Score", "Winner", box=None, pad_edge=False)
-        for game in games[:_GAMES_SHOWN]:
+        games = plan.games
+        table = Table("Row", "Date", "Players", "Score", "Winner", "Here", box=None, pad_edge=False)
+        for game, verdict in plan.shown(_GAMES_SHOWN):
             line, winner = game.first, game.winner_name or ("drawn" if game.over else "unfinished")
-            score = "–".join(map(str, game.totals))
-            table.add_row(str(line.row), str(line.date or ""), " v ".join(line.players), score, winner)
+            score = "" if game.scoreless else "–".join(map(str, game.totals))
+            table.add_row(str(line.row), str(line.date or ""), " v ".join(line.players), score, winner, verdict.mark)
         lines = [f"… and {len(games) - _GAMES_SHOWN:,} more."] if len(games) > _GAMES_SHOWN else []
         if plan.new_players:
             lines.append(f"New players: {listed(plan.new_players)}.")
         lines += [f'{a} looks like {b}. If they are one, use --same "{a}={b}".' for a, b in plan.lookalikes]
-        lines += plan.notes
+        lines += [*([f"Games: {plan.tally}."] if games else []), *plan.notes, *plan.warnings]
         if not plan.summary:
             lines.append(f"{league} already has everything in this sheet.")
         else:
@@ -127,21 +132,30 @@ def _run(data: bytes, given: dict[str, Any]) -> tuple[League, Plan]:
     rules = base.changed(dict(given["settings_changed"]))
     options = remembering(league, options) if league else options
     sheet = read_sheet(data, rules, options)
+    name = tidy(Path(given["file"]).name)
+    if given["dry_run"]:
+        with transaction.atomic() if league is None else nullcontext():
+            ledger = Ledger(league or _create(given["league"], base, rules))
+            if league is None:
+                transaction.set_rollback(True)
+        return ledger.league, plan_import(ledger, sheet, options, name)
     with transaction.atomic():
-        # Looked for again, now that no other import can be creating it.
-        if (league := find_league(given["league"])) is None:
-            name = next(name for name in PRESETS if PRESETS[name] == base)
-            league = create_league(given["league"], preset=name, house_rules=differences(name, rules))
-        if given["dry_run"]:
-            plan = plan_import(league, sheet, options)
-            transaction.set_rollback(True)
-        else:
-            plan = import_sheet(league, sheet, options, name=tidy(Path(given["file"]).name), by=None)
-        return league, plan
+        found = find_league(given["league"])  # Looked for again, now that no other import can be creating it.
+        league = found or _create(given["league"], base, rules)
+    try:
+        return league, import_sheet(league, sheet, options, name=name, by=None)
+    except SheetError:
+        if not found and not league.players.exists():
+            delete_league(league)
+        raise
+
+
+def _create(name: str, base: Rules, rules: Rules) -> League:
+    preset = next(preset for preset in PRESETS if PRESETS[preset] == base)
+    return create_league(name, preset=preset, house_rules=differences(preset, rules))
 
 
 def _report(league: League, plan: Plan, dry_run: bool) -> dict[str, Any]:
-    fresh = {game.first.row for match in plan.new for game in match.games}
     return {
         "league": league.name,
         "dry_run": dry_run,
@@ -153,12 +167,13 @@ def _report(league: League, plan: Plan, dry_run: bool) -> dict[str, Any]:
                 "winner": game.winner_name,
                 "date": game.first.date and game.first.date.isoformat(),
                 "finished": game.over,
-                "new": game.first.row in fresh,
+                "new": verdict.mark is Mark.NEW,
+                "status": verdict.mark,
             }
-            for game in plan.sheet.games
+            for game, verdict in plan.games
         ],
         "new_games": plan.new_games,
         "new_players": plan.new_players,
         "lookalikes": plan.lookalikes,
-        "notes": plan.notes,
+        "notes": [*plan.notes, *plan.warnings],
     }

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from accounts.models import User
-from sheets import league_files
+from sheets import league_files, twins
 from sheets.management.sites import migrate_if_needed, refusing
 
 
@@ -14,12 +14,15 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path)
         parser.add_argument("--organiser", metavar="ACCOUNT", help="who is to manage it")
+        parser.add_argument("--again", action="store_true", help="load it even though this site has the league already")
 
-    def handle(self, *args: Any, file: Path, organiser: str | None, **options: Any) -> None:
+    def handle(self, *args: Any, file: Path, organiser: str | None, again: bool, **options: Any) -> None:
         migrate_if_needed()
         user = User.objects.named(organiser) if organiser else None
         if organiser and not user:
             raise CommandError(f"There is no account called {organiser!r}.")
         with refusing(file), file.open("rb") as source:
+            if not again and (twin := twins.twin_of(source)):
+                raise CommandError(f"{twins.warning(twin)} To load it all the same, add --again.")
             league = league_files.load_league(source, user)
         self.stdout.write(f"Loaded {league}, at {league.get_absolute_url()}")

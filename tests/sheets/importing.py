@@ -1,0 +1,28 @@
+"""Importing and previewing text, whose lines are set apart by bars."""
+
+from sheets.importing.ledger import Ledger
+from sheets.importing.planning import Undecided, plan_import
+from sheets.importing.storing import import_sheet
+from sheets.reading.options import Options
+from sheets.reading.sheet import read_sheet
+
+FINALS = "Player 1,Player 2,Score 1,Score 2"
+
+
+def _read(league, text, options):
+    return read_sheet(text.replace("|", "\n").encode() if isinstance(text, str) else text, league.rules, options)
+
+
+def take(league, text, name="sheet.csv", **options):
+    return import_sheet(league, _read(league, text, Options(**options)), Options(**options), name=name, by=None)
+
+
+def preview(league, text, name="another.csv", **options):
+    try:
+        return plan_import(Ledger(league), _read(league, text, Options(**options)), Options(**options), name)
+    except Undecided as undecided:
+        return undecided.plan
+
+
+def marks(league, text, **options):
+    return " ".join(verdict.mark for _, verdict in preview(league, text, **options).games)
