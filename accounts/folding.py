@@ -53,11 +53,13 @@ class Plain(Transform):
     lookup_name, function = "plain", "upcard_plain"
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        sql, params = compiler.compile(self.lhs)
-        sql, table = f"translate(regexp_replace(normalize({sql}, NFKD), %s, '', 'g'), %s, %s)", _small_letters()
+        name, params = compiler.compile(self.lhs)
+        sql, table = f"translate(regexp_replace(normalize({name}, NFKD), %s, '', 'g'), %s, %s)", _small_letters()
         for letter, spelling in _SPELLED_OUT.items():
             sql = f"replace({sql}, '{letter}', '{spelling}')"
-        return f'({sql} COLLATE "C")', [*params, _ACCENTS, "".join(map(chr, table)), "".join(table.values())]
+        if_ascii = f'WHEN octet_length({name}) = length({name}) THEN lower({name} COLLATE "C")'
+        letters = "".join(map(chr, table)), "".join(table.values())
+        return f'(CASE {if_ascii} ELSE {sql} END COLLATE "C")', [*params * 4, _ACCENTS, *letters]
 
 
 @receiver(connection_created)

@@ -22,9 +22,8 @@ _ADDRESS = re.compile(r"(?<![^\s<>,;\"(])([^\s<>,;\"()@]+@[^\s<>,;\"()]+)")
 _CELL = re.compile(r'"[^"]*"|[^\t,;]+')
 _NUMBER = re.compile(r"\D{,2}\d{4,}\w?")
 _SUFFIXES = {"jr", "sr", "jnr", "snr", "ii", "iii", "iv"}
-_HEADING = re.compile(
-    r"((first|last|full|given|family|player|student|member) ?|sur|fore)?names?|(player|member|student)s?"
-)
+_NAME_COLUMN = re.compile(r"((first|last|full|given|family|player|student|member) ?|sur|fore)?names?")
+_FIRST_COLUMN = re.compile(r"(player|member|student)s?|no\.|#|id")
 
 
 class Person(NamedTuple):
@@ -94,6 +93,7 @@ def read_names(
 
 def _people(text: str, several: bool, reading: Reading) -> Iterator[Person]:
     lines = [(number, line) for number, line in enumerate(text.splitlines(), start=1) if tidy(line)]
+    in_columns = len(lines) > 1 and all(re.search("[\t,;]", line) for _, line in lines)
     for number, line in lines:
         if len(line) > MAX_LINE:
             raise ValidationError(f"Line {number} is longer than {MAX_LINE:,} characters. Put one name on each line.")
@@ -101,7 +101,10 @@ def _people(text: str, several: bool, reading: Reading) -> Iterator[Person]:
         if number == lines[0][0] and len(lines) > 1 and _is_heading(line):
             reading.heading = tidy(line)
             continue
-        found = [person for piece in _pieces(line, len(lines) == 1) for person in _read(*piece, several, reading)]
+        pieces = _pieces(line, len(lines) == 1)
+        alone = len(lines) == len(pieces) == 1
+        paired = in_columns or (len(pieces) > 1 and all("," in piece for piece in pieces))
+        found = [person for piece in pieces for person in _read(piece, reading, alone, paired, several)]
         if not found:
             reading.left_out.append(tidy(line))
         for person in found:
@@ -113,22 +116,22 @@ def _people(text: str, several: bool, reading: Reading) -> Iterator[Person]:
 
 
 def _is_heading(line: str) -> bool:
-    return any(_HEADING.fullmatch(plain(tidy(cell)).strip('":')) for cell in _CELL.findall(line))
+    cells = [plain(tidy(cell)).strip('":') for cell in _CELL.findall(line)]
+    return any(map(_NAME_COLUMN.fullmatch, cells)) or any(map(_FIRST_COLUMN.fullmatch, cells[:1]))
 
 
-def _pieces(line: str, alone: bool) -> list[tuple[str, bool]]:
-    """The parts of a line that are surely different people, each with whether it is the whole list."""
+def _pieces(line: str, alone: bool) -> list[str]:
+    """The parts of a line that are surely different people."""
     around = _ADDRESS.split(line)
     if len(around) > 3 and "\t" not in line:
         named = [any(map(str.isalpha, words)) for words in around[::2]]
         if not named[-1] and (any(named[1:]) or not named[0]):  # As in a mail's list of recipients.
-            return [(words + address, False) for words, address in zip(around[::2], around[1::2], strict=False)]
-    if alone and len(around) == 1 and ";" in line and "," in line:
-        return [(piece, False) for piece in line.split(";")]
-    return [(line, alone)]
+            return [words + address for words, address in zip(around[::2], around[1::2], strict=False)]
+    return line.split(";") if alone and len(around) == 1 and "," in line else [line]
 
 
-def _read(line: str, alone: bool, several: bool, reading: Reading) -> list[Person]:
+def _read(line: str, reading: Reading, alone: bool, paired: bool, several: bool) -> list[Person]:
+    """`alone` if it is the whole list, and `paired` if the lines about it show that two parts make one name."""
     addresses = _ADDRESS.findall(line)
     parts: list[str] = []
     others = []
@@ -144,10 +147,10 @@ def _read(line: str, alone: bool, several: bool, reading: Reading) -> list[Perso
     if not parts:
         return [Person(address[:MAX_NAME], reference) for address in addresses[:1]]
     whole = Person((" " if "\t" in line or ";" in line else ", ").join(parts), reference)
-    if reference or len(parts) <= (1 if alone else 2):
+    if len(parts) == 1 or (len(parts) == 2 and (paired or reference or ("\t" in line and not alone))):
         return [whole]
     apart = [Person(_BULLET.sub("", part).removeprefix("and ")) for part in parts]
-    if len(whole.name) > MAX_NAME or (alone and len(parts) > 2):
+    if alone and (len(whole.name) > MAX_NAME or (len(parts) > 2 and not reference and "\t" not in line)):
         return apart
     reading.unsure.append((whole.name, [person.name for person in apart]))
     return apart if several else [whole]

@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from accounts.lockouts import SIGN_INS, by_address
 from league.admin.pickers import Suggestions
@@ -9,6 +10,7 @@ admin.site.site_header = admin.site.site_title = "Upcard"
 urlpatterns = [
     path("admin/login/", by_address(SIGN_INS, admin.site.login)),
     path("admin/autocomplete/", admin.site.admin_view(Suggestions.as_view(admin_site=admin.site))),
+    path("admin/password_change/", RedirectView.as_view(pattern_name="accounts:password")),  # It minds the tokens.
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
     path("api/", include("upcard.api")),

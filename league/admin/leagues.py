@@ -73,6 +73,11 @@ class LeagueAdmin(WritingAdmin[League]):
         response: HttpResponse = self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined]
         return response
 
+    def save_model(self, request: HttpRequest, obj: League, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "members" in form.changed_data:
+            self.message_user(request, form.cleaned_data["members"].summary)
+
     def _settings(self, values: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in values.items() if name != "members" and value is not None}
 

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from accounts.addresses import public_url
+from accounts.folding import plain
 from league import links
 from league.draw import rounds
 from league.models import Player, PlayerLink
@@ -38,7 +39,7 @@ def of_event(request: HttpRequest, pk: int, what: str) -> HttpResponse:
         if player
     ]
     context = {"event": event, "league": event.league, "round": latest, "fixtures": fixtures, "rows": range(1, 13)}
-    context |= {"seats": sorted(seats, key=lambda seat: seat[0].name.casefold()), "page": tables.event_table(event)}
+    context |= {"seats": sorted(seats, key=lambda seat: plain(seat[0].name)), "page": tables.event_table(event)}
     return render(request, f"desk/print_{what}.html", context)
 
 

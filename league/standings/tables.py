@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet, Sum
 
+from accounts.folding import plain
 from league.models import Entry, Event, Fixture, Player, Season
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
@@ -75,7 +76,7 @@ class Table:
         players = Player.objects.in_bulk([player for _, group in groups for player in group])
         places: list[Place] = []
         for above, group in groups:
-            by_name = sorted(group, key=lambda player: players[player].name.casefold())
+            by_name = sorted(group, key=lambda player: plain(players[player].name))
             places += tiebreaker.places(by_name, above + 1)
         first = groups[0][0]
         return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]

@@ -41,6 +41,7 @@ def test_names_are_read_however_they_were_pasted(pasted):
         ("Ann, Bob, and Cy", ["Ann", "Bob", "Cy"]),
         ("Smith, John\nLee, Ann", ["Smith, John", "Lee, Ann"]),
         ("Smith, John; Lee, Ann", ["Smith, John", "Lee, Ann"]),
+        ("Ann, member\nBob, guest", ["Ann, member", "Bob, guest"]),
         ('"Smith, John"', ["Smith, John"]),
         ("Smith, John, john@example.org", ["Smith, John"]),
         ("John Smith, Jr.", ["John Smith Jr."]),
@@ -51,7 +52,9 @@ def test_commas_that_leave_no_doubt(pasted, expected):
     assert (names(pasted), read_names(pasted).unsure) == (expected, [])
 
 
-@pytest.mark.parametrize("pasted", ["Smith, John", "García López, José María", "Ann\tBob", "Di\nAnn, Bob, Cy"])
+@pytest.mark.parametrize(
+    "pasted", ["Smith, John", "García López, José María", "Ann\tBob", "Di\nAnn, Bob", "Ann\tBob\tCy", "Ann, Bob, Cy, 2"]
+)
 def test_a_line_that_may_be_several_people_is_asked_about(pasted):
     assert read_names(pasted).unsure
     assert len(names(pasted)) < len(names(pasted, several=True))

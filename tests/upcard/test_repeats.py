@@ -9,9 +9,12 @@ from django.db.models import F
 from django.test import Client
 
 from accounts import tokens
-from accounts.models import Invitation, RequestKey, User
+from accounts.models import RequestKey, User
 from accounts.tasks import forget_expired
+from bots.models import Version
+from games.models import Hand
 from league.models import Event, League
+from tests.kit.sources import source
 from upcard import repeats
 
 EVENT = {"name": "Cup", "format": "swiss", "date": "2030-01-01", "length_kind": "games", "length_count": 1}
@@ -90,21 +93,11 @@ def test_a_double_click_on_sign_up_signs_in_a_browser_that_dropped_the_first_ans
     assert ("Welcome, zoe" in page.text, page.context["user"].username) == (True, "zoe")
 
 
-def test_the_admins_forms_have_keys(admin_client):
-    address = "/admin/accounts/invitation/add/"
-    form = {"uses_left": 1} | key_on(admin_client, address)
+def test_a_double_click_in_the_admin_records_one_hand(admin_client, fixture):
+    address = "/admin/games/hand/add/"
+    form = {"fixture": fixture.pk, "winner": 0, "points": 5} | key_on(admin_client, address)
     assert [admin_client.post(address, form).status_code for _ in range(2)] == [302, 302]
-    assert Invitation.objects.count() == 1
-
-
-def test_an_upload_is_known_by_its_bytes_and_still_reaches_the_view(rf):
-    def contents(data):
-        request = rf.post("/", {"file": SimpleUploadedFile("bot.py", data)})
-        found = repeats._contents(request, "k")
-        assert request.FILES["file"].read() == data
-        return found
-
-    assert contents(b"one") == contents(b"one") != contents(b"two")
+    assert Hand.objects.count() == 1
 
 
 @pytest.fixture
@@ -135,3 +128,12 @@ def test_a_request_that_was_cut_off_is_not_done_again_blindly(start_league, monk
     RequestKey.objects.update(answer="")
     monkeypatch.setattr(repeats, "WAIT_SECONDS", 0)
     assert (start_league("k", name="Cup").json()["error"]["code"], League.objects.count()) == ("in_progress", 1)
+
+
+def test_a_bot_is_uploaded_under_a_key(member):
+    client = Client(headers={"Authorization": f"Bearer {tokens.issue(member, 'script')}", "Idempotency-Key": "k"})
+    answers = [
+        client.post("/api/v1/versions/", {"name": "mine", "file": SimpleUploadedFile("bot.py", code.encode())})
+        for code in (source("one"), source("one"), source("two"))
+    ]
+    assert ([answer.status_code for answer in answers], Version.objects.count()) == ([201, 201, 422], 1)

@@ -178,9 +178,8 @@ def routes(patterns=None, prefix=""):
 
 def test_every_route_has_a_row():
     found = dict(routes())
-    assert found.keys() - {"admin/login/", "admin/autocomplete/"} == {*ROUTES, *(f"api:{name}" for name in API)} - {
-        "admin:index"
-    }
+    admins = {"admin/login/", "admin/autocomplete/", "admin/password_change/"}
+    assert found.keys() - admins == {*ROUTES, *(f"api:{name}" for name in API)} - {"admin:index"}
     for name, (_, methods) in API.items():
         assert set(getattr(found[f"api:{name}"], "actions", methods)) - {"head"} == set(methods), name
 
