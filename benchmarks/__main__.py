@@ -3,12 +3,13 @@
 import sys
 from itertools import chain
 
-from benchmarks import engine, locks, pages, tournaments
+from benchmarks import engine, environment, locks, pages, tournaments
 from drills import servers
 
 SIZES = ["embedded", "servers"] if servers.installed() else ["embedded"]
 PARTS = {
     "engine": engine.measure,
+    "environment": environment.measure,
     "tournaments": lambda: chain.from_iterable(map(tournaments.measure, SIZES)),
     "pages": lambda: chain.from_iterable(map(pages.measure, SIZES)),
     "locks": locks.measure,

@@ -1,35 +1,42 @@
-"""All that a Python bot needs. The manual's page on bots is the tutorial."""
+"""All that a Python bot and its author need. The manual's page on bots is the tutorial."""
 
-from upcard_kit.bot import Bot, HandResult, create
+from importlib import import_module
+
+from upcard_kit.bot import Bot, HandResult, choose_move, create
 from upcard_kit.gin.cards import DECK, Card
 from upcard_kit.gin.hand import Hand, IllegalMove
 from upcard_kit.gin.moves import Move
-from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.showdown import Spread
 from upcard_kit.gin.view import ME, OPPONENT, View
 from upcard_kit.melding import arrange, best_discard, best_discards, can_meld, deadwood, is_meld
 from upcard_kit.search import deal_unseen, play_out
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from upcard_kit.gin.game import Game
+    from upcard_kit.policy import PolicyBot
+    from upcard_kit.workbench.duelling import duel
+    from upcard_kit.workbench.positions import ImpossiblePosition, ask, position
+
 __all__ = [
-    "DECK",
-    "ME",
-    "OPPONENT",
-    "Bot",
-    "Card",
-    "Hand",
-    "HandResult",
-    "IllegalMove",
-    "Move",
-    "Rules",
-    "Spread",
-    "View",
-    "arrange",
-    "best_discard",
-    "best_discards",
-    "can_meld",
-    "create",
-    "deadwood",
-    "deal_unseen",
-    "is_meld",
-    "play_out",
-]
+    "DECK", "ME", "OPPONENT", "PRESETS", "Bot", "Card", "Game", "Hand", "HandResult", "IllegalMove",
+    "ImpossiblePosition", "Move", "PolicyBot", "Rules", "Spread", "View", "arrange", "ask", "best_discard",
+    "best_discards", "can_meld", "choose_move", "create", "deadwood", "deal_unseen", "duel", "is_meld", "play_out",
+    "position",
+]  # fmt: skip
+
+# Every bot's process imports this package as it starts, so what few of them need waits to be asked for.
+_LATER = {
+    "Game": "gin.game",
+    "PolicyBot": "policy",
+    "duel": "workbench.duelling",
+    **dict.fromkeys(["ImpossiblePosition", "ask", "position"], "workbench.positions"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LATER:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LATER[name]}"), name)

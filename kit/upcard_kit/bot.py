@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import random
 import reprlib
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -78,8 +80,24 @@ def create(kind: type[AnyBot], seed: int = 0) -> AnyBot:
     return bot
 
 
+def with_parameters(kind: type[AnyBot], parameters: Mapping[str, object]) -> type[AnyBot]:
+    """A variant of a bot, with other values for some attributes of its class."""
+    own = [name for name in dir(kind) if not (name.startswith("_") or callable(getattr(kind, name)))]
+    if unknown := sorted(parameters.keys() - own):
+        has = f"It has {', '.join(own)}." if own else f"Give its class an attribute, as in `{unknown[0]} = 1`."
+        raise BotError(f"{kind.__name__} has no parameter {unknown[0]}. {has}")
+    return type(kind.__name__, (kind,), dict(parameters)) if parameters else kind  # type: ignore[return-value]
+
+
 def reseed(bot: Bot, seed: int) -> None:
     bot.seed, bot.random = seed, Random(seed)
+
+
+def reseed_shared(seed: int) -> None:
+    """So that a duel repeats exactly even if a bot uses the generators that a process shares."""
+    random.seed(seed)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed % 2**32)
 
 
 def choose_move(bot: Bot, view: View) -> Move:

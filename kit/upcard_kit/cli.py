@@ -13,6 +13,8 @@ from upcard_kit.version import VERSION
 COMMANDS = {
     "new_bot": "write a starter bot",
     "duel": "play two bots and say which is better",
+    "gauntlet": "play several bots and rank them",
+    "replay": "look through a saved match in a browser",
     "submit": "upload a bot to a site",
     "judge": "score hands given as JSON Lines",
     "verify": "check a match's deals and scores",

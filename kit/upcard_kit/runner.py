@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import random
 import sys
 from collections.abc import Callable
 from functools import lru_cache
@@ -12,7 +11,7 @@ from time import process_time
 from typing import Any
 
 from upcard_kit import first_release
-from upcard_kit.bot import Bot, BotError, HandResult, choose_move, create, reseed
+from upcard_kit.bot import Bot, BotError, HandResult, choose_move, create, reseed, reseed_shared, with_parameters
 from upcard_kit.gin.cards import DECK, Card, cards_in
 from upcard_kit.gin.moves import (
     BYTE,
@@ -49,19 +48,17 @@ class Seat:
     """What the bot knows. Each method takes the message of its name, and returns the reply if one is due."""
 
     def __init__(self, kind: type[Bot]) -> None:
-        random.seed(0)
-        self.bot = create(kind)
+        self.kind = kind
 
     def hello(self, message: Message) -> bytes:
+        reseed_shared(0)
+        self.bot = create(with_parameters(self.kind, message.get("parameters", {})))
         self.rules = Rules.from_dict(message["rules"])
         return _line({"protocol": 1, "results": type(self.bot).end_hand is not Bot.end_hand})
 
     def game(self, message: Message) -> None:
         reseed(self.bot, message["seed"])
-        # So that a duel repeats exactly even if the bot uses the shared generators.
-        random.seed(message["seed"])
-        if numpy_random := sys.modules.get("numpy.random"):
-            numpy_random.seed(message["seed"] % 2**32)
+        reseed_shared(message["seed"])
 
     def deal(self, message: Message) -> None:
         held = [sum([_CARDS[text].bit for text in message["hand"]]), 0]

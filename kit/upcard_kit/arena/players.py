@@ -1,18 +1,21 @@
-"""The two kinds of player that the referee can seat: a house bot, in the referee's process, and a program."""
+"""The players that the referee can seat: a house bot or an author's class, in the referee's process, and a program."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from time import thread_time
+from collections.abc import Callable, Mapping
+from contextlib import chdir
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import process_time, thread_time
 from typing import Protocol
 
 from upcard_kit.arena import protocol
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.process import BotProcess
 from upcard_kit.arena.programs import Program
-from upcard_kit.bot import choose_move, create, reseed
+from upcard_kit.bot import Bot, HandResult, choose_move, create, reseed, reseed_shared, with_parameters
 from upcard_kit.gin.hand import Hand
-from upcard_kit.gin.moves import DRAW, Move
+from upcard_kit.gin.moves import DRAW, Move, read_log
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.view import ME, OPPONENT
 from upcard_kit.house import house_bot
 
 Scores = tuple[int, int]
@@ -37,23 +40,29 @@ class Player(Protocol):
 
 @dataclass(frozen=True)
 class Contestant:
-    """A bot that can be started any number of times. `source` is a program, or a house bot's name."""
+    """A bot that can be started any number of times. `source` is a program, a class or a house bot's name."""
 
-    source: Program | str
+    source: Program | type[Bot] | str
     sandboxed: bool = True
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    folder: Path = Path()
+    """Where a class is made, so that it finds its data files as it would in the sandbox."""
 
     def start(self, rules: Rules, limits: Limits, heartbeat: Callable[[], object]) -> Player:
         if isinstance(self.source, str):
-            return HousePlayer(self.source)
-        return ProgramPlayer(BotProcess(self.source, limits, self.sandboxed, heartbeat), rules)
+            return HousePlayer(with_parameters(house_bot(self.source), self.parameters))
+        if isinstance(self.source, type):
+            with chdir(self.folder):
+                return ClassPlayer(with_parameters(self.source, self.parameters), limits)
+        return ProgramPlayer(BotProcess(self.source, limits, self.sandboxed, heartbeat), rules, self.parameters)
 
 
 class HousePlayer:
     """Our own code needs no walls, so it plays on any machine. It too is shown only a view."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, kind: type[Bot]) -> None:
         self.log = bytearray()
-        self._bot = create(house_bot(name))
+        self._bot = create(kind)
         self._started = thread_time()
 
     def start_game(self, seed: int) -> None:
@@ -81,16 +90,48 @@ class HousePlayer:
         pass
 
 
+class ClassPlayer(HousePlayer):
+    """An author's class, told all that the runner would tell it. Its clock runs but never forfeits, and what it
+    raises is not caught, so that a debugger can be used."""
+
+    def __init__(self, kind: type[Bot], limits: Limits) -> None:
+        reseed_shared(0)
+        super().__init__(kind)
+        self._allowed = limits.cpu_seconds
+
+    def start_game(self, seed: int) -> None:
+        super().start_game(seed)
+        reseed_shared(seed)
+        self._left = self._allowed
+
+    def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:
+        super().start_hand(hand, seat, scores)
+        self._bot.start_hand(hand.view(seat, scores, process_time() + self._left))
+
+    def move(self, hand: Hand) -> Move:
+        deadline = process_time() + self._left
+        move = choose_move(self._bot, hand.view(self._seat, self._scores, deadline))
+        self._left = deadline - process_time()
+        return move
+
+    def end_hand(self, hand: Hand, scores: Scores) -> None:
+        seat, score = self._seat, hand.score
+        who = {seat: ME, 1 - seat: OPPONENT, None: None}
+        outcome = (score.outcome, who[hand.facts.knocker], who[score.winner], score.points)
+        history = read_log(hand.log, first=OPPONENT if hand.dealer == seat else ME)
+        self._bot.end_hand(HandResult(*outcome, hand.spread(seat), hand.spread(1 - seat), scores, history))
+
+
 class ProgramPlayer:
     """Speaks the protocol. News waits for the next question, so that a decision costs one write."""
 
-    def __init__(self, process: BotProcess, rules: Rules) -> None:
+    def __init__(self, process: BotProcess, rules: Rules, parameters: Mapping[str, object]) -> None:
         self.log = process.log
         self.cpu_used, self.close = process.cpu_used, process.close
         self._process = process
         self._greeted = self._wants_results = self._logs = False
         self._news = b""
-        process.send(protocol.hello(rules))
+        process.send(protocol.hello(rules, parameters))
 
     def start_game(self, seed: int) -> None:
         if not self._greeted:

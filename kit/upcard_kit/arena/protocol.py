@@ -5,6 +5,7 @@ Most messages name one card and no more, so each is spelt once, here, and looked
 
 import json
 import reprlib
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -33,8 +34,10 @@ DREW = [message("discard", card=card.text, source="stock") for card in DECK]
 TOOK = [message("discard", card=card.text, source="pile") for card in DECK]
 
 
-def hello(rules: Rules) -> bytes:
-    return message("hello", protocol=VERSION, rules=rules.to_dict())
+def hello(rules: Rules, parameters: Mapping[str, object]) -> bytes:
+    return message(
+        "hello", protocol=VERSION, rules=rules.to_dict(), **({"parameters": parameters} if parameters else {})
+    )
 
 
 def deal(hand: Hand, seat: int, scores: tuple[int, int], time_left: float) -> bytes:

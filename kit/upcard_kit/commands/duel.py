@@ -1,100 +1,63 @@
 """Play two bots against each other on duplicate deals, and say which is better."""
 
 import json
+import re
 import sys
 import tempfile
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from upcard_kit.arena import blocks, duels, installing, transcripts
-from upcard_kit.arena.cores import cores
-from upcard_kit.arena.faults import PackageError, PlatformFault
-from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.players import Contestant
-from upcard_kit.arena.referee import Terms
-from upcard_kit.arena.sandbox import probe
+from upcard_kit.arena import blocks, duels, transcripts
+from upcard_kit.arena.reports import Report
 from upcard_kit.arena.statistics import SequentialTest, Verdict
-from upcard_kit.commands.arguments import Refusal, add_rules, as_text, rules_from, whole_number
-from upcard_kit.commands.contestants import package_of
-from upcard_kit.commands.duel_report import Report
-from upcard_kit.gin.rules import PRESETS
-from upcard_kit.gin.seeds import Seed
-from upcard_kit.house import UnknownHouseBot, house_bot
+from upcard_kit.commands import matches
+from upcard_kit.commands.arguments import Refusal, as_text, whole_number
 
 GAMES, SPRT_GAMES = 200, 20_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("a", metavar="A", help="a file, folder or zip, or house:NAME (random, simple, patient, shark)")
-    add("b", metavar="B", help="the same. Where a path holds several bots, write PATH:NAME")
+    add("a", metavar="A", help=matches.A_BOT)
+    add("b", metavar="B", help="the same")
     add("--games", type=whole_number(2, 10**8, even=True), help=f"both legs (default: {GAMES})")
-    add("--seed", metavar="S", help="any text. The same seed gives the same games")
-    add("--independent-deals", action="store_true", help="deal every game afresh, and no deal twice")
-    add_rules(parser)
-    add("--jobs", type=whole_number(0, 1024), nargs="?", const=0, default=0, help="default: every core")
-    add("--json", action="store_true", help="print the result as JSON")
+    matches.add_arguments(parser)
     add("--sprt", action="store_true", help=f"stop when the answer is clear, or after {SPRT_GAMES:,} games")
+    add("--margin", type=_percent, metavar="PERCENT", help="the test's least difference from 50%% (default: 3)")
+    add("--error", type=_percent, metavar="PERCENT", help="how often the test may be wrong (default: 5)")
     add("--save", type=Path, metavar="FILE", help="write the match as JSON Lines")
     add("--log", action="store_true", help="show all that the bots print")
-    add("--framework", type=Path, metavar="PATH", help="the EAAI framework, for an entry that lacks it")
-    add("--block", type=whole_number(2, 1000, even=True), default=blocks.BLOCK_GAMES, help="games in a block")
-    add("--cpu-seconds", type=whole_number(1, 3600), default=Limits.cpu_seconds, help="each bot's, a game")
-    add("--memory-mb", type=whole_number(64, 65536), default=Limits.memory_mb, help="each bot's")
-    add("--no-sandbox", action="store_true", help="run the bots with your own rights: only if you trust them")
+
+
+def _percent(text: str) -> float:
+    if not re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,4})?%?", text) or not 0.1 <= (percent := float(text.rstrip("%"))) < 50:
+        raise ArgumentTypeError(f"must be a percentage from 0.1 to 49, such as 2 for 2%, not {text[:40]!r}")
+    return percent / 100
 
 
 def run(options: Namespace) -> int:
-    names = [options.a, options.b]
-    games = options.games or (SPRT_GAMES if options.sprt else GAMES)
-    try:
-        with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch:
-            terms = _terms(options, names, Path(scratch))
-            print(f"{options.a} against {options.b}: {'up to ' * options.sprt}{games:,} games", file=sys.stderr)
-            report = Report(names, terms, SequentialTest() if options.sprt else None)
-            _play(options, report, games)
-    except (PackageError, PlatformFault, UnknownHouseBot) as error:
-        raise Refusal(str(error)) from None
-    except OSError as error:
-        raise Refusal(f"{error.filename or 'A file'} cannot be written: {error.strerror}.") from None
+    bounds = {name: value for name in ("margin", "error") if (value := getattr(options, name))}
+    test = SequentialTest(**bounds) if options.sprt or bounds else None
+    games = options.games or (SPRT_GAMES if test else GAMES)
+    with matches.field_of([options.a, options.b], options) as field:
+        print(as_text(f"{options.a} against {options.b}: {'up to ' if test else ''}{games:,} games"), file=sys.stderr)
+        report = Report([options.a, options.b], field.terms(0, 1), test)
+        _play(options, report, games, field.jobs)
     print(json.dumps(report.to_dict()) if options.json else as_text(report.to_text()))
     return 130 if report.interrupted else 0
 
 
-def _terms(options: Namespace, names: list[str], scratch: Path) -> Terms:
-    sandboxed = not options.no_sandbox
-    packages = {name: package_of(name, options.framework)[1] for name in names if not name.startswith("house:")}
-    runtimes = {package.runtime for package in packages.values()}
-    rules = rules_from(options, PRESETS["eaai" if "eaai" in runtimes else "classic"])
-    for runtime in runtimes:
-        installing.check_rules(runtime, rules)
-    if packages and sandboxed and (problem := probe.problem()):
-        raise Refusal(problem)
-
-    def contestant(seat: int) -> Contestant:
-        if package := packages.get(names[seat]):
-            return Contestant(installing.install(package.data, scratch / str(seat), sandboxed=sandboxed), sandboxed)
-        house_bot(name := names[seat].removeprefix("house:"))
-        return Contestant(name)
-
-    seed = Seed.fresh() if options.seed is None else Seed.from_text(options.seed)
-    limits = Limits(cpu_seconds=options.cpu_seconds, memory_mb=options.memory_mb)
-    return Terms((contestant(0), contestant(1)), rules, replace(seed, independent=options.independent_deals), limits)
-
-
-def _play(options: Namespace, report: Report, games: int) -> None:
-    terms = report.terms
+def _play(options: Namespace, report: Report, games: int, jobs: int) -> None:
     with ExitStack() as stack:
         save = stack.enter_context(_saving(options.save, report))
-        show = stack.enter_context(_progress(games))
+        show = stack.enter_context(matches.progress(games, options))
         try:
-            for block in stack.enter_context(closing(duels.play(terms, games, options.block, options.jobs or cores()))):
+            for block in stack.enter_context(closing(duels.play(report.terms, games, options.block, jobs))):
                 report.add(block)
                 save(block)
-                show(report)
+                show(report.tally.games, report.so_far())
                 if options.log:
                     print(as_text(report.logs(block)), end="", file=sys.stderr)
                 if report.test and report.test.verdict(report.tally) != Verdict.UNDECIDED:
@@ -110,7 +73,11 @@ def _saving(path: Path | None, report: Report) -> Iterator[Callable[[blocks.Play
         yield lambda block: None
         return
     rules = report.terms.rules
-    with path.open("w") as file, tempfile.TemporaryFile("w+") as lines:
+    try:
+        opened = path.open("w")
+    except OSError as error:
+        raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
+    with opened as file, tempfile.TemporaryFile("w+") as lines:
         yield lambda block: lines.writelines(
             f"{json.dumps(line)}\n" for game in block.games for line in transcripts.game_lines(game, rules)
         )
@@ -120,16 +87,3 @@ def _saving(path: Path | None, report: Report) -> Iterator[Callable[[blocks.Play
         )
         lines.seek(0)
         file.writelines(lines)
-
-
-@contextmanager
-def _progress(games: int) -> Iterator[Callable[[Report], object]]:
-    if not sys.stderr.isatty():
-        yield lambda report: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, refresh_per_second=4) as progress:
-        task = progress.add_task("Playing", total=games)
-        yield lambda report: progress.update(task, completed=report.tally.games, description=report.so_far())

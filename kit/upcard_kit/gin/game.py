@@ -10,7 +10,7 @@ from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.notation import read_facts, write_facts
 from upcard_kit.gin.packing import pack, replay
-from upcard_kit.gin.rules import PRESETS, Rules
+from upcard_kit.gin.rules import Rules, rules_of
 from upcard_kit.gin.scoring import GameScore, HandFacts, dealer_after, score_game, score_hand
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.gin.view import View
@@ -35,13 +35,13 @@ class Game:
 
     def __init__(
         self,
-        rules: Rules = PRESETS["classic"],
+        rules: Rules | str = "classic",
         seed: Seed | str | None = None,
         number: int = 1,
         first_dealer: int | None = None,
         hollywood: bool = False,
     ) -> None:
-        self.rules, self.number, self.hollywood = rules, number, hollywood
+        self.rules, self.number, self.hollywood = rules_of(rules), number, hollywood
         self.seed = Seed.from_text(seed) if isinstance(seed, str) else seed or Seed.fresh()
         self.first_dealer = self.seed.first_dealer(number) if first_dealer is None else first_dealer
         self.hands: list[HandFacts] = []

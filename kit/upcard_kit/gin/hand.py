@@ -260,3 +260,17 @@ class Hand(Layout):
         if seat == self.to_move:
             return spread(self.held[seat], self.showdown.knocker_melds)
         return spread(self.held[seat], lay_offs=self.showdown.lay_offs)
+
+    def _repr_html_(self) -> str:
+        from upcard_kit.gin.drawing import faces, felt, groups
+
+        def seat(number: int) -> tuple[str, str]:
+            cards, scored = self.spread(number), self.over and self.score.winner == number
+            news = (
+                f", scores {self.score.points}" if scored else ", to move" * (number == self.to_move and not self.over)
+            )
+            return f"Seat {number}: {cards.deadwood} deadwood{news}", groups(cards, self.taken or self.drawn)
+
+        return felt(
+            [seat(1), (f"The pile, with {len(self.stock)} cards in the stock", faces(self.pile[-12:])), seat(0)]
+        )

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from operator import xor
 
-from upcard_kit.gin.cards import DECK, Card, cards_in
+from upcard_kit.gin.cards import DECK, FULL_DECK, Card, cards_in
 
 MAX_CARDS = 20
 """The most cards that may be searched at once: each further set multiplies the work by six."""
@@ -125,6 +125,25 @@ def can_meld(card: Card, hand: int) -> bool:
     if (hand & ACES << rank).bit_count() >= 3:
         return True
     return _IN_RUNS[hand >> card.index - rank & SUIT] >> rank & 1 == 1
+
+
+def in_runs(cards: int) -> int:
+    """Those of the cards that are in any run of them."""
+    low = _IN_RUNS[cards & SUIT] | _IN_RUNS[cards >> 13 & SUIT] << 13
+    return low | _IN_RUNS[cards >> 26 & SUIT] << 26 | _IN_RUNS[cards >> 39] << 39
+
+
+def in_sets(cards: int) -> int:
+    s, c, d, h = cards & SUIT, cards >> 13 & SUIT, cards >> 26 & SUIT, cards >> 39
+    return (s & c & (d | h) | d & h & (s | c)) * ACES & cards
+
+
+def melding_with(hand: int) -> int:
+    """The other cards that make a set or a run with two of these."""
+    above, below = (hand & ~KINGS) << 1, (hand & ~ACES) >> 1
+    runs = above & below | (above & hand & ~KINGS) << 1 | (below & hand & ~ACES) >> 1
+    s, c, d, h = hand & SUIT, hand >> 13 & SUIT, hand >> 26 & SUIT, hand >> 39
+    return (runs | (s & c | d & h | (s | c) & (d | h)) * ACES) & ~hand & FULL_DECK
 
 
 def is_set(meld: int) -> bool:

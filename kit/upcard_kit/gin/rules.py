@@ -190,3 +190,8 @@ def preset(name: str) -> Rules:
         raise RulesError(
             f"There are no rules called {reprlib.repr(name)}. The presets are {', '.join(PRESETS)}."
         ) from None
+
+
+def rules_of(given: Rules | str) -> Rules:
+    """Rules, or a preset's name."""
+    return preset(given) if isinstance(given, str) else given

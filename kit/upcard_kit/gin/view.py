@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from upcard_kit.gin.cards import FULL_DECK, Card, cards_in, mask_of
 from upcard_kit.gin.moves import LOG_DRAW, LOG_KNOCK, LOG_TAKE, LOGGED, Play, read_log
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.showdown import spread
 
 Phase = Literal["offer", "stock", "draw", "discard", "knock", "over"]
 """The decision at hand. "stock" is the draw that must follow two passes of the opening offer."""
@@ -113,6 +114,21 @@ class View(NamedTuple):
         shown = mask_of(card for code in self.log if (card := LOGGED[code].card))
         top = self.top_discard.bit if self.top_discard else 0
         return cards_in(FULL_DECK & ~(self.hand_mask | shown | self.upcard.bit | top))
+
+    def _repr_html_(self) -> str:
+        from upcard_kit.gin.drawing import faces, felt, groups
+
+        mine = spread(self.hand_mask)
+        return felt(
+            [
+                (f"Your opponent has {self.scores[1]} points", faces(self.opponent_holds)),
+                (f"The pile, with {self.stock_count} cards in the stock", faces(self.discard_pile[-12:])),
+                (
+                    f"You have {self.scores[0]} points and {mine.deadwood} deadwood. Phase: {self.phase}",
+                    groups(mine, self.taken or self.drawn),
+                ),
+            ]
+        )
 
     def __repr__(self) -> str:
         return (

@@ -1,4 +1,4 @@
-"""What `upcard duel` adds up, and the two ways in which it says so."""
+"""What a duel adds up, and the two ways in which it says so."""
 
 import time
 from collections import Counter
@@ -12,6 +12,7 @@ from upcard_kit.gin.scoring import score_hand
 
 MOST_FAULTS = 1000
 FAULTS_SHOWN = 3
+WAYS = ("knock", "gin", "undercut")
 
 
 @dataclass
@@ -21,8 +22,12 @@ class Report:
     test: SequentialTest | None
     tally: Tally = field(default_factory=Tally)
     outcomes: Counter[str] = field(default_factory=Counter)
+    won: Counter[tuple[int | None, str]] = field(default_factory=Counter)
+    """Hands, by who scored and how."""
     faults: list[dict[str, Any]] = field(default_factory=list)
     forfeits: Counter[int] = field(default_factory=Counter)
+    unplayed: Counter[int] = field(default_factory=Counter)
+    """Those of the forfeits that came before any move."""
     printing: set[int] = field(default_factory=set)
     interrupted: bool = False
     started: float = field(default_factory=time.monotonic)
@@ -30,10 +35,14 @@ class Report:
     def add(self, block: PlayedBlock) -> None:
         self.tally += block.tally
         for game in block.games:
-            self.outcomes.update(score_hand(facts, self.terms.rules).outcome.value for facts in game.hands)
+            for facts in game.hands:
+                score = score_hand(facts, self.terms.rules)
+                self.outcomes[score.outcome.value] += 1
+                self.won[score.winner, score.outcome.value] += 1
             self.printing.update(seat for seat in (0, 1) if game.logs[seat])
             if forfeit := game.forfeit:
                 self.forfeits[forfeit.seat] += 1
+                self.unplayed[forfeit.seat] += (forfeit.hand, forfeit.move) == (1, 0)
                 if len(self.faults) < MOST_FAULTS:
                     log = "".join(text for _, _, text in game.logs[forfeit.seat])[-2000:]
                     self.faults.append({"bot": forfeit.seat, "reason": forfeit.reason, "game": game.number, "log": log})
@@ -59,6 +68,7 @@ class Report:
             "draws": tally.draws,
             "hands": tally.hands,
             "outcomes": {name: self.outcomes[name] for name in ("knock", "gin", "undercut", "cancelled")},
+            "won_by": {name: [self.won[0, name], self.won[1, name]] for name in WAYS},
             "faults": self.faults,
             "forfeits": [self.forfeits[0], self.forfeits[1]],
             "win_rate": tally.win_rate._asdict(),
@@ -85,6 +95,9 @@ class Report:
                 f"  Points a hand  {points.value:+6.2f}   95% interval {points.low:+.2f} to {points.high:+.2f}",
                 f"  Hands          {tally.hands:6,}   {shares}",
             ]
+            for seat, name in enumerate(self.names):
+                ways = ", ".join(f"{self.won[seat, way]:,} by {way}" for way in WAYS)
+                lines.append(f"    won by {name}: {ways}")
         dealt = ", with --independent-deals" if self.terms.seed.independent else ""
         lines += [f"  Seconds        {seconds:6.1f}", f"  Seed           {self.terms.seed.text}{dealt}", ""]
         return "\n".join([*lines, *self._faults(), self._verdict()])

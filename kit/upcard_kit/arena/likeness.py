@@ -1,0 +1,57 @@
+"""Whether two bots play alike. Each plays the same hands against the same opponent, and their moves are compared."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.referee import Referee, Terms
+from upcard_kit.gin.moves import Play
+from upcard_kit.gin.packing import replay
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.seeds import Seed
+
+HANDS = 40
+NEARLY_IDENTICAL = 0.97
+LEAST_COMPARED = 100
+
+Fingerprint = Sequence[bytes]
+"""The first hand of each of `HANDS` games, packed; empty where the bot faulted."""
+
+
+def fingerprint(
+    bot: Contestant, rules: Rules, seed: Seed, limits: Limits, heartbeat: Callable[[], object] = lambda: None
+) -> Fingerprint:
+    """The opponent waits for gin, so that the hands are long and their knocks are the bot's own choice."""
+    hands: list[bytes] = []
+    with Referee(Terms((bot, Contestant("patient")), rules, seed.derived("likeness"), limits), heartbeat) as referee:
+        while len(hands) < HANDS and hands.count(b"") < 3:
+            game = referee.play_game(2 * len(hands) + 1, enough=lambda game: True)
+            hands.append(game.moves[0] if game.moves else b"")
+    return hands
+
+
+@cache
+def house_fingerprint(name: str, rules: Rules, seed: Seed) -> Fingerprint:
+    return fingerprint(Contestant(name), rules, seed, Limits())
+
+
+def turns_of(hands: Fingerprint, rules: Rules) -> list[list[tuple[Play, Play]]]:
+    """For each hand, the bot's turns: how it drew, and what it let go and how."""
+    turns = []
+    for moves in hands:
+        own = [play for play in replay(moves, rules).history if play.seat == 0 and play.do != "pass"] if moves else []
+        turns.append([*zip(own[::2], own[1::2], strict=False)])
+    return turns
+
+
+def agreement(first: Sequence[Sequence[object]], second: Sequence[Sequence[object]]) -> float:
+    """The share of turns played alike, from two bots' `turns_of`. A hand counts up to the first difference."""
+    alike = compared = 0
+    for mine, theirs in zip(first, second, strict=False):
+        for one, other in zip(mine, theirs, strict=False):
+            compared += 1
+            if one != other:
+                break
+            alike += 1
+    return alike / max(compared, LEAST_COMPARED)

@@ -1,0 +1,142 @@
+"""What the commands that play matches share: their options, their bots, and a sign of progress."""
+
+import json
+import re
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from upcard_kit.arena import blocks, installing
+from upcard_kit.arena.cores import cores
+from upcard_kit.arena.faults import PackageError, PlatformFault
+from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.referee import Terms
+from upcard_kit.arena.sandbox import probe
+from upcard_kit.bot import BotError, with_parameters
+from upcard_kit.commands.arguments import Refusal, add_rules, rules_from, whole_number
+from upcard_kit.commands.contestants import package_of
+from upcard_kit.gin.rules import PRESETS, Rules
+from upcard_kit.gin.seeds import Seed
+from upcard_kit.house import HOUSE_BOTS, UnknownHouseBot, house_bot
+from upcard_kit.workbench.duelling import in_process
+
+A_BOT = (
+    f"a file, folder or zip, or house:NAME ({', '.join(HOUSE_BOTS)}). Where a path holds several bots, write "
+    "PATH:NAME. Add ,KEY=VALUE to set a parameter"
+)
+PROGRESS_SECONDS = 5
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--seed", metavar="S", help="any text. The same seed gives the same games, unless a bot has its own randomness")
+    add("--independent-deals", action="store_true", help="deal every game afresh, and no deal twice")
+    add_rules(parser)
+    add("--jobs", type=whole_number(0, 1024), nargs="?", const=0, default=0, help="default: every core")
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--framework", type=Path, metavar="PATH", help="the EAAI framework, for an entry that lacks it")
+    add("--block", type=whole_number(2, 1000, even=True), default=blocks.BLOCK_GAMES, help="games in a block")
+    add("--cpu-seconds", type=whole_number(1, 3600), default=Limits.cpu_seconds, help="each bot's, a game")
+    add("--memory-mb", type=whole_number(64, 65536), default=Limits.memory_mb, help="each bot's")
+    add("--no-sandbox", action="store_true", help="run the bots with your own rights: only if you trust them")
+    add("--in-process", action="store_true", help="run Python bots in this process, with no limits, for a debugger")
+
+
+@dataclass(frozen=True)
+class Field:
+    """The bots of a command, ready to play, and the terms that all their matches share."""
+
+    contestants: list[Contestant]
+    rules: Rules
+    seed: Seed
+    limits: Limits
+    jobs: int
+
+    def terms(self, a: int, b: int) -> Terms:
+        return Terms((self.contestants[a], self.contestants[b]), self.rules, self.seed, self.limits)
+
+
+@contextmanager
+def field_of(names: Sequence[str], options: Namespace) -> Iterator[Field]:
+    printing = redirect_stdout(sys.stderr if options.json else sys.stdout)  # A bot's print() must not spoil the JSON.
+    try:
+        with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch, printing:
+            yield _field([_with_parameters(name) for name in names], options, Path(scratch))
+    except (PackageError, PlatformFault, UnknownHouseBot, BotError) as error:
+        raise Refusal(str(error)) from None
+
+
+def _with_parameters(name: str) -> tuple[str, dict[str, object]]:
+    """A value is read as JSON if it can be, as 3, 0.5 and true can, and otherwise as text."""
+    bot, *settings = [name] if Path(name[:250]).exists() else re.split(r",(?=[A-Za-z]\w*=)", name)
+    parameters: dict[str, object] = {}
+    for key, _, text in (setting.partition("=") for setting in settings):
+        try:
+            parameters[key] = json.loads(text.lower() if text in ("True", "False") else text)
+        except (ValueError, RecursionError):
+            parameters[key] = text
+    return bot, parameters
+
+
+def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratch: Path) -> Field:
+    sandboxed = not options.no_sandbox
+    paths = dict.fromkeys(name for name, _ in bots if not name.startswith("house:"))
+    packages = {name: package_of(name, options.framework)[1] for name in paths}
+    runtimes = {package.runtime for package in packages.values()}
+    rules = rules_from(options, PRESETS["eaai" if "eaai" in runtimes else "classic"])
+    for runtime in runtimes:
+        installing.check_rules(runtime, rules)
+    if runtimes - ({"python"} if options.in_process else set()):
+        if sys.platform == "win32":
+            raise Refusal("On Windows, only Python bots can be played, with --in-process. WSL 2 runs them all.")
+        if sandboxed and (problem := probe.problem()):
+            raise Refusal(problem)
+
+    def contestant(place: int, name: str, parameters: dict[str, object]) -> Contestant:
+        if (package := packages.get(name)) is None:
+            with_parameters(house_bot(name := name.removeprefix("house:")), parameters)
+            return Contestant(name, parameters=parameters)
+        if options.in_process:
+            path = Path(name if Path(name).exists() else name.rpartition(":")[0])
+            found = in_process(path, package, scratch / str(place), sandboxed=sandboxed)
+        else:
+            found = Contestant(installing.install(package.data, scratch / str(place), sandboxed=sandboxed), sandboxed)
+        return replace(found, parameters=parameters)
+
+    seed = Seed.fresh() if options.seed is None else Seed.from_text(options.seed)
+    return Field(
+        [contestant(place, *bot) for place, bot in enumerate(bots)],
+        rules,
+        replace(seed, independent=options.independent_deals),
+        Limits(cpu_seconds=options.cpu_seconds, memory_mb=options.memory_mb),
+        jobs=1 if options.in_process else options.jobs or cores(),
+    )
+
+
+@contextmanager
+def progress(games: int, options: Namespace) -> Iterator[Callable[[int, str], object]]:
+    """A bar on a terminal. In a file or a pipe, or where a debugger may need the terminal, a line now and then."""
+    if sys.stderr.isatty() and not options.in_process:
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+            task = bar.add_task("Playing", total=games)
+            yield lambda done, words: bar.update(task, completed=done, description=escape(words))
+        return
+    due = 0.0
+
+    def say(done: int, words: str) -> None:
+        nonlocal due
+        if done < games and time.monotonic() >= due:
+            print(f"{done:,} of {games:,} games: {words}", file=sys.stderr, flush=True)
+            due = time.monotonic() + PROGRESS_SECONDS
+
+    yield say

@@ -1,0 +1,93 @@
+"""What both environments share: the spaces, and an episode that is a hand or a game."""
+
+from operator import index
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+
+from upcard_kit.gin.game import Game
+from upcard_kit.gin.hand import IllegalMove
+from upcard_kit.gin.moves import BIG_GIN, DRAW, Move
+from upcard_kit.gin.rules import Rules, rules_of
+from upcard_kit.gin.seeds import Seed
+from upcard_kit.policy import ACTIONS, OBSERVATION_SIZE, action_mask, observe
+
+Length = Literal["hand", "game"]
+Observation = dict[str, Any]
+
+
+def observation_space() -> spaces.Dict:
+    return spaces.Dict(
+        observation=spaces.Box(0, 1, (OBSERVATION_SIZE,), np.float32),
+        action_mask=spaces.Box(0, 1, (len(ACTIONS),), np.int8),
+    )
+
+
+def action_space() -> "spaces.Discrete[np.int64]":
+    return spaces.Discrete(len(ACTIONS))
+
+
+class Episodes:
+    """One after another, from one seed."""
+
+    def __init__(self, rules: Rules | str, length: Length) -> None:
+        if length not in ("hand", "game"):
+            raise ValueError(f'An episode is a "hand" or a "game", not {length!r}.')
+        self.rules, self.length = rules_of(rules), length
+        self.seed, self.number = Seed.fresh(), -1
+
+    def begin(self, seed: int | None) -> None:
+        if seed is not None:
+            self.seed, self.number = Seed.from_text(str(seed)), -1
+        self.number += 2  # An even game would be the twin of the one before.
+        self.game = Game(self.rules, self.seed, self.number)
+        self.forfeit: tuple[int, str] | None = None
+        """The seat that made an illegal move, and why it was."""
+
+    @property
+    def over(self) -> bool:
+        game = self.game
+        return self.forfeit is not None or (game.hand.phase == "over" and (self.length == "hand" or game.over))
+
+    def forced_move(self) -> Move | None:
+        """A move that a bot is not asked for, so that a policy is not trained on it either."""
+        hand = self.game.hand
+        return DRAW if hand.phase == "stock" else BIG_GIN if hand.has_big_gin() else None
+
+    def play(self, move: Move) -> None:
+        try:
+            self.game.play(move)
+        except IllegalMove as error:
+            self.forfeit = self.game.hand.to_move, str(error)
+
+    def act(self, action: Any) -> None:
+        if not 0 <= index(action) < len(ACTIONS):
+            raise ValueError(f"An action is a whole number from 0 to {len(ACTIONS) - 1}, not {action}.")
+        self.play(ACTIONS[action])
+
+    def observe(self, seat: int) -> Observation:
+        hand, points = self.game.hand, self.game.points
+        view = hand.view(seat, points[::-1] if seat else points)
+        mask = action_mask(view)
+        if seat != hand.to_move or self.forfeit:
+            mask[:] = 0
+        return {"observation": observe(view), "action_mask": mask}
+
+    def reward(self, seat: int) -> float:
+        """Once it is over: a hand's points as a share of the target, or 1 for a game. The loser gets the opposite."""
+        if self.forfeit:
+            return -1.0 if seat == self.forfeit[0] else 1.0
+        if self.length == "hand":
+            winner, size = self.game.hand.score.winner, self.game.hand.score.points / self.rules.target
+        else:
+            winner, size = self.game.score.winner, 1.0
+        return 0.0 if winner is None else size if seat == winner else -size
+
+    def info(self) -> dict[str, Any]:
+        return {"illegal": self.forfeit[1]} if self.forfeit else {}
+
+    def as_text(self) -> str:
+        hand = self.game.hand
+        seats = [f"Seat {seat}, {self.game.points[seat]} points: {hand.cards(seat)}" for seat in (0, 1)]
+        return "\n".join([*seats, f"Pile: {hand.pile}, stock: {len(hand.stock)}, phase: {hand.phase}"])

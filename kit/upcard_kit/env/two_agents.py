@@ -1,0 +1,84 @@
+"""The PettingZoo environment."""
+
+from typing import Any, Literal
+
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from upcard_kit.env import episodes
+from upcard_kit.env.episodes import Episodes, Length, Observation
+from upcard_kit.gin.rules import Rules
+from upcard_kit.policy import OBSERVATION_VERSION
+
+AGENTS = ("player_0", "player_1")
+
+
+class GinRummy(AECEnv[str, Observation, int]):
+    metadata = {
+        "name": f"upcard_gin_rummy_v{OBSERVATION_VERSION}",
+        "render_modes": ["ansi"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(self, rules: Rules | str, episode: Length, render_mode: Literal["ansi"] | None) -> None:
+        self.episodes, self.render_mode = Episodes(rules, episode), render_mode
+        self._choices = ("draw", "discard") if self.episodes.rules.big_gin_bonus is None else ("draw",)
+        """The phases in which no move is ever forced."""
+        self.possible_agents = list(AGENTS)
+        self.observation_spaces = {agent: episodes.observation_space() for agent in AGENTS}
+        self.action_spaces = {agent: episodes.action_space() for agent in AGENTS}
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.episodes.begin(seed)
+        self.agents = list(AGENTS)
+        self.rewards, self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0), dict.fromkeys(AGENTS, 0.0)
+        self.terminations, self.truncations = dict.fromkeys(AGENTS, False), dict.fromkeys(AGENTS, False)
+        self.infos = {agent: {} for agent in AGENTS}
+        self.agent_selection = AGENTS[self.episodes.game.hand.to_move]
+
+    def observe(self, agent: str) -> Observation:
+        return self.episodes.observe(AGENTS.index(agent))
+
+    def step(self, action: int | None) -> None:
+        if self.terminations[self.agent_selection]:
+            return self._was_dead_step(action)  # type: ignore[arg-type]
+        episode, game = self.episodes, self.episodes.game
+        episode.act(action)
+        hand = game.hand
+        if hand.phase in self._choices and not episode.forfeit:  # Nearly every step ends here.
+            self.agent_selection = AGENTS[hand.to_move]
+            return None
+        while not episode.over:
+            if game.hand.phase == "over":
+                game.deal()
+            elif move := episode.forced_move():
+                episode.play(move)
+            else:
+                self.agent_selection = AGENTS[game.hand.to_move]
+                return None
+        for seat, agent in enumerate(AGENTS):
+            self.rewards[agent], self.terminations[agent], self.infos[agent] = (
+                episode.reward(seat),
+                True,
+                episode.info(),
+            )
+        return self._accumulate_rewards()
+
+    def render(self) -> str | None:
+        return self.episodes.as_text() if self.render_mode else None
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+
+def env(
+    rules: Rules | str = "classic", episode: Length = "hand", render_mode: Literal["ansi"] | None = None
+) -> GinRummy:
+    """Two agents take turns. An illegal action forfeits the episode, as it would a game."""
+    return GinRummy(rules, episode, render_mode)
