@@ -127,7 +127,7 @@ class BlockAdmin(JobAdmin):
 @admin.register(Worker)
 class WorkerAdmin(ReadingAdmin):
     change_list_template = "bots/admin_workers.html"
-    list_display = ["name", "queues", "slots", "runtimes", "sandbox", "seen_at"]
+    list_display = ["name", "queues", "slots", "runtimes", "runtime_problems", "sandbox", "seen_at"]
 
     def sandbox(self, worker: Worker) -> str:
         return worker.sandbox_problem or "holds"

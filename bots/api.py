@@ -64,9 +64,13 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
 class TriedVersionSerializer(VersionSerializer):
     validation = serializers.SerializerMethodField(help_text="For its author only.")
     obstacles = serializers.SerializerMethodField(help_text="For its author: why it will not play, such as a deadline.")
+    plays = serializers.SerializerMethodField(help_text="For its author: its file and class, in words.")
 
     class Meta(VersionSerializer.Meta):
-        fields = [*VersionSerializer.Meta.fields, "validation", "obstacles"]
+        fields = [*VersionSerializer.Meta.fields, "validation", "obstacles", "plays"]
+
+    def get_plays(self, version: Version) -> str:
+        return (version.plays or version.entry) if access.owns(self.context["request"], version.bot) else ""
 
     def get_obstacles(self, version: Version) -> list[str]:
         if not access.owns(request := self.context["request"], version.bot):

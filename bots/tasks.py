@@ -6,7 +6,7 @@ Whatever runs a bot is on the queue of matches, so that no bot can hold up a swe
 from celery import shared_task
 
 from bots.models import Queue
-from bots.work import connections, jobs, stopping, sweeping  # noqa: F401 (`connections` listens for workers)
+from bots.work import connections, jobs, second_looks, stopping, sweeping  # noqa: F401 (`connections` listens for workers)
 from wakeups.sending import wake
 
 
@@ -14,6 +14,7 @@ from wakeups.sending import wake
 def sweep() -> None:
     sweeping.tend_all()
     wake_workers()
+    second_looks.look_at_some()
 
 
 @shared_task

@@ -6,7 +6,6 @@ import re
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Sum
-from django.db.models.functions import Length
 
 from accounts.limits import Limit
 from accounts.models import User
@@ -87,9 +86,13 @@ def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league:
     if last and last.number >= MAX_VERSIONS:
         raise ValidationError(f"{bot} has {MAX_VERSIONS:,} versions, which is the most. Upload under a new name.")
     if (file := user.bot_files.defer("data").filter(sha256=digest).first()) is None:
-        if (user.bot_files.aggregate(size=Sum(Length("data")))["size"] or 0) + len(package.data) > MAX_STORED:
-            raise ValidationError(f"Your bots' files would pass {MAX_STORED // MB:,} MB. Retire a bot first.")
-        file = BotFile.objects.create(owner=user, sha256=digest, data=package.data)
+        stored, size = user.bot_files.aggregate(size=Sum("size", default=0))["size"], package.size
+        if stored + size > MAX_STORED:
+            raise ValidationError(
+                f"Unpacked, this takes {size / MB:,.1f} MB, and your bots' files would pass {MAX_STORED // MB:,} MB. "
+                "Retire a bot first."
+            )
+        file = BotFile.objects.create(owner=user, sha256=digest, data=package.data, size=size)
     version = bot.versions.create(
         number=last.number + 1 if last else 1,
         file=file,
@@ -97,6 +100,7 @@ def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league:
         sha256=hashlib.sha256(upload.data).hexdigest(),
         runtime=package.runtime,
         entry=package.entry,
+        plays=package.plays,
     )
     ceilings.check_trials(user)
     Validation.objects.create(version=version, league=league, account=user)

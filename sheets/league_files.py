@@ -57,7 +57,8 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
         yield rows, {}
     yield fixtures, {}
     yield bots, {}
-    yield Version.objects.filter(bot__in=bots), {"filename": Value(""), "entry": Cast(Value(""), CharField())}
+    authors_own = dict.fromkeys(["filename", "entry", "plays", "passed_over"], Cast(Value(""), CharField()))
+    yield Version.objects.filter(bot__in=bots), authors_own
     yield Entrant.objects.filter(player__league=league), {}
     yield duels, {}
     yield Fault.objects.filter(duel__in=duels), {"reason": Value("")}

@@ -1,18 +1,14 @@
 """Taking a version that keeps faulting off a ladder, and telling its author."""
 
-import logging
 from collections.abc import Mapping
 from functools import partial
 
-from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import Q
 
+from bots.mail import tell_author
 from bots.models import Entrant, Fault, Version
 from league.models import Event
-
-logger = logging.getLogger(__name__)
 
 AFTER_MATCHES = 3
 
@@ -41,14 +37,8 @@ def _keeps_faulting(event: Event, version: Version) -> bool:
 
 
 def _tell_author(event: Event, version: Version) -> None:
-    """Their pages say so too, so a mail that cannot be sent is only logged."""
-    if settings.UPCARD_SENDS_MAIL and (author := version.bot.owner) and author.email:
-        text = (
-            f"{version} faulted in each of its last {AFTER_MATCHES} matches, so {event.league} no longer plays "
-            f"it. The reasons are on its page. A new version goes back on the ladder.\n\n"
-            f"{settings.UPCARD_URL}{version.bot.get_absolute_url()}\n"
-        )
-        try:
-            send_mail(f"{version} has been benched", text, None, [author.email])
-        except (OSError, ValueError) as error:
-            logger.warning("mail.not_sent", extra={"version": version.pk, "error": str(error)})
+    text = (
+        f"{version} faulted in each of its last {AFTER_MATCHES} matches, so {event.league} no longer plays "
+        "it. The reasons are on its page. A new version goes back on the ladder."
+    )
+    tell_author(version, f"{version} has been benched", text)

@@ -20,6 +20,7 @@ class BotFile(models.Model):
     )
     sha256 = models.CharField(max_length=64, db_index=True, help_text="Of `data`. Workers cache it by this.")
     data = models.BinaryField()
+    size = models.PositiveIntegerField(default=0, help_text="Bytes that count in the quota: see `Package.size`.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "sha256"], name="bot_file_is_stored_once")]
@@ -98,6 +99,10 @@ class Version(models.Model):
     sha256 = models.CharField(max_length=64, blank=True, help_text="Of the upload, as `sha256sum` gives it.")
     runtime = models.CharField(max_length=20)
     entry = models.TextField(blank=True, help_text="The file that is run, or an EAAI entry's class.")
+    plays = models.TextField(blank=True, default="", help_text="That file and its class, in words.")
+    passed_over = models.TextField(
+        blank=True, default="", help_text="What the first release should have played, or asked about, instead."
+    )
     uploaded_at = models.DateTimeField(default=timezone.now)
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     seconds_a_game = models.FloatField(null=True, blank=True, help_text="Its CPU time, as validation found.")
@@ -119,6 +124,16 @@ class Version(models.Model):
     @property
     def pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+    @property
+    def doubt(self) -> str:
+        """For its author, if it may not be the code that they meant."""
+        if not self.passed_over:
+            return ""
+        return (
+            f"{self} plays {self.plays}, which Upcard chose without asking you. If you meant {self.passed_over}, "
+            "upload its files again: that makes a new version, and you are asked where there is a choice."
+        )
 
     @property
     def language(self) -> str:

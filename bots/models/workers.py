@@ -39,7 +39,8 @@ class Worker(models.Model):
     name = models.CharField(max_length=255, unique=True)
     queues = models.CharField(max_length=255, help_text="With commas between.")
     slots = models.PositiveSmallIntegerField(default=1, help_text="How many jobs it runs at once.")
-    runtimes = models.JSONField(default=list, help_text="The languages installed on its machine.")
+    runtimes = models.JSONField(default=list, help_text="The languages whose starter bots played on its machine.")
+    runtime_problems = models.JSONField(default=dict, help_text="For each other one installed there, why it did not.")
     sandbox_problem = models.TextField(blank=True, help_text="Why it cannot run uploads, and what to do.")
     seen_at = models.DateTimeField(db_default=Now())
 

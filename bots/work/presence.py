@@ -1,5 +1,6 @@
 """What this worker can run, and its row in the list of workers."""
 
+import functools
 import logging
 import os
 import socket
@@ -12,9 +13,10 @@ from django.conf import settings
 from django.db import Error, connection
 from django.db.models.functions import Now
 
-from bots.models import HOUSE, Worker
+from bots.models import HOUSE, Queue, Worker
 from bots.work import shelf, stopping
-from upcard_kit.arena import runtimes
+from upcard_kit.arena.proving import Proofs
+from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
 
 logger = logging.getLogger(__name__)
@@ -37,21 +39,48 @@ def sandbox_problem() -> str:
     return problem
 
 
+def runtime_problems() -> dict[str, str]:
+    """For each runtime installed, why its starter does not play here, or nothing. It needs the sandbox to tell."""
+    if sandbox_problem():
+        return {name: "" for name, runtime in RUNTIMES.items() if runtime.installed()}
+    return _proofs(sandboxed=not settings.UPCARD_TRUST_BOTS).problems(shelf.folder())
+
+
+_proofs = functools.cache(Proofs)
+
+
 def runnable() -> list[str]:
-    return [HOUSE, *([] if sandbox_problem() else runtimes.available())]
+    return [HOUSE, *([] if sandbox_problem() else _working(runtime_problems()))]
 
 
 def report(queues: str, slots: int) -> None:
-    found = {"runtimes": runtimes.available(), "sandbox_problem": sandbox_problem(), "seen_at": Now()}
+    plays = Queue.Name.MATCHES in queues
+    problems = runtime_problems() if plays else {}
+    found = {
+        "runtimes": _working(problems),
+        "runtime_problems": {name: problem for name, problem in problems.items() if problem},
+        "sandbox_problem": sandbox_problem() if plays else "",
+        "seen_at": Now(),
+    }
     Worker.objects.update_or_create(name=name(), defaults={"queues": queues, "slots": slots, **found})
 
 
+def _working(problems: dict[str, str]) -> list[str]:
+    return [name for name, problem in problems.items() if not problem]
+
+
 @signals.celeryd_after_setup.connect
-def _before_the_pool_starts(sender: str, **details: Any) -> None:
+def _before_the_pool_starts(sender: str, instance: Any, **details: Any) -> None:
+    """The pool's processes inherit what is proved here."""
     global _name
     _name = sender
+    if Queue.Name.MATCHES not in instance.app.amqp.queues.consume_from:
+        return
     if problem := sandbox_problem():
         logger.error("sandbox.unavailable", extra={"problem": problem})
+    for runtime, problem in runtime_problems().items():
+        if problem:
+            logger.error("runtime.unavailable", extra={"runtime": runtime, "problem": problem})
 
 
 @signals.worker_ready.connect

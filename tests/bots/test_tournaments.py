@@ -168,7 +168,7 @@ def test_deleting_an_account_takes_its_files_and_words_and_leaves_results(member
         ("house:simple", 2),
         (f"Retired bot {version.bot_id}", 0),
     ]
-    assert (BotFile.objects.count(), Log.objects.count(), list(shelf._shelf().glob("*/bot.py"))) == (0, 0, [])
+    assert (BotFile.objects.count(), Log.objects.count(), list(shelf.folder().glob("*/bot.py"))) == (0, 0, [])
     assert not Fault.objects.filter(reason__contains="ZeroDivision").exists()
 
 

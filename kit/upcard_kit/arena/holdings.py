@@ -13,7 +13,7 @@ MAX_MAPPINGS = 16_384
 KERNEL_KB_A_THREAD = 768
 """A blocked thread has a stack in the kernel, and can keep three closed sockets' buffers alive."""
 
-_STATUS = re.compile(rb"^(VmRSS|VmSwap|VmPTE|Threads|FDSize):\s+(\d+)", re.MULTILINE)
+_STATUS = re.compile(rb"^(VmHWM|VmRSS|VmSwap|VmPTE|Threads|FDSize):\s+(\d+)", re.MULTILINE)
 
 
 class Holdings(NamedTuple):
@@ -27,7 +27,8 @@ class Holdings(NamedTuple):
     def of(cls, pid: int) -> "Holdings":
         status = {name: int(value) for name, value in _STATUS.findall(Path(f"/proc/{pid}/status").read_bytes())}
         threads, slots = status.pop(b"Threads"), status.pop(b"FDSize")
-        return cls(threads, sum(status.values()), _channels(pid) if slots > MAX_CHANNELS else 0)
+        peak = status.pop(b"VmHWM", 0)  # It tells of a burst between two looks.
+        return cls(threads, max(peak, sum(status.values())), _channels(pid) if slots > MAX_CHANNELS else 0)
 
     def excess(self, limits: Limits) -> str | None:
         if self.threads > limits.threads:

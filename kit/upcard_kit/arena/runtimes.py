@@ -16,14 +16,18 @@ from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.programs import Command, Program
 
 KIT = Path(__file__).resolve().parents[1]
+NODE_ISOLATES = 4
+"""The main thread and three worker threads."""
 
 
 @dataclass(frozen=True)
 class Runtime:
     label: str
-    installed: Callable[[], object]
-    """Answers with something true where this machine has the runtime."""
+    installed: Callable[[], Path | None]
+    """Where the runtime is, if this machine has it. The kit stands for those that need nothing more."""
     command: Callable[[Program, Limits], Command]
+    starter: str = ""
+    """The language of the starter bot that proves it."""
 
 
 def python_command(module: str, *arguments: str) -> Command:
@@ -56,7 +60,8 @@ def _python(program: Program, limits: Limits) -> Command:
 
 
 def _node(program: Program, limits: Limits) -> Command:
-    node = Path(shutil.which("node") or "node").resolve()
+    node = _find_node()
+    assert node is not None
     options = [
         f"--max-old-space-size={limits.memory_mb // 2}",
         "--v8-pool-size=1",
@@ -64,12 +69,16 @@ def _node(program: Program, limits: Limits) -> Command:
     ]
     # Debian's build keeps parts of Node itself in /usr/share/nodejs.
     readable = [node, node.parent.parent / "lib", Path("/usr/share/nodejs")]
-    return Command([str(node), *options, f"./{program.entry}"], readable, reserved_mb=_code_range_mb(node))
+    return Command(
+        [str(node), *options, f"./{program.entry}"],
+        readable,
+        reserved_mb=NODE_ISOLATES * _code_range_mb(node, node.stat().st_mtime),
+    )
 
 
 @functools.cache
-def _code_range_mb(node: Path) -> int:
-    """From version 13, V8 makes all the room for compiled code writable as it starts."""
+def _code_range_mb(node: Path, modified: float) -> int:
+    """From version 13, V8 makes all the room for compiled code writable as it starts. An upgrade changes `modified`."""
     try:
         return 512 if int(subprocess.check_output([node, "-p", "parseInt(process.versions.v8)"], env={})) >= 13 else 0
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
@@ -80,18 +89,17 @@ def _executable(program: Program, limits: Limits) -> Command:
     return Command([f"./{program.entry}"])
 
 
+def _find_node() -> Path | None:
+    return Path(node).resolve() if (node := shutil.which("node")) else None
+
+
 RUNTIMES = {
-    "python": Runtime("Python", lambda: True, _python),
-    "node": Runtime("JavaScript (Node)", lambda: shutil.which("node"), _node),
-    "java": Runtime("Java", java.jdk, java.command),
-    "eaai": Runtime("Java (EAAI-2021 entry)", java.jdk, java.command),
-    "executable": Runtime("Static Linux executable", lambda: sys.platform == "linux", _executable),
+    "python": Runtime("Python", lambda: KIT, _python, "python"),
+    "node": Runtime("JavaScript (Node)", _find_node, _node, "javascript"),
+    "java": Runtime("Java", java.jdk, java.command, "java"),
+    "eaai": Runtime("Java (EAAI-2021 entry)", java.jdk, java.command, "java"),
+    "executable": Runtime("Static Linux executable", lambda: KIT if sys.platform == "linux" else None, _executable),
 }
-
-
-def available() -> list[str]:
-    """The runtimes that this machine has."""
-    return [name for name, runtime in RUNTIMES.items() if runtime.installed()]
 
 
 def require(name: str) -> Runtime:

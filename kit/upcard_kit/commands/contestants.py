@@ -6,7 +6,7 @@ from pathlib import Path
 from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from upcard_kit.arena.packaging import packages
 from upcard_kit.arena.packaging.packages import Package, Upload
-from upcard_kit.commands.arguments import Refusal
+from upcard_kit.commands.arguments import Refusal, as_text
 from upcard_kit.house import HOUSE_BOTS
 
 
@@ -17,7 +17,7 @@ def package_of(name: str, framework: Path | None) -> tuple[Upload, Package]:
         raise Refusal(f"There is no file or folder {path}.{hint}")
     try:
         upload = packages.read_path(Path(path))
-        return upload, packages.build(upload, entry, packages.read_path(framework) if framework else None)
+        package = packages.build(upload, entry, packages.read_path(framework) if framework else None)
     except EntryNeeded as error:
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise Refusal(f"{error} For example: {path}:{error.choices[0]}") from None
@@ -27,3 +27,5 @@ def package_of(name: str, framework: Path | None) -> tuple[Upload, Package]:
         raise Refusal(f"{error} Give it with --framework PATH.") from None
     except PackageError as error:
         raise Refusal(str(error)) from None
+    print(as_text(f"{path} plays {package.plays}."), file=sys.stderr)
+    return upload, package

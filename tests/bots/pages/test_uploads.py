@@ -11,6 +11,7 @@ from league.models import League
 from tests.bots.leagues import bot_league, ready, work
 from tests.kit.arena.test_eaai import ENTRY, framework
 from tests.kit.sources import source, zipped
+from upcard_kit.arena.packaging import packages
 
 pytestmark = pytest.mark.django_db
 
@@ -44,7 +45,8 @@ def test_a_refused_upload_names_its_cause(client, member):
     assert "Choose your bot" in client.post("/bots/upload/", {"name": "x"}).text
 
 
-def test_sixty_students_sign_up_join_and_upload_from_one_address(organiser, settings):
+def test_sixty_students_sign_up_join_and_upload_from_one_address(organiser, settings, monkeypatch):
+    monkeypatch.setattr(packages, "build", packages.pack)  # Sixty interpreters would take ten seconds to start.
     settings.UPCARD_SIGNUP = "invitation"
     league = contests.create("CS 101", organiser, preset="eaai", public=False, admission="code")
     for number in range(60):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.kit.sources import source, zipped
-from upcard_kit.arena.faults import EntryNeeded, PackageError
+from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import MB
 from upcard_kit.arena.packaging.packages import Upload, build, pack, read_path, unpack
 
@@ -52,6 +52,7 @@ def test_a_source_saved_on_windows_is_the_same_package(encoding):
         (lambda: [("bot.py", BOT), ("./bot.py", BOT)], "bot.py twice"),
         (lambda: {"bot.py": BOT, "a": "", "a/b": ""}, "as a file and as a folder"),
         (lambda: {f"{number}.txt": "" for number in range(2001)}, "more than 2,000 files"),
+        (lambda: {f"{number}/{'a/' * 100}x": "" for number in range(20)}, "more than 2,000 folders"),
         (lambda: {"bot.py": BOT, "zeros": bytes(201 * MB)}, "unpacks to 201 MB"),
         (lambda: {"notes.txt": "hello"}, "There is no bot here"),
         (lambda: {"bot.c": "int main() {}"}, "static Linux executable"),
@@ -69,12 +70,6 @@ def test_a_bad_zip_is_refused_with_its_cause(files, cause):
 def test_a_bad_file_is_refused_with_its_cause(data, cause):
     with pytest.raises(PackageError, match=cause):
         build(Upload("bot.zip", bytes(50 * MB + 1) if data is None else data))
-
-
-def test_of_several_bots_the_usual_name_plays_or_else_the_author_is_asked():
-    assert build(Upload("a.zip", zipped({"old.py": BOT, "bot.py": BOT}))).entry == "bot.py"
-    with pytest.raises(EntryNeeded, match=r"new\.py, old\.py"):
-        build(Upload("a.zip", zipped({"old.py": BOT, "new.py": BOT})))
 
 
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)

@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from accounts import administrators
 from bots.models import Block, Queue, Validation, Worker
 from upcard.health import database_trouble
+from upcard_kit.arena.proving import Proofs
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
 from wakeups import broker
@@ -57,6 +59,9 @@ def _database() -> Iterator[Finding]:
             yield Finding(FAIL, "workers", f"None for {queue}. Run `upcard serve`, or `upcard worker {queue}`.")
         for worker in workers.exclude(sandbox_problem=""):
             yield Finding(FAIL, "workers", f"{worker} cannot run uploads. {worker.sandbox_problem}")
+        for worker in workers:
+            for name, problem in worker.runtime_problems.items():
+                yield Finding(FAIL, "workers", f"{worker} does not offer {RUNTIMES[name].label}. {problem}")
     if stuck := Block.objects.wanted().stuck().count() + Validation.objects.stuck().count():
         yield Finding(FAIL, "jobs", f"{stuck} are out of attempts. Retry or void them at /admin/bots/worker/.")
 
@@ -71,12 +76,10 @@ def _broker() -> Iterator[Finding]:
 def _machine() -> Iterator[Finding]:
     problem = probe.problem()
     yield Finding(FAIL if problem else OK, "sandbox", problem or "Every wall held against a test bot.")
-    for name, runtime in RUNTIMES.items():
-        if runtime.installed():
-            yield Finding(OK, "runtime", runtime.label)
-        else:
-            mend = f"`apt install {PACKAGES[name]}`" if name in PACKAGES else "run a worker on Linux"
-            yield Finding(NOTE, "runtime", f"{runtime.label} is missing. To offer it, {mend}.")
+    yield from _runtimes(can_play=settings.UPCARD_TRUST_BOTS or not problem)
+    if not problem and not os.statvfs(sys.base_prefix).f_flag & (os.ST_NOATIME | os.ST_RDONLY):
+        leak = "Bots could leave notes in the runtimes' access times. Mount those read-only or noatime for the workers."
+        yield Finding(NOTE, "sandbox", leak)
     free = shutil.disk_usage(settings.UPCARD_DATA).free // 2**20
     mend = "" if free >= LEAST_FREE_MB else " Make room, as with `upcard prune --days 90`."
     yield Finding(FAIL if mend else OK, "disk", f"{free:,} MB are free at {settings.UPCARD_DATA}.{mend}")
@@ -84,3 +87,17 @@ def _machine() -> Iterator[Finding]:
         yield Finding(NOTE, "user", "This is root. The sandbox holds, but run the site as a user of its own.")
     if settings.DEBUG:
         yield Finding(FAIL, "settings", "UPCARD_DEBUG shows visitors the site's insides. Unset it.")
+
+
+def _runtimes(can_play: bool) -> Iterator[Finding]:
+    problems = Proofs(sandboxed=not settings.UPCARD_TRUST_BOTS).problems(settings.UPCARD_DATA) if can_play else {}
+    for name, runtime in RUNTIMES.items():
+        if not runtime.installed():
+            mend = f"`apt install {PACKAGES[name]}`" if name in PACKAGES else "run a worker on Linux"
+            yield Finding(NOTE, "runtime", f"{runtime.label} is missing. To offer it, {mend}.")
+        elif not can_play:
+            yield Finding(NOTE, "runtime", f"{runtime.label} is installed, and cannot be tried without the sandbox.")
+        elif problems[name]:
+            yield Finding(FAIL, "runtime", f"{runtime.label} is not offered. {problems[name]}")
+        else:
+            yield Finding(OK, "runtime", runtime.label + ": its starter played a game." * bool(runtime.starter))

@@ -1,6 +1,5 @@
 """The command lines that start a JVM."""
 
-import functools
 import json
 import shutil
 from pathlib import Path
@@ -13,7 +12,6 @@ PLAN = "upcard-plan.json"
 """What compiling leaves in the bot's folder."""
 
 
-@functools.cache
 def jdk() -> Path | None:
     compiler = shutil.which("javac")
     return Path(compiler).resolve().parents[1] if compiler else None

@@ -11,7 +11,7 @@ from upcard_kit.arena.faults import BotFault, PackageError
 from upcard_kit.arena.java import commands
 from upcard_kit.arena.limits import MB, Limits
 from upcard_kit.arena.packaging import archives
-from upcard_kit.arena.packaging.java_types import JavaType, declared_in, source_text
+from upcard_kit.arena.packaging.java_types import JavaType, declared_in, main_type, source_text
 from upcard_kit.arena.packaging.recognising import LFS_POINTER
 from upcard_kit.arena.process import BotProcess
 from upcard_kit.arena.programs import Program
@@ -68,10 +68,9 @@ def _cause(errors: str, pointers: list[str]) -> str:
 def _chosen(program: Program, types: list[JavaType]) -> JavaType:
     if program.runtime == "eaai":
         return next(kind for kind in types if kind.name == program.entry)
-    declared = [kind for kind in types if kind.path == program.entry]
-    if not declared:
+    if (kind := main_type(program.entry, types)) is None:
         raise PackageError(f"{program.entry} declares no class.")
-    return max(declared, key=lambda kind: kind.short_name == PurePosixPath(program.entry).stem)
+    return kind
 
 
 def _compile(

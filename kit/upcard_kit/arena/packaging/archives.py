@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import MB
@@ -49,9 +49,14 @@ def open_zip(data: bytes, name: str, most_files: int = MAX_FILES) -> Files:
         if members.setdefault(path, member) is not member:
             raise PackageError(f"{name} holds {path} twice. Keep one.")
     _check_totals(name, [member.file_size for member in members.values()], most_files)
+    folders: set[str] = set()
     for path in members:
-        if clash := next((str(p) for p in PurePosixPath(path).parents if str(p) in members), None):
-            raise PackageError(f"{name} holds {clash} twice: as a file and as a folder.")
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    if len(folders) > most_files:
+        raise PackageError(f"{name} holds more than {most_files:,} folders, which is the most.")
+    if clashes := folders & members.keys():
+        raise PackageError(f"{name} holds {min(clashes)} twice: as a file and as a folder.")
     return {path: partial(_read_member, archive, member, name) for path, member in members.items()}
 
 

@@ -1,13 +1,13 @@
 """Entries to the EAAI-2021 challenge: which classes are players, and supplying a framework left out."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
 from upcard_kit.arena.faults import FrameworkNeeded
 from upcard_kit.arena.packaging.archives import Files
 from upcard_kit.arena.packaging.java_types import PACKAGE, JavaType, code_of, declared_in, source_text
+from upcard_kit.arena.packaging.lineage import descendants
 
 INTERFACE = "GinRummyPlayer"
 FRAMEWORK_FOLDER = "eaai-framework"
@@ -19,21 +19,13 @@ _ASK = "the EAAI framework (github.com/tneller/gin-rummy-eaai), as a zip or a ja
 
 def players(types: Sequence[JavaType]) -> list[str]:
     """The classes that implement the interface, directly or not."""
-    heirs = defaultdict(set)
-    for kind in types:
-        for parent in kind.parents:
-            heirs[parent].add(kind.short_name)
-    known: set[str] = set()
-    more = {INTERFACE, *_EXAMPLES}
-    while more:
-        known |= more
-        more = {heir for name in more for heir in heirs[name]} - known
+    known = descendants({INTERFACE, *_EXAMPLES}, ((kind.short_name, kind.parents) for kind in types))
     return sorted({kind.name for kind in types if kind.concrete and kind.parents & known})
 
 
-def without_examples(names: list[str]) -> list[str]:
+def is_example(name: str) -> bool:
     """The framework's own players are nobody's entry, unless there is no other."""
-    return [name for name in names if name.rpartition(".")[2] not in _EXAMPLES] or names
+    return name.rpartition(".")[2] in _EXAMPLES
 
 
 def complete(files: Files, types: Sequence[JavaType], entry: str, framework: Files | None) -> Files:

@@ -4,6 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import MB
@@ -61,6 +62,12 @@ def declared_in(files: Files) -> list[JavaType]:
                         raise PackageError(f"The jars unpack to more than {MAX_UNPACKED // MB} MB of classes.")
                     found += _in_class(path, content)
     return sorted(found, key=lambda kind: (not kind.is_source, kind.path.count("/"), kind.path, kind.name))
+
+
+def main_type(path: str, types: list[JavaType]) -> JavaType | None:
+    """The type that runs when this source does: the one named after it, or else the first."""
+    declared = (kind for kind in types if kind.path == path)
+    return max(declared, key=lambda kind: kind.short_name == PurePosixPath(path).stem, default=None)
 
 
 def source_text(data: bytes) -> str:

@@ -6,9 +6,11 @@ The comment is JSON: {"format": 1, "runtime": "python", "entry": "bot.py"}.
 import io
 import json
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import MB
@@ -21,6 +23,8 @@ from upcard_kit.arena.quarantine import TooCostly, quarantined
 
 FORMAT = 1
 
+T = TypeVar("T")
+
 
 class Upload(NamedTuple):
     name: str
@@ -32,6 +36,14 @@ class Package:
     data: bytes
     runtime: str
     entry: str
+    plays: str
+    """Its file and class, in words: "class Mine in bot.py"."""
+
+    @property
+    def size(self) -> int:
+        """What it takes to keep: packed in the database or unpacked on a worker, whichever is more."""
+        with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
+            return max(len(self.data), sum(member.file_size for member in archive.infolist()))
 
 
 def read_path(path: Path) -> Upload:
@@ -49,12 +61,17 @@ def read_path(path: Path) -> Upload:
 
 def build(upload: Upload, entry: str = "", framework: Upload | None = None) -> Package:
     """Check an upload and pack it, in quarantine. Nothing in it is run. Raises `PackageError`."""
-    megabytes = sum(min(len(each.data), MAX_PACKED) for each in (upload, framework) if each) // MB
+    size = sum(_checked_size(each) for each in (upload, framework) if each)
+    return read_safely(upload.name, size, partial(pack, upload, entry, framework))
+
+
+def read_safely(name: str, size: int, read: Callable[[], T]) -> T:
+    """The caps grow with the file, since a large one is honestly slow to read."""
     try:
-        return quarantined(pack, upload, entry, framework, seconds=3 + megabytes / 2, memory_mb=400 + 4 * megabytes)
+        return quarantined(read, seconds=3 + size // MB / 2, memory_mb=400 + 4 * (size // MB))
     except TooCostly as cost:
         raise PackageError(
-            f"Reading {upload.name[-80:]} takes {cost}, which is the most for a bot of its size. "
+            f"Reading {name[-80:]} takes {cost}, which is the most for a bot of its size. "
             "Leave out the files that the bot does not need."
         ) from None
 
@@ -63,12 +80,12 @@ def pack(upload: Upload, entry: str = "", framework: Upload | None = None) -> Pa
     """`build` in this process, for files that can be trusted."""
     files = _files(upload)
     types = declared_in(files)
-    runtime, name = find_entry(files, types, entry)
-    if runtime == "eaai":
-        files = eaai.complete(files, types, name, _files(framework) if framework else None)
-    contents = ((path, _as_utf8(path, files[path]())) for path in sorted(files))
-    comment = json.dumps({"format": FORMAT, "runtime": runtime, "entry": name}).encode()
-    return Package(archives.write_zip(contents, comment), runtime, name)
+    found = find_entry(files, types, entry)
+    if found.runtime == "eaai":
+        files = eaai.complete(files, types, found.name, _files(framework) if framework else None)
+    comment = json.dumps({"format": FORMAT, "runtime": found.runtime, "entry": found.name}).encode()
+    packed = archives.write_zip(((path, files[path]()) for path in sorted(files)), comment)
+    return Package(packed, found.runtime, found.name, str(found))
 
 
 def unpack(data: bytes, folder: Path) -> Program:
@@ -83,12 +100,25 @@ def unpack(data: bytes, folder: Path) -> Program:
     return Program(folder, manifest["runtime"], manifest["entry"])
 
 
-def _files(upload: Upload) -> Files:
-    name = upload.name.replace("\\", "/").rpartition("/")[2]
+def _base_name(upload: Upload) -> str:
+    return upload.name.replace("\\", "/").rpartition("/")[2]
+
+
+def _checked_size(upload: Upload) -> int:
+    name = _base_name(upload)
     if not upload.data:
         raise PackageError(f"{name} is empty.")
     if len(upload.data) > MAX_PACKED:
         raise PackageError(f"{name} is more than {MAX_PACKED // MB} MB, which is the most that a bot can be.")
+    return len(upload.data)
+
+
+def _files(upload: Upload) -> Files:
+    return {path: partial(_as_utf8, path, read) for path, read in _raw_files(upload).items()}
+
+
+def _raw_files(upload: Upload) -> Files:
+    name = _base_name(upload)
     if name.lower().endswith(".zip") or (upload.data.startswith(b"PK") and not name.endswith(".jar")):
         return archives.unwrapped(archives.open_zip(upload.data, name))
     if name.endswith((".tar", ".gz", ".tgz", ".7z", ".rar")):
@@ -98,8 +128,9 @@ def _files(upload: Upload) -> Files:
     return {plain.removesuffix(".txt"): lambda: upload.data}
 
 
-def _as_utf8(path: str, data: bytes) -> bytes:
+def _as_utf8(path: str, read: Callable[[], bytes]) -> bytes:
     """Windows editors save sources as UTF-16 or cp1252, and some begin them with a byte-order mark."""
+    data = read()
     if not path.endswith((".py", ".js", ".mjs", ".cjs", ".java")):
         return data
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):

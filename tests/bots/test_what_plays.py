@@ -1,0 +1,45 @@
+"""An author is told which file and class play, and nobody else is."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from bots import retiring, tasks, uploading
+from bots.models import Version
+from tests.kit.arena.test_entries import BASE, IMPROVED
+from tests.kit.sources import zipped
+from upcard_kit.arena.packaging.packages import Upload
+
+pytestmark = pytest.mark.django_db
+
+FOLDER = Upload("mine.zip", zipped({"base.py": BASE, "bot.py": IMPROVED}))
+
+
+def test_the_page_and_the_api_name_the_class_to_its_author_until_it_is_retired(client, member, organiser):
+    client.force_login(member)
+    answer = client.post("/api/v1/versions/", {"name": "mine", "file": SimpleUploadedFile(*FOLDER)}).json()
+    assert answer["plays"] == "class Improved in bot.py"
+    version = Version.objects.get()
+    assert "class Improved in bot.py" in client.get(version.get_absolute_url()).text
+    client.force_login(organiser)
+    for address in (version.get_absolute_url(), f"/api/v1/versions/{version.pk}/"):
+        assert "Improved" not in client.get(address).text
+    retiring.retire(version.bot)
+    assert Version.objects.get().plays == ""
+
+
+def test_the_author_of_a_stored_version_that_plays_the_wrong_class_is_told_once(client, member, settings, mailoutbox):
+    settings.UPCARD_SENDS_MAIL, member.email = True, "author@example.org"
+    member.save()
+    right = uploading.submit_bot(member, "right", FOLDER)
+    wrong = uploading.submit_bot(member, "wrong", FOLDER, entry="base.py")
+    Version.objects.update(plays="")  # As the first release left them.
+    for _ in range(3):
+        tasks.sweep()
+
+    doubt = "plays class Base in base.py, which Upcard chose without asking you. If you meant class Improved in bot.py"
+    assert [(mail.to, doubt in mail.body) for mail in mailoutbox] == [([member.email], True)]
+    client.force_login(member)
+    assert doubt in client.get(wrong.get_absolute_url()).text
+    assert "without asking" not in client.get(right.get_absolute_url()).text
+    assert client.get("/bots/").text.count("may play the wrong code") == 1
+    assert uploading.submit_bot(member, "wrong", FOLDER).plays == "class Improved in bot.py"

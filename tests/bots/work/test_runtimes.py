@@ -1,0 +1,47 @@
+"""A runtime that cannot play its starter is our fault, so no bot is given to it."""
+
+import functools
+import os
+import shutil
+from contextlib import suppress
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+
+from bots import uploading
+from bots.models import Worker
+from bots.work import jobs, presence
+from upcard_kit.arena import proving
+from upcard_kit.arena.packaging.packages import Upload
+from upcard_kit.starters import starter
+
+pytestmark = [pytest.mark.django_db, pytest.mark.needs("sandbox", "node")]
+
+
+def test_a_broken_runtime_is_not_offered_until_it_is_mended(member, tmp_path, monkeypatch, capsys):
+    real, node = shutil.which("node"), tmp_path / "bin/node"
+    node.parent.mkdir()
+    node.write_text("#!/bin/sh\necho 12")  # It gives a version, and no more.
+    node.chmod(0o755)
+    monkeypatch.setenv("PATH", os.fspath(node.parent))
+    monkeypatch.setattr(presence, "_proofs", functools.cache(proving.Proofs))
+    upload = Upload("bot.js", starter("javascript"))
+    waiting = uploading.submit_bot(member, "early", upload)
+
+    presence.report("matches", 1)
+    assert (Worker.objects.get().runtimes, jobs.run_next()) == (["python", "executable"], None)
+    with pytest.raises(ValidationError, match="No worker of this site has JavaScript"):
+        uploading.submit_bot(member, "late", upload)
+    with suppress(SystemExit):
+        call_command("doctor")
+    said = capsys.readouterr().out
+    assert f"{presence.name()} does not offer JavaScript (Node). Its starter bot cannot" in said
+    assert "FAIL  runtime    JavaScript (Node) is not offered. Its starter bot cannot" in said
+    assert "ok    runtime    Python: its starter played a game." in said
+
+    node.unlink()
+    node.symlink_to(real)
+    jobs.run_next()
+    waiting.refresh_from_db()
+    assert waiting.ready
