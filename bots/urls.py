@@ -19,6 +19,7 @@ pages = [
     path("duels/<int:pk>/match.jsonl", duels.transcript, name="transcript"),
     path("contests/new/", contests.start, name="new_contest"),
     path("join/", students.join, name="join"),
+    path("students/<int:pk>/", students.student, name="student"),
     path("leagues/<slug:slug>/contest/", contests.contest, name="contest"),
     path("leagues/<slug:slug>/contest/settings/", contests.settings, name="contest_settings"),
     path("leagues/<slug:slug>/contest/plan/", contests.plan, name="plan"),

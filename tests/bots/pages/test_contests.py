@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts import tokens
 from accounts.deletion import delete_account
 from bots.competitions import contests, duelling, entering, roster, tournaments
+from bots.competitions.entering import Lineup
 from bots.models import Duel, Entrant
 from league.models import Event
 from tests.bots.classes import grades, hand_in, make_contest, students
@@ -56,6 +57,24 @@ def test_the_shared_code_and_then_ones_own_leaves_one_row_with_its_extension(con
     contests.change(contest, deadline=timezone.now())
     roster.extend(roster.join(member, contest.contest.code), until := timezone.now() + timedelta(days=1))
     assert (roster.join(member, ann.code).extension, places(contest)) == (until, {"Ann": member})
+
+
+def test_a_teacher_corrects_a_row_reissues_its_code_and_removes_it(contest, client):
+    [ann] = students(contest, "Ann")
+    place = ann.studies.get()
+    page, old = f"/students/{place.pk}/", place.code
+    assert "required" in client.post(page, {"name": " "}).text
+    client.post(page, {"name": "Anne", "reference": "a@example.org"})
+    client.post(page, {"name": "Anne", "action": "reissue"})
+    place.refresh_from_db()
+    assert (place.name, place.reference, place.user, roster.is_code(old)) == ("Anne", "a@example.org", None, False)
+    roster.join(ann, place.code)
+    client.post(page, {"name": "Anne", "action": "remove"})
+    assert (places(contest), Lineup(contest).versions, client.get(page).status_code) == ({}, {}, 404)
+    roster.join(ann, shared := contest.contest.code)
+    assert len(Lineup(contest).versions) == 1
+    client.post(PAGE, {"action": "renew_code"})
+    assert not roster.is_code(shared)
 
 
 def test_a_deleted_accounts_code_admits_nobody_until_it_is_reissued(contest, client):
