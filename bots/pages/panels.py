@@ -80,7 +80,7 @@ def _unplayed(duel: Duel) -> Iterator[tuple[str, int, str]]:
 
 
 def of_yardsticks(request: HttpRequest, event: Event) -> "Page[Duel]":
-    duels = event.duels.filter(kind=Duel.Kind.YARDSTICK).for_display().order_by("pk")
+    duels = event.duels.filter(kind=Duel.Kind.YARDSTICK).for_display().select_related("home__bot__owner").order_by("pk")
     return page_of(duels, request.GET.get("yardsticks"))
 
 

@@ -2,10 +2,12 @@
 
 from pathlib import PurePath
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from accounts.models import User
@@ -41,7 +43,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     if "starter" in request.GET:
         initial.setdefault("name", f"{user.username[:28]}'s starter")
     form = UploadForm(request.POST or None, request.FILES or None, leagues=leagues, initial=initial)
-    held = None
+    held, began = None, timezone.now()
     if form.is_valid():
         held = _hold(request, user, form)
         with refusals_on(form):
@@ -57,6 +59,8 @@ def upload(request: HttpRequest) -> HttpResponse:
                     held = None
             else:
                 user.held_uploads.all().delete()
+                if version.uploaded_at < began:
+                    messages.info(request, f"These are the same files as {version}, so there is no new version.")
                 return redirect(version)
     if held and held.data and len(held.data) <= MAX_PACKED:
         user.held_uploads.exclude(pk=held.pk or 0).delete()

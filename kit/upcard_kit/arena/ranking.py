@@ -73,10 +73,10 @@ class Ranking:
         games = (wins + wins.T + given_up).sum(axis=1)
         strength, covariance = _charge(wins, given_up, *_fit(wins)) if ids else (np.zeros(0), wins)
         # With no win at all, a strength has only the prior to hold it, and so an interval that overlaps others.
-        beaten = given_up.any(axis=1) & ~wins.any(axis=1)
+        beaten = (given_up.sum(axis=1) > 0) & (wins.sum(axis=1) == 0)
 
         # Rounding leaves bots with the same record in the order of their ids, not of the arithmetic's noise.
-        order = {bot: (not games[row], beaten[row], -round(strength[row], 6), bot) for bot, row in index.items()}
+        order = {bot: (beaten[row], not games[row], -round(strength[row], 6), bot) for bot, row in index.items()}
         self._bots = sorted(listed, key=order.__getitem__)
         rows = np.array([index[bot] for bot in self._bots], dtype=int)
         self._strength: Floats = strength[rows]
@@ -86,7 +86,7 @@ class Ranking:
     def _table(self, games: Floats, beaten: NDArray[np.bool_]) -> list[Standing]:
         clearly_above = _gaps(self._strength) > Z95 * np.sqrt(_gap_variances(self._covariance))
         clearly_above[beaten] = False
-        clearly_above[np.ix_((games > 0) & ~beaten, beaten)] = True
+        clearly_above[np.ix_(~beaten, beaten)] = True
         ratings = AVERAGE_RATING + _RATING_SCALE * self._strength
         reaches = Z95 * _RATING_SCALE * np.sqrt(self._covariance.diagonal())
         size = len(self._bots)

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from accounts import tokens
@@ -183,3 +184,18 @@ def test_two_bots_of_one_name_are_told_apart_by_their_authors(contest, client):
     assert [player.name for player in contest.players.all()] == ["bot", "bot by bob1"]
     client.force_login(ann)
     assert re.findall(r">(bot by \w+)<", client.get("/bots/challenge/").text) == ["bot by ann1", "bot by bob1"]
+
+
+def test_the_same_file_again_is_said_to_be_no_new_version(contest, client):
+    [ann] = students(contest, "Ann")
+    client.force_login(ann)
+    page = client.post("/bots/upload/", {"file": SimpleUploadedFile("bot.py", source().encode())}, follow=True).text
+    assert "These are the same files as bot v1" in page
+
+
+def test_a_deleted_organisers_cancelling_is_not_put_down_to_upcard(contest, organiser, client):
+    students(contest, "Ann", "Bob")
+    event = tournaments.launch(contest, "Cup", format="round_robin")
+    client.post(f"/events/{event.pk}/control/", {"action": "cancel"})
+    delete_account(organiser)
+    assert event.duels.get().match.history.latest().history_change_reason == "a deleted account"

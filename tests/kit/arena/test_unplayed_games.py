@@ -32,3 +32,8 @@ def test_a_bot_that_forfeits_every_game_is_last_beyond_doubt():
     weak = [(bot, 5, Tally(50, 100, 0)) for bot in range(5)]
     table = rows([*EQUALS, *weak, (5, 0, Tally(1, 1, 1)), (0, 6, Tally(2, 4, 0))], [(6, 0, 3)], range(7))
     assert [(table[bot].rank, table[bot].too_close_to_call) for bot in (5, 6)] == [(6, False), (7, False)]
+
+
+def test_it_is_below_even_an_opponent_that_has_had_no_other_game():
+    table = rows([(0, 1, Tally(2, 0, 4))], [(0, 1, 4)], range(2))
+    assert [(row.bot, row.games) for row in table.values()] == [(1, 0), (0, 4)]
