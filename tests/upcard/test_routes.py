@@ -110,6 +110,7 @@ ROUTES = {
     "cardroom:duel_replay": (BOT_LEAGUE, "duel 1 1"),
     "bots:event_panel": (BOT_LEAGUE, "cup"),
     **dict.fromkeys(["bots:contest", "bots:contest_settings", "bots:plan"], (MANAGERS, "arena", "get", "post")),
+    "bots:student": (MANAGERS, "student", "get", "post"),
     "bots:control": (MANAGERS, "cup", "post"),
     "bots:grades": (MANAGERS, "cup csv"),
     "bots:sources": (MANAGERS, "cup"),
@@ -229,6 +230,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
         **{"hand": Hand.objects.get(game__match=fixture.match), "bot": version.bot, "version": version},
         **{"duel": Duel.objects.get(event=cup), "challenge": challenge, "token": member.tokens.get()},
         "import": league.sheet_imports.create(name="sheet"),
+        "student": member.studies.get(),
     }
     values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
     values |= {"code": links.link_of(ann).code, "uid": urlsafe_base64_encode(str(outsider.pk).encode())}
