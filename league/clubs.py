@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from contextlib import suppress
 from itertools import count
 from typing import Any
 from uuid import uuid4
@@ -168,4 +169,5 @@ def delete_league(league: League) -> None:
             return False
         return True
 
-    in_turns(league, step)
+    with suppress(League.DoesNotExist):  # Another organiser was deleting it too.
+        in_turns(league, step)

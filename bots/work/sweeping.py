@@ -15,7 +15,7 @@ from bots.competitions import duelling, ladder, tournaments
 from bots.models import Block, Duel, HeldUpload, Queue, Worker
 from bots.work import jobs
 from games.bulk import erase
-from league.draw import seating
+from league.draw import erasing
 from league.models import Event, Fixture, League, Round
 
 logger = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def _mend_blocks() -> None:
 def _tidy() -> None:
     if orphans := list(Duel.objects.filter(event=None, kind=Duel.Kind.YARDSTICK).values_list("pk", flat=True)):
         with transaction.atomic():  # Their event has been deleted.
-            seating.release(orphans)
+            erasing.release(orphans)
             erase(orphans)
     retiring.delete_unwanted_files()
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():

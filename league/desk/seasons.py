@@ -66,7 +66,9 @@ def reopen_season(request: HttpRequest, pk: int) -> HttpResponse:
 def _ask_about_loose_ends(form: forms.Form, league: League) -> None:
     if seasons.loose_ends(league.current_season()):
         form.fields["sure"] = forms.BooleanField(
-            label="End them", error_messages={"required": "Tick this, or go back and finish those events first."}
+            label="End what is still running",
+            label_suffix="",
+            error_messages={"required": "Tick this, or go back and finish those events first."},
         )
 
 

@@ -1,13 +1,15 @@
 from datetime import date, timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
 from league import clubs, events, members, merging, seasons
 from league.draw import by_hand, rounds
-from league.models import Event, Round
+from league.models import Entry, Event, Round, Season
 from league.scoring import corrections, results
 from league.standings import tables
 from tests.league.factories import make_event, play, points
@@ -123,3 +125,19 @@ def test_matches_are_dated_by_their_night(league):
     Round.objects.filter(pk=first.pk).update(opened_on=today - timedelta(days=7))
     week_later = play_out(rounds.open_next_round(event))
     assert set(week_later.fixtures.values_list("match__played_on", flat=True)) == {today}
+
+
+def test_the_first_releases_seasons_are_closed_with_their_copies_and_its_empty_byes_go(league, past):
+    event = night(league, 3)
+    rounds.open_next_round(event)
+    events.call_time(event)
+    event.entries.filter(player__name="Cy").update(byes=1)
+    Season.objects.update(closed=False, tiebreaks=[])
+    Entry.objects.update(guest=None)
+
+    for operation in import_module("league.migrations.0004_close_past_seasons").Migration.operations:
+        operation.code(apps, None)
+    clubs.change_league(league, tiebreaks=["points_for"])
+    members.change_player(named(league, "Zed"), guest=False)
+    assert ranking(Season.objects.get(pk=past.season_id)) == TABLE
+    assert (league.current_season().name, event.entries.filter(byes__gt=0).count()) == ("Next", 0)

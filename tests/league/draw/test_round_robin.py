@@ -72,3 +72,15 @@ def test_a_late_entry_hands_out_no_byes_that_nobody_had_before():
 def test_a_late_entry_leaves_the_others_level_on_byes():
     played = schedule(range(5))[:1]
     assert byes(played + schedule(range(6), history=played)) == dict.fromkeys(range(5), 1)
+
+
+@settings(seeded, max_examples=8)
+@given(st.integers(25, 48), st.integers(1, 2), st.integers(0, 3), st.integers(1, 15))
+def test_a_large_field_that_changes_still_meets_exactly_and_in_few_rounds(size, legs, come, opened):
+    played, present = schedule(range(size), legs)[:opened], list(range(1, size + come))
+    rest = schedule(present, legs, played)
+
+    met = meetings(played + rest)
+    assert all(met[frozenset(pair)] == legs for pair in combinations(present, 2))
+    assert nobody_is_at_two_tables(rest)
+    assert len(rest) <= max(Counter(player for pair in meetings(rest).elements() for player in pair).values()) + 3

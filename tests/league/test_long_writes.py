@@ -1,0 +1,55 @@
+"""What keeps the lock short. `make bench ARGS=locks` has the times."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from games.models import Hand, Match
+from league import clubs, events, members, turns
+from league.draw import entries, erasing, rounds
+from league.draw.algorithms import swiss
+from league.models import League, Player
+from league.scoring import results
+from tests.league.factories import make_league, points
+from tests.league.nights import named, night, play_out, seating
+
+
+def test_a_withdrawal_from_a_round_robin_takes_the_same_queries_at_any_size(league):
+    players, counts = members.add_players(league, [f"Player {number}" for number in range(30)]), []
+    for size in (6, 30):
+        event = events.create_event(league, "Night", format="round_robin")
+        entries.change_field(event, arriving=players[:size])
+        rounds.open_next_round(event)
+        with CaptureQueriesContext(connection) as queries:
+            entries.withdraw(event, players[0])
+        counts.append(len(queries))
+        assert event.fixtures.exclude(away=None).count() == (size - 1) * (size - 2) // 2 + 1
+    assert counts[0] == counts[1]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_swiss_round_is_paired_outside_the_lock_and_again_if_the_field_changes(league, monkeypatch):
+    event, pair, locked = night(league, 4), swiss.pair, []
+    play_out(rounds.open_next_round(event))
+
+    def pair_while_ann_leaves(*arguments):
+        locked.append(connection.in_atomic_block)
+        entries.withdraw(event, named(league, "Ann"))
+        return pair(*arguments)
+
+    monkeypatch.setattr(swiss, "pair", pair_while_ann_leaves)
+    assert {name for table in seating(rounds.open_next_round(event)) for name in table} == {"Bob", "Cy", "Di"}
+    assert locked == [False, False]
+
+
+def test_a_league_goes_in_many_turns_and_takes_nothing_of_anothers(league, monkeypatch):
+    other = make_league("Other")
+    for each in (league, other):
+        for fixture in rounds.open_next_round(night(each, 6)).fixtures.all():
+            results.record_hand(fixture, points(0, 10), by=None)
+    monkeypatch.setattr(turns, "TURN_SECONDS", 0)
+    monkeypatch.setattr(erasing, "_STEP_FIXTURES", 2)
+    monkeypatch.setattr(erasing, "_STEP_ROWS", 1)
+    clubs.delete_league(league)
+    assert list(League.objects.all()) == [other]
+    assert (Match.objects.count(), Hand.objects.count(), Hand.history.count(), Player.objects.count()) == (3, 3, 3, 9)
