@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from contextlib import suppress
 from itertools import count
 from typing import Any
 from uuid import uuid4

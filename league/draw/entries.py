@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from simple_history.utils import bulk_create_with_history
 
 from games.bulk import erase_rows
 from league import signals
@@ -45,7 +44,9 @@ def _arrive(event: Event, players: Collection[Player]) -> None:
     new = [player for player in dict.fromkeys(players) if player.pk not in entered]
     if new and not event.system.free_seating and event.rounds.exists():
         raise ValidationError(f"The bracket has been drawn. To add {new[0]}, unpair its first round.")
-    bulk_create_with_history([Entry(event=event, player=player) for player in new], Entry)
+    made = Entry.objects.bulk_create(Entry(event=event, player=player) for player in new)
+    if len(made) <= event.system.most_players:  # A whole roster of thousands has none, which would double the wait.
+        Entry.history.bulk_history_create(made)
     _mark(event.entries.filter(player__in=players, withdrawn=True), withdrawn=False)
 
 

@@ -13,15 +13,15 @@ _STEP_FIXTURES, _STEP_ROWS = 500, 20_000
 
 
 def erase_fixtures(fixtures: QuerySet[Fixture]) -> None:
-    rows = list(fixtures.values_list("pk", "match"))
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        ids, match_ids = [pk for pk, _ in batch], [match for _, match in batch if match]
-        _release(Fixture, ids)
-        erase_rows(Fixture.history.filter(id__in=ids))
-        erase_rows(Fixture.objects.filter(pk__in=ids))
-        release(match_ids)
-        erase(match_ids)
+    """The matches go first, so `fixtures` must not be chosen by anything about them."""
+    ids, match_ids = fixtures.values("pk"), fixtures.exclude(match=None).values("match")
+    _release(Fixture, ids)
+    _release(Match, match_ids)
+    erase(Game.objects.filter(match__in=match_ids).order_by().values_list("match", flat=True).distinct())
+    erase_rows(Match.history.filter(id__in=match_ids))
+    erase_rows(Match.objects.filter(pk__in=match_ids))
+    erase_rows(Fixture.history.filter(id__in=ids))
+    erase_rows(fixtures)
 
 
 def erase_some(fixtures: QuerySet[Fixture]) -> bool:
@@ -50,8 +50,8 @@ def release(match_ids: list[int]) -> None:
         _release(Match, match_ids[start : start + _BATCH])
 
 
-def _release(target: type[Model], ids: list[int]) -> None:
+def _release(target: type[Model], ids: list[int] | QuerySet[Any, Any]) -> None:
     for relation in target._meta.related_objects:
         model = relation.related_model
-        if not isinstance(model, str) and model._meta.app_label != Match._meta.app_label:
+        if not isinstance(model, str) and model not in (Fixture, Game):
             model._default_manager.filter(**{f"{relation.field.name}__in": ids}).delete()

@@ -18,7 +18,7 @@ def settle_result(fixture: Fixture) -> None:
     players = [player.pk for player in fixture.players]
     if fixture.round_id:  # Whether a bye counts depends on the round's matches.
         players += Fixture.objects.filter(round=fixture.round_id, away=None).values_list("home", flat=True)
-    _settle(fixture.event, players, Round.objects.filter(fixtures=fixture))
+    _settle(fixture.event, players, Round.objects.filter(pk=fixture.round_id or 0))
 
 
 def _settle(event: Event, players: Collection[int] | None, rounds: QuerySet[Round]) -> None:

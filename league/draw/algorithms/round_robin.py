@@ -65,7 +65,7 @@ def _owed_rounds(players: Sequence[int], legs: int, history: History) -> Iterato
                 owed[player][opponent] -= 1
                 if not owed[player][opponent]:
                     del owed[player][opponent]
-        yield sorted(tables, key=lambda table: min(place[player] for player in table.players))
+        yield sorted(tables, key=lambda table: place[table.first])
 
 
 def _best_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
