@@ -10,7 +10,6 @@ from games.models import Match
 from games.writing import new_match
 from league.draw.algorithms.pairing import Pairing
 from league.draw.erasing import erase_fixtures
-from league.draw.erasing import release as release
 from league.models import Event, Fixture, League, Player, Round
 
 #: Fixtures whose match holds a score that counts, finished or not.

@@ -19,7 +19,7 @@ from accounts.models import User
 from games.bulk import erase, erase_rows
 from games.models import Game, Hand, Match
 from league import seasons
-from league.draw import seating
+from league.draw import erasing
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.fixtures import FixtureQuerySet
 from league.scoring import results
@@ -155,7 +155,7 @@ def _erase(ids: Sequence[int]) -> None:
         model._default_manager.filter(**{f"{relation.field.name}__in": fixture_ids}).delete()
     erase_rows(Fixture.history.filter(id__in=fixture_ids))
     erase_rows(Fixture.objects.filter(pk__in=fixture_ids))
-    seating.release(match_ids)
+    erasing.release(match_ids)
     erase(match_ids)
 
 
