@@ -58,7 +58,8 @@ def shown(question: Question, match: Match, names: Sequence[object]) -> dict[str
     def theirs(index: int) -> dict[str, object]:
         return {"name": _name(sheet[index], match), "words": hand_in_words(sheet[index].facts, match.rules, names)}
 
-    hands, rows, reached = [], [], question.start
+    rows: list[tuple[object, object]] = []
+    hands, reached = [], question.start
     for number, (hand, place) in enumerate(zip(question.unsent, question.places, strict=True), start=1):
         mine = {
             **{"number": number, "key": hand.key, "place": str(place), "query": _query(hand)},

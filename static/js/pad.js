@@ -40,7 +40,7 @@ function element(tag, className, ...children) {
 function button(label, action, className = "outline secondary") {
   const made = element("button", className, label);
   made.addEventListener("click", () => {
-    if (isDoubleTap("button")) return; // Another may have moved up under the finger.
+    if (isDoubleTap(label.split(":")[0])) return; // The next "Throw away" may have moved up under the finger.
     action();
     draw();
     sync();
@@ -52,8 +52,8 @@ function parsed(html) {
   return Object.assign(document.createElement("template"), { innerHTML: html }).content;
 }
 
-function holdUp(url, { question, refusal }) {
-  const hands = handsOf(url);
+function holdUp(url, { keys, question, refusal }) {
+  const hands = handsOf(url).filter((hand) => keys.includes(hand.key));
   if (!hands.length) return [];
   const from = url === HERE ? [] : [element("p", "", `From ${hands[0].match}:`)];
   if (question) {
@@ -87,13 +87,13 @@ function draw() {
 
   const parts = note ? [element("p", `notice ${note.tone}`, note.words)] : [];
   for (const [url, hold] of holds) parts.push(...holdUp(url, hold));
-  const waiting = items.filter((item) => !held.has(item.url));
+  const waiting = items.filter((item) => !held.get(item.url)?.keys.includes(item.key));
   for (const { url, match, words } of waiting) {
     parts.push(element("p", "unsent", element("span", "tag", "Unsent"), ` ${words}${url === HERE ? "" : `, in ${match}`}`));
   }
   const here = waiting.filter((item) => item.url === HERE);
   const hands = here.filter((item) => item.fields);
-  if (here.length) {
+  if (here.length && !held.has(HERE)) {
     const totals = standing(undoing()?.totals ?? sheet.totals, hands);
     parts.push(element("p", "notice warn", `With these: ${totals} They are kept on this phone, and go when the wifi is back.`));
   } else if (offline && !holds.length) {
@@ -184,7 +184,7 @@ async function deliver(url) {
   ]);
   held.delete(url);
   if (landed) outbox.drop(landed);
-  else held.set(url, { about: about(), question, refusal });
+  else held.set(url, { about: about(), keys: hands.map((hand) => hand.key), question, refusal });
   report({ note }, "good");
   return true;
 }
@@ -245,7 +245,7 @@ function withdraw({ key, url, after = "" }) {
   if (key === lastKey) lastKey = after;
   outbox.drop([key]);
   outbox.add({ key: outbox.newKey(), url, act: { action: "withdraw", key } });
-  if (!handsOf(url).length) held.delete(url);
+  held.delete(url);
 }
 
 function enterHand(form, fields) {

@@ -239,3 +239,18 @@ def test_in_a_secure_context_a_pad_opens_with_no_network(live_server, page, play
     page.context.set_offline(False)
     page.get_by_role("button", name="A new hand, played after it").click()
     expect(page.locator(".totals dd")).to_have_text(["18", "12"])
+
+
+def test_hands_that_a_closed_result_refuses_stay_on_the_phone_and_can_go_in_a_dispute(pad_of, players, fixture):
+    pad = pad_of(players[0])
+    pad.context.set_offline(True)
+    enter_knock(pad, "Ann", 4, 22)
+    results.record_totals(fixture, (0, 100), by=None)
+    pad.context.set_offline(False)
+    pad.get_by_role("button", name="Tell the organiser").click()
+    pad.get_by_role("button", name="Dispute the score").click()
+    expect(pad.locator("#board")).to_contain_text("Ann has disputed this")
+    fixture.refresh_from_db()
+    assert fixture.dispute == "These hands could not be saved: Ann scores 18."
+    pad.get_by_role("button", name="Throw away: Ann scores 18").click()
+    expect(pad.locator("#outbox")).to_be_empty()
