@@ -14,6 +14,10 @@ from bots.models import Run, Sponsor, Validation
 from league.draw import rounds
 from league.models import Event, Fixture, League
 
+ADMINISTRATORS_ONLY = (
+    "On this site only an administrator can start a league of bots. Ask one to, and to make you its organiser."
+)
+
 
 def may_start_contests(user: User) -> bool:
     return user.is_superuser or settings.UPCARD_CONTESTS == "anyone"
@@ -23,10 +27,7 @@ def sponsor_league(league: League, by: User | None, **details: Any) -> None:
     if not league.of_bots or by is None or by.is_superuser:
         return
     if not may_start_contests(by):
-        raise ValidationError(
-            "On this site only an administrator can start a league of bots. Ask one to, and to make you its organiser.",
-            code="over_ceiling",
-        )
+        raise ValidationError(ADMINISTRATORS_ONLY, code="over_ceiling")
     Sponsor.objects.create(league=league, account=by)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -30,7 +31,7 @@ MOST_CPU_SECONDS = 3600
 
 
 def create(
-    match: Match, home: Version, away: Version, contest: Contest, seed: Seed | None = None, **fields: object
+    match: Match, home: Version, away: Version, contest: Contest, seed: Seed | None = None, **fields: Any
 ) -> Duel:
     usual = {"block_games": contest.block_games, "cpu_seconds": contest.cpu_seconds, "memory_mb": contest.memory_mb}
     usual["independent_deals"] = Run.objects.filter(event=fields.get("event"), independent_deals=True).exists()

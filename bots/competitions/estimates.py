@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
 
+from django.conf import settings
 from django.db.models import Sum
 from django.utils import timezone
 
@@ -72,7 +73,8 @@ class Field:
                 found.append(
                     Size(format, games, (matches + self.yardstick_matches) * games, timedelta(seconds=seconds))
                 )
-        return found
+        most, longest = settings.UPCARD_MAX_QUEUED_GAMES, settings.UPCARD_MAX_MATCH_GAMES
+        return [size for size in found if size.games <= most and size.games_a_match <= longest]
 
 
 @dataclass(frozen=True)

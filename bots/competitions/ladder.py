@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import Count, Q, Sum
@@ -18,6 +19,8 @@ from league.models import Event, Player
 from upcard_kit.arena.ranking import Ranking
 
 PLACEMENT_MATCHES = 3
+QUEUED_AT_A_TIME = 20
+"""The league is locked meanwhile. More follow as each block is stored."""
 SETTLED_AFTER_MATCHES = 40
 """Two bots may be too alike for any number of games to part them. The ladder then rests."""
 
@@ -35,7 +38,7 @@ def tend(event: Event) -> None:
     for player in () if finished else benching.bench(event, field):
         del field[player]
     digest, fit = _digest(run, event, field), Fit(event, [version.pk for version in field.values()])
-    matches = [] if finished or run.paused else list(_next_matches(event, field, fit))
+    matches = [] if finished or run.paused else list(islice(_next_matches(event, field, fit), QUEUED_AT_A_TIME))
     with transaction.atomic():
         lock_event(event)
         unchanged = Run.objects.filter(pk=run.pk, fitted=run.fitted, paused=run.paused)

@@ -62,8 +62,8 @@ class Sponsor(models.Model):
     @classmethod
     def of(cls, league: League) -> int | None:
         """The account's id. Where an administrator started the league, its first other organiser takes it on."""
-        if account := cls.objects.filter(league=league).values_list("account", flat=True).first():
-            return account
+        if sponsor := cls.objects.filter(league=league).first():
+            return sponsor.account_id
         appointed = League.organisers.through.objects.filter(league=league, user__is_superuser=False)
         if first := appointed.order_by("pk").values_list("user", flat=True).first():
             return cls.objects.get_or_create(league=league, defaults={"account_id": first})[0].account_id

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,7 +17,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.addresses import public_url
 from bots import tasks
-from bots.competitions import contests, entering, estimates, roster, tournaments
+from bots.competitions import ceilings, contests, entering, estimates, roster, tournaments
 from bots.competitions.grades import Grades
 from bots.models import Contest, Entrant, Queue, Student, Worker
 from bots.pages.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
@@ -49,7 +50,9 @@ def _back(league: League) -> dict[str, Any]:
 
 @login_required
 def start(request: HttpRequest) -> HttpResponse:
-    usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1)
+    if not ceilings.may_start_contests(signed_in(request)):
+        raise PermissionDenied(ceilings.ADMINISTRATORS_ONLY)
+    usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1).within_ceilings()
     form = NewContestForm(request.POST or None, instance=usual)
     if form.is_valid():
         with refusals_on(form):

@@ -1,5 +1,6 @@
 """Having PostgreSQL end the transaction of a worker that has frozen or vanished, which unlocks its league."""
 
+# mypy: allow-untyped-decorators
 from typing import Any
 
 from celery import signals
