@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts.folding import folded
 from accounts.models import User
 from bots.competitions import roster
 from bots.models import HOUSE, Bot, Contest, Entrant, Run, Student, Version
@@ -62,10 +63,10 @@ def enter(bot: Bot, league: League) -> Entrant:
         _admit(bot.owner, league)
         for runtime in bot.versions.values_list("runtime", flat=True)[:1]:
             check_runtime(league, runtime)
-    taken = {name.casefold() for name in league.players.values_list("name", flat=True)}
+    taken = {folded(name) for name in league.players.values_list("name", flat=True)}
     signed = f"{bot}{bot.byline}"[:70]
     names = chain([str(bot), signed], (f"{signed} ({number})" for number in count(2)))
-    name = next(name for name in names if name.casefold() not in taken)
+    name = next(name for name in names if folded(name) not in taken)
     entrant = bot.entrants.create(player=members.add_player(league, name, user=bot.owner))
     join_events(bot)
     return entrant
