@@ -67,9 +67,9 @@ def shown(question: Question, match: Match, names: Sequence[object]) -> dict[str
             "choices": [(str(choice), label) for choice, label in _choices(hand, question, match)],
         }
         hands.append(mine)
-        rows += [(theirs(index), None) for index in range(reached, place.index)]
-        rows.append((theirs(place.index) if place.how == "same" else None, mine))
-        reached = place.index + (place.how == "same")
+        rows += [(theirs(index), None) for index in range(reached, place.at)]
+        rows.append((theirs(place.at) if place.how == "same" else None, mine))
+        reached = place.at + (place.how == "same")
     rows += [(theirs(index), None) for index in range(reached, len(sheet))]
     context = {"question": question, "hands": hands, "rows": rows}
     if len(hands) == 1 == len(sheet) - question.start:
@@ -97,4 +97,5 @@ def _choices(hand: Unsent, question: Question, match: Match) -> Iterator[tuple[P
 
 
 def _query(hand: Unsent) -> str:
-    return urlencode({**write_facts(hand.facts), "key": hand.key, "seen": hand.seen, "after": hand.after})
+    fields = {**write_facts(hand.facts), "key": hand.key, "seen": hand.seen, "after": hand.after}
+    return urlencode({name: str(value) for name, value in fields.items()})

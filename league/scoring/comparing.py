@@ -22,13 +22,13 @@ MOST_COMPARED = 100
 
 
 class Place(NamedTuple):
-    """Where an unsent hand belongs: it is the sheet's hand at `index` ("mine" corrects that), or comes before it."""
+    """An unsent hand is the sheet's hand of index `at` ("mine" corrects that), or comes before it."""
 
     how: Literal["same", "mine", "before", "nowhere"]
-    index: int = 0
+    at: int = 0
 
     def __str__(self) -> str:
-        return f"{self.how}-{self.index}"
+        return f"{self.how}-{self.at}"
 
 
 @dataclass(frozen=True)

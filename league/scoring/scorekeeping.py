@@ -92,7 +92,7 @@ def take_hand(
         return Taken(position, new)
 
 
-def _move_behind(fixture: Fixture, hand: Hand, later: list[Hand], own: set[int | None], by: Recorder) -> None:
+def _move_behind(fixture: Fixture, hand: Hand, later: list[Hand], own: set[int], by: Recorder) -> None:
     """A pad sends its hands in order, so one that it owns up to comes after those that it has sent."""
     if later and all(each.pk in own for each in later) and may_take_back(fixture):
         with results.changing(fixture) as match:

@@ -70,7 +70,7 @@ def truthful(question):
     numbers = [true_number(hand.receipts.first().key) for hand in question.sheet]
     mine = [true_number(hand.key) for hand in question.unsent]
     places = [Place("same" if at in numbers else "before", sum(other < at for other in numbers)) for at in mine]
-    assert all(place.index >= question.start for place in places), "The true answer is not on offer."
+    assert all(place.at >= question.start for place in places), "The true answer is not on offer."
     return places
 
 
