@@ -7,7 +7,7 @@ guest, and no match in play, so only a correction of one of its results changes 
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.template.defaultfilters import pluralize
 
@@ -62,19 +62,16 @@ def wind_up(season: Season, *, by: Recorder) -> None:
 
 def loose_ends(season: Season) -> list[str]:
     """What closing the season would do to each event that is still running."""
-    running = season.events.filter(_is_running()).annotate(
-        scheduled=Count("rounds", filter=Q(rounds__status=Round.Status.SCHEDULED))
-    )
-    return [_loose_end(event, event.scheduled) for event in running]
+    return [_loose_end(event) for event in season.events.filter(_is_running())]
 
 
 def _is_running() -> Q:
     return Q(finished=False) | Q(Exists(Fixture.objects.filter(event=OuterRef("pk")).in_play()))
 
 
-def _loose_end(event: Event, scheduled: int) -> str:
+def _loose_end(event: Event) -> str:
     effects = [] if event.finished else ["it finishes"]
-    if scheduled:
+    if scheduled := event.rounds.filter(status=Round.Status.SCHEDULED).count():
         effects.append(f"{scheduled} scheduled {pluralize(scheduled, 'round is,rounds are')} deleted")
     if playing := event.fixtures.in_play().count():
         effects.append(f"{playing} unfinished {pluralize(playing, 'match becomes,matches become')} void")

@@ -13,17 +13,17 @@ from league.models.players import Player
 from league.models.points import HasPoints
 
 if TYPE_CHECKING:
-    from league.draw import formats
+    from league.draw.formats import base
 
 
-def _formats() -> "dict[str, formats.Format]":
+def _formats() -> "dict[str, base.Format]":
     from league.draw.formats import FORMATS  # They are written in terms of these models.
 
     return FORMATS
 
 
 class EventQuerySet(models.QuerySet["Event"]):
-    def whose_format(self, test: "Callable[[formats.Format], bool]") -> Self:
+    def whose_format(self, test: "Callable[[base.Format], bool]") -> Self:
         return self.filter(format__in=[name for name, format in _formats().items() if test(format)])
 
 
@@ -66,7 +66,7 @@ class Event(HasLength, HasPoints):
         return self.season.league
 
     @property
-    def system(self) -> "formats.Format":
+    def system(self) -> "base.Format":
         """The object that `format` names: how the event pairs and ends, what it allows, and how it is shown."""
         return _formats()[self.format]
 

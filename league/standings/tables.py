@@ -158,7 +158,9 @@ def _all_events(
     records: defaultdict[int, Record] = defaultdict(Record)
     points: defaultdict[int, Decimal] = defaultdict(Decimal)
     for worth, alike in by_worth.items():
-        for player, *tally in entries.filter(event__in=alike).values_list("player").annotate(*map(Sum, TALLY_FIELDS)):
+        for player, *tally in (
+            entries.filter(event__in=alike).values_list("player").annotate(*(Sum(name) for name in TALLY_FIELDS))
+        ):
             record = Record(*tally)
             records[player] = records[player].plus(record)
             # An average is over the matches played, and a bye is not one.
