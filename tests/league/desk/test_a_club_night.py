@@ -175,7 +175,7 @@ def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
 
     page.goto(manage)
     page.get_by_role("link", name="Start a new season").click()
-    page.get_by_label("End them").check()
+    page.get_by_label("End what is still running").check()
     press(page, "Start it")
     page.get_by_label("Their account's name").fill("Outsider")
     press(page, "Appoint")
