@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from games import deriving
+from games.lengths import LengthKind
 from games.models import Game, Hand, Match
 from league.models import Entry, Event, Fixture, Round
 from league.spreadsheets import Cell
@@ -83,7 +85,8 @@ class _EventRows:
             stored = Game.objects.filter(match__in=[fixture.match_id for fixture in batch if fixture.match_id])
             for game in stored:
                 games[game.match_id].append(game)
-            for hand in Hand.objects.filter(game__in=stored).defer("moves") if self.of_game is _hand_by_hand else ():
+            needed = stored if self.of_game is _hand_by_hand else stored.filter(match__length_kind=LengthKind.HOLLYWOOD)
+            for hand in Hand.objects.filter(game__in=needed).defer("moves"):
                 played[hand.game_id].append(hand)
             for fixture in batch:
                 yield from self._fixture(fixture, games[fixture.match_id or 0], played)
@@ -148,6 +151,13 @@ def _ending(game: Game, names: list[str]) -> Row:
 
 
 def _final_scores(match: Match, game: Game, hands: list[Hand], names: list[str]) -> Iterator[Row]:
+    if hands and match.length.in_columns(game.number, game):
+        columns = deriving.score(match, game, [hand.facts for hand in hands]).columns
+        for number, (_, score) in enumerate(columns, start=1):
+            winner = None if score.winner is None else names[score.winner]
+            row: Row = {"Game": number, "Score 1": score.totals[0], "Score 2": score.totals[1], "Winner": winner}
+            yield row if score.over else row | {"Ending": Ending.UNFINISHED.value}
+        return
     scores: Row = {"Score 1": game.points_0, "Score 2": game.points_1}
     if game.over:
         yield scores | _ending(game, names)

@@ -8,7 +8,7 @@ from heapq import nsmallest
 
 from django.template.defaultfilters import pluralize
 
-from league.models import League
+from league.models import Event, League
 from sheets.importing.ledger import Ledger
 from sheets.importing.lookalikes import lookalikes
 from sheets.importing.recognising import Mark, Verdict, recognise
@@ -39,7 +39,7 @@ class Plan:
 
     @cached_property
     def games(self) -> list[tuple[SheetGame, Verdict]]:
-        games = ((game, verdict) for verdict in self.verdicts for game in verdict.match.games)
+        games = ((game, verdict) for verdict in self.verdicts for game in verdict.match.scored_games)
         return sorted(games, key=lambda pair: pair[0].first.row)
 
     def shown(self, most: int) -> list[tuple[SheetGame, Verdict]]:
@@ -56,7 +56,7 @@ class Plan:
 
     @property
     def new_games(self) -> int:
-        return sum(len(match.games) for match in self.new)
+        return sum(len(match.scored_games) for match in self.new)
 
     @property
     def summary(self) -> str:
@@ -83,12 +83,14 @@ class Undecided(SheetError):
 
 
 def remembering(league: League, options: Options) -> Options:
-    """The options with the league's own spellings, and the misspellings that earlier imports were told of."""
+    """The options with the league's spellings and scoring, and the misspellings that earlier imports were told of."""
     earlier = league.sheet_imports.filter(undone=False).order_by("pk").values_list("same", flat=True)
     names = {name: name for name in league.players.values_list("name", flat=True)}
     for same in [*earlier, options.same]:
         names |= same
-    return replace(options, same=names)
+    events = Event.objects.filter(season__league=league, name=options.event)
+    usual = "hollywood" if (events.first() or league).length.hollywood else ""
+    return replace(options, same=names, scoring=options.scoring or usual)
 
 
 def plan_import(ledger: Ledger, sheet: Sheet, options: Options, name: str) -> Plan:

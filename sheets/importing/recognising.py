@@ -3,16 +3,17 @@
 import datetime
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 
 from games.lengths import Length
 from sheets.importing.fingerprints import fingerprint, fingerprints_on
 from sheets.importing.ledger import Ledger, Stored, pair_of, score_of
-from sheets.reading.assembly import swapped
+from sheets.reading.assembly import Assembler, swapped
 from sheets.reading.options import Options
 from sheets.reading.records import Ending, SheetMatch
+from sheets.reading.setup import HOLLYWOOD, Play
 from sheets.reading.values import folded
 from upcard_kit.gin.scoring import HandFacts
 
@@ -73,11 +74,15 @@ def _know(verdict: Verdict, stored: Stored | None) -> None:
 
 
 def _as_first_imported(ledger: Ledger, match: SheetMatch) -> list[SheetMatch]:
-    """The first release took no rounds from a sheet without events, and so stored each of a pair's games apart."""
-    apart = [SheetMatch(game.first, [game]) for game in match.games] if len(match.games) > 1 else []
-    if match.first.names_event or not any(ledger.find(fingerprint(part)) for part in apart):
-        return [match]
-    return apart
+    """The match's games apart, if the league has them so: the first release read neither loose rounds nor Hollywood."""
+    if match.first.play.kind == HOLLYWOOD and len(match.games) == 1 and ledger.free:
+        line, hands = replace(match.first, play=Play(match.first.play.rules)), match.games[0].hands
+        apart = Assembler().matches(
+            [replace(line, row=line.row + n, facts=hand, game="", hand=None) for n, hand in enumerate(hands)]
+        )
+    else:
+        apart = [] if match.first.names_event else [SheetMatch(game.first, [game]) for game in match.games]
+    return apart if len(apart) > 1 and any(ledger.find(fingerprint(part)) for part in apart) else [match]
 
 
 def _stated_fingerprint(match: SheetMatch) -> str | None:

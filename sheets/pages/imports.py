@@ -33,7 +33,7 @@ READINGS = Limit("sheets and previews from you", 200, 3600)
 KEPT = timedelta(days=1)
 SHOWN = 100
 _TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
-_CONTROLLED = {"event", "season", "date", "header_row"}  # The preview always has a field for these.
+_CONTROLLED = {"event", "season", "date", "header_row", "scoring"}  # The preview always has a field for these.
 
 
 class SheetForm(forms.Form):
@@ -91,7 +91,7 @@ def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         contents = read_file(bytes(upload.data), options.encoding)
         if contents.encoding:
             context |= {"contents": contents, "encodings": ENCODINGS, "read_as": ENCODINGS[contents.encoding]}
-        table = open_table(contents, options)
+        table = open_table(contents, options, upload.name)
         sheet = read_table(table, league.rules, options)
         context["plan"] = plan = plan_import(_ledger(league), sheet, options, upload.name)
         context["warned"] = " ".join(plan.warnings)

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 
 from sheets.reading.records import Ending, Line, SheetGame, SheetMatch
 from sheets.reading.refusals import ANOTHER_GAME, Problem, Question, listed
+from sheets.reading.setup import HOLLYWOOD
+from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.scoring import HandFacts, score_game
 
 MAX_HANDS_IN_GAME = 1_000
@@ -27,7 +30,7 @@ class Assembler:
         gameless = (line for line in lines if _is_gameless(line))
         starts = [*((game.first, game) for game in games), *((line, None) for line in gameless)]
         for line, game in sorted(starts, key=lambda start: start[0].row):
-            grouped = line.place.match or line.place.round
+            grouped = (line.place.match or line.place.round) and (self.exported or not (game and game.columns))
             key = (line.place, line.date, frozenset(line.players)) if grouped else line.row
             match = matches.setdefault(key, SheetMatch(line))
             match.void |= Ending.VOID in (line.ending, game and game.ending)
@@ -68,18 +71,21 @@ class Assembler:
                     hands.append(line.facts if line.players == first.players else swapped(line.facts))
                     yield hands[-1]
 
-        score = score_game(coming(), play.rules, hand_limit=play.hand_limit)
+        in_columns = play.kind == HOLLYWOOD and not (self.exported and first.game != "1")
+        scorer = score_hollywood if in_columns else partial(score_game, hand_limit=play.hand_limit)
+        score = scorer(coming(), play.rules)
         last = run[end - 1]
         if last.ending in (Ending.TIME, Ending.FORFEIT) and not score.over:
             forfeit = last.ending is Ending.FORFEIT
             loser = 1 - first.players.index(last.players[last.winner or 0]) if forfeit else None
-            score = score_game(hands, play.rules, hand_limit=play.hand_limit, stopped=True, forfeited_by=loser)
+            score = scorer(hands, play.rules, stopped=True, forfeited_by=loser)
             ending: Ending | None = last.ending
         else:
             ending = Ending.VOID if last.ending is Ending.VOID else None
         if len(hands) > MAX_HANDS_IN_GAME:
             self.trouble.append(Problem(f"a game can have at most {MAX_HANDS_IN_GAME:,} hands.", first.row))
-        return SheetGame(first, hands, score.totals, score.winner, score.over, ending), end
+        columns = [SheetGame(first, [], each.totals, each.winner, each.over) for _, each in score.columns]
+        return SheetGame(first, hands, score.totals, score.winner, score.over, ending, columns=columns), end
 
     def _continues(self, previous: Line, line: Line) -> bool:
         """Whether a line belongs to the unfinished game before it."""
@@ -190,4 +196,5 @@ def swapped(facts: HandFacts) -> HandFacts:
 def _turned(game: SheetGame) -> SheetGame:
     first = replace(game.first, players=game.first.players[::-1], dealer=_other(game.first.dealer))
     hands, totals = [swapped(facts) for facts in game.hands], (game.totals[1], game.totals[0])
-    return replace(game, first=first, hands=hands, totals=totals, winner=_other(game.winner))
+    columns = [_turned(column) for column in game.columns]
+    return replace(game, first=first, hands=hands, totals=totals, winner=_other(game.winner), columns=columns)

@@ -9,6 +9,7 @@ ANSWERS = {
     "trust": ("deadwood", "points"),
     "overnight": ("continue", "new"),
     "changed": ("add", "skip"),
+    "scoring": ("games", "hollywood"),
     "repeats": ("known", "redate", "add"),
     "namesakes": ("several", "one"),
 }
@@ -32,5 +33,6 @@ class Options:
     trust: str = ""
     overnight: str = ""
     changed: str = ""
+    scoring: str = ""
     repeats: str = ""
     namesakes: str = ""

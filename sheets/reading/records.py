@@ -57,6 +57,11 @@ class SheetGame:
     over: bool
     ending: Ending | None = None
     bare: bool = False  # Only its final scores are known.
+    columns: list["SheetGame"] = field(default_factory=list)  # The three games that a Hollywood sheet scores.
+
+    @property
+    def total_0(self) -> int | None:
+        return self.totals[0] if self.bare else None
 
     @property
     def scoreless(self) -> bool:
@@ -75,3 +80,8 @@ class SheetMatch:
     first: Line
     games: list[SheetGame] = field(default_factory=list)
     void: bool = False
+
+    @property
+    def scored_games(self) -> list[SheetGame]:
+        """As people count them, with three for a Hollywood sheet."""
+        return [each for game in self.games for each in game.columns or [game]]

@@ -15,6 +15,7 @@ from sheets.reading.refusals import BadCell
 from upcard_kit.gin.rules import Rules
 
 VERSION = 1
+HOLLYWOOD = "hollywood"
 LEAGUE_SETTINGS = ("tiebreaks",)
 SEASON_SETTINGS = ("method", "best_events", "minimum_matches")
 EVENT_SETTINGS = (
@@ -58,7 +59,7 @@ def read_setup(text: str) -> Setup | None:
         play = None
         if "play" in given:
             kind, count = given["play"]["length"]
-            if kind not in ("games", "best_of", "hands") or not 1 <= int(count) <= 100_000:
+            if kind not in ("games", "best_of", "hands", HOLLYWOOD) or not 1 <= int(count) <= 100_000:
                 raise BadCell(_DAMAGED)
             play = Play(Rules.from_dict(given["play"]["rules"]), kind, int(count))
         league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)

@@ -1,8 +1,9 @@
 """Read a whole file: find its table, then its players and matches."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
-from sheets.reading import pad, values
+from sheets.reading import hollywood, pad, values
 from sheets.reading.assembly import Assembler
 from sheets.reading.encodings import describe
 from sheets.reading.fields import Field
@@ -30,13 +31,13 @@ class Sheet:
 
     @property
     def games(self) -> list[SheetGame]:
-        return sorted((game for match in self.matches for game in match.games), key=lambda g: g.first.row)
+        return sorted((game for match in self.matches for game in match.scored_games), key=lambda g: g.first.row)
 
 
-def read_sheet(data: bytes, rules: Rules, options: Options) -> Sheet:
-    """Raises `SheetError` with every bad row and open question."""
+def read_sheet(data: bytes, rules: Rules, options: Options, name: str = "") -> Sheet:
+    """Raises `SheetError` with every bad row and open question. `name` is the file's."""
     contents = read_file(data, options.encoding)
-    sheet = read_table(open_table(contents, options), rules, options)
+    sheet = read_table(open_table(contents, options, name), rules, options)
     if contents.encoding:
         sheet.notes.append(
             f"The file is not Unicode, and was read as {describe(contents.encoding)}. If these are misspelt, "
@@ -45,13 +46,14 @@ def read_sheet(data: bytes, rules: Rules, options: Options) -> Sheet:
     return sheet
 
 
-def open_table(contents: Contents, options: Options) -> Table:
+def open_table(contents: Contents, options: Options, name: str) -> Table:
     tab = _choose_tab(contents.tabs, options)
     if not contents.tabs.get(tab):
         raise SheetError("The sheet is empty.")
     table = find_table(contents.tabs[tab], options)
-    others = [quoted(name) for name in contents.tabs if name != tab]
-    if others := others + [f"{quoted(name)} (hidden)" for name in contents.hidden_tabs]:
+    table.title = f"{name} {tab}"
+    others = [quoted(other) for other in contents.tabs if other != tab]
+    if others := others + [f"{quoted(other)} (hidden)" for other in contents.hidden_tabs]:
         table.notes.append(f"Only the tab {quoted(tab)} is read, not {some(others)}.")
     return table
 
@@ -119,13 +121,20 @@ def _read_scores(table: Table, layout: Layout, rules: Rules, options: Options) -
         lines = [line for line in lines if not line.in_doubt]
     if lines and not any(line.names_event for line in lines) and place_in_rounds(lines):
         table.used.add(Field.ROUND)
-    assembler = Assembler(options.overnight, one_pad=by_hand, exported=exported)
-    matches = assembler.matches(lines)
+    titles = " ".join([table.title, *(cell for row in table.asides for cell in row.cells)])
+    assembler, matches = hollywood.assemble(
+        lines,
+        partial(Assembler, options.overnight, one_pad=by_hand, exported=exported),
+        options.scoring or ("games" if reader.trouble else ""),
+        mentioned="hollywood" in titles.lower(),
+    )
     if trouble := [*(reader.trouble or assembler.doubts), *assembler.trouble]:
         raise SheetError(*trouble)
     sheet = Sheet(layout, list(dict.fromkeys(name for line in lines for name in line.players)), matches)
     sheet.notes += _remarks(sheet.games, lines, reader.unplayed, exported)
     sheet.notes += filter(None, [reader.calendar.note])
+    if rows := [match.first.row for match in matches if any(game.columns for game in match.games)]:
+        sheet.notes.append(f"Scored as Hollywood, three games at once: the hands from {rows_named(rows)}.")
     people = (name for name in reader.written if not (values.is_bye(name) or values.names_nobody(name)))
     if respelt := [f"{name} as {reader.spelt(name)}" for name in people if reader.spelt(name) != name]:
         sheet.notes.append(f"Read as the same player: {some(respelt)}. If they are two, add an initial to one.")
@@ -143,7 +152,7 @@ def _remarks(games: list[SheetGame], lines: list[Line], unplayed: list[int], exp
         "With no scores, a result counts in the table and adds no points for or against: {}.": [
             game.first.row for game in games if game.scoreless
         ],
-        "Unfinished, so left open for more hands: the game from {}.": [g.first.row for g in games if not g.over],
+        "Unfinished, so left open for more hands: the game from {}.": list({g.first.row for g in games if not g.over}),
         "Nobody reached the target, so the higher score wins: {}.": [
             game.first.row
             for game in games

@@ -52,6 +52,7 @@ class Table:
     asides: list[Row]  # Titles, comments and repeated headings.
     used: set[Field] = field(default_factory=set)  # What has been read from it so far.
     notes: list[str] = field(default_factory=list)
+    title: str = ""  # The names of its file and its tab.
 
     def holding(self, field: Field | None) -> list[Column]:
         return [column for column in self.columns if column.field is field]

@@ -40,6 +40,7 @@ _HELP = {
     "trust": "what to go by when a row's points contradict its deadwood",
     "overnight": "whether a game left unfinished on one date goes on at the next",
     "changed": "what to do with a game that has changed since the sheet was last imported",
+    "scoring": "whether hands score one game after another, or three at once",
     "repeats": "what to make of a game with the players and score of one that is here, but not its date",
     "namesakes": "whether the rows of a roster that repeat a name are several people or one",
 }
@@ -131,8 +132,8 @@ def _run(data: bytes, given: dict[str, Any]) -> tuple[League, Plan]:
     base = preset(given["rules"]) if given["rules"] else league.rules if league else Rules()
     rules = base.changed(dict(given["settings_changed"]))
     options = remembering(league, options) if league else options
-    sheet = read_sheet(data, rules, options)
     name = tidy(Path(given["file"]).name)
+    sheet = read_sheet(data, rules, options, name)
     if given["dry_run"]:
         with transaction.atomic() if league is None else nullcontext():
             ledger = Ledger(league or _create(given["league"], base, rules))
