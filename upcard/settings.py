@@ -152,6 +152,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "bots.tasks.sweep": 2,
         "league.tasks.refresh_ratings": 2,
+        "sheets.tasks.clear_abandoned_imports": 30,
         "accounts.tasks.forget_expired": 3600,
     }.items()
 }
