@@ -146,7 +146,9 @@ def _player(entry: Entry) -> dict[str, Any]:
 
 
 def _ending(game: Game, names: list[str]) -> Row:
-    row: Row = {"Winner": None if game.winner is None else names[game.winner]}
+    # Whoever forfeits the last game of a Hollywood sheet may still win the other two.
+    winner = game.winner if game.forfeited_by is None else 1 - game.forfeited_by
+    row: Row = {"Winner": None if winner is None else names[winner]}
     return row | {"Ending": game.ending if game.ending in (Game.Ending.TIME, Game.Ending.FORFEIT) else None}
 
 

@@ -51,6 +51,9 @@ def recognise(ledger: Ledger, matches: Sequence[SheetMatch], options: Options, n
         for verdict in _open(verdicts):
             _know(verdict, ledger.take(key_of(verdict.match)))
     _carry_on(ledger, verdicts)
+    for verdict in _open(verdicts):
+        if verdict.match.first.names_event:
+            _know_by_seat(ledger, verdict)
     _weigh_repeats(ledger, verdicts, options.repeats)
     if options.changed != "add":
         _find_changes(ledger, verdicts, options.changed, name)

@@ -218,5 +218,5 @@ def _game(number: int, said: SheetGame) -> Game:
     elif said.ending is Ending.TIME:
         game.ending = Game.Ending.TIME
     elif said.ending is Ending.FORFEIT:
-        game.ending, game.forfeited_by = Game.Ending.FORFEIT, 0 if said.winner else 1
+        game.ending, game.forfeited_by = Game.Ending.FORFEIT, said.forfeited_by
     return game

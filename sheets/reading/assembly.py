@@ -74,7 +74,7 @@ class Assembler:
         in_columns = play.kind == HOLLYWOOD and not (self.exported and first.game != "1")
         scorer = score_hollywood if in_columns else partial(score_game, hand_limit=play.hand_limit)
         score = scorer(coming(), play.rules)
-        last = run[end - 1]
+        last, loser = run[end - 1], None
         if last.ending in (Ending.TIME, Ending.FORFEIT) and not score.over:
             forfeit = last.ending is Ending.FORFEIT
             loser = 1 - first.players.index(last.players[last.winner or 0]) if forfeit else None
@@ -85,7 +85,9 @@ class Assembler:
         if len(hands) > MAX_HANDS_IN_GAME:
             self.trouble.append(Problem(f"a game can have at most {MAX_HANDS_IN_GAME:,} hands.", first.row))
         columns = [SheetGame(first, [], each.totals, each.winner, each.over) for _, each in score.columns]
-        return SheetGame(first, hands, score.totals, score.winner, score.over, ending, columns=columns), end
+        game = SheetGame(first, hands, score.totals, score.winner, score.over, ending)
+        game.forfeited_by, game.columns = loser, columns
+        return game, end
 
     def _continues(self, previous: Line, line: Line) -> bool:
         """Whether a line belongs to the unfinished game before it."""
@@ -196,5 +198,5 @@ def swapped(facts: HandFacts) -> HandFacts:
 def _turned(game: SheetGame) -> SheetGame:
     first = replace(game.first, players=game.first.players[::-1], dealer=_other(game.first.dealer))
     hands, totals = [swapped(facts) for facts in game.hands], (game.totals[1], game.totals[0])
-    columns = [_turned(column) for column in game.columns]
-    return replace(game, first=first, hands=hands, totals=totals, winner=_other(game.winner), columns=columns)
+    game = replace(game, forfeited_by=_other(game.forfeited_by), columns=list(map(_turned, game.columns)))
+    return replace(game, first=first, hands=hands, totals=totals, winner=_other(game.winner))

@@ -46,9 +46,8 @@ def forfeiters(row: Cells, players: tuple[str, ...], winner: int | None) -> list
     if joined := re.fullmatch(r"(-?\d+) ?[-–:] ?(-?\d+)", row.peek(Field.POINTS)):
         texts = list(joined.groups())
     seats = [seat for seat, text in enumerate(texts) if _FORFEIT.fullmatch(keyword(text))]
-    for seat, text in enumerate(texts):
-        if as_number(text) == -1 and (winner == 1 - seat or as_number(texts[1 - seat]) in (None, -1, 0, 1)):
-            seats.append(seat)
+    if Field.HAND not in row.places or winner is not None:
+        seats += [seat for seat, text in enumerate(texts) if as_number(text) == -1 and seat != winner]
     if not seats:
         words = [keyword(row.peek(field)) for field in (Field.STATE, Field.RESULT, *SCORES)]
         if not any(word != "f" and (_FORFEIT.fullmatch(word) or _WALKOVER.fullmatch(word)) for word in words):

@@ -57,6 +57,7 @@ class SheetGame:
     over: bool
     ending: Ending | None = None
     bare: bool = False  # Only its final scores are known.
+    forfeited_by: int | None = None
     columns: list["SheetGame"] = field(default_factory=list)  # The three games that a Hollywood sheet scores.
 
     @property

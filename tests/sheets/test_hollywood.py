@@ -33,7 +33,7 @@ def test_hands_are_scored_as_hollywood_where_anything_says_so(db, tmp_path, name
 
 
 def test_hands_that_come_out_only_as_hollywood_are_asked_about(league):
-    with pytest.raises(SheetError, match=r"0–42 unfinished\).*as Hollywood: 105–20, 103–45 and 63–102"):
+    with pytest.raises(SheetError, match=r"42–0 unfinished\).*as Hollywood: 105–20, 103–45 and 63–102"):
         take(league, hands())
     take(league, hands(), scoring="games")
     assert marks(league, hands(), scoring="hollywood") == "known known known"

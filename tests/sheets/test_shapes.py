@@ -45,7 +45,7 @@ def games(sheet):
         (f"{FINALS}|Una,Vic,0,1|Wyn,Una,0.5,0.5", "Una 0 0 Vic: Vic; Wyn 0 0 Una: None"),
         (f"{FINALS},Winner|Una,Vic,104,7,Una|Wyn,Una,,,Una", "Una 104 7 Vic: Una; Wyn 0 0 Una: Una"),
         (
-            f"{FINALS}|Una,Vic,104,7|Wyn,Una,0,-1|Vic,Wyn,DQ,",
+            f"{FINALS}|Una,Vic,104,7|Wyn,Una,100,-1|Vic,Wyn,DQ,",
             "Una 104 7 Vic: Una; Wyn 100 0 Una: Wyn; Vic 0 100 Wyn: Wyn",
         ),
         (f"{FINALS},Winner,Status|Una,Vic,,,Vic,Walkover", "Una 0 100 Vic: Vic"),
