@@ -32,9 +32,7 @@ _CELL = re.compile(r'[^,;|\t"\r\n]+')
 def decode(data: bytes, chosen: str) -> tuple[str, str]:
     """The text, and its encoding if that is not Unicode and makes a difference."""
     detected = chardet.detect(data, include_encodings=_DETECTED, max_bytes=len(data) + 1, compat_names=False)
-    encoding = detected["encoding"]
-    if encoding is None:
-        raise SheetError("The file is neither text nor an xlsx workbook. Save the sheet as xlsx or CSV.")
+    encoding = detected["encoding"] or "utf-8"  # It takes text with many colour codes for binary.
     if chosen and not encoding.startswith(("utf-8-sig", "utf-16", "utf-32")):
         encoding = chosen
     try:

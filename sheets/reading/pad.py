@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from sheets.reading import values
 from sheets.reading.fields import Field
 from sheets.reading.lines import LineReader
 from sheets.reading.records import Line
-from sheets.reading.refusals import ANOTHER_GAME, BadCell, Problem, Question, SheetError, listed
+from sheets.reading.refusals import ANOTHER_GAME, BadCell, Problem, Question, SheetError, listed, rows_named
 from sheets.reading.table import Cells, Table
 from sheets.reading.values import as_number, count, is_blank, keyword
 from upcard_kit.gin.scoring import MAX_HAND_POINTS, HandFacts
@@ -31,7 +30,7 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
         places.setdefault(Field.HAND, places.pop(Field.ROUND))
     table.used.add(Field.PAD_PLAYER)
     players: tuple[str, ...] = ()
-    lines = []
+    lines, strangers = [], []
     for row in [table.header, *table.rows] if table.header else table.rows:
         texts = [row.cell(column) for column in columns]
         try:
@@ -43,8 +42,10 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
             line = reader.begin(cells := reader.cells(row), players)
             first, second = (count(t, f"{p}'s score") or 0 for t, p in zip(texts, players, strict=True))
             line.totals = (first, second)
-            with suppress(BadCell):  # It may hold anything on a pad. Then the preview says that it is not used.
+            try:
                 line.winner = Cells(row, places, set(), reader.spelt).seat(Field.WINNER, players)
+            except BadCell:  # A pad may call its players one thing in the headings and another here.
+                strangers.append(row.number)
             line.in_doubt = not any(line.totals) and line.winner is None
             line.in_doubt &= not values.is_draw(cells.peek(Field.WINNER))
             lines.append(line)
@@ -52,6 +53,8 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
             if row is table.header:
                 raise SheetError(*cause.at(row.number)) from None
             reader.trouble += cause.at(row.number)
+    if strangers:
+        table.notes.append(f"The winner is not used, being neither of the two players: {rows_named(strangers)}.")
     return lines
 
 

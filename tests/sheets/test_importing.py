@@ -68,6 +68,7 @@ SAVED = {
     "a BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "a title and empty rows": lambda text: "Our scores\n\n" + text.replace("\n", "\n\n"),
     "an empty column and spaces": each_line(lambda cells: ["", *(f" {cell} " for cell in cells)]),
+    "a terminal's colour codes": each_line(lambda cells: [f"\x1b[1m{cell}\x1b[0m" for cell in cells]),
     "columns in reverse": each_line(reversed),
     "decimals": each_line(lambda cells: [f"{cell}.0" if cell.isdigit() else cell for cell in cells]),
     "one name in capitals": lambda text: text.replace("2026-03-17,Ann,Bj", "2026-03-17,ANN,Bj", 1),
