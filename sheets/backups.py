@@ -134,7 +134,7 @@ def _fill(backup: archives.Reader, models: list[type[Model]]) -> None:
 def _orphans(models: list[type[Model]]) -> Iterator[str]:
     for model in models:
         for field in model._meta.concrete_fields:
-            if isinstance(field, ForeignKey) and field.db_constraint:
+            if isinstance(field, ForeignKey) and field.db_constraint:  # type: ignore[attr-defined]
                 parent = field.related_model._base_manager.filter(pk=OuterRef(field.attname))
                 rows = model._base_manager.filter(~Exists(parent)).exclude(**{field.attname: None})
                 for pk in rows.order_by("pk").values_list("pk", flat=True)[:1]:

@@ -43,8 +43,9 @@ def in_sight(models: Iterable[type[Model]]) -> Counter[str]:
         named = {model._meta.pk.attname: table} if isinstance(model._meta.pk, AutoField) else {}
         if "_historical" in table:
             named["id"] = table.replace("_historical", "_")
-            references = (field for field in model._meta.concrete_fields if field.is_relation)
-            named |= {field.attname: field.related_model._meta.db_table for field in references}
+            for field in model._meta.concrete_fields:
+                if field.related_model:
+                    named[field.attname] = field.related_model._meta.db_table
         for column, target in named.items():
             highest |= {target: rows.aggregate(last=Max(column))["last"] or 0}
         if table == "django_admin_log":

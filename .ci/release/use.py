@@ -14,7 +14,7 @@ from accounts import tokens
 from accounts.models import User
 from bots import contests, duelling, entering, tournaments, uploading
 from bots.work import playing, sweeping, validating
-from games.models import Hand, Match
+from games.models import Hand
 from league import clubs, events, links, members, pairings, results, sample
 from league.models import Event, Fixture
 
@@ -43,6 +43,7 @@ def work():
 
 
 user = User.objects.create_user("Émile", password="a sample password")
+sample.NIGHTS_A_SEASON = 1
 club = sample.create()
 clubs.appoint(club, user)
 played = Fixture.objects.filter(match__over=True, match__hand_count__gt=2, event__format="swiss").order_by("-pk")
@@ -73,11 +74,10 @@ if connection.vendor == "sqlite":  # What PostgreSQL would have refused.
     members.add_player(club, "Émile")
     events.create_event(clubs.create_league("Sample Marathon"), "Long", format="swiss", planned_rounds=40_000)
 
-gone = clubs.create_league("Gone", roster=["Ann", "Bob"])
-night = events.create_event(gone, "Night", format="open")
-results.record_hand(pairings.add_match(night, *gone.players.all()), HandFacts(winner=0, points=5), by=user)
-last_match = Match.objects.latest("pk").pk
-clubs.delete_league(gone)
+# The newest match is deleted, and only its history remembers its id.
+mistake = pairings.add_match(events.create_event(club, "Make-ups", format="open"), *corrected.players)
+last_match = mistake.match_id
+pairings.unpair(mistake)
 
 token = tokens.issue(user, "sample")
 client = Client(SERVER_NAME="localhost", HTTP_AUTHORIZATION=f"Bearer {token}")

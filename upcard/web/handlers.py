@@ -107,4 +107,4 @@ class AsyncViews(ASGIHandler):
             return {"type": "http.request", "body": part, "more_body": bool(part)}
 
         async with ThreadSensitiveContext(executor=next(self.threads)):
-            await self.handle(scope, again, send)
+            await self.handle(scope, again, send)  # type: ignore[arg-type]
