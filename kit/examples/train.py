@@ -64,6 +64,6 @@ def train(hands: int) -> np.ndarray:
 if __name__ == "__main__":
     folder = Path("learner")
     folder.mkdir(exist_ok=True)
-    np.save(folder / "weights.npy", train(int(sys.argv[1]) if sys.argv[1:] else 6000))
+    np.save(folder / "weights.npy", train(int(sys.argv[1]) if sys.argv[1:] else 2000))
     imports = "from pathlib import Path\n\nimport numpy as np\n\nfrom upcard_kit import PolicyBot\n"
     (folder / "bot.py").write_text("\n\n".join([imports, inspect.getsource(features), inspect.getsource(Learner)]))

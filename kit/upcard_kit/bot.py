@@ -86,7 +86,7 @@ def with_parameters(kind: type[AnyBot], parameters: Mapping[str, object]) -> typ
     if unknown := sorted(parameters.keys() - own):
         has = f"It has {', '.join(own)}." if own else f"Give its class an attribute, as in `{unknown[0]} = 1`."
         raise BotError(f"{kind.__name__} has no parameter {unknown[0]}. {has}")
-    return type(kind.__name__, (kind,), dict(parameters)) if parameters else kind  # type: ignore[return-value]
+    return type(kind.__name__, (kind,), dict(parameters)) if parameters else kind
 
 
 def reseed(bot: Bot, seed: int) -> None:

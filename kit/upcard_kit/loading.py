@@ -26,7 +26,9 @@ def load(entry: str) -> type[Bot]:
 
 def _only_bot(module: ModuleType, filename: str) -> type[Bot]:
     found = {kind for kind in vars(module).values() if isinstance(kind, type) and issubclass(kind, Bot)}
-    found = {kind for kind in found if kind.__module__ == module.__name__} or found - {Bot}
+    found = {kind for kind in found if kind.__module__ == module.__name__} or {
+        kind for kind in found if kind.__module__ not in ("upcard_kit.bot", "upcard_kit.policy")
+    }
     leaves = [kind for kind in found if not any(kind in other.__mro__[1:] for other in found)]
     if not leaves:
         raise BotError(f"{filename} has no bot. Write `from upcard_kit import Bot` and `class Mine(Bot):`.")

@@ -5,7 +5,7 @@ The training environment and an uploaded `PolicyBot` both use these, so a policy
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from struct import Struct
 
@@ -36,7 +36,7 @@ Observations = NDArray[np.float32]
 Masks = NDArray[np.int8]
 
 _BYTES = 52 * len(PLANES) // 8
-_pack = Struct(f"6f{4 * (len(NUMBERS) - 6)}s").pack_into
+_pack: Callable[..., None] = Struct(f"6f{4 * (len(NUMBERS) - 6)}s").pack_into
 _FLOATS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
 """Each byte's bits."""
 _SUITS = [row.tobytes() for row in (np.arange(SUIT + 1)[:, None] >> np.arange(13) & 1).astype(np.int8)]

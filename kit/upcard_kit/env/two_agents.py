@@ -47,7 +47,7 @@ class GinRummy(AECEnv[str, Observation, int]):
 
     def step(self, action: int | None) -> None:
         if self.terminations[self.agent_selection]:
-            return self._was_dead_step(action)  # type: ignore[arg-type]
+            return self._was_dead_step(action)
         episode, game = self.episodes, self.episodes.game
         episode.act(action)
         hand = game.hand

@@ -25,6 +25,7 @@ _CLASS = re.compile(r"^([ \t]*+)class[ \t]++(\w++)[^(:\n]{0,200}+\(([^:]{0,500})
 _IMPORT = re.compile(r"^[ \t]*+from[ \t]++([\w.]++)[ \t]++import[ \t]*+(\([\w\s,]*+|[^\n;]*+)", re.MULTILINE)
 _ALIAS = re.compile(r"^(\w++)[ \t]*+=[ \t]*+(?:\w++\.){0,9}(\w++)[ \t]*+(\(|\r?$)", re.MULTILINE)
 _HOUSE_IMPORT = re.compile(r"\b(?:upcard_kit|bots)\b[^\n]{0,200}\bhouse\b")
+_BASES = {"Bot", "PolicyBot"}
 _HOUSE = {"house_bot", *(bot.path.rpartition(".")[2] for bot in HOUSE_BOTS.values())}
 
 
@@ -54,7 +55,7 @@ def bots_in(files: Files) -> dict[str, PythonBot]:
     for source in sources.values():
         links += [*source.classes.items(), *((name, {real}) for name, real in source.borrowed.items())]
     house = _HOUSE if any(source.knows_the_house for source in sources.values()) else set()
-    known = descendants({"Bot", *house}, links)
+    known = descendants({*_BASES, *house}, links)
     modules = {path.rpartition("/")[2][:-3]: source for path, source in sources.items()}
     parents = {name: bases for source in sources.values() for name, bases in source.classes.items()}
     found = {path: _bot(source, known, modules, parents) for path, source in sources.items()}
@@ -66,7 +67,7 @@ def _bot(
 ) -> PythonBot | None:
     if own := _own_bots(source, known):
         return PythonBot(True, "" if own & source.nested else _only_leaf(own, source.classes))
-    imported = set(source.borrowed.values()) & known - {"Bot", "house_bot"}
+    imported = set(source.borrowed.values()) & known - {*_BASES, "house_bot"}
     imported.update(*(_own_bots(modules[name], known) for name in source.starred if name in modules))
     if not imported:
         return None
