@@ -64,6 +64,12 @@ def quarantined(read: Callable[..., T], *arguments: object, seconds: float = 3, 
     return outcome
 
 
+def allow(seconds: float) -> None:
+    """For a reader to call before work whose cost it has bounded. Outside quarantine it does nothing."""
+    if sys.platform != "win32" and (left := signal.getitimer(signal.ITIMER_PROF)[0]):
+        signal.setitimer(signal.ITIMER_PROF, left + seconds)
+
+
 def _answer() -> None:
     read, arguments, seconds, memory_mb = pickle.load(sys.stdin.buffer)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr

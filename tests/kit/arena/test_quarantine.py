@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 
 import pytest
 
@@ -7,7 +8,7 @@ from tests.kit.sources import zipped
 from upcard_kit.arena.faults import EntryNeeded, PackageError
 from upcard_kit.arena.limits import MB
 from upcard_kit.arena.packaging.packages import Upload, build
-from upcard_kit.arena.quarantine import TooCostly, quarantined
+from upcard_kit.arena.quarantine import TooCostly, allow, quarantined
 
 
 def test_a_reader_returns_and_raises_from_another_process():
@@ -19,6 +20,14 @@ def test_a_reader_returns_and_raises_from_another_process():
 def test_a_reader_is_stopped_at_its_time_even_inside_one_call():
     with pytest.raises(TooCostly, match="seconds"):
         quarantined(re.findall, "(a+)+b", "a" * 27, seconds=0.3)
+
+
+def test_more_time_is_added_to_a_cap_and_starts_none():
+    allow(1000)
+    assert signal.getitimer(signal.ITIMER_PROF)[0] == 0
+    signal.setitimer(signal.ITIMER_PROF, 1000)
+    allow(1000)
+    assert signal.setitimer(signal.ITIMER_PROF, 0)[0] > 1900
 
 
 def test_a_reader_is_stopped_at_its_memory():

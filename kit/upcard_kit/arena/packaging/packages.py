@@ -19,9 +19,11 @@ from upcard_kit.arena.packaging.archives import MAX_PACKED, Files
 from upcard_kit.arena.packaging.java_types import declared_in
 from upcard_kit.arena.packaging.recognising import find_entry
 from upcard_kit.arena.programs import Program
-from upcard_kit.arena.quarantine import TooCostly, quarantined
+from upcard_kit.arena.quarantine import TooCostly, allow, quarantined
 
 FORMAT = 1
+REPACKING_SECONDS = 10
+"""Enough for the most that an upload can unpack to, which even a small one may."""
 
 T = TypeVar("T")
 
@@ -84,6 +86,7 @@ def pack(upload: Upload, entry: str = "", framework: Upload | None = None) -> Pa
     if found.runtime == "eaai":
         files = eaai.complete(files, types, found.name, _files(framework) if framework else None)
     comment = json.dumps({"format": FORMAT, "runtime": found.runtime, "entry": found.name}).encode()
+    allow(REPACKING_SECONDS)
     packed = archives.write_zip(((path, files[path]()) for path in sorted(files)), comment)
     return Package(packed, found.runtime, found.name, str(found))
 
