@@ -119,7 +119,7 @@ class Places:
             current = None
         sentences = {
             "The current season becomes {}, as the league has no events yet.": [named[current]] if current else [],
-            "Added as a past season, while new games go on in the current one: {}.": [
+            "Added as a past season: {}. The current season takes new games.": [
                 name for key, name in named.items() if key not in self.seasons and key != current
             ],
             "This changes the table of a closed season: {}.": [season.name for season in seasons if season.closed],

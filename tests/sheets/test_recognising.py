@@ -135,7 +135,7 @@ def test_an_older_season_does_not_become_the_current_one(league, has_events):
         take(league, UNDATED)
     current = league.current_season()
     plan = take(league, f"Season,Date,{FINALS}|2024,2024-03-17,Una,Vic,100,1")
-    assert plan.warnings == ["Added as a past season, while new games go on in the current one: “2024”."]
+    assert plan.warnings == ["Added as a past season: “2024”. The current season takes new games."]
     assert events.create_event(league, "Tonight").season == current
 
 
