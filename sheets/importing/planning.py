@@ -100,8 +100,8 @@ def plan_import(ledger: Ledger, sheet: Sheet, options: Options, name: str) -> Pl
     _check_names(ledger, sheet)
     plan = Plan(sheet, recognise(ledger, sheet.matches, options, name), notes=list(sheet.notes))
     clashes = [Problem(cause, match.first.row) for match in plan.new if (cause := _clash(ledger, match))]
-    if trouble := [*clashes, *_questions(plan.verdicts)]:
-        raise Undecided(plan, *trouble)
+    if (questions := list(_questions(plan.verdicts))) or clashes:
+        raise Undecided(plan, *clashes, *questions)
     wanted = dict.fromkeys(name for match in plan.new for name in match.first.players) if sheet.matches else None
     taken = set(map(folded, ledger.names))
     plan.new_players = [name for name in (sheet.players if wanted is None else wanted) if folded(name) not in taken]

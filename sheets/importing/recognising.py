@@ -171,8 +171,8 @@ def _carry_on(ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
         if stored := ledger.free.get(pk):
             ledger.file((folded(stored.home), folded(stored.away or ""), had[0]), pk)
     for verdict in _open(verdicts) if ledger.unfinished else ():
-        game, *others = verdict.match.games or [None]
-        if not game or others or game.ending or not game.hands:
+        games = verdict.match.games
+        if len(games) != 1 or (game := games[0]).ending or not game.hands:
             continue
         names = [folded(name) for name in game.first.players]
         for seated, hands in ((names, game.hands), (names[::-1], list(map(swapped, game.hands)))):
