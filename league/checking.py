@@ -10,6 +10,7 @@ from django.utils.text import capfirst
 
 from games.lengths import LengthKind
 from league.models import Event, League, Season
+from upcard_kit.gin.rules import Rules, RulesError
 
 MAX_MATCH_FOR_PEOPLE = 100
 
@@ -48,6 +49,16 @@ def check_length(league: League, row: League | Event) -> None:
         )
     if not league.of_bots and row.length_count > MAX_MATCH_FOR_PEOPLE:
         raise ValidationError(f"A match between people is at most {MAX_MATCH_FOR_PEOPLE} games or hands long.")
+
+
+def read_house_rules(typed: object) -> dict[str, Any]:
+    """Each setting under its proper name, with its value checked."""
+    if not isinstance(settings := typed or {}, Mapping):
+        raise ValidationError('House rules are settings with their values, such as {"target": 150}.')
+    try:
+        return Rules.read(settings)
+    except RulesError as cause:
+        raise ValidationError(str(cause), code="bad_rules") from cause
 
 
 def lock_event(event: Event) -> None:

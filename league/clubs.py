@@ -16,11 +16,11 @@ from accounts.models import User
 from games.bulk import erase_rows
 from games.history import Recorder
 from league import events, members, seasons, signals
-from league.checking import check_length, check_open, save_checked
+from league.checking import check_length, check_open, read_house_rules, save_checked
 from league.draw import erasing, seating
 from league.models import Entry, Event, Fixture, League, Player, Season
 from league.turns import in_turns
-from upcard_kit.gin.rules import PRESETS, Rules, RulesError
+from upcard_kit.gin.rules import PRESETS, Rules
 
 LEAGUE_SETTINGS = ("name", "description", "public", "preset", "house_rules", *events.INHERITED)
 SEASON_SETTINGS = seasons.SETTINGS
@@ -88,15 +88,10 @@ def differences(preset: str, rules: Rules) -> dict[str, Any]:
 
 def _with_checked_rules(league: League, changes: Mapping[str, Any]) -> dict[str, Any]:
     preset = changes.get("preset", league.preset)
-    house_rules = changes.get("house_rules", league.house_rules) or {}
     if preset not in PRESETS:
         raise ValidationError(f"There are no rules called “{preset}”. Choose from {', '.join(PRESETS)}.")
-    if not isinstance(house_rules, Mapping):
-        raise ValidationError('House rules are settings with their values, such as {"target": 150}.')
-    try:
-        return {**changes, "house_rules": differences(preset, PRESETS[preset].changed(house_rules))}
-    except RulesError as cause:
-        raise ValidationError(str(cause), code="bad_rules") from cause
+    house_rules = read_house_rules(changes.get("house_rules", league.house_rules))
+    return {**changes, "house_rules": differences(preset, PRESETS[preset].changed(house_rules))}
 
 
 def free_slug(name: str) -> str:

@@ -1,6 +1,6 @@
 """An event from its creation to its finish."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
 from typing import Any
 
@@ -12,7 +12,7 @@ from games.bulk import erase_rows
 from games.history import Recorder
 from games.models import Match
 from league import signals
-from league.checking import check_length, check_open, lock_event, save_checked
+from league.checking import check_length, check_open, lock_event, read_house_rules, save_checked
 from league.draw import erasing, rounds, seating
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.scoring import results
@@ -21,7 +21,8 @@ from league.turns import in_turns
 
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "tiebreaks")
-EVENT_SETTINGS = ("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *INHERITED)
+OWN_RULES = ("preset", "house_rules")
+EVENT_SETTINGS = ("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *INHERITED, *OWN_RULES)
 
 
 class Unfinished(StrEnum):
@@ -42,7 +43,7 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     event = Event(season=season or league.current_season())
     check_open(event.season)
     defaults = {setting: getattr(league, setting) for setting in INHERITED}
-    save_checked(event, {**defaults, **settings, "name": name}, EVENT_SETTINGS)
+    save_checked(event, with_rules_read({**defaults, **settings, "name": name}), EVENT_SETTINGS)
     _check(event)
     signals.event_planned.send(Event, event=event)
     return event
@@ -51,10 +52,10 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
 @transaction.atomic
 def change_event(event: Event, **changes: Any) -> None:
     lock_event(event)
-    old_format, old_length, old_rounds = event.format, event.length, event.planned_rounds
+    old_format, old_terms, old_rounds = event.format, (event.rules, event.length), event.planned_rounds
     old_date = event.date
     old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
-    save_checked(event, changes, EVENT_SETTINGS)
+    save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     _check(event)
     if event.finished and (event.points, event.tiebreaks) != old_scoring:
         raise ValidationError(
@@ -68,12 +69,17 @@ def change_event(event: Event, **changes: Any) -> None:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
         rounds.drop_scheduled(event)
-    if event.length != old_length:
+    if (terms := (event.rules, event.length)) != old_terms:
         seating.renew_unplayed(event.league, Event.objects.filter(pk=event.pk))
-    if (event.format, event.length, event.planned_rounds) != (old_format, old_length, old_rounds):
+    if (event.format, terms, event.planned_rounds) != (old_format, old_terms, old_rounds):
         signals.event_planned.send(Event, event=event)
     if changes.keys() & {"date", "hidden"}:
         settle(event, [])
+
+
+def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Every house rule is kept, even one that the league shares, so that it holds if the league's changes."""
+    return {name: read_house_rules(value) if name == "house_rules" else value for name, value in settings.items()}
 
 
 def _check(event: Event) -> None:

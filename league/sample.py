@@ -99,7 +99,7 @@ def _record(fixture: Fixture, hands: list[HandFacts]) -> list[Hand]:
 def _hands(fixture: Fixture, luck: random.Random) -> list[HandFacts]:
     """A whole game, in which the stronger player knocks a little more often."""
     home, away = ([*NAMES, GUEST].index(player.name) for player in fixture.players)
-    rules = fixture.league.rules
+    rules = fixture.event.rules
     hands: list[HandFacts] = []
     while not score_game(hands, rules).over:
         hands.append(

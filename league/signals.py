@@ -10,7 +10,7 @@ league_started = Signal()
 terms_set = Signal()
 """With `league`, whose rules or length of match have been chosen or changed."""
 event_planned = Signal()
-"""With `event`, which has been made, reopened, or given another format or length."""
+"""With `event`, which has been made, reopened, or given another format, length or rules."""
 event_grew = Signal()
 """With `event`, which has been given more players, or a match by hand."""
 match_rebuilt = Signal()

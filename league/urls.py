@@ -12,6 +12,7 @@ pages = [
     path("events/<int:pk>/", events.event, name="event"),
     path("events/<int:pk>/live/", events.live, name="live"),
     path("events/<int:pk>/crosstable/", events.crosstable, name="crosstable"),
+    path("events/<int:pk>/rules/", events.rules, name="event_rules"),
     path("events/<int:pk>/matches/", events.matches, name="matches"),
     path("rounds/<int:pk>/", events.round_, name="round"),
     path("matches/<int:pk>/", matches.match, name="match"),

@@ -33,14 +33,14 @@ def sponsor_league(league: League, by: User | None, **details: Any) -> None:
 
 def check_terms(league: League, **details: Any) -> None:
     if league.of_bots:
-        _check_target(league)
+        _check_target(league.rules.target, "league")
         check_length(league.length_count)
 
 
 def check_plan(event: Event, **details: Any) -> None:
     if not event.league.of_bots or event.finished:
         return
-    _check_target(event.league)
+    _check_target(event.rules.target, "event")
     check_length(event.length_count)
     leagues = _sponsored_with(event.league)
     if Event.objects.filter(season__league__in=leagues, finished=False).count() > (most := settings.UPCARD_MAX_EVENTS):
@@ -72,9 +72,9 @@ def check_trials(user: User) -> None:
         raise _refusal(f"You have {most:,} uploads waiting for their trials. Wait for one", "UPCARD_MAX_QUEUED_TRIALS")
 
 
-def _check_target(league: League) -> None:
-    if (target := league.rules.target) > (most := settings.UPCARD_MAX_TARGET):
-        problem = f"On this site bots play to at most {most:,} points, and the league's rules say {target:,}"
+def _check_target(target: int, whose: str) -> None:
+    if target > (most := settings.UPCARD_MAX_TARGET):
+        problem = f"On this site bots play to at most {most:,} points, and the {whose}'s rules say {target:,}"
         raise _refusal(problem, "UPCARD_MAX_TARGET")
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import datetime
 from itertools import chain, count
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -47,6 +48,16 @@ def check_runtime(league: League, runtime: str) -> None:
         check_rules(runtime, league.rules)
     except PackageError as error:
         raise ValidationError(f"{error} Choose a league that uses them.") from None
+
+
+def check_own_rules(league: League | None = None, event: Event | None = None, **details: Any) -> None:
+    """A league of the eaai rules takes bots that know no others, so none of its events may have others."""
+    running = Event.objects.filter(season__league=league, finished=False)
+    for each in [event] if event else running.select_related("season__league"):
+        if each.league.of_bots and each.league.rules == PRESETS["eaai"] != each.rules:
+            raise ValidationError(
+                f"{each} cannot have its own rules in a league of the eaai rules: EAAI entries know no others."
+            )
 
 
 @transaction.atomic

@@ -106,7 +106,7 @@ def _seat(event: Event, waiting: FixtureQuerySet) -> None:
     for yardstick in run.yardsticks.all():
         for version in filter(None, map(versions.get, rounds.field(event))):
             if not version.bot.house and (version.bot_id, yardstick.pk) not in measured:
-                opponent, rules = yardstick.versions.get(), event.league.rules
+                opponent, rules = yardstick.versions.get(), event.rules
                 fields = {"kind": Duel.Kind.YARDSTICK, "event": event}
                 duelling.create_unrated(version, opponent, rules, event.length_count, contest, **fields)
 

@@ -73,10 +73,12 @@ class SeasonSerializer(Plain):
 class EventSerializer(Plain):
     league = Visible(access.leagues)
     tiebreaks = tiebreaks()
+    rules = serializers.DictField(source="rules.to_dict", read_only=True)
+    house_rules = serializers.DictField(required=False)
 
     class Meta:
         model = Event
-        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "finished"]
+        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "finished"]
         read_only_fields = ["season"]
 
 

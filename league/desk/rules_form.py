@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from upcard_kit.gin.rules import BOUNDS, PRESETS
+from upcard_kit.gin.rules import BOUNDS, PRESETS, Rules
 
 PRESET_CHOICES = {
     "classic": "Classic: knock on 10, game to 100, no bonuses at the end",
@@ -55,8 +55,16 @@ class RulesForm(forms.Form):
     class Media:
         js = ["js/presets.js"]
 
-    def __init__(self, *args: Any, house_rules: dict[str, object] | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, house_rules: dict[str, object] | None = None, inherited: Rules | None = None, **kwargs: Any
+    ) -> None:
+        """For an event, `inherited` is its league's rules, which stand in for a preset."""
         super().__init__(*args, **kwargs)
+        bases = dict(PRESETS)
+        if inherited:
+            bases[""] = inherited
+            offered = [("", "The league's rules"), *PRESET_CHOICES.items()]
+            self.fields["preset"] = forms.ChoiceField(label="Start from", choices=offered, required=False)
         for name, (label, choices) in QUESTIONS.items():
             if choices:
                 options = [("", "as in the rules above"), *choices.items()]
@@ -64,7 +72,7 @@ class RulesForm(forms.Form):
             else:
                 low, high = BOUNDS[name]
                 field = forms.IntegerField(label=label, min_value=low, max_value=high, required=False)
-            usual = {preset: _answer(name, getattr(rules, name)) for preset, rules in PRESETS.items()}
+            usual = {preset: _answer(name, getattr(rules, name)) for preset, rules in bases.items()}
             field.widget.attrs["data-usual"] = json.dumps(
                 {preset: (choices or {}).get(a, a) for preset, a in usual.items()}
             )

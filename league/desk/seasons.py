@@ -11,6 +11,7 @@ from django.utils import timezone
 from league import access, clubs, contents, events, seasons
 from league.desk.club import back_to, tonight
 from league.desk.forms import EventForm, NameForm, SeasonForm
+from league.desk.rules_form import RulesForm
 from league.draw import playoffs
 from league.models import Event, League, Season
 from league.pages.frame import form_page
@@ -121,6 +122,24 @@ def event_settings(request: HttpRequest, pk: int) -> HttpResponse:
             events.change_event(event, **form.cleaned_data)
             return redirect("desk:event", pk)
     return form_page(request, "Settings", form, back=event, back_url=reverse("desk:event", args=[pk]))
+
+
+@login_required
+def event_rules(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    form = RulesForm(
+        request.POST or None,
+        house_rules=event.house_rules,
+        inherited=event.league.rules,
+        initial={"preset": event.preset},
+    )
+    if form.is_valid():
+        with refusals_on(form):
+            events.change_event(event, **form.settings)
+            messages.success(request, "Saved. A match that has begun keeps the rules that it began with.")
+            return redirect("desk:event", pk)
+    lede = "Answer only what differs in this event."
+    return form_page(request, "Its own rules", form, lede=lede, back=event, back_url=reverse("desk:event", args=[pk]))
 
 
 @login_required

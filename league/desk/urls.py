@@ -24,6 +24,7 @@ urlpatterns = [
     path("players/<int:pk>/claim/", roster.claim, name="claim"),
     path("events/<int:pk>/desk/", night.desk, name="event"),
     path("events/<int:pk>/desk/settings/", seasons.event_settings, name="event_settings"),
+    path("events/<int:pk>/desk/rules/", seasons.event_rules, name="event_rules"),
     path("events/<int:pk>/desk/delete/", seasons.delete_event, name="delete_event"),
     path("events/<int:pk>/desk/results/", grid.grid, name="grid"),
     path("events/<int:pk>/desk/print/<slug:what>/", printing.of_event, name="print"),

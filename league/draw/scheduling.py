@@ -31,7 +31,7 @@ def _new_matches(event: Event, count: int) -> list[int]:
     """The database copies the first."""
     if not count:
         return []
-    [first] = Match.objects.bulk_create([new_match(event.league.rules, event.length, refereed=event.league.refereed)])
+    [first] = Match.objects.bulk_create([new_match(event.rules, event.length, refereed=event.league.refereed)])
     table, columns = Match._meta.db_table, _listed([f.column for f in Match._meta.concrete_fields if not f.primary_key])
     with connection.cursor() as cursor:
         cursor.execute(

@@ -27,7 +27,7 @@ def pairing(fixture: Fixture) -> Pairing:
 
 def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> list[Fixture]:
     """Store a fixture, and a match unless it is a bye, for each table number."""
-    rules, refereed = event.league.rules, event.league.refereed
+    rules, refereed = event.rules, event.league.refereed
     matches = {
         number: new_match(rules, event.length, refereed=refereed)
         for number, table in tables.items()
@@ -65,13 +65,16 @@ def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
 
 
 def renew_unplayed(league: League, events: QuerySet[Event]) -> None:
-    """Give the league's rules and their event's length to the matches that have not begun."""
+    """Give their event's rules and length to the matches that have not begun."""
     waiting = Fixture.objects.filter(match__played_on=None, match__over=False)
     # The referee may be playing a released match that has stored nothing yet.
     waiting = waiting.filter(Q(match__refereed=False) | Q(round__status=Round.Status.SCHEDULED))
-    for length in events.order_by().values("length_kind", "length_count").distinct():
-        matches = Match.objects.filter(pk__in=waiting.filter(event__in=events.filter(**length)).values("match"))
-        matches.update(rule_settings=league.rules.to_dict(), **length)
+    for event in events.filter(pk__in=waiting.values("event")).select_related("season"):
+        event.season.league = league
+        matches = Match.objects.filter(pk__in=waiting.filter(event=event).values("match"))
+        matches.update(
+            rule_settings=event.rules.to_dict(), length_kind=event.length_kind, length_count=event.length_count
+        )
 
 
 def check_in_league(event: Event, players: Iterable[Player]) -> None:

@@ -11,6 +11,7 @@ from games.models import HasLength, counter
 from league.models.leagues import League, Season
 from league.models.players import Player
 from league.models.points import HasPoints
+from upcard_kit.gin.rules import PRESETS, Rules
 
 if TYPE_CHECKING:
     from league.draw.formats import base
@@ -45,6 +46,15 @@ class Event(HasLength, HasPoints):
     planned_rounds = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Swiss: the event ends after this many rounds. Empty leaves it open."
     )
+    preset = models.CharField(
+        "rules",
+        max_length=20,
+        choices=[(name, name) for name in PRESETS],
+        blank=True,
+        default="",
+        help_text="Empty for the league's rules.",
+    )
+    house_rules = models.JSONField(default=dict, blank=True, help_text="Settings that differ in this event.")
     counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
     hidden = models.BooleanField(default=False, help_text="Only organisers see it, until it is revealed.")
     finished = models.BooleanField(default=False, help_text="No more rounds or matches are added.")
@@ -64,6 +74,15 @@ class Event(HasLength, HasPoints):
     @property
     def league(self) -> League:
         return self.season.league
+
+    @property
+    def rules(self) -> Rules:
+        """For its new matches. One that has begun keeps its own."""
+        return (PRESETS[self.preset] if self.preset else self.league.rules).changed(self.house_rules)
+
+    @property
+    def has_own_rules(self) -> bool:
+        return bool(self.preset or self.house_rules)
 
     @property
     def system(self) -> "base.Format":

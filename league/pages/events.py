@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from games.wording import rules_in_words
 from league import access
 from league.models import Event
 from league.pages.frame import league_page, live_part, page_of
@@ -41,6 +42,13 @@ def matches(request: HttpRequest, pk: int) -> HttpResponse:
     event = get_object_or_404(access.events(request), pk=pk)
     page = page_of(event.fixtures.for_display().order_by("-pk"), request.GET.get("page"))
     return _event_page(request, event, "league/matches.html", {"view": "matches", "page": page})
+
+
+def rules(request: HttpRequest, pk: int) -> HttpResponse:
+    event = get_object_or_404(access.events(request), pk=pk)
+    usual = {sentence for part in rules_in_words(event.league.rules).values() for sentence in part}
+    context = {"view": "rules", "words": rules_in_words(event.rules), "usual": usual}
+    return _event_page(request, event, "league/event_rules.html", context)
 
 
 def round_(request: HttpRequest, pk: int) -> HttpResponse:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from league import members, seasons
 from league.checking import save_checked
 from league.draw.formats import FORMATS
-from league.events import INHERITED
+from league.events import INHERITED, with_rules_read
 from league.models import Entry, Event, Player, Round, Season
 from sheets.importing.places import Places
 from sheets.importing.turns import Steps, batches
@@ -62,7 +62,7 @@ class Maker:
                 finished=True,
                 **{name: getattr(self.league, name) for name in INHERITED},
             )
-            settings = _only(first.setup.event if first.setup else {}, EVENT_SETTINGS)
+            settings = with_rules_read(_only(first.setup.event if first.setup else {}, EVENT_SETTINGS))
             if (format := FORMATS.get(str(settings.get("format")))) and not format.for_people:
                 settings |= {"format": Event.Format.OPEN, "counts_for_season": False}
             save_checked(event, settings | {"hidden": True}, EVENT_SETTINGS)

@@ -4,8 +4,9 @@ addEventListener("DOMContentLoaded", () => {
   const show = () => {
     for (const field of document.querySelectorAll("[data-usual]")) {
       const usual = JSON.parse(field.dataset.usual)[preset.value];
-      if (field.options) field.options[0].text = `${usual} (as in ${preset.value})`;
-      else field.placeholder = `${usual} (as in ${preset.value})`;
+      const hint = `${usual} (as in ${preset.value || "the league"})`;
+      if (field.options) field.options[0].text = hint;
+      else field.placeholder = hint;
     }
   };
   preset.addEventListener("change", show);

@@ -35,7 +35,7 @@ def make_event(league, players=(), name="Club night", format=Event.Format.OPEN, 
 
 
 def make_fixture(event, home, away, **fields):
-    match = new_match(event.league.rules, event.length, refereed=event.league.refereed) if away else None
+    match = new_match(event.rules, event.length, refereed=event.league.refereed) if away else None
     if match:
         match.save()
     for player in filter(None, (home, away)):

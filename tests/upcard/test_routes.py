@@ -55,6 +55,8 @@ ROUTES = {
     **dict.fromkeys(
         ["league:event", "league:live", "league:crosstable", "league:matches", "desk:room"], (MEMBERS, "event")
     ),
+    "league:event_rules": (MEMBERS, "event"),
+    "desk:event_rules": (MANAGERS, "event", "get", "post"),
     "league:round": (MEMBERS, "round"),
     "league:match": (MEMBERS, "match"),
     "league:player": (MEMBERS, "player"),

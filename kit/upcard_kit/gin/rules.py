@@ -68,6 +68,11 @@ class Rules(NamedTuple):
 
     def changed(self, settings: Mapping[str, object]) -> Rules:
         """These rules with some settings replaced, each given as a value or as text."""
+        return self._replace(**self.read(settings))
+
+    @staticmethod
+    def read(settings: Mapping[str, object]) -> dict[str, Any]:
+        """Settings as typed, each under its proper name and with its value checked."""
         values: dict[str, Any] = {}
         for typed_name, value in settings.items():
             name = _word(str(typed_name))
@@ -77,7 +82,7 @@ class Rules(NamedTuple):
                 )
             values[name] = _read(name, value)
             _check(name, values[name])
-        return self._replace(**values)
+        return values
 
     def to_dict(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION} | {name: getattr(self, name) for name in SETTINGS}

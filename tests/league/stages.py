@@ -1,0 +1,22 @@
+"""Shortcuts for tests of brackets, sections, divisions and ladders."""
+
+import csv
+import io
+
+from league import clubs
+from league.models import Event
+from league.standings import tables
+from sheets.exporting import results as exported
+from tests.sheets.importing import take
+
+
+def through_a_sheet(event):
+    """The event as a new league has it, after importing its exported matches."""
+    csv.writer(text := io.StringIO()).writerows([exported.MATCHES, *exported.matches([Event.objects.get(pk=event.pk)])])
+    take(league := clubs.create_league("Copy"), text.getvalue().encode())
+    return Event.objects.get(season__league=league)
+
+
+def places(event):
+    event.refresh_from_db()
+    return [(row.rank, row.player.name) for row in tables.event_table(event)]
