@@ -44,7 +44,7 @@ def create_league(name: str, *, organiser: User | None = None, roster: Iterable[
             league.slug = free_slug(name)
             league.save(update_fields=["slug"])
             slug = league.slug
-    Season.objects.create(league=league, name=next_season_name(league))
+    Season.objects.create(league=league, name=next_season_name(league), net_points=league.net_points)
     if organiser:
         league.organisers.add(organiser)
     signals.league_started.send(League, league=league, by=organiser)
@@ -57,7 +57,7 @@ def create_league(name: str, *, organiser: User | None = None, roster: Iterable[
 def change_league(league: League, **changes: Any) -> None:
     """Matches that have begun keep their rules, and finished events their points and tiebreaks.
 
-    An unfinished event follows each new default, unless it had been given a setting of its own.
+    An unfinished event follows each new default, unless it had been given a setting of its own. So does the season.
     """
     league.lock()
     league.refresh_from_db()
@@ -67,6 +67,7 @@ def change_league(league: League, **changes: Any) -> None:
     check_length(league, league)
     if (league.rules, league.length) != terms:
         signals.terms_set.send(League, league=league)
+    league.seasons.filter(closed=False, net_points=defaults["net_points"]).update(net_points=league.net_points)
     running = Event.objects.filter(season__league=league, finished=False)
     old_length = {name: defaults.pop(name) for name in events.LENGTH}
     for name, old in defaults.items():
@@ -128,13 +129,23 @@ def next_season_name(league: League) -> str:
     return next(str(year) for year in count(timezone.localdate().year) if str(year) not in taken)
 
 
-def roll_over(league: League, name: str, *, by: Recorder = None) -> Season:
-    """Close the season and start a new table. Members, ratings and settings carry on."""
+def roll_over(league: League, name: str, *, by: Recorder = None, **changes: Any) -> Season:
+    """Close the season and start a new table. Members, ratings and the settings that are not changed carry on."""
     old = league.current_season()
-    settings = {setting: getattr(old, setting) for setting in SEASON_SETTINGS} | {"name": name}
+    settings = {setting: getattr(old, setting) for setting in SEASON_SETTINGS} | changes | {"name": name}
     season = seasons.add_past(league, **settings)  # So a name that will not do is refused before anything ends.
     seasons.make_current(season, by=by)
     return season
+
+
+def reopen_season(season: Season, *, by: Recorder = None, **changes: Any) -> None:
+    """Make a closed season current again, with these changes to its settings."""
+    with transaction.atomic():  # A rehearsal, so that a change that will not do is refused before anything ends.
+        season.league.lock()
+        save_checked(season, changes, SEASON_SETTINGS)
+        transaction.set_rollback(True)
+    seasons.make_current(season, by=by)
+    change_season(season, **changes)
 
 
 def delete_league(league: League) -> None:

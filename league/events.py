@@ -20,7 +20,7 @@ from league.standings.settling import settle
 from league.turns import in_turns
 
 LENGTH = ("length_kind", "length_count")
-INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "tiebreaks")
+INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "net_points", "tiebreaks")
 OWN_RULES = ("preset", "house_rules")
 EVENT_SETTINGS = ("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *INHERITED, *OWN_RULES)
 

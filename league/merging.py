@@ -26,6 +26,7 @@ def merge_players(keep: Player, duplicate: Player) -> None:
     _hand_over(Entry, ["player"], keep, duplicate)
     _hand_over(Fixture, ["home", "away", "disputed_by"], keep, duplicate)
     duplicate.links.update(player=keep)
+    keep.kept_apart_from.add(*duplicate.kept_apart_from.exclude(pk=keep.pk))
 
     keep.user_id = keep.user_id or duplicate.user_id
     keep.claimed_by_id = None if keep.user_id else keep.claimed_by_id or duplicate.claimed_by_id

@@ -29,8 +29,9 @@ FORMAT = 2
 MAX_UNPACKED = 4 * 2**30
 
 _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]
+_KeptApart = Player.kept_apart_from.through
 _MODELS: list[type[Model]] = [
-    *(League, Season, Player, Event, Entry, Round, Match, Game, Hand, Fixture),
+    *(League, Season, Player, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture),
     *(Bot, Version, Entrant, Duel, Fault, Rung, *_HISTORIES),
 ]
 
@@ -53,6 +54,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield League.objects.filter(pk=league.pk), {}
     yield league.seasons.all(), {}
     yield league.players.all(), {}
+    yield _KeptApart._default_manager.filter(from_player__league=league), {}
     for rows in (own, Entry.objects.filter(event__in=own), Round.objects.filter(event__in=own), matches, games, hands):
         yield rows, {}
     yield fixtures, {}

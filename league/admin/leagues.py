@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 
-from league import clubs, members, seasons
+from league import apart, clubs, members, seasons
 from league.admin.writing import WritingAdmin
 from league.desk.forms import TiebreaksField
 from league.desk.names_field import NamesField
@@ -46,7 +46,7 @@ class LeagueAdmin(WritingAdmin[League]):
     fieldsets = [
         (None, {"fields": ["name", "kind", "members", "description", "public", "organisers"]}),
         ("Rules", {"fields": ["preset", "house_rules", "length_kind", "length_count"]}),
-        ("The table", {"fields": ["win_points", "draw_points", "bye_points", "tiebreaks"]}),
+        ("The table", {"fields": ["win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]}),
     ]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
@@ -120,14 +120,23 @@ class SeasonAdmin(WritingAdmin[Season]):
         return False
 
 
+class PlayerForm(forms.ModelForm[Player]):
+    def clean_kept_apart_from(self) -> Any:
+        chosen, league = self.cleaned_data["kept_apart_from"], self.cleaned_data.get("league")
+        if league or self.instance.pk:
+            apart.check(Player(name="A player", league=league) if league else self.instance, chosen)
+        return chosen
+
+
 @admin.register(Player)
 class PlayerAdmin(WritingAdmin[Player]):
+    form = PlayerForm
     list_display = ["name", "league", "user", "guest", "active"]
     list_filter = ["league", "guest", "active"]
     list_select_related = ["league", "user"]
     search_fields = ["name", "league__name"]
-    autocomplete_fields = ["user"]
-    fields = ["league", "name", "user", "guest", "active"]
+    autocomplete_fields = ["user", "kept_apart_from"]
+    fields = ["league", "name", "user", "guest", "active", "kept_apart_from"]
     fixed = ("league",)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Player:

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import django_filters
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Prefetch, QuerySet
+from django.db.models import BigIntegerField, F, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status, viewsets
@@ -19,7 +20,8 @@ from accounts.api.guards import account, valid
 from accounts.api.ignored import ignore
 from accounts.api.lists import ID, IdFilter
 from accounts.request_keys import HEADER
-from league import access, clubs, events, members
+from league import access, apart, clubs, events, members, merging, seasons
+from league.api import changes
 from league.api import serializers as shapes
 from league.checking import lock_event, tidy
 from league.draw import by_hand, entries, rounds
@@ -120,9 +122,43 @@ class Seasons(Rows):
     def get_queryset(self) -> QuerySet[Season]:
         return access.seasons(self.request)
 
+    @creates(shapes.SeasonSerializer, "Close the current season and start this one. One of this name is the answer.")
+    def create(self, request: Request) -> Response:
+        user, given = account(request), valid(shapes.SeasonSerializer, request)
+        self.organise(league := given.pop("league"))
+        sure = given.pop("end_running", False)
+        if twin := self.twin(given, league.seasons.filter(name=tidy(given["name"])).first()):
+            return twin
+        if given.pop("closed", False):
+            ignore(request, ["closed"])
+        _check_may_close(league, sure)
+        return self.answer(clubs.roll_over(league, by=user, **given), new=True)
+
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change how it adds up. A closed season takes only a new name, unless it is made current again."""
+        self.organise((season := self.get_object()).league)
+        given = self.changes("league")
+        sure, closed = given.pop("end_running", False), given.pop("closed", season.closed)
+        if closed and not season.closed:
+            raise ValidationError("A season closes when the next one is started.")
+        if season.closed and not closed:
+            _check_may_close(season.league, sure)
+            clubs.reopen_season(season, by=account(request), **given)
+        else:
+            clubs.change_season(season, **given)
+        return self.answer(season)
+
     @table_action()
     def standings(self, request: Request, pk: str) -> Response:
         return table(self, tables.season_table(self.get_object()))
+
+
+def _check_may_close(league: League, sure: bool) -> None:
+    if not sure and (running := seasons.loose_ends(current := league.current_season())):
+        raise ValidationError(
+            f"That closes season {current}. {' '.join(running)} Finish these first, or send end_running.",
+            code="still_running",
+        )
 
 
 class PlayerFilter(OfLeague):
@@ -152,6 +188,29 @@ class Players(Rows):
         self.organise((player := self.get_object()).league)
         members.change_player(player, **self.changes("league"))
         return self.answer(player)
+
+    @extend_schema(request=changes.MergeSerializer)
+    @action(detail=True, methods=["post"], filterset_class=None)
+    def merge(self, request: Request, pk: str) -> Response:
+        """Give this player all that belongs to a second record of the same person."""
+        self.organise((player := self.get_object()).league)
+        merging.merge_players(player, valid(changes.MergeSerializer, request)["duplicate"])
+        return self.answer(player)
+
+    @extend_schema(responses=changes.ApartSerializer)
+    @action(detail=True, filterset_class=None)
+    def apart(self, request: Request, pk: str) -> Response:
+        """For organisers: whom a Swiss draw keeps from this player."""
+        self.organise((player := self.get_object()).league)
+        return Response({"players": list(player.kept_apart_from.values_list("pk", flat=True))})
+
+    @extend_schema(request=changes.ApartSerializer, responses=changes.ApartSerializer)
+    @apart.mapping.put
+    def keep_apart(self, request: Request, pk: str) -> Response:
+        """Replace that list. It holds both ways."""
+        self.organise((player := self.get_object()).league)
+        apart.keep_apart(player, valid(changes.ApartSerializer, request)["players"])
+        return Response({"players": list(player.kept_apart_from.values_list("pk", flat=True))})
 
 
 class RatingFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -249,8 +308,12 @@ class Rounds(Rows):
     queryset, serializer_class, filterset_class = Round.objects.none(), shapes.RoundSerializer, RoundFilter
 
     def get_queryset(self) -> QuerySet[Round]:
-        return access.rounds(self.request).prefetch_related(
-            Prefetch("fixtures", Fixture.objects.filter(away=None), "byes")
+        byes = Prefetch("fixtures", Fixture.objects.filter(away=None), "byes")
+        newest = Fixture.objects.filter(round=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+        return (
+            access.rounds(self.request)
+            .annotate(version=Coalesce(Subquery(newest), 0, output_field=BigIntegerField()))
+            .prefetch_related(byes)
         )
 
     @creates(shapes.RoundSerializer, "Pair and open the round of this number.")
@@ -268,3 +331,12 @@ class Rounds(Rows):
         self.organise((round := self.get_object()).event.league)
         by_hand.unpair_round(round)
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(request=changes.SwapSerializer)
+    @action(detail=True, methods=["post"], filterset_class=None)
+    def swap(self, request: Request, pk: str) -> Response:
+        """Let two players change places, at tables with no score. Send `version` or a key, or a retry swaps back."""
+        self.organise((round := self.get_object()).event.league)
+        given = valid(changes.SwapSerializer, request)
+        by_hand.swap(round, given["first"], given["second"], seen=given.get("version"))
+        return self.answer(round)

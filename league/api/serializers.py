@@ -65,9 +65,17 @@ class LeagueSerializer(Plain):
 
 
 class SeasonSerializer(Plain):
+    league = Visible(access.leagues)
+    closed = serializers.BooleanField(required=False, help_text="Set false to make it the current season again.")
+    end_running = serializers.BooleanField(
+        write_only=True,
+        required=False,
+        help_text="Close the current season even if that finishes its events and voids their unfinished matches.",
+    )
+
     class Meta:
         model = Season
-        fields = ["id", "league", *clubs.SEASON_SETTINGS, "closed"]
+        fields = ["id", "league", *clubs.SEASON_SETTINGS, "closed", "end_running"]
 
 
 class EventSerializer(Plain):
@@ -114,10 +122,11 @@ class RoundSerializer(Plain):
     number = serializers.IntegerField(min_value=1, max_value=10_000, help_text="Opening an open round changes nothing.")
     early = serializers.BooleanField(write_only=True, default=False, help_text="Go ahead while the last is in play.")
     byes = serializers.SerializerMethodField()
+    version = serializers.IntegerField(read_only=True, help_text="It changes whenever a table is paired anew.")
 
     class Meta:
         model = Round
-        fields = ["id", "event", "number", "status", "early", "byes"]
+        fields = ["id", "event", "number", "status", "early", "byes", "version"]
         read_only_fields = ["status"]
 
     def get_byes(self, round: Any) -> list[int]:
@@ -129,7 +138,7 @@ class StandingSerializer(serializers.Serializer[Any]):
     shared = serializers.BooleanField()
     player = serializers.IntegerField(source="player.pk")
     name = serializers.CharField(source="player.name")
-    points = serializers.FloatField()
+    points = serializers.FloatField(help_text="Net points, where the event or season is ranked by them.")
     won = serializers.IntegerField(source="record.won")
     drawn = serializers.IntegerField(source="record.drawn")
     lost = serializers.IntegerField(source="record.lost")

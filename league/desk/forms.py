@@ -48,7 +48,7 @@ class SettingsForm(forms.ModelForm[Any]):
         pass
 
 
-_SCORING = ["length_kind", "length_count", "win_points", "draw_points", "bye_points", "tiebreaks"]
+_SCORING = ["length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]
 
 
 class LeagueForm(SettingsForm):
@@ -80,7 +80,7 @@ class EventForm(SettingsForm):
 class SeasonForm(SettingsForm):
     class Meta:
         model = Season
-        fields = ["name", "method", "best_events", "minimum_matches"]
+        fields = ["name", "method", "best_events", "minimum_matches", "net_points", "playoff_seats", "planned_events"]
 
 
 class PlayerForm(SettingsForm):

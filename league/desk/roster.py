@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.folding import folded
 from accounts.models import User
-from league import access, links, members, merging
+from league import access, apart, links, members, merging
 from league.desk.forms import MembersForm, MergeForm, PlayerForm
 from league.models import Fixture, Player
 from league.names import listed
@@ -36,9 +36,9 @@ def roster(request: HttpRequest, slug: str) -> HttpResponse:
             members.add_players(league, [person.name for person in names])
             messages.success(request, names.summary)
             repeated = {folded(person.name) for person in names.reading.repeated}
-            if apart := [p for p in league.players.exclude(active=True, guest=False) if folded(p.name) in repeated]:
+            if aside := [p for p in league.players.exclude(active=True, guest=False) if folded(p.name) in repeated]:
                 messages.warning(
-                    request, f"Still a guest, or marked as having left: {listed(apart)}. Open a name to change that."
+                    request, f"Still a guest, or marked as having left: {listed(aside)}. Open a name to change that."
                 )
             return redirect("desk:members", slug)
     page = page_of(league.players.select_related("user"), request.GET.get("page"), 200)
@@ -54,6 +54,7 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
             members.change_player(player, **form.cleaned_data)
             return redirect("desk:members", player.league.slug)
     context = {"title": player.name, "form": form, "button": "Save", "player": player, "back": "Members"}
+    context["others"] = player.league.players.exclude(pk=player.pk).exclude(kept_apart_from=player)
     return render(
         request, "desk/member.html", {**context, "back_url": reverse("desk:members", args=[player.league.slug])}
     )
@@ -72,6 +73,9 @@ def member_action(request: HttpRequest, pk: int) -> HttpResponse:
         elif action in ("approve", "decline"):
             members.answer_claim(player, chosen(request, "claimant", User.objects.all()), approve=action == "approve")
             return redirect("desk:league", player.league.slug)
+        elif action in ("keep_apart", "let_meet"):
+            kept, other = set(player.kept_apart_from.all()), chosen(request, "other", player.league.players.all())
+            apart.keep_apart(player, kept | {other} if action == "keep_apart" else kept - {other})
         elif action == "delete":
             members.remove_player(player)
             return redirect("desk:members", player.league.slug)

@@ -147,7 +147,7 @@ def playoff(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     event = Event.objects.filter(season__league=league, pk=number(request, "event") or 0).first()
     source: Event | Season = event or league.current_season()
-    seats, cut = number(request, "seats") or 4, None
+    seats, cut = number(request, "seats") or league.current_season().playoff_seats or 4, None
     form = NameForm(request.POST or None, initial={"name": "Play-off"})
     preview = NameForm({"name": "-"})  # Holds a refusal while nothing has been sent.
     with refusals_on(form if form.is_bound else preview):

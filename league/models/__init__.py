@@ -5,6 +5,18 @@ from league.models.fixtures import Fixture
 from league.models.leagues import League, Season
 from league.models.links import PlayerLink, Receipt
 from league.models.players import Player
-from league.models.ratings import Rating
+from league.models.ratings import Forecast, Rating
 
-__all__ = ["Entry", "Event", "Fixture", "League", "Player", "PlayerLink", "Rating", "Receipt", "Round", "Season"]
+__all__ = [
+    "Entry",
+    "Event",
+    "Fixture",
+    "Forecast",
+    "League",
+    "Player",
+    "PlayerLink",
+    "Rating",
+    "Receipt",
+    "Round",
+    "Season",
+]

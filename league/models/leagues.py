@@ -1,10 +1,11 @@
 from django.conf import settings
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import F
 from django.urls import reverse
 
 from games.models import HasLength
-from league.models.points import HasPoints, validate_tiebreaks
+from league.models.points import HasPoints, net_points_field, validate_tiebreaks
 from league.standings.tiebreaks import Tiebreak
 from upcard_kit.gin.rules import PRESETS, Rules
 
@@ -92,6 +93,22 @@ class Season(models.Model):
     best_events = models.PositiveSmallIntegerField(default=8, help_text="How many of the best events count.")
     minimum_matches = models.PositiveSmallIntegerField(
         default=10, help_text="With an average: how many matches a player needs to be ranked."
+    )
+    net_points = net_points_field()
+    playoff_seats = models.PositiveSmallIntegerField(
+        "play-off seats",
+        null=True,
+        blank=True,
+        default=4,
+        validators=[MaxValueValidator(1024)],
+        help_text="The season's page shows each player's chance of a seat. Empty if there is no play-off.",
+    )
+    planned_events = models.PositiveSmallIntegerField(
+        "events in all",
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(366)],
+        help_text="How many will count for the season, for those chances. Empty goes by the events set up so far.",
     )
     closed = models.BooleanField(default=False, editable=False, help_text="Only a correction changes its table.")
     tiebreaks = models.JSONField(

@@ -30,6 +30,9 @@ class Player(models.Model):
     )
     guest = models.BooleanField(default=False, help_text="Plays in events, but is not ranked in the season.")
     active = models.BooleanField(default=True, help_text="If not, they have left: their results stay.")
+    kept_apart_from = models.ManyToManyField(
+        "self", blank=True, help_text="A Swiss draw does not pair them with these, unless there is no other way."
+    )
 
     history = HistoricalRecords()
 

@@ -23,10 +23,19 @@ def points_field(name: str, default: int) -> "models.DecimalField[Decimal]":
     return models.DecimalField(name, max_digits=5, decimal_places=2, default=default, validators=[MinValueValidator(0)])
 
 
+def net_points_field() -> "models.BooleanField[bool]":
+    return models.BooleanField(
+        "rank by net points",
+        default=False,
+        help_text="Game points scored less those conceded, in place of points for wins.",
+    )
+
+
 class HasPoints(models.Model):
     win_points = points_field("points for a win", 2)
     draw_points = points_field("points for a draw", 1)
     bye_points = points_field("points for a bye", 2)
+    net_points = net_points_field()
     tiebreaks = models.JSONField(
         default=default_tiebreaks,
         blank=True,
@@ -39,7 +48,7 @@ class HasPoints(models.Model):
 
     @property
     def points(self) -> Points:
-        return Points(Decimal(self.win_points), Decimal(self.draw_points), Decimal(self.bye_points))
+        return Points(Decimal(self.win_points), Decimal(self.draw_points), Decimal(self.bye_points), self.net_points)
 
     @property
     def tiebreak_order(self) -> list[Tiebreak]:

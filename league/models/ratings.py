@@ -1,5 +1,6 @@
 from django.db import models
 
+from league.models.leagues import Season
 from league.models.players import Player
 
 
@@ -19,3 +20,15 @@ class Rating(models.Model):
     def margin(self) -> float:
         """Half the width of a 95% interval."""
         return 1.96 * self.deviation
+
+
+class Forecast(models.Model):
+    """A cache of how an open season may end, which `league.standings.forecasts` works out."""
+
+    season = models.OneToOneField(Season, models.CASCADE, primary_key=True, related_name="forecast")
+    revision = models.PositiveBigIntegerField(help_text="The league's, when this was worked out.")
+    events_left = models.PositiveIntegerField(help_text="Those that were played out, begun or not.")
+    chances = models.JSONField(help_text="By player's id: the chance of a play-off seat. Empty with nothing to say.")
+
+    def __str__(self) -> str:
+        return f"The forecast of {self.season}"

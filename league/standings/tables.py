@@ -15,7 +15,7 @@ from league.models import Entry, Event, Fixture, Player, Season
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
 from league.standings import tallies
-from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Record, Tiebreak, Tiebreaker, level_groups
+from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Points, Record, Tiebreak, Tiebreaker, level_groups
 
 
 class Night(NamedTuple):
@@ -38,6 +38,8 @@ class Standing:
     #: What broke a tie, or whatever else the row needs to make sense.
     note: str
     nights: Sequence[Night] = ()
+    #: `points` are game points scored less those conceded.
+    net: bool = False
 
     @property
     def remarks(self) -> str:
@@ -57,9 +59,11 @@ class Table:
         fixtures: FixtureQuerySet,
         unranked: Mapping[int, str] | None = None,
         nights: Callable[[int], Sequence[Night]] | None = None,
+        *,
+        net: bool = False,
     ) -> None:
         self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
-        self.unranked, self.nights = unranked or {}, nights or _no_nights
+        self.unranked, self.nights, self.net = unranked or {}, nights or _no_nights, net
 
     def __len__(self) -> int:
         return len(self.points)
@@ -107,8 +111,9 @@ class Table:
     def _standing(self, place: Place, player: Player) -> Standing:
         points, record, nights = self.points[player.pk], self.records[player.pk], self.nights(player.pk)
         if player.pk in self.unranked:
-            return Standing(player, points, record, None, False, self.unranked[player.pk], nights)
-        return Standing(player, points, record, place.rank, place.shared, place.reason if record.played else "", nights)
+            return Standing(player, points, record, None, False, self.unranked[player.pk], nights, self.net)
+        reason = place.reason if record.played else ""
+        return Standing(player, points, record, place.rank, place.shared, reason, nights, self.net)
 
 
 def event_table(event: Event, after_round: int | None = None) -> Table:
@@ -123,7 +128,7 @@ def event_table(event: Event, after_round: int | None = None) -> Table:
         records = dict(tallies.count(fixtures))
     worth = event.points
     points = {player: worth.earned(record) for player, record in records.items()}
-    return Table(points, records, event.tiebreak_order, fixtures)
+    return Table(points, records, event.tiebreak_order, fixtures, net=worth.net)
 
 
 def counted_events(season: Season) -> QuerySet[Event]:
@@ -132,29 +137,35 @@ def counted_events(season: Season) -> QuerySet[Event]:
     )
 
 
+def worth_in(season: Season, event: Event) -> Points:
+    """A season adds up one kind of points, whichever kind each event is ranked by."""
+    return event.points._replace(net=season.net_points)
+
+
 def season_table(season: Season) -> Table:
     """The season's events added up by its method. Records and tiebreaks take in every counted event."""
     events = list(counted_events(season))
     entries = Entry.objects.exclude(won=0, drawn=0, lost=0, byes=0)
     if season.method == Season.Method.BEST:
-        points, records, nights = _best_events(events, entries, season.best_events)
+        points, records, nights = _best_events(season, events, entries)
     else:
-        (points, records), nights = _all_events(events, entries, season.method == Season.Method.AVERAGE), _no_nights
+        (points, records), nights = _all_events(season, events, entries), _no_nights
     unranked = {}
     if season.method == Season.Method.AVERAGE:
         for player, record in records.items():
             if record.played < season.minimum_matches:
                 unranked[player] = f"{record.played} of {season.minimum_matches} matches needed"
     unranked |= {guest: "guest" for guest in _guests(season) if guest in records}
-    return Table(points, records, season.tiebreak_order, Fixture.objects.filter(event__in=events), unranked, nights)
+    fixtures = Fixture.objects.filter(event__in=events)
+    return Table(points, records, season.tiebreak_order, fixtures, unranked, nights, net=season.net_points)
 
 
 def _all_events(
-    events: list[Event], entries: QuerySet[Entry], average: bool
+    season: Season, events: list[Event], entries: QuerySet[Entry]
 ) -> tuple[dict[int, Decimal], dict[int, Record]]:
-    by_worth = defaultdict(list)
+    average, by_worth = season.method == Season.Method.AVERAGE, defaultdict(list)
     for event in events:
-        by_worth[event.points].append(event)
+        by_worth[worth_in(season, event)].append(event)
     records: defaultdict[int, Record] = defaultdict(Record)
     points: defaultdict[int, Decimal] = defaultdict(Decimal)
     for worth, alike in by_worth.items():
@@ -172,9 +183,9 @@ def _all_events(
 
 
 def _best_events(
-    events: list[Event], entries: QuerySet[Entry], count: int
+    season: Season, events: list[Event], entries: QuerySet[Entry]
 ) -> tuple[dict[int, Decimal], dict[int, Record], Callable[[int], Sequence[Night]]]:
-    worth = {event.pk: event.points for event in events}
+    count, worth = season.best_events, {event.pk: worth_in(season, event) for event in events}
     in_order = sorted(events, key=lambda event: (event.date, event.pk))
     records: defaultdict[int, Record] = defaultdict(Record)
     scores: defaultdict[int, dict[int, Decimal]] = defaultdict(dict)

@@ -71,8 +71,12 @@ class Points(NamedTuple):
     win: Decimal
     draw: Decimal
     bye: Decimal
+    #: Game points scored less those conceded stand in for all three.
+    net: bool = False
 
     def earned(self, record: Record) -> Decimal:
+        if self.net:
+            return Decimal(record.difference)
         return self.win * record.won + self.draw * record.drawn + self.bye * record.byes
 
 

@@ -28,6 +28,11 @@ def has_draws(rows: Iterable[tables.Standing]) -> bool:
     return any(row.record.drawn for row in rows)
 
 
+@register.filter
+def is_net(rows: Iterable[tables.Standing]) -> bool:
+    return any(row.net for row in rows)
+
+
 @register.simple_tag
 def bracket_of(event: Event) -> Bracket:
     assert isinstance(event.system, Knockout)
@@ -58,8 +63,13 @@ def plain(number: Decimal) -> str:
 
 
 @register.filter
-def signed(number: int) -> str:
-    return f"{number:+}".replace("-", "−") if number else "0"
+def signed(number: int | Decimal) -> str:
+    return f"{Decimal(number).normalize():+f}".replace("-", "−") if number else "0"
+
+
+@register.filter
+def as_points_of(points: Decimal, row: tables.Standing) -> str:
+    return signed(points) if row.net else plain(points)
 
 
 @register.filter

@@ -17,10 +17,10 @@ from upcard_kit.gin.rules import Rules
 VERSION = 1
 HOLLYWOOD = "hollywood"
 LEAGUE_SETTINGS = ("tiebreaks",)
-SEASON_SETTINGS = ("method", "best_events", "minimum_matches")
+SEASON_SETTINGS = ("method", "best_events", "minimum_matches", "net_points", "playoff_seats", "planned_events")
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "finished"),
-    *("length_kind", "length_count", "win_points", "draw_points", "bye_points", "tiebreaks"),
+    *("length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"),
     *("preset", "house_rules"),
 )
 _PARTS = ("league", "season", "event", "match")

@@ -3,15 +3,16 @@
 Each aim outweighs all the later ones together:
 
 1. Nobody has a second bye before everyone has had one.
-2. No rematch. Where that cannot be, as few as possible, and of those who have met least.
-3. The bye does not go to someone who missed a round, for whom it would be free points.
-4. A rematch repeats a meeting as long ago as possible.
-5. Opponents are level on points, and the bye goes to the fewest points.
-6. Opponents are close in the standings, and the bye goes to the lowest place.
+2. Players who are to be kept apart do not meet.
+3. No rematch. Where that cannot be, as few as possible, and of those who have met least.
+4. The bye does not go to someone who missed a round, for whom it would be free points.
+5. A rematch repeats a meeting as long ago as possible.
+6. Opponents are level on points, and the bye goes to the fewest points.
+7. Opponents are close in the standings, and the bye goes to the lowest place.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,10 +23,14 @@ from league.draw.algorithms.pairing import History, Pairing, pairings_in
 NEIGHBOURS = 12
 """How many opponents below each player the first attempt considers."""
 
+Apart = Container[frozenset[int]]
+"""The pairs of players who are not to meet."""
+
 
 class Cost(NamedTuple):
-    """How far one table falls short of aims 2 to 6."""
+    """How far one table falls short of aims 2 to 7."""
 
+    not_apart: int = 0
     meetings: int = 0
     free_bye: int = 0
     last_met: int = 0
@@ -34,16 +39,34 @@ class Cost(NamedTuple):
 
     @property
     def is_compromise(self) -> bool:
-        return bool(self.meetings or self.free_bye)
+        return bool(self.not_apart or self.meetings or self.free_bye)
 
 
-def pair(standings: Mapping[int, float], history: History = ()) -> list[Pairing]:
+def draw(order: Sequence[int], apart: Apart = ()) -> list[Pairing]:
+    """Pair the first round. The top half meets the bottom half, so that seeds do not meet, and the last has the bye."""
+    half = len(order) // 2
+    top, bottom = order[:half], list(order[half:])
+
+    def clash(table: int, seat: int) -> bool:
+        return table < half and frozenset((top[table], bottom[seat])) in apart
+
+    for table in range(half):
+        if clash(table, table):
+            free = (other for other in range(len(bottom)) if not clash(table, other) and not clash(other, table))
+            nearest = min(free, key=lambda other: abs(other - table), default=None)
+            if nearest is None:
+                return pair(dict.fromkeys(order, 0), apart=apart)
+            bottom[table], bottom[nearest] = bottom[nearest], bottom[table]
+    return [*map(Pairing, top, bottom), *map(Pairing, bottom[half:])]
+
+
+def pair(standings: Mapping[int, float], history: History = (), apart: Apart = ()) -> list[Pairing]:
     """Pair the next round. `standings` maps each player to their points, leader first.
 
     Matching is cubic in the number of players, so it first looks only among neighbours in the
     standings, and looks further each time that the best it finds there is a compromise.
     """
-    field = _Field(standings, history)
+    field = _Field(standings, history, apart)
     reach = NEIGHBOURS
     while True:
         costs = dict(field.candidates(reach))
@@ -57,8 +80,8 @@ def pair(standings: Mapping[int, float], history: History = ()) -> list[Pairing]
 class _Field:
     """The players to pair, with what they have done so far."""
 
-    def __init__(self, standings: Mapping[int, float], history: History) -> None:
-        self.players = list(standings)
+    def __init__(self, standings: Mapping[int, float], history: History, apart: Apart) -> None:
+        self.players, self.apart = list(standings), apart
         self.place = {player: place for place, player in enumerate(standings)}
         self.hundredths = {player: round(points * 100) for player, points in standings.items()}
         self.met_in: dict[frozenset[int], list[int]] = defaultdict(list)
@@ -84,6 +107,7 @@ class _Field:
     def table_cost(self, higher: int, lower: int) -> Cost:
         rounds = self.meetings(higher, lower)
         return Cost(
+            not_apart=frozenset((higher, lower)) in self.apart,
             # Any rematch counts for more than all the differences between rematches.
             meetings=(len(self.players) * 100 + len(rounds) ** 2) if rounds else 0,
             last_met=max(rounds, default=0),

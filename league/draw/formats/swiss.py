@@ -2,10 +2,10 @@
 
 import random
 
+from league import apart
 from league.draw import lineup
 from league.draw.algorithms import swiss
 from league.draw.algorithms.knockout import round_count
-from league.draw.algorithms.pairing import Pairing
 from league.draw.formats import planned
 from league.draw.formats.base import Format, Slots
 from league.models import Event, Round
@@ -30,9 +30,7 @@ class Swiss(Format):
             present = set(players)
             rows = tables.event_table(event)
             points = {row.player.pk: float(row.points) for row in rows if row.player.pk in present}
-            return [swiss.pair(points, played)]
-        # The first round is a draw, in which seeds are kept apart: the top half meets the bottom half.
+            return [swiss.pair(points, played, apart.pairs(event.league))]
         seeded = event.entries.filter(withdrawn=False, seed__isnull=False).count()
         order = players[:seeded] + random.sample(players[seeded:], len(players) - seeded)
-        half = len(order) // 2
-        return [[*map(Pairing, order[:half], order[half:]), *map(Pairing, order[2 * half :])]]
+        return [swiss.draw(order, apart.pairs(event.league))]
