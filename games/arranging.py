@@ -25,6 +25,7 @@ def arrange(
         _check_hands_alone_decide([game for number, game in sorted(games.items()) if number >= first])
     else:
         first = writing.next_game(match).number
+    writing.check_takes_hands(match, first)
     for hand, facts in (corrected or {}).items():
         writing.change_hand(match, hand, facts, by)
     Hand.objects.filter(pk__in=[hand.pk for hand in stored]).update(number=F("number") + _PARKED)

@@ -105,6 +105,11 @@ class GameSheet:
         return [*(hand for hand, _ in self.rows), *self.stranded]
 
     @property
+    def finals(self) -> list[tuple[tuple[int, int], bool]]:
+        """The totals of each game that it scores, and whether that game is over."""
+        return [(game.totals, game.over) for _, game in self.score.columns] or [(self.game.points, self.game.over)]
+
+    @property
     def rows_in_columns(self) -> list[tuple[Hand, Line, list[Line | None]]]:
         """On a Hollywood sheet, each row with its line in each of the three games, if it scores there."""
         games = [dict(zip(places, game.lines, strict=True)) for places, game in self.score.columns]

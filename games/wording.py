@@ -5,6 +5,14 @@ from collections.abc import Iterator, Sequence
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, Outcome, score_hand
 
+HOLLYWOOD = [
+    "Three games are scored at once, from one list of hands.",
+    "Your first win scores in game 1, your second in games 1 and 2, and each later one in all three.",
+    "A game closes at the target, with its own bonuses, and takes no more points.",
+    "A win always scores in the first game that is still open, and your next win reaches one game further.",
+    "The match ends when all three have closed, and goes to whoever has won more of them.",
+]
+
 
 def rules_in_words(rules: Rules) -> dict[str, list[str]]:
     return {

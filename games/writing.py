@@ -3,6 +3,8 @@
 The caller holds the transaction and the lock: for a match in a league that is `league.scoring.results`.
 """
 
+from collections.abc import Sequence
+
 from django.core.exceptions import ValidationError
 from django.db.models import Max
 from django.utils import timezone
@@ -44,6 +46,15 @@ def check_hand(facts: HandFacts, rules: Rules) -> None:
         raise ValidationError(str(cause), code="impossible_hand") from cause
 
 
+def check_takes_hands(match: Match, game: int) -> None:
+    if match.length.hollywood and game > 1:
+        raise ValidationError(
+            "This Hollywood match has been given final scores, so it takes no hands. "
+            "The organiser can give the rest, or go by its hands again.",
+            code="closed",
+        )
+
+
 def check_room(hands: int) -> None:
     if hands > MAX_HANDS_IN_GAME:
         raise ValidationError(f"A game holds at most {MAX_HANDS_IN_GAME:,} hands.", code="too_many_hands")
@@ -73,6 +84,7 @@ def add_hand(match: Match, facts: HandFacts, by: Recorder) -> Hand:
 def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, by: Recorder) -> Hand:
     """Put a hand at `number` and move later ones down, or at the end if no number is given."""
     check_reported(match)
+    check_takes_hands(match, game.number)
     check_hand(facts, match.rules)
     if game.pk is None:
         store(game, by)
@@ -125,6 +137,15 @@ def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, 
     _derive(match, store(game, by))
 
 
+def set_all_totals(match: Match, totals: Sequence[tuple[int, int]], by: Recorder) -> None:
+    """State the final scores of the first games, such as the three of a Hollywood card."""
+    games = {game.number: game for game in Game.objects.filter(match=match)}
+    for number, stated in enumerate(totals, start=1):
+        game = games.get(number) or Game(match=match, number=number)
+        if (game.total_0, game.total_1) != stated:
+            set_totals(match, game, stated, by, None)
+
+
 def stop_game(match: Match, by: Recorder) -> None:
     """End the game in play as it stands. The match goes on if it has more games."""
     _stop(match, next_game(match), by)
@@ -167,6 +188,9 @@ def resume_game(match: Match, game: Game, by: Recorder) -> None:
     if _dealt_by_referee(match, game):
         check_reported(match)
     _set_ending(game, "")
+    if match.length.in_columns(game.number, game):  # Its hands score the later games too.
+        for later in Game.objects.filter(match=match, number__gt=game.number):
+            remove(later, by)
     _derive(match, store(game, by))
 
 

@@ -8,12 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.bulk import PlayedGame
+from games.lengths import LengthKind
 from games.models import Game, Hand, Match
 from league import clubs, events, members
 from league.draw import entries, playoffs, rounds
 from league.models import Event, Fixture, League, Round
 from league.scoring import results
 from league.standings import ratings
+from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.scoring import HandFacts, score_game
 
 #: Strongest first.
@@ -40,6 +42,7 @@ def create() -> League:
     clubs.change_season(clubs.roll_over(league, "Two"), method="best", best_events=NIGHTS_A_SEASON)
     for number in range(1, NIGHTS_A_SEASON + 1):
         _play_through(_night(league, number, next(days), luck), luck)
+    _hollywood(league, timezone.localdate() - timedelta(days=3))
     _tonight(_night(league, NIGHTS_A_SEASON + 1, next(days), luck), luck)
     ratings.refresh(league)
     return league
@@ -67,6 +70,13 @@ def _play_round(round: Round, luck: random.Random) -> None:
         Match.objects.filter(fixture=fixture).update(played_on=round.event.date)
         game = Game(number=1, first_dealer=luck.randrange(2))
         results.record_games(fixture, [PlayedGame(game, _hands(fixture, luck))])
+
+
+def _hollywood(league: League, day: date) -> None:
+    settings = {"length_kind": LengthKind.HOLLYWOOD, "planned_rounds": 1, "counts_for_season": False}
+    event = events.create_event(league, "Hollywood evening", date=day, **settings)
+    entries.seed(event, list(league.players.filter(name__in=NAMES[:4])))
+    _play_through(event, random.Random(3))
 
 
 def _tonight(event: Event, luck: random.Random) -> None:
@@ -101,7 +111,8 @@ def _hands(fixture: Fixture, luck: random.Random) -> list[HandFacts]:
     home, away = ([*NAMES, GUEST].index(player.name) for player in fixture.players)
     rules = fixture.event.rules
     hands: list[HandFacts] = []
-    while not score_game(hands, rules).over:
+    score = score_hollywood if fixture.event.length.hollywood else score_game
+    while not score(hands, rules).over:
         hands.append(
             HandFacts(
                 knocker=int(luck.random() > 0.5 + (away - home) / 60),

@@ -158,13 +158,14 @@ class HandAdmin(WritingAdmin[Hand]):
         sheet = deriving.sheets(match, obj.game.number, obj.game.number)[0]
         dealer = sheet.score.next_dealer
         after = (
-            "The game is over."
+            f"The {'match' if sheet.score.columns else 'game'} is over."
             if sheet.game.over
             else ""
             if dealer is None
             else f"{fixture.players[dealer]} deals next."
         )
-        messages.success(request, f"{self.result(obj)}. It stands {sheet.game.points_0}–{sheet.game.points_1}. {after}")
+        totals = ", ".join(f"{first}–{second}" for (first, second), _ in sheet.finals)
+        messages.success(request, f"{self.result(obj)}. It stands {totals}. {after}")
         if "_addanother" in request.POST and not match.over:
             return redirect(f"{reverse('admin:games_hand_add')}?fixture={fixture.pk}")
         return redirect("admin:league_fixture_change", fixture.pk)

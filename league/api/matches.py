@@ -18,7 +18,7 @@ from rest_framework.response import Response
 
 from accounts.api.guards import account, valid
 from accounts.api.lists import ID, IdFilter
-from games.models import Game, Hand
+from games.models import Hand
 from games.writing import REFEREED
 from league import access
 from league.api import serializers as shapes
@@ -71,7 +71,7 @@ class Matches(Rows):
     @extend_schema(responses=shapes.GameSerializer(many=True))
     @action(detail=True, filterset_class=None)
     def games(self, request: Request, id: str) -> Response:
-        page = self.paginate_queryset(Game.objects.filter(match=self.get_object().match_id))
+        page = self.paginate_queryset(self.get_object().match.games.all())
         return self.get_paginated_response(shapes.GameSerializer(page, many=True).data)
 
     @corrects(OpenApiParameter("game", int, "path"), request=shapes.TotalsSerializer)

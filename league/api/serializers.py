@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from games import deriving
 from games.models import Game, Hand
 from games.typed import facts_from
 from games.writing import MAX_TOTAL
@@ -12,7 +13,7 @@ from league import access, clubs, events
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
 from league.standings.tiebreaks import Tiebreak
 from upcard_kit.gin.cards import DECK
-from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, HandScore, Outcome, score_hand
+from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, Column, HandScore, Outcome, score_hand
 
 
 @extend_schema_field({"type": "integer", "minimum": 1, "maximum": 2**62})
@@ -161,22 +162,43 @@ class MatchSerializer(Plain):
     games = serializers.ListField(source="match.games_won", child=serializers.IntegerField(), read_only=True)
     points = serializers.ListField(source="match.points", child=serializers.IntegerField(), read_only=True)
     hand_count = serializers.IntegerField(source="match.hand_count", read_only=True)
+    length_kind = serializers.CharField(source="match.length_kind", read_only=True)
 
     class Meta:
         model = Fixture
         fields = [
             *("id", "event", "round", "table", "home", "away", "names", "played_on", "over", "ending", "winner"),
-            *("games", "points", "hand_count", "double_forfeit", "disputed_by", "also_disputed"),
+            *("games", "points", "hand_count", "double_forfeit", "disputed_by", "also_disputed", "length_kind"),
         ]
         read_only_fields = ["round", "table", "double_forfeit", "disputed_by", "also_disputed"]
 
 
+class ColumnSerializer(serializers.Serializer[Any]):
+    points = serializers.ListField(source="score.totals", child=serializers.IntegerField())
+    over = serializers.BooleanField(source="score.over")
+    winner = seat(source="score.winner", allow_null=True)
+    hands = serializers.SerializerMethodField(help_text="The numbers of the hands that score in it.")
+
+    def get_hands(self, column: Column) -> list[int]:
+        return [place + 1 for place in column.places]
+
+
 class GameSerializer(Plain):
     points = serializers.ListField(child=serializers.IntegerField())
+    columns = serializers.SerializerMethodField(help_text="The three games of a Hollywood sheet. Otherwise empty.")
 
     class Meta:
         model = Game
-        fields = ["number", "first_dealer", "ending", "forfeited_by", "over", "winner", "points", "hand_count"]
+        fields = [
+            *("number", "first_dealer", "ending", "forfeited_by", "over", "winner", "points", "hand_count"),
+            "columns",
+        ]
+
+    @extend_schema_field(ColumnSerializer(many=True))
+    def get_columns(self, game: Game) -> Any:
+        if not game.match.length.in_columns(game.number, game):
+            return []
+        return ColumnSerializer(deriving.sheets(game.match)[0].score.columns, many=True).data
 
 
 class ScoreSerializer(serializers.Serializer[Any]):

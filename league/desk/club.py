@@ -15,7 +15,8 @@ from django.views.decorators.http import require_POST
 
 from accounts.folding import folded
 from accounts.models import User
-from games.wording import rules_in_words
+from games.lengths import LengthKind
+from games.wording import HOLLYWOOD, rules_in_words
 from league import access, clubs, events
 from league.desk.forms import LeagueForm, NameForm, StartForm
 from league.desk.rules_form import RulesForm
@@ -51,7 +52,10 @@ def start(request: HttpRequest) -> HttpResponse:
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
     league = get_object_or_404(access.leagues(request), slug=slug)
-    return league_page(request, league, "desk/rules.html", {"tab": "rules", "words": rules_in_words(league.rules)})
+    words, events = rules_in_words(league.rules), access.events(request).filter(season=league.current_season())
+    if league.length.hollywood or events.filter(length_kind=LengthKind.HOLLYWOOD).exists():
+        words["Hollywood"] = HOLLYWOOD
+    return league_page(request, league, "desk/rules.html", {"tab": "rules", "words": words})
 
 
 @login_required

@@ -31,7 +31,22 @@ class TiebreaksField(forms.MultipleChoiceField):
         return list(dict.fromkeys(filter(None, value or ())))
 
 
-class StartForm(RulesForm):
+class AsksLength(forms.BaseForm):
+    """Hollywood is always three games, so the page hides "how many", and that box may be left empty."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["length_count"].required = False
+
+    def clean_length_count(self) -> int:
+        if self.cleaned_data.get("length_kind") == LengthKind.HOLLYWOOD:
+            return 1
+        if (count := self.cleaned_data["length_count"]) is None:
+            raise forms.ValidationError("Say how many games or hands a match is.")
+        return int(count)
+
+
+class StartForm(AsksLength, RulesForm):
     name = forms.CharField(label="The club's name", max_length=80)
     members = NamesField(
         required=False, help_text="One on each line. Paste them from anywhere; you can add more later."
@@ -51,7 +66,7 @@ class SettingsForm(forms.ModelForm[Any]):
 _SCORING = ["length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]
 
 
-class LeagueForm(SettingsForm):
+class LeagueForm(AsksLength, SettingsForm):
     class Meta:
         model = League
         fields = ["name", "description", "public", *_SCORING]
@@ -59,7 +74,7 @@ class LeagueForm(SettingsForm):
         widgets = {"description": forms.Textarea({"rows": 3})}
 
 
-class EventForm(SettingsForm):
+class EventForm(AsksLength, SettingsForm):
     class Meta:
         model = Event
         fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *_SCORING]

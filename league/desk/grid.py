@@ -1,6 +1,8 @@
 """Paper results: the final scores of every open table, typed into one page."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -10,9 +12,11 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from accounts.models import User
+from games import deriving
+from games.models import Match
 from league.desk import doubts
-from league.models import Fixture
-from league.pad.forms import TotalsForm, problems
+from league.models import Fixture, Player
+from league.pad.forms import FinalsForm, problems
 from league.pages.requests import number, numbers, organised_event, signed_in
 from league.scoring import results
 
@@ -22,11 +26,33 @@ MOST_TABLES = 600
 @dataclass
 class Line:
     fixture: Fixture
-    typed: tuple[str, str] = ("", "")
+    typed: Mapping[str, Any] = field(default_factory=dict)
     problem: str = ""
     #: The scores that the organiser has been asked about, and those that they have said are right.
     doubted: str = ""
     vouched: str = ""
+
+    def games(self, first: int | None = None) -> range:
+        """Those that its card holds: all three of Hollywood, else the one that is in play."""
+        match = self.fixture.match
+        assert match is not None
+        first = first or match.game_count + 1
+        return range(1, match.length.most_games + 1) if match.length.hollywood else range(first, first + 1)
+
+    @property
+    def boxes(self) -> list[tuple[int, list[tuple[Player, str, str]]]]:
+        """For each game, each player with the name of their box and what is in it."""
+        seats = list(enumerate(self.fixture.players))
+        return [
+            (
+                game,
+                [(player, self.box(index, seat), self.typed.get(self.box(index, seat), "")) for seat, player in seats],
+            )
+            for index, game in enumerate(self.games())
+        ]
+
+    def box(self, index: int, seat: int) -> str:
+        return f"{self.fixture.pk}-{2 * index + seat}"
 
 
 @login_required
@@ -37,12 +63,11 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
         raise PermissionDenied("This league's matches are the referee's record, and are not typed in.")
     fixtures = event.fixtures.exclude(match=None).for_display().order_by("round__number", "table", "pk")
     sent = numbers(request, "table")[:MOST_TABLES]
-    refused, saved = {}, 0
+    refused, saved, posted = {}, 0, request.POST.dict()
     for fixture in fixtures.filter(pk__in=sent):
-        line = Line(fixture, (request.POST.get(f"{fixture.pk}-0", ""), request.POST.get(f"{fixture.pk}-1", "")))
-        line.vouched = request.POST.get(f"{fixture.pk}-sure", "")
+        line = Line(fixture, posted, vouched=posted.get(f"{fixture.pk}-sure", ""))
         try:
-            saved += any(line.typed) and _save(line, number(request, f"{fixture.pk}-game") or 1, signed_in(request))
+            saved += _save(line, number(request, f"{fixture.pk}-game") or 1, signed_in(request))
         except ValidationError as refusal:
             line.problem, refused[fixture.pk] = " ".join(refusal.messages), line
     if request.method == "POST":
@@ -56,20 +81,43 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "desk/grid.html", {"event": event, "lines": lines.values(), "guidance": guidance})
 
 
-def _save(line: Line, game: int, by: User) -> bool:
-    form = TotalsForm(dict(zip(("first", "second"), line.typed, strict=True)), line.fixture.players)
-    if not form.is_valid():
+def _save(line: Line, first: int, by: User) -> bool:
+    games = line.games(first)
+    typed = {
+        f"{game}-{seat}": line.typed.get(line.box(index, seat)) for index, game in enumerate(games) for seat in (0, 1)
+    }
+    if not any(typed.values()):
+        return False
+    if not (form := FinalsForm(typed, line.fixture.players, games)).is_valid():
         raise ValidationError(problems(form))
-    totals = form.cleaned_data["first"], form.cleaned_data["second"]
     with results.locked(line.fixture) as match:
-        if done := match.games.filter(number=game, over=True).first():
-            if done.points != totals:
-                raise ValidationError(
-                    f"This game has meanwhile ended {done.points_0}–{done.points_1}. Correct it if need be."
-                )
+        whole = match.length.hollywood
+        if ended := _ended(match, games[0]):
+            if ended != form.finals:
+                what = "match" if whole else "game"
+                raise ValidationError(f"This {what} has meanwhile ended {_in_words(ended)}. Correct it if need be.")
             return False
-        if (doubt := doubts.doubt(match, totals)) and line.vouched != (scores := f"{totals[0]}–{totals[1]}"):
-            line.doubted = scores
-            raise ValidationError(f"Not saved. {doubt}")
-        results.record_totals(line.fixture, totals, by=by, game=game)
+        doubted = [
+            f"Game {game}: {doubt}" if whole else doubt
+            for game, totals in zip(games, form.finals, strict=True)
+            if (doubt := doubts.doubt(match, totals))
+        ]
+        if doubted and line.vouched != _in_words(form.finals):
+            line.doubted = _in_words(form.finals)
+            raise ValidationError(["Not saved.", *doubted])
+        if whole:
+            results.record_all_totals(line.fixture, form.finals, by=by)
+        else:
+            results.record_totals(line.fixture, form.finals[0], by=by, game=games[0])
     return True
+
+
+def _ended(match: Match, game: int) -> list[tuple[int, int]]:
+    """The final scores that the card's games have already, if they are over."""
+    if match.length.hollywood:
+        return [totals for sheet in deriving.sheets(match) for totals, _ in sheet.finals] if match.over else []
+    return [done.points for done in match.games.filter(number=game, over=True)]
+
+
+def _in_words(finals: list[tuple[int, int]]) -> str:
+    return ", ".join(f"{first}–{second}" for first, second in finals)

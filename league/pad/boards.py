@@ -10,8 +10,9 @@ from games.lengths import Length
 from games.models import Match
 from league.pad.forms import UPCARDS
 from upcard_kit.gin.cards import DECK
+from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import MAX_DEADWOOD, HandFacts, score_hand
+from upcard_kit.gin.scoring import MAX_DEADWOOD, GameScore, HandFacts, score_hand
 
 
 def board(match: Match, sheets: Sequence[GameSheet], names: Sequence[object], hands: int) -> dict[str, Any]:
@@ -23,13 +24,35 @@ def board(match: Match, sheets: Sequence[GameSheet], names: Sequence[object], ha
         "players": names,
         "sheet": shown,
         "last": shown.rows[-1] if shown and shown.rows else None,
-        "totals": in_play.game.points if in_play else (0, 0),
+        "columns": _columns(match, sheets),
+        "totals": _won(sheets) if match.length.hollywood else in_play.game.points if in_play else (0, 0),
         "dealer": in_play.score.next_dealer if in_play else None,
         "fresh_game": not match.over and not (in_play and in_play.rows),
         "position": hands + 1,
         "key": secrets.token_hex(16),
         "upcards": UPCARDS,
     }
+
+
+def before_last(match: Match, sheets: Sequence[GameSheet]) -> Sequence[int]:
+    """The board's `totals` for the game with the last hand, if that were taken back."""
+    sheet = [sheet for sheet in sheets if sheet.hands][-1]
+    rows = sheet.rows[: len(sheet.hands) - 1]
+    if match.length.hollywood:
+        return _won(sheets)[: len(rows)]
+    return rows[-1][1].totals if rows else (0, 0)
+
+
+def _won(sheets: Sequence[GameSheet]) -> list[int]:
+    """Where no two totals say how a match stands: each hand's points, negative for seat 1."""
+    return [-line.score.points if line.score.winner else line.score.points for each in sheets for _, line in each.rows]
+
+
+def _columns(match: Match, sheets: Sequence[GameSheet]) -> list[GameScore]:
+    """The three games of a Hollywood match that is scored by its hands."""
+    if not match.length.hollywood:
+        return []
+    return [game for _, game in (sheets[0].score if sheets else score_hollywood([], match.rules)).columns]
 
 
 @lru_cache(maxsize=32)
@@ -48,4 +71,5 @@ def ready_reckoner(rules: Rules, length: Length) -> dict[str, Any]:
         "doubled": [card.text for card in DECK if rules.spade_doubles and card.suit == "S"],
         "target": None if length.hand_limit else rules.target,
         "several_games": length.most_games > 1,
+        "hollywood": length.hollywood,
     }

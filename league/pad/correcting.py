@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 from django import forms
 from django.contrib import messages
@@ -15,7 +16,7 @@ from games.models import Hand
 from games.writing import REFEREED
 from league import access
 from league.models import Fixture
-from league.pad.forms import HandForm, TotalsForm, count_field, seat_field
+from league.pad.forms import FinalsForm, HandForm, TotalsForm, count_field, seat_field
 from league.pages.refusals import refusals_on
 from league.pages.requests import number, signed_in
 from league.scoring import corrections, results
@@ -79,6 +80,11 @@ def _plan(request: HttpRequest, fixture: Fixture, what: str) -> Plan:
             new,
             lambda: results.insert_hand(fixture, game or 1, new.cleaned_data["place"], new.facts, by=by),
         )
+    if what == "totals" and match.length.hollywood:
+        card = FinalsForm(data, names, range(1, match.length.most_games + 1))
+        so_far = [totals for sheet in deriving.sheets(match) for totals, _ in sheet.finals]
+        card.initial = dict(zip(card.fields, chain(*so_far), strict=False))
+        return "Give the final scores", card, lambda: results.record_all_totals(fixture, card.finals, by=by)
     if what == "totals":
         stored = match.games.filter(number=game or 0).first()
         totals = TotalsForm(data, names, stored.points if stored else None)

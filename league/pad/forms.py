@@ -103,6 +103,22 @@ class TotalsForm(forms.Form):
         }
 
 
+class FinalsForm(forms.Form):
+    """The final scores of several games, such as the three of a Hollywood card."""
+
+    def __init__(self, data: Any, names: Sequence[object], games: Sequence[int]) -> None:
+        super().__init__(data)
+        self.games = games
+        for game in games:
+            for seat, name in enumerate(names):
+                label = f"{name}'s final score" + (f" in game {game}" if len(games) > 1 else "")
+                self.fields[f"{game}-{seat}"] = count_field(label, MAX_TOTAL, required=True)
+
+    @property
+    def finals(self) -> list[tuple[int, int]]:
+        return [(self.cleaned_data[f"{game}-0"], self.cleaned_data[f"{game}-1"]) for game in self.games]
+
+
 class KeyForm(forms.Form):
     key = forms.SlugField(max_length=64)
 

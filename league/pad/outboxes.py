@@ -79,7 +79,8 @@ def shown(question: Question, match: Match, names: Sequence[object]) -> dict[str
 
 
 def _name(hand: Hand, match: Match) -> str:
-    return f"hand {hand.number}" + (f" of game {hand.game.number}" if match.length.most_games > 1 else "")
+    several = match.length.most_games > 1 and not match.length.hollywood
+    return f"hand {hand.number}" + (f" of game {hand.game.number}" if several else "")
 
 
 def _choices(hand: Unsent, question: Question, match: Match) -> Iterator[tuple[Place, str]]:

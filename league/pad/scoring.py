@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -16,12 +15,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from games import deriving
-from games.deriving import GameSheet
 from games.wording import hand_in_words
 from league import access
 from league.models import Fixture
 from league.pad import outboxes
-from league.pad.boards import board, ready_reckoner
+from league.pad.boards import before_last, board, ready_reckoner
 from league.pad.forms import DisputeForm, KeyForm, PadForm, problems
 from league.pages.requests import number
 from league.scoring import corrections, reconciling, results, scorekeeping
@@ -198,13 +196,9 @@ def _context(request: HttpRequest, fixture: Fixture) -> dict[str, Any]:
             "seen": max((hand.pk for hand in hands), default=0),
             "terms": hashlib.sha256(terms.encode()).hexdigest()[:16],
             "last": undoable
-            and {"words": hand_in_words(undoable.facts, match.rules, fixture.players), "before": _before_last(sheets)},
+            and {
+                "words": hand_in_words(undoable.facts, match.rules, fixture.players),
+                "before": before_last(match, sheets),
+            },
         },
     }
-
-
-def _before_last(sheets: Sequence[GameSheet]) -> tuple[int, int]:
-    """The totals of the game with the last hand, if that were taken back."""
-    sheet = [sheet for sheet in sheets if sheet.hands][-1]
-    rows = sheet.rows[: len(sheet.hands) - 1]
-    return rows[-1][1].totals if rows else (0, 0)

@@ -37,7 +37,7 @@ def apply(fixture: Fixture, change: Callable[[], results.Written], *, seen: str 
         before, ranks, verdict = deriving.sheets(match), _ranks(fixture.event), _verdict(fixture)
         written = change()
         assert fixture.match is not None
-        notes = [note for pair in zip_longest(before, deriving.sheets(fixture.match)) for note in _game(*pair)]
+        notes = list(_games(before, deriving.sheets(fixture.match)))
         if (now := _verdict(fixture)) != verdict:
             notes.append(f"The match was {verdict}. It is now {now}.")
             notes += _later_rounds(fixture)
@@ -71,20 +71,27 @@ def _verdict(fixture: Fixture) -> str:
     return "void" if match.void else f"won by {fixture.winner}" if fixture.winner else "drawn"
 
 
-def _game(before: GameSheet | None, after: GameSheet) -> Iterator[str]:
-    game, old = after.game, before.game if before else Game()
-    if game.points != old.points:
-        yield f"Game {game.number} goes from {old.points_0}–{old.points_1} to {game.points_0}–{game.points_1}."
-    was_stranded = len(before.stranded) if before else 0
+def _games(before: list[GameSheet], after: list[GameSheet]) -> Iterator[str]:
+    finals = ([final for sheet in sheets for final in sheet.finals] for sheets in (before, after))
+    for number, ((old, was_over), (new, over)) in enumerate(zip_longest(*finals, fillvalue=((0, 0), False)), start=1):
+        if new != old:
+            yield f"Game {number} goes from {old[0]}–{old[1]} to {new[0]}–{new[1]}."
+        if was_over and not over:
+            yield f"Game {number} is no longer over. Play it out, or end it as it stands."
+        elif over and not was_over:
+            yield f"Game {number} is now over."
+    for index, sheet in enumerate(after):
+        yield from _what_counts(before[index] if index < len(before) else None, sheet)
+
+
+def _what_counts(before: GameSheet | None, after: GameSheet) -> Iterator[str]:
+    game, was_stranded = after.game, len(before.stranded) if before else 0
     if (more := len(after.stranded) - was_stranded) > 0:
-        sooner = f"Game {game.number} now ends sooner, with hand {len(after.rows)}. " if after.rows else ""
+        what = "The match" if after.score.columns else f"Game {game.number}"
+        sooner = f"{what} now ends sooner, with hand {len(after.rows)}. " if after.rows else ""
         yield f"{sooner}{more} {pluralize(more, 'hand stays,hands stay')} on record without counting."
     elif more < 0:
         yield f"{-more} {pluralize(-more, 'hand,hands')} of game {game.number} that did not count now will."
-    if old.over and not game.over:
-        yield f"Game {game.number} is no longer over. Play it out, or end it as it stands."
-    elif game.over and not old.over:
-        yield f"Game {game.number} is now over."
     if before and before.counts != after.counts:
         yield f"Game {game.number} {'counts again' if after.counts else 'stays on record, but no longer counts'}."
 

@@ -71,6 +71,10 @@ def record_totals(
     return _write(fixture, state)
 
 
+def record_all_totals(fixture: Fixture, totals: Sequence[tuple[int, int]], *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: writing.set_all_totals(match, totals, by))
+
+
 def set_first_dealer(fixture: Fixture, seat: int, *, by: Recorder) -> Written:
     return _write(fixture, lambda match: writing.set_first_dealer(writing.next_game(match), seat, by))
 

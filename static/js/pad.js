@@ -95,7 +95,7 @@ function draw() {
   const hands = here.filter((item) => item.fields);
   if (here.length && !held.has(HERE)) {
     const totals = standing(undoing()?.totals ?? sheet.totals, hands);
-    parts.push(element("p", "notice warn", `With these: ${totals} They are kept on this phone, and go when the wifi is back.`));
+    parts.push(element("p", "notice warn reckoned", `With these: ${totals} They are kept on this phone, and go when the wifi is back.`));
   } else if (offline && !holds.length) {
     parts.push(element("p", "notice warn", "No connection. Go on scoring: hands are kept on this phone."));
   }

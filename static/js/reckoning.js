@@ -18,9 +18,35 @@ export function reckon(fields) {
   return scored(points < 0 ? 1 - seat : seat, Math.abs(points));
 }
 
-/** How the game stands with these hands added to its totals, in words. */
+const reached = (totals) => reckoner.target !== null && Math.max(...totals) >= reckoner.target;
+const signed = ({ seat, points }) => (seat ? -points : points);
+
+/** Hollywood's three games before their bonuses, from each hand's points: negative for the second seat. */
+export function columns(won) {
+  const [games, reach] = [[0, 1, 2].map(() => [0, 0]), [0, 0]];
+  for (const points of won.filter(Boolean)) {
+    const [seat, firstOpen] = [+(points < 0), games.findIndex((totals) => !reached(totals))];
+    reach[seat] = Math.max(reach[seat], firstOpen) + 1;
+    for (const totals of games.slice(0, reach[seat])) if (!reached(totals)) totals[seat] += Math.abs(points);
+  }
+  return games;
+}
+
+function inColumns(won) {
+  const games = columns(won);
+  const winners = games.map((totals) => (reached(totals) ? +(totals[1] > totals[0]) : null));
+  const each = games.map((totals, game) => {
+    const closed = winners[game] === null ? "" : ` to ${names[winners[game]]}`;
+    return `Game ${game + 1}: ${totals.join("–")}${closed}.`;
+  });
+  const wins = [0, 1].map((seat) => winners.filter((winner) => winner === seat).length);
+  const end = `That ends the match: ${names[+(wins[1] > wins[0])]} wins ${Math.max(...wins)}–${Math.min(...wins)}.`;
+  return ["", ...each, winners.includes(null) ? "" : `${end}\n`].join("\n");
+}
+
+/** How the match stands with these hands added to the board's totals, in words. */
 export function standing(start, hands) {
-  const reached = (totals) => reckoner.target !== null && Math.max(...totals) >= reckoner.target;
+  if (reckoner.hollywood) return inColumns([...start, ...hands.map(signed)]);
   let [totals, game] = [[...start], ""];
   for (const hand of hands) {
     if (reached(totals) && reckoner.several_games) [totals, game] = [[0, 0], ", in a new game"];

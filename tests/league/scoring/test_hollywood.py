@@ -1,8 +1,10 @@
 import pytest
+from django.core.exceptions import ValidationError
 
 from games import deriving
 from league import events
-from league.scoring import results
+from league.scoring import corrections, results
+from league.standings.careers import career
 from tests.league.factories import make_fixture
 from upcard_kit.gin.scoring import HandFacts
 
@@ -48,3 +50,63 @@ def test_three_final_scores_make_the_same_match(fixture):
         assert not fixture.match.over
         results.record_totals(fixture, totals, by=None)
     assert result(fixture) == (True, 0, (2, 1), (271, 167))
+
+
+def test_a_correction_says_what_it_does_to_each_game(fixture):
+    hands = enter(fixture, EXAMPLE)
+    change = HandFacts(winner=0, points=8)
+    assert corrections.preview(fixture, lambda: results.correct_hand(fixture, hands[5], change, by=None))[:3] == [
+        "Game 2 goes from 103–45 to 83–105.",
+        "Game 3 goes from 63–102 to 43–102.",
+        "The match was won by Ann. It is now won by Bob.",
+    ]
+
+
+def test_final_scores_replace_the_hands_until_they_are_taken_back(fixture, admin_client):
+    enter(fixture, EXAMPLE[:4])
+    address = f"/matches/{fixture.match_id}/corrections/totals/"
+    assert admin_client.get(address).context["form"].initial["2-0"] == 75
+    card = {"1-0": 105, "1-1": 20, "2-0": 75, "2-1": 100, "3-0": 35, "3-1": 110}
+    admin_client.post(address, card | {"seen": admin_client.post(address, card).context["seen"]})
+    fixture.refresh_from_db()
+    assert result(fixture) == (True, 1, (1, 2), (215, 230))
+    assert "Game 3 goes from 35–110 to 35–0." in corrections.apply(
+        fixture, lambda: results.resume(fixture, game=1, by=None)
+    )
+    assert result(fixture) == (False, None, (1, 0), (215, 20))
+
+
+def test_no_hand_follows_a_final_score(fixture):
+    results.record_totals(fixture, (105, 20), by=None)
+    with pytest.raises(ValidationError, match="takes no hands"):
+        enter(fixture, EXAMPLE[:1])
+
+
+def test_a_paper_card_is_saved_whole_and_once(fixture, admin_client):
+    def send(*scores, **more):
+        boxes = {f"{fixture.pk}-{box}": score for box, score in enumerate(scores)}
+        return admin_client.post(f"/events/{fixture.event_id}/desk/results/", {"table": fixture.pk, **boxes, **more})
+
+    assert "Game 3" in admin_client.get(f"/events/{fixture.event_id}/desk/print/scorecards/").text
+    assert "final score in game 3: This field is required" in send(105, 20, 103, 45).text
+    assert "Game 3: Nobody has reached 100" in send(105, 20, 103, 45, 63, 12).text
+    assert not fixture.match.games.exists()
+    assert [send(105, 20, 103, 45, 63, 102).status_code for _ in range(2)] == [302, 302]
+    assert "meanwhile ended 105–20, 103–45, 63–102" in send(105, 20, 103, 45, 63, 120).text
+    fixture.refresh_from_db()
+    assert result(fixture) == (True, 0, (2, 1), (271, 167))
+
+
+def test_the_api_gives_the_columns_and_a_career_counts_each_hand_once(fixture, client, players):
+    enter(fixture, EXAMPLE)
+    [game] = client.get(f"/api/v1/matches/{fixture.match_id}/games/").json()["results"]
+    assert game["columns"][2] == {"points": [63, 102], "over": True, "winner": 1, "hands": [4, 6, 7, 8]}
+    own = career(players[0], fixture.event.fixtures.all())
+    assert (own.record.won, own.record.points_for, own.hands, own.hand_points) == (1, 271, 8, 133)
+
+
+def test_the_forms_ask_no_count_and_the_rules_page_explains(admin_client):
+    club = {"name": "Stars", "preset": "classic", "length_count": ""}
+    assert "Say how many" in admin_client.post("/start/", club | {"length_kind": "best_of"}).text
+    admin_client.post("/start/", club | {"length_kind": "hollywood"})
+    assert "Three games are scored at once" in admin_client.get("/leagues/stars/rules/").text
