@@ -7,7 +7,7 @@ def test_the_grid_keeps_a_bad_line_and_saves_the_others_once(client, organiser, 
     client.force_login(organiser)
     typed = {"table": [fixture.pk, other.pk], f"{fixture.pk}-0": "101", f"{fixture.pk}-1": "40", f"{other.pk}-0": "77"}
     pages = [client.post(f"/events/{event.pk}/desk/results/", typed).text for _ in range(2)]
-    assert ["Saved 1 result." in pages[0], "Saved 0 results." in pages[1], 'value="77"' in pages[1]] == [True] * 3
+    assert ["Saved 1 result." in pages[0], "Saved" not in pages[1], 'value="77"' in pages[1]] == [True] * 3
     assert event.fixtures.decided().get() == fixture
 
 
