@@ -7,7 +7,7 @@ from django.db import transaction
 
 from league.draw import rounds, seating
 from league.models import Entry, Event, Fixture, Player, Round
-from league.standings.settling import settle
+from league.standings.settling import outdate_ratings, settle
 
 
 @transaction.atomic
@@ -37,6 +37,7 @@ def merge_players(keep: Player, duplicate: Player) -> None:
     for event in events:
         rounds.reschedule(event)
         settle(event)
+    outdate_ratings(keep.league_id)
 
 
 def check(keep: Player, duplicate: Player) -> list[Fixture]:

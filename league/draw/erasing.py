@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import DO_NOTHING, ManyToOneRel, Model, QuerySet
 
 from games.bulk import erase, erase_rows
 from games.models import Game, Hand, Match
@@ -51,7 +51,9 @@ def release(match_ids: list[int]) -> None:
 
 
 def _release(target: type[Model], ids: list[int] | QuerySet[Any, Any]) -> None:
-    for relation in target._meta.related_objects:
+    for relation in target._meta.get_fields(include_hidden=True):
+        if not isinstance(relation, ManyToOneRel) or relation.on_delete is DO_NOTHING:  # History outlives its rows.
+            continue
         model = relation.related_model
         if not isinstance(model, str) and model not in (Fixture, Game):
             model._default_manager.filter(**{f"{relation.field.name}__in": ids}).delete()

@@ -17,8 +17,11 @@ BEGUN = (Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)) & ~Q(match__en
 
 
 def has_result(fixture: Fixture) -> bool:
+    """Whether it holds a score that counts, finished or not, or a double forfeit."""
     match = fixture.match
-    return match is not None and not match.void and bool(match.hand_count or match.game_count)
+    return fixture.double_forfeit or (
+        match is not None and not match.void and bool(match.hand_count or match.game_count)
+    )
 
 
 def pairing(fixture: Fixture) -> Pairing:
@@ -85,7 +88,7 @@ def check_in_league(event: Event, players: Iterable[Player]) -> None:
 
 def check_unplayed(fixtures: Iterable[Fixture]) -> None:
     for fixture in fixtures:
-        if has_result(fixture) or fixture.double_forfeit:
+        if has_result(fixture):
             raise ValidationError(
                 f"{fixture} already has a score, so it cannot be paired again. If it should not count, void it first.",
                 code="already_played",

@@ -26,4 +26,8 @@ def _settle(event: Event, players: Collection[int] | None, rounds: QuerySet[Roun
     in_play = Exists(Fixture.objects.filter(round=OuterRef("pk"), match__over=False))
     rounds.filter(~in_play, status=Round.Status.OPEN).update(status=Round.Status.FINISHED)
     rounds.filter(in_play, status=Round.Status.FINISHED).update(status=Round.Status.OPEN)
-    League.objects.filter(pk=event.season.league_id, kind=League.Kind.PEOPLE).update(ratings_stale=True)
+    outdate_ratings(event.season.league_id)
+
+
+def outdate_ratings(league: int) -> None:
+    League.objects.filter(pk=league, kind=League.Kind.PEOPLE).update(ratings_stale=True)

@@ -1,0 +1,55 @@
+"""Writes in orders that nobody plans. The state machine in `machine` looks for more."""
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.db import connection
+
+from league import clubs, events
+from league.draw import rounds
+from league.merging import merge_players
+from league.models import Event, League, Rating
+from league.scoring import results
+from league.standings import ratings, tables
+from tests.league.factories import make_event, make_fixture, play
+from tests.league.nights import night, play_out, seating, table_of, win
+from tests.sheets.importing import FINALS, take
+
+
+def test_a_merge_carries_the_rating_over_though_the_two_shared_no_event(league, players):
+    ann, bob, cy, _ = players
+    play(make_event(league), ann, cy)
+    ratings.refresh_stale()
+    merge_players(bob, ann)
+    ratings.refresh_stale()
+    assert Rating.objects.get(player=bob).value > ratings.START
+
+
+def test_a_correction_further_up_the_bracket_leaves_a_double_forfeit_standing(league):
+    cup = night(league, 4, "knockout")
+    first = play_out(rounds.open_next_round(cup))
+    final = rounds.open_next_round(cup)
+    results.forfeit_both(final.fixtures.get(), by=None)
+    [said] = win(table_of(first, "Di"), "Di", game=1).followed
+    assert "That match stands" in said
+    assert (seating(final), final.fixtures.get().double_forfeit) == ([("Ann", "Bob")], True)
+
+
+def test_a_merge_does_not_take_away_a_double_forfeit(event, players):
+    ann, bob, *_ = players
+    results.forfeit_both(make_fixture(event, ann, bob), by=None)
+    with pytest.raises(ValidationError, match="played each other"):
+        merge_players(ann, bob)
+    assert sum(row.record.lost for row in tables.event_table(event)) == 2
+
+
+def test_an_event_and_a_league_can_be_deleted_after_an_import(league):
+    take(league, f"{FINALS}|Una,Vic,104,7", event="First")
+    take(league, f"{FINALS}|Wyn,Xan,150,0", event="Second")
+    first = Event.objects.get(name="First")
+    results.void(first.fixtures.get(), by=None)
+    events.delete_event(first)
+    connection.check_constraints()
+    assert [event.name for event in Event.objects.all()] == ["Second"]
+    clubs.delete_league(league)
+    connection.check_constraints()
+    assert not League.objects.exists()
