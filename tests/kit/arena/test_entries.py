@@ -55,6 +55,7 @@ def test_the_class_that_is_named_is_the_one_that_plays(contestant, files, plays)
         ({"src/base.py": BASE, "src/bot.py": IMPROVED, "README": ""}, "class Improved in src/bot.py"),
         ({"a.py": "from bots.house.shark import Shark\nclass Mine(Shark): pass", "b.py": ""}, "class Mine in a.py"),
         ({"bot.py": "Mine = make()", "tools.py": ""}, "the Bot subclass in bot.py"),
+        ({"base.py": BASE, "bot.py": f"# Mine\n{IMPROVED}".replace("\n", "\r")}, "class Improved in bot.py"),
         ({"index.js": "", "cards.js": ""}, "index.js"),
         ({"mine.js": "", "lib/index.js": "", "node_modules/bot.js": ""}, "mine.js"),
         ({"Bot.java": JAVA, "tool.jar": JAR}, "class my.Bot in Bot.java"),

@@ -16,14 +16,14 @@ _NOT_CODE = re.compile(
             r"#[^\n]*+",
             *(rf"{q * 3}(?:[^\\{q}]++|\\.|{q}(?!{q * 2}))*+(?:{q * 3})?" for q in "'\""),
             *(rf"{q}(?:[^\\{q}\n]++|\\.)*+{q}?" for q in "'\""),
-            r"\\\r?\n",
+            r"\\\n",
         ]
     ),
     re.DOTALL,
 )
 _CLASS = re.compile(r"^([ \t]*+)class[ \t]++(\w++)[^(:\n]{0,200}+\(([^:]{0,500})", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*+from[ \t]++([\w.]++)[ \t]++import[ \t]*+(\([\w\s,]*+|[^\n;]*+)", re.MULTILINE)
-_ALIAS = re.compile(r"^(\w++)[ \t]*+=[ \t]*+(?:\w++\.){0,9}(\w++)[ \t]*+(\(|\r?$)", re.MULTILINE)
+_ALIAS = re.compile(r"^(\w++)[ \t]*+=[ \t]*+(?:\w++\.){0,9}(\w++)[ \t]*+(\(|$)", re.MULTILINE)
 _HOUSE_IMPORT = re.compile(r"\b(?:upcard_kit|bots)\b[^\n]{0,200}\bhouse\b")
 _BASES = {"Bot", "PolicyBot"}
 _HOUSE = {"house_bot", *(bot.path.rpartition(".")[2] for bot in HOUSE_BOTS.values())}
@@ -84,7 +84,7 @@ def _own_bots(source: _Source, known: set[str]) -> set[str]:
 
 
 def _read(data: bytes) -> _Source:
-    code = _NOT_CODE.sub(" ", data.decode(errors="replace"))
+    code = _NOT_CODE.sub(" ", data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode(errors="replace"))
     classes = _CLASS.findall(code)
     aliases = _ALIAS.findall(code)
     source = _Source(
