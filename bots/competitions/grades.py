@@ -35,6 +35,7 @@ class Grades:
         else:
             self._ranks = {row.player.pk: row.rank for row in tables.event_table(event)}
         graded = Q(removed=False) | Q(pk__in=event.picks.values("student"))
+        graded |= Q(pk__in=Student.objects.filter(graded_in=event))
         students = event.league.students.filter(graded).select_related("user")
         self.students = list(students.exclude(missed=event) if event.finished else students)
         self._picks: defaultdict[int | None, list[Pick]] = defaultdict(list)
@@ -43,7 +44,7 @@ class Grades:
 
     def _all_picks(self) -> list[Pick]:
         """Until the event finishes, a bot that has not played is shown with the version that would."""
-        picks = {pick.player_id: pick for pick in self.event.picks.select_related("version").order_by("pk")}
+        picks = {pick.player_id: pick for pick in self.event.picks.select_related("version__bot__owner").order_by("pk")}
         students = {student.user_id: student for student in self.students if student.user_id}
         for player, version in {} if self.event.finished else Lineup(self.event.league).versions.items():
             student = students.get(version.bot.owner_id or 0)
@@ -62,8 +63,7 @@ class Grades:
     def rows(self) -> Iterator[list[Cell]]:
         play = _Play(self.event)
         for student in self.students:
-            account = student.user.username if student.user else "(deleted)" if student.account_deleted else ""
-            row: list[Cell] = [student.name, student.reference, account]
+            row: list[Cell] = [student.name, student.reference, self._account(student)]
             for pick in self._picks[student.pk][:1]:
                 version = pick.version
                 uploaded = version.uploaded_at.isoformat(timespec="seconds")
@@ -72,6 +72,12 @@ class Grades:
                     row += play.win_rates.get((version.bot_id, yardstick.pk), [None] * 3)
                 row += [play.forfeits[version.bot_id], play.note(version) or None]
             yield [*row, *[None] * (len(self.headings) - len(row) - 1), "provisional" if self.provisional else "final"]
+
+    def _account(self, student: Student) -> str:
+        """The one that handed the bot in, whoever has held the student's place since."""
+        for pick in self._picks[student.pk][:1] if self.event.finished else ():
+            return pick.version.bot.owner.username if pick.version.bot.owner else "(deleted)"
+        return student.user.username if student.user else "(deleted)" if student.account_deleted else ""
 
     def write_sources(self, file: IO[bytes]) -> None:
         """A folder for each student who joined by a code, and so was told that organisers get their source."""

@@ -88,7 +88,9 @@ def _lock(student: Student) -> None:
 
 
 def _strike_off(student: Student) -> None:
-    if student.picks.exists():
+    finished = Event.objects.filter(season__league=student.league, finished=True)
+    student.graded_in.set(finished.exclude(pk__in=student.missed.all()))
+    if student.picks.exists() or student.graded_in.exists():
         Student.objects.filter(pk=student.pk).update(removed=True, user=None, extension=None)
     else:
         student.delete()

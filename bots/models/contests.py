@@ -78,7 +78,8 @@ class Contest(models.Model):
 
     def local(self, moment: datetime) -> str:
         """A time as the class is told it."""
-        return f"{moment.astimezone(ZoneInfo(self.time_zone)):%a %d %b %Y, %H:%M %Z} ({self.time_zone})"
+        told = f"{moment.astimezone(ZoneInfo(self.time_zone)):%a %d %b %Y, %H:%M %Z}"
+        return told if told.endswith(self.time_zone) else f"{told} ({self.time_zone})"
 
     def deadline_with(self, extension: datetime | None) -> datetime | None:
         return max(self.deadline, extension) if self.deadline and extension else self.deadline
@@ -119,11 +120,14 @@ class Student(models.Model):
     missed = models.ManyToManyField(
         Event, blank=True, related_name="+", help_text="Events that had finished before they were added."
     )
+    graded_in = models.ManyToManyField(
+        Event, blank=True, related_name="+", help_text="Once they are removed: the events that had finished with them."
+    )
 
     objects = StudentQuerySet.as_manager()
 
     class Meta:
-        ordering = ["name", "pk"]
+        ordering = ["name__plain", "pk"]
         constraints = [models.UniqueConstraint(fields=["league", "user"], name="student_joins_once")]
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.folding import folded
 from bots.models.bots import Bot, Version
 from games.models import SEATS, Game, Match
 from league.models import Event
@@ -93,7 +94,7 @@ class Duel(models.Model):
     def names(self) -> list[str]:
         """By seat. Two bots of one name get their authors' too."""
         home, away = self.home.bot, self.away.bot
-        namesakes = home != away and str(home).casefold() == str(away).casefold()
+        namesakes = home != away and folded(str(home)) == folded(str(away))
         return [f"{version}{version.bot.byline if namesakes else ''}" for version in self.versions]
 
     @property

@@ -39,6 +39,10 @@ class Run(models.Model):
         max_length=64, blank=True, editable=False, help_text="A ladder: a digest of what it was ranked from."
     )
 
+    class Meta:
+        verbose_name = "event's play"
+        verbose_name_plural = "events' play"
+
     def __str__(self) -> str:
         return str(self.event)
 

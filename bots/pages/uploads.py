@@ -68,7 +68,8 @@ def upload(request: HttpRequest) -> HttpResponse:
         form.data = {**request.POST.dict(), "held": held.pk}
     else:
         held = None
-    return render(request, "bots/upload.html", {"form": form, "held": held, "starter": starter("python").decode()})
+    context = {"form": form, "held": held, "starter": starter("python").decode()}
+    return render(request, "bots/upload.html", context | {"hands_in": user.studies.filter(hands_in=True).exists()})
 
 
 def _hold(request: HttpRequest, user: User, form: UploadForm) -> HeldUpload:

@@ -36,7 +36,7 @@ def final(contest, format="round_robin", **options):
 def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, member, format, monkeypatch):
     monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 1)
     ann, bob, cy = students(contest, "Ann", "Bob", "Cy")
-    [di] = roster.add_students(contest, [("Di", "")])
+    di, fay = roster.add_students(contest, [("Di", ""), ("Fay", "")])
     event = final(contest, format)
     work()
     tournaments.cancel(event, by=None)
@@ -47,13 +47,16 @@ def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, mem
     retiring.retire(ann.bots.get())
     delete_account(bob)
     roster.remove(cy.studies.get())
+    roster.remove(fay)
+    roster.reissue(ann.studies.get())
     roster.join(member, di.code)
     hand_in(member, contest)
-    roster.add_students(contest, [("Eve", "")])
+    _, gus = roster.add_students(contest, [("Eve", ""), ("Gus", "")])
+    roster.remove(gus)
     contests.change(contest, deadline=timezone.now() - timedelta(days=1), runtimes=["java"])
     clubs.change_league(contest, tiebreaks=[], win_points=0)
     work()
-    for name, account in (("Bob", "(deleted)"), ("Cy", ""), ("Di", "member")):
+    for name, account in (("Bob", "(deleted)"), ("Di", "member")):
         graded[name]["Account"] = account
     assert (grades(event), sources(event)) == (graded, handed_in)
     assert ann.bot_files.count() == 1
@@ -61,6 +64,25 @@ def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, mem
     clubs.delete_league(contest)
     sweeping.tend_all()
     assert {file.owner for file in BotFile.objects.all()} == {cy, member}
+
+
+def test_one_who_is_taken_off_before_an_event_ends_with_no_bot_in_it_has_no_row(contest):
+    students(contest, "Zoe", "Émile", "ann")
+    [di] = roster.add_students(contest, [("Di", "")])
+    first = final(contest)
+    work()
+    second = final(contest)
+    roster.remove(di)
+    work()
+    assert (list(grades(first)), list(grades(second))) == (["ann", "Di", "Émile", "Zoe"], ["ann", "Émile", "Zoe"])
+
+
+def test_the_upload_page_tells_one_who_joined_by_a_code_who_gets_their_source(contest, client, member):
+    told = []
+    for user in (*students(contest, "Ann"), member):
+        client.force_login(user)
+        told.append("organisers of a contest" in client.get("/bots/upload/").text)
+    assert told == [True, False]
 
 
 def test_one_who_never_joined_by_a_code_keeps_a_row_with_no_name_and_no_source(contest, member):
