@@ -24,10 +24,10 @@ KINDS = {
 }
 
 
-def page(request: HttpRequest, status: int, message: str, *, title: str = "") -> HttpResponse:
-    code, usual_title = KINDS[status]
+def page(request: HttpRequest, status: int, message: str, *, title: str = "", code: str = "") -> HttpResponse:
+    usual_code, usual_title = KINDS[status]
     if request.path.startswith("/api/"):
-        return JsonResponse({"error": {"code": code, "message": message}}, status=status)
+        return JsonResponse({"error": {"code": code or usual_code, "message": message}}, status=status)
     context = {"status": status, "title": title or usual_title, "message": message}
     context["offer_sign_in"] = status in (403, 404)
     # Knowing who is signed in takes the database, which may be the very thing that failed.

@@ -35,12 +35,17 @@ register = template.Library()
 
 MAX_KEY_LENGTH = 255
 WAIT_SECONDS = 20
+LONGEST_REQUEST = timedelta(minutes=15)
 DOUBLE_CLICK = timedelta(seconds=20)
 FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 SENT_BEFORE = "That form had been sent already, so it was not done again. To do it again, use a fresh page."
 UNANSWERED = (
     "The same request was sent before, and is still being handled or was cut off. "
     "Try again in a moment. If this goes on, check whether it was saved before you send it afresh."
+)
+CUT_OFF = (
+    "The same request was sent before, and the server stopped before it answered. "
+    "Check whether it was saved. If not, send it from a fresh page, or with a new key."
 )
 
 
@@ -135,6 +140,8 @@ def _claim_or_repeat(request: HttpRequest, sending: Sending) -> HttpResponse | N
                 break
         elif first.answer:
             return _repeat(request, sending, first)
+        elif timezone.now() - first.sent_at > LONGEST_REQUEST:  # It may have been done, so it cannot be done again.
+            return errors.page(request, 409, CUT_OFF, code="cut_off")
         elif time.monotonic() > deadline:
             return errors.page(request, 409, UNANSWERED)
         time.sleep(0.05)

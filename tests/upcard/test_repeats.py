@@ -128,6 +128,8 @@ def test_a_request_that_was_cut_off_is_not_done_again_blindly(start_league, monk
     RequestKey.objects.update(answer="")
     monkeypatch.setattr(repeats, "WAIT_SECONDS", 0)
     assert (start_league("k", name="Cup").json()["error"]["code"], League.objects.count()) == ("in_progress", 1)
+    age(hours=1)
+    assert (start_league("k", name="Cup").json()["error"]["code"], League.objects.count()) == ("cut_off", 1)
 
 
 def test_a_bot_is_uploaded_under_a_key(member):
