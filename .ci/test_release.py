@@ -20,6 +20,7 @@ RELEASE = "472c146"
 SCRIPTS = Path(__file__).with_name("release")
 DJANGOS_OWN = {"auth.permission", "contenttypes.contenttype"}
 DROPPED = {("bots.block", "turn"), ("bots.validation", "turn")}  # A job's place in the queue.
+DROPPED |= {("league.league", "ratings_stale")}  # Set, so that ratings are worked out by today's model.
 
 
 def run(*command, **options):

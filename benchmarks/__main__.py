@@ -3,7 +3,7 @@
 import sys
 from itertools import chain
 
-from benchmarks import engine, environment, locks, pages, tournaments
+from benchmarks import engine, environment, locks, pages, ratings, tournaments
 from drills import servers
 
 SIZES = ["embedded", "servers"] if servers.installed() else ["embedded"]
@@ -12,6 +12,7 @@ PARTS = {
     "environment": environment.measure,
     "tournaments": lambda: chain.from_iterable(map(tournaments.measure, SIZES)),
     "pages": lambda: chain.from_iterable(map(pages.measure, SIZES)),
+    "ratings": ratings.measure,
     "locks": locks.measure,
 }
 

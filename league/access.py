@@ -37,11 +37,13 @@ def is_stranger(request: HttpRequest) -> bool:
     return not request.user.is_authenticated and _LINKS not in request.session
 
 
+def own_links(request: HttpRequest) -> QuerySet[PlayerLink]:
+    return PlayerLink.objects.filter(code__in=request.session.get(_LINKS, []), player__active=True)
+
+
 def own_players(request: HttpRequest) -> QuerySet[Player]:
     """The players that this visitor is, by account or by link."""
-    mine = Q(
-        pk__in=PlayerLink.objects.filter(code__in=request.session.get(_LINKS, []), player__active=True).values("player")
-    )
+    mine = Q(pk__in=own_links(request).values("player"))
     if request.user.is_authenticated:
         # A bot that is retired leaves its league, but its author does not.
         mine |= Q(user=request.user) & (Q(active=True) | Q(league__kind=League.Kind.BOTS))

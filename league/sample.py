@@ -39,7 +39,7 @@ def create() -> League:
     playoff = playoffs.create_playoff(season, PLAYOFF_SEATS, "Play-off", players=top, date=next(days))
     _play_through(playoff, luck)
 
-    clubs.change_season(clubs.roll_over(league, "Two"), method="best", best_events=NIGHTS_A_SEASON)
+    clubs.roll_over(league, "Two", method="best", best_events=NIGHTS_A_SEASON, planned_events=NIGHTS_A_SEASON + 3)
     for number in range(1, NIGHTS_A_SEASON + 1):
         _play_through(_night(league, number, next(days), luck), luck)
     _hollywood(league, timezone.localdate() - timedelta(days=3))

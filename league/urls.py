@@ -6,6 +6,7 @@ pages = [
     path("leagues/<slug:slug>/", leagues.league, name="league"),
     path("leagues/<slug:slug>/season/", leagues.current_season, name="current_season"),
     path("leagues/<slug:slug>/players/", players.players, name="players"),
+    path("leagues/<slug:slug>/calendar.ics", leagues.calendar, name="calendar"),
     path("leagues/<slug:slug>/embed/", leagues.embed, name="embed"),
     path("leagues/<slug:slug>/embed/<int:pk>/", leagues.embed, name="embed_event"),
     path("seasons/<int:pk>/", leagues.season, name="season"),

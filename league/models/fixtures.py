@@ -33,7 +33,8 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         return self.released().filter(Q(round=None) | played, away=None)
 
     def for_display(self) -> Self:
-        return self.select_related("home", "away", "match", "round", "event__season__league")
+        shown = self.select_related("home__rating", "away__rating", "match", "round", "event__season__league")
+        return shown.defer("home__rating__trail", "away__rating__trail")
 
 
 class Fixture(models.Model):

@@ -1,15 +1,20 @@
-"""A league's front page, its seasons and the table that a club embeds in its own site."""
+"""A league's front page, its seasons, its calendar and the table that a club embeds in its own site."""
+
+from functools import partial
 
 from csp.decorators import csp_replace
 from django.db.models import F, Max
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 
-from league import access
+from accounts.addresses import public_url
+from league import access, calendars
 from league.models import Event, League, Season
 from league.pages.frame import league_page, page_of
-from league.standings import tables
+from league.standings import forecasts, tables
 
 _FEATURED_EVENTS = 2
 _FRONT_ROWS = 10
@@ -46,6 +51,8 @@ def season(request: HttpRequest, pk: int) -> HttpResponse:
 def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
     context = {
         "tab": "season",
+        "forecast": forecasts.of(season),
+        "calendar": None if season.closed else _calendar_path(request, season.league),
         "season": season,
         "page": page_of(tables.season_table(season), request.GET.get("page")),
         "events": access.events(request).filter(season=season),
@@ -54,6 +61,23 @@ def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
         ),
     }
     return league_page(request, season.league, "league/season.html", context)
+
+
+def _calendar_path(request: HttpRequest, league: League) -> str:
+    path = reverse("league:calendar", args=[league.slug])
+    return path if league.public else f"{path}?key={calendars.key_for(request, league)}"
+
+
+@never_cache
+def calendar(request: HttpRequest, slug: str) -> HttpResponse:
+    league = League.objects.filter(slug=slug).first()
+    if league is None or not (
+        access.leagues(request).filter(pk=league.pk).exists()
+        or calendars.opens(request, request.GET.get("key", ""), league)
+    ):
+        raise Http404
+    feed = calendars.feed(league, partial(public_url, request))
+    return HttpResponse(feed, content_type="text/calendar; charset=utf-8")
 
 
 @xframe_options_exempt

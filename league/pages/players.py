@@ -13,10 +13,10 @@ _OPPONENTS_A_PAGE = 20
 
 
 def players(request: HttpRequest, slug: str) -> HttpResponse:
-    """Everyone in the league, ordered by the rating that they are nearly sure to have."""
+    """Everyone in the league, the highest rated first."""
     league = get_object_or_404(access.leagues(request), slug=slug)
-    surely = F("rating__value") - 2 * F("rating__deviation")
-    listed = league.players.select_related("rating").order_by("-active", surely.desc(nulls_last=True), "name__plain")
+    highest = F("rating__value").desc(nulls_last=True)
+    listed = league.players.select_related("rating").order_by("-active", highest, "name__plain")
     if name := request.GET.get("name", "").replace("\0", "").strip()[:80]:
         listed = listed.filter(name__icontains=name)
     page = page_of(listed, request.GET.get("page"))

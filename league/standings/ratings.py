@@ -1,22 +1,23 @@
 """Players' ratings. They are only ever worked out from scratch, so no correction can leave a trace."""
 
 import time
-from collections import Counter, defaultdict
+from contextlib import suppress
 from datetime import date, timedelta
+from math import ceil
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
-from openskill.models import PlackettLuce, PlackettLuceRating
 
+from games.lengths import LengthKind
 from games.models import Game
-from league.models import Fixture, League, Rating
+from league.models import Fixture, Forecast, League, Rating, Season
+from league.standings import forecasts, strengths
+from league.standings.strengths import Results
 
-START = 1500.0
-_DEVIATION = 350.0
-# openskill's own proportions, on the scale that players know from chess.
-_MODEL = PlackettLuce(mu=START, sigma=_DEVIATION, beta=_DEVIATION / 2, tau=_DEVIATION / 100)
-_RANKS = {0: (0, 1), 1: (1, 0), None: (0, 0)}
+_HOLLYWOOD_GAMES = 1.3
+"""Its three games share their hands, so together they say only as much as this many separate ones."""
 _MOST_TRAIL_POINTS = 120
 _LEASE = timedelta(minutes=2)
 _BATCH = 25
@@ -24,16 +25,26 @@ _BATCH = 25
 
 
 def refresh_stale() -> None:
-    """Rate every league whose results have changed, unless another worker is at it."""
+    """Rate every league whose results have changed, and forecast any that has changed, unless a worker is at it."""
     free = Q(ratings_leased_until=None) | Q(ratings_leased_until__lt=timezone.now())
-    due = League.objects.filter(free, ratings_stale=True)
+    foreseen = Exists(Forecast.objects.filter(season__league=OuterRef("pk"), revision=OuterRef("revision")))
+    due = League.objects.filter(free, Q(ratings_stale=True) | Q(~foreseen, kind=League.Kind.PEOPLE))
     for league in due:
         if due.filter(pk=league.pk).update(ratings_leased_until=timezone.now() + _LEASE):
-            refresh(league)
+            with suppress(League.DoesNotExist, Season.DoesNotExist):  # It has just been deleted.
+                refresh(league, only_if_stale=True)
 
 
-def refresh(league: League) -> None:
-    league.refresh_from_db(fields=["revision"])
+def refresh(league: League, *, only_if_stale: bool = False) -> None:
+    """Work out the ratings, and from them the season's forecast."""
+    league.refresh_from_db(fields=["revision", "ratings_stale"])
+    if league.ratings_stale or not only_if_stale:
+        _rate(league)
+    forecasts.refresh(league)
+    League.objects.filter(pk=league.pk).update(ratings_leased_until=None)
+
+
+def _rate(league: League) -> None:
     ratings = {rating.player_id: rating for rating in compute(league)}
     row = League.objects.filter(pk=league.pk)
     players = list(league.players.values_list("pk", flat=True))
@@ -45,41 +56,50 @@ def refresh(league: League) -> None:
             Rating.objects.bulk_create(ratings[player] for player in present if player in ratings)
         time.sleep(0.01)  # SQLite's writers do not queue, but try again. This gives them a gap to find.
     # If anything changed meanwhile, the next sweep rates it again.
-    row.update(ratings_stale=~Q(revision=league.revision), ratings_leased_until=None)
+    row.update(ratings_stale=~Q(revision=league.revision))
 
 
 def compute(league: League) -> list[Rating]:
-    """Unsaved ratings from the league's matches in order of date. A forfeit says nothing about skill."""
+    """Unsaved ratings from the league's matches in order of date."""
+    ids, results = _results(league)
+    if not ids:
+        return []
+    values, deviations = (column.ravel() for column in strengths.estimate(results))
+    seats, days = results.players.ravel(), results.day.repeat(2)
+    ratings = []
+    for player, own in zip(ids, np.split(seats.argsort(kind="stable"), np.bincount(seats).cumsum()), strict=False):
+        each_day = own[np.diff(days[own], append=-1) != 0]
+        # No more points than a chart can show, always ending with the newest.
+        shown = each_day[:: -ceil(len(each_day) / _MOST_TRAIL_POINTS)][::-1]
+        points = zip(days[shown].tolist(), values[shown].tolist(), deviations[shown].tolist(), strict=True)
+        ratings.append(
+            Rating(
+                player_id=player,
+                value=float(values[own[-1]]),
+                deviation=float(deviations[own[-1]]),
+                matches=len(own),
+                trail=[(str(date.fromordinal(day)), round(value), round(doubt)) for day, value, doubt in points],
+            )
+        )
+    return ratings
+
+
+def _results(league: League) -> tuple[list[int], Results]:
+    """The players' ids, and the matches in terms of places in that list. A forfeit says nothing about skill."""
     forfeited = Exists(Game.objects.filter(match=OuterRef("match"), ending=Game.Ending.FORFEIT))
-    results = (
+    of_match = ["played_on", "games_0", "games_1", "game_count", "length_kind"]
+    rows = (
         Fixture.objects.decided()
         .filter(~forfeited, event__season__league=league, event__hidden=False)
         .order_by("match__played_on", "pk")
-        .values_list("home", "away", "match__winner", "match__played_on")
+        .values_list("home", "away", *(f"match__{name}" for name in of_match))
     )
-    skills: defaultdict[int, PlackettLuceRating] = defaultdict(_MODEL.rating)
-    trails: defaultdict[int, dict[date, tuple[float, float]]] = defaultdict(dict)
-    matches: Counter[int] = Counter()
-    for home, away, winner, day in results:
-        teams = _MODEL.rate([[skills[home]], [skills[away]]], ranks=list(_RANKS[winner]))
-        for player, (skill,) in zip((home, away), teams, strict=True):
-            skills[player] = skill
-            trails[player][day or date.min] = skill.mu, skill.sigma
-            matches[player] += 1
-    return [
-        Rating(
-            player_id=player,
-            value=skill.mu,
-            deviation=skill.sigma,
-            matches=matches[player],
-            trail=_thinned(trails[player]),
-        )
-        for player, skill in skills.items()
-    ]
-
-
-def _thinned(trail: dict[date, tuple[float, float]]) -> list[tuple[str, int, int]]:
-    """No more points than a chart can show, always ending with the newest."""
-    days = list(trail.items())
-    step = -(-len(days) // _MOST_TRAIL_POINTS)
-    return [(str(day), round(value), round(deviation)) for day, (value, deviation) in days[::-step][::-1]]
+    places: dict[int, int] = {}
+    players, evidence, shares, days = [], [], [], []
+    for home, away, day, won, lost, count, kind in rows:
+        games = max(count, won + lost, 1)  # Any that neither won were drawn.
+        players.append((places.setdefault(home, len(places)), places.setdefault(away, len(places))))
+        evidence.append(min(games, _HOLLYWOOD_GAMES) if kind == LengthKind.HOLLYWOOD else games)
+        shares.append((games + won - lost) / (2 * games))
+        days.append((day or date.min).toordinal())
+    return list(places), Results(np.array(players), np.array(evidence, float), np.array(shares), np.array(days))

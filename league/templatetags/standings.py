@@ -9,13 +9,14 @@ from accounts.addresses import public_url
 from league.desk import doubts
 from league.draw.brackets import Bracket
 from league.draw.formats.knockout import Knockout
-from league.models import Event, Round
+from league.models import Event, Forecast, Player, Round
 from league.models.fixtures import FixtureQuerySet
 from league.pages.frame import page_of
-from league.standings import tables
+from league.standings import forecasts, tables
 
 register = template.Library()
 register.filter(doubts.what_to_write)
+register.filter(forecasts.pairing_chances)
 
 
 @register.simple_tag
@@ -75,6 +76,19 @@ def as_points_of(points: Decimal, row: tables.Standing) -> str:
 @register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}" if share >= 0.1 or not share else f"{share:.1%}"
+
+
+@register.filter
+def chance_of(forecast: Forecast, player: Player) -> str:
+    """A forecast only samples the ways in which a season can end, so it never says that anything is certain."""
+    chance = forecast.chances.get(str(player.pk))
+    return "–" if chance is None else "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+@register.filter
+def webcal(address: str) -> str:
+    """The form of a feed's address that opens in a calendar program."""
+    return "webcal:" + address.partition(":")[2]
 
 
 @register.filter

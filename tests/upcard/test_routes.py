@@ -49,6 +49,7 @@ ROUTES = {
     "accounts:forgotten": (ALL, ""),
     "accounts:new_password": (ALL, "uid reset"),
     **dict.fromkeys(["league:league", "league:current_season", "league:players", "desk:rules"], (MEMBERS, "slug")),
+    "league:calendar": (MEMBERS, "slug"),
     "league:embed": ("", "slug"),
     "league:embed_event": ("", "slug event"),
     "league:season": (MEMBERS, "season"),

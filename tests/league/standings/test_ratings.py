@@ -1,12 +1,15 @@
 from datetime import date, timedelta
+from importlib import import_module
+from pathlib import Path
 
+from django.apps import apps
 from django.utils import timezone
 
 from games.models import Match
 from league import tasks
 from league.models import League, Rating
 from league.scoring import results
-from league.standings import ratings
+from league.standings.strengths import START
 from tests.league.factories import make_event, make_fixture, make_league, make_players, play
 
 
@@ -16,11 +19,11 @@ def rated(league):
     return {rating.player.name: (rating.value, rating.deviation, rating.matches) for rating in stored}
 
 
-def test_a_win_raises_a_rating_and_narrows_it(league, event, players):
+def test_a_win_raises_a_rating_and_a_return_match_narrows_it(league, event, players):
     play(event, *players[:2])
     now = rated(league)
-    assert now["Ann"][0] > ratings.START > now["Bob"][0]
-    play(event, *players[:2])
+    assert now["Ann"][0] > START > now["Bob"][0]
+    play(event, *players[1::-1])
     assert rated(league)["Ann"][1] < now["Ann"][1]
 
 
@@ -57,7 +60,7 @@ def test_matches_are_rated_in_the_order_of_their_dates(league, event, players):
     play(event, *players[:2])
     earlier = play(event, *players[1::-1])
     Match.objects.filter(pk=earlier.match_id).update(played_on=date(2020, 1, 1))
-    assert rated(league)["Ann"][0] > ratings.START
+    assert rated(league)["Ann"][0] > START
     assert players[0].rating.trail[0][0] == "2020-01-01"
 
 
@@ -68,3 +71,38 @@ def test_a_league_is_left_to_the_worker_that_holds_it_until_its_lease_runs_out(l
     League.objects.update(ratings_leased_until=timezone.now())
     assert rated(league)
     assert not League.objects.filter(ratings_stale=True).exists()
+
+
+def test_each_game_of_a_match_counts_and_hollywoods_three_count_for_less(db):
+    def after(*games, **length):
+        league = make_league(f"League {League.objects.count()}")
+        fixture = make_fixture(make_event(league, **length), *make_players(league, "Ann", "Bob"))
+        for won in games:
+            results.record_totals(fixture, (100, 0) if won else (0, 100), by=None)
+        value, _, matches = rated(league)["Ann"]
+        assert matches == 1
+        return value
+
+    three, hollywood = {"length_count": 3}, {"length_kind": "hollywood"}
+    assert after(1, 1, 1, **three) > after(1, 1, 1, **hollywood) > after(1) > after(1, 0, 1, **hollywood) > START
+    assert after(1, 1, 1, **three) > after(1, 0, 1, **three) > after(1, 0, length_count=2) == START
+    assert after(*[1] * 7, length_count=7) > after(1, 1, 1, **three)
+
+
+def test_the_trail_has_a_point_for_each_day_and_ends_at_the_rating(league, event, players):
+    for day in (3, 1, 1, 3):
+        Match.objects.filter(pk=play(event, *players[:2]).match_id).update(played_on=date(2020, 1, day))
+    value, deviation, _ = rated(league)["Ann"]
+    first, last = players[0].rating.trail
+    assert (first[0], last) == ("2020-01-01", ["2020-01-03", round(value), round(deviation)])
+    assert START < first[1] < last[1]
+
+
+def test_ratings_stored_by_another_model_are_replaced_after_the_migration(league, event, players):
+    play(event, *players[:2])
+    right = rated(league)
+    Rating.objects.update(value=1682, deviation=240)
+    assert rated(league) != right
+    [step] = (Path(apps.get_app_config("league").path) / "migrations").glob("*_rate_again.py")
+    import_module(f"league.migrations.{step.stem}").rate_again(apps, None)
+    assert rated(league) == right
