@@ -81,9 +81,12 @@ def renew_unplayed(league: League, events: QuerySet[Event]) -> None:
 
 
 def check_in_league(event: Event, players: Iterable[Player]) -> None:
-    for player in players:
-        if player.league_id != event.season.league_id:
-            raise ValidationError(f"That player is not in {event.league}.", code="other_league")
+    """The caller holds the lock."""
+    by_id = {player.pk: player for player in players}
+    if any(player.league_id != event.season.league_id for player in by_id.values()):
+        raise ValidationError(f"That player is not in {event.league}.", code="other_league")
+    if gone := by_id.keys() - Player.objects.filter(pk__in=by_id).order_by().values_list("pk", flat=True):
+        raise ValidationError(f"{by_id[min(gone)]} has just been merged or deleted.", code="deleted")
 
 
 def check_unplayed(fixtures: Iterable[Fixture]) -> None:

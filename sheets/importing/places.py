@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 
+from django.db.models import Min
 from django.utils import timezone
 
-from league.models import Event, League
+from league.models import Event, League, Round
 from sheets.event_labels import event_labels
 from sheets.reading.records import Line, Place, SheetMatch
 from sheets.reading.refusals import SheetError, quoted, rows_named, some
@@ -31,6 +32,8 @@ class Places:
         self._labels = event_labels(Event.objects.filter(season__league=league).select_related("season"))
         self._by_id = {event.pk: event for event in self._labels}
         self.events = {(folded(event.season.name), folded(label)): event for event, label in self._labels.items()}
+        scheduled = Round.objects.filter(event__season__league=league, status=Round.Status.SCHEDULED)
+        self.first_unopened: dict[int, int] = dict(scheduled.order_by().values_list("event").annotate(Min("number")))
 
     def key(self, place: Place) -> Key:
         return folded(place.season or self.current.name), folded(place.event or DEFAULT_EVENT)

@@ -137,6 +137,10 @@ def _clash(ledger: Ledger, match: SheetMatch) -> str:
                 f"{name} already has a place in round {number} of {event}, with another opponent or score. "
                 "Change it on the event's page, or take this row out."
             )
+    if event and number and number >= ledger.places.first_unopened.get(event.pk, number + 1):
+        return f"Round {number} of {event} is not open yet. Open it at the desk, or name another event."
+    if event and number and not event.system.free_seating and not match.first.setup:
+        return f"The matches of {event} come from its bracket. Score them at the desk, or name another event."
     return ""
 
 

@@ -5,11 +5,12 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 
 from league import clubs, events
-from league.draw import rounds
+from league.draw import by_hand, entries, rounds
 from league.merging import merge_players
-from league.models import Event, League, Rating
+from league.models import Event, League, Player, Rating
 from league.scoring import results
 from league.standings import ratings, tables
+from sheets.reading.refusals import SheetError
 from tests.league.factories import make_event, make_fixture, play
 from tests.league.nights import night, play_out, seating, table_of, win
 from tests.sheets.importing import FINALS, take
@@ -53,3 +54,20 @@ def test_an_event_and_a_league_can_be_deleted_after_an_import(league):
     clubs.delete_league(league)
     connection.check_constraints()
     assert not League.objects.exists()
+
+
+@pytest.mark.parametrize(("format", "cause"), [("round_robin", "not open yet"), ("knockout", "from its bracket")])
+def test_a_sheet_puts_no_score_where_the_draw_would_erase_or_overlook_it(league, format, cause):
+    rounds.open_next_round(night(league, 4, format))
+    with pytest.raises(SheetError, match=cause):
+        take(league, f"{FINALS},Round|Una,Vic,104,7,2", event="Night")
+
+
+def test_a_player_who_has_just_been_merged_is_not_seated(league, players):
+    ann, bob, cy, _ = players
+    event = make_event(league)
+    merge_players(ann, Player.objects.get(pk=bob.pk))
+    with pytest.raises(ValidationError, match="Bob has just been merged"):
+        entries.enter(event, bob)
+    with pytest.raises(ValidationError, match="Bob has just been merged"):
+        by_hand.add_match(event, cy, bob)
