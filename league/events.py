@@ -12,7 +12,7 @@ from games.bulk import erase_rows
 from games.history import Recorder
 from games.models import Match
 from league import signals
-from league.checking import check_length, check_open, lock_event, read_house_rules, save_checked
+from league.checking import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 from league.draw import erasing, rounds, seating
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.scoring import results
@@ -21,8 +21,12 @@ from league.turns import in_turns
 
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "net_points", "tiebreaks")
+BRACKET = ("third_place", "replay_final")
 OWN_RULES = ("preset", "house_rules")
-EVENT_SETTINGS = ("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *INHERITED, *OWN_RULES)
+EVENT_SETTINGS = (
+    *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden"),
+    *(*INHERITED, *BRACKET, *OWN_RULES),
+)
 
 
 class Unfinished(StrEnum):
@@ -53,7 +57,7 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
 def change_event(event: Event, **changes: Any) -> None:
     lock_event(event)
     old_format, old_terms, old_rounds = event.format, (event.rules, event.length), event.planned_rounds
-    old_date = event.date
+    old_date, old_bracket = event.date, [getattr(event, name) for name in BRACKET]
     old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     _check(event)
@@ -69,6 +73,9 @@ def change_event(event: Event, **changes: Any) -> None:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
         rounds.drop_scheduled(event)
+    if [getattr(event, name) for name in BRACKET] != old_bracket:
+        lock_unfinished(event)
+        event.system.follow_settings(event)
     if (terms := (event.rules, event.length)) != old_terms:
         seating.renew_unplayed(event.league, Event.objects.filter(pk=event.pk))
     if (event.format, terms, event.planned_rounds) != (old_format, old_terms, old_rounds):

@@ -7,7 +7,7 @@ from rest_framework.routers import DefaultRouter
 
 from bots import api as bots
 from games.api import Judge
-from league.api import leagues, matches
+from league.api import leagues, matches, stages
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -19,6 +19,7 @@ for prefix, rows in {
     "events": leagues.Events,
     "entries": leagues.Entries,
     "rounds": leagues.Rounds,
+    "brackets": stages.Brackets,
     "matches": matches.Matches,
     "bots": bots.Bots,
     "versions": bots.Versions,

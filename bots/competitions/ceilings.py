@@ -94,7 +94,7 @@ def _games_to_play(leagues: QuerySet[League]) -> int:
     for event in Event.objects.filter(season__league__in=leagues, finished=False):
         if event.has_rounds:
             bots = len(rounds.field(event))
-            matches = event.system.match_count(bots, event.planned_rounds)
+            matches = event.system.match_count(bots, event)
             matches += bots * Run.yardsticks.through.objects.filter(run__event=event).count()
             matches -= event.duels.filter(match__over=True).count()
             games[event.pk] = max(games.get(event.pk, 0), matches * event.length_count)

@@ -22,6 +22,7 @@ USUAL_START_SECONDS = 0.1
 SIZES = {
     Event.Format.ROUND_ROBIN: (1000, 200, 100, 50, 20, 10),
     Event.Format.SWISS: (1000, 100, 20),
+    Event.Format.DOUBLE_KNOCKOUT: (1000, 100),
     Event.Format.KNOCKOUT: (1000, 100),
 }
 
@@ -88,7 +89,7 @@ def progress(event: Event) -> Progress:
     bots = len(rounds.field(event))
     duels = event.duels.all()
     played = duels.aggregate(games=Sum("match__game_count"))["games"] or 0
-    matches = event.system.match_count(bots, event.planned_rounds) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
+    matches = event.system.match_count(bots, event) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
     games = max(played, matches * event.length_count)
     spent = Block.objects.filter(duel__event=event).aggregate(seconds=Sum("seconds"))["seconds"]
     a_game = spent / played if played and spent else Field(event.league).seconds_a_match(100) / 100

@@ -142,7 +142,8 @@ class ExtensionForm(forms.Form):
 class PlanForm(forms.Form):
     name = forms.CharField(max_length=80, initial="Final")
     size = forms.RegexField(
-        r"^(round_robin|swiss|knockout|ladder) [0-9]{1,4}$", error_messages={"required": "Choose a size."}
+        r"^(round_robin|swiss|knockout|double_knockout|ladder) [0-9]{1,4}$",
+        error_messages={"required": "Choose a size."},
     )
     follows_uploads = forms.BooleanField(
         label="Let each round take a bot's newest version",
@@ -150,6 +151,7 @@ class PlanForm(forms.Form):
         required=False,
         help_text="Otherwise a bot plays the whole event with the version that it begins with.",
     )
+    third_place = forms.BooleanField(label="In a knockout, play for third place", label_suffix="", required=False)
     hidden = forms.BooleanField(label="Hide it until I reveal it", label_suffix="", required=False)
     independent_deals = forms.BooleanField(
         label="Deal every game afresh",

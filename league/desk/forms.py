@@ -3,7 +3,7 @@ from typing import Any, cast
 from django import forms
 
 from games.lengths import MAX_LENGTH, LengthKind
-from league import members
+from league import events, members
 from league.desk.names_field import NamesField
 from league.desk.rules_form import RulesForm
 from league.draw.formats import FORMATS
@@ -78,6 +78,7 @@ class EventForm(AsksLength, SettingsForm):
     class Meta:
         model = Event
         fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *_SCORING]
+        fields += events.BRACKET
         field_classes = {"tiebreaks": TiebreaksField}
         widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
 

@@ -16,6 +16,8 @@ LINES = (12, 16, 20, 26, 32)
 """The lengths of column that the style sheet has a size of type for."""
 MOST_PLAYERS = 128
 LATEST_MATCHES = 12
+WIDEST_COLUMN = 8
+"""Of a bracket. Its earlier rounds are in the list of tables as they are played."""
 Row = TypeVar("Row")
 
 
@@ -27,12 +29,14 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     table = tables.event_table(event) if event.system.has_table else None
     standings = _columns(table[:MOST_PLAYERS]) if table else []
     longest = max(map(len, [*fixtures, *standings]), default=0)
+    longest = max(longest, event.system.drawn_lines(min(event.entries.count(), 2 * WIDEST_COLUMN)))
     context = {
         "event": event,
         "league": event.league,
         "round": round,
         "fixture_columns": fixtures,
         "standing_columns": standings,
+        "widest": WIDEST_COLUMN,
         "lines": next(lines for lines in LINES if lines >= longest),
         "cut_short": event.entries.filter(withdrawn=False).count() > MOST_PLAYERS,
         "qr": qr_code(public_url(request, event.get_absolute_url())),

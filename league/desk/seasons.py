@@ -121,7 +121,8 @@ def event_settings(request: HttpRequest, pk: int) -> HttpResponse:
         with refusals_on(form):
             events.change_event(event, **form.cleaned_data)
             return redirect("desk:event", pk)
-    return form_page(request, "Settings", form, back=event, back_url=reverse("desk:event", args=[pk]))
+    context = {"title": "Settings", "form": form, "button": "Save", "back": event}
+    return render(request, "desk/event_form.html", {**context, "back_url": reverse("desk:event", args=[pk])})
 
 
 @login_required

@@ -3,88 +3,122 @@
 A fixture's round and table are its spot in the plan. Nobody comes out of a table that is void or empty.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
 
 from django.db.models import F
 
 from league.draw import seating
 from league.draw.algorithms import knockout
-from league.draw.algorithms.knockout import Feed, Plan, Spot
-from league.draw.algorithms.pairing import Pairing
+from league.draw.algorithms.knockout import Feed, Plan, Side, Spot
 from league.models import Event, Fixture, Player
-from league.standings.settling import settle
 
 
 class Bracket:
-    """An event's bracket, read in three queries."""
+    """An event's bracket, read in three queries. Players are given by id, except where they are to be shown."""
 
     def __init__(self, event: Event, plan: Callable[[int], Plan]) -> None:
         entries = event.entries.select_related("player").order_by(F("seed").asc(nulls_last=True), "pk")
         self.event = event
         self.entries = {entry.player_id: entry for entry in entries}
         self.plan = plan(sum(entry.seed is not None for entry in entries))
+        #: The table that each winner and loser goes on to.
+        self.onward = {feed: spot for spot, table in self.plan.items() for feed in table.feeds}
         self.rounds = {round.number: round for round in event.rounds.all()}
         self.fixtures: dict[Spot, Fixture] = {}
         for fixture in event.fixtures.select_related("match").order_by("round__number", "table"):
             if fixture.round_id and fixture.table:
-                self._place(fixture)
+                self.place(fixture)
+        #: Who has the seat that each feed leads to. After a correction, that may not be whom it sends.
+        self.holders = {feed: player for spot in self.fixtures for feed, player in self._arrivals(spot)}
 
     @property
     def depth(self) -> int:
         return max((spot.round for spot in self.plan), default=0)
 
     @property
-    def stages(self) -> list[tuple[str, list[Fixture]]]:
-        """The fixtures so far, under headings such as “Semi-finals”."""
-        stages: dict[str, list[Fixture]] = {}
-        for spot, fixture in self.fixtures.items():
-            stages.setdefault(self.plan[spot].stage if spot in self.plan else str(fixture.round), []).append(fixture)
-        return list(stages.items())
+    def paired(self) -> int:
+        return max(self.rounds, default=0)
+
+    @property
+    def last(self) -> Spot | None:
+        """The table that decides it, as far as is known."""
+        if not self.plan:
+            return None
+        spot = next(reversed(self.plan))
+        table = self.plan[spot]
+        return table.feeds[0].spot if table.replay and spot not in self.fixtures and not self._is_due(spot) else spot
 
     @property
     def champion(self) -> Player | None:
-        return self.out_of(Feed([*self.plan][-1])) if self.plan else None
+        return self.player(self.out_of(Feed(self.last))) if self.last else None
+
+    def player(self, pk: int | None) -> Player | None:
+        return self.entries[pk].player if pk else None
+
+    def seated(self, spot: Spot) -> list[int]:
+        return list(filter(None, seating.pairing(self.fixtures[spot]))) if spot in self.fixtures else []
+
+    def present(self, player: int | None) -> int | None:
+        return player if player and not self.entries[player].withdrawn else None
 
     def is_decided(self, spot: Spot) -> bool:
         fixture = self.fixtures.get(spot)
-        return spot.round in self.rounds and not (fixture and fixture.match and not fixture.match.over)
+        return spot.round <= self.paired and not (fixture and fixture.match and not fixture.match.over)
 
-    def out_of(self, feed: Feed) -> Player | None:
-        """Who comes out of a table, if that is known and anyone does."""
+    def out_of(self, feed: Feed) -> int | None:
+        """A table's winner or loser, if that is known and it has one."""
         fixture = self.fixtures.get(feed.spot)
         if fixture is None or not self.is_decided(feed.spot) or (fixture.match and fixture.match.void):
             return None
         table = seating.pairing(fixture)
         won = knockout.advances(table, fixture.winner.pk if fixture.winner else None, self._seeds)
-        return next((self.entries[player].player for player in table.players if (player != won) == feed.loser), None)
+        return next((player for player in table.players if (player != won) == feed.loser), None)
+
+    def due(self, feed: Feed) -> int | None:
+        """Whom the results send to the seat that a feed leads to."""
+        return self.out_of(feed) if self._is_due(self.onward[feed]) else None
+
+    def coming(self, feed: Feed) -> int | None:
+        """Who takes a seat when it is paired. Someone who has withdrawn leaves it empty.
+
+        A correction that came too late leaves one player of a table in the other's seat, so the other takes theirs.
+        """
+        player = self.due(feed)
+        if player and player == self.holders.get(Feed(feed.spot, not feed.loser)):
+            player = next((other for other in self.seated(feed.spot) if other != player), None)
+        return self.present(player)
 
     def pairings(self, round: int) -> list[knockout.Slot]:
-        """A later round's tables. Someone who has withdrawn leaves an empty line."""
-        feeds = [feed for spot, table in self.plan.items() if spot.round == round for feed in table.feeds]
-        return knockout.next_round([self._present(self.out_of(feed)) for feed in feeds])
+        """A later round's tables."""
+        spots = sorted(spot for spot in self.plan if spot.round == round)
+        return knockout.next_round([self.coming(feed) for spot in spots for feed in self.plan[spot].feeds])
 
-    def is_deserted(self, round: int) -> bool:
-        feeds = (feed for spot, table in self.plan.items() if spot.round == round for feed in table.feeds)
-        return all(self.is_decided(feed.spot) for feed in feeds) and not any(self.pairings(round))
+    def is_deserted(self) -> bool:
+        """Every match so far is over, and nobody is waiting for a later round."""
+        waiting = [feed for feed, to in self.onward.items() if feed.spot.round <= self.paired < to.round]
+        return all(self.is_decided(feed.spot) and not self.coming(feed) for feed in waiting)
 
-    def misplacements(self) -> Iterator["Misplacement"]:
-        for spot, table in self.plan.items():
-            if spot.round in self.rounds:
-                yield from filter(None, (self._misplacement(spot, feed) for feed in table.feeds))
+    def progress(self) -> dict[int, tuple[int, int]]:
+        """How far each player has got, as a key that sorts the furthest first."""
+        reached = {player: spot for spot in sorted(self.fixtures) for player in self.seated(spot) if spot in self.plan}
+        keys = {}
+        for player, spot in reached.items():
+            won = self.out_of(Feed(spot)) == player
+            if self.plan[spot].side is Side.THIRD_PLACE:
+                keys[player] = (-spot.round, 3 - won)
+            elif (feed := Feed(spot, not won)) in self.onward and self.coming(feed) == player:
+                to = self.onward[feed]
+                keys[player] = (-to.round, 3 if self.plan[to].side is Side.THIRD_PLACE else 1)
+            else:
+                keys[player] = (-spot.round, 0 if won else 2 if self.is_decided(spot) else 1)
+        return keys
 
-    def mend(self) -> list[str]:
-        """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
-        said, mended = [], False
-        for place in self.misplacements():  # In order of play, so each sees what the ones before it did.
-            said.append(str(place))
-            if place.can_be_mended:
-                self._reseat(place)
-                mended = True
-        if mended:
-            settle(self.event)
-        return said
+    def place(self, fixture: Fixture) -> None:
+        spot = Spot(self._numbers[fixture.round_id or 0], fixture.table or 0)
+        fixture.round, fixture.home = self.rounds[spot.round], self.entries[fixture.home_id].player
+        fixture.away = self.player(fixture.away_id)
+        self.fixtures[spot] = fixture
 
     @cached_property
     def _seeds(self) -> list[int]:
@@ -94,93 +128,14 @@ class Bracket:
     def _numbers(self) -> dict[int, int]:
         return {round.pk: number for number, round in self.rounds.items()}
 
-    def _place(self, fixture: Fixture) -> None:
-        spot = Spot(self._numbers[fixture.round_id or 0], fixture.table or 0)
-        fixture.round, fixture.home = self.rounds[spot.round], self.entries[fixture.home_id].player
-        fixture.away = self.entries[fixture.away_id].player if fixture.away_id else None
-        self.fixtures[spot] = fixture
+    def _is_due(self, spot: Spot) -> bool:
+        table = self.plan[spot]
+        return not table.replay or self.out_of(table.feeds[0]) in self.seated(table.feeds[0].spot)[:1]
 
-    def _present(self, player: Player | None) -> int | None:
-        return player.pk if player and not self.entries[player.pk].withdrawn else None
-
-    def _seated(self, spot: Spot) -> list[int]:
-        return list(filter(None, seating.pairing(self.fixtures[spot]))) if spot in self.fixtures else []
-
-    def _misplacement(self, spot: Spot, feed: Feed) -> "Misplacement | None":
-        [other] = [each for each in self.plan[spot].feeds if each != feed]
-        here, due, beside = self._seated(spot), self.out_of(feed), self.out_of(other)
-        if due and due.pk in here:
-            return None
-        strays = [player for player in here if not (beside and player == beside.pk) and self._through(player, feed)]
-        seated = self.entries[strays[0]].player if strays else None
-        decided = self.is_decided(feed.spot)
-        if seated is None and decided and not self._present(due):
-            return None
-        source = self.fixtures.get(feed.spot)
-        return Misplacement(
-            spot,
-            feed,
-            source=str(source) if source and source.match else f"Table {feed.spot.table} of round {feed.spot.round}",
-            seated=seated,
-            due=due if self._present(due) else None,
-            decided=decided,
-            overtaken=self._is_played_from(spot),
-        )
-
-    def _through(self, player: int, feed: Feed) -> bool:
-        """Whether the player's way through the bracket leads to this feed, though a correction may have cut it."""
-        earlier = self.plan[feed.spot].feeds
-        return player in self._seated(feed.spot) or any(self._through(player, each) for each in earlier)
-
-    def _is_played_from(self, spot: Spot) -> bool:
-        """Whether the table has a score or, if it is a walkover or empty, the table that it feeds has."""
-        if (fixture := self.fixtures.get(spot)) and fixture.match:
-            return seating.has_result(fixture)
-        onward = (each for each, table in self.plan.items() if any(feed.spot == spot for feed in table.feeds))
-        return any(map(self._is_played_from, onward))
-
-    def _reseat(self, place: "Misplacement") -> None:
-        players = [player for player in self._seated(place.spot) if not (place.seated and player == place.seated.pk)]
-        if place.due:
-            players.insert(self.plan[place.spot].feeds.index(place.feed), place.due.pk)
-        if old := self.fixtures.pop(place.spot, None):
-            seating.clear(Fixture.objects.filter(pk=old.pk))
-        if players:
-            [new] = seating.seat(self.event, self.rounds[place.spot.round], {place.spot.table: Pairing(*players)})
-            self._place(new)
-
-
-@dataclass(frozen=True)
-class Misplacement:
-    """After a correction, a seat is not held by whom the table that feeds it sends."""
-
-    spot: Spot
-    feed: Feed
-    source: str
-    seated: Player | None
-    due: Player | None
-    decided: bool
-    #: Play has gone on from the seat as it is.
-    overtaken: bool
-
-    @property
-    def can_be_mended(self) -> bool:
-        return self.decided and not self.overtaken
-
-    def __str__(self) -> str:
-        where = f"round {self.spot.round}"
-        if not self.decided:
-            waits = f"{self.seated} stays in {where}" if self.seated else f"Its seat in {where} is empty"
-            return f"{self.source} is undecided again. {waits} until it is decided."
-        if self.due is None:
-            cause = f"Nobody goes on from {self.source}"
-        else:
-            cause = f"{self.due} now {'loses' if self.feed.loser else 'wins'} {self.source}"
-        if self.overtaken:
-            played = f"{self.seated} has already played in {where}" if self.seated else f"play has gone on past {where}"
-            stays_out = f" and {self.due} does not go on" if self.due else ""
-            return f"{cause}, but {played}. That match stands{stays_out}, unless you void it and play it again."
-        if self.due is None:
-            return f"{cause}, so {self.seated} leaves {where}. Whoever was to play them has a walkover."
-        place = f"{self.seated}'s place" if self.seated else "the empty place"
-        return f"{cause} and takes {place} in {where}."
+    def _arrivals(self, spot: Spot) -> list[tuple[Feed, int]]:
+        """Two players sit in the order of their feeds. One alone came from the latest table at which they sat."""
+        feeds, players = self.plan[spot].feeds if spot in self.plan else (), self.seated(spot)
+        if len(players) == 1 and feeds:
+            [alone] = players
+            feeds = (max(feeds, key=lambda f: (alone in self.seated(f.spot), f.spot, self.out_of(f) == alone)),)
+        return list(zip(feeds, players, strict=False))

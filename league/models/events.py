@@ -36,6 +36,7 @@ class Event(HasLength, HasPoints):
         ROUND_ROBIN = "round_robin", "round robin"
         DOUBLE_ROUND_ROBIN = "double_round_robin", "double round robin"
         KNOCKOUT = "knockout", "knockout"
+        DOUBLE_KNOCKOUT = "double_knockout", "double knockout"
         OPEN = "open", "open play"
         LADDER = "ladder", "ladder"
 
@@ -45,6 +46,12 @@ class Event(HasLength, HasPoints):
     date = models.DateField(default=timezone.localdate)
     planned_rounds = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Swiss: the event ends after this many rounds. Empty leaves it open."
+    )
+    third_place = models.BooleanField(
+        "third-place match", default=False, help_text="Knockout: the beaten semi-finalists play, beside the final."
+    )
+    replay_final = models.BooleanField(
+        "replay the final", default=True, help_text="Double knockout: if the unbeaten player loses the final."
     )
     preset = models.CharField(
         "rules",

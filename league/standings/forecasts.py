@@ -137,7 +137,7 @@ class _Outlook:
             return 0, present
         if field < 2:
             return event.planned_rounds or self._usual_rounds, self._turnout
-        return max(event.system.match_count(field, event.planned_rounds) // (field // 2) - event.paired, 0), present
+        return max(event.system.match_count(field, event) // (field // 2) - event.paired, 0), present
 
     def _ahead(self, column: int, banked: Floats, paired: list[tuple[int, int]], rounds: int, turnout: Floats) -> Ahead:
         win, loss, scatter = self._margin if self.season.net_points else (float(self.worth[column].win), 0, 0)

@@ -15,7 +15,8 @@ from league.models import Entry, Event, Fixture, Player, Season
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
 from league.standings import tallies
-from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Points, Record, Tiebreak, Tiebreaker, level_groups
+from league.standings.arrangements import Arrangement
+from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Points, Record, Tiebreak, Tiebreaker
 
 
 class Night(NamedTuple):
@@ -60,10 +61,12 @@ class Table:
         unranked: Mapping[int, str] | None = None,
         nights: Callable[[int], Sequence[Night]] | None = None,
         *,
+        arrangement: Arrangement | None = None,
         net: bool = False,
     ) -> None:
         self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
         self.unranked, self.nights, self.net = unranked or {}, nights or _no_nights, net
+        self.arrangement = arrangement or Arrangement()
 
     def __len__(self) -> int:
         return len(self.points)
@@ -89,7 +92,7 @@ class Table:
     def _groups(self) -> list[tuple[int, list[int]]]:
         """Players who are level on points, each group with the number of players above it."""
         ranked = {player: points for player, points in self.points.items() if player not in self.unranked}
-        groups = level_groups(ranked)
+        groups = self.arrangement.level_groups(ranked)
         groups += [[player] for player in sorted(self.unranked, key=lambda p: (-self.points[p], p))]
         counted, above = [], 0
         for group in groups:
@@ -128,7 +131,8 @@ def event_table(event: Event, after_round: int | None = None) -> Table:
         records = dict(tallies.count(fixtures))
     worth = event.points
     points = {player: worth.earned(record) for player, record in records.items()}
-    return Table(points, records, event.tiebreak_order, fixtures, net=worth.net)
+    arrangement = event.system.arrangement(event) if after_round is None else None
+    return Table(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
 
 
 def counted_events(season: Season) -> QuerySet[Event]:

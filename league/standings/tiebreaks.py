@@ -106,12 +106,6 @@ class Place:
         return f"{self.settled_by.label} {figure}"
 
 
-def level_groups(points: Mapping[int, Decimal]) -> list[list[int]]:
-    """Players from most points to fewest, those who are level grouped together."""
-    ordered = sorted(points, key=points.__getitem__, reverse=True)
-    return [list(group) for _, group in groupby(ordered, key=points.__getitem__)]
-
-
 class Tiebreaker:
     """Orders players who are level. `meetings` must hold whichever of their matches the tiebreaks read."""
 

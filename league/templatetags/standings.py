@@ -7,6 +7,8 @@ from django.core.paginator import Page
 
 from accounts.addresses import public_url
 from league.desk import doubts
+from league.draw import drawing, mending
+from league.draw.algorithms.knockout import Side
 from league.draw.brackets import Bracket
 from league.draw.formats.knockout import Knockout
 from league.models import Event, Forecast, Player, Round
@@ -17,6 +19,7 @@ from league.standings import forecasts, tables
 register = template.Library()
 register.filter(doubts.what_to_write)
 register.filter(forecasts.pairing_chances)
+register.filter(mending.misplacements)
 
 
 @register.simple_tag
@@ -38,6 +41,11 @@ def is_net(rows: Iterable[tables.Standing]) -> bool:
 def bracket_of(event: Event) -> Bracket:
     assert isinstance(event.system, Knockout)
     return event.system.bracket(event)
+
+
+@register.simple_tag
+def sides_of(bracket: Bracket, widest: int) -> dict[Side, list[drawing.Column]]:
+    return drawing.sides(bracket, widest)
 
 
 @register.simple_tag

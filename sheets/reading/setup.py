@@ -21,7 +21,7 @@ SEASON_SETTINGS = ("method", "best_events", "minimum_matches", "net_points", "pl
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "finished"),
     *("length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"),
-    *("preset", "house_rules"),
+    *("preset", "house_rules", "third_place", "replay_final"),
 )
 _PARTS = ("league", "season", "event", "match")
 _DAMAGED = "the Upcard setup has been changed and cannot be read. Restore the cell, or empty it."

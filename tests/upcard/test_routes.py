@@ -147,6 +147,7 @@ API = {
     "events-standings": ("event", {"get": MEMBERS}),
     "entries-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "player": "player"})}),
     "entries-detail": ("entry", {"get": MEMBERS, "delete": (MANAGERS, {})}),
+    "brackets-detail": ("knockout", {"get": MEMBERS}),
     "rounds-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "number": 1})}),
     "rounds-detail": ("round", {"get": MEMBERS, "delete": (MANAGERS, {})}),
     "rounds-swap": ("round", {"post": (MANAGERS, {"first": "player", "second": "rival"})}),
@@ -235,6 +236,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
         **{"player": ann, "rival": bob, "entry": night.entries.first(), "match": fixture.match, "cup": cup},
         **{"hand": Hand.objects.get(game__match=fixture.match), "bot": version.bot, "version": version},
         **{"duel": Duel.objects.get(event=cup), "challenge": challenge, "token": member.tokens.get()},
+        "knockout": events.create_event(league, "Cup", format="knockout"),
         "import": league.sheet_imports.create(name="sheet"),
         "student": member.studies.get(),
     }

@@ -1,6 +1,7 @@
 """A seeded bracket. A round is a list of slots, and slots 2n and 2n + 1 feed slot n of the next."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from league.draw.algorithms.pairing import Pairing
@@ -23,10 +24,19 @@ class Feed(NamedTuple):
     loser: bool = False
 
 
+class Side(StrEnum):
+    MAIN = "Winners' side"
+    LOSERS = "Losers' side"
+    THIRD_PLACE = "Third place"
+
+
 class Table(NamedTuple):
     stage: str
     #: Where its two players come from. The first round has none: it is seeded.
     feeds: tuple[Feed, ...]
+    side: Side = Side.MAIN
+    #: It is played only if the first player of the table before it lost there.
+    replay: bool = False
 
 
 Plan = dict[Spot, Table]
@@ -39,15 +49,51 @@ def round_count(players: int) -> int:
     return max(players - 1, 0).bit_length()
 
 
-def plan(players: int) -> Plan:
+def plan(players: int, *, third_place: bool = False) -> Plan:
     """Single elimination."""
     tables, depth = {}, round_count(players)
     for round in range(1, depth + 1):
         width = 1 << (depth - round)
+        if third_place and width == 1 and players >= 4:
+            losers = tuple(Feed(Spot(round - 1, table), loser=True) for table in (1, 2))
+            tables[Spot(round, 2)] = Table("Third place", losers, Side.THIRD_PLACE)
         for table in range(1, width + 1):
             feeds = (Feed(Spot(round - 1, 2 * table - 1)), Feed(Spot(round - 1, 2 * table))) if round > 1 else ()
             tables[Spot(round, table)] = Table(_LAST_STAGES.get(width, f"Round {round}"), feeds)
     return tables
+
+
+def double_plan(players: int, *, replay: bool = True) -> Plan:
+    """Double elimination. The losers' side takes turns: its players meet each other, then the newly beaten."""
+    if not (depth := round_count(players)):
+        return {}
+    tables = {
+        spot: Table("Winners' final" if spot.round == depth else f"Round {spot.round}", table.feeds)
+        for spot, table in plan(players).items()
+    }
+
+    def beaten_in(round: int) -> list[Feed]:
+        return [Feed(Spot(round, table + 1), loser=True) for table in range(1 << (depth - round))]
+
+    def meet(round: int, firsts: list[Feed], seconds: list[Feed]) -> list[Feed]:
+        taken = 1 << (depth - round) if round <= depth else 0
+        spots = [Spot(round, taken + table + 1) for table in range(len(firsts))]
+        stage = "Losers' final" if round == 2 * depth - 1 else f"Round {round}"
+        for spot, *feeds in zip(spots, firsts, seconds, strict=True):
+            tables[spot] = Table(stage, tuple(feeds), Side.LOSERS)
+        return list(map(Feed, spots))
+
+    alive = beaten_in(1)
+    for round in range(2, depth + 1):
+        alive = meet(2 * round - 2, alive[::2], alive[1::2])
+        # The beaten cross over, each time in another order, which puts off a second meeting.
+        dropping = beaten_in(round)[:: 1 if round % 2 else -1]
+        alive = meet(2 * round - 1, alive, dropping)
+    final = Spot(2 * depth, 1)
+    tables[final] = Table("Final", (Feed(Spot(depth, 1)), *alive))
+    if replay:
+        tables[Spot(final.round + 1, 1)] = Table("Replay", (Feed(final, loser=True), Feed(final)), replay=True)
+    return dict(sorted(tables.items()))
 
 
 def first_round(seeds: Sequence[int]) -> list[Slot]:

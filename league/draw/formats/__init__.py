@@ -1,7 +1,7 @@
 """The registry of formats. The rest of the site asks an event's format, `event.system`, and never looks at its name."""
 
 from league.draw.formats.base import Format
-from league.draw.formats.knockout import Knockout
+from league.draw.formats.knockout import DoubleKnockout, Knockout
 from league.draw.formats.round_robin import RoundRobin
 from league.draw.formats.swiss import Swiss
 from league.draw.formats.without_rounds import Ladder, OpenPlay
@@ -12,6 +12,7 @@ FORMATS: dict[str, Format] = {
     Event.Format.ROUND_ROBIN: RoundRobin(legs=1),
     Event.Format.DOUBLE_ROUND_ROBIN: RoundRobin(legs=2),
     Event.Format.KNOCKOUT: Knockout(),
+    Event.Format.DOUBLE_KNOCKOUT: DoubleKnockout(),
     Event.Format.OPEN: OpenPlay(),
     Event.Format.LADDER: Ladder(),
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from league.draw.algorithms.pairing import Pairing
 from league.models import Event, Round
+from league.standings.arrangements import Arrangement
 
 Slots = Sequence[Pairing | None]
 """A round's tables in order. None leaves a table's number unused."""
@@ -39,9 +40,17 @@ class Format:
     #: What it is called when a player has no opponent after the first round.
     no_opponent = "bye"
 
-    def match_count(self, players: int, planned_rounds: int | None = None) -> int:
-        """How many matches a whole event takes, or 0 if nothing bounds it."""
+    def match_count(self, players: int, event: Event | None = None) -> int:
+        """How many matches a whole event takes, with `event`'s settings or the usual ones. 0 if nothing bounds it."""
         return 0
+
+    def drawn_lines(self, players: int) -> int:
+        """How many lines of the room's screen its own drawing takes."""
+        return 0
+
+    def arrangement(self, event: Event) -> Arrangement:
+        """What orders its standings before points do."""
+        return Arrangement()
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         """Why no round can follow `last`, or nothing if one can."""
@@ -54,6 +63,9 @@ class Format:
     def follow_results(self, event: Event) -> list[str]:
         """Carry changed results into the rounds that are already paired, and say what that did."""
         return []
+
+    def follow_settings(self, event: Event) -> None:
+        """Fit the rounds that are already paired to changed settings, or refuse them."""
 
     def check_swap(self, round: Round, tables: int) -> None:
         """Refuse to let two players of the round change places. They sit at so many tables."""

@@ -1,14 +1,18 @@
 """Formats that are played down a bracket. Another kind of bracket is another `plan`."""
 
+from functools import partial
+
 from django.core.exceptions import ValidationError
 from django.db.models import F
 
-from league.draw import lineup
+from league.draw import lineup, mending, seating
 from league.draw.algorithms import knockout
 from league.draw.brackets import Bracket
 from league.draw.formats import planned
 from league.draw.formats.base import Format, Slots
 from league.models import Event, Round
+from league.standings.arrangements import Arrangement
+from league.standings.settling import settle
 
 
 class Knockout(Format):
@@ -17,23 +21,30 @@ class Knockout(Format):
     heading = "Bracket"
     template = "league/formats/bracket.html"
     no_opponent = "walkover"
+    has_two_sides = False
 
-    def plan(self, players: int) -> knockout.Plan:
-        return knockout.plan(players)
+    def plan(self, event: Event, players: int) -> knockout.Plan:
+        return knockout.plan(players, third_place=event.third_place)
 
     def bracket(self, event: Event) -> Bracket:
-        return Bracket(event, self.plan)
+        return Bracket(event, partial(self.plan, event))
 
-    def match_count(self, players: int, planned_rounds: int | None = None) -> int:
-        return max(players - 1, 0)
+    def match_count(self, players: int, event: Event | None = None) -> int:
+        return max(players - 1, 0) + bool(event and event.third_place and players >= 4)
+
+    def drawn_lines(self, players: int) -> int:
+        return (1 << knockout.round_count(players)) + 4
+
+    def arrangement(self, event: Event) -> Arrangement:
+        return Arrangement(places=self.bracket(event).progress())
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         if last is None:
             return planned.too_few(event)
         bracket = self.bracket(event)
-        if last.number >= bracket.depth:
+        if not bracket.last or last.number >= bracket.last.round:
             return "The final has been paired."
-        return "Nobody is left in the bracket." if bracket.is_deserted(last.number + 1) else ""
+        return "Nobody is left in the bracket." if bracket.is_deserted() else ""
 
     def pair(self, event: Event, last: Round | None) -> list[Slots]:
         if last:
@@ -48,8 +59,34 @@ class Knockout(Format):
     def follow_results(self, event: Event) -> list[str]:
         if not event.rounds.filter(number__gt=1).exists():
             return []
-        return self.bracket(event).mend()
+        return mending.mend(self.bracket(event))
+
+    def follow_settings(self, event: Event) -> None:
+        bracket = self.bracket(event)
+        if unplanned := [fixture for spot, fixture in bracket.fixtures.items() if spot not in bracket.plan]:
+            seating.check_unplayed(unplanned)
+            seating.clear(event.fixtures.filter(pk__in=[fixture.pk for fixture in unplanned]))
+            event.rounds.filter(number__gt=bracket.depth).delete()
+            settle(event)
+        self.follow_results(event)
 
     def check_swap(self, round: Round, tables: int) -> None:
-        if round.number > 1 or tables < 2:
-            raise ValidationError("In a knockout, only two players of the first round can change places.")
+        if round.event.rounds.filter(number__gt=1).exists() or tables < 2:
+            raise ValidationError(
+                "In a knockout, two players can change places only while the first round is the last paired."
+            )
+
+
+class DoubleKnockout(Knockout):
+    has_two_sides = True
+
+    def plan(self, event: Event, players: int) -> knockout.Plan:
+        return knockout.double_plan(players, replay=event.replay_final)
+
+    def match_count(self, players: int, event: Event | None = None) -> int:
+        """Without the replay, which may not be needed."""
+        return max(2 * players - 2, 0)
+
+    def drawn_lines(self, players: int) -> int:
+        """A larger field has as many tables in a column of its losers' side as in one of its winners'."""
+        return min(2 * super().drawn_lines(players) - 4, 32)

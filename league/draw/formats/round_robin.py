@@ -14,7 +14,7 @@ class RoundRobin(Format):
     def __init__(self, legs: int) -> None:
         self.legs = legs
 
-    def match_count(self, players: int, planned_rounds: int | None = None) -> int:
+    def match_count(self, players: int, event: Event | None = None) -> int:
         return self.legs * players * (players - 1) // 2
 
     def why_no_more(self, event: Event, last: Round | None) -> str:

@@ -15,8 +15,8 @@ from league.standings import tables
 class Swiss(Format):
     pairs_on_standings = True
 
-    def match_count(self, players: int, planned_rounds: int | None = None) -> int:
-        return players // 2 * (planned_rounds or round_count(players))
+    def match_count(self, players: int, event: Event | None = None) -> int:
+        return players // 2 * ((event and event.planned_rounds) or round_count(players))
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         rounds = event.planned_rounds
