@@ -15,7 +15,7 @@ from django.utils.text import slugify
 from accounts.models import User
 from games.bulk import erase_rows
 from games.history import Recorder
-from league import events, members, seasons, signals
+from league import divisions, events, members, seasons, signals
 from league.checking import check_length, check_open, read_house_rules, save_checked
 from league.draw import erasing, seating
 from league.models import Entry, Event, Fixture, League, Player, Season
@@ -129,11 +129,17 @@ def next_season_name(league: League) -> str:
     return next(str(year) for year in count(timezone.localdate().year) if str(year) not in taken)
 
 
-def roll_over(league: League, name: str, *, by: Recorder = None, **changes: Any) -> Season:
-    """Close the season and start a new table. Members, ratings and the settings that are not changed carry on."""
+def roll_over(
+    league: League, name: str, *, moves: Mapping[Player, int] | None = None, by: Recorder = None, **changes: Any
+) -> Season:
+    """Close the season and start a new table. Members, ratings and the settings that are not changed carry on.
+
+    Players go up and down as `divisions.proposal` has it, except those to whom `moves` gives a division.
+    """
     old = league.current_season()
     settings = {setting: getattr(old, setting) for setting in SEASON_SETTINGS} | changes | {"name": name}
     season = seasons.add_past(league, **settings)  # So a name that will not do is refused before anything ends.
+    divisions.carry_over(old, season, moves or {})
     seasons.make_current(season, by=by)
     return season
 

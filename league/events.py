@@ -13,7 +13,7 @@ from games.history import Recorder
 from games.models import Match
 from league import signals
 from league.checking import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
-from league.draw import erasing, rounds, seating
+from league.draw import erasing, rounds, seating, sections
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.scoring import results
 from league.standings.settling import settle
@@ -21,11 +21,12 @@ from league.turns import in_turns
 
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "net_points", "tiebreaks")
+STAGES = ("by_division", "sections", "qualifiers", "playoff_format")
 BRACKET = ("third_place", "replay_final")
 OWN_RULES = ("preset", "house_rules")
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden"),
-    *(*INHERITED, *BRACKET, *OWN_RULES),
+    *(*INHERITED, *STAGES, *BRACKET, *OWN_RULES),
 )
 
 
@@ -47,7 +48,9 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     event = Event(season=season or league.current_season())
     check_open(event.season)
     defaults = {setting: getattr(league, setting) for setting in INHERITED}
+    defaults["by_division"] = settings.get("sections", 1) == 1  # Where the season has divisions.
     save_checked(event, with_rules_read({**defaults, **settings, "name": name}), EVENT_SETTINGS)
+    _follow_divisions(event)
     _check(event)
     signals.event_planned.send(Event, event=event)
     return event
@@ -58,8 +61,11 @@ def change_event(event: Event, **changes: Any) -> None:
     lock_event(event)
     old_format, old_terms, old_rounds = event.format, (event.rules, event.length), event.planned_rounds
     old_date, old_bracket = event.date, [getattr(event, name) for name in BRACKET]
+    old_sections = event.section_names
     old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
+    if not event.finished and not event.fixtures.released().exists():
+        _follow_divisions(event)
     _check(event)
     if event.finished and (event.points, event.tiebreaks) != old_scoring:
         raise ValidationError(
@@ -73,6 +79,13 @@ def change_event(event: Event, **changes: Any) -> None:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
         rounds.drop_scheduled(event)
+    if event.section_names != old_sections:
+        lock_unfinished(event)
+        if event.fixtures.released().exists():
+            raise ValidationError(f"{event} has been paired, so its sections are fixed. Unpair it first.")
+        sections.store(event, dict.fromkeys(event.entries.values_list("player", flat=True)))
+        rounds.reschedule(event)
+        signals.event_planned.send(Event, event=event)
     if [getattr(event, name) for name in BRACKET] != old_bracket:
         lock_unfinished(event)
         event.system.follow_settings(event)
@@ -89,7 +102,19 @@ def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: read_house_rules(value) if name == "house_rules" else value for name, value in settings.items()}
 
 
+def _follow_divisions(event: Event) -> None:
+    """An event that goes by division has a section for each, where its season and format have them."""
+    if not event.by_division:
+        return
+    count = Season.objects.get(pk=event.season_id).divisions if event.system.has_sections else 1
+    save_checked(event, {"by_division": count > 1, "sections": count}, STAGES)
+
+
 def _check(event: Event) -> None:
+    if (event.sections > 1 or event.qualifiers) and not event.system.has_sections:
+        raise ValidationError("Only a Swiss or a round robin has sections and qualifiers.")
+    if event.qualifiers == event.sections == 1:
+        raise ValidationError("A play-off has at least two seats.")
     check_length(event.league, event)
     if not (event.system.for_people or event.league.of_bots):
         raise ValidationError("A ladder pairs bots by itself. For people, choose open play.")
@@ -104,6 +129,7 @@ def finish_event(
     with transaction.atomic():
         lock_event(event)
         rounds.drop_scheduled(event)
+        sections.deal(event)
         save_checked(event, {"finished": True}, ["finished"])
     if unfinished == Unfinished.STOP:
         call_time(event, standing=standing, by=by)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from league.draw import rounds, seating
+from league import divisions
+from league.draw import rounds, seating, sections
 from league.models import Entry, Event, Fixture, Player, Round
 from league.standings.settling import outdate_ratings, settle
 
@@ -16,6 +17,7 @@ def merge_players(keep: Player, duplicate: Player) -> None:
     keep.league.lock()
     dropped = check(keep, duplicate)
     seating.clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in dropped]))
+    divisions.merge(keep, duplicate)
     # An entry that only changes hands takes its tallies with it. The other events are worked out again.
     entered = Event.objects.filter(entries__player=duplicate).select_related("season__league")
     shared = list(entered.filter(entries__player=keep))
@@ -81,6 +83,7 @@ def _merge_entry(event: Event, keep: Player, duplicate: Player) -> None:
     entry, kept = event.entries.get(player=duplicate), event.entries.get(player=keep)
     kept.withdrawn = kept.withdrawn and entry.withdrawn
     kept.seed = kept.seed or entry.seed
+    kept.section = kept.section if sections.has_played(event, keep) else entry.section
     kept.guest = kept.guest and entry.guest
     entry.delete()
     kept.save()

@@ -16,7 +16,17 @@ from league import events
 from league.checking import save_checked
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 
-SETTINGS = ("name", "method", "best_events", "minimum_matches", "net_points", "playoff_seats", "planned_events")
+SETTINGS = (
+    "name",
+    "method",
+    "best_events",
+    "minimum_matches",
+    "divisions",
+    "promoted",
+    "net_points",
+    "playoff_seats",
+    "planned_events",
+)
 
 
 @transaction.atomic

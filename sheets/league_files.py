@@ -18,7 +18,7 @@ from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
 from games import deriving
 from games.models import Game, Hand, Match
 from league import clubs, events, signals
-from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.models import Entry, Event, Fixture, League, Placement, Player, Round, Season
 from league.standings import settling
 from sheets import archives, conversions
 from sheets.archives import Row
@@ -31,7 +31,7 @@ MAX_UNPACKED = 4 * 2**30
 _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]
 _KeptApart = Player.kept_apart_from.through
 _MODELS: list[type[Model]] = [
-    *(League, Season, Player, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture),
+    *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture),
     *(Bot, Version, Entrant, Duel, Fault, Rung, *_HISTORIES),
 ]
 
@@ -54,6 +54,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield League.objects.filter(pk=league.pk), {}
     yield league.seasons.all(), {}
     yield league.players.all(), {}
+    yield Placement.objects.filter(season__league=league), {}
     yield _KeptApart._default_manager.filter(from_player__league=league), {}
     for rows in (own, Entry.objects.filter(event__in=own), Round.objects.filter(event__in=own), matches, games, hands):
         yield rows, {}

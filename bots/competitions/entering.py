@@ -140,7 +140,8 @@ def join_events(bot: Bot) -> None:
         player.league.lock()
         if player.pk not in Lineup(player.league).versions:
             continue
-        for event in Event.objects.filter(season__league=player.league, finished=False).exclude(entries__player=player):
+        running = Event.objects.filter(season__league=player.league, finished=False, fed_by=None)
+        for event in running.exclude(entries__player=player):
             if not rounds.latest(event) or Run.objects.filter(event=event, late_entries=True).exists():
                 with suppress(ValidationError):  # A bracket that has been drawn, or a round robin that is full.
                     entries.enter(event, player)

@@ -30,10 +30,13 @@ class Grades:
         self.event, self.provisional = event, are_provisional(event)
         run = Run.objects.filter(event=event).first()
         self.yardsticks: list[Bot] = list(run.yardsticks.all()) if run else []
+        self._sections: dict[int, str] = {}
         if event.system.pairs_itself:
             self._ranks: dict[int, int | None] = dict(event.rungs.values_list("player", "rank"))
         else:
-            self._ranks = {row.player.pk: row.rank for row in tables.event_table(event)}
+            table = list(tables.event_table(event))
+            self._ranks = {row.player.pk: row.rank for row in table}
+            self._sections = {row.player.pk: f"Ranked in {row.part}." for row in table if row.part}
         graded = Q(removed=False) | Q(pk__in=event.picks.values("student"))
         graded |= Q(pk__in=Student.objects.filter(graded_in=event))
         students = event.league.students.filter(graded).select_related("user")
@@ -70,7 +73,8 @@ class Grades:
                 row += [pick.name, version.number, version.sha256, uploaded, self._ranks.get(pick.player_id)]
                 for yardstick in self.yardsticks:
                     row += play.win_rates.get((version.bot_id, yardstick.pk), [None] * 3)
-                row += [play.forfeits[version.bot_id], play.note(version) or None]
+                note = f"{self._sections.get(pick.player_id, '')} {play.note(version)}".strip()
+                row += [play.forfeits[version.bot_id], note or None]
             yield [*row, *[None] * (len(self.headings) - len(row) - 1), "provisional" if self.provisional else "final"]
 
     def _account(self, student: Student) -> str:

@@ -1,5 +1,6 @@
 """An event of bots from its start to its end. `league` pairs the rounds, and this has them played."""
 
+import logging
 from collections.abc import Collection
 from typing import Any
 
@@ -12,11 +13,13 @@ from bots.models import Bot, Contest, Duel, Run
 from games.history import Recorder
 from league import events
 from league.checking import lock_event, lock_unfinished
-from league.draw import entries, rounds
+from league.draw import entries, playoffs, rounds
 from league.models import Event, Fixture, League
 from league.models.fixtures import FixtureQuerySet
 from league.scoring import results
 from upcard_kit.gin.seeds import Seed
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -44,13 +47,14 @@ def launch(
 
 @transaction.atomic
 def start(event: Event) -> None:
-    """Enter every bot that is ready, or may yet prove so, and open the first round."""
+    """Enter every bot that is ready, or may yet prove so, unless the event is a play-off. Then open the first round."""
     lock_unfinished(event)
     if rounds.latest(event):
         return
-    lineup = Lineup(event.league)
-    wanted = {*lineup.versions, *lineup.awaited} - set(event.entries.values_list("player", flat=True))
-    entries.change_field(event, arriving=list(event.league.players.filter(pk__in=wanted).order_by("pk")))
+    if not event.fed_by_id:
+        lineup = Lineup(event.league)
+        wanted = {*lineup.versions, *lineup.awaited} - set(event.entries.values_list("player", flat=True))
+        entries.change_field(event, arriving=list(event.league.players.filter(pk__in=wanted).order_by("pk")))
     if event.has_rounds:
         if len(rounds.field(event)) < 2:
             raise ValidationError("It takes two bots that are ready. Wait for uploads, or add house bots.")
@@ -66,10 +70,36 @@ def unseated() -> FixtureQuerySet:
 def tend(event: Event) -> None:
     """Open the next round if the last is over, and fix the versions of whatever has been opened."""
     if not (event.fixtures.in_play().exists() or Run.is_paused(event) or _awaits_yardsticks(event)):
+        if event.qualifiers:
+            _hand_on(event)
         events.advance(event)
     waiting = unseated().filter(event=event)
     if waiting.exists() and not Lineup(event.league).awaited & _undecided(event):
         _seat(event, waiting)
+
+
+@transaction.atomic
+def _hand_on(event: Event) -> None:
+    """After an event's last round, finish it and start its play-off, with the same versions and settings."""
+    lock_event(event)
+    if event.finished or event.fixtures.in_play().exists() or not (rounds.latest(event) and rounds.why_no_more(event)):
+        return
+    events.finish_event(event)
+    if event.playoffs.exists():
+        return
+    settings = {name: getattr(event, name) for name in (*events.LENGTH, *events.OWN_RULES)}
+    try:
+        with transaction.atomic():
+            playoff = playoffs.create_planned(event, f"{event.name[:70]}: play-off", **settings)
+            run, _ = Run.objects.get_or_create(event=event)
+            Run.objects.create(
+                event=playoff, independent_deals=run.independent_deals, follows_uploads=run.follows_uploads
+            )
+            picks = event.picks.filter(player__in=rounds.field(playoff)).select_related("version__bot")
+            picking.pick(playoff, {pick.player_id: pick.version for pick in picks})
+            start(playoff)
+    except ValidationError as refusal:  # Too few bots are left, or a ceiling is reached. The desk still offers it.
+        logger.warning("event.no_playoff", extra={"event": event.pk, "reason": refusal.messages})
 
 
 def _awaits_yardsticks(event: Event) -> bool:

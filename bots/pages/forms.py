@@ -11,7 +11,8 @@ from bots.models import Bot, Contest, Student, Version
 from league.desk.forms import SettingsForm
 from league.desk.names_field import NamesField
 from league.desk.rules_form import PRESET_CHOICES
-from league.models import League
+from league.models import Event, League
+from league.models.leagues import MAX_PARTS
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.gin.rules import PRESETS
 
@@ -151,6 +152,19 @@ class PlanForm(forms.Form):
         required=False,
         help_text="Otherwise a bot plays the whole event with the version that it begins with.",
     )
+    sections = forms.IntegerField(
+        min_value=1,
+        max_value=MAX_PARTS,
+        required=False,
+        help_text="Each is paired and ranked by itself. With more than one, it takes less time than is shown above.",
+    )
+    qualifiers = forms.IntegerField(
+        min_value=1,
+        max_value=1024,
+        required=False,
+        help_text="So many from each section go on to a play-off, which starts by itself.",
+    )
+    playoff_format = forms.ChoiceField(label="The play-off's format", choices=Event.PLAYOFF_FORMATS, required=False)
     third_place = forms.BooleanField(label="In a knockout, play for third place", label_suffix="", required=False)
     hidden = forms.BooleanField(label="Hide it until I reveal it", label_suffix="", required=False)
     independent_deals = forms.BooleanField(
@@ -166,6 +180,9 @@ class PlanForm(forms.Form):
         self.fields["yardsticks"] = forms.ModelMultipleChoiceField(
             house, label="For the grades, every entry also plays", required=False, widget=forms.CheckboxSelectMultiple
         )
+
+    def clean(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
 
 
 class JoinForm(forms.Form):

@@ -81,7 +81,7 @@ class EventAdmin(WritingAdmin[Event]):
 
 @admin.register(Entry)
 class EntryAdmin(WritingAdmin[Entry]):
-    list_display = ["player", "event", "seed", "withdrawn", "won", "drawn", "lost"]
+    list_display = ["player", "event", "seed", "section", "withdrawn", "won", "drawn", "lost"]
     list_filter = ["event__season__league", "withdrawn"]
     list_select_related = ["player", "event"]
     search_fields = ["player__name", "event__name"]

@@ -6,11 +6,11 @@ from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 
-from league import apart, clubs, members, seasons
+from league import apart, clubs, divisions, members, seasons
 from league.admin.writing import WritingAdmin
 from league.desk.forms import TiebreaksField
 from league.desk.names_field import NamesField
-from league.models import League, Player, Season
+from league.models import League, Placement, Player, Season
 from league.pages.requests import signed_in
 
 
@@ -126,6 +126,26 @@ class PlayerForm(forms.ModelForm[Player]):
         if league or self.instance.pk:
             apart.check(Player(name="A player", league=league) if league else self.instance, chosen)
         return chosen
+
+
+@admin.register(Placement)
+class PlacementAdmin(WritingAdmin[Placement]):
+    list_display = ["player", "season", "division"]
+    list_filter = ["season__league", "division"]
+    list_select_related = ["player", "season"]
+    autocomplete_fields = ["season", "player"]
+    fixed = ("season", "player")
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Placement:
+        divisions.place(values["season"], {values["player"]: values["division"]})
+        return Placement.objects.get(season=values["season"], player=values["player"])
+
+    def change(self, request: HttpRequest, row: Placement, values: dict[str, Any]) -> None:
+        divisions.place(row.season, {row.player: values["division"]})
+
+    def remove(self, request: HttpRequest, row: Placement) -> None:
+        divisions.place(row.season, {row.player: row.season.divisions})
+        row.delete()
 
 
 @admin.register(Player)

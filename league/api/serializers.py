@@ -87,7 +87,7 @@ class EventSerializer(Plain):
 
     class Meta:
         model = Event
-        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "finished"]
+        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "fed_by", "finished"]
         read_only_fields = ["season"]
 
 
@@ -114,8 +114,8 @@ class EntrySerializer(Plain):
 
     class Meta:
         model = Entry
-        fields = ["id", "event", "player", "seed", "withdrawn"]
-        read_only_fields = ["seed", "withdrawn"]
+        fields = ["id", "event", "player", "seed", "section", "withdrawn"]
+        read_only_fields = ["seed", "section", "withdrawn"]
 
 
 class RoundSerializer(Plain):
@@ -147,6 +147,7 @@ class StandingSerializer(serializers.Serializer[Any]):
     points_for = serializers.IntegerField(source="record.points_for")
     points_against = serializers.IntegerField(source="record.points_against")
     note = serializers.CharField(allow_blank=True, help_text="What broke a tie.")
+    part = serializers.CharField(allow_blank=True, help_text="The section or division that `rank` is in.")
 
 
 class MatchSerializer(Plain):

@@ -1,18 +1,26 @@
-"""Brackets."""
+"""Brackets, play-offs, sections and divisions."""
 
 from typing import Any
 
-from django.db.models import QuerySet
-from rest_framework import mixins, serializers, viewsets
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F, QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api.guards import account, valid
 from accounts.api.lists import ID
-from league import access
-from league.draw import drawing, mending
+from accounts.request_keys import HEADER
+from league import access, divisions, events
+from league.api.leagues import creates
+from league.api.serializers import EventSerializer, Plain, Visible
+from league.checking import tidy
+from league.draw import drawing, entries, mending, playoffs, sections
 from league.draw.algorithms.knockout import Side
 from league.draw.formats.knockout import Knockout
-from league.models import Event
+from league.models import Event, League, Player, Season
 
 
 class FeedSerializer(serializers.Serializer[Any]):
@@ -65,3 +73,127 @@ class Brackets(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
         ]
         said = {"event": event.pk, "champion": bracket.champion and bracket.champion.pk, "tables": tables}
         return Response(BracketSerializer(said | {"notes": mending.misplacements(bracket)}).data)
+
+
+def _organise(request: Request, league: League) -> None:
+    account(request)
+    access.require_organiser(request, league)
+
+
+def _players(league: League, ids: list[int]) -> dict[int, Player]:
+    known = league.players.in_bulk()
+    if strangers := [pk for pk in ids if pk not in known]:
+        raise ValidationError(f"{league} has no player with the id {strangers[0]}.", code="other_league")
+    return {pk: known[pk] for pk in ids}
+
+
+class PlayoffSerializer(Plain):
+    event = Visible(access.events, required=False, help_text="The event whose table seeds it.")
+    season = Visible(access.seasons, required=False, help_text="Or the season.")
+    seats = serializers.IntegerField(
+        min_value=1, max_value=1024, required=False, help_text="For each section. The event's `qualifiers` by default."
+    )
+    players = serializers.ListField(
+        child=serializers.IntegerField(), max_length=1024, required=False, help_text="All who play, to settle a tie."
+    )
+    house_rules = serializers.DictField(required=False)
+
+    class Meta:
+        model = Event
+        fields = ["event", "season", "seats", "players", "name", "format", "date", "counts_for_season", "hidden"]
+        fields += [*events.LENGTH, *events.BRACKET, *events.OWN_RULES]
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("event" in attrs) == ("season" in attrs):
+            raise serializers.ValidationError("Give either the event or the season whose table seeds it.")
+        source = attrs.pop("event", None) or attrs.pop("season")
+        if not (seats := attrs.get("seats") or getattr(source, "qualifiers", None)):
+            raise serializers.ValidationError({"seats": ["Say how many go on."]})
+        return attrs | {"source": source, "seats": seats}
+
+
+class Playoffs(viewsets.GenericViewSet[Event]):
+    queryset, serializer_class = Event.objects.none(), PlayoffSerializer
+
+    @creates(
+        EventSerializer, "Seed a knockout from a table. With no key, that table's play-off of this name is the answer."
+    )
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        account(request)
+        given = valid(PlayoffSerializer, request)
+        _organise(request, league := (source := given["source"]).league)
+        league.lock()
+        seeded = source.playoffs if isinstance(source, Event) else source.events.filter(fed_by=None)
+        twins = seeded.filter(name=tidy(given["name"]), format__in=dict(Event.PLAYOFF_FORMATS))
+        twin = None if request.headers.get(HEADER) else twins.first()
+        if "players" in given:
+            given["players"] = set(_players(league, given["players"]).values())
+        pk = (twin or playoffs.create_playoff(**given)).pk
+        event = Event.objects.annotate(league_id=F("season__league")).get(pk=pk)
+        return Response(EventSerializer(event).data, status.HTTP_200_OK if twin else status.HTTP_201_CREATED)
+
+
+class PlaceSerializer(serializers.Serializer[Any]):
+    player = serializers.IntegerField()
+    number = serializers.IntegerField(help_text="Their section or division, from 1.")
+
+
+class PlacesSerializer(serializers.Serializer[Any]):
+    players = serializers.ListField(child=PlaceSerializer(), max_length=10_000)
+
+
+class MoveSerializer(serializers.Serializer[Any]):
+    player = serializers.IntegerField(source="player.pk")
+    division = serializers.IntegerField()
+    to = serializers.IntegerField()
+    tied = serializers.BooleanField(help_text="Level with others for the last place that moves, so they would stay.")
+
+
+class DivisionsSerializer(PlacesSerializer):
+    proposal = MoveSerializer(many=True, help_text="Who goes up or down when the next season starts.")
+
+
+def _wanted(request: Request, league: League) -> dict[Player, int]:
+    _organise(request, league)
+    numbers = {row["player"]: row["number"] for row in valid(PlacesSerializer, request)["players"]}
+    return {player: numbers[pk] for pk, player in _players(league, list(numbers)).items()}
+
+
+class Sections(viewsets.GenericViewSet[Event]):
+    queryset, serializer_class, lookup_value_regex = Event.objects.none(), PlacesSerializer, ID
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return access.events(self.request)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """Who is in which section, by the event's id."""
+        dealt = sections.of(self.get_object())
+        return Response({"players": [{"player": player, "number": number} for player, number in dealt.items()]})
+
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Move these players, who have not been paired yet."""
+        event = self.get_object()
+        entries.move(event, _wanted(request, event.league))
+        return self.retrieve(request, pk)
+
+
+class Divisions(viewsets.GenericViewSet[Season]):
+    queryset, serializer_class, lookup_value_regex = Season.objects.none(), DivisionsSerializer, ID
+
+    def get_queryset(self) -> QuerySet[Season]:
+        return access.seasons(self.request)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """Who is in which division, by the season's id."""
+        season = self.get_object()
+        players = [{"player": player.pk, "number": number} for player, number in divisions.members(season).items()]
+        proposal = [] if season.closed else divisions.proposal(season)
+        return Response(DivisionsSerializer({"players": players, "proposal": proposal}).data)
+
+    @extend_schema(request=PlacesSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Move these players."""
+        season = self.get_object()
+        divisions.place(season, _wanted(request, season.league))
+        return self.retrieve(request, pk)

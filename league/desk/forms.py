@@ -59,6 +59,18 @@ class StartForm(AsksLength, RulesForm):
 class SettingsForm(forms.ModelForm[Any]):
     """Checks and shows a row's fields. It never saves: the write functions do that."""
 
+    #: Left empty, these stay as they are.
+    optional = ("sections", "playoff_format", "divisions", "promoted")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in self.fields.keys() & self.optional:
+            self.fields[name].required = False
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data.items()
+        return {name: value for name, value in given if name not in self.optional or value not in (None, "")}
+
     def _post_clean(self) -> None:
         pass
 
@@ -78,12 +90,14 @@ class EventForm(AsksLength, SettingsForm):
     class Meta:
         model = Event
         fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *_SCORING]
-        fields += events.BRACKET
+        fields += [*events.STAGES, *events.BRACKET]
         field_classes = {"tiebreaks": TiebreaksField}
         widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
 
     def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if league.current_season().divisions == 1 and not self.instance.by_division:
+            del self.fields["by_division"]
         offered = [
             name for name, format in FORMATS.items() if (format.for_bots if league.of_bots else format.for_people)
         ]
@@ -96,7 +110,17 @@ class EventForm(AsksLength, SettingsForm):
 class SeasonForm(SettingsForm):
     class Meta:
         model = Season
-        fields = ["name", "method", "best_events", "minimum_matches", "net_points", "playoff_seats", "planned_events"]
+        fields = [
+            "name",
+            "method",
+            "best_events",
+            "minimum_matches",
+            "divisions",
+            "promoted",
+            "net_points",
+            "playoff_seats",
+            "planned_events",
+        ]
 
 
 class PlayerForm(SettingsForm):

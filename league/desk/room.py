@@ -29,6 +29,7 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     table = tables.event_table(event) if event.system.has_table else None
     standings = _columns(table[:MOST_PLAYERS]) if table else []
     longest = max(map(len, [*fixtures, *standings]), default=0)
+    longest = min(longest + len(event.section_names), LINES[-1])
     longest = max(longest, event.system.drawn_lines(min(event.entries.count(), 2 * WIDEST_COLUMN)))
     context = {
         "event": event,

@@ -1,4 +1,4 @@
-"""A season's settings, its events, its play-off and its end."""
+"""A season's settings, its events and its end."""
 
 from django import forms
 from django.contrib import messages
@@ -12,11 +12,11 @@ from league import access, clubs, contents, events, seasons
 from league.desk.club import back_to, tonight
 from league.desk.forms import EventForm, NameForm, SeasonForm
 from league.desk.rules_form import RulesForm
-from league.draw import playoffs
-from league.models import Event, League, Season
+from league.desk.stages import ask_about_moves
+from league.models import League
 from league.pages.frame import form_page
 from league.pages.refusals import refusals_on
-from league.pages.requests import number, organised_event, organised_league, signed_in
+from league.pages.requests import organised_event, organised_league, signed_in
 
 
 @login_required
@@ -26,6 +26,8 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             clubs.change_season(form.instance, **form.cleaned_data)
+            if "divisions" in form.changed_data and form.instance.divisions > 1:
+                return redirect("desk:divisions", slug)
             return redirect(form.instance)
     return form_page(request, "How the season adds up", form, **back_to(league))
 
@@ -34,10 +36,12 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
 def roll_over(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = NameForm(request.POST or None, initial={"name": clubs.next_season_name(league)})
+    asked = ask_about_moves(form, league.current_season())
     _ask_about_loose_ends(form, league)
     if form.is_valid():
         with refusals_on(form):
-            season = clubs.roll_over(league, form.cleaned_data["name"], by=signed_in(request))
+            moves = {player: form.cleaned_data[name] for name, player in asked.items() if form.cleaned_data[name]}
+            season = clubs.roll_over(league, form.cleaned_data["name"], moves=moves, by=signed_in(request))
             messages.success(request, f"Season {season} has begun.")
             return redirect("desk:league", slug)
     lede = f"Season {league.current_season()} closes, and its table stays as it is. Members and ratings carry on."
@@ -102,6 +106,7 @@ def new_event(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     initial = {name: getattr(league, name) for name in events.INHERITED}
     initial |= {"name": "Tournament" if league.of_bots else tonight(), "date": timezone.localdate()}
+    initial["by_division"] = True
     form = EventForm(request.POST or None, league=league, initial=initial)
     if form.is_valid():
         with refusals_on(form):
@@ -141,29 +146,3 @@ def event_rules(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("desk:event", pk)
     lede = "Answer only what differs in this event."
     return form_page(request, "Its own rules", form, lede=lede, back=event, back_url=reverse("desk:event", args=[pk]))
-
-
-@login_required
-def playoff(request: HttpRequest, slug: str) -> HttpResponse:
-    league = organised_league(request, slug)
-    event = Event.objects.filter(season__league=league, pk=number(request, "event") or 0).first()
-    source: Event | Season = event or league.current_season()
-    seats, cut = number(request, "seats") or league.current_season().playoff_seats or 4, None
-    form = NameForm(request.POST or None, initial={"name": "Play-off"})
-    preview = NameForm({"name": "-"})  # Holds a refusal while nothing has been sent.
-    with refusals_on(form if form.is_bound else preview):
-        cut = playoffs.cut(source, seats)
-        if form.is_valid():
-            players = [row.player for row in cut.rows if str(row.player.pk) in request.POST.getlist("players")]
-            return redirect(
-                "desk:event", playoffs.create_playoff(source, seats, form.cleaned_data["name"], players=players).pk
-            )
-    context = {
-        "form": form,
-        "refusals": preview.non_field_errors(),
-        "cut": cut,
-        "seats": seats,
-        "event": event,
-        "source": source,
-    }
-    return render(request, "desk/playoff.html", {**context, **back_to(league)})

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from league.desk import club, grid, night, printing, room, roster, seasons
+from league.desk import club, grid, night, printing, room, roster, seasons, stages
 
 app_name = "desk"
 urlpatterns = [
@@ -14,7 +14,8 @@ urlpatterns = [
     path("leagues/<slug:slug>/manage/season/", seasons.season, name="season"),
     path("leagues/<slug:slug>/manage/new-season/", seasons.roll_over, name="roll_over"),
     path("leagues/<slug:slug>/manage/new-event/", seasons.new_event, name="new_event"),
-    path("leagues/<slug:slug>/manage/play-off/", seasons.playoff, name="playoff"),
+    path("leagues/<slug:slug>/manage/play-off/", stages.playoff, name="playoff"),
+    path("leagues/<slug:slug>/manage/divisions/", stages.season_divisions, name="divisions"),
     path("leagues/<slug:slug>/manage/members/", roster.roster, name="members"),
     path("leagues/<slug:slug>/manage/cards/", printing.player_cards, name="cards"),
     path("seasons/<int:pk>/reopen/", seasons.reopen_season, name="reopen_season"),
@@ -25,6 +26,7 @@ urlpatterns = [
     path("events/<int:pk>/desk/", night.desk, name="event"),
     path("events/<int:pk>/desk/settings/", seasons.event_settings, name="event_settings"),
     path("events/<int:pk>/desk/rules/", seasons.event_rules, name="event_rules"),
+    path("events/<int:pk>/desk/sections/", stages.event_sections, name="sections"),
     path("events/<int:pk>/desk/delete/", seasons.delete_event, name="delete_event"),
     path("events/<int:pk>/desk/results/", grid.grid, name="grid"),
     path("events/<int:pk>/desk/print/<slug:what>/", printing.of_event, name="print"),

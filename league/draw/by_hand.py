@@ -8,7 +8,7 @@ from django.db.models import Max
 
 from league import signals
 from league.checking import check_open, lock_event, lock_unfinished
-from league.draw import entries, rounds, seating
+from league.draw import entries, rounds, seating, sections
 from league.draw.algorithms.pairing import Pairing
 from league.models import Entry, Event, Fixture, Player, Round
 from league.standings.settling import settle
@@ -32,6 +32,7 @@ def swap(round: Round, first: Player, second: Player, *, seen: int | None = None
     if first == second or not fixtures or any({first.pk, second.pk} == seating.pairing(f).players for f in fixtures):
         raise ValidationError("Choose two players who are at different tables.")
     event.system.check_swap(round, len(fixtures))
+    sections.bring_together(event, first, second)
     seating.check_unplayed(fixtures)
     for fixture in fixtures:
         seating.reseat(fixture, {first.pk: second.pk, second.pk: first.pk})
@@ -45,6 +46,7 @@ def pair(round: Round, first: Player, second: Player | None) -> Fixture:
     event = _lock_for_seating(round, *players)
     _check_free_seating(event)
     _check_two_people(first, second)
+    sections.bring_together(event, first, second)
     seats = _seats_of(round, *players)
     for fixture in seats:
         if fixture.away_id:
@@ -103,6 +105,7 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
     for player in (home, away):
         # Coming for one make-up match is not a request to be paired in later rounds.
         Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": event.has_rounds})
+    sections.bring_together(event, home, away)
     [fixture] = seating.seat(event, None, {1: Pairing(home.pk, away.pk)})
     signals.event_grew.send(Event, event=event)
     rounds.reschedule(event)

@@ -1,6 +1,6 @@
 """Who is in an event. Coming late or leaving early changes only the rounds that are not yet open."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from games.bulk import erase_rows
 from league import signals
 from league.checking import lock_unfinished
-from league.draw import lineup, rounds, seating
+from league.draw import lineup, rounds, seating, sections
 from league.models import Entry, Event, Player
 
 
@@ -35,6 +35,8 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
     if rounds.field(event) != before:
         if arriving:
             signals.event_grew.send(Event, event=event)
+        if event.sections > 1 and event.rounds.exists():
+            sections.deal(event)
         rounds.reschedule(event)
         event.system.follow_results(event)  # Someone who is back takes their empty seat in a bracket.
 
@@ -76,4 +78,22 @@ def seed(event: Event, players: Sequence[Player]) -> None:
         raise ValidationError("A player can have only one seed.")
     change_field(event, arriving=players)
     lineup.store_seeds(event, [player.pk for player in players])
+    rounds.reschedule(event)
+
+
+@transaction.atomic
+def move(event: Event, wanted: Mapping[Player, int]) -> None:
+    """Put players who have not been paired yet into these sections, counted from 1. The rest stay where they are."""
+    lock_unfinished(event)
+    if event.sections == 1:
+        raise ValidationError(f"{event} has no sections. Choose how many in its settings.")
+    dealt = sections.of(event)
+    for player, section in wanted.items():
+        if player.pk not in dealt:
+            raise ValidationError(f"{player} is not in {event}. Check them in first.")
+        if not 1 <= section <= event.sections:
+            raise ValidationError(f"{event} has sections 1 to {event.sections}, and no section {section}.")
+        if section != dealt[player.pk] and sections.has_played(event, player):
+            raise ValidationError(f"{player} has been paired in their section. Unpair them first.")
+    sections.store(event, dealt | {player.pk: section for player, section in wanted.items()})
     rounds.reschedule(event)

@@ -8,7 +8,7 @@ from django.db.models import Count, Max
 from django.utils import timezone
 
 from league.checking import lock_unfinished
-from league.draw import scheduling, seating
+from league.draw import scheduling, seating, sections
 from league.draw.formats.base import Slots
 from league.draw.lineup import field as field
 from league.models import Event, Fixture, Round
@@ -57,7 +57,7 @@ def _draft(event: Event, number: int | None, early: bool) -> _Draft | None:
 
 def _basis(event: Event) -> object:
     """Changes whenever a draft could seat the wrong people."""
-    return event.format, field(event), event.fixtures.aggregate(Count("pk"), Max("pk"))
+    return event.format, field(event), sections.of(event), event.fixtures.aggregate(Count("pk"), Max("pk"))
 
 
 @transaction.atomic
@@ -123,6 +123,7 @@ def _pair(event: Event) -> list[Slots]:
 
 def _lay_out(event: Event, draft: _Draft | None = None) -> list[Round]:
     drop_scheduled(event)
+    sections.deal(event)
     last = latest(event)
     paired = draft.rounds if draft else _pair(event)
     return scheduling.store(event, dict(enumerate(paired, start=last.number + 1 if last else 1)))

@@ -4,6 +4,7 @@ from league.models.events import Entry, Event, Round
 from league.models.fixtures import Fixture
 from league.models.leagues import League, Season
 from league.models.links import PlayerLink, Receipt
+from league.models.placements import Placement
 from league.models.players import Player
 from league.models.ratings import Forecast, Rating
 
@@ -13,6 +14,7 @@ __all__ = [
     "Fixture",
     "Forecast",
     "League",
+    "Placement",
     "Player",
     "PlayerLink",
     "Rating",

@@ -1,14 +1,16 @@
 from collections.abc import Callable
 from datetime import date
+from string import ascii_uppercase
 from typing import TYPE_CHECKING, Self
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from games.models import HasLength, counter
-from league.models.leagues import League, Season
+from league.models.leagues import MAX_PARTS, League, Season, division_names
 from league.models.players import Player
 from league.models.points import HasPoints
 from upcard_kit.gin.rules import PRESETS, Rules
@@ -40,12 +42,40 @@ class Event(HasLength, HasPoints):
         OPEN = "open", "open play"
         LADDER = "ladder", "ladder"
 
+    PLAYOFF_FORMATS = [(each.value, each.label) for each in (Format.KNOCKOUT, Format.DOUBLE_KNOCKOUT)]
+
     season = models.ForeignKey(Season, models.CASCADE, related_name="events")
     name = models.CharField(max_length=80)
     format = models.CharField(max_length=20, choices=Format.choices, default=Format.SWISS)
     date = models.DateField(default=timezone.localdate)
     planned_rounds = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Swiss: the event ends after this many rounds. Empty leaves it open."
+    )
+    by_division = models.BooleanField(
+        default=False, help_text="Swiss and round robin: each of the season's divisions is a section."
+    )
+    sections = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_PARTS)],
+        help_text="Swiss and round robin: each section is paired and ranked by itself.",
+    )
+    qualifiers = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(1024)],
+        help_text="So many from each section go on to a play-off. Empty if none is planned.",
+    )
+    playoff_format = models.CharField(
+        "play-off's format", max_length=20, choices=PLAYOFF_FORMATS, default=Format.KNOCKOUT
+    )
+    fed_by = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        editable=False,
+        related_name="playoffs",
+        help_text="The event from whose table it was seeded.",
     )
     third_place = models.BooleanField(
         "third-place match", default=False, help_text="Knockout: the beaten semi-finalists play, beside the final."
@@ -92,6 +122,13 @@ class Event(HasLength, HasPoints):
         return bool(self.preset or self.house_rules)
 
     @property
+    def section_names(self) -> list[str]:
+        """Empty if it is played as one field."""
+        if self.by_division:
+            return division_names(self.sections)
+        return [f"Section {letter}" for letter in ascii_uppercase[: self.sections]] if self.sections > 1 else []
+
+    @property
     def system(self) -> "base.Format":
         """The object that `format` names: how the event pairs and ends, what it allows, and how it is shown."""
         return _formats()[self.format]
@@ -110,6 +147,12 @@ class Entry(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, related_name="entries")
     player = models.ForeignKey(Player, models.CASCADE, related_name="entries")
     seed = models.PositiveIntegerField(null=True, blank=True, help_text="1 is the strongest.")
+    section = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_PARTS)],
+        help_text="From 1, and empty until they are dealt. In a play-off, the one that they came from.",
+    )
     withdrawn = models.BooleanField(default=False, help_text="Not paired again. Their results stay.")
     guest = models.BooleanField(
         null=True, blank=True, editable=False, help_text="Once the season is closed: whether they were a guest."

@@ -1,5 +1,5 @@
 from django.conf import settings
-from django.core.validators import MaxValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F
 from django.urls import reverse
@@ -8,6 +8,13 @@ from games.models import HasLength
 from league.models.points import HasPoints, net_points_field, validate_tiebreaks
 from league.standings.tiebreaks import Tiebreak
 from upcard_kit.gin.rules import PRESETS, Rules
+
+MAX_PARTS = 26
+"""Of sections in an event, and of divisions in a season."""
+
+
+def division_names(count: int) -> list[str]:
+    return [f"Division {number + 1}" for number in range(count)] if count > 1 else []
 
 
 class League(HasLength, HasPoints):
@@ -110,6 +117,14 @@ class Season(models.Model):
         validators=[MaxValueValidator(366)],
         help_text="How many will count for the season, for those chances. Empty goes by the events set up so far.",
     )
+    divisions = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_PARTS)],
+        help_text="Each is ranked by itself, and Division 1 is the highest.",
+    )
+    promoted = models.PositiveSmallIntegerField(
+        "promoted and relegated", default=2, help_text="So many go up from each division, and as many down."
+    )
     closed = models.BooleanField(default=False, editable=False, help_text="Only a correction changes its table.")
     tiebreaks = models.JSONField(
         default=list,
@@ -139,6 +154,16 @@ class Season(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("league:season", args=[self.pk])
+
+    @property
+    def division_names(self) -> list[str]:
+        """Empty if it has one table."""
+        return division_names(self.divisions)
+
+    def placed(self) -> dict[int, int]:
+        """Divisions by player's id. Anyone who is left out is in the lowest."""
+        rows = self.placements.filter(division__lt=self.divisions)
+        return dict(rows.values_list("player", "division")) if self.divisions > 1 else {}
 
     @property
     def tiebreak_order(self) -> list[Tiebreak]:

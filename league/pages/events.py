@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -17,7 +18,8 @@ _CROSS_ROWS, _CROSS_COLUMNS = 30, 10
 
 def event(request: HttpRequest, pk: int) -> HttpResponse:
     event = get_object_or_404(access.events(request), pk=pk)
-    return _event_page(request, event, "league/event.html", {"view": "standings"})
+    stages = access.events(request).filter(Q(fed_by=event) | Q(pk=event.fed_by_id or 0))
+    return _event_page(request, event, "league/event.html", {"view": "standings", "stages": stages})
 
 
 def live(request: HttpRequest, pk: int) -> HttpResponse:

@@ -15,6 +15,7 @@ from games import deriving
 from games.deriving import GameSheet
 from games.models import Game, Hand, Match
 from games.wording import hand_in_words
+from league.draw import playoffs
 from league.models import Event, Fixture
 from league.scoring import results
 from league.standings import tables
@@ -45,6 +46,7 @@ def apply(fixture: Fixture, change: Callable[[], results.Written], *, seen: str 
             (name, ranks.get(name), rank) for name, rank in _ranks(fixture.event).items() if ranks.get(name) != rank
         ]
         notes += [f"{name} moves from place {old} to {new}." for name, old, new in moves[:12] if old and new]
+        notes += playoffs.left_out(fixture.event) if moves else []
         return [*notes, *written.followed] or ["No total and no place in the table changes."]
 
 

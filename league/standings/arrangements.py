@@ -1,22 +1,34 @@
 """What orders a table before points do. Pure: players are ids."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import groupby
 
-Key = tuple[int, ...]
-
 
 @dataclass(frozen=True)
 class Arrangement:
+    #: The sections or divisions, each of which is ranked from 1.
+    names: Sequence[str] = ()
+    #: Which of them each player is in, from 1. Anyone left out is in the last.
+    parts: Mapping[int, int] = field(default_factory=dict)
     #: In place of points, such as how far each has got in a bracket. The least is first, and anyone left out last.
-    places: Mapping[int, Key] = field(default_factory=dict)
+    places: Mapping[int, tuple[int, ...]] | None = None
+    #: Why a player is listed but not ranked.
+    unranked: Mapping[int, str] = field(default_factory=dict)
+
+    def part_of(self, player: int) -> int:
+        return min(self.parts.get(player, len(self.names)), len(self.names))
+
+    def name_of_part(self, player: int) -> str:
+        return self.names[self.part_of(player) - 1] if self.names else ""
 
     def level_groups(self, points: Mapping[int, Decimal]) -> list[list[int]]:
         """Players from first to last, those who are level grouped together."""
 
-        def key(player: int) -> tuple[bool, Key] | Decimal:
-            return (player not in self.places, self.places.get(player, ())) if self.places else -points[player]
+        def key(player: int) -> tuple[object, ...]:
+            if self.places is None:
+                return self.part_of(player), -points[player]
+            return self.part_of(player), player not in self.places, self.places.get(player, ())
 
         return [list(group) for _, group in groupby(sorted(points, key=key), key=key)]

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from heapq import nlargest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet, Sum
 
@@ -41,6 +41,10 @@ class Standing:
     nights: Sequence[Night] = ()
     #: `points` are game points scored less those conceded.
     net: bool = False
+    #: The section or division in which `rank` is, if the table has them.
+    part: str = ""
+    #: False where something else decides the order, as on a ladder.
+    by_points: bool = True
 
     @property
     def remarks(self) -> str:
@@ -67,6 +71,7 @@ class Table:
         self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
         self.unranked, self.nights, self.net = unranked or {}, nights or _no_nights, net
         self.arrangement = arrangement or Arrangement()
+        self.unranked = {**self.unranked, **{p: why for p, why in self.arrangement.unranked.items() if p in points}}
 
     def __len__(self) -> int:
         return len(self.points)
@@ -84,7 +89,7 @@ class Table:
         places: list[Place] = []
         for above, group in groups:
             by_name = sorted(group, key=lambda player: plain(players[player].name))
-            places += tiebreaker.places(by_name, above + 1)
+            places += tiebreaker.places(by_name, above - self._tops[self.arrangement.part_of(group[0])] + 1)
         first = groups[0][0]
         return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
 
@@ -95,10 +100,15 @@ class Table:
         groups = self.arrangement.level_groups(ranked)
         groups += [[player] for player in sorted(self.unranked, key=lambda p: (-self.points[p], p))]
         counted, above = [], 0
-        for group in groups:
+        for group in sorted(groups, key=lambda group: self.arrangement.part_of(group[0])):
             counted.append((above, group))
             above += len(group)
         return counted
+
+    @cached_property
+    def _tops(self) -> dict[int, int]:
+        """How many players are above each section or division."""
+        return {self.arrangement.part_of(group[0]): above for above, group in reversed(self._groups)}
 
     def _meetings(self, groups: list[tuple[int, list[int]]]) -> list[Meeting]:
         tied = [player for _, group in groups if len(group) > 1 for player in group]
@@ -113,10 +123,12 @@ class Table:
 
     def _standing(self, place: Place, player: Player) -> Standing:
         points, record, nights = self.points[player.pk], self.records[player.pk], self.nights(player.pk)
+        shown: dict[str, Any] = {"part": self.arrangement.name_of_part(player.pk)}
+        shown["by_points"] = self.arrangement.places is None
         if player.pk in self.unranked:
-            return Standing(player, points, record, None, False, self.unranked[player.pk], nights, self.net)
+            return Standing(player, points, record, None, False, self.unranked[player.pk], nights, self.net, **shown)
         reason = place.reason if record.played else ""
-        return Standing(player, points, record, place.rank, place.shared, reason, nights, self.net)
+        return Standing(player, points, record, place.rank, place.shared, reason, nights, self.net, **shown)
 
 
 def event_table(event: Event, after_round: int | None = None) -> Table:
@@ -131,7 +143,9 @@ def event_table(event: Event, after_round: int | None = None) -> Table:
         records = dict(tallies.count(fixtures))
     worth = event.points
     points = {player: worth.earned(record) for player, record in records.items()}
-    arrangement = event.system.arrangement(event) if after_round is None else None
+    arrangement = event.system.arrangement(event)
+    if after_round is not None:
+        arrangement = replace(arrangement, places=None)
     return Table(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
 
 
@@ -160,8 +174,10 @@ def season_table(season: Season) -> Table:
             if record.played < season.minimum_matches:
                 unranked[player] = f"{record.played} of {season.minimum_matches} matches needed"
     unranked |= {guest: "guest" for guest in _guests(season) if guest in records}
-    fixtures = Fixture.objects.filter(event__in=events)
-    return Table(points, records, season.tiebreak_order, fixtures, unranked, nights, net=season.net_points)
+    fixtures, divided = Fixture.objects.filter(event__in=events), Arrangement(season.division_names, season.placed())
+    return Table(
+        points, records, season.tiebreak_order, fixtures, unranked, nights, arrangement=divided, net=season.net_points
+    )
 
 
 def _all_events(

@@ -43,7 +43,14 @@ GameRows = Callable[[Match, Game, list[Hand], list[str]], Iterator[Row]]
 
 def standings(table: Iterable[Standing]) -> Iterator[list[Cell]]:
     for row in table:
-        yield [row.rank, row.player.name, row.points, row.record.played, *row.record, row.note]
+        yield [
+            row.rank,
+            row.player.name,
+            row.points,
+            row.record.played,
+            *row.record,
+            " · ".join(filter(None, [row.part, row.note])),
+        ]
 
 
 def matches(events: Iterable[Event]) -> Iterator[list[Cell]]:
@@ -69,7 +76,7 @@ class _EventRows:
     def __init__(self, event: Event, of_game: GameRows) -> None:
         self.event, self.of_game = event, of_game
         self.entries = {entry.player_id: entry for entry in event.entries.select_related("player").order_by("pk")}
-        self.unseen = dict(self.entries)
+        self.unseen, self.divisions = dict(self.entries), event.season.placed()
         self.play: dict[str, Any] | None = None
         self.settings = {
             "league": {name: getattr(event.league, name) for name in setup.LEAGUE_SETTINGS},
@@ -134,15 +141,15 @@ class _EventRows:
 
     def _setup(self, entries: list[Entry], parts: dict[str, Any]) -> str:
         newcomers = [self.unseen.pop(entry.player_id, None) for entry in entries]
-        if any(entry and (entry.seed or entry.withdrawn or entry.player.guest or entry.guest) for entry in newcomers):
-            parts["players"] = [_player(entry) for entry in entries]
+        if any(entry and any(self._player(entry).values()) for entry in newcomers):
+            parts["players"] = [self._player(entry) for entry in entries]
         parts, self.settings = self.settings | parts, {}
         return setup.write_setup({name: part for name, part in parts.items() if part})
 
-
-def _player(entry: Entry) -> dict[str, Any]:
-    said = {"seed": entry.seed, "withdrawn": entry.withdrawn, "guest": entry.player.guest}
-    return said if entry.guest is None else said | {"was_guest": entry.guest}
+    def _player(self, entry: Entry) -> dict[str, Any]:
+        said = {"seed": entry.seed, "withdrawn": entry.withdrawn, "guest": entry.player.guest}
+        rare = {"was_guest": entry.guest, "section": entry.section, "division": self.divisions.get(entry.player_id)}
+        return said | {name: value for name, value in rare.items() if value is not None}
 
 
 def _ending(game: Game, names: list[str]) -> Row:

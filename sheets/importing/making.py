@@ -7,7 +7,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from league import members, seasons
+from league import divisions, members, seasons
 from league.checking import save_checked
 from league.draw.formats import FORMATS
 from league.events import INHERITED, with_rules_read
@@ -110,11 +110,13 @@ class Maker:
         if not line.setup or seat >= len(line.setup.players):
             return Entry(event=event, player_id=player)
         said = line.setup.players[seat]
-        entry = Entry(event=event, player_id=player, **_only(said, ("seed", "withdrawn")))
+        entry = Entry(event=event, player_id=player, **_only(said, ("seed", "withdrawn", "section")))
         if event.season.closed:
             entry.guest = said.get("was_guest", said.get("guest"))
         with _blaming(line):
             entry.clean_fields(exclude=["event", "player"])
+        if type(division := said.get("division")) is int and 0 < division < event.season.divisions:
+            divisions.adopt(event.season, {player: division})
         if player in self._newcomers and said.get("guest") is True:
             Player.objects.filter(pk=player).update(guest=True)
         return entry

@@ -3,7 +3,8 @@
 A cell is a JSON object with a `version`. An event's first row carries the settings of its `league`, `season`
 and `event`, and `play`: the `rules` and `length` of its matches. A match's first row may carry its own
 `play`, `match` (its `table`, `ending`, `double_forfeit`, and whether its round is only `scheduled`) and `players`
-(the `seed`, `withdrawn` and `guest` of each, the first time that they appear in the event). A season that is
+(the `seed`, `withdrawn`, `guest`, `section` and `division` of each, the first time that they appear in the event).
+A season that is
 `closed` has its own `tiebreaks`, and says of each player whether they were a guest then (`was_guest`).
 """
 
@@ -17,11 +18,29 @@ from upcard_kit.gin.rules import Rules
 VERSION = 1
 HOLLYWOOD = "hollywood"
 LEAGUE_SETTINGS = ("tiebreaks",)
-SEASON_SETTINGS = ("method", "best_events", "minimum_matches", "net_points", "playoff_seats", "planned_events")
+SEASON_SETTINGS = (
+    "method",
+    "best_events",
+    "minimum_matches",
+    "divisions",
+    "promoted",
+    "net_points",
+    "playoff_seats",
+    "planned_events",
+)
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "finished"),
     *("length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"),
-    *("preset", "house_rules", "third_place", "replay_final"),
+    *(
+        "preset",
+        "house_rules",
+        "by_division",
+        "sections",
+        "qualifiers",
+        "playoff_format",
+        "third_place",
+        "replay_final",
+    ),
 )
 _PARTS = ("league", "season", "event", "match")
 _DAMAGED = "the Upcard setup has been changed and cannot be read. Restore the cell, or empty it."

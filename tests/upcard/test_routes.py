@@ -57,6 +57,8 @@ ROUTES = {
         ["league:event", "league:live", "league:crosstable", "league:matches", "desk:room"], (MEMBERS, "event")
     ),
     "league:event_rules": (MEMBERS, "event"),
+    "desk:sections": (MANAGERS, "event", "get", "post"),
+    "desk:divisions": (MANAGERS, "slug", "get", "post"),
     "desk:event_rules": (MANAGERS, "event", "get", "post"),
     "league:round": (MEMBERS, "round"),
     "league:match": (MEMBERS, "match"),
@@ -147,6 +149,9 @@ API = {
     "events-standings": ("event", {"get": MEMBERS}),
     "entries-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "player": "player"})}),
     "entries-detail": ("entry", {"get": MEMBERS, "delete": (MANAGERS, {})}),
+    "sections-detail": ("event", {"get": MEMBERS, "patch": (MANAGERS, {"players": []})}),
+    "divisions-detail": ("season", {"get": MEMBERS, "patch": (MANAGERS, {"players": []})}),
+    "playoffs-list": ("", {"post": (MANAGERS, {"event": "event", "seats": 2, "name": "Last two"})}),
     "brackets-detail": ("knockout", {"get": MEMBERS}),
     "rounds-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "number": 1})}),
     "rounds-detail": ("round", {"get": MEMBERS, "delete": (MANAGERS, {})}),

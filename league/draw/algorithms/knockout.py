@@ -1,6 +1,6 @@
 """A seeded bracket. A round is a list of slots, and slots 2n and 2n + 1 feed slot n of the next."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -94,6 +94,22 @@ def double_plan(players: int, *, replay: bool = True) -> Plan:
     if replay:
         tables[Spot(final.round + 1, 1)] = Table("Replay", (Feed(final, loser=True), Feed(final)), replay=True)
     return dict(sorted(tables.items()))
+
+
+def keep_apart(seeds: Sequence[int], sections: Mapping[int, int | None]) -> list[int]:
+    """Seeds with no two of a section meeting in the first round, if that can be: the lower changes with a near one."""
+    order, size = list(seeds), 1 << round_count(len(seeds))
+    lower = range(size // 2, len(order))
+
+    def clash(player: int, line: int) -> bool:
+        return sections.get(player) is not None and sections[player] == sections.get(order[size - 1 - line])
+
+    for line in lower:
+        if clash(order[line], line):
+            fits = [other for other in lower if not clash(order[line], other) and not clash(order[other], line)]
+            _, other = min(((abs(other - line), other) for other in fits), default=(0, line))
+            order[line], order[other] = order[other], order[line]
+    return order
 
 
 def first_round(seeds: Sequence[int]) -> list[Slot]:

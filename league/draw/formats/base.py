@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from league.draw import sections
 from league.draw.algorithms.pairing import Pairing
 from league.models import Event, Round
 from league.standings.arrangements import Arrangement
@@ -21,6 +22,8 @@ class Format:
     has_rounds = True
     #: Every round can be laid out before any is played.
     schedules_ahead = False
+    #: Its field can be split, and each part paired by itself.
+    has_sections = False
     #: Who meets whom depends on the table, which a correction can change after the round is paired.
     pairs_on_standings = False
     #: An organiser may add and remove tables, add players and make-up matches, and pair a round early.
@@ -50,7 +53,7 @@ class Format:
 
     def arrangement(self, event: Event) -> Arrangement:
         """What orders its standings before points do."""
-        return Arrangement()
+        return Arrangement(event.section_names, sections.of(event))
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         """Why no round can follow `last`, or nothing if one can."""

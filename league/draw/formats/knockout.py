@@ -52,7 +52,8 @@ class Knockout(Format):
         by_strength = event.entries.filter(withdrawn=False).order_by(
             F("seed").asc(nulls_last=True), F("player__rating__value").desc(nulls_last=True), "?"
         )
-        seeds = list(by_strength.values_list("player", flat=True))
+        came_from = dict(by_strength.values_list("player", "section"))
+        seeds = knockout.keep_apart(list(came_from), came_from)
         lineup.store_seeds(event, seeds)
         return [knockout.first_round(seeds)]
 

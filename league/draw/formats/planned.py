@@ -1,13 +1,15 @@
 """When an event stops, where any two of its players can be paired."""
 
-from league.draw import lineup
+from league.draw import lineup, sections
 from league.models import Event, Round
 
 MAX_ROUNDS = 500
 
 
 def too_few(event: Event) -> str:
-    return "It takes two players to pair a round. Check them in first." if len(lineup.field(event)) < 2 else ""
+    if len(lineup.field(event)) < 2:
+        return "It takes two players to pair a round. Check them in first."
+    return sections.too_few(event)
 
 
 def last_planned(last: Round | None, planned: int | None) -> str:

@@ -1,6 +1,6 @@
 """Everyone plays everyone, once or twice."""
 
-from league.draw import lineup
+from league.draw import sections
 from league.draw.algorithms import round_robin
 from league.draw.formats import planned
 from league.draw.formats.base import Format, Slots
@@ -10,12 +10,13 @@ from league.models import Event, Round
 class RoundRobin(Format):
     most_players = 128
     schedules_ahead = True
+    has_sections = True
 
     def __init__(self, legs: int) -> None:
         self.legs = legs
 
     def match_count(self, players: int, event: Event | None = None) -> int:
-        return self.legs * players * (players - 1) // 2
+        return sum(self.legs * size * (size - 1) // 2 for size in sections.even_sizes(players, event))
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         if reason := planned.too_few(event):
@@ -25,4 +26,4 @@ class RoundRobin(Format):
         return planned.last_planned(last, event.planned_rounds)
 
     def pair(self, event: Event, last: Round | None) -> list[Slots]:
-        return [*round_robin.schedule(lineup.field(event), self.legs, lineup.history(event))]
+        return [*sections.side_by_side(event, lambda players, played: round_robin.schedule(players, self.legs, played))]

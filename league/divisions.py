@@ -1,0 +1,109 @@
+"""Who is in which division of a season, and who goes up or down when it ends."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from league.checking import check_open
+from league.models import Entry, Placement, Player, Season
+from league.standings import tables
+
+
+@dataclass(frozen=True)
+class Move:
+    player: Player
+    division: int
+    to: int
+    #: Level with others for the last place that moves. Never settled by chance, so they stay unless told otherwise.
+    tied: bool
+
+    @property
+    def proposed(self) -> int:
+        return self.division if self.tied else self.to
+
+
+def members(season: Season) -> dict[Player, int]:
+    placed = season.placed()
+    players = season.league.players.filter(active=True, guest=False)
+    return {player: placed.get(player.pk, season.divisions) for player in players}
+
+
+@transaction.atomic
+def place(season: Season, wanted: Mapping[Player, int]) -> None:
+    """Put players into these divisions. Their points go with them."""
+    season.league.lock()
+    season.refresh_from_db()
+    check_open(season)
+    known = set(season.league.players.values_list("pk", flat=True))
+    for player, division in wanted.items():
+        if player.pk not in known:
+            raise ValidationError(f"That player is not in {season.league}.", code="other_league")
+        if not 1 <= division <= season.divisions:
+            raise ValidationError(f"Season {season} has no division {division}. Choose how many in its settings.")
+    _store(season, {player.pk: division for player, division in wanted.items()})
+
+
+def proposal(season: Season) -> list[Move]:
+    """The top of each division goes up, and its foot down. Members with no rank are level at the foot."""
+    if season.divisions == 1:
+        return []
+    ranks = {row.player: row.rank for row in tables.season_table(season) if row.rank}
+    everyone = members(season)
+    moves: list[Move] = []
+    for division in range(1, season.divisions + 1):
+        own = [player for player, each in everyone.items() if each == division]
+        ranked = sorted((player for player in own if player in ranks), key=ranks.__getitem__)
+        levels = [list(level) for _, level in groupby(ranked, key=ranks.__getitem__)]
+        up = list(_first(levels, season.promoted, division, division - 1)) if division > 1 else []
+        moves += up
+        if levels and division < season.divisions:
+            rising = {move.player for move in up}
+            levels = [*(level for level in levels if level[0] not in rising), [p for p in own if p not in ranks]]
+            moves += _first(levels[::-1], season.promoted, division, division + 1)
+    return moves
+
+
+def _first(levels: Sequence[list[Player]], count: int, division: int, to: int) -> Iterator[Move]:
+    for level in levels:
+        if count > 0:
+            yield from (Move(player, division, to, tied=len(level) > count) for player in level)
+        count -= len(level)
+
+
+@transaction.atomic
+def carry_over(old: Season, new: Season, decided: Mapping[Player, int]) -> None:
+    """Give a new season the old one's divisions, with the proposed moves, except as `decided`."""
+    old.league.lock()
+    moves = {move.player: move.proposed for move in proposal(old)} | dict(decided)
+    known = set(old.league.players.values_list("pk", flat=True))
+    _store(new, old.placed() | {player.pk: division for player, division in moves.items() if player.pk in known})
+
+
+def adopt(season: Season, wanted: Mapping[int, int]) -> None:
+    """Place those of these players, by id, who are new to the season. The caller holds the lock."""
+    known = {*season.placements.filter(player__in=wanted).values_list("player", flat=True)}
+    known |= {*Entry.objects.filter(event__season=season, player__in=wanted).values_list("player", flat=True)}
+    _store(season, {player: division for player, division in wanted.items() if player not in known})
+
+
+def merge(keep: Player, duplicate: Player) -> None:
+    """In each season, the record that has results there keeps its division. The caller holds the lock."""
+    ours, theirs = (
+        set(player.entries.exclude(won=0, drawn=0, lost=0, byes=0).values_list("event__season", flat=True))
+        for player in (keep, duplicate)
+    )
+    keep.placements.filter(season__in=theirs - ours).delete()
+    settled = ours | set(keep.placements.values_list("season", flat=True))
+    duplicate.placements.exclude(season__in=settled).update(player=keep)
+
+
+def _store(season: Season, divisions: Mapping[int, int]) -> None:
+    Placement.objects.bulk_create(
+        [Placement(season=season, player_id=player, division=division) for player, division in divisions.items()],
+        update_conflicts=True,
+        unique_fields=["season", "player"],
+        update_fields=["division"],
+    )

@@ -1,0 +1,92 @@
+"""Who is in which section of an event, and pairing the sections side by side. Whoever writes holds the lock."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, zip_longest
+
+from django.core.exceptions import ValidationError
+from django.db.models import F
+from simple_history.utils import bulk_update_with_history
+
+from league.draw import lineup
+from league.draw.algorithms.pairing import History, Pairing
+from league.models import Entry, Event, Player
+
+
+def of(event: Event) -> dict[int, int]:
+    """Each player's section, from 1. Those who have none stored get the one that `deal` would give them."""
+    if event.sections == 1:
+        return {}
+    by_strength = F("seed").asc(nulls_last=True), F("player__rating__value").desc(nulls_last=True), "pk"
+    rows = list(event.entries.order_by(*by_strength).values_list("player", "section", "withdrawn"))
+    dealt = {player: min(section, event.sections) for player, section, _ in rows if section}
+    waiting = [player for player, section, _ in rows if not section]
+    if event.by_division:
+        placed = event.season.placed()
+        return dealt | {player: min(placed.get(player, event.sections), event.sections) for player in waiting}
+    sizes = Counter(section for _, section, withdrawn in rows if not withdrawn)
+    numbers = range(1, event.sections + 1)
+    for nth, player in enumerate(waiting):  # To and fro, so that the sections are of like strength.
+        dealt[player] = min(numbers[:: -1 if nth // event.sections % 2 else 1], key=sizes.__getitem__)
+        sizes[dealt[player]] += 1
+    return dealt
+
+
+def deal(event: Event) -> None:
+    if event.sections > 1:
+        store(event, of(event))
+
+
+def store(event: Event, sections: Mapping[int, int | None]) -> None:
+    changed = [entry for entry in event.entries.all() if entry.section != sections.get(entry.player_id, entry.section)]
+    for entry in changed:
+        entry.section = sections[entry.player_id]
+    bulk_update_with_history(changed, Entry, ["section"])
+
+
+def has_played(event: Event, player: Player) -> bool:
+    return event.fixtures.released().of(player).exists()
+
+
+def bring_together(event: Event, first: Player, second: Player | None) -> None:
+    """Two who are to meet are of one section. A newcomer joins the other's."""
+    deal(event)
+    dealt = of(event)
+    if second is None or dealt.get(first.pk) == dealt.get(second.pk):
+        return None
+    for mover, other in ((second, first), (first, second)):
+        if not has_played(event, mover):
+            return store(event, {mover.pk: dealt[other.pk]})
+    here, there = (event.section_names[dealt[player.pk] - 1] for player in (first, second))
+    raise ValidationError(f"{first} is in {here} and {second} in {there}. Choose two players of one section.")
+
+
+def even_sizes(players: int, event: Event | None) -> list[int]:
+    count = event.sections if event else 1
+    return [(players + nth) // count for nth in range(count)]
+
+
+def too_few(event: Event) -> str:
+    if event.sections == 1:
+        return ""
+    dealt, present = of(event), lineup.field(event)
+    sizes = Counter(dealt[player] for player in present)
+    short = [name for number, name in enumerate(event.section_names, start=1) if sizes[number] < 2]
+    if len(short) == event.sections or (short and not event.by_division and not event.rounds.exists()):
+        return f"{short[0]} has fewer than two players. Check more in, or change the sections."
+    return ""
+
+
+def side_by_side(
+    event: Event, pair: Callable[[list[int], History], Sequence[Sequence[Pairing]]]
+) -> list[list[Pairing]]:
+    """Rounds that hold each section's own, as `pair` makes them from its players and its history."""
+    dealt, present, history = of(event), lineup.field(event), lineup.history(event)
+    if not dealt:
+        return list(map(list, pair(present, history)))
+    schedules = [
+        pair(players, [[table for table in tables if dealt[table.first] == section] for tables in history])
+        for section in range(1, event.sections + 1)
+        if (players := [player for player in present if dealt[player] == section])
+    ]
+    return [sorted(chain(*tables), key=lambda table: table.is_bye) for tables in zip_longest(*schedules, fillvalue=())]
