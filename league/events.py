@@ -23,10 +23,11 @@ LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "net_points", "tiebreaks")
 STAGES = ("by_division", "sections", "qualifiers", "playoff_format")
 BRACKET = ("third_place", "replay_final")
+LADDER = ("rematch_days", "idle_days")
 OWN_RULES = ("preset", "house_rules")
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden"),
-    *(*INHERITED, *STAGES, *BRACKET, *OWN_RULES),
+    *(*INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
 )
 
 
@@ -117,7 +118,7 @@ def _check(event: Event) -> None:
         raise ValidationError("A play-off has at least two seats.")
     check_length(event.league, event)
     if not (event.system.for_people or event.league.of_bots):
-        raise ValidationError("A ladder pairs bots by itself. For people, choose open play.")
+        raise ValidationError("A ladder pairs bots by itself. For people, choose a challenge ladder.")
     if event.planned_rounds == 0:
         raise ValidationError("An event has at least one round. Leave the number empty to decide on the night.")
 

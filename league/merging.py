@@ -83,7 +83,8 @@ def _merge_entry(event: Event, keep: Player, duplicate: Player) -> None:
     entry, kept = event.entries.get(player=duplicate), event.entries.get(player=keep)
     kept.withdrawn = kept.withdrawn and entry.withdrawn
     kept.seed = kept.seed or entry.seed
-    kept.section = kept.section if sections.has_played(event, keep) else entry.section
+    if not sections.has_played(event, keep):
+        kept.section, kept.drops = entry.section, entry.drops
     kept.guest = kept.guest and entry.guest
     entry.delete()
     kept.save()

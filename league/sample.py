@@ -21,7 +21,7 @@ from upcard_kit.gin.scoring import HandFacts, score_game
 #: Strongest first.
 NAMES = ["Ann", "Hal", "Cy", "Flo", "Bob", "Jo", "Di", "Lena", "Gus", "Kit", "Ed", "Ida"]
 GUEST = "Max"
-NIGHTS_A_SEASON, ROUNDS_A_NIGHT, PLAYOFF_SEATS = 3, 3, 4
+NIGHTS_A_SEASON, ROUNDS_A_NIGHT, PLAYOFF_SEATS = 3, 3, 6
 ORGANISER = "The sample's organiser"
 
 
@@ -36,7 +36,7 @@ def create() -> League:
         _play_through(_night(league, number, next(days), luck), luck)
     season = league.current_season()
     top = [row.player for row in playoffs.cut(season, PLAYOFF_SEATS).rows[:PLAYOFF_SEATS]]
-    playoff = playoffs.create_playoff(season, PLAYOFF_SEATS, "Play-off", players=top, date=next(days))
+    playoff = playoffs.create_playoff(season, PLAYOFF_SEATS, "Play-off", players=top, date=next(days), third_place=True)
     _play_through(playoff, luck)
 
     clubs.roll_over(league, "Two", method="best", best_events=NIGHTS_A_SEASON, planned_events=NIGHTS_A_SEASON + 3)

@@ -22,6 +22,7 @@ for prefix, rows in {
     "sections": stages.Sections,
     "divisions": stages.Divisions,
     "playoffs": stages.Playoffs,
+    "idle": stages.Idle,
     "brackets": stages.Brackets,
     "matches": matches.Matches,
     "bots": bots.Bots,

@@ -1,4 +1,4 @@
-"""Brackets, play-offs, sections and divisions."""
+"""Brackets, play-offs, sections, divisions and a ladder's idle players."""
 
 from typing import Any
 
@@ -197,3 +197,25 @@ class Divisions(viewsets.GenericViewSet[Season]):
         season = self.get_object()
         divisions.place(season, _wanted(request, season.league))
         return self.retrieve(request, pk)
+
+
+class IdleSerializer(serializers.Serializer[Any]):
+    players = serializers.ListField(child=serializers.IntegerField())
+
+
+class Idle(viewsets.GenericViewSet[Event]):
+    queryset, serializer_class, lookup_value_regex = Event.objects.none(), IdleSerializer, ID
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return access.events(self.request)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """Who has a place on a challenge ladder and has not played for its `idle_days`, by the event's id."""
+        event = self.get_object()
+        return Response({"players": [player.pk for player in event.system.idle(event)]})
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Drop them from the ladder."""
+        _organise(request, (event := self.get_object()).league)
+        entries.drop_idle(event)
+        return Response(status=status.HTTP_204_NO_CONTENT)

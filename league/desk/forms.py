@@ -60,7 +60,7 @@ class SettingsForm(forms.ModelForm[Any]):
     """Checks and shows a row's fields. It never saves: the write functions do that."""
 
     #: Left empty, these stay as they are.
-    optional = ("sections", "playoff_format", "divisions", "promoted")
+    optional = ("sections", "playoff_format", "divisions", "promoted", *events.LADDER)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -90,7 +90,7 @@ class EventForm(AsksLength, SettingsForm):
     class Meta:
         model = Event
         fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *_SCORING]
-        fields += [*events.STAGES, *events.BRACKET]
+        fields += [*events.STAGES, *events.BRACKET, *events.LADDER]
         field_classes = {"tiebreaks": TiebreaksField}
         widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
 
@@ -98,6 +98,9 @@ class EventForm(AsksLength, SettingsForm):
         super().__init__(*args, **kwargs)
         if league.current_season().divisions == 1 and not self.instance.by_division:
             del self.fields["by_division"]
+        if league.of_bots:
+            for name in events.LADDER:
+                del self.fields[name]
         offered = [
             name for name, format in FORMATS.items() if (format.for_bots if league.of_bots else format.for_people)
         ]

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from league import events
 from league.desk import door
-from league.draw import by_hand, rounds
+from league.draw import by_hand, entries, rounds
 from league.models import Event, Fixture, Player, Round
 from league.pages.frame import league_page
 from league.pages.refusals import refusals_shown
@@ -48,6 +48,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
         "disputes": fixtures.exclude(disputed_by=None),
         "leavers": events.leavers(event),
+        "idle": event.system.idle(event),
         "no_more": rounds.why_no_more(event),
         "members": players,
         "present": present,
@@ -107,6 +108,11 @@ def _finish(request: HttpRequest, event: Event) -> str:
     return f"{event} is finished."
 
 
+def _drop_idle(request: HttpRequest, event: Event) -> str:
+    dropped = entries.drop_idle(event, numbers(request, "idle"))
+    return f"Dropped from the ladder: {', '.join(map(str, dropped)) or 'nobody'}."
+
+
 def _schedule(request: HttpRequest, event: Event) -> str:
     return f"{len(rounds.schedule(event))} rounds are scheduled."
 
@@ -114,6 +120,7 @@ def _schedule(request: HttpRequest, event: Event) -> str:
 ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "pair": _pair_round,
     "schedule": _schedule,
+    "drop_idle": _drop_idle,
     "swap": _swap,
     "seat": _seat,
     "match": _add_match,

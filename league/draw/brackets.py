@@ -106,7 +106,7 @@ class Bracket:
         for player, spot in reached.items():
             won = self.out_of(Feed(spot)) == player
             if self.plan[spot].side is Side.THIRD_PLACE:
-                keys[player] = (-spot.round, 3 - won)
+                keys[player] = (-spot.round, 4 - won)
             elif (feed := Feed(spot, not won)) in self.onward and self.coming(feed) == player:
                 to = self.onward[feed]
                 keys[player] = (-to.round, 3 if self.plan[to].side is Side.THIRD_PLACE else 1)

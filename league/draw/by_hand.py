@@ -102,9 +102,12 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
     _check_free_seating(event)
     seating.check_in_league(event, [home, away])
     _check_two_people(home, away)
+    event.system.check_meeting(event, home, away)
     for player in (home, away):
         # Coming for one make-up match is not a request to be paired in later rounds.
         Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": event.has_rounds})
+    if event.system.players_start_matches and event.entries.filter(player__in=[home, away], withdrawn=True).exists():
+        entries.change_field(event, arriving=[player for player in (home, away) if player.active])
     sections.bring_together(event, home, away)
     [fixture] = seating.seat(event, None, {1: Pairing(home.pk, away.pk)})
     signals.event_grew.send(Event, event=event)

@@ -25,6 +25,15 @@ def withdraw(event: Event, player: Player) -> None:
 
 
 @transaction.atomic
+def drop_idle(event: Event, among: Collection[int] | None = None) -> list[Player]:
+    """Withdraw whoever is idle, or those of these ids who still are."""
+    lock_unfinished(event)
+    idle = [player for player in event.system.idle(event) if among is None or player.pk in among]
+    change_field(event, leaving=idle)
+    return idle
+
+
+@transaction.atomic
 def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Collection[Player] = ()) -> None:
     """Check several players in and out at once."""
     lock_unfinished(event)
@@ -55,6 +64,8 @@ def _arrive(event: Event, players: Collection[Player]) -> None:
 def _leave(event: Event, players: Collection[Player]) -> None:
     present, seats = event.entries.filter(player__in=players, withdrawn=False), event.fixtures.released()
     seated = Exists(seats.filter(home=OuterRef("player"))) | Exists(seats.filter(away=OuterRef("player")))
+    if played := list(present.filter(seated).values_list("player", flat=True)):
+        event.system.follow_leaving(event, played)
     _mark(present.filter(seated), withdrawn=True)
     erase_rows(Entry.history.filter(id__in=present.values("pk")))
     erase_rows(present)

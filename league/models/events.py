@@ -1,8 +1,10 @@
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Self
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -40,6 +42,7 @@ class Event(HasLength, HasPoints):
         KNOCKOUT = "knockout", "knockout"
         DOUBLE_KNOCKOUT = "double_knockout", "double knockout"
         OPEN = "open", "open play"
+        CHALLENGE_LADDER = "challenge_ladder", "challenge ladder"
         LADDER = "ladder", "ladder"
 
     PLAYOFF_FORMATS = [(each.value, each.label) for each in (Format.KNOCKOUT, Format.DOUBLE_KNOCKOUT)]
@@ -82,6 +85,18 @@ class Event(HasLength, HasPoints):
     )
     replay_final = models.BooleanField(
         "replay the final", default=True, help_text="Double knockout: if the unbeaten player loses the final."
+    )
+    rematch_days = models.PositiveSmallIntegerField(
+        "days before a rematch",
+        default=0,
+        validators=[MaxValueValidator(3650)],
+        help_text="Challenge ladder: how long two who have met must wait. 0 for no limit.",
+    )
+    idle_days = models.PositiveSmallIntegerField(
+        "days until idle",
+        default=30,
+        validators=[MaxValueValidator(3650)],
+        help_text="Challenge ladder: the desk offers to drop whoever has not played for so long. 0 for never.",
     )
     preset = models.CharField(
         "rules",
@@ -141,6 +156,18 @@ class Event(HasLength, HasPoints):
 TALLY_FIELDS = ["won", "drawn", "lost", "byes", "points_for", "points_against"]
 
 
+def validate_drops(value: object) -> None:
+    def is_drop(drop: object) -> bool:
+        match drop:
+            case [str(day), int(matches)]:
+                with suppress(ValueError):
+                    return bool(date.fromisoformat(day)) and 0 <= matches < 10**9
+        return False
+
+    if not isinstance(value, list) or not all(map(is_drop, value)):
+        raise ValidationError('Drops are a list such as [["2026-03-01", 0]].')
+
+
 class Entry(models.Model):
     """A player's place in an event. Everyone in one of the event's fixtures has one."""
 
@@ -154,6 +181,13 @@ class Entry(models.Model):
         help_text="From 1, and empty until they are dealt. In a play-off, the one that they came from.",
     )
     withdrawn = models.BooleanField(default=False, help_text="Not paired again. Their results stay.")
+    drops = models.JSONField(
+        default=list,
+        blank=True,
+        editable=False,
+        validators=[validate_drops],
+        help_text="Each day on which they left a challenge ladder, with how many matches had begun that day.",
+    )
     guest = models.BooleanField(
         null=True, blank=True, editable=False, help_text="Once the season is closed: whether they were a guest."
     )
@@ -166,7 +200,7 @@ class Entry(models.Model):
     points_for = counter("Game points scored in finished matches.")
     points_against = counter("Game points conceded in them.")
 
-    history = HistoricalRecords(excluded_fields=[*TALLY_FIELDS, "guest"])
+    history = HistoricalRecords(excluded_fields=[*TALLY_FIELDS, "guest", "drops"])
 
     class Meta:
         verbose_name_plural = "entries"

@@ -46,6 +46,11 @@ def apply(fixture: Fixture, change: Callable[[], results.Written], *, seen: str 
             (name, ranks.get(name), rank) for name, rank in _ranks(fixture.event).items() if ranks.get(name) != rank
         ]
         notes += [f"{name} moves from place {old} to {new}." for name, old, new in moves[:12] if old and new]
+        notes += [
+            f"{name} {'has a' if new else 'has no'} place now."
+            for name, old, new in moves[:12]
+            if bool(old) != bool(new)
+        ]
         notes += playoffs.left_out(fixture.event) if moves else []
         return [*notes, *written.followed] or ["No total and no place in the table changes."]
 

@@ -37,6 +37,11 @@ def is_net(rows: Iterable[tables.Standing]) -> bool:
     return any(row.net for row in rows)
 
 
+@register.filter
+def by_points(rows: Iterable[tables.Standing]) -> bool:
+    return all(row.by_points for row in rows)
+
+
 @register.simple_tag
 def bracket_of(event: Event) -> Bracket:
     assert isinstance(event.system, Knockout)

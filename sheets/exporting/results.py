@@ -148,7 +148,12 @@ class _EventRows:
 
     def _player(self, entry: Entry) -> dict[str, Any]:
         said = {"seed": entry.seed, "withdrawn": entry.withdrawn, "guest": entry.player.guest}
-        rare = {"was_guest": entry.guest, "section": entry.section, "division": self.divisions.get(entry.player_id)}
+        rare = {
+            "was_guest": entry.guest,
+            "drops": entry.drops or None,
+            "section": entry.section,
+            "division": self.divisions.get(entry.player_id),
+        }
         return said | {name: value for name, value in rare.items() if value is not None}
 
 

@@ -110,7 +110,7 @@ class Maker:
         if not line.setup or seat >= len(line.setup.players):
             return Entry(event=event, player_id=player)
         said = line.setup.players[seat]
-        entry = Entry(event=event, player_id=player, **_only(said, ("seed", "withdrawn", "section")))
+        entry = Entry(event=event, player_id=player, **_only(said, ("seed", "withdrawn", "section", "drops")))
         if event.season.closed:
             entry.guest = said.get("was_guest", said.get("guest"))
         with _blaming(line):

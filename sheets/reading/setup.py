@@ -3,9 +3,9 @@
 A cell is a JSON object with a `version`. An event's first row carries the settings of its `league`, `season`
 and `event`, and `play`: the `rules` and `length` of its matches. A match's first row may carry its own
 `play`, `match` (its `table`, `ending`, `double_forfeit`, and whether its round is only `scheduled`) and `players`
-(the `seed`, `withdrawn`, `guest`, `section` and `division` of each, the first time that they appear in the event).
-A season that is
-`closed` has its own `tiebreaks`, and says of each player whether they were a guest then (`was_guest`).
+(the `seed`, `withdrawn`, `guest`, `section`, `division` and `drops` of each, the first time that they appear in
+the event). A season that is `closed` has its own `tiebreaks`, and says of each player whether they were a guest then
+(`was_guest`).
 """
 
 import json
@@ -40,6 +40,8 @@ EVENT_SETTINGS = (
         "playoff_format",
         "third_place",
         "replay_final",
+        "rematch_days",
+        "idle_days",
     ),
 )
 _PARTS = ("league", "season", "event", "match")

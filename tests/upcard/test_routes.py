@@ -152,6 +152,7 @@ API = {
     "sections-detail": ("event", {"get": MEMBERS, "patch": (MANAGERS, {"players": []})}),
     "divisions-detail": ("season", {"get": MEMBERS, "patch": (MANAGERS, {"players": []})}),
     "playoffs-list": ("", {"post": (MANAGERS, {"event": "event", "seats": 2, "name": "Last two"})}),
+    "idle-detail": ("event", {"get": MEMBERS, "delete": (MANAGERS, {})}),
     "brackets-detail": ("knockout", {"get": MEMBERS}),
     "rounds-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "number": 1})}),
     "rounds-detail": ("round", {"get": MEMBERS, "delete": (MANAGERS, {})}),

@@ -1,10 +1,10 @@
 """All that the site may ask of a format. The defaults suit one that is played in rounds and ranked in a table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from league.draw import sections
 from league.draw.algorithms.pairing import Pairing
-from league.models import Event, Round
+from league.models import Event, Player, Round
 from league.standings.arrangements import Arrangement
 
 Slots = Sequence[Pairing | None]
@@ -40,6 +40,8 @@ class Format:
     heading = "Standings"
     #: The live part of its page, if the league app draws one.
     template: str | None = "league/formats/table.html"
+    #: How its standings are worked out, in words.
+    explanation = "league/explain_table.html"
     #: What it is called when a player has no opponent after the first round.
     no_opponent = "bye"
 
@@ -69,6 +71,16 @@ class Format:
 
     def follow_settings(self, event: Event) -> None:
         """Fit the rounds that are already paired to changed settings, or refuse them."""
+
+    def follow_leaving(self, event: Event, players: Collection[int]) -> None:
+        """These players, who have had matches, are about to be withdrawn."""
+
+    def idle(self, event: Event) -> list[Player]:
+        """Those who hold a place without playing for it."""
+        return []
+
+    def check_meeting(self, event: Event, home: Player, away: Player) -> None:
+        """Refuse to let two players start a match outside any round."""
 
     def check_swap(self, round: Round, tables: int) -> None:
         """Refuse to let two players of the round change places. They sit at so many tables."""

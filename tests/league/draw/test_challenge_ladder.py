@@ -1,0 +1,115 @@
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.urls import reverse
+from django.utils import timezone
+
+from games.models import Match
+from league import events, links
+from league.draw import by_hand, entries
+from league.draw.algorithms.challenge_ladder import Drop, Win, replay
+from league.models.events import validate_drops
+from league.scoring import corrections, results
+from tests.league.nights import named, night, win
+from tests.league.stages import places, through_a_sheet
+
+NOBODY = 99
+TEN = [Win(player, NOBODY) for player in range(1, 11)]
+
+
+@pytest.mark.parametrize(
+    ("step", "ladder"),
+    [
+        (Win(10, 1), [1, 2, 3, 4, 10, 5, 6, 7, 8, 9]),
+        (Win(2, 1), [2, 1, 3, 4, 5, 6, 7, 8, 9, 10]),
+        (Win(5, 1), [1, 2, 5, 3, 4, 6, 7, 8, 9, 10]),
+        (Win(1, 10), [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]),
+        (Win(11, 8), [1, 2, 3, 4, 5, 6, 7, 8, 11, 9, 10]),
+        (Win(11, 12), [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]),
+        (Drop(3), [1, 2, 4, 5, 6, 7, 8, 9, 10]),
+    ],
+)
+def test_a_winner_climbs_half_the_gap_rounded_up(step, ladder):
+    assert replay([*TEN, step]) == ladder
+
+
+def beats(event, winner, loser):
+    win(fixture := by_hand.start_match(event, named(event.league, winner), named(event.league, loser)), winner)
+    return fixture
+
+
+def days_pass(count):
+    for match in Match.objects.exclude(played_on=None):
+        Match.objects.filter(pk=match.pk).update(played_on=match.played_on - timedelta(days=count))
+
+
+@pytest.fixture
+def ladder(league):
+    """Ann, Bob and Cy have each beaten Di."""
+    event = night(league, 0, "challenge_ladder")
+    for name in ("Ann", "Bob", "Cy"):
+        beats(event, name, "Di")
+    return event
+
+
+def test_a_correction_replays_the_places(client, league, ladder):
+    beats(ladder, "Cy", "Ann")
+    assert places(ladder) == [(1, "Ann"), (2, "Cy"), (3, "Bob"), (None, "Di")]
+    first = ladder.fixtures.earliest("pk")
+    notes = corrections.apply(first, lambda: win(first, "Di", game=1))
+    assert places(ladder) == [(1, "Di"), (2, "Bob"), (3, "Cy"), (None, "Ann")]
+    assert {"Cy moves from place 2 to 3.", "Ann has no place now."} <= set(notes)
+    page = client.get(ladder.get_absolute_url()).text
+    assert "no win yet" in page
+    assert "Pts" not in page
+
+
+def test_results_apply_by_the_day_of_play(ladder):
+    Match.objects.filter(fixture__home__name="Cy").update(played_on=timezone.localdate() - timedelta(days=1))
+    assert [name for _, name in places(ladder)] == ["Cy", "Ann", "Bob", "Di"]
+
+
+def test_a_pair_waits_for_a_rematch_on_the_pad_too(client, league, ladder):
+    events.change_event(ladder, rematch_days=7)
+    ann, di = named(league, "Ann"), named(league, "Di")
+    client.get(links.link_of(di).get_absolute_url())
+    days_pass(6)
+    challenge = {"event": ladder.pk, "opponent": ann.pk}
+    assert "they can meet again on" in client.post(reverse("pad:next", args=[di.pk]), challenge).text
+    days_pass(1)
+    assert client.post(reverse("pad:next", args=[di.pk]), challenge).status_code == 302
+    results.void(beats(ladder, "Di", "Ann"), by=None)
+    beats(ladder, "Di", "Ann")
+    with pytest.raises(ValidationError, match="meet again"):
+        by_hand.add_match(ladder, ann, di)
+
+
+def test_an_idle_player_is_dropped_and_starts_again_from_the_foot(client, league, ladder, organiser):
+    days_pass(30)
+    beats(ladder, "Cy", "Di")
+    ann, bob = named(league, "Ann"), named(league, "Bob")
+    client.force_login(organiser)
+    assert client.get(f"/api/v1/idle/{ladder.pk}/").json()["players"] == [ann.pk, bob.pk]
+    desk = reverse("desk:event", args=[ladder.pk])
+    assert "2 have not played for 30 days" in client.get(desk).text
+    client.post(desk, {"action": "drop_idle", "idle": [ann.pk, named(league, "Cy").pk]})
+    assert places(ladder)[:3] == [(1, "Bob"), (2, "Cy"), (None, "Ann")]
+
+    beats(ladder, "Ann", "Di")
+    assert places(ladder)[:3] == [(1, "Bob"), (2, "Cy"), (3, "Ann")]
+    assert not ladder.entries.get(player=ann).withdrawn
+    client.delete(f"/api/v1/idle/{ladder.pk}/")
+    assert places(ladder) == places(through_a_sheet(ladder)) == [(1, "Cy"), (2, "Ann"), (None, "Bob"), (None, "Di")]
+
+
+def test_leaving_does_not_undo_what_was_played_earlier_that_day(league, ladder):
+    beats(ladder, "Cy", "Ann")
+    entries.withdraw(ladder, named(league, "Ann"))
+    assert places(ladder)[:2] == [(1, "Cy"), (2, "Bob")]
+
+
+@pytest.mark.parametrize("drops", ["2026-01-01", [["soon", 0]], [["2026-01-01"]], [["2026-01-01", 10**400]]])
+def test_damaged_drops_are_refused(drops):
+    with pytest.raises(ValidationError):
+        validate_drops(drops)
