@@ -66,7 +66,7 @@ def change_event(event: Event, **changes: Any) -> None:
     old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     if not event.finished and not event.fixtures.released().exists():
-        _follow_divisions(event)
+        _follow_divisions(event, len(old_sections))
     _check(event)
     if event.finished and (event.points, event.tiebreaks) != old_scoring:
         raise ValidationError(
@@ -103,11 +103,13 @@ def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: read_house_rules(value) if name == "house_rules" else value for name, value in settings.items()}
 
 
-def _follow_divisions(event: Event) -> None:
+def _follow_divisions(event: Event, had: int = 1) -> None:
     """An event that goes by division has a section for each, where its season and format have them."""
     if not event.by_division:
         return
     count = Season.objects.get(pk=event.season_id).divisions if event.system.has_sections else 1
+    if event.sections not in (1, had, count):
+        raise ValidationError("An event that goes by division has a section for each. Untick that to choose how many.")
     save_checked(event, {"by_division": count > 1, "sections": count}, STAGES)
 
 

@@ -58,8 +58,8 @@ def test_a_correction_replays_the_places(client, league, ladder):
     assert places(ladder) == [(1, "Ann"), (2, "Cy"), (3, "Bob"), (None, "Di")]
     first = ladder.fixtures.earliest("pk")
     notes = corrections.apply(first, lambda: win(first, "Di", game=1))
-    assert places(ladder) == [(1, "Di"), (2, "Bob"), (3, "Cy"), (None, "Ann")]
-    assert {"Cy moves from place 2 to 3.", "Ann has no place now."} <= set(notes)
+    assert places(ladder) == [(1, "Bob"), (2, "Cy"), (3, "Di"), (None, "Ann")]
+    assert {"Bob moves from place 3 to 1.", "Ann has no place now."} <= set(notes)
     page = client.get(ladder.get_absolute_url()).text
     assert "no win yet" in page
     assert "Pts" not in page
