@@ -84,6 +84,8 @@ class _Outlook:
     def forecast(self, seats: int) -> tuple[int, dict[int, float]]:
         """How many events are left, and each contender's chance. Nothing, unless there is a race to forecast."""
         members = Player.objects.filter(league=self.season.league_id, guest=False, active=True).order_by()
+        if self.season.divisions > 1:  # The play-off is cut from the top.
+            members = members.filter(placements__season=self.season, placements__division=1)
         rated = members.values_list("pk", "rating__value", "rating__deviation")
         contenders = {pk: (value or START, doubt or USUAL_SPREAD) for pk, value, doubt in rated if pk in self.rows}
         if len(contenders) <= seats:

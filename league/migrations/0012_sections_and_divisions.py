@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0010_double_knockout"),
+        ("league", "0011_double_knockout"),
     ]
 
     operations = [

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0009_net_points_apart_and_forecasts"),
+        ("league", "0010_rate_again"),
     ]
 
     operations = [

@@ -6,7 +6,7 @@ import league.models.events
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("league", "0011_sections_and_divisions"),
+        ("league", "0012_sections_and_divisions"),
     ]
 
     operations = [
