@@ -16,6 +16,7 @@ from games import deriving
 from league import access as league_access
 from league.models import League
 from league.pages.frame import form_page, live_part, page_of
+from league.pages.rationing import rationed
 from league.pages.refusals import refusals_on
 from league.pages.requests import signed_in
 from league.spreadsheets import attachment
@@ -64,7 +65,7 @@ def transcript(request: HttpRequest, pk: int) -> HttpResponseBase:
     shown = get_object_or_404(access.duels(request), pk=pk)
     access.require_replays(shown)
     lines = (f"{json.dumps(line)}\n".encode() for line in replays.transcript(shown))
-    return attachment(f"match {pk}", "jsonl", "application/jsonl", lines)
+    return rationed(request, attachment(f"match {pk}", "jsonl", "application/jsonl", lines))
 
 
 def event_panel(request: HttpRequest, pk: int) -> HttpResponse:

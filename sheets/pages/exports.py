@@ -12,13 +12,13 @@ from accounts.addresses import client_address
 from accounts.limits import Limit
 from league import access
 from league.pages.frame import form_page, league_page
+from league.pages.rationing import rationed
 from league.pages.refusals import refusals_on
 from league.pages.requests import number, organised_league, signed_in
 from league.spreadsheets import FORMATS, download
 from league.standings import tables
 from sheets import league_files, twins
 from sheets.exporting import results
-from sheets.pages.rationing import rationed
 
 DOWNLOADS = Limit("downloads to this address", 120, 600)
 

@@ -11,7 +11,9 @@ from django.utils import timezone
 
 from accounts import sessions
 from accounts.models import RequestKey
-from sheets.pages import rationing
+from bots.competitions import tournaments
+from league.pages import rationing
+from tests.bots.leagues import bot_league, work
 
 STARTS = [
     ("pad:try", {"action": "restart", "preset": "classic"}),
@@ -59,3 +61,11 @@ def test_exports_are_rationed_by_their_cost_but_not_for_organisers(client, leagu
     assert export(REMOTE_ADDR="192.0.2.1").status_code == 200
     client.force_login(organiser)
     assert [export().status_code for _ in range(2)] == [200, 200]
+
+
+def test_a_match_file_is_rationed_too(client, db, monkeypatch):
+    event = tournaments.launch(bot_league("simple", "random"), "Cup", format="round_robin")
+    work()
+    monkeypatch.setattr(rationing, "EACH", replace(rationing.EACH, count=1))
+    first, second = (client.get(reverse("bots:transcript", args=[event.duels.get().pk])) for _ in range(2))
+    assert (b"house:simple" in b"".join(first), second.status_code) == (True, 429)

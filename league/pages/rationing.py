@@ -1,4 +1,4 @@
-"""A league's matches and hands take seconds to export, and anyone may ask. So that time is rationed."""
+"""A league's hands, or a long match's moves, take seconds to export, and anyone may ask. So that time is rationed."""
 
 import math
 import tempfile
