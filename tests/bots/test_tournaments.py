@@ -96,7 +96,7 @@ def test_a_language_is_offered_and_played_only_where_a_worker_has_it(member):
     version = ready(member, league=league)
     tournaments.launch(league, "Cup", format="round_robin")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(presence.runtimes, "available", lambda: ["node"])
+        patch.setattr(presence, "runtime_problems", lambda: {"node": ""})
         assert playing.play_next() is None
     Worker.objects.create(name="w", queues="matches", runtimes=["node"])
     with pytest.raises(ValidationError, match="No worker of this site has Python"):

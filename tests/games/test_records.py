@@ -37,7 +37,7 @@ def game():
 )
 def test_a_hand_is_a_showdown_or_points_or_cancelled(game, fields):
     with pytest.raises(IntegrityError):
-        Hand.objects.create(game=game, number=1, **fields)
+        Hand.objects.bulk_create([Hand(game=game, number=1, **fields)])
 
 
 def test_two_hands_cannot_share_a_place(game):

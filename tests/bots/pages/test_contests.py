@@ -92,7 +92,7 @@ def test_namesakes_on_a_roster_are_asked_about(contest, client):
     asked = client.post(PAGE, pasted).text
     assert not contest.students.exists()
     answers = dict(re.findall(r'name="(students_seen|students_different)" value="(\w+)"', asked))
-    client.post(PAGE, pasted | answers)
+    client.post(PAGE, pasted | answers | {"students_apart": "one"})
     names = list(contest.students.values_list("name", flat=True))
     assert (names.count("Amy Lee"), "Smith, John" in names, "smith, john (2)" in names) == (2, True, True)
 
