@@ -5,22 +5,24 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
+from math import inf
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
+from accounts.folding import plain
 from games import deriving
 from games.deriving import GameSheet
 from games.models import Game, Hand, Match
 from games.wording import hand_in_words
 from league.draw import playoffs
-from league.models import Event, Fixture
+from league.models import Fixture, Player
 from league.scoring import results
 from league.standings import tables
 
-_PLACES_WATCHED = 100
+_PLACES_WATCHED, _MOVES_NAMED = 100, 12
 
 
 def state(match: Match) -> str:
@@ -35,22 +37,15 @@ def apply(fixture: Fixture, change: Callable[[], results.Written], *, seen: str 
     with results.locked(fixture) as match:
         if seen is not None and seen != state(match):
             raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
-        before, ranks, verdict = deriving.sheets(match), _ranks(fixture.event), _verdict(fixture)
+        before, table, verdict = deriving.sheets(match), _table_before(fixture), _verdict(fixture)
         written = change()
         assert fixture.match is not None
         notes = list(_games(before, deriving.sheets(fixture.match)))
         if (now := _verdict(fixture)) != verdict:
             notes.append(f"The match was {verdict}. It is now {now}.")
             notes += _later_rounds(fixture)
-        moves = [
-            (name, ranks.get(name), rank) for name, rank in _ranks(fixture.event).items() if ranks.get(name) != rank
-        ]
-        notes += [f"{name} moves from place {old} to {new}." for name, old, new in moves[:12] if old and new]
-        notes += [
-            f"{name} {'has a' if new else 'has no'} place now."
-            for name, old, new in moves[:12]
-            if bool(old) != bool(new)
-        ]
+        moves = _moves(table, tables.event_table(fixture.event)) if table else []
+        notes += moves
         notes += playoffs.left_out(fixture.event) if moves else []
         return [*notes, *written.followed] or ["No total and no place in the table changes."]
 
@@ -63,10 +58,29 @@ def preview(fixture: Fixture, change: Callable[[], results.Written]) -> list[str
     return notes
 
 
-def _ranks(event: Event) -> dict[str, int | None]:
-    if not event.system.has_table:
-        return {}
-    return {row.player.name: row.rank for row in tables.event_table(event)[:_PLACES_WATCHED]}
+def _table_before(fixture: Fixture) -> tables.Table | None:
+    if not fixture.event.system.has_table:
+        return None
+    table = tables.event_table(fixture.event)
+    table.hold(fixture)
+    return table
+
+
+def _moves(was: tables.Table, now: tables.Table) -> list[str]:
+    before, after = was.ranks_unlike(now, _PLACES_WATCHED), now.ranks_unlike(was, _PLACES_WATCHED)
+    moved = [player for player, rank in after.items() if before.get(player) != rank]
+    names = dict(Player.objects.filter(pk__in=moved).order_by().values_list("pk", "name"))
+    moved.sort(key=lambda player: (after[player] or inf, plain(names[player])))
+    said = []
+    for player in moved[:_MOVES_NAMED]:
+        name, old, new = names[player], before.get(player), after[player]
+        if old and new:
+            said.append(f"{name} moves from place {old} to {new}.")
+        elif player in before:
+            said.append(f"{name} {'has a' if new else 'has no'} place now.")
+        else:  # From below the places that are watched.
+            said.append(f"{name} moves to place {new}.")
+    return said
 
 
 def _verdict(fixture: Fixture) -> str:

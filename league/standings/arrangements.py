@@ -1,9 +1,9 @@
 """What orders a table before points do. Pure: players are ids."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import groupby
 
 
 @dataclass(frozen=True)
@@ -31,4 +31,7 @@ class Arrangement:
                 return self.part_of(player), -points[player]
             return self.part_of(player), player not in self.places, self.places.get(player, ())
 
-        return [list(group) for _, group in groupby(sorted(points, key=key), key=key)]
+        level = defaultdict(list)
+        for player in points:
+            level[key(player)].append(player)
+        return [level[each] for each in sorted(level)]

@@ -71,6 +71,7 @@ class Table:
         self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
         self.unranked, self.nights, self.net = unranked or {}, nights or _no_nights, net
         self.arrangement = arrangement or Arrangement()
+        self._held: list[Meeting] = []
         self.unranked = {**self.unranked, **{p: why for p, why in self.arrangement.unranked.items() if p in points}}
 
     def __len__(self) -> int:
@@ -84,14 +85,44 @@ class Table:
         groups = [(above, group) for above, group in self._groups if start - len(group) < above < stop]
         if not groups:
             return []
-        tiebreaker = Tiebreaker(self.tiebreaks, self.points, self.records, self._meetings(groups))
         players = Player.objects.in_bulk([player for _, group in groups for player in group])
-        places: list[Place] = []
-        for above, group in groups:
-            by_name = sorted(group, key=lambda player: plain(players[player].name))
-            places += tiebreaker.places(by_name, above - self._tops[self.arrangement.part_of(group[0])] + 1)
+        by_name = [(above, sorted(group, key=lambda player: plain(players[player].name))) for above, group in groups]
+        places = list(self._places(by_name))
         first = groups[0][0]
         return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
+
+    def hold(self, fixture: Fixture) -> None:
+        """Go on breaking ties by this fixture's result as it stands, after it has been changed."""
+        match = fixture.match
+        if match and fixture.away_id and match.over and not match.void:
+            self._held.append(Meeting(fixture.home_id, fixture.away_id, match.winner))
+        self.fixtures = self.fixtures.exclude(pk=fixture.pk)
+
+    def ranks_unlike(self, other: "Table", count: int) -> dict[int, int | None]:
+        """By id, those of the first `count` ranks that may differ in the other table. No other tie is broken."""
+        groups, theirs = self._leading(count), other._leading(count)
+        if BY_OPPONENTS.intersection(self.tiebreaks):
+            theirs = {}
+        places = self._places([group for facts, group in groups.items() if facts not in theirs])
+        return {place.player: None if place.player in self.unranked else place.rank for place in places}
+
+    def _leading(self, count: int) -> dict[object, tuple[int, list[int]]]:
+        """The groups that reach into the first `count` places, each under all that its own results decide."""
+        return {
+            (
+                above - self._tops[self.arrangement.part_of(group[0])],
+                frozenset((player, self.records[player], player in self.unranked) for player in group),
+            ): (above, group)
+            for above, group in self._groups
+            if above < count
+        }
+
+    def _places(self, groups: list[tuple[int, list[int]]]) -> Iterator[Place]:
+        if not groups:
+            return
+        tiebreaker = Tiebreaker(self.tiebreaks, self.points, self.records, self._meetings(groups))
+        for above, group in groups:
+            yield from tiebreaker.places(group, above - self._tops[self.arrangement.part_of(group[0])] + 1)
 
     @cached_property
     def _groups(self) -> list[tuple[int, list[int]]]:
@@ -119,7 +150,7 @@ class Table:
         else:
             return []
         rows = self.fixtures.decided().filter(wanted).values_list("home", "away", "match__winner")
-        return [Meeting(*row) for row in rows]
+        return [*(Meeting(*row) for row in rows), *self._held]
 
     def _standing(self, place: Place, player: Player) -> Standing:
         points, record, nights = self.points[player.pk], self.records[player.pk], self.nights(player.pk)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from django.db.models import Count, Q, Sum
 
-from games.models import Game
+from games.models import Game, Match
 from league.models import Entry, Event, Fixture
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
@@ -17,21 +17,22 @@ def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> 
     records: defaultdict[int, Record] = defaultdict(Record)
     for seat, side in enumerate(("home", "away")):
         mine = fixtures if players is None else fixtures.filter(**{f"{side}__in": players})
+        played, both_lost = Q(double_forfeit=False), Q(double_forfeit=True)
         rows = (
-            mine.decided()
-            .values_list(side)
+            mine.filter(both_lost | ~Q(match__ending=Match.Ending.VOID), match__over=True)
+            .values_list(side, "match__refereed")
             .annotate(
                 won=Count("pk", filter=Q(match__winner=seat)),
-                drawn=Count("pk", filter=Q(match__winner=None)),
-                lost=Count("pk", filter=Q(match__winner=1 - seat)),
-                scored=Sum(f"match__points_{seat}"),
-                conceded=Sum(f"match__points_{1 - seat}"),
+                drawn=Count("pk", filter=played & Q(match__winner=None)),
+                matches=Count("pk"),
+                scored=Sum(f"match__points_{seat}", filter=played, default=0),
+                conceded=Sum(f"match__points_{1 - seat}", filter=played, default=0),
             )
         )
-        for player, won, drawn, lost, scored, conceded in rows:
-            records[player] = records[player].plus(Record(won, drawn, lost, 0, scored, conceded))
-        for player in mine.filter(double_forfeit=True).values_list(side, flat=True):
-            records[player] = records[player].plus(Record(lost=1))
+        for player, _, won, drawn, matches, scored, conceded in rows:
+            records[player] = records[player].plus(Record(won, drawn, matches - won - drawn, 0, scored, conceded))
+        if not any(refereed for _, refereed, *_ in rows):
+            continue
         # A refereed match has so many games that a walkover's points would decide every tie.
         given = Game.objects.unplayed().filter(match__in=mine.decided().filter(match__refereed=True).values("match"))
         for player, points in given.values_list(f"match__fixture__{side}").annotate(Sum(f"points_{seat}")).order_by():
