@@ -21,7 +21,7 @@ POINTS_A_LOGIT = 400 / log(10)
 _SPREADS = USUAL_SPREAD * 1.3 ** np.arange(-8, 7)
 _NARROWER, _WIDER = 0.55, 0.45
 """How far the spread's logarithm may be below or above that, before any result. Gin's luck makes a wide club rare."""
-_DRIFTS = {30.0: 0.3, 90.0: 0.45, 180.0: 0.25}
+_DRIFTS = {20.0: 0.5, 60.0: 0.35, 150.0: 0.15}
 """How many points a strength wanders in a year, with the chance of each before any result."""
 _LONGEST_ABSENCE = 730
 _GAMES_A_STEP = 3
