@@ -3,12 +3,13 @@
 import sys
 from itertools import chain
 
-from benchmarks import engine, environment, locks, pages, ratings, tournaments
+from benchmarks import engine, environment, locks, pages, ratings, tables, tournaments
 from drills import servers
 
 SIZES = ["embedded", "servers"] if servers.installed() else ["embedded"]
 PARTS = {
     "engine": engine.measure,
+    "tables": tables.measure,
     "environment": environment.measure,
     "tournaments": lambda: chain.from_iterable(map(tournaments.measure, SIZES)),
     "pages": lambda: chain.from_iterable(map(pages.measure, SIZES)),

@@ -33,6 +33,8 @@ def features(observation: np.ndarray) -> np.ndarray:
 
 
 class Learner(PolicyBot):
+    tables = 25
+
     def __init__(self) -> None:
         self.weights = np.load(Path(__file__).with_name("weights.npy"))
 

@@ -41,6 +41,8 @@ class Bot:
     One instance plays many games in a row, so it may learn. Big gin is declared for you.
     """
 
+    tables: int
+    """Set it on the class to play up to so many games at once, which is faster. Each has an instance of its own."""
     seed: int
     """Your own seed, new for each game. It has nothing to do with the deals."""
     random: Random
@@ -109,7 +111,7 @@ def choose_move(bot: Bot, view: View) -> Move:
             return TAKE
         return PASS if phase == "offer" else DRAW
     hand = view.hand_mask
-    if view.rules.big_gin_bonus is not None and least_deadwood(hand) == 0:
+    if view.rules.big_gin_bonus is not None and has_big_gin(view):
         return BIG_GIN
     card = bot.discard(view)
     if not isinstance(card, Card):
@@ -117,6 +119,10 @@ def choose_move(bot: Bot, view: View) -> Move:
     if least_deadwood(hand ^ card.bit) > view.knock_limit or card is view.taken or not hand & card.bit:
         return DISCARDS[card.index]
     return _knock_or_not(bot, about_to_knock(view, card), card)
+
+
+def has_big_gin(view: View) -> bool:
+    return view.phase == "discard" and view.rules.big_gin_bonus is not None and least_deadwood(view.hand_mask) == 0
 
 
 def _knock_or_not(bot: Bot, view: View, card: Card) -> Move:

@@ -1,156 +1,154 @@
-"""A Python bot's side of the protocol: it follows the hand from the referee's messages and asks the bot."""
+"""A Python bot's side of the protocol: it keeps a seat at each table, and asks the bot that sits there."""
 
 from __future__ import annotations
 
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from time import process_time
 from typing import Any
 
-from upcard_kit import first_release
-from upcard_kit.bot import Bot, BotError, HandResult, choose_move, create, reseed, reseed_shared, with_parameters
-from upcard_kit.gin.cards import DECK, Card, cards_in
-from upcard_kit.gin.moves import (
-    BYTE,
-    DISCARDS,
-    DRAW,
-    LOG_BIG_GIN,
-    LOG_DRAW,
-    LOG_KNOCK,
-    LOG_PASS,
-    LOG_TAKE,
-    LOGGED,
-    PASS,
-    TAKE,
-    Move,
-    read_log,
-)
+from upcard_kit import first_release, shared_random
+from upcard_kit.bot import Bot, BotError, choose_move, create, has_big_gin, reseed, reseed_shared, with_parameters
+from upcard_kit.gin.moves import BIG_GIN, Move
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import Outcome
-from upcard_kit.gin.showdown import LayOff, Spread
-from upcard_kit.gin.view import ME, OPPONENT, Layout, Phase
+from upcard_kit.gin.view import View
 from upcard_kit.loading import load
+from upcard_kit.seat import Message, Seat, gist
 
-_CARDS = {card.text: card for card in DECK}
-_CODES = {(move.do, move.card and move.card.text): code for code, move in enumerate(LOGGED)}
-_SEATS = {"you": ME, "opponent": OPPONENT, None: None}
-_BLANKS = [DECK[0]] * 31
-"""A stock of which only the size is known."""
-_TYPES = ("hello", "game", "deal", "opponent", "offer", "draw", "discard", "result", "sync")
-
-Message = dict[str, Any]
+_QUESTIONS = {"offer": Seat.offer, "draw": Seat.draw, "discard": Seat.discard}
+_NEWS = {"deal": Seat.deal, "opponent": Seat.opponent, "result": Seat.result}
 
 
-class Seat:
-    """What the bot knows. Each method takes the message of its name, and returns the reply if one is due."""
+class Runner:
+    def __init__(self, entry: str, answers: int) -> None:
+        self._shared = shared_random.SharedRandom()
+        self._kind, self._answers = load(entry), answers
+        self._seats: dict[int, Seat] = {}
+        self._table = self._logging_for = 0
+        self._many = self._batches = False
+        """Whether this exchange is for several tables; whether their views can go to one call of a policy."""
+        self._replies: list[bytes] = []
+        self._batch: list[tuple[int, int, View]] = []
+        """Each view's place in the replies, and its table."""
 
-    def __init__(self, kind: type[Bot]) -> None:
-        self.kind = kind
+    def serve(self, lines: Iterable[bytes]) -> None:
+        read, replies = self._read, self._replies
+        for line in lines:
+            news, question, ours, said = read(line)
+            if news:
+                news(self._seat, said)
+            elif question:
+                seat = self._seat
+                view = question(seat, said)
+                if not self._many:
+                    self._send(seat.answer(choose_move(seat.bot, view)))
+                elif self._batches:
+                    self._batch.append((len(replies), self._table, view))
+                    replies.append(b"")
+                else:
+                    replies.append(seat.answer(choose_move(seat.bot, view)))
+            elif ours:  # A later referee may send news of other types, which a bot is to ignore.
+                ours(self, said)
 
-    def hello(self, message: Message) -> bytes:
-        reseed_shared(0)
-        self.bot = create(with_parameters(self.kind, message.get("parameters", {})))
-        self.rules = Rules.from_dict(message["rules"])
-        return _line({"protocol": 1, "results": type(self.bot).end_hand is not Bot.end_hand})
+    @staticmethod
+    @lru_cache(maxsize=1024)  # Nearly all messages are one of a few hundred that name a single card.
+    def _read(line: bytes) -> tuple[Any, Any, Any, object]:
+        message = json.loads(line.decode())
+        kind = message["type"]
+        return _NEWS.get(kind), _QUESTIONS.get(kind), _OURS.get(kind), gist(message)
+
+    def hello(self, message: Message) -> None:
+        self._kind = kind = with_parameters(self._kind, message.get("parameters", {}))
+        self._rules = Rules.from_dict(message["rules"])
+        self._seat = self._new_seat()
+        greeting: Message = {"protocol": 1, "results": kind.end_hand is not Bot.end_hand}
+        if type(tables := getattr(kind, "tables", None)) is int and tables > 1:
+            greeting["tables"] = tables
+            self._batches = _is_only_a_policy(kind)
+            self._label_the_log()
+        self._send(json.dumps(greeting).encode() + b"\n")
 
     def game(self, message: Message) -> None:
-        reseed(self.bot, message["seed"])
+        self._shared.move_to(self._table)
+        self._shared.seeds[self._table] = message["seed"]
+        reseed(self._seat.bot, message["seed"])
         reseed_shared(message["seed"])
 
-    def deal(self, message: Message) -> None:
-        held = [sum([_CARDS[text].bit for text in message["hand"]]), 0]
-        dealer = ME if message["dealer"] else OPPONENT
-        self.cards = Layout(self.rules, dealer, held, _CARDS[message["upcard"]], _BLANKS[:])
-        self.scores = (message["scores"][0], message["scores"][1])
-        self.deadline = process_time() + message["time_left"]
-        self.bot.start_hand(self.cards.view(ME, self.scores, self.deadline))
+    def sync(self, message: Message) -> None:
+        (self._replies.append if self._many else self._send)(b"{}\n")
 
-    def opponent(self, message: Message) -> None:
-        cards, code = self.cards, _CODES[message["do"], message.get("card")]
-        cards.log += BYTE[code]
-        if code < LOG_TAKE:
-            cards.pile.append(DECK[code % 52])
-        elif code < LOG_DRAW:
-            cards.pile.pop()
-        elif code == LOG_DRAW:
-            cards.stock.pop()
+    def table(self, table: int) -> None:
+        self._many = True
+        self._table = self._shared.table = table
+        if not self._batches and ("random" in sys.modules or "numpy.random" in sys.modules):
+            self._shared.move_to(table)
+        self._seat = self._seats.get(table) or self._new_seat()
 
-    def offer(self, message: Message) -> bytes:
-        if self._choose("offer") is TAKE:
-            return _TAKE
-        self.cards.log += BYTE[LOG_PASS]
-        return _PASS
+    def over(self, message: Message) -> None:
+        if self._batch:
+            for (place, table, _), move in zip(self._batch, self._moves(), strict=True):
+                self._replies[place] = self._seats[table].answer(move)
+            self._batch.clear()
+        self._send(b"".join(self._replies))
+        self._replies.clear()
+        self._many, self._table, self._seat, self._logging_for = False, 0, self._seats[0], -1
+        self._shared.table = 0
+        if not self._batches:
+            self._shared.move_to(0)
 
-    def draw(self, message: Message) -> bytes:
-        return _TAKE if self._choose("draw") is TAKE else _DRAW
+    def _new_seat(self) -> Seat:
+        self._shared.move_to(self._table)
+        reseed_shared(0)
+        self._seats[self._table] = seat = Seat(create(self._kind), self._rules)
+        return seat
 
-    def discard(self, message: Message) -> bytes:
-        cards, got = self.cards, _CARDS[message["card"]]
-        cards.held[ME] |= got.bit
-        if message["source"] == "stock":
-            cards.log += BYTE[LOG_DRAW]
-            cards.stock.pop()
-            move = self._choose("discard", None, got)
-        else:
-            cards.log += BYTE[LOG_TAKE + cards.pile.pop().index]
-            move = self._choose("discard", got)
-        if (card := move.card) and move.do == "discard":
-            cards.held[ME] ^= card.bit
-            cards.pile.append(card)
-            cards.log += BYTE[card.index]
-            return _DISCARDS[card.index]
-        cards.log += BYTE[LOG_KNOCK + card.index if card else LOG_BIG_GIN]
-        return _reply(move)
+    def _moves(self) -> list[Move]:
+        """A policy that turns out to draw random numbers is asked again, and from then on, for each table apart."""
+        views = [view for _, _, view in self._batch]
+        bot: Any = self._seat.bot
+        before = shared_random.snapshot(bot.random)
+        moves = bot.moves(views)
+        if shared_random.snapshot(bot.random) == before:
+            return [BIG_GIN if has_big_gin(view) else move for view, move in zip(views, moves, strict=True)]
+        shared_random.restore(bot.random, before)
+        self._batches, moves = False, []
+        for _, table, view in self._batch:
+            self.table(table)
+            moves.append(choose_move(self._seat.bot, view))
+        return moves
 
-    def result(self, message: Message) -> None:
-        self.bot.end_hand(
-            HandResult(
-                Outcome(message["outcome"]),
-                _SEATS[message["knocker"]],
-                _SEATS[message["winner"]],
-                message["points"],
-                _spread(message["you"]),
-                _spread(message["opponent"]),
-                (message["scores"][0], message["scores"][1]),
-                read_log(self.cards.log, first=1 - self.cards.dealer),
-            )
-        )
+    def _send(self, replies: bytes) -> None:
+        sys.stderr.flush()
+        os.write(self._answers, replies)
 
-    def sync(self, message: Message) -> bytes:
-        return b"{}\n"
+    def _label_the_log(self) -> None:
+        """On the stream itself, which the bot's loggers may hold already."""
+        log, write = sys.stderr, sys.stderr.write
 
-    def _choose(self, phase: Phase, taken: Card | None = None, drawn: Card | None = None) -> Move:
-        cards = self.cards
-        cards.to_move, cards.phase, cards.taken, cards.drawn = ME, phase, taken, drawn
-        return choose_move(self.bot, cards.view(ME, self.scores, self.deadline))
+        def labelled(text: str) -> int:
+            if self._many and self._logging_for != self._table:
+                log.flush()
+                os.write(2, b"\x1e%d\n" % self._table)
+                self._logging_for = self._table
+            return write(text)
+
+        self._logging_for = -1
+        log.write = labelled  # type: ignore[method-assign]
 
 
-def _spread(fields: Message) -> Spread:
-    return Spread(
-        tuple(tuple(_CARDS[text] for text in meld) for meld in fields["melds"]),
-        tuple(LayOff(_CARDS[each["card"]], each["meld"]) for each in fields["lay_offs"]),
-        tuple(_CARDS[text] for text in fields["deadwood_cards"]),
-        fields["deadwood"],
-    )
+_OURS: dict[str, Callable[[Runner, Any], None]] = {
+    kind: getattr(Runner, kind) for kind in ("hello", "game", "sync", "table", "over")
+}
 
 
-def _line(fields: Message) -> bytes:
-    return json.dumps(fields).encode() + b"\n"
-
-
-def _reply(move: Move) -> bytes:
-    fields: Message = {"do": move.do}
-    if move.card:
-        fields["card"] = move.card.text
-    if move.melds:
-        fields["melds"] = [[card.text for card in cards_in(meld)] for meld in move.melds]
-    return _line(fields)
-
-
-_TAKE, _DRAW, _PASS, *_DISCARDS = map(_reply, (TAKE, DRAW, PASS, *DISCARDS))
+def _is_only_a_policy(kind: type[Bot]) -> bool:
+    """Any other method might keep something in its instance for the policy to read."""
+    if not ((policy := sys.modules.get("upcard_kit.policy")) and issubclass(kind, policy.PolicyBot)):
+        return False
+    methods = [name for name in vars(Bot) if not name.startswith("_")]
+    return all(getattr(kind, name) is getattr(policy.PolicyBot, name) for name in methods)
 
 
 def main(entry: str) -> int:
@@ -161,19 +159,7 @@ def main(entry: str) -> int:
     sys.stdout = sys.stderr
     try:
         first_release.answer_to_old_names()
-        seat = Seat(load(entry))
-
-        @lru_cache(maxsize=512)  # Nearly all messages are one of a few hundred that name a single card.
-        def read(line: bytes) -> tuple[Callable[[Message], bytes | None], Message]:
-            message = json.loads(line.decode())
-            # A later referee may send news of other types, which a bot is to ignore.
-            return getattr(seat, message["type"]) if message["type"] in _TYPES else lambda news: None, message
-
-        for line in questions:
-            handle, message = read(line)
-            if reply := handle(message):
-                sys.stderr.flush()
-                os.write(answers, reply)
+        Runner(entry, answers).serve(questions)
     except BotError as error:
         print(f"BotError: {error}", flush=True)
         return 1

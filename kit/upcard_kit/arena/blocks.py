@@ -7,8 +7,9 @@ from time import monotonic
 
 from upcard_kit.arena.cores import one_core
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.referee import Forfeit, GameRecord, Referee, Terms
+from upcard_kit.arena.referee import Forfeit, GameRecord, Terms
 from upcard_kit.arena.statistics import Leg, Tally
+from upcard_kit.arena.tables import Room
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
@@ -45,14 +46,19 @@ def play_block(
     with one_core():
         for leg, allowance in enumerate((seconds / 2, seconds)):
             until = monotonic() + allowance
-            with Referee(terms, heartbeat) as referee:
-                for count, number in enumerate(numbers[leg : 2 * pairs : 2], start=1):
-                    game = played[number] = referee.play_game(number)
-                    offenders.append(game.forfeit.seat if game.forfeit else None)
-                    if game.forfeit and offenders[-FAULTS_IN_A_ROW:] == [game.forfeit.seat] * FAULTS_IN_A_ROW:
-                        return forfeit_block(terms.rules, terms.seed, numbers, game.forfeit.seat, played)
+            with Room(terms, heartbeat) as room:
+                legs, count = numbers[leg : 2 * pairs : 2], 0
+                while count < len(legs):
+                    games = room.play_games(legs[count : count + room.capacity(until - monotonic())])
+                    played |= {game.number: game for game in games}
+                    count += len(games)
+                    # However many games a fault forfeits, it is one fault.
+                    forfeit = games[-1].forfeit
+                    offenders += [None for game in games if not game.forfeit] + ([forfeit.seat] if forfeit else [])
+                    if forfeit and offenders[-FAULTS_IN_A_ROW:] == [forfeit.seat] * FAULTS_IN_A_ROW:
+                        return forfeit_block(terms.rules, terms.seed, numbers, forfeit.seat, played)
                     # A block of one pair has no room for the faults that end a match.
-                    if monotonic() > until and (count > 1 or not game.forfeit):
+                    if monotonic() > until and (count > 1 or not forfeit):
                         pairs = count
                         break
     games = [played[number] for number in numbers[: 2 * pairs]]
@@ -60,8 +66,8 @@ def play_block(
 
 
 def longest(limits: Limits, seconds: float) -> float:
-    """The ceiling of a block that is given `seconds`: each leg can overrun by two games."""
-    return 1.5 * seconds + 4 * limits.longest_game
+    """The ceiling of a block that is given `seconds`: each leg can overrun by two games, or by one sitting."""
+    return 1.5 * seconds + 2 * max(2 * limits.longest_game, limits.longest_sitting)
 
 
 def forfeit_block(

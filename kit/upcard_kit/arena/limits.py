@@ -6,6 +6,8 @@ KB = 1024
 MB = 1024 * KB
 SLOWEST = 10
 """How many times slower than a core of its own a busy machine may make a bot."""
+MOST_CLOCKS = 4
+"""Games that are played at once pool their clocks, up to this many."""
 
 
 @dataclass(frozen=True)
@@ -31,3 +33,8 @@ class Limits:
     def longest_game(self) -> float:
         """Between two bots that must both be started for it."""
         return 2 * (self.ceiling(self.start_seconds) + self.ceiling(self.cpu_seconds))
+
+    @property
+    def longest_sitting(self) -> float:
+        """Of games played at once, by bots that have started already."""
+        return 2 * MOST_CLOCKS * self.ceiling(self.cpu_seconds)

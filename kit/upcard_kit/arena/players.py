@@ -65,6 +65,9 @@ class HousePlayer:
         self._bot = create(kind)
         self._started = thread_time()
 
+    def at_table(self, number: int) -> "HousePlayer":
+        return HousePlayer(type(self._bot))
+
     def start_game(self, seed: int) -> None:
         reseed(self._bot, seed)
 
@@ -122,28 +125,23 @@ class ClassPlayer(HousePlayer):
         self._bot.end_hand(HandResult(*outcome, hand.spread(seat), hand.spread(1 - seat), scores, history))
 
 
-class ProgramPlayer:
-    """Speaks the protocol. News waits for the next question, so that a decision costs one write."""
+class Briefing:
+    """What a program is told of one table. News waits for the next question, so that a decision costs one write."""
 
-    def __init__(self, process: BotProcess, rules: Rules, parameters: Mapping[str, object]) -> None:
-        self.log = process.log
-        self.cpu_used, self.close = process.cpu_used, process.close
+    def __init__(self, process: BotProcess, wants_results: bool, heading: bytes = b"") -> None:
+        self.wants_results = wants_results
         self._process = process
-        self._greeted = self._wants_results = self._logs = False
-        self._news = b""
-        process.send(protocol.hello(rules, parameters))
+        self._news = self._heading = heading
 
     def start_game(self, seed: int) -> None:
-        if not self._greeted:
-            self._wants_results, self._greeted = protocol.read_greeting(self._process.receive()), True
-        self._process.start_clock()
         self._news += protocol.message("game", seed=seed)
 
     def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:
         self._seat, self._told = seat, 0
         self._news += protocol.deal(hand, seat, scores, self._process.cpu_left())
 
-    def move(self, hand: Hand) -> Move:
+    def question(self, hand: Hand) -> bytes | None:
+        """None if it has no choice but to draw."""
         news = self._news
         for code in hand.log[self._told :]:
             news += protocol.OPPONENT[code]
@@ -154,27 +152,63 @@ class ProgramPlayer:
             question = protocol.TOOK[hand.taken.index]
         elif hand.phase == "stock":
             self._news = news
-            return DRAW
+            return None
         else:
             question = (protocol.DRAW if hand.phase == "draw" else protocol.OFFER)[hand.pile[-1].index]
-        self._news = b""
-        return protocol.read_answer(self._process.ask(news + question))
+        self._news = self._heading
+        return news + question
 
     def end_hand(self, hand: Hand, scores: Scores) -> None:
-        if self._wants_results:
+        if self.wants_results:
             self._news += b"".join([protocol.OPPONENT[code] for code in hand.log[self._told :]])
             self._news += protocol.result(hand, self._seat, scores)
-            if self._logs:  # What it prints about this hand belongs beside this hand.
-                self._sync()
+
+    def sync(self) -> bytes:
+        news, self._news = self._news, self._heading
+        return news + protocol.SYNC
+
+
+class ProgramPlayer:
+    """Speaks the protocol."""
+
+    def __init__(self, process: BotProcess, rules: Rules, parameters: Mapping[str, object]) -> None:
+        self.process, self.log = process, process.log
+        self.cpu_used, self.close = process.cpu_used, process.close
+        self.tables = 1
+        """How many games it will play at once."""
+        self._greeted = self._logs = False
+        self._briefing = Briefing(process, wants_results=False)
+        process.send(protocol.hello(rules, parameters))
+
+    def at_table(self, number: int) -> Briefing:
+        return Briefing(self.process, self._briefing.wants_results, protocol.TABLE[number])
+
+    def start_game(self, seed: int) -> None:
+        if not self._greeted:
+            self._briefing.wants_results, self.tables = protocol.read_greeting(self.process.receive())
+            self._greeted = True
+        self.process.start_clock()
+        self._briefing.start_game(seed)
+
+    def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:
+        self._briefing.start_hand(hand, seat, scores)
+
+    def move(self, hand: Hand) -> Move:
+        question = self._briefing.question(hand)
+        return protocol.read_answer(self.process.ask(question)) if question else DRAW
+
+    def end_hand(self, hand: Hand, scores: Scores) -> None:
+        self._briefing.end_hand(hand, scores)
+        if self._briefing.wants_results and self._logs:  # What it prints about this hand belongs beside this hand.
+            self._sync()
 
     def end_game(self) -> None:
         self._sync()
-        self._process.check_clock()
+        self.process.check_clock()
 
     def take_log(self) -> str:
         self._logs = True
-        return self._process.take_log()
+        return self.process.take_log()
 
     def _sync(self) -> None:
-        news, self._news = self._news, b""
-        protocol.read_reply(self._process.ask(news + protocol.SYNC))
+        protocol.read_reply(self.process.ask(self._briefing.sync()))

@@ -50,8 +50,8 @@ class BotProcess:
         self._pipes = [pipe for pipe in (self._process.stdin, self._process.stdout, self._process.stderr) if pipe]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
         self._limits, self._heartbeat = limits, heartbeat
-        self._log = logs.Log(limits.log_bytes)
-        self.log = self._log.unread
+        self.logs = logs.Log(limits.log_bytes)
+        self.log = self.logs.unread
         """True when `take_log` has something to give."""
         self.pid = self._process.pid
         self._received = b""
@@ -79,10 +79,13 @@ class BotProcess:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def start_clock(self) -> None:
-        """Give the bot a new game's allowance of time and log."""
-        self._watch.start_clock()
-        self._log.start_game()
+    def start_clock(self, games: int = 1) -> None:
+        """Give the bot its allowance of time and log for a new game, or for several at once."""
+        self._watch.start_clock(games)
+        self.logs.start_game(games)
+
+    def share_used(self) -> float:
+        return self._watch.share_used()
 
     def check_clock(self) -> None:
         """The watch looks only now and then, so a game could otherwise end a moment over its time."""
@@ -99,7 +102,7 @@ class BotProcess:
 
     def take_log(self) -> str:
         """What the bot has logged since the last call, up to its latest reply."""
-        return self._log.take()
+        return self.logs.take()
 
     def send(self, data: bytes) -> None:
         """Write to the bot. If it has died, the next `receive` says why."""
@@ -126,6 +129,15 @@ class BotProcess:
                 self._received, self._watch.waiting = rest, False
                 return line
         return self.receive()
+
+    def ask_many(self, questions: bytes, count: int) -> list[bytes]:
+        lines = [self.ask(questions)]
+        if len(self._received) <= self._limits.line_bytes:
+            *whole, self._received = self._received.split(b"\n", count - 1)
+            lines += whole
+        while len(lines) < count:
+            lines.append(self.receive())
+        return lines
 
     def receive(self) -> bytes:
         """The bot's next line, without its newline."""
@@ -194,7 +206,7 @@ class BotProcess:
             data = os.read(self._stderr, 16 * CHUNK)
         except BlockingIOError:
             return True
-        self._log.add(data)
+        self.logs.add(data)
         return bool(data)
 
     def _explain_silence(self) -> NoReturn:
@@ -205,8 +217,8 @@ class BotProcess:
             self._wait(self._readable, seconds=0.005)
         report = os.read(self._report, CHUNK)
         self.close()
-        self._log.keep_ending()
-        status, ending = self._process.returncode, logs.decode(self._log.tail)
+        self.logs.keep_ending()
+        status, ending = self._process.returncode, logs.decode(self.logs.tail)
         if self._watch.overdue and cores.is_crowded():
             raise PlatformFault("This machine is too busy: a bot got less than a tenth of a core.")
         if self._watch.verdict and report[:1] == b"+":

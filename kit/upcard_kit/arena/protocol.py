@@ -17,6 +17,7 @@ from upcard_kit.gin.notation import NotationError, read_move, write_spread
 from upcard_kit.gin.rules import Rules
 
 VERSION = 1
+MAX_TABLES = 50
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -26,6 +27,8 @@ def message(kind: str, **fields: object) -> bytes:
 
 
 SYNC = message("sync")
+TABLE = [message("table", number=number) for number in range(MAX_TABLES)]
+OVER = message("over")
 OPPONENT = [message("opponent", do=do, **({"card": card.text} if card else {})) for do, card, _ in LOGGED]
 """By the move's code in a hand's log."""
 OFFER = [message("offer", card=card.text) for card in DECK]
@@ -79,12 +82,13 @@ def read_reply(line: bytes) -> dict[str, Any]:
     return reply
 
 
-def read_greeting(line: bytes) -> bool:
-    """Check the answer to `hello`, and say whether the bot wants to be told each hand's result."""
+def read_greeting(line: bytes) -> tuple[bool, int]:
+    """Check the answer to `hello`. It says whether the bot wants each hand's result, and how many tables it allows."""
     reply = read_reply(line)
     if reply.get("protocol") != VERSION:
         raise BotFault(f'Your bot answered hello with {_shown(line)}. It must be {{"protocol": {VERSION}}}.')
-    return reply.get("results") is not False
+    tables = reply.get("tables")
+    return reply.get("results") is not False, min(max(tables, 1), MAX_TABLES) if type(tables) is int else 1
 
 
 @lru_cache(maxsize=512)

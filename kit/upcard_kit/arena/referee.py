@@ -53,6 +53,23 @@ class GameRecord:
         forfeited_by = self.forfeit.seat if self.forfeit else None
         return score_game(self.hands, rules, stopped=self.stopped, forfeited_by=forfeited_by)
 
+    def keep_log(self, seat: int, hand: Hand | None, text: str) -> None:
+        self.logs[seat].append((*self._place(hand), text))
+
+    def forfeited(self, seat: int, hand: Hand | None, reason: str) -> None:
+        number, move = self._place(hand)
+        if hand is None:
+            where = "At the start"
+        else:
+            where = f"After hand {number}" if hand.over else f"Hand {number}, turn {hand.turns + 1}"
+        unfinished = pack(hand) if hand and not hand.over else None
+        self.stopped = False
+        self.forfeit = Forfeit(seat, f"{where}: {reason[0].lower()}{reason[1:]}", number, move, unfinished)
+
+    def _place(self, hand: Hand | None) -> tuple[int, int]:
+        """The number of the hand on the table, and how many of its moves have been made."""
+        return (len(self.hands) + (not hand.over), len(hand.log)) if hand else (1, 0)
+
 
 class Referee:
     """Keeps two bots running from game to game, and starts one afresh after it has faulted.
@@ -122,31 +139,18 @@ class Referee:
             try:
                 play(move)
             except IllegalMove as error:
-                raise BotFault(_illegal(hand, move, error)) from None
-
-    def _place(self, game: GameRecord) -> tuple[int, int]:
-        """The number of the hand on the table, and how many of its moves have been made."""
-        if self._hand is None:
-            return 1, 0
-        return len(game.hands) + (not self._hand.over), len(self._hand.log)
+                raise BotFault(illegal(hand, move, error)) from None
 
     def _keep_log(self, game: GameRecord) -> None:
         if (player := self.players[self._asking]).log:
-            game.logs[self._asking].append((*self._place(game), player.take_log()))
+            game.keep_log(self._asking, self._hand, player.take_log())
 
     def _forfeit(self, game: GameRecord, reason: str) -> None:
         self.players[self._asking].close()
         self._keep_log(game)
         del self.players[self._asking]
-        hand, (number, move) = self._hand, self._place(game)
-        if hand is None:
-            where = "At the start"
-        else:
-            where = f"After hand {number}" if hand.over else f"Hand {number}, turn {hand.turns + 1}"
-        unfinished = pack(hand) if hand and not hand.over else None
-        game.stopped = False
-        game.forfeit = Forfeit(self._asking, f"{where}: {reason[0].lower()}{reason[1:]}", number, move, unfinished)
+        game.forfeited(self._asking, self._hand, reason)
 
 
-def _illegal(hand: Hand, move: Move, error: IllegalMove) -> str:
+def illegal(hand: Hand, move: Move, error: IllegalMove) -> str:
     return f'Your bot played "{move}", which is illegal. {error} Its hand was {spell(hand.held[hand.to_move])}.'

@@ -8,6 +8,7 @@ from typing import Any
 from upcard_kit.arena.blocks import PlayedBlock
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.statistics import SequentialTest, Tally
+from upcard_kit.arena.tables import ELSEWHERE
 from upcard_kit.gin.scoring import score_hand
 
 MOST_FAULTS = 1000
@@ -43,7 +44,7 @@ class Report:
             if forfeit := game.forfeit:
                 self.forfeits[forfeit.seat] += 1
                 self.unplayed[forfeit.seat] += (forfeit.hand, forfeit.move) == (1, 0)
-                if len(self.faults) < MOST_FAULTS:
+                if len(self.faults) < MOST_FAULTS and f": {ELSEWHERE.lower()}" not in forfeit.reason[:50]:
                     log = "".join(text for _, _, text in game.logs[forfeit.seat])[-2000:]
                     self.faults.append({"bot": forfeit.seat, "reason": forfeit.reason, "game": game.number, "log": log})
 

@@ -1,12 +1,14 @@
 """A short trial against a house bot, to find out whether an upload can play at all."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
-from upcard_kit.arena.referee import GameRecord, Referee, Terms
+from upcard_kit.arena.referee import GameRecord, Terms
+from upcard_kit.arena.tables import Room
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
@@ -29,7 +31,7 @@ class Trial:
 
 def longest(limits: Limits) -> float:
     """The ceiling of a trial, once the bot is installed."""
-    return LONGEST_SECONDS + limits.longest_game
+    return LONGEST_SECONDS + max(limits.longest_game, limits.longest_sitting)
 
 
 def try_out(bot: Contestant, rules: Rules, limits: Limits, heartbeat: Callable[[], object]) -> Trial:
@@ -41,12 +43,18 @@ def try_out(bot: Contestant, rules: Rules, limits: Limits, heartbeat: Callable[[
         spent.append(referee.players[0].cpu_used())
         return time.monotonic() > until or (len(spent) >= FEWEST_HANDS and spent[-1] - spent[0] >= ENOUGH_SECONDS)
 
-    with Referee(Terms((bot, Contestant("simple")), rules, Seed.fresh(), limits), heartbeat) as referee:
+    with Room(Terms((bot, Contestant("simple")), rules, Seed.fresh(), limits), heartbeat) as referee:
         for number in range(1, GAMES + 1):
             games.append(game := referee.play_game(number, enough))
             if game.forfeit or game.stopped or enough():
                 break
-    hands = sum(len(game.hands) for game in games)
+        hands = sum(len(game.hands) for game in games)
+        # A bot that keeps a game's state outside its instance goes wrong only at several tables.
+        if not (game.forfeit or game.stopped or spent[-1] > ENOUGH_SECONDS) and referee.capacity(math.inf) > 1:
+            games += referee.play_games([GAMES + 1, GAMES + 3])
     a_hand = (spent[-1] - spent[0]) / (hands - 1) if spent and hands > 1 else 0
     log = "".join(text for game in games for _, _, text in game.logs[0])
-    return Trial(hands, game.forfeit.reason if game.forfeit else "", log, a_hand * HANDS_A_GAME)
+    problem = next((game.forfeit.reason for game in games if game.forfeit), "")
+    if problem and len(games) > number:
+        problem += " It was playing two games at once, as its `tables` allows."
+    return Trial(hands, problem, log, a_hand * HANDS_A_GAME)

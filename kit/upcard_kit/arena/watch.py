@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 
 from upcard_kit.arena.holdings import Holdings, excess_of_mappings, is_runnable
-from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.limits import MOST_CLOCKS, Limits
 
 TICK = 0.05
 TICKS_A_SECOND = 20
@@ -33,7 +33,9 @@ class Watch:
         """The pipe that the referee waits on, and for which event."""
         self._pid = pid
         self._limits = limits
-        self._cpu = self._asleep = self._waited = 0.0
+        self._cpu = self._began = self._asleep = self._waited = 0.0
+        self._playing = False
+        self._may_sleep = limits.wall_seconds
         self._ticks = 0
         self._ceiling = limits.ceiling(limits.start_seconds)
         self._deadline = limits.start_seconds
@@ -50,11 +52,22 @@ class Watch:
         if self._thread.is_alive():
             self._thread.join()
 
-    def start_clock(self) -> None:
-        self._allowance = f"the {self._limits.cpu_seconds:g} CPU seconds that it has for a game"
-        self._deadline = self.cpu_used() + self._limits.cpu_seconds
+    def start_clock(self, games: int = 1) -> None:
+        limits, clocks, now = self._limits, min(games, MOST_CLOCKS), self.cpu_used()
+        which = "a game" if games == 1 else f"{games} games played at once"
+        self._allowance = f"the {clocks * limits.cpu_seconds:g} CPU seconds that it has for {which}"
+        self._deadline = now + clocks * limits.cpu_seconds
+        self._began, self._playing = now if self._playing else 0.0, True
         self._asleep = self._waited = 0.0
-        self._ceiling = self._limits.ceiling(self._limits.cpu_seconds)
+        self._may_sleep = clocks * limits.wall_seconds
+        self._ceiling = clocks * limits.ceiling(limits.cpu_seconds)
+
+    def share_used(self) -> float:
+        """How much of one game's allowance has gone on this clock.
+
+        The first clock counts the bot's start too, since each further table will make an instance of it.
+        """
+        return max((self.cpu_used() - self._began) / self._limits.cpu_seconds, self._asleep / self._limits.wall_seconds)
 
     def cpu_left(self) -> float:
         return -self.cpu_used() + self._deadline  # In this order, a game that has just begun is never short.
@@ -102,9 +115,9 @@ class Watch:
             return excess
         if self.waiting and self._is_asleep():
             self._asleep += TICK
-        if self._asleep > limits.wall_seconds:
+        if self._asleep > self._may_sleep:
             return (
-                f"Your bot ran out of time: it slept or waited for {limits.wall_seconds:g} seconds while its "
+                f"Your bot ran out of time: it slept or waited for {self._may_sleep:g} seconds while its "
                 "answer was due. Does it end each reply with a newline, and flush its output?"
             )
         return None if self._ticks % TICKS_A_SECOND else excess_of_mappings(self._pid)

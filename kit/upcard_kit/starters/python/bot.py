@@ -10,6 +10,9 @@ from upcard_kit import Bot, Card, View, arrange, deadwood
 
 
 class MyBot(Bot):
+    # Play up to 25 games at once, which is faster. Each has its own MyBot, so keep what you remember on self.
+    tables = 25
+
     def take_discard(self, view: View) -> bool:
         """Take the face-up card? If not, draw from the stock (or pass the opening offer)."""
         # Idea: an ace or a two that does not meld is still worth taking if it lets you knock.
