@@ -1,7 +1,13 @@
 from django.conf import settings
 from django.http import HttpRequest
 
+from upcard import manual
 
-def site(request: HttpRequest) -> dict[str, bool]:
-    """What every page needs to know about how this installation is set up."""
-    return {"bots_trusted": settings.UPCARD_TRUST_BOTS, "signup_closed": settings.UPCARD_SIGNUP == "closed"}
+
+def site(request: HttpRequest) -> dict[str, object]:
+    """What every page needs to know about how this installation is set up, and where the manual explains it."""
+    return {
+        "bots_trusted": settings.UPCARD_TRUST_BOTS,
+        "signup_closed": settings.UPCARD_SIGNUP == "closed",
+        "own_chapter": manual.address_for(request),
+    }

@@ -89,7 +89,7 @@ ROOT_URLCONF = "upcard.urls"
 
 # Pages
 
-# A wheel carries templates/ and static/ inside the package.
+# A wheel carries templates/, static/ and docs/ inside the package.
 ASSETS = datafolder.CHECKOUT if datafolder.IN_CHECKOUT else Path(__file__).parent
 TEMPLATES = [
     {

@@ -4,8 +4,11 @@ from django.views.generic import RedirectView
 
 from accounts.lockouts import SIGN_INS, by_address
 from league.admin.pickers import Suggestions
+from upcard import manual
 
 admin.site.site_header = admin.site.site_title = "Upcard"
+
+manual_pages = [path("", manual.contents, name="contents"), path("<slug:slug>/", manual.chapter, name="chapter")]
 
 urlpatterns = [
     path("admin/login/", by_address(SIGN_INS, admin.site.login)),
@@ -14,6 +17,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
     path("api/", include("upcard.api")),
+    path("manual/", include((manual_pages, "manual"))),
     path("", include("league.urls")),
     path("", include("bots.urls")),
     path("", include("cardroom.urls")),

@@ -35,6 +35,8 @@ ROUTES = {
     "home": (ALL, ""),
     "api-schema": (ALL, ""),
     "api-docs": (ALL, ""),
+    "manual:contents": (ALL, ""),
+    "manual:chapter": (ALL, "chapter"),
     "admin:index": (ADMIN, ""),
     "accounts:account": (SIGNED_IN, ""),
     "accounts:email": (SIGNED_IN, ""),
@@ -247,6 +249,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
         "student": member.studies.get(),
     }
     values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
+    values["chapter"] = "bots"
     values |= {"code": links.link_of(ann).code, "uid": urlsafe_base64_encode(str(outsider.pk).encode())}
     values["reset"] = default_token_generator.make_token(outsider)
     return values, dict(zip("MXOA", (member, outsider, organiser, admin_user), strict=True))
