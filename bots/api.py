@@ -1,5 +1,6 @@
 """The REST API of bots. It asks `bots.access`, as the pages do."""
 
+from dataclasses import asdict
 from typing import Any
 
 import django_filters
@@ -22,6 +23,7 @@ from bots import access, tasks, uploading
 from bots.competitions import duelling, entering
 from bots.competitions.obstacles import obstacles
 from bots.models import Bot, Duel, Rung, Version
+from bots.pages import bounds
 from bots.pages.uploads import read
 from games.models import Hand
 from league import access as league_access
@@ -102,11 +104,18 @@ class EstimateSerializer(serializers.Serializer[Any]):
     high = serializers.FloatField()
 
 
+class VerdictSerializer(serializers.Serializer[Any]):
+    margin = serializers.FloatField(help_text=bounds.MARGIN)
+    error = serializers.FloatField(help_text=bounds.ERROR)
+    verdict = serializers.CharField(help_text="Of the home version: better, worse, level or undecided.")
+
+
 class DuelSerializer(serializers.ModelSerializer[Duel]):
     id = serializers.IntegerField(source="pk")
     over = serializers.BooleanField(source="match.over")
     games = serializers.ListField(source="match.games_won", child=serializers.IntegerField())
     win_rate = EstimateSerializer(source="tally.win_rate", help_text="Of the home version, with its 95% interval.")
+    test = serializers.SerializerMethodField(help_text="Null unless it is a version test.")
     seed_hash = serializers.CharField()
     seed = serializers.SerializerMethodField(help_text="Null until the match is over.")
 
@@ -114,8 +123,15 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
         model = Duel
         fields = [
             *("id", "kind", "event", "home", "away", "over", "games", "win_rate"),
-            *("seed_hash", "seed", "independent_deals", "pruned"),
+            *("seed_hash", "seed", "independent_deals", "pruned", "test"),
         ]
+
+    @extend_schema_field(VerdictSerializer(allow_null=True))
+    def get_test(self, duel: Duel) -> dict[str, object] | None:
+        if duel.kind != Duel.Kind.TEST:
+            return None
+        percents = {name: round(100 * share, 6) for name, share in asdict(duel.bounds).items()}
+        return {**percents, "verdict": duel.bounds.verdict(duel.tally).value}
 
     def get_seed(self, duel: Duel) -> str | None:
         return duel.seed if duel.match.over else None
@@ -126,6 +142,20 @@ class ChallengeSerializer(serializers.Serializer[Any]):
     opponent = Visible(access.versions, required=False, help_text="Leave it out to test against your last version.")
     games = serializers.ChoiceField(duelling.CHALLENGE_GAMES, default=100)
     rules = serializers.ChoiceField(list(PRESETS), default="classic")
+    margin = serializers.FloatField(
+        required=False, min_value=bounds.LEAST, max_value=bounds.MOST, help_text=bounds.MARGIN
+    )
+    error = serializers.FloatField(
+        required=False, min_value=bounds.LEAST, max_value=bounds.MOST, help_text=bounds.ERROR
+    )
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if "opponent" in given and given.keys() & {"margin", "error"}:
+            raise serializers.ValidationError("margin and error are for a version test, which has no opponent.")
+        try:
+            return given | {"bounds": bounds.in_percent(given.get("margin"), given.get("error"))}
+        except ValueError as error:  # NaN, which passes any comparison with a limit.
+            raise serializers.ValidationError(str(error)) from None
 
 
 class RungSerializer(serializers.ModelSerializer[Rung]):
@@ -209,7 +239,7 @@ class Duels(Rows):
         if "opponent" in given:
             duel = duelling.challenge(user, mine, given["opponent"], given["rules"], given["games"], reuse=reuse)
         else:
-            duel = duelling.test_against_last(user, mine, reuse=reuse)
+            duel = duelling.test_against_last(user, mine, reuse=reuse, bounds=given["bounds"])
         wake(tasks.sweep)
         return self.answer(duel)
 

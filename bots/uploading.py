@@ -14,8 +14,10 @@ from bots.competitions import ceilings, entering
 from bots.models import Bot, BotFile, Queue, Validation, Version, Worker
 from league.checking import tidy
 from league.models import League
+from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import MB
-from upcard_kit.arena.packaging import packages
+from upcard_kit.arena.offers import offer
+from upcard_kit.arena.packaging import packages, requirements
 from upcard_kit.arena.packaging.packages import Package, Upload
 from upcard_kit.arena.runtimes import RUNTIMES
 from wakeups.sending import wake
@@ -45,6 +47,8 @@ def submit_bot(
     if package.runtime not in offered:
         labels = ", ".join(RUNTIMES[runtime].label for runtime in offered)
         raise ValidationError(f"No worker of this site has {RUNTIMES[package.runtime].label}. They have: {labels}.")
+    if unmet := package.requirements and requirements.unmet(package.requirements, offered_packages(), "this site"):
+        raise PackageError(unmet)
     with transaction.atomic():
         if league:
             league.lock()
@@ -62,6 +66,13 @@ def offered_runtimes() -> list[str]:
     workers = Worker.objects.present().serving(Queue.Name.MATCHES)
     installed = {name for names in workers.values_list("runtimes", flat=True) for name in names}
     return [name for name in RUNTIMES if name in installed or not installed]
+
+
+def offered_packages() -> dict[str, str]:
+    """Those that every worker has, since any may get the bot. While none has reported, this machine's."""
+    reports = Worker.objects.present().serving(Queue.Name.MATCHES).values_list("packages", flat=True)
+    first, *others = [packages for packages in reports if packages] or [offer().versions]
+    return {name: version for name, version in first.items() if all(name in other for other in others)}
 
 
 def _own_bot(user: User, typed: str) -> Bot:

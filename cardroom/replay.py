@@ -20,8 +20,11 @@ from league import access as league_access
 from league.models import Fixture
 from league.pages.requests import number as asked
 from upcard_kit.gin.hand import Hand
+from upcard_kit.gin.moves import LOGGED
 from upcard_kit.gin.packing import replay_steps
 from upcard_kit.gin.seeds import twin_of
+from upcard_kit.house import next_move
+from upcard_kit.workbench.positions import as_test
 
 VIEWS = {"both": (0, 1), "0": (0,), "1": (1,)}
 _DEAL_BYTES = slice(1, 29)
@@ -82,18 +85,29 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
     twin = twin_of(game)
     twins = {moves[_DEAL_BYTES]: place for place, moves in record.hands(twin).items()}
     [sheet] = deriving.sheets(match, game, game)
+    totals = [(0, 0), *(line.totals for line in sheet.score.lines)][number - 1]
     context = {
         **(position(steps[step], names, VIEWS[view]) if steps else {}),
         **{"source": record.source, "game": game, "number": number, "step": step, "last": len(steps) - 1, "view": view},
         "moves": [_move(hand, names, VIEWS[view], printed[at]) for at, hand in enumerate(steps)],
         "printed": printed[step],
-        "totals": [(0, 0), *(line.totals for line in sheet.score.lines)][number - 1],
+        "test": steps and _test(steps, step, totals, f"game_{game}_hand_{number}"),
+        "totals": totals,
         "fault": fault and (names[fault.seat], fault.reason if fault.seat in record.own_seats else ""),
         "twin": link(twin, twins.get(hands.get(number, b"")[_DEAL_BYTES])),
         "earlier": link(game, number - 1) or (link(game - 1, 1) if game > 1 else ""),
         "later": link(game, number + 1) if number + 1 in hands else link(game + 1, int(game < match.game_count)),
     }
     return render(request, "cardroom/replay.html", context)
+
+
+def _test(steps: list[Hand], step: int, totals: tuple[int, int], name: str) -> str:
+    """The decision at this step, or the last one if the hand is over. It expects the move that was made."""
+    at = step - steps[step].over
+    hand, seat = steps[at], steps[at].to_move
+    # Where a fault cut the hand short, no move was made.
+    move = LOGGED[steps[at + 1].log[-1]] if at + 1 < len(steps) else next_move("simple", hand, totals)
+    return as_test(hand.view(seat, (totals[seat], totals[1 - seat])), move, f"{name}_move_{at + 1}")
 
 
 def _move(hand: Hand, names: Sequence[object], seen: tuple[int, ...], printed: list[str]) -> dict[str, object]:

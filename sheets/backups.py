@@ -20,7 +20,7 @@ from django.utils import timezone
 from sheets import archives, sequences
 
 FORMAT = 1
-_PASSING = {"sessions.session", "accounts.requestkey", "bots.worker", "bots.queue"}
+_PASSING = {"sessions.session", "accounts.requestkey", "bots.worker", "bots.queue", "bots.fingerprint"}
 
 
 def _models(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> list[type[Model]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -19,6 +20,7 @@ from games.lengths import Length
 from games.models import Match
 from league.models import Fixture, League
 from league.scoring import results
+from upcard_kit.arena.statistics import SequentialTest
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
 
@@ -26,6 +28,7 @@ CHALLENGES = Limit("challenges and tests from you", 50, 24 * 3600)
 MOST_AT_ONCE = 3
 CHALLENGE_GAMES = (20, 100, 500, 2000)
 TEST_GAMES = 10_000
+USUAL_BOUNDS = SequentialTest()
 MOST_CPU_SECONDS = 3600
 """What one challenge or test may be expected to use."""
 
@@ -74,18 +77,33 @@ def challenge(user: User, mine: Version, opponent: Version, preset: str, games: 
     return _ask(user, mine, opponent, preset, games, Duel.Kind.CHALLENGE, reuse)
 
 
-def test_against_last(user: User, version: Version, *, reuse: bool = False) -> Duel:  # noqa: PT028 (not a test)
+def test_against_last(
+    user: User,
+    version: Version,
+    *,
+    reuse: bool = False,  # noqa: PT028 (not a test)
+    bounds: SequentialTest = USUAL_BOUNDS,  # noqa: PT028
+) -> Duel:
     """Play a version against the ready one before it, until it is clear which is better."""
     last = version.bot.versions.filter(number__lt=version.number, status=Version.Status.READY).first()
     if last is None:
         raise ValidationError(f"{version} has no earlier version that is ready, so there is nothing to test against.")
     league = version.validation.league if hasattr(version, "validation") else None
     games = games_within(MOST_CPU_SECONDS, TEST_GAMES, version, last)
-    return _ask(user, version, last, league.rules if league else "classic", games, Duel.Kind.TEST, reuse)
+    return _ask(user, version, last, league.rules if league else "classic", games, Duel.Kind.TEST, reuse, bounds)
 
 
 @transaction.atomic
-def _ask(user: User, mine: Version, other: Version, rules: Rules | str, games: int, kind: str, reuse: bool) -> Duel:
+def _ask(
+    user: User,
+    mine: Version,
+    other: Version,
+    rules: Rules | str,
+    games: int,
+    kind: str,
+    reuse: bool,
+    bounds: SequentialTest = USUAL_BOUNDS,
+) -> Duel:
     for version in (mine, other):
         if not version.ready or version.bot.retired:
             raise ValidationError(f"{version} is not ready to play.")
@@ -95,12 +113,15 @@ def _ask(user: User, mine: Version, other: Version, rules: Rules | str, games: i
     user.lock()
     playing = list(user.challenges.in_play().select_related("match"))
     for duel in playing if reuse else ():
-        if (duel.versions, duel.kind, duel.match.rules, duel.match.length_count) == ((mine, other), kind, rules, games):
+        terms = (duel.versions, duel.kind, duel.match.rules, duel.match.length_count, duel.bounds)
+        if terms == ((mine, other), kind, rules, games, bounds):
             return duel
     if len(playing) >= MOST_AT_ONCE:
         raise ValidationError(f"You have {MOST_AT_ONCE} challenges and tests playing. Wait for one, or cancel one.")
     CHALLENGES.spend(user.pk)
-    return create_unrated(mine, other, rules, games, Contest().within_ceilings(), kind=kind, challenger=user)
+    return create_unrated(
+        mine, other, rules, games, Contest().within_ceilings(), kind=kind, challenger=user, **asdict(bounds)
+    )
 
 
 @contextmanager

@@ -2,7 +2,7 @@ from bots.models.bots import HOUSE, Bot, BotFile, Entrant, HeldUpload, Version
 from bots.models.contests import Contest, Student
 from bots.models.duels import Duel, Fault, Log
 from bots.models.events import Pick, Run, Rung
-from bots.models.jobs import Block, Job, Validation
+from bots.models.jobs import Block, Fingerprint, Job, Validation
 from bots.models.shares import Share, Sponsor
 from bots.models.workers import Queue, Worker
 
@@ -15,6 +15,7 @@ __all__ = [
     "Duel",
     "Entrant",
     "Fault",
+    "Fingerprint",
     "HeldUpload",
     "Job",
     "Log",

@@ -13,7 +13,7 @@ from bots.models.bots import Bot, Version
 from games.models import SEATS, Game, Match
 from league.models import Event
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.statistics import Tally
+from upcard_kit.arena.statistics import SequentialTest, Tally
 from upcard_kit.gin.seeds import Seed
 
 
@@ -70,6 +70,10 @@ class Duel(models.Model):
     block_games = models.PositiveSmallIntegerField(help_text="The most in one block.")
     cpu_seconds = models.PositiveSmallIntegerField("CPU seconds a game")
     memory_mb = models.PositiveSmallIntegerField("memory in MB")
+    margin = models.FloatField(default=0.03, help_text="For a version test: the least difference from 0.5 to find.")
+    error = models.FloatField(
+        default=0.05, help_text="For a version test: the share of its verdicts that may be wrong."
+    )
     sums = models.JSONField(null=True, editable=False, help_text="A cache: its blocks' tallies, added up.")
     won_first_only = models.PositiveIntegerField(
         default=0, editable=False, help_text="A cache: the pairs of which `home` won the first leg and lost the second."
@@ -100,6 +104,10 @@ class Duel(models.Model):
     @property
     def limits(self) -> Limits:
         return Limits(cpu_seconds=self.cpu_seconds, memory_mb=self.memory_mb)
+
+    @property
+    def bounds(self) -> SequentialTest:
+        return SequentialTest(self.margin, self.error)
 
     @property
     def dealing(self) -> Seed:

@@ -58,10 +58,14 @@ class Job(models.Model):
         return Event.objects.none()
 
 
-class ValidationQuerySet(JobQuerySet["Validation"]):
+class OneVersionQuerySet(JobQuerySet[J]):
     def for_worker(self, runtimes: Collection[str] | None) -> Self:
         jobs = self.claimable()
         return jobs if runtimes is None else jobs.filter(version__runtime__in=runtimes)
+
+
+class ValidationQuerySet(OneVersionQuerySet["Validation"]):
+    pass
 
 
 class Validation(Job):
@@ -130,3 +134,28 @@ class Block(Job):
 
     def events(self) -> models.QuerySet[Event]:
         return Event.objects.filter(duels=self.duel_id)
+
+
+class FingerprintQuerySet(OneVersionQuerySet["Fingerprint"]):
+    pass
+
+
+class Fingerprint(Job):
+    """How a version plays its league's secret hands. It is a cache: a missing one is taken again."""
+
+    league = models.ForeignKey(League, models.CASCADE, related_name="fingerprints", db_index=False)
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+")
+    rules = models.JSONField(help_text="The league's, when it was asked for.")
+    seed = models.CharField(max_length=64, editable=False, help_text="The same for all of a league's. Never shown.")
+    turns = models.JSONField(default=list, help_text="For each hand, what the bot did at each turn.")
+    telling = models.BooleanField(default=False, help_text="It has enough turns to be judged by.")
+    alike = models.JSONField(default=list, help_text="[version, share of turns] for each earlier one that it is like.")
+
+    objects = FingerprintQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["league", "version"], name="fingerprint_is_taken_once")]
+        indexes = [models.Index(fields=["id"], condition=Q(done=False), name="fingerprints_to_take")]
+
+    def __str__(self) -> str:
+        return f"Fingerprint of {self.version}"

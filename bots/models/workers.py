@@ -41,6 +41,7 @@ class Worker(models.Model):
     slots = models.PositiveSmallIntegerField(default=1, help_text="How many jobs it runs at once.")
     runtimes = models.JSONField(default=list, help_text="The languages whose starter bots played on its machine.")
     runtime_problems = models.JSONField(default=dict, help_text="For each other one installed there, why it did not.")
+    packages = models.JSONField(default=dict, help_text="The version of each that Python bots can import there.")
     sandbox_problem = models.TextField(blank=True, help_text="Why it cannot run uploads, and what to do.")
     seen_at = models.DateTimeField(db_default=Now())
 

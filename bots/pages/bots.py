@@ -9,17 +9,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from bots import access, retiring, tasks
+from bots import access, retiring, tasks, uploading
 from bots.competitions import ceilings, duelling, entering
 from bots.competitions.obstacles import obstacles
 from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
-from bots.pages import kit
+from bots.pages import bounds, kit
 from league import access as league_access
 from league.models import League
 from league.pages.frame import form_page, page_of
 from league.pages.refusals import refusals_shown
 from league.pages.requests import chosen, signed_in
 from league.spreadsheets import attachment
+from upcard_kit.arena.packaging import requirements
 from upcard_kit.house import HOUSE_BOTS
 from wakeups.sending import wake
 
@@ -33,6 +34,7 @@ def mine(request: HttpRequest) -> HttpResponse:
         "house": house,
         "may_start": not request.user.is_authenticated or ceilings.may_start_contests(request.user),
         "leagues": access.leagues_to_enter(request)[:50],
+        "packages": requirements.in_words(uploading.offered_packages()),
         "kit": request.build_absolute_uri(reverse("bots:kit", args=[kit.FILENAME])),
     }
     return render(request, "bots/mine.html", context)
@@ -70,6 +72,7 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         "version": shown,
         "bot": shown.bot,
         "owns": owns,
+        "bounds": bounds.BoundsForm(),
         "has_last": shown.bot.versions.filter(number__lt=number, status=Version.Status.READY).exists(),
         "entrants": entrants,
         "benched": _benched(entrants),
@@ -93,8 +96,10 @@ def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
 def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     shown = _version(request, pk, number)
     access.require_owner(request, shown.bot)
+    if not (form := bounds.BoundsForm(request.POST)).is_valid():
+        return form_page(request, f"Test {shown}", form, "Test it", back=shown)
     with refusals_shown(request):
-        duel = duelling.test_against_last(signed_in(request), shown)
+        duel = duelling.test_against_last(signed_in(request), shown, bounds=bounds.in_percent(**form.cleaned_data))
         wake(tasks.sweep)
         return redirect(duel)
     return redirect(shown)

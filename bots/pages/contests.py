@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.db.models import prefetch_related_objects
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -17,7 +18,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.addresses import public_url
 from bots import tasks
-from bots.competitions import ceilings, contests, entering, estimates, roster, tournaments
+from bots.competitions import ceilings, contests, entering, estimates, likenesses, roster, tournaments
 from bots.competitions.grades import Grades
 from bots.models import Contest, Entrant, Queue, Student, Worker
 from bots.pages.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
@@ -83,7 +84,11 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
     if action and not (adding.errors or extension.errors):
         return redirect(shown)
     counting = defaultdict(list)
-    for version in entering.Lineup(league).versions.values():
+    entries = list(entering.Lineup(league).versions.values())
+    prefetch_related_objects(entries, "bot__owner")
+    if (alike := likenesses.among(league, entries)).waiting:
+        wake(tasks.sweep)
+    for version in entries:
         counting[version.bot.owner_id].append(version)
     students = [
         (student, counting[student.user_id] if student.user_id else [])
@@ -93,6 +98,8 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
     context |= {
         "events": Event.objects.filter(season__league=league),
         "house": entering.house_bots().exclude(pk__in=Entrant.objects.filter(player__league=league).values("bot")),
+        "likenesses": alike,
+        "compared": any(not version.bot.house for version in entries),
         "join": public_url(request, reverse("bots:join")),
     }
     return league_page(request, league, "bots/contest.html", context)

@@ -12,13 +12,13 @@ from django.http import HttpRequest
 from bots import access
 from bots.competitions import entering, estimates, grades
 from bots.models import Block, Contest, Duel, Fault, Run, Rung, Worker
-from games.models import Game
+from games.models import Game, Hand
 from league.draw import rounds
 from league.models import Event, League
 from league.pages.frame import page_of
 from upcard_kit.arena.blocks import FAULTS_IN_A_ROW, GAVE_UP
 from upcard_kit.arena.runtimes import RUNTIMES
-from upcard_kit.arena.statistics import SequentialTest, Tally, Verdict
+from upcard_kit.arena.statistics import Tally, Verdict
 
 FAULTS_SHOWN = 10
 CROSS_COLUMNS = 7
@@ -53,7 +53,7 @@ def of_event(event: Event) -> dict[str, Any]:
 def of_match(request: HttpRequest, pk: int) -> dict[str, Any]:
     if (duel := Duel.objects.for_display().filter(pk=pk).first()) is None:
         return {}
-    test, names, own = SequentialTest(), duel.names, access.own_seats(request, duel)
+    test, names, own = duel.bounds, duel.names, access.own_seats(request, duel)
     tested = duel.kind == Duel.Kind.TEST
     # Those that only fill in the rest of a match are told once, in `unplayed`.
     faults = duel.faults.defer("moves").exclude(reason__in=[GAVE_UP, Fault.RETIRED])
@@ -64,11 +64,23 @@ def of_match(request: HttpRequest, pk: int) -> dict[str, Any]:
         "verdict": test.explain(duel.tally, *names) if tested else "",
         "tone": {Verdict.BETTER: "good", Verdict.WORSE: "bad"}.get(test.verdict(duel.tally), ""),
         "evidence": test.progress(duel.tally),
+        "ways": _ways(duel),
         "unplayed": list(_unplayed(duel)),
         "faults": [(fault, names[fault.seat], fault.seat in own) for fault in faults[:FAULTS_SHOWN]],
         "fault_count": faults.count(),
         "stuck": duel.blocks.stuck().exists(),
     }
+
+
+def _ways(duel: Duel) -> list[tuple[str, int, int, int]]:
+    """For each player, the hands that it won by a knock, by gin and by an undercut."""
+    showdowns = Hand.objects.filter(game__match=duel.pk, knocker__isnull=False).order_by()
+    counts = showdowns.values_list("knocker", "knocker_deadwood", "defender_deadwood").annotate(Count("pk"))
+    rules, won = duel.match.rules, Counter[tuple[int, str]]()
+    for seat, knocker, defender, count in counts:
+        way = "gin" if knocker == 0 else "undercut" if rules.undercuts(knocker, defender) else "knock"
+        won[seat ^ (way == "undercut"), way] += count
+    return [(name, won[seat, "knock"], won[seat, "gin"], won[seat, "undercut"]) for seat, name in enumerate(duel.names)]
 
 
 def _unplayed(duel: Duel) -> Iterator[tuple[str, int, str]]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from bots.models import Block, Job, Validation
+from bots.models import Block, Fingerprint, Job, Validation
 from bots.models.jobs import JobQuerySet
-from bots.work import leases, playing, presence, validating
+from bots.work import fingerprinting, leases, playing, presence, validating
 
 
 class Kind(NamedTuple):
@@ -17,6 +17,7 @@ class Kind(NamedTuple):
 KINDS: dict[type[Job], Kind] = {
     Validation: Kind(Validation.objects.for_worker, validating.validate),
     Block: Kind(Block.objects.for_worker, playing.play),
+    Fingerprint: Kind(Fingerprint.objects.for_worker, fingerprinting.take),
 }
 """One account's jobs are taken in this order."""
 

@@ -15,6 +15,7 @@ from django.db.models.functions import Now
 
 from bots.models import HOUSE, Queue, Worker
 from bots.work import shelf, stopping
+from upcard_kit.arena.offers import offer
 from upcard_kit.arena.proving import Proofs
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
@@ -59,6 +60,7 @@ def report(queues: str, slots: int) -> None:
     found = {
         "runtimes": _working(problems),
         "runtime_problems": {name: problem for name, problem in problems.items() if problem},
+        "packages": offer().versions if plays else {},
         "sandbox_problem": sandbox_problem() if plays else "",
         "seen_at": Now(),
     }
@@ -78,6 +80,8 @@ def _before_the_pool_starts(sender: str, instance: Any, **details: Any) -> None:
         return
     if problem := sandbox_problem():
         logger.error("sandbox.unavailable", extra={"problem": problem})
+    for package in offer().missing:
+        logger.error("package.not_installed", extra={"package": package})
     for runtime, problem in runtime_problems().items():
         if problem:
             logger.error("runtime.unavailable", extra={"runtime": runtime, "problem": problem})

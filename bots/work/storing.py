@@ -15,7 +15,7 @@ from games.models import Game, Match
 from upcard_kit.arena import blocks
 from upcard_kit.arena.blocks import PlayedBlock
 from upcard_kit.arena.referee import GameRecord
-from upcard_kit.arena.statistics import SequentialTest, Verdict
+from upcard_kit.arena.statistics import Verdict
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> Non
         _add(duel, match, played)
         for forfeited in blocks.forfeit_rest(played, match.rules, duel.dealing, match.length_count, duel.block_games):
             _add(duel, match, forfeited)
-        if not match.over and duel.kind == Duel.Kind.TEST and SequentialTest().verdict(duel.tally) != Verdict.UNDECIDED:
+        if not match.over and duel.kind == Duel.Kind.TEST and duel.bounds.verdict(duel.tally) != Verdict.UNDECIDED:
             writing.stop_match(match, None)
         if match.over:
             logger.info("match.played", extra={"match": match.pk, "games": match.game_count})

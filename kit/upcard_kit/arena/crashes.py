@@ -17,7 +17,10 @@ _HINTS = {
         "The sandbox lets a bot read its own folder and nothing more: it cannot write files, use the network, "
         "or start or signal processes."
     ),
-    r"ModuleNotFoundError": "A Python bot can import the standard library, NumPy, the kit and its own modules.",
+    r"ModuleNotFoundError": (
+        "A Python bot can import the standard library, NumPy, the kit and its own modules, and in the sandbox "
+        "only those further packages that the site lists on its Bots page."
+    ),
 }
 
 

@@ -1,5 +1,7 @@
 """Whether two bots play alike. Each plays the same hands against the same opponent, and their moves are compared."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -20,12 +22,18 @@ Fingerprint = Sequence[bytes]
 
 
 def fingerprint(
-    bot: Contestant, rules: Rules, seed: Seed, limits: Limits, heartbeat: Callable[[], object] = lambda: None
+    bot: Contestant,
+    rules: Rules,
+    seed: Seed,
+    limits: Limits,
+    heartbeat: Callable[[], object] = lambda: None,
+    seconds: float = math.inf,
 ) -> Fingerprint:
     """The opponent waits for gin, so that the hands are long and their knocks are the bot's own choice."""
     hands: list[bytes] = []
+    until = time.monotonic() + seconds
     with Referee(Terms((bot, Contestant("patient")), rules, seed.derived("likeness"), limits), heartbeat) as referee:
-        while len(hands) < HANDS and hands.count(b"") < 3:
+        while len(hands) < HANDS and hands.count(b"") < 3 and time.monotonic() < until:
             game = referee.play_game(2 * len(hands) + 1, enough=lambda game: True)
             hands.append(game.moves[0] if game.moves else b"")
     return hands

@@ -24,13 +24,13 @@ class Command:
     listable: list[Path] = field(default_factory=list)
     """Folders whose names it needs, but not their contents."""
     packages: dict[str, str] | None = None
-    """For Python, each package on offer and its folder.
+    """For Python, each file or folder on offer, by its name in the folder of packages.
 
     Then `argv` is a module and the arguments of its `main`, which is called in the launcher's own
     interpreter: that saves starting a second one.
     """
     environment: dict[str, str] = field(default_factory=dict)
-    """Constants that the runtime needs. Nothing is inherited from the referee."""
+    """Constants that the runtime needs. In the sandbox, nothing is inherited from the referee."""
     reserved_mb: int = 0
     """What the runtime maps and does not use. The hard limit on memory leaves room for it; the watch does not."""
     directory: str = "."

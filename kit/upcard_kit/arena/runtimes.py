@@ -1,21 +1,26 @@
 """The languages that bots run in. To add one, add a row to RUNTIMES."""
 
 import functools
-import importlib.util
 import shutil
 import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from upcard_kit.arena.faults import PlatformFault
 from upcard_kit.arena.java import commands as java
 from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.offers import offer
 from upcard_kit.arena.programs import Command, Program
 
 KIT = Path(__file__).resolve().parents[1]
+ONE_THREAD = {
+    **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1"),
+    **dict.fromkeys(["ORT_INTRA_OP_NUM_THREADS", "ORT_INTER_OP_NUM_THREADS", "ORT_DISABLE_TELEMETRY"], "1"),
+}
+"""Or NumPy and ONNX Runtime start a thread, and its buffers, for every core, and the latter one to report home."""
 NODE_ISOLATES = 4
 """The main thread and three worker threads."""
 
@@ -31,32 +36,22 @@ class Runtime:
 
 
 def python_command(module: str, *arguments: str) -> Command:
-    """Call `module.main` with the standard library, NumPy and the kit in reach."""
-    packages = {"upcard_kit": KIT}
+    """Call `module.main` with the standard library and the kit in reach."""
     library = {Path(sysconfig.get_path(name, vars=_BASE)) for name in ("stdlib", "platstdlib")}
     readable = [*library, Path(sys.base_prefix, "lib"), KIT]
-    if numpy := _numpy_folder():
-        packages["numpy"] = numpy
-        readable += [numpy, numpy.with_name("numpy.libs")]
-    return Command(
-        [module, *arguments],
-        readable=readable,
-        listable=list(library),
-        packages={name: str(folder) for name, folder in packages.items()},
-    )
+    return Command([module, *arguments], readable, list(library), {"upcard_kit": str(KIT)}, ONE_THREAD)
 
 
 _BASE = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
 
 
-@functools.cache
-def _numpy_folder() -> Path | None:
-    spec = importlib.util.find_spec("numpy")
-    return Path(spec.origin).parent if spec and spec.origin else None
-
-
 def _python(program: Program, limits: Limits) -> Command:
-    return python_command("upcard_kit.runner", program.entry)
+    command, places = python_command("upcard_kit.runner", program.entry), offer().places
+    return replace(
+        command,
+        readable=[*command.readable, *places.values()],
+        packages={name: str(place) for name, place in places.items()} | (command.packages or {}),
+    )
 
 
 def _node(program: Program, limits: Limits) -> Command:

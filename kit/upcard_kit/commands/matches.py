@@ -15,11 +15,13 @@ from upcard_kit.arena import blocks, installing
 from upcard_kit.arena.cores import cores
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.offers import offer
+from upcard_kit.arena.packaging import requirements
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.sandbox import probe
 from upcard_kit.bot import BotError, with_parameters
-from upcard_kit.commands.arguments import Refusal, add_rules, rules_from, whole_number
+from upcard_kit.commands.arguments import Refusal, add_rules, as_text, rules_from, whole_number
 from upcard_kit.commands.contestants import package_of
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
@@ -44,7 +46,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--block", type=whole_number(2, 1000, even=True), default=blocks.BLOCK_GAMES, help="games in a block")
     add("--cpu-seconds", type=whole_number(1, 3600), default=Limits.cpu_seconds, help="each bot's, a game")
     add("--memory-mb", type=whole_number(64, 65536), default=Limits.memory_mb, help="each bot's")
-    add("--no-sandbox", action="store_true", help="run the bots with your own rights: only if you trust them")
+    add(
+        "--no-sandbox",
+        action="store_true",
+        help="run the bots with your own rights and packages: only if you trust them",
+    )
     add("--in-process", action="store_true", help="run Python bots in this process, with no limits, for a debugger")
 
 
@@ -97,6 +103,9 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
             raise Refusal("On Windows, only Python bots can be played, with --in-process. WSL 2 runs them all.")
         if sandboxed and (problem := probe.problem()):
             raise Refusal(problem)
+    for name, each in packages.items() if sandboxed and not options.in_process else ():
+        if unmet := each.requirements and requirements.unmet(each.requirements, offer().versions, "the sandbox"):
+            print(as_text(f"{name}: {unmet} With --no-sandbox, it has your own packages."), file=sys.stderr)
 
     def contestant(place: int, name: str, parameters: dict[str, object]) -> Contestant:
         if (package := packages.get(name)) is None:

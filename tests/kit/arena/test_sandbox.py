@@ -93,7 +93,8 @@ class Yard:
             self.python, self.source = "/usr/bin/python3", home / "source"
             shutil.copytree(CHECKOUT / "kit/upcard_kit", self.source / "upcard_kit")
             shutil.copytree(CHECKOUT / "upcard", self.source / "upcard")
-            shutil.copytree(Path(find_spec("landlock").origin).parent, self.source / "landlock")
+            for package in ("landlock", "packaging"):
+                shutil.copytree(Path(find_spec(package).origin).parent, self.source / package)
             shutil.copy(find_spec("pyseccomp").origin, self.source)
             for path in [home, *home.rglob("*")]:
                 os.chown(path, user, user)

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import MB
-from upcard_kit.arena.packaging import archives, eaai
+from upcard_kit.arena.packaging import archives, eaai, requirements
 from upcard_kit.arena.packaging.archives import MAX_PACKED, Files
 from upcard_kit.arena.packaging.java_types import declared_in
 from upcard_kit.arena.packaging.recognising import find_entry
@@ -40,6 +40,8 @@ class Package:
     entry: str
     plays: str
     """Its file and class, in words: "class Mine in bot.py"."""
+    requirements: tuple[str, ...] = ()
+    """What a Python bot's requirements.txt asks for."""
 
     @property
     def size(self) -> int:
@@ -86,9 +88,10 @@ def pack(upload: Upload, entry: str = "", framework: Upload | None = None) -> Pa
     if found.runtime == "eaai":
         files = eaai.complete(files, types, found.name, _files(framework) if framework else None)
     comment = json.dumps({"format": FORMAT, "runtime": found.runtime, "entry": found.name}).encode()
+    asked = requirements.asked_for(files, found.name) if found.runtime == "python" else ()
     allow(REPACKING_SECONDS)
     packed = archives.write_zip(((path, files[path]()) for path in sorted(files)), comment)
-    return Package(packed, found.runtime, found.name, str(found))
+    return Package(packed, found.runtime, found.name, str(found), asked)
 
 
 def unpack(data: bytes, folder: Path) -> Program:

@@ -53,13 +53,14 @@ def launch(folder: Path, command: Command, limits: Limits, *, sandboxed: bool) -
                 }
             )
             process = subprocess.Popen(
-                [sys.executable, "-S", "-P", "-X", "utf8", LAUNCHER, str(reporter)],
+                [sys.executable, *(["-S"] if sandboxed else []), "-P", "-X", "utf8", LAUNCHER, str(reporter)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
                 cwd=folder / command.directory,
-                env={"PYTHONHASHSEED": "0"},  # The same seed must give the same game, sets of text included.
+                # The same seed must give the same game, sets of text included.
+                env=({} if sandboxed else _own_environment()) | {"PYTHONHASHSEED": "0"},
                 pass_fds=descriptors,
                 start_new_session=True,  # Ctrl-C is for the referee, and is no bot's crash.
             )
@@ -67,6 +68,12 @@ def launch(folder: Path, command: Command, limits: Limits, *, sandboxed: bool) -
     except OSError as error:
         raise PlatformFault(f"A bot's process could not be started: {error}.") from error
     return Launch(process, len(plan).to_bytes(4) + plan, report)
+
+
+def _own_environment() -> dict[str, str]:
+    """The bot starts in another folder, where a relative PYTHONPATH would mean something else."""
+    folders = [str(Path(each).resolve()) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(folders)}
 
 
 def _walls(ruleset: int, command: Command, limits: Limits) -> dict[str, object]:

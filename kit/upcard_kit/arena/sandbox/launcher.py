@@ -33,15 +33,34 @@ class FilterProgram(ctypes.Structure):
 class OfferedPackages:
     """Finds a few packages by name, so that the folder around them need not be readable."""
 
-    def __init__(self, folders: dict[str, str]) -> None:
-        self.folders = folders
+    def __init__(self, places: dict[str, str]) -> None:
+        self.places = places
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
-        if name not in self.folders:
+        if path is not None:
             return None
-        from _frozen_importlib_external import spec_from_file_location
+        from _frozen_importlib import ModuleSpec
+        from _frozen_importlib_external import EXTENSION_SUFFIXES, spec_from_file_location
 
-        return spec_from_file_location(name, f"{self.folders[name]}/__init__.py")
+        if (folder := self.places.get(name)) is None:
+            files = [self.places[name + end] for end in (*EXTENSION_SUFFIXES, ".py") if name + end in self.places]
+            return spec_from_file_location(name, files[0]) if files else None
+        if os.access(f"{folder}/__init__.py", os.F_OK):
+            return spec_from_file_location(name, f"{folder}/__init__.py")
+        namespace = ModuleSpec(name, None, is_package=True)
+        namespace.submodule_search_locations = [folder]
+        return namespace
+
+    def find_distributions(self, context: "Any") -> "list[Any]":
+        """For the many packages that look up their own version."""
+        from importlib.metadata import Distribution
+
+        wanted = (context.name or "").lower().replace("-", "_").replace(".", "_")
+        return [
+            Distribution.at(place)
+            for name, place in self.places.items()
+            if name.endswith(".dist-info") and wanted in ("", name.partition("-")[0].lower().replace(".", "_"))
+        ]
 
 
 def call(name: str, *arguments: object) -> None:
@@ -81,24 +100,29 @@ def raise_walls(walls: "dict[str, Any]") -> None:
 
 def execute(argv: list[str], walls: "dict[str, Any] | None", environment: dict[str, str]) -> None:
     if walls is None:
-        os.execve(argv[0], argv, environment)
+        os.execve(argv[0], argv, environment | dict(os.environ))
     words = [os.fsencode(word) for word in argv]
     variables = [f"{name}={value}".encode() for name, value in environment.items()]
     arrays = [(ctypes.c_char_p * (len(strings) + 1))(*strings) for strings in (words, variables)]
     call("syscall", walls["execve"], words[0], *arrays, walls["password"])
 
 
-def load(module: str, packages: dict[str, str]) -> "Any":
+def load(module: str, packages: dict[str, str], environment: dict[str, str], walled: bool) -> "Any":
     """Import our side of a Python bot while bytecode can still be cached."""
-    sys.meta_path.append(OfferedPackages(packages))
+    if walled:
+        sys.meta_path.append(OfferedPackages(packages))
+    else:  # The author's own packages are in reach, but the kit must be the referee's.
+        sys.meta_path.insert(0, OfferedPackages({"upcard_kit": packages["upcard_kit"]}))
     gc.disable()
     __import__(module)
     gc.freeze()
     gc.enable()
     sys.dont_write_bytecode = True
     sys.path.insert(0, os.getcwd())  # noqa: PTH109
-    os.environ.clear()
-    os.putenv("OPENBLAS_NUM_THREADS", "1")  # Or NumPy starts a thread, and its buffers, for every core.
+    if walled:
+        os.environ.clear()
+    for name in environment.keys() - os.environ.keys():
+        os.putenv(name, environment[name])
     return sys.modules[module]
 
 
@@ -108,7 +132,7 @@ def main(report: int) -> None:
         plan = marshal.loads(read_exactly(int.from_bytes(read_exactly(4))))
         die_with(plan["parent"])
         argv, walls, packages = plan["argv"], plan["walls"], plan["packages"]
-        module: Any = None if packages is None else load(argv[0], packages)
+        module: Any = None if packages is None else load(argv[0], packages, plan["environment"], walls is not None)
         if walls is not None:
             raise_walls(walls)
         os.write(report, b"+")
