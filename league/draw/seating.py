@@ -57,7 +57,10 @@ def clear(fixtures: QuerySet[Fixture]) -> None:
     match_ids = list(scored.values_list("match", flat=True))
     scored.delete()
     Match.objects.filter(pk__in=match_ids).delete()
+    announced = list(fixtures.exclude(match=None).exclude(round__status=Round.Status.SCHEDULED))
     erase_fixtures(fixtures)
+    # A pad that is open on one of them learns from this who sat there, and sends its player on.
+    Fixture.history.bulk_history_create(announced, update=True, default_change_reason="Paired again")
 
 
 def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
