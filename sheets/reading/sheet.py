@@ -1,9 +1,9 @@
 """Read a whole file: find its table, then its players and matches."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from sheets.reading import hollywood, pad, values
+from sheets.reading import hollywood, hollywood_pad, pad, values
 from sheets.reading.assembly import Assembler
 from sheets.reading.encodings import describe
 from sheets.reading.fields import Field
@@ -16,6 +16,7 @@ from sheets.reading.refusals import Question, SheetError, listed, quoted, rows_n
 from sheets.reading.roster import read_roster
 from sheets.reading.rounds import place_in_rounds
 from sheets.reading.rows import Row
+from sheets.reading.setup import HOLLYWOOD
 from sheets.reading.table import Table, find_table
 from upcard_kit.gin.rules import Rules
 
@@ -61,6 +62,8 @@ def open_table(contents: Contents, options: Options, name: str) -> Table:
 def read_table(table: Table, rules: Rules, options: Options) -> Sheet:
     if not table.rows:
         raise SheetError("The sheet has headings, but no rows below them.")
+    if hollywood_pad.fold(table, rules):
+        options = replace(options, scoring=HOLLYWOOD, pad="hands")
     layout = find_layout(table)
     if layout is Layout.ROSTER:
         names, notes = read_roster(table, options)
