@@ -99,6 +99,10 @@ def _settle_by_company(table: Table) -> None:
 
     if len(table.columns) == 1 and guessed(None) and not table.columns[0].numeric:
         rename(table.columns, Field.NAME)
+    answered = any(column.sample and asks_a_name(column.heading) for column in table.columns)
+    if answered and not any(map(table.holding, _SCORING)):
+        for column in guessed(Field.NAME):  # Microsoft Forms has one of its own, which anonymous answers leave empty.
+            column.field = Field.NAME if column.sample else Field.IGNORE
     if not any(map(table.holding, (Field.FIRST_NAME, *NAMING_FIELDS, *_SCORING))):
         rename([column for column in guessed(None) if asks_a_name(column.heading)], Field.NAME)
     points = guessed(Field.POINTS)

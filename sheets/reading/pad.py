@@ -80,6 +80,8 @@ def lists_games(table: Table, lines: Sequence[Line]) -> bool:
     if len(whole) == len(scored) and scored:
         labelled = held & {Field.GAME, Field.DATE, Field.WINNER} and not held & {Field.HAND, Field.ROUND}
         return bool(labelled) or any(map(all, scored))
+    if 2 * (both := sum(map(all, whole))) > len(scored) and both > 1:
+        return True  # Only one row of each game is at the target in running totals, and none of these is a hand.
     # A game or two may have been stopped on time. Running totals would not start with a whole game.
     return bool(whole) and all(whole[0]) and whole[0] is scored[0] and 4 * len(whole) >= 3 * len(scored)
 

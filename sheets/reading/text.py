@@ -14,6 +14,7 @@ from sheets.reading.rows import MAX_ROWS, Row, number_rows, too_long
 _HINT = re.compile(r'"?sep=([^\w\r\n"])"?(?=[\r\n])', re.IGNORECASE)
 _FENCE = re.compile(r"^```\w*(?=[\r\n]|\Z)", re.MULTILINE)
 _ONE_NAME = re.compile(r'[^\d,;|\t"]+(, [^\d,;|\t"]+)?')
+_QUOTED = re.compile(r'"[^"]*"')
 _MAX_LINE = 200_000
 
 
@@ -30,6 +31,7 @@ def read_text(text: str) -> list[Row]:
 def _lists_names(text: str) -> bool:
     """Whether the commas are those of "Smith, John", in a sheet of one column."""
     lines = [line.strip() for line in text[:100_000].splitlines() if line.strip()][:200]
+    lines = [line[1:-1] if _QUOTED.fullmatch(line) else line for line in lines]
     if not lines or not all(map(_ONE_NAME.fullmatch, lines)):
         return False
     if "," not in lines[0] and recognise(lines[0]) is Field.NAME:

@@ -195,3 +195,8 @@ def test_empty_cells_far_to_the_right_cost_nothing():
 def test_a_small_workbook_with_a_million_cells_in_a_row_is_stopped():
     with pytest.raises(SheetError, match="Reading the file takes more than"):
         read(workbook(f"<row>{'<c><v>1</v></c>' * 1_000_000}</row>"))
+
+
+def test_a_missing_score_in_a_list_of_games_is_named_and_not_taken_for_another_game():
+    with pytest.raises(SheetError, match=r"^Row 2: the winner is Una, who does not have the higher score\.$"):
+        read("una_score,vic_score,winner|,40,Una|58,101,Vic|106,72,Una")
