@@ -1,17 +1,30 @@
-"""Players and events as the admin offers them. Their names repeat from league to league, so each says its own."""
+"""Rows as the admin offers and lists them. Their names repeat from league to league, so each says where it is."""
 
 from typing import Any
 
 from django.contrib.admin.views.autocomplete import AutocompleteJsonView
 from django.db.models import Model
 
-from league.models import Event, Player
+from games.models import Hand
+from games.wording import hand_in_words
+from league.models import Event, Fixture, Player, Round
 
 
 def label(row: Model) -> str:
-    if isinstance(row, Event):
-        return f"{row}, {row.date:%d %b %Y} ({row.league})"
-    return f"{row} ({row.league})" if isinstance(row, Player) else str(row)
+    match row:
+        case Player():
+            return f"{row} ({row.league})"
+        case Event():
+            return f"{row}, {row.date:%d %b %Y} ({row.league})"
+        case Round():
+            return f"{row} of {label(row.event)}"
+        case Fixture():
+            return f"{row}, {label(row.round or row.event)}"
+        case Hand():
+            fixture = row.game.match.fixture
+            words = hand_in_words(row.facts, row.game.match.rules, fixture.players)
+            return f"{words}: hand {row.number} of game {row.game.number} in {label(fixture)}"
+    return str(row)
 
 
 class Suggestions(AutocompleteJsonView):

@@ -33,3 +33,9 @@ def test_a_double_click_records_one_hand_and_a_fresh_form_another(admin_client, 
         form = hidden(admin_client.get(address)) | {"fixture": fixture.pk, "winner": 0, "points": 9}
         assert [admin_client.post(address, form).status_code for _ in range(2)] == [302, 302]
         assert Hand.objects.count() == hands
+
+
+def test_the_page_that_deletes_a_hand_says_which(admin_client, fixture):
+    hand = results.record_hand(fixture, points(1, 9), by=None).hand
+    page = admin_client.get(f"/admin/games/hand/{hand.pk}/delete/").text
+    assert re.search(rf"Bob scores 9.*hand 1 of game 1 in Ann v Bob, {fixture.event}, .*\({fixture.league}\)", page)
