@@ -22,7 +22,7 @@ def test_a_merge_carries_the_rating_over_though_the_two_shared_no_event(league, 
     ratings.refresh_stale()
     merge_players(bob, ann)
     ratings.refresh_stale()
-    assert Rating.objects.get(player=bob).value > ratings.START
+    assert Rating.objects.get(player=bob).matches == 1
 
 
 def test_a_correction_further_up_the_bracket_leaves_a_double_forfeit_standing(league):

@@ -1,0 +1,14 @@
+"""A Hypothesis state machine that runs a club through its write functions in any order.
+
+| Module | Holds |
+|---|---|
+| `steps/` | What can happen. Every module there is found by itself. |
+| `registry` | `step`, `plays` and `holds`, with which such a module adds a step, a format or an invariant |
+| `invariants` | What must be true after every step |
+| `recount`, `scoresheets` | The tables worked out from the hands, with none of the product's arithmetic |
+| `club` | The club, and the dice that choose among its rows |
+| `site` | The view through which a write is sent, so that it meets the real request keys |
+| `running` | The machine |
+
+A failure prints the steps that led to it, in words.
+"""

@@ -1,0 +1,44 @@
+"""The site with one more view, which makes whichever write it is handed, behind all the real middleware."""
+
+from uuid import uuid4
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.shortcuts import redirect
+from django.test import Client
+from django.urls import path
+
+from accounts.request_keys import FIELD
+from sheets.reading.refusals import SheetError
+from upcard import urls
+
+
+def write(request):
+    sent = request.META["machine.request"]
+    try:
+        sent.call()
+    except (ValidationError, SheetError) as refusal:
+        sent.refusal = refusal
+        messages.error(request, str(refusal))
+    except Exception as error:  # The site would make a page of some.
+        sent.error = error
+    return redirect("/")
+
+
+urlpatterns = [path("write/", write), *urls.urlpatterns]
+_BROWSER = Client()
+
+
+class Request:
+    """A form with its key, which can be sent any number of times."""
+
+    def __init__(self, call):
+        self.call, self.key, self.refusal, self.error = call, uuid4().hex, None, None
+
+    def send(self):
+        _BROWSER.cookies.clear()
+        reply = _BROWSER.post("/write/", {FIELD: self.key}, **{"machine.request": self})
+        if self.error:
+            raise self.error
+        assert reply.status_code == 302
+        return self

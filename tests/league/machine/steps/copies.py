@@ -1,0 +1,68 @@
+"""Whatever state the club is in, it can be looked at, copied, and brought back from a backup."""
+
+from functools import partial
+from io import BytesIO
+
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.db import transaction
+from django.test import Client
+from django.urls import reverse
+
+from sheets import backups, league_files
+from tests.league.machine.club import NotNow
+from tests.league.machine.invariants import Moment, assert_unchanged, stored
+from tests.league.machine.registry import step
+
+
+def _tables(pk):
+    """By name, since a copy has other ids."""
+    now = Moment(pk)
+    return sorted(
+        (repr(holder), sorted((now.players[player].name, repr(row)) for player, row in table.items()))
+        for holder, table in now.shown.items()
+    )
+
+
+@transaction.atomic
+def export_and_load(league):
+    league_files.export_league(league, file := BytesIO())
+    assert _tables(league_files.load_league(file).pk) == _tables(league.pk)
+    transaction.set_rollback(True)
+
+
+@step(0.3)
+def copy_league(club):
+    club.scored_match()
+    return partial(export_and_load, club.league())
+
+
+def back_up_and_restore():
+    before = stored()
+    backups.back_up(file := BytesIO())
+    call_command("flush", interactive=False, inhibit_post_migrate=True)
+    backups.restore(file)
+    ContentType.objects.clear_cache()
+    assert_unchanged(before, "Restoring")
+
+
+@step(0)
+def restore(club):
+    if club.matches().decided().count() < 2:
+        raise NotNow
+    return partial(back_up_and_restore)
+
+
+def look_at(addresses, organiser):
+    client = Client()
+    client.force_login(organiser)
+    for address in addresses:
+        assert client.get(address).status_code in (200, 404), address  # Another write may have deleted it.
+
+
+@step(0.7)
+def look(club):
+    fixture = club.one_of(club.fixtures())
+    rows = [fixture, fixture.home, fixture.round or fixture.league, fixture.event, fixture.event.season]
+    addresses = [*(row.get_absolute_url() for row in rows), reverse("desk:event", args=[fixture.event_id])]
+    return partial(look_at, addresses, club.organiser)

@@ -1,0 +1,42 @@
+"""People come, join, leave, and turn out to have been entered twice."""
+
+from functools import partial
+
+from league import members, merging
+from tests.league.machine.club import NAMES
+from tests.league.machine.registry import Write, step
+
+
+@step()
+def guest_walks_in(club):
+    taken = {player.name for player in club.players()}
+    name = club.one_of(NAMES if club.chance(0.1) else [name for name in NAMES if name not in taken])
+    return partial(members.walk_in, club.running_event(), name)
+
+
+@step(0.7)
+def guest_joins(club):
+    return Write(partial(members.change_player, club.usually(club.players(), guest=True), guest=False), idempotent=True)
+
+
+@step(0.5)
+def member_leaves(club):
+    return Write(partial(members.change_player, club.one_of(club.players()), active=False), idempotent=True)
+
+
+@step(0.5)
+def member_returns(club):
+    player = club.usually(club.players(), active=False)
+    return partial(members.welcome_back, club.running_event(), player, joining=club.chance(0.5))
+
+
+@step(0.3)
+def remove_member(club):
+    player = club.usually(club.players(), home_fixtures=None, away_fixtures=None)
+    return Write(partial(members.remove_player, player), amends=list(club.events().filter(entries__player=player)))
+
+
+@step(1.5)
+def merge(club):
+    keep, duplicate = club.some_of(club.players(), 2, 2)
+    return Write(partial(merging.merge_players, keep, duplicate), merges={duplicate.pk: keep.pk})

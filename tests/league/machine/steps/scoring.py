@@ -1,0 +1,65 @@
+"""What happens at a table while its match is in play."""
+
+from functools import partial
+
+from django.db import transaction
+
+from league.scoring import results, scorekeeping
+from tests.league.machine.registry import Write, step
+
+
+@step(6)
+def score_hand(club):
+    key = f"{club.dice.getrandbits(64):x}"
+    call = partial(scorekeeping.take_hand, club.match_in_play(), club.hand(), key=key, position=None, by="a pad")
+    return Write(call, idempotent=True)
+
+
+@step(2)
+def score_totals(club):
+    winner = club.one_of([None, None, None, 0, 1])
+    return partial(results.record_totals, club.match_in_play(), club.totals(), winner=winner, by=club.organiser)
+
+
+@transaction.atomic
+def play_to_the_end(fixtures, hands):
+    for fixture in fixtures:
+        while not fixture.match.over:
+            results.record_hand(fixture, next(hands), by="a pad")
+
+
+@step(4)
+def play_out(club):
+    """Every open table of one event, so that later rounds are reached."""
+    fixtures = club.matches().in_play().filter(event=club.match_in_play().event)
+    return partial(play_to_the_end, list(fixtures), club.winning_hands())
+
+
+@step()
+def forfeit(club):
+    return partial(results.forfeit, club.match_in_play(), club.seat(), by=club.organiser)
+
+
+@step()
+def stop(club):
+    end = club.one_of([results.stop_game, results.stop_match])
+    return partial(end, club.match_in_play(match__played_on__isnull=False), by=club.organiser)
+
+
+@step(0.7)
+def take_back(club):
+    fixture, _ = club.stored_hand()
+    last = scorekeeping.hands_of(fixture.match)[-1]
+    return Write(partial(scorekeeping.undo, fixture, last.pk, by="a pad"), corrects=[fixture], idempotent=True)
+
+
+@step(0.3)
+def dispute(club):
+    fixture = club.scored_match()
+    return partial(scorekeeping.dispute, fixture, club.one_of(fixture.players), "A hand is missing.", by="a pad")
+
+
+@step(0.3)
+def confirm(club):
+    fixture = club.scored_match()
+    return partial(scorekeeping.confirm, fixture, club.one_of(fixture.players), fixture.match.points, by="a pad")
