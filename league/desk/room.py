@@ -29,8 +29,8 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     table = tables.event_table(event) if event.system.has_table else None
     standings = _columns(table[:MOST_PLAYERS]) if table else []
     longest = max(map(len, [*fixtures, *standings]), default=0)
-    longest = min(longest + len(event.section_names), LINES[-1])
-    longest = max(longest, event.system.drawn_lines(min(event.entries.count(), 2 * WIDEST_COLUMN)))
+    drawn = event.system.drawn_lines(event.entries.count(), WIDEST_COLUMN)
+    longest = min(max(longest + len(event.section_names), drawn), LINES[-1])
     context = {
         "event": event,
         "league": event.league,

@@ -49,8 +49,8 @@ class Format:
         """How many matches a whole event takes, with `event`'s settings or the usual ones. 0 if nothing bounds it."""
         return 0
 
-    def drawn_lines(self, players: int) -> int:
-        """How many lines of the room's screen its own drawing takes."""
+    def drawn_lines(self, players: int, widest: int) -> int:
+        """How many lines of the room's screen its own drawing takes, with at most `widest` tables in a column."""
         return 0
 
     def arrangement(self, event: Event) -> Arrangement:

@@ -32,8 +32,11 @@ class Knockout(Format):
     def match_count(self, players: int, event: Event | None = None) -> int:
         return max(players - 1, 0) + bool(event and event.third_place and players >= 4)
 
-    def drawn_lines(self, players: int) -> int:
-        return (1 << knockout.round_count(players)) + 4
+    def drawn_lines(self, players: int, widest: int) -> int:
+        tables = (1 << knockout.round_count(players)) // 2
+        return 2 * (min(tables, widest) + min(tables // 2, widest) * self.has_two_sides) + (
+            2 if self.has_two_sides else 5
+        )
 
     def arrangement(self, event: Event) -> Arrangement:
         return Arrangement(places=self.bracket(event).progress())
@@ -87,7 +90,3 @@ class DoubleKnockout(Knockout):
     def match_count(self, players: int, event: Event | None = None) -> int:
         """Without the replay, which may not be needed."""
         return max(2 * players - 2, 0)
-
-    def drawn_lines(self, players: int) -> int:
-        """A larger field has as many tables in a column of its losers' side as in one of its winners'."""
-        return min(2 * super().drawn_lines(players) - 4, 32)
