@@ -63,7 +63,8 @@ def misplacements(bracket: Bracket) -> list[Misplacement]:
 
 def mend(bracket: Bracket) -> list[str]:
     """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
-    said, mended, played = [], False, _played_from(bracket)
+    said: list[str] = []
+    mended, played = False, _played_from(bracket)
     for spot in bracket.plan:  # In order of play, so each sees what the ones before it did.
         places = list(_out_of(bracket, spot, played))
         said += map(str, places)

@@ -70,6 +70,7 @@ def _wins(event: Event) -> Iterator[tuple[date, int, Win]]:
     so_far: Counter[date] = Counter()
     begun = event.fixtures.filter(match__played_on__isnull=False).order_by("pk")
     for day, *players, winner in begun.values_list("match__played_on", "home", "away", "match__winner"):
+        assert day is not None
         so_far[day] += 1
         if winner is not None:
             yield day, so_far[day], Win(players[winner], players[1 - winner])
