@@ -16,7 +16,10 @@ _PARKED = 10_000  # Added to the numbers of hands that are being moved, as no tw
 def arrange(
     match: Match, hands: Sequence[Hand], by: Recorder, corrected: Mapping[Hand, HandFacts] | None = None
 ) -> None:
-    """Make `hands`, stored or unsaved, the last of the match, in that order. Any past its end are kept, uncounted."""
+    """Make `hands`, stored or unsaved, the last of the match, in that order. Any past its end are kept, uncounted.
+
+    With partners they are all of one table, and the other's stay as they are.
+    """
     writing.check_reported(match)
     stored = [hand for hand in hands if hand.pk]
     games = {game.number: game for game in match.games.annotate(held=Count("hands"))}
@@ -25,7 +28,8 @@ def arrange(
         _check_hands_alone_decide([game for number, game in sorted(games.items()) if number >= first])
     else:
         first = writing.next_game(match).number
-    writing.check_takes_hands(match, first)
+    table = hands[0].table
+    writing.check_takes_hands(match, first, table)
     for hand, facts in (corrected or {}).items():
         writing.change_hand(match, hand, facts, by)
     Hand.objects.filter(pk__in=[hand.pk for hand in stored]).update(number=F("number") + _PARKED)
@@ -33,13 +37,12 @@ def arrange(
     waiting, number = list(reversed(hands)), first
     while waiting or number in games:
         game: Game = games.get(number) or store(Game(match=match, number=number), by)
-        played = [hand.facts for hand in game.hands.filter(number__lt=_PARKED)]
+        played = [hand.facts for hand in game.hands.filter(table=table, number__lt=_PARKED)]
         last = number >= match.length.most_games or match.length.in_columns(number, game)
         while waiting and (last or not (game.ending or deriving.score(match, game, played).over)):
             played.append(waiting[-1].facts)
             _put(match, waiting.pop(), game, len(played), by)
-        deriving.summarise_game(match, game, played)
-        deriving.save_summary(game)
+        deriving.refresh_game(match, game)
         number += 1
     writing.begin(match)
     deriving.refresh_match(match)

@@ -19,12 +19,13 @@ class PlayedGame:
     game: Game  # Unsaved, with its number and whichever other facts are known.
     hands: Sequence[HandFacts] = ()
     moves: Sequence[bytes] = ()  # One for each hand, or none.
+    beside: Sequence[HandFacts] = ()  # With partners: the hands of the second table.
 
 
 def add_games(match: Match, games: Sequence[PlayedGame]) -> None:
     """Add games, in any order, to a stored match."""
     for played in games:
-        deriving.summarise_game(match, played.game, played.hands)
+        deriving.summarise_game(match, played.game, played.hands, played.beside)
     _store([(match, games)])
     writing.begin(match)
     deriving.refresh_match(match)
@@ -34,7 +35,7 @@ def create_matches(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> Non
     """Store unsaved matches with all their games."""
     for match, games in matches:
         for played in games:
-            deriving.summarise_game(match, played.game, played.hands)
+            deriving.summarise_game(match, played.game, played.hands, played.beside)
         deriving.summarise_match(match, [played.game for played in games])
     Match.objects.bulk_create([match for match, _ in matches], batch_size=_BATCH)
     _store(matches)
@@ -66,15 +67,16 @@ def _store(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:
     every = [played for _, games in matches for played in games]
     Game.objects.bulk_create([played.game for played in every], batch_size=_BATCH)
     _insert_hands(
-        (played.game.pk, index + 1, played.moves[index] if played.moves else None, *Hand.fields_for(facts).values())
-        for played in every
-        for index, facts in enumerate(played.hands)
+        (each.game.pk, index + 1, table, each.moves[index] if each.moves else None, *Hand.fields_for(facts).values())
+        for each in every
+        for table, hands in enumerate((each.hands, each.beside))
+        for index, facts in enumerate(hands)
     )
 
 
 def _insert_hands(rows: Iterable[tuple[Any, ...]]) -> None:
     """`bulk_create` takes several times as long, and a league's other writers wait for as long as this takes."""
-    columns = ["game_id", "number", "moves", *Hand.fields_for(HandFacts())]
+    columns = ["game_id", "number", "table", "moves", *Hand.fields_for(HandFacts())]
     table = f"{Hand._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with transaction.atomic(savepoint=False), connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":

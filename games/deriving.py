@@ -4,17 +4,26 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from games.lengths import match_winner
-from games.models import GAME_SUMMARY_FIELDS, MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, Game, Hand, Match
+from games.models import GAME_SUMMARY_FIELDS, MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, TABLES, Game, Hand, Match
 from upcard_kit.gin.hollywood import score_hollywood
-from upcard_kit.gin.scoring import GameScore, HandFacts, Line, Outcome, score_game
+from upcard_kit.gin.partnership import net
+from upcard_kit.gin.scoring import MAX_HAND_POINTS, GameScore, HandFacts, Line, Outcome, score_game, score_hand
 
 _ADDED_UP = [name for name in SUMMARY_FIELDS if name not in ("over", "winner")]
 
 
-def score(match: Match, game: Game, hands: Sequence[HandFacts]) -> GameScore:
+def score(match: Match, game: Game, hands: Sequence[HandFacts], beside: Sequence[HandFacts] = ()) -> GameScore:
+    """With partners, `beside` is the second table's hands, and a deal scores once both tables have theirs."""
+    if match.partnership:
+        hands = [net(deal, match.rules) for deal in zip(hands, beside, strict=False)]
+        if any((deal.points or 0) > MAX_HAND_POINTS for deal in hands):
+            raise ValidationError(f"A deal nets at most {MAX_HAND_POINTS:,} points.", code="impossible_hand")
     in_columns = match.length.in_columns(game.number, game)
     scorer = score_hollywood if in_columns else partial(score_game, hand_limit=match.length.hand_limit)
     return scorer(
@@ -26,7 +35,7 @@ def score(match: Match, game: Game, hands: Sequence[HandFacts]) -> GameScore:
     )
 
 
-def summarise_game(match: Match, game: Game, hands: Sequence[HandFacts]) -> None:
+def summarise_game(match: Match, game: Game, hands: Sequence[HandFacts], beside: Sequence[HandFacts] = ()) -> None:
     """Fill in the game's summary, without saving it."""
     if game.total_0 is not None and game.total_1 is not None:
         scored = score(match, game, [])
@@ -35,13 +44,16 @@ def summarise_game(match: Match, game: Game, hands: Sequence[HandFacts]) -> None
         if game.winner is None:
             game.winner = match_winner((0, 0), game.points)
     else:
-        scored = score(match, game, hands)
+        scored = score(match, game, hands, beside)
         game.over, game.winner = scored.over, scored.winner
         game.points_0, game.points_1 = scored.totals
-    outcomes = [(line.score.outcome, line.score.winner) for line in scored.lines]
+    # A deal that one table has finished is under way, so that the match is not taken for unplayed.
+    game.hand_count = len(scored.lines) if game.over else max(len(hands), len(beside))
+    counted = [*hands[: game.hand_count], *beside[: game.hand_count]]
+    unnetted = [score_hand(facts, match.rules) for facts in counted] if match.partnership else []
+    outcomes = [(each.outcome, each.winner) for each in unnetted or (line.score for line in scored.lines)]
     game.columns_0, game.columns_1 = (sum(each.score.winner == seat for each in scored.columns) for seat in (0, 1))
-    game.hand_count = len(outcomes)
-    game.detailed_count = sum(facts.points is None for facts in hands[: len(outcomes)])
+    game.detailed_count = sum(facts.points is None for facts in counted)
     game.hand_points_0, game.hand_points_1 = scored.hand_points
     game.gins_0, game.gins_1 = (outcomes.count((Outcome.GIN, seat)) for seat in (0, 1))
     game.undercuts_0, game.undercuts_1 = (outcomes.count((Outcome.UNDERCUT, seat)) for seat in (0, 1))
@@ -63,12 +75,12 @@ def summarise_match(match: Match, games: Sequence[Game]) -> None:
     match.winner = match_winner(match.games_won, match.points) if decided else None
 
 
+def by_table(hands: Sequence[Hand]) -> list[list[HandFacts]]:
+    return [[hand.facts for hand in hands if hand.table == table] for table, _ in TABLES]
+
+
 def refresh_game(match: Match, game: Game) -> None:
-    summarise_game(match, game, [hand.facts for hand in game.hands.defer("moves")])
-    save_summary(game)
-
-
-def save_summary(game: Game) -> None:
+    summarise_game(match, game, *by_table(list(game.hands.defer("moves"))))
     Game.objects.filter(pk=game.pk).update(**{name: getattr(game, name) for name in GAME_SUMMARY_FIELDS})
 
 
@@ -92,7 +104,7 @@ class GameSheet:
 
     game: Game
     score: GameScore
-    #: The hands that count, each with its score, the running totals and its dealer.
+    #: The hands that count, each with its score, the running totals and its dealer. With partners, see `deals`.
     rows: list[tuple[Hand, Line]]
     #: Hands that a correction or a late pad left beyond the end of the game. They are kept, and count for nothing.
     stranded: list[Hand]
@@ -103,6 +115,13 @@ class GameSheet:
     def hands(self) -> list[Hand]:
         """All that are on record, in order, whether they count or not."""
         return [*(hand for hand, _ in self.rows), *self.stranded]
+
+    @property
+    def deals(self) -> list[tuple[list[tuple[Hand, Line] | None], Line | None]]:
+        """With partners: for each deal, the row of each table that has finished it, and the net once both have."""
+        rows = {(row[0].number, row[0].table): row for row in self.rows}
+        nets = zip_longest(range(1, self.game.hand_count + 1), self.score.lines)
+        return [([rows.get((number, table)) for table, _ in TABLES], line) for number, line in nets]
 
     @property
     def finals(self) -> list[tuple[tuple[int, int], bool]]:
@@ -125,7 +144,10 @@ def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSh
     result = []
     for game in games:
         played = hands[game.pk]
-        scored = score(match, game, [] if game.ending == Game.Ending.TOTALS else [h.facts for h in played])
+        scored = score(match, game, *by_table([] if game.ending == Game.Ending.TOTALS else played))
         rows = list(zip(played, scored.lines, strict=False))
+        if match.partnership:
+            counted = (hand for hand in played if hand.number <= game.hand_count)
+            rows = [(hand, Line(score_hand(hand.facts, match.rules), (0, 0), None)) for hand in counted]
         result.append(GameSheet(game, scored, rows, played[len(rows) :], game.counts))
     return result

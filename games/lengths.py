@@ -31,8 +31,12 @@ class GameResult(Protocol):
 class Length:
     kind: str = LengthKind.GAMES
     count: int = 1
+    #: Two sides of two play at two tables, and each deal is netted. It is one game, to the target or of so many deals.
+    partners: bool = False
 
     def __str__(self) -> str:
+        if self.partners:
+            return f"{Length(self.kind, self.count)} with partners"
         if self.hollywood:
             return "Hollywood"
         if self.kind == LengthKind.HANDS:

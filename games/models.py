@@ -13,6 +13,8 @@ from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts
 
 SEATS = [(0, "first player"), (1, "second player")]
+#: Where a partnership's hand was played. Every other hand is at the first.
+TABLES = [(0, "A"), (1, "B")]
 
 
 def seat_field(help_text: str, *, editable: bool = True) -> "models.PositiveSmallIntegerField[int | None, int | None]":
@@ -82,6 +84,9 @@ class Match(Summary, HasLength):
     refereed = models.BooleanField(
         default=False, editable=False, help_text="Upcard deals the cards and keeps the score."
     )
+    partnership = models.BooleanField(
+        default=False, editable=False, help_text="Each seat is a pair, and each deal is two hands, netted."
+    )
     played_on = models.DateField(null=True, blank=True, help_text="Empty until play begins.")
     ending = models.CharField(
         max_length=10, choices=Ending.choices, blank=True, help_text="Why it ended early, if it did."
@@ -90,7 +95,7 @@ class Match(Summary, HasLength):
     games_1 = counter("Games won by seat 1.")
     game_count = counter("Games that are over and count.")
 
-    history = HistoricalRecords(excluded_fields=[*MATCH_SUMMARY_FIELDS, "refereed"])
+    history = HistoricalRecords(excluded_fields=[*MATCH_SUMMARY_FIELDS, "refereed", "partnership"])
 
     class Meta:
         verbose_name_plural = "matches"
@@ -109,6 +114,10 @@ class Match(Summary, HasLength):
     @cached_property
     def rules(self) -> Rules:
         return Rules.from_dict(self.rule_settings)
+
+    @property
+    def length(self) -> Length:
+        return Length(self.length_kind, self.length_count, self.partnership)
 
     @property
     def void(self) -> bool:
@@ -199,6 +208,7 @@ class Hand(models.Model):
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="hands", db_index=False)
     number = models.PositiveSmallIntegerField(help_text="Its place in the game, from 1.")
+    table = models.PositiveSmallIntegerField(choices=TABLES, default=0, help_text="With partners: where it was played.")
     knocker = seat_field("Who knocked or went gin.")
     knocker_deadwood = models.PositiveSmallIntegerField(null=True, blank=True, help_text="0 is gin.")
     defender_deadwood = models.PositiveSmallIntegerField(null=True, blank=True, help_text="After lay-offs.")
@@ -211,9 +221,9 @@ class Hand(models.Model):
     history = HistoricalRecords(excluded_fields=["moves"])
 
     class Meta:
-        ordering = ["game_id", "number"]
+        ordering = ["game_id", "number", "table"]
         constraints = [
-            models.UniqueConstraint(fields=["game", "number"], name="hand_number_is_unique"),
+            models.UniqueConstraint(fields=["game", "number", "table"], name="hand_number_is_unique"),
             models.CheckConstraint(
                 name="hand_is_a_showdown_or_points_or_cancelled",
                 condition=(_SHOWDOWN & _NO_POINTS & Q(knocker__in=[0, 1]))

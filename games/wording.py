@@ -2,15 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
+from games.lengths import Length
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, Outcome, score_hand
 
-HOLLYWOOD = [
+_HOLLYWOOD = [
     "Three games are scored at once, from one list of hands.",
     "Your first win scores in game 1, your second in games 1 and 2, and each later one in all three.",
     "A game closes at the target, with its own bonuses, and takes no more points.",
     "A win always scores in the first game that is still open, and your next win reaches one game further.",
     "The match ends when all three have closed, and goes to whoever has won more of them.",
+]
+_PARTNERS = [
+    "Two pairs play one game at two tables, A and B.",
+    "The first pair stay in their seats, and the second change tables after each deal.",
+    "When both tables have finished a deal, its two results are netted.",
+    "The pair who are ahead score the net, and one box.",
+    "A cancelled hand counts 0 and is not dealt again. A net of 0 scores nothing.",
 ]
 
 
@@ -21,6 +29,12 @@ def rules_in_words(rules: Rules) -> dict[str, list[str]]:
         "Scoring a hand": list(_scoring(rules)),
         "The game": list(_game(rules)),
     }
+
+
+def variants_in_words(lengths: Sequence[Length]) -> dict[str, list[str]]:
+    """Hollywood and partners, where any of these matches is played so."""
+    hollywood = {"Hollywood": _HOLLYWOOD} if any(length.hollywood for length in lengths) else {}
+    return hollywood | ({"Partners": _PARTNERS} if any(length.partners for length in lengths) else {})
 
 
 def _deal(rules: Rules) -> Iterator[str]:

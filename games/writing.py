@@ -23,7 +23,8 @@ REFEREED = "This match is the referee's record, so its scores are not entered or
 
 def new_match(rules: Rules, length: Length, *, refereed: bool = False) -> Match:
     """An unsaved match, so that callers can store many at once."""
-    return Match(rule_settings=rules.to_dict(), length_kind=length.kind, length_count=length.count, refereed=refereed)
+    terms = {"length_kind": length.kind, "length_count": length.count, "partnership": length.partners}
+    return Match(rule_settings=rules.to_dict(), refereed=refereed, **terms)
 
 
 def begin(match: Match) -> None:
@@ -46,7 +47,9 @@ def check_hand(facts: HandFacts, rules: Rules) -> None:
         raise ValidationError(str(cause), code="impossible_hand") from cause
 
 
-def check_takes_hands(match: Match, game: int) -> None:
+def check_takes_hands(match: Match, game: int, table: int) -> None:
+    if table and not match.partnership:
+        raise ValidationError("Only a match with partners has a second table.", code="no_such_table")
     if match.length.hollywood and game > 1:
         raise ValidationError(
             "This Hollywood match has been given final scores, so it takes no hands. "
@@ -77,24 +80,25 @@ def next_game(match: Match) -> Game:
     return games.get(number) or Game(match=match, number=number)
 
 
-def add_hand(match: Match, facts: HandFacts, by: Recorder) -> Hand:
-    return insert_hand(match, next_game(match), None, facts, by)
+def add_hand(match: Match, facts: HandFacts, by: Recorder, table: int = 0) -> Hand:
+    return insert_hand(match, next_game(match), None, facts, by, table)
 
 
-def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, by: Recorder) -> Hand:
+def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, by: Recorder, table: int = 0) -> Hand:
     """Put a hand at `number` and move later ones down, or at the end if no number is given."""
     check_reported(match)
-    check_takes_hands(match, game.number)
+    check_takes_hands(match, game.number, table)
     check_hand(facts, match.rules)
     if game.pk is None:
         store(game, by)
-    end = (game.hands.aggregate(last=Max("number"))["last"] or 0) + 1
+    hands = game.hands.filter(table=table)
+    end = (hands.aggregate(last=Max("number"))["last"] or 0) + 1
     check_room(end)
     number = end if number is None else min(max(number, 1), end)
     # One row at a time, because both databases check uniqueness row by row.
-    for later in game.hands.filter(number__gte=number).order_by("-number").only("number"):
+    for later in hands.filter(number__gte=number).order_by("-number").only("number"):
         Hand.objects.filter(pk=later.pk).update(number=later.number + 1)
-    hand = store(Hand(game=game, number=number, **Hand.fields_for(facts)), by)
+    hand = store(Hand(game=game, number=number, table=table, **Hand.fields_for(facts)), by)
     _derive(match, game)
     return hand
 
@@ -116,7 +120,7 @@ def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
     check_reported(match)
     game = hand.game
     remove(hand, by)
-    for later in game.hands.filter(number__gt=hand.number).order_by("number").only("number"):
+    for later in game.hands.filter(table=hand.table, number__gt=hand.number).order_by("number").only("number"):
         Hand.objects.filter(pk=later.pk).update(number=later.number - 1)
     _derive(match, game)
 

@@ -69,13 +69,19 @@ def may_score(request: HttpRequest, fixture: Fixture) -> bool:
     """Organisers score any reported match, and players their own."""
     if fixture.match is None or fixture.match.refereed:
         return False
-    plays_in_it = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0])
+    plays_in_it = own_players(request).filter(pk__in=fixture.people_ids)
     return organises(request, fixture.league) or plays_in_it.exists()
 
 
 def seated_player(request: HttpRequest, fixture: Fixture) -> Player | None:
-    """Which of its two players the visitor is. On a phone that both have used, whoever did so last."""
-    own = own_players(request).filter(pk__in=[fixture.home_id, fixture.away_id or 0])
+    """Which of its two sides the visitor plays for."""
+    person = seated_person(request, fixture)
+    return person and fixture.side_of(person)
+
+
+def seated_person(request: HttpRequest, fixture: Fixture) -> Player | None:
+    """Which of the people in it the visitor is. On a phone that several have used, whoever did so last."""
+    own = own_players(request).filter(pk__in=fixture.people_ids)
     codes = request.session.get(_LINKS, [])
     holders = dict(PlayerLink.objects.filter(code__in=codes).values_list("code", "player"))
     latest_first = [holders.get(code) for code in codes]
@@ -84,7 +90,7 @@ def seated_player(request: HttpRequest, fixture: Fixture) -> Player | None:
 
 def may_claim(request: HttpRequest, player: Player) -> bool:
     """Whether to offer the record: to an account that has none in the league, or to whoever holds its card."""
-    if player.league.of_bots or player.user_id:
+    if player.league.of_bots or player.user_id or player.is_pair:
         return False
     if request.user.is_authenticated:
         return not player.league.players.filter(user=request.user).exists()
@@ -93,7 +99,7 @@ def may_claim(request: HttpRequest, player: Player) -> bool:
 
 def recorder(request: HttpRequest, fixture: Fixture) -> Recorder:
     """Whom the history names for what this visitor does to a match."""
-    return request.user if isinstance(request.user, User) else f"{seated_player(request, fixture)}'s link"
+    return request.user if isinstance(request.user, User) else f"{seated_person(request, fixture)}'s link"
 
 
 def own_leagues(request: HttpRequest) -> QuerySet[League]:

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -74,7 +74,9 @@ def change_league(league: League, **changes: Any) -> None:
         running.filter(**{name: old}).update(**{name: getattr(league, name)})
     if league.length != terms[1]:
         begun = Exists(Fixture.objects.filter(seating.BEGUN, event=OuterRef("pk")))
-        following = running.filter(pk__in=list(running.filter(~begun, **old_length).values_list("pk", flat=True)))
+        following = running.filter(
+            pk__in=list(running.filter(~begun, partners="", **old_length).values_list("pk", flat=True))
+        )
         following.update(length_kind=league.length_kind, length_count=league.length_count)
         for event in following.select_related("season__league"):
             signals.event_planned.send(Event, event=event)
@@ -160,6 +162,7 @@ def delete_league(league: League) -> None:
     A large one goes in many transactions, so it is first shut. If that is cut short, its organisers delete it again.
     """
     its_events = Event.objects.filter(season__league=league)
+    pairs_first = league.players.order_by(F("partner_0").asc(nulls_last=True))
     with transaction.atomic():
         league.lock()
         League.objects.filter(pk=league.pk).update(public=False)
@@ -172,10 +175,11 @@ def delete_league(league: League) -> None:
             histories = (Fixture.history.filter(event_id__in=ids), Entry.history.filter(event_id__in=ids))
             if not any(map(erasing.erase_a_step_of, (Entry.objects.filter(event__in=ids), *histories))):
                 Event.objects.filter(pk__in=ids).delete()
-        elif ids := list(league.players.values_list("pk", flat=True)[:_PLAYERS_A_STEP]):
+        elif ids := list(pairs_first.values_list("pk", flat=True)[:_PLAYERS_A_STEP]):
             Player.objects.filter(pk__in=ids).delete()
             erase_rows(Player.history.filter(id__in=ids))
         else:
+            erase_rows(Player.history.filter(league_id=league.pk))  # Of those who were merged or deleted before.
             league.delete()
             return False
         return True

@@ -6,9 +6,10 @@ from itertools import groupby
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from league.checking import check_open
-from league.models import Entry, Placement, Player, Season
+from league.models import Entry, Event, Placement, Player, Season
 from league.standings import tables
 
 
@@ -27,7 +28,8 @@ class Move:
 
 def members(season: Season) -> dict[Player, int]:
     placed = season.placed()
-    players = season.league.players.filter(active=True, guest=False)
+    fixed = Entry.objects.filter(event__season=season, event__partners=Event.Partners.FIXED).values("player")
+    players = season.league.players.filter(Q(partner_0=None) | Q(pk__in=fixed), active=True, guest=False)
     return {player: placed.get(player.pk, season.divisions) for player in players}
 
 

@@ -10,10 +10,11 @@ from django.db.models import Q
 
 from games.bulk import erase_rows
 from games.history import Recorder
+from games.lengths import LengthKind
 from games.models import Match
 from league import signals
 from league.checking import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
-from league.draw import erasing, rounds, seating, sections
+from league.draw import erasing, partnering, rounds, seating, sections
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.scoring import results
 from league.standings.settling import settle
@@ -26,7 +27,7 @@ BRACKET = ("third_place", "replay_final")
 LADDER = ("rematch_days", "idle_days")
 OWN_RULES = ("preset", "house_rules")
 EVENT_SETTINGS = (
-    *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden"),
+    *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners"),
     *(*INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
 )
 
@@ -50,6 +51,8 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     check_open(event.season)
     defaults = {setting: getattr(league, setting) for setting in INHERITED}
     defaults["by_division"] = settings.get("sections", 1) == 1  # Where the season has divisions.
+    if settings.get("partners") and league.length.most_games > 1:
+        defaults |= {"length_kind": LengthKind.GAMES, "length_count": 1}
     save_checked(event, with_rules_read({**defaults, **settings, "name": name}), EVENT_SETTINGS)
     _follow_divisions(event)
     _check(event)
@@ -62,7 +65,7 @@ def change_event(event: Event, **changes: Any) -> None:
     lock_event(event)
     old_format, old_terms, old_rounds = event.format, (event.rules, event.length), event.planned_rounds
     old_date, old_bracket = event.date, [getattr(event, name) for name in BRACKET]
-    old_sections = event.section_names
+    old_sections, old_partners = event.section_names, event.partners
     old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     if not event.finished and not event.fixtures.released().exists():
@@ -76,6 +79,8 @@ def change_event(event: Event, **changes: Any) -> None:
         check_open(event.season)
     if event.date != old_date and event.has_rounds:
         Match.objects.filter(fixture__event=event, played_on=old_date, refereed=False).update(played_on=event.date)
+    if event.partners != old_partners:
+        partnering.begin_again(event)
     if event.format != old_format:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
@@ -108,6 +113,8 @@ def _follow_divisions(event: Event, had: int = 1) -> None:
     if not event.by_division:
         return
     count = Season.objects.get(pk=event.season_id).divisions if event.system.has_sections else 1
+    if event.shares_results:  # Drawn partners may come from two divisions.
+        count = 1
     if event.sections not in (1, had, count):
         raise ValidationError("An event that goes by division has a section for each. Untick that to choose how many.")
     save_checked(event, {"by_division": count > 1, "sections": count}, STAGES)
@@ -119,6 +126,7 @@ def _check(event: Event) -> None:
     if event.qualifiers == event.sections == 1:
         raise ValidationError("A play-off has at least two seats.")
     check_length(event.league, event)
+    partnering.check_terms(event)
     if not (event.system.for_people or event.league.of_bots):
         raise ValidationError("A ladder pairs bots by itself. For people, choose a challenge ladder.")
     if event.planned_rounds == 0:

@@ -9,7 +9,7 @@ from django.db import transaction
 from accounts.folding import folded, plain
 from accounts.models import User
 from league.checking import save_checked, tidy
-from league.draw import entries
+from league.draw import entries, pairs
 from league.models import Event, Fixture, League, Player
 
 PLAYER_SETTINGS = ("name", "guest", "active", "user")
@@ -81,11 +81,13 @@ def welcome_back(event: Event, player: Player, *, joining: bool = False) -> None
 def change_player(player: Player, **changes: Any) -> None:
     player.league.lock()
     player.refresh_from_db()
+    _check_is_a_person(player)
     if "name" in changes:
         _check_name_is_free(player, changes["name"])
     _check_account_is_free(player, changes.get("user"))
     leaves = player.active and not changes.get("active", True)
     save_checked(player, changes, PLAYER_SETTINGS)
+    pairs.follow(player)
     if leaves:
         _withdraw_everywhere(player)
 
@@ -93,7 +95,7 @@ def change_player(player: Player, **changes: Any) -> None:
 @transaction.atomic
 def remove_player(player: Player) -> None:
     player.league.lock()
-    if Fixture.objects.of(player).released().exists():
+    if Fixture.objects.of_any(player.sides()).released().exists():
         raise ValidationError(
             f"{player} has been paired in a match, so cannot be deleted. Mark them as having left, "
             "or merge them with another player."
@@ -107,6 +109,7 @@ def claim(player: Player, user: User) -> None:
     """Ask the organisers to attach a player's record to an account."""
     player.league.lock()
     player.refresh_from_db()
+    _check_is_a_person(player)
     if player.league.of_bots:
         raise ValidationError("A bot belongs to whoever uploaded it.")
     if player.user_id:
@@ -130,6 +133,11 @@ def answer_claim(player: Player, claimant: User, *, approve: bool) -> None:
         change_player(player, user=claimant)
 
 
+def _check_is_a_person(player: Player) -> None:
+    if player.is_pair:
+        raise ValidationError(f"{player} are a pair, which follows its two partners. Choose one of them.")
+
+
 def _check_name_is_free(player: Player, name: str) -> None:
     namesake = named(player.league, name)
     if namesake and namesake.pk != player.pk:
@@ -147,7 +155,7 @@ def _check_account_is_free(player: Player, user: User | None) -> None:
 
 
 def _check_room(league: League, newcomers: int) -> None:
-    if league.players.count() + newcomers > MAX_PLAYERS:
+    if league.players.people().count() + newcomers > MAX_PLAYERS:
         raise ValidationError(f"A league holds at most {MAX_PLAYERS:,} players.")
 
 

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from league import divisions
-from league.draw import rounds, seating, sections
+from league.draw import pairs, rounds, seating, sections
 from league.models import Entry, Event, Fixture, Player, Round
 from league.standings.settling import outdate_ratings, settle
 
@@ -16,6 +16,24 @@ def merge_players(keep: Player, duplicate: Player) -> None:
     """Give `keep` all the matches, entries, account and links of `duplicate`, and delete the duplicate."""
     keep.league.lock()
     dropped = check(keep, duplicate)
+    _merge_pairs(keep, duplicate)
+    _merge(keep, duplicate, dropped)
+    pairs.follow(keep)
+
+
+def _merge_pairs(keep: Player, duplicate: Player) -> None:
+    kept = {frozenset(pair.partner_ids): pair for pair in Player.objects.pairs_of([keep.pk])}
+    for pair in Player.objects.pairs_of([duplicate.pk]):
+        first, second = (keep.pk if pk == duplicate.pk else pk for pk in pair.partner_ids)
+        if first == second:
+            pair.delete()
+        elif same := kept.get(frozenset((first, second))):
+            _merge(same, pair, [])
+        else:
+            Player.objects.filter(pk=pair.pk).update(partner_0=first, partner_1=second)
+
+
+def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     seating.clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in dropped]))
     divisions.merge(keep, duplicate)
     # An entry that only changes hands takes its tallies with it. The other events are worked out again.
@@ -55,6 +73,13 @@ def check(keep: Player, duplicate: Player) -> list[Fixture]:
         raise ValidationError("One of those players has just been merged or deleted.") from None
     if keep.user_id and duplicate.user_id and keep.user_id != duplicate.user_id:
         raise ValidationError(f"{keep} and {duplicate} belong to different accounts. Detach one of them first.")
+    if keep.is_pair or duplicate.is_pair:
+        raise ValidationError("Pairs are not merged. Merge the partner who was entered twice, and their pairs follow.")
+    partnered = Event.objects.filter(entries__player__in=Player.objects.pairs_of([keep.pk]))
+    if both := partnered.filter(entries__player__in=Player.objects.pairs_of([duplicate.pk])).first():
+        raise ValidationError(
+            f"{keep} and {duplicate} each had a partner in {both}. If they are one person, take one's pair out of it."
+        )
     knockouts = Event.objects.whose_format(lambda format: not format.free_seating).filter(rounds__number=1)
     if both := knockouts.filter(entries__player=keep).filter(entries__player=duplicate).first():
         raise ValidationError(f"{keep} and {duplicate} are both in the bracket of {both}. Unpair it first.")

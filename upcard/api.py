@@ -7,7 +7,7 @@ from rest_framework.routers import DefaultRouter
 
 from bots import api as bots
 from games.api import Judge
-from league.api import leagues, matches, stages
+from league.api import leagues, matches, pairs, stages
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -37,8 +37,10 @@ docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
     SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 )
 
+calls = [path("judge/", Judge.as_view(), name="judge"), path("pairs/", pairs.Pairs.as_view(), name="pairs")]
+
 urlpatterns = [
-    path("v1/", include(([path("judge/", Judge.as_view(), name="judge"), *router.urls], "api"))),
+    path("v1/", include(([*calls, *router.urls], "api"))),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", docs, name="api-docs"),
 ]

@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from league import events
 from league.admin.writing import WritingAdmin, for_each
 from league.desk.forms import TiebreaksField
-from league.draw import by_hand, entries, rounds
+from league.draw import by_hand, entries, partnering, rounds
 from league.models import Entry, Event, League, Round
 
 
@@ -25,7 +25,7 @@ class NewEventForm(forms.ModelForm[Event]):
 
 
 def _enter_everyone(event: Event) -> None:
-    entries.change_field(event, arriving=list(event.league.players.filter(active=True, guest=False)))
+    entries.change_field(event, arriving=list(event.league.players.people().filter(active=True, guest=False)))
 
 
 @admin.register(Event)
@@ -34,13 +34,13 @@ class EventAdmin(WritingAdmin[Event]):
     list_filter = ["season__league", "format", "finished"]
     list_select_related = ["season__league"]
     search_fields = ["name", "season__league__name"]
-    actions = ["enter_everyone", "schedule", "open_next_round", "finish", "reopen"]
+    actions = ["enter_everyone", "draw_partners", "schedule", "open_next_round", "finish", "reopen"]
 
     def get_form(self, request: HttpRequest, obj: Event | None = None, change: bool = False, **kwargs: Any) -> Any:
         return super().get_form(request, obj, change, **kwargs, form=EventForm if obj else NewEventForm)
 
     def get_fields(self, request: HttpRequest, obj: Event | None = None) -> list[Any]:
-        return list(events.EVENT_SETTINGS) if obj else ["league", "name", "format", "date", "everyone"]
+        return list(events.EVENT_SETTINGS) if obj else ["league", "name", "format", "date", "partners", "everyone"]
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Event:
         everyone = values.pop("everyone")
@@ -61,6 +61,10 @@ class EventAdmin(WritingAdmin[Event]):
     @admin.action(description="Enter all the league's players", permissions=["change"])
     def enter_everyone(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
         for_each(request, queryset, _enter_everyone)
+
+    @admin.action(description="Draw partners", permissions=["change"])
+    def draw_partners(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
+        for_each(request, queryset, partnering.draw)
 
     @admin.action(description="Schedule the round robin", permissions=["change"])
     def schedule(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:

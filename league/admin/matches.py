@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.text import capfirst
 
 from games import deriving
 from games.models import Hand
@@ -61,10 +62,15 @@ class FixtureAdmin(WritingAdmin[Fixture]):
             return "–"
         hands = Hand.objects.filter(game__match=fixture.match).select_related("game__match")
         lines = [
-            (reverse("admin:games_hand_change", args=[hand.pk]), hand.game.number, hand.number, _words(hand, fixture))
-            for hand in hands.order_by("game__number", "number")
+            (
+                reverse("admin:games_hand_change", args=[hand.pk]),
+                capfirst(_where(hand)),
+                hand.number,
+                _words(hand, fixture),
+            )
+            for hand in hands.order_by("game__number", "number", "table")
         ]
-        return format_html_join("", '<div><a href="{}">Game {}, hand {}</a>: {}</div>', lines) or "None yet"
+        return format_html_join("", '<div><a href="{}">{}, hand {}</a>: {}</div>', lines) or "None yet"
 
     @admin.display(description="Next")
     def record(self, fixture: Fixture) -> str:
@@ -87,6 +93,10 @@ class FixtureAdmin(WritingAdmin[Fixture]):
 
 def _unopened(fixture: Fixture) -> bool:
     return fixture.round is not None and fixture.round.status == Round.Status.SCHEDULED
+
+
+def _where(hand: Hand) -> str:
+    return f"table {hand.get_table_display()}" if hand.game.match.partnership else f"game {hand.game.number}"
 
 
 def _words(hand: Hand, fixture: Fixture) -> str:
@@ -124,6 +134,13 @@ class HandAdmin(WritingAdmin[Hand]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Hand]:
         return super().get_queryset(request).filter(game__match__refereed=False, game__match__fixture__isnull=False)
 
+    def get_fieldsets(self, request: HttpRequest, obj: Hand | None = None) -> Any:
+        offered = _reported().filter(match__partnership=True, match__over=False)
+        if chosen := number(request, "fixture"):
+            offered = offered.filter(pk=chosen)
+        asks_table = obj is None and offered.exists()
+        return [*self.fieldsets, *[("With partners", {"fields": ["table"]})] * asks_table]
+
     def get_form(self, request: HttpRequest, obj: Hand | None = None, change: bool = False, **kwargs: Any) -> Any:
         base = super().get_form(request, obj, change, **kwargs)
         known = (
@@ -142,7 +159,8 @@ class HandAdmin(WritingAdmin[Hand]):
         return type(base.__name__, (base,), fields)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Hand:
-        return results.record_hand(values["fixture"], _facts(values), by=signed_in(request)).hand
+        table = values.get("table", 0)
+        return results.record_hand(values["fixture"], _facts(values), by=signed_in(request), table=table).hand
 
     def change(self, request: HttpRequest, row: Hand, values: dict[str, Any]) -> None:
         fixture, by = values["fixture"], signed_in(request)
@@ -175,7 +193,7 @@ class HandAdmin(WritingAdmin[Hand]):
         return redirect("admin:league_fixture_change", obj.game.match.fixture.pk)
 
     def match(self, hand: Hand) -> str:
-        return f"{hand.game.match.fixture}, game {hand.game.number}"
+        return f"{hand.game.match.fixture}, {_where(hand)}"
 
     def result(self, hand: Hand) -> str:
         return _words(hand, hand.game.match.fixture)

@@ -24,7 +24,7 @@ from league import access
 from league.api import serializers as shapes
 from league.api.leagues import Rows, View, creates
 from league.draw import by_hand
-from league.models import Fixture
+from league.models import Fixture, Player
 from league.scoring import corrections, results, scorekeeping
 
 PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
@@ -39,7 +39,8 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
     over = django_filters.BooleanFilter("match__over")
 
     def of_player(self, queryset: Any, name: str, value: int) -> Any:
-        return queryset.of(value)
+        pairs = Player.objects.pairs_of([value]).values_list("pk", flat=True)
+        return queryset.of_any([value, *pairs])
 
 
 def corrects(*parameters: OpenApiParameter, **options: Any) -> Callable[[View], View]:
@@ -103,13 +104,16 @@ class Matches(Rows):
             account(request)
             raise PermissionDenied("Only its two players and the organisers can score this match.")
         given, by = valid(shapes.NewHandSerializer, request), access.recorder(request, fixture)
+        if fixture.match.partnership and "table" not in given:
+            raise serializers.ValidationError({"table": ["Say where the hand was played: 0 for table A, or 1 for B."]})
+        table = given.get("table", 0)
         with results.locked(fixture) as match:
-            if given["position"] > (following := len(scorekeeping.hands_of(match)) + 1):
+            if given["position"] > (following := len(scorekeeping.hands_of(match, table)) + 1):
                 raise ValidationError(f"The next hand's position is {following}.", code="wrong_position")
             taken = scorekeeping.take_hand(
-                fixture, given["facts"], key=secrets.token_hex(16), position=given["position"], by=by
+                fixture, given["facts"], key=secrets.token_hex(16), position=given["position"], by=by, table=table
             )
-            hand = scorekeeping.hands_of(match)[taken.position - 1]
+            hand = scorekeeping.hands_of(match, table)[taken.position - 1]
         answer = shapes.HandSerializer(hand, context={"rules": match.rules}).data
         return Response(answer, status.HTTP_201_CREATED if taken.new else status.HTTP_200_OK)
 

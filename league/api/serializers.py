@@ -102,10 +102,13 @@ class RatingSerializer(Plain):
 class PlayerSerializer(Plain):
     league = Visible(access.leagues)
     rating = serializers.FloatField(source="rating.value", read_only=True, allow_null=True)
+    partners = serializers.ListField(
+        source="partner_ids", child=serializers.IntegerField(), read_only=True, help_text="Of a pair. Otherwise empty."
+    )
 
     class Meta:
         model = Player
-        fields = ["id", "league", "name", "guest", "active", "rating"]
+        fields = ["id", "league", "name", "guest", "active", "rating", "partners"]
 
 
 class EntrySerializer(Plain):
@@ -163,6 +166,7 @@ class MatchSerializer(Plain):
     games = serializers.ListField(source="match.games_won", child=serializers.IntegerField(), read_only=True)
     points = serializers.ListField(source="match.points", child=serializers.IntegerField(), read_only=True)
     hand_count = serializers.IntegerField(source="match.hand_count", read_only=True)
+    partnership = serializers.BooleanField(source="match.partnership", read_only=True)
     length_kind = serializers.CharField(source="match.length_kind", read_only=True)
 
     class Meta:
@@ -170,6 +174,7 @@ class MatchSerializer(Plain):
         fields = [
             *("id", "event", "round", "table", "home", "away", "names", "played_on", "over", "ending", "winner"),
             *("games", "points", "hand_count", "double_forfeit", "disputed_by", "also_disputed", "length_kind"),
+            "partnership",
         ]
         read_only_fields = ["round", "table", "double_forfeit", "disputed_by", "also_disputed"]
 
@@ -231,12 +236,14 @@ class NewHandSerializer(FactsSerializer):
         max_value=10**6,
         help_text="Its place among all the match's hands, from 1. The same hand sent again to its place adds nothing.",
     )
+    table = seat(required=False, help_text="With partners: 0 for table A or 1 for B, and `position` is the deal.")
 
 
 class HandSerializer(FactsSerializer):
     id = serializers.IntegerField()
     game = serializers.IntegerField(source="game.number")
     number = serializers.IntegerField(help_text="Its place in the game.")
+    table = seat(help_text="With partners: 0 for table A or 1 for B. Otherwise 0.")
     score = serializers.SerializerMethodField()
     counts = serializers.SerializerMethodField(help_text="False if it lies beyond the end of its game or match.")
 

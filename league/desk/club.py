@@ -15,8 +15,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.folding import folded
 from accounts.models import User
-from games.lengths import LengthKind
-from games.wording import HOLLYWOOD, rules_in_words
+from games.wording import rules_in_words, variants_in_words
 from league import access, clubs, events
 from league.desk.forms import LeagueForm, NameForm, StartForm
 from league.desk.rules_form import RulesForm
@@ -52,9 +51,8 @@ def start(request: HttpRequest) -> HttpResponse:
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
     league = get_object_or_404(access.leagues(request), slug=slug)
-    words, events = rules_in_words(league.rules), access.events(request).filter(season=league.current_season())
-    if league.length.hollywood or events.filter(length_kind=LengthKind.HOLLYWOOD).exists():
-        words["Hollywood"] = HOLLYWOOD
+    lengths = [event.length for event in access.events(request).filter(season=league.current_season())]
+    words = rules_in_words(league.rules) | variants_in_words([league.length, *lengths])
     return league_page(request, league, "desk/rules.html", {"tab": "rules", "words": words})
 
 

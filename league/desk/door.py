@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from league import members
 from league.desk.forms import NameForm
-from league.draw import entries, rounds
+from league.draw import entries
 from league.models import Event, Player
 from league.pages.frame import league_page
 from league.pages.requests import chosen
@@ -15,7 +15,11 @@ from league.pages.requests import chosen
 
 def roll(event: Event) -> list[Player]:
     """The members, and anyone who has left the club but is in this event."""
-    return list(event.league.players.filter(Q(active=True) | Q(pk__in=event.entries.values("player"))))
+    return list(event.league.players.people().filter(Q(active=True) | Q(pk__in=event.entries.values("player"))))
+
+
+def checked_in(event: Event) -> set[int]:
+    return set(event.entries.filter(withdrawn=False, player__partner_0=None).values_list("player", flat=True))
 
 
 def check_in(request: HttpRequest, event: Event) -> HttpResponse | None:
@@ -46,9 +50,9 @@ def _save_ticks(request: HttpRequest, event: Event) -> None:
     now, before = (set(request.POST.getlist(name)) for name in ("here", "was_here"))
     if now == before and request.POST.get("action") != "check_in":
         return
-    players = list(event.league.players.all())
+    players = list(event.league.players.people())
     arriving, leaving = (
         [player for player in players if str(player.pk) in ids] for ids in (now - before, before - now)
     )
     entries.change_field(event, arriving=arriving, leaving=leaving)
-    messages.success(request, f"{len(rounds.field(event))} are checked in.")
+    messages.success(request, f"{len(checked_in(event))} are checked in.")

@@ -89,7 +89,7 @@ class LeagueForm(AsksLength, SettingsForm):
 class EventForm(AsksLength, SettingsForm):
     class Meta:
         model = Event
-        fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", *_SCORING]
+        fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
         fields += [*events.STAGES, *events.BRACKET, *events.LADDER]
         field_classes = {"tiebreaks": TiebreaksField}
         widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
@@ -99,7 +99,7 @@ class EventForm(AsksLength, SettingsForm):
         if league.current_season().divisions == 1 and not self.instance.by_division:
             del self.fields["by_division"]
         if league.of_bots:
-            for name in events.LADDER:
+            for name in (*events.LADDER, "partners"):
                 del self.fields[name]
         offered = [
             name for name, format in FORMATS.items() if (format.for_bots if league.of_bots else format.for_people)
@@ -147,5 +147,5 @@ class MembersForm(forms.Form):
 class MergeForm(forms.Form):
     def __init__(self, data: Any, player: Player) -> None:
         super().__init__(data)
-        others = player.league.players.exclude(pk=player.pk)
+        others = player.league.players.people().exclude(pk=player.pk)
         self.fields["keep"] = forms.ModelChoiceField(others, label=f"{player} is the same person as")

@@ -8,11 +8,12 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 
 from league import events
 from league.desk import door
-from league.draw import by_hand, entries, rounds
+from league.draw import by_hand, entries, partnering, rounds
 from league.models import Event, Fixture, Player, Round
 from league.pages.frame import league_page
 from league.pages.refusals import refusals_shown
@@ -37,6 +38,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
     tables = list(fixtures.filter(round=latest).order_by("table")) if latest else []
     seated = {player for table in tables if table.away_id for player in (table.home_id, table.away_id)}
     players = door.roll(event)
+    sides = list(event.league.players.pairs().filter(entries__event=event)) if event.partners else players
     context = {
         "event": event,
         "view": "desk",
@@ -51,9 +53,12 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "idle": event.system.idle(event),
         "no_more": rounds.why_no_more(event),
         "members": players,
-        "present": present,
-        "here": [player for player in players if player.pk in present | seated],
-        "waiting": [player for player in players if latest and player.pk in present - seated],
+        "sides": sides,
+        "present": door.checked_in(event),
+        "pairs": [side for side in sides if side.is_pair and side.pk in present],
+        "single": partnering.single(event) if event.partners else [],
+        "here": [player for player in sides if player.pk in present | seated],
+        "waiting": [player for player in sides if latest and player.pk in present - seated],
     }
     return league_page(request, event.league, "desk/night.html", context)
 
@@ -90,6 +95,17 @@ def _add_match(request: HttpRequest, event: Event) -> str:
     return f"{by_hand.start_match(event, first, second)} can be scored."
 
 
+def _draw_partners(request: HttpRequest, event: Event) -> str:
+    drawn = partnering.draw(event)
+    return f"{len(drawn)} pair{pluralize(len(drawn))} drawn." if drawn else "It takes two players who have no partner."
+
+
+def _join(request: HttpRequest, event: Event) -> str:
+    return (
+        f"{partnering.join(event, _player(request, event, 'first'), _player(request, event, 'second'))} are partners."
+    )
+
+
 def _forfeit(request: HttpRequest, event: Event) -> str:
     return _end(request, event, partial(results.forfeit, seat=1 if number(request, "seat") else 0))
 
@@ -121,6 +137,9 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "pair": _pair_round,
     "schedule": _schedule,
     "drop_idle": _drop_idle,
+    "draw_partners": _draw_partners,
+    "join": _join,
+    "part": lambda request, event: partnering.part(event, _player(request, event, "pair")),
     "swap": _swap,
     "seat": _seat,
     "match": _add_match,

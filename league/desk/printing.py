@@ -1,6 +1,6 @@
 """What goes on paper, and on the room's screen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import segno
 from django.contrib.auth.decorators import login_required
@@ -12,9 +12,10 @@ from django.views.decorators.cache import never_cache
 
 from accounts.addresses import public_url
 from accounts.folding import plain
+from games.models import TABLES
 from league import links
 from league.draw import rounds
-from league.models import Player, PlayerLink
+from league.models import Fixture, Player, PlayerLink
 from league.pages.requests import number, organised_event, organised_league
 from league.standings import tables
 
@@ -32,15 +33,23 @@ def of_event(request: HttpRequest, pk: int, what: str) -> HttpResponse:
         raise Http404
     latest = rounds.latest(event)
     fixtures = (latest.fixtures if latest else event.fixtures.in_play()).for_display().order_by("table", "pk")
-    seats = [
-        (player, fixture, opponent)
-        for fixture in fixtures
-        for player, opponent in ((fixture.home, fixture.away), (fixture.away, fixture.home))
-        if player
-    ]
+    if event.partners:
+        fixtures = fixtures.select_related(*(f"{side}__partner_{n}" for side in ("home", "away") for n in (0, 1)))
+    seats = [seat for fixture in fixtures for seat in _seats(fixture)]
     context = {"event": event, "league": event.league, "round": latest, "fixtures": fixtures, "rows": range(1, 13)}
     context |= {"seats": sorted(seats, key=lambda seat: plain(seat[0].name)), "page": tables.event_table(event)}
     return render(request, f"desk/print_{what}.html", context)
+
+
+def _seats(fixture: Fixture) -> Iterator[tuple[Player, str, Player | None]]:
+    """Each person with the table at which they begin, and the other side."""
+    for side, against in ((fixture.home, fixture.away), (fixture.away, fixture.home)):
+        table = str(fixture.table or "") if against else ""
+        if side and side.partners:
+            for partner, (_, letter) in zip(side.partners, TABLES, strict=True):
+                yield partner, table + letter if against else "", against
+        elif side:
+            yield side, table, against
 
 
 @login_required
@@ -49,7 +58,7 @@ def player_cards(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     if league.of_bots:
         raise PermissionDenied("Bots need no cards.")
-    players = league.players.filter(active=True)
+    players = league.players.people().filter(active=True)
     if only := number(request, "player"):
         players = players.filter(pk=only)
     context = {

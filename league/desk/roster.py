@@ -21,7 +21,7 @@ from league.pages.requests import chosen, organised_league, signed_in
 
 
 def _organised_player(request: HttpRequest, pk: int) -> Player:
-    player = get_object_or_404(access.players(request), pk=pk)
+    player = get_object_or_404(access.players(request).filter(partner_0=None), pk=pk)
     access.require_organiser(request, player.league)
     return player
 
@@ -41,7 +41,7 @@ def roster(request: HttpRequest, slug: str) -> HttpResponse:
                     request, f"Still a guest, or marked as having left: {listed(aside)}. Open a name to change that."
                 )
             return redirect("desk:members", slug)
-    page = page_of(league.players.select_related("user"), request.GET.get("page"), 200)
+    page = page_of(league.players.people().select_related("user"), request.GET.get("page"), 200)
     return league_page(request, league, "desk/members.html", {"tab": "manage", "form": form, "page": page})
 
 
@@ -54,7 +54,7 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
             members.change_player(player, **form.cleaned_data)
             return redirect("desk:members", player.league.slug)
     context = {"title": player.name, "form": form, "button": "Save", "player": player, "back": "Members"}
-    context["others"] = player.league.players.exclude(pk=player.pk).exclude(kept_apart_from=player)
+    context["others"] = player.league.players.people().exclude(pk=player.pk).exclude(kept_apart_from=player)
     return render(
         request, "desk/member.html", {**context, "back_url": reverse("desk:members", args=[player.league.slug])}
     )

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from django.db.models import F
 
-from league.draw import seating
+from league.draw import lineup, seating
 from league.draw.algorithms import knockout
 from league.draw.algorithms.knockout import Feed, Plan, Side, Spot
 from league.models import Event, Fixture, Player
@@ -18,7 +18,7 @@ class Bracket:
     """An event's bracket, read in three queries. Players are given by id, except where they are to be shown."""
 
     def __init__(self, event: Event, plan: Callable[[int], Plan]) -> None:
-        entries = event.entries.select_related("player").order_by(F("seed").asc(nulls_last=True), "pk")
+        entries = lineup.sides(event).select_related("player").order_by(F("seed").asc(nulls_last=True), "pk")
         self.event = event
         self.entries = {entry.player_id: entry for entry in entries}
         self.plan = plan(sum(entry.seed is not None for entry in entries))

@@ -4,11 +4,11 @@ from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef, Q
 
 from league import signals
 from league.checking import check_open, lock_event, lock_unfinished
-from league.draw import entries, rounds, seating, sections
+from league.draw import entries, pairs, rounds, seating, sections
 from league.draw.algorithms.pairing import Pairing
 from league.models import Entry, Event, Fixture, Player, Round
 from league.standings.settling import settle
@@ -87,9 +87,9 @@ def unpair_round(round: Round) -> None:
     seating.clear(round.fixtures.all())
     Round.objects.filter(pk=round.pk).delete()
     if not event.rounds.exists():
-        event.entries.filter(withdrawn=True).exclude(player__in=event.fixtures.values("home")).exclude(
-            player__in=event.fixtures.values("away")
-        ).delete()
+        seats, player = event.fixtures.all(), OuterRef("player")
+        plays = Exists(seats.filter(Q(home=player) | Q(away=player))) | Exists(seats.with_partner(player))
+        event.entries.filter(~plays, withdrawn=True).delete()
     _settle(event)
 
 
@@ -102,10 +102,12 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
     _check_free_seating(event)
     seating.check_in_league(event, [home, away])
     _check_two_people(home, away)
+    pairs.check_sides(event, [home, away])
     event.system.check_meeting(event, home, away)
-    for player in (home, away):
+    passing = event.has_rounds or bool(event.partners)  # A pair is checked in only by `entries`.
+    for player in (home, away, *home.partners, *away.partners):
         # Coming for one make-up match is not a request to be paired in later rounds.
-        Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": event.has_rounds})
+        Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": passing})
     if event.system.players_start_matches and event.entries.filter(player__in=[home, away], withdrawn=True).exists():
         entries.change_field(event, arriving=[player for player in (home, away) if player.active])
     sections.bring_together(event, home, away)
@@ -131,6 +133,7 @@ def _lock_for_seating(round: Round, *players: Player) -> Event:
     if not event.rounds.filter(pk=round.pk).exclude(status=Round.Status.SCHEDULED).exists():
         raise ValidationError(f"{round} is not open. Open it, then change its tables.")
     seating.check_in_league(event, players)
+    pairs.check_sides(event, players)
     entered = set(event.entries.values_list("player", flat=True))
     entries.change_field(event, arriving=[player for player in players if player.pk not in entered])
     return event
@@ -153,3 +156,5 @@ def _check_free_seating(event: Event) -> None:
 def _check_two_people(first: Player, second: Player | None) -> None:
     if first == second:
         raise ValidationError(f"{first} cannot play against themself. Choose two players.")
+    if second and set(first.people_ids) & set(second.people_ids):
+        raise ValidationError(f"{first} and {second} cannot meet: somebody would be on both sides.")

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from games.bulk import erase_rows
 from league import signals
 from league.checking import lock_unfinished
-from league.draw import lineup, rounds, seating, sections
+from league.draw import lineup, pairs, rounds, seating, sections
 from league.models import Entry, Event, Player
 
 
@@ -38,6 +38,7 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
     """Check several players in and out at once."""
     lock_unfinished(event)
     seating.check_in_league(event, [*arriving, *leaving])
+    arriving, leaving = pairs.going_with(event, arriving, leaving)
     before = rounds.field(event)
     _arrive(event, arriving)
     _leave(event, leaving)
@@ -64,6 +65,8 @@ def _arrive(event: Event, players: Collection[Player]) -> None:
 def _leave(event: Event, players: Collection[Player]) -> None:
     present, seats = event.entries.filter(player__in=players, withdrawn=False), event.fixtures.released()
     seated = Exists(seats.filter(home=OuterRef("player"))) | Exists(seats.filter(away=OuterRef("player")))
+    if event.partners:
+        seated |= Exists(seats.with_partner(OuterRef("player")))
     if played := list(present.filter(seated).values_list("player", flat=True)):
         event.system.follow_leaving(event, played)
     _mark(present.filter(seated), withdrawn=True)

@@ -3,17 +3,25 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from simple_history.utils import bulk_update_with_history
 
 from league.draw.algorithms.pairing import Pairing
 from league.models import Entry, Event
 
 
+def sides(event: Event) -> QuerySet[Entry]:
+    """The entries that are drawn against each other. With partners those are the pairs', and not each person's."""
+    return event.entries.filter(player__partner_0__isnull=False) if event.partners else event.entries.all()
+
+
+def present(event: Event) -> QuerySet[Entry]:
+    return sides(event).filter(withdrawn=False)
+
+
 def field(event: Event) -> list[int]:
     """The players who are to be paired: seeds first, then in order of entry."""
-    present = event.entries.filter(withdrawn=False).order_by(F("seed").asc(nulls_last=True), "pk")
-    return list(present.values_list("player", flat=True))
+    return list(present(event).order_by(F("seed").asc(nulls_last=True), "pk").values_list("player", flat=True))
 
 
 def history(event: Event) -> list[list[Pairing]]:

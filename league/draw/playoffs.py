@@ -13,7 +13,7 @@ from django.db import transaction
 
 from league import events
 from league.checking import save_checked
-from league.draw import entries, sections
+from league.draw import entries, pairs, sections
 from league.models import Event, Player, Season
 from league.standings import tables
 from league.standings.tables import Standing
@@ -64,7 +64,7 @@ def cut(source: Event | Season, seats: int) -> Cut:
 def _candidates(source: Event | Season) -> list[Standing]:
     """Players who have left the league or withdrawn from the event, or are unranked, are passed over."""
     if isinstance(source, Event):
-        table = tables.event_table(source)
+        table = tables.sides_table(source)
         gone = set(source.entries.filter(withdrawn=True).values_list("player", flat=True))
     else:
         table, gone = tables.season_table(source), set()
@@ -128,12 +128,15 @@ def _seed(source: Event | Season, chosen: list[list[Standing]], name: str, setti
     }
     if fed_by:
         usual |= {setting: getattr(fed_by, setting) for setting in (*events.BRACKET, "hidden")}
+    if any(row.player.is_pair for rows in chosen for row in rows):
+        usual["partners"] = (fed_by and fed_by.partners) or Event.Partners.FIXED
     if (settings := usual | settings)["format"] not in dict(Event.PLAYOFF_FORMATS):
         raise ValidationError("A play-off is a knockout or a double knockout.")
     event = events.create_event(source.league, name, season=season, **settings)
     save_checked(event, {"fed_by": fed_by}, ["fed_by"])
     # The winners of the sections come first, then those who were second, and so on.
     seeds = [row.player for tier in zip_longest(*chosen) for row in sorted(filter(None, tier), key=_form)]
+    pairs.check_sides(event, seeds)
     entries.seed(event, seeds)
     sections.store(event, sections.of(fed_by) if fed_by else {})
     return event

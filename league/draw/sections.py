@@ -18,7 +18,7 @@ def of(event: Event) -> dict[int, int]:
     if event.sections == 1:
         return {}
     by_strength = F("seed").asc(nulls_last=True), F("player__rating__value").desc(nulls_last=True), "pk"
-    rows = list(event.entries.order_by(*by_strength).values_list("player", "section", "withdrawn"))
+    rows = list(lineup.sides(event).order_by(*by_strength).values_list("player", "section", "withdrawn"))
     dealt = {player: min(section, event.sections) for player, section, _ in rows if section}
     waiting = [player for player, section, _ in rows if not section]
     if event.by_division:

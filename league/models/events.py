@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
+from games.lengths import Length
 from games.models import HasLength, counter
 from league.models.leagues import MAX_PARTS, League, Season, division_names
 from league.models.players import Player
@@ -46,6 +47,11 @@ class Event(HasLength, HasPoints):
         LADDER = "ladder", "ladder"
 
     PLAYOFF_FORMATS = [(each.value, each.label) for each in (Format.KNOCKOUT, Format.DOUBLE_KNOCKOUT)]
+
+    class Partners(models.TextChoices):
+        NONE = "", "no: one against one"
+        FIXED = "fixed", "fixed for the season: pairs are ranked"
+        DRAWN = "drawn", "drawn on the night: individuals are ranked"
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="events")
     name = models.CharField(max_length=80)
@@ -107,6 +113,9 @@ class Event(HasLength, HasPoints):
         help_text="Empty for the league's rules.",
     )
     house_rules = models.JSONField(default=dict, blank=True, help_text="Settings that differ in this event.")
+    partners = models.CharField(
+        max_length=10, choices=Partners.choices, blank=True, default="", help_text="Two against two, at two tables."
+    )
     counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
     hidden = models.BooleanField(default=False, help_text="Only organisers see it, until it is revealed.")
     finished = models.BooleanField(default=False, help_text="No more rounds or matches are added.")
@@ -126,6 +135,15 @@ class Event(HasLength, HasPoints):
     @property
     def league(self) -> League:
         return self.season.league
+
+    @property
+    def length(self) -> Length:
+        return Length(self.length_kind, self.length_count, bool(self.partners))
+
+    @property
+    def shares_results(self) -> bool:
+        """Pairs play its matches, and each partner is ranked on them."""
+        return self.partners == self.Partners.DRAWN
 
     @property
     def rules(self) -> Rules:

@@ -1,3 +1,6 @@
+from collections.abc import Collection
+from functools import reduce
+from operator import or_
 from typing import Self
 
 from django.db import models
@@ -14,6 +17,14 @@ from league.models.players import Player
 class FixtureQuerySet(models.QuerySet["Fixture"]):
     def of(self, player: Player | int) -> Self:
         return self.filter(Q(home=player) | Q(away=player))
+
+    def of_any(self, sides: Collection[int]) -> Self:
+        return self.filter(Q(home__in=sides) | Q(away__in=sides))
+
+    def with_partner(self, person: Player | OuterRef) -> Self:
+        """Those of any pair that this person is one of."""
+        places = [f"{side}__partner_{place}" for side in ("home", "away") for place in (0, 1)]
+        return self.filter(reduce(or_, (Q(**{place: person}) for place in places)))
 
     def released(self) -> Self:
         """Those that can be played: in a round that has been opened, or in no round."""
@@ -108,6 +119,21 @@ class Fixture(models.Model):
             return {}
         other = self.players[1 - self.seat_of(self.disputed_by)]
         return {self.disputed_by: self.dispute} | ({other: self.other_dispute} if self.also_disputed else {})
+
+    def partners_at(self, table: int, deal: int) -> tuple[Player, Player]:
+        """Who plays a deal at one of a partnership's tables. The home pair stay, and the others change places."""
+        home, away = self.players
+        return home.partners[table], away.partners[(table + deal - 1) % 2]
+
+    @property
+    def people_ids(self) -> list[int]:
+        if self.match and self.match.partnership:
+            return [pk for side in self.players for pk in side.people_ids]
+        return [self.home_id, self.away_id or 0]
+
+    def side_of(self, person: Player) -> Player:
+        """That player, or with partners their pair."""
+        return next((side for side in self.players if person.pk in side.partner_ids), person)
 
     def seat_of(self, player: Player) -> int:
         return (self.home_id, self.away_id).index(player.pk)

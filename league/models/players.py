@@ -1,5 +1,9 @@
+from collections.abc import Collection
+from typing import Self
+
 from django.conf import settings
 from django.db import models
+from django.db.models import F, Q
 from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
@@ -7,8 +11,19 @@ from accounts.folding import AsciiLower
 from league.models.leagues import League
 
 
+class PlayerQuerySet(models.QuerySet["Player"]):
+    def people(self) -> Self:
+        return self.filter(partner_0=None)
+
+    def pairs(self) -> Self:
+        return self.exclude(partner_0=None)
+
+    def pairs_of(self, people: Collection[int]) -> Self:
+        return self.filter(Q(partner_0__in=people) | Q(partner_1__in=people))
+
+
 class Player(models.Model):
-    """Someone, or something, that plays in one league."""
+    """Someone, or something, that plays in one league. Two partners are a player too, made by `league.draw.pairs`."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="players")
     name = models.CharField(max_length=80)
@@ -33,7 +48,14 @@ class Player(models.Model):
     kept_apart_from = models.ManyToManyField(
         "self", blank=True, help_text="A Swiss draw does not pair them with these, unless there is no other way."
     )
+    partner_0 = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, editable=False, related_name="+", help_text="Of a pair."
+    )
+    partner_1 = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, editable=False, related_name="+", help_text="Of a pair."
+    )
 
+    objects = PlayerQuerySet.as_manager()
     history = HistoricalRecords()
 
     class Meta:
@@ -45,7 +67,12 @@ class Player(models.Model):
                 name="player_name_is_unique",
                 violation_error_message="This league already has a player of that name.",
             ),
-            models.CheckConstraint(name="player_has_a_name", condition=~models.Q(name="")),
+            models.CheckConstraint(name="player_has_a_name", condition=~Q(name="")),
+            models.CheckConstraint(
+                name="pair_is_two_players",
+                condition=Q(partner_0=None, partner_1=None)
+                | Q(partner_0__isnull=False, partner_1__isnull=False) & ~Q(partner_0=F("partner_1")),
+            ),
         ]
 
     def __str__(self) -> str:
@@ -53,3 +80,24 @@ class Player(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("league:player", args=[self.pk])
+
+    @property
+    def is_pair(self) -> bool:
+        return self.partner_0_id is not None
+
+    @property
+    def partners(self) -> "list[Player]":
+        """The two who make up a pair. Nobody for anyone else."""
+        return [partner for partner in (self.partner_0, self.partner_1) if partner]
+
+    @property
+    def partner_ids(self) -> list[int]:
+        return [pk for pk in (self.partner_0_id, self.partner_1_id) if pk]
+
+    @property
+    def people_ids(self) -> list[int]:
+        return self.partner_ids or [self.pk]
+
+    def sides(self) -> list[int]:
+        """The ids under which they play: their own, and those of their pairs."""
+        return [self.pk, *Player.objects.pairs_of([self.pk]).order_by().values_list("pk", flat=True)]

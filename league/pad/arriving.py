@@ -50,15 +50,16 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
         pk__in=Event.objects.whose_format(lambda format: format.players_start_matches),
         season__league=player.league,
         finished=False,
+        partners="",
     )
-    others = player.league.players.filter(active=True).exclude(pk=pk)
+    others = player.league.players.people().filter(active=True).exclude(pk=pk)
     if request.method == "POST":
         with refusals_shown(request):
             fixture = by_hand.start_match(
                 chosen(request, "event", open_play), player, chosen(request, "opponent", others)
             )
             return redirect("pad:score", fixture.match_id)
-    own = access.fixtures(request).of(player).released().for_display().order_by("event__finished", "-pk")
+    own = access.fixtures(request).of_any(player.sides()).released().for_display().order_by("event__finished", "-pk")
     to_play = list(own.in_play()[:20])
     tonight = [fixture for fixture in to_play if not fixture.event.finished]
     if len(tonight) == 1 and "all" not in request.GET:

@@ -12,7 +12,7 @@ from league.pad.forms import UPCARDS
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import MAX_DEADWOOD, GameScore, HandFacts, score_hand
+from upcard_kit.gin.scoring import MAX_DEADWOOD, GameScore, HandFacts, Line, score_hand
 
 
 def board(match: Match, sheets: Sequence[GameSheet], names: Sequence[object], hands: int) -> dict[str, Any]:
@@ -45,7 +45,11 @@ def before_last(match: Match, sheets: Sequence[GameSheet]) -> Sequence[int]:
 
 def _won(sheets: Sequence[GameSheet]) -> list[int]:
     """Where no two totals say how a match stands: each hand's points, negative for seat 1."""
-    return [-line.score.points if line.score.winner else line.score.points for each in sheets for _, line in each.rows]
+    return [signed(line) for sheet in sheets for _, line in sheet.rows]
+
+
+def signed(line: Line) -> int:
+    return -line.score.points if line.score.winner else line.score.points
 
 
 def _columns(match: Match, sheets: Sequence[GameSheet]) -> list[GameScore]:
@@ -72,4 +76,5 @@ def ready_reckoner(rules: Rules, length: Length) -> dict[str, Any]:
         "target": None if length.hand_limit else rules.target,
         "several_games": length.most_games > 1,
         "hollywood": length.hollywood,
+        "partners": length.partners,
     }

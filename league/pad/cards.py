@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from league.pad import partners
 from league.pad.forms import UPCARDS
 from league.pad.scoring import scored_fixture
 from league.pad.trying import NAMES, Try
@@ -17,11 +18,13 @@ from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_hand
 from upcard_kit.gin.showdown import settle, spread
 
 
-def of_match(request: HttpRequest, pk: int) -> HttpResponse:
-    fixture = scored_fixture(request, pk)
+def of_match(request: HttpRequest, pk: int, table: int | None = None) -> HttpResponse:
+    fixture = scored_fixture(request, pk, table)
     assert fixture.match is not None
-    hands = len(scorekeeping.hands_of(fixture.match))
-    return _page(request, fixture.match.rules, fixture.players, reverse("pad:score", args=[pk]), hands)
+    if table is None and fixture.match.partnership:
+        return partners.choose_table(request, fixture)
+    hands = len(scorekeeping.hands_of(fixture.match, table or 0))
+    return _page(request, fixture.match.rules, fixture.players, partners.address(pk, table), hands)
 
 
 def of_try(request: HttpRequest) -> HttpResponse:

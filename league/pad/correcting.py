@@ -12,7 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from games import deriving
-from games.models import Hand
+from games.models import TABLES, Hand
 from games.writing import REFEREED
 from league import access
 from league.models import Fixture
@@ -68,18 +68,22 @@ def _plan(request: HttpRequest, fixture: Fixture, what: str) -> Plan:
     nothing = forms.Form(request.POST)
     if what in ("hand", "delete"):
         hand = get_object_or_404(Hand, pk=number(request, "hand") or 0, game__match=match)
+        name = f"hand {hand.number}" + (f" of table {hand.get_table_display()}" if match.partnership else "")
         if what == "delete":
-            return f"Delete hand {hand.number}", nothing, partial(results.delete_hand, fixture, hand, by=by)
+            return f"Delete {name}", nothing, partial(results.delete_hand, fixture, hand, by=by)
         changed = HandForm(data, match.rules, names, hand)
-        return f"Change hand {hand.number}", changed, lambda: results.correct_hand(fixture, hand, changed.facts, by=by)
+        return f"Change {name}", changed, lambda: results.correct_hand(fixture, hand, changed.facts, by=by)
     if what == "insert":
         new = HandForm(data, match.rules, names)
         new.fields["place"] = count_field("Its number in the game (empty for the end)", 1000)
-        return (
-            "Add a hand",
-            new,
-            lambda: results.insert_hand(fixture, game or 1, new.cleaned_data["place"], new.facts, by=by),
-        )
+        if match.partnership:
+            new.fields["table"] = seat_field("Its table", [letter for _, letter in TABLES], blank=None)
+
+        def insert() -> results.Written:
+            place, table = new.cleaned_data["place"], new.cleaned_data.get("table", 0)
+            return results.insert_hand(fixture, game or 1, place, new.facts, by=by, table=table)
+
+        return "Add a hand", new, insert
     if what == "totals" and match.length.hollywood:
         card = FinalsForm(data, names, range(1, match.length.most_games + 1))
         so_far = [totals for sheet in deriving.sheets(match) for totals, _ in sheet.finals]

@@ -22,25 +22,26 @@ from upcard_kit.gin.notation import write_facts
 _PLACE = re.compile(r"(same|mine|before|nowhere)-([0-9]{1,6})")
 
 
-def read_unsent(posted: QueryDict, match: Match, names: Sequence[object]) -> list[Unsent]:
+def read_unsent(posted: QueryDict, match: Match, names: Sequence[object], table: int) -> list[Unsent]:
     """Each `hand` is the query string of one. A form that is sent with no script is one hand itself."""
     if "hand" not in posted:
-        hand = _read(posted, match, names)
+        hand = _read(posted, match, names, table)
         # All the forms of a page have one key, and the Back button lets it be used again for another hand.
         key = hashlib.sha256(f"{hand.key} {hand.facts}".encode()).hexdigest()
         return [Unsent(key, hand.facts, hand.typed_at, hand.seen)]
     if len(texts := posted.getlist("hand")) > MOST_COMPARED:
         raise ValidationError(f"A pad sends at most {MOST_COMPARED} hands at a time.")
-    return list({hand.key: hand for text in texts for hand in [_read(QueryDict(text), match, names)]}.values())
+    hands = (_read(QueryDict(text), match, names, table) for text in texts)
+    return list({hand.key: hand for hand in hands}.values())
 
 
-def _read(fields: QueryDict, match: Match, names: Sequence[object]) -> Unsent:
+def _read(fields: QueryDict, match: Match, names: Sequence[object], table: int) -> Unsent:
     form = UnsentForm(fields, match.rules, names)
     if not form.is_valid():
         raise ValidationError(problems(form))
     given = form.cleaned_data
     if (seen := given["seen"]) is None:
-        ids = [hand.pk for hand in scorekeeping.hands_of(match)]
+        ids = [hand.pk for hand in scorekeeping.hands_of(match, table)]
         seen = min(ids[(given["position"] or 1) - 1 :], default=max(ids, default=0) + 1) - 1
     typed_at = timezone.now() - timedelta(seconds=given["age"] or 0)
     return Unsent(given["key"], form.facts, typed_at, seen, given["after"])

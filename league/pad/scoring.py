@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -17,8 +16,8 @@ from django.views.decorators.http import require_POST, require_safe
 from games import deriving
 from games.wording import hand_in_words
 from league import access
-from league.models import Fixture
-from league.pad import outboxes
+from league.models import Fixture, Player
+from league.pad import outboxes, partners
 from league.pad.boards import before_last, board, ready_reckoner
 from league.pad.forms import DisputeForm, KeyForm, PadForm, problems
 from league.pages.requests import number
@@ -31,33 +30,37 @@ Outcome = dict[str, Any]
 """What came of a request: a `note` or a `refusal` for the player, a `question`, and which hands are `landed`."""
 
 
-def scored_fixture(request: HttpRequest, pk: int) -> Fixture:
+def scored_fixture(request: HttpRequest, pk: int, table: int | None = None) -> Fixture:
     fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
+    if table is not None and not (fixture.match and fixture.match.partnership):
+        raise Http404
     if not access.may_score(request, fixture):
         raise PermissionDenied("Only its two players and the organisers can score this match. Scan your card first.")
     return fixture
 
 
 @never_cache
-def score(request: HttpRequest, pk: int) -> HttpResponse:
+def score(request: HttpRequest, pk: int, table: int | None = None) -> HttpResponse:
     try:
-        fixture = scored_fixture(request, pk)
+        fixture = scored_fixture(request, pk, table)
     except Http404:
         return _follow_repairing(request, pk)
+    if table is None and fixture.match and fixture.match.partnership:
+        return partners.choose_table(request, fixture)
     outcome: Outcome = {}
     if request.method == "POST":
         by_position = "hand" not in request.POST and (_by_script(request) or "answer" in request.POST)
         try:
-            outcome = (_take_at_position if by_position else _take)(request, fixture)
+            outcome = (_take_at_position if by_position else _take)(request, fixture, table or 0)
         except ValidationError as refusal:
             outcome = {"refusal": " ".join(refusal.messages)}
     if _by_script(request):
-        return _state(request, fixture, outcome)
+        return _state(request, fixture, table, outcome)
     if "landed" in outcome:
         if outcome["note"]:
             messages.info(request, outcome["note"])
-        return redirect("pad:score", pk)
-    context = _context(request, fixture)
+        return redirect(partners.address(pk, table))
+    context = _context(request, fixture, table)
     reckoner = ready_reckoner(context["match"].rules, context["match"].length)
     return render(request, "pad/score.html", {**context, **outcome, "reckoner": reckoner})
 
@@ -67,7 +70,8 @@ def _follow_repairing(request: HttpRequest, pk: int) -> HttpResponse:
     was = Fixture.history.filter(match_id=pk).first()
     if was is None or Fixture.objects.filter(match=pk).exists():
         raise Http404
-    if player := access.own_players(request).filter(Q(pk=was.home_id) | Q(pk=was.away_id)).first():
+    sides = Player.objects.filter(pk__in=[was.home_id, was.away_id])
+    if player := access.own_players(request).filter(pk__in=[pk for side in sides for pk in side.people_ids]).first():
         onward = reverse("pad:next", args=[player.pk])
     elif access.organised_leagues(request).filter(seasons__events=was.event_id).exists():
         onward = reverse("desk:event", args=[was.event_id])
@@ -79,9 +83,9 @@ def _follow_repairing(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(onward)
 
 
-def _take(request: HttpRequest, fixture: Fixture) -> Outcome:
+def _take(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
     assert fixture.match is not None
-    unsent = outboxes.read_unsent(request.POST, fixture.match, fixture.players)
+    unsent = outboxes.read_unsent(request.POST, fixture.match, fixture.players, table)
     delivered = reconciling.deliver(
         fixture,
         unsent,
@@ -89,6 +93,7 @@ def _take(request: HttpRequest, fixture: Fixture) -> Outcome:
         sender=_sender(request),
         answer=outboxes.read_answer(request.POST, unsent),
         asked=request.POST.get("asked", ""),
+        table=table,
     )
     if isinstance(delivered, reconciling.Question):
         context = outboxes.shown(delivered, fixture.match, fixture.players)
@@ -96,7 +101,7 @@ def _take(request: HttpRequest, fixture: Fixture) -> Outcome:
     return {"landed": delivered.keys, "note": ALREADY_THERE if delivered.already_there else ""}
 
 
-def _take_at_position(request: HttpRequest, fixture: Fixture) -> Outcome:
+def _take_at_position(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
     """For a pad that the first release served and that is still open. It sends one hand at a time."""
     assert fixture.match is not None
     form = PadForm(request.POST, fixture.match.rules, fixture.players)
@@ -105,7 +110,7 @@ def _take_at_position(request: HttpRequest, fixture: Fixture) -> Outcome:
     given = {name: form.cleaned_data[name] for name in ("key", "position", "answer")}
     try:
         taken = scorekeeping.take_hand(
-            fixture, form.facts, by=access.recorder(request, fixture), sender=_sender(request), **given
+            fixture, form.facts, by=access.recorder(request, fixture), sender=_sender(request), table=table, **given
         )
     except scorekeeping.Clash as clash:
         return {"clash": {"question": clash.message, "position": clash.position, "differs": clash.differs}}
@@ -114,30 +119,30 @@ def _take_at_position(request: HttpRequest, fixture: Fixture) -> Outcome:
 
 
 @require_POST
-def act(request: HttpRequest, pk: int) -> HttpResponse:
+def act(request: HttpRequest, pk: int, table: int | None = None) -> HttpResponse:
     """Whatever else a pad's buttons do."""
-    fixture = scored_fixture(request, pk)
+    fixture = scored_fixture(request, pk, table)
     try:
-        outcome = {"note": _act(request, fixture)}
+        outcome = {"note": _act(request, fixture, table or 0)}
     except ValidationError as refusal:
         outcome = {"refusal": " ".join(refusal.messages)}
     if _by_script(request):
-        return _state(request, fixture, outcome)
+        return _state(request, fixture, table, outcome)
     if "refusal" in outcome:
         messages.error(request, outcome["refusal"])
     elif outcome["note"]:
         messages.success(request, outcome["note"])
-    return redirect("pad:score", pk)
+    return redirect(partners.address(pk, table))
 
 
-def _act(request: HttpRequest, fixture: Fixture) -> str:
+def _act(request: HttpRequest, fixture: Fixture, table: int) -> str:
     by, me = access.recorder(request, fixture), access.seated_player(request, fixture)
     action = request.POST.get("action")
     if action == "undo":
-        scorekeeping.undo(fixture, number(request, "hand") or 0, by=by)
+        scorekeeping.undo(fixture, number(request, "hand") or 0, by=by, table=table)
         return "The last hand has been taken back."
     if action == "withdraw" and (withdrawn := KeyForm(request.POST)).is_valid():
-        reconciling.withdraw(fixture, withdrawn.cleaned_data["key"], by=by, sender=_sender(request))
+        reconciling.withdraw(fixture, withdrawn.cleaned_data["key"], by=by, sender=_sender(request), table=table)
     elif action == "dealer":
         results.set_first_dealer(fixture, 1 if number(request, "seat") else 0, by=by)
     elif action == "confirm" and me:
@@ -163,28 +168,35 @@ def _sender(request: HttpRequest) -> str:
     return str(request.session.setdefault("pad", secrets.token_hex(8)))
 
 
-def _state(request: HttpRequest, fixture: Fixture, outcome: Outcome) -> JsonResponse:
-    context = _context(request, fixture)
+def _state(request: HttpRequest, fixture: Fixture, table: int | None, outcome: Outcome) -> JsonResponse:
+    context = _context(request, fixture, table)
     first_release = {"position": context["position"], "version": context["league"].revision}
     html = render_to_string("pad/state.html", context, request)
     return JsonResponse({**outcome, **context["standing"], **first_release, "html": html})
 
 
-def _context(request: HttpRequest, fixture: Fixture) -> dict[str, Any]:
+def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[str, Any]:
     fixture = get_object_or_404(Fixture.objects.for_display(), pk=fixture.pk)
-    match, me = fixture.match, access.seated_player(request, fixture)
+    match, person = fixture.match, access.seated_person(request, fixture)
+    me = person and fixture.side_of(person)
     assert match is not None
     sheets = deriving.sheets(match)
-    hands = [hand for sheet in sheets for hand in sheet.hands]
+    hands = [hand for sheet in sheets for hand in sheet.hands if hand.table == (table or 0)]
     seat = fixture.seat_of(me) if me else None
     shown = board(match, sheets, fixture.players, len(hands))
+    before: object = before_last(match, sheets) if hands else None
+    if table is not None:
+        shown |= partners.at_table(fixture, sheets, table, person)
+        before = {**shown["totals"], "won": shown["totals"]["won"][: len(hands) - 1]}
     undoable = hands[-1] if hands and scorekeeping.may_take_back(fixture) else None
     terms = repr((match.rule_settings, match.length, [player.name for player in fixture.players]))
     return {
         **shown,
         "fixture": fixture,
         "league": fixture.league,
+        "address": partners.address(match.pk, table),
         "me": me,
+        "person": person,
         "opponent": None if seat is None else fixture.players[1 - seat],
         "confirmed": getattr(fixture, f"confirmed_{seat}", False),
         "my_dispute": fixture.disputes.get(me, "") if me else "",
@@ -192,13 +204,13 @@ def _context(request: HttpRequest, fixture: Fixture) -> dict[str, Any]:
         "organising": access.organises(request, fixture.league),
         # What the script knows of the sheet. It loads the page afresh if the `terms` change.
         "standing": {
-            **{"totals": shown["totals"], "over": match.over, "state": corrections.state(match)},
+            **{"totals": shown["totals"], "over": match.over, "state": corrections.state(match, table)},
             "seen": max((hand.pk for hand in hands), default=0),
             "terms": hashlib.sha256(terms.encode()).hexdigest()[:16],
             "last": undoable
             and {
                 "words": hand_in_words(undoable.facts, match.rules, fixture.players),
-                "before": before_last(match, sheets),
+                "before": before,
             },
         },
     }

@@ -1,6 +1,8 @@
-from django.urls import path
+from django.urls import path, register_converter
 
-from league.pad import arriving, cards, correcting, scoring, trying
+from league.pad import arriving, cards, correcting, partners, scoring, trying
+
+register_converter(partners.TableLetter, "table")
 
 app_name = "pad"
 urlpatterns = [
@@ -13,6 +15,9 @@ urlpatterns = [
     path("matches/<int:pk>/pad/", scoring.score, name="score"),
     path("matches/<int:pk>/pad/act/", scoring.act, name="act"),
     path("matches/<int:pk>/pad/cards/", cards.of_match, name="cards"),
+    path("matches/<int:pk>/<table:table>/pad/", scoring.score, name="score"),
+    path("matches/<int:pk>/<table:table>/pad/act/", scoring.act, name="act"),
+    path("matches/<int:pk>/<table:table>/pad/cards/", cards.of_match, name="cards"),
     path("matches/<int:pk>/corrections/", correcting.overview, name="corrections"),
     path("matches/<int:pk>/corrections/<slug:what>/", correcting.correct, name="correct"),
 ]

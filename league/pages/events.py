@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from games.wording import rules_in_words
+from games.wording import rules_in_words, variants_in_words
 from league import access
 from league.models import Event
 from league.pages.frame import league_page, live_part, page_of
@@ -49,7 +49,8 @@ def matches(request: HttpRequest, pk: int) -> HttpResponse:
 def rules(request: HttpRequest, pk: int) -> HttpResponse:
     event = get_object_or_404(access.events(request), pk=pk)
     usual = {sentence for part in rules_in_words(event.league.rules).values() for sentence in part}
-    context = {"view": "rules", "words": rules_in_words(event.rules), "usual": usual}
+    words = rules_in_words(event.rules) | variants_in_words([event.length])
+    context = {"view": "rules", "words": words, "usual": usual}
     return _event_page(request, event, "league/event_rules.html", context)
 
 

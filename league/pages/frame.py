@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.paginator import Page, Paginator
+from django.db.models import F, Q
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -11,7 +12,7 @@ from django.utils.cache import add_never_cache_headers, get_conditional_response
 from django_htmx.http import HTMX_STOP_POLLING
 
 from league import access
-from league.models import Event, League
+from league.models import Event, League, Player
 
 PAGE_SIZE = 50
 
@@ -39,10 +40,12 @@ def live_part(request: HttpRequest, event: Event, template: str) -> HttpResponse
 
 
 def mine(request: HttpRequest, league: League) -> list[int]:
-    """The ids of the visitor's own players, whose rows stand out."""
+    """The ids of the visitor's own players and then of their pairs, whose rows stand out."""
     if access.is_stranger(request):
         return []
-    return sorted(access.own_players(request).filter(league=league).values_list("pk", flat=True))
+    own = access.own_players(request).filter(league=league).values("pk")
+    sides = Player.objects.filter(Q(pk__in=own) | Q(partner_0__in=own) | Q(partner_1__in=own), league=league)
+    return list(sides.order_by(F("partner_0").asc(nulls_first=True), "pk").values_list("pk", flat=True))
 
 
 def page_of(rows: Any, number: str | int | None, size: int = PAGE_SIZE) -> "Page[Any]":

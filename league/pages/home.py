@@ -9,7 +9,7 @@ from league.pages.frame import page_of
 
 def home(request: HttpRequest) -> HttpResponse:
     """The first steps, and the leagues that the visitor can see, their own first."""
-    headcount = Player.objects.filter(league=OuterRef("pk"), active=True).values("league")
+    headcount = Player.objects.people().filter(league=OuterRef("pk"), active=True).values("league")
     leagues = access.leagues(request).annotate(
         player_count=Subquery(headcount.annotate(count=Count("pk")).values("count").order_by())
     )

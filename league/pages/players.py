@@ -7,6 +7,7 @@ from league.models import Entry
 from league.pages.frame import league_page, page_of
 from league.standings.careers import career
 from league.standings.charts import RatingChart
+from league.standings.partners import partnerships
 
 _MATCHES_A_PAGE = 15
 _OPPONENTS_A_PAGE = 20
@@ -16,7 +17,7 @@ def players(request: HttpRequest, slug: str) -> HttpResponse:
     """Everyone in the league, the highest rated first."""
     league = get_object_or_404(access.leagues(request), slug=slug)
     highest = F("rating__value").desc(nulls_last=True)
-    listed = league.players.select_related("rating").order_by("-active", highest, "name__plain")
+    listed = league.players.people().select_related("rating").order_by("-active", highest, "name__plain")
     if name := request.GET.get("name", "").replace("\0", "").strip()[:80]:
         listed = listed.filter(name__icontains=name)
     page = page_of(listed, request.GET.get("page"))
@@ -32,11 +33,14 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
     fixtures = access.fixtures(request)
     total = career(player, fixtures)
     rating = getattr(player, "rating", None)
-    newest_first = fixtures.of(player).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
+    newest_first = (
+        fixtures.of_any(player.sides()).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
+    )
     context = {
         "player": player,
         "may_claim": access.may_claim(request, player),
         "career": total,
+        "partnerships": partnerships(player, fixtures),
         "opponents": page_of(total.head_to_head(), request.GET.get("opponents"), _OPPONENTS_A_PAGE),
         "rating": rating,
         "chart": RatingChart(rating.trail) if rating and len(rating.trail) > 1 else None,

@@ -25,10 +25,11 @@ from league.standings import tables
 _PLACES_WATCHED, _MOVES_NAMED = 100, 12
 
 
-def state(match: Match) -> str:
-    """Changes whenever the match's facts do."""
+def state(match: Match, table: int | None = None) -> str:
+    """Changes whenever the match's facts do. Given a table, the other table's hands are left out."""
     games = list(match.games.values_list("number", "ending", "total_0", "total_1", "forfeited_by"))
-    hands = [(hand.pk, hand.facts) for hand in Hand.objects.filter(game__match=match).defer("moves")]
+    stored = Hand.objects.filter(game__match=match).defer("moves")
+    hands = [(hand.pk, hand.facts) for hand in stored if table in (None, hand.table)]
     return hashlib.sha256(repr((match.ending, games, hands)).encode()).hexdigest()[:16]
 
 
@@ -109,7 +110,7 @@ def _what_counts(before: GameSheet | None, after: GameSheet) -> Iterator[str]:
     game, was_stranded = after.game, len(before.stranded) if before else 0
     if (more := len(after.stranded) - was_stranded) > 0:
         what = "The match" if after.score.columns else f"Game {game.number}"
-        sooner = f"{what} now ends sooner, with hand {len(after.rows)}. " if after.rows else ""
+        sooner = f"{what} now ends sooner, with hand {game.hand_count}. " if after.rows else ""
         yield f"{sooner}{more} {pluralize(more, 'hand stays,hands stay')} on record without counting."
     elif more < 0:
         yield f"{-more} {pluralize(-more, 'hand,hands')} of game {game.number} that did not count now will."
@@ -148,7 +149,8 @@ def history(fixture: Fixture) -> list[Change]:
         words = hand_in_words(Hand.facts.fget(record), match.rules, names)  # type: ignore[attr-defined]
         verb = {"+": "entered", "~": "changed", "-": "deleted"}[record.history_type]
         was = f" It was: {last[record.id]}." if record.history_type == "~" and record.id in last else ""
-        note(record, f"Game {numbers[record.game_id]}, hand {record.number} {verb}: {words}.{was}")
+        where = f"Table {record.get_table_display()}" if match.partnership else f"Game {numbers[record.game_id]}"
+        note(record, f"{where}, hand {record.number} {verb}: {words}.{was}")
         last[record.id] = words
     endings: dict[int, str] = {}
     for record in Game.history.filter(match_id=match.pk).select_related("history_user").order_by("history_id"):

@@ -48,6 +48,7 @@ def deliver(
     sender: str,
     answer: Mapping[str, Place] | None = None,
     asked: str = "",
+    table: int = 0,
 ) -> Delivered | Question:
     """Put the hands on the sheet, or ask. `answer` has a place for each key of the question whose state was `asked`."""
     with results.changing(fixture) as match:
@@ -56,28 +57,28 @@ def deliver(
         done = [hand.key for hand in unsent if hand.key in received]
         if not (new := [hand for hand in unsent if hand.key not in received]):
             return Delivered(done)
-        hands, state = scorekeeping.hands_of(match), corrections.state(match)
+        hands, state = scorekeeping.hands_of(match, table), corrections.state(match, table)
         sheet = _sheet(hands, receipts, sender, new[0], done)
         start, problem = comparing.first_in_doubt(new, sheet, match.rules), ""
         if answer and asked == state and new[0].key in answer:
             answered = [hand for hand in new if hand.key in answer]
             places = [answer[hand.key] for hand in answered]
             if _in_order(places, len(hands)):
-                _write(fixture, match, hands, answered, places, by, sender)
+                _write(fixture, match, hands, answered, places, by, sender, table)
                 return Delivered([*done, *(hand.key for hand in answered)])
             problem = OUT_OF_ORDER
         elif sure := comparing.certain(new, sheet, start, match.rules):
-            _write(fixture, match, hands, new, sure, by, sender)
+            _write(fixture, match, hands, new, sure, by, sender, table)
             return Delivered([hand.key for hand in unsent], already_there=len(hands) - start)
         return Question(new, hands, start, comparing.likeliest(new, sheet, start, match.rules), state, problem)
 
 
-def withdraw(fixture: Fixture, key: str, *, by: Recorder, sender: str) -> None:
+def withdraw(fixture: Fixture, key: str, *, by: Recorder, sender: str, table: int = 0) -> None:
     """Take back a hand that its pad takes for unsent. It may have arrived, or be on its way."""
     with results.locked(fixture) as match:
         receipt, _ = match.receipts.get_or_create(key=key, defaults={"sender": sender, "position": 0})
         if receipt.hand_id and not match.receipts.filter(hand=receipt.hand_id, pk__lt=receipt.pk).exists():
-            scorekeeping.undo(fixture, receipt.hand_id, by=by)
+            scorekeeping.undo(fixture, receipt.hand_id, by=by, table=table)
 
 
 def _sheet(hands: list[Hand], receipts: list[Receipt], sender: str, first: Unsent, done: list[str]) -> list[OnSheet]:
@@ -113,6 +114,7 @@ def _write(
     places: Sequence[Place],
     by: Recorder,
     sender: str,
+    table: int,
 ) -> None:
     order: list[Hand] = []
     positions: dict[str, int] = {}
@@ -122,7 +124,7 @@ def _write(
         if how == "nowhere":
             continue
         order += hands[reached:index]
-        order.append(Hand(**Hand.fields_for(mine.facts)) if how == "before" else hands[index])
+        order.append(Hand(table=table, **Hand.fields_for(mine.facts)) if how == "before" else hands[index])
         positions[mine.key], reached = len(order), index + (how != "before")
         if how == "mine":
             corrected[hands[index]] = mine.facts

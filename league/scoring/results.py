@@ -37,13 +37,15 @@ class _State(NamedTuple):
     result: object
 
 
-def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder) -> WrittenHand:
-    return _write_hand(fixture, lambda match: writing.add_hand(match, facts, by))
+def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder, table: int = 0) -> WrittenHand:
+    return _write_hand(fixture, lambda match: writing.add_hand(match, facts, by, table))
 
 
-def insert_hand(fixture: Fixture, game: int, number: int | None, facts: HandFacts, *, by: Recorder) -> WrittenHand:
+def insert_hand(
+    fixture: Fixture, game: int, number: int | None, facts: HandFacts, *, by: Recorder, table: int = 0
+) -> WrittenHand:
     """Put a hand that was left out into its place in a game."""
-    return _write_hand(fixture, lambda match: writing.insert_hand(match, _game(match, game), number, facts, by))
+    return _write_hand(fixture, lambda match: writing.insert_hand(match, _game(match, game), number, facts, by, table))
 
 
 def correct_hand(fixture: Fixture, hand: Hand, facts: HandFacts, *, by: Recorder) -> WrittenHand:

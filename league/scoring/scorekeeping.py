@@ -44,10 +44,10 @@ class Taken:
     new: bool
 
 
-def hands_of(match: Match) -> list[Hand]:
-    return list(
-        Hand.objects.filter(game__match=match).select_related("game").defer("moves").order_by("game__number", "number")
-    )
+def hands_of(match: Match, table: int = 0) -> list[Hand]:
+    """The list that one pad keeps: all of a match's hands, or with partners those of one table."""
+    hands = Hand.objects.filter(game__match=match, table=table)
+    return list(hands.select_related("game").defer("moves").order_by("game__number", "number"))
 
 
 def take_hand(
@@ -59,13 +59,14 @@ def take_hand(
     by: Recorder,
     sender: str = "",
     answer: str = "",
+    table: int = 0,
 ) -> Taken:
     """Record a hand, unless it is there already. `position` is the place where its sender expects it to go."""
     with results.locked(fixture) as match:
         if receipt := match.receipts.filter(key=key).first():
             return Taken(receipt.position, new=False)
         check_hand(facts, match.rules)
-        hands = hands_of(match)
+        hands = hands_of(match, table)
         position = min(position or len(hands) + 1, len(hands) + 1)
         there = hands[position - 1] if position <= len(hands) else None
         own = set(match.receipts.filter(sender=sender).values_list("hand", flat=True))
@@ -79,15 +80,15 @@ def take_hand(
             hand, new = results.correct_hand(fixture, there, facts, by=by).hand, True
         elif there and answer and match.over:  # Only before that hand can it have been played.
             check_may_take_back(fixture)
-            hand, new = Hand(**Hand.fields_for(facts)), True
+            hand, new = Hand(table=table, **Hand.fields_for(facts)), True
             with results.changing(fixture) as changing:
                 arrange(changing, [hand, *hands[position - 1 :]], by)
         else:
             if not answer:
                 others = {at: each for at, each in enumerate(hands, 1) if sender and each.pk not in own}
                 _check_is_new(fixture, match, facts, hands, position, others)
-            hand, new = results.record_hand(fixture, facts, by=by).hand, True
-        position = hands_of(match).index(hand) + 1 if hand else position
+            hand, new = results.record_hand(fixture, facts, by=by, table=table).hand, True
+        position = hands_of(match, table).index(hand) + 1 if hand else position
         match.receipts.create(key=key, hand=hand, position=position, sender=sender)
         return Taken(position, new)
 
@@ -113,10 +114,10 @@ def _check_is_new(
         raise Clash(f"The sheet already has this: {theirs}. You entered: {mine}.", position, differs=True)
 
 
-def undo(fixture: Fixture, hand: int, *, by: Recorder) -> None:
+def undo(fixture: Fixture, hand: int, *, by: Recorder, table: int = 0) -> None:
     """Take back the last hand, if that is still the one meant. So a double tap takes back one."""
     with results.locked(fixture) as match:
-        hands = hands_of(match)
+        hands = hands_of(match, table)
         if all(each.pk != hand for each in hands):
             return
         if hands[-1].pk != hand:

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import TypeVar
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,15 @@ class Arrangement:
 
     def name_of_part(self, player: int) -> str:
         return self.names[self.part_of(player) - 1] if self.names else ""
+
+    def shared_out(self, pair_of: Mapping[int, int]) -> "Arrangement":
+        """For individuals, each of whom stands where their pair does."""
+
+        def theirs(values: Mapping[int, Value]) -> dict[int, Value]:
+            return {person: values[pair] for person, pair in pair_of.items() if pair in values}
+
+        places = None if self.places is None else theirs(self.places)
+        return Arrangement(self.names, theirs(self.parts), places, theirs(self.unranked))
 
     def level_groups(self, points: Mapping[int, Decimal]) -> list[list[int]]:
         """Players from first to last, those who are level grouped together."""

@@ -83,6 +83,8 @@ class _Outlook:
 
     def forecast(self, seats: int) -> tuple[int, dict[int, float]]:
         """How many events are left, and each contender's chance. Nothing, unless there is a race to forecast."""
+        if any(event.partners for event in self.events):  # Ratings say nothing of a match with partners.
+            return 0, {}
         members = Player.objects.filter(league=self.season.league_id, guest=False, active=True).order_by()
         if self.season.divisions > 1:  # The play-off is cut from the top.
             members = members.filter(placements__season=self.season, placements__division=1)

@@ -90,7 +90,7 @@ def _results(league: League) -> tuple[list[int], Results]:
     of_match = ["played_on", "games_0", "games_1", "game_count", "length_kind"]
     rows = (
         Fixture.objects.decided()
-        .filter(~forfeited, event__season__league=league, event__hidden=False)
+        .filter(~forfeited, event__season__league=league, event__hidden=False, home__partner_0=None)
         .order_by("match__played_on", "pk")
         .values_list("home", "away", *(f"match__{name}" for name in of_match))
     )

@@ -166,17 +166,34 @@ def event_table(event: Event, after_round: int | None = None) -> Table:
     """The event's table as it stands, or as it stood on the results of its first rounds."""
     fixtures = Fixture.objects.filter(event=event)
     entries = Entry.objects.filter(event=event).values_list("player", "withdrawn", *TALLY_FIELDS)
+    if event.partners:
+        entries = entries.filter(player__partner_0__isnull=event.shares_results)
     # Whoever withdrew without playing was never really there.
     records = {player: Record(*tally) for player, withdrawn, *tally in entries if any(tally) or not withdrawn}
     if after_round is not None:
         fixtures = fixtures.filter(round__number__lte=after_round)
         # Late entries would only pad an early table with zeros.
-        records = dict(tallies.count(fixtures))
+        records = dict(tallies.shared_out(tallies.count(fixtures)) if event.shares_results else tallies.count(fixtures))
     worth = event.points
     points = {player: worth.earned(record) for player, record in records.items()}
     arrangement = event.system.arrangement(event)
+    if event.shares_results:
+        pairs = Player.objects.pairs().filter(entries__event=event).order_by("-entries__withdrawn", "entries")
+        arrangement = arrangement.shared_out({person: pair.pk for pair in pairs for person in pair.partner_ids})
     if after_round is not None:
         arrangement = replace(arrangement, places=None)
+    return Table(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
+
+
+def sides_table(event: Event) -> Table:
+    """The table of those who are drawn against each other: pairs, even on a night that ranks individuals."""
+    if not event.shares_results:
+        return event_table(event)
+    fixtures, worth = Fixture.objects.filter(event=event), event.points
+    present = event.entries.filter(withdrawn=False, player__partner_0__isnull=False).values_list("player", flat=True)
+    records = dict.fromkeys(present, Record()) | tallies.count(fixtures)
+    points = {pair: worth.earned(record) for pair, record in records.items()}
+    arrangement = event.system.arrangement(event)
     return Table(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
 
 

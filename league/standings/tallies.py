@@ -1,12 +1,12 @@
 """Each entry's wins, losses, byes and game points, counted from its fixtures."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from django.db.models import Count, Q, Sum
 
 from games.models import Game, Match
-from league.models import Entry, Event, Fixture
+from league.models import Entry, Event, Fixture, Player
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
 from league.standings.tiebreaks import Record
@@ -43,9 +43,21 @@ def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> 
     return records
 
 
+def shared_out(records: Mapping[int, Record]) -> defaultdict[int, Record]:
+    """From pairs' records to those of individuals: each partner has all that their pairs have."""
+    own: defaultdict[int, Record] = defaultdict(Record)
+    for side in Player.objects.filter(pk__in=list(records)).order_by():
+        for person in side.people_ids:
+            own[person] = own[person].plus(records[side.pk])
+    return own
+
+
 def refresh(event: Event, players: Collection[int] | None = None) -> None:
     """Count the entries of these players again, or all of the event's."""
+    players = None if event.shares_results else players
     records = count(Fixture.objects.filter(event=event), players)
+    if event.shares_results:
+        records = shared_out(records)
     entries = Entry.objects.filter(event=event)
     if players is not None:
         entries = entries.filter(player__in=players)

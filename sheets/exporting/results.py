@@ -75,7 +75,8 @@ class _EventRows:
 
     def __init__(self, event: Event, of_game: GameRows) -> None:
         self.event, self.of_game = event, of_game
-        self.entries = {entry.player_id: entry for entry in event.entries.select_related("player").order_by("pk")}
+        entries = event.entries.select_related("player__partner_0", "player__partner_1").order_by("pk")
+        self.entries = {entry.player_id: entry for entry in entries}
         self.unseen, self.divisions = dict(self.entries), event.season.placed()
         self.play: dict[str, Any] | None = None
         self.settings = {
@@ -126,7 +127,9 @@ class _EventRows:
             rows: list[Row] = [{"Ending": Ending.BYE.value}]
         else:
             place |= {"Match": match.pk, "Date": match.played_on, "Player 2": names[1]}
-            if (play := setup.describe_play(match.rules, match.length_kind, match.length_count)) != self.play:
+            if (
+                play := setup.describe_play(match.rules, match.length_kind, match.length_count, match.partnership)
+            ) != self.play:
                 parts["play"], self.play = play, self.play or play
             counted = [game for game in games if not match.over or match.ending or game.number <= match.game_count]
             rows = [
@@ -151,6 +154,7 @@ class _EventRows:
         rare = {
             "was_guest": entry.guest,
             "drops": entry.drops or None,
+            "partners": [partner.name for partner in entry.player.partners] or None,
             "section": entry.section,
             "division": self.divisions.get(entry.player_id),
         }
@@ -187,10 +191,10 @@ def _hand_by_hand(match: Match, game: Game, hands: list[Hand], names: list[str])
     def name(seat: int | None) -> str | None:
         return None if seat is None else names[seat]
 
-    for hand in hands[: game.hand_count]:
+    for hand in (hand for hand in hands if hand.number <= game.hand_count):
         score = score_hand(hand.facts, match.rules)
         yield {
-            "Hand": hand.number,
+            "Hand": f"{hand.number}{hand.get_table_display()}" if match.partnership else hand.number,
             "Dealer": name(game.first_dealer) if hand.number == 1 else None,
             "Knocker": name(hand.knocker),
             "Knocker deadwood": hand.knocker_deadwood,

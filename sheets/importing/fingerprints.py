@@ -31,7 +31,8 @@ def _folded(name: str) -> str:
 
 
 def _game(game: SheetGame, turn: bool) -> tuple[object, ...]:
-    said = (game.totals[:: -1 if turn else 1] if game.bare else None, [_hand(hand, turn) for hand in game.hands])
+    hands = [_hand(hand, turn) for hand in (*game.hands, *game.beside)]
+    said = (game.totals[:: -1 if turn else 1] if game.bare else None, hands)
     return (*said, game.winner ^ turn) if game.scoreless and game.winner is not None else said
 
 

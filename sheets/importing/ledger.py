@@ -96,6 +96,7 @@ class Ledger:
                 self.file((stored.event, stored.round, stored.pair), stored.id)
         self.unfinished: defaultdict[int, list[HandFacts]] = defaultdict(list)
         hands = Hand.objects.filter(game__match__over=False, game__match__fixture__in=links.values("fixture"))
+        hands = hands.filter(game__match__partnership=False)  # Two tables' hands are no one list to carry on.
         for hand in hands.annotate(fixture=F("game__match__fixture")).defer("moves").iterator():
             self.unfinished[hand.fixture].append(hand.facts)
 

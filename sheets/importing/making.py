@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from league import divisions, members, seasons
-from league.checking import save_checked
+from league.checking import save_checked, tidy
+from league.draw import pairs
 from league.draw.formats import FORMATS
 from league.events import INHERITED, with_rules_read
 from league.models import Entry, Event, Player, Round, Season
@@ -40,11 +42,35 @@ class Maker:
         for season in self.places.seasons.values():
             season.refresh_from_db()
 
-    def add_players(self, names: Sequence[str]) -> Steps:
-        for batch in batches(names, 50):
+    def add_players(self, names: Sequence[str], lines: Sequence[Line]) -> Steps:
+        couples = dict(_couples(lines))
+        people = [name for name in names if folded(name) not in couples]
+        for batch in batches([*people, *dict.fromkeys(chain(*couples.values()))], 50):
             self._newcomers.update(self._note("player", members.add_players(self.league, batch)))
             yield
         self.players = {folded(name): pk for name, pk in self.league.players.values_list("name", "pk")}
+        for batch in batches(list(couples), 200):
+            self._add_pairs({name: couples[name] for name in batch})
+            yield
+        self._check_sides(lines)
+
+    def _check_sides(self, lines: Sequence[Line]) -> None:
+        known = set(self.league.players.pairs().values_list("pk", flat=True))
+        for line in lines:
+            if line.play.partners and len(line.players) == 2:
+                for name in line.players:
+                    if self.players[folded(name)] not in known:
+                        cause = f"the match has partners, but no Upcard setup says who {name} are. Restore that row."
+                        raise SheetError(Problem(cause, line.row))
+
+    def _add_pairs(self, couples: Mapping[str, Sequence[str]]) -> None:
+        """Two people are one pair, whatever the sheet calls it."""
+        people = Player.objects.in_bulk([self.players[folded(name)] for name in chain(*couples.values())])
+        named = ([people[self.players[folded(name)]] for name in couple] for couple in couples.values())
+        known = set(self.league.players.pairs().values_list("pk", flat=True))
+        found = pairs.of(self.league, [(first, second) for first, second in named])
+        self._newcomers.update(self._note("player", [pair for pair in found if pair.pk not in known]))
+        self.players |= {name: pair.pk for name, pair in zip(couples, found, strict=True)}
 
     def add_event(self, lines: Sequence[Line]) -> Event:
         """It is hidden, and so counts nowhere, until the import is whole."""
@@ -127,6 +153,17 @@ class Maker:
         if not (inside and inside.pk in self.record.created.get("event", ())):
             self.record.created.setdefault(kind, []).extend(ids)
         return ids
+
+
+def _couples(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
+    """Each name that is a pair's, with those of its partners."""
+    for line in lines:
+        for name, said in zip(line.players, line.setup.players if line.setup else [], strict=False):
+            if (partners := said.get("partners")) is not None:
+                with _blaming(line):
+                    if not isinstance(partners, list) or len(set(map(folded, partners))) != 2 or len(partners) != 2:
+                        raise ValidationError(f"{name} must have two partners.")
+                    yield folded(name), list(map(tidy, partners))
 
 
 def _status(line: Line) -> str:

@@ -41,7 +41,7 @@ class Verdict:
 
 def length_of(match: SheetMatch) -> Length:
     play = match.first.play
-    return Length(play.kind, play.count) if play.kind else Length(count=len(match.games) or 1)
+    return Length(play.kind, play.count, play.partners) if play.kind else Length(count=len(match.games) or 1)
 
 
 def recognise(ledger: Ledger, matches: Sequence[SheetMatch], options: Options, name: str) -> list[Verdict]:

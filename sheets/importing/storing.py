@@ -97,7 +97,7 @@ def _store(record: SheetImport, plan: Plan, ledger: Ledger) -> Steps:
     in_sight = {places.events[key]: by_event.pop(key) for key in list(by_event) if key in places.events}
     if current and current != folded(places.current.name):
         maker.make_current([match.first for key, matches in by_event.items() if key[0] == current for match in matches])
-    yield from maker.add_players(plan.new_players)
+    yield from maker.add_players(plan.new_players, [match.first for match in plan.new])
     for matches in by_event.values():
         yield from _fill(maker, maker.add_event([match.first for match in matches]), matches)
         yield
@@ -206,7 +206,9 @@ def _played(said: SheetMatch, places: Places) -> tuple[Match, list[bulk.PlayedGa
         match.ending = Match.Ending.VOID
     elif line.setup and line.setup.match.get("ending") == Match.Ending.TIME:
         match.ending = Match.Ending.TIME
-    return match, [bulk.PlayedGame(_game(n, game), game.hands) for n, game in enumerate(said.games, start=1)]
+    return match, [
+        bulk.PlayedGame(_game(n, game), game.hands, beside=game.beside) for n, game in enumerate(said.games, 1)
+    ]
 
 
 def _game(number: int, said: SheetGame) -> Game:

@@ -9,7 +9,8 @@ from sheets.reading.records import Ending, Line, SheetGame, SheetMatch
 from sheets.reading.refusals import ANOTHER_GAME, Problem, Question, listed
 from sheets.reading.setup import HOLLYWOOD
 from upcard_kit.gin.hollywood import score_hollywood
-from upcard_kit.gin.scoring import HandFacts, score_game
+from upcard_kit.gin.partnership import net
+from upcard_kit.gin.scoring import MAX_HAND_POINTS, HandFacts, score_game
 
 MAX_HANDS_IN_GAME = 1_000
 _NO_GAME = (Ending.BYE, Ending.ENTERED, Ending.UNFINISHED, Ending.VOID)
@@ -42,6 +43,9 @@ class Assembler:
         """The games in a run of lines that have the same players and label."""
         if run[0].totals:
             yield self._final(run[0], run[0].totals)
+            return
+        if run[0].play.partners:
+            yield self._deals(run)
             return
         numbers = [line.hand for line in run]
         if None not in numbers and len(set(numbers)) == len(run):
@@ -88,6 +92,30 @@ class Assembler:
         game = SheetGame(first, hands, score.totals, score.winner, score.over, ending)
         game.forfeited_by, game.columns = loser, columns
         return game, end
+
+    def _deals(self, run: list[Line]) -> SheetGame:
+        """The one game of a match with partners."""
+        first, play = run[0], run[0].play
+        tables: tuple[list[HandFacts], list[HandFacts]] = ([], [])
+        for line in sorted(run, key=lambda line: line.hand or 0):
+            if line.facts is not None:
+                hands = tables[line.table]
+                hands.append(line.facts if line.players == first.players else swapped(line.facts))
+                if line.hand != len(hands) or len(hands) > MAX_HANDS_IN_GAME:
+                    cause = f"table {'AB'[line.table]} needs one row for each deal, and deal {len(hands)} comes next."
+                    self.trouble.append(Problem(cause, line.row))
+                    break
+        nets = [net(deal, play.rules) for deal in zip(*tables, strict=False)]
+        if any((deal.points or 0) > MAX_HAND_POINTS for deal in nets):
+            self.trouble.append(Problem(f"a deal nets at most {MAX_HAND_POINTS:,} points.", first.row))
+            nets = []
+        end = next((line for line in run if line.ending in (Ending.TIME, Ending.FORFEIT)), None)
+        forfeit = end and end.ending is Ending.FORFEIT
+        loser = 1 - first.players.index(end.players[end.winner or 0]) if end and forfeit else None
+        score = score_game(nets, play.rules, hand_limit=play.hand_limit, stopped=bool(end), forfeited_by=loser)
+        game = SheetGame(first, tables[0], score.totals, score.winner, score.over, end.ending if end else None)
+        game.forfeited_by, game.beside = loser, tables[1]
+        return game
 
     def _continues(self, previous: Line, line: Line) -> bool:
         """Whether a line belongs to the unfinished game before it."""
@@ -199,4 +227,11 @@ def _turned(game: SheetGame) -> SheetGame:
     first = replace(game.first, players=game.first.players[::-1], dealer=_other(game.first.dealer))
     hands, totals = [swapped(facts) for facts in game.hands], (game.totals[1], game.totals[0])
     game = replace(game, forfeited_by=_other(game.forfeited_by), columns=list(map(_turned, game.columns)))
-    return replace(game, first=first, hands=hands, totals=totals, winner=_other(game.winner))
+    return replace(
+        game,
+        first=first,
+        hands=hands,
+        beside=list(map(swapped, game.beside)),
+        totals=totals,
+        winner=_other(game.winner),
+    )

@@ -1,5 +1,6 @@
 """Read each row of a table into a `Line`, checking it against the rules and against itself."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -17,6 +18,8 @@ from sheets.reading.setup import Play, Setup, read_setup
 from sheets.reading.table import Cells, Table
 from sheets.reading.values import count, folded, is_blank, keyword
 from upcard_kit.gin.rules import Rules
+
+_DEAL = re.compile(r"([0-9]{1,4}) ?([AB])")
 
 
 def spellings(names: Iterable[str], same: Mapping[str, str]) -> dict[str, str]:
@@ -83,6 +86,10 @@ class LineReader:
         line = Line(row.number, players, place, self._play(place, setup), self._date, setup=setup)
         line.game = values.label(row[Field.GAME])
         line.hand = values.as_number(values.label(row[Field.HAND]))
+        if line.play.partners and (deal := row[Field.HAND].upper()):
+            if not (found := _DEAL.fullmatch(deal)):
+                raise BadCell(f"the hand is {quoted(deal)}. With partners it is a deal and a table, like 3A or 3B.")
+            line.hand, line.table = int(found[1]), "AB".index(found[2])
         line.dealer = row.seat(Field.DEALER, players)
         line.names_event = bool(row[Field.EVENT])
         if not line.names_event:

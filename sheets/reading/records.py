@@ -37,6 +37,7 @@ class Line:
     date: datetime.date | None = None
     game: str = ""
     hand: float | None = None
+    table: int = 0  # With partners, whose hands are numbered 1A, 1B, 2A and so on.
     facts: HandFacts | None = None
     totals: tuple[int, int] | None = None
     winner: int | None = None  # With totals or a forfeit.
@@ -58,6 +59,7 @@ class SheetGame:
     ending: Ending | None = None
     bare: bool = False  # Only its final scores are known.
     forfeited_by: int | None = None
+    beside: list[HandFacts] = field(default_factory=list)  # With partners, the second table's hands.
     columns: list["SheetGame"] = field(default_factory=list)  # The three games that a Hollywood sheet scores.
 
     @property

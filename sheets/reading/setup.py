@@ -5,7 +5,7 @@ and `event`, and `play`: the `rules` and `length` of its matches. A match's firs
 `play`, `match` (its `table`, `ending`, `double_forfeit`, and whether its round is only `scheduled`) and `players`
 (the `seed`, `withdrawn`, `guest`, `section`, `division` and `drops` of each, the first time that they appear in
 the event). A season that is `closed` has its own `tiebreaks`, and says of each player whether they were a guest then
-(`was_guest`).
+(`was_guest`). A pair names its two `partners`, and its `play` says `partners`.
 """
 
 import json
@@ -42,6 +42,7 @@ EVENT_SETTINGS = (
         "replay_final",
         "rematch_days",
         "idle_days",
+        "partners",
     ),
 )
 _PARTS = ("league", "season", "event", "match")
@@ -55,6 +56,7 @@ class Play:
     rules: Rules
     kind: str = ""
     count: int = 1
+    partners: bool = False
 
     @property
     def hand_limit(self) -> int | None:
@@ -83,7 +85,11 @@ def read_setup(text: str) -> Setup | None:
             kind, count = given["play"]["length"]
             if kind not in ("games", "best_of", "hands", HOLLYWOOD) or not 1 <= int(count) <= 100_000:
                 raise BadCell(_DAMAGED)
-            play = Play(Rules.from_dict(given["play"]["rules"]), kind, int(count))
+            play = Play(
+                Rules.from_dict(given["play"]["rules"]), kind, int(count), given["play"].get("partners") is True
+            )
+            if play.partners and not (play.hand_limit or (kind != HOLLYWOOD and play.count == 1)):
+                raise BadCell(_DAMAGED)
         league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)
         return Setup(league, season, event, match, [dict(player) for player in given.get("players", [])], play)
     except BadCell:
@@ -96,7 +102,7 @@ def write_setup(parts: dict[str, Any]) -> str:
     return json.dumps({"version": VERSION, **parts}, separators=(",", ":"), default=str) if parts else ""
 
 
-def describe_play(rules: Rules, kind: str, count: int) -> dict[str, Any]:
+def describe_play(rules: Rules, kind: str, count: int, partners: bool) -> dict[str, Any]:
     classic = Rules().to_dict()
     changes = {name: value for name, value in rules.to_dict().items() if value != classic[name]}
-    return {"rules": changes, "length": [kind, count]}
+    return {"rules": changes, "length": [kind, count]} | ({"partners": True} if partners else {})

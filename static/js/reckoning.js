@@ -44,9 +44,22 @@ function inColumns(won) {
   return ["", ...each, winners.includes(null) ? "" : `${end}\n`].join("\n");
 }
 
+/** With partners: the deals that both tables have finished are netted, as far as this phone knows of the other's. */
+function netted(won, beside) {
+  const totals = [0, 0];
+  let deals = 0;
+  for (; deals < Math.min(won.length, beside.length) && !reached(totals); deals++) {
+    const net = won[deals] + beside[deals];
+    totals[+(net < 0)] += Math.abs(net);
+  }
+  const waiting = won.length > deals ? ` The other table's deal ${deals + 1} has not reached this phone.` : "";
+  return `${names[0]} ${totals[0]}, ${names[1]} ${totals[1]}.${reached(totals) ? " That reaches the target." : waiting}`;
+}
+
 /** How the match stands with these hands added to the board's totals, in words. */
 export function standing(start, hands) {
   if (reckoner.hollywood) return inColumns([...start, ...hands.map(signed)]);
+  if (reckoner.partners) return netted([...start.won, ...hands.map(signed)], start.beside);
   let [totals, game] = [[...start], ""];
   for (const hand of hands) {
     if (reached(totals) && reckoner.several_games) [totals, game] = [[0, 0], ", in a new game"];

@@ -1,6 +1,6 @@
 // Opens a pad with no network, from the copy that static/js/pad.js keeps. While the site answers, it changes nothing.
 const CACHE = "upcard-pads";
-const PAD = /^\/matches\/\d+\/pad\/$/;
+const PAD = /^\/matches\/\d+\/([ab]\/)?pad\/$/;
 const WAY_TO_A_PAD = /^\/(p\/([^/]+\/)?|players\/\d+\/next\/)$/;
 const PATIENCE_MS = 5000;
 

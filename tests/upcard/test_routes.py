@@ -134,6 +134,7 @@ HAND = {"winner": 0, "points": 5}
 API = {
     "api-root": ("", {"get": ALL}),
     "judge": ("", {"post": (ALL, {"question": {"cards": []}})}),
+    "pairs": ("", {"post": (MANAGERS, {"event": "event"})}),
     "leagues-list": ("", {"get": MEMBERS, "post": (SIGNED_IN, {"name": "New"})}),
     "leagues-detail": ("slug", {"get": MEMBERS, "patch": (MANAGERS, {})}),
     "leagues-standings": ("slug", {"get": MEMBERS}),

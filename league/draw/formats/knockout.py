@@ -52,7 +52,7 @@ class Knockout(Format):
     def pair(self, event: Event, last: Round | None) -> list[Slots]:
         if last:
             return [self.bracket(event).pairings(last.number + 1)]
-        by_strength = event.entries.filter(withdrawn=False).order_by(
+        by_strength = lineup.present(event).order_by(
             F("seed").asc(nulls_last=True), F("player__rating__value").desc(nulls_last=True), "?"
         )
         came_from = dict(by_strength.values_list("player", "section"))

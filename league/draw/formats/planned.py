@@ -8,6 +8,8 @@ MAX_ROUNDS = 500
 
 def too_few(event: Event) -> str:
     if len(lineup.field(event)) < 2:
+        if event.partners:
+            return "It takes two pairs to play a round. Check the players in, and give them partners."
         return "It takes two players to pair a round. Check them in first."
     return sections.too_few(event)
 

@@ -35,7 +35,7 @@ class Swiss(Format):
     def _pair_among(self, event: Event, players: list[int], played: History) -> list[list[Pairing]]:
         if played:
             present = set(players)
-            rows = tables.event_table(event)
+            rows = tables.sides_table(event)
             points = {row.player.pk: float(row.points) for row in rows if row.player.pk in present}
             return [swiss.pair(points, played, apart.pairs(event.league))]
         seeded = event.entries.filter(player__in=players, seed__isnull=False).count()

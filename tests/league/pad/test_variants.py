@@ -5,9 +5,11 @@ import random
 from playwright.sync_api import expect
 
 from league import events
+from league.draw import by_hand, rounds
 from league.scoring import results
 from tests.league.factories import points
 from tests.league.scoring.test_hollywood import EXAMPLE
+from tests.league.scoring.test_partners import night
 from tests.support.browser import enter_knock, scrolls_sideways
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.rules import Rules
@@ -38,3 +40,21 @@ def test_an_offline_pad_keeps_hollywoods_three_games_to_their_end(pad_of, player
     expect(games).to_have_text(["105, the winner", "103, the winner", "63", "20", "45", "102, the winner"])
     expect(pad.locator("#entry")).to_be_hidden()
     assert not scrolls_sideways(pad)
+
+
+def test_one_table_scores_offline_while_the_other_goes_on(pad_of, league, players, fixture):
+    by_hand.unpair(fixture)
+    rounds.open_next_round(night(league, "drawn"))
+    first, second = map(pad_of, players[:2])
+    enter_knock(first, "Ann & Bob", 2, 14)
+    expect(second.locator(".whats-next")).to_contain_text("Table A has entered deal 1. Deal 1 here: Bob v Di.")
+    second.context.set_offline(True)
+    enter_knock(second, "Cy & Di", 5, 15)
+    enter_knock(second, "Ann & Bob", 1, 32)
+    expect(second.locator("#outbox")).to_contain_text("Ann & Bob 2, Cy & Di 0. The other table's deal 2 has not")
+    enter_knock(first, "Ann & Bob", 1, 41)
+    expect(first.locator(".whats-next")).to_contain_text("Table B has yet to enter deal 1. Deal 3 here: Ann v Cy.")
+    second.context.set_offline(False)
+    for pad in (first, second):
+        expect(pad.locator(".totals dd")).to_have_text(["73", "0"])
+        assert not scrolls_sideways(pad)

@@ -1,0 +1,39 @@
+"""Making partners. A pair is then a player, and withdrawing its entry parts it."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.api.guards import account, valid
+from league import access
+from league.api.serializers import PlayerSerializer, Visible
+from league.draw import pairs, partnering
+
+
+class PartnersSerializer(serializers.Serializer[Any]):
+    event = Visible(access.events)
+    players = serializers.ListField(
+        child=Visible(access.players),
+        min_length=2,
+        max_length=2,
+        required=False,
+        help_text="The two to check in as partners. Without it, all who are here and have none are drawn by lot.",
+    )
+
+
+class Pairs(APIView):
+    @extend_schema(request=PartnersSerializer, responses=PlayerSerializer(many=True))
+    def post(self, request: Request) -> Response:
+        """Choose or draw partners. The answer is all the pairs that are checked in, so a repeat changes nothing."""
+        account(request)
+        given = valid(PartnersSerializer, request)
+        access.require_organiser(request, (event := given["event"]).league)
+        if "players" in given:
+            partnering.join(event, *given["players"])
+        else:
+            partnering.draw(event)
+        return Response(PlayerSerializer(pairs.present(event), many=True).data)
