@@ -6,8 +6,8 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from bots import retiring
-from bots.competitions import duelling, entering
-from bots.models import Block, Bot, Duel, Entrant, Validation, Version, Worker
+from bots.competitions import duelling, entering, runs
+from bots.models import Block, Bot, Duel, Entrant, Run, Validation, Version, Worker
 from league.admin.writing import WritingAdmin, for_each
 from league.models import League
 from league.pages.requests import signed_in
@@ -74,6 +74,25 @@ class EntrantAdmin(WritingAdmin[Entrant]):
         raise forms.ValidationError("A bot's place in a league cannot be changed. Mark its player as having left.")
 
     def has_delete_permission(self, request: HttpRequest, obj: Entrant | None = None) -> bool:
+        return False
+
+
+@admin.register(Run)
+class RunAdmin(WritingAdmin[Run]):
+    fields = ["event", *runs.CHOICES]
+    list_display = ["event", *runs.CHOICES]
+    fixed = ("event",)
+    list_filter = ["event__season__league"]
+    list_select_related = ["event"]
+    autocomplete_fields = ["event"]
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Run:
+        return runs.change(**values)
+
+    def change(self, request: HttpRequest, row: Run, values: dict[str, Any]) -> None:
+        runs.change(row.event, **values)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Run | None = None) -> bool:
         return False
 
 

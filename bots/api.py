@@ -19,16 +19,18 @@ from accounts import request_keys
 from accounts.addresses import public_url
 from accounts.api.guards import account, valid
 from accounts.api.lists import ID, IdFilter
+from accounts.models import User
 from bots import access, tasks, uploading
-from bots.competitions import duelling, entering
+from bots.competitions import duelling, entering, runs
 from bots.competitions.obstacles import obstacles
-from bots.models import Bot, Duel, Rung, Version
+from bots.models import Bot, Duel, Run, Rung, Version
 from bots.pages import bounds
 from bots.pages.uploads import read
 from games.models import Hand
 from league import access as league_access
 from league.api.leagues import Rows, creates
 from league.api.serializers import Visible
+from league.models import Event, League
 from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from upcard_kit.arena.transcripts import hand_line
 from upcard_kit.gin.packing import replay
@@ -158,6 +160,13 @@ class ChallengeSerializer(serializers.Serializer[Any]):
             raise serializers.ValidationError(str(error)) from None
 
 
+class RunSerializer(serializers.ModelSerializer[Run]):
+    class Meta:
+        model = Run
+        fields = ["event", *runs.CHOICES]
+        read_only_fields = ["event"]
+
+
 class RungSerializer(serializers.ModelSerializer[Rung]):
     name = serializers.CharField(source="player.name")
 
@@ -168,8 +177,11 @@ class RungSerializer(serializers.ModelSerializer[Rung]):
 
 class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
     name = django_filters.CharFilter(lookup_expr="icontains")
-    owner = django_filters.CharFilter("owner__username", lookup_expr="iexact")
+    owner = django_filters.CharFilter(method="owned_by")
     house = django_filters.BooleanFilter()
+
+    def owned_by(self, bots: QuerySet[Bot], field: str, username: str) -> QuerySet[Bot]:
+        return bots.filter(owner=owner) if (owner := User.objects.named(username)) else bots.none()
 
 
 class Bots(Rows):
@@ -261,6 +273,27 @@ class Duels(Rows):
             if at == stored.number
         ]
         return Response({**hand_line(replay(bytes(stored.moves), duel.match.rules)), "log": printed})
+
+
+@extend_schema(parameters=[OpenApiParameter("event", int, "path")])
+class Runs(viewsets.GenericViewSet[Any]):
+    """How an event of bots is played, by the event's id."""
+
+    queryset, serializer_class = Event.objects.none(), RunSerializer
+    lookup_url_kwarg, lookup_value_regex = "event", ID
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return league_access.events(self.request).filter(season__league__kind=League.Kind.BOTS)
+
+    def retrieve(self, request: Request, event: str) -> Response:
+        return Response(RunSerializer(runs.of(self.get_object())).data)
+
+    def partial_update(self, request: Request, event: str) -> Response:
+        """A change holds for the matches that begin after it, so make it before you open the first round."""
+        shown = self.get_object()
+        account(request)
+        league_access.require_organiser(request, shown.league)
+        return Response(RunSerializer(runs.change(shown, **valid(RunSerializer, request, partial=True))).data)
 
 
 class RungFilter(django_filters.FilterSet):  # type: ignore[misc]

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Sum
 
+from accounts.folding import folded
 from accounts.limits import Limit
 from accounts.models import User
 from bots import tasks
@@ -77,11 +78,11 @@ def offered_packages() -> dict[str, str]:
 
 def _own_bot(user: User, typed: str) -> Bot:
     name = tidy(typed)
-    if not 0 < len(name) <= 40 or re.match(r"house\s*:", name, re.IGNORECASE):
+    if not 0 < len(name) <= 40 or re.match(r"house\s*:", folded(name)):
         raise ValidationError("A bot's name has 1 to 40 characters, and does not begin with “house:”.")
     own = user.bots.filter(retired=False)
-    if bot := next((bot for bot in own if bot.name.casefold() == name.casefold()), None):
-        return bot
+    if namesakes := [bot for bot in own if folded(bot.name) == folded(name)]:
+        return next((bot for bot in namesakes if bot.name == name), namesakes[0])
     if own.count() >= MAX_BOTS:
         raise ValidationError(f"You have {MAX_BOTS} bots, which is the most. Retire one first.")
     return user.bots.create(name=name)

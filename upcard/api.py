@@ -28,6 +28,7 @@ for prefix, rows in {
     "bots": bots.Bots,
     "versions": bots.Versions,
     "duels": bots.Duels,
+    "runs": bots.Runs,
     "rungs": bots.Rungs,
 }.items():
     router.register(prefix, rows, prefix)

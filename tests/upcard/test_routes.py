@@ -175,6 +175,7 @@ API = {
     "duels-list": ("", {"get": BOT_LEAGUE, "post": (AUTHOR, {"version": "version", "opponent": "version"})}),
     "duels-detail": ("duel", {"get": BOT_LEAGUE}),
     "duels-replay": ("duel 1 1", {"get": BOT_LEAGUE}),
+    "runs-detail": ("cup", {"get": BOT_LEAGUE, "patch": (MANAGERS, {})}),
     "rungs-list": ("", {"get": BOT_LEAGUE}),
 }
 ONLY_OURS = {

@@ -1,0 +1,26 @@
+"""What an organiser chooses about the playing of an event of bots."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from bots.models import Run
+from league.checking import lock_unfinished
+from league.models import Event
+
+CHOICES = ("independent_deals", "follows_uploads")
+
+
+def of(event: Event) -> Run:
+    """An event that has yet to play has no row, and the defaults."""
+    return Run.objects.filter(event=event).first() or Run(event=event)
+
+
+@transaction.atomic
+def change(event: Event, **choices: Any) -> Run:
+    """The choices hold for the matches that begin from here on."""
+    if not event.league.of_bots:
+        raise ValidationError(f"{event.league} is a league of people.")
+    lock_unfinished(event)
+    return Run.objects.update_or_create(event=event, defaults=choices)[0]

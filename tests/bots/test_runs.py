@@ -1,0 +1,46 @@
+"""An event's deals are chosen in the API and the admin as on the plan's page."""
+
+import pytest
+
+from bots.models import Run
+from league import clubs, events
+from league.draw import entries, rounds
+from tests.bots.leagues import bot_league, work
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def cup(organiser):
+    league = bot_league("simple", "random")
+    clubs.appoint(league, organiser)
+    event = events.create_event(league, "Cup", format="round_robin")
+    entries.change_field(event, arriving=list(league.players.all()))
+    return event
+
+
+def dealt_afresh(event):
+    rounds.open_next_round(event)
+    work()
+    return event.duels.get().independent_deals
+
+
+def test_the_api_chooses_independent_deals_until_the_event_has_finished(client, cup, organiser, outsider):
+    address = f"/api/v1/runs/{cup.pk}/"
+
+    def choose(user, choice):
+        client.force_login(user)
+        return client.patch(address, {"independent_deals": choice}, content_type="application/json")
+
+    assert choose(outsider, choice=True).status_code == 403
+    assert client.get(address).json() == {"event": cup.pk, "independent_deals": False, "follows_uploads": False}
+    assert choose(organiser, choice=True).json()["independent_deals"] is True
+    assert dealt_afresh(cup)
+    assert choose(organiser, choice=False).status_code == 409
+
+
+def test_the_admin_chooses_independent_deals_for_an_event_of_bots_only(admin_client, cup, event):
+    assert "is a league of people" in admin_client.post("/admin/bots/run/add/", {"event": event.pk}).text
+    admin_client.post("/admin/bots/run/add/", {"event": cup.pk, "follows_uploads": "on"})
+    admin_client.post(f"/admin/bots/run/{Run.objects.get().pk}/change/", {"independent_deals": "on"})
+    assert (dealt_afresh(cup), Run.objects.get().follows_uploads) == (True, False)
