@@ -218,16 +218,19 @@ def advance(event: Event) -> Round | None:
         return None  # The event has changed since the lock was let go. The next call sees how.
 
 
-def delete_event(event: Event) -> None:
-    """Only an event in which no score counts."""
+def check_deletable(event: Event) -> None:
+    """Only an event in which no score counts can go."""
+    if played := event.fixtures.filter(seating.BEGUN | Q(double_forfeit=True)).count():
+        raise ValidationError(
+            f"{event} has scores in {played} of its matches, so it cannot be deleted. "
+            "Void them first, or leave the event out of the season's table."
+        )
 
+
+def delete_event(event: Event) -> None:
     def step() -> bool:
         lock_event(event)
-        if played := event.fixtures.filter(seating.BEGUN | Q(double_forfeit=True)).count():
-            raise ValidationError(
-                f"{event} has scores in {played} of its matches, so it cannot be deleted. "
-                "Void them first, or leave the event out of the season's table."
-            )
+        check_deletable(event)
         Event.objects.filter(pk=event.pk).update(finished=True)  # So that nothing is paired between two turns.
         if erasing.erase_some(event.fixtures.all()) or erasing.erase_a_step_of(Entry.objects.filter(event=event)):
             return True

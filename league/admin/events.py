@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from league import events
-from league.admin.writing import WritingAdmin, for_each
+from league.admin.writing import BulkyAdmin, WritingAdmin, for_each
 from league.desk.forms import TiebreaksField
 from league.draw import by_hand, entries, partnering, rounds
 from league.models import Entry, Event, League, Round
@@ -29,7 +29,7 @@ def _enter_everyone(event: Event) -> None:
 
 
 @admin.register(Event)
-class EventAdmin(WritingAdmin[Event]):
+class EventAdmin(BulkyAdmin[Event]):
     list_display = ["name", "league", "format", "date", "finished", "desk"]
     list_filter = ["season__league", "format", "finished"]
     list_select_related = ["season__league"]
@@ -51,6 +51,9 @@ class EventAdmin(WritingAdmin[Event]):
 
     def change(self, request: HttpRequest, row: Event, values: dict[str, Any]) -> None:
         events.change_event(row, **values)
+
+    def check_removable(self, row: Event) -> None:
+        events.check_deletable(row)
 
     def remove(self, request: HttpRequest, row: Event) -> None:
         events.delete_event(row)

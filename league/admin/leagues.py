@@ -1,13 +1,12 @@
-from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from league import apart, clubs, divisions, members, seasons
-from league.admin.writing import WritingAdmin
+from league.admin.writing import BulkyAdmin, WritingAdmin
 from league.desk.forms import TiebreaksField
 from league.desk.names_field import NamesField
 from league.models import League, Placement, Player, Season
@@ -36,7 +35,7 @@ class LeagueForm(forms.ModelForm[League]):
 
 
 @admin.register(League)
-class LeagueAdmin(WritingAdmin[League]):
+class LeagueAdmin(BulkyAdmin[League]):
     form = LeagueForm
     list_display = ["name", "kind", "preset", "public", "sample"]
     list_filter = ["kind", "preset", "public"]
@@ -63,15 +62,6 @@ class LeagueAdmin(WritingAdmin[League]):
 
     def remove(self, request: HttpRequest, row: League) -> None:
         clubs.delete_league(row)
-
-    def refusals(self, request: HttpRequest, rows: Iterable[League]) -> list[str]:
-        """There are none, and a rehearsal would hold the lock for as long as the whole deletion takes."""
-        return []
-
-    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        """Without Django's transaction round it, so that a large league can go in turns."""
-        response: HttpResponse = self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined]
-        return response
 
     def save_model(self, request: HttpRequest, obj: League, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.forms import ModelForm
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from league import contents
 from league.admin import pickers
@@ -90,6 +90,27 @@ class WritingAdmin(admin.ModelAdmin[Row]):
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Row]) -> None:
         for_each(request, queryset, lambda row: self.remove(request, row))
+
+
+class BulkyAdmin(WritingAdmin[Row]):
+    """For rows that take so much with them that they go in turns. A rehearsal would hold the lock all that time."""
+
+    def check_removable(self, row: Row) -> None:
+        """Raise what `remove` would."""
+
+    def refusals(self, request: HttpRequest, rows: Iterable[Row]) -> list[str]:
+        refusals: list[str] = []
+        for row in rows:
+            try:
+                self.check_removable(row)
+            except ValidationError as refusal:
+                refusals += refusal.messages
+        return refusals
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """Without Django's transaction round it."""
+        response: HttpResponse = self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined]
+        return response
 
 
 def for_each(request: HttpRequest, rows: Iterable[Row], act: Callable[[Row], object]) -> None:

@@ -53,3 +53,16 @@ def test_a_league_goes_in_many_turns_and_takes_nothing_of_anothers(league, monke
     clubs.delete_league(league)
     assert list(League.objects.all()) == [other]
     assert (Match.objects.count(), Hand.objects.count(), Hand.history.count(), Player.objects.count()) == (3, 3, 3, 9)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_admin_deletes_an_event_once_and_outside_any_transaction(admin_client, league, monkeypatch):
+    event, delete, locked = night(league, 4), events.delete_event, []
+
+    def note_the_lock(event):
+        locked.append(connection.in_atomic_block)
+        delete(event)
+
+    monkeypatch.setattr(events, "delete_event", note_the_lock)
+    admin_client.post(f"/admin/league/event/{event.pk}/delete/", {"post": "yes"})
+    assert (locked, league.current_season().events.count()) == ([False], 0)
