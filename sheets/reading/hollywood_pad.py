@@ -35,18 +35,10 @@ class _Won(NamedTuple):
 
 def fold(table: Table, rules: Rules) -> bool:
     """If the table is such a pad, make it one of two columns with each hand's points. Raises `SheetError`."""
-    if not (named := _columns_by_player(table)):
+    if table.header is None or not (named := _columns_by_player(table)):
         return False
     seats = list(named.values())
-    failures, hands = [], None
-    for running in (True, False):
-        try:
-            hands = {won.row: won for won in _hands(table.rows, seats, rules, running)}
-            break
-        except SheetError as error:
-            failures.append(error.problems[0])
-    if hands is None or table.header is None:
-        raise SheetError(max(failures, key=lambda problem: problem.row or 0), _ADVICE)
+    hands = {won.row: won for won in _by_the_reading_that_fits(table.rows, seats, rules)}
 
     def with_pair(row: Row, pair: Sequence[str]) -> Row:
         texts = {column.index: "" for columns in seats for column in columns}
@@ -74,6 +66,17 @@ def _columns_by_player(table: Table) -> dict[str, list[Column]]:
     return named if len(named) == 2 else {}
 
 
+def _by_the_reading_that_fits(rows: Sequence[Row], seats: Seats, rules: Rules) -> list[_Won]:
+    """Running totals or each hand's points. If neither fits, the one that got further says why."""
+    failures: list[Problem] = []
+    for running in (True, False):
+        try:
+            return list(_hands(rows, seats, rules, running))
+        except SheetError as error:
+            failures += error.problems
+    raise SheetError(max(failures, key=lambda problem: problem.row or 0), _ADVICE)
+
+
 def _hands(rows: Sequence[Row], seats: Seats, rules: Rules, running: bool) -> Iterator[_Won]:
     """The hands of one sheet after another, each checked against the games that the scorer puts it in."""
     left = deque(rows)
@@ -92,7 +95,8 @@ def _until_over(left: deque[Row], seats: Seats, running: bool, sheet: list[_Won]
     """Move rows from `left` to `sheet` for as long as the scorer asks for hands."""
     before = [[0] * GAMES for _ in seats]
     while left:
-        row, gains = left.popleft(), {}
+        row = left.popleft()
+        gains: dict[tuple[int, int], int] = {}
         for seat, columns in enumerate(seats):
             for game, column in enumerate(columns):
                 try:
