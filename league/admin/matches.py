@@ -14,6 +14,7 @@ from games import deriving
 from games.models import Hand
 from games.typed import facts_from
 from games.wording import hand_in_words
+from league.admin import pickers
 from league.admin.writing import WritingAdmin, for_each
 from league.draw import by_hand
 from league.models import Fixture, Round
@@ -152,7 +153,7 @@ class HandAdmin(WritingAdmin[Hand]):
         names = fixture.players if fixture and fixture.away else ("the first player named", "the second player named")
         offered = known if fixture else _reported().in_play()  # type: ignore[attr-defined]
         fields = {
-            "fixture": forms.ModelChoiceField(offered, label="Match", initial=fixture),
+            "fixture": pickers.Picker(offered, label="Match", initial=fixture),
             "knocker": seat_field("Knocker", names),
             "winner": seat_field("Winner", names),
         }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib.admin.views.autocomplete import AutocompleteJsonView
 from django.db.models import Model
 
@@ -19,12 +20,17 @@ def label(row: Model) -> str:
         case Round():
             return f"{row} of {label(row.event)}"
         case Fixture():
-            return f"{row}, {label(row.round or row.event)}"
+            return f"{row}, {f'{row.round} of ' if row.round else ''}{label(row.event)}"
         case Hand():
             fixture = row.game.match.fixture
             words = hand_in_words(row.facts, row.game.match.rules, fixture.players)
             return f"{words}: hand {row.number} of game {row.game.number} in {label(fixture)}"
     return str(row)
+
+
+class Picker(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Model) -> str:
+        return label(obj)
 
 
 class Suggestions(AutocompleteJsonView):

@@ -39,3 +39,8 @@ def test_the_page_that_deletes_a_hand_says_which(admin_client, fixture):
     hand = results.record_hand(fixture, points(1, 9), by=None).hand
     page = admin_client.get(f"/admin/games/hand/{hand.pk}/delete/").text
     assert re.search(rf"Bob scores 9.*hand 1 of game 1 in Ann v Bob, {fixture.event}, .*\({fixture.league}\)", page)
+
+
+def test_the_matches_offered_for_a_hand_say_their_league(admin_client, fixture):
+    page = admin_client.get("/admin/games/hand/add/").text
+    assert re.search(rf"<option[^>]*>Ann v Bob, {fixture.event}, .*\({fixture.league}\)</option>", page)
