@@ -3,6 +3,7 @@
 Format 1 is a heading, then for each game its hands and a last line with its score. `upcard judge` reads
 every line. In a hand's line seat 0 moved first; everywhere else seats 0 and 1 are the two bots.
 Format 2 adds `deals` to the heading. Only a match of independent deals needs it, so others stay in format 1.
+Format 3 is a card table's. Its heading may have `hollywood` or `hand_limit`, and its last game may be `cut_short`.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
-FORMATS = (1, 2)
+FORMATS = (1, 2, 3)
 HEADING = "upcard_match"
 
 Line = dict[str, Any]
@@ -51,6 +52,31 @@ def game_lines(game: GameRecord, rules: Rules) -> Iterator[Line]:
     }
 
 
+def table_lines(
+    names: Sequence[str], games: Sequence[tuple[Game, Sequence[bytes]]], quitter: int | None
+) -> Iterator[Line]:
+    """A card table's games, each with its packed hands. A `quitter` forfeited the last, if it is not over."""
+    first = games[0][0]
+    terms = {HEADING: 3, "hollywood": first.hollywood, "hand_limit": first.hand_limit}
+    yield heading(names, first.rules, first.seed, len(games)) | terms
+    for game, hands in games:
+        for number, moves in enumerate(hands, start=1):
+            yield {"game": game.number, "hand": number, **hand_line(packing.replay(moves, game.rules))}
+        forfeited_by = None if game.over else quitter
+        score = game.score_if(forfeited_by)
+        yield {
+            "game": game.number,
+            "hands": [notation.write_facts(facts) for facts in game.hands],
+            **({"scoring": "hollywood"} if game.hollywood else {}),
+            **({"hand_limit": game.hand_limit} if game.hand_limit else {}),
+            "stopped": game.stopped,
+            "forfeited_by": forfeited_by,
+            "cut_short": not score.over,
+            "totals": list(score.totals),
+            "winner": score.winner,
+        }
+
+
 def hand_line(hand: Hand) -> Line:
     score = hand.score
     winner = None if score.winner is None else int(score.winner == hand.dealer)
@@ -63,7 +89,7 @@ def rules_of(line: object) -> Rules | None:
     if not isinstance(line, Mapping) or HEADING not in line:
         return None
     if line[HEADING] not in FORMATS:
-        raise notation.NotationError("This match file is not in format 1 or 2. Upgrade Upcard to read it.")
+        raise notation.NotationError("This match file is not in format 1, 2 or 3. Upgrade Upcard to read it.")
     return Rules.from_dict(line.get("rules", {}))
 
 
@@ -74,6 +100,11 @@ class Audit:
     rules: Rules
     seed: Seed
     most_games: int
+    hollywood: bool = False
+    hand_limit: int | None = None
+    at_table: bool = False
+    cut_short: bool = False
+    """The last game was left unfinished, as when an organiser ends a match."""
     games: int = 0
     hands: int = 0
     wins: list[int] = field(default_factory=lambda: [0, 0])
@@ -92,7 +123,11 @@ class Audit:
                 raise Mismatch(f"The seed's hash is {seed.commitment}, which is not the one published.")
         if type(line.get("games")) is not int:
             raise Mismatch("The heading does not say how many games there were.")
-        return cls(rules, seed, line["games"])
+        if line[HEADING] < 3:
+            return cls(rules, seed, line["games"])
+        if (limit := line.get("hand_limit")) is not None and (type(limit) is not int or limit < 1):
+            raise Mismatch("The heading's hand_limit is not a number of hands.")
+        return cls(rules, seed, line["games"], line.get("hollywood") is True, limit, at_table=True)
 
     def check(self, line: Any) -> None:
         if not isinstance(line, Mapping) or line.get("game") != self.games + 1:
@@ -106,8 +141,11 @@ class Audit:
         if self._game or self.games != self.most_games:
             raise Mismatch(f"The heading promises {self.most_games:,} games, but there are {self.games:,}.")
 
+    def _next_game(self) -> Game:
+        return Game(self.rules, self.seed, self.games + 1, None, self.hollywood, self.hand_limit)
+
     def _check_hand(self, line: Mapping[str, Any]) -> None:
-        game = self._game = self._game or Game(self.rules, self.seed, self.games + 1)
+        game = self._game = self._game or self._next_game()
         where = f"Game {game.number}, hand {len(game.hands) + 1}"
         if game.over:
             raise Mismatch(f"{where} comes after the end of the game.")
@@ -121,12 +159,16 @@ class Audit:
             game.play(notation.read_move(fields))
 
     def _check_game(self, line: Mapping[str, Any]) -> None:
-        game = self._game or Game(self.rules, self.seed, self.games + 1)
+        game = self._game or self._next_game()
         answer = judging.judge(line, self.rules)
+        if self.at_table:
+            score = game.score_if(line.get("forfeited_by"))
+            answer = {"totals": list(score.totals), "winner": score.winner}
+            self.cut_short = line.get("cut_short") is True and game.number == self.most_games and not score.over
         listed = [notation.read_facts(fields)._replace(upcard=None) for fields in line["hands"]]
         if listed != [facts._replace(upcard=None) for facts in game.hands]:
             raise Mismatch(f"The hands listed for game {game.number} are not those that were played.")
-        if line.get("forfeited_by") is None and not game.over:
+        if line.get("forfeited_by") is None and not game.over and not self.cut_short:
             raise Mismatch(f"Game {game.number} stops before either player has reached the target.")
         if (answer["totals"], answer["winner"]) != (line.get("totals"), line.get("winner")):
             raise Mismatch(f"Game {self.games + 1} adds up to {answer['totals']}, which is not what it says.")

@@ -33,4 +33,6 @@ def run(options: Namespace) -> int:
         f"Verified: {audit.games:,} games ({audit.wins[0]:,} to {audit.wins[1]:,}) and {audit.hands:,} hands{dealt}.\n"
         f"Every deal comes from the seed whose hash is {audit.seed.commitment}, and every score replays."
     )
+    if audit.cut_short:
+        print("The last game was not played to its end.")
     return 0

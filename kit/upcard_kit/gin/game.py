@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from upcard_kit.gin.hand import Hand, IllegalMove
@@ -40,8 +41,11 @@ class Game:
         number: int = 1,
         first_dealer: int | None = None,
         hollywood: bool = False,
+        hand_limit: int | None = None,
     ) -> None:
         self.rules, self.number, self.hollywood = rules_of(rules), number, hollywood
+        self.hand_limit = hand_limit
+        """With one, there is no target: the game ends after so many hands that were not cancelled."""
         self.seed = Seed.from_text(seed) if isinstance(seed, str) else seed or Seed.fresh()
         self.first_dealer = self.seed.first_dealer(number) if first_dealer is None else first_dealer
         self.hands: list[HandFacts] = []
@@ -50,18 +54,26 @@ class Game:
         """Hand points, by seat. On a Hollywood sheet, those of the first game that is still open."""
         self.stopped = False
         """It ended before anyone reached the target, and goes to the leader."""
-        self._dealer, self._dealt, self._cancelled = self.first_dealer, [0, 0], 0
+        self._dealer, self._dealt, self._cancelled, self._scored = self.first_dealer, [0, 0], 0, 0
         self.hand = self._next_hand()
         """The hand on the table. One that has ended stays there until `deal`."""
 
     @property
     def over(self) -> bool:
+        if self.hand_limit:
+            return self.stopped or self._scored >= self.hand_limit
         return self.stopped or max(self.points) >= self.rules.target
 
     @property
     def score(self) -> GameScore:
-        scorer = score_hollywood if self.hollywood else score_game
-        return scorer(self.hands, self.rules, first_dealer=self.first_dealer, stopped=self.stopped)
+        return self.score_if(forfeited_by=None)
+
+    def score_if(self, forfeited_by: int | None) -> GameScore:
+        scorer = score_hollywood if self.hollywood else partial(score_game, hand_limit=self.hand_limit)
+        stopped = self.stopped and forfeited_by is None
+        return scorer(
+            self.hands, self.rules, first_dealer=self.first_dealer, stopped=stopped, forfeited_by=forfeited_by
+        )
 
     def points_of(self, seat: int) -> tuple[int, int]:
         """That seat's hand points, then its opponent's."""
@@ -87,7 +99,7 @@ class Game:
 
     def stop(self) -> None:
         """End it now, in favour of the leader."""
-        self.stopped = max(self.points) < self.rules.target
+        self.stopped = self.stopped or not self.over
 
     def _next_hand(self) -> Hand:
         return Hand(self.seed.deal(self.number, self._dealer, self._dealt[self._dealer]), self.rules, self._dealer)
@@ -100,6 +112,7 @@ class Game:
             games = [column.score for column in self.score.columns]
             self.points = next((game for game in games if not game.over), games[-1]).hand_points
         self._dealt[self._dealer] += 1
+        self._scored += score.winner is not None
         self._dealer = dealer_after(score, self._dealer, self.rules) or 0
         self._cancelled = self._cancelled + 1 if score.winner is None else 0
         if self._cancelled == MAX_CANCELLED_IN_A_ROW or len(self.hands) == MAX_HANDS:
@@ -111,9 +124,11 @@ class Game:
             "version": FORMAT_VERSION,
             "rules": self.rules.to_dict(),
             "seed": self.seed.text,
+            "independent": self.seed.independent,
             "number": self.number,
             "first_dealer": self.first_dealer,
             "hollywood": self.hollywood,
+            "hand_limit": self.hand_limit,
             "earlier": [write_facts(facts) for facts in self.hands[: -1 if self.hand.over else None]],
             "hand": pack(self.hand).hex(),
             "stopped": self.stopped,
@@ -123,8 +138,9 @@ class Game:
     def from_dict(cls, stored: Mapping[str, Any]) -> Game:
         if stored["version"] != FORMAT_VERSION:
             raise ValueError(f"This game is in format {stored['version']}. Upgrade Upcard to read it.")
-        terms = (stored[name] for name in ("seed", "number", "first_dealer", "hollywood"))
-        game = cls(Rules.from_dict(stored["rules"]), *terms)
+        seed = Seed(Seed.from_text(stored["seed"]).key, stored.get("independent", False))
+        terms = (stored["number"], stored["first_dealer"], stored["hollywood"], stored.get("hand_limit"))
+        game = cls(Rules.from_dict(stored["rules"]), seed, *terms)
         for fields in stored["earlier"]:
             game._record(read_facts(fields))
         game.hand = replay(bytes.fromhex(stored["hand"]), game.rules)

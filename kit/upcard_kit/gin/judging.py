@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from upcard_kit.gin import notation
@@ -133,7 +134,9 @@ def _game(question: Fields, rules: Rules) -> dict[str, Any]:
     forfeited_by = question.get("forfeited_by")
     if forfeited_by is not None and (type(forfeited_by) is not int or forfeited_by not in (0, 1)):
         raise NotationError('"forfeited_by" must be seat 0 or 1.')
-    scorer = score_hollywood if scoring == "hollywood" else score_game
+    if (limit := question.get("hand_limit")) is not None and (type(limit) is not int or limit < 1):
+        raise NotationError('"hand_limit" must be a number of hands, from 1.')
+    scorer = score_hollywood if scoring == "hollywood" else partial(score_game, hand_limit=limit)
     game = scorer(hands, rules, stopped=question.get("stopped") is True, forfeited_by=forfeited_by)
     if (last := len(game.lines)) < len(hands):
         raise ImpossibleHand(f"{what} {last + 1}: the game had ended with {what.lower()} {last}.")
