@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from accounts.addresses import client_address
 from accounts.limits import Limit
 
-PASTIMES = {"try", "sitting"}
+PASTIMES = {"try", "sitting", "seats"}
 PASTIME_SECONDS = 6 * 3600
 FROM_ONE_ADDRESS = Limit("new visitors from this address", 600, 3600)
 IN_ALL = Limit("new visitors trying the site", 5000, 3600)

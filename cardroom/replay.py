@@ -1,8 +1,9 @@
 """The replay viewer. Each step is a page, so that it can be linked to; the arrow keys follow the links."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -22,6 +23,7 @@ from league.pages.requests import number as asked
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import LOGGED
 from upcard_kit.gin.packing import replay_steps
+from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import twin_of
 from upcard_kit.house import next_move
 from upcard_kit.workbench.positions import as_test
@@ -69,15 +71,7 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
     fault = record.faults.filter(game=game, hand=number).first()
     if number not in hands and fault is None:
         raise Http404
-    steps = [hand.copy() for hand in replay_steps(hands[number], match.rules)] if number in hands else []
-    step = min(asked(request, "step") or 0, max(len(steps) - 1, 0))
-    view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "both"
-
-    printed = defaultdict(list)
-    for log in record.logs.filter(game=game):
-        for hand_number, made, text in log.lines:
-            if hand_number == number:
-                printed[min(made + 1, max(len(steps) - 1, 0))].append(text.rstrip("\n"))
+    printed = [line[1:] for log in record.logs.filter(game=game) for line in log.lines if line[0] == number]
 
     def link(other_game: int, other_hand: int | None) -> str:
         return reverse("cardroom:replay", args=[pk, other_game, other_hand]) if other_hand else ""
@@ -87,18 +81,40 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
     [sheet] = deriving.sheets(match, game, game)
     totals = [(0, 0), *(line.totals for line in sheet.score.lines)][number - 1]
     context = {
-        **(position(steps[step], names, VIEWS[view]) if steps else {}),
-        **{"source": record.source, "game": game, "number": number, "step": step, "last": len(steps) - 1, "view": view},
-        "moves": [_move(hand, names, VIEWS[view], printed[at]) for at, hand in enumerate(steps)],
-        "printed": printed[step],
-        "test": steps and _test(steps, step, totals, f"game_{game}_hand_{number}"),
-        "totals": totals,
+        **stepped(request, hands.get(number), match.rules, names, printed, (game, number), totals),
+        "source": record.source,
         "fault": fault and (names[fault.seat], fault.reason if fault.seat in record.own_seats else ""),
         "twin": link(twin, twins.get(hands.get(number, b"")[_DEAL_BYTES])),
         "earlier": link(game, number - 1) or (link(game - 1, 1) if game > 1 else ""),
         "later": link(game, number + 1) if number + 1 in hands else link(game + 1, int(game < match.game_count)),
     }
     return render(request, "cardroom/replay.html", context)
+
+
+def stepped(
+    request: HttpRequest,
+    packed: bytes | None,
+    rules: Rules,
+    names: Sequence[object],
+    log: Iterable[Sequence[Any]],
+    place: tuple[int, int],
+    totals: tuple[int, int],
+) -> dict[str, object]:
+    """One hand at the step asked for. Each line of `log` is how many moves had been made, and what a bot printed."""
+    steps = [hand.copy() for hand in replay_steps(packed, rules)] if packed else []
+    (game, number), last = place, max(len(steps) - 1, 0)
+    step = min(asked(request, "step") or 0, last)
+    view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "both"
+    printed = defaultdict(list)
+    for made, text in log:
+        printed[min(made + 1, last)].append(text.rstrip("\n"))
+    return {
+        **(position(steps[step], names, VIEWS[view]) if steps else {}),
+        **{"game": game, "number": number, "totals": totals},
+        "test": steps and _test(steps, step, totals, f"game_{game}_hand_{number}"),
+        **{"step": step, "last": last, "view": view, "printed": printed[step]},
+        "moves": [_move(hand, names, VIEWS[view], printed[at]) for at, hand in enumerate(steps)],
+    }
 
 
 def _test(steps: list[Hand], step: int, totals: tuple[int, int], name: str) -> str:

@@ -13,6 +13,7 @@ from django.http import HttpRequest
 
 from accounts.models import User
 from games.history import Recorder
+from league import online
 from league.models import Event, Fixture, League, Player, PlayerLink, Round, Season
 from league.models.fixtures import FixtureQuerySet
 
@@ -66,9 +67,11 @@ def require_organiser(request: HttpRequest, league: League) -> None:
 
 
 def may_score(request: HttpRequest, fixture: Fixture) -> bool:
-    """Organisers score any reported match, and players their own."""
+    """Organisers score any reported match, and players their own, unless it must be played online."""
     if fixture.match is None or fixture.match.refereed:
         return False
+    if online.mode(fixture.event) == online.REQUIRED and not fixture.match.partnership:
+        return organises(request, fixture.league)
     plays_in_it = own_players(request).filter(pk__in=fixture.people_ids)
     return organises(request, fixture.league) or plays_in_it.exists()
 

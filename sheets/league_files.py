@@ -15,6 +15,7 @@ from django.db.models.functions import Cast, Coalesce
 from accounts.models import User
 from bots.competitions import entering
 from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
+from cardroom.models import OnlineEvent
 from games import deriving
 from games.models import Game, Hand, Match
 from league import clubs, events, signals
@@ -32,7 +33,7 @@ _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fi
 _KeptApart = Player.kept_apart_from.through
 _MODELS: list[type[Model]] = [
     *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture),
-    *(Bot, Version, Entrant, Duel, Fault, Rung, *_HISTORIES),
+    *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, *_HISTORIES),
 ]
 
 
@@ -66,6 +67,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield duels, {}
     yield Fault.objects.filter(duel__in=duels), {"reason": Value("")}
     yield Rung.objects.filter(event__in=own), {}
+    yield OnlineEvent.objects.filter(event__in=own), {}
     by_name = {"history_change_reason": Coalesce("history_user__username", "history_change_reason")}
     yield Match.history.filter(id__in=matches.values("pk")), by_name
     yield Game.history.filter(match_id__in=matches.values("pk")), by_name

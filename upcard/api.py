@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import DefaultRouter
 
 from bots import api as bots
+from cardroom import api as cardroom
 from games.api import Judge
 from league.api import leagues, matches, pairs, stages
 
@@ -30,6 +31,7 @@ for prefix, rows in {
     "duels": bots.Duels,
     "runs": bots.Runs,
     "rungs": bots.Rungs,
+    "tables": cardroom.Tables,
 }.items():
     router.register(prefix, rows, prefix)
 
@@ -41,7 +43,7 @@ docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
 calls = [path("judge/", Judge.as_view(), name="judge"), path("pairs/", pairs.Pairs.as_view(), name="pairs")]
 
 urlpatterns = [
-    path("v1/", include(([*calls, *router.urls], "api"))),
+    path("v1/", include(([*calls, cardroom.changes, *router.urls], "api"))),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", docs, name="api-docs"),
 ]

@@ -35,6 +35,7 @@ UPCARD_MAX_MATCH_GAMES = env.number("UPCARD_MAX_MATCH_GAMES", 2000, least=100)
 UPCARD_MAX_EVENTS = env.number("UPCARD_MAX_EVENTS", 10)
 UPCARD_MAX_QUEUED_GAMES = env.number("UPCARD_MAX_QUEUED_GAMES", 500_000)
 UPCARD_MAX_QUEUED_TRIALS = env.number("UPCARD_MAX_QUEUED_TRIALS", 20)
+UPCARD_MAX_BOT_TABLES = env.number("UPCARD_MAX_BOT_TABLES", 20)
 UPCARD_TRUST_BOTS = env.flag("UPCARD_TRUST_BOTS")
 if UPCARD_TRUST_BOTS and UPCARD_URL:
     raise env.BadSetting("A site that others can reach (UPCARD_URL) cannot run bots without the sandbox.")
@@ -152,6 +153,9 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "bots.tasks.sweep": 2,
         "league.tasks.refresh_ratings": 2,
+        "cardroom.tasks.sweep": 2,
+        "cardroom.tasks.tell_whose_move": 10,
+        "cardroom.tasks.prune": 3600,
         "sheets.tasks.clear_abandoned_imports": 30,
         "accounts.tasks.forget_expired": 3600,
     }.items()
@@ -269,6 +273,8 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},  # A 4xx is no news, and its path may hold someone's link.
         "axes": {"level": "ERROR"},
-        **{app: {"level": LOG_LEVEL} for app in ("upcard", "sheets", "bots", "league", "games", "accounts")},
+        **{
+            app: {"level": LOG_LEVEL} for app in ("upcard", "sheets", "cardroom", "bots", "league", "games", "accounts")
+        },
     },
 }

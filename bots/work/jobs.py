@@ -22,6 +22,13 @@ KINDS: dict[type[Job], Kind] = {
 """One account's jobs are taken in this order."""
 
 
+def put_first(model: type[Job], kind: Kind) -> None:
+    """Let another app's jobs stand in the line."""
+    others = dict(KINDS)
+    KINDS.clear()
+    KINDS.update({model: kind, **others})
+
+
 def run_next() -> Job | None:
     runtimes = presence.runnable()
     if lease := leases.claim(*(kind.claimable(runtimes) for kind in KINDS.values())):

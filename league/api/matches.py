@@ -140,7 +140,7 @@ class Matches(Rows):
     @action(detail=True, methods=["put"], filterset_class=None)
     def ending(self, request: Request, id: str) -> Response:
         """End the match early, or take that back."""
-        fixture, given = self._correctable(), valid(shapes.EndingSerializer, request)
+        fixture, given = self._correctable(ending=True), valid(shapes.EndingSerializer, request)
         if given["ending"] == "forfeit" and "seat" not in given:
             raise serializers.ValidationError({"seat": ["Say who forfeits."]})
         changes: dict[str, Callable[..., results.Written]] = {
@@ -167,10 +167,10 @@ class Matches(Rows):
             scorekeeping.dispute(fixture, player, given["reason"], by=by)
         return self.answer(fixture)
 
-    def _correctable(self) -> Fixture:
+    def _correctable(self, *, ending: bool = False) -> Fixture:
         fixture: Fixture = self.get_object()
         self.organise(fixture.league)
-        if fixture.match and fixture.match.refereed:
+        if fixture.match and fixture.match.refereed and (fixture.league.refereed or not ending):
             raise PermissionDenied(REFEREED)
         return fixture
 

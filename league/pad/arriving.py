@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from accounts.addresses import client_address
-from league import access, links
+from league import access, links, online
 from league.draw import by_hand
 from league.models import Event, Fixture, PlayerLink
 from league.pad.forms import CodeForm
@@ -35,6 +35,10 @@ def by_link(request: HttpRequest, code: str) -> HttpResponse:
     raise PermissionDenied(UNKNOWN)
 
 
+def _may_be_online(fixture: Fixture) -> bool:
+    return bool(fixture.match and fixture.match.refereed) or bool(online.mode(fixture.event))
+
+
 def _arrive(request: HttpRequest, link: PlayerLink) -> HttpResponse:
     access.remember_link(request, link)
     return redirect("pad:next", link.player_id)
@@ -58,14 +62,15 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
             fixture = by_hand.start_match(
                 chosen(request, "event", open_play), player, chosen(request, "opponent", others)
             )
-            return redirect("pad:score", fixture.match_id)
+            return redirect("pad:next", pk) if _may_be_online(fixture) else redirect("pad:score", fixture.match_id)
     own = access.fixtures(request).of_any(player.sides()).released().for_display().order_by("event__finished", "-pk")
     to_play = list(own.in_play()[:20])
     tonight = [fixture for fixture in to_play if not fixture.event.finished]
-    if len(tonight) == 1 and "all" not in request.GET:
+    if len(tonight) == 1 and "all" not in request.GET and not _may_be_online(tonight[0]):
         return redirect("pad:score", tonight[0].match_id)
     latest: Fixture | None = own.exclude(match__over=False).first()
     context = {"player": player, "to_play": to_play, "latest": latest, "open_play": open_play, "others": others}
+    context["on_a_pad"] = [one for one in to_play if not _may_be_online(one) or access.may_score(request, one)]
     played = own.filter(match__over=True).order_by(F("match__played_on").desc(nulls_last=True), "-pk")
     context["page"] = page_of(played, request.GET.get("page"), _RESULTS_A_PAGE)
     return render(request, "pad/next.html", context)

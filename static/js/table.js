@@ -17,8 +17,8 @@ function press(key) {
 }
 
 let busy = false;
-document.addEventListener("htmx:beforeRequest", () => (busy = true));
-for (const ending of ["htmx:afterSettle", "htmx:sendError", "htmx:responseError"]) {
+for (const start of ["htmx:beforeRequest", "room:busy"]) document.addEventListener(start, () => (busy = true));
+for (const ending of ["htmx:afterSettle", "htmx:sendError", "htmx:responseError", "room:ready"]) {
   document.addEventListener(ending, () => {
     busy = false;
     while (waiting.length && !busy) press(waiting.shift());
@@ -28,7 +28,8 @@ for (const ending of ["htmx:afterSettle", "htmx:sendError", "htmx:responseError"
 document.addEventListener("keydown", (event) => {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const ownKey = key === "Enter" && event.target.matches("a, button, summary");
-  if (ownKey || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select, [name=bot]")) return;
+  if (ownKey || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("select, input:not([name=card])")) return;
+  if (event.shiftKey && key.startsWith("Arrow")) return;
   // Keys that come while the next step is on its way are kept, unless one is being held down.
   if (busy && !event.repeat) waiting.push(key);
   else if (!busy && press(key)) event.preventDefault();

@@ -18,6 +18,7 @@ from accounts import tokens
 from bots.competitions import duelling, entering, tournaments
 from bots.models import Duel
 from bots.work import sweeping
+from cardroom import seating
 from games.models import Hand
 from league import clubs, events, links
 from league.draw import entries, rounds
@@ -25,7 +26,8 @@ from league.models import League
 from league.scoring import results
 from league.standings import ratings
 from tests.bots.leagues import bot_league, ready, work
-from tests.league.factories import knock, play
+from tests.cardroom.callers import play_online
+from tests.league.factories import knock, make_fixture, play
 
 ALL, SIGNED_IN, MEMBERS, SCORERS, MANAGERS, ADMIN = "VLMXOA", "MXOA", "LMOA", "LMOA", "OA", "A"
 BOT_LEAGUE, AUTHOR, PLAYER = "MOA", "MA", "LM"
@@ -93,6 +95,16 @@ ROUTES = {
     **dict.fromkeys(
         ["pad:code", "pad:try", "pad:try_cards", "cardroom:start", "cardroom:play"], (ALL, "", "get", "post")
     ),
+    "cardroom:code": (ALL, ""),
+    "cardroom:join": (ALL, "invitation", "get", "post"),
+    "cardroom:seat": (ALL, "seat_key"),
+    "cardroom:table": (MEMBERS, "card_table", "get", "post"),
+    **dict.fromkeys(["cardroom:changes", "cardroom:download"], (MEMBERS, "card_table")),
+    "cardroom:hand": (MEMBERS, "card_table 1 1"),
+    "cardroom:sit": (PLAYER, "online", "post"),
+    "cardroom:void": (MANAGERS, "online", "get", "post"),
+    "cardroom:event_terms": (MANAGERS, "event", "get", "post"),
+    "cardroom:bot_terms": (AUTHOR, "bot", "get", "post"),
     "pad:worker": (ALL, ""),
     "pad:link": (ALL, "code"),
     "pad:next": (PLAYER, "player", "get", "post"),
@@ -176,6 +188,10 @@ API = {
     "duels-detail": ("duel", {"get": BOT_LEAGUE}),
     "duels-replay": ("duel 1 1", {"get": BOT_LEAGUE}),
     "runs-detail": ("cup", {"get": BOT_LEAGUE, "patch": (MANAGERS, {})}),
+    "tables-list": ("", {"post": (PLAYER, {"match": "online"})}),
+    "tables-join": ("", {"post": (ALL, {"code": "invitation"})}),
+    **{f"tables-{name}": ("card_table", {"get": MEMBERS}) for name in ("detail", "changes", "download")},
+    **{f"tables-{name}": ("card_table", {"post": (PLAYER, {})}) for name in ("moves", "resign")},
     "rungs-list": ("", {"get": BOT_LEAGUE}),
 }
 ONLY_OURS = {
@@ -253,6 +269,9 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
     values["chapter"] = "bots"
     values |= {"code": links.link_of(ann).code, "uid": urlsafe_base64_encode(str(outsider.pk).encode())}
+    online = play_online(make_fixture(event, ann, players[2]))
+    casual = seating.open_table(seating.Sitter(None, "secret"), league.rules)
+    values |= {"online": online.match_id, "card_table": online.key, "invitation": casual.code, "seat_key": "secret"}
     values["reset"] = default_token_generator.make_token(outsider)
     return values, dict(zip("MXOA", (member, outsider, organiser, admin_user), strict=True))
 

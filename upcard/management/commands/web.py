@@ -7,6 +7,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from cardroom import clocks
 from upcard.web.connections import Worker
 from upcard.web.handlers import Application
 
@@ -27,6 +28,7 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
             "worker_class": Worker,
             "keepalive": KEEP_ALIVE_SECONDS,
             "preload_app": True,
+            "post_worker_init": lambda worker: clocks.keep_time(),
             "timeout": 120,
             "graceful_timeout": 5,
             "loglevel": "warning",

@@ -1,0 +1,200 @@
+"""Card tables, for programs."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpResponse
+from django.middleware.csrf import get_token
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.addresses import client_address
+from accounts.api.guards import CALLS, valid
+from bots import access as bot_access
+from bots.competitions import entering
+from bots.models import Version
+from cardroom import access, clocks, dealing, downloads, seating, states
+from cardroom.changes import LONGEST_WAIT, after_a_change
+from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
+from league import access as league_access
+from upcard_kit.gin.judging import REFUSALS
+from upcard_kit.gin.notation import ACTIONS, read_move
+from upcard_kit.gin.rules import Rules, RulesError, preset
+from upcard_kit.house import HOUSE_BOTS
+
+ID = OpenApiParameter("id", str, "path")
+SEAT = OpenApiParameter(access.HEADER, str, "header", description="A guest's `seat_key`, in place of a cookie.")
+STATE = OpenApiTypes.OBJECT
+
+
+class ClockSerializer(serializers.Serializer[Any]):
+    seconds = serializers.IntegerField(min_value=1, max_value=MOST_SECONDS, required=False, help_text="Live: a move.")
+    reserve = serializers.IntegerField(min_value=0, max_value=MOST_SECONDS, required=False, help_text="Live: seconds.")
+    days = serializers.IntegerField(min_value=1, max_value=MOST_DAYS, required=False, help_text="Slow: a move.")
+
+    def validate(self, given: dict[str, int]) -> clocks.Clock:
+        if not given or ("days" in given and len(given) > 1):
+            raise serializers.ValidationError("Give either days, or seconds and reserve.")
+        return clocks.slow(**given) if "days" in given else clocks.live(**given)
+
+
+class NewTableSerializer(serializers.Serializer[Any]):
+    rules = serializers.JSONField(default="classic", help_text="A preset's name, or an object of settings.")
+    house_rules = serializers.DictField(default=dict, help_text="Settings that differ from the preset.")
+    opponent = serializers.CharField(
+        max_length=100, default=None, allow_null=True, help_text="A house bot's name or a version's id. None: a friend."
+    )
+    clock = ClockSerializer(default=None, allow_null=True)
+    name = serializers.CharField(max_length=30, default="", allow_blank=True, help_text="What a guest is called.")
+    match = serializers.IntegerField(
+        min_value=1, max_value=2**62, default=None, allow_null=True, help_text="Sit down to your league match instead."
+    )
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        try:
+            rules = preset(given["rules"]) if isinstance(given["rules"], str) else Rules.from_dict(given["rules"])
+            return given | {"rules": rules.changed(given["house_rules"])}
+        except RulesError as error:
+            raise serializers.ValidationError({"rules": [str(error)]}) from None
+
+    def validate_opponent(self, given: str | None) -> Version | None:
+        if given is None:
+            return None
+        if (name := given.lower().removeprefix("house:")) in HOUSE_BOTS:
+            return entering.house_bots().get(name=name).versions.get()
+        versions = bot_access.versions(self.context["request"])
+        if given.isascii() and given.isdigit() and len(given) < 19 and (version := versions.filter(pk=given).first()):
+            return version
+        raise serializers.ValidationError(f"Give the id of a version that you can see, or {', '.join(HOUSE_BOTS)}.")
+
+
+class JoinSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(max_length=40)
+    name = serializers.CharField(max_length=30, default="", allow_blank=True, help_text="What a guest is called.")
+
+
+class MoveSerializer(serializers.Serializer[Any]):
+    moment = serializers.IntegerField(help_text="The table's, as you last read it.")
+    move = serializers.DictField(required=False, help_text="One of `legal_moves`. Or give its fields beside `moment`.")
+    do = serializers.ChoiceField(ACTIONS, required=False)
+    card = serializers.CharField(max_length=20, required=False, allow_null=True)
+    melds = serializers.JSONField(required=False, help_text="A knocker may declare them.")
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return {"moment": given["moment"], "made": read_move(given.get("move", given))}
+        except REFUSALS as error:
+            raise serializers.ValidationError({"move": [str(error)]}) from None
+
+
+class Tables(viewsets.ViewSet):
+    """Each answer is the table as the caller may know it. The manual's page for players describes its fields."""
+
+    lookup_field = "id"
+
+    def check_permissions(self, request: Request) -> None:
+        if access.HEADER not in request.headers or self.action in ("create", "join"):
+            super().check_permissions(request)
+
+    def check_throttles(self, request: Request) -> None:
+        """A hall's guests share an address, so calls to a table are counted for each table."""
+        if not self.detail:
+            super().check_throttles(request)
+
+    @extend_schema(request=NewTableSerializer, responses={201: STATE})
+    def create(self, request: Request) -> Response:
+        """Open a table against a bot or for a friend, or sit down to a league's match."""
+        given = valid(NewTableSerializer, request)
+        if given["match"] is None:
+            host = access.sitter(request, given["name"])
+            return self._seated(seating.open_table(host, given["rules"], given["opponent"], given["clock"]), 0, 201)
+        fixture = league_access.fixtures(request).for_display().filter(match=given["match"]).first()
+        if fixture is None:
+            raise Http404("There is no such match.")
+        if (player := league_access.seated_player(request, fixture)) is None:
+            raise PermissionDenied("Only its two players can sit down to this match.")
+        seat = fixture.seat_of(player)
+        return self._seated(seating.sit_at_match(fixture, seat), seat, 201)
+
+    @extend_schema(request=JoinSerializer, responses=STATE)
+    @action(detail=False, methods=["post"])
+    def join(self, request: Request) -> Response:
+        """Take the second seat at a friend's table."""
+        given = valid(JoinSerializer, request)
+        if (table := access.by_code(request, given["code"])) is None:
+            raise Http404(access.NO_SUCH_CODE)
+        if (seat := access.seat_at(request, table)) is None:
+            try:
+                table, seat = seating.join(table, access.sitter(request, given["name"])), 1
+            except ValidationError:  # Perhaps this request's twin has taken the seat.
+                if (seat := access.seat_at(request, table := dealing.reread(table))) is None:
+                    raise
+        return self._seated(table, seat, 200)
+
+    @extend_schema(responses=STATE, parameters=[ID, SEAT])
+    def retrieve(self, request: Request, id: str) -> Response:
+        return Response(states.state(*self._find(id)))
+
+    @extend_schema(
+        responses=STATE,
+        parameters=[
+            *(ID, SEAT, OpenApiParameter("moment", int, description="The one that you have.")),
+            OpenApiParameter("wait", int, description=f"Seconds, at most and by default {LONGEST_WAIT}."),
+        ],
+    )
+    def changes(self, request: Request, id: str) -> Response:
+        """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
+        return self.retrieve(request, id)
+
+    @extend_schema(request=MoveSerializer, responses=STATE, parameters=[ID, SEAT])
+    @action(detail=True, methods=["post"])
+    def moves(self, request: Request, id: str) -> Response:
+        """Make a move. A repeat of your last changes nothing; any other for a past moment is refused as `stale`."""
+        table, seat = self._own(id)
+        return Response(states.state(dealing.move(table, seat, **valid(MoveSerializer, request)), seat))
+
+    @extend_schema(request=None, responses=STATE, parameters=[ID, SEAT])
+    @action(detail=True, methods=["post"])
+    def resign(self, request: Request, id: str) -> Response:
+        """Give up the match, or leave a table that has not begun."""
+        table, seat = self._own(id)
+        return Response(states.state(dealing.resign(table, seat), seat))
+
+    @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY}, parameters=[ID])
+    @action(detail=True)
+    def download(self, request: Request, id: str) -> HttpResponse:
+        """Once it is over, the match file that `upcard verify` checks."""
+        return downloads.match_file(self._find(id)[0])
+
+    def _find(self, id: str) -> tuple[Table, int | None]:
+        request = self.request
+        caller = f"user {request.user.pk}" if request.user.is_authenticated else client_address(request)
+        try:
+            found = access.find(request, id)
+        except Http404:
+            CALLS.spend(caller)
+            raise
+        CALLS.spend(f"{caller} at {id} in {found[1]}")
+        return found
+
+    def _own(self, id: str) -> tuple[Table, int]:
+        table, seat = self._find(id)
+        if seat is None:
+            raise PermissionDenied("You have no seat at this table.")
+        return table, seat
+
+    def _seated(self, table: Table, seat: int, status: int) -> Response:
+        if not self.request.user.is_authenticated:
+            access.keep_seat(self.request, table)
+            get_token(self.request._request)  # A guest who goes on by cookie needs it.
+        return Response(states.state(dealing.reread(table), seat), status)
+
+
+changes = path(
+    "tables/<id>/changes/", after_a_change(Tables.as_view({"get": "changes"}, detail=True)), name="tables-changes"
+)

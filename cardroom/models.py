@@ -1,0 +1,273 @@
+"""A card table and those who sit at it. `cardroom.seating` and `cardroom.dealing` make every change to one."""
+
+import secrets
+from collections.abc import Collection
+from functools import cached_property
+from typing import Self
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+
+from accounts.invitations import ALPHABET
+from bots.models import Bot, Job, Version
+from bots.models.jobs import JobQuerySet
+from games.models import HasLength, Match, seat_field
+from league import online
+from league.models import Event
+from upcard_kit.gin.game import Game
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.seeds import Seed
+
+DAY = 24 * 3600
+MOST_DAYS = 14
+MOST_SECONDS = 3600
+
+
+def new_key() -> str:
+    return secrets.token_hex(12)
+
+
+def new_code() -> str:
+    return get_random_string(8, ALPHABET)
+
+
+def new_seed() -> str:
+    return Seed.fresh().text
+
+
+class HasClock(models.Model):
+    move_seconds = models.PositiveIntegerField(default=60, help_text="For each move. A day or more makes it slow.")
+    reserve_seconds = models.PositiveIntegerField(default=300, help_text="Each player's, for moves that take longer.")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def slow(self) -> bool:
+        return self.move_seconds >= DAY
+
+    @property
+    def clock_in_words(self) -> str:
+        if self.slow:
+            return "a day a move" if self.move_seconds == DAY else f"{self.move_seconds // DAY} days a move"
+        minutes, seconds = divmod(self.reserve_seconds, 60)
+        return f"{self.move_seconds} seconds a move, with {minutes}:{seconds:02} in reserve"
+
+
+class TableQuerySet(models.QuerySet["Table"]):
+    def playing(self) -> Self:
+        return self.filter(due_at__isnull=False)
+
+    def unfinished(self) -> Self:
+        return self.filter(ending="")
+
+    def whole(self) -> Self:
+        return self.select_related("match__fixture__home", "match__fixture__away")
+
+
+class Table(HasLength, HasClock):
+    """Two seats and the game between them, hidden cards and all. It waits, then plays, and then has an `ending`."""
+
+    class Ending(models.TextChoices):
+        PLAYED = "played", "played out"
+        RESIGNED = "resigned", "resigned"
+        TIME = "time", "lost on time"
+        FAULT = "fault", "forfeited by the bot"
+        ORGANISER = "organiser", "ended by the organiser"
+        CALLED_OFF = "called_off", "called off"  # Nobody's win.
+
+    key = models.CharField(max_length=32, unique=True, default=new_key, help_text="In its address. Not to be guessed.")
+    code = models.CharField(max_length=16, unique=True, default=new_code, help_text="Gives a friend the second seat.")
+    match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="card_table", help_text="A league's.")
+    version = models.ForeignKey(Version, models.CASCADE, null=True, related_name="+", help_text="The bot in seat 1.")
+    house = models.CharField(max_length=40, blank=True, help_text="That bot's name, if it is a house bot.")
+    rule_settings = models.JSONField()
+    seed = models.CharField(max_length=64, default=new_seed, help_text="Secret until the table has ended.")
+    from_seed = models.BooleanField(default=True, help_text="False for a game that began in a visitor's session.")
+
+    moment = models.PositiveIntegerField(default=0, help_text="Goes up with every change that anyone can see.")
+    stored_game = models.JSONField(null=True, help_text="The game in play, or the last. Empty while it waits.")
+    results = models.JSONField(default=list, help_text="For each game that is over: its winner and both totals.")
+    last_hand = models.JSONField(null=True, help_text="The last that ended: its `place`, `game`, `number` and `moves`.")
+    answered = models.JSONField(default=dict, help_text="Each seat's last move and its moment, to tell a repeat by.")
+    turn = seat_field("Whose move it is.")
+    turn_began = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True, help_text="When that player's time runs out, their reserve included.")
+    reserves = models.JSONField(default=list, help_text="Each seat's seconds in reserve, as the move began.")
+
+    ending = models.CharField(max_length=10, choices=Ending.choices, blank=True)
+    winner = seat_field("Empty for a draw, and for nobody's win.")
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    objects = TableQuerySet.as_manager()
+
+    class Meta(HasLength.Meta):
+        abstract = False
+        indexes = [
+            models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="tables_in_play"),
+            models.Index(fields=["changed_at"], condition=Q(match=None), name="casual_tables"),
+        ]
+
+    def __str__(self) -> str:
+        return " v ".join(self.names)
+
+    def get_absolute_url(self) -> str:
+        return reverse("cardroom:table", args=[self.key])
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.from_dict(self.rule_settings)
+
+    @cached_property
+    def game(self) -> Game:
+        assert self.stored_game is not None
+        return Game.from_dict(self.stored_game)
+
+    @cached_property
+    def sitters(self) -> dict[int, "Seat"]:
+        return {seat.number: seat for seat in self.seats.select_related("user")}
+
+    @property
+    def names(self) -> list[str]:
+        if self.match:
+            return [player.name for player in self.match.fixture.players]
+        return [self.sitters[number].shown_as if number in self.sitters else "A friend" for number in (0, 1)]
+
+    @property
+    def dealing(self) -> Seed:
+        """People remember cards, so no game has the deals of another."""
+        return Seed(bytes.fromhex(self.seed), independent=True)
+
+    @property
+    def begun(self) -> bool:
+        return self.stored_game is not None
+
+    @property
+    def over(self) -> bool:
+        return bool(self.ending)
+
+    @property
+    def quitter(self) -> int | None:
+        """Who forfeited, if that is how it ended."""
+        forfeited = self.ending in (self.Ending.RESIGNED, self.Ending.TIME, self.Ending.FAULT)
+        return 1 - self.winner if forfeited and self.winner is not None else None
+
+    @property
+    def hosted(self) -> bool:
+        """Seat 1 is an uploaded bot, which a worker plays."""
+        return self.version_id is not None and not self.house
+
+    def game_number(self, number: int) -> Game:
+        return Game(self.rules, self.dealing, number, None, self.length.hollywood, self.length.hand_limit)
+
+
+class Seat(models.Model):
+    """Someone who has sat down. At a league's table the seat is its player's, whoever holds their link or account."""
+
+    table = models.ForeignKey(Table, models.CASCADE, related_name="seats", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="seats")
+    name = models.CharField(max_length=100, blank=True, help_text="A guest's or a bot's.")
+    key = models.CharField(max_length=32, blank=True, db_index=True, help_text="The secret that a guest holds it by.")
+    seen_at = models.DateTimeField(default=timezone.now, help_text="Kept up only while a league's table waits.")
+    mailed_at = models.DateTimeField(null=True, help_text="When they were last told that it is their move.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["table", "number"], name="seat_is_taken_once")]
+
+    def __str__(self) -> str:
+        return self.shown_as
+
+    @property
+    def shown_as(self) -> str:
+        return str(self.user or self.name or ("Guest", "Friend")[self.number])
+
+
+class PlayedHand(models.Model):
+    """A hand that has ended, and so is no secret."""
+
+    table = models.ForeignKey(Table, models.CASCADE, related_name="hands", db_index=False)
+    game = models.PositiveIntegerField()
+    number = models.PositiveSmallIntegerField()
+    moves = models.BinaryField(help_text="The deal, moves and melds, versioned.")
+
+    class Meta:
+        ordering = ["table_id", "game", "number"]
+        constraints = [models.UniqueConstraint(fields=["table", "game", "number"], name="hand_is_played_once")]
+
+    def __str__(self) -> str:
+        return f"Game {self.game}, hand {self.number}"
+
+
+class Pulse(models.Model):
+    """One row: when the site was last known to be up. `cardroom.clocks` keeps it."""
+
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Up at {self.at}"
+
+
+class OnlineEvent(HasClock):
+    """An organiser's leave for an event's matches to be played here, and their clock."""
+
+    event = models.OneToOneField(Event, models.CASCADE, related_name="online")
+    required = models.BooleanField(default=False, help_text="Its players cannot score a match on a pad.")
+
+    def __str__(self) -> str:
+        return f"{self.event}, online"
+
+    @classmethod
+    def mode_of(cls, event: Event) -> str:
+        terms = cls.objects.filter(event=event).first()
+        return "" if terms is None else online.REQUIRED if terms.required else online.ALLOWED
+
+
+class OpenBot(models.Model):
+    """An author's leave for anyone who can see their bot to play it."""
+
+    bot = models.OneToOneField(Bot, models.CASCADE, related_name="opening")
+    tables = models.PositiveSmallIntegerField(
+        default=2, validators=[MinValueValidator(1), MaxValueValidator(20)], help_text="How many it plays at once."
+    )
+
+    def __str__(self) -> str:
+        return f"{self.bot}, open to people"
+
+
+class BotSeatQuerySet(JobQuerySet["BotSeat"]):
+    def for_worker(self, runtimes: Collection[str] | None) -> Self:
+        jobs = self.claimable().filter(table__turn=1)
+        return jobs if runtimes is None else jobs.filter(table__version__runtime__in=runtimes)
+
+
+class BotSeat(Job):
+    """An uploaded bot's side of a table. A worker is wanted whenever it is the bot's move and none has it."""
+
+    table = models.OneToOneField(Table, models.CASCADE, related_name="bot_seat")
+    log = models.JSONField(default=list, help_text="For its author: a hand, the moves made, and what it printed.")
+    fault = models.TextField(blank=True, help_text="For its author: why it forfeited.")
+
+    objects = BotSeatQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=Q(done=False), name="bot_seats_in_play")]
+
+    def __str__(self) -> str:
+        return f"The bot at table {self.table_id}"
+
+
+class BotGame(models.Model):
+    """A person's result against a bot. It outlives its table, for their rating."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="bot_games")
+    version = models.ForeignKey(Version, models.CASCADE, related_name="+")
+    score = models.FloatField(help_text="1 for a win, 0 for a loss, a half for a draw.")
+
+    def __str__(self) -> str:
+        return f"{self.user} v {self.version}"

@@ -1,0 +1,80 @@
+"""Where a person stands among bots: the rating that best explains their games, with each bot's held as it is."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from django.db.models import Count, QuerySet, Sum
+
+from accounts.models import User
+from bots.models import Rung, Version
+from cardroom.models import BotGame, Table
+from league.models import Event
+from upcard_kit.arena.statistics import Z95
+from upcard_kit.gin.rules import PRESETS
+
+HOUSE_RATINGS = {"random": 148, "simple": 1385, "patient": 1469, "shark": 1681}
+"""docs/players.md says how they were measured. A house bot that is not here is rated on ladders only."""
+PRIOR_DEVIATION = 350
+MOST_LADDERS = 10
+
+_SCALE = 400 / math.log(10)
+
+
+class Place(NamedTuple):
+    name: str
+    rating: float
+    is_you: bool = False
+
+
+class Standing(NamedTuple):
+    ladder: Event | None
+    """None among the house bots."""
+    rating: float
+    margin: float
+    games: int
+    places: list[Place]
+
+
+def record(table: Table) -> None:
+    """Count a table that has ended, if an account played a bot there by a preset's rules and made a move."""
+    user = table.sitters[0].user
+    if user and "0" in table.answered and table.ending != Table.Ending.CALLED_OFF and table.rules in PRESETS.values():
+        assert table.version_id is not None
+        score = 0.5 if table.winner is None else 1 - table.winner
+        BotGame.objects.create(user=user, version_id=table.version_id, score=score)
+
+
+def standings(user: User, events: QuerySet[Event]) -> Iterator[Standing]:
+    """Among the house bots, and on each of these events' ladders that has a bot which they have played."""
+    totals = user.bot_games.order_by().values_list("version").annotate(Count("pk"), Sum("score"))
+    records = {version: (games, won) for version, games, won in totals}
+    house = Version.objects.filter(bot__house=True, bot__name__in=HOUSE_RATINGS).values_list("pk", "bot__name")
+    fields = [(None, {pk: Place(name.capitalize(), HOUSE_RATINGS[name]) for pk, name in house})]
+    rungs = Rung.objects.filter(games__gt=0).select_related("player")
+    ladders = events.filter(pk__in=rungs.filter(version__in=records).values("event"))[:MOST_LADDERS]
+    on_ladders = [
+        (ladder, {rung.version_id: Place(rung.player.name, rung.rating) for rung in rungs.filter(event=ladder)})
+        for ladder in ladders
+    ]
+    for ladder, field in [*fields, *on_ladders]:
+        if records.keys() & field.keys():
+            yield _standing(ladder, field, records)
+
+
+def _standing(ladder: Event | None, field: Mapping[int, Place], records: Mapping[int, tuple[int, float]]) -> Standing:
+    met = [(field[version].rating, *record) for version, record in records.items() if version in field]
+    rating, margin = fit(met)
+    places = sorted([*field.values(), Place("You", rating, is_you=True)], key=lambda place: -place.rating)
+    return Standing(ladder, rating, margin, sum(games for _, games, _ in met), places)
+
+
+def fit(met: Sequence[tuple[float, int, float]]) -> tuple[float, float]:
+    """A rating and the reach of its 95% interval, from each opponent's rating, the games and the wins."""
+    prior, rating = (_SCALE / PRIOR_DEVIATION) ** 2, 1500.0
+    for _ in range(100):
+        chances = [(1 / (1 + math.exp((theirs - rating) / _SCALE)), games, won) for theirs, games, won in met]
+        slope = sum(won - games * chance for chance, games, won in chances) - prior * (rating - 1500) / _SCALE
+        curvature = sum(games * chance * (1 - chance) for chance, games, _ in chances) + prior
+        rating += _SCALE * max(-1, min(1, slope / curvature))
+    return rating, Z95 * _SCALE / math.sqrt(curvature)

@@ -1,0 +1,160 @@
+"""Opening a table, and sitting down at one."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from bots.models import HOUSE, Version
+from cardroom import clocks, dealing
+from cardroom.models import BotSeat, OnlineEvent, OpenBot, Seat, Table
+from games import refereeing
+from league.models import Event, Fixture
+from league.scoring import results
+from upcard_kit.arena.faults import PackageError
+from upcard_kit.arena.installing import check_rules
+from upcard_kit.gin.game import Game
+from upcard_kit.gin.rules import Rules
+
+STILL_THERE = timedelta(seconds=90)
+"""A live match does not begin without a player who sat down and has not been heard from for this long."""
+
+
+class Sitter(NamedTuple):
+    """An account, or a guest with the secret that will hold their seat."""
+
+    user: User | None
+    key: str = ""
+    name: str = ""
+
+
+def open_table(host: Sitter, rules: Rules, opponent: Version | None = None, clock: clocks.Clock | None = None) -> Table:
+    """A game against a bot begins at once. One with no opponent waits for a friend."""
+    clocks.beat()
+    with transaction.atomic():
+        table = _lay(host, rules, opponent, clock)
+        if opponent:
+            dealing.begin(table)
+    return table
+
+
+def carry_on(host: Sitter, opponent: Version, game: Game) -> Table:
+    """Give a table to a game against a house bot that began elsewhere."""
+    clocks.beat()
+    with transaction.atomic():
+        table = _lay(host, game.rules, opponent, None, from_seed=False, stored_game=game.to_dict())
+        dealing.begin(table)
+    return table
+
+
+def _lay(host: Sitter, rules: Rules, opponent: Version | None, clock: clocks.Clock | None, **more: Any) -> Table:
+    house = opponent.bot.name if opponent and opponent.runtime == HOUSE else ""
+    if opponent and not house:
+        _check_upload(opponent, host.user, rules)
+    clock = clock or (clocks.slow() if house else clocks.live())
+    table = Table.objects.create(rule_settings=rules.to_dict(), version=opponent, house=house, **clock, **more)
+    table.seats.create(number=0, **host._asdict())
+    if opponent:
+        table.seats.create(number=1, name=house.capitalize() or str(opponent))
+        if not house:
+            BotSeat.objects.create(table=table, account_id=host.user.pk if host.user else opponent.bot.owner_id)
+    return table
+
+
+def _check_upload(version: Version, user: User | None, rules: Rules) -> None:
+    bot = version.bot
+    if bot.retired or bot.owner is None or not version.ready:
+        why = "has been retired" if bot.retired or bot.owner is None else "has not passed its trial"
+        raise ValidationError(f"{version} {why}, so it cannot be played.", code="not_ready")
+    bot.owner.lock()
+    playing = Table.objects.playing().filter(version__isnull=False, house="")
+    if user != bot.owner:
+        if (opening := OpenBot.objects.filter(bot=bot).first()) is None:
+            raise ValidationError(f"The author of {bot} has not opened it to people.", code="not_open")
+        if playing.filter(version__bot=bot).exclude(seats__user=bot.owner).count() >= opening.tables:
+            raise ValidationError(f"{bot} is at as many tables as its author allows. Try later.", code="bot_busy")
+    if rules.target > settings.UPCARD_MAX_TARGET:
+        raise ValidationError(f"On this site bots play to at most {settings.UPCARD_MAX_TARGET:,} points.")
+    most = settings.UPCARD_MAX_BOT_TABLES
+    if user and playing.filter(seats__user=user).count() >= max(1, most // 4):
+        raise ValidationError("Finish or resign one of your games against uploaded bots first.", code="over_ceiling")
+    if playing.count() >= most:
+        raise ValidationError(
+            f"Uploaded bots are at {most:,} tables, which is the most. Try later. "
+            "(The site's operator sets this, as UPCARD_MAX_BOT_TABLES.)",
+            code="over_ceiling",
+        )
+    try:
+        check_rules(version.runtime, rules)
+    except PackageError as error:
+        raise ValidationError(str(error), code="wrong_rules") from None
+
+
+def join(table: Table, friend: Sitter) -> Table:
+    """Take the second seat, which begins the game."""
+    clocks.beat()
+    with transaction.atomic():
+        table = Table.objects.select_for_update().get(pk=table.pk)
+        if table.over and not table.begun:
+            raise ValidationError("That game was called off. Ask for a new link.", code="over")
+        if table.begun:
+            raise ValidationError("Both seats at that table are taken.", code="full")
+        table.seats.create(number=1, **friend._asdict())
+        dealing.begin(table)
+    return table
+
+
+def sit_at_match(fixture: Fixture, seat: int) -> Table:
+    """Sit down to a league's match, or say that one is still waiting. It begins when both players are there."""
+    clocks.beat()
+    with results.changing(fixture) as match:
+        table = Table.objects.whole().filter(match=match).first()
+        if table and table.begun:
+            return table
+        if problem := why_not_online(fixture):
+            raise ValidationError(problem, code="not_online")
+        online = OnlineEvent.objects.get(event=fixture.event)
+        terms = {
+            **{"rule_settings": match.rule_settings, "length_kind": match.length_kind},
+            **{"length_count": match.length_count, **clocks.live(online.move_seconds, online.reserve_seconds)},
+        }
+        if table and table.over:
+            table.delete()
+        table, _ = Table.objects.update_or_create(match=match, defaults=terms)
+        now = timezone.now()
+        Seat.objects.update_or_create(table=table, number=seat, defaults={"seen_at": now})
+        if sum(table.slow or now - each.seen_at < STILL_THERE for each in table.seats.all()) == 2:
+            refereeing.take_over(match)
+            dealing.begin(table)
+    return dealing.reread(table)
+
+
+def why_not_online(fixture: Fixture) -> str:
+    """Why a match that has not begun at a table cannot. Empty if it can."""
+    match = fixture.match
+    if match is None or match.over:
+        return "This match is over."
+    if fixture.league.refereed or not OnlineEvent.objects.filter(event=fixture.event).exists():
+        return f"The organiser has not opened {fixture.event} to play online."
+    if match.partnership:
+        return "A match between partnerships is played with real cards."
+    if match.refereed or match.hand_count or match.game_count:
+        return "This match already has a score, so it cannot move to the online table."
+    return ""
+
+
+@transaction.atomic
+def set_terms(event: Event, terms: Mapping[str, int] | None) -> None:
+    """Open an event to play online, or with None close it. Whoever is waiting at a table must sit down again."""
+    event.league.lock()
+    if terms is None:
+        OnlineEvent.objects.filter(event=event).delete()
+    else:
+        OnlineEvent.objects.update_or_create(event=event, defaults=terms)
+    for table in Table.objects.unfinished().filter(match__fixture__event=event, stored_game__isnull=True):
+        dealing.leave(table)

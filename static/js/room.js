@@ -1,0 +1,137 @@
+// A live card table. The server draws it; this sends moves, waits for the opponent's, and says when it cannot.
+import { arrange } from "./holding.js";
+import { animate, measure } from "./flights.js";
+
+const RETRY_MS = 2000;
+const SHOWDOWN_GUARD_MS = 800;
+const room = () => document.getElementById("room");
+const trouble = document.getElementById("trouble");
+const title = document.title;
+const pause = (ms) => new Promise((done) => setTimeout(done, ms));
+
+let watching = new AbortController();
+let sending = false;
+let clocksRead = performance.now();
+let guardedUntil = 0;
+
+function complain(words) {
+  trouble.textContent = words;
+  trouble.hidden = !words;
+}
+
+// The room as the server now has it, or null if asking again would not help. Throws if it would.
+async function ask(address, options) {
+  const response = await fetch(address, { ...options, headers: { "Upcard-Part": "room" } });
+  if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("room");
+  if (fresh) complain("");
+  else if (response.status === 404) complain("This table is gone, or is not open to you any more. Reload the page.");
+  else complain("That was not played, as this page is out of date. Reload it.");
+  return fresh;
+}
+
+function show(fresh) {
+  const old = room();
+  const sameAs = (each) => [each.dataset.moment, each.dataset.deal, each.querySelector(".news")?.textContent].join();
+  clocksRead = performance.now();
+  if (sameAs(fresh) === sameAs(old) && !fresh.querySelector(".refusal")) {
+    // Only the clocks, so that a card that is chosen or being moved stays so.
+    const clocks = fresh.querySelectorAll(".clock");
+    old.querySelectorAll(".clock").forEach((clock, place) => clock.replaceWith(clocks[place]));
+    return;
+  }
+  const before = measure(old);
+  for (const open of old.querySelectorAll("details[open]:not(#resign)")) fresh.querySelector(`#${open.id}`)?.setAttribute("open", "");
+  if (fresh.querySelector(".onward") && !old.querySelector(".onward")) guardedUntil = performance.now() + SHOWDOWN_GUARD_MS;
+  old.replaceWith(fresh);
+  settle();
+  animate(fresh, before);
+  document.getElementById("spoken").textContent = fresh.querySelector(".middle, .lobby")?.innerText;
+}
+
+function settle() {
+  arrange();
+  tick();
+  document.title = ("myTurn" in room().dataset ? "Your move · " : "") + title;
+}
+
+async function watch() {
+  const { signal } = (watching = new AbortController());
+  let lost = false;
+  while (!signal.aborted && !("over" in room().dataset)) {
+    const { address, moment, seen, wait = 25 } = room().dataset;
+    try {
+      // A connection can die without a word, as when a phone changes networks.
+      const patience = AbortSignal.any([signal, AbortSignal.timeout(35_000)]);
+      const query = new URLSearchParams({ moment, seen, wait: lost ? 0 : wait });
+      const fresh = await ask(`${address}changes/?${query}`, { signal: patience });
+      if (!fresh || signal.aborted) return;
+      lost = false;
+      show(fresh);
+    } catch {
+      if (signal.aborted) return;
+      lost = true;
+      complain("The site cannot be reached. Trying again…");
+      await pause(RETRY_MS);
+    }
+  }
+}
+
+// A move names its moment, so sending it again is safe.
+async function send(address, body) {
+  sending = true;
+  watching.abort();
+  document.dispatchEvent(new Event("room:busy"));
+  for (;;) {
+    // Signing in, in any tab, changes the token.
+    const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/);
+    if (body && token) body.set("csrfmiddlewaretoken", token[1]);
+    try {
+      const fresh = await ask(address, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(15_000) });
+      if (fresh) show(fresh);
+      break;
+    } catch {
+      complain("The site cannot be reached, so that has not gone through. It will as soon as it can.");
+      await pause(RETRY_MS);
+    }
+  }
+  sending = false;
+  watch();
+  document.dispatchEvent(new Event("room:ready"));
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("#room form:not([data-plain])")) return;
+  event.preventDefault();
+  if (!sending) send(room().dataset.address, new URLSearchParams(new FormData(event.target, event.submitter)));
+});
+
+document.addEventListener("click", (event) => {
+  const onward = event.target.closest(".onward a");
+  if (!onward) return;
+  const { dismiss } = onward.dataset;
+  const tooSoon = performance.now() < guardedUntil;
+  if (tooSoon || dismiss) event.preventDefault();
+  if (!tooSoon && dismiss && !sending) send(`${room().dataset.address}?seen=${dismiss}`);
+});
+
+document.addEventListener("focusin", ({ target }) => target.matches("#room [readonly]") && target.select());
+
+function written(seconds) {
+  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
+  if (hours >= 24) return `${Math.floor(hours / 24)} d ${hours % 24} h`;
+  return hours ? `${hours} h ${minutes % 60} min` : `${minutes}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
+
+function tick() {
+  const clock = room().querySelector(".clock.running");
+  if (!clock || !trouble.hidden) return;
+  const move = clock.dataset.move - (performance.now() - clocksRead) / 1000;
+  const reserve = Math.max(0, Number(clock.dataset.reserve) + Math.min(0, move));
+  clock.textContent = written(Math.max(0, move)) + (reserve ? ` + ${written(reserve)}` : "");
+  clock.classList.toggle("short", Math.max(0, move) + reserve < 20);
+}
+
+setInterval(tick, 250);
+settle();
+watch();

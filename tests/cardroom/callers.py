@@ -1,0 +1,89 @@
+"""People at a table, through the API."""
+
+from datetime import timedelta
+
+from django.db.models import F
+from django.test import Client
+from django.utils import timezone
+
+from accounts import tokens
+from cardroom import clocks, dealing, seating
+from cardroom.models import Pulse, Table
+from upcard_kit.commands import verify as verify_command
+from upcard_kit.house import next_move
+
+
+class Caller:
+    def __init__(self, user=None):
+        self.client = Client(headers={"Authorization": f"Bearer {tokens.issue(user, 'table')}"} if user else {})
+
+    def post(self, path, expect=200, **body):
+        response = self.client.post(f"/api/v1/tables/{path}", body, content_type="application/json")
+        assert response.status_code == expect, response.text
+        return response.json()
+
+    def refused(self, path, **body):
+        return self.post(path, 409, **body)["error"]["code"]
+
+    def open(self, **body):
+        return self._sit(self.post("", 201, **body))
+
+    def join(self, code):
+        return self._sit(self.post("join/", code=code))
+
+    def _sit(self, state):
+        self.id = state["id"]
+        return state
+
+    def look(self, id=None):
+        return self.client.get(f"/api/v1/tables/{id or self.id}/").json()
+
+    @property
+    def table(self):
+        return Table.objects.get(key=self.id)
+
+    def move(self):
+        """Play as `simple` would."""
+        table = self.table
+        do, card, _ = next_move("simple", table.game.hand)
+        return self.post(f"{self.id}/moves/", moment=table.moment, do=do, card=card and card.text)
+
+    def resign(self):
+        return self.post(f"{self.id}/resign/")
+
+    def verified(self, folder, edit=str):
+        """Whether `upcard verify` passes the download."""
+        (file := folder / "match.jsonl").write_text(edit(self.client.get(f"/api/v1/tables/{self.id}/download/").text))
+        options = type("Options", (), {"file": str(file), "hash": self.look()["seed_hash"]})
+        return verify_command.run(options) == 0
+
+
+def to_move(callers):
+    return callers[callers[0].table.turn]
+
+
+def play_until(callers, enough=lambda table: False):
+    while not ((table := callers[0].table).over or enough(table)):
+        # Only a hand's last move goes through the API, to save time.
+        move = next_move("simple", table.game.hand)
+        if move.do == "knock":
+            callers[table.turn].move()
+        else:
+            dealing.move(table, table.turn, table.moment, move)
+    return table
+
+
+def play_online(fixture):
+    """One hand of a league's match, after which the second player resigns."""
+    seating.set_terms(fixture.event, clocks.live())
+    *_, table = (seating.sit_at_match(fixture, seat) for seat in (0, 1))
+    while not table.last_hand:
+        dealing.play(table, [next_move("simple", table.game.hand)])
+    return dealing.resign(table, 1)
+
+
+def let_pass(seconds, *, site_up=True):
+    """Move everything that is stored into the past."""
+    gone = timedelta(seconds=seconds)
+    Table.objects.update(due_at=F("due_at") - gone, changed_at=F("changed_at") - gone)
+    Pulse.objects.update(at=timezone.now() if site_up else timezone.now() - gone)

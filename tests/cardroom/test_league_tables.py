@@ -1,0 +1,170 @@
+import io
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from cardroom import clocks, seating, sweeping
+from cardroom.models import Seat
+from games import deriving
+from games.models import Match
+from league import links, online
+from league.models import Fixture, League
+from league.scoring import results
+from sheets import league_files
+from tests.cardroom.callers import Caller, let_pass, play_online, play_until, to_move
+from tests.league import nights
+from tests.league.factories import knock
+
+
+@pytest.fixture
+def pair(fixture, ann, players):
+    """Ann by her account and Bob by his link, with a match to 15 that may be played online."""
+    seating.set_terms(fixture.event, clocks.live())
+    Match.objects.update(rule_settings=fixture.match.rules.changed({"target": 15}).to_dict())
+    bob = Caller()
+    bob.client.get(links.link_of(players[1]).get_absolute_url())
+    return ann, bob
+
+
+def sit(pair, fixture):
+    return [caller.open(match=fixture.match_id) for caller in pair]
+
+
+def own_page(caller, player):
+    return caller.client.get(links.link_of(player).get_absolute_url(), follow=True).text
+
+
+@pytest.mark.parametrize(("kind", "count"), [("games", 2), ("best_of", 3), ("hands", 3), ("hollywood", 1)])
+def test_a_match_of_any_length_scores_itself(pair, fixture, kind, count, tmp_path):
+    Match.objects.update(length_kind=kind, length_count=count)
+    sit(pair, fixture)
+    table, match = play_until(pair), Match.objects.get()
+    totals = tuple(sum(game[1 + seat] for game in table.results) for seat in (0, 1))
+    assert (match.over, match.winner, match.points, match.hand_count) == (
+        True,
+        table.winner,
+        totals,
+        table.hands.count(),
+    )
+    deriving.rebuild(match)
+    assert (match.winner, match.points) == (table.winner, totals)
+    assert sum(nights.points(fixture.event).values()) > 0
+    assert League.objects.get().ratings_stale
+    assert len({bytes(hand.moves)[1:29] for hand in table.hands.all()}) == match.hand_count
+    assert pair[0].verified(tmp_path)
+    for address in (f"/matches/{match.pk}/replay/1/1/", table.get_absolute_url(), fixture.get_absolute_url()):
+        assert pair[1].client.get(address).status_code == 200
+
+
+def test_it_begins_when_both_are_there_and_until_then_is_nobodys(pair, fixture, players):
+    ann, bob = pair
+    assert "Play online" in own_page(bob, players[1])
+    assert ann.open(match=fixture.match_id)["view"] is None
+    assert "Ann has sat down" in own_page(bob, players[1])
+    let_pass(10**6)
+    Seat.objects.update(seen_at=timezone.now() - timedelta(hours=1))
+    sweeping.end_what_is_due()
+    assert bob.open(match=fixture.match_id)["view"] is None
+    assert not Match.objects.filter(refereed=True).exists()
+    assert len(ann.look()["view"]["hand"]) == 10
+    Caller().post("", 403, match=fixture.match_id)
+    Caller().post("join/", 404, code=ann.table.code)
+
+
+def test_a_pad_and_a_table_shut_each_other_out(pair, fixture):
+    pair[0].open(match=fixture.match_id)
+    written = results.record_hand(fixture, knock(0, 4, 8), by=None)
+    assert pair[1].refused("", match=fixture.match_id) == "not_online"
+    assert pair[0].look()["ending"] == "called_off"
+    results.delete_hand(fixture, written.hand, by=None)
+    assert sit(pair, fixture)[1]["view"]
+    with pytest.raises(ValidationError, match="referee"):
+        results.record_hand(fixture, knock(0, 4, 8), by=None)
+
+
+def test_an_organiser_allows_or_requires_it(pair, fixture, organiser, players, client):
+    client.force_login(organiser)
+    terms, pad = f"/events/{fixture.event_id}/online/", f"/matches/{fixture.match_id}/pad/"
+    hand = {"position": 1, "winner": 0, "points": 5}
+    assert "needs a number" in client.post(terms, {"mode": "allowed", "clock": "slow"}).text
+    client.post(terms, {"mode": "", "clock": "slow", "days": 2})
+    assert pair[0].refused("", match=fixture.match_id) == "not_online"
+    client.post(terms, {"mode": "required", "clock": "slow", "days": 2})
+    page = own_page(pair[1], players[1])
+    assert ("2 days a move" in page, pad in page) == (True, False)
+    answer = pair[0].client.post(f"/api/v1/matches/{fixture.match_id}/hands/", hand, content_type="application/json")
+    assert answer.status_code == 403
+
+
+def test_a_move_takes_no_leagues_lock_until_a_hand_ends(pair, fixture):
+    sit(pair, fixture)
+    locked = []
+    while not pair[0].table.last_hand:
+        with CaptureQueriesContext(connection) as queries:
+            to_move(pair).move()
+        locked.append(any(query["sql"].startswith('UPDATE "league_league"') for query in queries))
+    assert locked == [False] * (len(locked) - 1) + [True]
+
+
+@pytest.mark.parametrize("how", ["resigned", "time"])
+def test_who_resigns_or_walks_away_loses_the_whole_match(pair, fixture, how, tmp_path):
+    Match.objects.update(length_kind="best_of", length_count=3)
+    sit(pair, fixture)
+    loser = pair[0].table.turn
+    pair[loser].resign() if how == "resigned" else let_pass(400)
+    sweeping.end_what_is_due()
+    match = Match.objects.get()
+    assert (pair[0].table.ending, match.winner, match.games_won[1 - loser]) == (how, 1 - loser, 2)
+    assert pair[0].verified(tmp_path)
+
+
+def test_the_organiser_voids_it_and_the_table_stops(pair, fixture, organiser, client, tmp_path):
+    Match.objects.update(length_count=3)
+    sit(pair, fixture)
+    play_until(pair, lambda table: table.last_hand)
+    client.force_login(organiser)
+    void = f"/matches/{fixture.match_id}/table/void/"
+    assert void in client.get(fixture.get_absolute_url()).text
+    assert "It is now void" in client.get(void).text
+    assert not pair[0].look()["over"]
+    client.post(void)
+    assert [pair[0].look()[name] for name in ("ending", "winner")] == ["organiser", None]
+    assert Match.objects.get().void
+    assert pair[0].verified(tmp_path)
+
+
+def test_a_league_file_carries_the_terms_and_the_replays(fixture, client):
+    play_online(fixture)
+    league_files.export_league(fixture.league, file := io.BytesIO())
+    file.seek(0)
+    copy = Fixture.objects.get(event__season__league=league_files.load_league(file))
+    assert (online.mode(copy.event), copy.winner.name) == ("allowed", fixture.home.name)
+    assert client.get(f"/matches/{copy.match_id}/replay/1/1/").status_code == 200
+
+
+def test_only_those_who_see_the_league_watch_its_tables(pair, fixture):
+    sit(pair, fixture)
+    League.objects.update(public=True)
+    assert Caller().look(pair[0].id)["view"]["hand"] == []
+    League.objects.update(public=False)
+    assert Client().get(f"/tables/{pair[0].id}/").status_code == 404
+
+
+def test_on_a_slow_clock_a_member_is_told_once_that_it_is_their_move(
+    pair, fixture, member, players, settings, mailoutbox
+):
+    settings.UPCARD_SENDS_MAIL, member.email = True, "ann@example.org"
+    member.save()
+    seating.set_terms(fixture.event, clocks.slow())
+    sit(pair, fixture)
+    play_until(pair, lambda table: table.turn == 0)
+    for _ in range(2):
+        sweeping.tell_whose_move()
+    [mail] = mailoutbox
+    assert (mail.to, mail.subject, pair[0].id in mail.body) == (["ann@example.org"], "Your move against Bob", True)
+    assert ["Your move" in own_page(Caller(), player) for player in players[:2]] == [True, False]
