@@ -34,6 +34,13 @@ def prepare():
     return {"cup": cup.pk, "match": match.pk, "token": tokens.issue(user, "drills")}
 
 
+def prepare_tables():
+    """Two people, and a bot of the first."""
+    call_command("migrate", verbosity=0)
+    people = [User.objects.create_user(name) for name in ("ann", "bob")]
+    return {"tokens": [tokens.issue(user, "drills") for user in people], "version": ready(people[0]).pk}
+
+
 def outcome(cup, match):
     event, blocks = Event.objects.get(pk=cup), Block.objects.filter(duel__event=cup)
     return {
