@@ -10,7 +10,9 @@ from league.models import Event, League
 @transaction.atomic
 def create() -> League:
     league = clubs.create_league("Sample Bot League", kind=League.Kind.BOTS, preset="eaai", sample=True)
-    for bot in entering.house_bots():
+    for bot in entering.house_bots().exclude(
+        name="orca"
+    ):  # It would double the time that the sample keeps a core busy.
         entering.enter(bot, league)
     tournaments.launch(league, "Ladder", format=Event.Format.LADDER)
     tournaments.launch(league, "Round robin", format=Event.Format.DOUBLE_ROUND_ROBIN, late_entries=True)

@@ -15,6 +15,7 @@ COMMANDS = {
     "duel": "play two bots and say which is better",
     "gauntlet": "play several bots and rank them",
     "replay": "look through a saved match in a browser",
+    "review": "say what each decision in a saved match cost",
     "submit": "upload a bot to a site",
     "judge": "score hands given as JSON Lines",
     "verify": "check a match's deals and scores",

@@ -1,0 +1,82 @@
+"""Review a saved match: what each player's decisions cost, and what the cards gave."""
+
+import json
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from upcard_kit.arena.match_files import PlayedHand, PlayedMatch
+from upcard_kit.commands import saved_matches
+from upcard_kit.commands.arguments import as_text
+from upcard_kit.review import EVALUATOR
+from upcard_kit.review.hands import HandReview, Step, Summary, review_hand, summarise
+from upcard_kit.review.reasons import explain
+from upcard_kit.workbench.positions import as_test
+
+SHOWN = 3
+PROGRESS_SECONDS = 5
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    saved_matches.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the review as JSON")
+    parser.add_argument("--tests", action="store_true", help="print each of the costliest positions as a test")
+
+
+def run(options: Namespace) -> int:
+    match = saved_matches.read(options)
+    games = len({hand.game for hand in match.hands})
+    players = [_player(match, summary) for summary in summarise(_reviews(match))]
+    result = {"evaluator": EVALUATOR, "games": games, "hands": len(match.hands), "players": players}
+    print(json.dumps(result) if options.json else as_text("\n".join(_in_words(result, options.tests))))
+    return 0
+
+
+def _reviews(match: PlayedMatch) -> Iterator[HandReview]:
+    due = time.monotonic() + PROGRESS_SECONDS
+    for done, hand in enumerate(match.hands):
+        if time.monotonic() > due:
+            print(f"{done:,} of {len(match.hands):,} hands", file=sys.stderr, flush=True)
+            due += PROGRESS_SECONDS
+        yield review_hand(hand, match.rules)
+
+
+def _player(match: PlayedMatch, summary: Summary) -> dict[str, Any]:
+    return {
+        "name": match.names[summary.seat],
+        "loss_a_hand": summary.loss_a_hand,
+        "accuracy": summary.accuracy,
+        "luck": summary.luck,
+        "loss_by_kind": {kind: loss / summary.hands for kind, loss in sorted(summary.loss.items())},
+        "mistakes": summary.mistakes.total(),
+        "costliest": [_position(hand, step, match.names[1 - summary.seat]) for hand, step in summary.costliest],
+    }
+
+
+def _position(hand: PlayedHand, step: Step, opponent: str) -> dict[str, Any]:
+    assert step.decision
+    played, best, cost, _ = decision = step.decision
+    return {
+        **{"game": hand.game, "hand": hand.number, "move": step.number, "kind": decision.kind},
+        **{"played": repr(played), "best": repr(best), "cost": cost},
+        "why": explain(step.view, decision, opponent),
+        "test": as_test(step.view, best, f"game_{hand.game}_hand_{hand.number}_move_{step.number}"),
+    }
+
+
+def _in_words(result: dict[str, Any], tests: bool) -> Iterator[str]:
+    yield f"{result['games']:,} games and {result['hands']:,} hands. Losses and luck are chances of winning a game."
+    for player in result["players"]:
+        kinds = sorted(player["loss_by_kind"].items(), key=lambda each: -each[1])
+        yield f"\n{player['name']}"
+        yield f"  Accuracy     {player['accuracy']:6.1%}   with {player['mistakes']:,} mistakes"
+        yield f"  Loss a hand  {player['loss_a_hand']:6.1%}   " + ", ".join(
+            f"{loss:.1%} {kind}" for kind, loss in kinds
+        )
+        yield f"  Luck a game  {player['luck'] / result['games']:+6.1%}"
+        for each in player["costliest"][: None if tests else SHOWN]:
+            where = f"Game {each['game']}, hand {each['hand']}, move {each['move']}"
+            yield f"  {where}: {each['played']} cost {each['cost']:.1%}, against {each['best']}.\n    {each['why']}"
+            yield from [f"\n{each['test']}"] if tests else []

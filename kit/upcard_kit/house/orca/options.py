@@ -1,0 +1,92 @@
+"""A player's options, each with its worth, from their view alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from upcard_kit.gin.cards import DECK, Card
+from upcard_kit.gin.hand import DEAD_STOCK
+from upcard_kit.gin.melds import least_deadwood
+from upcard_kit.gin.moves import DISCARDS, DRAW, PASS, Move
+from upcard_kit.gin.view import View
+from upcard_kit.house.orca import reading
+from upcard_kit.house.orca.networks import trained
+from upcard_kit.house.orca.outlook import NO_CARD, discards, outlook, parting, setting
+from upcard_kit.house.orca.stakes import stakes
+
+PLAY_ON, KNOCK = 0, 1
+"""The judge's outputs. For a row with no discard, `PLAY_ON` is the worth of drawing."""
+
+
+class Option(NamedTuple):
+    worth: float
+    """In the units of `Stakes`."""
+    move: Move
+
+
+class Turn:
+    """What a player believes as a turn begins, which serves for both of its decisions."""
+
+    def __init__(self, view: View) -> None:
+        got = view.taken or view.drawn
+        self.view, self.hand, log = view, view.hand_mask ^ (got.bit if got else 0), view.log[: -1 if got else None]
+        self.stakes = stakes(view.rules, view.scores, view.rules.spade_doubles and view.upcard.suit == "S")
+        marks = np.zeros((1, 52, reading.MARKS), "f4")
+        self.unseen, self.exposed, signs = reading.follow(log, view.upcard.index, view.is_dealer, self.hand, marks[0])
+        signs += [min(view.knock_limit, 25) / 10, self.stakes.summary[9] - self.stakes.summary[1]]
+        odds = trained("reader")(reading.clues(marks, np.array([signs], "f4")))
+        belief = reading.beliefs(1 / (1 + np.exp(-odds.clip(-20, 20))), marks)
+        self.belief: list[list[float]] = belief[0].tolist()
+        self.threats: list[float] = reading.threats(belief)[0].tolist()
+        self.shared = [*signs, *self.threats, *self.stakes.summary]
+        self.worth = self.stakes.worth.tolist()
+
+    def declining(self) -> Option:
+        """Drawing from the stock, or passing the opening offer."""
+        offered = 1 + self.view.is_dealer if self.view.phase == "offer" else 0
+        row = self._row(self.hand, NO_CARD, self.unseen, self.exposed, self._stock(), offered)
+        return Option(float(trained("judge")(np.array([row], "f4"))[0, PLAY_ON]), PASS if offered else DRAW)
+
+    def after(self, card: Card, *, taken: bool, also: Card | None = None) -> list[Option]:
+        """The ways to end the turn with this card in hand, best first. Poor discards are left out, but for `also`."""
+        hand, stock = self.hand | card.bit, self._stock() - (not taken)
+        unseen, exposed = self.unseen & ~card.bit, self.exposed | card.bit * taken
+        cards = [DECK[each % 64] for each in discards(hand, card.index if taken else NO_CARD)]
+        cards += [also] if also and also not in cards else []
+        rows = [self._row(hand ^ each.bit, each.index, unseen, exposed, stock, 0) for each in cards]
+        options = []
+        for each, worths in zip(cards, trained("judge")(np.array(rows, "f4")).tolist(), strict=True):
+            options.append(Option(worths[PLAY_ON] if stock > DEAD_STOCK else 0.0, DISCARDS[each.index]))
+            if least_deadwood(hand ^ each.bit) <= self.view.knock_limit:
+                options.append(Option(worths[KNOCK], Move("knock", each)))
+        return sorted(options, key=lambda option: (not self._is_gin(hand, option.move), -option.worth))
+
+    def of_draws(self, cards: Sequence[Card]) -> list[float]:
+        """Roughly what drawing each card is worth: only the discard that leaves the least deadwood is weighed."""
+        stock, rows, deadwoods = self._stock() - 1, [], []
+        for card in cards:
+            deadwood, discard = divmod(discards(self.hand | card.bit, NO_CARD)[0], 64)
+            hand = self.hand ^ card.bit ^ 1 << discard
+            rows.append(self._row(hand, discard, self.unseen & ~card.bit, self.exposed, stock, 0))
+            deadwoods.append(deadwood)
+        worths = trained("judge")(np.array(rows, "f4"))
+        play_on = worths[:, PLAY_ON] * (stock > DEAD_STOCK)
+        knock = np.where(np.array(deadwoods) <= self.view.knock_limit, worths[:, KNOCK], -np.inf)
+        return [float(worth) for worth in np.maximum(play_on, knock)]
+
+    @staticmethod
+    def _is_gin(hand: int, move: Move) -> bool:
+        return move.do == "knock" and move.card is not None and least_deadwood(hand ^ move.card.bit) == 0
+
+    def _stock(self) -> int:
+        return self.view.stock_count + (self.view.drawn is not None)
+
+    def _row(self, hand: int, discard: int, unseen: int, exposed: int, stock: int, offered: int) -> list[float]:
+        limit, big_gin = self.view.knock_limit, self.view.rules.big_gin_bonus is not None
+        return [
+            *outlook(hand, unseen, exposed, limit, self.belief),
+            *parting(hand, discard, unseen, self.belief, self.worth, self.threats[0] * 40),
+            *setting(stock, limit, big_gin, offered),
+            *self.shared,
+        ]

@@ -1,0 +1,51 @@
+"""What a mask of cards could become. Training compiles these with Numba, so they keep to plain integers."""
+
+from upcard_kit.gin.cards import DECK
+from upcard_kit.gin.melds import ACES, KINGS, SUIT, best_arrangements, in_runs, in_sets
+
+VALUES = [card.value for card in DECK]
+TOP_RANK = [1 << ranks.bit_length() >> 1 for ranks in range(SUIT + 1)]
+
+
+def first(cards: int) -> int:
+    """The index of one of the cards."""
+    return (cards & -cards).bit_length() - 1
+
+
+def count(cards: int) -> int:
+    return cards.bit_count()
+
+
+def loose_when_contested(hand: int) -> int:
+    return hand - sum(best_arrangements(hand)[0])
+
+
+def ranks_of(cards: int) -> int:
+    return (cards | cards >> 13 | cards >> 26 | cards >> 39) & SUIT
+
+
+def loose_cards(hand: int) -> int:
+    """The deadwood of a best arrangement."""
+    runs, sets = in_runs(hand), in_sets(hand)
+    return loose_when_contested(hand) if runs & sets else hand ^ runs ^ sets
+
+
+def highest(cards: int) -> int:
+    """The mask of one card of the highest rank, or 0."""
+    top = cards & TOP_RANK[ranks_of(cards)] * ACES
+    return top & -top
+
+
+def beside(cards: int) -> int:
+    return (cards & ~KINGS) << 1 | (cards & ~ACES) >> 1
+
+
+def near(cards: int) -> int:
+    """The cards that share a rank with one of these, or are next to it in its suit."""
+    return ranks_of(cards) * ACES | beside(cards)
+
+
+def extending(melded: int) -> int:
+    """The cards that could be laid off on these melds."""
+    runs = in_runs(melded)
+    return (beside(runs) | ranks_of(melded ^ runs) * ACES) & ~melded

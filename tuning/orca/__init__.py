@@ -1,0 +1,1 @@
+"""Training house:orca from nothing, by playing. `__main__` says how."""

@@ -1,0 +1,54 @@
+"""The orca's own feature code, compiled by Numba, so that training and play cannot disagree about it."""
+
+from types import FunctionType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from upcard_kit.gin import melds
+from upcard_kit.gin.melds import ACES, in_runs, in_sets, points
+from upcard_kit.house.orca import outlook, reading, shapes
+from upcard_kit.house.orca.shapes import ranks_of
+
+
+def first(cards: int) -> int:
+    return int(trailing_zeros(cards))
+
+
+def count(cards: int) -> int:
+    found = 0
+    while cards:
+        found, cards = found + 1, cards & cards - 1
+    return found
+
+
+def loose_when_contested(hand: int) -> int:
+    """Try each way of melding the sets: not at all, whole, or less one card of four."""
+    sets, best = in_sets(hand), hand
+    for ways in range(6 ** count(ranks_of(sets))):
+        left, ranks = hand, ranks_of(sets)
+        while ranks:
+            rank, way = ranks & -ranks, ways % 6
+            ranks, ways = ranks ^ rank, ways // 6
+            meld = sets & rank * ACES & ~(rank << 13 * way if way < 4 else 0)
+            left ^= meld if way < 5 and count(meld) >= 3 else 0
+        left ^= in_runs(left)
+        best = left if points(left) < points(best) else best
+    return best
+
+
+def _compile() -> SimpleNamespace:
+    """Every function again, in one namespace where tables are arrays and functions are compiled."""
+    names: dict[str, Any] = {**vars(melds), **vars(shapes), **vars(reading), **vars(outlook)}
+    names |= {twin.__name__: twin for twin in (first, count, loose_when_contested, trailing_zeros)}
+    for name, value in list(names.items()):
+        if isinstance(value, FunctionType):
+            names[name] = njit(FunctionType(value.__code__, names), error_model="numpy")
+        elif isinstance(value, list) and name.isupper() and name != "_AROUND":
+            names[name] = np.array(value)
+    return SimpleNamespace(**names)
+
+
+fast = _compile()
