@@ -73,8 +73,14 @@ def _play_round(round: Round, luck: random.Random) -> None:
 
 
 def _hollywood(league: League, day: date) -> None:
-    settings = {"length_kind": LengthKind.HOLLYWOOD, "planned_rounds": 1, "counts_for_season": False}
-    event = events.create_event(league, "Hollywood evening", date=day, **settings)
+    event = events.create_event(
+        league,
+        "Hollywood evening",
+        date=day,
+        length_kind=LengthKind.HOLLYWOOD,
+        planned_rounds=1,
+        counts_for_season=False,
+    )
     entries.seed(event, list(league.players.filter(name__in=NAMES[:4])))
     _play_through(event, random.Random(3))
 

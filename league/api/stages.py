@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.request import Request
@@ -124,7 +124,7 @@ class Playoffs(viewsets.GenericViewSet[Event]):
         given = valid(PlayoffSerializer, request)
         _organise(request, league := (source := given["source"]).league)
         league.lock()
-        seeded = source.playoffs if isinstance(source, Event) else source.events.filter(fed_by=None)
+        seeded = Event.objects.filter(Q(fed_by=source) if isinstance(source, Event) else Q(season=source, fed_by=None))
         twins = seeded.filter(name=tidy(given["name"]), format__in=dict(Event.PLAYOFF_FORMATS))
         twin = None if request.headers.get(HEADER) else twins.first()
         if "players" in given:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from games.bulk import erase_rows
 from league import signals
@@ -66,7 +66,7 @@ def _leave(event: Event, players: Collection[Player]) -> None:
     present, seats = event.entries.filter(player__in=players, withdrawn=False), event.fixtures.released()
     seated = Exists(seats.filter(home=OuterRef("player"))) | Exists(seats.filter(away=OuterRef("player")))
     if event.partners:
-        seated |= Exists(seats.with_partner(OuterRef("player")))
+        seated |= Q(Exists(seats.with_partner(OuterRef("player"))))
     if played := list(present.filter(seated).values_list("player", flat=True)):
         event.system.follow_leaving(event, played)
     _mark(present.filter(seated), withdrawn=True)

@@ -167,7 +167,7 @@ def _delete_unused(record: SheetImport) -> Steps:
             made[kind] += ids
     fixtures = Fixture.objects.filter(event=OuterRef("event"))
     plays = Exists(fixtures.filter(home=OuterRef("player"))) | Exists(fixtures.filter(away=OuterRef("player")))
-    plays |= Exists(fixtures.with_partner(OuterRef("player")))
+    plays |= Q(Exists(fixtures.with_partner(OuterRef("player"))))
     untouched = Entry.objects.filter(~Exists(Entry.history.filter(id=OuterRef("pk"))))
     for events in batches(made["event"], 10):
         made["entry"] += untouched.filter(event__in=events).values_list("pk", flat=True)

@@ -13,7 +13,7 @@ from upcard_kit.policy import OBSERVATION_VERSION
 AGENTS = ("player_0", "player_1")
 
 
-class GinRummy(AECEnv[str, Observation, int]):
+class GinRummy(AECEnv[str, Observation, Any]):
     metadata = {
         "name": f"upcard_gin_rummy_v{OBSERVATION_VERSION}",
         "render_modes": ["ansi"],
@@ -45,7 +45,7 @@ class GinRummy(AECEnv[str, Observation, int]):
     def observe(self, agent: str) -> Observation:
         return self.episodes.observe(AGENTS.index(agent))
 
-    def step(self, action: int | None) -> None:
+    def step(self, action: Any) -> None:
         if self.terminations[self.agent_selection]:
             return self._was_dead_step(action)
         episode, game = self.episodes, self.episodes.game
