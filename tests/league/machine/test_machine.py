@@ -14,3 +14,7 @@ def test_a_club_is_sound_after_every_kind_of_step(site_environment):
         if missing := [name for name in wanted if not reached[name]]:
             reached += run(seed, 25, favoured=missing)
     assert [name for name in [*wanted, "refusals"] if not reached[name]] == []
+
+
+def test_a_club_goes_on_from_a_backup(site_environment):
+    assert any(run(seed, 20, favoured=["restore", "play_out"])["restore"] for seed in range(MOST_CLUBS))
