@@ -79,8 +79,7 @@ def welcome_back(event: Event, player: Player, *, joining: bool = False) -> None
 
 @transaction.atomic
 def change_player(player: Player, **changes: Any) -> None:
-    player.league.lock()
-    player.refresh_from_db()
+    _lock(player)
     _check_is_a_person(player)
     if "name" in changes:
         _check_name_is_free(player, changes["name"])
@@ -107,8 +106,7 @@ def remove_player(player: Player) -> None:
 @transaction.atomic
 def claim(player: Player, user: User) -> None:
     """Ask the organisers to attach a player's record to an account."""
-    player.league.lock()
-    player.refresh_from_db()
+    _lock(player)
     _check_is_a_person(player)
     if player.league.of_bots:
         raise ValidationError("A bot belongs to whoever uploaded it.")
@@ -124,8 +122,7 @@ def claim(player: Player, user: User) -> None:
 
 @transaction.atomic
 def answer_claim(player: Player, claimant: User, *, approve: bool) -> None:
-    player.league.lock()
-    player.refresh_from_db()
+    _lock(player)
     if player.claimed_by_id != claimant.pk:
         raise ValidationError(f"{claimant} has no claim to {player} waiting.")
     save_checked(player, {"claimed_by": None}, ["claimed_by"])
@@ -136,6 +133,14 @@ def answer_claim(player: Player, claimant: User, *, approve: bool) -> None:
 def _check_is_a_person(player: Player) -> None:
     if player.is_pair:
         raise ValidationError(f"{player} are a pair, which follows its two partners. Choose one of them.")
+
+
+def _lock(player: Player) -> None:
+    player.league.lock()
+    try:
+        player.refresh_from_db()
+    except Player.DoesNotExist:
+        raise ValidationError(f"{player} has just been merged or deleted.", code="deleted") from None
 
 
 def _check_name_is_free(player: Player, name: str) -> None:

@@ -186,6 +186,7 @@ def _set_disputes(fixture: Fixture, disputes: dict[Player, str]) -> None:
 
 def _afresh(fixture: Fixture) -> Fixture:
     fixture.league.lock()
-    if now := Fixture.objects.for_display().filter(pk=fixture.pk).first():
+    same = Fixture.objects.filter(pk=fixture.pk, home=fixture.home_id, away=fixture.away_id)
+    if now := same.for_display().first():
         return now
     raise ValidationError("The pairings have just been changed. Look at them again.", code="repaired")

@@ -4,11 +4,11 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection
 
-from league import clubs, events
+from league import clubs, events, members
 from league.draw import by_hand, entries, rounds
 from league.merging import merge_players
 from league.models import Event, League, Player, Rating
-from league.scoring import results
+from league.scoring import results, scorekeeping
 from league.standings import ratings, tables
 from sheets.reading.refusals import SheetError
 from tests.league.factories import make_event, make_fixture, play
@@ -71,3 +71,12 @@ def test_a_player_who_has_just_been_merged_is_not_seated(league, players):
         entries.enter(event, bob)
     with pytest.raises(ValidationError, match="Bob has just been merged"):
         by_hand.add_match(event, cy, bob)
+
+
+def test_a_player_who_has_just_been_merged_is_not_changed_and_disputes_nothing(fixture, players):
+    ann, _, cy, _ = players
+    merge_players(cy, Player.objects.get(pk=ann.pk))
+    with pytest.raises(ValidationError, match="Ann has just been merged"):
+        members.change_player(ann, active=False)
+    with pytest.raises(ValidationError, match="just been changed"):
+        scorekeeping.dispute(fixture, ann, "A hand is missing.", by=None)
