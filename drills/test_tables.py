@@ -53,7 +53,6 @@ class Seats:
         assert upcard("verify", file, "--hash", self.hash, env=self.rig.env).returncode == 0
 
 
-@pytest.mark.quick
 @pytest.mark.parametrize("size", SIZES)
 def test_tables_outlive_a_kill_of_every_process_and_an_outage_longer_than_their_clocks(size):
     variables = {"UPCARD_LEASE_SECONDS": str(LEASE_SECONDS), "UPCARD_MATCH_PROCESSES": "1", "UPCARD_WEB_PROCESSES": "1"}
