@@ -115,7 +115,7 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api):
     sweeping.tend_all()
     match = api.get("/api/v1/matches/").json()["results"][0]["id"]
     for address in [
-        *(prefix for prefix, _, _ in router.registry),
+        *(prefix for prefix, rows, _ in router.registry if hasattr(rows, "list")),
         f"matches/{match}/hands",
         "leagues/sample-card-club/standings",
     ]:
