@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -25,7 +25,7 @@ MOST_WAITING = 5000
 _thread = ThreadPoolExecutor(1, "changes")
 
 
-def after_a_change(view: Callable[..., HttpResponseBase]) -> Callable[..., Awaitable[HttpResponseBase]]:
+def after_a_change(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
     """The same view, answered once its table is no longer at `?moment=`, or after `?wait=` seconds."""
 
     def answer(request: HttpRequest, **arguments: str) -> HttpResponseBase:

@@ -4,6 +4,7 @@ from csp.decorators import csp_update
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
+from rest_framework.viewsets import ViewSetMixin
 
 from bots import api as bots
 from cardroom import api as cardroom
@@ -12,7 +13,7 @@ from league.api import leagues, matches, pairs, stages
 
 router = DefaultRouter()
 router.include_format_suffixes = False
-for prefix, rows in {
+RESOURCES: dict[str, type[ViewSetMixin]] = {
     "leagues": leagues.Leagues,
     "seasons": leagues.Seasons,
     "players": leagues.Players,
@@ -32,7 +33,8 @@ for prefix, rows in {
     "runs": bots.Runs,
     "rungs": bots.Rungs,
     "tables": cardroom.Tables,
-}.items():
+}
+for prefix, rows in RESOURCES.items():
     router.register(prefix, rows, prefix)
 
 # Swagger UI styles its elements from its script.

@@ -42,7 +42,7 @@ def start(request: HttpRequest) -> HttpResponse:
     if asked := _upload(request, usual):
         uploads[asked.bot_id] = asked
     rules = PRESETS["eaai"] if asked and asked.runtime == "eaai" else own[0].rules if own else None
-    context = {
+    context: dict[str, object] = {
         **{"bots": HOUSE_BOTS, "uploads": uploads.values(), "asked": asked, "usual": usual, "clocks": CLOCKS},
         "presets": PRESET_CHOICES,
         "preset": request.POST.get("preset") or next((name for name in PRESETS if PRESETS[name] == rules), ""),
