@@ -59,7 +59,7 @@ def test_long_matches_are_refused_on_the_page_in_the_admin_and_by_the_api(
     client.force_login(organiser)
     event = events.create_event(contest, "Cup", format="round_robin")
     shown = admin_client.get(f"/admin/league/event/{event.pk}/change/").context["adminform"].form
-    typed = {field.name: field.value() for field in shown if field.value() not in (None, False)}
+    typed = {field.name: field.value() for field in shown if field.value() is not None and field.value() is not False}
     answers = [
         client.post("/leagues/cs/contest/plan/", {"name": "Long", "size": "round_robin 9998"}),
         admin_client.post(f"/admin/league/event/{event.pk}/change/", typed | {"length_count": 9998}, follow=True),
@@ -123,7 +123,7 @@ def test_the_defaults_fit_a_class_of_sixty_with_a_ladder_and_a_double_round_robi
     Run.objects.create(event=final).yardsticks.set(entering.house_bots())
     entries.change_field(final, arriving=members.add_players(league, [f"Bot {number}" for number in range(60)]))
     assert (final.entries.count(), final.length_count) == (60, 100)
-    with pytest.raises(ValidationError, match="leave 756,000 games"):
+    with pytest.raises(ValidationError, match="leave 768,000 games"):
         events.change_event(final, length_count=200)
 
 

@@ -100,7 +100,7 @@ def test_starting_a_season_says_what_it_will_end_and_asks(league, organiser, cli
 def test_the_admin_adds_no_season_over_a_running_event(league, admin_client):
     rounds.schedule(night(league, 4, "round_robin"))
     sent = {"league": league.pk, "name": "Next", "method": "all", "best_events": 8, "minimum_matches": 10}
-    sent |= {"promoted": 2}
+    sent |= {"divisions": 1, "promoted": 2}
     assert "3 scheduled rounds are deleted" in admin_client.post(reverse("admin:league_season_add"), sent).text
     assert (league.seasons.count(), Round.objects.count()) == (1, 3)
 
