@@ -2,18 +2,19 @@
 
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
+from wsgiref.util import FileWrapper
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import prefetch_related_objects
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import public_url
@@ -25,9 +26,10 @@ from bots.pages.forms import ContestForm, ExtensionForm, NewContestForm, PlanFor
 from league import events
 from league.models import Event, League
 from league.pages.frame import form_page, league_page
+from league.pages.rationing import rationed
 from league.pages.refusals import refusals_on, refusals_shown
 from league.pages.requests import chosen, number, organised_event, organised_league, signed_in
-from league.spreadsheets import download
+from league.spreadsheets import attachment, download
 from wakeups.sending import wake
 
 
@@ -173,7 +175,11 @@ def grades(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
 @login_required
 def sources(request: HttpRequest, pk: int) -> HttpResponseBase:
     sheet = Grades(_event(request, pk))
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    sheet.write_sources(file)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{slugify(sheet.title('sources'))}.zip")
+
+    def zipped() -> Iterator[bytes]:
+        with tempfile.TemporaryFile() as file:
+            sheet.write_sources(file)
+            file.seek(0)
+            yield from FileWrapper(file)
+
+    return rationed(request, attachment(sheet.title("sources"), "zip", "application/zip", zipped()))
