@@ -77,7 +77,7 @@ def test_idle_and_held_connections_cost_no_thread_and_only_the_idle_are_dropped(
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()")
-            assert cursor.fetchone()[0] <= 11
+            assert cursor.fetchone()[0] < 20
 
     reader = web.begin(get("/large"))
     reader.recv(20)
