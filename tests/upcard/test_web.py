@@ -73,7 +73,7 @@ def test_idle_and_held_connections_cost_no_thread_and_only_the_idle_are_dropped(
     web.ask("/hurry")
     polls = [web.begin(get("/hold")) for _ in range(200)]
     wait_until(lambda: web.count()["held"] == 200)
-    assert web.count()["threads"] < 20  # Two fixed pools and the odd thread of the event loop: not one each.
+    assert web.count()["threads"] < 20  # About a dozen, and not one each.
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()")
