@@ -51,6 +51,7 @@ class NewTableSerializer(serializers.Serializer[Any]):
     )
     clock = ClockSerializer(default=None, allow_null=True)
     name = serializers.CharField(max_length=30, default="", allow_blank=True, help_text="What a guest is called.")
+    practice = serializers.BooleanField(default=False, help_text="Against a bot: it counts for no rating.")
     match = serializers.IntegerField(
         min_value=1, max_value=2**62, default=None, allow_null=True, help_text="Sit down to your league match instead."
     )
@@ -112,7 +113,8 @@ class Tables(viewsets.ViewSet):
         given = valid(NewTableSerializer, request)
         if given["match"] is None:
             host = access.sitter(request, given["name"])
-            return self._seated(seating.open_table(host, given["rules"], given["opponent"], given["clock"]), 0, 201)
+            terms = given["rules"], given["opponent"], given["clock"]
+            return self._seated(seating.open_table(host, *terms, practice=given["practice"]), 0, 201)
         fixture = league_access.fixtures(request).for_display().filter(match=given["match"]).first()
         if fixture is None:
             raise Http404("There is no such match.")

@@ -20,7 +20,7 @@ from games.models import HasLength, Match, seat_field
 from league import online
 from league.models import Event
 from upcard_kit.gin.game import Game
-from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
 
 DAY = 24 * 3600
@@ -89,6 +89,7 @@ class Table(HasLength, HasClock):
     rule_settings = models.JSONField()
     seed = models.CharField(max_length=64, default=new_seed, help_text="Secret until the table has ended.")
     from_seed = models.BooleanField(default=True, help_text="False for a game that began in a visitor's session.")
+    practice = models.BooleanField(default=False, help_text="Chosen before the deal: it counts for no rating.")
 
     moment = models.PositiveIntegerField(default=0, help_text="Goes up with every change that anyone can see.")
     stored_game = models.JSONField(null=True, help_text="The game in play, or the last. Empty while it waits.")
@@ -161,6 +162,15 @@ class Table(HasLength, HasClock):
     def hosted(self) -> bool:
         """Seat 1 is an uploaded bot, which a worker plays."""
         return self.version_id is not None and not self.house
+
+    @property
+    def rated(self) -> bool:
+        """For a table with a bot: an account plays it by a preset's rules, and not for practice."""
+        return not self.practice and self.sitters[0].user_id is not None and self.rules in PRESETS.values()
+
+    @property
+    def gives_hints(self) -> bool:
+        return bool(self.house) and not self.rated
 
     def game_number(self, number: int) -> Game:
         return Game(self.rules, self.dealing, number, None, self.length.hollywood, self.length.hand_limit)

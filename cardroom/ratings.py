@@ -11,7 +11,6 @@ from bots.models import Rung, Version
 from cardroom.models import BotGame, Table
 from league.models import Event
 from upcard_kit.arena.statistics import Z95
-from upcard_kit.gin.rules import PRESETS
 
 HOUSE_RATINGS = {"random": 148, "simple": 1385, "patient": 1469, "shark": 1681}
 """docs/players.md says how they were measured. A house bot that is not here is rated on ladders only."""
@@ -37,9 +36,9 @@ class Standing(NamedTuple):
 
 
 def record(table: Table) -> None:
-    """Count a table that has ended, if an account played a bot there by a preset's rules and made a move."""
+    """Count a table that has ended, if it is rated and the person made a move."""
     user = table.sitters[0].user
-    if user and "0" in table.answered and table.ending != Table.Ending.CALLED_OFF and table.rules in PRESETS.values():
+    if user and table.rated and "0" in table.answered and table.ending != Table.Ending.CALLED_OFF:
         assert table.version_id is not None
         score = 0.5 if table.winner is None else 1 - table.winner
         BotGame.objects.create(user=user, version_id=table.version_id, score=score)

@@ -33,11 +33,18 @@ class Sitter(NamedTuple):
     name: str = ""
 
 
-def open_table(host: Sitter, rules: Rules, opponent: Version | None = None, clock: clocks.Clock | None = None) -> Table:
+def open_table(
+    host: Sitter,
+    rules: Rules,
+    opponent: Version | None = None,
+    clock: clocks.Clock | None = None,
+    *,
+    practice: bool = False,
+) -> Table:
     """A game against a bot begins at once. One with no opponent waits for a friend."""
     clocks.beat()
     with transaction.atomic():
-        table = _lay(host, rules, opponent, clock)
+        table = _lay(host, rules, opponent, clock, practice=practice)
         if opponent:
             dealing.begin(table)
     return table

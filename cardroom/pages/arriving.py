@@ -65,7 +65,8 @@ def _open(request: HttpRequest) -> Table:
         raise ValidationError([str(error) for error in form.errors["name"]])
     _, clock = CLOCKS.get(request.POST.get("clock", ""), ("", None))
     host = access.sitter(request, form.cleaned_data["name"])
-    return seating.open_table(host, PRESETS[preset], opponent, None if opponent else clock)
+    practice = "practice" in request.POST
+    return seating.open_table(host, PRESETS[preset], opponent, None if opponent else clock, practice=practice)
 
 
 def _house(name: str) -> Version:

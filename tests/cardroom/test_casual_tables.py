@@ -186,3 +186,11 @@ def test_a_game_left_in_a_session_by_the_first_release_carries_on(client, db):
     table = Table.objects.get()
     assert (table.game.points, table.stored_game["hand"], table.turn) == ((17, 0), hand, 0)
     assert set(Session.objects.get().get_decoded()) == {"seats"}
+
+
+@pytest.mark.parametrize("practice", [False, True])
+def test_a_practice_game_counts_for_no_rating(ann, member, practice):
+    ann.open(opponent="simple", practice=practice)
+    ann.move()
+    ann.resign()
+    assert member.bot_games.exists() != practice
