@@ -7,13 +7,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from upcard_kit.arena.match_files import PlayedHand, PlayedMatch
+from upcard_kit.arena.match_files import PlayedMatch
 from upcard_kit.commands import saved_matches
 from upcard_kit.commands.arguments import as_text
 from upcard_kit.review import EVALUATOR
-from upcard_kit.review.hands import HandReview, Step, Summary, review_hand, summarise
-from upcard_kit.review.reasons import explain
-from upcard_kit.workbench.positions import as_test
+from upcard_kit.review.hands import HandReview, review_hand, summarise
+from upcard_kit.review.reports import report
 
 SHOWN = 3
 PROGRESS_SECONDS = 5
@@ -28,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     match = saved_matches.read(options)
     games = len({hand.game for hand in match.hands})
-    players = [_player(match, summary) for summary in summarise(_reviews(match))]
+    players = [report(each, match.names[each.seat], match.names[1 - each.seat]) for each in summarise(_reviews(match))]
     result = {"evaluator": EVALUATOR, "games": games, "hands": len(match.hands), "players": players}
     print(json.dumps(result) if options.json else as_text("\n".join(_in_words(result, options.tests))))
     return 0
@@ -41,29 +40,6 @@ def _reviews(match: PlayedMatch) -> Iterator[HandReview]:
             print(f"{done:,} of {len(match.hands):,} hands", file=sys.stderr, flush=True)
             due += PROGRESS_SECONDS
         yield review_hand(hand, match.rules)
-
-
-def _player(match: PlayedMatch, summary: Summary) -> dict[str, Any]:
-    return {
-        "name": match.names[summary.seat],
-        "loss_a_hand": summary.loss_a_hand,
-        "accuracy": summary.accuracy,
-        "luck": summary.luck,
-        "loss_by_kind": {kind: loss / summary.hands for kind, loss in sorted(summary.loss.items())},
-        "mistakes": summary.mistakes.total(),
-        "costliest": [_position(hand, step, match.names[1 - summary.seat]) for hand, step in summary.costliest],
-    }
-
-
-def _position(hand: PlayedHand, step: Step, opponent: str) -> dict[str, Any]:
-    assert step.decision
-    played, best, cost, _ = decision = step.decision
-    return {
-        **{"game": hand.game, "hand": hand.number, "move": step.number, "kind": decision.kind},
-        **{"played": repr(played), "best": repr(best), "cost": cost},
-        "why": explain(step.view, decision, opponent),
-        "test": as_test(step.view, best, f"game_{hand.game}_hand_{hand.number}_move_{step.number}"),
-    }
 
 
 def _in_words(result: dict[str, Any], tests: bool) -> Iterator[str]:

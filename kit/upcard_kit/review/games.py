@@ -1,0 +1,53 @@
+"""A game reviewed hand by hand, each at the score that it was played for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from upcard_kit.arena.match_files import PlayedHand
+from upcard_kit.gin.hollywood import score_hollywood
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import HandFacts, score_game
+from upcard_kit.house.orca.stakes import winning_chance
+from upcard_kit.review.hands import HandReview, review_hand
+
+POINTS_A_HAND = 12
+"""About what each of two equal players gains."""
+
+
+class Terms(NamedTuple):
+    rules: Rules
+    hollywood: bool = False
+    hand_limit: int | None = None
+
+
+def review_game(
+    number: int, hands: Sequence[HandFacts], moves: Mapping[int, bytes], terms: Terms
+) -> Iterator[HandReview]:
+    """`hands` is all of the game's, and `moves` has those to review, by their number from 1."""
+    for place in sorted(moves):
+        played = PlayedHand(number, place, scores_after(hands[: place - 1], terms), moves[place])
+        review = review_hand(played, terms.rules)
+        if terms.hand_limit:
+            chance = winning_chance(terms.rules, scores_after(hands[:place], terms))
+            review.steps[-1] = review.steps[-1]._replace(chance=chance)
+        yield review
+
+
+def scores_after(hands: Sequence[HandFacts], terms: Terms) -> tuple[int, int]:
+    """Those of the ordinary game that is at stake. In Hollywood it is the first that is still open.
+
+    A fixed number of hands is taken for a race with the same lead, which should last as many more hands.
+    """
+    if terms.hollywood:
+        games = [column.score for column in score_hollywood(hands, terms.rules).columns]
+        return next((game for game in games if not game.over), games[-1]).hand_points
+    score = score_game(hands, terms.rules, hand_limit=terms.hand_limit)
+    if not terms.hand_limit:
+        return score.hand_points
+    target, lead = terms.rules.target, score.hand_points[0] - score.hand_points[1]
+    left = terms.hand_limit - sum(line.score.winner is not None for line in score.lines)
+    if not left:
+        return target * (lead > 0), target * (lead < 0)
+    middle = max(target - POINTS_A_HAND * left, abs(lead) / 2)
+    first, second = (max(min(round(middle + half), target - 1), 0) for half in (lead / 2, -lead / 2))
+    return first, second

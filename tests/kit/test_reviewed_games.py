@@ -1,0 +1,67 @@
+import pytest
+
+from upcard_kit import Game, Rules
+from upcard_kit.gin.packing import pack
+from upcard_kit.gin.scoring import HandFacts
+from upcard_kit.house import next_move
+from upcard_kit.review import packing
+from upcard_kit.review.advice import ranked
+from upcard_kit.review.decisions import judge
+from upcard_kit.review.games import Terms, review_game, scores_after
+
+RULES = Rules(target=30)
+
+
+def played(terms):
+    """The game, its packed hands, and the scores that its players were shown."""
+    game, moves, scores = Game(terms.rules, "a", hollywood=terms.hollywood, hand_limit=terms.hand_limit), {}, []
+    while not game.over:
+        hand = game.deal() if game.hand.over else game.hand
+        scores.append(game.points)
+        while not hand.over:
+            game.play(next_move("simple", hand))
+        moves[len(game.hands)] = pack(hand)
+    return game, moves, scores
+
+
+@pytest.mark.parametrize("terms", [Terms(RULES), Terms(RULES, hollywood=True), Terms(RULES, hand_limit=5)])
+def test_each_hand_is_reviewed_at_its_score_and_the_last_chance_is_the_result(terms):
+    game, moves, scores = played(terms)
+    reviews = list(review_game(1, game.hands, moves, terms))
+    last = game.score.columns[-1].score if terms.hollywood else game.score
+    assert reviews[-1].steps[-1].chance == 1 - last.winner
+    if terms.hand_limit:
+        assert max(last.hand_points) > RULES.target
+        assert all(0 < review.steps[-1].chance < 1 for review in reviews[:-1])
+    else:
+        assert [review.hand.scores for review in reviews] == scores
+
+
+def test_in_a_match_of_so_many_hands_a_lead_is_kept_and_the_end_draws_near():
+    hands, terms = [HandFacts(winner=0, points=150), HandFacts(winner=1, points=130)], Terms(Rules(), hand_limit=4)
+    assert scores_after(hands, terms) == (86, 66)
+    assert scores_after([*hands, HandFacts()], terms) == (86, 66)
+    assert scores_after(hands, terms._replace(hand_limit=50)) == (20, 0)
+
+
+def test_a_packed_review_reads_back():
+    game, moves, _ = played(Terms(RULES))
+    reviews = list(review_game(7, game.hands, moves, Terms(RULES)))
+    data = packing.pack(reviews)
+    for review, read in zip(reviews, packing.unpack(data, RULES), strict=True):
+        assert (read.hand, read.deal_luck) == (review.hand, pytest.approx(review.deal_luck, abs=1e-3))
+        for step, same in zip(review.steps, read.steps, strict=True):
+            assert (same[:3], same[4:]) == (step[:3], pytest.approx(step[4:], abs=1e-3))
+            assert (same.decision or ())[:2] == (step.decision or ())[:2]
+            assert (same.decision or ())[2:] == pytest.approx((step.decision or ())[2:], abs=1e-3)
+    with pytest.raises(ValueError, match="format 2"):
+        packing.unpack(b"\2" + data[1:], RULES)
+
+
+def test_advice_agrees_with_the_review():
+    game = Game(RULES, "a")
+    game.play(game.hand.legal_moves()[0])
+    view = game.view(game.hand.to_move)
+    advice = ranked(view)
+    assert (advice[0][1], len(advice) > 1) == (0, True)
+    assert [cost for _, cost in advice] == pytest.approx([judge(view, move).cost for move, _ in advice], abs=1e-5)
