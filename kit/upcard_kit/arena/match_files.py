@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from upcard_kit.arena.transcripts import Mismatch, rules_of
+from upcard_kit.arena.transcripts import Mismatch, stated_rules
 from upcard_kit.gin import judging
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.packing import pack, replay, replay_steps
@@ -58,7 +58,7 @@ def read(lines: Iterable[tuple[int, object]], games: range) -> PlayedMatch:
 
 
 def _begin(line: object) -> PlayedMatch:
-    if (rules := rules_of(line)) is None or not isinstance(line, Mapping):
+    if (rules := stated_rules(line)) is None or not isinstance(line, Mapping):
         raise Mismatch("This is not a match file: its first line is not a heading.")
     names = line.get("bots")
     named = isinstance(names, list) and len(names) == 2

@@ -84,7 +84,7 @@ def hand_line(hand: Hand) -> Line:
     return {"dealer": hand.dealer, **notation.write_hand(hand), **result}
 
 
-def rules_of(line: object) -> Rules | None:
+def stated_rules(line: object) -> Rules | None:
     """The rules of the match, if this line is its heading."""
     if not isinstance(line, Mapping) or HEADING not in line:
         return None
@@ -113,7 +113,7 @@ class Audit:
 
     @classmethod
     def begin(cls, line: Any, published: str | None = None) -> "Audit":
-        if (rules := rules_of(line)) is None:
+        if (rules := stated_rules(line)) is None:
             raise Mismatch("This is not a match file: its first line is not a heading.")
         if (deals := line.get("deals", "duplicate")) not in ("duplicate", "independent"):
             raise Mismatch("The heading's deals are neither “duplicate” nor “independent”.")

@@ -19,9 +19,9 @@ def run(options: Namespace) -> int:
             if isinstance(question, Exception):
                 raise question
             if isinstance(question, dict) and "upcard_match" in question:
-                from upcard_kit.arena.transcripts import rules_of
+                from upcard_kit.arena.transcripts import stated_rules
 
-                rules = rules_from(options, rules_of(question) or rules)
+                rules = rules_from(options, stated_rules(question) or rules)
                 answer = {"rules": rules.to_dict()}
             else:
                 answer = judge(question, rules)
