@@ -5,19 +5,20 @@ The training environment and an uploaded `PolicyBot` both use these, so a policy
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from struct import Struct
+from struct import Struct, pack
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from upcard_kit.bot import Bot, BotError
-from upcard_kit.gin.cards import DECK, FULL_DECK, Card
-from upcard_kit.gin.melds import SUIT, discards_within, in_runs, in_sets, least_deadwood, melding_with
+from upcard_kit.gin.cards import DECK, FULL_DECK, Card, mask_of
+from upcard_kit.gin.melds import ACES, KINGS, discards_within, least_deadwood
 from upcard_kit.gin.moves import DISCARDS, DRAW, LOG_DRAW, LOG_PASS, LOG_TAKE, PASS, TAKE, Move
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.view import View
+from upcard_kit.gin.view import Phase, View
 
 OBSERVATION_VERSION = 1
 PLANES = (
@@ -35,35 +36,53 @@ ACTIONS = (*DISCARDS, *(Move("knock", card) for card in DECK), TAKE, DRAW, PASS)
 Observations = NDArray[np.float32]
 Masks = NDArray[np.int8]
 
-_BYTES = 52 * len(PLANES) // 8
-_pack: Callable[..., None] = Struct(f"6f{4 * (len(NUMBERS) - 6)}s").pack_into
+_BITS = 52 * len(PLANES)
+_ONE_VIEW = (1 << _BITS) - 1
+_AT = {name: 52 * place for place, name in enumerate(PLANES)}
+_MELDED, _MELDING, _UNSEEN = _AT["melded"], _AT["melding"], _AT["unseen"]
+_TOP, _GOT = ([card.bit << _AT[name] for card in DECK] for name in ("top_discard", "just_got"))
+_BELOW_KINGS, _ABOVE_ACES = FULL_DECK ^ KINGS, FULL_DECK ^ ACES
 _FLOATS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
 """Each byte's bits."""
-_SUITS = [row.tobytes() for row in (np.arange(SUIT + 1)[:, None] >> np.arange(13) & 1).astype(np.int8)]
-_NO_OTHERS = bytes(len(ACTIONS) - 52)
+_FLOAT, _FLAG = np.dtype(np.float32), np.dtype(np.int8)
+_PHASES = {phase: pack("3f", phase == "offer", phase == "draw", phase == "discard") for phase in get_args(Phase)}
+_pack_numbers = Struct(f"12s3f{4 * (len(NUMBERS) - 6)}s").pack
+_PAST_ACTIONS = 1 << len(ACTIONS)
+_FROM_DIGITS = bytes.maketrans(b"01", b"\0\1")
 _MASKS = {
-    phase: np.array([move in legal for move in ACTIONS], np.int8)
+    phase: bytes(move in legal for move in ACTIONS)
     for phase, legal in {"offer": (TAKE, PASS), "draw": (TAKE, DRAW), "stock": (DRAW,), "knock": (), "over": ()}.items()
 }
 
 
-@lru_cache(maxsize=4096)
-def _shown(log: bytes, upcard: Card) -> tuple[int, int, int, tuple[int, ...]]:
-    """Who is to move (0 is the non-dealer), the pile, its top, and each player's known, discarded and passed cards.
+def _marks(own: str, other: str) -> tuple[int, int]:
+    """Card 0 in these planes of the mover's view and of the other's: if the non-dealer moves, and if the dealer."""
+    mine, theirs = (sum(1 << _AT[name] for name in names.split()) for names in (own, other))
+    return mine | theirs << _BITS, theirs | mine << _BITS
 
-    It builds on the move before, which is nearly always still in the cache.
+
+# For each kind of move, the planes that its card leaves and those that it joins.
+_DISCARDING = _marks("opponent_knows unseen", "opponent_holds unseen"), _marks("pile", "pile opponent_discarded")
+_TAKING = _marks("pile", "pile"), _marks("opponent_knows unseen", "opponent_holds")
+_DECLINING = _marks("", ""), _marks("", "opponent_passed")
+
+
+@lru_cache(maxsize=4096)
+def _shown(log: bytes, upcard: int) -> tuple[int, int, int]:
+    """Who is to move (0 is the non-dealer), the latest discard, and the planes that follow from the log.
+
+    The dealer's planes lie above the non-dealer's, and a player's own cards count as unseen. It builds on the move
+    before, which is nearly always still in the cache.
     """
     if not log:
-        return 0, upcard.bit, upcard.bit, (0,) * 6
-    mover, pile, top, before = _shown(log[:-1], upcard)
-    masks, code = list(before), log[-1]
-    if code < LOG_TAKE:
-        top = 1 << code % 52
-        masks[mover] &= ~top
-        masks[2 + mover] |= top
-        return 1 - mover, pile | top, top, tuple(masks)
-    masks[mover if code < LOG_DRAW else 4 + mover] |= top
-    return mover ^ (code == LOG_PASS), pile ^ top if code < LOG_DRAW else pile, top, tuple(masks)
+        planes = (1 << _AT["pile"] | 1 << _AT["upcard"]) << upcard | (FULL_DECK ^ 1 << upcard) << _UNSEEN
+        return 0, upcard, planes | planes << _BITS
+    mover, card, planes = _shown(log[:-1], upcard)
+    if (code := log[-1]) < LOG_TAKE:
+        (leaves, joins), card, after = _DISCARDING, code % 52, 1 - mover
+    else:
+        (leaves, joins), after = _TAKING if code < LOG_DRAW else _DECLINING, mover ^ (code == LOG_PASS)
+    return after, card, planes ^ (planes & leaves[mover] << card) | joins[mover] << card
 
 
 @lru_cache(maxsize=256)
@@ -72,46 +91,66 @@ def _terms(rules: Rules, scores: tuple[int, int], limit: int, spade: bool) -> by
     bonuses = (rules.gin_bonus, rules.undercut_bonus, rules.big_gin_bonus or 0)
     numbers = [limit / 100, *(score / rules.target for score in scores), rules.target / 500]
     numbers += [*(bonus / 100 for bonus in bonuses), rules.spade_doubles and spade, rules.tie == "undercut"]
-    return np.array(numbers, np.float32).clip(0, 1).tobytes()
+    return pack(f"{len(numbers)}f", *[min(max(number, 0), 1) for number in numbers])
+
+
+def _in_reach(hand: int) -> int:
+    """The cards, held or not, that make a set or a run with two others of the hand."""
+    rising, falling = hand & _BELOW_KINGS, hand & _ABOVE_ACES
+    above, below = rising << 1, falling >> 1
+    twice = hand << 52 | hand  # So that a shift brings each suit to another's place.
+    left, across, right = twice >> 13, twice >> 26, twice >> 39
+    sets = (left & right | across & (left | right)) & FULL_DECK
+    return sets | above & below | (above & rising) << 1 | (below & falling) >> 1
+
+
+def _encode(view: View) -> tuple[bytes, bytes, bytes]:
+    """The planes as bits, the numbers as floats, and the mask. NumPy is left out, since it costs by the call."""
+    phase, hand, top, taken, drawn, stock, log, dealer, upcard, limit, rules, scores, _ = view
+    shown, reach, deadwood = _shown(log, upcard.index)[2], _in_reach(hand), least_deadwood(hand)
+    planes = (shown >> _BITS if dealer else shown & _ONE_VIEW) ^ hand << _UNSEEN
+    planes |= hand | (melded := reach & hand) << _MELDED | (reach ^ melded) << _MELDING
+    if top:
+        planes |= _TOP[top.index]
+    if got := taken or drawn:
+        planes |= _GOT[got.index]
+    if phase == "discard":
+        keep = taken.bit if taken else 0
+        legal = hand ^ keep
+        if deadwood <= limit + 10:
+            legal |= mask_of(discards_within(hand, limit, keep)) << 52
+        mask = bin(legal | _PAST_ACTIONS)[:2:-1].encode().translate(_FROM_DIGITS)
+    else:
+        mask = _MASKS[phase]
+    terms = _terms(rules, scores, limit, upcard.index < 13)
+    numbers = _pack_numbers(_PHASES[phase], dealer, stock / 31, deadwood / 110, terms)
+    return planes.to_bytes(_BITS // 8, "little"), numbers, mask
+
+
+def encode(view: View) -> tuple[Observations, Masks]:
+    """`observe` and `action_mask` for the price of one."""
+    planes, numbers, mask = _encode(view)
+    row = bytearray().join((_FLOATS.take(memoryview(planes), 0), numbers))
+    return np.frombuffer(row, _FLOAT), np.frombuffer(bytearray(mask), _FLAG)
+
+
+def encode_batch(views: Sequence[View]) -> tuple[Observations, Masks]:
+    """A row of each for each view."""
+    planes, numbers, masks = map(bytearray().join, zip(*map(_encode, views), strict=True))
+    bits = np.ndarray((len(views), _BITS // 8), np.uint8, planes)
+    observations = np.unpackbits(bits, 1, OBSERVATION_SIZE, "little").astype(_FLOAT)
+    observations[:, _BITS:] = np.ndarray((len(views), len(NUMBERS)), _FLOAT, numbers)
+    return observations, np.ndarray((len(views), len(ACTIONS)), _FLAG, masks)
 
 
 def observe(view: View) -> Observations:
     """`PLANES` of 52 zeros and ones each, then `NUMBERS`. All lie from 0 to 1."""
-    phase, hand, top, taken, drawn, stock, log, dealer, upcard, limit, rules, scores, _ = view
-    _, pile, _, shown = _shown(log, upcard)
-    got, known = taken or drawn, shown[1 - dealer]
-    mine = hand | (in_runs(hand) | in_sets(hand)) << 52 | melding_with(hand) << 104
-    table = (top.bit if top else 0) | (got.bit if got else 0) << 52 | pile << 104
-    theirs = known | shown[dealer] << 52 | shown[3 - dealer] << 104 | shown[5 - dealer] << 156
-    rest = FULL_DECK ^ (hand | pile | known) | upcard.bit << 52
-    planes = (mine | table << 156 | theirs << 312 | rest << 520).to_bytes(_BYTES + 2, "little")
-    observation: Observations = _FLOATS.take(np.frombuffer(planes, np.uint8), 0).ravel()[:OBSERVATION_SIZE]
-    deadwood, terms = least_deadwood(hand) / 110, _terms(rules, scores, limit, upcard.index < 13)
-    _pack(
-        observation,
-        32 * _BYTES,
-        phase == "offer",
-        phase == "draw",
-        phase == "discard",
-        dealer,
-        stock / 31,
-        deadwood,
-        terms,
-    )
-    return observation
+    return encode(view)[0]
 
 
 def action_mask(view: View) -> Masks:
     """1 for each of `ACTIONS` that the player to move may take."""
-    if view.phase != "discard":
-        return _MASKS[view.phase].copy()
-    keep = view.taken.bit if view.taken else 0
-    cards = view.hand_mask ^ keep
-    suits = _SUITS[cards & SUIT], _SUITS[cards >> 13 & SUIT], _SUITS[cards >> 26 & SUIT], _SUITS[cards >> 39]
-    mask = bytearray().join((*suits, _NO_OTHERS))
-    for card in discards_within(view.hand_mask, view.knock_limit, keep):
-        mask[52 + card.index] = 1
-    return np.frombuffer(mask, np.int8)
+    return encode(view)[1]
 
 
 class PolicyBot(Bot):
@@ -129,10 +168,11 @@ class PolicyBot(Bot):
             raise BotError(f"This Upcard has no observation of version {self.observation_version}. Upgrade it.")
         if type(self).policy is PolicyBot.policy:
             raise BotError(f"{type(self).__name__} has no method policy(self, observations, masks). Add it.")
-        masks = np.array([action_mask(view) for view in views])
-        answer = np.asarray(self.policy(np.array([observe(view) for view in views]), masks))
+        observations, masks = encode_batch(views)
+        answer = np.asarray(self.policy(observations, masks))
         if answer.shape == masks.shape and answer.dtype.kind in "biuf":
-            answer = np.where(masks, np.nan_to_num(answer.astype(float)), -np.inf).argmax(axis=1)
+            scores = answer if np.isfinite(answer).all() else np.nan_to_num(answer.astype(float))
+            return [ACTIONS[action] for action in np.where(masks, scores, -np.inf).argmax(axis=1).tolist()]
         if answer.size != len(views) or answer.dtype.kind not in "iu":
             raise BotError(f"policy() must return {len(views)} whole numbers, or scores of shape {masks.shape}.")
         actions = answer.ravel().tolist()

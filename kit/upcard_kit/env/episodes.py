@@ -11,7 +11,7 @@ from upcard_kit.gin.hand import IllegalMove
 from upcard_kit.gin.moves import BIG_GIN, DRAW, Move
 from upcard_kit.gin.rules import Rules, rules_of
 from upcard_kit.gin.seeds import Seed
-from upcard_kit.policy import ACTIONS, OBSERVATION_SIZE, action_mask, observe
+from upcard_kit.policy import ACTIONS, OBSERVATION_SIZE, encode
 
 Length = Literal["hand", "game"]
 Observation = dict[str, Any]
@@ -68,11 +68,10 @@ class Episodes:
 
     def observe(self, seat: int) -> Observation:
         hand, points = self.game.hand, self.game.points
-        view = hand.view(seat, points[::-1] if seat else points)
-        mask = action_mask(view)
+        observation, mask = encode(hand.view(seat, points[::-1] if seat else points))
         if seat != hand.to_move or self.forfeit:
             mask[:] = 0
-        return {"observation": observe(view), "action_mask": mask}
+        return {"observation": observation, "action_mask": mask}
 
     def reward(self, seat: int) -> float:
         """Once it is over: a hand's points as a share of the target, or 1 for a game. The loser gets the opposite."""

@@ -9,12 +9,12 @@ from pettingzoo.test import api_test, seed_test
 
 from tests.kit.sources import source
 from tests.support.site import CHECKOUT
-from upcard_kit import PRESETS, Game, PolicyBot, ask, position
+from upcard_kit import DECK, PRESETS, Game, PolicyBot, ask, can_meld, position
 from upcard_kit.bot import BotError
 from upcard_kit.env import env, gym_env
 from upcard_kit.gin.cards import cards_in
 from upcard_kit.house import next_move
-from upcard_kit.policy import ACTIONS, NUMBERS, PLANES, action_mask, observe
+from upcard_kit.policy import ACTIONS, NUMBERS, PLANES, action_mask, encode_batch, observe
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # PettingZoo frowns on any observation with a mask.
 
@@ -40,9 +40,27 @@ def test_the_numbers_say_what_the_view_does_and_the_mask_what_the_engine_allows(
             for name in ("hand", "opponent_holds", "opponent_discarded", "opponent_passed", "unseen"):
                 assert set(shown[name]) == set(getattr(view, name)), name
             assert set(shown["pile"]) == set(view.discard_pile)
+            reach = {card for card in DECK if can_meld(card, view.hand)}
+            assert (set(shown["melded"]), set(shown["melding"])) == (reach & {*view.hand}, reach - {*view.hand})
         mask = action_mask(game.view(game.hand.to_move))
         assert {ACTIONS[at] for at in np.flatnonzero(mask)} == set(game.hand.legal_moves())
         game.play(next_move(player, game.hand))
+
+
+def test_a_batch_has_the_rows_that_its_views_have_alone():
+    game, views = Game("eaai", "batch"), []
+    while not game.hand.over:
+        views.append(game.view(game.hand.to_move))
+        game.play(next_move("simple", game.hand))
+    observations, masks = encode_batch(views)
+    assert np.array_equal(observations, [observe(view) for view in views])
+    assert np.array_equal(masks, [action_mask(view) for view in views])
+
+
+@pytest.mark.parametrize("scores", [np.full(107, np.nan), np.full(107, -np.inf), np.arange(107) > 105])
+def test_whatever_its_scores_a_policy_makes_a_legal_move(scores):
+    kind = type("Mine", (PolicyBot,), {"policy": lambda self, observations, masks: [scores]})
+    assert ask(kind, position("AS 2S 3S 7H 7D 7C JD QD KD 4C")).do == "take"
 
 
 def test_version_1_of_the_observation_stays_as_it_is():
