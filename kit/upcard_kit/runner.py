@@ -111,8 +111,11 @@ class Runner:
         before = shared_random.snapshot(bot.random)
         moves = bot.moves(views)
         if shared_random.snapshot(bot.random) == before:
+            if self._rules.big_gin_bonus is None:
+                return moves
             return [BIG_GIN if has_big_gin(view) else move for view, move in zip(views, moves, strict=True)]
-        shared_random.restore(bot.random, before)
+        reseed(bot, bot.seed)  # Nothing has been drawn in these games before.
+        self._shared.start_again()
         self._batches, moves = False, []
         for _, table, view in self._batch:
             self.table(table)

@@ -7,9 +7,12 @@ from __future__ import annotations
 
 import random
 import sys
-from importlib.machinery import ModuleSpec
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
+
+from upcard_kit.bot import reseed_shared
 
 
 class SharedRandom:
@@ -26,7 +29,10 @@ class SharedRandom:
         del sys.modules["random"]
         sys.meta_path.insert(0, self)
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        if name == "numpy.random" and (spec := PathFinder.find_spec(name, path)):
+            self._seed_once_loaded(spec.loader)
+            return spec
         return ModuleSpec(name, self) if name == "random" else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
@@ -36,6 +42,22 @@ class SharedRandom:
         self.move_to(self.table)
         self._states = {key: state for key, state in self._states.items() if key[1] != "random"}
         random.seed(self.seeds.get(self.table, 0))
+
+    def _seed_once_loaded(self, loader: Any) -> None:
+        """NumPy imports its generator at the first use of `np.random`, which is often in the middle of a game."""
+        self.move_to(self.table)
+        load = loader.exec_module
+
+        def seeded(module: ModuleType) -> None:
+            load(module)
+            module.seed(self.seeds.get(self.table, 0) % 2**32)
+
+        loader.exec_module = seeded
+
+    def start_again(self) -> None:
+        """Put every table's generators back as its game's seed left them."""
+        self._states.clear()
+        reseed_shared(self.seeds.get(self._holder, 0))
 
     def move_to(self, table: int) -> None:
         if table == self._holder:
@@ -60,11 +82,5 @@ def snapshot(own: random.Random) -> tuple[Any, ...]:
     """The states of a bot's generator and the shared ones, which compare equal while nothing draws from them."""
     numpy = sys.modules.get("numpy.random")
     name, key, *rest = numpy.get_state() if numpy else ("", None)
-    return own.getstate(), random.getstate(), numpy and (name, tuple(key.tolist()), *rest)  # type: ignore[union-attr]
-
-
-def restore(own: random.Random, states: tuple[Any, ...]) -> None:
-    own.setstate(states[0])
-    random.setstate(states[1])
-    if states[2]:
-        sys.modules["numpy.random"].set_state(states[2])
+    shared = "random" in sys.modules and random.getstate()
+    return own.getstate(), shared, numpy and (name, tuple(key.tolist()), *rest)  # type: ignore[union-attr]

@@ -1,8 +1,10 @@
 """The players that the referee can seat: a house bot or an author's class, in the referee's process, and a program."""
 
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import chdir
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from time import process_time, thread_time
 from typing import Protocol
@@ -98,6 +100,8 @@ class ClassPlayer(HousePlayer):
     raises is not caught, so that a debugger can be used."""
 
     def __init__(self, kind: type[Bot], limits: Limits) -> None:
+        if "numpy" in sys.modules:
+            import_module("numpy.random")  # Or NumPy would, unseeded, when the bot first draws from it.
         reseed_shared(0)
         super().__init__(kind)
         self._allowed = limits.cpu_seconds

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.needs("sandbox")
 
 SEED = Seed.from_text("tables")
 RULES = Rules(target=40, opening="offer", big_gin_bonus=31)
+FIRST_GAMES = SEED.for_bot(1, 0), SEED.for_bot(2, 0)
 MANY = "tables = 4\n"
 POLICY = """
 import random
@@ -74,7 +75,16 @@ def test_a_bot_that_keeps_nothing_gets_the_same_games_and_logs_either_way(contes
     assert not any(game.forfeit for game in together.games)
 
 
-@pytest.mark.parametrize("noise", ["0", "5 * self.random.random() + 5 * random.random()"])
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "0",
+        "5 * self.random.random() + 5 * random.random()",
+        "9 * np.random.rand(len(masks), 52)",
+        f"(self.seed not in {FIRST_GAMES} and 9 * np.random.rand(len(masks), 52))",
+    ],
+    ids=["none", "Python's", "NumPy's", "NumPy's, first used in a batch"],
+)
 def test_a_policy_gets_its_views_as_one_batch_and_plays_the_same_games(contestant, noise):
     bot = contestant(POLICY.format(noise=noise))
     together, apart = play(bot, games=10), play(alone(bot), games=10)
