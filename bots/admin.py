@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from bots import retiring
 from bots.competitions import duelling, entering, runs
-from bots.models import Block, Bot, Duel, Entrant, Run, Validation, Version, Worker
+from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version, Worker
 from league.admin.writing import WritingAdmin, for_each
 from league.models import League
 from league.pages.requests import signed_in
@@ -134,6 +134,12 @@ class ValidationAdmin(JobAdmin):
     list_select_related = ["version__bot"]
 
 
+@admin.register(Fingerprint)
+class FingerprintAdmin(JobAdmin):
+    exclude = ["turns"]  # They would give away the league's secret hands.
+    list_select_related = ["version__bot"]
+
+
 @admin.register(Block)
 class BlockAdmin(JobAdmin):
     actions = ["retry", "void"]
@@ -146,7 +152,7 @@ class BlockAdmin(JobAdmin):
 @admin.register(Worker)
 class WorkerAdmin(ReadingAdmin):
     change_list_template = "bots/admin_workers.html"
-    list_display = ["name", "queues", "slots", "runtimes", "runtime_problems", "sandbox", "seen_at"]
+    list_display = ["name", "queues", "slots", "runtimes", "runtime_problems", "package_problems", "sandbox", "seen_at"]
 
     def sandbox(self, worker: Worker) -> str:
         return worker.sandbox_problem or "holds"
@@ -160,6 +166,10 @@ class WorkerAdmin(ReadingAdmin):
                 jobs.running(),
                 jobs.stuck(),
             )
-            for name, jobs in (("Matches", Block.objects.wanted()), ("Validations", Validation.objects.all()))
+            for name, jobs in (
+                ("Matches", Block.objects.wanted()),
+                ("Validations", Validation.objects.all()),
+                ("Fingerprints", Fingerprint.objects.all()),
+            )
         ]
         return super().changelist_view(request, {"queues": queues, "title": "Workers and queues"})

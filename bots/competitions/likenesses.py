@@ -17,13 +17,15 @@ class Likenesses(NamedTuple):
     waiting: int
     untold: list[Version]
     """Entries that played too few turns to be judged."""
+    stuck: list[Version]
+    """Those whose fingerprint keeps failing on our side."""
 
 
 def among(league: League, entries: list[Version]) -> Likenesses:
     """What is known so far. Any fingerprint that is missing is asked for."""
     entries = [version for version in entries if version.runtime != HOUSE]
     if not entries:
-        return Likenesses([], 0, [])
+        return Likenesses([], 0, [], [])
     house = Version.objects.filter(bot__in=entering.house_bots(), runtime=HOUSE).select_related("bot")
     versions = {version.pk: version for version in [*house, *entries]}
     taken = league.fingerprints.filter(version__in=versions, rules=league.rules.to_dict()).defer("turns")
@@ -38,7 +40,7 @@ def among(league: League, entries: list[Version]) -> Likenesses:
             if pair[1] and (pair[0].bot.owner_id != pair[1].bot.owner_id):
                 matches[each.version_id].append((pair[1], share))
                 matches[other].append((pair[0], share))
-    untold = stuck | {each.version_id for each in taken if each.done and not each.telling}
+    untold = {each.version_id for each in taken if each.done and not each.telling}
     return Likenesses(
         [
             (version, sorted(matches[version.pk], key=lambda match: (not match[0].bot.house, -match[1])))
@@ -47,6 +49,7 @@ def among(league: League, entries: list[Version]) -> Likenesses:
         ],
         sum(not each.done and each.version_id not in stuck for each in taken),
         [version for version in entries if version.pk in untold],
+        [version for version in versions.values() if version.pk in stuck],
     )
 
 

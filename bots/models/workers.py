@@ -42,6 +42,7 @@ class Worker(models.Model):
     runtimes = models.JSONField(default=list, help_text="The languages whose starter bots played on its machine.")
     runtime_problems = models.JSONField(default=dict, help_text="For each other one installed there, why it did not.")
     packages = models.JSONField(default=dict, help_text="The version of each that Python bots can import there.")
+    package_problems = models.JSONField(default=dict, help_text="For each other one that they should, why not.")
     sandbox_problem = models.TextField(blank=True, help_text="Why it cannot run uploads, and what to do.")
     seen_at = models.DateTimeField(db_default=Now())
 

@@ -47,6 +47,13 @@ def runtime_problems() -> dict[str, str]:
     return _proofs(sandboxed=not settings.UPCARD_TRUST_BOTS).problems(shelf.folder())
 
 
+def package_problems() -> dict[str, str]:
+    """For each package that bots here should be able to import and cannot, why not."""
+    if sandbox_problem():
+        return {}
+    return _proofs(sandboxed=not settings.UPCARD_TRUST_BOTS).package_problems(shelf.folder())
+
+
 _proofs = functools.cache(Proofs)
 
 
@@ -57,10 +64,12 @@ def runnable() -> list[str]:
 def report(queues: str, slots: int) -> None:
     plays = Queue.Name.MATCHES in queues
     problems = runtime_problems() if plays else {}
+    packages, broken = (offer().versions, package_problems()) if plays else ({}, {})
     found = {
         "runtimes": _working(problems),
         "runtime_problems": {name: problem for name, problem in problems.items() if problem},
-        "packages": offer().versions if plays else {},
+        "packages": {name: version for name, version in packages.items() if name not in broken},
+        "package_problems": broken,
         "sandbox_problem": sandbox_problem() if plays else "",
         "seen_at": Now(),
     }
@@ -80,8 +89,8 @@ def _before_the_pool_starts(sender: str, instance: Any, **details: Any) -> None:
         return
     if problem := sandbox_problem():
         logger.error("sandbox.unavailable", extra={"problem": problem})
-    for package in offer().missing:
-        logger.error("package.not_installed", extra={"package": package})
+    for package, problem in package_problems().items():
+        logger.error("package.unavailable", extra={"package": package, "problem": problem})
     for runtime, problem in runtime_problems().items():
         if problem:
             logger.error("runtime.unavailable", extra={"runtime": runtime, "problem": problem})

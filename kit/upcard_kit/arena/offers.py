@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from collections import Counter
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -22,6 +23,8 @@ class Offer(NamedTuple):
     """Named by the operator, and not installed."""
     places: dict[str, Path]
     """By the name at the top of the folder of packages: modules, packages, their libraries and their metadata."""
+    modules: dict[str, str]
+    """For each distribution that is offered by name, the module that a bot would import."""
 
 
 def offer() -> Offer:
@@ -31,7 +34,7 @@ def offer() -> Offer:
 @cache
 def _offer(setting: str) -> Offer:
     named = [canonicalize_name(name) for name in re.findall(r"[^\s,]+", setting)]
-    found, pending, seen = Offer({}, [], {}), [(name, "") for name in (*WHERE_INSTALLED, *named)], set()
+    found, pending, seen = Offer({}, [], {}, {}), [(name, "") for name in (*WHERE_INSTALLED, *named)], set()
     while pending:
         name, extra = wanted = pending.pop()
         # Upcard's own distribution is the site, which no bot may read.
@@ -45,14 +48,25 @@ def _offer(setting: str) -> Offer:
             continue
         described = distribution.metadata
         found.versions[name] = described["Version"]
-        found.places.update(_places(distribution))
+        files = _files(distribution)
+        found.places.update({top: Path(str(distribution.locate_file(top))) for top in {top for top, _ in files}})
+        if name in (*WHERE_INSTALLED, *named):
+            found.modules[name] = _main_module(name, files)
         for needed in map(Requirement, described.get_all("Requires-Dist") or ()):
             if not needed.marker or needed.marker.evaluate({"extra": extra}):
                 pending += [(canonicalize_name(needed.name), each) for each in ("", *needed.extras)]
     return found
 
 
-def _places(distribution: metadata.Distribution) -> dict[str, Path]:
+def _files(distribution: metadata.Distribution) -> list[tuple[str, str]]:
+    """Each path, after the name at its top."""
     rows = csv.reader((distribution.read_text("RECORD") or "").splitlines())
-    tops = {row[0].partition("/")[0] for row in rows if row} - {"", ".", "..", "__pycache__"}
-    return {top: Path(str(distribution.locate_file(top))) for top in tops}
+    files = [(row[0].partition("/")[0], row[0]) for row in rows if row]
+    return [(top, path) for top, path in files if top not in ("", ".", "..", "__pycache__")]
+
+
+def _main_module(name: str, files: list[tuple[str, str]]) -> str:
+    """Its namesake, or else the largest: scikit-learn has `sklearn`, and some also install their `tests`."""
+    sizes = Counter(top.partition(".")[0] for top, path in files if path.endswith((".py", ".so")))
+    namesake = name.replace("-", "_")
+    return max(sizes, key=lambda module: (module.lower() == namesake, sizes[module]), default=namesake)

@@ -13,6 +13,7 @@ from accounts.models import User
 from bots import uploading
 from bots.competitions import duelling, entering
 from bots.models import Duel, Fingerprint, Version, Worker
+from bots.models.jobs import MAX_ATTEMPTS
 from games.models import Hand
 from tests.bots.classes import hand_in, make_contest
 from tests.bots.leagues import work
@@ -95,7 +96,7 @@ def test_a_duel_splits_hands_by_player_and_every_step_of_its_replay_is_a_test(cl
 
 
 @pytest.mark.needs("sandbox")
-def test_a_teacher_is_shown_the_entries_that_play_alike_or_like_the_house(client, ann, monkeypatch):
+def test_a_teacher_is_shown_the_entries_that_play_alike_or_like_the_house(client, admin_client, ann, monkeypatch):
     quick = entering.house_bots().filter(name__in=["simple", "patient"])
     monkeypatch.setattr(likeness, "HANDS", 14)
     monkeypatch.setattr(entering, "house_bots", lambda: quick)
@@ -110,6 +111,13 @@ def test_a_teacher_is_shown_the_entries_that_play_alike_or_like_the_house(client
         hand_in(User.objects.create(username=name), league, code)
     address = f"/leagues/{league.slug}/contest/"
     assert "6 to go" in client.get(address).text
+    Fingerprint.objects.filter(version__bot__owner__username="bob").update(attempts=MAX_ATTEMPTS)
+    work()
+    assert "Comparing bot v1 keeps failing on our side" in client.get(address).text
+    assert "1: retry" in admin_client.get("/admin/bots/worker/").text
+    stuck = Fingerprint.objects.stuck().get()
+    assert stuck.seed not in admin_client.get(f"/admin/bots/fingerprint/{stuck.pk}/change/").text
+    admin_client.post("/admin/bots/fingerprint/", {"action": "retry", "_selected_action": stuck.pk})
     work()
     page = client.get(address)
     found = page.context["likenesses"]

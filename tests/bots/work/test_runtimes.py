@@ -12,7 +12,7 @@ from django.core.management import call_command
 from bots import uploading
 from bots.models import Worker
 from bots.work import jobs, presence
-from upcard_kit.arena import proving
+from upcard_kit.arena import offers, proving
 from upcard_kit.arena.packaging.packages import Upload
 from upcard_kit.starters import starter
 
@@ -45,3 +45,25 @@ def test_a_broken_runtime_is_not_offered_until_it_is_mended(member, tmp_path, mo
     jobs.run_next()
     waiting.refresh_from_db()
     assert waiting.ready
+
+
+def test_a_package_that_a_bot_cannot_import_is_not_offered(tmp_path, monkeypatch, capsys):
+    for name, module, code in (("fine-things", "fine", ""), ("sickly", "sickly", "import a_missing_library")):
+        (about := tmp_path / f"{name.replace('-', '_')}-1.dist-info").mkdir()
+        (about / "METADATA").write_text(f"Name: {name}\nVersion: 1")
+        (about / "RECORD").write_text(f"{module}.py,,")
+        (tmp_path / f"{module}.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv(offers.SETTING, "fine-things,sickly,absent")
+    monkeypatch.setenv("PATH", os.fspath(tmp_path))  # No other runtime to prove.
+    presence.report("matches", 1)
+    assert uploading.offered_packages().keys() & {"numpy", "fine-things", "sickly", "absent"} == {
+        "numpy",
+        "fine-things",
+    }
+    with suppress(SystemExit):
+        call_command("doctor")
+    said = capsys.readouterr().out
+    assert f"{presence.name()} does not offer sickly. A bot that imports it cannot play." in said
+    assert "No module named 'a_missing_library'" in said
+    assert "FAIL  package    absent is not offered. UPCARD_BOT_PACKAGES names it, but it is not installed" in said

@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from accounts import administrators
-from bots.models import Block, Queue, Validation, Worker
+from bots.models import Block, Fingerprint, Queue, Validation, Worker
 from upcard.health import database_trouble
 from upcard_kit.arena.proving import Proofs
 from upcard_kit.arena.runtimes import RUNTIMES
@@ -62,7 +62,9 @@ def _database() -> Iterator[Finding]:
         for worker in workers:
             for name, problem in worker.runtime_problems.items():
                 yield Finding(FAIL, "workers", f"{worker} does not offer {RUNTIMES[name].label}. {problem}")
-    if stuck := Block.objects.wanted().stuck().count() + Validation.objects.stuck().count():
+            for name, problem in worker.package_problems.items():
+                yield Finding(FAIL, "workers", f"{worker} does not offer {name}. {problem}")
+    if stuck := sum(jobs.stuck().count() for jobs in (Block.objects.wanted(), Validation.objects, Fingerprint.objects)):
         yield Finding(FAIL, "jobs", f"{stuck} are out of attempts. Retry or void them at /admin/bots/worker/.")
 
 
@@ -90,7 +92,8 @@ def _machine() -> Iterator[Finding]:
 
 
 def _runtimes(can_play: bool) -> Iterator[Finding]:
-    problems = Proofs(sandboxed=not settings.UPCARD_TRUST_BOTS).problems(settings.UPCARD_DATA) if can_play else {}
+    proofs = Proofs(sandboxed=not settings.UPCARD_TRUST_BOTS)
+    problems = proofs.problems(settings.UPCARD_DATA) if can_play else {}
     for name, runtime in RUNTIMES.items():
         if not runtime.installed():
             mend = f"`apt install {PACKAGES[name]}`" if name in PACKAGES else "run a worker on Linux"
@@ -101,3 +104,5 @@ def _runtimes(can_play: bool) -> Iterator[Finding]:
             yield Finding(FAIL, "runtime", f"{runtime.label} is not offered. {problems[name]}")
         else:
             yield Finding(OK, "runtime", runtime.label + ": its starter played a game." * bool(runtime.starter))
+    for name, problem in proofs.package_problems(settings.UPCARD_DATA).items() if can_play else ():
+        yield Finding(FAIL, "package", f"{name} is not offered. {problem}")
