@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 SETUP = """
     PRAGMA synchronous = OFF;
+    PRAGMA journal_mode = MEMORY;
     CREATE TABLE IF NOT EXISTS windows (key TEXT PRIMARY KEY, used INTEGER, ends REAL) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS windows_by_end ON windows (ends);
 """

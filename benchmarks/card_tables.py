@@ -11,20 +11,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from operator import sub
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
 from benchmarks.rows import Row
-from benchmarks.visitors import ByApi, ByPage, Sight, Visitor, choose
+from benchmarks.visitors import ByApi, ByPage, ByPolling, Visitor, choose
 from drills.rig import Rig
 
 MOVE_EVERY = 2
 SPECTATORS_A_TABLE = 2
 MOST_MOVES_AHEAD = 24
 RULES = {"target": 10_000}
-CROWDS = {"pages": "a private league's members, by the page", "api": "accounts at friendly tables, by the API"}
+PATIENCE = 30
 
 luck = random.Random(1)
 
@@ -55,77 +55,86 @@ def prepare(tables: int) -> list[dict[str, Any]]:
     ]
 
 
-async def seat_members(port: int, prepared: dict[str, Any]) -> tuple[str, list[Visitor]]:
-    visitors = [ByPage(port) for _ in prepared["links"]]
+async def seat_members(visitors: list[Visitor], prepared: dict[str, Any]) -> str:
     for visitor, link in zip(visitors, prepared["links"], strict=True):
         await visitor.ask(link)
     for player in visitors[:2]:
         await player.ask("/play/")
         player.headers["X-CSRFToken"] = player.cookies["csrftoken"]
         table = json.loads(await player.ask("/api/v1/tables/", json.dumps({"match": prepared["match"]})))
-    return table["id"], visitors
+    return table["id"]
 
 
-async def seat_accounts(port: int, prepared: dict[str, Any]) -> tuple[str, list[Visitor]]:
-    visitors = [ByApi(port, token) for token in prepared["tokens"]]
-    table = json.loads(await visitors[0].ask("/api/v1/tables/", json.dumps({"rules": RULES, "clock": {"seconds": 600}})))
+async def seat_accounts(visitors: list[Visitor], prepared: dict[str, Any]) -> str:
+    for visitor, token in zip(visitors, prepared["tokens"], strict=True):
+        visitor.headers["Authorization"] = f"Bearer {token}"
+    terms = {"rules": RULES, "clock": {"seconds": 600}}
+    table = json.loads(await visitors[0].ask("/api/v1/tables/", json.dumps(terms)))
     await visitors[1].ask("/api/v1/tables/join/", json.dumps({"code": table["code"]}))
-    return table["id"], visitors
+    return table["id"]
 
 
-@dataclass
+CROWDS = {
+    "pages": ("a private league's members on the page", ByPage, seat_members),
+    "events": ("programs that follow `events/`", ByApi, seat_accounts),
+    "changes": ("programs that wait at `changes/`", ByPolling, seat_accounts),
+}
+
+
 class Party:
-    """The two players of one table and then its spectators, with what each last saw."""
+    """The two players of one table, and then its spectators."""
 
-    visitors: list[Any]
-    sights: list[Sight]
-    delays: list[float] = field(default_factory=list)
+    def __init__(self, port: int, crowd: str) -> None:
+        _, kind, self.seat = CROWDS[crowd]
+        self.visitors: list[Any] = [kind(port) for _ in range(2 + SPECTATORS_A_TABLE)]
+        self.watching: list[asyncio.Task[None]] = []
+        self.delays: list[float] = []
 
-    async def move(self, due: float = 0) -> None:
-        """The delay runs from when the move was due, so a site that falls behind is charged for all of it."""
-        mover = 0 if self.sights[0].moves else 1
-        own, told = (asyncio.create_task(self.visitors[seat].wait(self.sights[seat])) for seat in (mover, 1 - mover))
-        await asyncio.sleep(due - time.monotonic())
-        own.cancel()  # A page also waits on its own turn, for a resignation.
-        before = self.sights[mover]
-        answered = asyncio.create_task(self.visitors[mover].send(before, choose(before.moves)))
-        self.sights[1 - mover] = await told
-        self.delays.append(time.monotonic() - due)
-        self.sights[mover] = await answered
-        assert self.sights[0].moment == self.sights[1].moment == before.moment + 1
+    async def gather(self, prepared: dict[str, Any]) -> None:
+        """It gets some way into its first hand, so that hands end at their usual rate from the start."""
+        table = await self.seat(self.visitors, prepared)
+        for visitor in self.visitors:
+            await visitor.look(table)
+            self.watching.append(asyncio.create_task(visitor.watch()))
+        for _ in range(luck.randrange(MOST_MOVES_AHEAD)):
+            await self._move()
 
     async def play(self, until: float) -> None:
-        self.delays, due = [], time.monotonic() + luck.uniform(0, MOVE_EVERY)
-        watching = [asyncio.create_task(self._watch(place)) for place in range(2, len(self.visitors))]
+        """A delay runs from when the move was due, so a site that falls behind is charged for all of it."""
+        due = time.monotonic() + luck.uniform(0, MOVE_EVERY)
         while due < until:
-            await self.move(due)
+            await asyncio.sleep(due - time.monotonic())
+            self.delays.append(await self._move() - due)
             due += MOVE_EVERY
-        await asyncio.sleep(1)
-        assert all(task.cancel() for task in watching)
-        assert len({sight.moment for sight in self.sights}) == 1, "A spectator was left behind."
+        for visitor in self.visitors:
+            await asyncio.wait_for(visitor.reach(self.visitors[0].sight.moment), PATIENCE)
+        for task in self.watching:
+            if not task.cancel():
+                task.result()
 
-    async def _watch(self, place: int) -> None:
-        while True:
-            self.sights[place] = await self.visitors[place].wait(self.sights[place])
-
-
-async def gather(port: int, crowd: str, prepared: dict[str, Any]) -> Party:
-    """Each table is some way into its hand, so that hands end at their usual rate from the start."""
-    table, visitors = await (seat_members if crowd == "pages" else seat_accounts)(port, prepared)
-    party = Party(visitors, [await visitor.look(table) for visitor in visitors])
-    for _ in range(luck.randrange(MOST_MOVES_AHEAD)):
-        await party.move()
-    return party
+    async def _move(self) -> float:
+        """When the opponent had it."""
+        mover, opponent = self.visitors[:2] if self.visitors[0].sight.moves else self.visitors[1::-1]
+        moment = mover.sight.moment + 1
+        async with asyncio.timeout(PATIENCE), asyncio.TaskGroup() as both:
+            both.create_task(mover.send(choose(mover.sight.moves)))
+            await opponent.reach(moment)
+            arrived = time.monotonic()
+            await mover.reach(moment)
+        return arrived
 
 
 async def load(rig: Rig, crowd: str, prepared: list[dict[str, Any]], seconds: int) -> tuple[str, bool]:
-    parties = []
-    for at in range(0, len(prepared), 4):
-        parties += await asyncio.gather(*(gather(rig.port, crowd, each) for each in prepared[at : at + 4]))
-    used, hands = -_web_seconds(rig), -sum(party.sights[0].hands_ended for party in parties)
-    until = time.monotonic() + seconds
+    parties = [Party(rig.port, crowd) for _ in prepared]
+    for at in range(0, len(parties), 4):
+        await asyncio.gather(*map(Party.gather, parties[at : at + 4], prepared[at : at + 4]))
+
+    def spent() -> tuple[float, int]:
+        return _web_seconds(rig), sum(party.visitors[0].sight.hands_ended for party in parties)
+
+    before, until = spent(), time.monotonic() + seconds
     ended = await asyncio.gather(*(party.play(until) for party in parties), return_exceptions=True)
-    used, hands = used + _web_seconds(rig), hands + sum(party.sights[0].hands_ended for party in parties)
+    used, hands = map(sub, spent(), before)
     errors, delays = [each for each in ended if each], [delay * 1000 for party in parties for delay in party.delays]
     for error in errors:
         print(repr(error), file=sys.stderr)
@@ -142,7 +151,7 @@ def measure_one(size: str, crowd: str, tables: int = 100, seconds: int = 60) -> 
         prepared = rig.run("benchmarks.card_tables.prepare", tables)
         rig.serve()
         measured, met = asyncio.run(load(rig, crowd, prepared, seconds))
-    return Row(f"{CROWDS[crowd]}, {size}", measured, "300 ms, no errors", met)
+    return Row(f"{CROWDS[crowd][0]}, {size}", measured, "300 ms, no errors", met)
 
 
 def measure(size: str) -> Iterator[Row]:

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -18,18 +20,28 @@ class Sight(NamedTuple):
     moment: int
     moves: list[Move]
     hands_ended: int
-    showdown: bool = False
 
 
 class Visitor:
     """Kept connections and cookies. A client library would take more of the machine than the site does."""
 
-    def __init__(self, port: int, token: str = "") -> None:
-        self.port, self.cookies = port, {}
-        self.headers = {"Host": "127.0.0.1", **({"Authorization": f"Bearer {token}"} if token else {})}
+    def __init__(self, port: int) -> None:
+        self.port, self.cookies, self.sight, self.told = port, {}, Sight(0, [], 0), asyncio.Event()
+        self.headers = {"Host": "127.0.0.1"}
         self.idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
 
     async def ask(self, path: str, body: str = "", kind: str = "application/json") -> str:
+        return "".join([part async for part in self._parts(path, body, kind)])
+
+    async def events(self, path: str) -> AsyncGenerator[str, None]:
+        text = ""
+        async with aclosing(self._parts(path)) as parts:
+            async for part in parts:
+                *events, text = (text + part).split("\n\n")
+                for event in events:
+                    yield event.removeprefix("data: ")
+
+    async def _parts(self, path: str, body: str = "", kind: str = "") -> AsyncGenerator[str, None]:
         reader, writer = self.idle.pop() if self.idle else await asyncio.open_connection("127.0.0.1", self.port)
         headers = self.headers | {"Cookie": "; ".join(map("=".join, self.cookies.items()))}
         headers |= {"Content-Type": kind, "Content-Length": len(body)} if body else {}
@@ -37,63 +49,93 @@ class Visitor:
         try:
             writer.write(f"{'POST' if body else 'GET'} {path} HTTP/1.1\r\n{lines}\r\n{body}".encode())
             head = (await reader.readuntil(b"\r\n\r\n")).decode()
-            answer = await reader.readexactly(int(re.search(r"(?i)content-length: (\d+)", head)[1]))
-        except asyncio.CancelledError:
+            if head[9] not in "23":
+                raise ConnectionError(f"{path}: {head[9:12]}")
+            self.cookies.update(re.findall(r"(?i)set-cookie: +(\w+)=([^;]*)", head))
+            if length := re.search(r"(?i)content-length: (\d+)", head):
+                yield (await reader.readexactly(int(length[1]))).decode()
+            else:
+                while chunk := (await reader.readexactly(int(await reader.readline(), 16) + 2))[:-2]:
+                    yield chunk.decode()
+        except BaseException:
             writer.close()  # As a browser does when a script abandons a request.
             raise
         self.idle.append((reader, writer))
-        if head[9] not in "23":
-            raise ConnectionError(f"{path}: {head[9:12]} {answer[:200]}")
-        self.cookies.update(re.findall(r"(?i)set-cookie: +(\w+)=([^;]*)", head))
-        return answer.decode()
+
+    def _show(self, sight: Sight) -> None:
+        if sight.moment >= self.sight.moment:
+            self.sight = sight
+            self.told.set()
+
+    async def reach(self, moment: int) -> None:
+        while self.sight.moment < moment:
+            self.told.clear()
+            await self.told.wait()
 
 
 class ByApi(Visitor):
-    async def look(self, table: str) -> Sight:
+    async def look(self, table: str) -> None:
         self.address = f"/api/v1/tables/{table}/"
-        return self._read(await self.ask(self.address))
+        self._read(await self.ask(self.address))
 
-    async def wait(self, sight: Sight) -> Sight:
-        return self._read(await self.ask(f"{self.address}changes/?moment={sight.moment}"))
+    async def watch(self) -> None:
+        while True:
+            async for event in self.events(f"{self.address}events/?moment={self.sight.moment}"):
+                self._read(event)
 
-    async def send(self, sight: Sight, move: Move) -> Sight:
-        return self._read(await self.ask(f"{self.address}moves/", json.dumps({"moment": sight.moment, **move})))
+    async def send(self, move: Move) -> None:
+        self._read(await self.ask(f"{self.address}moves/", json.dumps({"moment": self.sight.moment, **move})))
 
-    def _read(self, answer: str) -> Sight:
+    def _read(self, answer: str) -> None:
         state = json.loads(answer)
-        return Sight(state["moment"], state["legal_moves"], state["last_hand"]["number"] if state["last_hand"] else 0)
+        self._show(Sight(state["moment"], state["legal_moves"], (state["last_hand"] or {}).get("number", 0)))
+
+
+class ByPolling(ByApi):
+    async def watch(self) -> None:
+        """On its own turn it has nothing to wait for."""
+        while True:
+            if self.sight.moves:
+                await self.reach(self.sight.moment + 1)
+            else:
+                self._read(await self.ask(f"{self.address}changes/?moment={self.sight.moment}"))
 
 
 class ByPage(Visitor):
-    async def look(self, table: str) -> Sight:
+    async def look(self, table: str) -> None:
         self.address = f"/tables/{table}/"
-        sight = self._read(await self.ask(self.address))
+        self._read(await self.ask(self.address))
         self.headers["Upcard-Part"] = "room"
-        return sight
 
-    async def wait(self, sight: Sight) -> Sight:
-        return await self._past(await self.ask(f"{self.address}changes/?moment={sight.moment}&seen={self.seen}&wait=25"))
+    async def watch(self) -> None:
+        """A showdown is dismissed at once, and the move that ended the hand has not arrived until it has been."""
+        while True:
+            query = f"moment={self.sight.moment}&seen={self.sight.hands_ended}&wait=25"
+            async with aclosing(self.events(f"{self.address}events/?{query}")) as events:
+                async for event in events:
+                    if ended := self._read(event):
+                        break
+            if ended:
+                self._read(await self.ask(f"{self.address}?seen={ended}"))
 
-    async def send(self, sight: Sight, move: Move) -> Sight:
-        form = {"csrfmiddlewaretoken": self.cookies["csrftoken"], "moment": sight.moment, "seen": self.seen, **move}
-        return await self._past(await self.ask(self.address, urlencode(form), "application/x-www-form-urlencoded"))
+    async def send(self, move: Move) -> None:
+        form = {"csrfmiddlewaretoken": self.cookies["csrftoken"], "seen": self.sight.hands_ended, **move}
+        body = urlencode({"moment": self.sight.moment, **form})
+        self._read(await self.ask(self.address, body, "application/x-www-form-urlencoded"))
 
-    async def _past(self, page: str) -> Sight:
-        """A showdown is dismissed at once, and that request counts in the move's time."""
-        sight = self._read(page)
-        return self._read(await self.ask(f"{self.address}?seen={sight.hands_ended}")) if sight.showdown else sight
-
-    def _read(self, page: str) -> Sight:
+    def _read(self, page: str) -> int:
+        """If it shows a showdown, how many hands have ended."""
         if 'class="notice bad refusal"' in page:
             raise ConnectionError(f"{self.address} refused a move.")
-        moment, self.seen, ended, shown = re.search(
-            r'data-moment="(\d+)" data-seen="(\d+)" data-deal="(\d+)( shown)?"', page
-        ).groups()
+        moment, ended, showdown = re.search(r'data-moment="(\d+)".*? data-deal="(\d+)( shown)?"', page).groups()
+        if showdown:
+            return int(ended)
         buttons = re.findall(r'<button name="do" value="(draw|pass|big_gin)"([^>]*)>', page)
         moves = [{"do": do} for do, more in buttons if "disabled" not in more]
         for card, knocks in re.findall(r'name="card" value="(..)"( class="may-knock")?', page):
             moves += [{"do": do, "card": card} for do in ["discard", "knock"][: 1 + bool(knocks)]]
-        return Sight(int(moment), moves, int(ended), bool(shown))
+        self._show(Sight(int(moment), moves, int(ended)))
+        return 0
 
 
 def choose(moves: list[Move]) -> Move:

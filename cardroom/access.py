@@ -13,6 +13,7 @@ from accounts.addresses import client_address
 from accounts.invitations import tidy
 from accounts.limits import Limit
 from accounts.models import User
+from accounts.prepared import prepared
 from accounts.sessions import keep_pastime
 from bots import access as bot_access
 from bots.models import Version
@@ -20,6 +21,7 @@ from cardroom import dealing, seating
 from cardroom.models import DAY, MOST_DAYS, Seat, Table, new_key
 from league import access
 from league.links import WRONG_CODES
+from league.models import Fixture, PlayerLink
 
 HEADER = "Upcard-Seat"
 NEW_GAMES = Limit("new games from this address", 600, 3600)
@@ -46,11 +48,24 @@ def find(request: HttpRequest, key: str) -> tuple[Table, int | None]:
 
 def seat_at(request: HttpRequest, table: Table) -> int | None:
     if table.match:
-        player = None if access.is_stranger(request) else access.seated_player(request, table.match.fixture)
-        return table.match.fixture.seat_of(player) if player else None
+        return None if access.is_stranger(request) else _members_seat(request, table.match.fixture)
     keys = _keys(request)
     own = (seat for seat in table.sitters.values() if seat.key in keys or (seat.user and seat.user == request.user))
     return min((seat.number for seat in own), default=None)
+
+
+def _members_seat(request: HttpRequest, fixture: Fixture) -> int | None:
+    """The seat of `league.access.seated_player`, in a tenth of the time, since every move asks."""
+    holders = {link.code: link.player_id for link in _links(fixture.home_id, fixture.away_id)}
+    latest_first = [holders[code] for code in access.links_held(request) if code in holders]
+    latest_first += [one.pk for one in fixture.players if one.user_id and one.user_id == request.user.pk]
+    seats = {player.pk: seat for seat, player in enumerate(fixture.players) if player.active}
+    return next((seats[pk] for pk in latest_first if pk in seats), None)
+
+
+@prepared
+def _links(home: int, away: int) -> QuerySet[PlayerLink]:
+    return PlayerLink.objects.filter(Q(player=home) | Q(player=away)).order_by()
 
 
 def by_code(request: HttpRequest, typed: str) -> Table | None:

@@ -1,9 +1,10 @@
 """Card tables, for programs."""
 
+import json
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -19,7 +20,7 @@ from bots import access as bot_access
 from bots.competitions import entering
 from bots.models import Version
 from cardroom import access, clocks, dealing, downloads, seating, states
-from cardroom.changes import LONGEST_WAIT, after_a_change
+from cardroom.changes import LONGEST_WAIT, Audience, after_a_change, events
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from league import access as league_access
 from upcard_kit.gin.judging import REFUSALS
@@ -29,6 +30,10 @@ from upcard_kit.house import HOUSE_BOTS
 
 ID = OpenApiParameter("id", str, "path")
 SEAT = OpenApiParameter(access.HEADER, str, "header", description="A guest's `seat_key`, in place of a cookie.")
+WAITING = [
+    *(ID, SEAT, OpenApiParameter("moment", int, description="The one that you have.")),
+    OpenApiParameter("wait", int, description=f"Seconds, at most and by default {LONGEST_WAIT}."),
+]
 STATE = OpenApiTypes.OBJECT
 
 
@@ -102,6 +107,10 @@ class Tables(viewsets.ViewSet):
         if access.HEADER not in request.headers or self.action in ("create", "join"):
             super().check_permissions(request)
 
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Whoever asks for an event stream is refused in JSON too."""
+        return super().perform_content_negotiation(request, force or self.action == "events")
+
     def check_throttles(self, request: Request) -> None:
         """A hall's guests share an address, so calls to a table are counted for each table."""
         if not self.detail:
@@ -142,16 +151,16 @@ class Tables(viewsets.ViewSet):
     def retrieve(self, request: Request, id: str) -> Response:
         return Response(states.state(*self._find(id)))
 
-    @extend_schema(
-        responses=STATE,
-        parameters=[
-            *(ID, SEAT, OpenApiParameter("moment", int, description="The one that you have.")),
-            OpenApiParameter("wait", int, description=f"Seconds, at most and by default {LONGEST_WAIT}."),
-        ],
-    )
+    @extend_schema(responses=STATE, parameters=WAITING)
     def changes(self, request: Request, id: str) -> Response:
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
         return self.retrieve(request, id)
+
+    @extend_schema(responses={(200, "text/event-stream"): OpenApiTypes.STR}, parameters=WAITING)
+    def events(self, request: Request, id: str) -> HttpResponseBase:
+        """As `changes`, but as a server-sent event, with one more for each change in the next 25 seconds."""
+        table, seat = self._find(id)
+        return events(request._request, table, Audience(lambda now: json.dumps(states.state(now, seat)), ("api", seat)))
 
     @extend_schema(request=MoveSerializer, responses=STATE, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
@@ -197,6 +206,7 @@ class Tables(viewsets.ViewSet):
         return Response(states.state(dealing.reread(table), seat), status)
 
 
-changes = path(
-    "tables/<id>/changes/", after_a_change(Tables.as_view({"get": "changes"}, detail=True)), name="tables-changes"
-)
+waits = [
+    path(f"tables/<id>/{name}/", after_a_change(Tables.as_view({"get": name}, detail=True)), name=f"tables-{name}")
+    for name in ("changes", "events")
+]

@@ -1,45 +1,104 @@
-"""Waiting for a table to change, without a thread. One query a process looks at every table that is waited on."""
+"""Waiting for a table to change, and following it, without a thread.
+
+One query of each web process looks at every table that is waited on. The same thread reads a table that has changed,
+once, and draws it once for each audience.
+"""
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Collection, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from functools import cache, wraps
+from typing import NamedTuple
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import async_to_sync
+from django.core.handlers.asgi import ASGIRequest
 from django.db import Error, connection
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from accounts.limits import TooMany
+from cardroom import clocks, dealing
 from cardroom.models import Table
-from league.pages.requests import number
 
 logger = logging.getLogger(__name__)
 
 LOOK_EVERY = 0.04
 LONGEST_WAIT = 25
-"""Seconds. It is less than a proxy's patience."""
+"""Seconds. It is less than a proxy's patience. A stream lasts as long, so its reader's rights are checked as often."""
+WAIT_FOR_A_WORKER = 2
+"""That all the workers are busy is news, but it is no change to the table."""
 MOST_WAITING = 5000
 
 _thread = ThreadPoolExecutor(1, "changes")
 
 
-def after_a_change(view: Callable[..., HttpResponseBase]) -> Callable[..., Any]:
+class Audience(NamedTuple):
+    draw: Callable[[Table], str]
+    """The table as they may know it. It must not change the table, which others are given too."""
+    alike: Hashable
+    """Audiences for which this is equal share one drawing."""
+
+
+def after_a_change(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """The same view, answered once its table is no longer at `?moment=`, or after `?wait=` seconds."""
 
-    def answer(request: HttpRequest, **arguments: str) -> HttpResponseBase:
-        response: Any = view(request, **arguments)
-        return response.render() if hasattr(response, "render") else response  # type: ignore[no-any-return]
+    @wraps(view)
+    def waited_for(request: HttpRequest, id: str) -> HttpResponseBase:
+        if request.method == "GET" and not isinstance(request, ASGIRequest):  # Our own server has waited already.
+            async_to_sync(_wait_as_asked)(request.GET.dict(), id)
+        return view(request, id=id)
 
-    async def waiting(request: HttpRequest, **arguments: str) -> HttpResponseBase:
-        if request.method == "GET" and (moment := number(request, "moment")) is not None:
-            seconds = number(request, "wait")
-            await _wait(arguments["id"], moment, LONGEST_WAIT if seconds is None else min(seconds, LONGEST_WAIT))
-        return await sync_to_async(answer)(request, **arguments)
+    vars(waited_for)["wait_first"] = _wait_as_asked
+    return waited_for
 
-    vars(waiting).update({name: value for name, value in vars(view).items() if name != "__wrapped__"})
-    return waiting
+
+def events(request: HttpRequest, table: Table, audience: Audience) -> HttpResponseBase:
+    """Server-sent events: the table as it is, and while it is in play each change to it, for up to `LONGEST_WAIT`."""
+    first = _event(audience.draw(table))
+    headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    if table.begun and isinstance(request, ASGIRequest):
+        return StreamingHttpResponse(_follow(first, table, audience), headers=headers)
+    return HttpResponse(first, headers=headers)
+
+
+async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterator[bytes]:
+    yield first
+    until = time.monotonic() + LONGEST_WAIT
+    with suppress(Table.DoesNotExist, TooMany, Error):  # The next request is told why.
+        while not table.over and (left := until - time.monotonic()) > 0:
+            needs_worker = table.hosted and clocks.is_bots_turn(table)
+            if await _wait(table.key, table.moment, WAIT_FOR_A_WORKER if needs_worker else left) or needs_worker:
+                table, event = await asyncio.wrap_future(_thread.submit(_draw, table.key, audience))
+                yield event
+
+
+def _event(text: str) -> bytes:
+    return ("data: " + re.sub(r"\r\n?|\n", "\ndata: ", text) + "\n\n").encode()
+
+
+async def _wait_as_asked(query: Mapping[str, str], id: str) -> None:
+    moment, seconds = (re.fullmatch("[0-9]{1,9}", query.get(name, "")) for name in ("moment", "wait"))
+    if moment and id.isalnum():
+        await _wait(id, int(moment[0]), min(int(seconds[0]), LONGEST_WAIT) if seconds else LONGEST_WAIT)
+
+
+async def _wait(key: str, moment: int, seconds: float) -> bool:
+    """Whether the table has left that moment in time."""
+    loop, changed = asyncio.get_running_loop(), asyncio.Event()
+    lookout = _Lookout.on_duty[loop] = _Lookout.on_duty.get(loop) or _Lookout(loop)
+    if len(lookout.waiting) >= MOST_WAITING:
+        raise TooMany("people at the card tables", 10)
+    lookout.waiting[changed] = key, moment
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await changed.wait()
+    finally:
+        del lookout.waiting[changed]
+    return changed.is_set()
 
 
 class _Lookout:
@@ -57,7 +116,7 @@ class _Lookout:
             while self.waiting:
                 # Whoever comes during the query may know of a later moment than it finds.
                 asked = dict(self.waiting)
-                found = await self.loop.run_in_executor(_thread, _moments, {key for key, _ in asked.values()})
+                found = await self.loop.run_in_executor(_thread, _look, {key for key, _ in asked.values()})
                 for changed, (key, moment) in asked.items():
                     if found.get(key) != moment:
                         changed.set()
@@ -67,23 +126,29 @@ class _Lookout:
             _thread.submit(lambda: connection.close())
 
 
-async def _wait(key: str, moment: int, seconds: float) -> None:
-    loop, changed = asyncio.get_running_loop(), asyncio.Event()
-    lookout = _Lookout.on_duty[loop] = _Lookout.on_duty.get(loop) or _Lookout(loop)
-    if len(lookout.waiting) >= MOST_WAITING:
-        raise TooMany("people at the card tables", 10)
-    lookout.waiting[changed] = key, moment
-    try:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(changed.wait(), seconds)
-    finally:
-        del lookout.waiting[changed]
+# The rest runs on `_thread` alone, so what has been read since the last look is at least as new as that look.
 
 
-def _moments(keys: Collection[str]) -> dict[str, int]:
+def _look(keys: Collection[str]) -> dict[str, int]:
+    _read.cache_clear()
+    marks = ", ".join(["%s"] * len(keys))  # The ORM would take ten times as long over this list as the database does.
     try:
-        return dict(Table.objects.filter(key__in=keys).values_list("key", "moment"))
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT key, moment FROM {Table._meta.db_table} WHERE key IN ({marks})", list(keys))
+            return dict(cursor.fetchall())
     except Error as error:  # Everyone is woken, and their own request says what is wrong.
         logger.debug("tables.not_watched", extra={"error": str(error)})
         connection.close()
         return {}
+
+
+@cache
+def _read(key: str) -> tuple[Table, dict[Hashable, bytes]]:
+    return dealing.read(key), {}
+
+
+def _draw(key: str, audience: Audience) -> tuple[Table, bytes]:
+    table, drawn = _read(key)
+    if audience.alike not in drawn:
+        drawn[audience.alike] = _event(audience.draw(table))
+    return table, drawn[audience.alike]

@@ -13,6 +13,7 @@ from django.db import Error, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from accounts.prepared import prepared
 from cardroom.models import DAY, Pulse, Table
 
 logger = logging.getLogger(__name__)
@@ -34,7 +35,10 @@ def slow(days: int = 3) -> Clock:
 
 
 def last_up() -> datetime | None:
-    return Pulse.objects.values_list("at", flat=True).first()
+    return next((pulse.at for pulse in _pulse()), None)
+
+
+_pulse = prepared(Pulse.objects.all)
 
 
 def beat() -> datetime:

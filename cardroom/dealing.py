@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts.prepared import prepared
 from bots.models import Queue
 from bots.tasks import play as look_for_work
 from cardroom import clocks, ratings
@@ -51,7 +53,18 @@ class _Result(NamedTuple):
 def current(key: str) -> Table:
     """The table as a player should find it: ended, if its time has run out or its match was ended elsewhere."""
     now = clocks.beat()
-    return settled(Table.objects.whole().get(key=key), now)
+    return settled(read(key), now)
+
+
+def read(key: str) -> Table:
+    if not (found := _by_key(key)):
+        raise Table.DoesNotExist
+    return found[0]
+
+
+@prepared
+def _by_key(key: str) -> QuerySet[Table]:
+    return Table.objects.whole().filter(key=key)
 
 
 def settled(table: Table, up_until: datetime) -> Table:
@@ -72,7 +85,7 @@ def settled(table: Table, up_until: datetime) -> Table:
 
 
 def reread(table: Table) -> Table:
-    return Table.objects.whole().get(pk=table.pk)
+    return read(table.key)
 
 
 def begin(table: Table) -> None:
@@ -173,7 +186,10 @@ def _go_on(table: Table) -> None:
             clocks.start(table, timezone.now(), after_showdown=bool(ended))
             break
     table.stored_game = table.game.to_dict()
-    with _writing(table, to_league=bool(ended)) as match:
+    if not ended:  # One statement, so SQLite's lock is not held while this thread waits for Python's.
+        store(table)
+        return
+    with _writing(table, to_league=True) as match:
         store(table)
         PlayedHand.objects.bulk_create(ended)
         if match and last:

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from upcard_kit.gin.cards import SUIT_SYMBOLS, Card
+from upcard_kit.gin.cards import Card
+from upcard_kit.gin.drawing import spoken
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import Play
-
-
-def spoken(card: Card) -> str:
-    return card.text[0].replace("T", "10") + SUIT_SYMBOLS[card.suit]
 
 
 def in_words(play: Play, names: Sequence[object], drawn: Card | None = None) -> str:
@@ -37,7 +34,7 @@ def position(hand: Hand, names: Sequence[object], seen: Sequence[int]) -> dict[s
                 "name": names[seat],
                 "deals": seat == hand.dealer,
                 "spread": hand.spread(seat) if seat in seen or hand.over else None,
-                "count": range(hand.held[seat].bit_count()),
+                "count": hand.held[seat].bit_count(),
                 "fresh": (hand.taken or hand.drawn) if seat == hand.to_move and seat in seen else None,
             }
             for seat in (0, 1)

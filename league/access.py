@@ -34,6 +34,11 @@ def remember_link(request: HttpRequest, link: PlayerLink) -> None:
     request.session[_LINKS] = [link.code, *others][:_MOST_LINKS]
 
 
+def links_held(request: HttpRequest) -> list[str]:
+    """The codes that this browser has opened, the latest first. Some may have been revoked."""
+    return list(request.session.get(_LINKS, []))
+
+
 def is_stranger(request: HttpRequest) -> bool:
     return not request.user.is_authenticated and _LINKS not in request.session
 

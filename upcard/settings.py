@@ -72,7 +72,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "upcard.health.Healthz",
     "django.middleware.security.SecurityMiddleware",
-    "upcard.web.static.StaticFiles",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "upcard.repeats.RequestKeyMiddleware",
@@ -108,6 +108,8 @@ TEMPLATES = [
         },
     }
 ]
+# Each process's own, for pieces of pages: a card table's score sheet is drawn once a hand.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 2000}}}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # Serves the files where they lie, so there is no collectstatic to forget.

@@ -11,6 +11,7 @@ admin.site.site_header = admin.site.site_title = "Upcard"
 manual_pages = [path("", manual.contents, name="contents"), path("<slug:slug>/", manual.chapter, name="chapter")]
 
 urlpatterns = [
+    path("", include("cardroom.urls")),  # First, as the busiest.
     path("admin/login/", by_address(SIGN_INS, admin.site.login)),
     path("admin/autocomplete/", admin.site.admin_view(Suggestions.as_view(admin_site=admin.site))),
     path("admin/password_change/", RedirectView.as_view(pattern_name="accounts:password")),  # It minds the tokens.
@@ -20,7 +21,6 @@ urlpatterns = [
     path("manual/", include((manual_pages, "manual"))),
     path("", include("league.urls")),
     path("", include("bots.urls")),
-    path("", include("cardroom.urls")),
     path("", include("sheets.urls")),
 ]
 

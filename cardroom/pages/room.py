@@ -1,17 +1,19 @@
 """The page of one table. It works as plain forms; static/js/room.js asks for the room alone, and keeps it live."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
 from django.views.decorators.cache import never_cache
 
 from accounts.request_keys import needs_no_key
-from cardroom import access, clocks, dealing, downloads, states
-from cardroom.changes import after_a_change
+from cardroom import access, changes, clocks, dealing, downloads, states
 from cardroom.models import Table
 from cardroom.positions import in_words, position
 from cardroom.replay import stepped
@@ -35,12 +37,11 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
     refusal = ""
     if request.method == "POST":
         try:
-            _act(request, found, seat)
+            found = _act(request, found, seat)
         except ValidationError as refused:
-            refusal = " ".join(refused.messages)
-        found = dealing.reread(found)
+            found, refusal = dealing.reread(found), " ".join(refused.messages)
     if "Upcard-Part" in request.headers:
-        return render(request, "cardroom/room.html", {**_context(request, found, seat), "refusal": refusal})
+        return HttpResponse(_room(request, seat, found, refusal))
     if request.method == "POST":
         if refusal:
             messages.error(request, refusal)
@@ -49,42 +50,58 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
     return render(request, "cardroom/table.html", _context(request, found, seat))
 
 
-changes = after_a_change(table)
+@changes.after_a_change
+def events(request: HttpRequest, id: str) -> HttpResponseBase:
+    found, seat = access.find(request, id)
+    author = request.user.pk if found.hosted else None
+    alike = "page", seat, number(request, "seen"), request.get_host(), author
+    return changes.events(request, found, changes.Audience(partial(_room, request, seat), alike))
 
 
-def _act(request: HttpRequest, table: Table, seat: int | None) -> None:
+def _room(request: HttpRequest, seat: int | None, table: Table, refusal: str = "") -> str:
+    """Once it has begun, spectators share it, so it has no `user` and no token. The script adds one to each form."""
+    context = {**_context(request, table, seat), "refusal": refusal}
+    if table.begun:
+        return render_to_string("cardroom/room.html", {**context, "csrf_token": "NOTPROVIDED"})
+    return render_to_string("cardroom/room.html", context, request)
+
+
+def _act(request: HttpRequest, table: Table, seat: int | None) -> Table:
     if seat is None:
         raise ValidationError(NO_SEAT)
     match request.POST.get("do"):
         case "leave":
-            dealing.leave(table)
+            return dealing.leave(table)
         case "resign":
-            dealing.resign(table, seat)
-        case _:
-            try:
-                move = read_move(request.POST.dict())
-            except (NotationError, CardError):
-                raise ValidationError("Tap a card in your hand first.") from None
-            dealing.move(table, seat, number(request, "moment") or 0, move)
+            return dealing.resign(table, seat)
+    try:
+        move = read_move(request.POST.dict())
+    except (NotationError, CardError):
+        raise ValidationError("Tap a card in your hand first.") from None
+    return dealing.move(table, seat, number(request, "moment") or 0, move)
 
 
 def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, Any]:
+    """It has every name that the room's templates ask for, as looking for one that is missing is slow."""
     side = seat or 0
     names = ["You" if place == seat else name for place, name in enumerate(table.names)]
     casual = seat is not None and not table.match_id
+
+    def link(route: str, secret: str) -> str:
+        return request.build_absolute_uri(reverse(route, args=[secret]))
+
     context: dict[str, Any] = {
         **{"table": table, "seated": seat is not None, "side": side, "names": names, "other": names[1 - side]},
+        "address": table.get_absolute_url(),
         "waiting": states.waiting_for(table, invites=casual),
-        "invitation": casual and request.build_absolute_uri(reverse("cardroom:join", args=[table.code])),
+        "invitation": casual and not table.begun and link("cardroom:join", table.code),
+        "own_link": casual and table.sitters[side].key and link("cardroom:seat", table.sitters[side].key),
         "fixture": table.match.fixture if table.match else None,
         "has_sat": seat is not None and not table.begun and seat in table.sitters,
         "my_turn": seat is not None and seat == table.turn,
         "bot_thinks": table.hosted and table.turn == dealing.BOT,
+        "bot_seat": table.bot_seat if access.reads_log(request, table) else None,
     }
-    if casual and (key := table.sitters[side].key):
-        context["own_link"] = request.build_absolute_uri(reverse("cardroom:seat", args=[key]))
-    if access.reads_log(request, table):
-        context["bot_seat"] = table.bot_seat
     return context | (_cards(request, table, seat, names) if table.begun else {"seen": 0})
 
 
@@ -93,18 +110,19 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
     ended = table.last_hand["place"] if table.last_hand else 0
     showdown = table.ending == Table.Ending.PLAYED or (seen < ended and not table.over)
     hand = (states.last_hand(table) if showdown else None) or game.hand
-    shown, score = position(hand, names, [] if seat is None else [seat]), states.score(table)
+    shown = position(hand, names, [] if seat is None else [seat])
     seats: Any = shown["seats"]
     between_games = showdown and not table.over and not game.hands
     totals = table.results[-1][1:] if between_games else states.scores(table)
     for place in (0, 1):
         seats[place]["total"] = totals[place]
-        if not table.over and not ((place == dealing.BOT and table.version_id) or table.house):
-            seats[place]["clock"] = clocks.reading(table, place)
+        timed = not (table.over or table.house or (place == dealing.BOT and table.version_id))
+        seats[place]["clock"] = clocks.reading(table, place) if timed else None
     legal = [] if showdown else states.legal_moves(table, seat)
     return {
         **shown,
-        **{"near": seats[side], "far": seats[1 - side], "seen": seen, "ended": ended, "game": game, "sheet": score},
+        **{"near": seats[side], "far": seats[1 - side], "seen": seen, "ended": ended, "game": game},
+        "sheet": SimpleLazyObject(partial(states.score, table)),
         "may": {move.do for move in legal},
         "knock_cards": [move.card for move in legal if move.do == "knock"],
         "doubled": table.rules.spade_doubles and hand.upcard.suit == "S",
@@ -131,7 +149,11 @@ def _news(hand: Hand, side: int, names: list[str]) -> dict[str, Any]:
     since = max((at for at, play in enumerate(history) if play.seat == side), default=-1) + 1
     return {
         "news": [in_words(play, names) for play in history[since:]],
-        "plays": list(enumerate(history, start=1))[-_LATEST_PLAYS:],
+        "flights": [
+            (made, do, "near" if who == side else "far", card)
+            for made, (who, do, card) in list(enumerate(history, start=1))[-_LATEST_PLAYS:]
+            if do not in ("pass", "big_gin")
+        ],
     }
 
 

@@ -1,14 +1,20 @@
-"""The card room's parts of other apps' pages."""
+"""The card room's parts of other apps' pages, and the pieces of its own that are drawn once and kept."""
 
+from collections.abc import Collection
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
 
 from bots.models import Bot
 from cardroom import access, seating
 from cardroom.models import OnlineEvent, Table
 from league import access as league_access
 from league.models import Fixture
+from upcard_kit.gin.cards import Card
+from upcard_kit.gin.hand import Hand
 
 register = template.Library()
 
@@ -38,6 +44,44 @@ def online_play(context: template.RequestContext, fixture: Fixture) -> dict[str,
 def play_bot(context: template.RequestContext, bot: Bot) -> dict[str, Any]:
     version = access.opponents(context.request).filter(bot=bot).first()
     return {"bot": bot, "version": version, "owns": context.get("owns")}
+
+
+@register.simple_tag(takes_context=True)
+def held_cards(context: template.Context, seat: dict[str, Any]) -> SafeString:
+    """A seat's cards in their melds. With `choosing`, those that may go are radio buttons, some `knock_cards`."""
+    spread = seat["spread"]
+    groups = [("meld", meld) for meld in spread.melds] + [("laid-off", [card for card, _ in spread.lay_offs])]
+    cards = [(card, kind, card is group[-1]) for kind, group in groups for card in group]
+    cards += [(card, "", False) for card in sorted(spread.deadwood_cards)]
+    hand: Hand = context["hand"]
+    knocks: Collection[Card] = context.get("knock_cards") or ()
+    choosing = bool(context.get("choosing"))
+    drawn = (
+        _card(card, kind, last, card is seat["fresh"], choosing and card is not hand.taken, choosing and card in knocks)
+        for card, kind, last in cards
+    )
+    return mark_safe("".join(drawn))
+
+
+@cache
+def _card(card: Card, kind: str, last: bool, fresh: bool, choosable: bool, knocks: bool) -> SafeString:
+    return render_to_string("cardroom/card.html", locals())
+
+
+@register.simple_tag
+def face_down(count: int) -> SafeString:
+    return mark_safe("<i></i>" * count)
+
+
+@register.simple_tag
+def flying_cards(flights: list[tuple[int, str, str, Card | None]]) -> SafeString:
+    """The latest plays, for static/js/flights.js to show in motion."""
+    return mark_safe("".join(_flight(*each) for each in flights))
+
+
+@lru_cache(4096)
+def _flight(made: int, do: str, by: str, card: Card | None) -> SafeString:
+    return render_to_string("cardroom/flight.html", locals())
 
 
 @register.filter

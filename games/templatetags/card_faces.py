@@ -83,6 +83,7 @@ def card_face(card: Card | str, small: bool = False) -> SafeString:
 
 
 @register.simple_tag
+@cache
 def card_back() -> SafeString:
     lattice = "".join(_pip("D", x, y, 0.8) for x in range(23, 78, 18) for y in range(25, 116, 18))
     return _svg(

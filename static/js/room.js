@@ -3,6 +3,7 @@ import { arrange } from "./holding.js";
 import { animate, measure } from "./flights.js";
 
 const RETRY_MS = 2000;
+const SILENCE_MS = 35_000;
 const SHOWDOWN_GUARD_MS = 800;
 const room = () => document.getElementById("room");
 const trouble = document.getElementById("trouble");
@@ -19,19 +20,32 @@ function complain(words) {
   trouble.hidden = !words;
 }
 
-// The room as the server now has it, or null if asking again would not help. Throws if it would.
+const roomIn = (html) => new DOMParser().parseFromString(html, "text/html").getElementById("room");
+
+// The server's answer, or null if asking again would not help. Throws if it would.
 async function ask(address, options) {
   const response = await fetch(address, { ...options, headers: { "Upcard-Part": "room" } });
   if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("room");
-  if (fresh) complain("");
+  if (response.ok) complain("");
   else if (response.status === 404) complain("This table is gone, or is not open to you any more. Reload the page.");
   else complain("That was not played, as this page is out of date. Reload it.");
-  return fresh;
+  return response.ok ? response : null;
+}
+
+// The data of each server-sent event. An EventSource would not say why it had been refused.
+async function* eventsOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let text = "", part; !(part = await reader.read()).done; ) {
+    const events = (text + part.value).split("\n\n");
+    text = events.pop();
+    yield* events.map((event) => event.replace(/(^|\n)data: /g, "$1"));
+  }
 }
 
 function show(fresh) {
   const old = room();
+  // The answer to a move and the stream overtake each other.
+  if (Number(fresh.dataset.moment) < Number(old.dataset.moment) && !fresh.querySelector(".refusal")) return;
   const sameAs = (each) => [each.dataset.moment, each.dataset.deal, each.querySelector(".news")?.textContent].join();
   clocksRead = performance.now();
   if (sameAs(fresh) === sameAs(old) && !fresh.querySelector(".refusal")) {
@@ -56,18 +70,25 @@ function settle() {
 }
 
 async function watch() {
+  watching.abort();
   const { signal } = (watching = new AbortController());
   let lost = false;
   while (!signal.aborted && !("over" in room().dataset)) {
     const { address, moment, seen, wait = 25 } = room().dataset;
     try {
-      // A connection can die without a word, as when a phone changes networks.
-      const patience = AbortSignal.any([signal, AbortSignal.timeout(35_000)]);
       const query = new URLSearchParams({ moment, seen, wait: lost ? 0 : wait });
-      const fresh = await ask(`${address}changes/?${query}`, { signal: patience });
-      if (!fresh || signal.aborted) return;
+      // A connection can die without a word, as when a phone changes networks.
+      const dead = new AbortController();
+      let timer = setTimeout(() => dead.abort(), SILENCE_MS);
+      const response = await ask(`${address}events/?${query}`, { signal: AbortSignal.any([signal, dead.signal]) });
+      if (!response) return;
       lost = false;
-      show(fresh);
+      for await (const html of eventsOf(response)) {
+        if (signal.aborted) return;
+        clearTimeout(timer);
+        timer = setTimeout(() => dead.abort(), SILENCE_MS);
+        show(roomIn(html));
+      }
     } catch {
       if (signal.aborted) return;
       lost = true;
@@ -80,23 +101,27 @@ async function watch() {
 // A move names its moment, so sending it again is safe.
 async function send(address, body) {
   sending = true;
-  watching.abort();
+  // The stream draws the showdown that is being dismissed.
+  let rewatch = !body;
+  if (rewatch) watching.abort();
   document.dispatchEvent(new Event("room:busy"));
   for (;;) {
     // Signing in, in any tab, changes the token.
     const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/);
     if (body && token) body.set("csrfmiddlewaretoken", token[1]);
     try {
-      const fresh = await ask(address, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(15_000) });
-      if (fresh) show(fresh);
+      const response = await ask(address, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(15_000) });
+      if (response) show(roomIn(await response.text()));
       break;
     } catch {
+      rewatch = true;
+      watching.abort();
       complain("The site cannot be reached, so that has not gone through. It will as soon as it can.");
       await pause(RETRY_MS);
     }
   }
   sending = false;
-  watch();
+  if (rewatch) watch();
   document.dispatchEvent(new Event("room:ready"));
 }
 

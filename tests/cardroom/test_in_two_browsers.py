@@ -1,14 +1,23 @@
+import pytest
 from playwright.sync_api import expect
 
 from cardroom.models import Table
 from games.templatetags.card_faces import card_name
 from tests.support.browser import scrolls_sideways
+from tests.support.web import Web
 from upcard_kit.gin.rules import Rules
 from upcard_kit.house import next_move
 
 SEED = f"{149:064x}"
 """Under it, a game to 40 is two short hands."""
 SMALL_PHONE = {"width": 360, "height": 640}
+
+
+@pytest.fixture
+def web(site_environment, tmp_path):
+    with Web(site_environment, tmp_path / "web.log") as web:
+        yield web
+    assert web.log.read_text() == ""
 
 
 def at_moment(page, moment):
@@ -32,9 +41,9 @@ def press(page, move):
     page.keyboard.press({"draw": "d", "take": "t", "discard": "Enter", "knock": "k"}[move.do])
 
 
-def test_two_friends_play_a_whole_game_by_thumb_and_by_keys(live_server, new_page, member):
+def test_two_friends_play_a_whole_game_by_thumb_and_by_keys(web, new_page, member):
     ann, bob = pages = new_page(viewport=SMALL_PHONE), new_page(reduced_motion="reduce")
-    ann.goto(f"{live_server.url}/play/")
+    ann.goto(f"{web.url}/play/")
     ann.get_by_label("A friend").check()
     ann.get_by_label("Your name").fill("Ann <b>")
     ann.get_by_role("button", name="Deal").click()
@@ -72,7 +81,7 @@ def test_two_friends_play_a_whole_game_by_thumb_and_by_keys(live_server, new_pag
             ann.context.set_offline(False)
         else:
             if page is ann and anns_moves == 2:
-                other_tab.goto(f"{live_server.url}/accounts/login/")
+                other_tab.goto(f"{web.url}/accounts/login/")
                 other_tab.fill("[name=username]", "member")
                 other_tab.fill("[name=password]", "member's password")
                 other_tab.get_by_role("button", name="Sign in").click()

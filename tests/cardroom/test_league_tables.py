@@ -1,19 +1,22 @@
 import io
 from datetime import timedelta
+from itertools import product
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from cardroom import clocks, seating, sweeping
+from cardroom import access, clocks, seating, sweeping
 from cardroom.models import Seat
 from games import deriving
 from games.models import Match
+from league import access as league_access
 from league import links, online
-from league.models import Fixture, League
+from league.models import Fixture, League, Player
 from league.scoring import results
 from sheets import league_files
 from tests.cardroom.callers import Caller, let_pass, play_online, play_until, to_move
@@ -145,6 +148,18 @@ def test_a_league_file_carries_the_terms_and_the_replays(fixture, client):
     copy = Fixture.objects.get(event__season__league=league_files.load_league(file))
     assert (online.mode(copy.event), copy.winner.name) == ("allowed", fixture.home.name)
     assert client.get(f"/matches/{copy.match_id}/replay/1/1/").status_code == 200
+
+
+def test_a_seat_is_held_as_a_pad_is(pair, fixture, players, member, rf):
+    sit(pair, fixture)
+    ann, bob, other = (links.link_of(player).code for player in players[:3])
+    for change in (lambda: None, lambda: links.revoke(players[1]), lambda: Player.objects.update(active=False)):
+        change()
+        for user, codes in product([member, AnonymousUser()], [[], [bob], [ann, bob], [other, bob, ann], [other]]):
+            request, table = rf.get("/"), pair[0].table
+            request.user, request.session = user, {"player_links": codes}
+            player = league_access.seated_player(request, fixture)
+            assert access.seat_at(request, table) == (player and fixture.seat_of(player))
 
 
 def test_only_those_who_see_the_league_watch_its_tables(pair, fixture):

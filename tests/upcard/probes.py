@@ -1,35 +1,27 @@
 """The site's routes, and views for test_web.py."""
 
-import asyncio
 import threading
+from collections import Counter
 
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 
+from cardroom import changes
 from league.models import League
 from upcard import urls
 from upcard.urls import handler400, handler403, handler404, handler500  # noqa: F401
 from upcard.web.connections import Connection
+from upcard.web.handlers import THREADS
 
-held = set()
-released = asyncio.Event()
+everyone = threading.Barrier(THREADS, timeout=30)
 
 
-async def hold(request):
-    leagues = await League.objects.acount()
-    held.add(request)
-    try:
-        await released.wait()
-    finally:
-        held.remove(request)
+def meet(request):
+    """It answers when every thread is in it, each with its connection."""
+    leagues = League.objects.count()
+    everyone.wait()
     return HttpResponse(f"{leagues} leagues")
-
-
-async def release(request):
-    released.set()
-    released.clear()
-    return HttpResponse()
 
 
 def hurry(request):
@@ -38,7 +30,9 @@ def hurry(request):
 
 
 def count(request):
-    return JsonResponse({"held": len(held), "threads": threading.active_count()})
+    waiting = sum(len(lookout.waiting) for lookout in list(changes._Lookout.on_duty.values()))
+    threads = Counter(thread.name.partition("_")[0] for thread in threading.enumerate())
+    return JsonResponse({"waiting": waiting, "threads": threads})
 
 
 @csrf_exempt
@@ -54,4 +48,4 @@ def large(request):
     return StreamingHttpResponse(parts())
 
 
-urlpatterns = [path(view.__name__, view) for view in (hold, release, hurry, count, echo, large)] + urls.urlpatterns
+urlpatterns = [path(view.__name__, view) for view in (meet, hurry, count, echo, large)] + urls.urlpatterns

@@ -99,7 +99,7 @@ ROUTES = {
     "cardroom:join": (ALL, "invitation", "get", "post"),
     "cardroom:seat": (ALL, "seat_key"),
     "cardroom:table": (MEMBERS, "card_table", "get", "post"),
-    **dict.fromkeys(["cardroom:changes", "cardroom:download"], (MEMBERS, "card_table")),
+    **dict.fromkeys(["cardroom:events", "cardroom:download"], (MEMBERS, "card_table")),
     "cardroom:hand": (MEMBERS, "card_table 1 1"),
     "cardroom:sit": (PLAYER, "online", "post"),
     "cardroom:void": (MANAGERS, "online", "get", "post"),
@@ -190,7 +190,7 @@ API = {
     "runs-detail": ("cup", {"get": BOT_LEAGUE, "patch": (MANAGERS, {})}),
     "tables-list": ("", {"post": (PLAYER, {"match": "online"})}),
     "tables-join": ("", {"post": (ALL, {"code": "invitation"})}),
-    **{f"tables-{name}": ("card_table", {"get": MEMBERS}) for name in ("detail", "changes", "download")},
+    **{f"tables-{name}": ("card_table", {"get": MEMBERS}) for name in ("detail", "changes", "events", "download")},
     **{f"tables-{name}": ("card_table", {"post": (PLAYER, {})}) for name in ("moves", "resign")},
     "rungs-list": ("", {"get": BOT_LEAGUE}),
 }

@@ -2,17 +2,17 @@
 
 import json
 import resource
-import socket
-import subprocess
 import time
-from contextlib import ExitStack, closing, suppress
-from http.client import HTTPConnection
+from contextlib import suppress
 
 import pytest
 from django.db import connection
-from django.utils.module_loading import import_string
 
-from tests.support.site import CHECKOUT, UPCARD, wait_until
+from cardroom import dealing, seating
+from tests.support.site import wait_until
+from tests.support.web import Web
+from upcard.web.handlers import THREADS
+from upcard_kit.gin.rules import Rules
 
 HALF_A_HEADER = b"GET / HTTP/1.1\r\nHost: local"
 STOPPED_BODY = b"POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000\r\n\r\nname="
@@ -22,29 +22,22 @@ def get(path):
     return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
 
 
-class Web(ExitStack):
-    def __init__(self, env, log):
-        super().__init__()
-        self.log = log
-        with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener, log.open("w") as output:
-            self.address, fd = listener.getsockname(), listener.fileno()
-            command = [*UPCARD, "web", f"--bind=fd://{fd}"]
-            self.process = subprocess.Popen(command, env=env, cwd=CHECKOUT, pass_fds=[fd], stderr=output)
-        self.callback(self.process.kill)
+def count(web):
+    return json.loads(web.ask("/count")[1])
 
-    def ask(self, path, body=None, **headers):
-        with closing(HTTPConnection(*self.address, timeout=60)) as client:
-            client.request("GET" if body is None else "POST", path, body, headers)
-            response = client.getresponse()
-            return response.status, response.read()
 
-    def begin(self, data):
-        client = self.enter_context(socket.create_connection(self.address, timeout=60))
-        client.sendall(data)
-        return client
+def connections():
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT count(*) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+        )
+        return cursor.fetchone()[0]
 
-    def count(self):
-        return json.loads(self.ask("/count")[1])
+
+def next_state(stream):
+    """From an event stream, skipping its headers and the sizes of its chunks."""
+    return next(json.loads(line[6:]) for line in stream if line.startswith(b"data: "))
 
 
 @pytest.fixture
@@ -71,13 +64,29 @@ def test_idle_and_held_connections_cost_no_thread_and_only_the_idle_are_dropped(
             client.recv(1)
 
     web.ask("/hurry")
-    polls = [web.begin(get("/hold")) for _ in range(200)]
-    wait_until(lambda: web.count()["held"] == 200)
-    assert web.count()["threads"] < 20  # About a dozen, and not one each.
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()")
-            assert cursor.fetchone()[0] < 20
+    table = seating.open_table(seating.Sitter(None, "host"), Rules())
+    table = seating.join(table, seating.Sitter(None, "friend"))
+    address = f"/api/v1/tables/{table.key}"
+    polls = [web.begin(get(f"{address}/changes/?moment={table.moment}")) for _ in range(100)]
+    seats = [b"Upcard-Seat: host\r\n", b"Upcard-Seat: friend\r\n", *[b""] * 48]
+    streams = [web.begin(get(f"{address}/events/")[:-2] + seat + b"\r\n").makefile("rb") for seat in seats]
+    assert {next_state(stream)["moment"] for stream in streams} == {table.moment}
+    assert {each.recv(15) for each in [web.begin(get("/meet")) for _ in range(THREADS)]} == {b"HTTP/1.1 200 OK"}
+    wait_until(lambda: count(web)["waiting"] == 150)
+    assert count(web)["threads"] == {"MainThread": 1, "views": THREADS, "pulse": 1, "changes": 1}
+    if connection.vendor == "postgresql":  # One for each thread but the event loop's.
+        wait_until(lambda: connections() == THREADS + 2, 20, "a connection for each thread")
+
+    polls.pop().close()
+    wait_until(lambda: count(web)["waiting"] == 149, what="a wait to end when its client leaves")
+    dealing.move(table, table.turn, table.moment, table.game.hand.legal_moves()[0])
+    assert {client.recv(15) for client in polls} == {b"HTTP/1.1 200 OK"}
+    hands = [next_state(stream)["view"]["hand"] for stream in streams]
+    assert hands == [[card.text for card in table.game.hand.cards(seat)] for seat in (0, 1)] + [[]] * 48
+    dealing.resign(table, 0)
+    assert all(next_state(stream)["over"] for stream in streams)
+    for stream in streams:
+        stream.close()
 
     reader = web.begin(get("/large"))
     reader.recv(20)
@@ -94,11 +103,6 @@ def test_idle_and_held_connections_cost_no_thread_and_only_the_idle_are_dropped(
         while part := reader.recv(2**20):
             taken += len(part)
     assert taken < 12 * 2**20
-
-    polls.pop().close()
-    wait_until(lambda: web.count()["held"] == 199, what="a view to be cancelled when its client leaves")
-    web.ask("/release")
-    assert {client.recv(15) for client in polls} == {b"HTTP/1.1 200 OK"}
     assert web.log.read_text() == ""
 
 
@@ -117,7 +121,3 @@ def test_bodies_are_limited_as_they_come_and_a_download_is_whole_or_an_error(web
     assert web.ask("/echo", b"small") == (200, b"5 5")
     stalled[0].close()
     wait_until(lambda: web.ask("/echo", bytes(500_000))[0] == 200, 20, "room for one")
-
-
-def test_no_middleware_would_hold_a_thread_for_an_async_view(settings):
-    assert [name for name in settings.MIDDLEWARE if not getattr(import_string(name), "async_capable", False)] == []

@@ -1,20 +1,20 @@
 """Django behind ASGI, on a fixed number of threads and so of database connections.
 
-Django's own handler starts a thread and a connection for each request, and reads a download into memory. Here an
-ordinary view runs from start to finish on one of a few threads, with its body already in and its answer sent
-afterwards, so a slow client holds none of them. An `async def` view holds no thread while it waits.
+Django's own handler starts a thread and a connection for each request, and reads a download into memory. Here a view
+runs from start to finish on one of a few threads, with its body already in and its answer sent afterwards, so a slow
+client holds none of them. Nor does one that waits for news: a view's `wait_first(query, **arguments)` is awaited before
+it is given a thread, and it may answer with an asynchronous stream.
 """
 
 import asyncio
 import io
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from itertools import cycle
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, cast
+from urllib.parse import parse_qsl
 
-from asgiref.sync import ThreadSensitiveContext, iscoroutinefunction
 from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
@@ -22,46 +22,38 @@ from django.core.handlers.exception import response_for_exception
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import Resolver404, resolve
 
+from accounts.limits import TooMany
 from upcard import errors
 from upcard.web.bodies import IN_MEMORY, Receive, Refused, Scope, Spool
 
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 THREADS = 8
-THREADS_FOR_ASYNC_VIEWS = 2
 
 
-class Application:
+class Application(ASGIHandler):
     def __init__(self) -> None:
-        self.spool, self.ordinary, self.waiting = Spool(), OrdinaryViews(), AsyncViews()
+        self.load_middleware(is_async=False)
+        self.spool, self.threads = Spool(), ThreadPoolExecutor(THREADS, "views")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             async with self.spool.body(scope, receive) as body:
-                views = self.waiting if _is_async(scope["path"]) else self.ordinary
-                await views.answer(scope, body, receive, send)
+                await _wait_first(scope, receive)
+                await self._answer(scope, body, receive, send)
         except Refused as refusal:
             response = errors.page(ASGIRequest(scope, io.BytesIO()), refusal.status, refusal.message)
-            await self.ordinary.send_response(response, send)
+            await self.send_response(response, send)
+        except TooMany as refusal:
+            await self.send_response(errors.too_many(ASGIRequest(scope, io.BytesIO()), refusal), send)
         except RequestAborted:
             pass
 
-
-def _is_async(path: str) -> bool:
-    with suppress(Resolver404):
-        return iscoroutinefunction(resolve(path).func)
-    return False
-
-
-class OrdinaryViews(ASGIHandler):
-    def __init__(self) -> None:
-        self.load_middleware(is_async=False)
-        self.threads = ThreadPoolExecutor(THREADS)
-
-    async def answer(self, scope: Scope, body: IO[bytes], receive: Receive, send: Send) -> None:
+    async def _answer(self, scope: Scope, body: IO[bytes], receive: Receive, send: Send) -> None:
         with ExitStack() as files:
             response = await asyncio.get_running_loop().run_in_executor(self.threads, self._respond, scope, body, files)
-            await self.send_response(response, send)
+            sending = self.send_response(response, send)
+            await (_unless_gone(receive, sending) if response.streaming else sending)
 
     def _respond(self, scope: Scope, body: IO[bytes], files: ExitStack) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)
@@ -90,21 +82,23 @@ async def _parts(file: IO[bytes]) -> AsyncIterator[bytes]:
         await asyncio.sleep(0)  # A fast client would otherwise keep the loop to itself.
 
 
-class AsyncViews(ASGIHandler):
-    """Their `sync_to_async` calls share threads, so each must be short, and no middleware may be sync alone."""
+async def _wait_first(scope: Scope, receive: Receive) -> None:
+    if scope["method"] == "GET" and scope["query_string"]:
+        with suppress(Resolver404):
+            route = resolve(scope["path"])
+            if wait := getattr(route.func, "wait_first", None):
+                query = dict(parse_qsl(scope["query_string"].decode("latin-1")))
+                await _unless_gone(receive, wait(query, **route.kwargs))
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.threads = cycle([ThreadPoolExecutor(1) for _ in range(THREADS_FOR_ASYNC_VIEWS)])
 
-    async def answer(self, scope: Scope, body: IO[bytes], receive: Receive, send: Send) -> None:
-        async def again() -> Mapping[str, Any]:
-            """The body once more, and then the news that the client has gone, which cancels the view."""
-            if body.closed:
-                return await receive()
-            if not (part := body.read(self.chunk_size)):
-                body.close()
-            return {"type": "http.request", "body": part, "more_body": bool(part)}
-
-        async with ThreadSensitiveContext(executor=next(self.threads)):
-            await self.handle(scope, again, send)  # type: ignore[arg-type]
+async def _unless_gone(receive: Receive, work: Coroutine[Any, Any, None]) -> None:
+    """Once the body is in, all that is left to receive is the news that the client has gone."""
+    working, gone = asyncio.create_task(work), asyncio.ensure_future(receive())
+    try:
+        await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise RequestAborted
+        working.result()
+    finally:
+        working.cancel()
+        gone.cancel()
