@@ -15,7 +15,7 @@ from django.db.models.functions import Cast, Coalesce
 from accounts.models import User
 from bots.competitions import entering
 from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
-from cardroom.models import OnlineEvent
+from cardroom.models import OnlineEvent, PlayedHand, Table, new_code, new_key
 from games import deriving
 from games.models import Game, Hand, Match
 from league import clubs, events, signals
@@ -33,7 +33,7 @@ _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fi
 _KeptApart = Player.kept_apart_from.through
 _MODELS: list[type[Model]] = [
     *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture),
-    *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, *_HISTORIES),
+    *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, Table, PlayedHand, *_HISTORIES),
 ]
 
 
@@ -48,7 +48,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     fixtures = Fixture.objects.filter(event__in=own)
     matches = Match.objects.filter(fixture__in=fixtures)
     games = Game.objects.filter(match__in=matches)
-    # Until a match of bots is over, its seed and its moves are secret.
+    # Until a refereed match is over, its seed and its moves are secret.
     hands = Hand.objects.filter(Q(moves=None) | Q(game__match__over=True), game__in=games)
     bots = Bot.objects.filter(entrants__player__league=league)
     duels = Duel.objects.filter(match__in=matches, match__over=True)
@@ -68,6 +68,9 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield Fault.objects.filter(duel__in=duels), {"reason": Value("")}
     yield Rung.objects.filter(event__in=own), {}
     yield OnlineEvent.objects.filter(event__in=own), {}
+    card_tables = Table.objects.filter(match__in=matches, stored_game__isnull=False).exclude(ending="")
+    yield card_tables, dict.fromkeys(["key", "code"], Cast(Value(""), CharField()))
+    yield PlayedHand.objects.filter(table__in=card_tables), {}
     by_name = {"history_change_reason": Coalesce("history_user__username", "history_change_reason")}
     yield Match.history.filter(id__in=matches.values("pk")), by_name
     yield Game.history.filter(match_id__in=matches.values("pk")), by_name
@@ -174,6 +177,8 @@ class _Loader:
             row |= {"slug": clubs.free_slug(row["slug"]), "ratings_leased_until": None}
         elif model is Bot:
             row["retired"] = True
+        elif model is Table:
+            row |= {"key": new_key(), "code": new_code()}
         made = model(**row)
         self._ahead += [(made, *reference) for reference in ahead]
         return made

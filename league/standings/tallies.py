@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from django.db.models import Count, Q, Sum
 
 from games.models import Game, Match
-from league.models import Entry, Event, Fixture, Player
+from league.models import Entry, Event, Fixture, League, Player
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
 from league.standings.tiebreaks import Record
@@ -33,8 +33,9 @@ def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> 
             records[player] = records[player].plus(Record(won, drawn, matches - won - drawn, 0, scored, conceded))
         if not any(refereed for _, refereed, *_ in rows):
             continue
-        # A refereed match has so many games that a walkover's points would decide every tie.
-        given = Game.objects.unplayed().filter(match__in=mine.decided().filter(match__refereed=True).values("match"))
+        # A match of bots has so many games that a walkover's points would decide every tie.
+        of_bots = mine.decided().filter(match__refereed=True, event__season__league__kind=League.Kind.BOTS)
+        given = Game.objects.unplayed().filter(match__in=of_bots.values("match"))
         for player, points in given.values_list(f"match__fixture__{side}").annotate(Sum(f"points_{seat}")).order_by():
             records[player] = records[player].plus(Record(points_for=-points))
     byes = fixtures.counted_byes()

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from cardroom import access, clocks, seating, sweeping
-from cardroom.models import Seat
+from cardroom.models import Seat, Table
 from games import deriving
 from games.models import Match
 from league import access as league_access
@@ -19,7 +19,7 @@ from league import links, online
 from league.models import Fixture, League, Player
 from league.scoring import results
 from sheets import league_files
-from tests.cardroom.callers import Caller, let_pass, play_online, play_until, to_move
+from tests.cardroom.callers import Caller, let_pass, play_until, to_move
 from tests.league import nights
 from tests.league.factories import knock
 
@@ -123,6 +123,7 @@ def test_who_resigns_or_walks_away_loses_the_whole_match(pair, fixture, how, tmp
     sweeping.end_what_is_due()
     match = Match.objects.get()
     assert (pair[0].table.ending, match.winner, match.games_won[1 - loser]) == (how, 1 - loser, 2)
+    assert fixture.event.entries.get(player=fixture.players[1 - loser]).points_for == 2 * match.rules.target
     assert pair[0].verified(tmp_path)
 
 
@@ -141,13 +142,21 @@ def test_the_organiser_voids_it_and_the_table_stops(pair, fixture, organiser, cl
     assert pair[0].verified(tmp_path)
 
 
-def test_a_league_file_carries_the_terms_and_the_replays(fixture, client):
-    play_online(fixture)
-    league_files.export_league(fixture.league, file := io.BytesIO())
-    file.seek(0)
-    copy = Fixture.objects.get(event__season__league=league_files.load_league(file))
-    assert (online.mode(copy.event), copy.winner.name) == ("allowed", fixture.home.name)
-    assert client.get(f"/matches/{copy.match_id}/replay/1/1/").status_code == 200
+def test_a_league_file_carries_the_terms_the_replays_and_a_seed_that_is_no_secret(pair, fixture, client, tmp_path):
+    def copy():
+        league_files.export_league(fixture.league, file := io.BytesIO())
+        file.seek(0)
+        return Fixture.objects.get(event__season__league=league_files.load_league(file))
+
+    sit(pair, fixture)
+    assert not Table.objects.filter(match=copy().match).exists()
+    table, copied = play_until(pair), copy()
+    assert (online.mode(copied.event), copied.winner.name) == ("allowed", table.names[table.winner])
+    assert client.get(f"/matches/{copied.match_id}/replay/1/1/").status_code == 200
+    (reader := Caller()).id = copied.match.card_table.key
+    assert (reader.id != table.key, reader.look()["seed"]) == (True, table.seed)
+    assert reader.verified(tmp_path)
+    assert client.get(f"/tables/{reader.id}/").status_code == 200
 
 
 def test_a_seat_is_held_as_a_pad_is(pair, fixture, players, member, rf):
