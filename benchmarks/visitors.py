@@ -80,7 +80,7 @@ class ByApi(Visitor):
 
     async def watch(self) -> None:
         while True:
-            async for event in self.events(f"{self.address}events/?moment={self.sight.moment}"):
+            async for event in self.events(f"{self.address}events/"):
                 self._read(event)
 
     async def send(self, move: Move) -> None:
@@ -110,8 +110,7 @@ class ByPage(Visitor):
     async def watch(self) -> None:
         """A showdown is dismissed at once, and the move that ended the hand has not arrived until it has been."""
         while True:
-            query = f"moment={self.sight.moment}&seen={self.sight.hands_ended}&wait=25"
-            async with aclosing(self.events(f"{self.address}events/?{query}")) as events:
+            async with aclosing(self.events(f"{self.address}events/?seen={self.sight.hands_ended}")) as events:
                 async for event in events:
                     if ended := self._read(event):
                         break

@@ -30,10 +30,6 @@ from upcard_kit.house import HOUSE_BOTS
 
 ID = OpenApiParameter("id", str, "path")
 SEAT = OpenApiParameter(access.HEADER, str, "header", description="A guest's `seat_key`, in place of a cookie.")
-WAITING = [
-    *(ID, SEAT, OpenApiParameter("moment", int, description="The one that you have.")),
-    OpenApiParameter("wait", int, description=f"Seconds, at most and by default {LONGEST_WAIT}."),
-]
 STATE = OpenApiTypes.OBJECT
 
 
@@ -151,14 +147,21 @@ class Tables(viewsets.ViewSet):
     def retrieve(self, request: Request, id: str) -> Response:
         return Response(states.state(*self._find(id)))
 
-    @extend_schema(responses=STATE, parameters=WAITING)
+    @extend_schema(
+        responses=STATE,
+        parameters=[
+            *(ID, SEAT, OpenApiParameter("moment", int, description="The one that you have.")),
+            OpenApiParameter("wait", int, description=f"Seconds, at most and by default {LONGEST_WAIT}."),
+        ],
+    )
     def changes(self, request: Request, id: str) -> Response:
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
         return self.retrieve(request, id)
 
-    @extend_schema(responses={(200, "text/event-stream"): OpenApiTypes.STR}, parameters=WAITING)
+    @extend_schema(responses={(200, "text/event-stream"): OpenApiTypes.STR}, parameters=[ID, SEAT])
+    @action(detail=True)
     def events(self, request: Request, id: str) -> HttpResponseBase:
-        """As `changes`, but as a server-sent event, with one more for each change in the next 25 seconds."""
+        """Server-sent events: the table, and then each change to it in the next 25 seconds."""
         table, seat = self._find(id)
         return events(request._request, table, Audience(lambda now: json.dumps(states.state(now, seat)), ("api", seat)))
 
@@ -206,7 +209,6 @@ class Tables(viewsets.ViewSet):
         return Response(states.state(dealing.reread(table), seat), status)
 
 
-waits = [
-    path(f"tables/<id>/{name}/", after_a_change(Tables.as_view({"get": name}, detail=True)), name=f"tables-{name}")
-    for name in ("changes", "events")
-]
+changes = path(
+    "tables/<id>/changes/", after_a_change(Tables.as_view({"get": "changes"}, detail=True)), name="tables-changes"
+)

@@ -8,7 +8,7 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import AsyncIterator, Callable, Collection, Hashable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, wraps
@@ -17,7 +17,7 @@ from typing import NamedTuple
 from asgiref.sync import async_to_sync
 from django.core.handlers.asgi import ASGIRequest
 from django.db import Error, connection
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
 from accounts.limits import TooMany
 from cardroom import clocks, dealing
@@ -55,19 +55,26 @@ def after_a_change(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpR
     return waited_for
 
 
-def events(request: HttpRequest, table: Table, audience: Audience) -> HttpResponseBase:
-    """Server-sent events: the table as it is, and while it is in play each change to it, for up to `LONGEST_WAIT`."""
+def events(request: HttpRequest, table: Table, audience: Audience) -> StreamingHttpResponse:
+    """Server-sent events: the table as it is, and then each change to it, for up to `LONGEST_WAIT`."""
+    _check_room()
     first = _event(audience.draw(table))
+    stream = _follow(first, table, audience) if isinstance(request, ASGIRequest) else _until_a_change(first, table)
     headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    if table.begun and isinstance(request, ASGIRequest):
-        return StreamingHttpResponse(_follow(first, table, audience), headers=headers)
-    return HttpResponse(first, headers=headers)
+    return StreamingHttpResponse(stream, headers=headers)
+
+
+def _until_a_change(first: bytes, table: Table) -> Iterator[bytes]:
+    """Under WSGI a stream holds a thread, and its reader asks again for each change."""
+    yield first
+    if not table.over:
+        async_to_sync(_wait)(table.key, table.moment, LONGEST_WAIT)
 
 
 async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterator[bytes]:
     yield first
     until = time.monotonic() + LONGEST_WAIT
-    with suppress(Table.DoesNotExist, TooMany, Error):  # The next request is told why.
+    with suppress(Table.DoesNotExist, Error):  # The next request is told why.
         while not table.over and (left := until - time.monotonic()) > 0:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
             if await _wait(table.key, table.moment, WAIT_FOR_A_WORKER if needs_worker else left) or needs_worker:
@@ -82,15 +89,19 @@ def _event(text: str) -> bytes:
 async def _wait_as_asked(query: Mapping[str, str], id: str) -> None:
     moment, seconds = (re.fullmatch("[0-9]{1,9}", query.get(name, "")) for name in ("moment", "wait"))
     if moment and id.isalnum():
+        _check_room()
         await _wait(id, int(moment[0]), min(int(seconds[0]), LONGEST_WAIT) if seconds else LONGEST_WAIT)
+
+
+def _check_room() -> None:
+    if sum(len(lookout.waiting) for lookout in list(_Lookout.on_duty.values())) >= MOST_WAITING:
+        raise TooMany("people at the card tables", 10)
 
 
 async def _wait(key: str, moment: int, seconds: float) -> bool:
     """Whether the table has left that moment in time."""
     loop, changed = asyncio.get_running_loop(), asyncio.Event()
     lookout = _Lookout.on_duty[loop] = _Lookout.on_duty.get(loop) or _Lookout(loop)
-    if len(lookout.waiting) >= MOST_WAITING:
-        raise TooMany("people at the card tables", 10)
     lookout.waiting[changed] = key, moment
     try:
         with suppress(TimeoutError):

@@ -45,7 +45,7 @@ docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
 calls = [path("judge/", Judge.as_view(), name="judge"), path("pairs/", pairs.Pairs.as_view(), name="pairs")]
 
 urlpatterns = [
-    path("v1/", include(([*calls, *cardroom.waits, *router.urls], "api"))),
+    path("v1/", include(([*calls, cardroom.changes, *router.urls], "api"))),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", docs, name="api-docs"),
 ]

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -50,20 +51,20 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
     return render(request, "cardroom/table.html", _context(request, found, seat))
 
 
-@changes.after_a_change
 def events(request: HttpRequest, id: str) -> HttpResponseBase:
     found, seat = access.find(request, id)
     author = request.user.pk if found.hosted else None
     alike = "page", seat, number(request, "seen"), request.get_host(), author
-    return changes.events(request, found, changes.Audience(partial(_room, request, seat), alike))
+    # Until it begins, the room may have this browser's token in it.
+    audience = changes.Audience(partial(_room, request, seat), alike if found.begun else object())
+    return changes.events(request, found, audience)
 
 
 def _room(request: HttpRequest, seat: int | None, table: Table, refusal: str = "") -> str:
-    """Once it has begun, spectators share it, so it has no `user` and no token. The script adds one to each form."""
-    context = {**_context(request, table, seat), "refusal": refusal}
-    if table.begun:
-        return render_to_string("cardroom/room.html", {**context, "csrf_token": "NOTPROVIDED"})
-    return render_to_string("cardroom/room.html", context, request)
+    """Spectators share it, so it has no `user`, and once it has begun no token. The script adds one to a move."""
+    token = "NOTPROVIDED" if table.begun else get_token(request)
+    context = {**_context(request, table, seat), "refusal": refusal, "csrf_token": token}
+    return render_to_string("cardroom/room.html", context)
 
 
 def _act(request: HttpRequest, table: Table, seat: int | None) -> Table:
@@ -99,7 +100,6 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
         "fixture": table.match.fixture if table.match else None,
         "has_sat": seat is not None and not table.begun and seat in table.sitters,
         "my_turn": seat is not None and seat == table.turn,
-        "bot_thinks": table.hosted and table.turn == dealing.BOT,
         "bot_seat": table.bot_seat if access.reads_log(request, table) else None,
     }
     return context | (_cards(request, table, seat, names) if table.begun else {"seen": 0})

@@ -72,17 +72,14 @@ function settle() {
 async function watch() {
   watching.abort();
   const { signal } = (watching = new AbortController());
-  let lost = false;
   while (!signal.aborted && !("over" in room().dataset)) {
-    const { address, moment, seen, wait = 25 } = room().dataset;
+    const { address, seen } = room().dataset;
     try {
-      const query = new URLSearchParams({ moment, seen, wait: lost ? 0 : wait });
       // A connection can die without a word, as when a phone changes networks.
       const dead = new AbortController();
       let timer = setTimeout(() => dead.abort(), SILENCE_MS);
-      const response = await ask(`${address}events/?${query}`, { signal: AbortSignal.any([signal, dead.signal]) });
+      const response = await ask(`${address}events/?seen=${seen}`, { signal: AbortSignal.any([signal, dead.signal]) });
       if (!response) return;
-      lost = false;
       for await (const html of eventsOf(response)) {
         if (signal.aborted) return;
         clearTimeout(timer);
@@ -91,7 +88,6 @@ async function watch() {
       }
     } catch {
       if (signal.aborted) return;
-      lost = true;
       complain("The site cannot be reached. Trying again…");
       await pause(RETRY_MS);
     }

@@ -153,7 +153,7 @@ def test_a_client_waits_for_a_change(transactional_db):
     joining.join()
     assert ann.client.get("/api/v1/tables/nothing/changes/?moment=1").status_code == 404
     events = ann.client.get(f"/api/v1/tables/{ann.id}/events/", headers={"Accept": "text/event-stream"})
-    assert json.loads(events.text.removeprefix("data: "))["view"] == ann.look()["view"]
+    assert json.loads(next(events.streaming_content).removeprefix(b"data: "))["view"] == ann.look()["view"]
 
 
 def test_the_page_plays_by_plain_forms_and_takes_a_double_tap_once(client, db):
