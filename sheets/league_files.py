@@ -130,7 +130,7 @@ class _Loader:
         self._archive = archive
         self.ids: defaultdict[type[Model], dict[int, int]] = defaultdict(dict)
         self._house: dict[int, Bot] = {}
-        self._ahead: list[tuple[Model, str, type[Model], int]] = []
+        self._ahead: list[tuple[Model, list[tuple[str, type[Model], int]]]] = []
 
     def store(self, model: type[Model], batch: list[Row]) -> None:
         key = model._meta.pk.attname
@@ -145,8 +145,9 @@ class _Loader:
 
     def link(self) -> None:
         """Fill in the references to rows that were stored after the rows that name them."""
-        for row, column, target, old in self._ahead:
-            type(row)._base_manager.filter(pk=row.pk).update(**{column: self.ids[target][old]})
+        for row, references in self._ahead:  # A row's all at once, as a pair cannot have only one of its partners.
+            columns = {column: self.ids[target][old] for column, target, old in references}
+            type(row)._base_manager.filter(pk=row.pk).update(**columns)
 
     def _is_house(self, model: type[Model], row: Row) -> bool:
         if model is Bot and row["house"]:
@@ -180,5 +181,6 @@ class _Loader:
         elif model is Table:
             row |= {"key": new_key(), "code": new_code()}
         made = model(**row)
-        self._ahead += [(made, *reference) for reference in ahead]
+        if ahead:
+            self._ahead.append((made, ahead))
         return made

@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import pytest
 from django.core.exceptions import ValidationError
 from django.test import Client
@@ -9,6 +11,7 @@ from league.models import Fixture, Player
 from league.scoring import corrections, results
 from league.standings import ratings, tables
 from league.standings.partners import partnerships
+from sheets import league_files
 from sheets.importing import undoing
 from tests.league import nights
 from tests.league.factories import CANCELLED, knock, points
@@ -239,6 +242,15 @@ def test_partnerships_export_and_import_back(client, league, name, partners):
         assert [(each.table, each.points) for each in held] == [(0, 5), (1, 8), (1, 7)]
     undoing.undo_import(copy.sheet_imports.get(), by=None)
     assert not copy.players.exists()
+
+
+def test_a_league_file_brings_the_pairs_and_both_tables(league, doubles):
+    enter(doubles, EXAMPLE)
+    league_files.export_league(league, file := BytesIO())
+    copy = league_files.load_league(file)
+    assert standings(copy) == standings(league)
+    assert [names(pair.partners) for pair in copy.players.pairs()] == [["Ann", "Bob"], ["Cy", "Di"]]
+    assert Match.objects.get(fixture__home__league=copy).points == doubles.match.points
 
 
 @pytest.mark.parametrize(("partners", "ranked"), [("fixed", 4), ("drawn", 8)])
