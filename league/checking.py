@@ -81,6 +81,15 @@ def lock_unfinished(event: Event) -> None:
         raise ValidationError(f"{event} is finished. Reopen it first.", code="event_finished")
 
 
+def lock_season(season: Season) -> None:
+    """Take the league's lock and read the season as it now is."""
+    season.league.lock()
+    try:
+        season.refresh_from_db()
+    except Season.DoesNotExist:
+        raise ValidationError(f"Season {season} has just been deleted.", code="deleted") from None
+
+
 def check_open(season: Season) -> None:
     """The caller holds the lock."""
     if Season.objects.filter(pk=season.pk, closed=True).exists():

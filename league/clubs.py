@@ -16,7 +16,7 @@ from accounts.models import User
 from games.bulk import erase_rows
 from games.history import Recorder
 from league import divisions, events, members, seasons, signals
-from league.checking import check_length, check_open, read_house_rules, save_checked
+from league.checking import check_length, check_open, lock_season, read_house_rules, save_checked
 from league.draw import erasing, seating
 from league.models import Entry, Event, Fixture, League, Player, Season
 from league.turns import in_turns
@@ -119,8 +119,7 @@ def dismiss(league: League, user: User) -> None:
 
 @transaction.atomic
 def change_season(season: Season, **changes: Any) -> None:
-    season.league.lock()
-    season.refresh_from_db()
+    lock_season(season)
     if any(getattr(season, name) != value for name, value in changes.items() if name != "name"):
         check_open(season)
     save_checked(season, changes, SEASON_SETTINGS)
@@ -149,7 +148,7 @@ def roll_over(
 def reopen_season(season: Season, *, by: Recorder = None, **changes: Any) -> None:
     """Make a closed season current again, with these changes to its settings."""
     with transaction.atomic():  # A rehearsal, so that a change that will not do is refused before anything ends.
-        season.league.lock()
+        lock_season(season)
         save_checked(season, changes, SEASON_SETTINGS)
         transaction.set_rollback(True)
     seasons.make_current(season, by=by)

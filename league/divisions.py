@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
-from league.checking import check_open
+from league.checking import check_open, lock_season
 from league.models import Entry, Event, Placement, Player, Season
 from league.standings import tables
 
@@ -36,8 +36,7 @@ def members(season: Season) -> dict[Player, int]:
 @transaction.atomic
 def place(season: Season, wanted: Mapping[Player, int]) -> None:
     """Put players into these divisions. Their points go with them."""
-    season.league.lock()
-    season.refresh_from_db()
+    lock_season(season)
     check_open(season)
     known = set(season.league.players.values_list("pk", flat=True))
     for player, division in wanted.items():

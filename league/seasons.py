@@ -13,7 +13,7 @@ from django.template.defaultfilters import pluralize
 
 from games.history import Recorder
 from league import events
-from league.checking import save_checked
+from league.checking import lock_season, save_checked
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 
 SETTINGS = (
@@ -51,10 +51,12 @@ def seal(season: Season) -> None:
 def make_current(season: Season, *, by: Recorder = None) -> None:
     """Close the current season and open this one, whose table then follows the league's tiebreaks and guests."""
     league = season.league
+    with transaction.atomic():
+        lock_season(season)  # So that nothing ends for the sake of a season that has gone.
     if (current := league.current_season()) != season:
         wind_up(current, by=by)
     with transaction.atomic():
-        league.lock()
+        lock_season(season)
         league.refresh_from_db()
         for other in league.seasons.filter(closed=False).exclude(pk=season.pk):
             wind_up(other, by=by)  # Whatever has been started meanwhile.

@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from league import events
-from league.checking import save_checked
+from league.checking import lock_event, lock_season, save_checked
 from league.draw import entries, pairs, sections
 from league.models import Event, Player, Season
 from league.standings import tables
@@ -93,8 +93,10 @@ def create_playoff(
 
     `players` names everyone who takes a seat. It settles a tie, or replaces someone who cannot come.
     """
-    source.league.lock()
-    source.refresh_from_db()
+    if isinstance(source, Event):
+        lock_event(source)
+    else:
+        lock_season(source)
     lines = cuts(source, seats)
     if players is None:
         if line := next((line for line in lines if line.tied), None):

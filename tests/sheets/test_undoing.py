@@ -4,10 +4,11 @@ from contextlib import contextmanager
 from itertools import count
 
 import pytest
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from games.models import Hand, Match
-from league import turns
+from league import clubs, seasons, turns
 from league.models import Entry, Event, Fixture, Round
 from league.scoring import results
 from league.standings import tables
@@ -144,3 +145,13 @@ def test_two_imports_planned_at_once_add_a_game_once(league, monkeypatch):
 
     monkeypatch.setattr(storing, "plan_import", overtaken)
     assert (take(league, NIGHTS).summary, Match.objects.count()) == ("", 3)
+
+
+@pytest.mark.parametrize("write", [clubs.change_season, clubs.reopen_season, seasons.make_current])
+def test_a_season_that_an_undo_has_just_deleted_is_refused_and_nothing_ends(league, event, write):
+    take(league, NIGHTS)
+    season = league.seasons.get(name="2020")
+    undo_import(league.sheet_imports.get(), by=None)
+    with pytest.raises(ValidationError, match="Season 2020 has just been deleted"):
+        write(season)
+    assert not Event.objects.get().finished
