@@ -196,7 +196,7 @@ def _end_each(event: Event, end: Callable[[Fixture], results.Written]) -> None:
 def reopen_event(event: Event) -> None:
     lock_event(event)
     check_open(event.season)
-    save_checked(event, {"finished": False}, ["finished"])
+    save_checked(event, {"finished": False, "ranked_by_points": False}, ["finished", "ranked_by_points"])
     signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)
 

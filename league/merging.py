@@ -40,6 +40,7 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     entered = Event.objects.filter(entries__player=duplicate).select_related("season__league")
     shared = list(entered.filter(entries__player=keep))
     events = {*shared, *entered.filter(rounds__status=Round.Status.SCHEDULED).distinct()}
+    others = set(entered) - events
     for event in shared:
         _merge_entry(event, keep, duplicate)
     seating.clear(Fixture.objects.of(duplicate).filter(round__status=Round.Status.SCHEDULED))
@@ -57,6 +58,8 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     for event in events:
         rounds.reschedule(event)
         settle(event)
+    for event in others:
+        event.system.keep_places(event)
     outdate_ratings(keep.league_id)
 
 

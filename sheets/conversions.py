@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from games.models import Match
 from league import seasons
-from league.models import League
+from league.models import Event, League
 from sheets.archives import Row
 
 TABLES = {
@@ -29,8 +29,13 @@ def _mark_refereed(league: League) -> None:
     Match.objects.filter(fixture__event__season__league=league).update(refereed=league.of_bots)
 
 
+def _keep_knockouts_tables(league: League) -> None:
+    knockouts = Event.objects.filter(season__league=league).whose_format(lambda format: not format.free_seating)
+    knockouts.filter(finished=True).update(ranked_by_points=True)
+
+
 # By table. Each changes a row in place, as the file has it: JSON values, and the file's own ids.
 ROW_STEPS: dict[str, Callable[[Row], None]] = {}
 
 # In order, once every row is stored, and before totals and standings are worked out.
-LEAGUE_STEPS: list[Callable[[League], None]] = [_close_past_seasons, _mark_refereed]
+LEAGUE_STEPS: list[Callable[[League], None]] = [_close_past_seasons, _mark_refereed, _keep_knockouts_tables]

@@ -52,7 +52,8 @@ class Matches(Rows):
     lookup_field, lookup_url_kwarg = "match", "id"
 
     def get_queryset(self) -> QuerySet[Fixture]:
-        return access.fixtures(self.request).exclude(match=None).select_related("home", "away", "match")
+        matches = access.fixtures(self.request).exclude(match=None).select_related("home", "away", "match")
+        return matches.select_related("round", "event__season__league") if self.detail else matches
 
     @creates(
         shapes.MatchSerializer, "A match in no round: open play or a make-up. One that the two have open is the answer."

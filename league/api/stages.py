@@ -24,8 +24,8 @@ from league.models import Event, League, Player, Season
 
 
 class FeedSerializer(serializers.Serializer[Any]):
-    round = serializers.IntegerField(source="spot.round")
-    table = serializers.IntegerField(source="spot.table")
+    round = serializers.IntegerField()
+    table = serializers.IntegerField()
     loser = serializers.BooleanField()
 
 
@@ -60,19 +60,18 @@ class Brackets(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
         bracket = event.system.bracket(event)
         tables = [
             {
-                **box.spot._asdict(),
+                **spot._asdict(),
                 "side": side.name.lower(),
-                "stage": column.stage,
-                "feeds": bracket.plan[box.spot].feeds,
-                "players": [line.player and line.player.pk for line in box.lines],
-                "match": box.fixture and box.fixture.match_id,
+                "stage": bracket.plan[spot].stage,
+                "feeds": [{**feed.spot._asdict(), "loser": feed.loser} for feed in bracket.plan[spot].feeds],
+                "players": drawing.players_at(bracket, spot),
+                "match": (tie := bracket.ties.get(spot)) and tie.match,
             }
-            for side, columns in (drawing.sides(bracket) if bracket.fixtures else {}).items()
-            for column in columns
-            for box in column.boxes
+            for (side, _), column in (drawing.spots(bracket) if bracket.ties else {}).items()
+            for spot in column
         ]
-        said = {"event": event.pk, "champion": bracket.champion and bracket.champion.pk, "tables": tables}
-        return Response(BracketSerializer(said | {"notes": mending.misplacements(bracket)}).data)
+        champion, notes = bracket.champion and bracket.champion.pk, list(map(str, mending.misplacements(bracket)))
+        return Response({"event": event.pk, "champion": champion, "notes": notes, "tables": tables})
 
 
 def _organise(request: Request, league: League) -> None:

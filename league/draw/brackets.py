@@ -5,32 +5,68 @@ A fixture's round and table are its spot in the plan. Nobody comes out of a tabl
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
-from django.db.models import F
+from django.db.models import F, Q, QuerySet
 
+from games.models import Match
 from league.draw import lineup, seating
 from league.draw.algorithms import knockout
 from league.draw.algorithms.knockout import Feed, Plan, Side, Spot
 from league.models import Event, Fixture, Player
 
 
+class Tie(NamedTuple):
+    """What a bracket needs of a fixture. Models would take too long to make for the 2,047 of the largest."""
+
+    fixture: int
+    match: int | None
+    players: tuple[int, ...]
+    in_play: bool
+    has_result: bool
+    #: Who goes on as its winner, and who as its loser.
+    out: tuple[int | None, int | None]
+
+
 class Bracket:
     """An event's bracket, read in three queries. Players are given by id, except where they are to be shown."""
 
     def __init__(self, event: Event, plan: Callable[[int], Plan]) -> None:
-        entries = lineup.sides(event).select_related("player").order_by(F("seed").asc(nulls_last=True), "pk")
+        by_seed = lineup.sides(event).order_by(F("seed").asc(nulls_last=True), "pk")
+        entries = list(by_seed.values_list("player", "seed", "withdrawn"))
         self.event = event
-        self.entries = {entry.player_id: entry for entry in entries}
-        self.plan = plan(sum(entry.seed is not None for entry in entries))
+        #: Each player's seed, the highest first.
+        self.seeds = {player: seed for player, seed, _ in entries}
+        self._gone = {player for player, _, withdrawn in entries if withdrawn}
+        self.plan = plan(sum(seed is not None for seed in self.seeds.values()))
         #: The table that each winner and loser goes on to.
         self.onward = {feed: spot for spot, table in self.plan.items() for feed in table.feeds}
         self.rounds = {round.number: round for round in event.rounds.all()}
-        self.fixtures: dict[Spot, Fixture] = {}
-        for fixture in event.fixtures.select_related("match").order_by("round__number", "table"):
-            if fixture.round_id and fixture.table:
-                self.place(fixture)
+        self.ties: dict[Spot, Tie] = {}
+        self.read(event.fixtures.all())
         #: Who has the seat that each feed leads to. After a correction, that may not be whom it sends.
-        self.holders = {feed: player for spot in self.fixtures for feed, player in self._arrivals(spot)}
+        self.holders: dict[Feed, int] = {}
+        for spot, tie in self.ties.items():
+            if (table := self.plan.get(spot)) and table.feeds:
+                feeds = table.feeds if tie.match else [self._came_by(table.feeds, *tie.players)]
+                self.holders.update(zip(feeds, tie.players, strict=True))
+
+    def read(self, fixtures: QuerySet[Fixture]) -> None:
+        """Take these fixtures into their spots."""
+        numbers = {round.pk: number for number, round in self.rounds.items()}
+        rows = fixtures.filter(round__in=numbers, table__isnull=False).values_list(
+            *("pk", "round", "table", "home", "away", "match", "match__over", "match__ending", "match__winner"),
+            Q(seating.BEGUN | Q(double_forfeit=True)),
+        )
+        for pk, round, table, home, away, match, over, ending, winner, has_result in rows:
+            players, out = (home, away), (None, None)
+            if not match:
+                players, out = (home,), (home, None)
+            elif over and ending != Match.Ending.VOID:
+                if winner is None:  # The higher seed goes on from a draw.
+                    winner = players.index(min(players, key=list(self.seeds).index))
+                out = (away, home) if winner else players
+            self.ties[Spot(numbers[round], table)] = Tie(pk, match, players, over is False, bool(has_result), out)
 
     @property
     def depth(self) -> int:
@@ -38,7 +74,7 @@ class Bracket:
 
     @property
     def paired(self) -> int:
-        return max(self.rounds, default=0)
+        return next(reversed(self.rounds), 0)
 
     @property
     def last(self) -> Spot | None:
@@ -47,33 +83,33 @@ class Bracket:
             return None
         spot = next(reversed(self.plan))
         table = self.plan[spot]
-        return table.feeds[0].spot if table.replay and spot not in self.fixtures and not self._is_due(spot) else spot
+        return table.feeds[0].spot if table.replay and spot not in self.ties and not self._is_due(spot) else spot
+
+    @cached_property
+    def champion(self) -> Player | None:
+        winner = self.last and self.out_of(Feed(self.last))
+        return Player.objects.filter(pk=winner).first() if winner else None
 
     @property
-    def champion(self) -> Player | None:
-        return self.player(self.out_of(Feed(self.last))) if self.last else None
+    def seeded(self) -> list[Player]:
+        return [self._players[player] for player, seed in self.seeds.items() if seed]
 
     def player(self, pk: int | None) -> Player | None:
-        return self.entries[pk].player if pk else None
+        return self._players[pk] if pk else None
 
-    def seated(self, spot: Spot) -> list[int]:
-        return list(filter(None, seating.pairing(self.fixtures[spot]))) if spot in self.fixtures else []
+    def seated(self, spot: Spot) -> tuple[int, ...]:
+        return tie.players if (tie := self.ties.get(spot)) else ()
 
     def present(self, player: int | None) -> int | None:
-        return player if player and not self.entries[player].withdrawn else None
+        return None if player in self._gone else player
 
     def is_decided(self, spot: Spot) -> bool:
-        fixture = self.fixtures.get(spot)
-        return spot.round <= self.paired and not (fixture and fixture.match and not fixture.match.over)
+        tie = self.ties.get(spot)
+        return spot.round <= self.paired and not (tie and tie.in_play)
 
     def out_of(self, feed: Feed) -> int | None:
         """A table's winner or loser, if that is known and it has one."""
-        fixture = self.fixtures.get(feed.spot)
-        if fixture is None or not self.is_decided(feed.spot) or (fixture.match and fixture.match.void):
-            return None
-        table = seating.pairing(fixture)
-        won = knockout.advances(table, fixture.winner.pk if fixture.winner else None, self._seeds)
-        return next((player for player in table.players if (player != won) == feed.loser), None)
+        return tie.out[feed.loser] if (tie := self.ties.get(feed.spot)) else None
 
     def due(self, feed: Feed) -> int | None:
         """Whom the results send to the seat that a feed leads to."""
@@ -99,9 +135,17 @@ class Bracket:
         waiting = [feed for feed, to in self.onward.items() if feed.spot.round <= self.paired < to.round]
         return all(self.is_decided(feed.spot) and not self.coming(feed) for feed in waiting)
 
+    def doubtful(self) -> set[Spot]:
+        """The tables that may not have sent on whom they should. No other needs a closer look."""
+        return {
+            feed.spot
+            for feed, to in self.onward.items()
+            if to.round in self.rounds and (self.holders.get(feed, 0) != self.out_of(feed) or self.plan[to].replay)
+        }
+
     def progress(self) -> dict[int, tuple[int, int]]:
         """How far each player has got, as a key that sorts the furthest first."""
-        reached = {player: spot for spot in sorted(self.fixtures) for player in self.seated(spot) if spot in self.plan}
+        reached = {player: spot for spot in sorted(self.ties) for player in self.seated(spot) if spot in self.plan}
         keys = {}
         for player, spot in reached.items():
             won = self.out_of(Feed(spot)) == player
@@ -114,28 +158,14 @@ class Bracket:
                 keys[player] = (-spot.round, 0 if won else 2 if self.is_decided(spot) else 1)
         return keys
 
-    def place(self, fixture: Fixture) -> None:
-        spot = Spot(self._numbers[fixture.round_id or 0], fixture.table or 0)
-        fixture.round, fixture.home = self.rounds[spot.round], self.entries[fixture.home_id].player
-        fixture.away = self.player(fixture.away_id)
-        self.fixtures[spot] = fixture
-
     @cached_property
-    def _seeds(self) -> list[int]:
-        return list(self.entries)
-
-    @cached_property
-    def _numbers(self) -> dict[int, int]:
-        return {round.pk: number for number, round in self.rounds.items()}
+    def _players(self) -> dict[int, Player]:
+        return Player.objects.filter(entries__event=self.event).order_by().in_bulk()
 
     def _is_due(self, spot: Spot) -> bool:
         table = self.plan[spot]
         return not table.replay or self.out_of(table.feeds[0]) in self.seated(table.feeds[0].spot)[:1]
 
-    def _arrivals(self, spot: Spot) -> list[tuple[Feed, int]]:
+    def _came_by(self, feeds: tuple[Feed, ...], alone: int) -> Feed:
         """Two players sit in the order of their feeds. One alone came from the latest table at which they sat."""
-        feeds, players = self.plan[spot].feeds if spot in self.plan else (), self.seated(spot)
-        if len(players) == 1 and feeds:
-            [alone] = players
-            feeds = (max(feeds, key=lambda f: (alone in self.seated(f.spot), f.spot, self.out_of(f) == alone)),)
-        return list(zip(feeds, players, strict=False))
+        return max(feeds, key=lambda feed: (alone in self.seated(feed.spot), feed.spot, self.out_of(feed) == alone))

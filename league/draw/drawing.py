@@ -1,27 +1,33 @@
 """A bracket laid out to be shown: sides, each of columns, each of boxes with two lines."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from league.draw.algorithms.knockout import Feed, Side, Spot
 from league.draw.brackets import Bracket
 from league.models import Fixture, Player, Round
 
+_OF_MATCH = "over played_on ending points_0 points_1 games_0 games_1 length_kind length_count partnership"
+_SHOWN = ["double_forfeit", *(f"match__{name}" for name in _OF_MATCH.split())]
 
-@dataclass(frozen=True)
-class Line:
-    player: Player | None
-    #: Where the player will come from, or why nobody does.
-    words: str = ""
+
+class Line(NamedTuple):
+    #: A player's name, or where one will come from, or why none does.
+    words: str
+    player: int | None = None
+    address: str = ""
     seed: int | None = None
     score: int | None = None
     won: bool = False
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     spot: Spot
     lines: list[Line]
-    fixture: Fixture | None
+    #: Of its match, if it has one.
+    address: str = ""
+    state: str = ""
 
 
 @dataclass
@@ -34,44 +40,64 @@ class Column:
     boxes: list[Box] = field(default_factory=list)
 
 
-def sides(bracket: Bracket, widest: int | None = None) -> dict[Side, list[Column]]:
-    """Columns of more than `widest` tables are left out."""
-    spots: dict[tuple[Side, int], list[Spot]] = {}
+def spots(bracket: Bracket) -> dict[tuple[Side, int], list[Spot]]:
+    """By side and round, the tables that have been played or may be."""
+    found: dict[tuple[Side, int], list[Spot]] = {}
     for spot, table in bracket.plan.items():
         if not (table.replay and bracket.is_decided(table.feeds[0].spot) and spot != bracket.last):
-            spots.setdefault((table.side, spot.round), []).append(spot)
-    drawn: dict[Side, list[Column]] = {}
-    for (side, number), column in spots.items():
-        if widest is None or len(column) <= widest:
-            before = drawn.setdefault(side, [])
-            merges = bool(before) and len(before[-1].boxes) > len(column)
-            boxes = [Box(spot, _lines(bracket, spot), bracket.fixtures.get(spot)) for spot in column]
-            before.append(Column(bracket.plan[column[0]].stage, number, bracket.rounds.get(number), merges, boxes))
-    return {side: drawn[side] for side in Side if side in drawn}
+            found.setdefault((table.side, spot.round), []).append(spot)
+    return {key: found[key] for side in Side for key in found if key[0] is side}
 
 
-def _lines(bracket: Bracket, spot: Spot) -> list[Line]:
-    table, fixture = bracket.plan[spot], bracket.fixtures.get(spot)
-    if fixture and fixture.match:
-        match, winner = fixture.match, bracket.out_of(Feed(spot))
-        scores = match.score if match.played_on and not match.void else (None, None)
-        return [
-            Line(player, seed=bracket.entries[player.pk].seed, score=score, won=player.pk == winner)
-            for player, score in zip(fixture.players, scores, strict=True)
-        ]
-    if fixture:
-        home = Line(fixture.home, seed=bracket.entries[fixture.home_id].seed, won=True)
-        return [home, Line(None, fixture.no_opponent)]
+def players_at(bracket: Bracket, spot: Spot) -> list[int | None]:
+    """Who has each of a table's two seats, or is going to."""
     if spot.round <= bracket.paired:
-        return [Line(None, "nobody"), Line(None)]
-    return [_awaited(bracket, feed, table.replay) for feed in table.feeds]
+        return [*bracket.seated(spot), None, None][:2]
+    return [bracket.coming(feed) for feed in bracket.plan[spot].feeds]
 
 
-def _awaited(bracket: Bracket, feed: Feed, replay: bool) -> Line:
-    if player := bracket.coming(feed):
-        return Line(bracket.player(player), seed=bracket.entries[player].seed)
-    if bracket.is_decided(feed.spot):
-        return Line(None, "nobody")
-    if replay:
-        return Line(None, "if the unbeaten" if feed.loser else "player loses")
-    return Line(None, f"{'loser' if feed.loser else 'winner'} of {feed.spot.round}.{feed.spot.table}")
+def sides(bracket: Bracket, widest: int) -> dict[Side, list[Column]]:
+    """It is drawn from the round that has `widest` tables on, and the losers' side from where their losers come in."""
+    most = {Side.MAIN: widest, Side.LOSERS: widest // 2, Side.THIRD_PLACE: 1}
+    columns = {key: column for key, column in spots(bracket).items() if len(column) <= most[key[0]]}
+    shown = [spot for column in columns.values() for spot in column]
+    ids = {spot: tie.fixture for spot in shown if (tie := bracket.ties.get(spot)) and tie.match}
+    fixtures = Fixture.objects.select_related("match").only(*_SHOWN).in_bulk(ids.values())
+    players = Player.objects.filter(pk__in={pk for spot in shown for pk in players_at(bracket, spot) if pk})
+    lines = {
+        each.pk: Line(each.name, each.pk, each.get_absolute_url(), bracket.seeds[each.pk])
+        for each in players.order_by()
+    }
+    drawn: dict[Side, list[Column]] = {}
+    for (side, number), column in columns.items():
+        before = drawn.setdefault(side, [])
+        merges = bool(before) and len(before[-1].boxes) > len(column)
+        boxes = [_box(bracket, spot, fixtures.get(ids.get(spot, 0)), lines) for spot in column]
+        before.append(Column(bracket.plan[column[0]].stage, number, bracket.rounds.get(number), merges, boxes))
+    return drawn
+
+
+def _box(bracket: Bracket, spot: Spot, fixture: Fixture | None, named: Mapping[int, Line]) -> Box:
+    match, winner = fixture and fixture.match, bracket.out_of(Feed(spot))
+    scores = match.score if match and match.played_on and not match.void else (None, None)
+    lines = [
+        named[pk]._replace(score=scores[seat], won=pk == winner) if pk else Line(_why_empty(bracket, spot, seat))
+        for seat, pk in enumerate(players_at(bracket, spot))
+    ]
+    if not (fixture and match):
+        return Box(spot, lines)
+    state = "both forfeit" if fixture.double_forfeit else "void" if match.void else "" if match.over else "playing"
+    return Box(spot, lines, fixture.get_absolute_url(), state)
+
+
+def _why_empty(bracket: Bracket, spot: Spot, seat: int) -> str:
+    if spot in bracket.ties:
+        return bracket.event.system.no_opponent if spot.round > 1 else "bye"
+    if spot.round <= bracket.paired:
+        return "" if seat else "nobody"
+    table = bracket.plan[spot]
+    if bracket.is_decided((feed := table.feeds[seat]).spot):
+        return "nobody"
+    if table.replay:
+        return "if the unbeaten" if feed.loser else "player loses"
+    return f"{'loser' if feed.loser else 'winner'} of {feed.spot.round}.{feed.spot.table}"

@@ -4,8 +4,9 @@ A table's winner and loser move together or not at all, and only while nothing h
 player keeps one unbroken way through the bracket, and nobody is seated twice.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 from league.draw import seating
 from league.draw.algorithms.knockout import Feed, Spot
@@ -57,15 +58,17 @@ class Misplacement:
 
 
 def misplacements(bracket: Bracket) -> list[Misplacement]:
-    played = _played_from(bracket)
-    return [place for spot in bracket.plan for place in _out_of(bracket, spot, played)]
+    doubtful, played = bracket.doubtful(), cache(partial(_played_from, bracket))
+    return [place for spot in bracket.plan if spot in doubtful for place in _out_of(bracket, spot, played)]
 
 
 def mend(bracket: Bracket) -> list[str]:
     """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
     said: list[str] = []
-    mended, played = False, _played_from(bracket)
-    for spot in bracket.plan:  # In order of play, so each sees what the ones before it did.
+    mended, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
+    for spot in filter(
+        doubtful.__contains__, bracket.plan
+    ):  # In order of play, so each sees what the ones before it did.
         places = list(_out_of(bracket, spot, played))
         said += map(str, places)
         moves = [place for place in places if place.can_be_mended]
@@ -75,6 +78,7 @@ def mend(bracket: Bracket) -> list[str]:
                 bracket.holders[place.feed] = place.due.pk
         for changed in sorted({place.spot for place in moves}):
             _reseat(bracket, changed)
+            doubtful.add(changed)
             mended = True
     if mended:
         settle(bracket.event)
@@ -85,17 +89,16 @@ def _played_from(bracket: Bracket) -> dict[Spot, int]:
     """The tables that have a score or lead to one that has, each with the first round in which it is."""
     played: dict[Spot, int] = {}
     for spot, table in reversed(bracket.plan.items()):
-        if spot in bracket.fixtures and seating.has_result(bracket.fixtures[spot]):
+        if (tie := bracket.ties.get(spot)) and tie.has_result:
             played[spot] = spot.round
         for feed in table.feeds if spot in played else ():
             played[feed.spot] = min(played[spot], played.get(feed.spot, played[spot]))
     return played
 
 
-def _out_of(bracket: Bracket, source: Spot, played: dict[Spot, int]) -> Iterator[Misplacement]:
+def _out_of(bracket: Bracket, source: Spot, played: Callable[[], dict[Spot, int]]) -> Iterator[Misplacement]:
     """What is amiss in the seats that one table feeds."""
-    decided, fixture = bracket.is_decided(source), bracket.fixtures.get(source)
-    wrong = {}
+    decided, wrong = bracket.is_decided(source), {}
     for feed in (Feed(source), Feed(source, loser=True)):
         if (spot := bracket.onward.get(feed)) and spot.round in bracket.rounds:
             holder, due = bracket.holders.get(feed), bracket.due(feed)
@@ -103,8 +106,8 @@ def _out_of(bracket: Bracket, source: Spot, played: dict[Spot, int]) -> Iterator
                 wrong[feed] = spot
     overtaken = ""
     for feed, spot in wrong.items():
-        if spot in played and not overtaken:
-            holder_played = played[spot] == spot.round and bracket.player(bracket.holders.get(feed))
+        if spot in played() and not overtaken:
+            holder_played = played()[spot] == spot.round and bracket.player(bracket.holders.get(feed))
             how = f"{holder_played} has already played in" if holder_played else "play has gone on past"
             overtaken = f"{how} round {spot.round}"
     for feed, spot in wrong.items():
@@ -112,7 +115,7 @@ def _out_of(bracket: Bracket, source: Spot, played: dict[Spot, int]) -> Iterator
         yield Misplacement(
             spot,
             feed,
-            source=str(fixture) if fixture and fixture.match else f"Table {source.table} of round {source.round}",
+            source=_name(bracket, source),
             seated=bracket.player(holder),
             due=bracket.player(bracket.present(bracket.due(feed))),
             decided=decided,
@@ -122,11 +125,17 @@ def _out_of(bracket: Bracket, source: Spot, played: dict[Spot, int]) -> Iterator
         )
 
 
+def _name(bracket: Bracket, spot: Spot) -> str:
+    if len(players := bracket.seated(spot)) == 2:
+        return " v ".join(str(bracket.player(player)) for player in players)
+    return f"Table {spot.table} of round {spot.round}"
+
+
 def _reseat(bracket: Bracket, spot: Spot) -> None:
-    if old := bracket.fixtures.pop(spot, None):
-        seating.clear(Fixture.objects.filter(pk=old.pk))
+    if old := bracket.ties.pop(spot, None):
+        seating.clear(Fixture.objects.filter(pk=old.fixture))
     if players := [bracket.holders[feed] for feed in bracket.plan[spot].feeds if feed in bracket.holders]:
         [new] = seating.seat(bracket.event, bracket.rounds[spot.round], {spot.table: Pairing(*players)})
-        bracket.place(new)
+        bracket.read(Fixture.objects.filter(pk=new.pk))
     elif bracket.plan[spot].replay:
         bracket.rounds.pop(spot.round).delete()

@@ -2,6 +2,7 @@
 
 from league.models.events import Entry, Event, Round
 from league.models.fixtures import Fixture
+from league.models.ladders import LadderOrder
 from league.models.leagues import League, Season
 from league.models.links import PlayerLink, Receipt
 from league.models.placements import Placement
@@ -13,6 +14,7 @@ __all__ = [
     "Event",
     "Fixture",
     "Forecast",
+    "LadderOrder",
     "League",
     "Placement",
     "Player",

@@ -119,6 +119,9 @@ class Event(HasLength, HasPoints):
     counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
     hidden = models.BooleanField(default=False, help_text="Only organisers see it, until it is revealed.")
     finished = models.BooleanField(default=False, help_text="No more rounds or matches are added.")
+    ranked_by_points = models.BooleanField(
+        default=False, editable=False, help_text="A knockout that was finished under the first release keeps its table."
+    )
 
     objects = EventQuerySet.as_manager()
 

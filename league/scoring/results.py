@@ -169,9 +169,11 @@ def _follow(fixture: Fixture, match: Match, before: _State) -> list[str]:
     """Settle what changed, and bring `fixture` up to date."""
     match.refresh_from_db()
     fixture.match = match
-    if match.played_on and not before.begun and (night := _night(fixture, match)):
-        match.played_on = night
-        Match.objects.filter(pk=match.pk).update(played_on=night)
+    if match.played_on and not before.begun:
+        if night := _night(fixture, match):
+            match.played_on = night
+            Match.objects.filter(pk=match.pk).update(played_on=night)
+        fixture.event.system.follow_beginning(fixture, match.played_on)
     if _state(fixture, match).result == before.result:
         return []
     fixture.confirmed_0 = fixture.confirmed_1 = False

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TypeVar
+from math import inf
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
@@ -37,13 +38,8 @@ class Arrangement:
 
     def level_groups(self, points: Mapping[int, Decimal]) -> list[list[int]]:
         """Players from first to last, those who are level grouped together."""
-
-        def key(player: int) -> tuple[object, ...]:
-            if self.places is None:
-                return self.part_of(player), -points[player]
-            return self.part_of(player), player not in self.places, self.places.get(player, ())
-
-        level = defaultdict(list)
-        for player in points:
-            level[key(player)].append(player)
+        level: defaultdict[tuple[int, Any], list[int]] = defaultdict(list)
+        for player, own in points.items():
+            place = -own if self.places is None else self.places.get(player, (inf,))
+            level[self.part_of(player) if self.names else 0, place].append(player)
         return [level[each] for each in sorted(level)]

@@ -9,8 +9,9 @@ from league.standings import tallies
 
 
 def settle(event: Event, players: Collection[int] | None = None) -> None:
-    """Bring the rounds, the ratings and the tallies of these players (or of all) in line with the fixtures."""
+    """Bring the rounds, places, ratings and the tallies of these players (or of all) in line with the fixtures."""
     _settle(event, players, Round.objects.filter(event=event))
+    event.system.keep_places(event)
 
 
 def settle_result(fixture: Fixture) -> None:
@@ -19,6 +20,7 @@ def settle_result(fixture: Fixture) -> None:
     if fixture.round_id:  # Whether a bye counts depends on the round's matches.
         players += Fixture.objects.filter(round=fixture.round_id, away=None).values_list("home", flat=True)
     _settle(fixture.event, players, Round.objects.filter(pk=fixture.round_id or 0))
+    fixture.event.system.keep_places(fixture.event, fixture)
 
 
 def _settle(event: Event, players: Collection[int] | None, rounds: QuerySet[Round]) -> None:

@@ -130,8 +130,10 @@ class Table:
         ranked = {player: points for player, points in self.points.items() if player not in self.unranked}
         groups = self.arrangement.level_groups(ranked)
         groups += [[player] for player in sorted(self.unranked, key=lambda p: (-self.points[p], p))]
+        if self.unranked and self.arrangement.names:
+            groups.sort(key=lambda group: self.arrangement.part_of(group[0]))
         counted, above = [], 0
-        for group in sorted(groups, key=lambda group: self.arrangement.part_of(group[0])):
+        for group in groups:
             counted.append((above, group))
             above += len(group)
         return counted
@@ -143,6 +145,8 @@ class Table:
 
     def _meetings(self, groups: list[tuple[int, list[int]]]) -> list[Meeting]:
         tied = [player for _, group in groups if len(group) > 1 for player in group]
+        if not tied:
+            return []
         if BY_OPPONENTS.intersection(self.tiebreaks):
             wanted = Q(home__in=tied) | Q(away__in=tied)
         elif Tiebreak.HEAD_TO_HEAD in self.tiebreaks:
@@ -177,9 +181,10 @@ def event_table(event: Event, after_round: int | None = None) -> Table:
     worth = event.points
     points = {player: worth.earned(record) for player, record in records.items()}
     arrangement = event.system.arrangement(event)
-    if event.shares_results:
+    if event.shares_results and (arrangement.names or arrangement.places is not None):
         pairs = Player.objects.pairs().filter(entries__event=event).order_by("-entries__withdrawn", "entries")
-        arrangement = arrangement.shared_out({person: pair.pk for pair in pairs for person in pair.partner_ids})
+        partners = pairs.values_list("pk", "partner_0", "partner_1")
+        arrangement = arrangement.shared_out({person: pair for pair, *two in partners for person in two})
     if after_round is not None:
         arrangement = replace(arrangement, places=None)
     return Table(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)

@@ -55,8 +55,11 @@ def shared_out(records: Mapping[int, Record]) -> defaultdict[int, Record]:
 
 def refresh(event: Event, players: Collection[int] | None = None) -> None:
     """Count the entries of these players again, or all of the event's."""
-    players = None if event.shares_results else players
-    records = count(Fixture.objects.filter(event=event), players)
+    sides = players
+    if event.shares_results and players:  # It is the partners who have tallies, from all their pairs.
+        players = [pk for side in Player.objects.filter(pk__in=players).order_by() for pk in side.people_ids]
+        sides = [*players, *Player.objects.pairs_of(players).order_by().values_list("pk", flat=True)]
+    records = count(Fixture.objects.filter(event=event), sides)
     if event.shares_results:
         records = shared_out(records)
     entries = Entry.objects.filter(event=event)

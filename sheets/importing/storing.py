@@ -20,6 +20,7 @@ from games.writing import new_match
 from league import seasons
 from league.models import Event, Fixture, League
 from league.scoring import results
+from league.standings.settling import settle
 from sheets.importing import undoing
 from sheets.importing.fingerprints import fingerprint
 from sheets.importing.ledger import Ledger
@@ -27,7 +28,7 @@ from sheets.importing.making import Maker
 from sheets.importing.places import MOST_AT_ONCE, Key, Places
 from sheets.importing.planning import Plan, plan_import
 from sheets.importing.recognising import Verdict, length_of
-from sheets.importing.turns import LEASE, Steps, TakenOver, in_turns
+from sheets.importing.turns import LEASE, Steps, TakenOver, under_lease
 from sheets.models import ImportedFixture, SheetImport
 from sheets.reading.options import Options
 from sheets.reading.records import Ending, SheetGame, SheetMatch
@@ -58,7 +59,7 @@ def import_sheet(league: League, sheet: Sheet, options: Options, *, name: str, b
                 )
                 break
     try:
-        in_turns(record, _store(record, plan, ledger))
+        under_lease(record, _store(record, plan, ledger))
     except TakenOver:
         raise
     except BaseException as error:
@@ -162,6 +163,7 @@ def _amend(record: SheetImport, verdict: Verdict, ledger: Ledger) -> None:
     if verdict.redate:
         link.was_dated = verdict.stored.date
         Match.objects.filter(fixture=fixture).update(played_on=verdict.match.first.date)
+        settle(fixture.event, [])
     elif Hand.objects.filter(game__match__fixture=fixture).count() != len(ledger.unfinished[fixture.pk]):
         raise SheetError(_CHANGED)
     by = record.user or record.name

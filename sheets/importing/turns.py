@@ -26,7 +26,7 @@ class TakenOver(SheetError):
     """The work stalled for so long that someone else took it for dead."""
 
 
-def in_turns(record: SheetImport, steps: Steps) -> None:
+def under_lease(record: SheetImport, steps: Steps) -> None:
     """Do the steps under the league's lock, and end the record's lease in the same transaction as the last."""
     own = SheetImport.objects.filter(pk=record.pk)
 

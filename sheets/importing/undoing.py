@@ -23,8 +23,9 @@ from league.draw import erasing
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.fixtures import FixtureQuerySet
 from league.scoring import results
+from league.standings import tallies
 from league.standings.settling import settle
-from sheets.importing.turns import LEASE, Steps, TakenOver, batches, in_turns
+from sheets.importing.turns import LEASE, Steps, TakenOver, batches, under_lease
 from sheets.models import ImportedFixture, SheetImport
 
 _BATCH = 200
@@ -43,14 +44,14 @@ def undo_import(record: SheetImport, *, by: User | None) -> None:
             raise ValidationError("An import is still at work in this league. Try again when it has ended.")
         _claim(record)
     with suppress(TakenOver):  # Whoever took it over will finish it.
-        in_turns(record, _undo(record, by))
+        under_lease(record, _undo(record, by))
 
 
 def take_back(record: SheetImport) -> None:
     """Undo an import that did not reach its end, or go on with an undoing that did not."""
     if record.working_until and _claim(record):
         with suppress(TakenOver):
-            in_turns(record, _undo(record, None))
+            under_lease(record, _undo(record, None))
 
 
 def clear_abandoned(league: League | None = None) -> None:
@@ -80,8 +81,9 @@ def settle_in_steps(event: Event) -> Steps:
     players = list(event.entries.values_list("player", flat=True))
     size = min(_BATCH, 1 + _FIXTURES_SETTLED * len(players) // (event.fixtures.count() + 1))
     for batch in batches(players, size):
-        settle(event, batch)
+        tallies.refresh(event, batch)
         yield
+    settle(event, [])
 
 
 def _claim(record: SheetImport) -> bool:
@@ -131,6 +133,7 @@ def _undo(record: SheetImport, by: User | None) -> Steps:
 def _unamend(link: ImportedFixture, by: User | None) -> None:
     if link.was_dated:
         Match.objects.filter(fixture=link.fixture).update(played_on=link.was_dated)
+        settle(link.fixture.event, [])
     added = list(Hand.objects.filter(pk__in=link.added_hands or []).order_by("-number"))
     if added:
         since = Hand.objects.filter(game__match__fixture=link.fixture, pk__gt=max(hand.pk for hand in added))

@@ -43,6 +43,7 @@ EVENT_SETTINGS = (
         "rematch_days",
         "idle_days",
         "partners",
+        "ranked_by_points",
     ),
 )
 _PARTS = ("league", "season", "event", "match")

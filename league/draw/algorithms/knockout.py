@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from league.draw.algorithms.pairing import Pairing
@@ -40,7 +41,7 @@ class Table(NamedTuple):
 
 
 Plan = dict[Spot, Table]
-"""Every table of a bracket, in order of play. The last one's winner is the champion."""
+"""Every table of a bracket, in order of play. The last one's winner is the champion. It is shared, so only read."""
 
 _LAST_STAGES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
 
@@ -49,6 +50,7 @@ def round_count(players: int) -> int:
     return max(players - 1, 0).bit_length()
 
 
+@lru_cache(maxsize=32)
 def plan(players: int, *, third_place: bool = False) -> Plan:
     """Single elimination."""
     tables, depth = {}, round_count(players)
@@ -63,6 +65,7 @@ def plan(players: int, *, third_place: bool = False) -> Plan:
     return tables
 
 
+@lru_cache(maxsize=32)
 def double_plan(players: int, *, replay: bool = True) -> Plan:
     """Double elimination. The losers' side takes turns: its players meet each other, then the newly beaten."""
     if not (depth := round_count(players)):
@@ -127,8 +130,3 @@ def next_round(advancing: Sequence[int | None]) -> list[Slot]:
         players = [player for player in advancing[line : line + 2] if player is not None]
         slots.append(Pairing(*players) if players else None)
     return slots
-
-
-def advances(table: Pairing, winner: int | None, seeds: Sequence[int]) -> int:
-    """The one player who goes on from a finished table: its winner or, after a draw, the higher seed."""
-    return min(table.players, key=seeds.index) if winner is None else winner

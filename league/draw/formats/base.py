@@ -1,10 +1,11 @@
 """All that the site may ask of a format. The defaults suit one that is played in rounds and ranked in a table."""
 
 from collections.abc import Collection, Sequence
+from datetime import date
 
 from league.draw import sections
 from league.draw.algorithms.pairing import Pairing
-from league.models import Event, Player, Round
+from league.models import Event, Fixture, Player, Round
 from league.standings.arrangements import Arrangement
 
 Slots = Sequence[Pairing | None]
@@ -57,6 +58,9 @@ class Format:
         """What orders its standings before points do."""
         return Arrangement(event.section_names, sections.of(event))
 
+    def keep_places(self, event: Event, changed: Fixture | None = None) -> None:
+        """Store whatever `arrangement` is too slow to work out, after any change or after one to that result alone."""
+
     def why_no_more(self, event: Event, last: Round | None) -> str:
         """Why no round can follow `last`, or nothing if one can."""
         return f"{event} is {event.get_format_display()}, which has no rounds."
@@ -68,6 +72,9 @@ class Format:
     def follow_results(self, event: Event) -> list[str]:
         """Carry changed results into the rounds that are already paired, and say what that did."""
         return []
+
+    def follow_beginning(self, fixture: Fixture, on: date) -> None:
+        """Its match has its first score, and so its date."""
 
     def follow_settings(self, event: Event) -> None:
         """Fit the rounds that are already paired to changed settings, or refuse them."""

@@ -1,17 +1,18 @@
-"""People challenge each other when they like. No place is stored, so a correction replays them all."""
+"""People challenge each other when they like. Places are derived from the results, so a correction replays them."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection
 from datetime import date, timedelta
+from operator import itemgetter
 
 from django.core.exceptions import ValidationError
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import dateformat, timezone
 
 from games.models import Match
 from league.draw.algorithms.challenge_ladder import Drop, Win, replay
 from league.draw.formats.without_rounds import OpenPlay
-from league.models import Event, Player
+from league.models import Event, Fixture, LadderOrder, Player
 from league.standings.arrangements import Arrangement
 
 
@@ -20,21 +21,33 @@ class ChallengeLadder(OpenPlay):
     explanation = "league/formats/explain_ladder.html"
 
     def arrangement(self, event: Event) -> Arrangement:
-        entries = list(event.entries.values_list("player", "drops"))
-        drops = [
-            (date.fromisoformat(day), matches_before + 0.5, Drop(player))
-            for player, own in entries
-            for day, matches_before in own
-        ]
-        steps: list[tuple[date, float, Win | Drop]] = [*_wins(event), *drops]
-        ladder = replay(step for _, _, step in sorted(steps, key=lambda each: each[:2]))
-        places = {player: (place,) for place, player in enumerate(ladder)}
+        order = LadderOrder.objects.filter(event=event).first() or _replayed(event)
+        places = {player: (place,) for place, player in enumerate(order.players)}
         unranked = {
-            player: "off the ladder until their next win" if own else "no win yet"
-            for player, own in entries
+            player: "off the ladder until their next win" if dropped else "no win yet"
+            for player, dropped in event.entries.values_list("player", ~Q(drops=[]))
             if player not in places
         }
         return Arrangement(places=places, unranked=unranked)
+
+    def keep_places(self, event: Event, changed: Fixture | None = None) -> None:
+        order = LadderOrder.objects.filter(event=event).first()
+        if not (order and changed and _carry_on(order, changed)):
+            order = _replayed(event)
+        if order.last_day:
+            order.save()
+        else:
+            LadderOrder.objects.filter(event=event).delete()
+
+    def follow_beginning(self, fixture: Fixture, on: date) -> None:
+        """A drop comes after so many of its day's matches. One that was started before any of those joins them."""
+        event, day = fixture.event, on.isoformat()
+        dropped = event.entries.exclude(drops=[]).values_list("pk", "drops")
+        if that_day := [(pk, drops) for pk, drops in dropped if day in map(itemgetter(0), drops)]:
+            number = event.fixtures.filter(match__played_on=day, pk__lte=fixture.pk).count()
+            for pk, drops in that_day:
+                moved = [[when, after + (when == day and after >= number)] for when, after in drops]
+                event.entries.filter(pk=pk).update(drops=moved)
 
     def check_meeting(self, event: Event, home: Player, away: Player) -> None:
         if not event.rematch_days:
@@ -54,6 +67,7 @@ class ChallengeLadder(OpenPlay):
         drop = [today.isoformat(), event.fixtures.filter(match__played_on=today).count()]
         for pk, drops in event.entries.filter(player__in=players).values_list("pk", "drops"):
             event.entries.filter(pk=pk).update(drops=drops if drop in drops else [*drops, drop])
+        self.keep_places(event)
 
     def idle(self, event: Event) -> list[Player]:
         if not event.idle_days or event.finished:
@@ -65,12 +79,34 @@ class ChallengeLadder(OpenPlay):
         return list(here.exclude(pk__in=lately.values("home")).exclude(pk__in=lately.values("away")))
 
 
-def _wins(event: Event) -> Iterator[tuple[date, int, Win]]:
-    """Each with its day, and its match's number among those of that day."""
-    so_far: Counter[date] = Counter()
-    begun = event.fixtures.filter(match__played_on__isnull=False).order_by("pk")
-    for day, *players, winner in begun.values_list("match__played_on", "home", "away", "match__winner"):
-        assert day is not None
-        so_far[day] += 1
-        if winner is not None:
-            yield day, so_far[day], Win(players[winner], players[1 - winner])
+def _replayed(event: Event) -> LadderOrder:
+    begun = event.fixtures.filter(match__played_on__isnull=False).order_by("match__played_on", "pk")
+    steps: list[Win | Drop | None] = [
+        None if winner is None else Win(away, home) if winner else Win(home, away)
+        for home, away, winner in begun.values_list("home", "away", "match__winner")
+    ]
+    order = LadderOrder(event=event)
+    if last := begun.exclude(match__winner=None).values_list("match__played_on", "pk").last():
+        order.last_day, order.last_fixture = last
+    dropped = event.entries.exclude(drops=[]).values_list("player", "drops")
+    if drops := sorted((date.fromisoformat(day), after, player) for player, own in dropped for day, after in own):
+        days = list(begun.values_list("match__played_on", flat=True))
+        for day, after, player in reversed(drops):
+            steps.insert(min(bisect_left(days, day) + after, bisect_right(days, day)), Drop(player))
+        if drops[-1][0] >= (order.last_day or date.min):
+            order.last_day, order.last_fixture = drops[-1][0], None
+    order.players = replay(filter(None, steps))
+    return order
+
+
+def _carry_on(order: LadderOrder, fixture: Fixture) -> bool:
+    """Apply the fixture's result, if it is a win that comes after all that the order takes in."""
+    match = fixture.match
+    if not (match and match.winner is not None and match.played_on):
+        return False
+    if (match.played_on, fixture.pk) <= (order.last_day, order.last_fixture or fixture.pk):
+        return False
+    winner, loser = fixture.players[match.winner], fixture.players[1 - match.winner]
+    order.players = replay([Win(winner.pk, loser.pk)], order.players)
+    order.last_day, order.last_fixture = match.played_on, fixture.pk
+    return True

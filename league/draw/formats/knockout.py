@@ -39,7 +39,7 @@ class Knockout(Format):
         )
 
     def arrangement(self, event: Event) -> Arrangement:
-        return Arrangement(places=self.bracket(event).progress())
+        return Arrangement(places=None if event.ranked_by_points else self.bracket(event).progress())
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         if last is None:
@@ -67,9 +67,9 @@ class Knockout(Format):
 
     def follow_settings(self, event: Event) -> None:
         bracket = self.bracket(event)
-        if unplanned := [fixture for spot, fixture in bracket.fixtures.items() if spot not in bracket.plan]:
-            seating.check_unplayed(unplanned)
-            seating.clear(event.fixtures.filter(pk__in=[fixture.pk for fixture in unplanned]))
+        if unplanned := [tie.fixture for spot, tie in bracket.ties.items() if spot not in bracket.plan]:
+            seating.check_unplayed(event.fixtures.filter(pk__in=unplanned).for_display())
+            seating.clear(event.fixtures.filter(pk__in=unplanned))
             event.rounds.filter(number__gt=bracket.depth).delete()
             settle(event)
         self.follow_results(event)

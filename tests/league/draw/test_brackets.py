@@ -1,10 +1,14 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.core.exceptions import ValidationError
 
 from league import clubs, events
 from league.draw import by_hand, entries, playoffs, rounds
 from league.scoring import results
 from tests.league.nights import named, night, play_out, seating, table_of, win
+from tests.league.stages import places, through_a_sheet
 
 
 @pytest.fixture
@@ -32,6 +36,17 @@ def test_a_draw_sends_on_the_higher_seed_and_a_withdrawal_gives_a_bye(league):
     win(table_of(first, "Di"), "Di")
     entries.withdraw(event, named(league, "Di"))
     assert seating(rounds.open_next_round(event)) == [("Bob",)]
+
+
+def test_a_knockout_that_the_first_release_finished_keeps_its_table_until_it_is_reopened(league):
+    event = night(league, 3, "knockout", bye_points=0, tiebreaks=["points_for"])
+    for _ in range(2):
+        play_out(rounds.open_next_round(event))
+    events.finish_event(event)
+    import_module("league.migrations.0016_finished_knockouts_keep_their_tables").keep_tables(apps, None)
+    assert places(event) == places(through_a_sheet(event)) == [(1, "Bob"), (2, "Ann"), (3, "Cy")]
+    events.reopen_event(event)
+    assert places(event) == [(1, "Ann"), (2, "Bob"), (3, "Cy")]
 
 
 def test_nobody_joins_a_bracket_that_has_been_drawn(league, cup):

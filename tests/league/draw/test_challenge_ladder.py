@@ -2,15 +2,18 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
 from games.models import Match
-from league import events, links
+from league import events, links, members, merging
 from league.draw import by_hand, entries
 from league.draw.algorithms.challenge_ladder import Drop, Win, replay
 from league.models.events import validate_drops
 from league.scoring import corrections, results
+from league.standings.settling import settle
 from tests.league.nights import named, night, win
 from tests.league.stages import places, through_a_sheet
 
@@ -42,6 +45,7 @@ def beats(event, winner, loser):
 def days_pass(count):
     for match in Match.objects.exclude(played_on=None):
         Match.objects.filter(pk=match.pk).update(played_on=match.played_on - timedelta(days=count))
+    settle(match.fixture.event)
 
 
 @pytest.fixture
@@ -67,6 +71,7 @@ def test_a_correction_replays_the_places(client, league, ladder):
 
 def test_results_apply_by_the_day_of_play(ladder):
     Match.objects.filter(fixture__home__name="Cy").update(played_on=timezone.localdate() - timedelta(days=1))
+    settle(ladder)
     assert [name for _, name in places(ladder)] == ["Cy", "Ann", "Bob", "Di"]
 
 
@@ -107,6 +112,21 @@ def test_leaving_does_not_undo_what_was_played_earlier_that_day(league, ladder):
     beats(ladder, "Cy", "Ann")
     entries.withdraw(ladder, named(league, "Ann"))
     assert places(ladder)[:2] == [(1, "Cy"), (2, "Bob")]
+
+
+def test_a_match_that_is_first_scored_after_a_drop_does_not_undo_it(league, ladder):
+    slow = by_hand.start_match(ladder, named(league, "Bob"), named(league, "Di"))
+    beats(ladder, "Ann", "Cy")
+    entries.withdraw(ladder, named(league, "Ann"))
+    win(slow, "Di")
+    assert places(ladder) == [(1, "Bob"), (2, "Di"), (3, "Cy"), (None, "Ann")]
+
+
+def test_the_places_are_read_without_the_matches_and_follow_a_merge(league, ladder):
+    merging.merge_players(members.add_player(league, "Robert"), named(league, "Bob"))
+    with CaptureQueriesContext(connection) as captured:
+        assert places(ladder) == [(1, "Ann"), (2, "Robert"), (3, "Cy"), (None, "Di")]
+    assert not any("played_on" in query["sql"] for query in captured)
 
 
 @pytest.mark.parametrize("drops", ["2026-01-01", [["soon", 0]], [["2026-01-01"]], [["2026-01-01", 10**400]]])

@@ -72,7 +72,7 @@ def test_no_correction_seats_anyone_twice(league, size, format, seed):
 
 def assert_nobody_is_in_two_places(event):
     bracket = event.system.bracket(event)
-    seats = Counter((spot.round, player) for spot in bracket.fixtures for player in bracket.seated(spot))
+    seats = Counter((spot.round, player) for spot in bracket.ties for player in bracket.seated(spot))
     assert set(seats.values()) == {1}
     assert all(player in bracket.seated(feed.spot) for feed, player in bracket.holders.items())
     assert len({(feed.spot, player) for feed, player in bracket.holders.items()}) == len(bracket.holders)

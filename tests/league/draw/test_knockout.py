@@ -39,10 +39,5 @@ def test_it_takes_one_match_to_put_out_each_player_but_the_champion(size, seed):
     assert sum(not table.is_bye for tables in rounds for table in tables) == size - 1
 
 
-def test_a_draw_advances_the_higher_seed():
-    assert knockout.advances(Pairing(7, 9), None, seeds=[9, 7]) == 9
-    assert knockout.advances(Pairing(7, 9), 7, seeds=[9, 7]) == 7
-
-
 def test_withdrawals_leave_a_bye_or_an_empty_slot():
     assert knockout.next_round([None, 2, None, None]) == [Pairing(2), None]
