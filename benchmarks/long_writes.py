@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import connection, transaction
 
-from benchmarks import filling
+from benchmarks import big_club
 from league import clubs, events, members, merging
 from league.draw import by_hand, entries, rounds
 from league.models import Event, League, Player
@@ -77,7 +77,7 @@ def open_play() -> Holds:
 
 
 def large_league() -> Holds:
-    filling.club(1000)
+    big_club.fill(1000)
     held, league = Holds(), League.objects.get()
     held.time("storing the ratings of 1,000 players", lambda: ratings.refresh(league))
     namesake, player = members.add_player(league, "Namesake"), league.players.earliest("pk")

@@ -5,6 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from benchmarks import big_club
+from benchmarks.pages import addresses
 from league import events, members
 from league.draw import entries, rounds
 from league.scoring import results
@@ -12,6 +14,7 @@ from league.standings import ratings
 from tests.league.factories import knock, make_league
 from tests.support.browser import scrolls_sideways
 
+FORMATS = dict(list(big_club.EVENTS.items())[6:])
 MARKUP = "<b>Wolfeschlegelsteinhausenbergerdorff&amp;"
 
 
@@ -49,6 +52,21 @@ def test_the_number_of_queries_does_not_grow_with_the_league(client, member):
     large = [queries(client, address) for address in club("Large", 25, 4)]
     assert large == small
     assert max(large) <= 25
+
+
+def test_nor_does_it_in_any_format(client, member, monkeypatch):
+    monkeypatch.setattr(big_club, "EVENTS", {name: (count and 2, own) for name, (count, own) in FORMATS.items()})
+
+    def counts(size):
+        big_club.fill(size, slug := f"club-{size}")
+        big_club.divide(slug)
+        pages = addresses(size, big_club.ids(slug), slug)
+        return {name: queries(client, address()) for name, address in pages.items() if "player" not in name}
+
+    client.force_login(member)
+    small, large = counts(16), counts(32)
+    assert large == small
+    assert max(large.values()) <= 25
 
 
 @pytest.mark.django_db
