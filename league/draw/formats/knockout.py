@@ -33,10 +33,8 @@ class Knockout(Format):
         return max(players - 1, 0) + bool(event and event.third_place and players >= 4)
 
     def drawn_lines(self, players: int, widest: int) -> int:
-        tables = (1 << knockout.round_count(players)) // 2
-        return 2 * (min(tables, widest) + min(tables // 2, widest) * self.has_two_sides) + (
-            2 if self.has_two_sides else 5
-        )
+        tables = min((1 << knockout.round_count(players)) // 2, widest)
+        return 2 * tables + (2 * (tables // 2) + 2 if self.has_two_sides else 5)
 
     def arrangement(self, event: Event) -> Arrangement:
         return Arrangement(places=None if event.ranked_by_points else self.bracket(event).progress())
