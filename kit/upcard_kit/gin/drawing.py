@@ -35,5 +35,5 @@ def groups(spread: Spread, fresh: Card | None = None) -> str:
 
 def felt(rows: Iterable[tuple[str, str]]) -> str:
     """Each row is a caption and cards, both as HTML."""
-    body = "".join(f"<div>{caption}</div><div>{cards}</div>" for caption, cards in rows)
+    body = "".join(f"<div>{caption}</div><div style='margin-bottom:.5em'>{cards}</div>" for caption, cards in rows)
     return f'<div style="{_FELT}">{body}</div>'

@@ -118,10 +118,13 @@ class View(NamedTuple):
     def _repr_html_(self) -> str:
         from upcard_kit.gin.drawing import faces, felt, groups
 
-        mine = spread(self.hand_mask)
+        mine, known = spread(self.hand_mask), self.opponent_holds
         return felt(
             [
-                (f"Your opponent has {self.scores[1]} points", faces(self.opponent_holds)),
+                (
+                    f"Your opponent has {self.scores[1]} points{', and is known to hold these' * bool(known)}",
+                    faces(known),
+                ),
                 (f"The pile, with {self.stock_count} cards in the stock", faces(self.discard_pile[-12:])),
                 (
                     f"You have {self.scores[0]} points and {mine.deadwood} deadwood. Phase: {self.phase}",
