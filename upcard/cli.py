@@ -1,5 +1,6 @@
 """The site's `upcard` command: the kit's commands, which run before Django is imported, and Django's."""
 
+import gc
 import os
 import sys
 
@@ -24,6 +25,7 @@ def main() -> int:
 
 
 def _run_with_django(name: str, arguments: list[str]) -> int:
+    gc.set_threshold(10_000)  # At Python's 700, collecting takes a fifth of a start, and of a migration.
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
 

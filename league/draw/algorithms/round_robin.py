@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
-import networkx as nx
-
 from league.draw.algorithms.pairing import History, Pairing, pairings_in
 
 FEW_PAIRS = 100
@@ -70,6 +68,8 @@ def _owed_rounds(players: Sequence[int], legs: int, history: History) -> Iterato
 
 def _best_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
     """Whoever owes the most matches sets how many rounds remain, so seat them first."""
+    import networkx as nx  # It is slow to import, and few processes come here.
+
     graph = nx.Graph()
     for a, opponents in owed.items():
         for b, times in opponents.items():

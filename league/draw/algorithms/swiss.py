@@ -16,8 +16,6 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-import networkx as nx
-
 from league.draw.algorithms.pairing import History, Pairing, pairings_in
 
 NEIGHBOURS = 12
@@ -131,6 +129,8 @@ class _Field:
 
 def _cheapest(costs: Mapping[Pairing, Cost]) -> list[Pairing]:
     """Seat as many as can be seated at the least total cost, comparing costs field by field."""
+    import networkx as nx  # It takes a quarter of a second, which most processes need never pay.
+
     # Python's integers are exact at any size, so each field can be one digit of a very large base.
     base = sum(map(sum, costs.values())) + 1
     graph = nx.Graph()
