@@ -35,7 +35,12 @@ def _only_bot(module: ModuleType, filename: str) -> type[Bot]:
     if len(leaves) > 1:
         names = ", ".join(sorted(kind.__name__ for kind in leaves))
         raise BotError(f"{filename} has several bots: {names}. Keep one, and move the others to a module.")
+    return complete(leaves[0])
+
+
+def complete(kind: type[Bot]) -> type[Bot]:
+    """The class, if it has the methods that every bot needs."""
     for method in ("take_discard", "discard"):
-        if getattr(leaves[0], method) is getattr(Bot, method):
-            raise BotError(f"{leaves[0].__name__} has no method {method}(self, view). Add it.")
-    return leaves[0]
+        if getattr(kind, method) is getattr(Bot, method):
+            raise BotError(f"{kind.__name__} has no method {method}(self, view). Add it.")
+    return kind

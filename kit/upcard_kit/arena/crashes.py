@@ -5,7 +5,7 @@ import signal
 
 from upcard_kit.arena.limits import Limits
 
-_ERROR_LINE = re.compile(r"^(?:Exception in thread .*? )?([\w.$]*(?:Error|Exception)\b.*)", re.MULTILINE)
+_ERROR_LINE = re.compile(r"^(?:Exception in thread .*? )?([\w.$]*(?:Error|Exception|BdbQuit)\b.*)", re.MULTILINE)
 _HINTS = {
     r"MemoryError|out of memory|insufficient memory|Cannot allocate memory|bad_alloc|allocation .*failed": (
         "It ran out of memory: the limit is {limits.memory_mb} MB."
@@ -17,6 +17,7 @@ _HINTS = {
         "The sandbox lets a bot read its own folder and nothing more: it cannot write files, use the network, "
         "or start or signal processes."
     ),
+    r"BdbQuit": "To stop at a breakpoint, play it with `upcard duel --in-process`.",
     r"ModuleNotFoundError": (
         "A Python bot can import the standard library, NumPy, the kit and its own modules, and in the sandbox "
         "only those further packages that the site lists on its Bots page."

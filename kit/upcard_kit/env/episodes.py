@@ -14,6 +14,8 @@ from upcard_kit.gin.seeds import Seed
 from upcard_kit.policy import ACTIONS, OBSERVATION_SIZE, encode
 
 Length = Literal["hand", "game"]
+RenderMode = Literal["ansi", "human"] | None
+RENDER_MODES = ["ansi", "human"]
 Observation = dict[str, Any]
 
 
@@ -31,11 +33,14 @@ def action_space() -> "spaces.Discrete[np.int64]":
 class Episodes:
     """One after another, from one seed."""
 
-    def __init__(self, rules: Rules | str, length: Length) -> None:
+    def __init__(self, rules: Rules | str, length: Length, render_mode: RenderMode) -> None:
         if length not in ("hand", "game"):
             raise ValueError(f'An episode is a "hand" or a "game", not {length!r}.')
-        self.rules, self.length = rules_of(rules), length
+        if render_mode not in (None, *RENDER_MODES):
+            raise ValueError(f'The render modes are "ansi" and "human", not {render_mode!r}.')
+        self.rules, self.length, self.render_mode = rules_of(rules), length, render_mode
         self.seed, self.number = Seed.fresh(), -1
+        self.begin(None)
 
     def begin(self, seed: int | None) -> None:
         if seed is not None:
@@ -86,7 +91,11 @@ class Episodes:
     def info(self) -> dict[str, Any]:
         return {"illegal": self.forfeit[1]} if self.forfeit else {}
 
-    def as_text(self) -> str:
+    def render(self) -> str | None:
+        """The mode "ansi" returns the table as text, and "human" prints it."""
         hand = self.game.hand
         seats = [f"Seat {seat}, {self.game.points[seat]} points: {hand.cards(seat)}" for seat in (0, 1)]
-        return "\n".join([*seats, f"Pile: {hand.pile}, stock: {len(hand.stock)}, phase: {hand.phase}"])
+        text = "\n".join([*seats, f"Pile: {hand.pile}, stock: {len(hand.stock)}, phase: {hand.phase}"])
+        if self.render_mode == "human":
+            print(text)
+        return text if self.render_mode == "ansi" else None

@@ -1,29 +1,28 @@
 """The Gymnasium environment: one agent, in seat 0, against a bot."""
 
 from contextlib import ExitStack
-from typing import Any, Literal
+from typing import Any
 
 import gymnasium
 
 from upcard_kit.arena.limits import Limits
 from upcard_kit.env import episodes
-from upcard_kit.env.episodes import Episodes, Length, Observation
+from upcard_kit.env.episodes import RENDER_MODES, Episodes, Length, Observation, RenderMode
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import ME, OPPONENT
 from upcard_kit.workbench.duelling import Named, seated
 
 
 class AgainstABot(gymnasium.Env[Observation, int]):
-    metadata = {"render_modes": ["ansi"], "render_fps": 1}
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
 
-    def __init__(
-        self, opponent: Named, rules: Rules | str, episode: Length, render_mode: Literal["ansi"] | None
-    ) -> None:
-        self.episodes, self.render_mode = Episodes(rules, episode), render_mode
+    def __init__(self, opponent: Named, rules: Rules | str, episode: Length, render_mode: RenderMode) -> None:
+        self.episodes, self.render_mode = Episodes(rules, episode, render_mode), render_mode
         self.observation_space, self.action_space = episodes.observation_space(), episodes.action_space()  # type: ignore[assignment]
         self._held = ExitStack()
         self._opponent = self._held.enter_context(seated(opponent)).start(self.episodes.rules, Limits(), bool)
         self._held.callback(self._opponent.close)
+        self._begun = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -33,9 +32,12 @@ class AgainstABot(gymnasium.Env[Observation, int]):
         episode.begin(seed)
         while not self._start():  # A hand that the bot ends before the agent has moved teaches nothing.
             episode.begin(None)
+        self._begun = True
         return episode.observe(ME), {}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._begun:
+            raise gymnasium.error.ResetNeeded("Call reset() before the first step().")
         episode = self.episodes
         if not episode.over:
             episode.act(action)
@@ -48,7 +50,7 @@ class AgainstABot(gymnasium.Env[Observation, int]):
         return self.episodes.observe(ME)["action_mask"].astype(bool)
 
     def render(self) -> Any:
-        return self.episodes.as_text() if self.render_mode else None
+        return self.episodes.render()
 
     def close(self) -> None:
         self._held.close()
@@ -83,7 +85,7 @@ def gym_env(
     opponent: Named = "house:simple",
     rules: Rules | str = "classic",
     episode: Length = "hand",
-    render_mode: Literal["ansi"] | None = None,
+    render_mode: RenderMode = None,
 ) -> AgainstABot:
     """`opponent` is a bot's class, "house:NAME", or the path of a bot in any language."""
     return AgainstABot(opponent, rules, episode, render_mode)

@@ -1,12 +1,12 @@
 """The PettingZoo environment."""
 
-from typing import Any, Literal
+from typing import Any
 
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from upcard_kit.env import episodes
-from upcard_kit.env.episodes import Episodes, Length, Observation
+from upcard_kit.env.episodes import RENDER_MODES, Episodes, Length, Observation, RenderMode
 from upcard_kit.gin.rules import Rules
 from upcard_kit.policy import OBSERVATION_VERSION
 
@@ -16,17 +16,18 @@ AGENTS = ("player_0", "player_1")
 class GinRummy(AECEnv[str, Observation, Any]):
     metadata = {
         "name": f"upcard_gin_rummy_v{OBSERVATION_VERSION}",
-        "render_modes": ["ansi"],
+        "render_modes": RENDER_MODES,
         "is_parallelizable": False,
     }
 
-    def __init__(self, rules: Rules | str, episode: Length, render_mode: Literal["ansi"] | None) -> None:
-        self.episodes, self.render_mode = Episodes(rules, episode), render_mode
+    def __init__(self, rules: Rules | str, episode: Length, render_mode: RenderMode) -> None:
+        self.episodes, self.render_mode = Episodes(rules, episode, render_mode), render_mode
         self._choices = ("draw", "discard") if self.episodes.rules.big_gin_bonus is None else ("draw",)
         """The phases in which no move is ever forced."""
         self.possible_agents = list(AGENTS)
         self.observation_spaces = {agent: episodes.observation_space() for agent in AGENTS}
         self.action_spaces = {agent: episodes.action_space() for agent in AGENTS}
+        self.reset()
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -71,14 +72,12 @@ class GinRummy(AECEnv[str, Observation, Any]):
         return self._accumulate_rewards()
 
     def render(self) -> str | None:
-        return self.episodes.as_text() if self.render_mode else None
+        return self.episodes.render()
 
     def close(self) -> None:
         """It holds nothing."""
 
 
-def env(
-    rules: Rules | str = "classic", episode: Length = "hand", render_mode: Literal["ansi"] | None = None
-) -> GinRummy:
+def env(rules: Rules | str = "classic", episode: Length = "hand", render_mode: RenderMode = None) -> GinRummy:
     """Two agents take turns. An illegal action forfeits the episode, as it would a game."""
     return GinRummy(rules, episode, render_mode)

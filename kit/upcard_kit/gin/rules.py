@@ -197,6 +197,8 @@ def preset(name: str) -> Rules:
         ) from None
 
 
-def rules_of(given: Rules | str) -> Rules:
-    """Rules, or a preset's name."""
-    return preset(given) if isinstance(given, str) else given
+def rules_of(given: Rules | str | Mapping[str, object]) -> Rules:
+    """Rules, a preset's name, or the settings that differ from `classic`."""
+    if isinstance(given, Rules):
+        return given
+    return preset(given) if isinstance(given, str) else Rules.from_dict(given)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from upcard_kit.arena.reports import Report
 from upcard_kit.bot import Bot, BotError
 from upcard_kit.gin.rules import Rules, rules_of
 from upcard_kit.gin.seeds import Seed
-from upcard_kit.house import house_bot
+from upcard_kit.house import HOUSE_BOTS, house_bot
 
 Named = type[Bot] | str | os.PathLike[str]
 """A bot's class, "house:NAME", or the path of a file, folder or zip."""
@@ -48,12 +49,12 @@ def duel(a: Named, b: Named, games: int = 200, seed: str | int | None = None, ru
     >>> duel("house:patient", "house:simple", games=20, seed="a").games
     20
     """
-    if type(games) is not int or games < 2 or games % 2:
+    if not isinstance(games, Integral) or games < 2 or games % 2:
         raise ValueError(f"games must be an even number, as each deal is played twice, not {reprlib.repr(games)}.")
     with seated(a) as first, seated(b) as second:
         terms = Terms((first, second), rules_of(rules), Seed.fresh() if seed is None else Seed.from_text(str(seed)))
         report = Report([bot.__name__ if isinstance(bot, type) else os.fspath(bot) for bot in (a, b)], terms, None)
-        for block in duels.play(terms, games, blocks.BLOCK_GAMES, jobs=1):
+        for block in duels.play(terms, int(games), blocks.BLOCK_GAMES, jobs=1):
             report.add(block)
     result: Result = Result.of(report.to_dict())
     return result
@@ -63,12 +64,14 @@ def duel(a: Named, b: Named, games: int = 200, seed: str | int | None = None, ru
 def seated(bot: Named) -> Iterator[Contestant]:
     """A house bot, a class or a Python file plays in this process. Any other program plays in the sandbox."""
     if isinstance(bot, type) and issubclass(bot, Bot):
-        yield Contestant(bot)
+        yield Contestant(loading.complete(bot))
     elif not isinstance(bot, str | os.PathLike):
         raise BotError(f'Give a subclass of Bot (not an instance), "house:NAME" or a path, not {reprlib.repr(bot)}.')
     elif (name := os.fspath(bot)).startswith("house:"):
         house_bot(name.removeprefix("house:"))
         yield Contestant(name.removeprefix("house:"))
+    elif name in HOUSE_BOTS and not Path(name).exists():
+        raise BotError(f'There is no file or folder {name}. For the house bot, write "house:{name}".')
     else:
         package = packages.build(packages.read_path(Path(name)))
         with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.kit.sources import source
-from upcard_kit import duel
+from upcard_kit import Bot, duel
 from upcard_kit.bot import BotError
 from upcard_kit.house import shark
 from upcard_kit.house.simple import Simple
@@ -158,3 +158,14 @@ def test_a_saved_match_opens_as_one_page_whose_tests_pass(run, tmp_path, page):
         next(test for called, test in names.items() if called.startswith("test_game_2_hand_2"))()
         page.keyboard.press("ArrowRight")
     assert "scores" in page.locator("#news").text_content()
+
+
+@pytest.mark.parametrize(("bot", "cause"), [("simple", "house:simple"), (Bot, "no method take_discard")])
+def test_what_is_no_bot_is_refused_with_the_way_out(bot, cause):
+    with pytest.raises(BotError, match=cause):
+        duel(bot, "house:simple")
+
+
+def test_a_breakpoint_in_a_process_of_its_own_says_how_to_stop_there(run, tmp_path):
+    (tmp_path / "stops.py").write_text(source("breakpoint()"))
+    assert "upcard duel --in-process" in run("duel", "stops.py", "house:simple", "--games=2", "--no-sandbox").stdout

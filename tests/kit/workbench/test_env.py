@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
@@ -82,6 +83,19 @@ def test_the_winner_is_rewarded_and_the_loser_pays(episode):
         (game.score.winner, 1) if episode == "game" else (game.hand.score.winner, game.hand.score.points / 100)
     )
     assert paid == {f"player_{winner}": size, f"player_{1 - winner}": -size}
+
+
+def test_rules_can_be_given_as_settings_and_the_table_printed(capsys):
+    table = env({"target": 50}, render_mode="human")
+    table.render()
+    assert table.last()[0]["observation"][624 + NUMBERS.index("target")] == pytest.approx(0.1)
+    assert "stock: 31" in capsys.readouterr().out
+    with pytest.raises(ValueError, match="no setting 'goal'"):
+        env({"goal": 50})
+    with pytest.raises(ValueError, match="render modes"):
+        env(render_mode="rgb_array")
+    with pytest.raises(ResetNeeded):
+        gym_env().step(105)
 
 
 def test_an_illegal_action_forfeits_and_says_why():
