@@ -1,6 +1,8 @@
-"""Many tables at once beside one, in hands per CPU second of all three processes, starts included."""
+"""Many tables at once beside one, in duels and in tournaments, in hands per CPU second with the bots' starts."""
 
+import os
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +11,8 @@ from statistics import median
 from benchmarks import peer
 from benchmarks.engine import calls, luck, rate
 from benchmarks.rows import Row
+from drills.rig import Rig
+from tests.support.site import wait_until
 from upcard_kit.arena import blocks
 from upcard_kit.arena.installing import install
 from upcard_kit.arena.packaging.packages import Upload, pack
@@ -17,7 +21,7 @@ from upcard_kit.arena.referee import Terms
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
-TURNS = 3
+TURNS, ENTRANTS = 5, 3
 SIMPLE = """
 from upcard_kit.house.simple import Simple
 
@@ -42,6 +46,7 @@ class Network(PolicyBot):
         scores[:, 104] += 20 * (observations[:, 104:156] * observations[:, 156:208]).sum(axis=1) - 10
         return scores
 """
+BOTS = {"`simple`": SIMPLE, "a small network": NETWORK}
 
 
 def hands_a_second(bot: Contestant, seed: Seed) -> float:
@@ -55,15 +60,67 @@ def row(work: str, ours: list[float], theirs: list[float], target: float) -> Row
     return Row(work, f"{median(ours):,.0f} against {median(theirs):,.0f}: {ratio:.2f}×", f"{target}×", ratio >= target)
 
 
-def measure() -> Iterator[Row]:
-    for name, source, target in (("`simple`", SIMPLE, 1.6), ("a small network", NETWORK, 4)):
+def rows(name: str, many: list[float], one: list[float], theirs: list[float]) -> Iterator[Row]:
+    yield row(f"{name}, 25 tables against one", many, one, 1.6 if theirs else 4)
+    if theirs:
+        yield row(f"{name}, 25 tables against OpenSpiel", many, theirs, 1.25)
+
+
+def open_spiel() -> float:
+    return calls(peer.play_hand, [luck] * 600)
+
+
+def in_duels() -> Iterator[Row]:
+    for name, source in BOTS.items():
         with tempfile.TemporaryDirectory() as folder:
             bot = Contestant(install(pack(Upload("bot.py", source.encode())).data, Path(folder, "a"), sandboxed=True))
             many, one, theirs = [], [], []
             for seed in (Seed.fresh() for _ in range(TURNS)):
                 many.append(hands_a_second(bot, seed))
                 one.append(hands_a_second(replace(bot, parameters={"tables": 1}), seed))
-                theirs.append(calls(peer.play_hand, [luck] * 600))
-        yield row(f"{name}, 25 tables against one", many, one, target)
-        if source is SIMPLE:
-            yield row(f"{name}, 25 tables against OpenSpiel", many, theirs, 1.25)
+                theirs += [open_spiel()] if source is SIMPLE else []
+        yield from rows(f"{name} in a duel", many, one, theirs)
+
+
+def workers_seconds(rig: Rig) -> float:
+    """The CPU time of both workers and of the bots that have ended."""
+    roles = [rig.processes(f"worker {queue}") for queue in ("matches", "chores")]
+    stats = [Path(f"/proc/{pid}/stat").read_text() for main, pool in roles for pid in (main, *pool)]
+    return sum(int(ticks) for stat in stats for ticks in stat.rpartition(") ")[2].split()[11:15]) / os.sysconf(
+        "SC_CLK_TCK"
+    )
+
+
+def round_robin(rig: Rig, league: str) -> float:
+    before = workers_seconds(rig)
+    event = rig.run("benchmarks.entrants.launch", league)
+    wait_until(lambda: time.sleep(0.5) or rig.api(f"events/{event}/")["finished"], 600, "the event to end")
+    hands = sum(match["hand_count"] for match in rig.api(f"matches/?event={event}")["results"])
+    return hands / (workers_seconds(rig) - before)
+
+
+def in_tournaments() -> Iterator[Row]:
+    """Through Celery, with every hand stored in SQLite."""
+    with tempfile.TemporaryDirectory() as folder, Rig(Path(folder), "embedded", UPCARD_MATCH_PROCESSES="1") as rig:
+        rig.run("benchmarks.filling.start")
+        leagues = {
+            (source, tables): rig.run(
+                "benchmarks.entrants.league_of", f"{name} {tables}", source.replace("= 25", f"= {tables}"), ENTRANTS
+            )
+            for name, source in BOTS.items()
+            for tables in (25, 1)
+        }
+        rig.serve()
+        round_robin(rig, leagues[SIMPLE, 25])  # The workers are still starting.
+        for name, source in BOTS.items():
+            many, one, theirs = [], [], []
+            for _ in range(3 if source is SIMPLE else 1):
+                many.append(round_robin(rig, leagues[source, 25]))
+                one.append(round_robin(rig, leagues[source, 1]))
+                theirs += [open_spiel()] if source is SIMPLE else []
+            yield from rows(f"{name} in a tournament", many, one, theirs)
+
+
+def measure() -> Iterator[Row]:
+    yield from in_duels()
+    yield from in_tournaments()
