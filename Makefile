@@ -3,14 +3,19 @@
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Tests start hundreds of processes, which should not each compile the project. They use schemathesis only as a command.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -p no:schemathesis --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: run test lint bench drill constraints
+.PHONY: run test test-all lint bench drill constraints
 
 run: .venv/has-site
 	@exec $(BIN)/upcard serve --demo --port $(PORT) $(ARGS)
 
 test: .venv/has-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: .venv/has-dev
+	$(PYTEST) $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -106,6 +106,7 @@ def test_a_players_link_needs_the_csrf_token(fixture, players):
     assert phone.post(f"/api/v1/matches/{fixture.match_id}/hands/", hand, "application/json").status_code == 403
 
 
+@pytest.mark.slow
 def test_no_list_asks_more_of_the_database_for_a_longer_page(api):
     sample.create()
     arena = bot_league("random", "simple", "patient")
@@ -133,11 +134,13 @@ def test_the_schema_has_no_warning(tmp_path):
     assert "/api/v1/matches/{id}/hands/" in (tmp_path / "schema.yml").read_text()
 
 
+@pytest.mark.slow
 def test_the_docs_page_needs_no_other_host(live_server, page):
     page.goto(f"{live_server.url}/api/docs/")
     expect(page.get_by_text("/api/v1/judge/")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_crash_and_no_reply_outside_the_schema(live_server, admin_user, settings, tmp_path):
     settings.UPCARD_LIMIT_FACTOR = 100
     sample.create()

@@ -20,6 +20,7 @@ def test_intervals_hold_for_very_few_pairs(win_rate, pairs):
 
 
 @pytest.mark.parametrize(("win_rate", "right"), [(0.5, Verdict.LEVEL), (0.53, Verdict.BETTER), (0.47, Verdict.WORSE)])
+@pytest.mark.slow
 def test_the_sequential_test_keeps_its_error_rates(win_rate, right):
     shares, _ = verdicts(Matchup(win_rate), trials=100, rng=random.Random(1))
     assert shares[right] >= 0.9
@@ -39,6 +40,7 @@ def test_a_bot_that_wins_more_of_its_second_legs_is_flagged():
     assert flagged(Matchup(0.5), 0.7, pairs=1000, bots=500) > 0.99
 
 
+@pytest.mark.slow
 def test_ladder_intervals_cover_the_true_ratings():
     runs = [ladder(8, 24, random.Random(seed), directed=True) for seed in range(20)]
     assert sum(covered for covered, _ in runs) / len(runs) > 0.93

@@ -41,6 +41,7 @@ def press(page, move):
     page.keyboard.press({"draw": "d", "take": "t", "discard": "Enter", "knock": "k"}[move.do])
 
 
+@pytest.mark.slow
 def test_two_friends_play_a_whole_game_by_thumb_and_by_keys(web, new_page, member):
     ann, bob = pages = new_page(viewport=SMALL_PHONE), new_page(reduced_motion="reduce")
     ann.goto(f"{web.url}/play/")

@@ -125,6 +125,7 @@ def test_a_trial_says_what_to_fix(contestant, code, advice):
 
 
 @pytest.mark.parametrize("opponent", ["simple", "patient"])
+@pytest.mark.slow
 def test_the_shark_is_clearly_better(opponent):
     terms = Terms((Contestant("shark"), Contestant(opponent)), PRESETS["eaai"], Seed.from_text("shark"))
     assert blocks.play_block(terms, range(1, 101)).tally.win_rate.low > 0.5

@@ -45,6 +45,7 @@ def empty_site(site_environment):
     ContentType.objects.clear_cache()
 
 
+@pytest.mark.slow
 def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_twice(empty_site):
     deleted = {"id": 70, "length_kind": "games", "length_count": 1, "rule_settings": {"note": "\0"}, "ending": ""}
     deleted |= {"played_on": "2026-01-01", "history_id": 1, "history_date": USER["date_joined"], "history_type": "-"}
@@ -85,6 +86,7 @@ def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_tw
         ({"league_event": {2: {"date": "Friday"}}}, "league.event, row 2: .*Friday"),
     ],
 )
+@pytest.mark.slow
 def test_a_failed_restore_names_the_table_and_row(empty_site, damage, named):
     with pytest.raises(BadArchive, match=named):
         backups.restore(first_release(**damage))
@@ -115,6 +117,7 @@ def test_a_number_too_large_is_refused_in_words(client, organiser, league):
     assert Event.objects.get().planned_rounds is None
 
 
+@pytest.mark.slow
 def test_commands_on_a_new_folder_work_or_name_the_database(tmp_path):
     env, file = environment(tmp_path), tmp_path / "site.zip"
     assert f"no site in the SQLite file {tmp_path}/upcard.sqlite3" in upcard("backup", file, env=env).stderr

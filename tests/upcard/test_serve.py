@@ -18,6 +18,7 @@ def read(url, **headers):
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.slow
 def test_the_demo_plays_stops_on_ctrl_c_and_keeps_its_data(start_site):
     site = start_site("--demo")
     link = re.search(r"http\S+/setup/\S+", site.output)[0]
@@ -58,6 +59,7 @@ def test_production_settings_are_clean_and_bots_cannot_be_trusted_there(tmp_path
     assert "without the sandbox" in upcard("check", env=env | {"UPCARD_TRUST_BOTS": "1"}).stderr
 
 
+@pytest.mark.slow
 def test_behind_a_tls_proxy_it_serves_strictly_and_answers_no_other_name(start_site, tmp_path):
     site = start_site(env=environment(tmp_path, UPCARD_URL="https://gin.example.org", UPCARD_MATCH_PROCESSES="1"))
     proxied = {"Host": "gin.example.org", "X-Forwarded-Proto": "https"}

@@ -13,6 +13,7 @@ from tests.support.site import upcard
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.slow
 def test_from_sign_up_through_upload_to_a_row_in_the_standings(served, page, tmp_path, django_user_model):
     tournaments.launch(bot_league("random", length_count=10), "Ladder", format="ladder")
     page.goto(served.url)

@@ -37,6 +37,7 @@ def start_worker(site_environment, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.slow
 def test_a_worker_that_is_stopped_hands_back_its_block_however_its_pool_was_started(start_worker, method):
     league = bot_league("shark", "patient")
     contests.change(league, block_games=1000)

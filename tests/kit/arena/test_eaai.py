@@ -96,6 +96,7 @@ def test_a_project_runs_as_it_is_and_gets_every_call_in_order(contestant):
 
 @runs
 @pytest.mark.parametrize(("head", "given"), [("", "ginrummy"), ("import ginrummy.*;", "")])
+@pytest.mark.slow
 def test_a_missing_framework_is_asked_for_and_moved_to_the_bots_package(contestant, head, given):
     with pytest.raises(FrameworkNeeded, match="tneller/gin-rummy-eaai"):
         contestant(head + ENTRY, "Teller.java")
@@ -104,6 +105,7 @@ def test_a_missing_framework_is_asked_for_and_moved_to_the_bots_package(contesta
 
 
 @runs
+@pytest.mark.slow
 def test_a_jar_of_classes_runs(contestant, tmp_path):
     for name, text in {**framework(""), "Teller.java": ENTRY}.items():
         (tmp_path / name).write_text(text)
@@ -120,6 +122,7 @@ def test_a_jar_of_classes_runs(contestant, tmp_path):
         ({"big.jar": "version https://git-lfs.github.com/spec/v1"}, "big.jar is a Git LFS pointer"),
     ],
 )
+@pytest.mark.slow
 def test_sources_that_do_not_compile_name_the_library_that_they_lack_and_say_where(contestant, jars, cause):
     files = {**framework(""), "Teller.java": f"import org.big.Net; {ENTRY}", **jars}
     with pytest.raises(PackageError, match=f"(?s){cause}.*Teller.java:1: error: package org.big"):

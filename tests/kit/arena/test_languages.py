@@ -65,6 +65,7 @@ def compiled(tmp_path, *flags, code=C_BOT):
 
 
 @pytest.mark.parametrize("language", ["python", needs("node", "javascript"), needs("java", "java")])
+@pytest.mark.slow
 def test_a_starter_holds_its_own_against_simple(contestant, language):
     played = blocks.play_block(terms(contestant(starter(language), STARTERS[language])), range(1, 41))
     assert [game.forfeit for game in played.games if game.forfeit] == []
@@ -72,6 +73,7 @@ def test_a_starter_holds_its_own_against_simple(contestant, language):
 
 
 @pytest.mark.needs("java")
+@pytest.mark.slow
 def test_a_jar_plays(contestant, tmp_path):
     (tmp_path / "Bot.java").write_bytes(starter("java"))
     subprocess.run("javac Bot.java && jar cfe bot.jar Bot Bot.class", shell=True, cwd=tmp_path, check=True)

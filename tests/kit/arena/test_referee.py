@@ -31,6 +31,7 @@ def block(a, b=SIMPLE, games=2, rules="classic"):
     ("rules", "turns", "gin", "undercut", "points"),
     [("classic", 12.81, 2.05, 4.57, 16.08), ("eaai", 12.54, 2.11, 4.55, 16.26)],
 )
+@pytest.mark.slow
 def test_simple_against_itself_gives_the_known_figures(rules, turns, gin, undercut, points):
     """Each tolerance is about four standard errors at this many hands."""
     games = block(SIMPLE, games=2000, rules=rules).games[::2]

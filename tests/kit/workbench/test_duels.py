@@ -97,6 +97,7 @@ def test_python_bots_play_where_unix_is_missing(run):
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.slow
 def test_a_gauntlet_ranks_variants_and_names_a_renamed_copy(run, tmp_path):
     (tmp_path / "fish.py").write_text(Path(shark.__file__).read_text().replace("Shark", "Fish"))
     bots = ["fish.py", "mine.py", "mine.py,caution=5", "house:random"]

@@ -129,6 +129,7 @@ def test_a_wrong_answer_of_a_policy_is_explained(answer, cause):
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.slow
 def test_the_example_trains_a_bot_that_plays_in_the_sandbox_as_it_is(tmp_path):
     subprocess.run([sys.executable, CHECKOUT / "kit/examples/train.py", "250"], cwd=tmp_path, check=True)
     duel = [sys.executable, "-m", "upcard_kit", "duel", "learner", "house:random", "--games=20", "--seed=1", "--json"]

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from league import members
@@ -37,6 +38,7 @@ def type_in(desk, leave_open=0):
     press(desk, "Save the results")
 
 
+@pytest.mark.slow
 def test_a_night_with_a_guest_a_latecomer_a_leaver_a_typo_and_the_hall_closing(live_server, new_page, organiser):
     desk = new_page()
     sign_in(desk, live_server.url, organiser)
@@ -140,6 +142,7 @@ def test_a_night_with_a_guest_a_latecomer_a_leaver_a_typo_and_the_hall_closing(l
         assert not scrolls_sideways(desk)
 
 
+@pytest.mark.slow
 def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
     live_server, page, league, players, organiser, outsider
 ):

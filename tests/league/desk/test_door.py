@@ -48,6 +48,7 @@ def test_a_former_member_who_returns_can_be_unticked_or_can_join_again(send, nig
     assert (here(night), night.league.players.get(pk=di.pk).active) == (["Di"], True)
 
 
+@pytest.mark.slow
 def test_no_button_of_the_desk_throws_ticks_away(live_server, new_page, organiser, night, players):
     entries.enter(night, players[0])
     plain, scripted = new_page(java_script_enabled=False), new_page()

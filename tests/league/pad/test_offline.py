@@ -58,6 +58,7 @@ def test_an_answer_that_is_lost_on_the_way_back_doubles_nothing(pad_of, players,
     assert sheet(fixture) == [knock(0, 4, 18)]
 
 
+@pytest.mark.slow
 def test_two_pads_agree_or_ask(pad_of, players, fixture):
     ann, bob = map(pad_of, players[:2])
     bob.context.set_offline(True)
@@ -84,6 +85,7 @@ def test_an_offline_pad_reckons_oklahoma_as_the_scorer_does(pad_of, players, eve
     expect(pad.locator(".unsent")).to_have_text("Unsent Di scores 54")
 
 
+@pytest.mark.slow
 def test_it_is_large_enough_for_older_eyes_and_works_with_no_script(pad_of, players, fixture):
     pad = pad_of(players[0], java_script_enabled=False)
     pad.get_by_text("Just the points").click()
@@ -108,6 +110,7 @@ TRUE = [knock(0, 4, 22), knock(1, 3, 15), knock(0, 0, 10)]
 
 
 @pytest.mark.parametrize("bobs", [1, 2])
+@pytest.mark.slow
 def test_a_pad_that_was_offline_is_asked_once_about_all_its_hands(pad_of, players, fixture, bobs):
     ann, bob = map(pad_of, players[:2])
     ann.context.set_offline(True)
@@ -125,6 +128,7 @@ def test_a_pad_that_was_offline_is_asked_once_about_all_its_hands(pad_of, player
     assert sheet(fixture) == TRUE
 
 
+@pytest.mark.slow
 def test_one_hand_that_ends_the_game_does_not_shut_out_those_before_it(pad_of, players, fixture):
     ann, bob = map(pad_of, players[:2])
     ann.context.set_offline(True)
@@ -136,6 +140,7 @@ def test_one_hand_that_ends_the_game_does_not_shut_out_those_before_it(pad_of, p
     expect(ann.locator(".totals dd")).to_have_text(["18", "105"])
 
 
+@pytest.mark.slow
 def test_online_a_slip_is_asked_about_and_so_is_a_hand_that_happens_again(pad_of, players, fixture):
     ann, bob = map(pad_of, players[:2])
     enter_knock(ann, "Ann", 4, 22)
@@ -155,6 +160,7 @@ def test_online_a_slip_is_asked_about_and_so_is_a_hand_that_happens_again(pad_of
     expect(bob.locator(".totals dd")).to_have_text(["18", "31"])
 
 
+@pytest.mark.slow
 def test_offline_every_button_leaves_the_pad_standing_and_undo_waits_its_turn(pad_of, players, fixture):
     pad = pad_of(players[0])
     pad.evaluate("delete Array.prototype.at; delete SubmitEvent.prototype.submitter")  # As in Safari before 15.4.
@@ -179,6 +185,7 @@ def test_offline_every_button_leaves_the_pad_standing_and_undo_waits_its_turn(pa
     assert sheet(fixture) == [knock(0, 4, 22), knock(0, 4, 18)]
 
 
+@pytest.mark.slow
 def test_undoing_an_unsent_hand_that_had_arrived_takes_it_off_the_sheet(pad_of, players, fixture):
     pad = pad_of(players[0])
     pad.evaluate("window.real = fetch.bind(); window.fetch = (...request) => real(...request).then(() => null); 0")
@@ -192,6 +199,7 @@ def test_undoing_an_unsent_hand_that_had_arrived_takes_it_off_the_sheet(pad_of, 
     assert sheet(fixture) == [knock(0, 4, 18)]
 
 
+@pytest.mark.slow
 def test_an_open_pad_follows_a_swap_and_sheds_the_notice(pad_of, league):
     round = rounds.open_next_round(night(league, 4, length_kind="hands", length_count=5))
     pad = pad_of(named(league, "Cy"))
@@ -220,6 +228,7 @@ def test_a_queue_that_the_first_release_stored_is_delivered(pad_of, players, fix
     assert sheet(fixture) == [knock(0, 4, 22), CANCELLED]
 
 
+@pytest.mark.slow
 def test_in_a_secure_context_a_pad_opens_with_no_network(live_server, page, players, fixture):
     card = live_server.url + links.link_of(players[0]).get_absolute_url()
     page.goto(card)
@@ -241,6 +250,7 @@ def test_in_a_secure_context_a_pad_opens_with_no_network(live_server, page, play
     expect(page.locator(".totals dd")).to_have_text(["18", "12"])
 
 
+@pytest.mark.slow
 def test_hands_that_a_closed_result_refuses_stay_on_the_phone_and_can_go_in_a_dispute(pad_of, players, fixture):
     pad = pad_of(players[0])
     pad.context.set_offline(True)

@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 from playwright.sync_api import expect
 
 from league import events
@@ -15,6 +16,7 @@ from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.rules import Rules
 
 
+@pytest.mark.slow
 def test_an_offline_pad_keeps_hollywoods_three_games_to_their_end(pad_of, players, event, fixture):
     events.change_event(event, length_kind="hollywood")
     for seat, scored in EXAMPLE[:5]:
@@ -42,6 +44,7 @@ def test_an_offline_pad_keeps_hollywoods_three_games_to_their_end(pad_of, player
     assert not scrolls_sideways(pad)
 
 
+@pytest.mark.slow
 def test_one_table_scores_offline_while_the_other_goes_on(pad_of, league, players, fixture):
     by_hand.unpair(fixture)
     rounds.open_next_round(night(league, "drawn"))
