@@ -3,7 +3,7 @@
 import sys
 from itertools import chain
 
-from benchmarks import card_tables, engine, environment, locks, pages, ratings, tables, tournaments
+from benchmarks import card_tables, engine, environment, locks, luck, pages, ratings, tables, tournaments
 from drills import servers
 
 SIZES = ["embedded", "servers"] if servers.installed() else ["embedded"]
@@ -15,6 +15,7 @@ PARTS = {
     "pages": lambda: chain.from_iterable(map(pages.measure, SIZES)),
     "ratings": ratings.measure,
     "card_tables": lambda: chain.from_iterable(map(card_tables.measure, SIZES)),
+    "luck": luck.measure,
     "locks": locks.measure,
 }
 

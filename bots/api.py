@@ -117,6 +117,9 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
     over = serializers.BooleanField(source="match.over")
     games = serializers.ListField(source="match.games_won", child=serializers.IntegerField())
     win_rate = EstimateSerializer(source="tally.win_rate", help_text="Of the home version, with its 95% interval.")
+    corrected_win_rate = EstimateSerializer(
+        source="tally.corrected_win_rate", allow_null=True, help_text="Less the cards' luck, where that is measured."
+    )
     test = serializers.SerializerMethodField(help_text="Null unless it is a version test.")
     seed_hash = serializers.CharField()
     seed = serializers.SerializerMethodField(help_text="Null until the match is over.")
@@ -124,7 +127,7 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
     class Meta:
         model = Duel
         fields = [
-            *("id", "kind", "event", "home", "away", "over", "games", "win_rate"),
+            *("id", "kind", "event", "home", "away", "over", "games", "win_rate", "corrected_win_rate"),
             *("seed_hash", "seed", "independent_deals", "pruned", "test"),
         ]
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from bots.models import Duel, Run
 from games.models import Game, Match
-from upcard_kit.arena.statistics import Leg, Tally
+from upcard_kit.arena.statistics import Leg, Luck, Tally
 
-_CACHED = ["sums", "won_first_only", "won_second_only"]
+_SUMS = ["sums", "luck", "luck_squared", "won_first_only", "won_second_only"]
 
 
-def add(duel: Duel, games: Iterable[Game]) -> None:
+def add(duel: Duel, games: Iterable[Game], luck: Luck) -> None:
     """Count these games too. They come in whole pairs, and in order."""
     each = iter(games)
     pairs = list(zip(each, each, strict=False))
@@ -20,14 +20,16 @@ def add(duel: Duel, games: Iterable[Game]) -> None:
     winners = [(a.winner, b.winner) for a, b in pairs if a.forfeited_by is None and b.forfeited_by is None]
     duel.won_first_only += winners.count((0, 1))
     duel.won_second_only += winners.count((1, 0))
-    duel.save(update_fields=_CACHED)
+    duel.luck += luck.net_wins
+    duel.luck_squared += luck.net_wins_squared
+    duel.save(update_fields=_SUMS)
 
 
 def rebuild(match: Match, **details: Any) -> None:
     if duel := Duel.objects.filter(pk=match.pk).first():
         duel.sums, duel.won_first_only, duel.won_second_only = None, 0, 0
-        # The games that an organiser's forfeit added were never dealt.
-        add(duel, match.games.exclude(first_dealer=None).order_by("number"))
+        # The games that an organiser's forfeit added were never dealt. The luck stays, as moves may have been pruned.
+        add(duel, match.games.exclude(first_dealer=None).order_by("number"), Luck())
         Run.objects.filter(event=duel.event_id).update(fitted="")  # The next sweep ranks a ladder again.
 
 

@@ -13,7 +13,7 @@ from bots.models.bots import Bot, Version
 from games.models import SEATS, Game, Match
 from league.models import Event
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.statistics import SequentialTest, Tally
+from upcard_kit.arena.statistics import Luck, SequentialTest, Tally
 from upcard_kit.gin.seeds import Seed
 
 
@@ -75,6 +75,10 @@ class Duel(models.Model):
         default=0.05, help_text="For a version test: the share of its verdicts that may be wrong."
     )
     sums = models.JSONField(null=True, editable=False, help_text="A cache: its blocks' tallies, added up.")
+    luck = models.FloatField(
+        default=0, editable=False, help_text="How much of `home`'s wins less its losses the cards gave."
+    )
+    luck_squared = models.FloatField(default=0, editable=False, help_text="The same of their squares, pair by pair.")
     won_first_only = models.PositiveIntegerField(
         default=0, editable=False, help_text="A cache: the pairs of which `home` won the first leg and lost the second."
     )
@@ -125,7 +129,8 @@ class Duel(models.Model):
     @property
     def tally(self) -> Tally:
         """The pairs of games played so far, from seat 0's side."""
-        return Tally.from_dict(self.sums) if self.sums else Tally()
+        counted = Tally.from_dict(self.sums) if self.sums else Tally()
+        return replace(counted, luck=Luck(self.luck, self.luck_squared))
 
 
 class Fault(models.Model):

@@ -8,7 +8,7 @@ from bots.models import Block, Duel
 from bots.work import leases, presence, shelf
 from bots.work.attempts import attempt, store_patiently
 from bots.work.storing import store_block
-from upcard_kit.arena import blocks
+from upcard_kit.arena import blocks, correcting
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
@@ -49,4 +49,5 @@ def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
                 raise
             return blocks.forfeit_block(duel.match.rules, seed, numbers, seat)
     terms = Terms((contestants[0], contestants[1]), duel.match.rules, seed, duel.limits)
-    return blocks.play_block(terms, numbers, lease.heartbeat, seconds=settings.UPCARD_BLOCK_SECONDS)
+    luck: correcting.When = "auto" if duel.kind in (Duel.Kind.CHALLENGE, Duel.Kind.TEST) else "never"
+    return correcting.play_block(terms, numbers, lease.heartbeat, seconds=settings.UPCARD_BLOCK_SECONDS, luck=luck)

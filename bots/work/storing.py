@@ -43,7 +43,7 @@ def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> Non
 def _add(duel: Duel, match: Match, played: PlayedBlock) -> None:
     games = [bulk.PlayedGame(_game(record), record.hands, record.moves) for record in played.games]
     bulk.add_games(match, games)
-    tallying.add(duel, [each.game for each in games])
+    tallying.add(duel, [each.game for each in games], played.tally.luck)
     Fault.objects.bulk_create(_faults(duel, played))
     Log.objects.bulk_create(_logs(duel, played), batch_size=20)
 

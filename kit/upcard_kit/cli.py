@@ -48,6 +48,7 @@ def main(
 
 
 def _run(name: str, arguments: list[str]) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # On networks so small, more threads only burn time.
     command = import_module(f"upcard_kit.commands.{name}")
     parser = ArgumentParser(f"upcard {name}", description=command.__doc__)
     command.add_arguments(parser)

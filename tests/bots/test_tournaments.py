@@ -143,6 +143,20 @@ def test_a_version_test_stops_at_its_verdict(member):
     assert (duel.match.over, duel.match.game_count, duel.match.winner) == (True, 100, 0)
 
 
+def test_a_challenge_keeps_its_luck_through_a_rebuild_and_counts_the_games_really_won(member, client):
+    shark = entering.house_bots().get(name="shark").versions.get()
+    duel = duelling.challenge(member, ready(member), shark, "eaai", 20)
+    Duel.objects.update(seed="luck")
+    work()
+    duel.refresh_from_db()
+    tally = duel.tally
+    assert tally.win_rate.value == duel.match.games_won[0] / 20 != tally.corrected_win_rate.value
+    call_command("rebuild")
+    assert Duel.objects.get().tally == tally
+    client.force_login(member)
+    assert "Less the luck" in client.get(duel.get_absolute_url()).text
+
+
 def test_one_author_has_a_quota_and_goes_behind_the_others(member, outsider):
     house = [bot.versions.get() for bot in entering.house_bots()]
     mine, theirs = ready(member), ready(outsider)

@@ -11,7 +11,6 @@ from upcard_kit.arena.match_files import PlayedHand
 from upcard_kit.gin.packing import pack
 from upcard_kit.house import next_move
 from upcard_kit.house.orca.shapes import loose_cards
-from upcard_kit.review import luck
 from upcard_kit.review.decisions import MISTAKE, judge
 from upcard_kit.review.hands import review_hand
 from upcard_kit.review.reasons import explain
@@ -54,16 +53,6 @@ def test_other_hidden_cards_change_no_cost():
     alike = [(a.decision, b.decision) for a, b in zip(ours, theirs, strict=True) if a.view == b.view]
     assert alike
     assert all(a == b for a, b in alike)
-
-
-def test_the_luck_of_a_draw_averages_zero_over_the_stock():
-    hand, lucks = after(12, "luck"), []
-    while hand.phase != "draw":
-        hand.play(next_move("simple", hand))
-    for _ in hand.stock:
-        hand.stock.insert(0, hand.stock.pop())
-        lucks.append(luck.of_draw(hand, (0, 0)))
-    assert (sum(lucks), max(lucks) > 0.01) == (pytest.approx(0, abs=1e-5), True)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuning.learning import Array
 from tuning.orca import positions
-from tuning.orca.positions import CARD, OFFERED, SLOTS, STOCK, TAKEN, UNSEEN, Array
+from tuning.orca.positions import CARD, OFFERED, SLOTS, STOCK, TAKEN, UNSEEN
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.moves import LOG_DRAW, LOG_PASS, LOG_TAKE

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from tuning.learning import Array
 from tuning.orca.compiled import fast
 from upcard_kit.house.orca.outlook import MOST_DISCARDS, NO_CARD
 from upcard_kit.house.orca.reading import GINS, HOLDS, LAYS_OFF, MELDS, WANTS
@@ -18,7 +19,6 @@ JUDGED, CRITICISED = 58 + 12 + 11, 2 * 58 + 12 + 11 + 9
 """How many numbers of each row are made here."""
 HAND, THEIRS, UNSEEN, STOCK, EXPOSED, KNOWN, CARD, TAKEN, LIMIT, BIG_GIN, OFFERED, PLACE = range(12)
 """The columns of a decision. `CARD` is on offer or just drawn, and `PLACE` is the row of the turn's beliefs."""
-Array = np.ndarray
 
 
 @njit

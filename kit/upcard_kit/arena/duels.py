@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import closing
+from functools import partial
 
-from upcard_kit.arena import blocks
+from upcard_kit.arena import blocks, correcting
 from upcard_kit.arena.blocks import PlayedBlock
 from upcard_kit.arena.referee import Terms
 
@@ -19,11 +20,13 @@ class CalledOff(Exception):
     """The rest of the match is not wanted."""
 
 
-def play(terms: Terms, games: int, block_games: int, jobs: int) -> Generator[PlayedBlock, None, None]:
+def play(
+    terms: Terms, games: int, block_games: int, jobs: int, luck: correcting.When = "never"
+) -> Generator[PlayedBlock, None, None]:
     """The blocks in order, and the same ones whatever `jobs` is. Close it to stop early."""
     ranges = list(blocks.split(games, block_games))
-    jobs = min(jobs, len(ranges))
-    played = (blocks.play_block(terms, each) for each in ranges) if jobs == 1 else _in_pool(terms, ranges, jobs)
+    jobs, play_block = min(jobs, len(ranges)), partial(correcting.play_block, terms, luck=luck)
+    played = (play_block(each) for each in ranges) if jobs == 1 else _in_pool(play_block, ranges, jobs)
     with closing(played):
         for block in played:
             yield block
@@ -32,13 +35,15 @@ def play(terms: Terms, games: int, block_games: int, jobs: int) -> Generator[Pla
                 yield from blocks.forfeit_rest(block, terms.rules, terms.seed, games, block_games)
 
 
-def _in_pool(terms: Terms, ranges: Iterable[range], jobs: int) -> Generator[PlayedBlock, None, None]:
+def _in_pool(
+    play_block: Callable[..., PlayedBlock], ranges: Iterable[range], jobs: int
+) -> Generator[PlayedBlock, None, None]:
     off = _PROCESSES.Event()
     waiting: deque[Future[PlayedBlock]] = deque()
     with ProcessPoolExecutor(jobs, _PROCESSES, _join, (off,)) as pool:
         try:
             for numbers in ranges:
-                waiting.append(pool.submit(blocks.play_block, terms, numbers, _heartbeat))
+                waiting.append(pool.submit(play_block, numbers, _heartbeat))
                 yield from _results(waiting, leaving=2 * jobs)
             yield from _results(waiting, leaving=0)
         finally:

@@ -61,7 +61,7 @@ class Report:
         return f"{self.tally.wins:,} to {self.tally.losses:,}"
 
     def to_dict(self) -> dict[str, Any]:
-        tally, points = self.tally, self.tally.points_a_hand
+        tally, points, corrected = self.tally, self.tally.points_a_hand, self.tally.corrected_win_rate
         return {
             "bots": self.names,
             "games": tally.games,
@@ -73,6 +73,7 @@ class Report:
             "faults": self.faults,
             "forfeits": [self.forfeits[0], self.forfeits[1]],
             "win_rate": tally.win_rate._asdict(),
+            "corrected_win_rate": corrected and corrected._asdict(),
             "points_a_hand": points and points._asdict(),
             "verdict": self.test and self.test.verdict(tally).value,
             "seed": self.terms.seed.text,
@@ -90,6 +91,8 @@ class Report:
             "",
             f"  Win rate       {rate.value:6.1%}   95% interval {rate.low:.1%} to {rate.high:.1%}",
         ]
+        if fair := tally.corrected_win_rate:
+            lines.append(f"  Less the luck  {fair.value:6.1%}   95% interval {fair.low:.1%} to {fair.high:.1%}")
         if points := tally.points_a_hand:
             shares = ", ".join(f"{count / tally.hands:.1%} {name}" for name, count in self.outcomes.most_common())
             lines += [
@@ -125,5 +128,5 @@ class Report:
         if self.test:
             return self.test.explain(self.tally, a, b)
         if self.tally.significant:
-            return f"{a} is {'better' if self.tally.wins > self.tally.losses else 'worse'} than {b}."
+            return f"{a} is {'better' if self.tally.ahead else 'worse'} than {b}."
         return "That is too close to call. --sprt plays until the answer is clear."

@@ -6,10 +6,10 @@ Every figure is from bot A's side and comes from a `Tally`, a few sums that add 
 """
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 Z95 = 1.959964
 """The standard errors on either side of an estimate that make a 95% interval."""
@@ -38,6 +38,25 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Luck:
+    """How much of a tally's net wins, and of their squares, is the luck of the cards.
+
+    A pair whose luck was not measured adds nothing, so blocks with and without it can be joined.
+    """
+
+    net_wins: float = 0
+    net_wins_squared: float = 0
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[int, float]]) -> Self:
+        """From each pair's wins less its losses, and how much of that was luck."""
+        return cls(sum(luck for _, luck in pairs), sum(net**2 - (net - luck) ** 2 for net, luck in pairs))
+
+    def __add__(self, other: "Luck") -> "Luck":
+        return Luck(self.net_wins + other.net_wins, self.net_wins_squared + other.net_wins_squared)
+
+
+@dataclass(frozen=True, slots=True)
 class Tally:
     """Sums over duplicate pairs. `Tally()` is empty, and `+` joins two in any order."""
 
@@ -50,6 +69,8 @@ class Tally:
     lead_squared: int = 0
     hands_squared: int = 0
     lead_by_hands: int = 0
+    luck: Luck = Luck()
+    """Not in `to_dict`, as it cannot be counted again from the scores."""
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[Leg, Leg]]) -> Self:
@@ -66,14 +87,16 @@ class Tally:
 
     def swapped(self) -> "Tally":
         """The same games from B's side."""
-        turned = {"wins": self.losses, "losses": self.wins, "lead": -self.lead}
-        return Tally(**asdict(self) | turned | {"lead_by_hands": -self.lead_by_hands})
+        luck = replace(self.luck, net_wins=-self.luck.net_wins)
+        return replace(
+            self, wins=self.losses, losses=self.wins, lead=-self.lead, lead_by_hands=-self.lead_by_hands, luck=luck
+        )
 
     def to_dict(self) -> dict[str, int]:
-        return {"format": _FORMAT, **asdict(self)}
+        return {"format": _FORMAT} | {name: value for name, value in asdict(self).items() if name != "luck"}
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, int]) -> Self:
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         sums = dict(stored)
         if (found := sums.pop("format", None)) != _FORMAT:
             raise ValueError(f"This tally is in format {found}, and this version of Upcard reads {_FORMAT}.")
@@ -90,12 +113,12 @@ class Tally:
     @property
     def win_rate(self) -> Estimate:
         """A's share of the games, from 0 to 1. A draw counts half."""
-        if not self.pairs:
-            return Estimate(0.5, 0.0, 1.0)
-        centre, variance = self.smoothed_share()
-        reach = Z95 * math.sqrt(variance / (self.pairs + 2))
-        share = (self.wins + self.draws / 2) / self.games
-        return Estimate(share, max(0.0, centre - reach), min(1.0, centre + reach))
+        return self._share(Luck()) if self.pairs else Estimate(0.5, 0.0, 1.0)
+
+    @property
+    def corrected_win_rate(self) -> Estimate | None:
+        """The same less the luck of the cards. None unless that was measured, and narrows the interval."""
+        return self._share(self.luck) if self._luck_tells else None
 
     @property
     def points_a_hand(self) -> Estimate | None:
@@ -112,19 +135,37 @@ class Tally:
 
     @property
     def significant(self) -> bool:
-        """Is this record too one-sided for luck? That is, does the win rate's interval leave out 50%?"""
-        _, low, high = self.win_rate
+        """Is this record too one-sided for luck? That is, does the narrower interval leave out 50%?"""
+        _, low, high = self.corrected_win_rate or self.win_rate
         return not low <= 0.5 <= high
 
-    def smoothed_share(self) -> tuple[float, float]:
-        """The mean and variance of A's share of one pair, after giving each bot an imaginary sweep.
+    @property
+    def ahead(self) -> bool:
+        return self.smoothed_share()[0] > 0.5
 
-        This is Bonett and Price's adjustment for paired proportions. Without it, a bot that won every
-        game, or split every pair with its twin, would show no uncertainty at all.
+    def smoothed_share(self) -> tuple[float, float]:
+        """The mean and variance of A's share of one pair, less the luck if that tells."""
+        return self._smoothed(self.luck if self._luck_tells else Luck())
+
+    @property
+    def _luck_tells(self) -> bool:
+        """It does not against a bot that loses whatever its cards."""
+        return self._smoothed(self.luck)[1] < self._smoothed(Luck())[1]
+
+    def _share(self, luck: Luck) -> Estimate:
+        centre, variance = self._smoothed(luck)
+        reach = Z95 * math.sqrt(variance / (self.pairs + 2))
+        share = (self.wins + (self.draws - luck.net_wins) / 2) / self.games
+        return Estimate(*(min(max(each, 0.0), 1.0) for each in (share, centre - reach, centre + reach)))
+
+    def _smoothed(self, luck: Luck) -> tuple[float, float]:
+        """Each bot is given an imaginary sweep, which is Bonett and Price's adjustment for paired proportions.
+
+        Without it, a bot that won every game, or split every pair with its twin, would show no uncertainty at all.
         """
         pairs = self.pairs + 2
-        edge = (self.wins - self.losses) / 4 / pairs
-        return 0.5 + edge, (self.net_wins_squared + 2 * 2**2) / 4**2 / pairs - edge**2
+        edge = (self.wins - self.losses - luck.net_wins) / 4 / pairs
+        return 0.5 + edge, (self.net_wins_squared - luck.net_wins_squared + 2 * 2**2) / 4**2 / pairs - edge**2
 
 
 class Verdict(StrEnum):
@@ -153,7 +194,7 @@ class SequentialTest:
     def verdict(self, tally: Tally) -> Verdict:
         evidence = self._evidence(tally)
         if evidence >= self._enough_to_differ:
-            return Verdict.BETTER if tally.wins > tally.losses else Verdict.WORSE
+            return Verdict.BETTER if tally.ahead else Verdict.WORSE
         if evidence <= self._enough_to_be_level:
             return Verdict.LEVEL
         return Verdict.UNDECIDED

@@ -8,8 +8,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import get_args
 
-from upcard_kit.arena import blocks, duels, transcripts
+from upcard_kit.arena import blocks, correcting, duels, transcripts
 from upcard_kit.arena.reports import Report
 from upcard_kit.arena.statistics import SequentialTest, Verdict
 from upcard_kit.commands import matches
@@ -27,6 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--sprt", action="store_true", help=f"stop when the answer is clear, or after {SPRT_GAMES:,} games")
     add("--margin", type=_percent, metavar="PERCENT", help="the test's least difference from 50%% (default: 3)")
     add("--error", type=_percent, metavar="PERCENT", help="how often the test may be wrong (default: 5)")
+    add(
+        "--luck",
+        choices=get_args(correcting.When),
+        default="auto",
+        help="when to give the win rate less the luck of the cards (default: auto, where that saves time)",
+    )
     add("--save", type=Path, metavar="FILE", help="write the match as JSON Lines")
     add("--log", action="store_true", help="show all that the bots print")
 
@@ -53,8 +60,9 @@ def _play(options: Namespace, report: Report, games: int, jobs: int) -> None:
     with ExitStack() as stack:
         save = stack.enter_context(_saving(options.save, report))
         show = stack.enter_context(matches.progress(games, options))
+        played = stack.enter_context(closing(duels.play(report.terms, games, options.block, jobs, options.luck)))
         try:
-            for block in stack.enter_context(closing(duels.play(report.terms, games, options.block, jobs))):
+            for block in played:
                 report.add(block)
                 save(block)
                 show(report.tally.games, report.so_far())

@@ -19,6 +19,7 @@ MAX_CARDS = 20
 SUIT = (1 << 13) - 1
 ACES = 1 | 1 << 13 | 1 << 26 | 1 << 39
 KINGS = ACES << 12
+_RUN_STARTS = ACES * (SUIT >> 2)
 
 _SetChoice = tuple[int, int, int, int]
 """For each suit, the ranks that are left to runs and deadwood."""
@@ -129,8 +130,8 @@ def can_meld(card: Card, hand: int) -> bool:
 
 def in_runs(cards: int) -> int:
     """Those of the cards that are in any run of them."""
-    low = _IN_RUNS[cards & SUIT] | _IN_RUNS[cards >> 13 & SUIT] << 13
-    return low | _IN_RUNS[cards >> 26 & SUIT] << 26 | _IN_RUNS[cards >> 39] << 39
+    starts = cards & cards >> 1 & cards >> 2 & _RUN_STARTS
+    return starts | starts << 1 | starts << 2
 
 
 def in_sets(cards: int) -> int:

@@ -12,7 +12,8 @@ from upcard_kit.gin.packing import replay, replay_steps
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import View
 from upcard_kit.house.orca.stakes import winning_chance
-from upcard_kit.review import luck
+from upcard_kit.luck.habits import Habits
+from upcard_kit.luck.hands import Course, reckon
 from upcard_kit.review.decisions import CLOSE, Decision, Kind, judge
 
 COSTLIEST = 10
@@ -38,22 +39,21 @@ class HandReview(NamedTuple):
 
 def review_hand(played: PlayedHand, rules: Rules) -> HandReview:
     scores, ended = [played.scores, played.scores[::-1]], replay(played.moves, rules)
-    beliefs, steps, dealt = [winning_chance(rules, each) for each in scores], [], (0.0, 0.0)
+    [luck] = reckon([Course(played.moves, played.scores, rules, Habits())])
+    beliefs, steps, draws = [winning_chance(rules, each) for each in scores], [], iter(luck.draws)
     for number, ((seat, do, card), hand) in enumerate(
         zip(ended.history, replay_steps(played.moves, rules), strict=False), 1
     ):
-        if number == 1:
-            dealt = (luck.of_deal(hand, 0, scores[0]), luck.of_deal(hand, 1, scores[1]))
         view = hand.view(seat, scores[seat])
         decision = None if hand.phase == "stock" or do == "big_gin" else judge(view, Move(do, card))
-        drawn = luck.of_draw(hand, scores[seat]) if do == "draw" else 0.0
+        drawn = next(draws)[1] if do == "draw" else 0.0
         beliefs[seat] = (decision.chance if decision else beliefs[seat]) + drawn
         steps.append(Step(number, seat, view, decision, drawn, min(max((beliefs[0] + 1 - beliefs[1]) / 2, 0), 1)))
     if ended.over:
         _, winner, points, *_ = ended.score
         after = (played.scores[0] + points * (winner == 0), played.scores[1] + points * (winner == 1))
         steps[-1] = steps[-1]._replace(chance=winning_chance(rules, after))
-    return HandReview(played, dealt, steps)
+    return HandReview(played, luck.deal, steps)
 
 
 @dataclass

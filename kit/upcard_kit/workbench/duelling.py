@@ -54,7 +54,7 @@ def duel(a: Named, b: Named, games: int = 200, seed: str | int | None = None, ru
     with seated(a) as first, seated(b) as second:
         terms = Terms((first, second), rules_of(rules), Seed.fresh() if seed is None else Seed.from_text(str(seed)))
         report = Report([bot.__name__ if isinstance(bot, type) else os.fspath(bot) for bot in (a, b)], terms, None)
-        for block in duels.play(terms, int(games), blocks.BLOCK_GAMES, jobs=1):
+        for block in duels.play(terms, int(games), blocks.BLOCK_GAMES, jobs=1, luck="auto"):
             report.add(block)
     result: Result = Result.of(report.to_dict())
     return result

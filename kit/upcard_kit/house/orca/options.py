@@ -1,6 +1,5 @@
 """A player's options, each with its worth, from their view alone."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -61,19 +60,6 @@ class Turn:
             if least_deadwood(hand ^ each.bit) <= self.view.knock_limit:
                 options.append(Option(worths[KNOCK], Move("knock", each)))
         return sorted(options, key=lambda option: (not self._is_gin(hand, option.move), -option.worth))
-
-    def of_draws(self, cards: Sequence[Card]) -> list[float]:
-        """Roughly what drawing each card is worth: only the discard that leaves the least deadwood is weighed."""
-        stock, rows, deadwoods = self._stock() - 1, [], []
-        for card in cards:
-            deadwood, discard = divmod(discards(self.hand | card.bit, NO_CARD)[0], 64)
-            hand = self.hand ^ card.bit ^ 1 << discard
-            rows.append(self._row(hand, discard, self.unseen & ~card.bit, self.exposed, stock, 0))
-            deadwoods.append(deadwood)
-        worths = trained("judge")(np.array(rows, "f4"))
-        play_on = worths[:, PLAY_ON] * (stock > DEAD_STOCK)
-        knock = np.where(np.array(deadwoods) <= self.view.knock_limit, worths[:, KNOCK], -np.inf)
-        return [float(worth) for worth in np.maximum(play_on, knock)]
 
     @staticmethod
     def _is_gin(hand: int, move: Move) -> bool:

@@ -31,15 +31,12 @@ class Stakes(NamedTuple):
 def stakes(rules: Rules, scores: tuple[int, int], doubled: bool) -> Stakes:
     bonuses = [0, rules.gin_bonus, rules.undercut_bonus, rules.big_gin_bonus or rules.gin_bonus]
     points = np.add.outer(bonuses, MARGINS) * (1 + doubled)
-    mine, theirs = (max(rules.target - score, 1) for score in scores)
-    tabled, now = max(mine, theirs) <= TABLED, np.zeros(1, dtype=int)
-    chance = float(_chances(rules, mine - now, theirs - now, tabled)[0])
-    after = [
-        _chances(rules, mine - points, theirs - 0 * points, tabled),
-        _chances(rules, mine - 0 * points, theirs - points, tabled),
-    ]
+    chance, after = (
+        float(chances_after(rules, scores, np.zeros(1, int))[0]),
+        chances_after(rules, scores, np.stack([points, -points])),
+    )
     # Points count for a little in themselves, so that a game that is all but decided is still played properly.
-    change = np.stack(after) - chance + 2e-5 * np.stack([points, -points])
+    change = after - chance + 2e-5 * np.stack([points, -points])
     unit = float(change[WON, BY_KNOCK, 30] - change[LOST, BY_KNOCK, 30]) / 2
     worth = (change / unit).clip(-5, 5).astype(np.float32)
     summary = [worth[:, BY_KNOCK, [3, 10, 20, 45]], worth[:, BY_GIN, [3, 12, 25, 45]], worth[:, BY_UNDERCUT, [2, 7]]]
@@ -53,13 +50,15 @@ def winning_chance(rules: Rules, scores: tuple[int, int]) -> float:
     return stakes(rules, scores, False).chance
 
 
-def _chances(rules: Rules, mine: np.ndarray, theirs: np.ndarray, tabled: bool) -> np.ndarray:
-    """By the points that each player still needs."""
-    if tabled:
-        return np.asarray(_table(rules)[mine.clip(0), theirs.clip(0)])
+def chances_after(rules: Rules, scores: tuple[int, int], points: np.ndarray) -> np.ndarray:
+    """The first player's, after a hand that they win by each of these, or lose by it if it is negative."""
+    needs = [max(rules.target - score, 1) for score in scores]
+    mine, theirs = needs[0] - np.maximum(points, 0), needs[1] + np.minimum(points, 0)
+    if max(needs) <= TABLED:
+        return np.asarray(_table(rules)[np.maximum(mine, 0), np.maximum(theirs, 0)])
     shares = _points_won(rules)
-    points = np.arange(len(shares))
-    spread = np.sqrt(2 * (mine + theirs).clip(1) * (shares @ points**2) / (shares @ points))
+    each = np.arange(len(shares))
+    spread = np.sqrt(2 * (mine + theirs).clip(1) * (shares @ each**2) / (shares @ each))
     chances = (1 + np.vectorize(erf)((theirs - mine) / spread)) / 2
     return np.where(mine <= 0, 1, np.where(theirs <= 0, 0, chances))
 

@@ -1,0 +1,50 @@
+"""The luck of whole games, as a referee recorded them, to be taken out of a duel's result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import score_hand
+from upcard_kit.luck.habits import Habits
+from upcard_kit.luck.hands import Course, reckon
+
+if TYPE_CHECKING:
+    from upcard_kit.arena.referee import GameRecord
+
+HANDS_AT_ONCE = 16
+
+
+def luck_of_pairs(games: Sequence[GameRecord], rules: Rules) -> Iterator[float]:
+    """For each pair of games, how many of them the cards gave to seat 0.
+
+    Habits are learnt from earlier pairs alone. What this pair's cards led to must have no say in what they were worth.
+    """
+    habits = Habits()
+    for pair in zip(games[::2], games[1::2], strict=True):
+        courses = [course for game in pair for course in courses_of(game, rules, habits)]
+        batches = (reckon(courses[at : at + HANDS_AT_ONCE]) for at in range(0, len(courses), HANDS_AT_ONCE))
+        yield sum(hand.of(0) - hand.of(1) for batch in batches for hand in batch)
+        learn(habits, pair, courses, rules)
+
+
+def learn(habits: Habits, games: Sequence[GameRecord], courses: Sequence[Course], rules: Rules) -> None:
+    for game in games:
+        habits.wins.note({0: 1, 1: 0, None: 0.5}[game.score(rules).winner])
+        for facts in game.hands:
+            habits.note_knock(facts)
+    for course in courses:
+        for seat, greedy in course.greedy:
+            habits.greed[seat].note(greedy)
+
+
+def courses_of(game: GameRecord, rules: Rules, habits: Habits) -> Iterator[Course]:
+    """A hand that a fault cut short counts too, or a bot that crashed on bad cards would seem lucky."""
+    points = [0, 0]
+    for moves, facts in zip(game.moves, game.hands, strict=True):
+        yield Course(moves, (points[0], points[1]), rules, habits)
+        score = score_hand(facts, rules)
+        points[score.winner or 0] += score.points
+    if game.forfeit and game.forfeit.moves:
+        yield Course(game.forfeit.moves, (points[0], points[1]), rules, habits)
