@@ -13,6 +13,8 @@ from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts
 
 CLUBS = 300
+SEED = 2026
+"""The model's priors were chosen on other seeds, and must stay so."""
 
 
 class Accuracy(NamedTuple):
@@ -37,7 +39,7 @@ def club(luck, *, spread, players=16, nights=10, rounds=3, games=1, gain=0):
 
 
 def accuracy(clubs=CLUBS, **kind) -> Accuracy:
-    luck, found = np.random.default_rng(1), []
+    luck, found = np.random.default_rng(SEED), []
     for _ in range(clubs):
         results, truth = club(luck, **kind)
         last_round = slice(-len(truth) // 2, None)

@@ -1,9 +1,13 @@
 """Players' strengths from the games that they won and lost. Pure: players are numbered from 0.
 
 The chance of winning a game is logistic in the gap between two strengths, on Elo's scale. Each strength is held as a
-normal belief, which every match updates in turn and which loosens as time passes. How far apart a club's players are,
-and how fast they change, is not known beforehand: the results are read under a grid of guesses at both, and each guess
-is weighted by how well it foretold them.
+normal belief, which every match updates in turn and which loosens as time passes. The results are read forwards,
+backwards and forwards again, so that each is weighed by all that is known of the opponent: expectation propagation.
+How far apart a club's players are, and how fast they change, is not known beforehand: the results are read under a grid
+of guesses at both, and each guess is weighted by how well it explains them.
+
+An array of beliefs has the precisions and then the means times the precisions, so that evidence adds up. Its last axis
+is the guess.
 """
 
 from collections.abc import Iterator
@@ -19,14 +23,15 @@ USUAL_SPREAD = 100.0
 POINTS_A_LOGIT = 400 / log(10)
 
 _SPREADS = USUAL_SPREAD * 1.3 ** np.arange(-8, 7)
-_NARROWER, _WIDER = 0.55, 0.45
-"""How far the spread's logarithm may be below or above that, before any result. Gin's luck makes a wide club rare."""
-_DRIFTS = {20.0: 0.5, 60.0: 0.35, 150.0: 0.15}
-"""How many points a strength wanders in a year, with the chance of each before any result."""
+_KINDS_OF_CLUB = [(100.0, 0.28, 0.63), (25.0, 0.5, 0.29), (220.0, 0.5, 0.08)]
+"""Before any result: a usual spread, how far its logarithm varies, and the share of clubs that are like that."""
+_DRIFTS = {0.2: 0.55, 0.7: 0.3, 1.5: 0.15}
+"""How far a strength wanders in a year, in spreads, with the chance of each before any result."""
 _LONGEST_ABSENCE = 730
 _GAMES_A_STEP = 3
 """A longer match is read in several steps, because an update is only accurate while it is small."""
-_NEGLIGIBLE = 1e-4
+_NEGLIGIBLE = 1e-6
+_SIGNS = np.array([[1.0], [-1.0]])
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -54,18 +59,36 @@ class Estimates(NamedTuple):
 def estimate(results: Results) -> Estimates:
     steps = _Steps(results)
     spreads, drifts = (grid.ravel() for grid in np.meshgrid(_SPREADS, list(_DRIFTS)))
-    fit = np.log(np.repeat(list(_DRIFTS.values()), len(_SPREADS)))
-    fit -= (np.log(spreads / USUAL_SPREAD) / np.where(spreads < USUAL_SPREAD, _NARROWER, _WIDER)) ** 2 / 2
-    fit += sum(likelihood for _, likelihood, _, _ in steps.read(spreads, drifts))
-    weights = np.exp(fit - fit.max())
-    likely = weights > _NEGLIGIBLE
-    weights = weights[likely] / weights[likely].sum()
+    drifts = drifts * spreads
+    prior = np.log(np.outer(list(_DRIFTS.values()), _spread_prior(_SPREADS)).ravel())
+    # A first reading, which keeps nothing, spares a large league the memory for guesses that it rules out.
+    likely = _weights(prior + sum(fit for _, fit, _ in steps.read(spreads, drifts))) > _NEGLIGIBLE
+    spreads, drifts, fits = spreads[likely], drifts[likely], prior[likely]
 
-    values, squares = np.empty((2, *steps.players.shape))
-    for wave, _, means, variances in steps.read(spreads[likely], drifts[likely]):
-        values[wave], squares[wave] = means @ weights, (variances + means**2) @ weights
-    deviations = np.sqrt(squares - values**2)
-    return Estimates(START + POINTS_A_LOGIT * values[steps.last], POINTS_A_LOGIT * deviations[steps.last])
+    beliefs = np.zeros((2, *steps.players.shape, len(spreads)))
+    for backwards in (False, True):
+        for _ in steps.read(spreads, drifts, beliefs, backwards=backwards):
+            pass
+    for wave, fit, after in steps.read(spreads, drifts, beliefs):
+        fits, beliefs[:, wave] = fits + fit, after
+
+    weights, (precisions, shifts) = _weights(fits), beliefs[:, steps.last]
+    means = shifts / precisions
+    values = means @ weights
+    deviations = np.sqrt((1 / precisions + (means - values[..., None]) ** 2) @ weights)
+    return Estimates(START + POINTS_A_LOGIT * values, POINTS_A_LOGIT * deviations)
+
+
+def _spread_prior(spreads: Floats) -> Floats:
+    chances: Floats = sum(
+        share / width * np.exp(-((np.log(spreads / usual) / width) ** 2) / 2) for usual, width, share in _KINDS_OF_CLUB
+    )
+    return chances
+
+
+def _weights(fits: Floats) -> Floats:
+    odds: Floats = np.exp(fits - fits.max())
+    return odds / odds.sum()
 
 
 def match_chance(gap: Any, variance: Any = 0.0, games: int = 1) -> Any:
@@ -98,24 +121,56 @@ class _Steps:
         self.years = np.clip(waits, 1, _LONGEST_ABSENCE) / 365
         self.waves = np.split(np.argsort(waves, kind="stable"), np.cumsum(np.bincount(waves))[:-1])
 
-    def read(self, spreads: Floats, drifts: Floats) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
-        """Each wave, its log likelihood, and its players' new means and variances. The last axis is the guess."""
-        all_means = np.zeros((self.count, len(spreads)))
-        all_variances = all_means + (spreads / POINTS_A_LOGIT) ** 2
-        yearly, signs = (drifts / POINTS_A_LOGIT) ** 2, np.array([[1.0], [-1.0]])
-        for wave in self.waves:
-            players, games, share = self.players[wave], self.games[wave, None], self.share[wave, None]
-            means, variances = all_means[players], all_variances[players] + self.years[wave, :, None] * yearly
-            doubt = variances[:, 0] + variances[:, 1]
-            damping = _damping(doubt)
-            odds = damping * (means[:, 0] - means[:, 1])
-            chance = _logistic(odds)
-            curvature = damping**2 * chance * (1 - chance)
-            weight = games / (1 + (games - 1) * doubt * curvature)
-            means += variances * signs * (weight * damping * (share - chance))[:, None]
-            variances -= variances**2 * (weight * curvature)[:, None]
-            all_means[players], all_variances[players] = means, variances
-            yield wave, (games * (np.log(chance) - (1 - share) * odds)).sum(axis=0), means, variances
+    def read(
+        self, spreads: Floats, drifts: Floats, others: Floats | None = None, *, backwards: bool = False
+    ) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Each wave, its part of the log likelihood, and what is believed of its players from their results so far.
+
+        `others` has what each player's results on the far side of each step say. Those on the near side take their
+        place, ready for a reading in the other direction.
+        """
+        carried = np.zeros((2, self.count, len(spreads)))
+        if not backwards:
+            carried[0] = (POINTS_A_LOGIT / spreads) ** 2
+        yearly = (drifts / POINTS_A_LOGIT) ** 2
+        for wave in reversed(self.waves) if backwards else self.waves:
+            players, wander = self.players[wave], self.years[wave, :, None] * yearly
+            whole = near = carried[:, players] if backwards else _loosened(carried[:, players], wander)
+            if others is not None:
+                whole, others[:, wave] = near + others[:, wave], near
+            lesson, fit = _lesson(whole, self.games[wave, None], self.share[wave, None])
+            if others is not None and not backwards:  # The step has been foretold with hindsight, which is undone.
+                fit += (_agreement(near, lesson) - _agreement(whole, lesson)).sum(axis=1)
+            after = near + lesson
+            carried[:, players] = _loosened(after, wander) if backwards else after
+            yield wave, fit.sum(axis=0), after
+
+
+def _lesson(beliefs: Floats, games: Floats, share: Floats) -> tuple[Floats, Floats]:
+    """What each result adds to the beliefs about its two players, and its log likelihood under them."""
+    variances = 1 / beliefs[0]
+    means, doubt = beliefs[1] * variances, variances.sum(axis=1)
+    damping = _damping(doubt)
+    odds = damping * (means[:, 0] - means[:, 1])
+    chance = _logistic(odds)
+    curvature = damping**2 * chance * (1 - chance)
+    weight = games / (1 + (games - 1) * doubt * curvature)
+    pull, stiffness = _SIGNS * (weight * damping * (share - chance))[:, None], (weight * curvature)[:, None]
+    kept = 1 - variances * stiffness
+    lesson = np.array([stiffness / kept, (pull + means * stiffness) / kept])
+    return lesson, games * (np.log(chance) - (1 - share) * odds)
+
+
+def _loosened(beliefs: Floats, variance: Floats) -> Floats:
+    loosened: Floats = beliefs / (1 + beliefs[0] * variance)
+    return loosened
+
+
+def _agreement(beliefs: Floats, lesson: Floats) -> Floats:
+    """The log of a lesson's weight, averaged over a belief."""
+    (precision, shift), (new_precision, new_shift) = beliefs, beliefs + lesson
+    agreement: Floats = (np.log(precision / new_precision) + new_shift**2 / new_precision - shift**2 / precision) / 2
+    return agreement
 
 
 def _logistic(odds: Any) -> Any:
