@@ -91,8 +91,8 @@ def seed(event: Event, players: Sequence[Player]) -> None:
     if len(set(players)) < len(players):
         raise ValidationError("A player can have only one seed.")
     change_field(event, arriving=players)
-    lineup.store_seeds(event, [player.pk for player in players])
-    rounds.reschedule(event)
+    if lineup.store_seeds(event, [player.pk for player in players]):
+        rounds.reschedule(event)
 
 
 @transaction.atomic
@@ -109,5 +109,6 @@ def move(event: Event, wanted: Mapping[Player, int]) -> None:
             raise ValidationError(f"{event} has sections 1 to {event.sections}, and no section {section}.")
         if section != dealt[player.pk] and sections.has_played(event, player):
             raise ValidationError(f"{player} has been paired in their section. Unpair them first.")
-    sections.store(event, dealt | {player.pk: section for player, section in wanted.items()})
-    rounds.reschedule(event)
+    sections.store(event, moved := dealt | {player.pk: section for player, section in wanted.items()})
+    if moved != dealt:
+        rounds.reschedule(event)

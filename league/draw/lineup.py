@@ -32,9 +32,11 @@ def history(event: Event) -> list[list[Pairing]]:
     return [by_round[number] for number in sorted(by_round)]
 
 
-def store_seeds(event: Event, players: Sequence[int]) -> None:
+def store_seeds(event: Event, players: Sequence[int]) -> bool:
+    """Answers whether any has changed."""
     seeds = {player: number for number, player in enumerate(players, start=1)}
     changed = [entry for entry in event.entries.all() if entry.seed != seeds.get(entry.player_id)]
     for entry in changed:
         entry.seed = seeds.get(entry.player_id)
     bulk_update_with_history(changed, Entry, ["seed"])
+    return bool(changed)
