@@ -2,6 +2,7 @@
 
 from django.core.management import call_command
 from django.db.models import Count
+from django.test import Client
 
 from accounts import tokens
 from accounts.models import User
@@ -35,10 +36,15 @@ def prepare():
 
 
 def prepare_tables():
-    """Two people, and a bot of the first."""
+    """Two people, and a bot of the first, who is signed in to a browser too."""
     call_command("migrate", verbosity=0)
     people = [User.objects.create_user(name) for name in ("ann", "bob")]
-    return {"tokens": [tokens.issue(user, "drills") for user in people], "version": ready(people[0]).pk}
+    (browser := Client()).force_login(people[0])
+    return {
+        "tokens": [tokens.issue(user, "drills") for user in people],
+        "cookie": f"sessionid={browser.session.session_key}",
+        "version": ready(people[0], code=source("print('I am thinking')")).pk,
+    }
 
 
 def outcome(cup, match):

@@ -2,15 +2,15 @@
 
 import os
 import signal
-import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from http.client import HTTPException
-from pathlib import Path
+from urllib.request import Request
 
 import pytest
 
-from drills.conftest import LEASE_SECONDS
+from drills import servers
+from drills.conftest import LEASE_SECONDS, scratch
 from drills.rig import SIZES, Rig
 from tests.support.site import open_url, upcard, wait_until
 
@@ -53,32 +53,67 @@ class Seats:
         assert upcard("verify", file, "--hash", self.hash, env=self.rig.env).returncode == 0
 
 
-@pytest.mark.parametrize("size", SIZES)
-def test_tables_outlive_a_kill_of_every_process_and_an_outage_longer_than_their_clocks(size):
+@pytest.fixture(params=SIZES)
+def rig(request):
+    """A running site with one worker, and the people and the bot of `rig.ids`."""
+    if request.param == "servers" and not servers.installed():
+        pytest.skip("needs PostgreSQL's and Redis's servers")
     variables = {"UPCARD_LEASE_SECONDS": str(LEASE_SECONDS), "UPCARD_MATCH_PROCESSES": "1", "UPCARD_WEB_PROCESSES": "1"}
-    with tempfile.TemporaryDirectory(prefix="upcard-drill-") as folder, Rig(Path(folder), size, **variables) as rig:
-        ids = rig.run("drills.scenario.prepare_tables")
+    with ExitStack() as stack:
+        rig = stack.enter_context(Rig(scratch(stack), request.param, **variables))
+        rig.ids = rig.run("drills.scenario.prepare_tables")
         rig.serve()
-        against_bot = Seats(rig, ids["tokens"][:1], opponent=ids["version"], clock={"seconds": 600})
-        wait_until(lambda: not against_bot.move() or against_bot.acknowledged > 4, what="the bot's moves")
-        friends = Seats(rig, ids["tokens"], clock={"seconds": MOVE_SECONDS, "reserve": 0})
-        friends.move()
-        before = friends.patiently("", token=ids["tokens"][0])
+        yield rig
+        print(*(log.read_text() for log in rig.logs.glob("*.log")))
 
-        for pid in rig.site.processes():
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-        if rig.postgres:
-            rig.postgres.stop("immediate")
-            rig.postgres.start()
-        time.sleep(MOVE_SECONDS + 1)
-        rig.serve()
 
-        after = friends.patiently("", token=ids["tokens"][0])
-        assert {**after, "clocks": None} == {**before, "clocks": None}
-        friends.move()
-        wait_until(lambda: not against_bot.move(), 300, "the game against the bot to end")
-        against_bot.verify("played")
-        waiting = f"changes/?moment={friends.acknowledged}"
-        wait_until(lambda: friends.patiently(waiting)["over"], what="the player who walked away to lose")
-        friends.verify("time")
+def against_the_bot(rig, **terms):
+    return Seats(rig, rig.ids["tokens"][:1], opponent=rig.ids["version"], clock={"seconds": 600}, **terms)
+
+
+def test_an_uploaded_bot_waits_for_a_worker_outlives_its_death_and_keeps_its_log(rig):
+    first = against_the_bot(rig, rules={"target": 500})
+    wait_until(lambda: first.move() and first.acknowledged > 4, what="the bot's moves")
+    second = against_the_bot(rig, rules={"target": 500})
+    wait_until(lambda: second.move() and "workers are busy" in str(second.patiently("")["waiting"]), what="the queue")
+    assert not second.patiently("")["clocks"][0]["running"]
+
+    _, [worker] = rig.processes("worker matches")
+    os.kill(worker, signal.SIGKILL)
+    for table in (first, second):
+        stopped_at = table.acknowledged
+        wait_until(lambda: table.move() and table.acknowledged > stopped_at + 2, what="a new worker")  # noqa: B023
+        table.patiently("resign/", {"sure": True}, table.tokens[0])
+        table.verify("resigned")
+
+    page = f"{rig.url}/{first.path}"
+    assert b"I am thinking" in open_url(Request(page, headers={"Cookie": rig.ids["cookie"]})).read()
+    assert b"I am thinking" not in open_url(page).read()
+    wait_until(lambda: not rig.bots(), 30, "the bots' processes to end")
+
+
+def test_tables_outlive_a_kill_of_every_process_and_an_outage_longer_than_their_clocks(rig):
+    ids = rig.ids
+    against_bot = against_the_bot(rig)
+    wait_until(lambda: not against_bot.move() or against_bot.acknowledged > 4, what="the bot's moves")
+    friends = Seats(rig, ids["tokens"], clock={"seconds": MOVE_SECONDS, "reserve": 0})
+    friends.move()
+    before = friends.patiently("", token=ids["tokens"][0])
+
+    for pid in rig.site.processes():
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    if rig.postgres:
+        rig.postgres.stop("immediate")
+        rig.postgres.start()
+    time.sleep(MOVE_SECONDS + 1)
+    rig.serve()
+
+    after = friends.patiently("", token=ids["tokens"][0])
+    assert {**after, "clocks": None} == {**before, "clocks": None}
+    friends.move()
+    wait_until(lambda: not against_bot.move(), 300, "the game against the bot to end")
+    against_bot.verify("played")
+    waiting = f"changes/?moment={friends.acknowledged}"
+    wait_until(lambda: friends.patiently(waiting)["over"], what="the player who walked away to lose")
+    friends.verify("time")
