@@ -5,6 +5,7 @@ A casual table is watched by anyone who has its address, and a league's by anyon
 
 from contextlib import suppress
 
+from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
@@ -29,21 +30,32 @@ NO_SUCH_CODE = "No table has that code. Check it, or ask your friend for the lin
 
 _KEYS = "seats"
 _MOST_KEYS = 50
+_STILL_WATCHING = 90
 
 
-def find(request: HttpRequest, key: str) -> tuple[Table, int | None]:
+def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Table, int | None]:
     """The table as it stands, and the visitor's seat at it. None is a spectator."""
     try:
         table = dealing.current(key)
     except Table.DoesNotExist:
         raise Http404("There is no such table. It may have been cleared away.") from None
     seat = seat_at(request, table)
-    if table.match and seat is None and not access.fixtures(request).filter(match=table.match_id).exists():
+    if table.match and seat is None and not _may_watch(request, table, following):
         raise Http404("There is no such table. It may have been cleared away.")
     if table.match and seat is not None and not (table.begun or table.over) and seat in table.sitters:
         with suppress(ValidationError):  # If the organiser has changed their mind, the page says so.
             table = seating.sit_at_match(table.match.fixture, seat)
     return table, seat
+
+
+def _may_watch(request: HttpRequest, table: Table, following: bool) -> bool:
+    """It is the slowest question here, so a spectator who is `following` the table is not asked at every stream."""
+    name = f"watching-{table.key}-{request.user.pk}-{request.session.session_key}"
+    if following and cache.get(name):
+        return True
+    allowed = access.fixtures(request).filter(match=table.match_id).exists()
+    cache.set(name, allowed, _STILL_WATCHING)
+    return allowed
 
 
 def seat_at(request: HttpRequest, table: Table) -> int | None:

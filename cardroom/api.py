@@ -189,7 +189,7 @@ class Tables(viewsets.ViewSet):
         request = self.request
         caller = f"user {request.user.pk}" if request.user.is_authenticated else client_address(request)
         try:
-            found = access.find(request, id)
+            found = access.find(request, id, following=self.action == "events")
         except Http404:
             CALLS.spend(caller)
             raise

@@ -108,7 +108,7 @@ TEMPLATES = [
         },
     }
 ]
-# Each process's own, for pieces of pages: a card table's score sheet is drawn once a hand.
+# Each process's own, for the card tables: their score sheets, and who may watch.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 2000}}}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]

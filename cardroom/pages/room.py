@@ -52,7 +52,7 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
 
 
 def events(request: HttpRequest, id: str) -> HttpResponseBase:
-    found, seat = access.find(request, id)
+    found, seat = access.find(request, id, following=True)
     author = request.user.pk if found.hosted else None
     alike = "page", seat, number(request, "seen"), request.get_host(), author
     # Until it begins, the room may have this browser's token in it.

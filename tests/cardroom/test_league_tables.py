@@ -176,7 +176,7 @@ def test_only_those_who_see_the_league_watch_its_tables(pair, fixture):
     League.objects.update(public=True)
     assert Caller().look(pair[0].id)["view"]["hand"] == []
     League.objects.update(public=False)
-    assert Client().get(f"/tables/{pair[0].id}/").status_code == 404
+    assert [Client().get(f"/tables/{pair[0].id}/{part}").status_code for part in ("", "events/")] == [404, 404]
 
 
 def test_on_a_slow_clock_a_member_is_told_once_that_it_is_their_move(
