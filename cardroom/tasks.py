@@ -1,11 +1,6 @@
 from celery import shared_task
 
-from bots.work import jobs
-from cardroom import hosting, sweeping
-from cardroom.models import BotSeat
-
-# A person is waiting, so of one account's jobs these go first.
-jobs.put_first(BotSeat, jobs.Kind(BotSeat.objects.for_worker, hosting.host))
+from cardroom import sweeping
 
 
 @shared_task

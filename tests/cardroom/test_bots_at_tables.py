@@ -3,7 +3,7 @@ import pytest
 from bots.competitions import entering
 from bots.models import Queue, Rung, Worker
 from bots.work import jobs, leases
-from cardroom import hosting, ratings, tasks  # noqa: F401 (`tasks` puts these jobs in the line)
+from cardroom import hosting, ratings
 from cardroom.models import BotGame, BotSeat, OpenBot
 from league.models import Event
 from tests.bots.leagues import bot_league, ready
