@@ -43,7 +43,7 @@ def void(request: HttpRequest, pk: int) -> HttpResponse:
         if form.is_valid():
             messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change)]))
             return redirect(fixture)
-        notes = corrections.preview(fixture, change)
+        notes = ["Nothing is saved yet. This is what would follow:", *corrections.preview(fixture, change)]
     title = "Let it count again" if undo else "Void the match"
     return form_page(request, title, form, title, lede=" ".join(notes), back=fixture, danger=not undo)
 
