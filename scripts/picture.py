@@ -10,7 +10,7 @@ from drills.rig import Rig
 from tests.support.browser import find_chromium
 from tests.support.site import CHECKOUT
 
-PICTURE = CHECKOUT / "docs" / "upcard.png"
+PICTURE = CHECKOUT / "docs" / "upcard.jpg"
 PHONE = {"width": 360, "height": 640}
 
 
@@ -56,7 +56,7 @@ def main() -> None:
             page = browser.new_page(viewport={"width": 1176, "height": 688}, device_scale_factor=1.5)
             style = "body {display: flex; gap: 24px; margin: 24px} img {border-radius: 14px; outline: 2px solid gray}"
             page.set_content(f"<style>{style}</style>{phones}")
-            page.screenshot(path=PICTURE, omit_background=True)
+            page.screenshot(path=PICTURE, quality=85)
 
 
 if __name__ == "__main__":
