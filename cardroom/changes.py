@@ -83,7 +83,7 @@ async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterat
 
 
 def _event(text: str) -> bytes:
-    return ("data: " + re.sub(r"\r\n?|\n", "\ndata: ", text) + "\n\n").encode()
+    return b"data: " + b"\ndata: ".join(text.encode().splitlines()) + b"\n\n"
 
 
 async def _wait_as_asked(query: Mapping[str, str], id: str) -> None:
