@@ -101,10 +101,11 @@ class Lease(Generic[J]):
 
 def claim(*wanted: QuerySet[J]) -> Lease[J] | None:
     """A job of the account that has lately used the least: of the first kind that it has, and the oldest."""
+    share = Share.used()  # As of one moment, or an account's later kinds would seem to have used a little less.
     line = sorted(
         (used, kind, pk)
         for kind, jobs in enumerate(wanted)
-        for used, pk in jobs.annotate(used=Share.used()).order_by("used", "pk").values_list("used", "pk")[:20]
+        for used, pk in jobs.annotate(used=share).order_by("used", "pk").values_list("used", "pk")[:20]
     )
     for _, kind, pk in line:
         rows: Any = wanted[kind].model._default_manager
