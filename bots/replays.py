@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.db import transaction
+from django.dispatch import Signal
 
 from bots.models import Duel
 from games.models import Game, Hand, Match
@@ -13,6 +14,9 @@ from upcard_kit.arena.referee import Forfeit, GameRecord
 from upcard_kit.gin.seeds import Seed
 
 _GAMES_AT_ONCE = 100
+
+pruned = Signal()
+"""With `duel`, in the transaction that deletes its moves. Whoever keeps what was made of them deletes that too."""
 
 
 def transcript(duel: Duel) -> Iterator[transcripts.Line]:
@@ -50,4 +54,5 @@ def prune(before: datetime) -> int:
             duel.logs.all().delete()
             duel.faults.update(moves=None)
             Duel.objects.filter(pk=duel.pk).update(pruned=True)
+            pruned.send(Duel, duel=duel)
     return len(old)

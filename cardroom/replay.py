@@ -33,7 +33,7 @@ _DEAL_BYTES = slice(1, 29)
 
 
 @dataclass(frozen=True)
-class _Record:
+class Record:
     """A refereed match as this visitor may see it. Only a duel has faults, logs and twin deals."""
 
     match: Match
@@ -50,22 +50,22 @@ class _Record:
         return {number: bytes(moves) for number, moves in [*stored, *cut] if moves}
 
 
-def _record(request: HttpRequest, pk: int) -> _Record:
+def find(request: HttpRequest, pk: int) -> Record:
     if duel := access.duels(request).filter(pk=pk).first():
         access.require_replays(duel)
         own = access.own_seats(request, duel)
-        return _Record(duel.match, duel.names, duel, duel.faults.all(), duel.logs.filter(seat__in=own), own)
+        return Record(duel.match, duel.names, duel, duel.faults.all(), duel.logs.filter(seat__in=own), own)
     fixture = get_object_or_404(league_access.fixtures(request).for_display(), match=pk, match__refereed=True)
     assert fixture.match is not None
     if not fixture.match.has_replays:
         raise PermissionDenied("Replays appear when the match is over.")
-    return _Record(fixture.match, fixture.players, fixture, Fault.objects.none(), Log.objects.none())
+    return Record(fixture.match, fixture.players, fixture, Fault.objects.none(), Log.objects.none())
 
 
 def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpResponse:
-    record = _record(request, pk)
+    record = find(request, pk)
     match, names = record.match, record.names
-    if not 1 <= game <= match.game_count:
+    if game > match.game_count + 1:  # A match that was voided in play has hands in a game that is not over.
         raise Http404
     hands = record.hands(game)
     fault = record.faults.filter(game=game, hand=number).first()

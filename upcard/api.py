@@ -10,6 +10,7 @@ from bots import api as bots
 from cardroom import api as cardroom
 from games.api import Judge
 from league.api import leagues, matches, pairs, stages
+from reviews.api import GameReview
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -42,7 +43,11 @@ docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
     SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 )
 
-calls = [path("judge/", Judge.as_view(), name="judge"), path("pairs/", pairs.Pairs.as_view(), name="pairs")]
+calls = [
+    path("judge/", Judge.as_view(), name="judge"),
+    path("pairs/", pairs.Pairs.as_view(), name="pairs"),
+    path("reviews/<id>/<int:game>/", GameReview.as_view(), name="review"),
+]
 
 urlpatterns = [
     path("v1/", include(([*calls, cardroom.changes, *router.urls], "api"))),

@@ -35,6 +35,7 @@ UPCARD_MAX_MATCH_GAMES = env.number("UPCARD_MAX_MATCH_GAMES", 2000, least=100)
 UPCARD_MAX_EVENTS = env.number("UPCARD_MAX_EVENTS", 10)
 UPCARD_MAX_QUEUED_GAMES = env.number("UPCARD_MAX_QUEUED_GAMES", 500_000)
 UPCARD_MAX_QUEUED_TRIALS = env.number("UPCARD_MAX_QUEUED_TRIALS", 20)
+UPCARD_MAX_QUEUED_REVIEWS = env.number("UPCARD_MAX_QUEUED_REVIEWS", 100)
 UPCARD_MAX_BOT_TABLES = env.number("UPCARD_MAX_BOT_TABLES", 20)
 UPCARD_TRUST_BOTS = env.flag("UPCARD_TRUST_BOTS")
 if UPCARD_TRUST_BOTS and UPCARD_URL:
@@ -48,6 +49,7 @@ USE_I18N = False  # The site is in English, and every number and link on a page 
 INSTALLED_APPS = [
     "upcard",
     "sheets",
+    "reviews",
     "cardroom",
     "bots",
     "league",
@@ -276,7 +278,8 @@ LOGGING = {
         "django.request": {"level": "ERROR"},  # A 4xx is no news, and its path may hold someone's link.
         "axes": {"level": "ERROR"},
         **{
-            app: {"level": LOG_LEVEL} for app in ("upcard", "sheets", "cardroom", "bots", "league", "games", "accounts")
+            app: {"level": LOG_LEVEL}
+            for app in ("upcard", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts")
         },
     },
 }

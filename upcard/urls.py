@@ -22,6 +22,7 @@ urlpatterns = [
     path("", include("league.urls")),
     path("", include("bots.urls")),
     path("", include("sheets.urls")),
+    path("", include("reviews.urls")),
 ]
 
 handler400 = "upcard.errors.bad_request"

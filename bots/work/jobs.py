@@ -1,4 +1,4 @@
-"""Every kind of job that runs bots. They stand in one line, so an account has one share of the workers."""
+"""Every kind of job for the workers of matches. They stand in one line, so an account has one share of them."""
 
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
@@ -24,9 +24,14 @@ KINDS: dict[type[Job], Kind] = {
 
 def put_first(model: type[Job], kind: Kind) -> None:
     """Let another app's jobs stand in the line."""
-    others = dict(KINDS)
+    put_before(next(iter(KINDS)), model, kind)
+
+
+def put_before(later: type[Job], model: type[Job], kind: Kind) -> None:
+    line = list(KINDS.items())
+    line.insert(list(KINDS).index(later), (model, kind))
     KINDS.clear()
-    KINDS.update({model: kind, **others})
+    KINDS.update(line)
 
 
 def run_next() -> Job | None:

@@ -17,7 +17,7 @@ from django.utils.http import urlsafe_base64_encode
 from accounts import tokens
 from bots.competitions import duelling, entering, tournaments
 from bots.models import Duel
-from bots.work import sweeping
+from bots.work import leases, sweeping
 from cardroom import seating
 from games.models import Hand
 from league import clubs, events, links
@@ -25,6 +25,7 @@ from league.draw import entries, rounds
 from league.models import League
 from league.scoring import results
 from league.standings import ratings
+from reviews.work import review as work_on_a_review
 from tests.bots.leagues import bot_league, ready, work
 from tests.cardroom.callers import play_online
 from tests.league.factories import knock, make_fixture, play
@@ -127,6 +128,13 @@ ROUTES = {
     "bots:transcript": (BOT_LEAGUE, "duel"),
     "cardroom:replay": (BOT_LEAGUE, "duel 1 1"),
     "cardroom:duel_replay": (BOT_LEAGUE, "duel 1 1"),
+    "reviews:match": (BOT_LEAGUE, "duel", "get", "post"),
+    "reviews:game": (MEMBERS, "card_table 1", "get", "post"),
+    "reviews:retry": (MEMBERS, "online 1 1 1"),
+    "reviews:hint": ("M", "practice"),
+    "reviews:mine": (ALL, "", "get", "post"),
+    "reviews:player": (MEMBERS, "player", "get", "post"),
+    "reviews:losses": (AUTHOR, "bot 1", "get", "post"),
     "bots:event_panel": (BOT_LEAGUE, "cup"),
     **dict.fromkeys(["bots:contest", "bots:contest_settings", "bots:plan"], (MANAGERS, "arena", "get", "post")),
     "bots:student": (MANAGERS, "student", "get", "post"),
@@ -147,6 +155,7 @@ API = {
     "api-root": ("", {"get": ALL}),
     "judge": ("", {"post": (ALL, {"question": {"cards": []}})}),
     "pairs": ("", {"post": (MANAGERS, {"event": "event"})}),
+    "review": ("online 1", {"get": MEMBERS, "post": (MEMBERS, {})}),
     "leagues-list": ("", {"get": MEMBERS, "post": (SIGNED_IN, {"name": "New"})}),
     "leagues-detail": ("slug", {"get": MEMBERS, "patch": (MANAGERS, {})}),
     "leagues-standings": ("slug", {"get": MEMBERS}),
@@ -272,6 +281,10 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     online = play_online(make_fixture(event, ann, players[2]))
     casual = seating.open_table(seating.Sitter(None, "secret"), league.rules)
     values |= {"online": online.match_id, "card_table": online.key, "invitation": casual.code, "seat_key": "secret"}
+    online.match.reviews.create(game=1)
+    work_on_a_review(leases.claim(online.match.reviews.all()))
+    house = entering.house_bots().first().versions.get()
+    values["practice"] = seating.open_table(seating.Sitter(member), league.rules, house, practice=True).key
     values["reset"] = default_token_generator.make_token(outsider)
     return values, dict(zip("MXOA", (member, outsider, organiser, admin_user), strict=True))
 

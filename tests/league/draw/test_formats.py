@@ -7,7 +7,7 @@ from league.draw.formats import FORMATS
 from league.models import Event
 
 ROOT = Path(__file__).parents[3]
-FOLDERS = ["accounts", "bots", "cardroom", "games", "league", "sheets", "upcard", "templates", "static/js"]
+FOLDERS = ["accounts", "bots", "cardroom", "games", "league", "reviews", "sheets", "upcard", "templates", "static/js"]
 A_FORMAT = r"(?:\bformat\b|\[.format.\]|get\(.format.\))"
 NAMED = r"(?:Event\.Format\.[A-Z_]+|[\"'](?:{})[\"'])".format("|".join(FORMATS))
 COMPARISON = re.compile(

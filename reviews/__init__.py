@@ -1,0 +1,1 @@
+"""Reviews of refereed games: asking for them, making them on a worker, and the pages that read them."""
