@@ -5,9 +5,5 @@ pytest_plugins = ["tests.support.browser", "tests.support.needs", "tests.support
 gc.set_threshold(10_000)  # As `upcard` does.
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: it takes several seconds by its nature, so `make test` leaves it to CI")
-
-
 def pytest_collection_finish():
     gc.freeze()  # Or each full collection walks all that was imported.
