@@ -130,7 +130,7 @@ def _encode(view: View) -> tuple[bytes, bytes, bytes]:
 def encode(view: View) -> tuple[Observations, Masks]:
     """`observe` and `action_mask` for the price of one."""
     planes, numbers, mask = _encode(view)
-    row = bytearray().join((_FLOATS.take(memoryview(planes), 0), numbers))
+    row = bytearray().join((_FLOATS.take(memoryview(planes), 0), numbers))  # type: ignore[call-overload]
     return np.frombuffer(row, _FLOAT), np.frombuffer(bytearray(mask), _FLAG)
 
 

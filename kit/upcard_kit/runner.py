@@ -109,7 +109,7 @@ class Runner:
         views = [view for _, _, view in self._batch]
         bot: Any = self._seat.bot
         before = shared_random.snapshot(bot.random)
-        moves = bot.moves(views)
+        moves: list[Move] = bot.moves(views)
         if shared_random.snapshot(bot.random) == before:
             if self._rules.big_gin_bonus is None:
                 return moves
