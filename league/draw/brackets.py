@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 
 from games.models import Match
 from league.draw import lineup, seating
@@ -56,16 +56,14 @@ class Bracket:
         numbers = {round.pk: number for number, round in self.rounds.items()}
         rows = fixtures.filter(round__in=numbers, table__isnull=False).values_list(
             *("pk", "round", "table", "home", "away", "match", "match__over", "match__ending", "match__winner"),
-            Q(seating.BEGUN | Q(double_forfeit=True)),
+            ExpressionWrapper(seating.BEGUN | Q(double_forfeit=True), BooleanField()),
         )
         for pk, round, table, home, away, match, over, ending, winner, has_result in rows:
-            players, out = (home, away), (None, None)
-            if not match:
-                players, out = (home,), (home, None)
-            elif over and ending != Match.Ending.VOID:
+            players, out = (home, away) if match else (home,), (None if match else home, None)
+            if over and ending != Match.Ending.VOID:
                 if winner is None:  # The higher seed goes on from a draw.
                     winner = players.index(min(players, key=list(self.seeds).index))
-                out = (away, home) if winner else players
+                out = (away, home) if winner else (home, away)
             self.ties[Spot(numbers[round], table)] = Tie(pk, match, players, over is False, bool(has_result), out)
 
     @property

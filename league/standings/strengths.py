@@ -80,15 +80,15 @@ def estimate(results: Results) -> Estimates:
 
 
 def _spread_prior(spreads: Floats) -> Floats:
-    chances: Floats = sum(
-        share / width * np.exp(-((np.log(spreads / usual) / width) ** 2) / 2) for usual, width, share in _KINDS_OF_CLUB
-    )
+    usual, width, share = np.transpose(_KINDS_OF_CLUB)
+    chances: Floats = np.exp(-((np.log(spreads[:, None] / usual) / width) ** 2) / 2) @ (share / width)
     return chances
 
 
 def _weights(fits: Floats) -> Floats:
-    odds: Floats = np.exp(fits - fits.max())
-    return odds / odds.sum()
+    odds = np.exp(fits - fits.max())
+    weights: Floats = odds / odds.sum()
+    return weights
 
 
 def match_chance(gap: Any, variance: Any = 0.0, games: int = 1) -> Any:

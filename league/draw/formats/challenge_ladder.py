@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from operator import itemgetter
 
 from django.core.exceptions import ValidationError
-from django.db.models import Max, Q
+from django.db.models import BooleanField, ExpressionWrapper, Max, Q
 from django.utils import dateformat, timezone
 
 from games.models import Match
@@ -25,7 +25,7 @@ class ChallengeLadder(OpenPlay):
         places = {player: (place,) for place, player in enumerate(order.players)}
         unranked = {
             player: "off the ladder until their next win" if dropped else "no win yet"
-            for player, dropped in event.entries.values_list("player", ~Q(drops=[]))
+            for player, dropped in event.entries.values_list("player", ExpressionWrapper(~Q(drops=[]), BooleanField()))
             if player not in places
         }
         return Arrangement(places=places, unranked=unranked)
@@ -87,10 +87,10 @@ def _replayed(event: Event) -> LadderOrder:
     ]
     order = LadderOrder(event=event)
     if last := begun.exclude(match__winner=None).values_list("match__played_on", "pk").last():
-        order.last_day, order.last_fixture = last
+        order.last_day, order.last_fixture = last[0] or date.min, last[1]
     dropped = event.entries.exclude(drops=[]).values_list("player", "drops")
     if drops := sorted((date.fromisoformat(day), after, player) for player, own in dropped for day, after in own):
-        days = list(begun.values_list("match__played_on", flat=True))
+        days = [day for day in begun.values_list("match__played_on", flat=True) if day]
         for day, after, player in reversed(drops):
             steps.insert(min(bisect_left(days, day) + after, bisect_right(days, day)), Drop(player))
         if drops[-1][0] >= (order.last_day or date.min):
