@@ -47,6 +47,7 @@ def test_everyone_but_the_winner_goes_out_on_exactly_their_second_loss(size, see
     assert [player for player in range(1, size + 1) if losses[player] != 2] == [winner]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "format", "seed"),
     [(2, "double_knockout", 1), (5, "double_knockout", 2), (8, "double_knockout", 3), (6, "knockout", 4)],

@@ -77,6 +77,7 @@ def test_names_stay_text(client):
         assert "<b>Wolfe" not in shown, address
 
 
+@pytest.mark.slow
 def test_nothing_scrolls_sideways_on_a_phone(live_server, page):
     for address in club(MARKUP, 13, 2)[:-1]:
         page.goto(live_server.url + address)
