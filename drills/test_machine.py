@@ -1,13 +1,14 @@
 """The state machine of tests/league/machine at length. A failure is shrunk to the fewest steps that show it."""
 
 import os
+from collections import Counter
 
 import pytest
 
 from accounts.request_keys import Sending
 from league import clubs, members
 from league.standings import settling, tallies
-from tests.league.machine.running import run
+from tests.league.machine.running import STEPS, run
 
 FIRST_SEED = int(os.environ.get("MACHINE_SEED", "100"))
 CLUBS, LENGTH = 40, 80
@@ -17,6 +18,15 @@ CLUBS, LENGTH = 40, 80
 def test_a_club_is_sound_after_every_step(site_environment, seed):
     reached = run(seed, LENGTH, favoured=["restore"] if seed % 4 == 0 else [], shrink=True)
     assert reached.total() >= LENGTH
+
+
+def test_a_club_is_sound_after_every_kind_of_step(site_environment):
+    """Each club favours the steps that none before it has taken, until there are none."""
+    wanted, reached = [name for name, step in STEPS.items() if step.weight], Counter()
+    for seed in range(CLUBS):
+        if missing := [name for name in wanted if not reached[name]]:
+            reached += run(seed, 25, favoured=missing)
+    assert [name for name in [*wanted, "refusals"] if not reached[name]] == []
 
 
 def _forget_the_tallies(patch):

@@ -10,9 +10,9 @@ from sheets.exporting import results as exported
 from tests.sheets.importing import take
 
 
-def through_a_sheet(event):
-    """The event as a new league has it, after importing its exported matches."""
-    csv.writer(text := io.StringIO()).writerows([exported.MATCHES, *exported.matches([Event.objects.get(pk=event.pk)])])
+def through_a_sheet(event, headings=exported.MATCHES, rows_of=exported.matches):
+    """The event as a new league has it, after importing one of its exported sheets."""
+    csv.writer(text := io.StringIO()).writerows([headings, *rows_of([Event.objects.get(pk=event.pk)])])
     take(league := clubs.create_league("Copy"), text.getvalue().encode())
     return Event.objects.get(season__league=league)
 

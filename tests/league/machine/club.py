@@ -44,7 +44,7 @@ class Club:
         return League.objects.get(pk=self.pk)
 
     def players(self):
-        return self.league().players.order_by("pk")
+        return self.league().players.people().order_by("pk")
 
     def events(self):
         return Event.objects.filter(season__league=self.pk).select_related("season__league").order_by("pk")

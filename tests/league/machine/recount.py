@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from decimal import Decimal
+from math import inf
 from typing import NamedTuple
 
 from games.models import Game, Hand
+from league.draw import sections
 from league.models import Entry, Event, Fixture, League, Round
 from tests.league.machine import scoresheets
 
@@ -84,18 +86,48 @@ def tally(fixtures):
     return dict(counts)
 
 
+def event_tally(books, event):
+    """The tally of those whom the event ranks. With drawn partners, each has whatever their pairs have."""
+    counts = tally(books.fixtures_of(event))
+    if event.partners != "drawn":
+        return counts
+    own = defaultdict(Counter)
+    for side, count in counts.items():
+        for person in partners(books, side) or [side]:
+            own[person].update(count)
+    return dict(own)
+
+
+def partners(books, player):
+    return [pk for pk in (books.players[player].partner_0_id, books.players[player].partner_1_id) if pk]
+
+
 def earned(event, count, net):
     if net:
         return Decimal(count["points_for"] - count["points_against"])
     return event.win_points * count["won"] + event.draw_points * count["drawn"] + event.bye_points * count["byes"]
 
 
-def event_table(books, event):
-    """Each player's `Row`, by id."""
+def event_table(books, event, places=None):
+    """Each player's `Row`, by id. `places` are as in `ranked`, for those who are drawn against each other."""
     fixtures = books.fixtures_of(event)
-    counts = {entry.player_id: Counter() for entry in books.entries_of(event) if not entry.withdrawn} | tally(fixtures)
+    here = [entry.player_id for entry in books.entries_of(event) if not entry.withdrawn]
+    here = [player for player in here if bool(partners(books, player)) == (event.partners == "fixed")]
+    counts = {player: Counter() for player in here} | event_tally(books, event)
     points = {player: earned(event, count, event.net_points) for player, count in counts.items()}
-    return ranked(points, counts, event.tiebreaks, fixtures)
+    parts = by_person(books, event, sections.of(event))
+    parts = {player: parts.get(player, event.sections) for player in points}
+    places = places if places is None else by_person(books, event, places)
+    return ranked(points, counts, event.tiebreaks, fixtures, parts=parts, places=places)
+
+
+def by_person(books, event, values):
+    """With drawn partners, each stands where their pair does: the one that is here, or else their latest."""
+    if event.partners != "drawn":
+        return values
+    entries = sorted(books.entries_of(event), key=lambda entry: (not entry.withdrawn, entry.pk))
+    pair_of = {person: entry.player_id for entry in entries for person in partners(books, entry.player_id)}
+    return {person: values[pair] for person, pair in pair_of.items() if pair in values}
 
 
 def season_table(books, season, guests, tiebreaks):
@@ -103,7 +135,7 @@ def season_table(books, season, guests, tiebreaks):
     events = [event for event in events if event.system.in_season_table]
     counts, nights = defaultdict(Counter), defaultdict(list)
     for event in events:
-        for player, count in tally(books.fixtures_of(event)).items():
+        for player, count in event_tally(books, event).items():
             counts[player].update(count)
             counting = count - Counter(byes=count["byes"]) if season.method == "average" else count
             nights[player].append(earned(event, counting, season.net_points))
@@ -116,10 +148,13 @@ def season_table(books, season, guests, tiebreaks):
             points[player] = round(points[player] / (played or 1), 3)
             if played < season.minimum_matches:
                 unranked.add(player)
-    return ranked(points, counts, tiebreaks, books.fixtures_of(*events), unranked)
+    placed = dict(season.placements.values_list("player", "division"))
+    parts = {player: min(placed.get(player, season.divisions), season.divisions) for player in points}
+    return ranked(points, counts, tiebreaks, books.fixtures_of(*events), unranked, parts=parts)
 
 
-def ranked(points, counts, tiebreaks, fixtures, unranked=()):
+def ranked(points, counts, tiebreaks, fixtures, unranked=(), *, parts, places=None):
+    """Each of the `parts` is ranked by itself. `places`, of which the least is first, stand in for points."""
     met = defaultdict(list)  # Each opponent, with 2 for a win, 1 for a draw and 0 for a loss.
     for fixture in fixtures:
         for seat, player in enumerate(seats(fixture) if fixture.result else ()):
@@ -131,10 +166,10 @@ def ranked(points, counts, tiebreaks, fixtures, unranked=()):
         return all_met and sum(halves - 1 for other, halves in met[player] if other in level)
 
     measures = {
-        "points": lambda player, _: points[player],
+        "points": lambda player, _: points[player] if places is None else [-n for n in places.get(player, [inf])],
         "head_to_head": head_to_head,
-        "buchholz": lambda player, _: sum(points[other] for other, _ in met[player]),
-        "sonneborn_berger": lambda player, _: sum(points[other] * halves for other, halves in met[player]),
+        "buchholz": lambda player, _: sum(points.get(other, 0) for other, _ in met[player]),
+        "sonneborn_berger": lambda player, _: sum(points.get(other, 0) * halves for other, halves in met[player]),
         "point_difference": lambda player, _: counts[player]["points_for"] - counts[player]["points_against"],
         "points_for": lambda player, _: counts[player]["points_for"],
     }
@@ -150,7 +185,7 @@ def ranked(points, counts, tiebreaks, fixtures, unranked=()):
     field = points.keys() - unranked
     return {
         player: Row(
-            1 + above(player, field) if player in field else None,
+            1 + above(player, {each for each in field if parts[each] == parts[player]}) if player in field else None,
             points[player],
             tuple(counts[player][name] for name in TALLIES),
         )

@@ -27,9 +27,9 @@ def leader(scores):
     return None if scores[0] == scores[1] else int(scores[1] > scores[0])
 
 
-def won_hands(game, rules):
+def won_hands(hands, rules):
     """Who won each hand that was not cancelled, and how much."""
-    for hand in game.played:
+    for hand in hands:
         if hand.knocker is None:
             if hand.winner is not None:
                 yield hand.winner, hand.points
@@ -39,6 +39,14 @@ def won_hands(game, rules):
             yield 1 - hand.knocker, rules["undercut_bonus"] + hand.knocker_deadwood - hand.defender_deadwood
         else:
             yield hand.knocker, hand.defender_deadwood - hand.knocker_deadwood
+
+
+def netted(game, rules):
+    """With partners: who was ahead in each deal that both tables have finished, and by how much."""
+    tables = ([hand for hand in game.played if hand.table == table] for table in (0, 1))
+    for deal in zip(*tables, strict=False):
+        if lead := sum(-scored if seat else scored for seat, scored in won_hands(deal, rules)):
+            yield int(lead < 0), abs(lead)
 
 
 def add_up(hands, rules, ending="", forfeited_by=None, hand_limit=None):
@@ -64,7 +72,8 @@ def one_game(match, game, hand_limit=None):
         totals = (game.total_0, game.total_1)
         return Result(leader(totals) if game.stated_winner is None else game.stated_winner, totals), True
     rules = match.rule_settings
-    return add_up(won_hands(game, rules), rules, game.ending, game.forfeited_by, hand_limit)
+    hands = netted(game, rules) if match.partnership else won_hands(game.played, rules)
+    return add_up(hands, rules, game.ending, game.forfeited_by, hand_limit)
 
 
 def so_many_games(match, games, count=None):
@@ -99,7 +108,7 @@ def hollywood(match, games):
     def still_open():
         return [place for place, hands in enumerate(columns) if not add_up(hands, rules)[1]]
 
-    for seat, scored in won_hands(sheet, rules):
+    for seat, scored in won_hands(sheet.played, rules):
         if places := still_open():
             reach[seat] = max(reach[seat], places[0]) + 1
             for place in places:

@@ -9,10 +9,14 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
+from league.models import Event
+from league.standings import tables
 from sheets import backups, league_files
+from sheets.exporting import results as exported
 from tests.league.machine.club import NotNow
 from tests.league.machine.invariants import Moment, assert_unchanged, stored
 from tests.league.machine.registry import step
+from tests.league.stages import through_a_sheet
 
 
 def _tables(pk):
@@ -35,6 +39,23 @@ def export_and_load(league):
 def copy_league(club):
     club.scored_match()
     return partial(export_and_load, club.league())
+
+
+@transaction.atomic
+def export_and_import(event, headings, rows_of):
+    if event := Event.objects.filter(pk=event.pk, entries__isnull=False).first():
+        assert _rows(through_a_sheet(event, headings, rows_of)) == _rows(event)
+    transaction.set_rollback(True)
+
+
+def _rows(event):
+    return sorted((row.player.name, row.part, row.rank, row.points, row.record) for row in tables.event_table(event))
+
+
+@step(0.7)
+def copy_by_sheet(club):
+    sheet = club.one_of([(exported.MATCHES, exported.matches), (exported.HANDS, exported.hands)])
+    return partial(export_and_import, club.scored_match().event, *sheet)
 
 
 def back_up_and_restore():
@@ -65,4 +86,6 @@ def look(club):
     fixture = club.one_of(club.fixtures())
     rows = [fixture, fixture.home, fixture.round or fixture.league, fixture.event, fixture.event.season]
     addresses = [*(row.get_absolute_url() for row in rows), reverse("desk:event", args=[fixture.event_id])]
+    addresses += [reverse("desk:room", args=[fixture.event_id]), reverse("league:calendar", args=[fixture.league.slug])]
+    addresses.append(f"/api/v1/events/{fixture.event_id}/standings/")
     return partial(look_at, addresses, club.organiser)

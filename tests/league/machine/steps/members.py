@@ -3,6 +3,7 @@
 from functools import partial
 
 from league import members, merging
+from league.models import Player
 from tests.league.machine.club import NAMES
 from tests.league.machine.registry import Write, step
 
@@ -36,7 +37,16 @@ def remove_member(club):
     return Write(partial(members.remove_player, player), amends=list(club.events().filter(entries__player=player)))
 
 
+def _merges(keep, duplicate):
+    """Two pairs with the same other partner become one as well."""
+    kept, gone = (
+        {frozenset(pair.partner_ids) - {one.pk}: pair.pk for pair in Player.objects.pairs_of([one.pk])}
+        for one in (keep, duplicate)
+    )
+    return {duplicate.pk: keep.pk} | {pk: kept[other] for other, pk in gone.items() if other in kept}
+
+
 @step(1.5)
 def merge(club):
     keep, duplicate = club.some_of(club.players(), 2, 2)
-    return Write(partial(merging.merge_players, keep, duplicate), merges={duplicate.pk: keep.pk})
+    return Write(partial(merging.merge_players, keep, duplicate), merges=_merges(keep, duplicate))

@@ -1,9 +1,11 @@
 """Who is here, and who sits where."""
 
 from functools import partial
+from itertools import permutations
 
 from django.db.models import Q
 
+from league import apart
 from league.draw import by_hand, entries, rounds
 from tests.league.machine.club import NotNow
 from tests.league.machine.registry import Write, step
@@ -29,13 +31,29 @@ def seed(club):
     return Write(partial(entries.seed, event, club.some_of(club.players(), 2)), idempotent=True)
 
 
+@step(0.7)
+def keep_apart(club):
+    player, *others = club.some_of(club.players(), 2, 3)
+    return Write(partial(apart.keep_apart, player, others), idempotent=True)
+
+
+def open_round(event, number, early):
+    """In a new Swiss round, two who are kept apart meet only if no change with another table would part them."""
+    is_new = not event.rounds.filter(number=number).exists()
+    round = rounds.open_next_round(event, number=number, early=early)
+    if is_new and event.format == "swiss" and event.sections == 1:
+        kept = apart.pairs(event.league)
+        for (a, b), (c, d) in permutations(round.fixtures.exclude(away=None).values_list("home", "away"), 2):
+            assert {a, b} not in kept or all({a, x} in kept or {b, y} in kept for x, y in [(c, d), (d, c)])
+
+
 @step(12)
 def pair_round(club):
     event = club.running_event()
     if (rounds.why_no_more(event) or event.fixtures.in_play().exists()) and club.chance(0.9):
         raise NotNow
     number = last.number + 1 if (last := rounds.latest(event)) else 1
-    return Write(partial(rounds.open_next_round, event, number=number, early=club.chance(0.7)), idempotent=True)
+    return Write(partial(open_round, event, number=number, early=club.chance(0.7)), idempotent=True)
 
 
 @step(0.5)

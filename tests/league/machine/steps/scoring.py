@@ -25,7 +25,9 @@ def score_totals(club):
 def play_to_the_end(fixtures, hands):
     for fixture in fixtures:
         while not fixture.match.over:
-            results.record_hand(fixture, next(hands), by="a pad")
+            for table in range(1 + fixture.match.partnership):
+                if not fixture.match.over:
+                    results.record_hand(fixture, next(hands), by="a pad", table=table)
 
 
 @step(4)
@@ -48,9 +50,11 @@ def stop(club):
 
 @step(0.7)
 def take_back(club):
-    fixture, _ = club.stored_hand()
-    last = scorekeeping.hands_of(fixture.match)[-1]
-    return Write(partial(scorekeeping.undo, fixture, last.pk, by="a pad"), corrects=[fixture], idempotent=True)
+    fixture, hand = club.stored_hand()
+    last = scorekeeping.hands_of(fixture.match, hand.table)[-1]
+    return Write(
+        partial(scorekeeping.undo, fixture, last.pk, by="a pad", table=last.table), corrects=[fixture], idempotent=True
+    )
 
 
 @step(0.3)
