@@ -80,7 +80,8 @@ class Tally:
             wins, losses = winners.count(0), winners.count(1)
             lead, hands = first.lead + second.lead, first.hands + second.hands
             rows.append((1, wins, losses, lead, hands, (wins - losses) ** 2, lead**2, hands**2, lead * hands))
-        return cls(*map(sum, zip(*rows, strict=True)))
+        sums: list[Any] = [sum(column) for column in zip(*rows, strict=True)]
+        return cls(*sums)
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
