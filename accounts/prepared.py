@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Model, QuerySet, Value
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 Row = TypeVar("Row", bound=Model)
 
@@ -29,7 +29,8 @@ def prepared(query: Callable[..., QuerySet[Row]]) -> Callable[..., list[Row]]:
         columns = [column for column, *_ in compiler.select]
         converters = compiler.get_converters(columns)
         names = [columns[place].target.attname for place in compiler.klass_info["select_fields"]]
-        relations = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        # The stubs describe a later Django, where it takes one more argument.
+        relations = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
         def build(values: list[Any]) -> Row:
             row = rows.model.from_db(DEFAULT_DB_ALIAS, names, values[: len(names)])

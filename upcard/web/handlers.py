@@ -36,7 +36,7 @@ class Application(ASGIHandler):
         self.load_middleware(is_async=False)
         self.spool, self.threads = Spool(), ThreadPoolExecutor(THREADS, "views")
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:  # type: ignore[override]
         try:
             async with self.spool.body(scope, receive) as body:
                 await _wait_first(scope, receive)
