@@ -6,14 +6,14 @@ from statistics import median
 
 import pytest
 
-from upcard_kit import Game, Move, deal_unseen, position
+from upcard_kit import Card, Game, Move, deal_unseen, position
 from upcard_kit.arena.match_files import PlayedHand
 from upcard_kit.gin.packing import pack
 from upcard_kit.house import next_move
 from upcard_kit.house.orca.shapes import loose_cards
-from upcard_kit.review.decisions import MISTAKE, judge
+from upcard_kit.review.decisions import MISTAKE, Decision, judge
 from upcard_kit.review.hands import review_hand
-from upcard_kit.review.reasons import explain
+from upcard_kit.review.reasons import ON_BALANCE, explain
 
 
 def after(moves, seed, player="simple"):
@@ -77,6 +77,40 @@ def test_a_mistake_is_explained_from_the_facts(given, move, words):
     decision = judge(view, Move(do, *(each for each in view.hand if each.text in card)))
     assert decision.cost > 0
     assert words in explain(view, decision, "Bob")
+
+
+NINE = "AS 2S 3S 7H 7D 7C JD QD KD"
+
+
+@pytest.mark.parametrize(
+    ("given", "played", "best", "words"),
+    [
+        ({"hand": "9D TD JD QS QD QH AC 5D 2H 7H", "pile": "2C"}, "draw", "take", "15 to 10, which allows a knock"),
+        ({"hand": f"{NINE} 9C", "pile": "4S"}, "draw", "take", "4♠ would have given gin"),
+        ({"hand": f"{NINE} AC", "pile": "9S"}, "draw", "take", ON_BALANCE),
+        ({"hand": f"{NINE} AC", "pile": "QC"}, "take", "draw", "makes no meld"),
+        ({"hand": "AS 2S 3S 7H 7D 7C JD QD KD KS", "pile": "KC"}, "take", "draw", "can meld, but does not cut"),
+        ({"hand": f"{NINE} 2C 9H"}, "knock 2C", "knock 9H", "A knock with the 9♥ leaves 2 deadwood, not 9"),
+        ({"hand": f"{NINE} 2C 9H"}, "knock 9H", "discard 9H", "would give gin"),
+    ],
+)
+def test_an_explanation_is_true_of_the_cards(given, played, best, words):
+    assert words in explained(position(**given), played, best)
+
+
+def test_no_draw_is_promised_when_the_stock_is_spent():
+    view = position(f"{NINE} 2C 9H", stock_count=2)
+    assert "Playing on" not in explained(view, "knock 9H", "discard 9H")
+
+
+def test_a_card_is_not_said_to_fit_a_meld_that_the_player_blocks():
+    view = position("AS 2S 3S 9D 9C 4H 6C 2D QC KS 9H", history="take 9S, discard KD")
+    assert "fits" not in explained(view, "discard 9H", "discard KS")
+
+
+def explained(view, *moves):
+    played, best = (Move(do, *map(Card, card)) for do, *card in map(str.split, moves))
+    return explain(view, Decision(played, best, MISTAKE, 0.5), "Bob")
 
 
 def test_the_command_tells_a_poor_player_from_a_good_one(tmp_path):
