@@ -1,13 +1,14 @@
 import pytest
 
 from upcard_kit import Game, Rules
+from upcard_kit.arena import match_files, transcripts
 from upcard_kit.gin.packing import pack
 from upcard_kit.gin.scoring import HandFacts
 from upcard_kit.house import next_move
 from upcard_kit.review import packing
 from upcard_kit.review.advice import ranked
 from upcard_kit.review.decisions import judge
-from upcard_kit.review.games import Terms, review_game, scores_after
+from upcard_kit.review.games import Terms, review_game, review_match, scores_after
 
 RULES = Rules(target=30)
 
@@ -35,6 +36,31 @@ def test_each_hand_is_reviewed_at_its_score_and_the_last_chance_is_the_result(te
         assert all(0 < review.steps[-1].chance < 1 for review in reviews[:-1])
     else:
         assert [review.hand.scores for review in reviews] == scores
+
+
+def saved(game, moves):
+    return list(transcripts.table_lines(["Ann", "Bob"], [(game, list(moves.values()))], None))
+
+
+@pytest.mark.parametrize("terms", [Terms(RULES, hollywood=True), Terms(RULES, hand_limit=5)])
+def test_a_saved_match_is_reviewed_at_the_same_scores_as_on_the_site(terms):
+    game, moves, _ = played(terms)
+    match = match_files.read(enumerate(saved(game, moves), 1), range(1, 2))
+    on_the_site = [review.hand for review in review_game(1, game.hands, moves, terms)]
+    assert [review.hand for review in review_match(match)] == on_the_site != match.hands
+
+
+@pytest.mark.parametrize("kept", [[0, 1, 3], [0, 1, 1]])
+def test_a_saved_match_with_a_hand_lost_or_repeated_is_refused(kept):
+    lines = saved(*played(Terms(RULES, hand_limit=3))[:2])
+    with pytest.raises(transcripts.Mismatch, match="Line 3: Hand 2 of game 1 should come next"):
+        match_files.read(enumerate([lines[each] for each in kept], 1), range(1, 2))
+
+
+def test_a_saved_match_that_goes_on_after_its_end_is_refused():
+    heading, *rest = saved(*played(Terms(RULES, hand_limit=5))[:2])
+    with pytest.raises(transcripts.Mismatch, match="comes after the end of game 1"):
+        match_files.read(enumerate([heading | {"hand_limit": None}, *rest], 1), range(1, 2))
 
 
 def test_in_a_match_of_so_many_hands_a_lead_is_kept_and_the_end_draws_near():

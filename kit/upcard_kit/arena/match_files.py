@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from upcard_kit.arena.transcripts import Mismatch, stated_rules
+from upcard_kit.arena.transcripts import Mismatch, stated_length, stated_rules
 from upcard_kit.gin import judging
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.packing import pack, replay, replay_steps
@@ -23,6 +23,8 @@ class PlayedHand(NamedTuple):
 class PlayedMatch:
     names: list[str]
     rules: Rules
+    hollywood: bool = False
+    hand_limit: int | None = None
     hands: list[PlayedHand] = field(default_factory=list)
 
     def steps(self, hand: PlayedHand) -> Iterator[Hand]:
@@ -45,6 +47,10 @@ def read(lines: Iterable[tuple[int, object]], games: range) -> PlayedMatch:
             elif "moves" in line and line["game"] in games:
                 carries_on = match.hands and match.hands[-1].game == line["game"]
                 place, points = (match.hands[-1].number + 1, points) if carries_on else (1, [0, 0])
+                if line.get("hand", place) != place:  # Every later hand would be shown at the wrong score.
+                    raise Mismatch(f"Hand {place} of game {line['game']} should come next.")
+                if max(points) >= match.rules.target and not (match.hollywood or match.hand_limit):
+                    raise Mismatch(f"Hand {place} comes after the end of game {line['game']}.")
                 hand = judging.play_through(line, match.rules)
                 hand.dealer = int(line.get("dealer") != 0)  # A line counts seats from the first to move.
                 match.hands.append(PlayedHand(line["game"], place, (points[0], points[1]), pack(hand)))
@@ -62,4 +68,5 @@ def _begin(line: object) -> PlayedMatch:
         raise Mismatch("This is not a match file: its first line is not a heading.")
     names = line.get("bots")
     named = isinstance(names, list) and len(names) == 2
-    return PlayedMatch([str(name)[:200] for name in names] if named and names else ["Seat 0", "Seat 1"], rules)
+    names = [str(name)[:200] for name in names] if named and names else ["Seat 0", "Seat 1"]
+    return PlayedMatch(names, rules, *stated_length(line))

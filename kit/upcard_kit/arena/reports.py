@@ -16,6 +16,10 @@ FAULTS_SHOWN = 3
 WAYS = ("knock", "gin", "undercut")
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 @dataclass
 class Report:
     names: list[str]
@@ -87,7 +91,7 @@ class Report:
         lines = ["Stopped early. These are the blocks that had finished."] if self.interrupted else []
         drawn = f", with {tally.draws:,} drawn" if tally.draws else ""
         lines += [
-            f"{a} won {tally.wins:,} games and {b} {tally.losses:,}{drawn}.",
+            f"{a} won {counted(tally.wins, 'game')} and {b} {tally.losses:,}{drawn}.",
             "",
             f"  Win rate       {rate.value:6.1%}   95% interval {rate.low:.1%} to {rate.high:.1%}",
         ]
@@ -110,7 +114,7 @@ class Report:
         lines = []
         for seat in (0, 1):
             if own := [fault for fault in self.faults if fault["bot"] == seat]:
-                lines.append(f"{self.names[seat]} forfeited {self.forfeits[seat]:,} games.")
+                lines.append(f"{self.names[seat]} forfeited {counted(self.forfeits[seat], 'game')}.")
                 shown = {fault["reason"].partition(": ")[2]: fault for fault in reversed(own)}
                 first = sorted(shown.values(), key=lambda fault: fault["game"])[:FAULTS_SHOWN]
                 lines += [f"  Game {fault['game']}. {fault['reason']}" for fault in first]

@@ -93,6 +93,15 @@ def stated_rules(line: object) -> Rules | None:
     return Rules.from_dict(line.get("rules", {}))
 
 
+def stated_length(heading: Mapping[str, Any]) -> tuple[bool, int | None]:
+    """Whether its games are Hollywood sheets, and how many hands they last if that is fixed."""
+    if heading[HEADING] < 3:
+        return False, None
+    if (limit := heading.get("hand_limit")) is not None and (type(limit) is not int or limit < 1):
+        raise Mismatch("The heading's hand_limit is not a number of hands.")
+    return heading.get("hollywood") is True, limit
+
+
 @dataclass
 class Audit:
     """Give it the heading, then `check` each further line, then `finish`."""
@@ -123,11 +132,7 @@ class Audit:
                 raise Mismatch(f"The seed's hash is {seed.commitment}, which is not the one published.")
         if type(line.get("games")) is not int:
             raise Mismatch("The heading does not say how many games there were.")
-        if line[HEADING] < 3:
-            return cls(rules, seed, line["games"])
-        if (limit := line.get("hand_limit")) is not None and (type(limit) is not int or limit < 1):
-            raise Mismatch("The heading's hand_limit is not a number of hands.")
-        return cls(rules, seed, line["games"], line.get("hollywood") is True, limit, at_table=True)
+        return cls(rules, seed, line["games"], *stated_length(line), at_table=line[HEADING] >= 3)
 
     def check(self, line: Any) -> None:
         if not isinstance(line, Mapping) or line.get("game") != self.games + 1:

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from upcard_kit.arena.match_files import PlayedMatch
+from upcard_kit.arena.reports import counted
 from upcard_kit.commands import saved_matches
 from upcard_kit.commands.arguments import as_text
 from upcard_kit.review import EVALUATOR
-from upcard_kit.review.hands import HandReview, review_hand, summarise
+from upcard_kit.review.games import review_match
+from upcard_kit.review.hands import HandReview, summarise
 from upcard_kit.review.reports import report
 
 SHOWN = 3
@@ -35,19 +37,20 @@ def run(options: Namespace) -> int:
 
 def _reviews(match: PlayedMatch) -> Iterator[HandReview]:
     due = time.monotonic() + PROGRESS_SECONDS
-    for done, hand in enumerate(match.hands):
+    for done, review in enumerate(review_match(match), 1):
         if time.monotonic() > due:
             print(f"{done:,} of {len(match.hands):,} hands", file=sys.stderr, flush=True)
             due += PROGRESS_SECONDS
-        yield review_hand(hand, match.rules)
+        yield review
 
 
 def _in_words(result: dict[str, Any], tests: bool) -> Iterator[str]:
-    yield f"{result['games']:,} games and {result['hands']:,} hands. Losses and luck are chances of winning a game."
+    size = f"{counted(result['games'], 'game')} and {counted(result['hands'], 'hand')}"
+    yield f"{size}. Losses and luck are chances of winning a game."
     for player in result["players"]:
         kinds = sorted(player["loss_by_kind"].items(), key=lambda each: -each[1])
         yield f"\n{player['name']}"
-        yield f"  Accuracy     {player['accuracy']:6.1%}   with {player['mistakes']:,} mistakes"
+        yield f"  Accuracy     {player['accuracy']:6.1%}   with {counted(player['mistakes'], 'mistake')}"
         yield f"  Loss a hand  {player['loss_a_hand']:6.1%}   " + ", ".join(
             f"{loss:.1%} {kind}" for kind, loss in kinds
         )

@@ -1,10 +1,12 @@
 """A game reviewed hand by hand, each at the score that it was played for."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from upcard_kit.arena.match_files import PlayedHand
+from upcard_kit.arena.match_files import PlayedHand, PlayedMatch
 from upcard_kit.gin.hollywood import score_hollywood
+from upcard_kit.gin.packing import replay
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, score_game
 from upcard_kit.house.orca.stakes import winning_chance
@@ -18,6 +20,13 @@ class Terms(NamedTuple):
     rules: Rules
     hollywood: bool = False
     hand_limit: int | None = None
+
+
+def review_match(match: PlayedMatch) -> Iterator[HandReview]:
+    terms = Terms(match.rules, match.hollywood, match.hand_limit)
+    for number, hands in groupby(match.hands, lambda hand: hand.game):
+        moves = {hand.number: hand.moves for hand in hands}
+        yield from review_game(number, [replay(each, match.rules).facts for each in moves.values()], moves, terms)
 
 
 def review_game(

@@ -8,7 +8,7 @@ from random import Random
 from time import process_time
 
 from upcard_kit.bot import Bot, choose_move, create
-from upcard_kit.gin.cards import DECK, FULL_DECK, Card, cards_in, mask_of, parse_cards, spell
+from upcard_kit.gin.cards import DECK, FULL_DECK, Card, CardError, cards_in, mask_of, parse_cards, spell
 from upcard_kit.gin.deal import deal_behind
 from upcard_kit.gin.hand import DEAD_STOCK, MAX_TURNS, Hand, IllegalMove
 from upcard_kit.gin.melds import melding_with
@@ -49,11 +49,15 @@ def position(
     >>> view.phase, view.top_discard, view.stock_count, view.opponent_discarded
     ('discard', QC, 29, [QC])
     """
-    rules, cards = rules_of(rules), parse_cards(hand)
+    rules = rules_of(rules)
+    try:
+        cards, shown = parse_cards(hand), None if pile is None else parse_cards(pile)
+    except CardError as error:
+        raise ImpossiblePosition(str(error)) from None
     got = _card_got(cards, drawn, taken)
     if len(scores) != 2 or not all(type(score) is int and 0 <= score < rules.target for score in scores):
         raise ImpossiblePosition(f"Give two scores from 0 to {rules.target - 1}: the game ends at {rules.target}.")
-    shown, first = None if pile is None else parse_cards(pile), Card.parse(upcard) if upcard else None
+    first = Card.parse(upcard) if upcard else None
     closing = [] if got is None else [Move("take", got)] if taken else [DRAW]
     if history is None:
         first, moves = _invent(mask_of(cards), shown, first, closing, stock_count, rules)
@@ -83,7 +87,10 @@ def ask(kind: type[Bot], view: View, seed: int = 0) -> Move:
 
 
 def as_test(view: View, move: Move, name: str) -> str:
-    """A pytest function that expects this move of this view."""
+    """A pytest function that expects this move of this view.
+
+    A position belongs to an ordinary game, so a score past the target, as on a Hollywood sheet, is brought under it.
+    """
     got = {"drawn": view.drawn, "taken": view.taken}
     return TEST.format(
         name=name,
@@ -91,7 +98,7 @@ def as_test(view: View, move: Move, name: str) -> str:
         got="".join(f' {how}="{card}",' for how, card in got.items() if card),
         upcard=view.upcard,
         history=", ".join(repr(Move(do, card)) for _, do, card in view.history),
-        scores=view.scores,
+        scores=tuple(min(score, view.rules.target - 1) for score in view.scores),
         rules=rules_as_code(view.rules),
         move=repr(move._replace(card=None) if move.do == "take" else move),
     )

@@ -17,6 +17,7 @@ def page(match: PlayedMatch) -> str:
         "names": match.names,
         "test": TEST,
         "rules": rules_as_code(match.rules),
+        "target": match.rules.target,
         "hands": [_hand(match, hand) for hand in match.hands],
     }
     script = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

@@ -1,7 +1,6 @@
 import pytest
 
 from upcard_kit import PRESETS, Game, ImpossiblePosition, ask, position
-from upcard_kit.gin.cards import CardError
 from upcard_kit.house import next_move
 from upcard_kit.house.simple import Simple
 from upcard_kit.workbench.positions import as_test
@@ -56,8 +55,16 @@ def test_a_history_tells_what_the_opponent_holds():
     ],
 )
 def test_an_impossible_position_is_refused_with_its_cause(given, cause):
-    with pytest.raises((ImpossiblePosition, CardError), match=cause):
+    with pytest.raises(ImpossiblePosition, match=cause):
         position(**{"hand": TEN, **given})
+
+
+def test_a_test_runs_though_its_match_went_on_past_the_target():
+    hand = Game("classic", "a").hand
+    code = as_test(hand.view(hand.to_move, (140, 20)), next_move("simple", hand), "it")
+    exec(code.replace("from mine import MyBot", ""), names := {"MyBot": Simple})
+    names["test_it"]()
+    assert "scores=(99, 20)" in code
 
 
 @pytest.mark.parametrize("rules", [*PRESETS.values(), PRESETS["modern"]._replace(gin_bonus=7)])
