@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser
+from bdb import BdbQuit
 from collections.abc import Callable
 from importlib import import_module
 
@@ -61,6 +62,6 @@ def _run(name: str, arguments: list[str]) -> int:
     except BrokenPipeError:  # Whoever was reading, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, BdbQuit):  # The second is `q` at a breakpoint.
         return 130
     return status

@@ -9,7 +9,7 @@ from typing import Any
 
 from upcard_kit.arena import duels, likeness
 from upcard_kit.arena.ranking import Ranking
-from upcard_kit.arena.reports import Report
+from upcard_kit.arena.reports import Report, counted
 from upcard_kit.commands import matches
 from upcard_kit.commands.arguments import Refusal, as_text, whole_number
 from upcard_kit.house import HOUSE_BOTS
@@ -33,7 +33,9 @@ def run(options: Namespace) -> int:
         raise Refusal(f"{twice} is named twice.")
     pairs = [pair for pair in combinations(range(len(names)), 2) if pair[0] == 0 or not options.first_only]
     with matches.field_of(names, options) as field:
-        print(f"{len(names)} bots, {len(pairs):,} matches of {options.games:,} games", file=sys.stderr)
+        print(
+            f"{len(names)} bots, {counted(len(pairs), 'match', 'matches')} of {options.games:,} games", file=sys.stderr
+        )
         reports = {(a, b): Report([names[a], names[b]], field.terms(a, b), None) for a, b in pairs}
         finished = _play(list(reports.values()), field.jobs, options)
         result = _result(names, reports) | {"alike": _alike(names, field) if finished else [], "seed": field.seed.text}
@@ -112,7 +114,7 @@ def _in_words(result: dict[str, Any], finished: bool) -> str:
     for match in result["matches"]:
         for seat, name in enumerate(match["bots"]):
             if fault := next((fault for fault in match["faults"] if fault["bot"] == seat), None):
-                lost = f"{match['forfeits'][seat]:,} games to {match['bots'][1 - seat]}"
+                lost = f"{counted(match['forfeits'][seat], 'game')} to {match['bots'][1 - seat]}"
                 lines.append(f"{name} forfeited {lost}. Game {fault['game']}. {fault['reason']}")
     for pair in result["alike"]:
         lines.append(

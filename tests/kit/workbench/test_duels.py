@@ -79,6 +79,12 @@ def test_a_breakpoint_stops_in_the_authors_own_file(run, tmp_path):
     assert "forfeited" not in done.stdout
 
 
+def test_quitting_the_debugger_prints_no_traceback(run, tmp_path):
+    (tmp_path / "stops.py").write_text(source("breakpoint()"))
+    done = run("duel", "stops.py", "house:simple", "--games=2", "--in-process", input="q\n")
+    assert (done.returncode, "Traceback" in done.stderr) == (130, False)
+
+
 def test_two_versions_keep_their_own_modules_and_data(tmp_path):
     for name, limit in (("old", 0), ("new", 10)):
         (tmp_path / name).mkdir()
