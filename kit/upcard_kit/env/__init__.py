@@ -5,7 +5,7 @@ try:
     from upcard_kit.env.two_agents import env
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(
-        f"upcard_kit.env needs {missing.name}. Install the kit with its extra: pip install './kit[env]'"
+        f"upcard_kit.env needs {missing.name}. It is in the kit's extra `env`: pip install gymnasium pettingzoo"
     ) from None
 
 __all__ = ["env", "gym_env"]
