@@ -1,4 +1,5 @@
 // A live card table. The server draws it; this sends moves, waits for the opponent's, and says when it cannot.
+// The oldest browser that this and its imports are written for is Safari 16: so no `AbortSignal.any`.
 import { arrange } from "./holding.js";
 import { animate, measure } from "./flights.js";
 
@@ -77,8 +78,9 @@ async function watch() {
     try {
       // A connection can die without a word, as when a phone changes networks.
       const dead = new AbortController();
+      signal.onabort = () => dead.abort();
       let timer = setTimeout(() => dead.abort(), SILENCE_MS);
-      const response = await ask(`${address}events/?seen=${seen}`, { signal: AbortSignal.any([signal, dead.signal]) });
+      const response = await ask(`${address}events/?seen=${seen}`, { signal: dead.signal });
       if (!response) return;
       for await (const html of eventsOf(response)) {
         if (signal.aborted) return;

@@ -44,6 +44,7 @@ def press(page, move):
 @pytest.mark.slow
 def test_two_friends_play_a_whole_game_by_thumb_and_by_keys(web, new_page, member):
     ann, bob = pages = new_page(viewport=SMALL_PHONE), new_page(reduced_motion="reduce")
+    bob.add_init_script("delete AbortSignal.any")  # Safari has it only from 17.4.
     ann.goto(f"{web.url}/play/")
     ann.get_by_label("A friend").check()
     ann.get_by_label("Your name").fill("Ann <b>")
@@ -52,6 +53,7 @@ def test_two_friends_play_a_whole_game_by_thumb_and_by_keys(web, new_page, membe
     Table.objects.update(rule_settings=Rules(target=40).to_dict(), seed=SEED)
     bob.goto(link)
     expect(bob.get_by_role("heading", level=1)).to_have_text("Play Ann <b>")
+    bob.get_by_label("Your name").fill("Maximiliana Featherstonehaugh")
     bob.get_by_role("button", name="Sit down").click()
     at_moment(ann, 1)
 
