@@ -7,7 +7,7 @@ So of two changes at once only one is made. A league's lock is taken only when a
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -207,13 +207,13 @@ def _after_hand(table: Table, hand: PlayedHand) -> None:
     table.results += [[each.winner, *each.totals] for each in [column.score for column in score.columns] or [score]]
     if table.length.decided_after({number: _Result(each[0]) for number, each in enumerate(table.results, start=1)}):
         first, second = (sum(each[1 + seat] for each in table.results) for seat in (0, 1))
-        _close(table, Ending.PLAYED, match_winner(games_won(table), (first, second)))
+        _close(table, Ending.PLAYED, match_winner(games_won(table.results), (first, second)))
     else:
         table.game = table.game_number(game.number + 1)
 
 
-def games_won(table: Table) -> tuple[int, int]:
-    winners = [each[0] for each in table.results]
+def games_won(games: list[list[Any]]) -> tuple[int, int]:
+    winners = [each[0] for each in games]
     return winners.count(0), winners.count(1)
 
 

@@ -39,7 +39,7 @@ def state(table: Table, seat: int | None) -> dict[str, Any]:
         "legal_moves": [_move(move) for move in legal_moves(table, seat)],
         "scores": own_first(scores(table), side),
         "games": [
-            {"winner": _relative(won, side), "totals": own_first(totals, side)} for won, *totals in table.results
+            {"winner": _relative(won, side), "totals": own_first(totals, side)} for won, *totals in results(table)
         ],
         "columns": [own_first(each.score.totals, side) for each in score(table).columns] if table.begun else [],
         "clocks": [clocks.reading(table, number) for number in (side, 1 - side)],
@@ -69,6 +69,25 @@ def scores(table: Table) -> tuple[int, int]:
     if not table.begun:
         return 0, 0
     return table.game.score.totals if table.game.over else table.game.points
+
+
+def results(table: Table) -> list[list[Any]]:
+    """The winner and the two totals of each game that has been played out.
+
+    A Hollywood sheet's games close one by one, and the table stores them only when all three have.
+    """
+    if not (table.begun and table.length.hollywood):
+        return table.results
+    return [[each.score.winner, *each.score.totals] for each in table.game.score.columns if each.score.over]
+
+
+def just_ended(table: Table) -> list[int]:
+    """The numbers of the games that the last hand ended, in a match that goes on."""
+    game = table.game
+    if not table.length.hollywood:
+        return [len(table.results)] if table.results and not game.hands else []
+    columns = enumerate(game.score.columns, start=1)
+    return [number for number, each in columns if each.score.over and each.places[-1] == len(game.hands) - 1]
 
 
 def last_hand(table: Table) -> Hand | None:

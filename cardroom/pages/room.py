@@ -85,7 +85,8 @@ def _act(request: HttpRequest, table: Table, seat: int | None) -> Table:
 def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, Any]:
     """It has every name that the room's templates ask for, as looking for one that is missing is slow."""
     side = seat or 0
-    names = ["You" if place == seat else name for place, name in enumerate(table.names)]
+    # Someone who calls themselves "You" must not be taken for the reader.
+    names = ["You" if place == seat else "“You”" if name == "You" else name for place, name in enumerate(table.names)]
     casual = seat is not None and not table.match_id
 
     def link(route: str, secret: str) -> str:
@@ -112,8 +113,9 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
     hand = (states.last_hand(table) if showdown else None) or game.hand
     shown = position(hand, names, [] if seat is None else [seat])
     seats: Any = shown["seats"]
-    between_games = showdown and not table.over and not game.hands
-    totals = table.results[-1][1:] if between_games else states.scores(table)
+    results = states.results(table)
+    just_ended = states.just_ended(table) if showdown and not table.over else []
+    totals = results[just_ended[-1] - 1][1:] if just_ended else states.scores(table)
     for place in (0, 1):
         seats[place]["total"] = totals[place]
         timed = not (table.over or table.house or (place == dealing.BOT and table.version_id))
@@ -126,9 +128,9 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
         "may": {move.do for move in legal},
         "knock_cards": [move.card for move in legal if move.do == "knock"],
         "doubled": table.rules.spade_doubles and hand.upcard.suit == "S",
-        "game_just_won": _game_in_words(table, names) if between_games else "",
+        "game_just_won": ". ".join(_game_in_words(each, results[each - 1], names) for each in just_ended),
         "result": _result(table, names) if table.over else "",
-        "games_won": states.own_first(dealing.games_won(table), side) if table.length.most_games > 1 else None,
+        "games_won": states.own_first(dealing.games_won(results), side) if table.length.most_games > 1 else None,
         "earlier_games": range(1, game.number),
         "first_kept": 1 if table.from_seed else getattr(table.hands.first(), "number", len(game.hands) + 1),
         **_news(hand, side, names),
@@ -161,11 +163,11 @@ def _wins(names: list[str], seat: int) -> str:
     return "You win" if names[seat] == "You" else f"{names[seat]} wins"
 
 
-def _game_in_words(table: Table, names: list[str]) -> str:
-    winner, *totals = table.results[-1]
+def _game_in_words(game: int, result: list[Any], names: list[str]) -> str:
+    winner, *totals = result
     if winner is None:
-        return f"Game {len(table.results)} is drawn"
-    return f"{_wins(names, winner)} game {len(table.results)}, {totals[winner]}–{totals[1 - winner]}"
+        return f"Game {game} is drawn"
+    return f"{_wins(names, winner)} game {game}, {totals[winner]}–{totals[1 - winner]}"
 
 
 def _result(table: Table, names: list[str]) -> str:
@@ -180,7 +182,7 @@ def _result(table: Table, names: list[str]) -> str:
     if table.quitter is not None:
         how = {"resigned": "resigned", "time": "ran out of time", "fault": "forfeited by a fault"}[table.ending]
         return f"{wins}: {'you' if loser == 'You' else loser} {how}"
-    games, first = dealing.games_won(table), table.winner
+    games, first = dealing.games_won(table.results), table.winner
     if len(table.results) > 1 and games[0] != games[1]:
         return f"{wins} by games, {games[first]}–{games[1 - first]}"
     points = [sum(each[1 + seat] for each in table.results) for seat in (first, 1 - first)]

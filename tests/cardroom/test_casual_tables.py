@@ -196,3 +196,10 @@ def test_a_practice_game_counts_for_no_rating(ann, member, practice):
     ann.move()
     ann.resign()
     assert member.bot_games.exists() != practice
+
+
+def test_a_guest_called_you_is_not_taken_for_the_reader(ann, member, guest):
+    ann.client.force_login(member)
+    ann.join(guest.open(name="You")["code"])
+    ann.resign()
+    assert "“You” wins: you resigned" in ann.client.get(ann.table.get_absolute_url()).text
