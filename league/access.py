@@ -75,10 +75,17 @@ def may_score(request: HttpRequest, fixture: Fixture) -> bool:
     """Organisers score any reported match, and players their own, unless it must be played online."""
     if fixture.match is None or fixture.match.refereed:
         return False
-    if online.mode(fixture.event) == online.REQUIRED and not fixture.match.partnership:
+    if has_no_pad(fixture):
         return organises(request, fixture.league)
     plays_in_it = own_players(request).filter(pk__in=fixture.people_ids)
     return organises(request, fixture.league) or plays_in_it.exists()
+
+
+def has_no_pad(fixture: Fixture) -> bool:
+    """Whether Upcard deals the match, or is to."""
+    if (match := fixture.match) is None:
+        return False
+    return match.refereed or (online.mode(fixture.event) == online.REQUIRED and not match.partnership)
 
 
 def seated_player(request: HttpRequest, fixture: Fixture) -> Player | None:

@@ -103,6 +103,8 @@ class Matches(Rows):
         fixture = self.get_object()
         if not access.may_score(request, fixture):
             account(request)
+            if access.has_no_pad(fixture):
+                raise PermissionDenied("Upcard deals this match and keeps its score, so no hand can be entered.")
             raise PermissionDenied("Only its two players and the organisers can score this match.")
         given, by = valid(shapes.NewHandSerializer, request), access.recorder(request, fixture)
         if fixture.match.partnership and "table" not in given:
@@ -160,6 +162,8 @@ class Matches(Rows):
         fixture = self.get_object()
         if fixture.match.refereed or (player := access.seated_player(request, fixture)) is None:
             account(request)
+            if fixture.match.refereed:
+                raise PermissionDenied("Upcard keeps this match's score, so there is nothing to confirm or dispute.")
             raise PermissionDenied("Only its two players can confirm or dispute this match.")
         given, by = valid(shapes.VerdictSerializer, request), access.recorder(request, fixture)
         if given["agree"]:

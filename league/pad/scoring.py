@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from games import deriving
 from games.wording import hand_in_words
-from league import access, online
+from league import access
 from league.models import Fixture, Player
 from league.pad import outboxes, partners
 from league.pad.boards import before_last, board, ready_reckoner
@@ -35,7 +35,7 @@ def scored_fixture(request: HttpRequest, pk: int, table: int | None = None) -> F
     if table is not None and not (fixture.match and fixture.match.partnership):
         raise Http404
     if not access.may_score(request, fixture):
-        if fixture.match and (fixture.match.refereed or online.mode(fixture.event) == online.REQUIRED):
+        if access.has_no_pad(fixture):
             raise PermissionDenied(
                 "Upcard deals this match and keeps its score, so it has no pad. See the match's page."
             )

@@ -10,7 +10,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from cardroom import access, clocks, seating, sweeping
+from cardroom import access, clocks, seating, states, sweeping
 from cardroom.models import Seat, Table
 from games import deriving
 from games.models import Match
@@ -64,6 +64,22 @@ def test_a_match_of_any_length_scores_itself(pair, fixture, kind, count, tmp_pat
         assert pair[1].client.get(address).status_code == 200
 
 
+@pytest.mark.parametrize(("kind", "count"), [("games", 2), ("hollywood", 1)])
+def test_the_table_says_when_the_first_game_of_a_match_ends(pair, member, fixture, kind, count):
+    pair[0].client.force_login(member)
+    rules = fixture.match.rules.changed({"target": 1}).to_dict()
+    Match.objects.update(length_kind=kind, length_count=count, rule_settings=rules)
+    sit(pair, fixture)
+    table = play_until(pair, lambda table: table.last_hand and states.last_hand(table).score.points)
+    won = states.last_hand(table).score
+    winner = pair[won.winner]
+    assert winner.look()["games"] == [{"winner": 0, "totals": [won.points, 0]}]
+    showdown, next_hand = (winner.client.get(table.get_absolute_url(), {"seen": seen}).text for seen in (0, 99))
+    assert f"You win game 1, {won.points}–0" in showdown
+    assert "games 1–0" in next_hand
+    assert "You win" not in next_hand
+
+
 def test_it_begins_when_both_are_there_and_until_then_is_nobodys(pair, fixture, players):
     ann, bob = pair
     assert "Play online" in own_page(bob, players[1])
@@ -102,6 +118,10 @@ def test_an_organiser_allows_or_requires_it(pair, fixture, organiser, players, c
     assert ("2 days a move" in page, pad in page) == (True, False)
     answer = pair[0].client.post(f"/api/v1/matches/{fixture.match_id}/hands/", hand, content_type="application/json")
     assert answer.status_code == 403
+    assert "Upcard deals this match" in answer.json()["error"]["message"]
+    sit(pair, fixture)
+    answer = pair[0].client.put(f"/api/v1/matches/{fixture.match_id}/verdict/", {"agree": True}, "application/json")
+    assert (answer.status_code, "nothing to confirm" in answer.text) == (403, True)
 
 
 def test_a_move_takes_no_leagues_lock_until_a_hand_ends(pair, fixture):
