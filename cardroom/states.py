@@ -77,7 +77,7 @@ def results(table: Table) -> list[list[Any]]:
     A Hollywood sheet's games close one by one, and the table stores them only when all three have.
     """
     if not (table.begun and table.length.hollywood):
-        return table.results
+        return list(table.results)
     return [[each.score.winner, *each.score.totals] for each in table.game.score.columns if each.score.over]
 
 
