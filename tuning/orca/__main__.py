@@ -18,7 +18,7 @@ from tuning.orca.positions import CRITICISED, JUDGED
 from upcard_kit.house.orca.networks import WEIGHTS
 
 HANDS_A_ROUND = 1024
-ROUNDS = 1400
+ROUNDS = 1060
 REMEMBERED, REVISED = 30, 3
 """Playing costs far more than learning, so each round also goes over a few of the recent rounds again."""
 SHAPES = {"reader": (65, 48, 24, 5), "judge": (JUDGED + 36, 160, 64, 2), "critic": (CRITICISED + 24, 160, 64, 1)}

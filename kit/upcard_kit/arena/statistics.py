@@ -207,11 +207,16 @@ class SequentialTest:
 
     def explain(self, tally: Tally, a: str, b: str) -> str:
         """The verdict as a sentence about bots named `a` and `b`."""
+        too_few = (
+            f"for the test, though {a if tally.ahead else b} leads"
+            if tally.significant
+            else f"to tell {a} and {b} apart"
+        )
         return {
             Verdict.BETTER: f"{a} is better than {b}.",
             Verdict.WORSE: f"{a} is worse than {b}.",
             Verdict.LEVEL: f"{a} and {b} are level: neither wins as much as {50 + 100 * self.margin:g}%.",
-            Verdict.UNDECIDED: f"{tally.games:,} games are too few to tell {a} and {b} apart.",
+            Verdict.UNDECIDED: f"{tally.games:,} games are too few {too_few}.",
         }[self.verdict(tally)]
 
     def _evidence(self, tally: Tally) -> float:

@@ -55,7 +55,10 @@ def position(
     except CardError as error:
         raise ImpossiblePosition(str(error)) from None
     got = _card_got(cards, drawn, taken)
-    if len(scores) != 2 or not all(type(score) is int and 0 <= score < rules.target for score in scores):
+    if not isinstance(stock_count, int | None):
+        raise ImpossiblePosition(f"stock_count is a whole number, not {stock_count!r:.40}.")
+    two = isinstance(scores, Sequence) and len(scores) == 2
+    if not (two and all(type(score) is int and 0 <= score < rules.target for score in scores)):
         raise ImpossiblePosition(f"Give two scores from 0 to {rules.target - 1}: the game ends at {rules.target}.")
     first = Card.parse(upcard) if upcard else None
     closing = [] if got is None else [Move("take", got)] if taken else [DRAW]

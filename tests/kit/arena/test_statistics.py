@@ -82,6 +82,7 @@ def test_only_a_one_sided_record_is_significant(record, significant):
         ((0, 0, 50), "new is worse than old."),
         ((0, 100, 0), "new and old are level: neither wins as much as 53%."),
         ((14, 25, 11), "100 games are too few to tell new and old apart."),
+        ((0, 0, 10), "20 games are too few for the test, though old leads."),
     ],
 )
 def test_the_sequential_test_explains_its_verdict(record, sentence):

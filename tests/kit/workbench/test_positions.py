@@ -52,6 +52,8 @@ def test_a_history_tells_what_the_opponent_holds():
         ({"history": "take 9H, discard 8H, draw, discard 5S"}, "You took 9H"),
         ({"history": "draw, discard 9H", "pile": "KS 8H"}, "pile is given as"),
         ({"hand": f"{TEN} 9H", "discarding": "AS"}, "does not allow a knock"),
+        ({"scores": 5}, "Give two scores"),
+        ({"stock_count": "5"}, "whole number, not '5'"),
     ],
 )
 def test_an_impossible_position_is_refused_with_its_cause(given, cause):
