@@ -66,9 +66,8 @@ def mend(bracket: Bracket) -> list[str]:
     """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
     said: list[str] = []
     mended, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
-    for spot in filter(
-        doubtful.__contains__, bracket.plan
-    ):  # In order of play, so each sees what the ones before it did.
+    # In order of play, so each sees what the ones before it did.
+    for spot in filter(doubtful.__contains__, bracket.plan):
         places = list(_out_of(bracket, spot, played))
         said += map(str, places)
         moves = [place for place in places if place.can_be_mended]
