@@ -30,6 +30,7 @@ from upcard_kit.house import HOUSE_BOTS
 
 ID = OpenApiParameter("id", str, "path")
 SEAT = OpenApiParameter(access.HEADER, str, "header", description="A guest's `seat_key`, in place of a cookie.")
+EVENT = {"type": "object", "properties": {"data": {"type": "string", "description": "The table, as JSON."}}}
 STATE = OpenApiTypes.OBJECT
 
 
@@ -158,7 +159,7 @@ class Tables(viewsets.ViewSet):
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
         return self.retrieve(request, id)
 
-    @extend_schema(responses={(200, "text/event-stream"): OpenApiTypes.STR}, parameters=[ID, SEAT])
+    @extend_schema(responses={(200, "text/event-stream"): EVENT}, parameters=[ID, SEAT])
     @action(detail=True)
     def events(self, request: Request, id: str) -> HttpResponseBase:
         """Server-sent events: the table, and then each change to it in the next 25 seconds."""

@@ -17,6 +17,8 @@ When = Literal["auto", "always", "never"]
 SECONDS_A_HAND = 0.004
 """Measuring a hand takes about a millisecond and saves up to half of the hands, so it pays well from here."""
 SECONDS_TO_START = 1
+FEWEST_GAMES = 20
+"""The time of fewer says more about the start, or about one fault, than about how long a bot thinks."""
 SECONDS_A_THOUGHTFUL_GAME = 10 * SECONDS_A_HAND
 
 
@@ -48,7 +50,9 @@ def _pays(terms: Terms, block: PlayedBlock, seconds: float) -> bool:
     house = [HOUSE_BOTS[each.source] for each in terms.contestants if isinstance(each.source, str)]
     if any(bot.seconds_a_game > SECONDS_A_THOUGHTFUL_GAME for bot in house):
         return True
-    return len(house) < 2 and seconds > SECONDS_TO_START + SECONDS_A_HAND * block.tally.hands
+    if len(house) == 2 or block.tally.games < FEWEST_GAMES:
+        return False
+    return seconds > SECONDS_TO_START + SECONDS_A_HAND * block.tally.hands
 
 
 def _cpu_seconds() -> float:
