@@ -30,7 +30,7 @@ class Figures:
             games=1,
             hands=summary.hands,
             decisions=summary.decisions,
-            accurate=round(summary.accuracy * summary.decisions),
+            accurate=summary.close,
             luck=summary.luck,
             worst=max((step.decision.cost for _, step in summary.costliest if step.decision), default=0),
             costs={str(kind): cost for kind, cost in summary.loss.items()},

@@ -31,8 +31,6 @@ def _run_with_django(name: str, arguments: list[str]) -> int:
 
     from upcard.environment import BadSetting
 
-    # The orca's matrices are small, and NumPy's threads would spend more in waiting than they saved.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "upcard.settings")
     try:
         execute_from_command_line(["upcard", name, *arguments])

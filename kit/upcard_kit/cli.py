@@ -35,6 +35,7 @@ def _not_in_the_kit(name: str, arguments: list[str]) -> int:
 def main(
     other: Callable[[str, list[str]], int] = _not_in_the_kit, more_help: str = "`upcard COMMAND --help` describes one."
 ) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # On networks so small, more threads only burn time.
     name, *arguments = sys.argv[1:] or ["--help"]
     if name in ("-h", "--help"):
         print("Upcard keeps Gin Rummy leagues for people and for bots.\n\nFor a bot's author:")
@@ -49,7 +50,6 @@ def main(
 
 
 def _run(name: str, arguments: list[str]) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # On networks so small, more threads only burn time.
     command = import_module(f"upcard_kit.commands.{name}")
     parser = ArgumentParser(f"upcard {name}", description=command.__doc__)
     command.add_arguments(parser)
