@@ -196,6 +196,8 @@ def _end_each(event: Event, end: Callable[[Fixture], results.Written]) -> None:
 def reopen_event(event: Event) -> None:
     lock_event(event)
     check_open(event.season)
+    if not event.finished:  # Scheduling it again would throw away the tables that have been printed since.
+        return
     save_checked(event, {"finished": False, "ranked_by_points": False}, ["finished", "ranked_by_points"])
     signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)

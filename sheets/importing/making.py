@@ -57,11 +57,11 @@ class Maker:
     def _check_sides(self, lines: Sequence[Line]) -> None:
         known = set(self.league.players.pairs().values_list("pk", flat=True))
         for line in lines:
-            if line.play.partners and len(line.players) == 2:
-                for name in line.players:
-                    if self.players[folded(name)] not in known:
-                        cause = f"the match has partners, but no Upcard setup says who {name} are. Restore that row."
-                        raise SheetError(Problem(cause, line.row))
+            for name in line.players if len(line.players) == 2 else ():
+                if (self.players[folded(name)] in known) != line.play.partners:
+                    unnamed = f"the match has partners, but no Upcard setup says who {name} are. Restore that row."
+                    alone = f"{name} are a pair, and this row is a match of two people. Score theirs at the desk."
+                    raise SheetError(Problem(unnamed if line.play.partners else alone, line.row))
 
     def _add_pairs(self, couples: Mapping[str, Sequence[str]]) -> None:
         """Two people are one pair, whatever the sheet calls it."""

@@ -129,6 +129,9 @@ def _check_names(ledger: Ledger, sheet: Sheet) -> None:
 
 def _clash(ledger: Ledger, match: SheetMatch) -> str:
     event, number = ledger.places.event(match.first.place), match.first.place.round
+    if event and len(match.first.players) == 2 and bool(event.partners) != match.first.play.partners:
+        how = "with partners, and this row has none" if event.partners else "singly, and this row has partners"
+        return f"{event} is played {how}. Name another event."
     if event and event.has_rounds and not number and match.first.ending is not Ending.ENTERED:
         return f"{event} is played in rounds, and this row names none. Add a Round column, or name another event."
     for name in match.first.players:

@@ -134,6 +134,9 @@ def test_a_finished_event_takes_no_entry_or_round_until_reopened(league):
     with pytest.raises(ValidationError, match="Reopen"):
         rounds.open_next_round(event)
     events.reopen_event(event)
+    scheduled = set(event.fixtures.all())
+    events.reopen_event(event)
+    assert set(event.fixtures.all()) == scheduled
     assert rounds.open_next_round(event).number == 2
     assert set(meetings(event).values()) == {1}
 

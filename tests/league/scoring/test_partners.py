@@ -7,16 +7,17 @@ from django.test import Client
 from games.models import Hand, Match
 from league import clubs, events, links, members, merging
 from league.draw import by_hand, entries, pairs, partnering, playoffs, rounds
-from league.models import Fixture, Player
+from league.models import Event, Fixture, Player
 from league.scoring import corrections, results
 from league.standings import ratings, tables
 from league.standings.partners import partnerships
 from sheets import league_files
 from sheets.importing import undoing
+from sheets.reading.refusals import SheetError
 from tests.league import nights
 from tests.league.factories import CANCELLED, knock, points
 from tests.league.nights import NAMES, named
-from tests.sheets.importing import take
+from tests.sheets.importing import FINALS, take
 from tests.sheets.test_exporting import download, standings
 
 EXAMPLE = [(12, -10), (40, 31), (50, -45), (30, 20)]
@@ -242,6 +243,20 @@ def test_partnerships_export_and_import_back(client, league, name, partners):
         assert [(each.table, each.points) for each in held] == [(0, 5), (1, 8), (1, 7)]
     undoing.undo_import(copy.sheet_imports.get(), by=None)
     assert not copy.players.exists()
+
+
+@pytest.mark.parametrize(
+    ("row", "event", "cause"),
+    [
+        ("Ann,Cy,100,40", "Pairs", "Pairs is played with partners, and this row has none"),
+        ("Ann & Bob,Cy,100,40", "Another", "Ann & Bob are a pair, and this row is a match of two people"),
+    ],
+)
+def test_a_sheet_cannot_mix_singles_with_partners(league, row, event, cause):
+    night(league, "fixed", format="open")
+    with pytest.raises(SheetError, match=cause):
+        take(league, f"{FINALS}|{row}", event=event)
+    assert (Fixture.objects.count(), Event.objects.count()) == (0, 1)
 
 
 def test_a_league_file_brings_the_pairs_and_both_tables(league, doubles):
