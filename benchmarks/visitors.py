@@ -112,7 +112,7 @@ class ByPage(Visitor):
         while True:
             async with aclosing(self.events(f"{self.address}events/?seen={self.sight.hands_ended}")) as events:
                 async for event in events:
-                    if ended := self._read(event):
+                    if ended := not event.isdigit() and self._read(event):
                         break
             if ended:
                 self._read(await self.ask(f"{self.address}?seen={ended}"))

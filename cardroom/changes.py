@@ -5,10 +5,11 @@ once, and draws it once for each audience.
 """
 
 import asyncio
+import json
 import logging
 import re
 import time
-from collections.abc import AsyncIterator, Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, wraps
@@ -127,7 +128,8 @@ class _Lookout:
             while self.waiting:
                 # Whoever comes during the query may know of a later moment than it finds.
                 asked = dict(self.waiting)
-                found = await self.loop.run_in_executor(_thread, _look, {key for key, _ in asked.values()})
+                keys = list({key for key, _ in asked.values()})
+                found = await self.loop.run_in_executor(_thread, _look, keys)
                 for changed, (key, moment) in asked.items():
                     if found.get(key) != moment:
                         changed.set()
@@ -140,12 +142,13 @@ class _Lookout:
 # The rest runs on `_thread` alone, so what has been read since the last look is at least as new as that look.
 
 
-def _look(keys: Collection[str]) -> dict[str, int]:
+def _look(keys: list[str]) -> dict[str, int]:
     _read.cache_clear()
-    marks = ", ".join(["%s"] * len(keys))  # The ORM would take ten times as long over this list as the database does.
+    # A parameter for each key would take the ORM and the driver ten times as long as the database does.
+    listed = "SELECT value FROM json_each(%s)" if connection.vendor == "sqlite" else "SELECT json_array_elements_text(%s)"
     try:
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT key, moment FROM {Table._meta.db_table} WHERE key IN ({marks})", list(keys))
+            cursor.execute(f"SELECT key, moment FROM {Table._meta.db_table} WHERE key IN ({listed})", [json.dumps(keys)])
             return dict(cursor.fetchall())
     except Error as error:  # Everyone is woken, and their own request says what is wrong.
         logger.debug("tables.not_watched", extra={"error": str(error)})

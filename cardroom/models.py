@@ -68,7 +68,14 @@ class TableQuerySet(models.QuerySet["Table"]):
         return self.filter(ending="")
 
     def whole(self) -> Self:
-        return self.select_related("match__fixture__home", "match__fixture__away")
+        """With what play needs of a league's match. It is read three times for each move, so the rest is deferred."""
+        players = ["match__fixture__home", "match__fixture__away"]
+        return self.select_related(*players).only(
+            *(field.name for field in Table._meta.concrete_fields),
+            *(f"match__{name}" for name in ("over", "winner", "hand_count", "game_count")),
+            *(f"match__fixture__{name}" for name in ("event", "match")),
+            *(f"{player}__{name}" for player in players for name in ("name", "user", "active")),
+        )
 
 
 class Table(HasLength, HasClock):
@@ -172,6 +179,10 @@ class Table(HasLength, HasClock):
     @property
     def gives_hints(self) -> bool:
         return bool(self.house) and not self.rated
+
+    def was_moved_by(self, seat: int | None) -> bool:
+        """Whether its latest change was this seat's move."""
+        return bool(self.answered.get(str(seat), "").startswith(f"{self.moment - 1} "))
 
     def game_number(self, number: int) -> Game:
         return Game(self.rules, self.dealing, number, None, self.length.hollywood, self.length.hand_limit)

@@ -55,9 +55,14 @@ def events(request: HttpRequest, id: str) -> HttpResponseBase:
     found, seat = access.find(request, id, following=True)
     author = request.user.pk if found.hosted else None
     alike = "page", seat, number(request, "seen"), request.get_host(), author
+
+    def draw(table: Table) -> str:
+        """A player's own move was answered with the room. Only its moment is sent, for another tab to notice."""
+        own = table is not found and not table.hosted and not table.over and table.was_moved_by(seat)
+        return str(table.moment) if own else _room(request, seat, table)
+
     # Until it begins, the room may have this browser's token in it.
-    audience = changes.Audience(partial(_room, request, seat), alike if found.begun else object())
-    return changes.events(request, found, audience)
+    return changes.events(request, found, changes.Audience(draw, alike if found.begun else object()))
 
 
 def _room(request: HttpRequest, seat: int | None, table: Table, refusal: str = "") -> str:

@@ -14,6 +14,7 @@ from games.history import Recorder, store
 from games.models import Game, Hand, Match
 from league.draw import rounds
 from league.models import Fixture, Round
+from league.standings import forecasts
 from league.standings.settling import settle_result
 from upcard_kit.gin.scoring import HandFacts
 
@@ -175,6 +176,7 @@ def _follow(fixture: Fixture, match: Match, before: _State) -> list[str]:
             Match.objects.filter(pk=match.pk).update(played_on=night)
         fixture.event.system.follow_beginning(fixture, match.played_on)
     if _state(fixture, match).result == before.result:
+        forecasts.keep(fixture.league)
         return []
     fixture.confirmed_0 = fixture.confirmed_1 = False
     Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)

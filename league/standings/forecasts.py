@@ -48,6 +48,11 @@ def refresh(league: League) -> None:
             Forecast.objects.create(season=season, revision=league.revision, events_left=events_left, chances=chances)
 
 
+def keep(league: League) -> None:
+    """The change that has just taken this league's lock has no bearing on its forecast."""
+    Forecast.objects.filter(season__league=league, revision=league.revision - 1).update(revision=league.revision)
+
+
 def of(season: Season) -> Forecast | None:
     """The stored forecast, if it has anything to say."""
     if season.closed or not season.playoff_seats:

@@ -86,7 +86,9 @@ async function watch() {
         if (signal.aborted) return;
         clearTimeout(timer);
         timer = setTimeout(() => dead.abort(), SILENCE_MS);
-        show(roomIn(html));
+        // Of this seat's own move there comes only the moment, which is news if another tab or phone made it.
+        if (!/^\d+$/.test(html)) show(roomIn(html));
+        else if (!sending && Number(html) > Number(room().dataset.moment)) return watch();
       }
     } catch {
       if (signal.aborted) return;

@@ -89,9 +89,9 @@ def test_two_friends_play_a_whole_game_by_thumb_and_by_keys(web, new_page, membe
                 other_tab.fill("[name=password]", "member's password")
                 other_tab.get_by_role("button", name="Sign in").click()
                 expect(other_tab.get_by_role("link", name="Account")).to_be_visible()
-                other_tab.close()
+                other_tab.goto(ann.url)
             (tap if page is ann else press)(page, move)
-        for each in pages:
+        for each in [*pages, other_tab] if anns_moves > 1 else pages:
             at_moment(each, table.moment + 1)
         if (now := Table.objects.get()).last_hand != table.last_hand and not now.over:
             ann.wait_for_timeout(900)

@@ -2,7 +2,7 @@ import pytest
 
 from league import clubs, events, members, tasks
 from league.draw import rounds
-from league.models import Fixture, Rating
+from league.models import Fixture, Forecast, Rating
 from league.scoring import results
 from league.standings import forecasts
 from tests.league import nights
@@ -84,3 +84,13 @@ def test_an_unchanged_league_is_not_forecast_again(league, decider, django_asser
     chances(league)
     with django_assert_num_queries(1):
         tasks.refresh_ratings()
+
+
+def test_a_hand_that_ends_no_match_needs_no_new_forecast_and_hides_no_other_change(league, decider):
+    before = chances(league)
+    made = Forecast.objects.get().pk
+    results.record_hand(decider, knock(0, 2, 9), by=None)
+    assert (chances(league), Forecast.objects.get().pk) == (before, made)
+    members.change_player(decider.home, guest=True)
+    results.record_hand(decider, knock(0, 2, 9), by=None)
+    assert chances(league) != before
