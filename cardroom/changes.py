@@ -21,6 +21,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
 from accounts.limits import TooMany
+from accounts.roomy import roomy
 from cardroom import clocks, dealing
 from cardroom.models import Table
 
@@ -145,10 +146,14 @@ class _Lookout:
 def _look(keys: list[str]) -> dict[str, int]:
     _read.cache_clear()
     # A parameter for each key would take the ORM and the driver ten times as long as the database does.
-    listed = "SELECT value FROM json_each(%s)" if connection.vendor == "sqlite" else "SELECT json_array_elements_text(%s)"
+    listed = (
+        "SELECT value FROM json_each(%s)" if connection.vendor == "sqlite" else "SELECT json_array_elements_text(%s)"
+    )
     try:
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT key, moment FROM {Table._meta.db_table} WHERE key IN ({listed})", [json.dumps(keys)])
+            cursor.execute(
+                f"SELECT key, moment FROM {Table._meta.db_table} WHERE key IN ({listed})", [json.dumps(keys)]
+            )
             return dict(cursor.fetchall())
     except Error as error:  # Everyone is woken, and their own request says what is wrong.
         logger.debug("tables.not_watched", extra={"error": str(error)})
@@ -161,6 +166,7 @@ def _read(key: str) -> tuple[Table, dict[Hashable, bytes]]:
     return dealing.read(key), {}
 
 
+@roomy
 def _draw(key: str, audience: Audience) -> tuple[Table, bytes]:
     table, drawn = _read(key)
     if audience.alike not in drawn:

@@ -3,7 +3,7 @@
 A fixture's round and table are its spot in the plan. Nobody comes out of a table that is void or empty.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,6 +43,7 @@ class Bracket:
         self.onward = {feed: spot for spot, table in self.plan.items() for feed in table.feeds}
         self.rounds = {round.number: round for round in event.rounds.all()}
         self.ties: dict[Spot, Tie] = {}
+        self._players: dict[int, Player] = {}
         self.read(event.fixtures.all())
         #: Who has the seat that each feed leads to. After a correction, that may not be whom it sends.
         self.holders: dict[Feed, int] = {}
@@ -90,10 +91,17 @@ class Bracket:
 
     @property
     def seeded(self) -> list[Player]:
+        self._fetch(self.seeds)
         return [self._players[player] for player, seed in self.seeds.items() if seed]
 
     def player(self, pk: int | None) -> Player | None:
+        self._fetch([pk])
         return self._players[pk] if pk else None
+
+    def fetch_players(self, spots: Collection[Spot]) -> None:
+        """In one query, those who sit at these tables or in the seats that they feed."""
+        feeds = (Feed(spot, loser) for spot in spots for loser in (False, True))
+        self._fetch([*(player for spot in spots for player in self.seated(spot)), *map(self.holders.get, feeds)])
 
     def seated(self, spot: Spot) -> tuple[int, ...]:
         return tie.players if (tie := self.ties.get(spot)) else ()
@@ -156,9 +164,9 @@ class Bracket:
                 keys[player] = (-spot.round, 0 if won else 2 if self.is_decided(spot) else 1)
         return keys
 
-    @cached_property
-    def _players(self) -> dict[int, Player]:
-        return Player.objects.filter(entries__event=self.event).order_by().in_bulk()
+    def _fetch(self, players: Iterable[int | None]) -> None:
+        if missing := {pk for pk in players if pk and pk not in self._players}:
+            self._players |= Player.objects.order_by().in_bulk(missing)
 
     def _is_due(self, spot: Spot) -> bool:
         table = self.plan[spot]

@@ -99,5 +99,5 @@ def _why_empty(bracket: Bracket, spot: Spot, seat: int) -> str:
     if bracket.is_decided((feed := table.feeds[seat]).spot):
         return "nobody"
     if table.replay:
-        return "if the unbeaten" if feed.loser else "player loses"
+        return "only if" if feed.loser else "needed"
     return f"{'loser' if feed.loser else 'winner'} of {feed.spot.round}.{feed.spot.table}"

@@ -59,6 +59,7 @@ class Misplacement:
 
 def misplacements(bracket: Bracket) -> list[Misplacement]:
     doubtful, played = bracket.doubtful(), cache(partial(_played_from, bracket))
+    bracket.fetch_players(doubtful)
     return [place for spot in bracket.plan if spot in doubtful for place in _out_of(bracket, spot, played)]
 
 
@@ -66,6 +67,7 @@ def mend(bracket: Bracket) -> list[str]:
     """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
     said: list[str] = []
     mended, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
+    bracket.fetch_players(doubtful)
     # In order of play, so each sees what the ones before it did.
     for spot in filter(doubtful.__contains__, bracket.plan):
         places = list(_out_of(bracket, spot, played))

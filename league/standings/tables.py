@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from heapq import nlargest
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet, Sum
@@ -17,6 +18,9 @@ from league.models.fixtures import FixtureQuerySet
 from league.standings import tallies
 from league.standings.arrangements import Arrangement
 from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Points, Record, Tiebreak, Tiebreaker
+
+_SURELY_READ = 4
+"""The matches among so many tied players are read without first asking whether they have all met."""
 
 
 class Night(NamedTuple):
@@ -144,15 +148,34 @@ class Table:
         return {self.arrangement.part_of(group[0]): above for above, group in reversed(self._groups)}
 
     def _meetings(self, groups: list[tuple[int, list[int]]]) -> list[Meeting]:
-        tied = [player for _, group in groups if len(group) > 1 for player in group]
-        if not tied:
-            return []
-        if BY_OPPONENTS.intersection(self.tiebreaks):
-            wanted = Q(home__in=tied) | Q(away__in=tied)
-        elif Tiebreak.HEAD_TO_HEAD in self.tiebreaks:
-            wanted = Q(home__in=tied, away__in=tied)
-        else:
-            return []
+        ties = [group for _, group in groups if len(group) > 1]
+        if ties and BY_OPPONENTS.intersection(self.tiebreaks):
+            tied = list(chain(*ties))
+            return self._read(Q(home__in=tied) | Q(away__in=tied))
+        return self._among(ties) if ties and Tiebreak.HEAD_TO_HEAD in self.tiebreaks else []
+
+    def _among(self, ties: list[list[int]]) -> list[Meeting]:
+        """What head to head needs. A large group has seldom all met, and one member's matches are enough to tell."""
+        large = [group for group in ties if len(group) > _SURELY_READ]
+        close = [player for group in ties for player in (self._alike(group) if group in large else group)]
+        firsts, others = [group[0] for group in large], list(chain(*large))
+        wanted = Q(home__in=close, away__in=close)
+        meetings = self._read(wanted | Q(home__in=firsts, away__in=others) | Q(home__in=others, away__in=firsts))
+        met = {frozenset(meeting[:2]) for meeting in meetings}
+        if any(all(frozenset((first, other)) in met for other in rest) for first, *rest in large):
+            tied = list(chain(*ties))
+            return self._read(Q(home__in=tied, away__in=tied))
+        return meetings
+
+    def _alike(self, group: list[int]) -> set[int]:
+        """Those whom the game points may leave level, to start again from head to head."""
+        alike = defaultdict(list)
+        for player in group:
+            alike["difference", self.records[player].difference].append(player)
+            alike["for", self.records[player].points_for].append(player)
+        return {player for players in alike.values() if len(players) > 1 for player in players}
+
+    def _read(self, wanted: Q) -> list[Meeting]:
         rows = self.fixtures.decided().filter(wanted).values_list("home", "away", "match__winner")
         return [*(Meeting(*row) for row in rows), *self._held]
 

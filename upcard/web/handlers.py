@@ -23,6 +23,7 @@ from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import Resolver404, resolve
 
 from accounts.limits import TooMany
+from accounts.roomy import roomy
 from upcard import errors
 from upcard.web.bodies import IN_MEMORY, Receive, Refused, Scope, Spool
 
@@ -55,6 +56,7 @@ class Application(ASGIHandler):
             sending = self.send_response(response, send)
             await (_unless_gone(receive, sending) if response.streaming else sending)
 
+    @roomy
     def _respond(self, scope: Scope, body: IO[bytes], files: ExitStack) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)
         request = ASGIRequest(scope, body)

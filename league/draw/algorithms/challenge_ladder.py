@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-
-class Win(NamedTuple):
-    winner: int
-    loser: int
+Win = tuple[int, int]
+"""The winner and the loser."""
 
 
 class Drop(NamedTuple):
@@ -23,10 +21,10 @@ def replay(steps: Iterable[Win | Drop], start: Iterable[int] = ()) -> list[int]:
         if isinstance(step, Drop):
             ladder = ladder.replace(marks[step.player], "")
             continue
-        if (winner := marks[step.winner]) not in ladder:
-            ladder += winner
-        below = ladder.find(winner)
-        if (above := ladder.find(marks[step.loser], 0, below)) >= 0:
+        winner, loser = marks[step[0]], marks[step[1]]
+        if (below := ladder.find(winner)) < 0:
+            ladder, below = ladder + winner, len(ladder)
+        if (above := ladder.find(loser, 0, below)) >= 0:
             place = (above + below) // 2  # Up half the gap, rounded up.
             ladder = ladder[:place] + winner + ladder[place:below] + ladder[below + 1 :]
     players = list(marks)

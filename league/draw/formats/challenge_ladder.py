@@ -81,13 +81,13 @@ class ChallengeLadder(OpenPlay):
 
 def _replayed(event: Event) -> LadderOrder:
     begun = event.fixtures.filter(match__played_on__isnull=False).order_by("match__played_on", "pk")
+    rows = list(begun.values_list("home", "away", "match__winner", "pk"))
     steps: list[Win | Drop | None] = [
-        None if winner is None else Win(away, home) if winner else Win(home, away)
-        for home, away, winner in begun.values_list("home", "away", "match__winner")
+        None if winner is None else (away, home) if winner else (home, away) for home, away, winner, _ in rows
     ]
     order = LadderOrder(event=event)
-    if last := begun.exclude(match__winner=None).values_list("match__played_on", "pk").last():
-        order.last_day, order.last_fixture = last[0] or date.min, last[1]
+    if last := next((pk for *_, winner, pk in reversed(rows) if winner is not None), None):
+        order.last_day, order.last_fixture = begun.values_list("match__played_on", "pk").get(pk=last)
     dropped = event.entries.exclude(drops=[]).values_list("player", "drops")
     if drops := sorted((date.fromisoformat(day), after, player) for player, own in dropped for day, after in own):
         days = [day for day in begun.values_list("match__played_on", flat=True) if day]
@@ -107,6 +107,6 @@ def _carry_on(order: LadderOrder, fixture: Fixture) -> bool:
     if (match.played_on, fixture.pk) <= (order.last_day, order.last_fixture or fixture.pk):
         return False
     winner, loser = fixture.players[match.winner], fixture.players[1 - match.winner]
-    order.players = replay([Win(winner.pk, loser.pk)], order.players)
+    order.players = replay([(winner.pk, loser.pk)], order.players)
     order.last_day, order.last_fixture = match.played_on, fixture.pk
     return True

@@ -10,7 +10,7 @@ from django.utils import timezone
 from games.models import Match
 from league import events, links, members, merging
 from league.draw import by_hand, entries
-from league.draw.algorithms.challenge_ladder import Drop, Win, replay
+from league.draw.algorithms.challenge_ladder import Drop, replay
 from league.models.events import validate_drops
 from league.scoring import corrections, results
 from league.standings.settling import settle
@@ -18,18 +18,18 @@ from tests.league.nights import named, night, win
 from tests.league.stages import places, through_a_sheet
 
 NOBODY = 99
-TEN = [Win(player, NOBODY) for player in range(1, 11)]
+TEN = [(player, NOBODY) for player in range(1, 11)]
 
 
 @pytest.mark.parametrize(
     ("step", "ladder"),
     [
-        (Win(10, 1), [1, 2, 3, 4, 10, 5, 6, 7, 8, 9]),
-        (Win(2, 1), [2, 1, 3, 4, 5, 6, 7, 8, 9, 10]),
-        (Win(5, 1), [1, 2, 5, 3, 4, 6, 7, 8, 9, 10]),
-        (Win(1, 10), [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]),
-        (Win(11, 8), [1, 2, 3, 4, 5, 6, 7, 8, 11, 9, 10]),
-        (Win(11, 12), [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]),
+        ((10, 1), [1, 2, 3, 4, 10, 5, 6, 7, 8, 9]),
+        ((2, 1), [2, 1, 3, 4, 5, 6, 7, 8, 9, 10]),
+        ((5, 1), [1, 2, 5, 3, 4, 6, 7, 8, 9, 10]),
+        ((1, 10), [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]),
+        ((11, 8), [1, 2, 3, 4, 5, 6, 7, 8, 11, 9, 10]),
+        ((11, 12), [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]),
         (Drop(3), [1, 2, 4, 5, 6, 7, 8, 9, 10]),
     ],
 )

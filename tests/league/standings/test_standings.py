@@ -1,4 +1,5 @@
 from decimal import Decimal
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -26,6 +27,25 @@ def test_head_to_head_comes_before_point_difference(event, players):
         (3, "Di", 0, ""),
         (4, "Cy", 0, "point difference −300"),
     ]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_large_tie_is_broken_as_if_every_match_had_been_read(league, seed):
+    """Seven are level on wins. They have all met, or not quite, and some meet twice."""
+    luck, players = Random(seed), make_players(league, *"ABCDEFG")
+    event = make_event(league, players)
+    circles = [1, 2, 3][: 2 + seed % 2]
+    pairs = [(players[at], players[(at + step) % 7]) for step in circles for at in range(7)]
+    [outsider] = make_players(league, "Z")
+    pairs += [(players[5], players[6]), *((each, outsider) for each in players if each != players[5])]
+    for home, away in pairs:
+        play(event, home, away, (100, luck.choice([0, 50])))
+    table = tables.event_table(event)
+    meetings = [Meeting(home.pk, away.pk, 0) for home, away in pairs]
+    places = Tiebreaker(table.tiebreaks, table.points, table.records, meetings).places([p.pk for p in players], 1)
+    expected = [(place.player, place.rank, place.reason) for place in places]
+    assert [(row.player.pk, row.rank, row.note) for row in table[:7]] == expected
+    assert any("head to head" in reason for *_, reason in expected)
 
 
 def test_a_circle_of_wins_falls_through_to_the_next_tiebreak(event, players):
