@@ -16,26 +16,58 @@ def fresh_layers(sizes: Sequence[int], luck: np.random.Generator) -> list[Array]
     return layers
 
 
+class _Pace:
+    """Adam for one layer, along the axes in which its inputs move apart, since many of them say nearly the same."""
+
+    def __init__(self, layer: Array) -> None:
+        self.mean, self.square, self.steps = 0 * layer, 0 * layer, 0
+        self.axes, self.spread = np.eye(len(layer), dtype="f4"), np.zeros((len(layer), len(layer)), "f4")
+
+    def of(self, slope: Array) -> Array:
+        if self.steps % 8 == 0:
+            self.spread += 0.02 * (slope @ slope.T - self.spread)
+        if self.steps % 512 == 0 or self.steps in (16, 64, 192):
+            axes = np.linalg.eigh(self.spread)[1]
+            turn, self.axes = axes.T @ self.axes, axes
+            self.mean, self.square = turn @ self.mean, turn**2 @ self.square
+        slope, self.steps = self.axes.T @ slope, self.steps + 1
+        # The small constants keep a dead unit's numbers from becoming subnormal, which is very slow.
+        self.mean += 0.1 * (slope + 1e-12 - self.mean)
+        self.square += 0.005 * (slope * slope + 1e-14 - self.square)
+        return self.axes @ (self.mean / np.sqrt(self.square)) * (1 - 0.995**self.steps) ** 0.5
+
+
 class Learner:
-    """Adam, and a slow average of the weights, which is what ships."""
+    """A network in training, and a slow average of its weights, which is what ships."""
 
     def __init__(self, layers: list[Array]) -> None:
         self.network, self.average = Network(layers), [layer.copy() for layer in layers]
-        self.means, self.squares, self.steps = [0 * each for each in layers], [0 * each for each in layers], 0
+        self.paces = [_Pace(layer) for layer in layers]
 
-    def step(self, rows: Array, error_of: Callable[[Array], Array], rate: float) -> None:
-        flow, self.steps = self.network.activations(rows), self.steps + 1
+    def step(self, rows: Array, error_of: Callable[[Array], Array], rate: float) -> Array:
+        """Learn from these rows, and give what was said of them before."""
+        flow = self.network.activations(rows)
         error = np.nan_to_num(error_of(flow[-1])) / np.float32(len(rows))
         for index, layer in reversed(list(enumerate(self.network.layers))):
             slope = np.vstack([flow[index].T @ error, error.sum(axis=0)])
             if index:
                 error = error @ layer[:-1].T
                 error *= flow[index] > 0
-            # The small constants keep a dead unit's numbers from becoming subnormal, which is very slow.
-            self.means[index] += 0.1 * (slope + 1e-12 - self.means[index])
-            self.squares[index] += 0.005 * (slope * slope + 1e-16 - self.squares[index])
-            pace = rate * (1 - 0.995**self.steps) ** 0.5
-            layer -= pace * (self.means[index] / np.sqrt(self.squares[index]) + 0.005 * layer)
+            layer -= rate * (self.paces[index].of(slope) + 0.02 * layer)
+        return flow[-1]
+
+    def revive(self, rows: Array, luck: np.random.Generator) -> None:
+        """Start afresh each unit that these rows hardly ever stir. Left alone, most of a layer dies."""
+        layers = self.network.layers
+        for index in range(len(layers) - 1):
+            inputs, units = self.network.activations(rows)[index : index + 2]
+            dead = (units > 0).mean(axis=0) < 0.003
+            weights = luck.normal(0, len(inputs.T) ** -0.5, (len(inputs.T), dead.sum()))
+            for each in (layers, self.average):
+                each[index][:, dead] = np.vstack([weights, -inputs.mean(axis=0) @ weights])
+                each[index + 1][:-1][dead] = 0
+            for square in (self.paces[index].square.T, self.paces[index + 1].square):
+                np.maximum(square, square.mean(axis=0) / 4, out=square)
 
     def settle(self, share: float) -> None:
         for average, layer in zip(self.average, self.network.layers, strict=True):

@@ -1,38 +1,57 @@
 """Train house:orca: `python -m tuning.orca [ROUNDS]`, with the extra `tuning` installed.
 
-Three networks learn from the same hands. The reader learns the opponent's cards from the public log. The critic, which
-is not shipped, sees both hands and learns by temporal differences what a position is worth. The judge sees only what a
-player does, and learns the critic's worth of every option. All the options of a decision share their hidden cards, so
-the differences between them come with little noise, and those are what the judge is mostly taught.
+Four networks learn from the same hands. The glance and the reader learn the opponent's cards from the public log. The
+critic, which is not shipped, sees both hands and learns by temporal differences what a position is worth. The judge
+sees only what a player does, and learns the critic's worth of each option. All the options of a decision share their
+hidden cards, so the differences between them come with little noise, and those are what the judge is mostly taught.
+
+A round takes about four CPU seconds.
 """
 
 import sys
 from collections import deque
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
 from tuning.learning import Array, Learner, batches, fresh_layers
-from tuning.orca.playing import Networks, Round, Terms
+from tuning.orca.playing import STYLES, Networks, Round, Terms
 from tuning.orca.positions import CRITICISED, JUDGED
+from upcard_kit.house.orca.believing import DRAWS, SHEDS_HELD, by_kind, first_clues, second_clues
 from upcard_kit.house.orca.networks import WEIGHTS
 
 HANDS_A_ROUND = 1024
-ROUNDS = 1060
-REMEMBERED, REVISED = 30, 3
-"""Playing costs far more than learning, so each round also goes over a few of the recent rounds again."""
-SHAPES = {"reader": (65, 48, 24, 5), "judge": (JUDGED + 36, 160, 64, 2), "critic": (CRITICISED + 24, 160, 64, 1)}
+ROUNDS = 1700
+REMEMBERED, REVISED = 30, 1
+"""Playing costs far more than learning, so each round also goes over one of the recent rounds again."""
+SHAPES = {
+    "glance": (65, 48, 24, SHEDS_HELD),
+    "reader": (105, 56, 32, DRAWS),
+    "judge": (JUDGED + 39, 224, 80, 2),
+    "critic": (CRITICISED + 39 + len(STYLES) - 1, 208, 80, 1),
+}
 CHECKPOINT = Path("build/orca.npz")
 """A run carries on from here, if it exists."""
 
 
-def teach_reading(reader: Learner, lessons: dict[str, Array], rate: float, luck: np.random.Generator) -> None:
-    for batch in batches(len(lessons["clues"]), 2048, luck):
-        truth = lessons["truths"][batch]
-        reader.step(lessons["clues"][batch], lambda odds, t=truth: (1 + np.tanh(odds / 2)) / 2 - t, rate)
+def teach_reading(learners: dict[str, Learner], lessons: dict[str, Array], rate: float, luck: Generator) -> None:
+    for batch in batches(len(lessons["signs"]), 40, luck):
+        marks, signs = lessons["marks"][batch].transpose(1, 0, 2), lessons["signs"][batch]
+        truth = lessons["truths"][batch].reshape(-1, DRAWS)
+        glanced = learners["glance"].step(
+            first_clues(marks, signs), partial(surprise, truth[:, :SHEDS_HELD], 0), rate / 3
+        )
+        before = np.pad(glanced, [(0, 0), (0, DRAWS - SHEDS_HELD)])
+        learners["reader"].step(second_clues(marks, signs, by_kind(glanced)), partial(surprise, truth, before), rate)
 
 
-def teach(learners: dict[str, Learner], lessons: dict[str, Array], rate: float, luck: np.random.Generator) -> None:
+def surprise(truth: Array, before: Array | int, odds: Array) -> Array:
+    return (1 + np.tanh((before + odds) / 2)) / 2 - truth
+
+
+def teach(learners: dict[str, Learner], lessons: dict[str, Array], rate: float, luck: Generator) -> None:
     for batch in batches(len(lessons["returns"]), 512, luck):
         returns = lessons["returns"][batch]
         learners["critic"].step(lessons["criticised"][batch], lambda worth, r=returns: worth - r, rate)
@@ -68,9 +87,12 @@ def main(rounds: int) -> None:
     recent: deque[dict[str, Array]] = deque(maxlen=REMEMBERED)
     for number in range(int(stored["done"]) + 1, rounds + 1):
         left = 1 - number / rounds
-        played = Round(networks, terms, HANDS_A_ROUND, luck, explore=0.1 + 0.15 * left)
-        lessons, rate = played.play(), 1e-3 * (0.02 + left)
-        teach_reading(learners["reader"], lessons, 2 * rate, luck)
+        played = Round(networks, terms, HANDS_A_ROUND, luck, explore=0.08 + 0.12 * left)
+        lessons, rate = played.play(), 4e-4 * (0.03 + left)
+        teach_reading(learners, lessons, 3 * rate, luck)
+        if number % 50 == 1 and left > 0.4:
+            learners["judge"].revive(lessons["judged"], luck)
+            learners["critic"].revive(lessons["criticised"], luck)
         for index in luck.permutation(len(recent))[:REVISED]:
             teach(learners, recent[index], rate, luck)
         teach(learners, lessons, rate, luck)

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from tuning.learning import Array
 from upcard_kit.gin import melds
 from upcard_kit.gin.melds import ACES, in_runs, in_sets, points
 from upcard_kit.house.orca import outlook, reading, shapes
@@ -22,6 +23,12 @@ def count(cards: int) -> int:
     while cards:
         found, cards = found + 1, cards & cards - 1
     return found
+
+
+def put(row: Array, at: int, numbers: tuple[float, ...]) -> int:
+    for offset in range(len(numbers)):
+        row[at + offset] = numbers[offset]
+    return at + len(numbers)
 
 
 def loose_when_contested(hand: int) -> int:
@@ -42,11 +49,12 @@ def loose_when_contested(hand: int) -> int:
 def _compile() -> SimpleNamespace:
     """Every function again, in one namespace where tables are arrays and functions are compiled."""
     names: dict[str, Any] = {**vars(melds), **vars(shapes), **vars(reading), **vars(outlook)}
-    names |= {twin.__name__: twin for twin in (first, count, loose_when_contested, trailing_zeros)}
+    names |= {twin.__name__: twin for twin in (first, count, put, loose_when_contested, trailing_zeros)}
     for name, value in list(names.items()):
         if isinstance(value, FunctionType):
-            names[name] = njit(FunctionType(value.__code__, names), error_model="numpy")
-        elif isinstance(value, list) and name.isupper() and name != "_AROUND":
+            # Counting references would take half the time, and only `discards` makes a list.
+            names[name] = njit(FunctionType(value.__code__, names), error_model="numpy", _nrt=name == "discards")
+        elif isinstance(value, list) and name.isupper():
             names[name] = np.array(value)
     return SimpleNamespace(**names)
 

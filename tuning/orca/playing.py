@@ -12,16 +12,19 @@ from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.moves import LOG_DRAW, LOG_PASS, LOG_TAKE
 from upcard_kit.gin.rules import PRESETS, Rules
-from upcard_kit.house.orca import reading
+from upcard_kit.house.orca import believing, reading
+from upcard_kit.house.orca.believing import DRAWS, HOLDS, MELDS, SHEDS_HELD, WANTS
 from upcard_kit.house.orca.networks import Network
 from upcard_kit.house.orca.options import KNOCK, PLAY_ON
 from upcard_kit.house.orca.stakes import LOST, stakes
 
 ORCA, HASTY, SIMPLE, PATIENT, TIMELY = range(5)
 """Its opponents: itself, itself knocking at once, and plain play with three habits of knocking. Not the shark."""
-STYLES = [0.7, 0.12, 0.06, 0.05, 0.07]
-STUDIED = 0.4
-"""The share of decisions whose every option the critic labels."""
+STYLES = [0.8, 0.08, 0.04, 0.03, 0.05]
+CONTENDING = 0.15
+"""The chance that an option is studied falls by a factor of e for each step of this size behind the judge's best."""
+READ = 0.12
+"""The share of turns that teach the readers."""
 TRACE = 0.55
 MOST_TURNS = 40
 BITS = 1 << np.arange(52)
@@ -30,9 +33,9 @@ BITS = 1 << np.arange(52)
 class Terms:
     """A pool of rules, scores and upcards to play under."""
 
-    def __init__(self, luck: np.random.Generator, size: int = 6000) -> None:
+    def __init__(self, luck: np.random.Generator, size: int = 9000) -> None:
         plain = PRESETS["eaai"]
-        usual = [plain] * 6 + [Rules(), PRESETS["oklahoma"], *PRESETS.values()]
+        usual = [plain] * 10 + [Rules(), PRESETS["oklahoma"], *PRESETS.values()]
         usual += [plain._replace(gin_bonus=0, undercut_bonus=0), Rules(gin_bonus=0, undercut_bonus=0)]
         rows = []
         for rules in usual * 5 + [self._unusual(luck) for _ in range(12)]:
@@ -59,6 +62,7 @@ class Terms:
 
 @dataclass
 class Networks:
+    glance: Network
     reader: Network
     judge: Network
     critic: Network
@@ -83,6 +87,10 @@ class Round:
         self.passes = np.where(terms.offer[self.term], 0, -1)
         """How many have passed the opening offer, or -1 once play is under way."""
         self.over, self.result = np.zeros(size, bool), np.zeros((size, 2), "f4")
+        self.sheds = np.full((DRAWS - SHEDS_HELD, size, 52), 0.2, "f4")
+        """What the last player to move believed that the other would discard."""
+        self.awaiting: list[tuple[Array, Array]] = []
+        """For each turn, the hands that teach the readers, and their truths, which the next turn completes."""
         self.lessons: dict[str, list[Array]] = defaultdict(list)
         self.steps: list[tuple] = []
 
@@ -91,35 +99,35 @@ class Round:
             if len(games := np.flatnonzero(~self.over)):
                 self._turn(games, turn)
         self._look_back()
+        self.lessons["truths"] = [truth.transpose(1, 2, 0) for _, truth in self.awaiting]
         return {name: np.concatenate(parts) for name, parts in self.lessons.items()}
 
     def _turn(self, games: Array, turn: int) -> None:
         seat, terms, term = turn % 2, self.terms, self.term[games]
         hands, theirs = self.held[games, seat], self.held[games, 1 - seat]
-        marks = np.zeros((len(games), 52, reading.MARKS), "f4")
+        marks = np.zeros((reading.MARKS, len(games), 52), "f4")
         dealers = np.full(len(games), seat == 1)
         unseen, exposed, signs = positions.read_logs(
             self.logs[games], self.length[games], self.deck[games, 0], dealers, hands, marks
         )
         summary, limit = terms.summary[term, seat], terms.limit[term]
         signs = np.column_stack([signs, limit.clip(0, 25) / 10, summary[:, 9] - summary[:, 1]]).astype("f4")
-        clues, truth = reading.clues(marks, signs), positions.truths(theirs)
-        believed = reading.beliefs(1 / (1 + np.exp(-self.networks.reader(clues).clip(-20, 20))), marks)
-        true = reading.beliefs(truth, marks)
-        true_of_me = true.copy()
-        true_of_me[:, : reading.DRAWS] = positions.truths(hands).transpose(0, 2, 1)
-        true_of_me[:, reading.SPARES] = true_of_me[:, reading.HOLDS] - true_of_me[:, reading.MELDS]
-        self._teach_reader(clues, truth, marks, self.style[games, seat] == ORCA)
+        believed, truth = self._believe(marks, signs), positions.truths(theirs)
+        true = believing.beliefs(np.concatenate([truth, believed[SHEDS_HELD:DRAWS]]), marks)
+        true_of_me = believing.with_feeds(np.concatenate([positions.truths(hands), self.sheds[:, games], true[DRAWS:]]))
+        self.sheds[:, games] = believed[SHEDS_HELD:DRAWS]
+        self._teach_readers(games, marks, signs, truth, self.style[games, seat] == ORCA)
 
         styles = np.eye(len(STYLES), dtype="f4")[self.style[games, 1 - seat], 1:]
-        shared = (np.column_stack([signs, reading.threats(believed), summary]), np.column_stack([styles, summary]))
+        shared = np.column_stack([signs, believing.threats(believed), summary])
         passes = self.passes[games]
         offered = np.where(passes == seat, 1 + seat, 0) * (turn < 2)
         columns = [hands, theirs, unseen, self.stock[games], exposed, self.exposed[games, 1 - seat], self.top[games]]
         decisions = np.column_stack(
             [*columns, np.ones_like(games), limit, terms.big_gin[term], offered, np.arange(len(games))]
         )
-        knowledge = ((believed, true, true_of_me), shared)
+        beliefs = [np.ascontiguousarray(each.transpose(1, 0, 2)) for each in (believed, true, true_of_me)]
+        knowledge = (beliefs, (shared, np.column_stack([styles, shared])))
 
         declined = np.ones(len(games), bool)
         declined[passes < 2] = self._decide(games, turn, decisions, knowledge, passes < 2)
@@ -133,6 +141,12 @@ class Round:
             decisions[drawing, UNSEEN] ^= BITS[cards]
             decisions[:, STOCK] = self.stock[games]
             self._decide(games, turn, decisions, knowledge, drawing)
+
+    def _believe(self, marks: Array, signs: Array) -> Array:
+        """A few positions at a time, so that their clues stay in the processor's cache."""
+        glance, reader = self.networks.glance, self.networks.reader
+        parts = (slice(at, at + 40) for at in range(0, len(signs), 40))
+        return np.concatenate([believing.believe(glance, reader, marks[:, at], signs[at]) for at in parts], axis=1)
 
     def _decide(self, games: Array, turn: int, decisions: Array, knowledge: tuple, which: Array) -> Array:
         """Make each choice, and say where the face-up card was declined."""
@@ -158,18 +172,20 @@ class Round:
         chosen = (grid + heat[:, None] * self.luck.gumbel(size=grid.shape)).argmax(1)
         rows, knocked = row_at[every, chosen // 2], chosen % 2 == KNOCK
 
-        studied = taught & (self.luck.random(len(games)) < STUDIED)
-        wanted, best_rows = studied[owner], row_at[every, best // 2]
+        contends = worth.max(1) > grid[every, best][owner] + CONTENDING * np.log(self.luck.random(len(owner)))
+        studied = taught & (np.bincount(owner, contends * (1 + may_knock)) > 1)
+        learnt, best_rows = studied[owner] & contends, row_at[every, best // 2]
+        wanted = learnt.copy()
         wanted[rows[taught]] = wanted[best_rows[taught]] = True
-        criticised = positions.lay_open(options[wanted], decisions, tuple(true), shared[1], *worths)
+        criticised = positions.lay_open(options[wanted], judged[wanted], decisions, tuple(true), shared[1], *worths)
         labels[wanted, PLAY_ON] = self.networks.critic(criticised)[:, 0] * ~dead[wanted]
         ended = knocked | dead[rows]
         step = (games, labels[best_rows, best % 2], chosen == best, ended)
         self.steps.append((seat, *(each[taught] for each in step), criticised[np.cumsum(wanted)[rows[taught]] - 1]))
         labels[dead, PLAY_ON] = np.nan
-        self.lessons["judged"].append(judged[studied[owner]])
-        self.lessons["labels"].append(labels[studied[owner]])
-        self.lessons["options"].append(np.bincount(owner, minlength=len(games))[studied])
+        self.lessons["judged"].append(judged[learnt])
+        self.lessons["labels"].append(labels[learnt])
+        self.lessons["options"].append(np.bincount(owner[learnt], minlength=len(games))[studied])
         moved = chosen >= 2
         self._discard(games[moved], seat, decisions[moved], discard[rows[moved]], knocked[moved], knocks[rows[moved]])
         self.over[games[ended]] = True
@@ -178,7 +194,7 @@ class Round:
     def _in_style(self, worth: Array, style: Array, options: Array, decisions: Array, of_me: Array, turn: int) -> None:
         _, _, discard, deadwood = options.T
         plain = -deadwood + self.luck.random(len(worth)) / 2
-        melds = of_me[decisions[:, positions.PLACE], reading.WANTS, decisions[:, CARD]] > 0
+        melds = of_me[decisions[:, positions.PLACE], WANTS, decisions[:, CARD]] > 0
         plain = np.where(discard < 0, np.where(melds, -200, 200), plain)
         knocks = (style == SIMPLE) | ((style == TIMELY) & (deadwood <= 13 - turn))
         worth[:, PLAY_ON] = np.where(style >= SIMPLE, plain, worth[:, PLAY_ON])
@@ -189,6 +205,11 @@ class Round:
         got, took = decisions[:, CARD], decisions[:, TAKEN] > 0
         self._log(games[took], LOG_TAKE + got[took])
         self._log(games, cards)
+        if len(self.awaiting) > 1:
+            read, truth = self.awaiting[-2]
+            seen = np.isin(games, read) & ~knocked
+            hands, drawn = self.held[games, seat] | BITS[got], BITS[got] * ~took
+            positions.note_shedding(truth, np.searchsorted(read, games[seen]), hands[seen], drawn[seen], cards[seen])
         self.held[games, seat] ^= BITS[got] ^ BITS[cards]
         self.exposed[games, seat] = (self.exposed[games, seat] | BITS[got] * took) & ~BITS[cards]
         self.top[games] = cards
@@ -201,13 +222,15 @@ class Round:
         self.logs[games, self.length[games]] = codes
         self.length[games] += 1
 
-    def _teach_reader(self, clues: Array, truth: Array, marks: Array, taught: Array) -> None:
-        some = taught & (self.luck.random(len(taught)) < 0.06)
-        wanted, hidden, known = truth[some], marks[some, :, reading.UNSEEN] > 0, marks[some, :, reading.KNOWN] > 0
-        wanted[wanted[:, :, reading.HOLDS] > 0, reading.WANTS :] = np.nan
-        wanted[~hidden, reading.HOLDS] = wanted[~(hidden | known), reading.MELDS] = np.nan
-        self.lessons["clues"].append(clues.reshape(len(taught), 52, -1)[some].reshape(-1, clues.shape[1]))
-        self.lessons["truths"].append(wanted.reshape(-1, reading.DRAWS))
+    def _teach_readers(self, games: Array, marks: Array, signs: Array, truth: Array, taught: Array) -> None:
+        some = taught & (self.luck.random(len(taught)) < READ)
+        hidden, known = marks[reading.UNSEEN, some] > 0, marks[reading.KNOWN, some] > 0
+        wanted = np.full((DRAWS, some.sum(), 52), np.nan, "f4")
+        wanted[:SHEDS_HELD] = truth[:, some]
+        wanted[WANTS:, wanted[HOLDS] > 0] = wanted[HOLDS, ~hidden] = wanted[MELDS, ~(hidden | known)] = np.nan
+        self.lessons["marks"].append(marks[:, some].transpose(1, 0, 2))
+        self.lessons["signs"].append(signs[some])
+        self.awaiting.append((games[some], wanted))
 
     def _look_back(self) -> None:
         """The critic's targets, by temporal differences. A move made only to explore cuts the trace."""

@@ -23,7 +23,7 @@ HOUSE_BOTS = {
     "simple": HouseBot("simple.Simple", "Cuts its deadwood and knocks as soon as it may."),
     "patient": HouseBot("patient.Patient", "Cuts its deadwood and waits for gin."),
     "shark": HouseBot("shark.Shark", "Tracks the cards, reads your melds and knocks by the score.", 0.06),
-    "orca": HouseBot("orca.Orca", "Reads the rules too, and plays for the game.", 0.12),
+    "orca": HouseBot("orca.Orca", "Reads the rules too, and plays for the game.", 0.18),
 }
 
 

@@ -10,8 +10,8 @@ from upcard_kit.gin.drawing import spoken
 from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.melds import best_discards, can_meld, least_deadwood, melding_with
 from upcard_kit.gin.view import View
+from upcard_kit.house.orca.believing import WANTS
 from upcard_kit.house.orca.options import Turn
-from upcard_kit.house.orca.reading import WANTS
 from upcard_kit.house.orca.shapes import loose_cards
 from upcard_kit.review.decisions import Decision
 

@@ -1,4 +1,4 @@
-"""The orca's two small neural networks. `python -m tuning.orca` sets their weights."""
+"""The orca's small neural networks. `python -m tuning.orca` sets their weights."""
 
 from functools import cache
 from pathlib import Path
@@ -30,6 +30,6 @@ class Network(NamedTuple):
 
 @cache
 def trained(name: str, weights: Path = WEIGHTS) -> Network:
-    """The `reader` of the opponent's hand, or the `judge` of positions."""
+    """The `glance` at and the `reader` of the opponent's hand, or the `judge` of positions."""
     with np.load(weights) as stored:
         return Network([stored[key].astype(np.float32) for key in sorted(stored) if key.startswith(name)])

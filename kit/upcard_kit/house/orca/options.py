@@ -1,5 +1,6 @@
 """A player's options, each with its worth, from their view alone."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.melds import least_deadwood
 from upcard_kit.gin.moves import DISCARDS, DRAW, PASS, Move
 from upcard_kit.gin.view import View
-from upcard_kit.house.orca import reading
+from upcard_kit.house.orca.believing import believe, threats
 from upcard_kit.house.orca.networks import trained
 from upcard_kit.house.orca.outlook import NO_CARD, discards, outlook, parting, setting
+from upcard_kit.house.orca.reading import MARKS, follow
 from upcard_kit.house.orca.stakes import stakes
 
 PLAY_ON, KNOCK = 0, 1
@@ -24,6 +26,23 @@ class Option(NamedTuple):
     move: Move
 
 
+class _Reading(NamedTuple):
+    unseen: int
+    exposed: int
+    signs: list[float]
+    belief: list[list[float]]
+    threats: list[float]
+
+
+@lru_cache(maxsize=64)
+def _read(log: bytes, upcard: int, dealer: bool, hand: int, terms: tuple[float, float]) -> _Reading:
+    """It is kept for the turn's second decision, and so must not be changed."""
+    marks = np.zeros((MARKS, 1, 52), "f4")
+    unseen, exposed, signs = follow(log, upcard, dealer, hand, marks[:, 0])
+    belief = believe(trained("glance"), trained("reader"), marks, np.array([signs + terms], "f4"))
+    return _Reading(unseen, exposed, [*signs, *terms], belief[:, 0].tolist(), threats(belief)[0].tolist())
+
+
 class Turn:
     """What a player believes as a turn begins, which serves for both of its decisions."""
 
@@ -31,13 +50,9 @@ class Turn:
         got = view.taken or view.drawn
         self.view, self.hand, log = view, view.hand_mask ^ (got.bit if got else 0), view.log[: -1 if got else None]
         self.stakes = stakes(view.rules, view.scores, view.rules.spade_doubles and view.upcard.suit == "S")
-        marks = np.zeros((1, 52, reading.MARKS), "f4")
-        self.unseen, self.exposed, signs = reading.follow(log, view.upcard.index, view.is_dealer, self.hand, marks[0])
-        signs += [min(view.knock_limit, 25) / 10, self.stakes.summary[9] - self.stakes.summary[1]]
-        odds = trained("reader")(reading.clues(marks, np.array([signs], "f4")))
-        belief = reading.beliefs(1 / (1 + np.exp(-odds.clip(-20, 20))), marks)
-        self.belief: list[list[float]] = belief[0].tolist()
-        self.threats: list[float] = reading.threats(belief)[0].tolist()
+        terms = min(view.knock_limit, 25) / 10, self.stakes.summary[9] - self.stakes.summary[1]
+        read = _read(bytes(log), view.upcard.index, view.is_dealer, self.hand, terms)
+        self.unseen, self.exposed, signs, self.belief, self.threats = read
         self.shared = [*signs, *self.threats, *self.stakes.summary]
         self.worth = self.stakes.worth.tolist()
 
@@ -69,10 +84,8 @@ class Turn:
         return self.view.stock_count + (self.view.drawn is not None)
 
     def _row(self, hand: int, discard: int, unseen: int, exposed: int, stock: int, offered: int) -> list[float]:
-        limit, big_gin = self.view.knock_limit, self.view.rules.big_gin_bonus is not None
-        return [
-            *outlook(hand, unseen, exposed, limit, self.belief),
-            *parting(hand, discard, unseen, self.belief, self.worth, self.threats[0] * 40),
-            *setting(stock, limit, big_gin, offered),
-            *self.shared,
-        ]
+        row: list[float] = []
+        at = outlook(row, 0, hand, unseen, exposed, self.view.knock_limit, self.belief)
+        at = parting(row, at, hand, discard, unseen, self.belief, self.worth, self.threats[0] * 40)
+        setting(row, at, stock, self.view.knock_limit, self.view.rules.big_gin_bonus is not None, offered)
+        return row + self.shared

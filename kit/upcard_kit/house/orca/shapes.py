@@ -1,10 +1,22 @@
 """What a mask of cards could become. Training compiles these with Numba, so they keep to plain integers."""
 
-from upcard_kit.gin.cards import DECK
+from itertools import combinations
+
+from upcard_kit.gin.cards import DECK, Card
 from upcard_kit.gin.melds import ACES, KINGS, SUIT, best_arrangements, in_runs, in_sets
 
 VALUES = [card.value for card in DECK]
 TOP_RANK = [1 << ranks.bit_length() >> 1 for ranks in range(SUIT + 1)]
+
+
+def _pairs(card: Card) -> list[int]:
+    mates = [other.bit for other in DECK if other.rank == card.rank and other is not card]
+    runs = [7 << card.index - place for place in range(3) if 1 <= card.rank - place <= 11]
+    return [a | b for a, b in combinations(mates, 2)] + [run ^ card.bit for run in runs] + [0] * (3 - len(runs))
+
+
+PAIRS = [_pairs(card) for card in DECK]
+"""For each card, the masks of the pairs with which it melds: three for sets, and three for runs or 0."""
 
 
 def first(cards: int) -> int:
