@@ -15,9 +15,8 @@ Result = TypeVar("Result")
 def roomy(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Call it from a frame of 256 KB. That gets a block twice as large, whose other half holds all that it calls."""
 
-    @wraps(function)
     def with_room(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return function(*args, **kwargs)
 
     with_room.__code__ = with_room.__code__.replace(co_stacksize=2**15)
-    return with_room
+    return wraps(function)(with_room)

@@ -87,7 +87,8 @@ def _replayed(event: Event) -> LadderOrder:
     ]
     order = LadderOrder(event=event)
     if last := next((pk for *_, winner, pk in reversed(rows) if winner is not None), None):
-        order.last_day, order.last_fixture = begun.values_list("match__played_on", "pk").get(pk=last)
+        order.last_day = begun.values_list("match__played_on", flat=True).get(pk=last) or date.min
+        order.last_fixture = last
     dropped = event.entries.exclude(drops=[]).values_list("player", "drops")
     if drops := sorted((date.fromisoformat(day), after, player) for player, own in dropped for day, after in own):
         days = [day for day in begun.values_list("match__played_on", flat=True) if day]

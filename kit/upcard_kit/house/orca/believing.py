@@ -112,7 +112,7 @@ def _clues(shared: Floats, own: Floats, signs: Floats) -> Floats:
 
 
 def _chances(odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-odds.clip(-20, 20)))
+    return np.asarray(1 / (1 + np.exp(-odds.clip(-20, 20))))
 
 
 def _ten_cards(holds: Floats, marks: Floats) -> Floats:
@@ -122,7 +122,7 @@ def _ten_cards(holds: Floats, marks: Floats) -> Floats:
 
 def _of_partners(weights: Floats) -> Floats:
     """By the two cards of a pair, the position, the six pairs with which a card melds, and that card."""
-    return (weights @ _PARTNERS).reshape(2, -1, 6, 52)
+    return np.reshape(weights @ _PARTNERS, (2, -1, 6, 52))
 
 
 def _pairs(holds: Floats) -> Floats:
