@@ -5,7 +5,7 @@ export const names = JSON.parse(document.getElementById("pad").dataset.names);
 /** Who scores what; or why the hand cannot be. */
 export function reckon(fields) {
   if (fields.cancelled) return { points: 0, words: "Cancelled" };
-  const scored = (seat, points) => ({ seat, points, words: `${names[seat]} scores ${points}` });
+  const scored = (seat, points) => ({ seat, points, words: `${names[seat]} ${reckoner.partners ? "score" : "scores"} ${points}` });
   if (fields.winner) return scored(+fields.winner, +fields.points);
   const [seat, gin] = [+fields.knocker, fields.gin || fields.big_gin];
   if (!gin && fields.knocker_deadwood === "") return { refusal: `Give ${names[seat]}'s deadwood, or tap Gin.` };

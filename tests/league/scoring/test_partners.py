@@ -129,6 +129,13 @@ def test_each_card_leads_to_a_table_and_no_other_card_scores(doubles):
     assert (Hand.objects.get().table, names(Fixture.objects.get().disputes)) == (0, ["Cy & Di"])
 
 
+def test_a_pad_names_one_person_where_the_pair_would_not_fit(doubles, admin_client):
+    enter(doubles, [(20, 5), (-3, None)])
+    page = admin_client.get(f"/matches/{doubles.match_id}/a/pad/").text
+    for words in ("<h1>Table 1A</h1>", "<strong>Di scores 3</strong>", "Knocker's deadwood", "+25", "Not netted yet"):
+        assert words in page
+
+
 def test_the_desk_draws_pairs_and_ranks_individuals_through_a_second_draw(league, admin_client):
     members.add_players(league, NAMES)
     event = events.create_event(league, "Pairs", partners="drawn")
