@@ -61,7 +61,8 @@ class Plan:
     @property
     def summary(self) -> str:
         """What is added, as in "6 games and 4 players". Empty when nothing is."""
-        gameless = sum(not match.games for match in self.new)
+        entries = sum(match.first.ending is Ending.ENTERED for match in self.new)
+        gameless = sum(not match.games for match in self.new) - entries
         hands = sum(len(verdict.further_hands) for verdict in self.amended)
         dates = sum(verdict.redate for verdict in self.amended)
         parts = {
@@ -69,6 +70,7 @@ class Plan:
             f"hand{pluralize(hands)} of unfinished games": hands,
             f"corrected date{pluralize(dates)}": dates,
             pluralize(gameless, "bye or pairing,byes and pairings"): gameless,
+            f"check-in{pluralize(entries)}": entries,
             f"player{pluralize(len(self.new_players))}": len(self.new_players),
         }
         return listed([f"{count:,} {what}" for what, count in parts.items() if count] or [""])

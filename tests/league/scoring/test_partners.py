@@ -252,6 +252,13 @@ def test_partnerships_export_and_import_back(client, league, name, partners):
     assert not copy.players.exists()
 
 
+def test_an_import_does_not_count_partners_who_checked_in_as_byes(client, league, doubles):
+    enter(doubles, EXAMPLE)
+    summary = take(clubs.create_league("Copy"), download(client, league, "hands.csv")).summary
+    assert "check-ins" in summary
+    assert "bye" not in summary
+
+
 @pytest.mark.parametrize(
     ("row", "event", "cause"),
     [
