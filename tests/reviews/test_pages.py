@@ -103,6 +103,13 @@ def test_a_position_is_retried_as_its_player_saw_it(ann, lost):
     assert ann.get(f"/reviews/{lost.key}/1/1/999/").status_code == 404
 
 
+def test_a_retry_says_that_the_card_just_taken_cannot_go(ann, lost):
+    reviewed(ann, f"/reviews/{lost.key}/")
+    after_taking = {bool(each.step.view.taken): each for each in moments.decisions(worst_of(lost).game)}
+    assert "that you have just taken" in ann.get(after_taking[True].retry_url).text
+    assert "that you have just taken" not in ann.get(after_taking[False].retry_url).text
+
+
 def test_every_kind_of_decision_can_be_retried(ann, lost):
     reviewed(ann, f"/reviews/{lost.key}/")
     for moment in {each.decision.played.do: each for each in moments.decisions(worst_of(lost).game)}.values():
