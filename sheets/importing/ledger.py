@@ -80,8 +80,9 @@ class Ledger:
             for name in (stored.home, stored.away)
             if stored.round and name
         }
-        entries = Entry.objects.filter(event__season__league=league).values_list("event", "player__name")
-        self.entered = {(event, folded(name)) for event, name in entries.iterator()}
+        entries = Entry.objects.filter(event__season__league=league).values_list("event", "player__name", "section")
+        self.entered = {(event, folded(name)): section for event, name, section in entries.iterator()}
+        """Each entry's section, if it has one."""
         self.import_of: dict[int, int] = {}
         self._by_key: defaultdict[Hashable, list[int]] = defaultdict(list)
         self._passed: dict[Hashable, int] = {}

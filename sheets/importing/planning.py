@@ -13,7 +13,7 @@ from sheets.importing.ledger import Ledger
 from sheets.importing.lookalikes import lookalikes
 from sheets.importing.recognising import Mark, Verdict, recognise
 from sheets.reading.options import Options
-from sheets.reading.records import Ending, SheetGame, SheetMatch
+from sheets.reading.records import Ending, Line, SheetGame, SheetMatch
 from sheets.reading.refusals import Problem, Question, SheetError, listed, rows_named, some
 from sheets.reading.sheet import Sheet
 from sheets.reading.values import folded
@@ -146,7 +146,19 @@ def _clash(ledger: Ledger, match: SheetMatch) -> str:
         return f"Round {number} of {event} is not open yet. Open it at the desk, or name another event."
     if event and number and not event.system.free_seating and not match.first.setup:
         return f"The matches of {event} come from its bracket. Score them at the desk, or name another event."
+    if event and number and event.sections > 1 and not _in_one_section(ledger, event, match.first):
+        who = listed(match.first.players)
+        return f"{event} is played in sections, and no section has {who}. Pair them at the desk, or name another event."
     return ""
+
+
+def _in_one_section(ledger: Ledger, event: Event, line: Line) -> bool:
+    said = [each.get("section") for each in line.setup.players] if line.setup else []
+    first, *others = (
+        ledger.entered.get((event.pk, folded(name)), section)
+        for name, section in zip(line.players, [*said, None, None], strict=False)
+    )
+    return first is not None and all(other == first for other in others)
 
 
 def _questions(verdicts: list[Verdict]) -> Iterator[Question]:

@@ -8,9 +8,11 @@ from league.draw import by_hand, entries, rounds, sections
 from league.draw.algorithms import knockout
 from league.scoring import corrections
 from league.standings import tables
+from sheets.reading.refusals import SheetError
 from tests.bots.leagues import bot_league, work
 from tests.league.nights import named, night, play_out, seating, win
 from tests.league.stages import through_a_sheet
+from tests.sheets.importing import FINALS, take
 
 
 def table(event):
@@ -113,3 +115,12 @@ def test_sections_of_bots_feed_their_play_off_by_themselves():
     assert playoff.finished
     assert set(rounds.field(playoff)) == {row.player.pk for row in tables.event_table(event) if row.rank == 1}
     assert playoff.system.bracket(playoff).champion
+
+
+def test_a_sheet_adds_only_matches_within_a_section(league):
+    event = night(league, 8, sections=2)
+    play_out(rounds.open_next_round(event))
+    for names in ("Ann,Bob", "Ann,Newcomer"):
+        with pytest.raises(SheetError, match=f"no section has {names.replace(',', ' and ')}"):
+            take(league, f"{FINALS},Round|{names},100,50,2", event=event.name)
+    assert take(league, f"{FINALS},Round|Ann,Di,100,50,2", event=event.name).summary == "1 game"
