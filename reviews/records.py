@@ -17,7 +17,7 @@ from cardroom import access as table_access
 from cardroom.models import PlayedHand
 from games.models import Game
 from league import access
-from league.models import Player
+from league.models import Fixture, Player
 from reviews import moments
 from reviews.figures import Figures
 from reviews.models import Review
@@ -85,9 +85,11 @@ def of_visitor(request: HttpRequest) -> Record:
 def _in_leagues(request: HttpRequest, players: QuerySet[Player]) -> list[Side]:
     fixtures = access.fixtures(request).filter(Q(home__in=players) | Q(away__in=players))
     online = fixtures.filter(match__refereed=True, match__over=True, match__duel=None, match__hand_count__gt=0)
-    latest = online.exclude(match__card_table__ending="").for_display().order_by("-match__played_on", "-pk")
-    if not (found := {fixture.match_id: fixture for fixture in latest[:LATEST_GAMES]}):
+    latest = online.exclude(match__card_table__ending="").order_by("-match__played_on", "-pk")
+    if not (ids := list(latest.values_list("pk", flat=True)[:LATEST_GAMES])):
         return []
+    shown = Fixture.objects.for_display().in_bulk(ids)
+    found = {shown[pk].match_id: shown[pk] for pk in ids if pk in shown}
     own, order = set(players.values_list("pk", flat=True)), list(found)
     numbers = Game.objects.filter(match__in=found, hand_count__gt=0).order_by("-number").values_list("match", "number")
     reviews = {(each.match_id, each.game): each for each in Review.objects.for_lists().filter(match__in=found)}

@@ -60,10 +60,13 @@ class Brackets(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
         bracket = event.system.bracket(event)
         tables = [
             {
-                **spot._asdict(),
+                "round": spot.round,
+                "table": spot.table,
                 "side": side.name.lower(),
                 "stage": bracket.plan[spot].stage,
-                "feeds": [{**feed.spot._asdict(), "loser": feed.loser} for feed in bracket.plan[spot].feeds],
+                "feeds": [
+                    {"round": at.round, "table": at.table, "loser": loser} for at, loser in bracket.plan[spot].feeds
+                ],
                 "players": drawing.players_at(bracket, spot),
                 "match": (tie := bracket.ties.get(spot)) and tie.match,
             }

@@ -10,6 +10,8 @@ from league.models import Fixture, Player, Round
 
 _OF_MATCH = "over played_on ending points_0 points_1 games_0 games_1 length_kind length_count partnership"
 _SHOWN = ["double_forfeit", *(f"match__{name}" for name in _OF_MATCH.split())]
+_WHOLE = 64
+"""A bracket of up to so many players is drawn whole. A larger one is drawn from its last 32."""
 
 
 class Line(NamedTuple):
@@ -56,8 +58,9 @@ def players_at(bracket: Bracket, spot: Spot) -> list[int | None]:
     return [bracket.coming(feed) for feed in bracket.plan[spot].feeds]
 
 
-def sides(bracket: Bracket, widest: int) -> dict[Side, list[Column]]:
+def sides(bracket: Bracket, widest: int | None = None) -> dict[Side, list[Column]]:
     """It is drawn from the round that has `widest` tables on, and the losers' side from where their losers come in."""
+    widest = widest or (_WHOLE // 2 if len(bracket.seeds) <= _WHOLE else _WHOLE // 4)
     most = {Side.MAIN: widest, Side.LOSERS: widest // 2, Side.THIRD_PLACE: 1}
     columns = {key: column for key, column in spots(bracket).items() if len(column) <= most[key[0]]}
     shown = [spot for column in columns.values() for spot in column]

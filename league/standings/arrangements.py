@@ -40,6 +40,7 @@ class Arrangement:
         """Players from first to last, those who are level grouped together."""
         level: defaultdict[tuple[int, Any], list[int]] = defaultdict(list)
         for player, own in points.items():
-            place = -own if self.places is None else self.places.get(player, (inf,))
+            place = own if self.places is None else self.places.get(player, (inf,))
             level[self.part_of(player) if self.names else 0, place].append(player)
-        return [level[each] for each in sorted(level)]
+        order = sorted(level, key=lambda each: (each[0], -each[1])) if self.places is None else sorted(level)
+        return [level[each] for each in order]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, Q
 
-from games.models import Hand
+from games.models import Hand, Match
 from league.models import Player
 from league.models.fixtures import FixtureQuerySet
 from league.standings import tallies
@@ -39,9 +39,10 @@ def partnerships(person: Player, fixtures: FixtureQuerySet) -> Partnerships | No
 def _count_hands(total: Career, person: Player, fixtures: FixtureQuerySet, seat: int) -> None:
     """The seating is that of `Fixture.partners_at`: seat 1's partners change tables after each deal."""
     side = "game__match__fixture__" + ("home", "away")[seat]
-    matches = {fixture.match_id: fixture.match for fixture in fixtures.select_related("match") if fixture.match}
+    if not (matches := Match.objects.filter(pk__in=fixtures.values("match")).only("rule_settings").in_bulk()):
+        return
     hands = (
-        Hand.objects.filter(game__match__in=fixtures.values("match"), game__match__partnership=True)
+        Hand.objects.filter(game__match__in=list(matches), game__match__partnership=True)
         .filter(number__lte=F("game__hand_count"))
         .alias(place=(F("table") + seat * (F("number") - 1)) % 2)
         .filter(Q(place=0, **{f"{side}__partner_0": person}) | Q(place=1, **{f"{side}__partner_1": person}))

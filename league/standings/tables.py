@@ -196,13 +196,13 @@ def event_table(event: Event, after_round: int | None = None) -> Table:
     if event.partners:
         entries = entries.filter(player__partner_0__isnull=event.shares_results)
     # Whoever withdrew without playing was never really there.
-    records = {player: Record(*tally) for player, withdrawn, *tally in entries if any(tally) or not withdrawn}
+    records = {row[0]: Record._make(row[2:]) for row in entries if not row[1] or any(row[2:])}
     if after_round is not None:
         fixtures = fixtures.filter(round__number__lte=after_round)
         # Late entries would only pad an early table with zeros.
         records = dict(tallies.shared_out(tallies.count(fixtures)) if event.shares_results else tallies.count(fixtures))
     worth = event.points
-    points = {player: worth.earned(record) for player, record in records.items()}
+    points = worth.earned_by(records)
     arrangement = event.system.arrangement(event)
     if event.shares_results and (arrangement.names or arrangement.places is not None):
         pairs = Player.objects.pairs().filter(entries__event=event).order_by("-entries__withdrawn", "entries")
@@ -220,7 +220,7 @@ def sides_table(event: Event) -> Table:
     fixtures, worth = Fixture.objects.filter(event=event), event.points
     present = event.entries.filter(withdrawn=False, player__partner_0__isnull=False).values_list("player", flat=True)
     records = dict.fromkeys(present, Record()) | tallies.count(fixtures)
-    points = {pair: worth.earned(record) for pair, record in records.items()}
+    points = worth.earned_by(records)
     arrangement = event.system.arrangement(event)
     return Table(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
 

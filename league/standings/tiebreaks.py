@@ -79,6 +79,14 @@ class Points(NamedTuple):
             return Decimal(record.difference)
         return self.win * record.won + self.draw * record.drawn + self.bye * record.byes
 
+    def earned_by(self, records: Mapping[int, Record]) -> dict[int, Decimal]:
+        """Players with the same results share one Decimal, since a new one is slow to make and to hash."""
+        if self.net:
+            return {player: self.earned(record) for player, record in records.items()}
+        alike = {record[:4]: record for record in records.values()}
+        earned = {results: self.earned(record) for results, record in alike.items()}
+        return {player: earned[record[:4]] for player, record in records.items()}
+
 
 class Meeting(NamedTuple):
     """A finished match. `winner` is a seat: 0 for home, 1 for away, None for a draw."""

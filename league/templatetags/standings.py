@@ -49,7 +49,7 @@ def bracket_of(event: Event) -> Bracket:
 
 
 @register.simple_tag
-def sides_of(bracket: Bracket, widest: int) -> dict[Side, list[drawing.Column]]:
+def sides_of(bracket: Bracket, widest: int | None) -> dict[Side, list[drawing.Column]]:
     return drawing.sides(bracket, widest)
 
 
