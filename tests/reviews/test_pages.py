@@ -30,7 +30,7 @@ def worst_of(table):
 def test_the_replay_marks_a_planted_blunder_and_no_close_call(ann, lost):
     page = reviewed(ann, f"/reviews/{lost.key}/")
     worst, (careless, simple) = worst_of(lost), page.context["figures"]
-    assert careless.accuracy < simple.accuracy
+    assert careless.costs["discard"] > 2 * simple.costs["discard"]
     assert f'href="{worst.url}"' in page.text
     replay = unescape(ann.get(worst.url).text)
     assert f"Better was {worst.better}." in replay
