@@ -112,7 +112,7 @@ class ByPage(Visitor):
         while True:
             async with aclosing(self.events(f"{self.address}events/?seen={self.sight.hands_ended}")) as events:
                 async for event in events:
-                    if ended := not event.isdigit() and self._read(event):
+                    if ended := self._read(await self.answer if event.isdigit() else event):
                         break
             if ended:
                 self._read(await self.ask(f"{self.address}?seen={ended}"))
@@ -120,7 +120,8 @@ class ByPage(Visitor):
     async def send(self, move: Move) -> None:
         form = {"csrfmiddlewaretoken": self.cookies["csrftoken"], "seen": self.sight.hands_ended, **move}
         body = urlencode({"moment": self.sight.moment, **form})
-        self._read(await self.ask(self.address, body, "application/x-www-form-urlencoded"))
+        self.answer = asyncio.create_task(self.ask(self.address, body, "application/x-www-form-urlencoded"))
+        self._read(await self.answer)
 
     def _read(self, page: str) -> int:
         """If it shows a showdown, how many hands have ended."""
