@@ -1,6 +1,6 @@
 """Queries that run on nearly every request. Writing their SQL takes the ORM several times as long as running it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -46,3 +46,23 @@ def prepared(query: Callable[..., QuerySet[Row]]) -> Callable[..., list[Row]]:
         return fetch
 
     return lambda *given: plan(len(given))(given)
+
+
+def prepared_update(model: type[Row], names: Sequence[str], counter: str) -> Callable[[Row], bool]:
+    """Store these fields and count one up, unless the row's counter has moved on since it was read. Say if it was."""
+
+    @cache
+    def plan() -> tuple[str, list[Any]]:
+        fields: list[Any] = [model._meta.get_field(name) for name in names]
+        table, count, *columns = map(connection.ops.quote_name, [model._meta.db_table, counter, *names])
+        changes = "".join(f"{column} = %s, " for column in columns)
+        return f"UPDATE {table} SET {changes}{count} = {count} + 1 WHERE id = %s AND {count} = %s", fields
+
+    def update(row: Row) -> bool:
+        sql, fields = plan()
+        with connection.cursor() as cursor:
+            values = [field.get_db_prep_save(getattr(row, field.attname), cursor.db) for field in fields]
+            cursor.execute(sql, [*values, row.pk, getattr(row, counter)])
+            return bool(cursor.rowcount)
+
+    return update

@@ -164,7 +164,8 @@ class Tables(viewsets.ViewSet):
     def events(self, request: Request, id: str) -> HttpResponseBase:
         """Server-sent events: the table, and then each change to it in the next 25 seconds."""
         table, seat = self._find(id)
-        return events(request._request, table, Audience(lambda now: json.dumps(states.state(now, seat)), ("api", seat)))
+        audience = Audience(lambda now: json.dumps(states.state(now, seat)), ("api", seat), seated=seat is not None)
+        return events(request._request, table, audience)
 
     @extend_schema(request=MoveSerializer, responses=STATE, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])

@@ -27,7 +27,9 @@ from cardroom.models import Table
 
 logger = logging.getLogger(__name__)
 
-LOOK_EVERY = 0.04
+LOOK_EVERY = 0.06
+QUICK_LOOK, SLOW_LOOK, SPECTATORS_WAIT = 0.01, 0.03, 8
+"""Players come first. As the time of a look grows from quick to slow, spectators wait up to so many seconds for news."""
 LONGEST_WAIT = 25
 """Seconds. It is less than a proxy's patience. A stream lasts as long, so its reader's rights are checked as often."""
 WAIT_FOR_A_WORKER = 2
@@ -42,6 +44,7 @@ class Audience(NamedTuple):
     """The table as they may know it. It must not change the table, which others are given too."""
     alike: Hashable
     """Audiences for which this is equal share one drawing."""
+    seated: bool
 
 
 def after_a_change(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -80,6 +83,8 @@ async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterat
         while not table.over and (left := until - time.monotonic()) > 0:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
             if await _wait(table.key, table.moment, WAIT_FOR_A_WORKER if needs_worker else left) or needs_worker:
+                if not audience.seated:
+                    await asyncio.sleep(_Lookout.strain * SPECTATORS_WAIT)
                 table, event = await asyncio.wrap_future(_thread.submit(_draw, table.key, audience))
                 yield event
 
@@ -118,6 +123,8 @@ class _Lookout:
     """It lasts for as long as anyone on its event loop waits."""
 
     on_duty: dict[asyncio.AbstractEventLoop, "_Lookout"] = {}
+    strain = 0.0
+    """How busy this process has been in the last second or two, from 0 to 1."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
@@ -130,7 +137,10 @@ class _Lookout:
                 # Whoever comes during the query may know of a later moment than it finds.
                 asked = dict(self.waiting)
                 keys = list({key for key, _ in asked.values()})
+                began = time.monotonic()
                 found = await self.loop.run_in_executor(_thread, _look, keys)
+                slowness = (time.monotonic() - began - QUICK_LOOK) / (SLOW_LOOK - QUICK_LOOK)
+                _Lookout.strain += (min(max(slowness, 0), 1) - _Lookout.strain) / 25
                 for changed, (key, moment) in asked.items():
                     if found.get(key) != moment:
                         changed.set()

@@ -39,10 +39,17 @@ def last_up() -> datetime | None:
 
 
 _pulse = prepared(Pulse.objects.all)
+_kept: list[datetime] = []
+"""When this process's own thread last marked the pulse, which spares each request a look at it."""
 
 
 def beat() -> datetime:
     """Say that the site is up, and return the time until which the clocks are right. Read a table after this."""
+    now = timezone.now()
+    return now if any(now - at < 2 * BEAT for at in _kept) else _mark()
+
+
+def _mark() -> datetime:
     was, now = last_up(), timezone.now()
     if was is None:
         return Pulse.objects.get_or_create(pk=1, defaults={"at": now})[0].at
@@ -62,7 +69,7 @@ def keep_time() -> None:
             time.sleep(BEAT.total_seconds())
             try:
                 if Table.objects.playing().exists():
-                    beat()
+                    _kept[:] = [_mark()]
             except Error as error:
                 logger.debug("pulse.missed", extra={"error": str(error)})
                 connection.close()

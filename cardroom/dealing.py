@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.prepared import prepared
+from accounts.prepared import prepared, prepared_update
 from bots.models import Queue
 from bots.tasks import play as look_for_work
 from cardroom import clocks, ratings
@@ -37,6 +37,7 @@ _CHANGING = [
     *("stored_game", "results", "last_hand", "answered", "turn", "turn_began", "due_at", "reserves"),
     *("ending", "winner", "changed_at"),
 ]
+_update = prepared_update(Table, _CHANGING, counter="moment")
 
 
 class Stale(ValidationError):
@@ -160,8 +161,7 @@ def end(table: Table, ending: str, winner: int | None = None) -> None:
 
 def store(table: Table) -> None:
     table.changed_at = timezone.now()
-    changed = {name: getattr(table, name) for name in _CHANGING}
-    if not Table.objects.filter(pk=table.pk, moment=table.moment).update(moment=table.moment + 1, **changed):
+    if not _update(table):
         raise Stale
     table.moment += 1
     if table.over and table.version_id:

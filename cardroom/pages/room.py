@@ -62,7 +62,8 @@ def events(request: HttpRequest, id: str) -> HttpResponseBase:
         return str(table.moment) if own else _room(request, seat, table)
 
     # Until it begins, the room may have this browser's token in it.
-    return changes.events(request, found, changes.Audience(draw, alike if found.begun else object()))
+    audience = changes.Audience(draw, alike if found.begun else object(), seated=seat is not None)
+    return changes.events(request, found, audience)
 
 
 def _room(request: HttpRequest, seat: int | None, table: Table, refusal: str = "") -> str:
