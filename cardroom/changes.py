@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 LOOK_EVERY = 0.06
 QUICK_LOOK, SLOW_LOOK, SPECTATORS_WAIT = 0.01, 0.03, 8
-"""Players come first. As the time of a look grows from quick to slow, spectators wait up to so many seconds for news."""
+"""Players come first. As looks go from quick to slow, spectators wait up to so many seconds for news."""
 LONGEST_WAIT = 25
 """Seconds. It is less than a proxy's patience. A stream lasts as long, so its reader's rights are checked as often."""
 WAIT_FOR_A_WORKER = 2
