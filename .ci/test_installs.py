@@ -12,7 +12,7 @@ from tests.kit.sources import source
 from tests.support.site import CHECKOUT, environment, open_url
 from upcard_kit.version import VERSION
 
-PACKAGES = ["upcard", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts", "wakeups"]
+PACKAGES = ["upcard", "backups", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts", "jobs", "core"]
 ASSETS = ["templates", "static", "docs"]
 KIT_FILES = subprocess.check_output(["git", "ls-files", "upcard_kit"], cwd=CHECKOUT / "kit", text=True).splitlines()
 OLD_BOT = source(top="import games.gin.melds, bots.house.simple").replace("upcard_kit", "bots.kit")

@@ -9,8 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from accounts import administrators, deletion, invitations, passwords
-from accounts.addresses import public_url
 from accounts.models import Invitation, Token, User
+from core.http import public_url
 
 
 class AccountForm(UserChangeForm):  # type: ignore[type-arg]

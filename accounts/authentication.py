@@ -3,11 +3,17 @@
 from django.http import HttpRequest
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 
 from accounts import tokens
 from accounts.models import Token, User
+
+
+def account(request: Request) -> User:
+    if not isinstance(request.user, User):
+        raise NotAuthenticated("Send a token, as `Authorization: Bearer …`.")
+    return request.user
 
 
 class TokenAuthentication(BaseAuthentication):

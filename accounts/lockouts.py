@@ -7,10 +7,10 @@ from typing import Any
 from axes.utils import reset
 from django.http import HttpRequest, HttpResponseBase
 
-from accounts.addresses import client_address
-from accounts.folding import folded
-from accounts.limits import Limit
 from accounts.models import User
+from core.http import client_address
+from core.ratelimit import Limit
+from core.text import folded
 
 # A class of sixty shares one address, and each student may need several tries at a form.
 SIGN_INS = Limit("sign-ins from this address", 600, 600)

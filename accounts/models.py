@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.folding import AsciiLower, folded, plain
+from core.text import AsciiLower, folded, plain
 
 
 class UserManager(auth.UserManager["User"]):

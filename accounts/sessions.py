@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from accounts.addresses import client_address
-from accounts.limits import Limit
 from accounts.prepared import prepared
+from core.http import client_address
+from core.ratelimit import Limit
 
 PASTIMES = {"try", "sitting", "seats"}
 PASTIME_SECONDS = 6 * 3600

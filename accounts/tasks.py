@@ -1,10 +1,10 @@
 from celery import shared_task
 from django.core.management import call_command
 
-from accounts import request_keys
+from core import idempotency
 
 
 @shared_task
 def forget_expired() -> None:
     call_command("clearsessions")
-    request_keys.expired().delete()
+    idempotency.expired().delete()

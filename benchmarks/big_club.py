@@ -7,14 +7,14 @@ from django.db import connection, transaction
 from django.db.models import Max, Min
 
 from games import bulk
+from games.actions import new_match
 from games.models import Game
-from games.writing import new_match
-from league import clubs, divisions, events
+from league import divisions, events, leagues
 from league.draw import pairs, rounds, sections
 from league.draw.algorithms.pairing import Pairing
 from league.models import Entry, Event, Fixture, League, Round
 from league.standings import ratings
-from league.standings.settling import settle
+from league.standings.tallies import settle
 from upcard_kit.gin.scoring import HandFacts
 
 #: Each event's rounds, which a bracket decides for itself, and its settings.
@@ -31,8 +31,8 @@ luck = random.Random(1)
 
 
 def fill(size, name="Big"):
-    league = clubs.create_league(name, roster=[f"Player {number}" for number in range(size)])
-    clubs.change_season(league.current_season(), planned_events=len(EVENTS) + 5)
+    league = leagues.create_league(name, roster=[f"Player {number}" for number in range(size)])
+    leagues.change_season(league.current_season(), planned_events=len(EVENTS) + 5)
     for title in EVENTS:
         add_event(league, title)
     ratings.refresh(league)
@@ -63,7 +63,7 @@ def ids(slug="big"):
 def divide(slug="big"):
     """Put the season into four divisions."""
     season = League.objects.get(slug=slug).current_season()
-    clubs.change_season(season, divisions=4)
+    leagues.change_season(season, divisions=4)
     divisions.place(season, {player: 1 + player.pk % 4 for player in divisions.members(season)})
     ratings.refresh(season.league)
 

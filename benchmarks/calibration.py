@@ -15,7 +15,7 @@ from statistics import NormalDist, pvariance
 import numpy as np
 
 from upcard_kit.arena.blocks import play_block
-from upcard_kit.arena.peeking import beyond_chance
+from upcard_kit.arena.cheat_test import beyond_chance
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.ranking import Ranking
 from upcard_kit.arena.referee import Terms

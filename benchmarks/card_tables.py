@@ -36,18 +36,18 @@ def prepare(tables: int) -> list[dict[str, Any]]:
     from accounts import tokens
     from accounts.models import User
     from cardroom import clocks, seating
-    from league import clubs, events, links
-    from league.draw import by_hand
+    from league import events, leagues, links
+    from league.draw import manual_pairings
 
     call_command("migrate", verbosity=0)
     each = 2 + SPECTATORS_A_TABLE
     names = [f"Member {number}" for number in range(tables * each)]
-    league = clubs.create_league("Club", roster=names, house_rules=RULES, public=False)
+    league = leagues.create_league("Club", roster=names, house_rules=RULES, public=False)
     night, members = events.create_event(league, "Night", format="open"), list(league.players.all())
     seating.set_terms(night, clocks.live(600))
     return [
         {
-            "match": by_hand.add_match(night, *group[:2]).match_id,
+            "match": manual_pairings.add_match(night, *group[:2]).match_id,
             "links": [links.link_of(member).get_absolute_url() for member in group],
             "tokens": [tokens.issue(User.objects.create_user(f"user{member.pk}"), "bench") for member in group],
         }

@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks import peer
 from benchmarks.rows import Row
 from upcard_kit.arena import blocks
-from upcard_kit.arena.installing import install
+from upcard_kit.arena.installer import install
 from upcard_kit.arena.packaging.packages import build, read_path
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms

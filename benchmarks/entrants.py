@@ -2,13 +2,13 @@
 
 from accounts.models import User
 from bots.competitions import tournaments
-from league import clubs
+from league import leagues
 from league.models import League
 from tests.bots.leagues import ready
 
 
 def league_of(name: str, code: str, bots: int) -> str:
-    league = clubs.create_league(name, kind=League.Kind.BOTS)
+    league = leagues.create_league(name, kind=League.Kind.BOTS)
     for number in range(bots):
         ready(User.objects.get(), f"{name} {number}", code, league)
     return league.slug

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.rows import Row
-from league.standings.strengths import START, Results, estimate
+from league.standings.rating_model import START, Results, estimate
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts

@@ -14,7 +14,7 @@ from benchmarks.rows import Row
 from drills.rig import Rig
 from tests.support.site import wait_until
 from upcard_kit.arena import blocks
-from upcard_kit.arena.installing import install
+from upcard_kit.arena.installer import install
 from upcard_kit.arena.packaging.packages import Upload, pack
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms

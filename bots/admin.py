@@ -6,11 +6,11 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from bots import retiring
-from bots.competitions import duelling, entering, runs
+from bots.competitions import duels, entries, runs
 from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version, Worker
-from league.admin.writing import WritingAdmin, for_each
+from league.admin.base import WritingAdmin, for_each
 from league.models import League
-from league.pages.requests import signed_in
+from league.views.shortcuts import signed_in
 
 
 class ReadingAdmin(admin.ModelAdmin[Any]):
@@ -64,11 +64,11 @@ class EntrantAdmin(WritingAdmin[Entrant]):
     search_fields = ["bot__name"]
 
     def get_form(self, *args: Any, **kwargs: Any) -> Any:
-        entering.house_bots()
+        entries.house_bots()
         return super().get_form(*args, **kwargs)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Entrant:
-        return entering.enter(**values)
+        return entries.enter(**values)
 
     def change(self, request: HttpRequest, row: Entrant, values: dict[str, Any]) -> None:
         raise forms.ValidationError("A bot's place in a league cannot be changed. Mark its player as having left.")
@@ -106,7 +106,7 @@ class DuelAdmin(ReadingAdmin):
 
     @admin.action(description="Void, if still in play", permissions=["change"])
     def void(self, request: HttpRequest, queryset: QuerySet[Duel]) -> None:
-        for_each(request, queryset, lambda duel: duelling.void(duel, by=signed_in(request)))
+        for_each(request, queryset, lambda duel: duels.void(duel, by=signed_in(request)))
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -126,7 +126,7 @@ class JobAdmin(ReadingAdmin):
 
     @admin.action(description="Retry", permissions=["change"])
     def retry(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        for_each(request, queryset.stuck(), duelling.retry)  # type: ignore[attr-defined]
+        for_each(request, queryset.stuck(), duels.retry)  # type: ignore[attr-defined]
 
 
 @admin.register(Validation)
@@ -146,7 +146,7 @@ class BlockAdmin(JobAdmin):
 
     @admin.action(description="Void their matches", permissions=["change"])
     def void(self, request: HttpRequest, queryset: QuerySet[Block]) -> None:
-        for_each(request, queryset, lambda block: duelling.void(block.duel, by=signed_in(request)))
+        for_each(request, queryset, lambda block: duels.void(block.duel, by=signed_in(request)))
 
 
 @admin.register(Worker)

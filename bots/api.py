@@ -15,18 +15,20 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import request_keys
-from accounts.addresses import public_url
-from accounts.api.guards import account, valid
-from accounts.api.lists import ID, IdFilter
+from accounts.authentication import account
 from accounts.models import User
-from bots import access, tasks, uploading
-from bots.competitions import duelling, entering, runs
-from bots.competitions.obstacles import obstacles
+from bots import access, tasks, versions
+from bots.competitions import duels, entries, runs
+from bots.competitions.entries import obstacles
 from bots.models import Bot, Duel, Run, Rung, Version
-from bots.pages import bounds
-from bots.pages.uploads import read
+from bots.views import bounds
+from bots.views.uploads import read
+from core import idempotency
+from core.api.guards import valid
+from core.api.lists import ID, IdFilter
+from core.http import public_url
 from games.models import Hand
+from jobs.wakeups import wake
 from league import access as league_access
 from league.api.leagues import Rows, creates
 from league.api.serializers import Visible
@@ -35,7 +37,6 @@ from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from upcard_kit.arena.transcripts import hand_line
 from upcard_kit.gin.packing import replay
 from upcard_kit.gin.rules import PRESETS
-from wakeups.sending import wake
 
 
 class BotSerializer(serializers.ModelSerializer[Bot]):
@@ -145,7 +146,7 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
 class ChallengeSerializer(serializers.Serializer[Any]):
     version = Visible(access.versions, help_text="One of yours.")
     opponent = Visible(access.versions, required=False, help_text="Leave it out to test against your last version.")
-    games = serializers.ChoiceField(duelling.CHALLENGE_GAMES, default=100)
+    games = serializers.ChoiceField(duels.CHALLENGE_GAMES, default=100)
     rules = serializers.ChoiceField(list(PRESETS), default="classic")
     margin = serializers.FloatField(
         required=False, min_value=bounds.LEAST, max_value=bounds.MOST, help_text=bounds.MARGIN
@@ -191,7 +192,7 @@ class Bots(Rows):
     queryset, serializer_class, filterset_class = Bot.objects.none(), BotSerializer, BotFilter
 
     def get_queryset(self) -> QuerySet[Bot]:
-        entering.house_bots()
+        entries.house_bots()
         return access.bots(self.request).select_related("owner")
 
 
@@ -220,7 +221,7 @@ class Versions(Rows):
         framework = read(given["framework"]) if "framework" in given else None
         before = Version.objects.filter(bot__owner=user).count()
         try:
-            version = uploading.submit_bot(
+            version = versions.submit_bot(
                 user, given["name"], read(given["file"]), league=league, entry=given["entry"], framework=framework
             )
         except PackageError as error:
@@ -250,11 +251,11 @@ class Duels(Rows):
         """Ask for an unrated challenge or a version test. With no key, the same one is the answer while it plays."""
         user, given = account(request), valid(ChallengeSerializer, request)
         access.require_owner(request, given["version"].bot)
-        mine, reuse = given["version"], request_keys.HEADER not in request.headers
+        mine, reuse = given["version"], idempotency.HEADER not in request.headers
         if "opponent" in given:
-            duel = duelling.challenge(user, mine, given["opponent"], given["rules"], given["games"], reuse=reuse)
+            duel = duels.challenge(user, mine, given["opponent"], given["rules"], given["games"], reuse=reuse)
         else:
-            duel = duelling.test_against_last(user, mine, reuse=reuse, bounds=given["bounds"])
+            duel = duels.compare_with_last(user, mine, reuse=reuse, bounds=given["bounds"])
         wake(tasks.sweep)
         return self.answer(duel)
 

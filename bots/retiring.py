@@ -3,13 +3,14 @@
 from django.db import transaction
 
 from accounts.models import User
-from bots.competitions import duelling, roster
+from bots.competitions import duels
+from bots.courses import roster
 from bots.models import Bot, BotFile, Duel, Fault, Log, Pick, Validation, Version
-from games import writing
+from games import actions
 from league import members
-from league.checking import save_checked
 from league.draw import entries
 from league.models import Event, Player
+from league.validators import save_checked
 from upcard_kit.arena.blocks import GAVE_UP
 
 
@@ -42,9 +43,9 @@ def _leave(player: Player) -> None:
 
 
 def _end_unrated(duel: Duel) -> None:
-    with duelling.changing(duel.pk) as now:
+    with duels.changing(duel.pk) as now:
         if not now.match.over:
-            (writing.stop_match if now.match.game_count else writing.void_match)(now.match, "A bot was retired")
+            (actions.stop_match if now.match.game_count else actions.void_match)(now.match, "A bot was retired")
 
 
 def delete_unwanted_files() -> None:

@@ -2,18 +2,16 @@
 
 from django.db import transaction
 
-from bots.competitions import entering, tournaments
-from league import clubs
+from bots.competitions import entries, tournaments
+from league import leagues
 from league.models import Event, League
 
 
 @transaction.atomic
 def create() -> League:
-    league = clubs.create_league("Sample Bot League", kind=League.Kind.BOTS, preset="eaai", sample=True)
-    for bot in entering.house_bots().exclude(
-        name="orca"
-    ):  # It would double the time that the sample keeps a core busy.
-        entering.enter(bot, league)
+    league = leagues.create_league("Sample Bot League", kind=League.Kind.BOTS, preset="eaai", sample=True)
+    for bot in entries.house_bots().exclude(name="orca"):  # It would double the time that the sample keeps a core busy.
+        entries.enter(bot, league)
     tournaments.launch(league, "Ladder", format=Event.Format.LADDER)
     tournaments.launch(league, "Round robin", format=Event.Format.DOUBLE_ROUND_ROBIN, late_entries=True)
     return league

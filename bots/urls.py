@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from bots.pages import bots, contests, duels, kit, students, uploads
+from bots.views import bots, contests, duels, kit, students, uploads
 
 pages = [
     path("bots/", bots.mine, name="mine"),

@@ -10,16 +10,16 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 
-from accounts.addresses import client_address
 from accounts.invitations import tidy
-from accounts.limits import Limit
 from accounts.models import User
 from accounts.prepared import prepared
 from accounts.sessions import keep_pastime
 from bots import access as bot_access
 from bots.models import Version
-from cardroom import dealing, seating
+from cardroom import play, seating
 from cardroom.models import DAY, MOST_DAYS, Seat, Table, new_key
+from core.http import client_address
+from core.ratelimit import Limit
 from league import access
 from league.links import WRONG_CODES
 from league.models import Fixture, PlayerLink
@@ -36,7 +36,7 @@ _STILL_WATCHING = 90
 def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Table, int | None]:
     """The table as it stands, and the visitor's seat at it. None is a spectator."""
     try:
-        table = dealing.current(key)
+        table = play.current(key)
     except Table.DoesNotExist:
         raise Http404("There is no such table. It may have been cleared away.") from None
     seat = seat_at(request, table)

@@ -14,14 +14,15 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.addresses import client_address
-from accounts.api.guards import CALLS, valid
 from bots import access as bot_access
-from bots.competitions import entering
+from bots.competitions import entries
 from bots.models import Version
-from cardroom import access, clocks, dealing, downloads, seating, states
-from cardroom.changes import LONGEST_WAIT, Audience, after_a_change, events
+from cardroom import access, clocks, downloads, play, seating
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
+from cardroom.serializers import state
+from cardroom.streams import LONGEST_WAIT, Audience, after_a_change, events
+from core.api.guards import CALLS, valid
+from core.http import client_address
 from league import access as league_access
 from upcard_kit.gin.judging import REFUSALS
 from upcard_kit.gin.notation import ACTIONS, read_move
@@ -69,7 +70,7 @@ class NewTableSerializer(serializers.Serializer[Any]):
         if given is None:
             return None
         if (name := given.lower().removeprefix("house:")) in HOUSE_BOTS:
-            return entering.house_bots().get(name=name).versions.get()
+            return entries.house_bots().get(name=name).versions.get()
         versions = bot_access.versions(self.context["request"])
         if given.isascii() and given.isdigit() and len(given) < 19 and (version := versions.filter(pk=given).first()):
             return version
@@ -140,13 +141,13 @@ class Tables(viewsets.ViewSet):
             try:
                 table, seat = seating.join(table, access.sitter(request, given["name"])), 1
             except ValidationError:  # Perhaps this request's twin has taken the seat.
-                if (seat := access.seat_at(request, table := dealing.reread(table))) is None:
+                if (seat := access.seat_at(request, table := play.reread(table))) is None:
                     raise
         return self._seated(table, seat, 200)
 
     @extend_schema(responses=STATE, parameters=[ID, SEAT])
     def retrieve(self, request: Request, id: str) -> Response:
-        return Response(states.state(*self._find(id)))
+        return Response(state(*self._find(id)))
 
     @extend_schema(
         responses=STATE,
@@ -164,7 +165,7 @@ class Tables(viewsets.ViewSet):
     def events(self, request: Request, id: str) -> HttpResponseBase:
         """Server-sent events: the table, and then each change to it in the next 25 seconds."""
         table, seat = self._find(id)
-        audience = Audience(lambda now: json.dumps(states.state(now, seat)), ("api", seat), seated=seat is not None)
+        audience = Audience(lambda now: json.dumps(state(now, seat)), ("api", seat), seated=seat is not None)
         return events(request._request, table, audience)
 
     @extend_schema(request=MoveSerializer, responses=STATE, parameters=[ID, SEAT])
@@ -172,14 +173,14 @@ class Tables(viewsets.ViewSet):
     def moves(self, request: Request, id: str) -> Response:
         """Make a move. A repeat of your last changes nothing; any other for a past moment is refused as `stale`."""
         table, seat = self._own(id)
-        return Response(states.state(dealing.move(table, seat, **valid(MoveSerializer, request)), seat))
+        return Response(state(play.move(table, seat, **valid(MoveSerializer, request)), seat))
 
     @extend_schema(request=None, responses=STATE, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
     def resign(self, request: Request, id: str) -> Response:
         """Give up the match, or leave a table that has not begun."""
         table, seat = self._own(id)
-        return Response(states.state(dealing.resign(table, seat), seat))
+        return Response(state(play.resign(table, seat), seat))
 
     @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY}, parameters=[ID])
     @action(detail=True)
@@ -208,7 +209,7 @@ class Tables(viewsets.ViewSet):
         if not self.request.user.is_authenticated:
             access.keep_seat(self.request, table)
             get_token(self.request._request)  # A guest who goes on by cookie needs it.
-        return Response(states.state(dealing.reread(table), seat), status)
+        return Response(state(play.reread(table), seat), status)
 
 
 changes = path(

@@ -1,4 +1,4 @@
-"""A card table and those who sit at it. `cardroom.seating` and `cardroom.dealing` make every change to one."""
+"""A card table and those who sit at it. `cardroom.seating` and `cardroom.play` make every change to one."""
 
 import secrets
 from collections.abc import Collection

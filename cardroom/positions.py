@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from upcard_kit.gin.cards import Card
-from upcard_kit.gin.drawing import spoken
 from upcard_kit.gin.hand import Hand
+from upcard_kit.gin.html import spoken
 from upcard_kit.gin.moves import Play
 
 

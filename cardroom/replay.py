@@ -14,12 +14,12 @@ from django.urls import reverse
 from bots import access
 from bots.models import Duel, Fault, Log
 from cardroom.positions import in_words, position
-from games import deriving
+from games import summaries
 from games.models import Hand as StoredHand
 from games.models import Match
 from league import access as league_access
 from league.models import Fixture
-from league.pages.requests import number as asked
+from league.views.shortcuts import number as asked
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import LOGGED
 from upcard_kit.gin.packing import replay_steps
@@ -78,7 +78,7 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
 
     twin = twin_of(game)
     twins = {moves[_DEAL_BYTES]: place for place, moves in record.hands(twin).items()}
-    [sheet] = deriving.sheets(match, game, game)
+    [sheet] = summaries.sheets(match, game, game)
     totals = [(0, 0), *(line.totals for line in sheet.score.lines)][number - 1]
     context = {
         **stepped(request, hands.get(number), match.rules, names, printed, (game, number), totals),

@@ -11,13 +11,13 @@ from django.utils import timezone
 
 from accounts.models import User
 from bots.models import HOUSE, Version
-from cardroom import clocks, dealing
+from cardroom import clocks, play
 from cardroom.models import BotSeat, OnlineEvent, OpenBot, Seat, Table
-from games import refereeing
+from games import actions
 from league.models import Event, Fixture
-from league.scoring import results
+from league.results import writes
 from upcard_kit.arena.faults import PackageError
-from upcard_kit.arena.installing import check_rules
+from upcard_kit.arena.installer import check_rules
 from upcard_kit.gin.game import Game
 from upcard_kit.gin.rules import Rules
 
@@ -46,7 +46,7 @@ def open_table(
     with transaction.atomic():
         table = _lay(host, rules, opponent, clock, practice=practice)
         if opponent:
-            dealing.begin(table)
+            play.begin(table)
     return table
 
 
@@ -55,7 +55,7 @@ def carry_on(host: Sitter, opponent: Version, game: Game) -> Table:
     clocks.beat()
     with transaction.atomic():
         table = _lay(host, game.rules, opponent, None, from_seed=False, stored_game=game.to_dict())
-        dealing.begin(table)
+        play.begin(table)
     return table
 
 
@@ -112,14 +112,14 @@ def join(table: Table, friend: Sitter) -> Table:
         if table.begun:
             raise ValidationError("Both seats at that table are taken.", code="full")
         table.seats.create(number=1, **friend._asdict())
-        dealing.begin(table)
+        play.begin(table)
     return table
 
 
 def sit_at_match(fixture: Fixture, seat: int) -> Table:
     """Sit down to a league's match, or say that one is still waiting. It begins when both players are there."""
     clocks.beat()
-    with results.changing(fixture) as match:
+    with writes.changing(fixture) as match:
         table = Table.objects.whole().filter(match=match).first()
         if table and table.begun:
             return table
@@ -136,9 +136,9 @@ def sit_at_match(fixture: Fixture, seat: int) -> Table:
         now = timezone.now()
         Seat.objects.update_or_create(table=table, number=seat, defaults={"seen_at": now})
         if sum(table.slow or now - each.seen_at < STILL_THERE for each in table.seats.all()) == 2:
-            refereeing.take_over(match)
-            dealing.begin(table)
-    return dealing.reread(table)
+            actions.take_over(match)
+            play.begin(table)
+    return play.reread(table)
 
 
 def why_not_online(fixture: Fixture) -> str:
@@ -164,4 +164,4 @@ def set_terms(event: Event, terms: Mapping[str, int] | None) -> None:
     else:
         OnlineEvent.objects.update_or_create(event=event, defaults=terms)
     for table in Table.objects.unfinished().filter(match__fixture__event=event, stored_game__isnull=True):
-        dealing.leave(table)
+        play.leave(table)

@@ -10,7 +10,7 @@ from django.core.mail import send_mail
 from django.db.models import F, Q
 from django.utils import timezone
 
-from cardroom import clocks, dealing
+from cardroom import clocks, play
 from cardroom.models import DAY, BotSeat, Seat, Table
 
 logger = logging.getLogger(__name__)
@@ -26,10 +26,10 @@ def end_what_is_due() -> None:
         return
     for table in Table.objects.playing().filter(Q(due_at__lte=up_until) | Q(match__over=True)).whole()[:AT_ONCE]:
         with suppress(ObjectDoesNotExist, ValidationError):  # Its match has just been deleted or paired again.
-            dealing.settled(table, up_until)
+            play.settled(table, up_until)
     for stuck in BotSeat.objects.stuck().select_related("table"):
-        with suppress(dealing.Stale):
-            dealing.end(stuck.table, Table.Ending.CALLED_OFF)
+        with suppress(play.Stale):
+            play.end(stuck.table, Table.Ending.CALLED_OFF)
 
 
 def tell_whose_move() -> None:

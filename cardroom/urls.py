@@ -1,23 +1,23 @@
 from django.urls import path
 
 from cardroom import replay
-from cardroom.pages import arriving, hosts, room
+from cardroom.views import lobby, room, settings
 
 app_name = "cardroom"
 urlpatterns = [
-    path("play/", arriving.start, name="start"),
-    path("play/table/", arriving.latest, name="play"),
-    path("play/join/", arriving.by_code, name="code"),
-    path("play/join/<code>/", arriving.join, name="join"),
-    path("play/seat/<key>/", arriving.by_seat_key, name="seat"),
+    path("play/", lobby.start, name="start"),
+    path("play/table/", lobby.latest, name="play"),
+    path("play/join/", lobby.by_code, name="code"),
+    path("play/join/<code>/", lobby.join, name="join"),
+    path("play/seat/<key>/", lobby.by_seat_key, name="seat"),
     path("tables/<id>/", room.table, name="table"),
     path("tables/<id>/events/", room.events, name="events"),
     path("tables/<id>/download/", room.download, name="download"),
     path("tables/<id>/hands/<int:game>/<int:number>/", room.hand, name="hand"),
-    path("matches/<int:pk>/table/", hosts.sit, name="sit"),
-    path("matches/<int:pk>/table/void/", hosts.void, name="void"),
-    path("events/<int:pk>/online/", hosts.event_terms, name="event_terms"),
-    path("bots/<int:pk>/people/", hosts.bot_terms, name="bot_terms"),
+    path("matches/<int:pk>/table/", settings.sit, name="sit"),
+    path("matches/<int:pk>/table/void/", settings.void, name="void"),
+    path("events/<int:pk>/online/", settings.event_terms, name="event_terms"),
+    path("bots/<int:pk>/people/", settings.bot_terms, name="bot_terms"),
     path("matches/<int:pk>/replay/<int:game>/<int:number>/", replay.replay, name="replay"),
     path("duels/<int:pk>/<int:game>/<int:number>/", replay.replay, name="duel_replay"),  # In links that were shared.
 ]

@@ -6,11 +6,12 @@ from django.test import Client
 
 from accounts import tokens
 from accounts.models import User
-from bots.competitions import contests, tournaments
+from bots.competitions import tournaments
+from bots.courses import contests
 from bots.models import Block, Fault, Run
 from games.models import Game, Hand
-from league import clubs, events
-from league.draw import by_hand, entries
+from league import events, leagues
+from league.draw import entries, manual_pairings
 from league.models import Event
 from league.standings import tables
 from tests.bots.leagues import bot_league, ready
@@ -30,8 +31,8 @@ def prepare():
     Run.objects.create(event=cup)
     entries.seed(cup, list(arena.players.all()))
     tournaments.start(cup)
-    club = clubs.create_league("Club", roster=["Ann", "Bob"], house_rules={"target": 10_000})
-    match = by_hand.add_match(events.create_event(club, "Night", format="open"), *club.players.all()).match
+    club = leagues.create_league("Club", roster=["Ann", "Bob"], house_rules={"target": 10_000})
+    match = manual_pairings.add_match(events.create_event(club, "Night", format="open"), *club.players.all()).match
     return {"cup": cup.pk, "match": match.pk, "token": tokens.issue(user, "drills")}
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from accounts.request_keys import Sending
-from league import clubs, members
-from league.standings import settling, tallies
+from core.idempotency import Sending
+from league import leagues, members
+from league.standings import tallies
 from tests.league.machine.running import STEPS, run
 
 FIRST_SEED = int(os.environ.get("MACHINE_SEED", "100"))
@@ -34,7 +34,7 @@ def _forget_the_tallies(patch):
 
 
 def _forget_the_ratings(patch):
-    patch.setattr(settling, "outdate_ratings", lambda league: None)
+    patch.setattr(tallies, "outdate_ratings", lambda league: None)
 
 
 def _forget_the_key(patch):
@@ -46,7 +46,7 @@ def _write_before_refusing(patch):
 
 
 def _let_the_past_follow(patch):
-    patch.setattr(clubs, "check_open", lambda season: None)
+    patch.setattr(leagues, "check_open", lambda season: None)
 
 
 @pytest.mark.parametrize(

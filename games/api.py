@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.api.guards import valid
+from core.api.guards import valid
 from upcard_kit.gin.judging import REFUSALS, judge
 from upcard_kit.gin.rules import PRESETS
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from games import deriving, writing
+from games import actions, summaries
 from games.models import Game, Hand, Match
 from upcard_kit.gin.scoring import HandFacts
 
@@ -25,18 +25,18 @@ class PlayedGame:
 def add_games(match: Match, games: Sequence[PlayedGame]) -> None:
     """Add games, in any order, to a stored match."""
     for played in games:
-        deriving.summarise_game(match, played.game, played.hands, played.beside)
+        summaries.summarise_game(match, played.game, played.hands, played.beside)
     _store([(match, games)])
-    writing.begin(match)
-    deriving.refresh_match(match)
+    actions.begin(match)
+    summaries.refresh_match(match)
 
 
 def create_matches(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:
     """Store unsaved matches with all their games."""
     for match, games in matches:
         for played in games:
-            deriving.summarise_game(match, played.game, played.hands, played.beside)
-        deriving.summarise_match(match, [played.game for played in games])
+            summaries.summarise_game(match, played.game, played.hands, played.beside)
+        summaries.summarise_match(match, [played.game for played in games])
     Match.objects.bulk_create([match for match, _ in matches], batch_size=_BATCH)
     _store(matches)
 

@@ -28,7 +28,7 @@ def counter(help_text: str) -> "models.PositiveIntegerField[int]":
 
 
 class Summary(models.Model):
-    """A cache of what the facts add up to. `games.deriving` fills it in; `upcard rebuild` does so afresh."""
+    """A cache of what the facts add up to. `games.summaries` fills it in; `upcard rebuild` does so afresh."""
 
     over = models.BooleanField(default=False, editable=False, help_text="Play has ended.")
     winner = seat_field("Empty while play goes on, and for a draw.", editable=False)

@@ -6,6 +6,6 @@ class LeagueConfig(AppConfig):
 
     def ready(self) -> None:
         from accounts import deletion
-        from league import organisers
+        from league import leagues
 
-        deletion.warn_with(organisers.left_without)
+        deletion.warn_with(leagues.left_without)

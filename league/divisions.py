@@ -8,9 +8,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
-from league.checking import check_open, lock_season
 from league.models import Entry, Event, Placement, Player, Season
 from league.standings import tables
+from league.validators import check_open, lock_season
 
 
 @dataclass(frozen=True)

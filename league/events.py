@@ -8,17 +8,17 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
+from core.db import in_batches
 from games.bulk import erase_rows
 from games.history import Recorder
 from games.lengths import LengthKind
 from games.models import Match
-from league import signals
-from league.checking import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
-from league.draw import erasing, partnering, rounds, seating, sections
+from league import deletion, signals
+from league.draw import fixtures, partnerships, rounds, sections
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
-from league.scoring import results
-from league.standings.settling import settle
-from league.turns import in_turns
+from league.results import writes
+from league.standings.tallies import settle
+from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "net_points", "tiebreaks")
@@ -80,7 +80,7 @@ def change_event(event: Event, **changes: Any) -> None:
     if event.date != old_date and event.has_rounds:
         Match.objects.filter(fixture__event=event, played_on=old_date, refereed=False).update(played_on=event.date)
     if event.partners != old_partners:
-        partnering.begin_again(event)
+        partnerships.begin_again(event)
     if event.format != old_format:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
@@ -96,7 +96,7 @@ def change_event(event: Event, **changes: Any) -> None:
         lock_unfinished(event)
         event.system.follow_settings(event)
     if (terms := (event.rules, event.length)) != old_terms:
-        seating.renew_unplayed(event.league, Event.objects.filter(pk=event.pk))
+        fixtures.renew_unplayed(event.league, Event.objects.filter(pk=event.pk))
     if (event.format, terms, event.planned_rounds) != (old_format, old_terms, old_rounds):
         signals.event_planned.send(Event, event=event)
     if changes.keys() & {"date", "hidden"}:
@@ -126,7 +126,7 @@ def _check(event: Event) -> None:
     if event.qualifiers == event.sections == 1:
         raise ValidationError("A play-off has at least two seats.")
     check_length(event.league, event)
-    partnering.check_terms(event)
+    partnerships.check_terms(event)
     if not (event.system.for_people or event.league.of_bots):
         raise ValidationError("A ladder pairs bots by itself. For people, choose a challenge ladder.")
     if event.planned_rounds == 0:
@@ -145,7 +145,7 @@ def finish_event(
     if unfinished == Unfinished.STOP:
         call_time(event, standing=standing, by=by)
     elif unfinished == Unfinished.VOID:
-        _end_each(event, lambda fixture: results.void(fixture, by=by))
+        _end_each(event, lambda fixture: writes.void(fixture, by=by))
 
 
 def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = None) -> None:
@@ -155,15 +155,15 @@ def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = No
     """
     gone = {fixture.pk: players for fixture, players in leavers(event) if fixture.pk not in standing}
 
-    def end(fixture: Fixture) -> results.Written:
-        if not seating.has_result(fixture):
-            return results.void(fixture, by=by)
+    def end(fixture: Fixture) -> writes.Written:
+        if not fixtures.has_result(fixture):
+            return writes.void(fixture, by=by)
         match gone.get(fixture.pk):
             case [player]:
-                return results.forfeit(fixture, fixture.seat_of(player), by=by)
+                return writes.forfeit(fixture, fixture.seat_of(player), by=by)
             case [_, _]:
-                return results.forfeit_both(fixture, by=by)
-        return results.stop_match(fixture, by=by)
+                return writes.forfeit_both(fixture, by=by)
+        return writes.stop_match(fixture, by=by)
 
     _end_each(event, end)
 
@@ -180,7 +180,7 @@ def leavers(event: Event) -> list[tuple[Fixture, list[Player]]]:
     ]
 
 
-def _end_each(event: Event, end: Callable[[Fixture], results.Written]) -> None:
+def _end_each(event: Event, end: Callable[[Fixture], writes.Written]) -> None:
     """Earlier rounds go first, because their results can seat a later one anew."""
     last = latest.number if (latest := rounds.latest(event)) else 0  # A round that is opened meanwhile is left alone.
     playing = event.fixtures.in_play().exclude(round__number__gt=last).for_display().order_by("round__number", "pk")
@@ -189,7 +189,7 @@ def _end_each(event: Event, end: Callable[[Fixture], results.Written]) -> None:
         fixture = playing.first()
         return bool(fixture and end(fixture))
 
-    in_turns(event.league, end_one)
+    in_batches(event.league.lock, end_one)
 
 
 @transaction.atomic
@@ -222,7 +222,7 @@ def advance(event: Event) -> Round | None:
 
 def check_deletable(event: Event) -> None:
     """Only an event in which no score counts can go."""
-    if played := event.fixtures.filter(seating.BEGUN | Q(double_forfeit=True)).count():
+    if played := event.fixtures.filter(fixtures.BEGUN | Q(double_forfeit=True)).count():
         raise ValidationError(
             f"{event} has scores in {played} of its matches, so it cannot be deleted. "
             "Void them first, or leave the event out of the season's table."
@@ -234,10 +234,10 @@ def delete_event(event: Event) -> None:
         lock_event(event)
         check_deletable(event)
         Event.objects.filter(pk=event.pk).update(finished=True)  # So that nothing is paired between two turns.
-        if erasing.erase_some(event.fixtures.all()) or erasing.erase_a_step_of(Entry.objects.filter(event=event)):
+        if deletion.erase_some(event.fixtures.all()) or deletion.erase_a_step_of(Entry.objects.filter(event=event)):
             return True
         erase_rows(Entry.history.filter(event_id=event.pk))
         event.delete()
         return False
 
-    in_turns(event.league, step)
+    in_batches(event.league.lock, step)

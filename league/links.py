@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils.crypto import get_random_string
 
 from accounts.invitations import ALPHABET, tidy
-from accounts.limits import Limit
+from core.ratelimit import Limit
 from league.models import Player, PlayerLink
 
 CODE_LENGTH = 8

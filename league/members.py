@@ -6,11 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from accounts.folding import folded, plain
 from accounts.models import User
-from league.checking import save_checked, tidy
+from core.text import folded, plain
 from league.draw import entries, pairs
 from league.models import Event, Fixture, League, Player
+from league.validators import save_checked, tidy
 
 PLAYER_SETTINGS = ("name", "guest", "active", "user")
 MAX_PLAYERS = 10_000

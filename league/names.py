@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from accounts.folding import folded, plain
-from league.checking import tidy
+from core.text import folded, plain
+from league.validators import tidy
 
 MAX_NAME, MAX_REFERENCE, MAX_LINE, MAX_NAMES = 80, 120, 20_000, 10_000
 

@@ -10,10 +10,10 @@ from django.utils import timezone
 from games.bulk import PlayedGame
 from games.lengths import LengthKind
 from games.models import Game, Hand, Match
-from league import clubs, events, members
+from league import events, leagues, members
 from league.draw import entries, playoffs, rounds
 from league.models import Event, Fixture, League, Round
-from league.scoring import results
+from league.results import writes
 from league.standings import ratings
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.scoring import HandFacts, score_game
@@ -30,8 +30,8 @@ def create() -> League:
     """Last season with its play-off, then this one, up to a night whose second round is in play."""
     luck = random.Random(52)
     days = _weekly(2 * NIGHTS_A_SEASON + 2)
-    league = clubs.create_league("Sample Card Club", roster=NAMES, sample=True)
-    clubs.change_season(league.current_season(), name="One")
+    league = leagues.create_league("Sample Card Club", roster=NAMES, sample=True)
+    leagues.change_season(league.current_season(), name="One")
     for number in range(1, NIGHTS_A_SEASON + 1):
         _play_through(_night(league, number, next(days), luck), luck)
     season = league.current_season()
@@ -39,7 +39,7 @@ def create() -> League:
     playoff = playoffs.create_playoff(season, PLAYOFF_SEATS, "Play-off", players=top, date=next(days), third_place=True)
     _play_through(playoff, luck)
 
-    clubs.roll_over(league, "Two", method="best", best_events=NIGHTS_A_SEASON, planned_events=NIGHTS_A_SEASON + 3)
+    leagues.roll_over(league, "Two", method="best", best_events=NIGHTS_A_SEASON, planned_events=NIGHTS_A_SEASON + 3)
     for number in range(1, NIGHTS_A_SEASON + 1):
         _play_through(_night(league, number, next(days), luck), luck)
     _hollywood(league, timezone.localdate() - timedelta(days=3))
@@ -69,7 +69,7 @@ def _play_round(round: Round, luck: random.Random) -> None:
     for fixture in round.fixtures.in_play().for_display().order_by("table"):
         Match.objects.filter(fixture=fixture).update(played_on=round.event.date)
         game = Game(number=1, first_dealer=luck.randrange(2))
-        results.record_games(fixture, [PlayedGame(game, _hands(fixture, luck))])
+        writes.record_games(fixture, [PlayedGame(game, _hands(fixture, luck))])
 
 
 def _hollywood(league: League, day: date) -> None:
@@ -90,16 +90,16 @@ def _tonight(event: Event, luck: random.Random) -> None:
     members.walk_in(event, GUEST)
     first = rounds.open_next_round(event)
     mistyped = first.fixtures.for_display().get(table=1)
-    results.set_first_dealer(mistyped, 0, by=ORGANISER)
+    writes.set_first_dealer(mistyped, 0, by=ORGANISER)
     right, *rest = _hands(mistyped, luck)
     typo = _record(mistyped, [right._replace(defender_deadwood=(right.defender_deadwood or 0) + 10)])[0]
-    results.correct_hand(mistyped, typo, right, by=ORGANISER)
+    writes.correct_hand(mistyped, typo, right, by=ORGANISER)
     _record(mistyped, rest)
     _play_round(first, luck)
 
     disputed, *playing = rounds.open_next_round(event).fixtures.in_play().for_display().order_by("table")
     for fixture in (disputed, *playing):
-        results.set_first_dealer(fixture, 0, by=ORGANISER)
+        writes.set_first_dealer(fixture, 0, by=ORGANISER)
     _record(disputed, _hands(disputed, luck))
     disputed.disputed_by = disputed.away if disputed.winner == disputed.home else disputed.home
     disputed.dispute = "I laid off a four in the last hand."
@@ -109,7 +109,7 @@ def _tonight(event: Event, luck: random.Random) -> None:
 
 
 def _record(fixture: Fixture, hands: list[HandFacts]) -> list[Hand]:
-    return [results.record_hand(fixture, facts, by=f"{fixture.home}'s link").hand for facts in hands]
+    return [writes.record_hand(fixture, facts, by=f"{fixture.home}'s link").hand for facts in hands]
 
 
 def _hands(fixture: Fixture, luck: random.Random) -> list[HandFacts]:

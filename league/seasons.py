@@ -13,8 +13,8 @@ from django.template.defaultfilters import pluralize
 
 from games.history import Recorder
 from league import events
-from league.checking import lock_season, save_checked
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.validators import lock_season, save_checked
 
 SETTINGS = (
     "name",

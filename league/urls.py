@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from league.pages import events, home, leagues, matches, players
+from league.views.public import events, home, leagues, matches, players
 
 pages = [
     path("leagues/<slug:slug>/", leagues.league, name="league"),
@@ -23,6 +23,6 @@ pages = [
 urlpatterns = [
     path("", home.home, name="home"),
     path("", include((pages, "league"))),
-    path("", include("league.desk.urls")),
-    path("", include("league.pad.urls")),
+    path("", include("league.views.desk.urls")),
+    path("", include("league.views.pad.urls")),
 ]

@@ -5,8 +5,8 @@ from itertools import groupby
 from math import ceil, floor
 from typing import NamedTuple
 
+from reviews.access import Played
 from reviews.records import Side
-from reviews.subjects import Played
 from upcard_kit.review.hands import Step
 
 MOST_POINTS = 160

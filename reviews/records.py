@@ -18,11 +18,11 @@ from cardroom.models import PlayedHand
 from games.models import Game
 from league import access
 from league.models import Fixture, Player
-from reviews import moments
+from reviews import decisions
+from reviews.access import Played, Subject
+from reviews.decisions import Moment
 from reviews.figures import Figures
 from reviews.models import Review
-from reviews.moments import Moment
-from reviews.subjects import Played, Subject
 
 LATEST_GAMES = 30
 MOST_LOSSES, LOSSES_AT_ONCE = 40, 20
@@ -60,13 +60,15 @@ class Record:
         def found() -> Iterator[Moment]:
             for side in self.sides:
                 if kind in side.figures.mistakes:
-                    yield from (each for each in moments.mistakes(side.game, side.seat) if each.decision.kind == kind)
+                    yield from (each for each in decisions.mistakes(side.game, side.seat) if each.decision.kind == kind)
 
         return list(islice(found(), POSITIONS))
 
     def costliest(self) -> list[Moment]:
         worst = sorted(self.sides, key=lambda side: -side.figures.worst)[:POSITIONS]
-        return moments.costliest([each for side in worst for each in moments.mistakes(side.game, side.seat)], POSITIONS)
+        return decisions.costliest(
+            [each for side in worst for each in decisions.mistakes(side.game, side.seat)], POSITIONS
+        )
 
 
 def of_player(request: HttpRequest, player: Player) -> Record:

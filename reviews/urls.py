@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reviews.pages import matches, practice, records
+from reviews.views import matches, practice, records
 
 app_name = "reviews"
 urlpatterns = [

@@ -18,8 +18,8 @@ def set_the_scene() -> dict[str, str]:
     """It runs inside the installation, and gives the address of each page."""
     from django.core.management import call_command
 
-    from bots.competitions import entering
-    from cardroom import dealing, seating
+    from bots.competitions import entries
+    from cardroom import play, seating
     from league import links, sample
     from league.models import Fixture
     from upcard_kit.gin.game import Game
@@ -28,10 +28,10 @@ def set_the_scene() -> dict[str, str]:
     call_command("migrate", verbosity=0)
     league = sample.create()
     fixture = Fixture.objects.in_play().order_by("-match__hand_count", "pk")[0]
-    shark = entering.house_bots().get(name="shark").versions.get()
+    shark = entries.house_bots().get(name="shark").versions.get()
     table = seating.carry_on(seating.Sitter(None, "picture"), shark, Game("classic", "picture"))
     while not (table.game.hands and table.game.hand.turns > 5 and table.game.hand.phase == "discard"):
-        dealing.play(table, [next_move("simple", table.game.hand)])
+        play.play(table, [next_move("simple", table.game.hand)])
     return {
         "standings": league.get_absolute_url(),
         "pad": links.link_of(fixture.home).get_absolute_url(),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from league.models import Event
-from sheets.reading.values import MAX_NAME, folded
+from sheets.reader.values import MAX_NAME, folded
 
 
 def event_labels(events: Iterable[Event]) -> dict[Event, str]:

@@ -1,8 +1,8 @@
 from celery import shared_task
 
-from sheets.importing import undoing
+from sheets.importer import undo
 
 
 @shared_task
 def clear_abandoned_imports() -> None:
-    undoing.clear_abandoned()
+    undo.clear_abandoned()

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from sheets.pages import exports, imports
+from sheets.views import exports, imports
 
 app_name = "sheets"
 urlpatterns = [

@@ -3,7 +3,7 @@ from importlib import import_module
 from django.apps import AppConfig
 from django.db.models.signals import pre_save
 
-from sheets import storable
+from core import storable
 
 
 class UpcardConfig(AppConfig):

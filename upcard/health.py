@@ -4,7 +4,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from wakeups import broker
+from jobs import broker
 
 
 class Healthz(MiddlewareMixin):

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from accounts.addresses import public_url
+from core.http import public_url
 
 EXAMPLE_SITE = "--server https://gin.example.org"
 DOORS = {

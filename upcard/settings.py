@@ -46,15 +46,9 @@ DEBUG = env.flag("UPCARD_DEBUG")
 TIME_ZONE = env.time_zone("UPCARD_TIME_ZONE")
 USE_I18N = False  # The site is in English, and every number and link on a page would look up the language.
 
+OWN_APPS = ["upcard", "backups", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts", "jobs", "core"]
 INSTALLED_APPS = [
-    "upcard",
-    "sheets",
-    "reviews",
-    "cardroom",
-    "bots",
-    "league",
-    "games",
-    "accounts",
+    *OWN_APPS,
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -77,13 +71,13 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "upcard.repeats.RequestKeyMiddleware",
+    "core.idempotency.RequestKeyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "upcard.errors.RefusalMiddleware",
+    "core.errors.RefusalMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "simple_history.middleware.HistoryRequestMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -106,7 +100,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "upcard.context.site",
             ],
-            "builtins": ["upcard.repeats"],
+            "builtins": ["core.idempotency"],
         },
     }
 ]
@@ -136,7 +130,7 @@ if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"], "redis://host:6379/0")
     }
 else:
     CELERY_BROKER_URL = "folder://localhost"
-    CELERY_BROKER_TRANSPORT = "wakeups.transport:Transport"
+    CELERY_BROKER_TRANSPORT = "jobs.transport:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(UPCARD_DATA / "queues")}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # Wait for Redis for ever.
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -185,9 +179,9 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_SENSITIVE_PARAMETERS = ["password", "csrfmiddlewaretoken"]
-AXES_CLIENT_IP_CALLABLE = "accounts.addresses.client_address"
+AXES_CLIENT_IP_CALLABLE = "core.http.client_address"
 AXES_USERNAME_CALLABLE = "accounts.lockouts.name_tried"
-AXES_LOCKOUT_CALLABLE = "upcard.errors.locked_out"
+AXES_LOCKOUT_CALLABLE = "core.errors.locked_out"
 
 MAIL = env.mail("UPCARD_EMAIL_URL")
 UPCARD_SENDS_MAIL = bool(MAIL)
@@ -204,7 +198,7 @@ DEFAULT_FROM_EMAIL = env.text("UPCARD_EMAIL_FROM", f"Upcard <upcard@{HOST}>")
 
 ALLOWED_HOSTS = [HOST, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [UPCARD_URL] if UPCARD_URL else []
-CSRF_FAILURE_VIEW = "upcard.errors.stale_form"
+CSRF_FAILURE_VIEW = "core.errors.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if UPCARD_PROXIES else None
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
@@ -233,15 +227,15 @@ REST_FRAMEWORK = {
         "accounts.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["accounts.api.guards.CookiesNeedCsrf"],
-    "DEFAULT_THROTTLE_CLASSES": ["accounts.api.guards.Throttle"],
-    "DEFAULT_PARSER_CLASSES": ["accounts.api.guards.BoundedJSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["accounts.api.ignored.Renderer"],
-    "DEFAULT_PAGINATION_CLASS": "accounts.api.lists.Pages",
-    "DEFAULT_FILTER_BACKENDS": ["accounts.api.ignored.Filters"],
-    "DEFAULT_SCHEMA_CLASS": "accounts.api.errors.Schema",
+    "DEFAULT_PERMISSION_CLASSES": ["core.api.guards.CookiesNeedCsrf"],
+    "DEFAULT_THROTTLE_CLASSES": ["core.api.guards.Throttle"],
+    "DEFAULT_PARSER_CLASSES": ["core.api.guards.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["core.api.ignored.Renderer"],
+    "DEFAULT_PAGINATION_CLASS": "core.api.lists.Pages",
+    "DEFAULT_FILTER_BACKENDS": ["core.api.ignored.Filters"],
+    "DEFAULT_SCHEMA_CLASS": "core.api.errors.Schema",
     "DEFAULT_METADATA_CLASS": None,
-    "EXCEPTION_HANDLER": "accounts.api.errors.handle_exception",
+    "EXCEPTION_HANDLER": "core.api.errors.handle_exception",
     "COERCE_DECIMAL_TO_STRING": False,
     "UNICODE_JSON": False,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
@@ -277,9 +271,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},  # A 4xx is no news, and its path may hold someone's link.
         "axes": {"level": "ERROR"},
-        **{
-            app: {"level": LOG_LEVEL}
-            for app in ("upcard", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts")
-        },
+        **{app: {"level": LOG_LEVEL} for app in OWN_APPS},
     },
 }

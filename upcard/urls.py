@@ -25,7 +25,7 @@ urlpatterns = [
     path("", include("reviews.urls")),
 ]
 
-handler400 = "upcard.errors.bad_request"
-handler403 = "upcard.errors.permission_denied"
-handler404 = "upcard.errors.not_found"
-handler500 = "upcard.errors.server_error"
+handler400 = "core.errors.bad_request"
+handler403 = "core.errors.permission_denied"
+handler404 = "core.errors.not_found"
+handler500 = "core.errors.server_error"

@@ -7,12 +7,12 @@ from pathlib import Path
 from django.contrib.auth import authenticate
 from django.test import Client, RequestFactory
 
+from backups import league_files
 from bots.models import Duel, Fault
 from games.models import Hand
 from league.models import Event, Fixture, League
-from league.scoring import corrections
+from league.results import corrections
 from league.standings import tables
-from sheets import league_files
 from tests.bots.leagues import work
 from tests.league.factories import make_event, make_fixture
 

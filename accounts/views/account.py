@@ -11,10 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts import administrators, deletion, request_keys, tokens
-from accounts.addresses import public_url
+from accounts import administrators, deletion, tokens
 from accounts.forms import ChangePasswordForm, DeletionForm, EmailForm, TokenForm
 from accounts.models import User
+from core import idempotency
+from core.http import public_url
 
 
 @login_required
@@ -66,7 +67,7 @@ def api_tokens(request: HttpRequest) -> HttpResponse:
         "server": public_url(request, "/"),
     }
     page = render(request, "accounts/tokens.html", context)
-    return request_keys.made_something(page) if secret else page
+    return idempotency.made_something(page) if secret else page
 
 
 @login_required

@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts import lockouts
-from accounts.addresses import public_url
 from accounts.forms import NewPasswordForm
-from accounts.views.joining import BACKEND
+from accounts.views.signup import BACKEND
+from core.http import public_url
 
 
 def forgotten(request: HttpRequest) -> HttpResponse:

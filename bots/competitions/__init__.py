@@ -1,1 +1,1 @@
-"""Which bots are to play: challenges, tournaments, ladders and contests. `bots.work` plays them."""
+"""Which bots are to play: challenges, tournaments, ladders and contests. `bots.jobs` plays them."""

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Sum
 from django.utils import timezone
 
-from bots.competitions.entering import Lineup
+from bots.competitions.entries import Lineup
 from bots.models import Block, Bot, Duel, Queue, Worker
 from league.draw import rounds
 from league.draw.formats import FORMATS

@@ -2,27 +2,67 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from itertools import chain, islice, zip_longest
 
 from django.db import transaction
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Max, Q, Sum
 
-from bots.competitions import benching, duelling, picking
-from bots.competitions.entering import Lineup
-from bots.competitions.fitting import Fit
-from bots.models import Contest, Entrant, Queue, Run, Rung, Version, Worker
+from bots.competitions import duels, picks
+from bots.competitions.entries import Lineup
+from bots.mail import tell_author
+from bots.models import Contest, Entrant, Fault, Queue, Run, Rung, Version, Worker
 from games.models import Match
-from league.checking import lock_event
-from league.draw import by_hand, entries
+from league.draw import entries, manual_pairings
 from league.models import Event, Player
+from league.validators import lock_event
 from upcard_kit.arena.ranking import Ranking
+from upcard_kit.arena.statistics import Tally
 
 PLACEMENT_MATCHES = 3
 QUEUED_AT_A_TIME = 20
 """The league is locked meanwhile. More follow as each block is stored."""
 SETTLED_AFTER_MATCHES = 40
 """Two bots may be too alike for any number of games to part them. The ladder then rests."""
+BENCHED_AFTER_MATCHES = 3
+PAST_VERSIONS = 200
+
+
+class Fit:
+    """A ladder's ranking, fitted to its games.
+
+    Versions that have left the ladder matter only as links between those on it. A fit costs the cube of its
+    versions, so it takes a bounded number of them, however old the ladder is.
+    """
+
+    def __init__(self, event: Event, versions: Collection[int]) -> None:
+        kept = [*versions, *_links(event, set(versions))]
+        duels = event.duels.counted().filter(home__in=kept, away__in=kept)
+        # Forfeits first: the totals, read later, can only have grown, and so hold every one of them.
+        unplayed = list(duels.unplayed_games())
+        sums = (Sum(f"match__{name}") for name in ("game_count", "games_0", "games_1"))
+        records = []
+        self.met: Counter[frozenset[int]] = Counter()
+        """How many matches each two versions have had."""
+        for home, away, matches, games, wins, losses in duels.values_list("home", "away").annotate(Count("pk"), *sums):
+            records.append((home, away, Tally(games // 2, wins, losses)))
+            self.met[frozenset((home, away))] += matches
+        self.ranking = Ranking(versions, records, (each for each in unplayed if frozenset(each[:2]) in self.met))
+
+
+def _links(event: Event, versions: set[int]) -> list[int]:
+    """Each version's latest opponent, then each one's last but one, and so on; then whoever else played last."""
+    duels, most = event.duels.counted(), max(PAST_VERSIONS, len(versions))
+    opponents: dict[int, list[int]] = {version: [] for version in sorted(versions)}
+    theirs = duels.filter(Q(home__in=versions) | Q(away__in=versions)).values_list("home", "away")
+    for home, away, _ in theirs.annotate(last=Max("pk")).order_by("-last"):
+        for own, other in ((home, away), (away, home)):
+            if own in versions and other not in versions:
+                opponents[own].append(other)
+    others = duels.order_by("-pk").values_list("home", "away")[: 10 * most]
+    in_order = dict.fromkeys(chain(*zip_longest(*opponents.values()), *others))
+    return [version for version in in_order if version and version not in versions][:most]
 
 
 def tend(event: Event) -> None:
@@ -35,7 +75,7 @@ def tend(event: Event) -> None:
     field, finished = _field(event), event.finished
     if _digest(run, event, field) == run.fitted:
         return
-    for player in () if finished else benching.bench(event, field):
+    for player in () if finished else bench(event, field):
         del field[player]
     digest, fit = _digest(run, event, field), Fit(event, [version.pk for version in field.values()])
     matches = [] if finished or run.paused else list(islice(_next_matches(event, field, fit), QUEUED_AT_A_TIME))
@@ -85,7 +125,7 @@ def _store(event: Event, field: dict[int, Version], ranking: Ranking) -> None:
         for row in ranking.standings
     )
     if not event.finished:
-        picking.pick(event, field)
+        picks.pick(event, field)
     newcomers = Player.objects.filter(pk__in=field).exclude(entries__event=event)
     if newcomers and not event.finished:
         entries.change_field(event, arriving=list(newcomers))
@@ -97,9 +137,9 @@ def _queue(event: Event, field: dict[int, Version], matches: list[tuple[int, int
     players = entered.in_bulk({player for pair in matches for player in pair})
     for home, away in matches:
         if home in players and away in players:  # One may have left during the fit.
-            fixture = by_hand.add_match(event, players[home], players[away])
+            fixture = manual_pairings.add_match(event, players[home], players[away])
             assert fixture.match is not None
-            duelling.create(fixture.match, field[home], field[away], contest, event=event)
+            duels.create(fixture.match, field[home], field[away], contest, event=event)
 
 
 def _next_matches(event: Event, field: dict[int, Version], fit: Fit) -> Iterator[tuple[int, int]]:
@@ -131,3 +171,36 @@ def _next_matches(event: Event, field: dict[int, Version], fit: Fit) -> Iterator
 
 def _author(version: Version) -> int | None:
     return version.bot.owner_id
+
+
+def bench(event: Event, field: Mapping[int, Version]) -> list[int]:
+    """Bench each version that has faulted in every one of its last few matches, and return their players."""
+    faults, suspects = Fault.objects.filter(duel__event=event).order_by(), set[int]()
+    for seat, side in enumerate(("duel__home", "duel__away")):
+        own = faults.filter(seat=seat, **{f"{side}__in": field.values()})
+        suspects.update(own.values_list(side, flat=True).distinct())
+    benched = [
+        player for player, version in field.items() if version.pk in suspects and _keeps_faulting(event, version)
+    ]
+    for player in benched:
+        with transaction.atomic():
+            event.league.lock()
+            if Entrant.objects.filter(player=player).exclude(benched=field[player]).update(benched=field[player]):
+                transaction.on_commit(partial(_tell_author, event, field[player]))
+    return benched
+
+
+def _keeps_faulting(event: Event, version: Version) -> bool:
+    own = event.duels.counted().filter(Q(home=version) | Q(away=version), match__over=True)
+    last = own.order_by("-pk")[:BENCHED_AFTER_MATCHES]
+    return (
+        sum(duel.faults.filter(seat=int(duel.away_id == version.pk)).exists() for duel in last) == BENCHED_AFTER_MATCHES
+    )
+
+
+def _tell_author(event: Event, version: Version) -> None:
+    text = (
+        f"{version} faulted in each of its last {BENCHED_AFTER_MATCHES} matches, so {event.league} no longer plays "
+        "it. The reasons are on its page. A new version goes back on the ladder."
+    )
+    tell_author(version, f"{version} has been benched", text)

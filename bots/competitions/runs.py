@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from bots.models import Run
-from league.checking import lock_unfinished
 from league.models import Event
+from league.validators import lock_unfinished
 
 CHOICES = ("independent_deals", "follows_uploads")
 

@@ -7,16 +7,16 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from bots.competitions import duelling, ladder, picking
-from bots.competitions.entering import Lineup
+from bots.competitions import duels, ladder, picks
+from bots.competitions.entries import Lineup
 from bots.models import Bot, Contest, Duel, Run
 from games.history import Recorder
 from league import events
-from league.checking import lock_event, lock_unfinished
 from league.draw import entries, playoffs, rounds
 from league.models import Event, Fixture, League
 from league.models.fixtures import FixtureQuerySet
-from league.scoring import results
+from league.results import writes
+from league.validators import lock_event, lock_unfinished
 from upcard_kit.gin.seeds import Seed
 
 logger = logging.getLogger(__name__)
@@ -95,8 +95,8 @@ def _hand_on(event: Event) -> None:
             Run.objects.create(
                 event=playoff, independent_deals=run.independent_deals, follows_uploads=run.follows_uploads
             )
-            picks = event.picks.filter(player__in=rounds.field(playoff)).select_related("version__bot")
-            picking.pick(playoff, {pick.player_id: pick.version for pick in picks})
+            chosen = event.picks.filter(player__in=rounds.field(playoff)).select_related("version__bot")
+            picks.pick(playoff, {pick.player_id: pick.version for pick in chosen})
             start(playoff)
     except ValidationError as refusal:  # Too few bots are left, or a ceiling is reached. The desk still offers it.
         logger.warning("event.no_playoff", extra={"event": event.pk, "reason": refusal.messages})
@@ -119,26 +119,26 @@ def _seat(event: Event, waiting: FixtureQuerySet) -> None:
     run, _ = Run.objects.get_or_create(event=event)
     contest, undecided = Contest.of(event.league), _undecided(event)
     if not event.finished:
-        picking.pick(event, {pk: each for pk, each in Lineup(event.league).versions.items() if pk in undecided})
+        picks.pick(event, {pk: each for pk, each in Lineup(event.league).versions.items() if pk in undecided})
     versions = {pick.player_id: pick.version for pick in event.picks.select_related("version__bot")}
     for fixture in waiting.for_display().order_by("pk"):
         assert fixture.match is not None
         home, away = (versions.get(player.pk) for player in fixture.players)
         if all(version is None or version.bot.retired for version in (home, away)):
-            results.void(fixture, by="Neither had a version that was ready")
+            writes.void(fixture, by="Neither had a version that was ready")
         elif home and away:
             # From the names and not the ids, so that a copy of the event plays the same deals.
             place = f"{fixture.round.number} {fixture.home} {fixture.away}" if fixture.round else f"{fixture.pk}"
-            duelling.create(fixture.match, home, away, contest, Seed.from_text(run.secret).derived(place), event=event)
+            duels.create(fixture.match, home, away, contest, Seed.from_text(run.secret).derived(place), event=event)
         else:
-            results.forfeit(fixture, 1 if home else 0, by="It had no version that was ready")
+            writes.forfeit(fixture, 1 if home else 0, by="It had no version that was ready")
     measured = set(event.duels.filter(kind=Duel.Kind.YARDSTICK).values_list("home__bot", "away__bot"))
     for yardstick in run.yardsticks.all():
         for version in filter(None, map(versions.get, rounds.field(event))):
             if not version.bot.house and (version.bot_id, yardstick.pk) not in measured:
                 opponent, rules = yardstick.versions.get(), event.rules
                 fields = {"kind": Duel.Kind.YARDSTICK, "event": event}
-                duelling.create_unrated(version, opponent, rules, event.length_count, contest, **fields)
+                duels.create_unrated(version, opponent, rules, event.length_count, contest, **fields)
 
 
 @transaction.atomic
@@ -152,7 +152,7 @@ def cancel(event: Event, *, by: Recorder) -> None:
     """End the event. Matches that are over stand, and the others are void."""
     lock_event(event)
     for duel in event.duels.in_play():
-        duelling.void(duel, by=by)
+        duels.void(duel, by=by)
     events.finish_event(event, unfinished=events.Unfinished.STOP, by=by)
     if event.system.pairs_itself:
         ladder.tend(event)

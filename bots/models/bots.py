@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.folding import AsciiLower
+from core.text import AsciiLower
 from league.models import Player
 from upcard_kit.arena.runtimes import RUNTIMES
 

@@ -8,8 +8,8 @@ from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.folding import folded
 from bots.models.bots import Bot, Version
+from core.text import folded
 from games.models import SEATS, Game, Match
 from league.models import Event
 from upcard_kit.arena.limits import Limits

@@ -31,7 +31,7 @@ class JobQuerySet(models.QuerySet[J]):
 
 
 class Job(models.Model):
-    """Something that one worker at a time holds by a lease. `bots.work.leases` has the rules."""
+    """Something that one worker at a time holds by a lease. `jobs.leases` has the rules."""
 
     done = models.BooleanField(default=False)
     account = models.ForeignKey(

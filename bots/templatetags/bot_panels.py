@@ -4,14 +4,14 @@ from typing import Any
 from django import template
 from django.core.paginator import Page
 
-from bots.competitions import suspects
+from bots.courses import integrity
 from bots.models import Contest, Duel
-from bots.pages import panels
+from bots.views import panels
 from league.models import Event, League
 
 register = template.Library()
 register.simple_tag(panels.of_event, name="event_panel")
-register.simple_tag(suspects.in_event, name="suspects_in")
+register.simple_tag(integrity.in_event, name="suspects_in")
 register.filter("local", Contest.local)
 
 

@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from upcard_kit.gin.game import Game
     from upcard_kit.policy import PolicyBot
-    from upcard_kit.workbench.duelling import duel
+    from upcard_kit.workbench.duels import duel
     from upcard_kit.workbench.positions import ImpossiblePosition, ask, position
 
 __all__ = [
@@ -30,7 +30,7 @@ __all__ = [
 _LATER = {
     "Game": "gin.game",
     "PolicyBot": "policy",
-    "duel": "workbench.duelling",
+    "duel": "workbench.duels",
     **dict.fromkeys(["ImpossiblePosition", "ask", "position"], "workbench.positions"),
 }
 

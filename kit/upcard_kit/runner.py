@@ -14,7 +14,7 @@ from upcard_kit.bot import Bot, BotError, choose_move, create, has_big_gin, rese
 from upcard_kit.gin.moves import BIG_GIN, Move
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import View
-from upcard_kit.loading import load
+from upcard_kit.loader import load
 from upcard_kit.seat import Message, Seat, gist
 
 _QUESTIONS = {"offer": Seat.offer, "draw": Seat.draw, "discard": Seat.discard}

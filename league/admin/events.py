@@ -8,10 +8,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from league import events
-from league.admin.writing import BulkyAdmin, WritingAdmin, for_each
-from league.desk.forms import TiebreaksField
-from league.draw import by_hand, entries, partnering, rounds
+from league.admin.base import BulkyAdmin, WritingAdmin, for_each
+from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Entry, Event, League, Round
+from league.views.desk.forms import TiebreaksField
 
 
 class EventForm(forms.ModelForm[Event]):
@@ -67,7 +67,7 @@ class EventAdmin(BulkyAdmin[Event]):
 
     @admin.action(description="Draw partners", permissions=["change"])
     def draw_partners(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, queryset, partnering.draw)
+        for_each(request, queryset, partnerships.draw)
 
     @admin.action(description="Schedule the round robin", permissions=["change"])
     def schedule(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
@@ -129,7 +129,7 @@ class RoundAdmin(WritingAdmin[Round]):
         return obj is None and super().has_change_permission(request)
 
     def remove(self, request: HttpRequest, row: Round) -> None:
-        by_hand.unpair_round(row)
+        manual_pairings.unpair_round(row)
 
     def matches(self, round: Round) -> str:
         return format_html(

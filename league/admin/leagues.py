@@ -5,12 +5,12 @@ from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from league import apart, clubs, divisions, members, seasons
-from league.admin.writing import BulkyAdmin, WritingAdmin
-from league.desk.forms import TiebreaksField
-from league.desk.names_field import NamesField
+from league import apart, divisions, leagues, members, seasons
+from league.admin.base import BulkyAdmin, WritingAdmin
 from league.models import League, Placement, Player, Season
-from league.pages.requests import signed_in
+from league.views.desk.forms import TiebreaksField
+from league.views.desk.names_field import NamesField
+from league.views.shortcuts import signed_in
 
 
 class LeagueForm(forms.ModelForm[League]):
@@ -52,16 +52,16 @@ class LeagueAdmin(BulkyAdmin[League]):
         return {"tiebreaks": League().tiebreaks, "length_count": None}
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> League:
-        league = clubs.create_league(**self._settings(values))
+        league = leagues.create_league(**self._settings(values))
         self._add_members(league, values)
         return league
 
     def change(self, request: HttpRequest, row: League, values: dict[str, Any]) -> None:
-        clubs.change_league(row, **self._settings(values))
+        leagues.change_league(row, **self._settings(values))
         self._add_members(row, values)
 
     def remove(self, request: HttpRequest, row: League) -> None:
-        clubs.delete_league(row)
+        leagues.delete_league(row)
 
     def save_model(self, request: HttpRequest, obj: League, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
@@ -99,12 +99,12 @@ class SeasonAdmin(WritingAdmin[Season]):
                     *running,
                 ]
             )
-        season = clubs.roll_over(league, values["name"], by=signed_in(request))
-        clubs.change_season(season, **values)
+        season = leagues.roll_over(league, values["name"], by=signed_in(request))
+        leagues.change_season(season, **values)
         return season
 
     def change(self, request: HttpRequest, row: Season, values: dict[str, Any]) -> None:
-        clubs.change_season(row, **values)
+        leagues.change_season(row, **values)
 
     def has_delete_permission(self, request: HttpRequest, obj: Season | None = None) -> bool:
         return False

@@ -10,17 +10,17 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import capfirst
 
-from games import deriving
+from games import summaries
+from games.actions import facts_from
+from games.descriptions import hand_in_words
 from games.models import Hand
-from games.typed import facts_from
-from games.wording import hand_in_words
 from league.admin import pickers
-from league.admin.writing import WritingAdmin, for_each
-from league.draw import by_hand
+from league.admin.base import WritingAdmin, for_each
+from league.draw import manual_pairings
 from league.models import Fixture, Round
-from league.pad.forms import UPCARDS, seat_field
-from league.pages.requests import number, signed_in
-from league.scoring import corrections, results
+from league.results import corrections, writes
+from league.views.pad.forms import UPCARDS, seat_field
+from league.views.shortcuts import number, signed_in
 from upcard_kit.gin.scoring import HandFacts
 
 
@@ -42,10 +42,10 @@ class FixtureAdmin(WritingAdmin[Fixture]):
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Fixture:
         if values["away"] is None:
             raise ValidationError("Choose two players.")
-        return by_hand.add_match(**values)
+        return manual_pairings.add_match(**values)
 
     def remove(self, request: HttpRequest, row: Fixture) -> None:
-        by_hand.unpair(row)
+        manual_pairings.unpair(row)
 
     def score(self, fixture: Fixture) -> str:
         match = fixture.match
@@ -81,15 +81,15 @@ class FixtureAdmin(WritingAdmin[Fixture]):
 
     @admin.action(description="End as they stand", permissions=["change"])
     def stop(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
-        for_each(request, queryset, lambda fixture: results.stop_match(fixture, by=signed_in(request)))
+        for_each(request, queryset, lambda fixture: writes.stop_match(fixture, by=signed_in(request)))
 
     @admin.action(description="Void", permissions=["change"])
     def void(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
-        for_each(request, queryset, lambda fixture: results.void(fixture, by=signed_in(request)))
+        for_each(request, queryset, lambda fixture: writes.void(fixture, by=signed_in(request)))
 
     @admin.action(description="Take back an early ending", permissions=["change"])
     def resume(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
-        for_each(request, queryset, lambda fixture: results.resume(fixture, by=signed_in(request)))
+        for_each(request, queryset, lambda fixture: writes.resume(fixture, by=signed_in(request)))
 
 
 def _unopened(fixture: Fixture) -> bool:
@@ -161,20 +161,20 @@ class HandAdmin(WritingAdmin[Hand]):
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Hand:
         table = values.get("table", 0)
-        return results.record_hand(values["fixture"], _facts(values), by=signed_in(request), table=table).hand
+        return writes.record_hand(values["fixture"], _facts(values), by=signed_in(request), table=table).hand
 
     def change(self, request: HttpRequest, row: Hand, values: dict[str, Any]) -> None:
         fixture, by = values["fixture"], signed_in(request)
         vars(request)["notes"] = corrections.apply(
-            fixture, lambda: results.correct_hand(fixture, row, _facts(values), by=by)
+            fixture, lambda: writes.correct_hand(fixture, row, _facts(values), by=by)
         )
 
     def remove(self, request: HttpRequest, row: Hand) -> None:
-        results.delete_hand(row.game.match.fixture, row, by=signed_in(request))
+        writes.delete_hand(row.game.match.fixture, row, by=signed_in(request))
 
     def response_add(self, request: HttpRequest, obj: Hand, post_url_continue: str | None = None) -> HttpResponse:
         fixture, match = obj.game.match.fixture, obj.game.match
-        sheet = deriving.sheets(match, obj.game.number, obj.game.number)[0]
+        sheet = summaries.sheets(match, obj.game.number, obj.game.number)[0]
         dealer = sheet.score.next_dealer
         after = (
             f"The {'match' if sheet.score.columns else 'game'} is over."

@@ -6,8 +6,8 @@ from django import forms
 from django.contrib.admin.views.autocomplete import AutocompleteJsonView
 from django.db.models import Model
 
+from games.descriptions import hand_in_words
 from games.models import Hand
-from games.wording import hand_in_words
 from league.models import Event, Fixture, Player, Round
 
 

@@ -16,17 +16,18 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.guards import account, valid
-from accounts.api.ignored import ignore
-from accounts.api.lists import ID, IdFilter
-from accounts.request_keys import HEADER
-from league import access, apart, clubs, events, members, merging, seasons
+from accounts.authentication import account
+from core.api.guards import valid
+from core.api.ignored import ignore
+from core.api.lists import ID, IdFilter
+from core.idempotency import HEADER
+from league import access, apart, events, leagues, members, merges, seasons
 from league.api import changes
 from league.api import serializers as shapes
-from league.checking import lock_event, tidy
-from league.draw import by_hand, entries, rounds
+from league.draw import entries, manual_pairings, rounds
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
 from league.standings import tables
+from league.validators import lock_event, tidy
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -99,11 +100,11 @@ class Leagues(Rows):
         user, given = account(request), valid(shapes.LeagueSerializer, request)
         user.lock()
         twin = self.twin(given, user.organised_leagues.filter(name=tidy(given["name"])).first())
-        return twin or self.answer(clubs.create_league(organiser=user, **given), new=True)
+        return twin or self.answer(leagues.create_league(organiser=user, **given), new=True)
 
     def partial_update(self, request: Request, slug: str) -> Response:
         self.organise(league := self.get_object())
-        clubs.change_league(league, **self.changes("kind"))
+        leagues.change_league(league, **self.changes("kind"))
         return self.answer(league)
 
     @table_action()
@@ -132,7 +133,7 @@ class Seasons(Rows):
         if given.pop("closed", False):
             ignore(request, ["closed"])
         _check_may_close(league, sure)
-        return self.answer(clubs.roll_over(league, by=user, **given), new=True)
+        return self.answer(leagues.roll_over(league, by=user, **given), new=True)
 
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change how it adds up. A closed season takes only a new name, unless it is made current again."""
@@ -143,9 +144,9 @@ class Seasons(Rows):
             raise ValidationError("A season closes when the next one is started.")
         if season.closed and not closed:
             _check_may_close(season.league, sure)
-            clubs.reopen_season(season, by=account(request), **given)
+            leagues.reopen_season(season, by=account(request), **given)
         else:
-            clubs.change_season(season, **given)
+            leagues.change_season(season, **given)
         return self.answer(season)
 
     @table_action()
@@ -194,7 +195,7 @@ class Players(Rows):
     def merge(self, request: Request, pk: str) -> Response:
         """Give this player all that belongs to a second record of the same person."""
         self.organise((player := self.get_object()).league)
-        merging.merge_players(player, valid(changes.MergeSerializer, request)["duplicate"])
+        merges.merge_players(player, valid(changes.MergeSerializer, request)["duplicate"])
         return self.answer(player)
 
     @extend_schema(responses=changes.ApartSerializer)
@@ -329,7 +330,7 @@ class Rounds(Rows):
     def destroy(self, request: Request, pk: str) -> Response:
         """Unpair the round that was opened last, if it has no score."""
         self.organise((round := self.get_object()).event.league)
-        by_hand.unpair_round(round)
+        manual_pairings.unpair_round(round)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(request=changes.SwapSerializer)
@@ -338,5 +339,5 @@ class Rounds(Rows):
         """Let two players change places, at tables with no score. Send `version` or a key, or a retry swaps back."""
         self.organise((round := self.get_object()).event.league)
         given = valid(changes.SwapSerializer, request)
-        by_hand.swap(round, given["first"], given["second"], seen=given.get("version"))
+        manual_pairings.swap(round, given["first"], given["second"], seen=given.get("version"))
         return self.answer(round)

@@ -16,16 +16,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.guards import account, valid
-from accounts.api.lists import ID, IdFilter
+from accounts.authentication import account
+from core.api.guards import valid
+from core.api.lists import ID, IdFilter
+from games.actions import REFEREED
 from games.models import Hand
-from games.writing import REFEREED
 from league import access
 from league.api import serializers as shapes
 from league.api.leagues import Rows, View, creates
-from league.draw import by_hand
+from league.draw import manual_pairings
 from league.models import Fixture, Player
-from league.scoring import corrections, results, scorekeeping
+from league.results import corrections, disputes, writes
 
 PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
 HAND_ID = OpenApiParameter("hand", int, "path")
@@ -68,7 +69,7 @@ class Matches(Rows):
             raise PermissionDenied("This league's matches are refereed, and are not made by hand.")
         event.league.lock()
         new = not event.fixtures.in_play().of(both[0]).of(both[1]).exists()
-        return self.answer(by_hand.start_match(**given), new=new)
+        return self.answer(manual_pairings.start_match(**given), new=new)
 
     @extend_schema(responses=shapes.GameSerializer(many=True))
     @action(detail=True, filterset_class=None)
@@ -81,7 +82,7 @@ class Matches(Rows):
     def totals(self, request: Request, id: str, game: str) -> Response:
         """State a game's final scores."""
         fixture, given = self._correctable(), valid(shapes.TotalsSerializer, request)
-        change = partial(results.record_totals, fixture, tuple(given["points"]), game=int(game), winner=given["winner"])
+        change = partial(writes.record_totals, fixture, tuple(given["points"]), game=int(game), winner=given["winner"])
         return self._correct(fixture, change)
 
     @extend_schema(responses=shapes.HandSerializer(many=True), parameters=[OpenApiParameter("game", int)])
@@ -110,13 +111,13 @@ class Matches(Rows):
         if fixture.match.partnership and "table" not in given:
             raise serializers.ValidationError({"table": ["Say where the hand was played: 0 for table A, or 1 for B."]})
         table = given.get("table", 0)
-        with results.locked(fixture) as match:
-            if given["position"] > (following := len(scorekeeping.hands_of(match, table)) + 1):
+        with writes.locked(fixture) as match:
+            if given["position"] > (following := len(disputes.hands_of(match, table)) + 1):
                 raise ValidationError(f"The next hand's position is {following}.", code="wrong_position")
-            taken = scorekeeping.take_hand(
+            taken = disputes.take_hand(
                 fixture, given["facts"], key=secrets.token_hex(16), position=given["position"], by=by, table=table
             )
-            hand = scorekeeping.hands_of(match, table)[taken.position - 1]
+            hand = disputes.hands_of(match, table)[taken.position - 1]
         answer = shapes.HandSerializer(hand, context={"rules": match.rules}).data
         return Response(answer, status.HTTP_201_CREATED if taken.new else status.HTTP_200_OK)
 
@@ -129,14 +130,14 @@ class Matches(Rows):
             get_object_or_404(Hand, pk=hand, game__match=id),
             valid(shapes.FactsSerializer, request)["facts"],
         )
-        return self._correct(fixture, partial(results.correct_hand, fixture, stored, facts))
+        return self._correct(fixture, partial(writes.correct_hand, fixture, stored, facts))
 
     @corrects(HAND_ID)
     @hand.mapping.delete
     def delete_hand(self, request: Request, id: str, hand: str) -> Response:
         fixture = self._correctable()
         return self._correct(
-            fixture, partial(results.delete_hand, fixture, get_object_or_404(Hand, pk=hand, game__match=id))
+            fixture, partial(writes.delete_hand, fixture, get_object_or_404(Hand, pk=hand, game__match=id))
         )
 
     @corrects(request=shapes.EndingSerializer)
@@ -146,13 +147,13 @@ class Matches(Rows):
         fixture, given = self._correctable(ending=True), valid(shapes.EndingSerializer, request)
         if given["ending"] == "forfeit" and "seat" not in given:
             raise serializers.ValidationError({"seat": ["Say who forfeits."]})
-        changes: dict[str, Callable[..., results.Written]] = {
-            "time": results.stop_match,
-            "void": results.void,
-            "double_forfeit": results.forfeit_both,
-            "none": results.resume,
+        changes: dict[str, Callable[..., writes.Written]] = {
+            "time": writes.stop_match,
+            "void": writes.void,
+            "double_forfeit": writes.forfeit_both,
+            "none": writes.resume,
         }
-        change = changes.get(given["ending"]) or partial(results.forfeit, seat=given["seat"])
+        change = changes.get(given["ending"]) or partial(writes.forfeit, seat=given["seat"])
         return self._correct(fixture, partial(change, fixture))
 
     @extend_schema(request=shapes.VerdictSerializer)
@@ -167,9 +168,9 @@ class Matches(Rows):
             raise PermissionDenied("Only its two players can confirm or dispute this match.")
         given, by = valid(shapes.VerdictSerializer, request), access.recorder(request, fixture)
         if given["agree"]:
-            scorekeeping.confirm(fixture, player, None, by=by)
+            disputes.confirm(fixture, player, None, by=by)
         else:
-            scorekeeping.dispute(fixture, player, given["reason"], by=by)
+            disputes.dispute(fixture, player, given["reason"], by=by)
         return self.answer(fixture)
 
     def _correctable(self, *, ending: bool = False) -> Fixture:
@@ -179,7 +180,7 @@ class Matches(Rows):
             raise PermissionDenied(REFEREED)
         return fixture
 
-    def _correct(self, fixture: Fixture, change: Callable[..., results.Written]) -> Response:
+    def _correct(self, fixture: Fixture, change: Callable[..., writes.Written]) -> Response:
         preview = serializers.BooleanField().run_validation(self.request.query_params.get("preview", False))
         run = corrections.preview if preview else corrections.apply
         return Response({"notes": run(fixture, partial(change, by=account(self.request)))})

@@ -8,10 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.api.guards import account, valid
+from accounts.authentication import account
+from core.api.guards import valid
 from league import access
 from league.api.serializers import PlayerSerializer, Visible
-from league.draw import pairs, partnering
+from league.draw import pairs, partnerships
 
 
 class PartnersSerializer(serializers.Serializer[Any]):
@@ -33,7 +34,7 @@ class Pairs(APIView):
         given = valid(PartnersSerializer, request)
         access.require_organiser(request, (event := given["event"]).league)
         if "players" in given:
-            partnering.join(event, *given["players"])
+            partnerships.join(event, *given["players"])
         else:
-            partnering.draw(event)
+            partnerships.draw(event)
         return Response(PlayerSerializer(pairs.present(event), many=True).data)

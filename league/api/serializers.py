@@ -5,11 +5,10 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from games import deriving
+from games import summaries
+from games.actions import MAX_TOTAL, facts_from
 from games.models import Game, Hand
-from games.typed import facts_from
-from games.writing import MAX_TOTAL
-from league import access, clubs, events
+from league import access, events, leagues
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
 from league.standings.tiebreaks import Tiebreak
 from upcard_kit.gin.cards import DECK
@@ -61,7 +60,7 @@ class LeagueSerializer(Plain):
 
     class Meta:
         model = League
-        fields = ["id", "slug", "kind", "sample", *clubs.LEAGUE_SETTINGS, "rules"]
+        fields = ["id", "slug", "kind", "sample", *leagues.LEAGUE_SETTINGS, "rules"]
         read_only_fields = ["slug", "sample"]
 
 
@@ -76,7 +75,7 @@ class SeasonSerializer(Plain):
 
     class Meta:
         model = Season
-        fields = ["id", "league", *clubs.SEASON_SETTINGS, "closed", "end_running"]
+        fields = ["id", "league", *leagues.SEASON_SETTINGS, "closed", "end_running"]
 
 
 class EventSerializer(Plain):
@@ -204,7 +203,7 @@ class GameSerializer(Plain):
     def get_columns(self, game: Game) -> Any:
         if not game.match.length.in_columns(game.number, game):
             return []
-        return ColumnSerializer(deriving.sheets(game.match)[0].score.columns, many=True).data
+        return ColumnSerializer(summaries.sheets(game.match)[0].score.columns, many=True).data
 
 
 class ScoreSerializer(serializers.Serializer[Any]):

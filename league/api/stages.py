@@ -10,17 +10,18 @@ from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.guards import account, valid
-from accounts.api.lists import ID
-from accounts.request_keys import HEADER
+from accounts.authentication import account
+from core.api.guards import valid
+from core.api.lists import ID
+from core.idempotency import HEADER
 from league import access, divisions, events
 from league.api.leagues import creates
 from league.api.serializers import EventSerializer, Plain, Visible
-from league.checking import tidy
-from league.draw import drawing, entries, mending, playoffs, sections
+from league.draw import advancement, bracket_layout, entries, playoffs, sections
 from league.draw.algorithms.knockout import Side
 from league.draw.formats.knockout import Knockout
 from league.models import Event, League, Player, Season
+from league.validators import tidy
 
 
 class FeedSerializer(serializers.Serializer[Any]):
@@ -67,13 +68,13 @@ class Brackets(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
                 "feeds": [
                     {"round": at.round, "table": at.table, "loser": loser} for at, loser in bracket.plan[spot].feeds
                 ],
-                "players": drawing.players_at(bracket, spot),
+                "players": bracket_layout.players_at(bracket, spot),
                 "match": (tie := bracket.ties.get(spot)) and tie.match,
             }
-            for (side, _), column in (drawing.spots(bracket) if bracket.ties else {}).items()
+            for (side, _), column in (bracket_layout.spots(bracket) if bracket.ties else {}).items()
             for spot in column
         ]
-        champion, notes = bracket.champion and bracket.champion.pk, list(map(str, mending.misplacements(bracket)))
+        champion, notes = bracket.champion and bracket.champion.pk, list(map(str, advancement.misplacements(bracket)))
         return Response({"event": event.pk, "champion": champion, "notes": notes, "tables": tables})
 
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 
 from games.models import Match
-from league.draw import lineup, seating
+from league.draw import lineup
 from league.draw.algorithms import knockout
 from league.draw.algorithms.knockout import Feed, Plan, Side, Spot
+from league.draw.fixtures import BEGUN
 from league.models import Event, Fixture, Player
 
 
@@ -57,7 +58,7 @@ class Bracket:
         numbers = {round.pk: number for number, round in self.rounds.items()}
         rows = fixtures.filter(round__in=numbers, table__isnull=False).values_list(
             *("pk", "round", "table", "home", "away", "match", "match__over", "match__ending", "match__winner"),
-            ExpressionWrapper(seating.BEGUN | Q(double_forfeit=True), BooleanField()),
+            ExpressionWrapper(BEGUN | Q(double_forfeit=True), BooleanField()),
         )
         for pk, round, table, home, away, match, over, ending, winner, has_result in rows:
             players, out = (home, away) if match else (home,), (None if match else home, None)

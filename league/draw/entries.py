@@ -8,9 +8,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from games.bulk import erase_rows
 from league import signals
-from league.checking import lock_unfinished
-from league.draw import lineup, pairs, rounds, seating, sections
+from league.draw import fixtures, lineup, pairs, rounds, sections
 from league.models import Entry, Event, Player
+from league.validators import lock_unfinished
 
 
 def enter(event: Event, player: Player) -> Entry:
@@ -37,7 +37,7 @@ def drop_idle(event: Event, among: Collection[int] | None = None) -> list[Player
 def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Collection[Player] = ()) -> None:
     """Check several players in and out at once."""
     lock_unfinished(event)
-    seating.check_in_league(event, [*arriving, *leaving])
+    fixtures.check_in_league(event, [*arriving, *leaving])
     arriving, leaving = pairs.going_with(event, arriving, leaving)
     before = rounds.field(event)
     _arrive(event, arriving)

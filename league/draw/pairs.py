@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Max, QuerySet
 
-from accounts.folding import folded
+from core.text import folded
 from league.models import Event, League, Player
 
 Couple = tuple[Player, Player]

@@ -12,11 +12,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from league import events
-from league.checking import lock_event, lock_season, save_checked
 from league.draw import entries, pairs, sections
 from league.models import Event, Player, Season
 from league.standings import tables
 from league.standings.tables import Standing
+from league.validators import lock_event, lock_season, save_checked
 
 
 @dataclass(frozen=True)

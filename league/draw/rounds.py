@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from league.checking import lock_unfinished
-from league.draw import scheduling, seating, sections
-from league.draw.formats.base import Slots
+from league.draw import fixtures, sections
+from league.draw.algorithms.pairing import Slots
 from league.draw.lineup import field as field
 from league.models import Event, Fixture, Round
-from league.standings.settling import settle
+from league.standings.tallies import settle
+from league.validators import lock_unfinished
 
 DRAFTS = 5
 """How often a round is paired afresh because the field changed meanwhile."""
@@ -111,7 +111,7 @@ def reschedule(event: Event) -> None:
 
 def drop_scheduled(event: Event) -> None:
     scheduled = event.rounds.filter(status=Round.Status.SCHEDULED)
-    seating.clear(Fixture.objects.filter(round__in=scheduled))
+    fixtures.clear(Fixture.objects.filter(round__in=scheduled))
     scheduled.delete()
 
 
@@ -126,7 +126,7 @@ def _lay_out(event: Event, draft: _Draft | None = None) -> list[Round]:
     sections.deal(event)
     last = latest(event)
     paired = draft.rounds if draft else _pair(event)
-    return scheduling.store(event, dict(enumerate(paired, start=last.number + 1 if last else 1)))
+    return fixtures.store_rounds(event, dict(enumerate(paired, start=last.number + 1 if last else 1)))
 
 
 def _check_over(round: Round) -> None:

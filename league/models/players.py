@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
-from accounts.folding import AsciiLower
+from core.text import AsciiLower
 from league.models.leagues import League
 
 

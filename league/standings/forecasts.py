@@ -14,8 +14,8 @@ from games.lengths import Length
 from league.models import Entry, Fixture, Forecast, League, Player, Round, Season
 from league.models.events import TALLY_FIELDS
 from league.standings import tables
-from league.standings.run_in import Ahead, RunIn
-from league.standings.strengths import START, USUAL_SPREAD, Floats, match_chance
+from league.standings.rating_model import START, USUAL_SPREAD, Floats, match_chance
+from league.standings.simulation import Ahead, RunIn
 from league.standings.tiebreaks import Record
 
 _USUAL_ROUNDS, _USUAL_MARGINS = 3, [40, 160]

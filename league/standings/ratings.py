@@ -13,8 +13,8 @@ from django.utils import timezone
 from games.lengths import LengthKind
 from games.models import Game
 from league.models import Fixture, Forecast, League, Rating, Season
-from league.standings import forecasts, strengths
-from league.standings.strengths import Results
+from league.standings import forecasts, rating_model
+from league.standings.rating_model import Results
 
 _HOLLYWOOD_GAMES = 1.3
 """Its three games share their hands, so together they say only as much as this many separate ones."""
@@ -64,7 +64,7 @@ def compute(league: League) -> list[Rating]:
     ids, results = _results(league)
     if not ids:
         return []
-    values, deviations = (column.ravel() for column in strengths.estimate(results))
+    values, deviations = (column.ravel() for column in rating_model.estimate(results))
     seats, days = results.players.ravel(), results.day.repeat(2)
     ratings = []
     for player, own in zip(ids, np.split(seats.argsort(kind="stable"), np.bincount(seats).cumsum()), strict=False):

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet, Sum
 
-from accounts.folding import plain
+from core.text import plain
 from league.models import Entry, Event, Fixture, Player, Season
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
 from league.standings import tallies
-from league.standings.arrangements import Arrangement
-from league.standings.tiebreaks import BY_OPPONENTS, Meeting, Place, Points, Record, Tiebreak, Tiebreaker
+from league.standings.tiebreaks import BY_OPPONENTS, Arrangement, Meeting, Place, Points, Record, Tiebreak, Tiebreaker
 
 _SURELY_READ = 4
 """The matches among so many tied players are read without first asking whether they have all met."""

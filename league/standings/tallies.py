@@ -1,12 +1,15 @@
-"""Each entry's wins, losses, byes and game points, counted from its fixtures."""
+"""Count each entry's wins, losses, byes and game points, and recompute them after an event's fixtures change.
+
+Call the functions that write under the league's lock.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from games.models import Game, Match
-from league.models import Entry, Event, Fixture, League, Player
+from league.models import Entry, Event, Fixture, League, Player, Round
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
 from league.standings.tiebreaks import Record
@@ -68,3 +71,30 @@ def refresh(event: Event, players: Collection[int] | None = None) -> None:
     for pk, player, *stored in entries.values_list("pk", "player", *TALLY_FIELDS):
         if records[player] != tuple(stored):
             Entry.objects.filter(pk=pk).update(**records[player]._asdict())
+
+
+def settle(event: Event, players: Collection[int] | None = None) -> None:
+    """Bring the rounds, places, ratings and the tallies of these players (or of all) in line with the fixtures."""
+    _settle(event, players, Round.objects.filter(event=event))
+    event.system.keep_places(event)
+
+
+def settle_result(fixture: Fixture) -> None:
+    """The same after one result has changed, at a cost that does not grow with the event."""
+    players = [player.pk for player in fixture.players]
+    if fixture.round_id:  # Whether a bye counts depends on the round's matches.
+        players += Fixture.objects.filter(round=fixture.round_id, away=None).values_list("home", flat=True)
+    _settle(fixture.event, players, Round.objects.filter(pk=fixture.round_id or 0))
+    fixture.event.system.keep_places(fixture.event, fixture)
+
+
+def _settle(event: Event, players: Collection[int] | None, rounds: QuerySet[Round]) -> None:
+    refresh(event, players)
+    in_play = Exists(Fixture.objects.filter(round=OuterRef("pk"), match__over=False))
+    rounds.filter(~in_play, status=Round.Status.OPEN).update(status=Round.Status.FINISHED)
+    rounds.filter(in_play, status=Round.Status.FINISHED).update(status=Round.Status.OPEN)
+    outdate_ratings(event.season.league_id)
+
+
+def outdate_ratings(league: int) -> None:
+    League.objects.filter(pk=league, kind=League.Kind.PEOPLE).update(ratings_stale=True)

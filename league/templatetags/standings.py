@@ -5,21 +5,21 @@ from typing import Any
 from django import template
 from django.core.paginator import Page
 
-from accounts.addresses import public_url
-from league.desk import doubts
-from league.draw import drawing, mending
+from core.http import public_url
+from league.draw import advancement, bracket_layout
 from league.draw.algorithms.knockout import Side
 from league.draw.brackets import Bracket
 from league.draw.formats.knockout import Knockout
 from league.models import Event, Forecast, Player, Round
 from league.models.fixtures import FixtureQuerySet
-from league.pages.frame import page_of
 from league.standings import forecasts, tables
+from league.views.desk import doubts
+from league.views.shortcuts import page_of
 
 register = template.Library()
 register.filter(doubts.what_to_write)
 register.filter(forecasts.pairing_chances)
-register.filter(mending.misplacements)
+register.filter(advancement.misplacements)
 
 
 @register.simple_tag
@@ -49,8 +49,8 @@ def bracket_of(event: Event) -> Bracket:
 
 
 @register.simple_tag
-def sides_of(bracket: Bracket, widest: int | None) -> dict[Side, list[drawing.Column]]:
-    return drawing.sides(bracket, widest)
+def sides_of(bracket: Bracket, widest: int | None) -> dict[Side, list[bracket_layout.Column]]:
+    return bracket_layout.sides(bracket, widest)
 
 
 @register.simple_tag

@@ -9,12 +9,13 @@ from bots.models import Duel
 from cardroom.models import Table
 from cardroom.replay import VIEWS
 from league.models import Fixture, Player
-from reviews import moments, records
+from reviews import records
+from reviews.access import Subject
 from reviews.charts import Accuracies, Chances
-from reviews.progress import Progress
-from reviews.subjects import Subject
+from reviews.decisions import KINDS, Moment, mistakes
+from reviews.jobs import Progress
 from upcard_kit.gin.cards import Card
-from upcard_kit.gin.drawing import spoken
+from upcard_kit.gin.html import spoken
 from upcard_kit.review import decisions
 
 register = template.Library()
@@ -29,16 +30,16 @@ def review_of_hand(source: Duel | Fixture | Table, game: int, hand: int, step: i
     [played] = subject.games([game])
     if not played.hands:
         return {"game": played, "progress": Progress([played])} if subject.has_game(game) else {}
-    mistakes = moments.mistakes(played, *VIEWS[view])
-    marks = {each.step.number: each for each in mistakes if each.hand.number == hand}
+    found = mistakes(played, *VIEWS[view])
+    marks = {each.step.number: each for each in found if each.hand.number == hand}
     return {
         **{"game": played, "chart": Chances(played, (hand, step)), "marks": marks, "mistake": marks.get(step)},
-        "next": next((each for each in mistakes if (each.hand.number, each.step.number) > (hand, step)), None),
+        "next": next((each for each in found if (each.hand.number, each.step.number) > (hand, step)), None),
     }
 
 
 @register.filter
-def marked(moves: Sequence[object], review: dict[str, Any]) -> list[tuple[object, moments.Moment | None]]:
+def marked(moves: Sequence[object], review: dict[str, Any]) -> list[tuple[object, Moment | None]]:
     """Each line of a replay, with the mistake that it was."""
     return [(move, review.get("marks", {}).get(number)) for number, move in enumerate(moves)]
 
@@ -56,7 +57,7 @@ def thresholds() -> dict[str, float]:
 
 @register.filter
 def kind_in_words(kind: str) -> str:
-    return moments.KINDS[kind]
+    return KINDS[kind]
 
 
 @register.filter

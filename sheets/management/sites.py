@@ -13,9 +13,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from league.models import League
-from sheets.reading.refusals import listed, quoted
-from sheets.reading.rows import tidy
-from sheets.reading.values import folded
+from sheets.reader.exceptions import listed, quoted
+from sheets.reader.rows import tidy
+from sheets.reader.values import folded
 
 
 def migrate_if_needed() -> None:

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from accounts import limits
-from accounts.addresses import client_address, public_url
-from accounts.limits import Limit, TooMany
+from core import ratelimit
+from core.http import client_address, public_url
+from core.ratelimit import Limit, TooMany
 
 KNOCKS = Limit("knocks", 3, 120)
 
@@ -45,7 +45,7 @@ def test_the_administrator_can_raise_every_limit(settings):
 
 
 def test_a_spoiled_store_is_replaced():
-    limits.store().write_bytes(b"not a database" * 100)
+    ratelimit.store().write_bytes(b"not a database" * 100)
     assert [allowed() for _ in range(5)] == [True, True, True, True, False]
 
 

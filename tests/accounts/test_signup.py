@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
 
-from accounts import administrators, invitations, joining, lockouts
+from accounts import administrators, invitations, lockouts, signup
 from accounts.models import Invitation, User
 
 pytestmark = pytest.mark.django_db
@@ -32,7 +32,7 @@ def test_a_name_is_taken_in_every_letter_case():
     sign_up("ann")
     assert "That name is taken." in sign_up("ANN").text
     with pytest.raises(ValidationError, match="just been taken"):
-        joining.sign_up(User(username="Ann"))
+        signup.sign_up(User(username="Ann"))
 
 
 def test_a_common_password_is_refused():
@@ -83,7 +83,7 @@ class TestByInvitation:
     def test_a_sign_up_that_fails_does_not_use_the_code(self, member):
         Invitation.objects.create(code="ONCE")
         with pytest.raises(ValidationError):
-            joining.sign_up(User(username="member"), "once")
+            signup.sign_up(User(username="member"), "once")
         assert Invitation.objects.get().uses_left == 1
 
     def test_another_app_can_vouch_for_its_own_codes(self, monkeypatch):

@@ -11,10 +11,10 @@ from playwright.sync_api import expect
 from rest_framework.test import APIClient
 
 from accounts import tokens
-from accounts.api import guards
-from accounts.limits import Limit
 from bots.competitions import tournaments
-from bots.work import sweeping
+from bots.jobs import sweep
+from core.api import guards
+from core.ratelimit import Limit
 from league import links, sample
 from tests.bots.leagues import bot_league, work
 from upcard.api import router
@@ -113,7 +113,7 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api):
     tournaments.launch(arena, "Cup", format="round_robin")
     work()
     tournaments.launch(arena, "Ladder", format="ladder")
-    sweeping.tend_all()
+    sweep.tend_all()
     match = api.get("/api/v1/matches/").json()["results"][0]["id"]
     for address in [
         *(prefix for prefix, rows, _ in router.registry if hasattr(rows, "list")),

@@ -5,8 +5,9 @@ import io
 import zipfile
 
 from accounts.models import User
-from bots.competitions import contests, entering, roster
-from bots.competitions.grades import Grades
+from bots.competitions import entries
+from bots.courses import contests, roster
+from bots.courses.grades import Grades
 from bots.models import BotFile
 from tests.kit.sources import source
 from upcard_kit.arena.packaging import packages
@@ -24,8 +25,8 @@ def hand_in(user, league, code=None, name="bot"):
     version = bot.versions.create(
         number=bot.versions.count() + 1, file=file, sha256=digest, runtime="python", entry=package.entry, status="ready"
     )
-    entering.enter(bot, league)
-    entering.join_events(bot)
+    entries.enter(bot, league)
+    entries.join_events(bot)
     return version
 
 

@@ -2,10 +2,12 @@ import pytest
 from django.core.exceptions import ValidationError
 from rest_framework.test import APIClient
 
-from bots.competitions import contests, duelling, entering, tournaments
+from bots.competitions import duels, tournaments
+from bots.competitions.entries import enter, house_bots
+from bots.courses import contests
 from bots.models import Contest, Duel, Run, Sponsor
-from league import clubs, events, members
-from league.draw import by_hand, entries
+from league import events, leagues, members
+from league.draw import entries, manual_pairings
 from league.models import Event, League
 from tests.bots.leagues import upload, work
 
@@ -17,8 +19,8 @@ FORM |= {"block_games": 100, "cpu_seconds": 30, "memory_mb": 512}
 
 def start(user, name="CS", house=("random", "simple")):
     league = contests.create(name, user, preset="classic", public=True)
-    for bot in entering.house_bots().filter(name__in=house):
-        entering.enter(bot, league)
+    for bot in house_bots().filter(name__in=house):
+        enter(bot, league)
     return league
 
 
@@ -94,12 +96,12 @@ def test_events_are_counted_over_all_of_an_accounts_leagues(contest, organiser, 
 def test_no_way_of_adding_games_passes_the_ceiling_and_playing_them_makes_room(contest, settings):
     settings.UPCARD_MAX_QUEUED_GAMES = 5
     cup = tournaments.launch(contest, "Cup", format="double_round_robin", length_count=2)
-    latecomer = entering.enter(entering.house_bots().get(name="patient"), contest).player
+    latecomer = enter(house_bots().get(name="patient"), contest).player
     for more in (
         lambda: tournaments.launch(contest, "Another", format="knockout", length_count=2),
         lambda: entries.enter(cup, latecomer),
         lambda: events.change_event(cup, length_count=4),
-        lambda: [by_hand.add_match(cup, *contest.players.exclude(pk=latecomer.pk)) for _ in range(2)],
+        lambda: [manual_pairings.add_match(cup, *contest.players.exclude(pk=latecomer.pk)) for _ in range(2)],
     ):
         with pytest.raises(ValidationError, match="UPCARD_MAX_QUEUED_GAMES"):
             more()
@@ -111,7 +113,7 @@ def test_an_event_that_is_over_a_new_ceiling_can_be_renamed_and_plays_to_its_end
     cup = tournaments.launch(contest, "Cup", format="double_round_robin", length_count=4)
     settings.UPCARD_MAX_QUEUED_GAMES = settings.UPCARD_MAX_MATCH_GAMES = settings.UPCARD_MAX_TARGET = 2
     events.change_event(cup, name="Trophy")
-    clubs.change_league(contest, name="CS 2")
+    leagues.change_league(contest, name="CS 2")
     work()
     assert Event.objects.get().finished
 
@@ -120,7 +122,7 @@ def test_the_defaults_fit_a_class_of_sixty_with_a_ladder_and_a_double_round_robi
     league = start(organiser, house=())
     Run.objects.create(event=events.create_event(league, "Practice", format="ladder"))
     final = events.create_event(league, "Final", format="double_round_robin")
-    Run.objects.create(event=final).yardsticks.set(entering.house_bots())
+    Run.objects.create(event=final).yardsticks.set(house_bots())
     entries.change_field(final, arriving=members.add_players(league, [f"Bot {number}" for number in range(60)]))
     assert (final.entries.count(), final.length_count) == (60, 100)
     with pytest.raises(ValidationError, match="leave 768,000 games"):
@@ -134,7 +136,7 @@ def test_where_only_administrators_start_contests_their_teacher_runs_it(client, 
         assert "only an administrator can start" in answer.text
     assert not League.objects.exists()
     assert api.post("/api/v1/leagues/", {"name": "Club"}).status_code == 201
-    clubs.appoint(league := start(admin_user), organiser)
+    leagues.appoint(league := start(admin_user), organiser)
     assert client.post("/leagues/cs/contest/plan/", {"name": "Final", "size": "round_robin 2"}).status_code == 302
     assert Sponsor.of(league) == organiser.pk
 
@@ -150,8 +152,8 @@ def test_an_account_has_only_so_many_trials_waiting(member, settings):
 
 def test_a_challenge_is_under_the_same_ceilings(member, settings):
     settings.UPCARD_MAX_MATCH_GAMES, settings.UPCARD_MAX_CPU_SECONDS = 100, 5
-    a, b = (bot.versions.get() for bot in entering.house_bots()[:2])
+    a, b = (bot.versions.get() for bot in house_bots()[:2])
     with pytest.raises(ValidationError, match="UPCARD_MAX_MATCH_GAMES"):
-        duelling.challenge(member, a, b, "classic", 500)
-    duelling.challenge(member, a, b, "classic", 100)
+        duels.challenge(member, a, b, "classic", 500)
+    duels.challenge(member, a, b, "classic", 100)
     assert Duel.objects.get().cpu_seconds == 5

@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from accounts.deletion import delete_account
 from bots import retiring
-from bots.competitions import contests, entering, roster, tournaments
+from bots.competitions import entries, tournaments
+from bots.courses import contests, roster
+from bots.jobs import blocks, sweep
 from bots.models import Block, BotFile, Fault, Pick, Run
-from bots.work import playing, sweeping
-from league import clubs
+from league import leagues
 from league.models import Entry
 from tests.bots.classes import grades, hand_in, make_contest, sources, students
 from tests.bots.leagues import work
@@ -54,15 +55,15 @@ def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, mem
     _, gus = roster.add_students(contest, [("Eve", ""), ("Gus", "")])
     roster.remove(gus)
     contests.change(contest, deadline=timezone.now() - timedelta(days=1), runtimes=["java"])
-    clubs.change_league(contest, tiebreaks=[], win_points=0)
+    leagues.change_league(contest, tiebreaks=[], win_points=0)
     work()
     for name, account in (("Bob", "(deleted)"), ("Di", "member")):
         graded[name]["Account"] = account
     assert (grades(event), sources(event)) == (graded, handed_in)
     assert ann.bot_files.count() == 1
 
-    clubs.delete_league(contest)
-    sweeping.tend_all()
+    leagues.delete_league(contest)
+    sweep.tend_all()
     assert {file.owner for file in BotFile.objects.all()} == {cy, member}
 
 
@@ -97,7 +98,7 @@ def test_one_who_never_joined_by_a_code_keeps_a_row_with_no_name_and_no_source(c
 
 def test_grades_are_provisional_until_the_last_yardstick_match_is_over(contest, organiser, client):
     students(contest, "Ann", "Bob")
-    event = final(contest, yardsticks=entering.house_bots().filter(name="random"))
+    event = final(contest, yardsticks=entries.house_bots().filter(name="random"))
     Block.objects.filter(duel__kind="yardstick").update(due_at=timezone.now() + timedelta(days=1))
     work()
     client.force_login(organiser)
@@ -127,7 +128,7 @@ def test_what_the_first_release_stored_comes_right(contest, monkeypatch):
     monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 1)
     ann, *_ = students(contest, "Ann", "Bob", "Cy")
     cup, ladder = final(contest), final(contest, "ladder")
-    sweeping.tend_all()
+    sweep.tend_all()
     retiring.retire(ann.bots.get())
     work()
     tournaments.cancel(ladder, by=None)
@@ -148,6 +149,6 @@ def test_what_the_first_release_stored_comes_right(contest, monkeypatch):
     migration = import_module("bots.migrations.0005_pick_what_has_played")
     migration.pick_versions(apps, None)
     migration.mend_forfeits(apps, None)
-    assert playing.play_next() is None
-    sweeping.tend_all()
+    assert blocks.play_next() is None
+    sweep.tend_all()
     assert state() == right

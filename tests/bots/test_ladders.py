@@ -9,7 +9,7 @@ from aiosmtpd.smtp import AuthResult
 from django.db import connection
 
 from bots import retiring
-from bots.competitions import duelling, entering, fitting, ladder, tournaments
+from bots.competitions import duels, entries, ladder, tournaments
 from bots.models import Bot, Contest, Entrant, Fault, Version
 from games.models import Match
 from tests.bots.leagues import bot_league
@@ -28,12 +28,12 @@ def event():
 def new_version(event, name, owner=None):
     bot, _ = Bot.objects.get_or_create(name=name, owner=owner)
     version = bot.versions.create(number=bot.versions.count() + 1, runtime="python", status=Version.Status.READY)
-    entering.enter(bot, event.league)
+    entries.enter(bot, event.league)
     return version
 
 
 def played(event, home, away, wins):
-    duel = duelling.create_unrated(home, away, event.league.rules, 100, Contest(), event=event)
+    duel = duels.create_unrated(home, away, event.league.rules, 100, Contest(), event=event)
     Match.objects.filter(pk=duel.pk).update(over=True, game_count=100, games_0=wins, games_1=100 - wins)
     return duel
 
@@ -46,14 +46,14 @@ def fits(monkeypatch):
         seen.append((len({version for record in records for version in record[:2]}), len(connection.atomic_blocks)))
         return real(bots, records, unplayed)
 
-    seen, real = [], fitting.Ranking
-    monkeypatch.setattr(fitting, "Ranking", noting)
+    seen, real = [], ladder.Ranking
+    monkeypatch.setattr(ladder, "Ranking", noting)
     return seen
 
 
 def test_a_fit_takes_a_bounded_number_of_past_versions_and_no_lock(event, fits, monkeypatch):
-    monkeypatch.setattr(fitting, "PAST_VERSIONS", 4)
-    simple = entering.house_bots().get(name="simple").versions.get()
+    monkeypatch.setattr(ladder, "PAST_VERSIONS", 4)
+    simple = entries.house_bots().get(name="simple").versions.get()
     # Strong has only ever met a version that has long since left, which is the one link to the others.
     strong, link = new_version(event, "Strong"), new_version(event, "Busy")
     played(event, strong, link, 90)
@@ -73,9 +73,9 @@ def test_a_bot_that_is_retired_during_the_fit_is_given_no_match(event, monkeypat
         retiring.retire(version.bot)
         return real(*arguments)
 
-    version, real = new_version(event, "Gone"), fitting.Ranking
+    version, real = new_version(event, "Gone"), ladder.Ranking
     tournaments.pause(event, paused=False)
-    monkeypatch.setattr(fitting, "Ranking", retire_first)
+    monkeypatch.setattr(ladder, "Ranking", retire_first)
     ladder.tend(event)
     ladder.tend(event)
     assert (event.duels.count(), [rung.player.name for rung in event.rungs.all()]) == (0, ["house:simple"])
@@ -112,14 +112,14 @@ def test_a_benched_author_gets_one_mail_over_tls_and_none_by_an_unknown_server(
 ):
     member.email = "author@example.org"
     member.save()
-    simple = entering.house_bots().get(name="simple").versions.get()
+    simple = entries.house_bots().get(name="simple").versions.get()
     env = site_environment | {"UPCARD_EMAIL_URL": mail_server.url, "UPCARD_URL": "https://gin.example.org"}
 
     def bench(**variables):
         version = new_version(event, "Émile's", member)
         for _ in range(3):
             Fault.objects.create(duel=played(event, version, simple, 0), seat=0, game=1, hand=1, move=3)
-        sweep_twice = "from bots.work.sweeping import tend_all; tend_all(); tend_all()"
+        sweep_twice = "from bots.jobs.sweep import tend_all; tend_all(); tend_all()"
         done = upcard("shell", "-c", sweep_twice, env=env | variables)
         assert Entrant.objects.get(bot=version.bot).benched == version, done.stderr
         return version, done.stderr

@@ -6,10 +6,11 @@ import pytest
 from django.core.management import call_command
 
 from bots import replays
-from bots.competitions import contests, entering, suspects, tournaments
+from bots.competitions import entries, tournaments
+from bots.courses import contests, integrity
+from bots.jobs.blocks import store_block
 from bots.models import Block, Duel, Version
-from bots.work import leases
-from bots.work.storing import store_block
+from jobs import leases
 from tests.bots.leagues import work
 from tests.support.site import environment, upcard
 from upcard_kit.arena import blocks
@@ -24,14 +25,14 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def contest(organiser):
     league = contests.create("CS", organiser, preset="classic", public=True)
-    entering.enter(entering.house_bots().get(name="simple"), league)
+    entries.enter(entries.house_bots().get(name="simple"), league)
     return league
 
 
 @pytest.fixture
 def version(contest, member):
     version = member.bots.create(name="Peeker").versions.create(number=1, runtime="python", status=Version.Status.READY)
-    entering.enter(version.bot, contest)
+    entries.enter(version.bot, contest)
     return version
 
 
@@ -54,7 +55,7 @@ def play_as(duel, version, first, second):
 def test_the_organiser_alone_is_told_of_a_bot_that_wins_its_second_legs(client, contest, version, organiser, member):
     event = tournaments.launch(contest, "Final", format="round_robin", length_count=50)
     play_as(event.duels.get(), version, "random", "simple")
-    [found] = suspects.in_event(event)
+    [found] = integrity.in_event(event)
     assert (found.version, found.first_only < 3, found.second_only > 20) == (version, True, True)
     for user, told in ((organiser, True), (member, False)):
         client.force_login(user)
@@ -62,7 +63,7 @@ def test_the_organiser_alone_is_told_of_a_bot_that_wins_its_second_legs(client, 
 
     Duel.objects.update(won_first_only=0, won_second_only=0)
     call_command("rebuild")
-    assert suspects.in_event(event) == [found]
+    assert integrity.in_event(event) == [found]
 
 
 def test_an_opponent_that_gives_up_between_the_legs_raises_no_flag(contest, version):
@@ -73,7 +74,7 @@ def test_an_opponent_that_gives_up_between_the_legs_raises_no_flag(contest, vers
         first_legs = {number: referee.play_game(number) for number in duel.next_games()[::2]}
     quitter = int(duel.home == version)
     store(duel, blocks.forfeit_block(duel.match.rules, duel.dealing, duel.next_games(), quitter, first_legs))
-    assert (duel.match.over, suspects.in_event(event)) == (True, [])
+    assert (duel.match.over, integrity.in_event(event)) == (True, [])
 
 
 def first_deals(lines):
@@ -82,7 +83,7 @@ def first_deals(lines):
 
 @pytest.mark.parametrize(("ticked", "deals"), [({}, 2), ({"independent_deals": "on"}, 4)])
 def test_an_event_can_choose_independent_deals_and_its_matches_verify(client, contest, organiser, ticked, deals):
-    entering.enter(entering.house_bots().get(name="random"), contest)
+    entries.enter(entries.house_bots().get(name="random"), contest)
     client.force_login(organiser)
     client.post("/leagues/cs/contest/plan/", {"name": "Final", "size": "round_robin 4", **ticked})
     work()

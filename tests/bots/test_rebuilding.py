@@ -1,12 +1,14 @@
 import pytest
 from django.core.management import call_command
 
-from bots.competitions import contests, duelling, entering, tournaments
+from bots.competitions import duels, entries, tournaments
+from bots.courses import contests
+from bots.jobs import sweep
 from bots.models import Duel, Rung
-from bots.work import jobs, sweeping
 from games.models import Game, Match
+from jobs import queue
 from league.models import Entry
-from league.scoring import results
+from league.results import writes
 from tests.bots.leagues import bot_league, work
 
 pytestmark = pytest.mark.django_db
@@ -22,13 +24,13 @@ def test_rebuild_makes_every_cache_of_bots_again(member, monkeypatch):
     league = bot_league("random", "simple", length_count=4)
     contests.change(league, block_games=2)
     forfeited = tournaments.launch(league, "Forfeited half way", format="round_robin")
-    jobs.run_next()
-    results.forfeit(forfeited.fixtures.get(), 0, by=None)
+    queue.run_next()
+    writes.forfeit(forfeited.fixtures.get(), 0, by=None)
     tournaments.launch(league, "Ladder", format="ladder")
     work()
-    a, b = (bot.versions.get() for bot in entering.house_bots().filter(name__in=["random", "simple"]))
-    unfinished = duelling.create_unrated(a, b, league.rules, 4, league.contest, block_games=2, kind="challenge")
-    jobs.run_next()
+    a, b = (bot.versions.get() for bot in entries.house_bots().filter(name__in=["random", "simple"]))
+    unfinished = duels.create_unrated(a, b, league.rules, 4, league.contest, block_games=2, kind="challenge")
+    queue.run_next()
     before = caches()
     assert (Duel.objects.get(pk=unfinished.pk).tally.games, forfeited.duels.get().tally.games) == (2, 2)
 
@@ -38,5 +40,5 @@ def test_rebuild_makes_every_cache_of_bots_again(member, monkeypatch):
     Entry.objects.update(won=7)
     Rung.objects.update(rating=0, games=0)
     call_command("rebuild")
-    sweeping.tend_all()
+    sweep.tend_all()
     assert caches() == before

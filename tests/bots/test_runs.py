@@ -3,7 +3,7 @@
 import pytest
 
 from bots.models import Run
-from league import clubs, events
+from league import events, leagues
 from league.draw import entries, rounds
 from tests.bots.leagues import bot_league, work
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def cup(organiser):
     league = bot_league("simple", "random")
-    clubs.appoint(league, organiser)
+    leagues.appoint(league, organiser)
     event = events.create_event(league, "Cup", format="round_robin")
     entries.change_field(event, arriving=list(league.players.all()))
     return event

@@ -8,12 +8,14 @@ from django.utils import timezone
 
 from accounts.deletion import delete_account
 from bots import replays
-from bots.competitions import contests, duelling, entering, estimates, roster, tournaments
-from bots.competitions.grades import Grades
+from bots.competitions import entries, estimates, tournaments
+from bots.competitions.duels import challenge, compare_with_last
+from bots.courses import contests, roster
+from bots.courses.grades import Grades
+from bots.jobs import blocks, capabilities, package_cache, trials
 from bots.models import BotFile, Duel, Entrant, Fault, Log, Version, Worker
-from bots.work import playing, presence, shelf, validating
 from games.models import Hand
-from league import clubs
+from league import leagues
 from league.draw.formats import FORMATS
 from league.standings import tables
 from tests.bots.leagues import bot_league, ready, upload, work
@@ -78,15 +80,15 @@ def test_the_same_files_again_are_the_same_version_and_a_failed_one_is_passed_ov
     assert upload(member, "MINE") == first
     failed = ready(member, code=source("1 / 0"))
     assert (failed.number, failed.status, "ZeroDivisionError" in failed.validation.log) == (2, "failed", True)
-    assert list(entering.Lineup(league).versions.values()) == [first]
+    assert list(entries.Lineup(league).versions.values()) == [first]
 
 
 def test_with_no_sandbox_uploads_wait_and_house_bots_play(member, monkeypatch):
-    monkeypatch.setattr(presence, "sandbox_problem", lambda: "This kernel does not offer Landlock.")
-    presence.report("matches", 1)
+    monkeypatch.setattr(capabilities, "sandbox_problem", lambda: "This kernel does not offer Landlock.")
+    capabilities.report("matches", 1)
     version = upload(member)
     tournaments.launch(bot_league("simple", "random"), "Cup", format="round_robin")
-    assert (validating.validate_next(), playing.play_next().match.over) == (None, False)
+    assert (trials.validate_next(), blocks.play_next().match.over) == (None, False)
     assert Duel.objects.get().match.over
     assert "does not offer Landlock" in Version.objects.get(pk=version.pk).validation.waiting
 
@@ -96,8 +98,8 @@ def test_a_language_is_offered_and_played_only_where_a_worker_has_it(member):
     version = ready(member, league=league)
     tournaments.launch(league, "Cup", format="round_robin")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(presence, "runtime_problems", lambda: {"node": ""})
-        assert playing.play_next() is None
+        patch.setattr(capabilities, "runtime_problems", lambda: {"node": ""})
+        assert blocks.play_next() is None
     Worker.objects.create(name="w", queues="matches", runtimes=["node"])
     with pytest.raises(ValidationError, match="No worker of this site has Python"):
         upload(member, version.bot.name, source("2"))
@@ -125,7 +127,7 @@ def test_a_version_that_keeps_faulting_is_benched_and_its_author_told(
     member.save()
     league = bot_league("random", "simple", "patient", preset="eaai", length_count=4)
     version = ready(member, code=PASSES_ITS_TRIAL_ONLY)
-    entering.enter(version.bot, league)
+    entries.enter(version.bot, league)
     ladder = tournaments.launch(league, "Ladder", format="ladder")
     with django_capture_on_commit_callbacks(execute=True):
         work(2000)
@@ -137,15 +139,15 @@ def test_a_version_that_keeps_faulting_is_benched_and_its_author_told(
 
 def test_a_version_test_stops_at_its_verdict(member):
     ready(member, code=source("return True"))
-    duel = duelling.test_against_last(member, ready(member))
+    duel = compare_with_last(member, ready(member))
     work()
     duel.refresh_from_db()
     assert (duel.match.over, duel.match.game_count, duel.match.winner) == (True, 100, 0)
 
 
 def test_a_challenge_keeps_its_luck_through_a_rebuild_and_counts_the_games_really_won(member, client):
-    shark = entering.house_bots().get(name="shark").versions.get()
-    duel = duelling.challenge(member, ready(member), shark, "eaai", 20)
+    shark = entries.house_bots().get(name="shark").versions.get()
+    duel = challenge(member, ready(member), shark, "eaai", 20)
     Duel.objects.update(seed="luck")
     work()
     duel.refresh_from_db()
@@ -158,40 +160,40 @@ def test_a_challenge_keeps_its_luck_through_a_rebuild_and_counts_the_games_reall
 
 
 def test_one_author_has_a_quota_and_goes_behind_the_others(member, outsider):
-    house = [bot.versions.get() for bot in entering.house_bots()]
+    house = [bot.versions.get() for bot in entries.house_bots()]
     mine, theirs = ready(member), ready(outsider)
-    duels = [duelling.challenge(member, mine, opponent, "classic", 20) for opponent in house[:3]]
-    assert duelling.challenge(member, mine, house[0], "classic", 20, reuse=True) == duels[0]
+    duels = [challenge(member, mine, opponent, "classic", 20) for opponent in house[:3]]
+    assert challenge(member, mine, house[0], "classic", 20, reuse=True) == duels[0]
     with pytest.raises(ValidationError, match="You have 3"):
-        duelling.challenge(member, mine, house[3], "classic", 20)
-    latecomer = duelling.challenge(outsider, theirs, house[1], "classic", 20)
-    assert {playing.play_next(), playing.play_next()} == {duels[0], latecomer}
+        challenge(member, mine, house[3], "classic", 20)
+    latecomer = challenge(outsider, theirs, house[1], "classic", 20)
+    assert {blocks.play_next(), blocks.play_next()} == {duels[0], latecomer}
 
 
 def test_deleting_an_account_takes_its_files_and_words_and_leaves_results(member):
     league = bot_league("simple", preset="eaai")
     version = ready(member, "member's bot", PASSES_ITS_TRIAL_ONLY)
-    entering.enter(version.bot, league)
+    entries.enter(version.bot, league)
     event = tournaments.launch(league, "Cup", format="double_round_robin")
-    playing.play_next()
+    blocks.play_next()
     tournaments.tend(event)
     delete_account(member)
     work()
-    shelf.tidy()
+    package_cache.tidy()
     assert [(name, record.won) for name, record in table(event)] == [
         ("house:simple", 2),
         (f"Retired bot {version.bot_id}", 0),
     ]
-    assert (BotFile.objects.count(), Log.objects.count(), list(shelf.folder().glob("*/bot.py"))) == (0, 0, [])
+    assert (BotFile.objects.count(), Log.objects.count(), list(package_cache.folder().glob("*/bot.py"))) == (0, 0, [])
     assert not Fault.objects.filter(reason__contains="ZeroDivision").exists()
 
 
 def test_a_league_of_bots_can_be_deleted_whole(member):
     league = bot_league("simple")
     ready(member, league=league)
-    tournaments.launch(league, "Cup", format="round_robin", yardsticks=entering.house_bots().filter(name="random"))
+    tournaments.launch(league, "Cup", format="round_robin", yardsticks=entries.house_bots().filter(name="random"))
     work()
-    clubs.delete_league(league)
+    leagues.delete_league(league)
     work()
     assert (Duel.objects.count(), Hand.objects.count(), member.bots.count()) == (0, 0, 1)
 
@@ -226,10 +228,10 @@ def test_the_last_valid_version_before_the_deadline_counts_even_if_validated_aft
     roster.extend(contest.students.get(user=outsider), timezone.now() + timedelta(days=1))
     upload(member, code=source("'too late'"))
     extended = upload(outsider, code=source("3"))
-    yardsticks = entering.house_bots().filter(name="random")
+    yardsticks = entries.house_bots().filter(name="random")
     event = tournaments.launch(contest, "Final", format="round_robin", length_count=4, yardsticks=yardsticks)
     assert not event.duels.exists()
-    while validating.validate_next():
+    while trials.validate_next():
         pass
     work()
     assert set(event.duels.get(kind="fixture").versions) == {in_time, extended}
@@ -242,10 +244,10 @@ def test_the_last_valid_version_before_the_deadline_counts_even_if_validated_aft
 
 def test_pausing_holds_the_matches_and_cancelling_keeps_what_is_over():
     event = tournaments.launch(bot_league("random", "simple", "patient"), "Cup", format="round_robin")
-    playing.play_next()
+    blocks.play_next()
     tournaments.tend(event)
     tournaments.pause(event, paused=True)
-    assert playing.play_next() is None
+    assert blocks.play_next() is None
     assert (estimates.progress(event).played, estimates.progress(event).games) == (2, 6)
     tournaments.cancel(event, by=None)
     assert (event.finished, event.fixtures.decided().count(), event.fixtures.in_play().count()) == (True, 1, 0)

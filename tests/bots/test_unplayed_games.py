@@ -3,10 +3,10 @@
 import pytest
 
 from bots import retiring
-from bots.competitions import duelling, entering, ladder, tournaments
+from bots.competitions import duels, entries, ladder, tournaments
+from bots.jobs import blocks, sweep
 from bots.models import Duel, Fault
-from bots.work import playing, sweeping
-from league.scoring import results
+from league.results import writes
 from league.standings import tables
 from tests.bots.classes import grades, hand_in, make_contest, students
 from tests.bots.leagues import bot_league, work
@@ -26,14 +26,14 @@ def test_a_forfeited_match_does_not_move_the_opponent_on_a_ladder(member, client
     event = tournaments.launch(league, "Ladder", format="ladder")
     work()
     before, version = rungs(event), hand_in(member, league)
-    sweeping.tend_all()
+    sweep.tend_all()
     duels = list(event.duels.in_play())
     if by == "retiring":
         retiring.retire(version.bot)
         work()
     else:
         for duel in duels:
-            results.forfeit(duel.match.fixture, duel.versions.index(version), by=None)
+            writes.forfeit(duel.match.fixture, duel.versions.index(version), by=None)
         tournaments.cancel(event, by=None)
     after = rungs(event)
     assert {name: after[name] for name in before} == before
@@ -58,7 +58,7 @@ def test_a_bot_that_forfeits_every_game_is_last_and_said_to(member, client, monk
 def test_retiring_from_a_round_robin_loses_every_match_left_and_gives_no_points(organiser):
     league = make_contest(organiser)
     ann, *_ = students(league, "Ann", "Bob", "Cy")
-    random = entering.house_bots().filter(name="random")
+    random = entries.house_bots().filter(name="random")
     event = tournaments.launch(league, "Final", format="round_robin", length_count=2, yardsticks=random)
     retiring.retire(ann.bots.get())
     work()
@@ -73,9 +73,9 @@ def test_retiring_from_a_round_robin_loses_every_match_left_and_gives_no_points(
 
 def test_retiring_leaves_a_challenge_with_the_games_that_were_played(member):
     version = hand_in(member, bot_league())
-    duel = duelling.challenge(member, version, entering.house_bots().get(name="simple").versions.get(), "classic", 20)
+    duel = duels.challenge(member, version, entries.house_bots().get(name="simple").versions.get(), "classic", 20)
     Duel.objects.update(block_games=2)
-    playing.play_next()
+    blocks.play_next()
     retiring.retire(version.bot)
     match = Duel.objects.get(pk=duel.pk).match
     assert (match.over, match.void, match.game_count) == (True, False, 2)

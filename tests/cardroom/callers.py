@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts import tokens
-from cardroom import clocks, dealing, seating
+from cardroom import clocks, play, seating
 from cardroom.models import Pulse, Table
 from upcard_kit.commands import verify as verify_command
 from upcard_kit.house import next_move
@@ -69,7 +69,7 @@ def play_until(callers, enough=lambda table: False):
         if move.do == "knock":
             callers[table.turn].move()
         else:
-            dealing.move(table, table.turn, table.moment, move)
+            play.move(table, table.turn, table.moment, move)
     return table
 
 
@@ -78,8 +78,8 @@ def play_online(fixture):
     seating.set_terms(fixture.event, clocks.live())
     *_, table = (seating.sit_at_match(fixture, seat) for seat in (0, 1))
     while not table.last_hand:
-        dealing.play(table, [next_move("simple", table.game.hand)])
-    return dealing.resign(table, 1)
+        play.play(table, [next_move("simple", table.game.hand)])
+    return play.resign(table, 1)
 
 
 def let_pass(seconds, *, site_up=True):

@@ -1,10 +1,10 @@
 import pytest
 
-from bots.competitions import entering
+from bots.competitions import entries
 from bots.models import Queue, Rung, Worker
-from bots.work import jobs, leases
-from cardroom import hosting, ratings
+from cardroom import bot_seat, ratings
 from cardroom.models import BotGame, BotSeat, OpenBot
+from jobs import leases, queue
 from league.models import Event
 from tests.bots.leagues import bot_league, ready
 from tests.cardroom.callers import Caller
@@ -32,9 +32,9 @@ def play_two_hands(caller, monkeypatch, turns_a_worker):
             caller.resign() if caller.table.hands.count() == 2 else caller.move()
         return len(waits) % turns_a_worker != 0
 
-    monkeypatch.setattr(hosting._Sitting, "_wait", wait)
+    monkeypatch.setattr(bot_seat._Sitting, "_wait", wait)
     while not (table := caller.table).over:
-        assert caller.move() if table.turn == 0 else jobs.run_next()
+        assert caller.move() if table.turn == 0 else queue.run_next()
         assert not BotSeat.objects.get().error
     return table
 
@@ -87,7 +87,7 @@ def test_games_against_bots_place_a_person_among_them(ann, member, client):
         ann.resign()
     assert list(member.bot_games.values_list("score", flat=True)) == [0]
     member.bot_games.all().delete()
-    simple = entering.house_bots().get(name="simple").versions.get()
+    simple = entries.house_bots().get(name="simple").versions.get()
     BotGame.objects.bulk_create(BotGame(user=member, version=simple, score=game % 4 > 0) for game in range(400))
     arena = bot_league("simple")
     Rung.objects.create(

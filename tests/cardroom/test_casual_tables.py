@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.test import Client
 
-from cardroom import dealing, sweeping
+from cardroom import play, sweeping
 from cardroom.models import DAY, Table
 from games.templatetags.card_faces import card_name
 from tests.cardroom.callers import Caller, let_pass, play_until, to_move
@@ -71,10 +71,10 @@ def test_a_move_is_made_once_and_only_for_its_moment(friends):
 def test_of_two_tabs_that_read_the_same_moment_one_moves(friends):
     first, second, third = (friends[0].table for _ in range(3))
     (take, let_go), seat, moment = first.game.hand.legal_moves(), first.turn, first.moment
-    dealing.move(first, seat, moment, take)
-    with pytest.raises(dealing.Stale):
-        dealing.move(second, seat, moment, let_go)
-    assert dealing.move(third, seat, moment, take).moment == friends[0].table.moment == moment + 1
+    play.move(first, seat, moment, take)
+    with pytest.raises(play.Stale):
+        play.move(second, seat, moment, let_go)
+    assert play.move(third, seat, moment, take).moment == friends[0].table.moment == moment + 1
 
 
 def test_a_code_gives_one_seat_and_a_guests_key_takes_it_anywhere(ann, guest):

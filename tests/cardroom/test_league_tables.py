@@ -10,15 +10,15 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from cardroom import access, clocks, seating, states, sweeping
+from backups import league_files
+from cardroom import access, clocks, seating, serializers, sweeping
 from cardroom.models import Seat, Table
-from games import deriving
+from games import summaries
 from games.models import Match
 from league import access as league_access
 from league import links, online
 from league.models import Fixture, League, Player
-from league.scoring import results
-from sheets import league_files
+from league.results import writes
 from tests.cardroom.callers import Caller, let_pass, play_until, to_move
 from tests.league import nights
 from tests.league.factories import knock
@@ -54,7 +54,7 @@ def test_a_match_of_any_length_scores_itself(pair, fixture, kind, count, tmp_pat
         totals,
         table.hands.count(),
     )
-    deriving.rebuild(match)
+    summaries.rebuild(match)
     assert (match.winner, match.points) == (table.winner, totals)
     assert sum(nights.points(fixture.event).values()) > 0
     assert League.objects.get().ratings_stale
@@ -70,8 +70,8 @@ def test_the_table_says_when_the_first_game_of_a_match_ends(pair, member, fixtur
     rules = fixture.match.rules.changed({"target": 1}).to_dict()
     Match.objects.update(length_kind=kind, length_count=count, rule_settings=rules)
     sit(pair, fixture)
-    table = play_until(pair, lambda table: table.last_hand and states.last_hand(table).score.points)
-    won = states.last_hand(table).score
+    table = play_until(pair, lambda table: table.last_hand and serializers.last_hand(table).score.points)
+    won = serializers.last_hand(table).score
     winner = pair[won.winner]
     assert winner.look()["games"] == [{"winner": 0, "totals": [won.points, 0]}]
     showdown, next_hand = (winner.client.get(table.get_absolute_url(), {"seen": seen}).text for seen in (0, 99))
@@ -97,13 +97,13 @@ def test_it_begins_when_both_are_there_and_until_then_is_nobodys(pair, fixture, 
 
 def test_a_pad_and_a_table_shut_each_other_out(pair, fixture):
     pair[0].open(match=fixture.match_id)
-    written = results.record_hand(fixture, knock(0, 4, 8), by=None)
+    written = writes.record_hand(fixture, knock(0, 4, 8), by=None)
     assert pair[1].refused("", match=fixture.match_id) == "not_online"
     assert pair[0].look()["ending"] == "called_off"
-    results.delete_hand(fixture, written.hand, by=None)
+    writes.delete_hand(fixture, written.hand, by=None)
     assert sit(pair, fixture)[1]["view"]
     with pytest.raises(ValidationError, match="referee"):
-        results.record_hand(fixture, knock(0, 4, 8), by=None)
+        writes.record_hand(fixture, knock(0, 4, 8), by=None)
 
 
 def test_an_organiser_allows_or_requires_it(pair, fixture, organiser, players, client):

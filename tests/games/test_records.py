@@ -3,10 +3,10 @@
 import pytest
 from django.db import IntegrityError
 
-from games import bulk, deriving
+from games import bulk, summaries
+from games.actions import new_match
 from games.lengths import Length, match_winner
 from games.models import Game, Hand, Match
-from games.writing import new_match
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.scoring import HandFacts
 
@@ -97,7 +97,7 @@ def test_rebuilding_mends_a_spoilt_summary():
     bulk.create_matches([(match, [won_by(1, 1)])])
     Game.objects.update(points_1=1, winner=0)
     Match.objects.update(points_1=1, winner=0)
-    deriving.rebuild(Match.objects.get())
+    summaries.rebuild(Match.objects.get())
     assert Match.objects.values_list("winner", "points_1").get() == (1, 105 * 2 + 100 + 25)
 
 

@@ -8,10 +8,10 @@ from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import connection
 
+from backups import conversions
 from games.bulk import PlayedGame
 from games.models import Game, Hand, Match
-from league.scoring import results
-from sheets import conversions
+from league.results import writes
 from tests.league.factories import knock, make_event, make_fixture, make_league, make_players
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.deal import Deal
@@ -24,20 +24,20 @@ from upcard_kit.gin.rules import Rules
 def refereed(fixture):
     """Ann against Bob, with no duel, and one game of two played."""
     Match.objects.update(refereed=True, length_count=2)
-    results.record_games(fixture, [PlayedGame(Game(number=1, first_dealer=0), [knock(0, 0, 90)])])
+    writes.record_games(fixture, [PlayedGame(Game(number=1, first_dealer=0), [knock(0, 0, 90)])])
     return fixture
 
 
 @pytest.mark.parametrize(
     "write",
     [
-        lambda fixture: results.record_hand(fixture, knock(0, 4, 20), by=None),
-        lambda fixture: results.insert_hand(fixture, 1, 1, knock(0, 4, 20), by=None),
-        lambda fixture: results.correct_hand(fixture, Hand.objects.get(), knock(0, 4, 20), by=None),
-        lambda fixture: results.delete_hand(fixture, Hand.objects.get(), by=None),
-        lambda fixture: results.record_totals(fixture, (100, 0), by=None),
-        lambda fixture: results.set_first_dealer(fixture, 1, by=None),
-        lambda fixture: results.resume(fixture, game=1, by=None),
+        lambda fixture: writes.record_hand(fixture, knock(0, 4, 20), by=None),
+        lambda fixture: writes.insert_hand(fixture, 1, 1, knock(0, 4, 20), by=None),
+        lambda fixture: writes.correct_hand(fixture, Hand.objects.get(), knock(0, 4, 20), by=None),
+        lambda fixture: writes.delete_hand(fixture, Hand.objects.get(), by=None),
+        lambda fixture: writes.record_totals(fixture, (100, 0), by=None),
+        lambda fixture: writes.set_first_dealer(fixture, 1, by=None),
+        lambda fixture: writes.resume(fixture, game=1, by=None),
     ],
 )
 def test_nobody_writes_its_scores_by_hand(refereed, write):
@@ -48,9 +48,9 @@ def test_nobody_writes_its_scores_by_hand(refereed, write):
 def test_taking_back_a_ruling_leaves_the_forfeits_that_the_referee_recorded(fixture):
     Match.objects.update(refereed=True, length_count=2)
     faulted = Game(number=1, first_dealer=0, ending=Game.Ending.FORFEIT, forfeited_by=1)
-    results.record_games(fixture, [PlayedGame(faulted)])
-    results.forfeit(fixture, 1, by=None)
-    results.resume(fixture, by=None)
+    writes.record_games(fixture, [PlayedGame(faulted)])
+    writes.forfeit(fixture, 1, by=None)
+    writes.resume(fixture, by=None)
     assert list(Game.objects.values_list("ending", flat=True)) == ["forfeit", ""]
 
 
@@ -64,7 +64,7 @@ def test_it_has_replays_with_no_duel_once_it_is_over(refereed, client):
     Hand.objects.update(moves=pack(hand))
     url = f"/matches/{refereed.match_id}/replay/1/1/"
     assert client.get(url).status_code == 403
-    results.stop_match(refereed, by=None)
+    writes.stop_match(refereed, by=None)
     assert url in client.get(refereed.get_absolute_url()).text
     assert "Ann v Bob" in client.get(url).text
 

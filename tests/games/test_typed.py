@@ -4,7 +4,7 @@ import pytest
 from django.db import transaction
 
 from games.models import Hand, Match
-from league.scoring import results
+from league.results import writes
 from tests.league.factories import CANCELLED, knock, points
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.judging import REFUSALS
@@ -72,7 +72,7 @@ def admin_correction(client, fixture, typed):
 def test_every_place_stores_the_same_facts_or_refuses(enter, admin_client, fixture):
     before = [] if enter in (pad, api, admin) else [points(1, 1)]
     for facts in before:
-        results.record_hand(fixture, facts, by=None)
+        writes.record_hand(fixture, facts, by=None)
     for preset, typed, facts in HANDS:
         with transaction.atomic():
             Match.objects.update(rule_settings=PRESETS[preset].to_dict())

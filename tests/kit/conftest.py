@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from upcard_kit.arena.installing import install
+from upcard_kit.arena.installer import install
 from upcard_kit.arena.packaging.packages import Upload, pack
 from upcard_kit.arena.players import Contestant
 

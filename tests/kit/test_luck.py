@@ -5,7 +5,7 @@ from statistics import fmean, stdev
 import pytest
 
 from upcard_kit import PRESETS, Bot, Hand, Move, duel
-from upcard_kit.arena import correcting
+from upcard_kit.arena import luck_adjustment
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.statistics import Leg, Luck, SequentialTest, Tally, Verdict
@@ -28,7 +28,7 @@ def luck_of(*hands):
 
 def played(a, b, games, rules=EAAI, **options):
     terms = Terms((Contestant(a), Contestant(b)), rules, Seed.from_text("luck"))
-    return correcting.play_block(terms, range(1, games + 1), **options)
+    return luck_adjustment.play_block(terms, range(1, games + 1), **options)
 
 
 def is_about_zero(numbers):
@@ -76,7 +76,7 @@ def test_a_bot_that_gives_up_on_a_bad_card_does_not_seem_lucky():
             return view.unseen[0] if view.drawn and view.drawn.value == 10 else super().discard(view)
 
     terms = Terms((Contestant(Sulky), Contestant("simple")), EAAI, Seed.from_text("luck"))
-    games = [game for at in range(1, 400, 2) for game in correcting.play_block(terms, range(at, at + 2)).games]
+    games = [game for at in range(1, 400, 2) for game in luck_adjustment.play_block(terms, range(at, at + 2)).games]
     cut_short = [game for game in games if game.forfeit and game.forfeit.moves]
     assert len(cut_short) > 300
     assert is_about_zero(list(luck_of_pairs(games, EAAI)))

@@ -2,9 +2,9 @@
 
 from django.utils.text import slugify
 
-from games.writing import new_match
+from games.actions import new_match
 from league.models import Entry, Event, Fixture, League, Player, Season
-from league.scoring import results
+from league.results import writes
 from upcard_kit.gin.scoring import HandFacts
 
 CANCELLED = HandFacts()
@@ -46,5 +46,5 @@ def make_fixture(event, home, away, **fields):
 def play(event, home, away, totals=(100, 50), **fields):
     """A finished one-game match."""
     fixture = make_fixture(event, home, away, **fields)
-    results.record_totals(fixture, totals, by=None)
+    writes.record_totals(fixture, totals, by=None)
     return fixture

@@ -4,7 +4,7 @@ from games.bulk import PlayedGame
 from games.models import Game
 from league import events, members
 from league.draw import entries
-from league.scoring import results
+from league.results import writes
 from league.standings import tables
 
 NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ida"]
@@ -36,8 +36,8 @@ def win(fixture, name, **options):
     if fixture.match.refereed:
         number = fixture.match.games.count() + 1
         game = Game(number=number, ending=Game.Ending.TOTALS, total_0=totals[0], total_1=totals[1])
-        return results.record_games(fixture, [PlayedGame(game)])
-    return results.record_totals(fixture, totals, by=None, **options)
+        return writes.record_games(fixture, [PlayedGame(game)])
+    return writes.record_totals(fixture, totals, by=None, **options)
 
 
 def play_out(round):

@@ -7,14 +7,14 @@ from django.urls import reverse
 from accounts import deletion
 from accounts.models import User
 from games.models import Hand
-from league import clubs, links, members, merging
-from league.scoring import results
+from league import leagues, links, members, merges
+from league.results import writes
 from tests.league.factories import knock
 
 
 @pytest.fixture
 def private(league):
-    clubs.change_league(league, public=False)
+    leagues.change_league(league, public=False)
     return league
 
 
@@ -27,7 +27,7 @@ def holding(card):
 def test_both_cards_of_a_merged_player_work_until_they_are_revoked(private, players, fixture):
     bob, cy = players[1:3]
     phones = [holding(card) for card in (links.link_of(bob), links.link_of(cy))]
-    merging.merge_players(bob, cy)
+    merges.merge_players(bob, cy)
     phones += [holding(card) for card in bob.links.all()]
     pad = f"/matches/{fixture.match_id}/pad/"
     assert [phone.get(pad).context["me"] for phone in phones] == [bob] * 4
@@ -59,9 +59,9 @@ def test_the_only_organiser_is_warned_before_deleting_their_account(client, orga
     client.force_login(organiser)
     form = {"password": "organiser's password"}
     assert "only organiser of Tuesday Club" in client.post("/accounts/delete/", form).text
-    clubs.appoint(league, member)
+    leagues.appoint(league, member)
     assert deletion.warnings(organiser) == []
-    clubs.dismiss(league, member)
+    leagues.dismiss(league, member)
     client.post("/accounts/delete/", form | {"anyway": "on"})
     assert not User.objects.filter(pk=organiser.pk).exists()
 
@@ -72,7 +72,7 @@ def test_the_admin_warns_of_the_only_organiser(admin_client, organiser, league):
 
 
 def test_a_deleted_organisers_changes_are_credited_to_a_deleted_account(admin_client, organiser, league, fixture):
-    results.record_hand(fixture, knock(0, 4, 18), by=organiser)
+    writes.record_hand(fixture, knock(0, 4, 18), by=organiser)
     league.sheet_imports.create(user=organiser, name="old.csv")
     deletion.delete_account(organiser)
     assert Hand.history.get().history_change_reason == "a deleted account"

@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.urls import reverse
 
 from bots import sample as bot_sample
-from bots.competitions import entering
+from bots.competitions import entries
 from games.models import Hand
 from league import sample
 from league.models import Event, Fixture, League
@@ -65,7 +65,7 @@ def test_an_administrator_runs_a_league_of_people_without_a_shell(admin_client):
 def test_an_administrator_runs_a_league_of_bots_without_a_shell(admin_client):
     admin_client.post("/admin/league/league/add/", {**LEAGUE, "name": "Arena", "kind": "bots"})
     assert League.objects.get().length_count == 100
-    for bot in entering.house_bots().filter(name__in=["random", "simple"]):
+    for bot in entries.house_bots().filter(name__in=["random", "simple"]):
         admin_client.post("/admin/bots/entrant/add/", {"league": League.objects.get().pk, "bot": bot.pk})
     act(admin_client, "event", "open_next_round", new_event(admin_client))
     work()

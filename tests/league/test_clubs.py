@@ -2,17 +2,17 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from games.models import Hand, Match
-from league import clubs, events, members
+from league import events, leagues, members
 from league.draw import rounds
 from league.models import Entry, Fixture, League, Player
-from league.scoring import results
+from league.results import writes
 from league.standings import tables
 from tests.league.factories import knock, make_event, make_league, make_players, play
 from tests.league.nights import named, night, play_out, table_of
 
 
 def test_a_new_league_has_a_season_an_organiser_and_each_member_once(organiser):
-    league = clubs.create_league(
+    league = leagues.create_league(
         " Gin  Club ",
         organiser=organiser,
         roster=["Émile", " émile", "Bob\x00"],
@@ -22,8 +22,8 @@ def test_a_new_league_has_a_season_an_organiser_and_each_member_once(organiser):
     assert {player.name for player in league.players.all()} == {"Émile", "Bob"}
     assert league.organisers.get() == organiser
     assert league.current_season()
-    assert clubs.create_league("Gin club!").slug == "gin-club-2"
-    assert clubs.create_league("♠").slug == "league"
+    assert leagues.create_league("Gin club!").slug == "gin-club-2"
+    assert leagues.create_league("♠").slug == "league"
 
 
 @pytest.mark.parametrize(
@@ -39,21 +39,21 @@ def test_a_new_league_has_a_season_an_organiser_and_each_member_once(organiser):
 )
 def test_bad_settings_are_refused_with_their_cause(db, settings, cause):
     with pytest.raises(ValidationError, match=cause):
-        clubs.create_league(**{"name": "Club", **settings})
+        leagues.create_league(**{"name": "Club", **settings})
     assert not League.objects.exists()
 
 
 def test_new_rules_reach_only_the_matches_that_have_not_begun(league):
     round = rounds.open_next_round(night(league, 4))
-    results.record_hand(table_of(round, "Ann"), knock(0, 3, 20), by=None)
-    clubs.change_league(league, house_rules={"gin_bonus": 20})
+    writes.record_hand(table_of(round, "Ann"), knock(0, 3, 20), by=None)
+    leagues.change_league(league, house_rules={"gin_bonus": 20})
     assert [table_of(round, name).match.rules.gin_bonus for name in ("Ann", "Bob")] == [25, 20]
 
 
 def test_new_points_reach_unfinished_events_without_points_of_their_own(league):
     done, tonight, special = night(league, 2), night(league, 2), night(league, 2, win_points=5)
     events.finish_event(done)
-    clubs.change_league(league, win_points=3)
+    leagues.change_league(league, win_points=3)
     for event in (done, tonight, special):
         event.refresh_from_db()
     assert (done.win_points, tonight.win_points, special.win_points) == (2, 3, 5)
@@ -61,29 +61,29 @@ def test_new_points_reach_unfinished_events_without_points_of_their_own(league):
 
 def test_a_league_always_keeps_an_organiser(league, organiser, member):
     with pytest.raises(ValidationError, match="only organiser"):
-        clubs.dismiss(league, organiser)
-    clubs.appoint(league, member)
-    clubs.dismiss(league, organiser)
+        leagues.dismiss(league, organiser)
+    leagues.appoint(league, member)
+    leagues.dismiss(league, organiser)
     assert league.organisers.get() == member
 
 
 def test_rolling_over_starts_an_empty_table_and_keeps_the_old_one(league):
     event = night(league, 2)
     play_out(rounds.open_next_round(event))
-    clubs.change_season(event.season, method="best", best_events=3)
-    season = clubs.roll_over(league, "Next")
+    leagues.change_season(event.season, method="best", best_events=3)
+    season = leagues.roll_over(league, "Next")
     event.refresh_from_db()
     assert (league.current_season(), season.best_events, event.finished) == (season, 3, True)
     assert (len(tables.season_table(event.season)), len(tables.season_table(season))) == (2, 0)
     with pytest.raises(ValidationError, match="already has a season"):
-        clubs.roll_over(league, "Next")
+        leagues.roll_over(league, "Next")
 
 
 def test_deleting_a_league_leaves_nothing_of_it_and_all_of_another(league):
     other = make_league("Other")
     kept = play(make_event(other), *make_players(other, "Yan", "Zed"))
-    results.record_hand(table_of(rounds.open_next_round(night(league, 3)), "Ann"), knock(0, 3, 20), by=None)
-    clubs.delete_league(league)
+    writes.record_hand(table_of(rounds.open_next_round(night(league, 3)), "Ann"), knock(0, 3, 20), by=None)
+    leagues.delete_league(league)
     assert list(Match.objects.all()) == [kept.match]
     assert not Hand.objects.exists()
     assert not Hand.history.exists()
@@ -96,7 +96,7 @@ def test_an_event_with_scores_cannot_be_deleted(league):
     fixture = play_out(rounds.open_next_round(event)).fixtures.get()
     with pytest.raises(ValidationError, match="has scores"):
         events.delete_event(event)
-    results.void(fixture, by=None)
+    writes.void(fixture, by=None)
     events.delete_event(event)
     assert not Match.objects.exists()
 

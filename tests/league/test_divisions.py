@@ -4,10 +4,10 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
-from league import clubs, divisions, members, merging
+from backups import league_files
+from league import divisions, leagues, members, merges
 from league.draw import rounds
 from league.standings import tables
-from sheets import league_files
 from tests.league.nights import NAMES, named, night, play_out
 from tests.league.stages import through_a_sheet
 
@@ -27,7 +27,7 @@ def top_division(season):
 def season(league):
     """Two divisions of three have played a round robin each, and the others of the lower have not played."""
     members.add_players(league, NAMES)
-    clubs.change_season(season := league.current_season(), divisions=2, promoted=1)
+    leagues.change_season(season := league.current_season(), divisions=2, promoted=1)
     divisions.place(season, {named(league, name): 1 for name in NAMES[:3]})
     event = night(league, 6, "round_robin")
     for _ in range(3):
@@ -57,7 +57,7 @@ def test_the_roll_over_proposes_who_moves_and_the_closed_season_stays(client, le
     with pytest.raises(ValidationError, match="is closed"):
         divisions.place(season, {named(league, "Ann"): 2})
     with pytest.raises(ValidationError, match="is closed"):
-        clubs.change_season(season, divisions=1)
+        leagues.change_season(season, divisions=1)
     assert table(season) == TABLE
 
 
@@ -68,11 +68,11 @@ def test_those_who_are_level_for_the_last_place_down_stay_unless_the_organiser_c
         ("Hal", True),
         ("Di", False),
     ]
-    assert top_division(clubs.roll_over(league, "Next")) == ["Ann", "Bob", "Cy", "Di", "Gus", "Hal"]
+    assert top_division(leagues.roll_over(league, "Next")) == ["Ann", "Bob", "Cy", "Di", "Gus", "Hal"]
 
 
 def test_a_merged_player_keeps_the_division_in_which_they_played(league, season):
-    merging.merge_players(named(league, "Ida"), named(league, "Ann"))
+    merges.merge_players(named(league, "Ida"), named(league, "Ann"))
     assert table(season)[0] == "1.1 Ida"
 
 

@@ -4,12 +4,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from core import db
 from games.models import Hand, Match
-from league import clubs, events, members, turns
-from league.draw import entries, erasing, rounds
+from league import deletion, events, leagues, members
+from league.draw import entries, rounds
 from league.draw.algorithms import swiss
 from league.models import League, Player
-from league.scoring import results
+from league.results import writes
 from tests.league.factories import make_league, points
 from tests.league.nights import named, night, play_out, seating
 
@@ -46,11 +47,11 @@ def test_a_league_goes_in_many_turns_and_takes_nothing_of_anothers(league, monke
     other = make_league("Other")
     for each in (league, other):
         for fixture in rounds.open_next_round(night(each, 6)).fixtures.all():
-            results.record_hand(fixture, points(0, 10), by=None)
-    monkeypatch.setattr(turns, "TURN_SECONDS", 0)
-    monkeypatch.setattr(erasing, "_STEP_FIXTURES", 2)
-    monkeypatch.setattr(erasing, "_STEP_ROWS", 1)
-    clubs.delete_league(league)
+            writes.record_hand(fixture, points(0, 10), by=None)
+    monkeypatch.setattr(db, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(deletion, "_STEP_FIXTURES", 2)
+    monkeypatch.setattr(deletion, "_STEP_ROWS", 1)
+    leagues.delete_league(league)
     assert list(League.objects.all()) == [other]
     assert (Match.objects.count(), Hand.objects.count(), Hand.history.count(), Player.objects.count()) == (3, 3, 3, 9)
 

@@ -2,7 +2,7 @@ import re
 
 from games.models import Hand
 from league.draw import rounds
-from league.scoring import results
+from league.results import writes
 from tests.league.factories import points
 from tests.league.nights import night
 
@@ -13,7 +13,7 @@ def hidden(page):
 
 def test_a_match_is_in_play_only_once_it_has_begun(admin_client, league):
     event = night(league, 4, "round_robin")
-    results.record_hand(rounds.open_next_round(event).fixtures.first(), points(0, 9), by=None)
+    writes.record_hand(rounds.open_next_round(event).fixtures.first(), points(0, 9), by=None)
     rounds.schedule(event)
     page = admin_client.get("/admin/league/fixture/").text
     counts = [page.count(words) for words in ("(in play)", ">not begun<", ">not opened yet<", ">Record a hand<")]
@@ -21,8 +21,8 @@ def test_a_match_is_in_play_only_once_it_has_begun(admin_client, league):
 
 
 def test_hands_that_do_not_count_say_so(admin_client, fixture):
-    first, _ = (results.record_hand(fixture, points(seat, 9), by=None).hand for seat in (0, 1))
-    results.correct_hand(fixture, first, points(0, 100), by=None)
+    first, _ = (writes.record_hand(fixture, points(seat, 9), by=None).hand for seat in (0, 1))
+    writes.correct_hand(fixture, first, points(0, 100), by=None)
     for address in ("/admin/games/hand/", f"/admin/league/fixture/{fixture.pk}/change/"):
         assert re.findall(r"Not counted: \w+", admin_client.get(address).text) == ["Not counted: Bob"]
 
@@ -36,7 +36,7 @@ def test_a_double_click_records_one_hand_and_a_fresh_form_another(admin_client, 
 
 
 def test_the_page_that_deletes_a_hand_says_which(admin_client, fixture):
-    hand = results.record_hand(fixture, points(1, 9), by=None).hand
+    hand = writes.record_hand(fixture, points(1, 9), by=None).hand
     page = admin_client.get(f"/admin/games/hand/{hand.pk}/delete/").text
     assert re.search(rf"Bob scores 9.*hand 1 of game 1 in Ann v Bob, {fixture.event}, .*\({fixture.league}\)", page)
 

@@ -2,9 +2,9 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from league.draw import rounds
-from league.merging import merge_players
+from league.merges import merge_players
 from league.models import Player
-from league.scoring import results
+from league.results import writes
 from league.standings import tables
 from tests.league.factories import make_event, play
 from tests.league.nights import named, night, points, seating, table_of, win
@@ -26,7 +26,7 @@ def test_two_who_played_each_other_merge_only_once_that_match_is_void(players, e
     fixture = play(event, *players[:2])
     with pytest.raises(ValidationError, match="played each other in Club night"):
         merge_players(*players[:2])
-    results.void(fixture, by=None)
+    writes.void(fixture, by=None)
     merge_players(*players[:2])
     assert not event.fixtures.exists()
 

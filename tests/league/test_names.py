@@ -5,8 +5,8 @@ import re
 import pytest
 from django.core.exceptions import ValidationError
 
-from accounts.folding import plain
 from accounts.models import User
+from core.text import plain
 from league import members
 from league.models import Player
 from league.names import Person, read_names

@@ -4,13 +4,13 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection
 
-from league import clubs, events, members
-from league.draw import by_hand, entries, rounds
-from league.merging import merge_players
+from league import events, leagues, members
+from league.draw import entries, manual_pairings, rounds
+from league.merges import merge_players
 from league.models import Event, League, Player, Rating
-from league.scoring import results, scorekeeping
+from league.results import disputes, writes
 from league.standings import ratings, tables
-from sheets.reading.refusals import SheetError
+from sheets.reader.exceptions import SheetError
 from tests.league.factories import make_event, make_fixture, play
 from tests.league.nights import night, play_out, seating, table_of, win
 from tests.sheets.importing import FINALS, take
@@ -29,7 +29,7 @@ def test_a_correction_further_up_the_bracket_leaves_a_double_forfeit_standing(le
     cup = night(league, 4, "knockout")
     first = play_out(rounds.open_next_round(cup))
     final = rounds.open_next_round(cup)
-    results.forfeit_both(final.fixtures.get(), by=None)
+    writes.forfeit_both(final.fixtures.get(), by=None)
     [said] = win(table_of(first, "Di"), "Di", game=1).followed
     assert "That match stands" in said
     assert (seating(final), final.fixtures.get().double_forfeit) == ([("Ann", "Bob")], True)
@@ -37,7 +37,7 @@ def test_a_correction_further_up_the_bracket_leaves_a_double_forfeit_standing(le
 
 def test_a_merge_does_not_take_away_a_double_forfeit(event, players):
     ann, bob, *_ = players
-    results.forfeit_both(make_fixture(event, ann, bob), by=None)
+    writes.forfeit_both(make_fixture(event, ann, bob), by=None)
     with pytest.raises(ValidationError, match="played each other"):
         merge_players(ann, bob)
     assert sum(row.record.lost for row in tables.event_table(event)) == 2
@@ -47,11 +47,11 @@ def test_an_event_and_a_league_can_be_deleted_after_an_import(league):
     take(league, f"{FINALS}|Una,Vic,104,7", event="First")
     take(league, f"{FINALS}|Wyn,Xan,150,0", event="Second")
     first = Event.objects.get(name="First")
-    results.void(first.fixtures.get(), by=None)
+    writes.void(first.fixtures.get(), by=None)
     events.delete_event(first)
     connection.check_constraints()
     assert [event.name for event in Event.objects.all()] == ["Second"]
-    clubs.delete_league(league)
+    leagues.delete_league(league)
     connection.check_constraints()
     assert not League.objects.exists()
 
@@ -70,7 +70,7 @@ def test_a_player_who_has_just_been_merged_is_not_seated(league, players):
     with pytest.raises(ValidationError, match="Bob has just been merged"):
         entries.enter(event, bob)
     with pytest.raises(ValidationError, match="Bob has just been merged"):
-        by_hand.add_match(event, cy, bob)
+        manual_pairings.add_match(event, cy, bob)
 
 
 def test_a_player_who_has_just_been_merged_is_not_changed_and_disputes_nothing(fixture, players):
@@ -79,4 +79,4 @@ def test_a_player_who_has_just_been_merged_is_not_changed_and_disputes_nothing(f
     with pytest.raises(ValidationError, match="Ann has just been merged"):
         members.change_player(ann, active=False)
     with pytest.raises(ValidationError, match="just been changed"):
-        scorekeeping.dispute(fixture, ann, "A hand is missing.", by=None)
+        disputes.dispute(fixture, ann, "A hand is missing.", by=None)

@@ -2,9 +2,9 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
-from league import clubs, events
+from league import events, leagues
 from league.draw import rounds
-from league.scoring import results
+from league.results import writes
 from tests.bots.leagues import bot_league
 from tests.league.factories import points
 from tests.league.nights import night
@@ -24,17 +24,17 @@ def test_a_final_is_played_to_200_from_the_api(client, league, organiser):
     assert "ignored" not in answer
 
     final = rounds.open_next_round(event).fixtures.get()
-    results.record_hand(final, points(0, 120), by=None)
+    writes.record_hand(final, points(0, 120), by=None)
     assert not final.match.over
     assert "To 200" in client.get(reverse("desk:print", args=[event.pk, "scorecards"])).text
     assert "<strong>The first to reach 200" in client.get(reverse("league:event_rules", args=[event.pk])).text
-    results.record_hand(final, points(0, 80), by=None)
+    writes.record_hand(final, points(0, 80), by=None)
     assert final.match.over
 
 
 def test_new_rules_at_the_desk_reach_only_the_matches_that_have_not_begun(client, league, organiser):
     event = night(league, 4)
-    results.record_hand(rounds.open_next_round(event).fixtures.get(table=1), points(0, 5), by=None)
+    writes.record_hand(rounds.open_next_round(event).fixtures.get(table=1), points(0, 5), by=None)
     client.force_login(organiser)
     client.post(reverse("desk:event_rules", args=[event.pk]), {"preset": "", "target": 150})
     assert targets(event) == [100, 150]
@@ -43,7 +43,7 @@ def test_new_rules_at_the_desk_reach_only_the_matches_that_have_not_begun(client
 def test_an_event_follows_the_league_in_all_that_it_does_not_name(league):
     event = night(league, 2, house_rules={"target": 100})
     final = rounds.open_next_round(event).fixtures.get()
-    clubs.change_league(league, house_rules={"target": 50, "gin_bonus": 30})
+    leagues.change_league(league, house_rules={"target": 50, "gin_bonus": 30})
     assert (final.match.rules.target, final.match.rules.gin_bonus) == (100, 30)
 
 
@@ -68,4 +68,4 @@ def test_own_rules_are_no_way_round_what_bots_can_play():
         events.create_event(bot_league(preset="eaai"), "Final", house_rules={"target": 200})
     events.create_event(league := bot_league(), "Final", house_rules={"target": 200})
     with pytest.raises(ValidationError, match="EAAI entries"):
-        clubs.change_league(league, preset="eaai")
+        leagues.change_league(league, preset="eaai")

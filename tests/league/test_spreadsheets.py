@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from django.http import Http404
 
-from league import spreadsheets
+from core import spreadsheets
 
 TRAPS = ["=1+1", "+1", "-1", "@SUM(A1)", "'=1+1"]
 

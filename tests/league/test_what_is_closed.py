@@ -7,10 +7,10 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
-from league import clubs, events, members, merging, seasons
-from league.draw import by_hand, rounds
+from league import events, leagues, members, merges, seasons
+from league.draw import manual_pairings, rounds
 from league.models import Entry, Event, Round, Season
-from league.scoring import corrections, results
+from league.results import corrections, writes
 from league.standings import tables
 from tests.league.factories import make_event, play, points
 from tests.league.nights import named, night, play_out, table_of, win
@@ -28,7 +28,7 @@ def past(league):
     zed, event = members.add_player(league, "Zed", guest=True), make_event(league, format="swiss")
     for winner, totals in [(zed, (100, 0)), (zed, (100, 0)), (ann, (110, 100)), (bob, (150, 145))]:
         play(event, winner, cy, totals)
-    clubs.roll_over(league, "Next")
+    leagues.roll_over(league, "Next")
     return Event.objects.get(pk=event.pk)
 
 
@@ -36,28 +36,28 @@ TABLE = [("Ann", 1, 2), ("Bob", 2, 2), ("Cy", 3, 0), ("Zed", None, 4)]
 
 
 def test_a_closed_season_keeps_its_tiebreaks_and_guests(league, past):
-    clubs.change_league(league, tiebreaks=["points_for"], win_points=3)
+    leagues.change_league(league, tiebreaks=["points_for"], win_points=3)
     members.change_player(named(league, "Zed"), guest=False)
     members.change_player(named(league, "Ann"), guest=True)
     assert ranking(past.season) == TABLE
 
 
 def test_a_guest_who_is_merged_into_a_new_member_was_still_a_guest(league, past):
-    merging.merge_players(members.add_player(league, "Zedekiah"), named(league, "Zed"))
+    merges.merge_players(members.add_player(league, "Zedekiah"), named(league, "Zed"))
     assert ranking(past.season)[-1] == ("Zedekiah", None, 4)
 
 
 @pytest.mark.parametrize(
     "change",
     [
-        lambda event: clubs.change_season(event.season, method="average"),
+        lambda event: leagues.change_season(event.season, method="average"),
         lambda event: events.change_event(event, counts_for_season=False),
         lambda event: events.change_event(event, hidden=True),
         lambda event: events.change_event(event, win_points=5),
         lambda event: events.change_event(event, tiebreaks=[]),
         lambda event: events.reopen_event(event),
         lambda event: events.create_event(event.league, "Late", season=event.season),
-        lambda event: by_hand.add_match(event, *event.league.players.all()[:2]),
+        lambda event: manual_pairings.add_match(event, *event.league.players.all()[:2]),
     ],
 )
 def test_nothing_but_a_correction_changes_a_closed_season(past, change):
@@ -82,7 +82,7 @@ def test_a_past_season_does_not_become_current_until_it_is_made_so(league, past)
 def test_starting_a_season_says_what_it_will_end_and_asks(league, organiser, client):
     event = night(league, 4, "round_robin")
     fixture = table_of(rounds.open_next_round(event), "Ann")
-    results.record_hand(fixture, points(0, 30), by=None)
+    writes.record_hand(fixture, points(0, 30), by=None)
     client.force_login(organiser)
     address = reverse("desk:roll_over", args=[league.slug])
     said = "Night: it finishes, 2 scheduled rounds are deleted, 2 unfinished matches become void."
@@ -92,8 +92,8 @@ def test_starting_a_season_says_what_it_will_end_and_asks(league, organiser, cli
     client.post(address, {"name": "Next", "sure": "on"})
     assert league.current_season().name == "Next"
     with pytest.raises(ValidationError, match="has ended"):
-        results.record_hand(fixture, points(0, 80), by=None)
-    results.resume(fixture, by=None)
+        writes.record_hand(fixture, points(0, 80), by=None)
+    writes.resume(fixture, by=None)
     assert fixture.match.points == (30, 0)
 
 
@@ -138,7 +138,7 @@ def test_the_first_releases_seasons_are_closed_with_their_copies_and_its_empty_b
 
     for operation in import_module("league.migrations.0004_close_past_seasons").Migration.operations:
         operation.code(apps, None)
-    clubs.change_league(league, tiebreaks=["points_for"])
+    leagues.change_league(league, tiebreaks=["points_for"])
     members.change_player(named(league, "Zed"), guest=False)
     assert ranking(Season.objects.get(pk=past.season_id)) == TABLE
     assert (league.current_season().name, event.entries.filter(byes__gt=0).count()) == ("Next", 0)

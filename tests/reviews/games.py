@@ -1,9 +1,9 @@
 """Games with planted blunders: seat 0 breaks a meld whenever it has one. Any evaluator must find that."""
 
-from bots.competitions import entering
-from bots.work import jobs
-from cardroom import clocks, dealing, seating
+from bots.competitions import entries
+from cardroom import clocks, play, seating
 from games.models import Match
+from jobs import queue
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.rules import Rules
 from upcard_kit.house import next_move
@@ -19,12 +19,12 @@ def careless(hand):
 
 def play_out(table, until=lambda table: False):
     while not (table.over or until(table)):
-        dealing.play(table, [careless(table.game.hand)])
+        play.play(table, [careless(table.game.hand)])
     return table
 
 
 def house(name):
-    return entering.house_bots().get(name=name).versions.get()
+    return entries.house_bots().get(name=name).versions.get()
 
 
 def against_simple(user=None, rules=SHORT, **options):
@@ -39,7 +39,7 @@ def online(fixture, **length):
 
 
 def work():
-    while jobs.run_next():
+    while queue.run_next():
         pass
 
 

@@ -5,20 +5,19 @@ from django.db.models.functions import Now
 from django.test import Client
 from django.utils import timezone
 
-from accounts.limits import Limit
 from bots import replays
-from bots.competitions import duelling
+from bots.competitions import duels
 from bots.models import Share
 from bots.models.jobs import MAX_ATTEMPTS
-from bots.work import jobs
-from cardroom import dealing, sweeping
-from games import writing
+from cardroom import play, sweeping
+from core.ratelimit import Limit
+from games import actions
 from games.models import Match
-from league import links
-from league.draw import erasing
+from jobs import queue
+from league import deletion, links
 from league.models import Event, Fixture
-from league.scoring import results
-from reviews import asking, subjects
+from league.results import writes
+from reviews import access, jobs
 from reviews.models import Review
 from tests.cardroom.callers import Caller, let_pass
 from tests.reviews.games import SHORT, against_simple, house, online, play_out, reviewed, work
@@ -37,7 +36,7 @@ def test_a_worker_makes_it_once_at_the_cost_of_whoever_asked(ann, member, lost):
     assert Share.objects.get(pk=member.pk).seconds > 0
     assert len(review.packed) < 1000 * lost.hands.count()
     ann.post(address)
-    assert not jobs.run_next()
+    assert not queue.run_next()
 
 
 @pytest.mark.parametrize(("kind", "count", "games"), [("games", 2, 2), ("hollywood", 1, 1), ("hands", 3, 1)])
@@ -61,9 +60,9 @@ def test_there_is_none_until_the_whole_match_is_over(ann, fixture, kind, count, 
 
 def test_a_match_that_is_voided_in_play_has_none_while_its_table_could_go_on(ann, fixture, organiser):
     table = play_out(online(fixture, length_kind="hands", length_count=3), until=lambda table: table.last_hand)
-    results.void(fixture, by=organiser)
+    writes.void(fixture, by=organiser)
     assert ann.post(f"/reviews/{fixture.match_id}/").status_code == 403
-    assert dealing.current(table.key).over
+    assert play.current(table.key).over
     moment = reviewed(ann, f"/reviews/{fixture.match_id}/").context["chart"].points[0]
     assert ann.get(moment.url).status_code == 200
 
@@ -71,7 +70,7 @@ def test_a_match_that_is_voided_in_play_has_none_while_its_table_could_go_on(ann
 def test_a_casual_game_has_none_in_play_and_none_without_a_finished_hand(ann, member):
     table = against_simple(member)
     assert ann.post(f"/reviews/{table.key}/").status_code == 403
-    dealing.resign(table, 0)
+    play.resign(table, 0)
     assert "nothing to review" in ann.post(f"/reviews/{table.key}/", follow=True).text
     for address in (f"{table.key}/1", f"{table.key}/{2**61}", f"{2**70}/1", "٣/1", f"{10**17}/1"):
         assert ann.post(f"/reviews/{address}/").status_code == 404
@@ -95,7 +94,7 @@ def test_a_newer_evaluator_makes_it_again_when_asked_and_the_old_one_stays_meanw
     reviewed(ann, address)
     Review.objects.update(evaluator=EVALUATOR - 1)
     assert "older evaluator" in ann.get(address).text
-    assert not jobs.run_next()
+    assert not queue.run_next()
     meanwhile = ann.post(address, follow=True)
     assert (meanwhile.context["progress"].waiting, bool(meanwhile.context["figures"])) == (1, True)
     work()
@@ -109,14 +108,14 @@ def test_a_failure_is_shown_and_can_be_tried_again(ann, lost):
     for _ in range(MAX_ATTEMPTS):
         assert "waiting for review" in ann.get(address).text
         Review.objects.update(due_at=Now())
-        assert jobs.run_next()
+        assert queue.run_next()
     assert "keeps failing" in ann.get(address).text
     hand.save()
     assert reviewed(ann, address).context["figures"]
 
 
 def test_those_with_no_account_use_the_sites_share_and_a_link_has_its_own_ration(fixture, monkeypatch):
-    monkeypatch.setattr(asking, "EACH", Limit("games reviewed for you", 1, 3600))
+    monkeypatch.setattr(jobs, "EACH", Limit("games reviewed for you", 1, 3600))
     play_out(online(fixture, length_count=3))
     guest, neighbour, bob = Client(), Client(), Client()
     bob.get(links.link_of(fixture.away).get_absolute_url())
@@ -140,21 +139,21 @@ def test_the_operators_ceiling_holds_for_each_share(ann, fixture, settings):
 def test_two_who_ask_at_once_do_not_take_it_from_its_worker(ann, lost):
     reviewed(ann, f"/reviews/{lost.key}/")
     Review.objects.update(evaluator=EVALUATOR - 1)
-    first, second = (subjects.Subject(lost).games([1]) for _ in range(2))
-    asking.ask(asking.Asker(None, {}), first)
+    first, second = (access.Subject(lost).games([1]) for _ in range(2))
+    jobs.ask(jobs.Asker(None, {}), first)
     work()
-    asking.ask(asking.Asker(None, {}), second)
+    jobs.ask(jobs.Asker(None, {}), second)
     assert Review.objects.get().state == "ready"
 
 
 def test_it_goes_ahead_of_its_accounts_blocks_waits_for_its_twin_and_is_pruned(admin_client, admin_user):
-    done, playing = (duelling.challenge(admin_user, house("random"), house("simple"), "classic", 2) for _ in range(2))
+    done, playing = (duels.challenge(admin_user, house("random"), house("simple"), "classic", 2) for _ in range(2))
     Match.objects.update(rule_settings=SHORT.to_dict())
     assert admin_client.post(f"/reviews/{done.pk}/").status_code == 403
-    jobs.run_next()
+    queue.run_next()
     admin_client.post(f"/reviews/{done.pk}/1/")
-    assert isinstance(jobs.run_next(), Review)
-    writing.void_match(playing.match, "test")
+    assert isinstance(queue.run_next(), Review)
+    actions.void_match(playing.match, "test")
     assert replays.prune(timezone.now()) == 2
     assert not Review.objects.exists()
     assert admin_client.post(f"/reviews/{done.pk}/1/").status_code == 403
@@ -168,7 +167,7 @@ def test_it_is_deleted_with_its_table_or_its_match(ann, fixture, lost):
     let_pass(sweeping.KEPT_FOR_ACCOUNTS.total_seconds() + 1)
     sweeping.prune()
     assert Review.objects.get().match == fixture.match
-    erasing.erase_fixtures(Fixture.objects.all())
+    deletion.erase_fixtures(Fixture.objects.all())
     assert not Review.objects.exists()
 
 

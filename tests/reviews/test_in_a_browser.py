@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from cardroom import dealing
+from cardroom import play
 from cardroom.models import Table
 from games.templatetags.card_faces import card_name
 from tests.reviews.games import play_out
@@ -19,7 +19,7 @@ def test_a_practice_game_is_hinted_reviewed_by_a_real_worker_and_retried(served,
     page.get_by_role("button", name="Deal").click()
     page.get_by_role("link", name="Hint").click()
     expect(page.locator(".hint")).to_contain_text("Try ")
-    table = play_out(dealing.reread(Table.objects.get()))
+    table = play_out(play.reread(Table.objects.get()))
     expect(page.locator(".hint")).to_have_count(0)
 
     page.get_by_role("link", name="Review").click()

@@ -7,11 +7,11 @@ from itertools import pairwise
 import pytest
 from django.test import Client
 
-from bots.competitions import duelling
+from bots.competitions import duels
 from bots.models import Duel
-from cardroom import dealing, seating
+from cardroom import play, seating
 from games.models import Match
-from reviews import moments, records, subjects, work
+from reviews import access, decisions, jobs, records
 from reviews.models import Review
 from tests.bots.leagues import ready
 from tests.reviews import games
@@ -23,8 +23,8 @@ from upcard_kit.review.decisions import MISTAKE
 
 
 def worst_of(table):
-    [game] = subjects.Subject(table).games([1])
-    return moments.costliest(moments.mistakes(game, 0), 1)[0]
+    [game] = access.Subject(table).games([1])
+    return decisions.costliest(decisions.mistakes(game, 0), 1)[0]
 
 
 def test_the_replay_marks_a_planted_blunder_and_no_close_call(ann, lost):
@@ -35,7 +35,7 @@ def test_the_replay_marks_a_planted_blunder_and_no_close_call(ann, lost):
     replay = unescape(ann.get(worst.url).text)
     assert f"Better was {worst.better}." in replay
     assert "was part of a meld" in replay
-    costs = [each.decision.cost for each in moments.decisions(worst.game) if each.hand == worst.hand]
+    costs = [each.decision.cost for each in decisions.decisions(worst.game) if each.hand == worst.hand]
     assert any(0 < cost < MISTAKE for cost in costs)
     assert len(re.findall(r">(?:mistake|blunder) −", replay)) == sum(cost >= MISTAKE for cost in costs)
     assert "Better was" not in ann.get(f"{worst.url}&view=1").text
@@ -51,7 +51,7 @@ def test_the_chart_ends_at_the_result_and_each_point_leads_to_its_move(ann, lost
 
 
 def test_a_very_long_game_is_reviewed_in_part(ann, fixture, monkeypatch):
-    monkeypatch.setattr(work, "MOST_HANDS", 2)
+    monkeypatch.setattr(jobs, "MOST_HANDS", 2)
     play_out(online(fixture, length_kind="hands", length_count=3))
     assert "first 2 hands" in reviewed(ann, f"/reviews/{fixture.match_id}/").text
 
@@ -62,7 +62,7 @@ def test_a_game_that_began_before_its_table_is_reviewed_at_its_score(ann, member
         game.play(next_move("simple", game.hand))
     game.deal()
     score, table = game.points, seating.carry_on(seating.Sitter(member), house("simple"), game)
-    dealing.resign(play_out(table, until=lambda table: table.last_hand), 0)
+    play.resign(play_out(table, until=lambda table: table.last_hand), 0)
     [hand] = reviewed(ann, f"/reviews/{table.key}/").context["game"].hands
     assert (hand.hand.number, hand.hand.scores) == (2, score)
 
@@ -105,14 +105,14 @@ def test_a_position_is_retried_as_its_player_saw_it(ann, lost):
 
 def test_a_retry_says_that_the_card_just_taken_cannot_go(ann, lost):
     reviewed(ann, f"/reviews/{lost.key}/")
-    after_taking = {bool(each.step.view.taken): each for each in moments.decisions(worst_of(lost).game)}
+    after_taking = {bool(each.step.view.taken): each for each in decisions.decisions(worst_of(lost).game)}
     assert "that you have just taken" in ann.get(after_taking[True].retry_url).text
     assert "that you have just taken" not in ann.get(after_taking[False].retry_url).text
 
 
 def test_every_kind_of_decision_can_be_retried(ann, lost):
     reviewed(ann, f"/reviews/{lost.key}/")
-    for moment in {each.decision.played.do: each for each in moments.decisions(worst_of(lost).game)}.values():
+    for moment in {each.decision.played.do: each for each in decisions.decisions(worst_of(lost).game)}.values():
         do, card, _ = moment.decision.played
         tried = ann.get(moment.retry_url, {"do": do, **({"card": card} if card else {})}).context["tried"]
         assert tried.decision.cost == pytest.approx(moment.decision.cost, abs=1e-5)
@@ -126,12 +126,12 @@ def test_a_hint_is_a_legal_move_for_the_player_of_an_unrated_game_against_a_hous
     ann.post("/play/", {"bot": "simple", "preset": "classic", "practice": "on"})
     table = member.seats.get().table
     for _ in range(3):
-        legal = {moments.in_words(move, table.game.view(0)) for move in table.game.hand.legal_moves()}
+        legal = {decisions.in_words(move, table.game.view(0)) for move in table.game.hand.legal_moves()}
         assert re.match(r"Try (.*?)\.", hint(ann, table).text)[1] in legal
-        dealing.play(table, [next_move("simple", table.game.hand)])
+        play.play(table, [next_move("simple", table.game.hand)])
     assert "Try " in ann.get(f"/tables/{table.key}/hint/", follow=True).text
     assert hint(Client(), table).status_code == 403
-    assert hint(ann, dealing.resign(table, 0)).text == "The game is over."
+    assert hint(ann, play.resign(table, 0)).text == "The game is over."
     guests = against_simple(rules=PRESETS["classic"])
     assert hint(Client(), guests, **{"Upcard-Seat": "secret"}).status_code == 200
 
@@ -162,7 +162,7 @@ def test_the_report_on_a_versions_losses_is_bounded_and_its_tests_fail_for_it(an
     version = ready(member, code=BREAKS_MELDS)
     address = f"{version.get_absolute_url()}losses/"
     for sides in ((version, house("simple")), (house("simple"), version)):
-        duelling.challenge(member, *sides, "classic", 2)
+        duels.challenge(member, *sides, "classic", 2)
     Match.objects.update(rule_settings=SHORT.to_dict())
     assert "It has lost no game" in ann.get(address).text
     games.work()

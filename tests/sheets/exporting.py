@@ -2,9 +2,9 @@
 
 import io
 
+from backups import league_files
 from league.models import Event
 from league.standings import tables
-from sheets import league_files
 
 
 def standings(league):

@@ -1,10 +1,10 @@
 """Importing and previewing text, whose lines are set apart by bars."""
 
-from sheets.importing.ledger import Ledger
-from sheets.importing.planning import Undecided, plan_import
-from sheets.importing.storing import import_sheet
-from sheets.reading.options import Options
-from sheets.reading.sheet import read_sheet
+from sheets.importer.ledger import Ledger
+from sheets.importer.plans import Undecided, plan_import
+from sheets.importer.writer import import_sheet
+from sheets.reader.options import Options
+from sheets.reader.sheet import read_sheet
 
 FINALS = "Player 1,Player 2,Score 1,Score 2"
 

@@ -11,13 +11,13 @@ from django.core.management import call_command
 from django.db import connection
 
 from accounts.models import User
+from backups import sequences, site
+from backups.archives import BadArchive
 from bots.models import Version
+from core.storable import Unstorable
 from games.models import Match
-from league import clubs, events
+from league import events, leagues
 from league.models import Event, League, Player
-from sheets import backups, sequences
-from sheets.archives import BadArchive
-from sheets.storable import Unstorable
 from tests.support.site import environment, upcard
 
 FIRST = Path(__file__).with_name("stored") / "backup-1.zip"
@@ -49,7 +49,7 @@ def empty_site(site_environment):
 def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_twice(empty_site):
     deleted = {"id": 70, "length_kind": "games", "length_count": 1, "rule_settings": {"note": "\0"}, "ending": ""}
     deleted |= {"played_on": "2026-01-01", "history_id": 1, "history_date": USER["date_joined"], "history_type": "-"}
-    changes = backups.restore(
+    changes = site.restore(
         first_release(
             accounts_user={1: USER | {"id": 1, "username": "Émile"}, 2: USER | {"id": 2, "username": "émile"}},
             league_player={1: {"name": "Émile"}, 2: {"name": "émile"}},
@@ -69,13 +69,13 @@ def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_tw
     Event.objects.get(pk=1).save()
     assert sequences.read()[Match._meta.db_table] == 70
 
-    gone = clubs.create_league("Gone")
+    gone = leagues.create_league("Gone")
     last, file = gone.pk, io.BytesIO()
-    clubs.delete_league(gone)
-    backups.back_up(file)
+    leagues.delete_league(gone)
+    site.back_up(file)
     call_command("flush", interactive=False)
-    backups.restore(file)
-    assert clubs.create_league("New").pk == last + 1
+    site.restore(file)
+    assert leagues.create_league("New").pk == last + 1
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_tw
 @pytest.mark.slow
 def test_a_failed_restore_names_the_table_and_row(empty_site, damage, named):
     with pytest.raises(BadArchive, match=named):
-        backups.restore(first_release(**damage))
+        site.restore(first_release(**damage))
     assert not League.objects.exists()
 
 

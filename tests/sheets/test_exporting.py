@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from backups import league_files
 from bots.competitions import tournaments
 from bots.models import Duel
-from league import clubs, members, sample
-from sheets import league_files
-from sheets.importing.undoing import undo_import
+from league import leagues, members, sample
+from sheets.importer.undo import undo_import
 from tests.bots.leagues import bot_league, ready, work
 from tests.sheets.exporting import download, round_trip, standings
 from tests.sheets.importing import FINALS, take
@@ -20,14 +20,14 @@ STORED = Path(__file__).with_name("stored")
 def test_two_seasons_import_to_their_own_tables(client, league, names):
     """None is the name that a new league's season has."""
     old, new = (name or league.current_season().name for name in names)
-    clubs.change_season(league.current_season(), name=old)
+    leagues.change_season(league.current_season(), name=old)
     take(league, f"{FINALS}|Una,Vic,104,7|Wyn,Xan,150,0")
     members.change_player(league.players.get(name="Wyn"), guest=True)
-    clubs.roll_over(league, new)
+    leagues.roll_over(league, new)
     members.change_player(league.players.get(name="Wyn"), guest=False)
-    clubs.change_league(league, tiebreaks=[])
+    leagues.change_league(league, tiebreaks=[])
     take(league, f"{FINALS}|Vic,Una,100,50|Wyn,Xan,120,0")
-    copy = clubs.create_league("Copy")
+    copy = leagues.create_league("Copy")
     first = copy.current_season()
     take(copy, download(client, league, "hands.json" if names[0] else "matches.csv"))
     assert (standings(copy), copy.current_season().name) == (standings(league), new)
@@ -81,7 +81,7 @@ def test_a_backup_of_a_live_site_restores_into_sqlite_and_back_into_this_databas
     upcard("flush", "--no-input", env=site_environment)
     assert upcard("restore", tmp_path / "two", env=site_environment).returncode == 0
     assert summary(site_environment) == before
-    assert clubs.create_league("Afterwards", roster=["Ann"]).pk > league.pk
+    assert leagues.create_league("Afterwards", roster=["Ann"]).pk > league.pk
 
 
 def test_a_league_file_written_in_format_1_still_loads(db):

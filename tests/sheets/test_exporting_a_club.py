@@ -5,16 +5,16 @@ import openpyxl
 import pytest
 from django.db import transaction
 
+from backups import league_files
+from backups.archives import BadArchive
 from games.models import Hand
-from league import clubs, events, members, sample
-from league.draw import by_hand, entries, rounds
+from league import events, leagues, members, sample
+from league.draw import entries, manual_pairings, rounds
 from league.models import Fixture, League
-from league.scoring import corrections, results
-from sheets import league_files
-from sheets.archives import BadArchive
-from sheets.importing.storing import import_sheet
-from sheets.reading.options import Options
-from sheets.reading.sheet import read_sheet
+from league.results import corrections, writes
+from sheets.importer.writer import import_sheet
+from sheets.reader.options import Options
+from sheets.reader.sheet import read_sheet
 from tests.league.factories import CANCELLED, knock, points
 from tests.sheets.exporting import download, round_trip, standings
 
@@ -22,7 +22,7 @@ from tests.sheets.exporting import download, round_trip, standings
 def awkward_club():
     """The sample, with one of each awkward thing."""
     league = sample.create()
-    clubs.change_league(league, preset="modern")
+    leagues.change_league(league, preset="modern")
     odd = [members.add_player(league, name) for name in ("=1+1", "-Bob, Jr.", "@Zoë", "'Tim", "Idle")]
     event = events.create_event(
         league, "Odd night", format="round_robin", length_kind="best_of", length_count=3, win_points=3
@@ -30,14 +30,14 @@ def awkward_club():
     entries.change_field(event, arriving=odd)
     first, second = rounds.open_next_round(event).fixtures.in_play().for_display()
     for facts in (knock(0, 0, 70, big_gin=True), CANCELLED, points(1, 30)):
-        results.record_hand(first, facts, by=None)
-    results.stop_match(first, by=None)
-    results.record_totals(second, (210, 230), by=None, winner=0)
-    results.forfeit(second, 1, by=None)
-    make_up = by_hand.add_match(event, odd[0], league.players.get(name="Ann"))
-    results.record_hand(make_up, points(0, 5), by=None)
-    results.void(make_up, by=None)
-    results.forfeit_both(by_hand.add_match(event, odd[1], league.players.get(name="Ann")), by=None)
+        writes.record_hand(first, facts, by=None)
+    writes.stop_match(first, by=None)
+    writes.record_totals(second, (210, 230), by=None, winner=0)
+    writes.forfeit(second, 1, by=None)
+    make_up = manual_pairings.add_match(event, odd[0], league.players.get(name="Ann"))
+    writes.record_hand(make_up, points(0, 5), by=None)
+    writes.void(make_up, by=None)
+    writes.forfeit_both(manual_pairings.add_match(event, odd[1], league.players.get(name="Ann")), by=None)
     return league
 
 
@@ -56,7 +56,7 @@ def club(club_id, db):
 
 @pytest.mark.parametrize("name", ["hands.csv", "hands.xlsx", "matches.csv", "matches.xlsx"])
 def test_an_exported_sheet_imports_back_to_the_same_standings(client, club, name):
-    data, copy = download(client, club, name), clubs.create_league("Copy")
+    data, copy = download(client, club, name), leagues.create_league("Copy")
     for league, adds in ((copy, True), (copy, False), (club, False)):
         plan = import_sheet(league, read_sheet(data, league.rules, Options()), Options(), name=name, by=None)
         assert bool(plan.summary) == adds

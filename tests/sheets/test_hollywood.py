@@ -1,10 +1,10 @@
 import pytest
 
 from games.models import Match
-from league import clubs
+from league import leagues
 from league.models import Fixture
-from league.scoring import results
-from sheets.reading.refusals import SheetError
+from league.results import writes
+from sheets.reader.exceptions import SheetError
 from tests.sheets.importing import marks, take
 from tests.sheets.test_exporting import download, standings
 from tests.sheets.test_importing import command
@@ -26,7 +26,7 @@ def hands(count=8):
     ],
 )
 def test_hands_are_scored_as_hollywood_where_anything_says_so(db, tmp_path, name, title, flags, length):
-    clubs.create_league("Club", length_kind=length)
+    leagues.create_league("Club", length_kind=length)
     (path := tmp_path / name).write_text((title + hands()).replace("|", "\n"))
     assert [game["totals"] for game in command(path, *flags)["games"]] == [[105, 20], [103, 45], [63, 102]]
     assert (Match.objects.get().games_won, command(path, *flags)["new_games"]) == ((2, 1), 0)
@@ -50,8 +50,8 @@ def test_hollywood_matches_export_and_import_back(client, league, name):
     for day, count in enumerate((8, 5, 6, 4), start=1):
         take(league, hands(count).replace("Vic", f"Vic {day}"), scoring="hollywood", date=f"2026-03-0{day}")
     _, stopped, forfeited, _ = Fixture.objects.for_display().order_by("pk")
-    results.stop_match(stopped, by=None)
-    results.forfeit(forfeited, 0, by=None)
-    data, copy = download(client, league, name), clubs.create_league("Copy")
+    writes.stop_match(stopped, by=None)
+    writes.forfeit(forfeited, 0, by=None)
+    data, copy = download(client, league, name), leagues.create_league("Copy")
     assert [bool(take(each, data).summary) for each in (copy, copy, league)] == [True, False, False]
     assert standings(copy) == standings(league)

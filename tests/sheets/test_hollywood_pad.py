@@ -1,7 +1,7 @@
 import pytest
 
 from games.models import Match
-from sheets.reading.refusals import SheetError
+from sheets.reader.exceptions import SheetError
 from tests.sheets.importing import marks, take
 from tests.sheets.test_hollywood import hands
 from tests.sheets.test_shapes import read

@@ -4,9 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
+from backups import league_files
 from games.models import Match
 from league.models import League
-from sheets import league_files
 from tests.sheets.importing import FINALS, take
 
 

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from games.models import Match
 from league.models import League
-from sheets.reading.options import Options
-from sheets.reading.refusals import SheetError
-from sheets.reading.sheet import read_sheet
+from sheets.reader.exceptions import SheetError
+from sheets.reader.options import Options
+from sheets.reader.sheet import read_sheet
 from upcard_kit.gin.rules import Rules
 
 SAMPLES = Path(__file__).with_name("samples")

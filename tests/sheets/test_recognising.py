@@ -5,14 +5,14 @@ import datetime
 import pytest
 
 from games.models import Match
-from league import clubs, events
+from league import events, leagues
 from league.models import Event, Fixture
-from league.scoring import results
+from league.results import writes
 from league.standings import tables
-from sheets.importing.fingerprints import fingerprint
-from sheets.importing.undoing import undo_import
+from sheets.importer.fingerprints import fingerprint
+from sheets.importer.undo import undo_import
 from sheets.models import ImportedFixture
-from sheets.reading.refusals import SheetError
+from sheets.reader.exceptions import SheetError
 from tests.sheets.importing import FINALS, marks, preview, take
 
 UNDATED = f"{FINALS}|Una,Vic,104,7|Wyn,Xan,12,110|Una,Wyn,101,99"
@@ -81,7 +81,7 @@ def test_a_second_weeks_same_score_is_added_once_when_the_organiser_says_so(leag
 
 def test_a_game_that_was_corrected_here_is_still_known(league):
     take(league, UNDATED, date="2026-03-17")
-    results.record_totals(Fixture.objects.earliest("pk"), (104, 70), by=None, game=1)
+    writes.record_totals(Fixture.objects.earliest("pk"), (104, 70), by=None, game=1)
     assert marks(league, UNDATED) == "known known known"
 
 
@@ -142,7 +142,7 @@ def test_an_older_season_does_not_become_the_current_one(league, has_events):
 def test_the_preview_says_when_something_closed_would_change(league):
     take(league, UNDATED, event="Cup")
     old = league.current_season().name
-    clubs.roll_over(league, "Next")
+    leagues.roll_over(league, "Next")
     assert preview(league, f"{FINALS}|Una,Xan,100,1", season=old, event="Cup").warnings == [
         f"This changes the table of a closed season: “{old}”.",
         "This changes the results of a finished event: “Cup”.",

@@ -6,10 +6,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from sheets.reading.options import Options
-from sheets.reading.refusals import SheetError
-from sheets.reading.sheet import read_sheet
-from sheets.reading.workbook import read_workbook
+from sheets.reader.exceptions import SheetError
+from sheets.reader.options import Options
+from sheets.reader.sheet import read_sheet
+from sheets.reader.workbook import read_workbook
 from upcard_kit.gin.rules import Rules
 
 FINALS = "Player 1,Player 2,Score 1,Score 2"

@@ -7,15 +7,16 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from core import db
 from games.models import Hand, Match
-from league import clubs, seasons, turns
+from league import leagues, seasons
 from league.models import Entry, Event, Fixture, Round
-from league.scoring import results
+from league.results import writes
 from league.standings import tables
 from sheets import tasks
-from sheets.importing import storing, undoing
-from sheets.importing.undoing import undo_import
-from sheets.reading.refusals import SheetError
+from sheets.importer import undo, writer
+from sheets.importer.undo import undo_import
+from sheets.reader.exceptions import SheetError
 from tests.league.factories import points
 from tests.sheets.importing import FINALS, take
 
@@ -25,7 +26,7 @@ NIGHTS = f"Season,Event,Round,{FINALS}|,A,1,Una,Vic,104,7|,B,1,Una,Wyn,100,3|202
 
 @pytest.fixture(autouse=True)
 def _short_turns(monkeypatch):
-    monkeypatch.setattr(turns, "TURN_SECONDS", -1)
+    monkeypatch.setattr(db, "BATCH_SECONDS", -1)
 
 
 def hands():
@@ -34,7 +35,7 @@ def hands():
 
 def test_a_match_that_was_scored_since_stays_whole(client, organiser, league):
     take(league, BEGUN)
-    results.record_hand(Fixture.objects.get(home__name="Una"), points(0, 70), by=organiser)
+    writes.record_hand(Fixture.objects.get(home__name="Una"), points(0, 70), by=organiser)
     client.force_login(organiser)
     address = f"/leagues/{league.slug}/imports/{league.sheet_imports.get().pk}/undo/"
     assert "Una v Vic</a>" in client.get(address).text
@@ -51,7 +52,7 @@ def test_hands_that_carried_a_game_on_are_taken_out_unless_more_followed(league,
     take(league, BEGUN)
     take(league, f"{BEGUN}|Vic,Una,5")
     for scored in since:
-        results.record_hand(Fixture.objects.get(home__name="Una"), points(0, scored), by=None)
+        writes.record_hand(Fixture.objects.get(home__name="Una"), points(0, scored), by=None)
     undo_import(league.sheet_imports.first(), by=None)
     assert hands() == left
 
@@ -71,20 +72,20 @@ class Killed(BaseException):
 @contextmanager
 def killed_in(turn):
     """Stop the work in that turn, and let nothing tidy up, as kill -9 does."""
-    in_turns, numbers = turns.in_turns, count(1)
+    in_batches, numbers = db.in_batches, count(1)
 
-    def dying(league, step):
+    def dying(lock, step):
         def counted():
             more = step()
             if next(numbers) == turn:
                 raise Killed
             return more
 
-        in_turns(league, counted)
+        in_batches(lock, counted)
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
-        patch.setattr(turns, "in_turns", dying)
-        patch.setattr(undoing, "take_back", lambda record: None)
+        patch.setattr(db, "in_batches", dying)
+        patch.setattr(undo, "take_back", lambda record: None)
         yield
 
 
@@ -135,7 +136,7 @@ def test_an_import_that_fails_late_takes_itself_back(league):
 
 
 def test_two_imports_planned_at_once_add_a_game_once(league, monkeypatch):
-    plan_import = storing.plan_import
+    plan_import = writer.plan_import
 
     def overtaken(*arguments):
         plan = plan_import(*arguments)
@@ -143,11 +144,11 @@ def test_two_imports_planned_at_once_add_a_game_once(league, monkeypatch):
         take(league, NIGHTS)
         return plan
 
-    monkeypatch.setattr(storing, "plan_import", overtaken)
+    monkeypatch.setattr(writer, "plan_import", overtaken)
     assert (take(league, NIGHTS).summary, Match.objects.count()) == ("", 3)
 
 
-@pytest.mark.parametrize("write", [clubs.change_season, clubs.reopen_season, seasons.make_current])
+@pytest.mark.parametrize("write", [leagues.change_season, leagues.reopen_season, seasons.make_current])
 def test_a_season_that_an_undo_has_just_deleted_is_refused_and_nothing_ends(league, event, write):
     take(league, NIGHTS)
     season = league.seasons.get(name="2020")

@@ -146,6 +146,6 @@ def eager_tasks(settings):
 
 @pytest.fixture(autouse=True)
 def fresh_limits():
-    from accounts import limits
+    from core import ratelimit
 
-    limits.store().unlink(missing_ok=True)
+    ratelimit.store().unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 
-from cardroom import changes
+from cardroom import streams
 from league.models import League
 from upcard import urls
 from upcard.urls import handler400, handler403, handler404, handler500  # noqa: F401
@@ -30,7 +30,7 @@ def hurry(request):
 
 
 def count(request):
-    waiting = sum(len(lookout.waiting) for lookout in list(changes._Lookout.on_duty.values()))
+    waiting = sum(len(lookout.waiting) for lookout in list(streams._Lookout.on_duty.values()))
     threads = Counter(thread.name.partition("_")[0] for thread in threading.enumerate())
     return JsonResponse({"waiting": waiting, "threads": threads})
 

@@ -7,8 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import get_resolver
 
 from bots.competitions import tournaments
+from bots.jobs import sweep
 from bots.models import Rung
-from bots.work import jobs, sweeping
+from jobs import queue
 from tests.bots.leagues import bot_league
 from tests.support.site import CHECKOUT
 from upcard import manual
@@ -65,7 +66,7 @@ def test_a_student_follows_links_from_the_front_page_to_a_ranked_bot(client):
         link(bots, "Upload a bot"), {"file": SimpleUploadedFile("mine.py", starter.content), "league": league.slug}
     )
     for _ in range(4):
-        sweeping.tend_all()
-        jobs.run_next()
-    sweeping.tend_all()
+        sweep.tend_all()
+        queue.run_next()
+    sweep.tend_all()
     assert Rung.objects.get(version__bot__owner__username="ann").games

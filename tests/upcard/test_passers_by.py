@@ -12,7 +12,7 @@ from django.utils import timezone
 from accounts import sessions
 from accounts.models import RequestKey
 from bots.competitions import tournaments
-from league.pages import rationing
+from core import downloads
 from tests.bots.leagues import bot_league, work
 
 STARTS = [
@@ -52,11 +52,11 @@ def test_exports_are_rationed_by_their_cost_but_not_for_organisers(client, leagu
     def export(name="hands.xlsx", **sender):
         return client.get(f"/leagues/{league.slug}/export/{name}", **sender)
 
-    monkeypatch.setattr(rationing, "EACH", replace(rationing.EACH, count=1))
+    monkeypatch.setattr(downloads, "EACH", replace(downloads.EACH, count=1))
     first = export()
     assert (b"".join(first)[:2], first["Content-Disposition"][-11:]) == (b"PK", 'hands.xlsx"')
     assert [export(name).status_code for name in ("hands.xlsx", "matches.csv", "standings.csv")] == [429, 429, 200]
-    with rationing._ONE_AT_A_TIME["strangers"]:
+    with downloads._ONE_AT_A_TIME["strangers"]:
         assert export(REMOTE_ADDR="192.0.2.1").status_code == 429
     assert export(REMOTE_ADDR="192.0.2.1").status_code == 200
     client.force_login(organiser)
@@ -66,6 +66,6 @@ def test_exports_are_rationed_by_their_cost_but_not_for_organisers(client, leagu
 def test_a_match_file_is_rationed_too(client, db, monkeypatch):
     event = tournaments.launch(bot_league("simple", "random"), "Cup", format="round_robin")
     work()
-    monkeypatch.setattr(rationing, "EACH", replace(rationing.EACH, count=1))
+    monkeypatch.setattr(downloads, "EACH", replace(downloads.EACH, count=1))
     first, second = (client.get(reverse("bots:transcript", args=[event.duels.get().pk])) for _ in range(2))
     assert (b"house:simple" in b"".join(first), second.status_code) == (True, 429)

@@ -12,10 +12,10 @@ from accounts import tokens
 from accounts.models import RequestKey, User
 from accounts.tasks import forget_expired
 from bots.models import Version
+from core import idempotency
 from games.models import Hand
 from league.models import Event, League
 from tests.kit.sources import source
-from upcard import repeats
 
 EVENT = {"name": "Cup", "format": "swiss", "date": "2030-01-01", "length_kind": "games", "length_count": 1}
 EVENT |= {"win_points": 1, "draw_points": 0, "bye_points": 1}
@@ -55,7 +55,7 @@ def test_a_form_sent_again_much_later_says_so_and_a_key_expires(client, new_even
     form = EVENT | key_on(client, new_event)
     client.post(new_event, form)
     age(hours=1)
-    assert repeats.SENT_BEFORE in client.post(new_event, form, follow=True).text
+    assert idempotency.SENT_BEFORE in client.post(new_event, form, follow=True).text
     age(hours=24)
     client.post(new_event, form)
     assert Event.objects.count() == 2
@@ -126,7 +126,7 @@ def test_a_revoked_token_is_not_given_the_answer(start_league, member):
 def test_a_request_that_was_cut_off_is_not_done_again_blindly(start_league, monkeypatch):
     start_league("k", name="Cup")
     RequestKey.objects.update(answer="")
-    monkeypatch.setattr(repeats, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(idempotency, "WAIT_SECONDS", 0)
     assert (start_league("k", name="Cup").json()["error"]["code"], League.objects.count()) == ("in_progress", 1)
     age(hours=1)
     assert (start_league("k", name="Cup").json()["error"]["code"], League.objects.count()) == ("cut_off", 1)

@@ -15,17 +15,19 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlsafe_base64_encode
 
 from accounts import tokens
-from bots.competitions import duelling, entering, tournaments
+from bots.competitions import duels, tournaments
+from bots.competitions.entries import house_bots
+from bots.jobs import sweep
 from bots.models import Duel
-from bots.work import leases, sweeping
 from cardroom import seating
 from games.models import Hand
-from league import clubs, events, links
+from jobs import leases
+from league import events, leagues, links
 from league.draw import entries, rounds
 from league.models import League
-from league.scoring import results
+from league.results import writes
 from league.standings import ratings
-from reviews.work import review as work_on_a_review
+from reviews.jobs import review as work_on_a_review
 from tests.bots.leagues import bot_league, ready, work
 from tests.cardroom.callers import play_online
 from tests.league.factories import knock, make_fixture, play
@@ -255,15 +257,15 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     entries.change_field(night, arriving=[ann, bob])
     round = rounds.open_next_round(night)
     fixture = round.fixtures.get()
-    results.record_hand(fixture, knock(0, 4, 18), by=None)
+    writes.record_hand(fixture, knock(0, 4, 18), by=None)
     arena = bot_league("simple")
-    clubs.appoint(arena, organiser)
+    leagues.appoint(arena, organiser)
     version = ready(member, league=arena)
     cup = tournaments.launch(arena, "Cup", format="round_robin")
     work()
     tournaments.launch(arena, "Ladder", format="ladder")
-    sweeping.tend_all()
-    challenge = duelling.challenge(member, version, entering.house_bots().first().versions.get(), "classic", 20)
+    sweep.tend_all()
+    challenge = duels.challenge(member, version, house_bots().first().versions.get(), "classic", 20)
     tokens.issue(member, "laptop")
     League.objects.filter(pk__in=[league.pk, arena.pk]).update(public=False)
     rows = {
@@ -283,7 +285,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     values |= {"online": online.match_id, "card_table": online.key, "invitation": casual.code, "seat_key": "secret"}
     online.match.reviews.create(game=1)
     work_on_a_review(leases.claim(online.match.reviews.all()))
-    house = entering.house_bots().first().versions.get()
+    house = house_bots().first().versions.get()
     values["practice"] = seating.open_table(seating.Sitter(member), league.rules, house, practice=True).key
     values["reset"] = default_token_generator.make_token(outsider)
     return values, dict(zip("MXOA", (member, outsider, organiser, admin_user), strict=True))

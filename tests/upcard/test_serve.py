@@ -9,7 +9,7 @@ import ifaddr
 import pytest
 
 from tests.support.site import CHECKOUT, environment, open_url, upcard, wait_until
-from upcard.listening import lan_address
+from upcard.serve.sockets import lan_address
 
 
 def read(url, **headers):

@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 from django.db import connection
 
-from cardroom import dealing, seating
+from cardroom import play, seating
 from tests.support.site import wait_until
 from tests.support.web import Web
 from upcard.web.handlers import THREADS
@@ -79,11 +79,11 @@ def test_idle_and_held_connections_cost_no_thread_and_only_the_idle_are_dropped(
 
     polls.pop().close()
     wait_until(lambda: count(web)["waiting"] == 149, what="a wait to end when its client leaves")
-    dealing.move(table, table.turn, table.moment, table.game.hand.legal_moves()[0])
+    play.move(table, table.turn, table.moment, table.game.hand.legal_moves()[0])
     assert {client.recv(15) for client in polls} == {b"HTTP/1.1 200 OK"}
     hands = [next_state(stream)["view"]["hand"] for stream in streams]
     assert hands == [[card.text for card in table.game.hand.cards(seat)] for seat in (0, 1)] + [[]] * 48
-    dealing.resign(table, 0)
+    play.resign(table, 0)
     assert all(next_state(stream)["over"] for stream in streams)
     for stream in streams:
         stream.close()

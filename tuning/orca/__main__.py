@@ -19,7 +19,7 @@ from numpy.random import Generator
 from tuning.learning import Array, Learner, batches, fresh_layers
 from tuning.orca.playing import STYLES, Networks, Round, Terms
 from tuning.orca.positions import CRITICISED, JUDGED
-from upcard_kit.house.orca.believing import DRAWS, SHEDS_HELD, by_kind, first_clues, second_clues
+from upcard_kit.house.orca.beliefs import DRAWS, SHEDS_HELD, by_kind, first_clues, second_clues
 from upcard_kit.house.orca.networks import WEIGHTS
 
 HANDS_A_ROUND = 1024

@@ -10,7 +10,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from tuning.learning import Array
 from upcard_kit.gin import melds
 from upcard_kit.gin.melds import ACES, in_runs, in_sets, points
-from upcard_kit.house.orca import outlook, reading, shapes
+from upcard_kit.house.orca import features, history, shapes
 from upcard_kit.house.orca.shapes import ranks_of
 
 
@@ -48,7 +48,7 @@ def loose_when_contested(hand: int) -> int:
 
 def _compile() -> SimpleNamespace:
     """Every function again, in one namespace where tables are arrays and functions are compiled."""
-    names: dict[str, Any] = {**vars(melds), **vars(shapes), **vars(reading), **vars(outlook)}
+    names: dict[str, Any] = {**vars(melds), **vars(shapes), **vars(history), **vars(features)}
     names |= {twin.__name__: twin for twin in (first, count, put, loose_when_contested, trailing_zeros)}
     for name, value in list(names.items()):
         if isinstance(value, FunctionType):

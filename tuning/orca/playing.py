@@ -12,8 +12,8 @@ from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.moves import LOG_DRAW, LOG_PASS, LOG_TAKE
 from upcard_kit.gin.rules import PRESETS, Rules
-from upcard_kit.house.orca import believing, reading
-from upcard_kit.house.orca.believing import DRAWS, HOLDS, MELDS, SHEDS_HELD, WANTS
+from upcard_kit.house.orca import history
+from upcard_kit.house.orca.beliefs import DRAWS, HOLDS, MELDS, SHEDS_HELD, WANTS, beliefs, believe, threats, with_feeds
 from upcard_kit.house.orca.networks import Network
 from upcard_kit.house.orca.options import KNOCK, PLAY_ON
 from upcard_kit.house.orca.stakes import LOST, stakes
@@ -105,7 +105,7 @@ class Round:
     def _turn(self, games: Array, turn: int) -> None:
         seat, terms, term = turn % 2, self.terms, self.term[games]
         hands, theirs = self.held[games, seat], self.held[games, 1 - seat]
-        marks = np.zeros((reading.MARKS, len(games), 52), "f4")
+        marks = np.zeros((history.MARKS, len(games), 52), "f4")
         dealers = np.full(len(games), seat == 1)
         unseen, exposed, signs = positions.read_logs(
             self.logs[games], self.length[games], self.deck[games, 0], dealers, hands, marks
@@ -113,21 +113,21 @@ class Round:
         summary, limit = terms.summary[term, seat], terms.limit[term]
         signs = np.column_stack([signs, limit.clip(0, 25) / 10, summary[:, 9] - summary[:, 1]]).astype("f4")
         believed, truth = self._believe(marks, signs), positions.truths(theirs)
-        true = believing.beliefs(np.concatenate([truth, believed[SHEDS_HELD:DRAWS]]), marks)
-        true_of_me = believing.with_feeds(np.concatenate([positions.truths(hands), self.sheds[:, games], true[DRAWS:]]))
+        true = beliefs(np.concatenate([truth, believed[SHEDS_HELD:DRAWS]]), marks)
+        true_of_me = with_feeds(np.concatenate([positions.truths(hands), self.sheds[:, games], true[DRAWS:]]))
         self.sheds[:, games] = believed[SHEDS_HELD:DRAWS]
         self._teach_readers(games, marks, signs, truth, self.style[games, seat] == ORCA)
 
         styles = np.eye(len(STYLES), dtype="f4")[self.style[games, 1 - seat], 1:]
-        shared = np.column_stack([signs, believing.threats(believed), summary])
+        shared = np.column_stack([signs, threats(believed), summary])
         passes = self.passes[games]
         offered = np.where(passes == seat, 1 + seat, 0) * (turn < 2)
         columns = [hands, theirs, unseen, self.stock[games], exposed, self.exposed[games, 1 - seat], self.top[games]]
         decisions = np.column_stack(
             [*columns, np.ones_like(games), limit, terms.big_gin[term], offered, np.arange(len(games))]
         )
-        beliefs = [np.ascontiguousarray(each.transpose(1, 0, 2)) for each in (believed, true, true_of_me)]
-        knowledge = (beliefs, (shared, np.column_stack([styles, shared])))
+        views = [np.ascontiguousarray(each.transpose(1, 0, 2)) for each in (believed, true, true_of_me)]
+        knowledge = (views, (shared, np.column_stack([styles, shared])))
 
         declined = np.ones(len(games), bool)
         declined[passes < 2] = self._decide(games, turn, decisions, knowledge, passes < 2)
@@ -146,7 +146,7 @@ class Round:
         """A few positions at a time, so that their clues stay in the processor's cache."""
         glance, reader = self.networks.glance, self.networks.reader
         parts = (slice(at, at + 40) for at in range(0, len(signs), 40))
-        return np.concatenate([believing.believe(glance, reader, marks[:, at], signs[at]) for at in parts], axis=1)
+        return np.concatenate([believe(glance, reader, marks[:, at], signs[at]) for at in parts], axis=1)
 
     def _decide(self, games: Array, turn: int, decisions: Array, knowledge: tuple, which: Array) -> Array:
         """Make each choice, and say where the face-up card was declined."""
@@ -224,7 +224,7 @@ class Round:
 
     def _teach_readers(self, games: Array, marks: Array, signs: Array, truth: Array, taught: Array) -> None:
         some = taught & (self.luck.random(len(taught)) < READ)
-        hidden, known = marks[reading.UNSEEN, some] > 0, marks[reading.KNOWN, some] > 0
+        hidden, known = marks[history.UNSEEN, some] > 0, marks[history.KNOWN, some] > 0
         wanted = np.full((DRAWS, some.sum(), 52), np.nan, "f4")
         wanted[:SHEDS_HELD] = truth[:, some]
         wanted[WANTS:, wanted[HOLDS] > 0] = wanted[HOLDS, ~hidden] = wanted[MELDS, ~(hidden | known)] = np.nan

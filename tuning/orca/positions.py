@@ -5,8 +5,8 @@ from numba import njit
 
 from tuning.learning import Array
 from tuning.orca.compiled import fast
-from upcard_kit.house.orca.believing import GINS, HOLDS, LAYS_OFF, MELDS, SHEDS_DRAWN, SHEDS_HELD, WANTS
-from upcard_kit.house.orca.outlook import MOST_DISCARDS, NO_CARD
+from upcard_kit.house.orca.beliefs import GINS, HOLDS, LAYS_OFF, MELDS, SHEDS_DRAWN, SHEDS_HELD, WANTS
+from upcard_kit.house.orca.features import MOST_DISCARDS, NO_CARD
 from upcard_kit.house.orca.stakes import BY_BIG_GIN, BY_GIN, BY_KNOCK, BY_UNDERCUT, LOST, WON
 
 count, discards, extending, follow, highest = fast.count, fast.discards, fast.extending, fast.follow, fast.highest

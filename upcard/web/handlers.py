@@ -22,9 +22,9 @@ from django.core.handlers.exception import response_for_exception
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import Resolver404, resolve
 
-from accounts.limits import TooMany
 from accounts.roomy import roomy
-from upcard import errors
+from core import errors
+from core.ratelimit import TooMany
 from upcard.web.bodies import IN_MEMORY, Receive, Refused, Scope, Spool
 
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]

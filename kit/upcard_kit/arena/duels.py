@@ -8,7 +8,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
 
-from upcard_kit.arena import blocks, correcting
+from upcard_kit.arena import blocks, luck_adjustment
 from upcard_kit.arena.blocks import PlayedBlock
 from upcard_kit.arena.referee import Terms
 
@@ -21,11 +21,11 @@ class CalledOff(Exception):
 
 
 def play(
-    terms: Terms, games: int, block_games: int, jobs: int, luck: correcting.When = "never"
+    terms: Terms, games: int, block_games: int, jobs: int, luck: luck_adjustment.When = "never"
 ) -> Generator[PlayedBlock, None, None]:
     """The blocks in order, and the same ones whatever `jobs` is. Close it to stop early."""
     ranges = list(blocks.split(games, block_games))
-    jobs, play_block = min(jobs, len(ranges)), partial(correcting.play_block, terms, luck=luck)
+    jobs, play_block = min(jobs, len(ranges)), partial(luck_adjustment.play_block, terms, luck=luck)
     played = (play_block(each) for each in ranges) if jobs == 1 else _in_pool(play_block, ranges, jobs)
     with closing(played):
         for block in played:

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from upcard_kit.arena.allowed_packages import offer
 from upcard_kit.arena.faults import PlatformFault
 from upcard_kit.arena.java import commands as java
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.offers import offer
 from upcard_kit.arena.programs import Command, Program
 
 KIT = Path(__file__).resolve().parents[1]

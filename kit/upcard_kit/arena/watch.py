@@ -12,8 +12,8 @@ import threading
 import time
 from contextlib import suppress
 
-from upcard_kit.arena.holdings import Holdings, excess_of_mappings, is_runnable
 from upcard_kit.arena.limits import MOST_CLOCKS, Limits
+from upcard_kit.arena.procfs import Holdings, excess_of_mappings, is_runnable
 
 TICK = 0.05
 TICKS_A_SECOND = 20

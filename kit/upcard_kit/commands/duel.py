@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import get_args
 
-from upcard_kit.arena import blocks, correcting, duels, transcripts
+from upcard_kit.arena import blocks, duels, luck_adjustment, transcripts
 from upcard_kit.arena.reports import Report
 from upcard_kit.arena.statistics import SequentialTest, Verdict
 from upcard_kit.commands import matches
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--error", type=_percent, metavar="PERCENT", help="how often the test may be wrong (default: 5)")
     add(
         "--luck",
-        choices=get_args(correcting.When),
+        choices=get_args(luck_adjustment.When),
         default="auto",
         help="when to give the win rate less the luck of the cards (default: auto, where that saves time)",
     )

@@ -11,11 +11,11 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from upcard_kit.arena import blocks, installing
+from upcard_kit.arena import blocks, installer
+from upcard_kit.arena.allowed_packages import offer
 from upcard_kit.arena.cores import cores
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.offers import offer
 from upcard_kit.arena.packaging import requirements
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
@@ -26,7 +26,7 @@ from upcard_kit.commands.contestants import package_of
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import HOUSE_BOTS, UnknownHouseBot, house_bot
-from upcard_kit.workbench.duelling import in_process
+from upcard_kit.workbench.duels import in_process
 
 A_BOT = (
     f"a file, folder or zip, or house:NAME ({', '.join(HOUSE_BOTS)}). Where a path holds several bots, write "
@@ -97,7 +97,7 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
     runtimes = {package.runtime for package in packages.values()}
     rules = rules_from(options, PRESETS["eaai" if "eaai" in runtimes else "classic"])
     for runtime in runtimes:
-        installing.check_rules(runtime, rules)
+        installer.check_rules(runtime, rules)
     if runtimes - ({"python"} if options.in_process else set()):
         if sys.platform == "win32":
             raise Refusal("On Windows, only Python bots can be played, with --in-process. WSL 2 runs them all.")
@@ -115,7 +115,7 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
             path = Path(name if Path(name).exists() else name.rpartition(":")[0])
             found = in_process(path, package, scratch / str(place), sandboxed=sandboxed)
         else:
-            found = Contestant(installing.install(package.data, scratch / str(place), sandboxed=sandboxed), sandboxed)
+            found = Contestant(installer.install(package.data, scratch / str(place), sandboxed=sandboxed), sandboxed)
         return replace(found, parameters=parameters)
 
     seed = Seed.fresh() if options.seed is None else Seed.from_text(options.seed)

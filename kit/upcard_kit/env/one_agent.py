@@ -10,7 +10,7 @@ from upcard_kit.env import episodes
 from upcard_kit.env.episodes import RENDER_MODES, Episodes, Length, Observation, RenderMode
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import ME, OPPONENT
-from upcard_kit.workbench.duelling import Named, seated
+from upcard_kit.workbench.duels import Named, seated
 
 
 class AgainstABot(gymnasium.Env[Observation, int]):

@@ -262,7 +262,7 @@ class Hand(Layout):
         return spread(self.held[seat], lay_offs=self.showdown.lay_offs)
 
     def _repr_html_(self) -> str:
-        from upcard_kit.gin.drawing import faces, felt, groups
+        from upcard_kit.gin.html import faces, felt, groups
 
         def seat(number: int) -> tuple[str, str]:
             cards, scored = self.spread(number), self.over and self.score.winner == number

@@ -116,7 +116,7 @@ class View(NamedTuple):
         return cards_in(FULL_DECK & ~(self.hand_mask | shown | self.upcard.bit | top))
 
     def _repr_html_(self) -> str:
-        from upcard_kit.gin.drawing import faces, felt, groups
+        from upcard_kit.gin.html import faces, felt, groups
 
         mine, known = spread(self.hand_mask), self.opponent_holds
         return felt(

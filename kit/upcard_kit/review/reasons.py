@@ -6,11 +6,11 @@ A sentence is chosen only once its facts have been checked against the cards.
 from itertools import combinations
 
 from upcard_kit.gin.cards import Card, cards_in, mask_of
-from upcard_kit.gin.drawing import spoken
 from upcard_kit.gin.hand import DEAD_STOCK
+from upcard_kit.gin.html import spoken
 from upcard_kit.gin.melds import best_discards, can_meld, least_deadwood, melding_with
 from upcard_kit.gin.view import View
-from upcard_kit.house.orca.believing import WANTS
+from upcard_kit.house.orca.beliefs import WANTS
 from upcard_kit.house.orca.options import Turn
 from upcard_kit.house.orca.shapes import loose_cards
 from upcard_kit.review.decisions import Decision

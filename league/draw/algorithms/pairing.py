@@ -23,6 +23,10 @@ History = Sequence[Sequence[Pairing]]
 """The rounds paired so far, oldest first."""
 
 
+Slots = Sequence[Pairing | None]
+"""A round's tables in order. None leaves a table's number unused."""
+
+
 def pairings_in(history: History) -> Iterator[Pairing]:
     for pairings in history:
         yield from pairings

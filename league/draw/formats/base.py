@@ -1,15 +1,12 @@
 """All that the site may ask of a format. The defaults suit one that is played in rounds and ranked in a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import date
 
 from league.draw import sections
-from league.draw.algorithms.pairing import Pairing
+from league.draw.algorithms.pairing import Slots
 from league.models import Event, Fixture, Player, Round
-from league.standings.arrangements import Arrangement
-
-Slots = Sequence[Pairing | None]
-"""A round's tables in order. None leaves a table's number unused."""
+from league.standings.tiebreaks import Arrangement
 
 
 class Format:

@@ -13,7 +13,7 @@ from games.models import Match
 from league.draw.algorithms.challenge_ladder import Drop, Win, replay
 from league.draw.formats.without_rounds import OpenPlay
 from league.models import Event, Fixture, LadderOrder, Player
-from league.standings.arrangements import Arrangement
+from league.standings.tiebreaks import Arrangement
 
 
 class ChallengeLadder(OpenPlay):

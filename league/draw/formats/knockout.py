@@ -5,14 +5,15 @@ from functools import partial
 from django.core.exceptions import ValidationError
 from django.db.models import F
 
-from league.draw import lineup, mending, seating
+from league.draw import advancement, fixtures, lineup
 from league.draw.algorithms import knockout
+from league.draw.algorithms.pairing import Slots
 from league.draw.brackets import Bracket
 from league.draw.formats import planned
-from league.draw.formats.base import Format, Slots
+from league.draw.formats.base import Format
 from league.models import Event, Round
-from league.standings.arrangements import Arrangement
-from league.standings.settling import settle
+from league.standings.tallies import settle
+from league.standings.tiebreaks import Arrangement
 
 
 class Knockout(Format):
@@ -61,13 +62,13 @@ class Knockout(Format):
     def follow_results(self, event: Event) -> list[str]:
         if not event.rounds.filter(number__gt=1).exists():
             return []
-        return mending.mend(self.bracket(event))
+        return advancement.mend(self.bracket(event))
 
     def follow_settings(self, event: Event) -> None:
         bracket = self.bracket(event)
         if unplanned := [tie.fixture for spot, tie in bracket.ties.items() if spot not in bracket.plan]:
-            seating.check_unplayed(event.fixtures.filter(pk__in=unplanned).for_display())
-            seating.clear(event.fixtures.filter(pk__in=unplanned))
+            fixtures.check_unplayed(event.fixtures.filter(pk__in=unplanned).for_display())
+            fixtures.clear(event.fixtures.filter(pk__in=unplanned))
             event.rounds.filter(number__gt=bracket.depth).delete()
             settle(event)
         self.follow_results(event)

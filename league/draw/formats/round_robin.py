@@ -2,8 +2,9 @@
 
 from league.draw import sections
 from league.draw.algorithms import round_robin
+from league.draw.algorithms.pairing import Slots
 from league.draw.formats import planned
-from league.draw.formats.base import Format, Slots
+from league.draw.formats.base import Format
 from league.models import Event, Round
 
 

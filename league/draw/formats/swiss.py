@@ -7,9 +7,9 @@ from league import apart
 from league.draw import lineup, sections
 from league.draw.algorithms import swiss
 from league.draw.algorithms.knockout import round_count
-from league.draw.algorithms.pairing import History, Pairing
+from league.draw.algorithms.pairing import History, Pairing, Slots
 from league.draw.formats import planned
-from league.draw.formats.base import Format, Slots
+from league.draw.formats.base import Format
 from league.models import Event, Round
 from league.standings import tables
 

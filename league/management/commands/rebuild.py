@@ -4,11 +4,11 @@ from django.core.management.base import BaseCommand
 from django.db import transaction
 from django.db.models import F
 
-from games import deriving
+from games import summaries
 from games.models import Match
 from league import signals
 from league.models import Event, League
-from league.standings import ratings, settling
+from league.standings import ratings, tallies
 
 
 class Command(BaseCommand):
@@ -25,7 +25,7 @@ class Command(BaseCommand):
                             _rebuild(present)
                 with transaction.atomic():
                     league.lock()
-                    settling.settle(event)
+                    tallies.settle(event)
             if league.has_ratings:
                 ratings.refresh(league)
         for match in Match.objects.filter(fixture=None).values_list("pk", flat=True):
@@ -37,5 +37,5 @@ class Command(BaseCommand):
 
 
 def _rebuild(match: Match) -> None:
-    deriving.rebuild(match)
+    summaries.rebuild(match)
     signals.match_rebuilt.send(Match, match=match)

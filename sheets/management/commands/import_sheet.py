@@ -12,18 +12,18 @@ from django.db import transaction
 from rich.console import Console
 from rich.table import Table
 
-from league.clubs import create_league, delete_league, differences
+from league.leagues import create_league, delete_league, differences
 from league.models import League
-from sheets.importing.ledger import Ledger
-from sheets.importing.planning import Plan, plan_import, remembering
-from sheets.importing.recognising import Mark
-from sheets.importing.storing import import_sheet
+from sheets.importer.duplicates import Mark
+from sheets.importer.ledger import Ledger
+from sheets.importer.plans import Plan, plan_import, remembering
+from sheets.importer.writer import import_sheet
 from sheets.management.sites import find_league, migrate_if_needed, refusing
-from sheets.reading.fields import Field
-from sheets.reading.options import ANSWERS, Options
-from sheets.reading.refusals import SheetError, listed
-from sheets.reading.rows import MAX_BYTES, tidy
-from sheets.reading.sheet import read_sheet
+from sheets.reader.exceptions import SheetError, listed
+from sheets.reader.fields import Field
+from sheets.reader.options import ANSWERS, Options
+from sheets.reader.rows import MAX_BYTES, tidy
+from sheets.reader.sheet import read_sheet
 from upcard_kit.gin.rules import PRESETS, Rules, RulesError, preset
 
 _GAMES_SHOWN = 40

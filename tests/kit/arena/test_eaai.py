@@ -8,7 +8,7 @@ import pytest
 from tests.kit.arena.test_languages import first_game
 from tests.kit.sources import zipped
 from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
-from upcard_kit.arena.installing import check_rules
+from upcard_kit.arena.installer import check_rules
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.packaging.packages import Upload, build
 from upcard_kit.arena.trials import try_out

@@ -1,6 +1,6 @@
 import pytest
 
-from games.wording import rules_in_words
+from games.descriptions import rules_in_words
 from tests.league.factories import CANCELLED, knock, points
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.rules import PRESETS, RulesError

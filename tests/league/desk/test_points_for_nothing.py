@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from league import clubs, events
+from league import events, leagues
 from league.draw import entries, rounds
-from league.scoring import corrections, results
+from league.results import corrections, writes
 from league.standings import tables
 from league.standings.careers import career
 from tests.league.factories import points as scored
@@ -32,7 +32,7 @@ def test_a_bye_earns_nothing_in_a_round_whose_every_table_is_void(league):
     events.call_time(event)
     assert points(event) == {"Ann": 0, "Bob": 0, "Cy": 0}
     assert not any(row.points for row in tables.event_table(event, after_round=1))
-    results.resume(fixture, by=None)
+    writes.resume(fixture, by=None)
     win(fixture, "Ann")
     assert points(event) == {"Ann": 2, "Bob": 0, "Cy": 2}
 
@@ -41,7 +41,7 @@ def test_a_bye_earns_nothing_in_a_round_whose_every_table_is_void(league):
 def test_the_desk_asks_about_a_player_who_leaves_while_ahead(league, desk, stands, winner):
     event = night(league, 2)
     fixture = table_of(rounds.open_next_round(event), "Ann")
-    results.record_hand(fixture, scored(0, 40), by=None)
+    writes.record_hand(fixture, scored(0, 40), by=None)
     entries.withdraw(event, named(league, "Ann"))
     page = desk(event).text
     assert "has left, but Ann v Bob is not over (40–0). How does it end?" in page
@@ -60,7 +60,7 @@ def test_a_double_forfeit_is_a_loss_for_both_until_it_is_taken_back(league, desk
     assert career(named(league, "Ann"), event.fixtures.all()).record.lost == 1
 
     fixture = table_of(first, "Ann")
-    results.resume(fixture, by=None)
+    writes.resume(fixture, by=None)
     assert event.entries.filter(lost=1).count() == 1
     assert {"Both players forfeited.", "The double forfeit was taken back."} <= {
         change.what for change in corrections.history(fixture)
@@ -77,7 +77,7 @@ def test_a_double_forfeit_is_a_loss_for_both_until_it_is_taken_back(league, desk
     ],
 )
 def test_the_paper_grid_asks_before_it_takes_an_unlikely_score(league, desk, preset, typed, question):
-    clubs.change_league(league, preset=preset)
+    leagues.change_league(league, preset=preset)
     event = night(league, 2)
     pk = rounds.open_next_round(event).fixtures.get().pk
     sent = {"table": pk, f"{pk}-game": 1, f"{pk}-0": typed[0], f"{pk}-1": typed[1]}
@@ -90,7 +90,7 @@ def test_the_paper_grid_asks_before_it_takes_an_unlikely_score(league, desk, pre
 
 @pytest.mark.parametrize(("preset", "said"), [("classic", "Nothing is added"), ("modern", "100 for the game")])
 def test_the_grid_and_the_printed_card_say_which_bonuses_to_include(league, desk, client, preset, said):
-    clubs.change_league(league, preset=preset)
+    leagues.change_league(league, preset=preset)
     event = night(league, 2)
     rounds.open_next_round(event)
     assert said in client.get(reverse("desk:grid", args=[event.pk])).text

@@ -5,11 +5,11 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
-from league import apart, merging
+from backups.league_files import export_league, load_league
+from league import apart, merges
 from league.draw import rounds
 from league.draw.algorithms import swiss
 from league.draw.algorithms.pairing import Pairing
-from sheets.league_files import export_league, load_league
 from tests.league import nights
 from tests.league.factories import make_league, make_players
 
@@ -62,7 +62,7 @@ def test_only_two_players_of_one_league_are_kept_apart(players):
 def test_it_outlasts_a_merge_and_a_move_to_another_site(league, players):
     ann, bob, cy, _ = players
     apart.keep_apart(bob, [ann, cy])
-    merging.merge_players(ann, bob)
+    merges.merge_players(ann, bob)
     assert apart.pairs(league) == kept((ann.pk, cy.pk))
     export_league(league, file := BytesIO())
     file.seek(0)

@@ -4,9 +4,9 @@ import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
 
-from league import clubs, events
-from league.draw import by_hand, entries, playoffs, rounds
-from league.scoring import results
+from league import events, leagues
+from league.draw import entries, manual_pairings, playoffs, rounds
+from league.results import writes
 from tests.league.nights import named, night, play_out, seating, table_of, win
 from tests.league.stages import places, through_a_sheet
 
@@ -32,7 +32,7 @@ def test_top_seeds_get_the_byes_and_one_champion_is_left(league):
 def test_a_draw_sends_on_the_higher_seed_and_a_withdrawal_gives_a_bye(league):
     event = night(league, 4, "knockout")
     first = rounds.open_next_round(event)
-    results.record_totals(table_of(first, "Bob"), (60, 60), by=None)
+    writes.record_totals(table_of(first, "Bob"), (60, 60), by=None)
     win(table_of(first, "Di"), "Di")
     entries.withdraw(event, named(league, "Di"))
     assert seating(rounds.open_next_round(event)) == [("Bob",)]
@@ -67,13 +67,13 @@ def test_a_played_round_stands_until_the_organiser_voids_it(cup):
     assert "Ann has already played in round 2" in note
     assert seating(final) == [("Ann", "Bob")]
 
-    results.void(final.fixtures.get(), by=None)
+    writes.void(final.fixtures.get(), by=None)
     assert seating(final) == [("Di", "Bob")]
 
 
 def test_a_result_that_is_undecided_again_is_reported(cup):
     first, final = cup
-    assert results.resume(table_of(first, "Di"), game=1, by=None).followed == [
+    assert writes.resume(table_of(first, "Di"), game=1, by=None).followed == [
         "Ann v Di is undecided again. Ann stays in round 2 until it is decided."
     ]
     assert seating(final) == [("Ann", "Bob")]
@@ -81,7 +81,7 @@ def test_a_result_that_is_undecided_again_is_reported(cup):
 
 def test_later_rounds_of_a_bracket_cannot_be_rearranged(league, cup):
     with pytest.raises(ValidationError, match="first round"):
-        by_hand.swap(cup[1], named(league, "Ann"), named(league, "Di"))
+        manual_pairings.swap(cup[1], named(league, "Ann"), named(league, "Di"))
 
 
 def test_a_play_off_is_seeded_from_the_table_and_stays_out_of_it(league):
@@ -94,7 +94,7 @@ def test_a_play_off_is_seeded_from_the_table_and_stays_out_of_it(league):
 
 
 def test_a_tie_for_the_last_seat_is_the_organisers_to_settle(league):
-    clubs.change_league(league, tiebreaks=[])
+    leagues.change_league(league, tiebreaks=[])
     event = night(league, 4)
     for _ in range(2):
         play_out(rounds.open_next_round(event))
@@ -107,7 +107,7 @@ def test_a_tie_for_the_last_seat_is_the_organisers_to_settle(league):
 def test_nobody_goes_on_from_a_void_table_and_the_next_opponent_has_a_walkover(league):
     event = night(league, 4, "knockout")
     first = rounds.open_next_round(event)
-    results.void(table_of(first, "Ann"), by=None)
+    writes.void(table_of(first, "Ann"), by=None)
     play_out(first)
     assert str(rounds.open_next_round(event).fixtures.get()) == "Bob has a walkover"
     assert event.system.bracket(event).champion.name == "Bob"
@@ -115,33 +115,33 @@ def test_nobody_goes_on_from_a_void_table_and_the_next_opponent_has_a_walkover(l
 
 def test_an_unplayed_final_has_no_winner(cup):
     event = cup[0].event
-    results.void(cup[1].fixtures.get(), by=None)
+    writes.void(cup[1].fixtures.get(), by=None)
     assert event.system.bracket(event).champion is None
 
 
 def test_a_bracket_whose_every_table_is_void_ends(league):
     event = night(league, 4, "knockout")
     for fixture in rounds.open_next_round(event).fixtures.all():
-        results.void(fixture, by=None)
+        writes.void(fixture, by=None)
     assert rounds.why_no_more(event) == "Nobody is left in the bracket."
 
 
 def test_voiding_a_table_and_taking_that_back_run_down_the_bracket(league):
     event = night(league, 8, "knockout")
     first = rounds.open_next_round(event)
-    results.void(table_of(first, "Di"), by=None)
+    writes.void(table_of(first, "Di"), by=None)
     play_out(first)
     second = play_out(rounds.open_next_round(event))
     final = rounds.open_next_round(event)
     assert (seating(second), seating(final)) == ([("Ann",), ("Bob", "Cy")], [("Ann", "Bob")])
 
-    results.void(table_of(first, "Ann"), by=None)
+    writes.void(table_of(first, "Ann"), by=None)
     assert (seating(second), seating(final)) == ([("Bob", "Cy")], [("Bob",)])
-    results.resume(table_of(first, "Ann"), by=None)
+    writes.resume(table_of(first, "Ann"), by=None)
     assert (seating(second), seating(final)) == ([("Ann",), ("Bob", "Cy")], [("Ann", "Bob")])
 
     play_out(final)
-    results.resume(table_of(first, "Di"), by=None)
+    writes.resume(table_of(first, "Di"), by=None)
     [note] = win(table_of(first, "Di"), "Di").followed
     assert "play has gone on past round 2" in note
     assert seating(second) == [("Ann",), ("Bob", "Cy")]

@@ -8,12 +8,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from games.models import Match
-from league import events, links, members, merging
-from league.draw import by_hand, entries
+from league import events, links, members, merges
+from league.draw import entries, manual_pairings
 from league.draw.algorithms.challenge_ladder import Drop, replay
 from league.models.events import validate_drops
-from league.scoring import corrections, results
-from league.standings.settling import settle
+from league.results import corrections, writes
+from league.standings.tallies import settle
 from tests.league.nights import named, night, win
 from tests.league.stages import places, through_a_sheet
 
@@ -38,7 +38,7 @@ def test_a_winner_climbs_half_the_gap_rounded_up(step, ladder):
 
 
 def beats(event, winner, loser):
-    win(fixture := by_hand.start_match(event, named(event.league, winner), named(event.league, loser)), winner)
+    win(fixture := manual_pairings.start_match(event, named(event.league, winner), named(event.league, loser)), winner)
     return fixture
 
 
@@ -84,10 +84,10 @@ def test_a_pair_waits_for_a_rematch_on_the_pad_too(client, league, ladder):
     assert "they can meet again on" in client.post(reverse("pad:next", args=[di.pk]), challenge).text
     days_pass(1)
     assert client.post(reverse("pad:next", args=[di.pk]), challenge).status_code == 302
-    results.void(beats(ladder, "Di", "Ann"), by=None)
+    writes.void(beats(ladder, "Di", "Ann"), by=None)
     beats(ladder, "Di", "Ann")
     with pytest.raises(ValidationError, match="meet again"):
-        by_hand.add_match(ladder, ann, di)
+        manual_pairings.add_match(ladder, ann, di)
 
 
 def test_an_idle_player_is_dropped_and_starts_again_from_the_foot(client, league, ladder, organiser):
@@ -115,7 +115,7 @@ def test_leaving_does_not_undo_what_was_played_earlier_that_day(league, ladder):
 
 
 def test_a_match_that_is_first_scored_after_a_drop_does_not_undo_it(league, ladder):
-    slow = by_hand.start_match(ladder, named(league, "Bob"), named(league, "Di"))
+    slow = manual_pairings.start_match(ladder, named(league, "Bob"), named(league, "Di"))
     beats(ladder, "Ann", "Cy")
     entries.withdraw(ladder, named(league, "Ann"))
     win(slow, "Di")
@@ -123,7 +123,7 @@ def test_a_match_that_is_first_scored_after_a_drop_does_not_undo_it(league, ladd
 
 
 def test_the_places_are_read_without_the_matches_and_follow_a_merge(league, ladder):
-    merging.merge_players(members.add_player(league, "Robert"), named(league, "Bob"))
+    merges.merge_players(members.add_player(league, "Robert"), named(league, "Bob"))
     with CaptureQueriesContext(connection) as captured:
         assert places(ladder) == [(1, "Ann"), (2, "Robert"), (3, "Cy"), (None, "Di")]
     assert not any("played_on" in query["sql"] for query in captured)

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from bots.competitions import tournaments
 from league import events
-from league.draw import entries, mending, rounds
+from league.draw import advancement, entries, rounds
 from league.draw.algorithms import knockout
 from league.draw.algorithms.knockout import Feed
-from league.scoring import results
+from league.results import writes
 from tests.bots.leagues import bot_league, work
 from tests.league.nights import named, night, play_out, seating, table_of, win
 from tests.league.stages import places, through_a_sheet
@@ -63,9 +63,9 @@ def test_no_correction_seats_anyone_twice(league, size, format, seed):
         elif playing and luck.random() < 0.7:
             win(playing[0], luck.choice(playing[0].players).name)
         elif (fixture := luck.choice(fixtures[-6:])).match.void:
-            results.resume(fixture, by=None)
+            writes.resume(fixture, by=None)
         elif luck.random() < 0.3:
-            results.void(fixture, by=None)
+            writes.void(fixture, by=None)
         else:
             win(fixture, luck.choice(fixture.players).name, game=1)
         assert_nobody_is_in_two_places(event)
@@ -77,7 +77,7 @@ def assert_nobody_is_in_two_places(event):
     assert set(seats.values()) == {1}
     assert all(player in bracket.seated(feed.spot) for feed, player in bracket.holders.items())
     assert len({(feed.spot, player) for feed, player in bracket.holders.items()}) == len(bracket.holders)
-    assert not any(place.can_be_mended for place in mending.misplacements(bracket))
+    assert not any(place.can_be_mended for place in advancement.misplacements(bracket))
 
 
 def test_the_final_is_replayed_only_if_the_unbeaten_player_loses_it(client, league):
@@ -126,7 +126,7 @@ def test_a_late_correction_does_not_send_a_winner_to_the_losers_side_as_well(lea
     assert ("Di" in seated, "Ann" in seated) == (True, False)
 
 
-@pytest.mark.parametrize("end", [results.void, results.forfeit_both])
+@pytest.mark.parametrize("end", [writes.void, writes.forfeit_both])
 def test_nobody_goes_to_either_side_from_a_void_table(league, end):
     event = night(league, 4, "double_knockout")
     end(table_of(first := rounds.open_next_round(event), "Ann"), by=None)
@@ -150,7 +150,7 @@ def test_a_third_place_match_can_be_added_and_taken_away_until_it_is_played(leag
     for wanted, tables in [(True, 2), (False, 1), (True, 2)]:
         events.change_event(event, third_place=wanted)
         assert seating(final) == [("Ann", "Bob"), ("Di", "Cy")][:tables]
-    results.record_totals(table_of(final, "Di"), (190, 0), by=None)
+    writes.record_totals(table_of(final, "Di"), (190, 0), by=None)
     play_out(final)
     assert places(event) == [(1, "Ann"), (2, "Bob"), (3, "Di"), (4, "Cy")]
     with pytest.raises(ValidationError, match="already has a score"):

@@ -2,12 +2,13 @@ import re
 from pathlib import Path
 
 import pytest
+from django.conf import settings
 
 from league.draw.formats import FORMATS
 from league.models import Event
 
 ROOT = Path(__file__).parents[3]
-FOLDERS = ["accounts", "bots", "cardroom", "games", "league", "reviews", "sheets", "upcard", "templates", "static/js"]
+FOLDERS = [*settings.OWN_APPS, "templates", "static/js"]
 A_FORMAT = r"(?:\bformat\b|\[.format.\]|get\(.format.\))"
 NAMED = r"(?:Event\.Format\.[A-Z_]+|[\"'](?:{})[\"'])".format("|".join(FORMATS))
 COMPARISON = re.compile(

@@ -7,9 +7,9 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 
 from league import events
-from league.draw import by_hand, entries, rounds
+from league.draw import entries, manual_pairings, rounds
 from league.models import Event, Round
-from league.scoring import results
+from league.results import writes
 from tests.league.factories import knock, make_league, make_players
 from tests.league.nights import NAMES, named, night, play_out, points, seating, table_of, win
 
@@ -143,7 +143,7 @@ def test_a_finished_event_takes_no_entry_or_round_until_reopened(league):
 
 def test_when_the_hall_closes_leaders_win_and_unplayed_matches_are_void(league):
     event = night(league, 4)
-    results.record_hand(table_of(rounds.open_next_round(event), "Cy"), knock(1, 3, 20), by=None)
+    writes.record_hand(table_of(rounds.open_next_round(event), "Cy"), knock(1, 3, 20), by=None)
     events.finish_event(event, unfinished=events.Unfinished.STOP)
     assert points(event) == {"Cy": 2, "Ann": 0, "Bob": 0, "Di": 0}
     assert not event.fixtures.in_play().exists()
@@ -167,10 +167,10 @@ def test_a_swap_moves_the_bye_and_its_points_and_is_not_undone_by_a_double_click
     event = night(league, 5)
     round = rounds.open_next_round(event)
     swap = (round, named(league, "Ann"), named(league, "Ed"))
-    seen = by_hand.version(round)
-    by_hand.swap(*swap, seen=seen)
+    seen = manual_pairings.version(round)
+    manual_pairings.swap(*swap, seen=seen)
     with pytest.raises(ValidationError, match="just been changed"):
-        by_hand.swap(*swap, seen=seen)
+        manual_pairings.swap(*swap, seen=seen)
     assert seating(round) == [("Ed", "Cy"), ("Bob", "Di"), ("Ann",)]
     assert (points(event)["Ann"], points(event)["Ed"]) == (2, 0)
 
@@ -178,11 +178,11 @@ def test_a_swap_moves_the_bye_and_its_points_and_is_not_undone_by_a_double_click
 def test_a_table_with_a_score_is_never_paired_again(league):
     round = rounds.open_next_round(night(league, 4))
     fixture = table_of(round, "Ann")
-    results.record_hand(fixture, knock(0, 3, 20), by=None)
+    writes.record_hand(fixture, knock(0, 3, 20), by=None)
     for change in (
-        lambda: by_hand.swap(round, named(league, "Ann"), named(league, "Bob")),
-        lambda: by_hand.unpair(fixture),
-        lambda: by_hand.unpair_round(round),
+        lambda: manual_pairings.swap(round, named(league, "Ann"), named(league, "Bob")),
+        lambda: manual_pairings.unpair(fixture),
+        lambda: manual_pairings.unpair_round(round),
     ):
         with pytest.raises(ValidationError, match="Ann v Cy already has a score"):
             change()
@@ -191,16 +191,16 @@ def test_a_table_with_a_score_is_never_paired_again(league):
 def test_a_late_arrival_can_play_whoever_has_the_bye(league):
     event = night(league, 3)
     round = rounds.open_next_round(event)
-    by_hand.pair(round, named(league, "Cy"), named(league, "Di"))
+    manual_pairings.pair(round, named(league, "Cy"), named(league, "Di"))
     assert seating(round) == [("Ann", "Bob"), ("Cy", "Di")]
     assert set(points(event).values()) == {0}
     with pytest.raises(ValidationError, match="already at table 1"):
-        by_hand.pair(round, named(league, "Ann"), named(league, "Ed"))
+        manual_pairings.pair(round, named(league, "Ann"), named(league, "Ed"))
 
 
 def test_unpairing_a_round_takes_back_its_bye(league):
     event = night(league, 3)
-    by_hand.unpair_round(rounds.open_next_round(event))
+    manual_pairings.unpair_round(rounds.open_next_round(event))
     assert not event.rounds.exists()
     assert set(points(event).values()) == {0}
 
@@ -210,8 +210,8 @@ def test_a_make_up_match_counts_in_a_finished_night(league):
     play_out(rounds.open_next_round(event))
     events.finish_event(event)
     pair = named(league, "Cy"), named(league, "Di")
-    fixture = by_hand.start_match(event, *pair)
-    assert by_hand.start_match(event, *reversed(pair)) == fixture
+    fixture = manual_pairings.start_match(event, *pair)
+    assert manual_pairings.start_match(event, *reversed(pair)) == fixture
     win(fixture, "Di")
     assert points(event)["Di"] == 2
 
@@ -219,7 +219,7 @@ def test_a_make_up_match_counts_in_a_finished_night(league):
 def test_a_round_robin_does_not_repeat_a_match_played_ahead(league):
     event = night(league, 4, "round_robin")
     play_out(rounds.open_next_round(event))
-    win(by_hand.add_match(event, named(league, "Ann"), named(league, "Bob")), "Ann")
+    win(manual_pairings.add_match(event, named(league, "Ann"), named(league, "Bob")), "Ann")
     while round := events.advance(event):
         play_out(round)
     assert list(meetings(event).values()) == [1] * 6

@@ -4,11 +4,11 @@ from django.urls import reverse
 
 from bots.competitions import tournaments
 from league import events
-from league.draw import by_hand, entries, rounds, sections
+from league.draw import entries, manual_pairings, rounds, sections
 from league.draw.algorithms import knockout
-from league.scoring import corrections
+from league.results import corrections
 from league.standings import tables
-from sheets.reading.refusals import SheetError
+from sheets.reader.exceptions import SheetError
 from tests.bots.leagues import bot_league, work
 from tests.league.nights import named, night, play_out, seating, win
 from tests.league.stages import through_a_sheet
@@ -94,7 +94,7 @@ def test_players_move_between_sections_only_until_they_are_paired(client, league
     with pytest.raises(ValidationError, match="has been paired in their section"):
         entries.move(event, {ann: 1})
     with pytest.raises(ValidationError, match="Ann is in Section B and Bob in Section A"):
-        by_hand.add_match(event, ann, bob)
+        manual_pairings.add_match(event, ann, bob)
     with pytest.raises(ValidationError, match="its sections are fixed"):
         events.change_event(event, sections=3)
 

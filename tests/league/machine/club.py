@@ -5,7 +5,7 @@ from random import Random
 
 from accounts.models import User
 from games.models import Hand
-from league import clubs
+from league import leagues
 from league.models import Event, Fixture, League, Round
 from tests.league.factories import CANCELLED, knock, points
 
@@ -20,7 +20,7 @@ class NotNow(Exception):
 class Club:
     def __init__(self):
         self.organiser = User.objects.create(username="organiser")
-        self.pk = clubs.create_league("Tuesday Club", organiser=self.organiser, roster=NAMES[:MEMBERS]).pk
+        self.pk = leagues.create_league("Tuesday Club", organiser=self.organiser, roster=NAMES[:MEMBERS]).pk
         self.dice = Random(0)
 
     def one_of(self, choices):

@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 from django.test import Client
 from django.urls import path
 
-from accounts.request_keys import FIELD
-from sheets.reading.refusals import SheetError
+from core.idempotency import FIELD
+from sheets.reader.exceptions import SheetError
 from upcard import urls
 
 

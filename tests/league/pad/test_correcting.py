@@ -1,11 +1,11 @@
 from games.models import Hand
-from league.scoring import results
+from league.results import writes
 from tests.league.factories import points
 from tests.league.test_matches_in_admin import hidden
 
 
 def test_a_correction_edited_after_its_preview_is_previewed_again_and_then_saved(admin_client, fixture):
-    hand = results.record_hand(fixture, points(0, 9), by=None).hand
+    hand = writes.record_hand(fixture, points(0, 9), by=None).hand
     address = f"/matches/{fixture.match_id}/corrections/hand/?hand={hand.pk}"
     first = admin_client.post(address, {"winner": 0, "points": 20})
     assert first.text.count("<form") == 1  # So the button sends what the boxes hold.

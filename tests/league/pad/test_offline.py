@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from league import clubs, links
-from league.draw import by_hand, rounds
-from league.scoring import results, scorekeeping
+from league import leagues, links
+from league.draw import manual_pairings, rounds
+from league.results import disputes, writes
 from tests.league.factories import CANCELLED, knock, make_fixture, points
 from tests.league.nights import named, night
 from tests.support.browser import enter_knock, scrolls_sideways
@@ -18,7 +18,7 @@ def poll(pad):
 
 
 def sheet(fixture):
-    return [hand.facts for hand in scorekeeping.hands_of(fixture.match)]
+    return [hand.facts for hand in disputes.hands_of(fixture.match)]
 
 
 def test_hands_taken_offline_go_in_order_after_a_reload(pad_of, players, fixture):
@@ -74,7 +74,7 @@ def test_two_pads_agree_or_ask(pad_of, players, fixture):
 
 
 def test_an_offline_pad_reckons_oklahoma_as_the_scorer_does(pad_of, players, event, league, fixture):
-    clubs.change_league(league, preset="oklahoma")
+    leagues.change_league(league, preset="oklahoma")
     event.refresh_from_db()
     make_fixture(event, *players[2:])
     pad = pad_of(players[2])
@@ -204,7 +204,7 @@ def test_an_open_pad_follows_a_swap_and_sheds_the_notice(pad_of, league):
     round = rounds.open_next_round(night(league, 4, length_kind="hands", length_count=5))
     pad = pad_of(named(league, "Cy"))
     expect(pad.locator("h1")).to_contain_text("against Ann")
-    by_hand.swap(round, named(league, "Ann"), named(league, "Bob"))
+    manual_pairings.swap(round, named(league, "Ann"), named(league, "Bob"))
     poll(pad)
     expect(pad.locator("h1")).to_contain_text("against Bob")
     expect(pad.get_by_role("status")).to_contain_text("The pairings have been changed")
@@ -238,7 +238,7 @@ def test_in_a_secure_context_a_pad_opens_with_no_network(live_server, page, play
     )
     wait_until(lambda: page.evaluate(kept) and page.evaluate("!!navigator.serviceWorker.controller"))
     page.context.set_offline(True)
-    results.record_hand(fixture, CANCELLED, by=None)  # Only a page from the site could know of this.
+    writes.record_hand(fixture, CANCELLED, by=None)  # Only a page from the site could know of this.
     page.goto("about:blank")
     page.goto(card)
     expect(page.locator(".read-back")).to_contain_text("Ann scores 18")
@@ -255,7 +255,7 @@ def test_hands_that_a_closed_result_refuses_stay_on_the_phone_and_can_go_in_a_di
     pad = pad_of(players[0])
     pad.context.set_offline(True)
     enter_knock(pad, "Ann", 4, 22)
-    results.record_totals(fixture, (0, 100), by=None)
+    writes.record_totals(fixture, (0, 100), by=None)
     pad.context.set_offline(False)
     pad.get_by_role("button", name="Tell the organiser").click()
     pad.get_by_role("button", name="Dispute the score").click()

@@ -1,7 +1,7 @@
 import pytest
 
 from league import links
-from league.draw import by_hand, rounds
+from league.draw import manual_pairings, rounds
 from tests.league.nights import named, night, table_of
 
 
@@ -12,8 +12,8 @@ def test_the_pad_of_a_table_that_is_gone_sends_its_player_on(client, league, for
     ann, pad = named(league, "Ann"), f"/matches/{table_of(round, 'Ann').match_id}/pad/"
     client.get(links.link_of(ann).get_absolute_url())
     if change == "swap":
-        by_hand.swap(round, ann, round.fixtures.exclude(pk=table_of(round, "Ann").pk).get().home)
+        manual_pairings.swap(round, ann, round.fixtures.exclude(pk=table_of(round, "Ann").pk).get().home)
     else:
-        by_hand.unpair_round(round)
+        manual_pairings.unpair_round(round)
     assert client.get(pad, headers={"Accept": "application/json"}).json() == {"repaired": True}
     assert client.get(pad).url == f"/players/{ann.pk}/next/"

@@ -6,11 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from league import events
-from league.draw import by_hand, rounds
-from league.scoring import results
+from league.draw import manual_pairings, rounds
+from league.results import writes
 from tests.league.factories import points
-from tests.league.scoring.test_hollywood import EXAMPLE
-from tests.league.scoring.test_partners import night
+from tests.league.results.test_hollywood import EXAMPLE
+from tests.league.results.test_partners import night
 from tests.support.browser import enter_knock, scrolls_sideways
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.rules import Rules
@@ -20,7 +20,7 @@ from upcard_kit.gin.rules import Rules
 def test_an_offline_pad_keeps_hollywoods_three_games_to_their_end(pad_of, players, event, fixture):
     events.change_event(event, length_kind="hollywood")
     for seat, scored in EXAMPLE[:5]:
-        results.record_hand(fixture, points(seat, scored), by=None)
+        writes.record_hand(fixture, points(seat, scored), by=None)
     pad = pad_of(players[0])
     games = pad.locator(".three-games tbody td")
     expect(games).to_have_text(["105, the winner", "75", "35", "20", "45", "0"])
@@ -46,7 +46,7 @@ def test_an_offline_pad_keeps_hollywoods_three_games_to_their_end(pad_of, player
 
 @pytest.mark.slow
 def test_one_table_scores_offline_while_the_other_goes_on(pad_of, league, players, fixture):
-    by_hand.unpair(fixture)
+    manual_pairings.unpair(fixture)
     rounds.open_next_round(night(league, "drawn"))
     first, second = map(pad_of, players[:2])
     enter_knock(first, "Ann & Bob", 2, 14)

@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from league import clubs, events
+from league import events, leagues
 from league.standings import tables
 from tests.league.factories import make_event, make_fixture, play
 
@@ -22,7 +22,7 @@ def points(table):
 
 
 def test_the_season_and_its_running_events_follow_the_league_to_net_points(league, night, client):
-    clubs.change_league(league, net_points=True)
+    leagues.change_league(league, net_points=True)
     night.refresh_from_db()
     for shown, table in ((night, tables.event_table), (league.current_season(), tables.season_table)):
         assert points(table(shown)) == [("Cy", 190), ("Ann", 15), ("Bob", -205)]
@@ -41,14 +41,14 @@ def test_one_event_by_net_points_still_gives_the_season_points_for_wins(league, 
 def test_a_season_adds_up_net_points_by_its_method(league, night, players, method, bob):
     play(make_event(league), players[0], players[1], (100, 70))
     season = league.current_season()
-    clubs.change_season(season, net_points=True, method=method, best_events=1, minimum_matches=1)
+    leagues.change_season(season, net_points=True, method=method, best_events=1, minimum_matches=1)
     assert float(dict(points(tables.season_table(season)))["Bob"]) == bob
 
 
 def test_what_is_closed_keeps_its_ranking(league, night):
     old = league.current_season()
-    clubs.roll_over(league, "Next")
-    clubs.change_league(league, net_points=True)
+    leagues.roll_over(league, "Next")
+    leagues.change_league(league, net_points=True)
     old.refresh_from_db()
     assert (old.net_points, league.current_season().net_points) == (False, True)
     with pytest.raises(ValidationError, match="keeps its points"):

@@ -8,8 +8,8 @@ from django.utils import timezone
 from games.models import Match
 from league import tasks
 from league.models import League, Rating
-from league.scoring import results
-from league.standings.strengths import START
+from league.results import writes
+from league.standings.rating_model import START
 from tests.league.factories import make_event, make_fixture, make_league, make_players, play
 
 
@@ -37,7 +37,7 @@ def test_ratings_after_a_correction_equal_those_of_a_league_that_never_had_the_t
         play(event, players[home], players[away])
         play(twin_event, twins[home], twins[away])
     assert rated(league) != rated(twin)
-    results.record_totals(wrong, (0, 100), game=1, by=None)
+    writes.record_totals(wrong, (0, 100), game=1, by=None)
     assert rated(league) == rated(twin)
 
 
@@ -45,13 +45,13 @@ def test_every_player_of_a_large_league_is_rated_and_loses_the_rating_with_the_r
     crowd = make_players(league, *(f"Player {number}" for number in range(60)))
     fixtures = [play(event, home, away) for home, away in zip(crowd[::2], crowd[1::2], strict=True)]
     assert len(rated(league)) == 60
-    results.void(fixtures[-1], by=None)
+    writes.void(fixtures[-1], by=None)
     assert rated(league).keys() == {player.name for player in crowd[:-2]}
 
 
 def test_forfeits_void_matches_and_hidden_events_are_not_rated(league, event, players):
-    results.forfeit(make_fixture(event, *players[:2]), 0, by=None)
-    results.void(play(event, *players[:2]), by=None)
+    writes.forfeit(make_fixture(event, *players[:2]), 0, by=None)
+    writes.void(play(event, *players[:2]), by=None)
     play(make_event(league, hidden=True), *players[:2])
     assert rated(league) == {}
 
@@ -78,7 +78,7 @@ def test_each_game_of_a_match_counts_and_hollywoods_three_count_for_less(db):
         league = make_league(f"League {League.objects.count()}")
         fixture = make_fixture(make_event(league, **length), *make_players(league, "Ann", "Bob"))
         for won in games:
-            results.record_totals(fixture, (100, 0) if won else (0, 100), by=None)
+            writes.record_totals(fixture, (100, 0) if won else (0, 100), by=None)
         value, _, matches = rated(league)["Ann"]
         assert matches == 1
         return value

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from league.draw import entries, rounds
-from league.scoring import results
+from league.results import writes
 from league.standings import tables
 from league.standings.tiebreaks import Meeting, Record, Tiebreak, Tiebreaker
 from tests.league import nights
@@ -106,7 +106,7 @@ def test_the_table_after_an_early_round_ignores_what_came_later(league):
 
 
 def test_void_and_unfinished_matches_count_for_nothing(event, players):
-    results.void(play(event, *players[:2]), by=None)
+    writes.void(play(event, *players[:2]), by=None)
     make_fixture(event, *players[2:])
     assert {row.record for row in tables.event_table(event)} == {Record()}
 

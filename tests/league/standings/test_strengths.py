@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.ratings import accuracy
-from league.standings.strengths import Results, estimate, match_chance
+from league.standings.rating_model import Results, estimate, match_chance
 
 
 @pytest.mark.parametrize(("spread", "share"), [(50, 0.9), (100, 0.62), (250, 0.4)])

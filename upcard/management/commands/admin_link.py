@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from accounts import administrators, passwords
 from accounts.models import User
 from sheets.management.sites import migrate_if_needed
-from upcard import serving
+from upcard.serve import lockfile
 
 
 class Command(BaseCommand):
@@ -16,7 +16,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, username: str | None, **options: Any) -> None:
         migrate_if_needed()
-        url = serving.address()
+        url = lockfile.address()
         if username:
             users = [user] if (user := User.objects.named(username)) and user.is_active else []
             if not users:

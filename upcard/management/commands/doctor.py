@@ -11,11 +11,11 @@ from django.db.migrations.executor import MigrationExecutor
 
 from accounts import administrators
 from bots.models import Block, Fingerprint, Queue, Validation, Worker
+from jobs import broker
 from upcard.health import database_trouble
-from upcard_kit.arena.proving import Proofs
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
-from wakeups import broker
+from upcard_kit.arena.selftest import Proofs
 
 OK, NOTE, FAIL = "ok", "note", "FAIL"
 PACKAGES = {"node": "nodejs", "java": "default-jdk-headless", "eaai": "default-jdk-headless"}

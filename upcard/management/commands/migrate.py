@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management.commands import migrate
 from django.db import connection
 
-from sheets import sequences
+from backups import sequences
 
 
 class Command(migrate.Command):

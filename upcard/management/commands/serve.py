@@ -17,9 +17,9 @@ from accounts import administrators
 from bots import sample as bot_sample
 from league import sample as club_sample
 from league.models import League
-from upcard import listening, serving
 from upcard.health import database_trouble
-from upcard.supervisor import Child
+from upcard.serve import lockfile, sockets
+from upcard.serve.supervisor import Child
 
 STOP_SECONDS = 8
 
@@ -28,7 +28,7 @@ class Command(BaseCommand):
     help = "Bring the database up to date, then run the web server, workers and scheduler until Ctrl-C."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=listening.port_number, default=8000, help="default: %(default)s")
+        parser.add_argument("--port", type=sockets.port_number, default=8000, help="default: %(default)s")
         parser.add_argument("--demo", action="store_true", help="add the sample leagues, the first time")
         reach = parser.add_mutually_exclusive_group()
         reach.add_argument(
@@ -49,18 +49,18 @@ class Command(BaseCommand):
         if lan is not None:
             if settings.UPCARD_URL:
                 raise CommandError("UPCARD_URL already gives the site's address. Unset it to use --lan.")
-            environment["UPCARD_URL"] = f"http://{lan or listening.lan_address(ifaddr.get_adapters())}:{port}"
+            environment["UPCARD_URL"] = f"http://{lan or sockets.lan_address(ifaddr.get_adapters())}:{port}"
         trusting = options["trust_bots"] or settings.UPCARD_TRUST_BOTS
         url = environment.get("UPCARD_URL", "").strip().rstrip("/")
         if trusting and url:
             raise CommandError("A site that others can reach cannot run bots without the sandbox.")
-        url = url or f"http://{listening.LOOPBACK}:{port}"
-        host = listening.LOOPBACK if lan is None else listening.EVERYWHERE
+        url = url or f"http://{sockets.LOOPBACK}:{port}"
+        host = sockets.LOOPBACK if lan is None else sockets.EVERYWHERE
 
         # Both signals, explicitly: a shell starts a background job with Ctrl-C ignored.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), serving.alone(url), listening.listen(host, port) as listener:
+        with suppress(KeyboardInterrupt), lockfile.alone(url), sockets.listen(host, port) as listener:
             self.prepare(demo)
             welcome = welcome_text(url, trusting=trusting, on_lan=lan is not None)
             connections.close_all()
@@ -124,7 +124,7 @@ def children(listener: socket.socket, environment: dict[str, str]) -> list[Child
 
 
 def answers(port: int) -> bool:
-    connection = HTTPConnection(listening.LOOPBACK, port, timeout=5)
+    connection = HTTPConnection(sockets.LOOPBACK, port, timeout=5)
     try:
         connection.request("GET", "/healthz")
         connection.getresponse().read()

@@ -16,8 +16,8 @@ from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import MB
 from upcard_kit.arena.packaging import archives, eaai, requirements
 from upcard_kit.arena.packaging.archives import MAX_PACKED, Files
+from upcard_kit.arena.packaging.entry_points import find_entry
 from upcard_kit.arena.packaging.java_types import declared_in
-from upcard_kit.arena.packaging.recognising import find_entry
 from upcard_kit.arena.programs import Program
 from upcard_kit.arena.quarantine import TooCostly, allow, quarantined
 

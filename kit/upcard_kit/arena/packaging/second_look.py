@@ -7,9 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from upcard_kit.arena.packaging.archives import Files
+from upcard_kit.arena.packaging.entry_points import Entry, contenders, entries_in
 from upcard_kit.arena.packaging.java_types import declared_in
 from upcard_kit.arena.packaging.packages import read_safely
-from upcard_kit.arena.packaging.recognising import Entry, contenders, entries_in
 
 _DIRECT_BOT = re.compile(rb"^[ \t]{0,8}class[ \t]+\w+[ \t]*\([^)]{0,200}\bBot\b", re.MULTILINE)
 

@@ -1,8 +1,8 @@
 """The strongest house bot. It plays for the chance of winning the game, under whatever rules it is given."""
 
 from upcard_kit import Bot, Card, View
+from upcard_kit.house.orca.features import worth_a_look
 from upcard_kit.house.orca.options import Turn
-from upcard_kit.house.orca.outlook import worth_a_look
 
 
 class Orca(Bot):

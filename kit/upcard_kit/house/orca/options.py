@@ -10,10 +10,10 @@ from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.melds import least_deadwood
 from upcard_kit.gin.moves import DISCARDS, DRAW, PASS, Move
 from upcard_kit.gin.view import View
-from upcard_kit.house.orca.believing import believe, threats
+from upcard_kit.house.orca.beliefs import believe, threats
+from upcard_kit.house.orca.features import NO_CARD, discards, outlook, parting, setting
+from upcard_kit.house.orca.history import MARKS, follow
 from upcard_kit.house.orca.networks import trained
-from upcard_kit.house.orca.outlook import NO_CARD, discards, outlook, parting, setting
-from upcard_kit.house.orca.reading import MARKS, follow
 from upcard_kit.house.orca.stakes import stakes
 
 PLAY_ON, KNOCK = 0, 1

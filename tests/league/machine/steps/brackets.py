@@ -6,7 +6,7 @@ from functools import partial
 from django.db import transaction
 
 from league import events
-from league.draw import mending, rounds
+from league.draw import advancement, rounds
 from tests.league.machine import recount
 from tests.league.machine.invariants import assert_unchanged, stored
 from tests.league.machine.recount import seats
@@ -18,7 +18,7 @@ FORMATS = ["knockout", "double_knockout"]
 
 def went_by_the_book(books, event, bracket):
     """It has been played to its end, with nobody leaving, nothing void and no correction that came too late."""
-    upset = any(entry.withdrawn for entry in books.entries_of(event)) or mending.misplacements(bracket)
+    upset = any(entry.withdrawn for entry in books.entries_of(event)) or advancement.misplacements(bracket)
     return bracket.champion and not upset and all(each.result or not each.match for each in books.fixtures_of(event))
 
 

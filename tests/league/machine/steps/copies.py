@@ -9,10 +9,10 @@ from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
+from backups import league_files, site
 from league.models import Event
 from league.standings import tables
-from sheets import backups, league_files
-from sheets.exporting import results as exported
+from sheets import export
 from tests.league.machine.club import NotNow
 from tests.league.machine.invariants import Moment, assert_unchanged, stored
 from tests.league.machine.registry import step
@@ -54,15 +54,15 @@ def _rows(event):
 
 @step(0.7)
 def copy_by_sheet(club):
-    sheet = club.one_of([(exported.MATCHES, exported.matches), (exported.HANDS, exported.hands)])
+    sheet = club.one_of([(export.MATCHES, export.matches), (export.HANDS, export.hands)])
     return partial(export_and_import, club.scored_match().event, *sheet)
 
 
 def back_up_and_restore():
     before = stored()
-    backups.back_up(file := BytesIO())
+    site.back_up(file := BytesIO())
     call_command("flush", interactive=False, inhibit_post_migrate=True)
-    backups.restore(file)
+    site.restore(file)
     ContentType.objects.clear_cache()
     assert_unchanged(before, "Restoring")
 

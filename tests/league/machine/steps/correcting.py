@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from league.scoring import corrections, results
+from league.results import corrections, writes
 from tests.league.machine.invariants import assert_unchanged, stored
 from tests.league.machine.registry import Write, step
 
@@ -25,37 +25,37 @@ def any_game(club, fixture):
 
 @step(1.5)
 def correct_hand(club):
-    return correction(club, results.correct_hand, *club.stored_hand(), club.hand())
+    return correction(club, writes.correct_hand, *club.stored_hand(), club.hand())
 
 
 @step()
 def delete_hand(club):
-    return correction(club, results.delete_hand, *club.stored_hand())
+    return correction(club, writes.delete_hand, *club.stored_hand())
 
 
 @step()
 def insert_hand(club):
     fixture = club.scored_match()
-    return correction(club, results.insert_hand, fixture, any_game(club, fixture), club.one_of([1, None]), club.hand())
+    return correction(club, writes.insert_hand, fixture, any_game(club, fixture), club.one_of([1, None]), club.hand())
 
 
 @step(1.5)
 def correct_totals(club):
     fixture = club.scored_match()
-    return correction(club, results.record_totals, fixture, club.totals(), game=any_game(club, fixture))
+    return correction(club, writes.record_totals, fixture, club.totals(), game=any_game(club, fixture))
 
 
 @step(1.5)
 def void(club):
-    return correction(club, results.void, club.one_of(club.matches().released()))
+    return correction(club, writes.void, club.one_of(club.matches().released()))
 
 
 @step()
 def double_forfeit(club):
-    return correction(club, results.forfeit_both, club.one_of(club.matches().released()))
+    return correction(club, writes.forfeit_both, club.one_of(club.matches().released()))
 
 
 @step(1.5)
 def resume(club):
     fixture = club.usually(club.matches(), match__over=True)
-    return correction(club, results.resume, fixture, game=any_game(club, fixture) if club.chance(0.3) else None)
+    return correction(club, writes.resume, fixture, game=any_game(club, fixture) if club.chance(0.3) else None)

@@ -5,7 +5,7 @@ from functools import partial
 
 from django.db import transaction
 
-from league.draw import by_hand
+from league.draw import manual_pairings
 from tests.league.machine import recount
 from tests.league.machine.registry import plays, step
 from tests.league.machine.steps.scoring import play_to_the_end
@@ -36,7 +36,7 @@ plays("challenge_ladder", lambda club: {"rematch_days": club.one_of([0, 0, 7])},
 @transaction.atomic
 def challenge_and_play(event, challenges, hands):
     for two in challenges:
-        play_to_the_end([by_hand.start_match(event, *two)], hands)
+        play_to_the_end([manual_pairings.start_match(event, *two)], hands)
 
 
 @step(4)

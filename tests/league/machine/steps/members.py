@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from league import members, merging
+from league import members, merges
 from league.models import Player
 from tests.league.machine.club import NAMES
 from tests.league.machine.registry import Write, step
@@ -49,4 +49,4 @@ def _merges(keep, duplicate):
 @step(1.5)
 def merge(club):
     keep, duplicate = club.some_of(club.players(), 2, 2)
-    return Write(partial(merging.merge_players, keep, duplicate), merges=_merges(keep, duplicate))
+    return Write(partial(merges.merge_players, keep, duplicate), merges=_merges(keep, duplicate))

@@ -6,7 +6,7 @@ from itertools import permutations
 from django.db.models import Q
 
 from league import apart
-from league.draw import by_hand, entries, rounds
+from league.draw import entries, manual_pairings, rounds
 from tests.league.machine.club import NotNow
 from tests.league.machine.registry import Write, step
 
@@ -65,7 +65,9 @@ def schedule(club):
 def swap(club):
     round = club.latest_round()
     first, second = club.some_of(club.players(), 2, 2)
-    return Write(partial(by_hand.swap, round, first, second, seen=by_hand.version(round)), idempotent=True)
+    return Write(
+        partial(manual_pairings.swap, round, first, second, seen=manual_pairings.version(round)), idempotent=True
+    )
 
 
 @step()
@@ -74,21 +76,21 @@ def seat(club):
     tables = round.fixtures.exclude(away=None)
     waiting = club.players().exclude(pk__in=tables.values("home")).exclude(pk__in=tables.values("away"))
     first, second = [*club.some_of(waiting, 1, 2), None][:2]
-    return partial(by_hand.pair, round, first, second)
+    return partial(manual_pairings.pair, round, first, second)
 
 
 @step(0.7)
 def unpair(club):
-    return partial(by_hand.unpair, club.usually(club.fixtures().released(), match__played_on=None))
+    return partial(manual_pairings.unpair, club.usually(club.fixtures().released(), match__played_on=None))
 
 
 @step(0.5)
 def unpair_round(club):
-    return partial(by_hand.unpair_round, club.latest_round())
+    return partial(manual_pairings.unpair_round, club.latest_round())
 
 
 @step(1.5)
 def add_match(club):
     event = club.one_of(club.events())
-    call = partial(by_hand.start_match, event, *club.some_of(club.players(), 2, 2))
+    call = partial(manual_pairings.start_match, event, *club.some_of(club.players(), 2, 2))
     return Write(call, idempotent=True)

@@ -6,8 +6,8 @@ from functools import partial
 from django.db import transaction
 
 from league import events
-from league.draw import by_hand, entries, pairs, partnering, rounds
-from league.scoring import results, scorekeeping
+from league.draw import entries, manual_pairings, pairs, partnerships, rounds
+from league.results import disputes, writes
 from tests.league.machine.club import NotNow
 from tests.league.machine.recount import partners, seats
 from tests.league.machine.registry import Write, holds, step
@@ -19,7 +19,7 @@ KINDS = ["fixed", "drawn"]
 @transaction.atomic
 def begin_with_partners(league, name, people, **settings):
     entries.change_field(event := events.create_event(league, name, **settings), arriving=people)
-    partnering.draw(event)
+    partnerships.draw(event)
     if event.has_rounds:
         rounds.open_next_round(event)
 
@@ -40,7 +40,7 @@ def partners_night(club):
 
 @step(0.7)
 def draw_partners(club):
-    return Write(partial(partnering.draw, club.running_event(partners__in=KINDS)), idempotent=True)
+    return Write(partial(partnerships.draw, club.running_event(partners__in=KINDS)), idempotent=True)
 
 
 @step()
@@ -48,33 +48,33 @@ def choose_partners(club):
     event = club.running_event(partners__in=KINDS)
     again = club.league().players.pairs().order_by("pk")
     two = club.one_of(again).partners if club.chance(0.5) else club.some_of(club.players(), 2, 2)
-    return Write(partial(partnering.join, event, *two), idempotent=True)
+    return Write(partial(partnerships.join, event, *two), idempotent=True)
 
 
 @step()
 def part_partners(club):
     event = club.running_event(partners__in=KINDS)
-    return Write(partial(partnering.part, event, club.one_of(pairs.present(event))), idempotent=True)
+    return Write(partial(partnerships.part, event, club.one_of(pairs.present(event))), idempotent=True)
 
 
 @step(0.7)
 def match_pairs(club):
     event = club.running_event(partners__in=KINDS)
     two = club.some_of(club.league().players.pairs().order_by("pk"), 2, 2)
-    return Write(partial(by_hand.start_match, event, *two), idempotent=True)
+    return Write(partial(manual_pairings.start_match, event, *two), idempotent=True)
 
 
 @step(4)
 def score_second_table(club):
     fixture, key = club.match_in_play(match__partnership=True), f"{club.dice.getrandbits(64):x}"
-    call = partial(scorekeeping.take_hand, fixture, club.hand(), key=key, position=None, by="a pad", table=1)
+    call = partial(disputes.take_hand, fixture, club.hand(), key=key, position=None, by="a pad", table=1)
     return Write(call, idempotent=True)
 
 
 @step(0.7)
 def insert_at_second_table(club):
     fixture = club.one_of(club.matches().released().filter(match__partnership=True))
-    return correction(club, results.insert_hand, fixture, 1, 1, club.hand(), table=1)
+    return correction(club, writes.insert_hand, fixture, 1, 1, club.hand(), table=1)
 
 
 @holds

@@ -4,21 +4,21 @@ from functools import partial
 
 from django.db import transaction
 
-from league.scoring import results, scorekeeping
+from league.results import disputes, writes
 from tests.league.machine.registry import Write, step
 
 
 @step(6)
 def score_hand(club):
     key = f"{club.dice.getrandbits(64):x}"
-    call = partial(scorekeeping.take_hand, club.match_in_play(), club.hand(), key=key, position=None, by="a pad")
+    call = partial(disputes.take_hand, club.match_in_play(), club.hand(), key=key, position=None, by="a pad")
     return Write(call, idempotent=True)
 
 
 @step(2)
 def score_totals(club):
     winner = club.one_of([None, None, None, 0, 1])
-    return partial(results.record_totals, club.match_in_play(), club.totals(), winner=winner, by=club.organiser)
+    return partial(writes.record_totals, club.match_in_play(), club.totals(), winner=winner, by=club.organiser)
 
 
 @transaction.atomic
@@ -27,7 +27,7 @@ def play_to_the_end(fixtures, hands):
         while not fixture.match.over:
             for table in range(1 + fixture.match.partnership):
                 if not fixture.match.over:
-                    results.record_hand(fixture, next(hands), by="a pad", table=table)
+                    writes.record_hand(fixture, next(hands), by="a pad", table=table)
 
 
 @step(4)
@@ -39,31 +39,31 @@ def play_out(club):
 
 @step()
 def forfeit(club):
-    return partial(results.forfeit, club.match_in_play(), club.seat(), by=club.organiser)
+    return partial(writes.forfeit, club.match_in_play(), club.seat(), by=club.organiser)
 
 
 @step()
 def stop(club):
-    end = club.one_of([results.stop_game, results.stop_match])
+    end = club.one_of([writes.stop_game, writes.stop_match])
     return partial(end, club.match_in_play(match__played_on__isnull=False), by=club.organiser)
 
 
 @step(0.7)
 def take_back(club):
     fixture, hand = club.stored_hand()
-    last = scorekeeping.hands_of(fixture.match, hand.table)[-1]
+    last = disputes.hands_of(fixture.match, hand.table)[-1]
     return Write(
-        partial(scorekeeping.undo, fixture, last.pk, by="a pad", table=last.table), corrects=[fixture], idempotent=True
+        partial(disputes.undo, fixture, last.pk, by="a pad", table=last.table), corrects=[fixture], idempotent=True
     )
 
 
 @step(0.3)
 def dispute(club):
     fixture = club.scored_match()
-    return partial(scorekeeping.dispute, fixture, club.one_of(fixture.players), "A hand is missing.", by="a pad")
+    return partial(disputes.dispute, fixture, club.one_of(fixture.players), "A hand is missing.", by="a pad")
 
 
 @step(0.3)
 def confirm(club):
     fixture = club.scored_match()
-    return partial(scorekeeping.confirm, fixture, club.one_of(fixture.players), fixture.match.points, by="a pad")
+    return partial(disputes.confirm, fixture, club.one_of(fixture.players), fixture.match.points, by="a pad")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from league import clubs, seasons
+from league import leagues, seasons
 from league.models import Season
 from tests.league.machine.club import NotNow
 from tests.league.machine.registry import Write, step
@@ -14,14 +14,14 @@ HOUSE_RULES = [{}, {"target": 50}, {"game_bonus": 100, "box_bonus": 25}, {"gin_b
 @step()
 def edit_league(club):
     changes = club.one_of([any_scoring(club), any_length(club), {"house_rules": club.one_of(HOUSE_RULES)}])
-    return Write(partial(clubs.change_league, club.league(), **changes), idempotent=True)
+    return Write(partial(leagues.change_league, club.league(), **changes), idempotent=True)
 
 
 @step(0.7)
 def edit_season(club):
     settings = {"method": club.one_of(Season.Method.values), "best_events": 1, "minimum_matches": 2}
     season = club.one_of(club.league().seasons.filter(events__isnull=False))
-    return Write(partial(clubs.change_season, season, **settings), idempotent=True)
+    return Write(partial(leagues.change_season, season, **settings), idempotent=True)
 
 
 @step(0.7)
@@ -29,8 +29,8 @@ def roll_over(club):
     league = club.league()
     if not club.matches().decided().filter(event__season=league.current_season()).exists():
         raise NotNow
-    name = league.current_season().name if club.chance(0.1) else clubs.next_season_name(league)
-    return Write(partial(clubs.roll_over, league, name, by=club.organiser), moves_season=True)
+    name = league.current_season().name if club.chance(0.1) else leagues.next_season_name(league)
+    return Write(partial(leagues.roll_over, league, name, by=club.organiser), moves_season=True)
 
 
 @step(0.3)

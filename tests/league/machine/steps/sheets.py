@@ -3,7 +3,7 @@
 from functools import partial
 
 from league.models import Event, Fixture
-from sheets.importing import undoing
+from sheets.importer import undo
 from tests.league.machine.club import NAMES
 from tests.league.machine.registry import Write, step
 from tests.sheets.importing import take
@@ -48,9 +48,9 @@ def undo_import(club):
     record = club.usually(club.league().sheet_imports.all(), undone=False)
     own = list(Fixture.objects.filter(pk__in=record.fixtures.values("fixture")))
     carried_on = set(record.fixtures.filter(added_hands__isnull=False).values_list("fixture", flat=True))
-    scored_since = [fixture for fixture in undoing.kept(record) if fixture.pk not in carried_on]
+    scored_since = [fixture for fixture in undo.kept(record) if fixture.pk not in carried_on]
     return Write(
-        partial(undoing.undo_import, record, by=club.organiser),
+        partial(undo.undo_import, record, by=club.organiser),
         corrects=[fixture for fixture in own if fixture not in scored_since],
         moves_season=not club.events().exclude(pk__in=record.created.get("event", [])),
     )

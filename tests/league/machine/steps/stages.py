@@ -4,7 +4,7 @@ from functools import partial
 
 from django.db import transaction
 
-from league import clubs, divisions, events
+from league import divisions, events, leagues
 from league.draw import entries, playoffs, rounds
 from tests.league.machine.club import NotNow
 from tests.league.machine.recount import seats
@@ -53,7 +53,7 @@ def play_off_from_sections(club):
 
 @transaction.atomic
 def divide(season, top):
-    clubs.change_season(season, divisions=2, promoted=1)
+    leagues.change_season(season, divisions=2, promoted=1)
     divisions.place(season, dict.fromkeys(top, 1))
 
 

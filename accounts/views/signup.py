@@ -1,0 +1,60 @@
+"""Signing up and signing in."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login, views
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+
+from accounts import administrators, signup
+from accounts.forms import InvitedSignUpForm, SignInForm, SignUpForm
+
+BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+sign_in = views.LoginView.as_view(template_name="accounts/login.html", authentication_form=SignInForm)
+
+
+@never_cache
+def sign_up(request: HttpRequest) -> HttpResponse:
+    wanted = request.POST.get("next") or request.GET.get("next", "")
+    onward = wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted.startswith("/") else "/"
+    if request.user.is_authenticated:
+        return redirect(onward)
+    if settings.UPCARD_SIGNUP == "closed":
+        raise PermissionDenied("Sign-up is closed. Ask an administrator for an account.")
+    form_class = InvitedSignUpForm if settings.UPCARD_SIGNUP == "invitation" else SignUpForm
+    form = form_class(request.POST or None, initial={"code": request.GET.get("code", "")})
+    if form.is_valid():
+        user = form.save(commit=False)
+        try:
+            signup.sign_up(user, form.cleaned_data.get("code", ""))
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+        else:
+            login(request, user, BACKEND)
+            messages.success(request, f"Welcome, {user}.")
+            return redirect(onward)
+    return render(request, "accounts/signup.html", {"form": form, "next": onward})
+
+
+@never_cache
+def set_up(request: HttpRequest, key: str) -> HttpResponse:
+    if not administrators.may_set_up(key):
+        raise PermissionDenied(
+            "This link is mistyped or has been used. “upcard admin_link” on the server prints a new one."
+        )
+    form = SignUpForm(request.POST or None)
+    if form.is_valid():
+        user = form.save(commit=False)
+        try:
+            signup.make_administrator(user)
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+        else:
+            login(request, user, BACKEND)
+            messages.success(request, f"Welcome, {user}. You are this site's administrator.")
+            return redirect("/")
+    return render(request, "accounts/setup.html", {"form": form})

@@ -1,0 +1,41 @@
+"""What brings a league's file of format 1 up to today's tables.
+
+A column that the file lacks takes its field's default, and a table that it lacks stays empty. Only what needs more
+than that has a step here.
+"""
+
+from collections.abc import Callable
+
+from backups.archives import Row
+from games.models import Match
+from league import seasons
+from league.models import Event, League
+
+TABLES = {
+    *("league.league", "league.season", "league.player", "league.event", "league.entry", "league.round"),
+    *("games.match", "games.game", "games.hand", "league.fixture"),
+    *("bots.bot", "bots.version", "bots.entrant", "bots.duel", "bots.fault", "bots.rung"),
+    *("games.historicalmatch", "games.historicalgame", "games.historicalhand", "league.historicalfixture"),
+}
+
+
+def _close_past_seasons(league: League) -> None:
+    league.seasons.exclude(pk=league.current_season().pk).update(closed=True, tiebreaks=league.tiebreaks)
+    for season in league.seasons.filter(closed=True):
+        seasons.seal(season)
+
+
+def _mark_refereed(league: League) -> None:
+    Match.objects.filter(fixture__event__season__league=league).update(refereed=league.of_bots)
+
+
+def _keep_knockouts_tables(league: League) -> None:
+    knockouts = Event.objects.filter(season__league=league).whose_format(lambda format: not format.free_seating)
+    knockouts.filter(finished=True).update(ranked_by_points=True)
+
+
+# By table. Each changes a row in place, as the file has it: JSON values, and the file's own ids.
+ROW_STEPS: dict[str, Callable[[Row], None]] = {}
+
+# In order, once every row is stored, and before totals and standings are worked out.
+LEAGUE_STEPS: list[Callable[[League], None]] = [_close_past_seasons, _mark_refereed, _keep_knockouts_tables]

@@ -1,0 +1,210 @@
+"""One league, whole, in a file that another installation can load.
+
+Accounts, players' links and bots' sources, logs and secrets are not the league's to take, and stay behind.
+"""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import IO, Any
+
+from django.db import connection, transaction
+from django.db.models import BigIntegerField, CharField, Model, Q, QuerySet, Value
+from django.db.models.functions import Cast, Coalesce
+
+from accounts.models import User
+from backups import archives, conversions
+from backups.archives import Row
+from bots.competitions import entries
+from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
+from cardroom.models import OnlineEvent, PlayedHand, Table, new_code, new_key
+from core.text import folded
+from games import summaries
+from games.models import Game, Hand, Match
+from league import events, leagues, signals
+from league.models import Entry, Event, Fixture, League, Placement, Player, Round, Season
+from league.standings import tallies
+
+logger = logging.getLogger(__name__)
+
+FORMAT = 2
+MAX_UNPACKED = 4 * 2**30
+
+_HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]
+_KeptApart = Player.kept_apart_from.through
+_MODELS: list[type[Model]] = [
+    *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture),
+    *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, Table, PlayedHand, *_HISTORIES),
+]
+
+
+def _left_behind(model: type[Model]) -> dict[str, Any]:
+    """Nothing, in place of each reference to a table that does not travel, such as the accounts."""
+    outside = (field for field in model._meta.concrete_fields if field.related_model not in (None, *_MODELS))
+    return {field.attname: Cast(Value(None), BigIntegerField()) for field in outside}
+
+
+def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
+    own = Event.objects.filter(season__league=league)
+    fixtures = Fixture.objects.filter(event__in=own)
+    matches = Match.objects.filter(fixture__in=fixtures)
+    games = Game.objects.filter(match__in=matches)
+    # Until a refereed match is over, its seed and its moves are secret.
+    hands = Hand.objects.filter(Q(moves=None) | Q(game__match__over=True), game__in=games)
+    bots = Bot.objects.filter(entrants__player__league=league)
+    duels = Duel.objects.filter(match__in=matches, match__over=True)
+    yield League.objects.filter(pk=league.pk), {}
+    yield league.seasons.all(), {}
+    yield league.players.all(), {}
+    yield Placement.objects.filter(season__league=league), {}
+    yield _KeptApart._default_manager.filter(from_player__league=league), {}
+    for rows in (own, Entry.objects.filter(event__in=own), Round.objects.filter(event__in=own), matches, games, hands):
+        yield rows, {}
+    yield fixtures, {}
+    yield bots, {}
+    authors_own = dict.fromkeys(["filename", "entry", "plays", "passed_over"], Cast(Value(""), CharField()))
+    yield Version.objects.filter(bot__in=bots), authors_own
+    yield Entrant.objects.filter(player__league=league), {}
+    yield duels, {}
+    yield Fault.objects.filter(duel__in=duels), {"reason": Value("")}
+    yield Rung.objects.filter(event__in=own), {}
+    yield OnlineEvent.objects.filter(event__in=own), {}
+    card_tables = Table.objects.filter(match__in=matches, stored_game__isnull=False).exclude(ending="")
+    yield card_tables, dict.fromkeys(["key", "code"], Cast(Value(""), CharField()))
+    yield PlayedHand.objects.filter(table__in=card_tables), {}
+    by_name = {"history_change_reason": Coalesce("history_user__username", "history_change_reason")}
+    yield Match.history.filter(id__in=matches.values("pk")), by_name
+    yield Game.history.filter(match_id__in=matches.values("pk")), by_name
+    yield Hand.history.filter(game_id__in=games.values("pk")), by_name
+    yield Fixture.history.filter(id__in=fixtures.values("pk")), by_name
+
+
+@transaction.atomic
+def export_league(league: League, file: IO[bytes]) -> None:
+    league.lock()
+    if connection.vendor == "postgresql":
+        # Misled by statistics from when the tables were empty, it would nest these loops five deep, for hours.
+        connection.cursor().execute("SET LOCAL enable_nestloop = off")
+    tables = ((rows, _left_behind(rows.model) | instead) for rows, instead in _tables(league))
+    archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, tables)
+
+
+def load_league(file: IO[bytes], organiser: User | None = None) -> League:
+    """Add the league beside whatever is here. Its totals and tables are worked out afresh."""
+    with archives.reading(file, "league", FORMAT, MAX_UNPACKED) as archive, transaction.atomic():
+        league = _store(archive)
+        leagues.change_league(league)
+        league.current_season()
+        for match in Match.objects.filter(fixture__event__season__league=league).iterator():
+            summaries.rebuild(match)
+            signals.match_rebuilt.send(Match, match=match)
+        for event in Event.objects.filter(season__league=league):
+            if league.of_bots:  # Its bots are not here to play on.
+                events.finish_event(event, unfinished=events.Unfinished.STOP)
+            tallies.settle(event)
+        if organiser:
+            leagues.appoint(league, organiser)
+        return league
+
+
+def _store(archive: archives.Reader) -> League:
+    old, loader = archive.manifest["format"] == 1, _Loader(archive)
+    for model in _MODELS:
+        table = model._meta.label_lower
+        if not old or table in conversions.TABLES:
+            for batch in archive.batches(model, conversions.ROW_STEPS.get(table) if old else None):
+                loader.store(model, batch)
+    loader.link()
+    for change in archive.changes:
+        logger.warning("league_file.value_changed", extra={"change": change})
+    [league] = League.objects.filter(pk__in=loader.ids[League].values())
+    for step in conversions.LEAGUE_STEPS if old else ():
+        step(league)
+    league.refresh_from_db()
+    return league
+
+
+class _Loader:
+    """Gives every row a new id. A reference can lead only to a row of the same file."""
+
+    def __init__(self, archive: archives.Reader) -> None:
+        self._archive = archive
+        self.ids: defaultdict[type[Model], dict[int, int]] = defaultdict(dict)
+        self._house: dict[int, Bot] = {}
+        self._ahead: list[tuple[Model, list[tuple[str, type[Model], int]]]] = []
+
+    def store(self, model: type[Model], batch: list[Row]) -> None:
+        key = model._meta.pk.attname
+        batch = [row for row in batch if not self._is_house(model, row)]
+        old = [row[key] for row in batch]
+        rows = []
+        for row in batch:
+            self._archive.place = archives.place(model, row[key])
+            rows.append(self._row(model, row))
+        self._archive.insert(model, rows, old)
+        self.ids[model].update(zip(old, (row.pk for row in rows), strict=True))
+
+    def link(self) -> None:
+        """Fill in the references to rows that were stored after the rows that name them."""
+        for row, references in self._ahead:  # A row's all at once, as a pair cannot have only one of its partners.
+            columns = {column: self.ids[target][old] for column, target, old in references}
+            type(row)._base_manager.filter(pk=row.pk).update(**columns)
+
+    def _is_house(self, model: type[Model], row: Row) -> bool:
+        if model is Bot and row["house"]:
+            self._house[row["id"]] = entries.house_bots().get(name=row["name"])
+            self.ids[Bot][row["id"]] = self._house[row["id"]].pk
+        elif model is Version and row["bot_id"] in self._house:
+            self.ids[Version][row["id"]] = self._house[row["bot_id"]].versions.get().pk
+        else:
+            return False
+        return True
+
+    def _row(self, model: type[Model], row: Row) -> Model:
+        history, ahead = model in _HISTORIES, []
+        if not model._meta.pk.is_relation:
+            del row[model._meta.pk.attname]
+        for field in model._meta.concrete_fields:
+            target: Any = model.instance_type if history and field.name == "id" else field.related_model  # type: ignore[attr-defined]
+            if not target or (old := row.get(field.attname)) is None:
+                continue
+            if history:  # It also names rows that have since been deleted.
+                row[field.attname] = self.ids[target].get(old, -old)
+            elif old in self.ids[target] or not field.null:
+                row[field.attname] = self.ids[target][old]
+            else:
+                row[field.attname] = None
+                ahead.append((field.attname, target, old))
+        if model is League:
+            row |= {"slug": leagues.free_slug(row["slug"]), "ratings_leased_until": None}
+        elif model is Bot:
+            row["retired"] = True
+        elif model is Table:
+            row |= {"key": new_key(), "code": new_code()}
+        made = model(**row)
+        if ahead:
+            self._ahead.append((made, ahead))
+        return made
+
+
+def twin_of(file: IO[bytes]) -> League | None:
+    """A league here that has the file's name or address, and most of its players. The file is left at its start."""
+    with archives.reading(file, "league", FORMAT, MAX_UNPACKED) as archive:
+        [said] = next(archive.batches(League))
+        names = {folded(row["name"]) for row in next(archive.batches(Player))}
+        name, address = folded(said["name"]), re.compile(rf"{re.escape(said['slug'])}(-\d+)?")
+    file.seek(0)
+    for league in League.objects.order_by("-pk"):
+        if folded(league.name) == name or address.fullmatch(league.slug):
+            shared = names.intersection(map(folded, league.players.values_list("name", flat=True)))
+            if 2 * len(shared) >= len(names):
+                return league
+    return None
+
+
+def warning(twin: League) -> str:
+    return (
+        f"This site already has {twin}, with the same players, at {twin.get_absolute_url()}. "
+        "Loading the file would make a second league beside it, and would not bring that one up to date."
+    )

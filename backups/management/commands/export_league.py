@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandParser
+
+from backups import league_files
+from sheets.management.sites import migrate_if_needed, require_league, writing_whole
+
+
+class Command(BaseCommand):
+    help = "Write a whole league to one file, which `upcard load_league` loads on another installation."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("league", metavar="NAME")
+        parser.add_argument("file", metavar="FILE", type=Path)
+
+    def handle(self, *args: Any, league: str, file: Path, **options: Any) -> None:
+        migrate_if_needed()
+        found = require_league(league)
+        with writing_whole(file) as draft:
+            league_files.export_league(found, draft)
+        self.stdout.write(f"Wrote {found} to {file}.")

@@ -1,0 +1,167 @@
+"""A bot's way into a league and its events, and which of its versions plays there."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain, count
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from bots.courses import roster
+from bots.models import HOUSE, Bot, Contest, Entrant, Pick, Run, Student, Version
+from core.text import folded
+from league import members
+from league.draw import entries, rounds
+from league.models import Event, League, Player
+from upcard_kit.arena.faults import PackageError
+from upcard_kit.arena.installer import check_rules
+from upcard_kit.arena.runtimes import RUNTIMES
+from upcard_kit.gin.rules import PRESETS
+from upcard_kit.house import HOUSE_BOTS
+
+
+def house_bots() -> QuerySet[Bot]:
+    """The bots that ship with Upcard. Their rows are made when they are first wanted."""
+    bots = Bot.objects.filter(house=True)
+    for name in HOUSE_BOTS.keys() - set(bots.values_list("name", flat=True)):
+        with transaction.atomic():
+            bot, _ = Bot.objects.get_or_create(name=name, house=True)
+            usual = {
+                "runtime": HOUSE,
+                "status": Version.Status.READY,
+                "seconds_a_game": HOUSE_BOTS[name].seconds_a_game,
+            }
+            bot.versions.get_or_create(number=1, defaults=usual)
+    return bots
+
+
+def check_runtime(league: League, runtime: str) -> None:
+    contest = Contest.of(league)
+    if not contest.allows(runtime):
+        allowed = ", ".join(RUNTIMES[name].label for name in contest.runtimes)
+        raise ValidationError(f"{league} takes only these languages: {allowed}.")
+    try:
+        check_rules(runtime, league.rules)
+    except PackageError as error:
+        raise ValidationError(f"{error} Choose a league that uses them.") from None
+
+
+def check_own_rules(league: League | None = None, event: Event | None = None, **details: Any) -> None:
+    """A league of the eaai rules takes bots that know no others, so none of its events may have others."""
+    running = Event.objects.filter(season__league=league, finished=False)
+    for each in [event] if event else running.select_related("season__league"):
+        if each.league.of_bots and each.league.rules == PRESETS["eaai"] != each.rules:
+            raise ValidationError(
+                f"{each} cannot have its own rules in a league of the eaai rules: EAAI entries know no others."
+            )
+
+
+@transaction.atomic
+def enter(bot: Bot, league: League) -> Entrant:
+    """Make a bot a player of a league. Entering twice changes nothing."""
+    if not league.of_bots:
+        raise ValidationError(f"{league} is a league of people.")
+    league.lock()
+    if entrant := bot.entrants.filter(player__league=league).first():
+        return entrant
+    if bot.retired:
+        raise ValidationError(f"{bot} has been retired.")
+    if bot.owner:
+        _admit(bot.owner, league)
+        for runtime in bot.versions.values_list("runtime", flat=True)[:1]:
+            check_runtime(league, runtime)
+    taken = {folded(name) for name in league.players.values_list("name", flat=True)}
+    signed = f"{bot}{bot.byline}"[:70]
+    names = chain([str(bot), signed], (f"{signed} ({number})" for number in count(2)))
+    name = next(name for name in names if folded(name) not in taken)
+    entrant = bot.entrants.create(player=members.add_player(league, name, user=bot.owner))
+    join_events(bot)
+    return entrant
+
+
+def _admit(author: User, league: League) -> None:
+    contest, student = Contest.of(league), league.students.filter(user=author).first()
+    organises = author.is_superuser or league.organisers.filter(pk=author.pk).exists()
+    if not (student or organises or contest.admission == Contest.Admission.OPEN):
+        raise ValidationError(f"{league} is by invitation. Enter your code on its page first.", code="needs_code")
+    deadline = contest.deadline_with(student.extension if student else None)
+    if deadline and deadline < timezone.now():
+        raise ValidationError(f"The deadline of {league} was {contest.local(deadline)}.", code="too_late")
+    own = Entrant.objects.filter(player__league=league, player__active=True, bot__owner=author)
+    if own.count() >= contest.bots_per_author and not organises:
+        names = ", ".join(entrant.bot.name for entrant in own)
+        raise ValidationError(
+            f"{league} takes {contest.bots_per_author} from each author, and you have entered {names}. "
+            "Upload this under that name, as a new version."
+        )
+    if not (student or organises):
+        roster.enrol(league, author)
+
+
+def deadline_for(league: League, author: User | None) -> datetime | None:
+    extension = Student.objects.filter(league=league, user=author).values_list("extension", flat=True).first()
+    return Contest.of(league).deadline_with(extension) if author else None
+
+
+class Lineup:
+    """Which version each of a league's bots would play with now."""
+
+    def __init__(self, league: League) -> None:
+        contest = Contest.of(league)
+        extensions: dict[int | None, datetime | None] = dict(league.students.values_list("user", "extension"))
+        entrants = Entrant.objects.filter(player__league=league, player__active=True, bot__retired=False)
+        players = dict(entrants.values_list("bot", "player"))
+        versions = Version.objects.filter(bot__in=entrants.values("bot")).exclude(status=Version.Status.FAILED)
+        if league.rules != PRESETS["eaai"]:
+            versions = versions.exclude(runtime="eaai")
+        self.versions: dict[int, Version] = {}
+        """By player: the last valid version that was uploaded in time."""
+        self.awaited: set[int] = set()
+        """Players who cannot be seated before a verdict: with no valid version yet, or past their deadline."""
+        for version in versions.select_related("bot").order_by("number"):
+            player, deadline = players.get(version.bot_id), contest.deadline_with(extensions.get(version.bot.owner_id))
+            late = deadline and version.uploaded_at > deadline
+            if player is None or (version.runtime != HOUSE and (late or not contest.allows(version.runtime))):
+                continue
+            if version.ready:
+                self.versions[player] = version
+                self.awaited.discard(player)
+            elif player not in self.versions or (deadline and deadline < timezone.now()):
+                self.awaited.add(player)
+
+
+def join_events(bot: Bot) -> None:
+    """Enter a bot that is ready in its leagues' ladders, and in the events that have not begun or take latecomers."""
+    for player in Player.objects.filter(entrant__bot=bot).select_related("league").order_by("league_id"):
+        player.league.lock()
+        if player.pk not in Lineup(player.league).versions:
+            continue
+        running = Event.objects.filter(season__league=player.league, finished=False, fed_by=None)
+        for event in running.exclude(entries__player=player):
+            if not rounds.latest(event) or Run.objects.filter(event=event, late_entries=True).exists():
+                with suppress(ValidationError):  # A bracket that has been drawn, or a round robin that is full.
+                    entries.enter(event, player)
+
+
+def obstacles(version: Version, entrants: Iterable[Entrant], events: QuerySet[Event]) -> Iterator[str]:
+    """In sentences for its author. Only these `events` are spoken of, since one may be hidden."""
+    if version.bot.house or version.bot.retired or version.status == Version.Status.FAILED:
+        return
+    for entrant in entrants:
+        league = entrant.player.league
+        contest, deadline = Contest.of(league), deadline_for(league, version.bot.owner)
+        if deadline and deadline < version.uploaded_at:
+            yield f"The deadline of {league} was {contest.local(deadline)}. This is too late to count there."
+        elif not contest.allows(version.runtime):
+            yield f"{league} does not take {version.language}, so this version does not count there."
+        else:
+            fixed = Pick.objects.filter(player=entrant.player, event__in=events, event__finished=False)
+            fixed = fixed.filter(version__number__lt=version.number, event__run__follows_uploads=False)
+            for pick in fixed.select_related("event", "version"):
+                if pick.event.has_rounds:
+                    yield f"{pick.event} of {league} began with v{pick.version.number}, and plays that to its end."

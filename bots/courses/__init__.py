@@ -1,0 +1,1 @@
+"""A teacher's contest: its settings, roster, grades and checks against cheating."""

@@ -1,0 +1,39 @@
+"""A teacher's contest and its settings. `roster` has its students."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from accounts import invitations
+from accounts.models import User
+from bots.models import Contest
+from league import leagues
+from league.models import League
+from league.validators import save_checked
+
+SETTINGS = (
+    *("admission", "deadline", "time_zone"),
+    *("cpu_seconds", "memory_mb", "runtimes", "bots_per_author", "block_games"),
+)
+
+
+@transaction.atomic
+def create(name: str, organiser: User, *, preset: str, public: bool, **settings: Any) -> League:
+    league = leagues.create_league(name, organiser=organiser, kind=League.Kind.BOTS, preset=preset, public=public)
+    change(league, **settings)
+    return league
+
+
+@transaction.atomic
+def change(league: League, **changes: Any) -> Contest:
+    league.lock()
+    if changes.get("block_games", 2) % 2:
+        raise ValidationError("A block is an even number of games, because each deal is played twice.")
+    save_checked(contest := Contest.of(league), changes, SETTINGS)
+    return contest
+
+
+def renew_code(league: League) -> None:
+    """Replace the code that the class shares. Those who have joined by the old one stay."""
+    Contest.objects.filter(league=league).update(code=invitations.new_code())

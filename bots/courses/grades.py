@@ -1,0 +1,137 @@
+"""A teacher's two downloads: a row for each student, and every student's source.
+
+They are read from the event's own picks and results, so nothing that a student does afterwards changes them.
+"""
+
+import io
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import IO
+
+from django.db.models import Q
+from django.utils.text import slugify
+
+from bots.competitions.entries import Lineup
+from bots.models import Bot, BotFile, Duel, Fault, Pick, Run, Student, Version
+from core.spreadsheets import Cell
+from league.models import Event
+from league.standings import tables
+
+PROVISIONAL = "This event has not finished, so its grades and sources may still change."
+
+
+def are_provisional(event: Event) -> bool:
+    return not event.finished or event.duels.in_play().exists()
+
+
+class Grades:
+    def __init__(self, event: Event) -> None:
+        self.event, self.provisional = event, are_provisional(event)
+        run = Run.objects.filter(event=event).first()
+        self.yardsticks: list[Bot] = list(run.yardsticks.all()) if run else []
+        self._sections: dict[int, str] = {}
+        if event.system.pairs_itself:
+            self._ranks: dict[int, int | None] = dict(event.rungs.values_list("player", "rank"))
+        else:
+            table = list(tables.event_table(event))
+            self._ranks = {row.player.pk: row.rank for row in table}
+            self._sections = {row.player.pk: f"Ranked in {row.part}." for row in table if row.part}
+        graded = Q(removed=False) | Q(pk__in=event.picks.values("student"))
+        graded |= Q(pk__in=Student.objects.filter(graded_in=event))
+        students = event.league.students.filter(graded).select_related("user")
+        self.students = list(students.exclude(missed=event) if event.finished else students)
+        self._picks: defaultdict[int | None, list[Pick]] = defaultdict(list)
+        for pick in sorted(self._all_picks(), key=lambda pick: self._ranks.get(pick.player_id) or float("inf")):
+            self._picks[pick.student_id].append(pick)
+
+    def _all_picks(self) -> list[Pick]:
+        """Until the event finishes, a bot that has not played is shown with the version that would."""
+        picks = {pick.player_id: pick for pick in self.event.picks.select_related("version__bot__owner").order_by("pk")}
+        students = {student.user_id: student for student in self.students if student.user_id}
+        for player, version in {} if self.event.finished else Lineup(self.event.league).versions.items():
+            student = students.get(version.bot.owner_id or 0)
+            picks.setdefault(player, Pick(player_id=player, version=version, student=student, name=version.bot.name))
+        return list(picks.values())
+
+    def title(self, what: str) -> str:
+        return f"{self.event} {'provisional ' * self.provisional}{what}"
+
+    @property
+    def headings(self) -> list[str]:
+        rates = [f"{part} v {bot}" for bot in self.yardsticks for part in ("Win rate", "95% low", "95% high")]
+        handed_in = ["Bot", "Version", "SHA-256", "Uploaded"]
+        return ["Student", "Reference", "Account", *handed_in, "Rank", *rates, "Faults", "Note", "Status"]
+
+    def rows(self) -> Iterator[list[Cell]]:
+        play = _Play(self.event)
+        for student in self.students:
+            row: list[Cell] = [student.name, student.reference, self._account(student)]
+            for pick in self._picks[student.pk][:1]:
+                version = pick.version
+                uploaded = version.uploaded_at.isoformat(timespec="seconds")
+                row += [pick.name, version.number, version.sha256, uploaded, self._ranks.get(pick.player_id)]
+                for yardstick in self.yardsticks:
+                    row += play.win_rates.get((version.bot_id, yardstick.pk), [None] * 3)
+                note = f"{self._sections.get(pick.player_id, '')} {play.note(version)}".strip()
+                row += [play.forfeits[version.bot_id], note or None]
+            yield [*row, *[None] * (len(self.headings) - len(row) - 1), "provisional" if self.provisional else "final"]
+
+    def _account(self, student: Student) -> str:
+        """The one that handed the bot in, whoever has held the student's place since."""
+        for pick in self._picks[student.pk][:1] if self.event.finished else ():
+            return pick.version.bot.owner.username if pick.version.bot.owner else "(deleted)"
+        return student.user.username if student.user else "(deleted)" if student.account_deleted else ""
+
+    def write_sources(self, file: IO[bytes]) -> None:
+        """A folder for each student who joined by a code, and so was told that organisers get their source."""
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            left_out = []
+            for student in self.students:
+                if reason := self._why_left_out(student):
+                    left_out.append(f"{student}: {reason}\n")
+                    continue
+                for pick in (pick for pick in self._picks[student.pk] if pick.version.file_id):
+                    folder = f"{slugify(student.name)}-{student.pk}/{slugify(str(pick))}-{pick.version_id}"
+                    with zipfile.ZipFile(io.BytesIO(BotFile.objects.get(versions=pick.version).data)) as package:
+                        for name in package.namelist():
+                            archive.writestr(f"{folder}/{name}", package.read(name))
+            archive.writestr("left-out.txt", "".join(left_out) or "Nobody.\n")
+            if self.provisional:
+                archive.writestr("provisional.txt", f"{PROVISIONAL}\n")
+
+    def _why_left_out(self, student: Student) -> str:
+        if not (picks := self._picks[student.pk]):
+            return "no valid bot"
+        if not student.hands_in:
+            return "did not join by a code"
+        return "" if any(pick.version.file_id for pick in picks) else "retired the bot, and its files are gone"
+
+
+class _Play:
+    """What an event's matches say of each bot, by its id."""
+
+    def __init__(self, event: Event) -> None:
+        duels = event.duels.counted()
+        self.win_rates: dict[tuple[int, int], list[Cell]] = {
+            (duel.home.bot_id, duel.away.bot_id): [round(share, 4) for share in duel.tally.win_rate]
+            for duel in duels.filter(kind=Duel.Kind.YARDSTICK, sums__isnull=False).select_related("home", "away")
+        }
+        self.forfeits: Counter[int] = Counter()
+        self._numbers: defaultdict[int, set[int]] = defaultdict(set)
+        self._retired: set[int] = set()
+        for seat, side in enumerate(("home", "away")):
+            faults = Fault.objects.filter(duel__in=duels, seat=seat).values_list(f"duel__{side}__bot", flat=True)
+            self.forfeits.update(faults.iterator())
+            self._retired.update(faults.filter(reason=Fault.RETIRED))
+            for bot, number in duels.values_list(f"{side}__bot", f"{side}__number").distinct():
+                self._numbers[bot].add(number)
+
+    def note(self, version: Version) -> str:
+        """What a teacher should know before trusting the row."""
+        numbers, notes = sorted(self._numbers[version.bot_id]), []
+        if len(numbers) > 1:
+            notes.append(f"Played as {', '.join(f'v{number}' for number in numbers)}.")
+        if version.bot_id in self._retired:
+            notes.append("Retired during the event.")
+        return " ".join(notes)

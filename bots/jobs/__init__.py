@@ -1,0 +1,1 @@
+"""The jobs that run bots: trials, blocks of games and fingerprints."""

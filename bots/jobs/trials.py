@@ -1,0 +1,54 @@
+"""Trying a new version in the sandbox, and recording the verdict."""
+
+import logging
+
+from django.db import transaction
+
+from bots.competitions import entries
+from bots.jobs import capabilities, package_cache
+from bots.models import Contest, Validation, Version
+from jobs import leases
+from jobs.attempts import attempt, store_patiently
+from upcard_kit.arena.faults import PackageError
+from upcard_kit.arena.trials import Trial, longest, try_out
+from upcard_kit.gin.rules import PRESETS
+
+logger = logging.getLogger(__name__)
+
+LOG_KEPT = 20_000
+
+
+def validate_next() -> Version | None:
+    lease = leases.claim(Validation.objects.for_worker(capabilities.runnable()))
+    return validate(lease) if lease else None
+
+
+def validate(lease: leases.Lease[Validation]) -> Version:
+    with attempt(lease, version=lease.job.version_id):
+        trial = _try(lease)
+        store_patiently(lease, lambda: _store(lease, trial))
+        logger.info("version.validated", extra={"version": lease.job.version_id, "ready": not trial.problem})
+    return lease.job.version
+
+
+def _try(lease: leases.Lease[Validation]) -> Trial:
+    version, league = lease.job.version, lease.job.league
+    rules = league.rules if league else PRESETS["eaai" if version.runtime == "eaai" else "classic"]
+    limits = (Contest.of(league) if league else Contest().within_ceilings()).limits
+    lease.allow(longest(limits))
+    try:
+        return try_out(package_cache.contestant(version, lease.heartbeat), rules, limits, lease.heartbeat)
+    except PackageError as error:
+        problem, _, log = str(error).partition("\n")
+        return Trial(0, problem, log, 0)
+
+
+@transaction.atomic
+def _store(lease: leases.Lease[Validation], trial: Trial) -> None:
+    log, half = trial.log, LOG_KEPT // 2
+    if len(log) > LOG_KEPT:
+        log = f"{log[:half]}\n[{len(log) - LOG_KEPT:,} characters are left out here.]\n{log[-half:]}"
+    lease.finish(hands=trial.hands, problem=trial.problem, log=log)
+    status = Version.Status.FAILED if trial.problem else Version.Status.READY
+    Version.objects.filter(pk=lease.job.version_id).update(status=status, seconds_a_game=trial.seconds_a_game)
+    entries.join_events(lease.job.version.bot)

@@ -1,0 +1,119 @@
+"""A new version of a bot. The web process only reads and packs it; a worker is the first to run it."""
+
+import hashlib
+import re
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Sum
+
+from accounts.models import User
+from bots import tasks
+from bots.competitions import entries, quotas
+from bots.models import Bot, BotFile, Queue, Validation, Version, Worker
+from core.ratelimit import Limit
+from core.text import folded
+from jobs.wakeups import wake
+from league.models import League
+from league.validators import tidy
+from upcard_kit.arena.allowed_packages import offer
+from upcard_kit.arena.faults import PackageError
+from upcard_kit.arena.limits import MB
+from upcard_kit.arena.packaging import packages, requirements
+from upcard_kit.arena.packaging.packages import Package, Upload
+from upcard_kit.arena.runtimes import RUNTIMES
+
+UPLOADS = Limit("uploads from you", 120, 3600)
+MAX_BOTS = 50
+MAX_VERSIONS = 1000
+MAX_STORED = 1024 * MB
+
+
+def submit_bot(
+    user: User,
+    name: str,
+    upload: Upload,
+    *,
+    league: League | None = None,
+    entry: str = "",
+    framework: Upload | None = None,
+) -> Version:
+    """Store a version, enter its bot in the league, and ask for its trial. Raises `PackageError` too.
+
+    The same files again are the same version, so an upload is safe to retry.
+    """
+    UPLOADS.spend(user.pk)
+    package = packages.build(upload, entry, framework)
+    offered = offered_runtimes()
+    if package.runtime not in offered:
+        labels = ", ".join(RUNTIMES[runtime].label for runtime in offered)
+        raise ValidationError(f"No worker of this site has {RUNTIMES[package.runtime].label}. They have: {labels}.")
+    if unmet := package.requirements and requirements.unmet(package.requirements, offered_packages(), "this site"):
+        raise PackageError(unmet)
+    with transaction.atomic():
+        if league:
+            league.lock()
+            entries.check_runtime(league, package.runtime)
+        user.lock()
+        version = _add_version(user, _own_bot(user, name), upload, package, league)
+        if league:
+            entries.enter(version.bot, league)
+        wake(tasks.sweep)
+    return version
+
+
+def offered_runtimes() -> list[str]:
+    """Those that a worker has. While none has reported, an upload in any language may wait for one."""
+    workers = Worker.objects.present().serving(Queue.Name.MATCHES)
+    installed = {name for names in workers.values_list("runtimes", flat=True) for name in names}
+    return [name for name in RUNTIMES if name in installed or not installed]
+
+
+def offered_packages() -> dict[str, str]:
+    """Those that every worker has, since any may get the bot. While none has reported, this machine's."""
+    reports = Worker.objects.present().serving(Queue.Name.MATCHES).values_list("packages", flat=True)
+    first, *others = [packages for packages in reports if packages] or [offer().versions]
+    return {name: version for name, version in first.items() if all(name in other for other in others)}
+
+
+def _own_bot(user: User, typed: str) -> Bot:
+    name = tidy(typed)
+    if not 0 < len(name) <= 40 or re.match(r"house\s*:", folded(name)):
+        raise ValidationError("A bot's name has 1 to 40 characters, and does not begin with “house:”.")
+    own = user.bots.filter(retired=False)
+    if namesakes := [bot for bot in own if folded(bot.name) == folded(name)]:
+        return next((bot for bot in namesakes if bot.name == name), namesakes[0])
+    if own.count() >= MAX_BOTS:
+        raise ValidationError(f"You have {MAX_BOTS} bots, which is the most. Retire one first.")
+    return user.bots.create(name=name)
+
+
+def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league: League | None) -> Version:
+    digest = hashlib.sha256(package.data).hexdigest()
+    last = bot.versions.first()
+    same = bot.versions.filter(pk=last.pk, file__sha256=digest) if last else bot.versions.none()
+    # One that failed under another league's rules or limits deserves another trial.
+    if last and same.exists() and (last.status != Version.Status.FAILED or last.validation.league == league):
+        return last
+    if last and last.number >= MAX_VERSIONS:
+        raise ValidationError(f"{bot} has {MAX_VERSIONS:,} versions, which is the most. Upload under a new name.")
+    if (file := user.bot_files.defer("data").filter(sha256=digest).first()) is None:
+        stored, size = user.bot_files.aggregate(size=Sum("size", default=0))["size"], package.size
+        if stored + size > MAX_STORED:
+            raise ValidationError(
+                f"Unpacked, this takes {size / MB:,.1f} MB, and your bots' files would pass {MAX_STORED // MB:,} MB. "
+                "Retire a bot first."
+            )
+        file = BotFile.objects.create(owner=user, sha256=digest, data=package.data, size=size)
+    version = bot.versions.create(
+        number=last.number + 1 if last else 1,
+        file=file,
+        filename=tidy(upload.name)[-255:],
+        sha256=hashlib.sha256(upload.data).hexdigest(),
+        runtime=package.runtime,
+        entry=package.entry,
+        plays=package.plays,
+    )
+    quotas.check_trials(user)
+    Validation.objects.create(version=version, league=league, account=user)
+    return version

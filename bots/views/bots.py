@@ -1,0 +1,135 @@
+"""A bot and its versions."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from bots import access, retiring, tasks, versions
+from bots.competitions import duels, entries, quotas
+from bots.competitions.entries import obstacles
+from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
+from bots.views import bounds, kit
+from core.spreadsheets import attachment
+from jobs.wakeups import wake
+from league import access as league_access
+from league.models import League
+from league.views.shortcuts import chosen, form_page, page_of, refusals_shown, signed_in
+from upcard_kit.arena.packaging import requirements
+from upcard_kit.house import HOUSE_BOTS
+
+
+def mine(request: HttpRequest) -> HttpResponse:
+    own = request.user.bots.filter(retired=False).prefetch_related("versions") if request.user.is_authenticated else []
+    house = [(bot, HOUSE_BOTS[bot.name].description) for bot in entries.house_bots()]
+    context = {
+        "own": own,
+        "benched": _benched(Entrant.objects.filter(bot__in=own)),
+        "house": house,
+        "may_start": not request.user.is_authenticated or quotas.may_start_contests(request.user),
+        "leagues": access.leagues_to_enter(request)[:50],
+        "packages": requirements.in_words(versions.offered_packages()),
+        "kit": request.build_absolute_uri(reverse("bots:kit", args=[kit.FILENAME])),
+    }
+    return render(request, "bots/mine.html", context)
+
+
+def bot(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(access.bots(request).select_related("owner"), pk=pk)
+    entrants = access.entrants(request, shown)
+    context = {
+        "bot": shown,
+        "owns": access.owns(request, shown) and not shown.house,
+        "description": HOUSE_BOTS[shown.name].description if shown.house else "",
+        "versions": shown.versions.all()[:50],
+        "benched": _benched(entrants),
+        "entrants": entrants,
+        "other_leagues": access.leagues_to_enter(request).exclude(players__entrant__bot=shown),
+        "page": page_of(access.duels(request).of(shown).order_by("-pk"), request.GET.get("page"), 20),
+    }
+    return render(request, "bots/bot.html", context)
+
+
+def _benched(entrants: QuerySet[Entrant]) -> set[int]:
+    return set(entrants.exclude(benched=None).values_list("benched", flat=True))
+
+
+def _version(request: HttpRequest, pk: int, number: int) -> Version:
+    return get_object_or_404(access.versions(request), bot=pk, number=number)
+
+
+def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    shown = _version(request, pk, number)
+    owns = access.owns(request, shown.bot) and not shown.bot.house
+    entrants = access.entrants(request, shown.bot)
+    context = {
+        "version": shown,
+        "bot": shown.bot,
+        "owns": owns,
+        "bounds": bounds.BoundsForm(),
+        "has_last": shown.bot.versions.filter(number__lt=number, status=Version.Status.READY).exists(),
+        "entrants": entrants,
+        "benched": _benched(entrants),
+        "obstacles": list(obstacles(shown, entrants, league_access.events(request))) if owns else [],
+        "tests": access.duels(request).filter(home=shown, kind=Duel.Kind.TEST).order_by("-pk")[:5],
+    }
+    return render(request, "bots/version.html", context)
+
+
+@login_required
+def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
+    shown = _version(request, pk, number)
+    access.require_owner(request, shown.bot)
+    if shown.file_id is None:
+        raise Http404
+    return attachment(str(shown), "zip", "application/zip", [bytes(BotFile.objects.get(pk=shown.file_id).data)])
+
+
+@login_required
+@require_POST
+def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    shown = _version(request, pk, number)
+    access.require_owner(request, shown.bot)
+    if not (form := bounds.BoundsForm(request.POST)).is_valid():
+        return form_page(request, f"Test {shown}", form, "Test it", back=shown)
+    with refusals_shown(request):
+        duel = duels.compare_with_last(signed_in(request), shown, bounds=bounds.in_percent(**form.cleaned_data))
+        wake(tasks.sweep)
+        return redirect(duel)
+    return redirect(shown)
+
+
+def _own_bot(request: HttpRequest, pk: int) -> Bot:
+    own = get_object_or_404(access.bots(request), pk=pk, house=False)
+    access.require_owner(request, own)
+    return own
+
+
+@login_required
+@require_POST
+def enter(request: HttpRequest, pk: int) -> HttpResponse:
+    own = _own_bot(request, pk)
+    with refusals_shown(request):
+        league = chosen(request, "league", access.leagues_to_enter(request))
+        entries.enter(own, league)
+        messages.success(request, f"{own} is in {league}.")
+    return redirect(own)
+
+
+@login_required
+def retire(request: HttpRequest, pk: int) -> HttpResponse:
+    own = _own_bot(request, pk)
+    if request.method == "POST":
+        retiring.retire(own)
+        return redirect("bots:mine")
+    lede = (
+        "Its files and logs are deleted for good, and it leaves its leagues. Its results stay, and it forfeits "
+        "the games that it has yet to play in an event."
+    )
+    if kept := League.objects.filter(players__picks__in=Pick.objects.handed_in().filter(version__bot=own)).distinct():
+        lede += f" The organisers of {' and '.join(map(str, kept))} keep the source that played in their events."
+    return form_page(request, f"Retire {own}", forms.Form(), "Retire it", lede=lede, danger=True, back=own)

@@ -1,0 +1,195 @@
+"""A teacher's pages: the contest, the plan of an event, its controls and its grades."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+from wsgiref.util import FileWrapper
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import prefetch_related_objects
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from bots import tasks
+from bots.competitions import estimates, quotas, tournaments
+from bots.competitions.entries import Lineup, enter, house_bots
+from bots.courses import contests, integrity, roster
+from bots.courses.grades import Grades
+from bots.models import Contest, Entrant, Queue, Student, Worker
+from bots.views.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
+from core.downloads import rationed
+from core.http import public_url
+from core.spreadsheets import attachment, download
+from jobs.wakeups import wake
+from league import events
+from league.models import Event, League
+from league.views.shortcuts import (
+    chosen,
+    form_page,
+    league_page,
+    number,
+    organised_event,
+    organised_league,
+    refusals_on,
+    refusals_shown,
+    signed_in,
+)
+
+
+def _contest(request: HttpRequest, slug: str) -> Contest:
+    league = organised_league(request, slug)
+    if not league.of_bots:
+        raise Http404
+    return Contest.of(league)
+
+
+def _event(request: HttpRequest, pk: int) -> Event:
+    event = organised_event(request, pk)
+    if not event.league.of_bots:
+        raise Http404
+    return event
+
+
+def _back(league: League) -> dict[str, Any]:
+    return {"back": league, "back_url": reverse("bots:contest", args=[league.slug])}
+
+
+@login_required
+def start(request: HttpRequest) -> HttpResponse:
+    if not quotas.may_start_contests(signed_in(request)):
+        raise PermissionDenied(quotas.ADMINISTRATORS_ONLY)
+    usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1).within_ceilings()
+    form = NewContestForm(request.POST or None, instance=usual)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect("bots:contest", contests.create(organiser=signed_in(request), **form.cleaned_data).slug)
+    return form_page(request, "Start a contest for bots", form, "Start it", lede="You can change all of this later.")
+
+
+@login_required
+def contest(request: HttpRequest, slug: str) -> HttpResponse:
+    shown = _contest(request, slug)
+    league, action = shown.league, request.POST.get("action")
+    shown = shown if shown.pk else contests.change(league)
+    adding = RosterForm(request.POST if action == "roster" else None, league=league)
+    extension = ExtensionForm(request.POST if action == "extend" else None, contest=shown)
+    if adding.is_valid():
+        with refusals_on(adding):
+            roster.add_students(league, names := adding.cleaned_data["students"])
+            messages.success(request, names.summary)
+    elif extension.is_valid():
+        with refusals_on(extension):
+            roster.extend(**extension.cleaned_data)
+    with refusals_shown(request):
+        if action == "house":
+            enter(chosen(request, "bot", house_bots()), league)
+        elif action == "renew_code":
+            contests.renew_code(league)
+            messages.success(request, "The old link no longer works. Those who joined by it stay.")
+    if action and not (adding.errors or extension.errors):
+        return redirect(shown)
+    counting = defaultdict(list)
+    entries = list(Lineup(league).versions.values())
+    prefetch_related_objects(entries, "bot__owner")
+    if (alike := integrity.among(league, entries)).waiting:
+        wake(tasks.sweep)
+    for version in entries:
+        counting[version.bot.owner_id].append(version)
+    students = [
+        (student, counting[student.user_id] if student.user_id else [])
+        for student in Student.objects.enrolled().filter(league=league).select_related("user")
+    ]
+    context = {"tab": "manage", "contest": shown, "roster": adding, "extension": extension, "students": students}
+    context |= {
+        "events": Event.objects.filter(season__league=league),
+        "house": house_bots().exclude(pk__in=Entrant.objects.filter(player__league=league).values("bot")),
+        "likenesses": alike,
+        "compared": any(not version.bot.house for version in entries),
+        "join": public_url(request, reverse("bots:join")),
+    }
+    return league_page(request, league, "bots/contest.html", context)
+
+
+@login_required
+def settings(request: HttpRequest, slug: str) -> HttpResponse:
+    shown = _contest(request, slug)
+    form = ContestForm(request.POST or None, instance=shown)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(contests.change(shown.league, **form.cleaned_data))
+    return form_page(request, "Admission, deadline and limits", form, **_back(shown.league))
+
+
+@login_required
+def plan(request: HttpRequest, slug: str) -> HttpResponse:
+    shown, house = _contest(request, slug), house_bots()
+    league, typed = shown.league, None
+    if "estimate" in request.POST:  # Nothing is started, and what was typed stays.
+        typed = {**request.POST.dict(), "yardsticks": request.POST.getlist("yardsticks")}
+    form = PlanForm(None if typed else request.POST or None, house=house, initial=typed)
+    if form.is_valid():
+        format, games = form.cleaned_data.pop("size").split()
+        with refusals_on(form):
+            event = tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
+            wake(tasks.sweep)
+            return redirect(event)
+    ticked = [bot for bot in house if str(bot.pk) in request.POST.getlist("yardsticks")]
+    field, minutes = estimates.Field(league, ticked), min(number(request, "minutes") or 120, 100_000)
+    sizes = [(size, size.duration <= timedelta(minutes=minutes)) for size in field.sizes()]
+    now = timezone.now()
+    extended = list(league.students.filter(extension__gt=max(shown.deadline, now))) if shown.deadline else []
+    context = {
+        "form": form,
+        "field": field,
+        "minutes": minutes,
+        "sizes": sizes,
+        "chosen": form["size"].value() or next((size.choice for size, fits in sizes if fits), None),
+        "slots": Worker.objects.slots(Queue.Name.MATCHES),
+        "contest": shown,
+        "early": shown.deadline and shown.deadline > now,
+        "extended": extended,
+    }
+    return render(request, "bots/plan.html", context | _back(league))
+
+
+@login_required
+@require_POST
+def control(request: HttpRequest, pk: int) -> HttpResponse:
+    event, action = _event(request, pk), request.POST.get("action")
+    with refusals_shown(request):
+        if action == "start":
+            tournaments.start(event)
+        elif action in ("pause", "resume"):
+            tournaments.pause(event, paused=action == "pause")
+        elif action == "cancel":
+            tournaments.cancel(event, by=signed_in(request))
+        elif action == "reveal":
+            events.change_event(event, hidden=False)
+        wake(tasks.sweep)
+    return redirect(event)
+
+
+@login_required
+def grades(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
+    sheet = Grades(_event(request, pk))
+    return download(sheet.title("grades"), extension, sheet.headings, sheet.rows())
+
+
+@login_required
+def sources(request: HttpRequest, pk: int) -> HttpResponseBase:
+    sheet = Grades(_event(request, pk))
+
+    def zipped() -> Iterator[bytes]:
+        with tempfile.TemporaryFile() as file:
+            sheet.write_sources(file)
+            file.seek(0)
+            yield from FileWrapper(file)
+
+    return rationed(request, attachment(sheet.title("sources"), "zip", "application/zip", zipped()))

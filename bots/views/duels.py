@@ -1,0 +1,72 @@
+"""Matches of bots: challenges, the page of one that has no fixture, and any one's download."""
+
+import json
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from bots import access, replays, tasks
+from bots.competitions import duels, entries
+from bots.models import Version
+from bots.views.forms import ChallengeForm
+from core.downloads import rationed
+from core.spreadsheets import attachment
+from games import summaries
+from jobs.wakeups import wake
+from league import access as league_access
+from league.models import League
+from league.views.shortcuts import form_page, live_part, page_of, refusals_on, signed_in
+
+
+@login_required
+def challenge(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    entries.house_bots()
+    own = Version.objects.filter(bot__owner=user, bot__retired=False, status=Version.Status.READY).select_related("bot")
+    opponents = access.bots(request).filter(retired=False, versions__status=Version.Status.READY).distinct()
+    form = ChallengeForm(
+        request.POST or None, own=own, opponents=opponents.order_by("-house", "name__plain"), initial=request.GET.dict()
+    )
+    if form.is_valid():
+        given = form.cleaned_data
+        with refusals_on(form):
+            opponent = given["opponent"].versions.filter(status=Version.Status.READY).first()
+            duel = duels.challenge(user, given["version"], opponent, given["rules"], given["games"])
+            wake(tasks.sweep)
+            return redirect(duel)
+    lede = "An unrated match against a bot's newest version. Only the two authors see it."
+    return form_page(request, "A challenge", form, "Play it", lede=lede if own else "Upload a bot first.")
+
+
+def duel(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(access.duels(request), pk=pk)
+    page = page_of(range(1, shown.match.game_count + 1), request.GET.get("page"), 10)
+    context = {"duel": shown, "match": shown.match, "players": shown.names, "page": page}
+    context["sheets"] = summaries.sheets(shown.match, page[0], page[-1]) if page else []
+    return render(request, "bots/duel.html", context)
+
+
+@login_required
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(access.duels(request), pk=pk)
+    if shown.challenger != request.user and not request.user.is_superuser:
+        raise PermissionDenied("Only whoever asked for a match can cancel it.")
+    duels.void(shown, by=signed_in(request))
+    return redirect(shown)
+
+
+def transcript(request: HttpRequest, pk: int) -> HttpResponseBase:
+    shown = get_object_or_404(access.duels(request), pk=pk)
+    access.require_replays(shown)
+    lines = (f"{json.dumps(line)}\n".encode() for line in replays.transcript(shown))
+    return rationed(request, attachment(f"match {pk}", "jsonl", "application/jsonl", lines))
+
+
+def event_panel(request: HttpRequest, pk: int) -> HttpResponse:
+    """The ladder, or a tournament's progress, for a page that polls."""
+    event = get_object_or_404(league_access.events(request), pk=pk, season__league__kind=League.Kind.BOTS)
+    return live_part(request, event, "bots/event_live.html")

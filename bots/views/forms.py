@@ -1,0 +1,190 @@
+from datetime import datetime
+from typing import Any, cast
+from zoneinfo import ZoneInfo, available_timezones
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from bots.competitions import duels
+from bots.courses import contests
+from bots.models import Bot, Contest, Student, Version
+from league.models import Event, League
+from league.models.leagues import MAX_PARTS
+from league.views.desk.forms import SettingsForm
+from league.views.desk.names_field import NamesField
+from league.views.desk.rules_form import PRESET_CHOICES
+from upcard_kit.arena.runtimes import RUNTIMES
+from upcard_kit.gin.rules import PRESETS
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="Your bot",
+        required=False,
+        help_text="A Python, JavaScript or Java file, a jar, a static Linux executable, or a zip. Up to 50 MB.",
+    )
+    name = forms.CharField(
+        max_length=40, required=False, help_text="The name of one of your bots makes this its next version."
+    )
+    starter = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    held = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=forms.HiddenInput)
+    entry = forms.CharField(required=False, max_length=500, widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, leagues: QuerySet[League], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["league"] = forms.ModelChoiceField(
+            leagues, label="Enter it in", required=False, empty_label="No league for now", to_field_name="slug"
+        )
+
+    def ask_entry(self, choices: list[str]) -> None:
+        self["entry"].label = "Which one plays?"
+        self.fields["entry"].widget = forms.Select(choices=[(choice, choice) for choice in choices])
+
+    def ask_framework(self) -> None:
+        self.fields["framework"] = forms.FileField(label="The EAAI framework", required=False)
+
+
+class BotField(forms.ModelChoiceField[Bot]):
+    def label_from_instance(self, bot: Bot) -> str:
+        return f"{bot}{bot.byline}"
+
+
+class ChallengeForm(forms.Form):
+    def __init__(self, *args: Any, own: QuerySet[Version], opponents: QuerySet[Bot], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        lengths = [(games, f"{games:,}") for games in duels.CHALLENGE_GAMES]
+        self.fields |= {
+            "version": forms.ModelChoiceField(own, label="Your bot", empty_label=None),
+            "opponent": BotField(opponents.select_related("owner"), label="Against", empty_label=None),
+            "games": forms.TypedChoiceField(choices=lengths, coerce=int, initial=100),
+            "rules": forms.ChoiceField(choices=[(name, name) for name in PRESETS], initial="classic"),
+        }
+
+
+class LocalTimeField(forms.DateTimeField):
+    """A time on the clock of `zone`, which is not the site's."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+    zone = "UTC"
+
+    def prepare_value(self, value: Any) -> Any:
+        with timezone.override(self.zone):
+            return super().prepare_value(value)
+
+    def to_python(self, value: Any) -> datetime | None:
+        with timezone.override(self.zone):
+            moment: datetime | None = super().to_python(value)
+        if moment and not 2000 <= moment.year <= 2200:
+            raise forms.ValidationError("Is the year right?")
+        return moment
+
+
+class ContestForm(SettingsForm):
+    runtimes = forms.MultipleChoiceField(
+        label="Languages",
+        choices=[(name, runtime.label) for name, runtime in RUNTIMES.items()],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Tick none to allow them all.",
+    )
+    time_zone = forms.ChoiceField(choices=lambda: [(zone, zone) for zone in sorted(available_timezones())])
+
+    class Meta:
+        model = Contest
+        fields = contests.SETTINGS
+        field_classes = {"deadline": LocalTimeField}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        typed = self.data.get("time_zone")
+        zone = typed if typed and typed in available_timezones() else self.instance.time_zone
+        vars(self.fields["deadline"])["zone"] = ZoneInfo(zone)
+
+
+class NewContestForm(ContestForm):
+    name = forms.CharField(label="The contest's name", max_length=80)
+    preset = forms.ChoiceField(label="Rules", choices=list(PRESET_CHOICES.items()), initial="eaai")
+    public = forms.BooleanField(label="Anyone may see the standings", label_suffix="", required=False, initial=True)
+    field_order = ["name", "preset", "public"]
+
+
+class RosterForm(forms.Form):
+    students = NamesField(
+        by_reference=True, label="Add students", help_text="One on each line, with an address or a number if you like."
+    )
+
+    def __init__(self, *args: Any, league: League) -> None:
+        super().__init__(*args)
+        enrolled = Student.objects.enrolled().filter(league=league)
+        cast(NamesField, self.fields["students"]).knows(enrolled.values_list("name", "reference"))
+
+
+class StudentForm(forms.ModelForm[Student]):
+    class Meta:
+        model = Student
+        fields = ["name", "reference"]
+        help_texts = {"reference": "An address or a number, if you like. It goes into the grades."}
+
+
+class StudentField(forms.ModelChoiceField[Student]):
+    def label_from_instance(self, student: Student) -> str:
+        return " · ".join(filter(None, [student.name, student.reference]))
+
+
+class ExtensionForm(forms.Form):
+    def __init__(self, *args: Any, contest: Contest, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        until = LocalTimeField(label=f"Until ({contest.time_zone})", required=False, help_text="Empty takes it back.")
+        until.zone = contest.time_zone
+        students = Student.objects.enrolled().filter(league=contest.league)
+        self.fields |= {"student": StudentField(students), "until": until}
+
+
+class PlanForm(forms.Form):
+    name = forms.CharField(max_length=80, initial="Final")
+    size = forms.RegexField(
+        r"^(round_robin|swiss|knockout|double_knockout|ladder) [0-9]{1,4}$",
+        error_messages={"required": "Choose a size."},
+    )
+    follows_uploads = forms.BooleanField(
+        label="Let each round take a bot's newest version",
+        label_suffix="",
+        required=False,
+        help_text="Otherwise a bot plays the whole event with the version that it begins with.",
+    )
+    sections = forms.IntegerField(
+        min_value=1,
+        max_value=MAX_PARTS,
+        required=False,
+        help_text="Each is paired and ranked by itself. With more than one, it takes less time than is shown above.",
+    )
+    qualifiers = forms.IntegerField(
+        min_value=1,
+        max_value=1024,
+        required=False,
+        help_text="So many from each section go on to a play-off, which starts by itself.",
+    )
+    playoff_format = forms.ChoiceField(label="The play-off's format", choices=Event.PLAYOFF_FORMATS, required=False)
+    third_place = forms.BooleanField(label="In a knockout, play for third place", label_suffix="", required=False)
+    hidden = forms.BooleanField(label="Hide it until I reveal it", label_suffix="", required=False)
+    independent_deals = forms.BooleanField(
+        label="Deal every game afresh",
+        label_suffix="",
+        required=False,
+        help_text="Otherwise each deal is played twice, with the seats swapped. Fresh deals leave a bot nothing to "
+        "cheat with, but need up to twice the games for as sure a ranking.",
+    )
+
+    def __init__(self, *args: Any, house: QuerySet[Bot], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["yardsticks"] = forms.ModelMultipleChoiceField(
+            house, label="For the grades, every entry also plays", required=False, widget=forms.CheckboxSelectMultiple
+        )
+
+    def clean(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+
+
+class JoinForm(forms.Form):
+    code = forms.CharField(label="Your code", max_length=40)

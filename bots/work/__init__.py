@@ -1,1 +1,0 @@
-"""What workers do. The database holds the work, and a Celery message only says to come and look."""

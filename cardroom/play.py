@@ -1,0 +1,234 @@
+"""Play at a table: moves, and every way in which it ends.
+
+A change is worked out on the table as it was read, and stored by one UPDATE that names the moment it was read at.
+So of two changes at once only one is made. A league's lock is taken only when a hand or the match ends.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.prepared import prepared, prepared_update
+from bots.models import Queue
+from bots.tasks import play as look_for_work
+from cardroom import clocks, ratings
+from cardroom.models import BotSeat, PlayedHand, Table
+from games import actions
+from games.lengths import match_winner
+from games.models import Match
+from jobs.wakeups import wake
+from league.models import Fixture
+from league.results import writes
+from upcard_kit.gin.hand import IllegalMove
+from upcard_kit.gin.moves import Move
+from upcard_kit.gin.packing import pack
+from upcard_kit.house import next_move
+
+BOT = 1
+Ending = Table.Ending
+
+_CHANGING = [
+    *("stored_game", "results", "last_hand", "answered", "turn", "turn_began", "due_at", "reserves"),
+    *("ending", "winner", "changed_at"),
+]
+_update = prepared_update(Table, _CHANGING, counter="moment")
+
+
+class Stale(ValidationError):
+    def __init__(self) -> None:
+        super().__init__("The table has changed since then, so that was not played. Look at it again.", code="stale")
+
+
+class _Result(NamedTuple):
+    winner: int | None
+    over: bool = True
+    total_0: int | None = None
+
+
+def current(key: str) -> Table:
+    """The table as a player should find it: ended, if its time has run out or its match was ended elsewhere."""
+    now = clocks.beat()
+    return settled(read(key), now)
+
+
+def read(key: str) -> Table:
+    if not (found := _by_key(key)):
+        raise Table.DoesNotExist
+    return found[0]
+
+
+@prepared
+def _by_key(key: str) -> QuerySet[Table]:
+    return Table.objects.whole().filter(key=key)
+
+
+def settled(table: Table, up_until: datetime) -> Table:
+    if table.over:
+        return table
+    with suppress(Stale):
+        if table.match and not table.begun and (table.match.over or table.match.hand_count or table.match.game_count):
+            end(table, Ending.CALLED_OFF)
+        elif table.match and table.match.over:
+            end(table, Ending.ORGANISER, table.match.winner)
+        elif table.turn is None or table.due_at is None or table.due_at > up_until:
+            return table
+        elif clocks.is_bots_turn(table):
+            end(table, Ending.CALLED_OFF)
+        else:
+            end(table, Ending.TIME, 1 - table.turn)
+    return reread(table)
+
+
+def reread(table: Table) -> Table:
+    return read(table.key)
+
+
+def begin(table: Table) -> None:
+    """Deal the first hand, or go on with the game that the table was given. Call it in the seating's transaction."""
+    if not table.begun:
+        table.game = table.game_number(1)
+    table.reserves = [table.reserve_seconds] * 2
+    _go_on(table)
+
+
+def move(table: Table, seat: int, moment: int, made: Move) -> Table:
+    """Make a player's move, and a house bot's reply. The same move for the same moment is made once."""
+    said = f"{moment} {made}"
+    if table.answered.get(str(seat)) == said:
+        return table
+    if table.over:
+        raise ValidationError(f"This table's game is over: {table.get_ending_display()}.", code="over")
+    if not table.begun:
+        raise ValidationError("The game begins when both players have sat down.", code="not_begun")
+    if moment != table.moment:
+        raise Stale
+    if seat != table.turn:
+        raise ValidationError("It is your opponent's move.", code="not_your_turn")
+    table.answered[str(seat)] = said
+    try:
+        play(table, [made])
+    except IllegalMove as refusal:
+        raise ValidationError(str(refusal), code="illegal") from None
+    except Stale:
+        if (table := reread(table)).answered.get(str(seat)) != said:
+            raise
+    return table
+
+
+def play(table: Table, moves: Sequence[Move]) -> None:
+    """Moves of the seat whose turn it is. After an exception, read the table again."""
+    for made in moves:
+        table.game.play(made)
+    clocks.stop(table, timezone.now())
+    _go_on(table)
+
+
+def leave(table: Table) -> Table:
+    """Call off a table that has not begun, which is nobody's win."""
+    if table.begun:
+        raise ValidationError("The game has just begun. To leave it, resign.", code="begun")
+    if not table.over:
+        end(table, Ending.CALLED_OFF)
+    return table
+
+
+def resign(table: Table, seat: int) -> Table:
+    """Give up the whole match, or leave a table that has not begun."""
+    if not table.begun:
+        return leave(table)
+    while not table.over:
+        with suppress(Stale):
+            end(table, Ending.RESIGNED, 1 - seat)
+        table = current(table.key)
+    return table
+
+
+def end(table: Table, ending: str, winner: int | None = None) -> None:
+    clocks.stop(table, timezone.now())
+    _close(table, ending, winner)
+    quitter = table.quitter
+    with _writing(table, to_league=quitter is not None) as match:
+        store(table)
+        if match and quitter is not None:
+            actions.forfeit_match(match, quitter, f"{table.names[quitter]}, {table.get_ending_display()}")
+
+
+def store(table: Table) -> None:
+    table.changed_at = timezone.now()
+    if not _update(table):
+        raise Stale
+    table.moment += 1
+    if table.over and table.version_id:
+        ratings.record(table)
+        BotSeat.objects.filter(table=table).update(done=True)
+    elif table.hosted and table.turn == BOT and not BotSeat.objects.running().filter(table=table).exists():
+        wake(look_for_work, queue=Queue.Name.MATCHES.value, expires=60)
+
+
+def _go_on(table: Table) -> None:
+    """Let a house bot reply, deal whatever is due, start the next clock, and store it all."""
+    ended, last = [], None
+    while not table.over:
+        game = table.game
+        if game.hand.over:
+            ended.append(PlayedHand(table=table, game=game.number, number=len(game.hands), moves=pack(game.hand)))
+            last = game.from_dict(game.to_dict()) if table.match_id else None
+            _after_hand(table, ended[-1])
+        elif table.house and game.hand.to_move == BOT:
+            game.play(next_move(table.house, game.hand, game.points, game.seed.for_bot(len(game.hands) + 1, BOT)))
+        else:
+            clocks.start(table, timezone.now(), after_showdown=bool(ended))
+            break
+    table.stored_game = table.game.to_dict()
+    if not ended:  # One statement, so SQLite's lock is not held while this thread waits for Python's.
+        store(table)
+        return
+    with _writing(table, to_league=True) as match:
+        store(table)
+        PlayedHand.objects.bulk_create(ended)
+        if match and last:
+            actions.add_refereed_hand(match, last)
+
+
+def _after_hand(table: Table, hand: PlayedHand) -> None:
+    place = table.last_hand["place"] + 1 if table.last_hand else 1
+    table.last_hand = {"place": place, "game": hand.game, "number": hand.number, "moves": bytes(hand.moves).hex()}
+    game = table.game
+    if not game.over:
+        game.deal()
+        return
+    score = game.score
+    table.results += [[each.winner, *each.totals] for each in [column.score for column in score.columns] or [score]]
+    if table.length.decided_after({number: _Result(each[0]) for number, each in enumerate(table.results, start=1)}):
+        first, second = (sum(each[1 + seat] for each in table.results) for seat in (0, 1))
+        _close(table, Ending.PLAYED, match_winner(games_won(table.results), (first, second)))
+    else:
+        table.game = table.game_number(game.number + 1)
+
+
+def games_won(games: list[list[Any]]) -> tuple[int, int]:
+    winners = [each[0] for each in games]
+    return winners.count(0), winners.count(1)
+
+
+def _close(table: Table, ending: str, winner: int | None) -> None:
+    table.ending, table.winner, table.turn, table.due_at = ending, winner, None, None
+
+
+@contextmanager
+def _writing(table: Table, *, to_league: bool) -> Iterator[Match | None]:
+    """One transaction. It gives the locked match, if the table has one and the change concerns it."""
+    if not (to_league and table.match_id):
+        with transaction.atomic():
+            yield None
+        return
+    with writes.changing(Fixture.objects.for_display().get(match=table.match_id)) as match:
+        if match.over:  # An organiser has just ended it.
+            raise Stale
+        yield match

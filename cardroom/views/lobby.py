@@ -1,0 +1,138 @@
+"""The ways to a casual table: a new game, a friend's link or code, a guest's own link, and where one left off."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django_htmx.http import HttpResponseClientRedirect
+
+from accounts.models import User
+from bots.competitions import entries
+from bots.models import Version
+from cardroom import access, ratings, seating
+from cardroom.models import Seat, Table
+from cardroom.views import room
+from cardroom.views.forms import CLOCKS, CodeForm, NameForm
+from core.idempotency import needs_no_key
+from league import access as league_access
+from league.views.desk.rules_form import PRESET_CHOICES
+from league.views.shortcuts import form_page, refusals_on, refusals_shown
+from upcard_kit.gin.game import Game
+from upcard_kit.gin.rules import PRESETS
+from upcard_kit.house import HOUSE_BOTS
+
+FRIEND = "friend"
+_MOST_LISTED = 20
+
+
+@never_cache
+def start(request: HttpRequest) -> HttpResponse:
+    _adopt(request)
+    if request.method == "POST":
+        with refusals_shown(request):
+            return redirect(_open(request))
+    own = list(access.own_tables(request).prefetch_related("seats__user")[:_MOST_LISTED])
+    usual = request.POST.get("bot") or request.GET.get("bot") or next((one.house for one in own if one.house), "simple")
+    latest = access.opponents(request).filter(bot__house=False).order_by("-pk")[:200]
+    uploads = {version.bot_id: version for version in reversed(latest)}
+    if asked := _upload(request, usual):
+        uploads[asked.bot_id] = asked
+    rules = PRESETS["eaai"] if asked and asked.runtime == "eaai" else own[0].rules if own else None
+    context: dict[str, object] = {
+        **{"bots": HOUSE_BOTS, "uploads": uploads.values(), "asked": asked, "usual": usual, "clocks": CLOCKS},
+        "presets": PRESET_CHOICES,
+        "preset": request.POST.get("preset") or next((name for name in PRESETS if PRESETS[name] == rules), ""),
+        "open": [
+            (one, one.turn is not None and one.turn == access.seat_at(request, one)) for one in own if not one.over
+        ],
+        "ended": [one for one in own if one.over and one.begun],
+    }
+    if isinstance(request.user, User):
+        context["standings"] = list(ratings.standings(request.user, league_access.events(request)))
+    return render(request, "cardroom/start.html", context)
+
+
+def _open(request: HttpRequest) -> Table:
+    bot, preset = request.POST.get("bot", ""), request.POST.get("preset", "")
+    opponent = _house(bot) if bot in HOUSE_BOTS else _upload(request, bot)
+    if preset not in PRESETS or not (opponent or bot == FRIEND):
+        raise ValidationError("Choose an opponent and the rules. If you did, the page was out of date.")
+    if not (form := NameForm(request.POST)).is_valid():
+        raise ValidationError([str(error) for error in form.errors["name"]])
+    _, clock = CLOCKS.get(request.POST.get("clock", ""), ("", None))
+    host = access.sitter(request, form.cleaned_data["name"])
+    practice = "practice" in request.POST
+    return seating.open_table(host, PRESETS[preset], opponent, None if opponent else clock, practice=practice)
+
+
+def _house(name: str) -> Version:
+    return entries.house_bots().get(name=name).versions.get()
+
+
+def _upload(request: HttpRequest, given: str) -> Version | None:
+    is_id = given.isascii() and given.isdigit() and len(given) < 19
+    return access.opponents(request).filter(pk=given).first() if is_id else None
+
+
+@needs_no_key
+def latest(request: HttpRequest) -> HttpResponse:
+    """The table that the visitor last sat down at."""
+    _adopt(request)
+    table = access.own_tables(request).first()
+    if request.htmx:  # type: ignore[attr-defined]  # A page that the first release served, and that is still open.
+        return HttpResponseClientRedirect(request.path)
+    return room.table(request, table.key) if table else redirect("cardroom:start")
+
+
+def _adopt(request: HttpRequest) -> None:
+    """Give a table to a game that was kept in the session, as the first release did."""
+    stored: dict[str, Any] | None = request.session.get("sitting")
+    if not stored:
+        return
+    if stored["format"] == 1:  # It counted deals in another way, so under its seed an old deal could come again.
+        bot, preset, _, earlier, hand = stored["fields"]
+        stored = {"bot": bot, "game": Game(preset, first_dealer=1).to_dict() | {"earlier": earlier, "hand": hand}}
+    seating.carry_on(access.sitter(request), _house(stored["bot"]), Game.from_dict(stored["game"]))
+    del request.session["sitting"]
+
+
+def by_code(request: HttpRequest) -> HttpResponse:
+    form = CodeForm(request.GET or None)
+    if form.is_valid():
+        if table := access.by_code(request, form.cleaned_data["code"]):
+            return redirect("cardroom:join", table.code)
+        form.add_error("code", access.NO_SUCH_CODE)
+    return render(request, "cardroom/code.html", {"form": form})
+
+
+@never_cache
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    """Opening the link takes no seat, as a messaging app opens it too."""
+    if (table := access.by_code(request, code)) is None:
+        raise Http404
+    if access.seat_at(request, table) is not None:
+        return redirect(table)
+    if table.begun or table.over:
+        messages.info(request, "Both seats are taken, but you can watch." if table.begun else "That game is off.")
+        return redirect(table)
+    form = NameForm(request.POST if request.method == "POST" else None)
+    if request.user.is_authenticated:
+        del form.fields["name"]
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(seating.join(table, access.sitter(request, form.cleaned_data.get("name", ""))))
+    rules = next((f"{name.capitalize()} rules" for name in PRESETS if PRESETS[name] == table.rules), "House rules")
+    lede = f"{rules}, to {table.rules.target}, at {table.clock_in_words}. The game begins when you sit down."
+    return form_page(request, f"Play {table.names[0]}", form, "Sit down", lede=lede)
+
+
+@never_cache
+def by_seat_key(request: HttpRequest, key: str) -> HttpResponse:
+    """A guest's own link, which takes their seat to another phone."""
+    if (seat := Seat.objects.filter(key=key).select_related("table").first()) is None:
+        raise PermissionDenied("No seat has that link. Its table may have been cleared away.")
+    access.remember(request, key)
+    return redirect(seat.table)

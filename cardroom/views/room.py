@@ -1,0 +1,223 @@
+"""The page of one table. It works as plain forms; static/js/room.js asks for the room alone, and keeps it live."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
+from django.views.decorators.cache import never_cache
+
+from cardroom import access, clocks, downloads, play, serializers, streams
+from cardroom.models import Table
+from cardroom.positions import in_words, position
+from cardroom.replay import stepped
+from core.idempotency import needs_no_key
+from league.views.shortcuts import number
+from upcard_kit.gin.cards import CardError
+from upcard_kit.gin.hand import Hand
+from upcard_kit.gin.notation import NotationError, read_move
+from upcard_kit.gin.packing import replay
+from upcard_kit.gin.scoring import score_game
+
+NO_SEAT = (
+    "This browser has no seat here, so that was not played. If you signed out, sign in again or open your own link."
+)
+_LATEST_PLAYS = 4
+
+
+@needs_no_key
+@never_cache
+def table(request: HttpRequest, id: str) -> HttpResponse:
+    found, seat = access.find(request, id)
+    refusal = ""
+    if request.method == "POST":
+        try:
+            found = _act(request, found, seat)
+        except ValidationError as refused:
+            found, refusal = play.reread(found), " ".join(refused.messages)
+    if "Upcard-Part" in request.headers:
+        return HttpResponse(_room(request, seat, found, refusal))
+    if request.method == "POST":
+        if refusal:
+            messages.error(request, refusal)
+        return redirect(found)
+    access.keep_seat(request, found)
+    return render(request, "cardroom/table.html", _context(request, found, seat))
+
+
+def events(request: HttpRequest, id: str) -> HttpResponseBase:
+    found, seat = access.find(request, id, following=True)
+    author = request.user.pk if found.hosted else None
+    alike = "page", seat, number(request, "seen"), request.get_host(), author
+
+    def draw(table: Table) -> str:
+        """A player's own move was answered with the room. Only its moment is sent, for another tab to notice."""
+        own = table is not found and not table.hosted and not table.over and table.was_moved_by(seat)
+        return str(table.moment) if own else _room(request, seat, table)
+
+    # Until it begins, the room may have this browser's token in it.
+    audience = streams.Audience(draw, alike if found.begun else object(), seated=seat is not None)
+    return streams.events(request, found, audience)
+
+
+def _room(request: HttpRequest, seat: int | None, table: Table, refusal: str = "") -> str:
+    """Spectators share it, so it has no `user`, and once it has begun no token. The script adds one to a move."""
+    token = "NOTPROVIDED" if table.begun else get_token(request)
+    context = {**_context(request, table, seat), "refusal": refusal, "csrf_token": token}
+    return render_to_string("cardroom/room.html", context)
+
+
+def _act(request: HttpRequest, table: Table, seat: int | None) -> Table:
+    if seat is None:
+        raise ValidationError(NO_SEAT)
+    match request.POST.get("do"):
+        case "leave":
+            return play.leave(table)
+        case "resign":
+            return play.resign(table, seat)
+    try:
+        move = read_move(request.POST.dict())
+    except (NotationError, CardError):
+        raise ValidationError("Tap a card in your hand first.") from None
+    return play.move(table, seat, number(request, "moment") or 0, move)
+
+
+def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, Any]:
+    """It has every name that the room's templates ask for, as looking for one that is missing is slow."""
+    side = seat or 0
+    # Someone who calls themselves "You" must not be taken for the reader.
+    names = ["You" if place == seat else "“You”" if name == "You" else name for place, name in enumerate(table.names)]
+    casual = seat is not None and not table.match_id
+
+    def link(route: str, secret: str) -> str:
+        return request.build_absolute_uri(reverse(route, args=[secret]))
+
+    context: dict[str, Any] = {
+        **{"table": table, "seated": seat is not None, "side": side, "names": names, "other": names[1 - side]},
+        "address": table.get_absolute_url(),
+        "waiting": serializers.waiting_for(table, invites=casual),
+        "invitation": casual and not table.begun and link("cardroom:join", table.code),
+        "own_link": casual and table.sitters[side].key and link("cardroom:seat", table.sitters[side].key),
+        "fixture": table.match.fixture if table.match else None,
+        "has_sat": seat is not None and not table.begun and seat in table.sitters,
+        "my_turn": seat is not None and seat == table.turn,
+        "bot_seat": table.bot_seat if access.reads_log(request, table) else None,
+    }
+    return context | (_cards(request, table, seat, names) if table.begun else {"seen": 0})
+
+
+def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str]) -> dict[str, Any]:
+    side, game, seen = seat or 0, table.game, _seen(request, table, seat)
+    ended = table.last_hand["place"] if table.last_hand else 0
+    showdown = table.ending == Table.Ending.PLAYED or (seen < ended and not table.over)
+    hand = (serializers.last_hand(table) if showdown else None) or game.hand
+    shown = position(hand, names, [] if seat is None else [seat])
+    seats: Any = shown["seats"]
+    results = serializers.results(table)
+    just_ended = serializers.just_ended(table) if showdown and not table.over else []
+    totals = results[just_ended[-1] - 1][1:] if just_ended else serializers.scores(table)
+    for place in (0, 1):
+        seats[place]["total"] = totals[place]
+        timed = not (table.over or table.house or (place == play.BOT and table.version_id))
+        seats[place]["clock"] = clocks.reading(table, place) if timed else None
+    legal = [] if showdown else serializers.legal_moves(table, seat)
+    return {
+        **shown,
+        **{"near": seats[side], "far": seats[1 - side], "seen": seen, "ended": ended, "game": game},
+        "sheet": SimpleLazyObject(partial(serializers.score, table)),
+        "may": {move.do for move in legal},
+        "knock_cards": [move.card for move in legal if move.do == "knock"],
+        "doubled": table.rules.spade_doubles and hand.upcard.suit == "S",
+        "game_just_won": ". ".join(_game_in_words(each, results[each - 1], names) for each in just_ended),
+        "result": _result(table, names) if table.over else "",
+        "games_won": serializers.own_first(play.games_won(results), side) if table.length.most_games > 1 else None,
+        "earlier_games": range(1, game.number),
+        "first_kept": 1 if table.from_seed else getattr(table.hands.first(), "number", len(game.hands) + 1),
+        **_news(hand, side, names),
+    }
+
+
+def _seen(request: HttpRequest, table: Table, seat: int | None) -> int:
+    """How many showdowns the visitor has dismissed. Unless the page says, a player's next move dismisses one."""
+    if (said := number(request, "seen")) is not None:
+        return said
+    ended = table.last_hand["place"] if table.last_hand else 0
+    played_on = seat is None or any(play.seat == seat for play in table.game.hand.history)
+    return ended if played_on else max(ended - 1, 0)
+
+
+def _news(hand: Hand, side: int, names: list[str]) -> dict[str, Any]:
+    history = hand.history
+    since = max((at for at, play in enumerate(history) if play.seat == side), default=-1) + 1
+    return {
+        "news": [in_words(play, names) for play in history[since:]],
+        "flights": [
+            (made, do, "near" if who == side else "far", card)
+            for made, (who, do, card) in list(enumerate(history, start=1))[-_LATEST_PLAYS:]
+            if do not in ("pass", "big_gin")
+        ],
+    }
+
+
+def _wins(names: list[str], seat: int) -> str:
+    return "You win" if names[seat] == "You" else f"{names[seat]} wins"
+
+
+def _game_in_words(game: int, result: list[Any], names: list[str]) -> str:
+    winner, *totals = result
+    if winner is None:
+        return f"Game {game} is drawn"
+    return f"{_wins(names, winner)} game {game}, {totals[winner]}–{totals[1 - winner]}"
+
+
+def _result(table: Table, names: list[str]) -> str:
+    """The winner's figure comes first."""
+    if table.ending == Table.Ending.CALLED_OFF:
+        return "The game was called off"
+    if table.ending == Table.Ending.ORGANISER:
+        return "The organiser has ended this match"
+    if table.winner is None:
+        return "It is a draw"
+    wins, loser = _wins(names, table.winner), names[1 - table.winner]
+    if table.quitter is not None:
+        how = {"resigned": "resigned", "time": "ran out of time", "fault": "forfeited by a fault"}[table.ending]
+        return f"{wins}: {'you' if loser == 'You' else loser} {how}"
+    games, first = play.games_won(table.results), table.winner
+    if len(table.results) > 1 and games[0] != games[1]:
+        return f"{wins} by games, {games[first]}–{games[1 - first]}"
+    points = [sum(each[1 + seat] for each in table.results) for seat in (first, 1 - first)]
+    return f"{wins}, {points[0]}–{points[1]}"
+
+
+@never_cache
+def download(request: HttpRequest, id: str) -> HttpResponse:
+    return downloads.match_file(access.find(request, id)[0])
+
+
+def hand(request: HttpRequest, id: str, game: int, number: int) -> HttpResponse:
+    """A hand that has ended, move by move."""
+    if max(game, number) > 10**6:
+        raise Http404
+    found, _ = access.find(request, id)
+    played = get_object_or_404(found.hands, game=game, number=number)
+    log = found.bot_seat.log if access.reads_log(request, found) else []
+    printed = [line[1:] for line in log if line[0] == number]
+    before = [replay(bytes(each.moves), found.rules).facts for each in found.hands.filter(game=game, number__lt=number)]
+    totals = score_game(before, found.rules, hand_limit=number).hand_points
+
+    def link(other: Any) -> str:
+        return reverse("cardroom:hand", args=[id, other.game, other.number]) if other else ""
+
+    context = {
+        **stepped(request, bytes(played.moves), found.rules, found.names, printed, (game, number), totals),
+        "source": found,
+        "earlier": link(found.hands.filter(pk__lt=played.pk).last()),
+        "later": link(found.hands.filter(pk__gt=played.pk).first()),
+    }
+    return render(request, "cardroom/replay.html", context)

@@ -1,0 +1,75 @@
+"""What a league or a bot's author offers at the tables, and a member's way to their match."""
+
+from functools import partial
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from bots import access as bot_access
+from cardroom import seating
+from cardroom.models import OnlineEvent, OpenBot, Table
+from cardroom.views.forms import OnlineForm, OpeningForm
+from league import access
+from league.results import corrections, writes
+from league.views.shortcuts import form_page, organised_event, refusals_on, refusals_shown, signed_in
+
+
+def sit(request: HttpRequest, pk: int) -> HttpResponse:
+    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
+    if request.method != "POST":
+        return redirect(Table.objects.filter(match=pk).first() or fixture)
+    if (player := access.seated_player(request, fixture)) is None:
+        raise PermissionDenied("Only its two players can sit down to this match. Scan your card first.")
+    with refusals_shown(request):
+        return redirect(seating.sit_at_match(fixture, fixture.seat_of(player)))
+    return redirect(fixture)
+
+
+def void(request: HttpRequest, pk: int) -> HttpResponse:
+    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk, match__card_table__isnull=False)
+    access.require_organiser(request, fixture.league)
+    assert fixture.match is not None
+    undo = "undo" in request.GET
+    change = partial(writes.resume if undo else writes.void, fixture, by=signed_in(request))
+    form, notes = forms.Form(request.POST if request.method == "POST" else None), []
+    if undo and not fixture.match.void:
+        return redirect(fixture)
+    with refusals_on(form) if form.is_bound else refusals_shown(request):
+        if form.is_valid():
+            messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change)]))
+            return redirect(fixture)
+        notes = ["Nothing is saved yet. This is what would follow:", *corrections.preview(fixture, change)]
+    title = "Let it count again" if undo else "Void the match"
+    return form_page(request, title, form, title, lede=" ".join(notes), back=fixture, danger=not undo)
+
+
+def event_terms(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    if event.league.refereed:
+        raise PermissionDenied("Bots play their matches on the workers.")
+    form = OnlineForm(request.POST or None, OnlineEvent.objects.filter(event=event).first())
+    if form.is_valid():
+        seating.set_terms(event, form.terms if form.cleaned_data["mode"] else None)
+        messages.success(request, "Saved. A match that has begun goes on as it began.")
+        return redirect("desk:event", event.pk)
+    lede = "Upcard deals, keeps the score and puts the result in the standings. Players sit down from their own links."
+    return form_page(request, "Play online", form, lede=lede, back=event)
+
+
+def bot_terms(request: HttpRequest, pk: int) -> HttpResponse:
+    bot = get_object_or_404(bot_access.bots(request), pk=pk, house=False)
+    bot_access.require_owner(request, bot)
+    opening = OpenBot.objects.filter(bot=bot)
+    form = OpeningForm(request.POST or None, initial={"tables": opening.values_list("tables", flat=True).first() or 0})
+    if form.is_valid():
+        if tables := form.cleaned_data["tables"]:
+            OpenBot.objects.update_or_create(bot=bot, defaults={"tables": tables})
+        else:
+            opening.delete()
+        messages.success(request, f"Whoever can see {bot} can play it." if tables else f"Only you can play {bot}.")
+        return redirect(bot)
+    lede = "It plays in the sandbox, as in any match. Its source and its log stay yours alone."
+    return form_page(request, f"Let people play {bot}", form, lede=lede, back=bot)

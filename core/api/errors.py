@@ -1,0 +1,73 @@
+"""One shape for every refusal, in replies and in the schema."""
+
+import logging
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, ObjectDoesNotExist, ValidationError
+from django.db import IntegrityError
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import exceptions, serializers, views
+from rest_framework.response import Response
+
+from core.idempotency import HEADER
+from core.ratelimit import TooMany
+
+logger = logging.getLogger(__name__)
+
+
+class DetailSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(help_text="For programs.")
+    message = serializers.CharField(help_text="For people: the cause and the way out.")
+
+    def get_fields(self) -> dict[str, Any]:
+        faults = serializers.DictField(required=False, help_text="Where a request is malformed: each field's faults.")
+        return {**super().get_fields(), "fields": faults}
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    error = DetailSerializer()
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, TooMany):
+        return Response(
+            {"error": {"code": "throttled", "message": str(error)}},
+            429,
+            headers={"Retry-After": str(error.retry_after)},
+        )
+    if isinstance(error, ObjectDoesNotExist | IntegrityError):  # A row went between being found and being locked.
+        logger.warning("api.overtaken", exc_info=error)
+        error = ValidationError("Another request has just changed or deleted this. Read it again.", code="overtaken")
+    if isinstance(error, ValidationError):  # Well formed, but refused by a write function.
+        code = getattr(error, "code", None) or "refused"
+        detail = {"code": code, "message": " ".join(error.messages)}
+        return Response({"error": detail}, 409)
+    if (response := views.exception_handler(error, context)) is None:
+        return None
+    if isinstance(error, exceptions.ValidationError):
+        faults = response.data if isinstance(response.data, dict) else {NON_FIELD_ERRORS: response.data}
+        message = " ".join(f"{name}: {_sentences(fault)}" for name, fault in faults.items())
+        response.data = {"error": {"code": "invalid", "message": message, "fields": faults}}
+    else:
+        response.data = {"error": {"code": response.data["detail"].code, "message": response.data["detail"]}}
+    return response
+
+
+def _sentences(fault: object) -> str:
+    parts = fault.values() if isinstance(fault, dict) else fault if isinstance(fault, list) else None
+    return str(fault) if parts is None else " ".join(map(_sentences, parts))
+
+
+class Schema(AutoSchema):
+    """Any write takes a key, any call can be refused, and every refusal has the one shape."""
+
+    def get_override_parameters(self) -> Any:
+        words = "Any text of your own. Sent again within 24 hours, it gives the first answer and changes nothing."
+        key = OpenApiParameter(HEADER, str, "header", description=words)
+        return [*super().get_override_parameters(), *([] if self.method == "GET" else [key])]
+
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        bodies = super()._get_response_bodies(direction)
+        refusal = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"], direction)  # type: ignore[no-untyped-call]
+        return {**bodies, "4XX": {**refusal, "description": "Refused. The message says why."}}

@@ -1,0 +1,48 @@
+"""What a call must pass before any view acts on it."""
+
+from typing import Any
+
+from rest_framework import exceptions, permissions
+from rest_framework.authentication import SessionAuthentication
+from rest_framework.parsers import JSONParser
+from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
+
+from core.api.ignored import ignore
+from core.http import client_address
+from core.ratelimit import Limit
+
+CALLS = Limit("calls to the API", 1200, 60)
+MAX_JSON_BYTES = 1_000_000
+
+
+def valid(kind: type[Any], request: Request, **options: Any) -> dict[str, Any]:
+    serializer = kind(data=request.data, context={"request": request}, **options)
+    serializer.is_valid(raise_exception=True)
+    ignore(request, set(request.data) - {name for name, field in serializer.fields.items() if not field.read_only})
+    return dict(serializer.validated_data)
+
+
+class Throttle(BaseThrottle):
+    def allow_request(self, request: Request, view: object) -> bool:
+        CALLS.spend(f"user {request.user.pk}" if request.user.is_authenticated else client_address(request))
+        return True
+
+
+class CookiesNeedCsrf(permissions.BasePermission):
+    """A player's link lives in the session, where the framework's own check, made for accounts, misses it."""
+
+    def has_permission(self, request: Request, view: object) -> bool:
+        if not request.user.is_authenticated and request.session.keys():
+            SessionAuthentication().enforce_csrf(request)
+        return True
+
+
+class BoundedJSONParser(JSONParser):
+    def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
+        if int(parser_context["request"].META.get("CONTENT_LENGTH") or 0) > MAX_JSON_BYTES:
+            raise exceptions.ParseError(f"A JSON request is at most {MAX_JSON_BYTES:,} bytes.")
+        try:
+            return super().parse(stream, media_type, parser_context)
+        except RecursionError:
+            raise exceptions.ParseError("The JSON is nested too deeply.") from None

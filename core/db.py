@@ -1,0 +1,28 @@
+"""Long work in short transactions. SQLite has one write lock for all leagues, and a hand must not wait long for it."""
+
+import time
+from collections.abc import Callable
+
+from django.db import connection, transaction
+
+BATCH_SECONDS = 0.3
+GAP_SECONDS = 0.12
+"""SQLite's writers do not queue: they try again every tenth of a second."""
+
+
+def in_batches(lock: Callable[[], object], step: Callable[[], bool]) -> None:
+    """Repeat a small step under a lock, such as a league's, until it answers False, for nothing left to do.
+
+    Each step must leave the data sound, and find its own work, since others write in between.
+    Inside a caller's transaction there is only the one batch.
+    """
+    while True:
+        with transaction.atomic():
+            lock()
+            until = time.monotonic() + BATCH_SECONDS
+            while (more := step()) and time.monotonic() < until:
+                pass
+        if not more:
+            return
+        if not connection.in_atomic_block:
+            time.sleep(GAP_SECONDS)

@@ -1,0 +1,120 @@
+"""Error pages, and the requests that are refused before any view sees them."""
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.db import DataError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.log import log_response
+
+from core.ratelimit import TooMany
+from core.storable import Unstorable
+
+KINDS = {
+    400: ("bad_request", "That request made no sense"),
+    403: ("permission_denied", "That is not open to you"),
+    404: ("not_found", "There is no such page"),
+    409: ("in_progress", "That has been sent already"),
+    413: ("too_large", "That is too large"),
+    422: ("key_reused", "That key has been used"),
+    429: ("throttled", "Please wait a little"),
+    500: ("server_error", "Something went wrong on our side"),
+    503: ("unavailable", "The site cannot answer just now"),
+}
+
+
+def page(request: HttpRequest, status: int, message: str, *, title: str = "", code: str = "") -> HttpResponse:
+    usual_code, usual_title = KINDS[status]
+    if request.path.startswith("/api/"):
+        return JsonResponse({"error": {"code": code or usual_code, "message": message}}, status=status)
+    context = {"status": status, "title": title or usual_title, "message": message}
+    context["offer_sign_in"] = status in (403, 404)
+    # Knowing who is signed in takes the database, which may be the very thing that failed.
+    knows_user = status < 500 and hasattr(request, "user")
+    return HttpResponse(render_to_string("site/error.html", context, request if knows_user else None), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        return page(
+            request,
+            413,
+            f"A form can hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MB of text, "
+            f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields and "
+            f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files. Send less at a time, or upload it as a file.",
+        )
+    if isinstance(exception, DisallowedHost):
+        return page(
+            request,
+            400,
+            "If this is your site, set UPCARD_URL to the address that you typed, or on a club's wifi "
+            "start it with “upcard serve --lan”.",
+            title="The site does not answer to this name",
+        )
+    return page(request, 400, "Go back, reload the page and try again.")
+
+
+def permission_denied(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return page(request, 403, str(exception) or "Ask an organiser, or sign in as someone who may do this.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = "Nothing was saved. Go back, reload the page and send it again. The site needs cookies."
+    return page(request, 403, message, title="That form has gone stale")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return page(request, 404, "The address may be mistyped, or what was here was removed or is private.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return page(request, 500, "It is in the site's log. Check whether your change was saved, then try again.")
+
+
+def too_many(request: HttpRequest, refusal: TooMany) -> HttpResponse:
+    response = page(request, 429, str(refusal))
+    response["Retry-After"] = refusal.retry_after
+    return response
+
+
+def unavailable(request: HttpRequest, error: OperationalError) -> HttpResponse:
+    response = page(request, 503, "Its database is restarting, busy or full. Try again in a moment.")
+    response["Retry-After"] = 5
+    log_response("database.unavailable", response=response, request=request, exception=error)
+    return response
+
+
+def locked_out(request: HttpRequest, response: HttpResponse, credentials: object) -> HttpResponse:
+    wait = int(settings.AXES_COOLOFF_TIME * 3600)
+    return too_many(request, TooMany("wrong passwords for this name", wait))
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Refuse what no view should have to think about, and answer for limits and an absent database."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        length, megabytes = request.META.get("CONTENT_LENGTH") or "", settings.UPCARD_MAX_REQUEST_MB
+        if str(length).isdecimal() and int(length) > megabytes * 2**20:
+            return page(request, 413, f"The site takes at most {megabytes} MB in one upload.")
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            # PostgreSQL cannot even compare with such text.
+            return page(request, 400, "The address holds a NUL character.")
+        return None
+
+    def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> None:
+        if any(isinstance(value, int) and value >= 2**62 for value in kwargs.values()):
+            raise Http404  # No database has a column that wide.
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, TooMany):
+            return too_many(request, exception)
+        if isinstance(exception, Unstorable):
+            return page(request, 400, exception.messages[0], title="That cannot be stored")
+        if isinstance(exception, DataError):  # PostgreSQL's refusal of a search, or of rows that are stored in bulk.
+            response = page(request, 400, "It holds a NUL character, or text or a number that is too long.")
+            log_response("value.refused", response=response, request=request, level="error", exception=exception)
+            return response
+        if isinstance(exception, OperationalError) and not settings.DEBUG:
+            return unavailable(request, exception)
+        return None

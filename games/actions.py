@@ -1,0 +1,326 @@
+"""Every change to one match. Each function checks its facts, stores them and derives the summaries again.
+
+The caller holds the transaction and the lock: for a match in a league that is `league.results.writes`.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from django.core.exceptions import ValidationError
+from django.db.models import Count, F, Max
+from django.utils import timezone
+
+from games import summaries
+from games.history import Recorder, remove, store
+from games.lengths import Length
+from games.models import Game, Hand, Match
+from upcard_kit.gin.game import Game as GameInPlay
+from upcard_kit.gin.notation import NotationError, read_facts
+from upcard_kit.gin.packing import pack
+from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_hand
+
+MAX_HANDS_IN_GAME = 1000
+MAX_TOTAL = 100_000
+REFEREED = "This match is the referee's record, so its scores are not entered or corrected by hand."
+
+
+def new_match(rules: Rules, length: Length, *, refereed: bool = False) -> Match:
+    """An unsaved match, so that callers can store many at once."""
+    terms = {"length_kind": length.kind, "length_count": length.count, "partnership": length.partners}
+    return Match(rule_settings=rules.to_dict(), refereed=refereed, **terms)
+
+
+def begin(match: Match) -> None:
+    """Date the match. From here on it keeps its rules, whatever the league changes."""
+    if match.played_on is None:
+        match.played_on = timezone.localdate()
+        Match.objects.filter(pk=match.pk).update(played_on=match.played_on)
+
+
+def check_reported(match: Match) -> None:
+    """A refereed match can be stopped, forfeited or voided, but its hands and scores come only by `games.bulk`."""
+    if match.refereed:
+        raise ValidationError(REFEREED, code="refereed")
+
+
+def check_hand(facts: HandFacts, rules: Rules) -> None:
+    try:
+        score_hand(facts, rules)
+    except ImpossibleHand as cause:
+        raise ValidationError(str(cause), code="impossible_hand") from cause
+
+
+def check_takes_hands(match: Match, game: int, table: int) -> None:
+    if table and not match.partnership:
+        raise ValidationError("Only a match with partners has a second table.", code="no_such_table")
+    if match.length.hollywood and game > 1:
+        raise ValidationError(
+            "This Hollywood match has been given final scores, so it takes no hands. "
+            "The organiser can give the rest, or go by its hands again.",
+            code="closed",
+        )
+
+
+def check_room(hands: int) -> None:
+    if hands > MAX_HANDS_IN_GAME:
+        raise ValidationError(f"A game holds at most {MAX_HANDS_IN_GAME:,} hands.", code="too_many_hands")
+
+
+def check_totals(totals: tuple[int, int]) -> None:
+    if not all(0 <= total <= MAX_TOTAL for total in totals):
+        raise ValidationError(f"A final score is between 0 and {MAX_TOTAL:,}.", code="impossible_total")
+
+
+def next_game(match: Match) -> Game:
+    """The game in play, unsaved if nothing has been recorded in it."""
+    if match.over:
+        raise ValidationError(
+            "This match has ended, so nothing can be added. If a score is wrong, correct it first.",
+            code="match_over",
+        )
+    games = {game.number: game for game in Game.objects.filter(match=match)}
+    number = next(n for n in range(1, len(games) + 2) if n not in games or not games[n].over)
+    return games.get(number) or Game(match=match, number=number)
+
+
+def add_hand(match: Match, facts: HandFacts, by: Recorder, table: int = 0) -> Hand:
+    return insert_hand(match, next_game(match), None, facts, by, table)
+
+
+def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, by: Recorder, table: int = 0) -> Hand:
+    """Put a hand at `number` and move later ones down, or at the end if no number is given."""
+    check_reported(match)
+    check_takes_hands(match, game.number, table)
+    check_hand(facts, match.rules)
+    if game.pk is None:
+        store(game, by)
+    hands = game.hands.filter(table=table)
+    end = (hands.aggregate(last=Max("number"))["last"] or 0) + 1
+    check_room(end)
+    number = end if number is None else min(max(number, 1), end)
+    # One row at a time, because both databases check uniqueness row by row.
+    for later in hands.filter(number__gte=number).order_by("-number").only("number"):
+        Hand.objects.filter(pk=later.pk).update(number=later.number + 1)
+    hand = store(Hand(game=game, number=number, table=table, **Hand.fields_for(facts)), by)
+    _derive(match, game)
+    return hand
+
+
+def change_hand(match: Match, hand: Hand, facts: HandFacts, by: Recorder) -> Hand:
+    check_reported(match)
+    check_hand(facts, match.rules)
+    if not hand.history.exists():  # It came in bulk. What it was must not be lost.
+        Hand.history.bulk_history_create([hand], default_change_reason="As it was first stored")
+    for name, value in Hand.fields_for(facts).items():
+        setattr(hand, name, value)
+    hand.moves = None  # They would no longer replay to this score.
+    store(hand, by)
+    _derive(match, hand.game)
+    return hand
+
+
+def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
+    check_reported(match)
+    game = hand.game
+    remove(hand, by)
+    for later in game.hands.filter(table=hand.table, number__gt=hand.number).order_by("number").only("number"):
+        Hand.objects.filter(pk=later.pk).update(number=later.number - 1)
+    _derive(match, game)
+
+
+def set_first_dealer(game: Game, seat: int | None, by: Recorder) -> None:
+    check_reported(game.match)
+    game.first_dealer = seat
+    store(game, by)
+
+
+def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, winner: int | None) -> None:
+    """State a game's final scores. Any hands in it stay, uncounted."""
+    check_reported(match)
+    check_totals(totals)
+    _set_ending(game, Game.Ending.TOTALS)
+    game.total_0, game.total_1 = totals
+    game.stated_winner = winner
+    _derive(match, store(game, by))
+
+
+def set_all_totals(match: Match, totals: Sequence[tuple[int, int]], by: Recorder) -> None:
+    """State the final scores of the first games, such as the three of a Hollywood card."""
+    games = {game.number: game for game in Game.objects.filter(match=match)}
+    for number, stated in enumerate(totals, start=1):
+        game = games.get(number) or Game(match=match, number=number)
+        if (game.total_0, game.total_1) != stated:
+            set_totals(match, game, stated, by, None)
+
+
+def stop_game(match: Match, by: Recorder) -> None:
+    """End the game in play as it stands. The match goes on if it has more games."""
+    _stop(match, next_game(match), by)
+
+
+def stop_match(match: Match, by: Recorder) -> None:
+    """End the match as it stands, with the game in play if that has begun."""
+    game = next_game(match)
+    if game.hand_count:
+        _stop(match, game, by)
+    elif not match.game_count:
+        raise ValidationError(
+            "Nothing has been scored in this match. Enter the scores so far, or void it.", code="not_begun"
+        )
+    if not match.over:
+        _set_match_ending(match, Match.Ending.TIME, by)
+
+
+def forfeit_match(match: Match, seat: int, by: Recorder) -> None:
+    """The player in `seat` forfeits the game in play and every one after it."""
+    first = next_game(match).number
+    games = {game.number: game for game in Game.objects.filter(match=match)}
+    for number in range(first, match.length.most_games + 1):
+        game = games.setdefault(number, Game(match=match, number=number))
+        if not game.over:
+            _set_ending(game, Game.Ending.FORFEIT, seat)
+            summaries.refresh_game(match, store(game, by))
+        if match.length.decided_after(games):
+            break
+    begin(match)
+    summaries.refresh_match(match)
+
+
+def void_match(match: Match, by: Recorder) -> None:
+    _set_match_ending(match, Match.Ending.VOID, by)
+
+
+def resume_game(match: Match, game: Game, by: Recorder) -> None:
+    """Take back a game's stated totals, forfeit or stop, so that its hands decide it again."""
+    if _dealt_by_referee(match, game):
+        check_reported(match)
+    _set_ending(game, "")
+    if match.length.in_columns(game.number, game):  # Its hands score the later games too.
+        for later in Game.objects.filter(match=match, number__gt=game.number):
+            remove(later, by)
+    _derive(match, store(game, by))
+
+
+def resume_match(match: Match, by: Recorder) -> None:
+    """Take back whatever ended the match early: first a voiding, else its stop or forfeit."""
+    if not match.void:
+        for game in Game.objects.filter(match=match).order_by("-number"):
+            if game.ending not in (Game.Ending.TIME, Game.Ending.FORFEIT) or _dealt_by_referee(match, game):
+                break
+            resume_game(match, game, by)
+    _set_match_ending(match, "", by)
+
+
+def _dealt_by_referee(match: Match, game: Game) -> bool:
+    """Not so a game that an organiser's forfeit added to a refereed match."""
+    return match.refereed and game.first_dealer is not None
+
+
+def _set_ending(game: Game, ending: str, forfeited_by: int | None = None) -> None:
+    game.ending, game.forfeited_by = ending, forfeited_by
+    game.total_0 = game.total_1 = game.stated_winner = None
+
+
+def _stop(match: Match, game: Game, by: Recorder) -> None:
+    _set_ending(game, Game.Ending.TIME)
+    _derive(match, store(game, by))
+
+
+def _set_match_ending(match: Match, ending: str, by: Recorder) -> None:
+    if match.ending != ending:
+        match.ending = ending
+        store(match, by)
+    summaries.refresh_match(match)
+
+
+def _derive(match: Match, game: Game) -> None:
+    begin(match)
+    summaries.refresh_game(match, game)
+    summaries.refresh_match(match)
+
+
+_PARKED = 10_000  # Added to the numbers of hands that are being moved, as no two may have the same.
+
+
+def arrange(
+    match: Match, hands: Sequence[Hand], by: Recorder, corrected: Mapping[Hand, HandFacts] | None = None
+) -> None:
+    """Make `hands`, stored or unsaved, the last of the match, in that order. Any past its end are kept, uncounted.
+
+    With partners they are all of one table, and the other's stay as they are.
+    """
+    check_reported(match)
+    stored = [hand for hand in hands if hand.pk]
+    games = {game.number: game for game in match.games.annotate(held=Count("hands"))}
+    if stored:
+        first = min(hand.game.number for hand in stored)
+        _check_hands_alone_decide([game for number, game in sorted(games.items()) if number >= first])
+    else:
+        first = next_game(match).number
+    table = hands[0].table
+    check_takes_hands(match, first, table)
+    for hand, facts in (corrected or {}).items():
+        change_hand(match, hand, facts, by)
+    Hand.objects.filter(pk__in=[hand.pk for hand in stored]).update(number=F("number") + _PARKED)
+
+    waiting, number = list(reversed(hands)), first
+    while waiting or number in games:
+        game: Game = games.get(number) or store(Game(match=match, number=number), by)
+        played = [hand.facts for hand in game.hands.filter(table=table, number__lt=_PARKED)]
+        last = number >= match.length.most_games or match.length.in_columns(number, game)
+        while waiting and (last or not (game.ending or summaries.score(match, game, played).over)):
+            played.append(waiting[-1].facts)
+            _put(match, waiting.pop(), game, len(played), by)
+        summaries.refresh_game(match, game)
+        number += 1
+    begin(match)
+    summaries.refresh_match(match)
+
+
+def _check_hands_alone_decide(games: Sequence[Game]) -> None:
+    """Hands may not slide past a place where an organiser has drawn a line."""
+    held = [vars(game)["held"] for game in games]
+    for index, game in enumerate(games):
+        followed = any(held[index + 1 :])
+        if game.ending or (followed and (not game.over or game.hand_count != held[index])):
+            raise ValidationError(
+                f"The organiser has settled game {game.number}, so only they can change its hands.", code="closed"
+            )
+
+
+def _put(match: Match, hand: Hand, game: Game, number: int, by: Recorder) -> None:
+    check_room(number)
+    hand.game, hand.number = game, number
+    if hand.pk:
+        Hand.objects.filter(pk=hand.pk).update(game=game, number=number)
+    else:
+        check_hand(hand.facts, match.rules)
+        store(hand, by)
+
+
+def take_over(match: Match) -> None:
+    """Make the match a refereed one: Upcard deals its cards from here on, and no pad can write to it."""
+    match.refereed = True
+    Match.objects.filter(pk=match.pk).update(refereed=True)
+    Game.objects.filter(match=match).delete()  # All that a pad can have said so far is who deals.
+    begin(match)
+
+
+def add_refereed_hand(match: Match, played: GameInPlay) -> None:
+    """Store the hand that has just ended at a card table."""
+    facts = {"first_dealer": played.first_dealer, "ending": Game.Ending.TIME if played.stopped else ""}
+    if not Game.objects.filter(match=match, number=played.number).update(**facts):
+        Game.objects.bulk_create([Game(match=match, number=played.number, **facts)])
+    game = Game.objects.get(match=match, number=played.number)
+    hand = Hand(game=game, number=len(played.hands), moves=pack(played.hand), **Hand.fields_for(played.hand.facts))
+    Hand.objects.bulk_create([hand])
+    summaries.refresh_game(match, game)
+    summaries.refresh_match(match)
+
+
+def facts_from(values: Mapping[str, object]) -> HandFacts:
+    """Read a hand's facts from a form's or serializer's cleaned values. `check_hand` says if the rules allow it."""
+    try:
+        return read_facts({name: values.get(name) for name in (*HandFacts._fields, "cancelled")})
+    except NotationError as cause:
+        raise ValidationError(str(cause)) from None

@@ -1,0 +1,57 @@
+"""What becomes of a job when something on our side goes wrong. It is never the bot's fault."""
+
+import errno
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from django.db import Error, InterfaceError, InternalError, OperationalError, connection
+
+from jobs.leases import Lease, LeaseLost, Stopping
+
+logger = logging.getLogger(__name__)
+
+# PostgreSQL's ending of a transaction that was silent for too long is an InternalError.
+_CUT_OFF = (OperationalError, InterfaceError, InternalError)
+
+
+@contextmanager
+def attempt(lease: Lease[Any], **fields: object) -> Iterator[None]:
+    """`fields` go into every line of the log."""
+    try:
+        yield
+    except LeaseLost:
+        logger.warning("job.lost", extra=fields)
+    except Stopping:
+        lease.hand_back()
+        logger.info("job.handed_back", extra=fields)
+    except Exception as error:
+        if isinstance(error, _CUT_OFF):
+            connection.close()
+        cause = error.__cause__ or error
+        if isinstance(error, OperationalError) or getattr(cause, "errno", None) == errno.ENOSPC:
+            logger.exception("job.failed", extra=fields)
+            lease.hand_back(pause=5)
+        elif lease.fail(f"{type(error).__name__}: {error}"):
+            logger.exception("job.failed", extra=fields)
+        else:  # It was deleted in play, with its event or its league, and the error is only that.
+            logger.info("job.withdrawn", extra=fields)
+    finally:
+        with suppress(Error):  # What was paid ahead then stands.
+            lease.settle_up()
+
+
+def store_patiently(lease: Lease[Any], store: Callable[[], object]) -> None:
+    """Wait out a database that is restarting or full, and do not play the games again."""
+    while True:
+        try:
+            store()
+        except _CUT_OFF as error:
+            logger.warning("job.not_stored", extra={"job": str(lease.job), "error": str(error)})
+            connection.close()
+            time.sleep(1)
+            lease.heartbeat()
+        else:
+            return

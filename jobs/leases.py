@@ -1,0 +1,122 @@
+"""One worker at a time holds a job, for as long as it keeps renewing its lease, up to a ceiling.
+
+Every step is one conditional UPDATE, on the database's clock. So a doubled message finds nothing to claim,
+a dead worker's lease runs out, and a worker that wakes too late cannot store what another has taken over.
+
+The time for which a lease is held is charged to the job's account. A lease's length is paid ahead, so that
+work in hand counts at once and a job that kills its worker is not free.
+"""
+
+import logging
+import time
+import uuid
+from datetime import timedelta
+from typing import Any, Generic, TypeVar
+
+from django.conf import settings
+from django.db import Error, connection
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+
+from bots.jobs import capabilities
+from bots.models import Job, Share
+from jobs import shutdown
+
+logger = logging.getLogger(__name__)
+
+J = TypeVar("J", bound=Job)
+
+SPARE_SECONDS = 2400
+"""What any job is allowed besides its play: enough to compile two bots on a busy machine, and to store the result."""
+
+
+class LeaseLost(Exception):
+    """Someone else has the job now, or it is no longer wanted."""
+
+
+class Stopping(Exception):
+    """The worker has been told to stop."""
+
+
+class Overdue(Exception):
+    """The job has outlasted the longest that it could need."""
+
+
+class Lease(Generic[J]):
+    def __init__(self, job: J) -> None:
+        self.job = job
+        self._row: QuerySet[Any] = type(job)._default_manager.filter(pk=job.pk, lease=job.lease, done=False)
+        self._claimed = self._renewed = time.monotonic()
+        self._ceiling: float = SPARE_SECONDS
+        self._paid = 0.0
+        self._pay(ahead=settings.UPCARD_LEASE_SECONDS)
+
+    @property
+    def seconds(self) -> float:
+        """How long it has been held."""
+        return time.monotonic() - self._claimed
+
+    def allow(self, seconds: float) -> None:
+        """Raise the ceiling by the longest that the job's play can take."""
+        self._ceiling += seconds
+
+    def heartbeat(self) -> None:
+        """Call this often. It raises when the work should be dropped."""
+        if shutdown.asked():
+            raise Stopping
+        if time.monotonic() - self._renewed < settings.UPCARD_LEASE_SECONDS / 6:
+            return
+        self._renewed = time.monotonic()
+        if self.seconds > self._ceiling:
+            raise Overdue(f"It was still running after {self._ceiling:,.0f} seconds.")
+        try:
+            if not self._row.update(due_at=_after(settings.UPCARD_LEASE_SECONDS)):
+                raise LeaseLost
+            self._pay(ahead=settings.UPCARD_LEASE_SECONDS)
+        except Error as error:  # Play on: the database may be back before the lease is needed.
+            logger.warning("lease.not_renewed", extra={"job": str(self.job), "error": str(error)})
+            connection.close()
+
+    def finish(self, **fields: object) -> None:
+        """Call this in the transaction that stores the result."""
+        if not self._row.update(done=True, lease=None, error="", **fields):
+            raise LeaseLost
+
+    def hand_back(self, pause: float = 0) -> None:
+        """Nothing was wrong with the job, so this attempt does not count."""
+        self._row.update(lease=None, due_at=_after(pause), attempts=F("attempts") - 1)
+
+    def fail(self, error: str) -> bool:
+        """False if there was no job left to fail."""
+        return bool(self._row.update(lease=None, due_at=_after(2 ** (self.job.attempts - 1)), error=error[:5000]))
+
+    def settle_up(self) -> None:
+        """Call this last, outside any transaction: the account's other jobs write the same row."""
+        self._pay(ahead=0)
+
+    def _pay(self, ahead: float) -> None:
+        owed = self.seconds + ahead
+        Share.charge(self.job.account_id, owed - self._paid)
+        self._paid = owed
+
+
+def claim(*wanted: QuerySet[J]) -> Lease[J] | None:
+    """A job of the account that has lately used the least: of the first kind that it has, and the oldest."""
+    share = Share.used()  # As of one moment, or an account's later kinds would seem to have used a little less.
+    line = sorted(
+        (used, kind, pk)
+        for kind, jobs in enumerate(wanted)
+        for used, pk in jobs.annotate(used=share).order_by("used", "pk").values_list("used", "pk")[:20]
+    )
+    for _, kind, pk in line:
+        rows: Any = wanted[kind].model._default_manager
+        lease, until = uuid.uuid4(), _after(settings.UPCARD_LEASE_SECONDS)
+        mine = {"lease": lease, "due_at": until, "attempts": F("attempts") + 1, "worker": capabilities.name()}
+        if rows.claimable().filter(pk=pk).update(**mine) and (job := rows.filter(pk=pk, lease=lease).first()):
+            return Lease(job)
+    return None
+
+
+def _after(seconds: float) -> Any:
+    # SQLite compares times as text, and a sum has more decimals: "12.345000" would be later than "12.345".
+    return Now() + timedelta(seconds=seconds) if seconds else Now()

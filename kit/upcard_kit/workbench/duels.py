@@ -1,0 +1,107 @@
+"""A duel in this process, where a debugger, a profiler and coverage can see the bots."""
+
+from __future__ import annotations
+
+import os
+import pkgutil
+import reprlib
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from upcard_kit import first_release, loader
+from upcard_kit.arena import blocks, duels, installer
+from upcard_kit.arena.packaging import packages
+from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.referee import Terms
+from upcard_kit.arena.reports import Report
+from upcard_kit.bot import Bot, BotError
+from upcard_kit.gin.rules import Rules, rules_of
+from upcard_kit.gin.seeds import Seed
+from upcard_kit.house import HOUSE_BOTS, house_bot
+
+Named = type[Bot] | str | os.PathLike[str]
+"""A bot's class, "house:NAME", or the path of a file, folder or zip."""
+
+
+class Result(dict[str, Any]):
+    """What `upcard duel --json` prints. Each key is an attribute too: `result.win_rate.low`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"A result has no {name}. It has {', '.join(self)}.")
+        return self[name]
+
+    @classmethod
+    def of(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return cls({key: cls.of(each) for key, each in value.items()})
+        return [*map(cls.of, value)] if isinstance(value, list) else value
+
+
+def duel(a: Named, b: Named, games: int = 200, seed: str | int | None = None, rules: Rules | str = "classic") -> Result:
+    """Play `a` against `b` on duplicate deals. Python bots run here, with no walls, and what they raise is not caught.
+
+    >>> duel("house:patient", "house:simple", games=20, seed="a").games
+    20
+    """
+    if not isinstance(games, Integral) or games < 2 or games % 2:
+        raise ValueError(f"games must be an even number, as each deal is played twice, not {reprlib.repr(games)}.")
+    with seated(a) as first, seated(b) as second:
+        terms = Terms((first, second), rules_of(rules), Seed.fresh() if seed is None else Seed.from_text(str(seed)))
+        report = Report([bot.__name__ if isinstance(bot, type) else os.fspath(bot) for bot in (a, b)], terms, None)
+        for block in duels.play(terms, int(games), blocks.BLOCK_GAMES, jobs=1, luck="auto"):
+            report.add(block)
+    result: Result = Result.of(report.to_dict())
+    return result
+
+
+@contextmanager
+def seated(bot: Named) -> Iterator[Contestant]:
+    """A house bot, a class or a Python file plays in this process. Any other program plays in the sandbox."""
+    if isinstance(bot, type) and issubclass(bot, Bot):
+        yield Contestant(loader.complete(bot))
+    elif not isinstance(bot, str | os.PathLike):
+        raise BotError(f'Give a subclass of Bot (not an instance), "house:NAME" or a path, not {reprlib.repr(bot)}.')
+    elif (name := os.fspath(bot)).startswith("house:"):
+        house_bot(name.removeprefix("house:"))
+        yield Contestant(name.removeprefix("house:"))
+    elif name in HOUSE_BOTS and not Path(name).exists():
+        raise BotError(f'There is no file or folder {name}. For the house bot, write "house:{name}".')
+    else:
+        package = packages.build(packages.read_path(Path(name)))
+        with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch:
+            yield in_process(Path(name), package, Path(scratch, "bot"))
+
+
+def in_process(path: Path, package: packages.Package, scratch: Path, *, sandboxed: bool = True) -> Contestant:
+    """Python is loaded from the author's own files where it can be, so that breakpoints and tracebacks name them."""
+    if package.runtime != "python":
+        return Contestant(installer.install(package.data, scratch, sandboxed=sandboxed), sandboxed)
+    if path.suffix == ".py":
+        folder, entry = path.parent, path.name
+    elif (path / package.entry).is_file():
+        folder, entry = path, package.entry
+    else:
+        folder, entry = packages.unpack(package.data, scratch).folder, package.entry
+    folder = folder.resolve()
+    return Contestant(_load_apart(folder, entry), folder=folder)
+
+
+def _load_apart(folder: Path, entry: str) -> type[Bot]:
+    """Two versions of a bot have modules of the same names, so neither's may be left for the other to import."""
+    first_release.answer_to_old_names()
+    before, homes = set(sys.modules), [str(folder), str((folder / entry).parent)]
+    sys.path.insert(0, str(folder))
+    try:
+        with chdir(folder):
+            return loader.load(str(folder / entry))
+    finally:
+        own = {module.name for module in pkgutil.iter_modules(homes)}
+        for name in sys.modules.keys() - before:
+            if name.partition(".")[0] in own - {"upcard_kit"}:
+                del sys.modules[name]

@@ -1,0 +1,142 @@
+"""Carrying a changed result down a bracket.
+
+A table's winner and loser move together or not at all, and only while nothing has been played further on. So each
+player keeps one unbroken way through the bracket, and nobody is seated twice.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+from league.draw import fixtures
+from league.draw.algorithms.knockout import Feed, Spot
+from league.draw.algorithms.pairing import Pairing
+from league.draw.brackets import Bracket
+from league.models import Fixture, Player
+from league.standings.tallies import settle
+
+
+@dataclass(frozen=True)
+class Misplacement:
+    """A seat is not held by whom the table that feeds it sends."""
+
+    spot: Spot
+    feed: Feed
+    source: str
+    seated: Player | None
+    due: Player | None
+    decided: bool
+    #: Its holder has lost their seat at the table that feeds it, too.
+    cut_off: bool
+    #: What has been played since, if that keeps the seat as it is.
+    overtaken: str
+    replay: bool
+
+    @property
+    def can_be_mended(self) -> bool:
+        return (self.decided or self.cut_off) and not self.overtaken
+
+    def __str__(self) -> str:
+        where = f"round {self.spot.round}"
+        if not self.decided:
+            if self.can_be_mended:
+                return f"{self.seated} leaves {where}, whose seat waits for {self.source}."
+            waits = f"{self.seated} stays in {where}" if self.seated else f"Its seat in {where} is empty"
+            return f"{self.source} is undecided again. {waits} until it is decided."
+        if self.due:
+            cause = f"{self.due} now {'loses' if self.feed.loser else 'wins'} {self.source}"
+        else:
+            cause = f"{self.source} needs no replay" if self.replay else f"Nobody goes on from {self.source}"
+        if self.overtaken:
+            stays_out = f" and {self.due} does not go on" if self.due and not self.feed.loser else ""
+            return f"{cause}, but {self.overtaken}. That match stands{stays_out}, unless you void it and play it again."
+        if self.due is None:
+            walkover = "" if self.replay else " Whoever was to play them has a walkover."
+            return f"{cause}, so {self.seated} leaves {where}.{walkover}"
+        place = f"{self.seated}'s place" if self.seated else "the empty place"
+        return f"{cause} and takes {place} in {where}."
+
+
+def misplacements(bracket: Bracket) -> list[Misplacement]:
+    doubtful, played = bracket.doubtful(), cache(partial(_played_from, bracket))
+    bracket.fetch_players(doubtful)
+    return [place for spot in bracket.plan if spot in doubtful for place in _out_of(bracket, spot, played)]
+
+
+def mend(bracket: Bracket) -> list[str]:
+    """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
+    said: list[str] = []
+    mended, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
+    bracket.fetch_players(doubtful)
+    # In order of play, so each sees what the ones before it did.
+    for spot in filter(doubtful.__contains__, bracket.plan):
+        places = list(_out_of(bracket, spot, played))
+        said += map(str, places)
+        moves = [place for place in places if place.can_be_mended]
+        for place in moves:
+            bracket.holders.pop(place.feed, None)
+            if place.due:
+                bracket.holders[place.feed] = place.due.pk
+        for changed in sorted({place.spot for place in moves}):
+            _reseat(bracket, changed)
+            doubtful.add(changed)
+            mended = True
+    if mended:
+        settle(bracket.event)
+    return said
+
+
+def _played_from(bracket: Bracket) -> dict[Spot, int]:
+    """The tables that have a score or lead to one that has, each with the first round in which it is."""
+    played: dict[Spot, int] = {}
+    for spot, table in reversed(bracket.plan.items()):
+        if (tie := bracket.ties.get(spot)) and tie.has_result:
+            played[spot] = spot.round
+        for feed in table.feeds if spot in played else ():
+            played[feed.spot] = min(played[spot], played.get(feed.spot, played[spot]))
+    return played
+
+
+def _out_of(bracket: Bracket, source: Spot, played: Callable[[], dict[Spot, int]]) -> Iterator[Misplacement]:
+    """What is amiss in the seats that one table feeds."""
+    decided, wrong = bracket.is_decided(source), {}
+    for feed in (Feed(source), Feed(source, loser=True)):
+        if (spot := bracket.onward.get(feed)) and spot.round in bracket.rounds:
+            holder, due = bracket.holders.get(feed), bracket.due(feed)
+            if not decided or holder not in (due, bracket.present(due)):
+                wrong[feed] = spot
+    overtaken = ""
+    for feed, spot in wrong.items():
+        if spot in played() and not overtaken:
+            holder_played = played()[spot] == spot.round and bracket.player(bracket.holders.get(feed))
+            how = f"{holder_played} has already played in" if holder_played else "play has gone on past"
+            overtaken = f"{how} round {spot.round}"
+    for feed, spot in wrong.items():
+        holder = bracket.holders.get(feed)
+        yield Misplacement(
+            spot,
+            feed,
+            source=_name(bracket, source),
+            seated=bracket.player(holder),
+            due=bracket.player(bracket.present(bracket.due(feed))),
+            decided=decided,
+            cut_off=holder is not None and holder not in bracket.seated(source),
+            overtaken=overtaken,
+            replay=bracket.plan[spot].replay,
+        )
+
+
+def _name(bracket: Bracket, spot: Spot) -> str:
+    if len(players := bracket.seated(spot)) == 2:
+        return " v ".join(str(bracket.player(player)) for player in players)
+    return f"Table {spot.table} of round {spot.round}"
+
+
+def _reseat(bracket: Bracket, spot: Spot) -> None:
+    if old := bracket.ties.pop(spot, None):
+        fixtures.clear(Fixture.objects.filter(pk=old.fixture))
+    if players := [bracket.holders[feed] for feed in bracket.plan[spot].feeds if feed in bracket.holders]:
+        [new] = fixtures.seat(bracket.event, bracket.rounds[spot.round], {spot.table: Pairing(*players)})
+        bracket.read(Fixture.objects.filter(pk=new.pk))
+    elif bracket.plan[spot].replay:
+        bracket.rounds.pop(spot.round).delete()

@@ -1,0 +1,150 @@
+"""Store, reseat and clear an event's fixtures, one at a time or whole rounds at once."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.db.models import Model, Q, QuerySet
+from simple_history.utils import bulk_create_with_history
+
+from games.actions import new_match
+from games.models import Match
+from league.deletion import erase_fixtures
+from league.draw.algorithms.pairing import Pairing, Slots
+from league.models import Event, Fixture, League, Player, Round
+
+#: Fixtures whose match holds a score that counts, finished or not.
+BEGUN = (Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)) & ~Q(match__ending=Match.Ending.VOID)
+
+
+def has_result(fixture: Fixture) -> bool:
+    """Whether it holds a score that counts, finished or not, or a double forfeit."""
+    match = fixture.match
+    return fixture.double_forfeit or (
+        match is not None and not match.void and bool(match.hand_count or match.game_count)
+    )
+
+
+def pairing(fixture: Fixture) -> Pairing:
+    return Pairing(fixture.home_id, fixture.away_id)
+
+
+def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> list[Fixture]:
+    """Store a fixture, and a match unless it is a bye, for each table number."""
+    rules, refereed = event.rules, event.league.refereed
+    matches = {
+        number: new_match(rules, event.length, refereed=refereed)
+        for number, table in tables.items()
+        if not table.is_bye
+    }
+    Match.objects.bulk_create(matches.values())
+    fixtures = [
+        Fixture(
+            event=event,
+            round=round,
+            table=number if round else None,
+            home_id=table.first,
+            away_id=table.second,
+            match=matches.get(number),
+        )
+        for number, table in tables.items()
+    ]
+    return list(bulk_create_with_history(fixtures, Fixture))
+
+
+def clear(fixtures: QuerySet[Fixture]) -> None:
+    """Delete fixtures with their matches. A new pairing gets a new match, which no stale pad can write to."""
+    scored = fixtures.filter(match__played_on__isnull=False)  # The history keeps these hands.
+    match_ids = list(scored.values_list("match", flat=True))
+    scored.delete()
+    Match.objects.filter(pk__in=match_ids).delete()
+    announced = list(fixtures.exclude(match=None).exclude(round__status=Round.Status.SCHEDULED))
+    erase_fixtures(fixtures)
+    # A pad that is open on one of them learns from this who sat there, and sends its player on.
+    Fixture.history.bulk_history_create(announced, update=True, default_change_reason="Paired again")
+
+
+def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
+    """Pair a table again with some of its players replaced."""
+    players = [replacements.get(player, player) for player in pairing(fixture) if player]
+    clear(Fixture.objects.filter(pk=fixture.pk))
+    seat(fixture.event, fixture.round, {fixture.table or 1: Pairing(*players)})
+
+
+def renew_unplayed(league: League, events: QuerySet[Event]) -> None:
+    """Give their event's rules and length to the matches that have not begun."""
+    waiting = Fixture.objects.filter(match__played_on=None, match__over=False)
+    # The referee may be playing a released match that has stored nothing yet.
+    waiting = waiting.filter(Q(match__refereed=False) | Q(round__status=Round.Status.SCHEDULED))
+    for event in events.filter(pk__in=waiting.values("event")).select_related("season"):
+        event.season.league = league
+        matches = Match.objects.filter(pk__in=waiting.filter(event=event).values("match"))
+        matches.update(
+            rule_settings=event.rules.to_dict(), length_kind=event.length_kind, length_count=event.length_count
+        )
+
+
+def check_in_league(event: Event, players: Iterable[Player]) -> None:
+    """The caller holds the lock."""
+    by_id = {player.pk: player for player in players}
+    if any(player.league_id != event.season.league_id for player in by_id.values()):
+        raise ValidationError(f"That player is not in {event.league}.", code="other_league")
+    if gone := by_id.keys() - Player.objects.filter(pk__in=by_id).order_by().values_list("pk", flat=True):
+        raise ValidationError(f"{by_id[min(gone)]} has just been merged or deleted.", code="deleted")
+
+
+def check_unplayed(fixtures: Iterable[Fixture]) -> None:
+    for fixture in fixtures:
+        if has_result(fixture):
+            raise ValidationError(
+                f"{fixture} already has a score, so it cannot be paired again. If it should not count, void it first.",
+                code="already_played",
+            )
+
+
+def store_rounds(event: Event, rounds: Mapping[int, Slots]) -> list[Round]:
+    """Make scheduled rounds with these numbers and tables.
+
+    The largest round robin has 16,256 tables, and is laid out again whenever someone comes or goes. Through model
+    instances that holds the lock for several seconds, so these rows are written as plain SQL, and get no history.
+    """
+    stored = Round.objects.bulk_create(Round(event=event, number=number) for number in rounds)
+    tables = [
+        (round.pk, table, slot) for round in stored for table, slot in enumerate(rounds[round.number], start=1) if slot
+    ]
+    matches = iter(_new_matches(event, sum(not slot.is_bye for _, _, slot in tables)))
+    rows = [(round, table, *slot, None if slot.is_bye else next(matches)) for round, table, slot in tables]
+    _insert_like(Fixture(event=event), ["round_id", "table", "home_id", "away_id", "match_id"], rows)
+    return stored
+
+
+def _new_matches(event: Event, count: int) -> list[int]:
+    """The database copies the first."""
+    if not count:
+        return []
+    [first] = Match.objects.bulk_create([new_match(event.rules, event.length, refereed=event.league.refereed)])
+    table, columns = Match._meta.db_table, _listed([f.column for f in Match._meta.concrete_fields if not f.primary_key])
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH RECURSIVE copies (nth) AS (SELECT 1 UNION ALL SELECT nth + 1 FROM copies WHERE nth < %s) "
+            f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {table}, copies WHERE id = %s AND nth > 1 "
+            "RETURNING id",
+            [count, first.pk],
+        )
+        return [first.pk, *sorted(pk for (pk,) in cursor.fetchall())]
+
+
+def _insert_like(pattern: Model, columns: list[str], rows: Sequence[tuple[int | None, ...]]) -> None:
+    """Rows that differ from an unsaved one in these columns."""
+    same = [field for field in pattern._meta.concrete_fields if not field.primary_key and field.column not in columns]
+    values = tuple(field.get_db_prep_save(field.pre_save(pattern, add=True), connection) for field in same)
+    names = [*columns, *(field.column for field in same)]
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {pattern._meta.db_table} ({_listed(names)}) VALUES ({', '.join(['%s'] * len(names))})",
+            [row + values for row in rows],
+        )
+
+
+def _listed(columns: Sequence[str | None]) -> str:
+    return ", ".join(connection.ops.quote_name(column) for column in columns if column)

@@ -1,0 +1,161 @@
+"""Pairings changed by hand, and matches outside any round. No function here touches a match with a score."""
+
+from itertools import count
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, Q
+
+from league import signals
+from league.draw import entries, pairs, rounds, sections
+from league.draw.algorithms.pairing import Pairing
+from league.draw.fixtures import check_in_league, check_unplayed, clear, pairing, reseat, seat
+from league.models import Entry, Event, Fixture, Player, Round
+from league.standings.tallies import settle
+from league.validators import check_open, lock_event, lock_unfinished
+
+
+def version(round: Round) -> int:
+    """A number that changes whenever a table of the round is paired anew."""
+    return round.fixtures.aggregate(newest=Max("pk"))["newest"] or 0
+
+
+@transaction.atomic
+def swap(round: Round, first: Player, second: Player, *, seen: int | None = None) -> None:
+    """Let two players change places. One may have the bye, or have no seat yet.
+
+    `seen` is the round's `version` as the caller saw it, so that a double click does not swap them back.
+    """
+    event = _lock_for_seating(round, first, second)
+    if seen not in (None, version(round)):
+        raise ValidationError("The pairings have just been changed. Look at them again.", code="repaired")
+    fixtures = _seats_of(round, first, second)
+    if first == second or not fixtures or any({first.pk, second.pk} == pairing(f).players for f in fixtures):
+        raise ValidationError("Choose two players who are at different tables.")
+    event.system.check_swap(round, len(fixtures))
+    sections.bring_together(event, first, second)
+    check_unplayed(fixtures)
+    for fixture in fixtures:
+        reseat(fixture, {first.pk: second.pk, second.pk: first.pk})
+    _settle(event)
+
+
+@transaction.atomic
+def pair(round: Round, first: Player, second: Player | None) -> Fixture:
+    """Seat two players who have no opponent in this round, or give one a bye. A bye that they had is gone."""
+    players = [first, second] if second else [first]
+    event = _lock_for_seating(round, *players)
+    _check_free_seating(event)
+    _check_two_people(first, second)
+    sections.bring_together(event, first, second)
+    seats = _seats_of(round, *players)
+    for fixture in seats:
+        if fixture.away_id:
+            raise ValidationError(f"{fixture} is already at table {fixture.table}. Unpair that table first.")
+    clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in seats]))
+    taken = set(round.fixtures.values_list("table", flat=True))
+    table = next(number for number in count(1) if number not in taken)
+    [fixture] = seat(event, round, {table: Pairing(*(player.pk for player in players))})
+    _settle(event)
+    return fixture
+
+
+@transaction.atomic
+def unpair(fixture: Fixture) -> None:
+    """Take away one table, bye or make-up match."""
+    event = fixture.event
+    lock_event(event)
+    _check_free_seating(event)
+    if fixture.round and fixture.round.status == Round.Status.SCHEDULED:
+        raise ValidationError(f"{fixture.round} is not open yet. Open it, then change its tables.")
+    current = event.fixtures.filter(pk=fixture.pk)
+    if event.finished and fixture.round:
+        lock_unfinished(event)
+    check_unplayed(current.for_display())
+    clear(current)
+    _settle(event)
+
+
+@transaction.atomic
+def unpair_round(round: Round) -> None:
+    """Take back the round that was opened last."""
+    event = round.event
+    lock_unfinished(event)
+    if round != rounds.latest(event):
+        raise ValidationError("Only the round that was opened last can be unpaired.")
+    check_unplayed(round.fixtures.for_display())
+    rounds.drop_scheduled(event)
+    clear(round.fixtures.all())
+    Round.objects.filter(pk=round.pk).delete()
+    if not event.rounds.exists():
+        seats, player = event.fixtures.all(), OuterRef("player")
+        plays = Exists(seats.filter(Q(home=player) | Q(away=player))) | Exists(seats.with_partner(player))
+        event.entries.filter(~plays, withdrawn=True).delete()
+    _settle(event)
+
+
+@transaction.atomic
+def add_match(event: Event, home: Player, away: Player) -> Fixture:
+    """A match in no round: open play, a ladder's, or a make-up, which even a finished club night takes."""
+    (lock_event if event.has_rounds else lock_unfinished)(event)
+    if event.finished:
+        check_open(event.season)
+    _check_free_seating(event)
+    check_in_league(event, [home, away])
+    _check_two_people(home, away)
+    pairs.check_sides(event, [home, away])
+    event.system.check_meeting(event, home, away)
+    passing = event.has_rounds or bool(event.partners)  # A pair is checked in only by `entries`.
+    for player in (home, away, *home.partners, *away.partners):
+        # Coming for one make-up match is not a request to be paired in later rounds.
+        Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": passing})
+    if event.system.players_start_matches and event.entries.filter(player__in=[home, away], withdrawn=True).exists():
+        entries.change_field(event, arriving=[player for player in (home, away) if player.active])
+    sections.bring_together(event, home, away)
+    [fixture] = seat(event, None, {1: Pairing(home.pk, away.pk)})
+    signals.event_grew.send(Event, event=event)
+    rounds.reschedule(event)
+    return fixture
+
+
+@transaction.atomic
+def start_match(event: Event, home: Player, away: Player) -> Fixture:
+    """The match that these two have open in the event, else a new one. Both may ask, and ask twice."""
+    event.league.lock()
+    _check_two_people(home, away)
+    return event.fixtures.in_play().of(home).of(away).first() or add_match(event, home, away)
+
+
+def _lock_for_seating(round: Round, *players: Player) -> Event:
+    event = round.event
+    lock_unfinished(event)
+    if event.league.refereed:
+        raise ValidationError("Bots start playing as soon as a round opens, so their tables cannot be changed.")
+    if not event.rounds.filter(pk=round.pk).exclude(status=Round.Status.SCHEDULED).exists():
+        raise ValidationError(f"{round} is not open. Open it, then change its tables.")
+    check_in_league(event, players)
+    pairs.check_sides(event, players)
+    entered = set(event.entries.values_list("player", flat=True))
+    entries.change_field(event, arriving=[player for player in players if player.pk not in entered])
+    return event
+
+
+def _seats_of(round: Round, *players: Player) -> list[Fixture]:
+    return list({fixture for player in players for fixture in round.fixtures.of(player).for_display()})
+
+
+def _settle(event: Event) -> None:
+    rounds.reschedule(event)
+    settle(event)
+
+
+def _check_free_seating(event: Event) -> None:
+    if not event.system.free_seating:
+        raise ValidationError("A knockout's matches come from its bracket. Unpair the whole round instead.")
+
+
+def _check_two_people(first: Player, second: Player | None) -> None:
+    if first == second:
+        raise ValidationError(f"{first} cannot play against themself. Choose two players.")
+    if second and set(first.people_ids) & set(second.people_ids):
+        raise ValidationError(f"{first} and {second} cannot meet: somebody would be on both sides.")

@@ -1,0 +1,76 @@
+"""Who is whose partner in an event: drawn by lot, or chosen."""
+
+import random
+from collections import Counter
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from league.draw import entries, fixtures, pairs, rounds
+from league.models import Entry, Event, Player
+from league.validators import lock_unfinished
+
+_SHUFFLES = 50
+
+
+def single(event: Event) -> list[Player]:
+    """Those who are checked in and have no partner."""
+    paired = [pk for pair in pairs.present(event) for pk in pair.partner_ids]
+    return list(Player.objects.people().filter(entries__event=event, entries__withdrawn=False).exclude(pk__in=paired))
+
+
+@transaction.atomic
+def draw(event: Event) -> list[Player]:
+    """Pair off those who have no partner, by lot, with as few of the season's pairs again as some shuffles find."""
+    _lock(event)
+    people = single(event)
+    entered = Entry.objects.filter(event__season=event.season_id, player__partner_0__isnull=False)
+    before = Counter(map(frozenset, entered.values_list("player__partner_0", "player__partner_1")))
+    orders = (random.sample(people, len(people)) for _ in range(_SHUFFLES))
+    draws = (list(zip(order[::2], order[1::2], strict=False)) for order in orders)
+    couples = min(draws, key=lambda couples: sum(before[frozenset((a.pk, b.pk))] for a, b in couples))
+    drawn = pairs.of(event.league, couples)
+    entries.change_field(event, arriving=drawn)
+    return drawn
+
+
+@transaction.atomic
+def join(event: Event, first: Player, second: Player) -> Player:
+    """Check two people in as partners. Doing so twice changes nothing."""
+    _lock(event)
+    fixtures.check_in_league(event, [first, second])
+    [pair] = pairs.of(event.league, [(first, second)])
+    entries.enter(event, pair)
+    return pair
+
+
+@transaction.atomic
+def part(event: Event, pair: Player) -> None:
+    """Both stay checked in, free for new partners, and their results stay too."""
+    _lock(event)
+    pairs.check_sides(event, [pair])
+    if playing := event.fixtures.in_play().of(pair).first():
+        raise ValidationError(f"{playing} is still in play. End or unpair it first.", code="in_play")
+    entries.withdraw(event, pair)
+
+
+def check_terms(event: Event) -> None:
+    if event.partners and event.league.of_bots:
+        raise ValidationError("Bots play one against one.")
+    if event.partners and event.length.most_games > 1:
+        raise ValidationError("A match with partners is one game, or a fixed number of hands. Change its length.")
+
+
+def begin_again(event: Event) -> None:
+    """Follow a change of an event's `partners`. The caller holds the lock."""
+    if event.fixtures.released().exists():
+        raise ValidationError(f"{event} has been paired, so whether it has partners is settled. Unpair it first.")
+    rounds.drop_scheduled(event)
+    if not event.partners:
+        event.entries.filter(player__partner_0__isnull=False).delete()
+
+
+def _lock(event: Event) -> None:
+    lock_unfinished(event)
+    if not event.partners:
+        raise ValidationError(f"{event} is not played with partners. Change that in its settings.", code="no_partners")

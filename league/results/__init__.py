@@ -1,0 +1,1 @@
+"""Record and correct the results of a league's matches."""

@@ -1,0 +1,182 @@
+"""Preview a correction, make it, describe its effects, and list the changes made to a match."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import zip_longest
+from math import inf
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.template.defaultfilters import pluralize
+
+from core.text import plain
+from games import summaries
+from games.descriptions import hand_in_words
+from games.models import Game, Hand, Match
+from games.summaries import GameSheet
+from league.draw import playoffs
+from league.models import Fixture, Player
+from league.results import writes
+from league.standings import tables
+
+_PLACES_WATCHED, _MOVES_NAMED = 100, 12
+
+
+def state(match: Match, table: int | None = None) -> str:
+    """Changes whenever the match's facts do. Given a table, the other table's hands are left out."""
+    games = list(match.games.values_list("number", "ending", "total_0", "total_1", "forfeited_by"))
+    stored = Hand.objects.filter(game__match=match).defer("moves")
+    hands = [(hand.pk, hand.facts) for hand in stored if table in (None, hand.table)]
+    return hashlib.sha256(repr((match.ending, games, hands)).encode()).hexdigest()[:16]
+
+
+def apply(fixture: Fixture, change: Callable[[], writes.Written], *, seen: str | None = None) -> list[str]:
+    """Make a change, through `results`, and say what it did. `seen` is the `state` that was previewed."""
+    with writes.locked(fixture) as match:
+        if seen is not None and seen != state(match):
+            raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
+        before, table, verdict = summaries.sheets(match), _table_before(fixture), _verdict(fixture)
+        written = change()
+        assert fixture.match is not None
+        notes = list(_games(before, summaries.sheets(fixture.match)))
+        if (now := _verdict(fixture)) != verdict:
+            notes.append(f"The match was {verdict}. It is now {now}.")
+            notes += _later_rounds(fixture)
+        moves = _moves(table, tables.event_table(fixture.event)) if table else []
+        notes += moves
+        notes += playoffs.left_out(fixture.event) if moves else []
+        return [*notes, *written.followed] or ["No total and no place in the table changes."]
+
+
+def preview(fixture: Fixture, change: Callable[[], writes.Written]) -> list[str]:
+    with transaction.atomic():
+        notes = apply(fixture, change)
+        transaction.set_rollback(True)
+    fixture.refresh_from_db()
+    return notes
+
+
+def _table_before(fixture: Fixture) -> tables.Table | None:
+    if not fixture.event.system.has_table:
+        return None
+    table = tables.event_table(fixture.event)
+    table.hold(fixture)
+    return table
+
+
+def _moves(was: tables.Table, now: tables.Table) -> list[str]:
+    before, after = was.ranks_unlike(now, _PLACES_WATCHED), now.ranks_unlike(was, _PLACES_WATCHED)
+    moved = [player for player, rank in after.items() if before.get(player) != rank]
+    names = dict(Player.objects.filter(pk__in=moved).order_by().values_list("pk", "name"))
+    moved.sort(key=lambda player: (after[player] or inf, plain(names[player])))
+    said = []
+    for player in moved[:_MOVES_NAMED]:
+        name, old, new = names[player], before.get(player), after[player]
+        if old and new:
+            said.append(f"{name} moves from place {old} to {new}.")
+        elif player in before:
+            said.append(f"{name} {'has a' if new else 'has no'} place now.")
+        else:  # From below the places that are watched.
+            said.append(f"{name} moves to place {new}.")
+    return said
+
+
+def _verdict(fixture: Fixture) -> str:
+    match = fixture.match
+    if match is None or not match.over:
+        return "in play"
+    if fixture.double_forfeit:
+        return "forfeited by both"
+    return "void" if match.void else f"won by {fixture.winner}" if fixture.winner else "drawn"
+
+
+def _games(before: list[GameSheet], after: list[GameSheet]) -> Iterator[str]:
+    finals = ([final for sheet in sheets for final in sheet.finals] for sheets in (before, after))
+    for number, ((old, was_over), (new, over)) in enumerate(zip_longest(*finals, fillvalue=((0, 0), False)), start=1):
+        if new != old:
+            yield f"Game {number} goes from {old[0]}–{old[1]} to {new[0]}–{new[1]}."
+        if was_over and not over:
+            yield f"Game {number} is no longer over. Play it out, or end it as it stands."
+        elif over and not was_over:
+            yield f"Game {number} is now over."
+    for index, sheet in enumerate(after):
+        yield from _what_counts(before[index] if index < len(before) else None, sheet)
+
+
+def _what_counts(before: GameSheet | None, after: GameSheet) -> Iterator[str]:
+    game, was_stranded = after.game, len(before.stranded) if before else 0
+    if (more := len(after.stranded) - was_stranded) > 0:
+        what = "The match" if after.score.columns else f"Game {game.number}"
+        sooner = f"{what} now ends sooner, with hand {game.hand_count}. " if after.rows else ""
+        yield f"{sooner}{more} {pluralize(more, 'hand stays,hands stay')} on record without counting."
+    elif more < 0:
+        yield f"{-more} {pluralize(-more, 'hand,hands')} of game {game.number} that did not count now will."
+    if before and before.counts != after.counts:
+        yield f"Game {game.number} {'counts again' if after.counts else 'stays on record, but no longer counts'}."
+
+
+def _later_rounds(fixture: Fixture) -> list[str]:
+    if not fixture.round or not fixture.event.system.pairs_on_standings:
+        return []
+    later = fixture.event.rounds.filter(number__gt=fixture.round.number).exists()
+    return ["Later rounds keep their pairings."] if later else []
+
+
+@dataclass(frozen=True)
+class Change:
+    when: datetime
+    who: str
+    what: str
+
+
+def history(fixture: Fixture) -> list[Change]:
+    """Who changed what, the newest first."""
+    match, names = fixture.match, fixture.players
+    assert match is not None
+    numbers = dict(match.games.values_list("pk", "number"))
+    changes: list[Change] = []
+    last: dict[int, str] = {}
+
+    def note(record: Any, what: str) -> None:
+        changes.append(
+            Change(record.history_date, str(record.history_user or record.history_change_reason or "Upcard"), what)
+        )
+
+    for record in Hand.history.filter(game_id__in=numbers).select_related("history_user").order_by("history_id"):
+        words = hand_in_words(Hand.facts.fget(record), match.rules, names)  # type: ignore[attr-defined]
+        verb = {"+": "entered", "~": "changed", "-": "deleted"}[record.history_type]
+        was = f" It was: {last[record.id]}." if record.history_type == "~" and record.id in last else ""
+        where = f"Table {record.get_table_display()}" if match.partnership else f"Game {numbers[record.game_id]}"
+        note(record, f"{where}, hand {record.number} {verb}: {words}.{was}")
+        last[record.id] = words
+    endings: dict[int, str] = {}
+    for record in Game.history.filter(match_id=match.pk).select_related("history_user").order_by("history_id"):
+        ending = {
+            "": "goes by its hands again",
+            Game.Ending.TIME: "was ended as it stood",
+            Game.Ending.FORFEIT: f"was forfeited by {names[record.forfeited_by or 0]}",
+            Game.Ending.TOTALS: f"was given the final scores {record.total_0}–{record.total_1}",
+        }[record.ending]
+        if (record.ending or record.id in endings) and endings.get(record.id) != ending:
+            endings[record.id] = ending
+            note(record, f"Game {record.number} {ending}.")
+    for record in Match.history.filter(id=match.pk, history_type="~").select_related("history_user"):
+        note(record, f"The match was {f'marked {record.get_ending_display()}' if record.ending else 'opened again'}.")
+    reasons: list[str] = []
+    both = False
+    for record in Fixture.history.filter(id=fixture.pk).select_related("history_user").order_by("history_id"):
+        if record.double_forfeit != both:
+            both = record.double_forfeit
+            note(record, "Both players forfeited." if both else "The double forfeit was taken back.")
+        now = [record.dispute, record.other_dispute][: bool(record.disputed_by_id) + record.also_disputed]
+        if len(now) < len(reasons):
+            note(record, "One dispute was withdrawn." if now else "The dispute was settled.")
+        else:
+            for old, new in zip_longest(reasons, now):
+                if new != old:
+                    note(record, f"Disputed: “{new}”")
+        reasons = now
+    return sorted(changes, key=lambda change: change.when, reverse=True)

@@ -1,0 +1,228 @@
+"""Every change to a result in a league: `games` writes the match, then its round and table follow."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from games import actions, bulk
+from games.history import Recorder, store
+from games.models import Game, Hand, Match
+from league.draw import rounds
+from league.models import Fixture, Round
+from league.standings import forecasts
+from league.standings.tallies import settle_result
+from upcard_kit.gin.scoring import HandFacts
+
+
+@dataclass(frozen=True)
+class Written:
+    """What came of a write."""
+
+    #: What it did to the rest of the event, in sentences.
+    followed: Sequence[str]
+
+
+@dataclass(frozen=True)
+class WrittenHand(Written):
+    hand: Hand
+
+
+class _State(NamedTuple):
+    begun: bool
+    #: All that tables and ratings read of a match.
+    result: object
+
+
+def record_hand(fixture: Fixture, facts: HandFacts, *, by: Recorder, table: int = 0) -> WrittenHand:
+    return _write_hand(fixture, lambda match: actions.add_hand(match, facts, by, table))
+
+
+def insert_hand(
+    fixture: Fixture, game: int, number: int | None, facts: HandFacts, *, by: Recorder, table: int = 0
+) -> WrittenHand:
+    """Put a hand that was left out into its place in a game."""
+    return _write_hand(fixture, lambda match: actions.insert_hand(match, _game(match, game), number, facts, by, table))
+
+
+def correct_hand(fixture: Fixture, hand: Hand, facts: HandFacts, *, by: Recorder) -> WrittenHand:
+    return _write_hand(fixture, lambda match: actions.change_hand(match, _afresh(match, hand), facts, by))
+
+
+def delete_hand(fixture: Fixture, hand: Hand, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: actions.delete_hand(match, _afresh(match, hand), by))
+
+
+def record_totals(
+    fixture: Fixture,
+    totals: tuple[int, int],
+    *,
+    by: Recorder,
+    game: int | None = None,
+    winner: int | None = None,
+) -> Written:
+    """State the final scores of the game in play, or replace those of the game numbered `game`."""
+
+    def state(match: Match) -> None:
+        stated = actions.next_game(match) if game is None else _game(match, game)
+        actions.set_totals(match, stated, totals, by, winner)
+
+    return _write(fixture, state)
+
+
+def record_all_totals(fixture: Fixture, totals: Sequence[tuple[int, int]], *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: actions.set_all_totals(match, totals, by))
+
+
+def set_first_dealer(fixture: Fixture, seat: int, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: actions.set_first_dealer(actions.next_game(match), seat, by))
+
+
+def stop_game(fixture: Fixture, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: actions.stop_game(match, by))
+
+
+def stop_match(fixture: Fixture, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: actions.stop_match(match, by))
+
+
+def forfeit(fixture: Fixture, seat: int, *, by: Recorder) -> Written:
+    return _write(fixture, lambda match: actions.forfeit_match(match, seat, by))
+
+
+def void(fixture: Fixture, *, by: Recorder) -> Written:
+    """The match counts for neither player, and nobody goes on from it."""
+    return _void(fixture, by, double_forfeit=False)
+
+
+def forfeit_both(fixture: Fixture, *, by: Recorder) -> Written:
+    """The match is void, and each player has a loss."""
+    return _void(fixture, by, double_forfeit=True)
+
+
+def _void(fixture: Fixture, by: Recorder, *, double_forfeit: bool) -> Written:
+    def change(match: Match) -> None:
+        actions.void_match(match, by)
+        _mark_double_forfeit(fixture, double_forfeit, by)
+
+    return _write(fixture, change)
+
+
+def _mark_double_forfeit(fixture: Fixture, value: bool, by: Recorder) -> None:
+    if fixture.double_forfeit != value:
+        now = Fixture.objects.get(pk=fixture.pk)
+        now.double_forfeit = fixture.double_forfeit = value
+        store(now, by)
+
+
+def resume(fixture: Fixture, *, by: Recorder, game: int | None = None) -> Written:
+    """Take back the early ending of the match, or the ending or stated totals of one game."""
+
+    def resume_match(match: Match) -> None:
+        actions.resume_match(match, by)
+        _mark_double_forfeit(fixture, False, by)
+
+    if game is None:
+        return _write(fixture, resume_match)
+    return _write(fixture, lambda match: actions.resume_game(match, _game(match, game), by))
+
+
+def record_games(fixture: Fixture, games: Sequence[bulk.PlayedGame]) -> Written:
+    return _write(fixture, lambda match: bulk.add_games(match, games))
+
+
+@contextmanager
+def locked(fixture: Fixture) -> Iterator[Match]:
+    """Lock the league and give the fixture's match as it now is, to check it before calling the functions above."""
+    with transaction.atomic():
+        fixture.league.lock()
+        yield _playable_match(fixture)
+
+
+@contextmanager
+def changing(fixture: Fixture) -> Iterator[Match]:
+    """Give the locked match to a writer that has no use for what followed."""
+    with locked(fixture) as match:
+        before = _state(fixture, match)
+        yield match
+        _follow(fixture, match, before)
+
+
+def _write(fixture: Fixture, change: Callable[[Match], None]) -> Written:
+    with locked(fixture) as match:
+        before = _state(fixture, match)
+        change(match)
+        return Written(_follow(fixture, match, before))
+
+
+def _write_hand(fixture: Fixture, change: Callable[[Match], Hand]) -> WrittenHand:
+    with locked(fixture) as match:
+        before = _state(fixture, match)
+        hand = change(match)
+        return WrittenHand(_follow(fixture, match, before), hand)
+
+
+def _follow(fixture: Fixture, match: Match, before: _State) -> list[str]:
+    """Settle what changed, and bring `fixture` up to date."""
+    match.refresh_from_db()
+    fixture.match = match
+    if match.played_on and not before.begun:
+        if night := _night(fixture, match):
+            match.played_on = night
+            Match.objects.filter(pk=match.pk).update(played_on=night)
+        fixture.event.system.follow_beginning(fixture, match.played_on)
+    if _state(fixture, match).result == before.result:
+        forecasts.keep(fixture.league)
+        return []
+    fixture.confirmed_0 = fixture.confirmed_1 = False
+    Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
+    settle_result(fixture)
+    return fixture.event.system.follow_results(fixture.event)
+
+
+def _playable_match(fixture: Fixture) -> Match:
+    now = Fixture.objects.select_related("match", "round").filter(pk=fixture.pk).first()
+    if now is None or (now.home_id, now.away_id) != (fixture.home_id, fixture.away_id):
+        raise ValidationError("The pairings have just been changed. Look at them again.", code="repaired")
+    if now.match is None:
+        raise ValidationError(f"{now.home} has a bye, so there is nothing to score.", code="bye")
+    if now.round and now.round.status == Round.Status.SCHEDULED:
+        raise ValidationError(f"{now.round} is not open yet. The organiser opens it.", code="round_not_open")
+    fixture.match, fixture.double_forfeit = now.match, now.double_forfeit
+    return now.match
+
+
+def _state(fixture: Fixture, match: Match) -> _State:
+    result = (match.winner, match.points, match.void, fixture.double_forfeit) if match.over else None
+    return _State(match.played_on is not None, result)
+
+
+def _night(fixture: Fixture, match: Match) -> date | None:
+    """When a match was played, if that need not be the day on which it is typed in."""
+    event = fixture.event
+    if match.refereed or not event.has_rounds:
+        return None
+    if fixture.round:
+        return fixture.round.night
+    latest = rounds.latest(event)
+    return None if event.finished else latest.night if latest else event.date
+
+
+def _game(match: Match, number: int) -> Game:
+    """A stored game, or the one about to begin."""
+    if game := Game.objects.filter(match=match, number=number).first():
+        return game
+    if not match.over and (coming := actions.next_game(match)).number == number:
+        return coming
+    raise ValidationError(f"This match has no game {number}.", code="no_such_game")
+
+
+def _afresh(match: Match, hand: Hand) -> Hand:
+    now = Hand.objects.select_related("game").filter(pk=hand.pk, game__match=match).first()
+    if now is None:
+        raise ValidationError("That hand is no longer in this match.", code="no_such_hand")
+    return now

@@ -1,1 +1,0 @@
-"""How a result gets into a league, and how it is corrected."""

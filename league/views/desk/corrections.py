@@ -1,0 +1,115 @@
+"""The organiser's corrections to one match. Each is previewed first."""
+
+import hashlib
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from games import summaries
+from games.actions import REFEREED
+from games.models import TABLES, Hand
+from league import access
+from league.models import Fixture
+from league.results import corrections, writes
+from league.views.pad.forms import FinalsForm, HandForm, TotalsForm, count_field, seat_field
+from league.views.shortcuts import number, refusals_on, signed_in
+
+Plan = tuple[str, forms.Form, Callable[[], writes.Written]]
+"""A title, a form, and the change to make once that form is valid."""
+
+
+def _fixture(request: HttpRequest, pk: int) -> Fixture:
+    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
+    access.require_organiser(request, fixture.league)
+    if fixture.match and fixture.match.refereed:
+        raise PermissionDenied(REFEREED)
+    return fixture
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    fixture = _fixture(request, pk)
+    assert fixture.match is not None
+    context = {"fixture": fixture, "match": fixture.match, "players": fixture.players}
+    context |= {"sheets": summaries.sheets(fixture.match), "history": corrections.history(fixture)}
+    return render(request, "pad/corrections.html", context)
+
+
+def correct(request: HttpRequest, pk: int, what: str) -> HttpResponse:
+    fixture = _fixture(request, pk)
+    title, form, change = _plan(request, fixture, what)
+    notes, seen = None, request.POST.get("seen")
+    # Only values that have been previewed are saved. If they have been edited since, they are previewed afresh.
+    values = hashlib.sha256(repr(form.cleaned_data).encode()).hexdigest()[:16] if form.is_valid() else ""
+    edited = request.POST.get("previewed", values) != values
+    if form.is_valid():
+        with refusals_on(form):
+            if seen and not edited and "again" not in request.POST:
+                messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change, seen=seen)]))
+                return redirect("pad:corrections", pk)
+            notes = corrections.preview(fixture, change)
+    assert fixture.match is not None
+    context = {"title": title, "form": form, "notes": notes, "fixture": fixture}
+    context |= {"seen": corrections.state(fixture.match), "previewed": values, "edited": edited}
+    return render(request, "pad/correct.html", context)
+
+
+def _plan(request: HttpRequest, fixture: Fixture, what: str) -> Plan:
+    match, names, by, data = fixture.match, fixture.players, signed_in(request), request.POST or None
+    assert match is not None
+    game = number(request, "game")
+    # A change that asks nothing is previewed at once.
+    nothing = forms.Form(request.POST)
+    if what in ("hand", "delete"):
+        hand = get_object_or_404(Hand, pk=number(request, "hand") or 0, game__match=match)
+        name = f"hand {hand.number}" + (f" of table {hand.get_table_display()}" if match.partnership else "")
+        if what == "delete":
+            return f"Delete {name}", nothing, partial(writes.delete_hand, fixture, hand, by=by)
+        changed = HandForm(data, match.rules, names, hand)
+        return f"Change {name}", changed, lambda: writes.correct_hand(fixture, hand, changed.facts, by=by)
+    if what == "insert":
+        new = HandForm(data, match.rules, names)
+        new.fields["place"] = count_field("Its number in the game (empty for the end)", 1000)
+        if match.partnership:
+            new.fields["table"] = seat_field("Its table", [letter for _, letter in TABLES], blank=None)
+
+        def insert() -> writes.Written:
+            place, table = new.cleaned_data["place"], new.cleaned_data.get("table", 0)
+            return writes.insert_hand(fixture, game or 1, place, new.facts, by=by, table=table)
+
+        return "Add a hand", new, insert
+    if what == "totals" and match.length.hollywood:
+        card = FinalsForm(data, names, range(1, match.length.most_games + 1))
+        so_far = [totals for sheet in summaries.sheets(match) for totals, _ in sheet.finals]
+        card.initial = dict(zip(card.fields, chain(*so_far), strict=False))
+        return "Give the final scores", card, lambda: writes.record_all_totals(fixture, card.finals, by=by)
+    if what == "totals":
+        stored = match.games.filter(number=game or 0).first()
+        totals = TotalsForm(data, names, stored.points if stored else None)
+
+        def state_totals() -> writes.Written:
+            given = totals.cleaned_data
+            return writes.record_totals(
+                fixture, (given["first"], given["second"]), by=by, game=game, winner=given["winner"]
+            )
+
+        return "Give the final scores", totals, state_totals
+    if what == "forfeit":
+        who = forms.Form(data)
+        who.fields["seat"] = seat_field("Who forfeits", names, blank=None)
+        return "Forfeit the match", who, lambda: writes.forfeit(fixture, who.cleaned_data["seat"], by=by)
+    plain: dict[str, tuple[str, Callable[[], writes.Written]]] = {
+        "stop": ("End the match as it stands", partial(writes.stop_match, fixture, by=by)),
+        "stop_game": ("End the game as it stands", partial(writes.stop_game, fixture, by=by)),
+        "forfeit_both": ("Both players forfeit", partial(writes.forfeit_both, fixture, by=by)),
+        "void": ("Void the match", partial(writes.void, fixture, by=by)),
+        "resume": ("Take back the ending", partial(writes.resume, fixture, by=by, game=game)),
+    }
+    if what not in plain:
+        raise Http404
+    return plain[what][0], nothing, plain[what][1]

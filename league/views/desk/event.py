@@ -1,0 +1,158 @@
+"""The desk: one page from which an organiser runs an event."""
+
+from collections.abc import Callable
+from functools import partial
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.views.decorators.cache import never_cache
+
+from league import events
+from league.draw import entries, manual_pairings, partnerships, rounds
+from league.models import Event, Fixture, Player, Round
+from league.results import disputes, writes
+from league.views.desk import check_in
+from league.views.shortcuts import chosen, league_page, number, numbers, organised_event, refusals_shown, signed_in
+
+
+@login_required
+@never_cache
+def desk(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    if request.method == "POST":
+        with refusals_shown(request):
+            if question := check_in.check_in(request, event):
+                return question
+            if (action := ACTIONS.get(request.POST.get("action", ""))) and (said := action(request, event)):
+                messages.success(request, said)
+        return redirect("desk:event", pk)
+
+    latest, present = rounds.latest(event), set(rounds.field(event))
+    fixtures = event.fixtures.for_display()
+    tables = list(fixtures.filter(round=latest).order_by("table")) if latest else []
+    seated = {player for table in tables if table.away_id for player in (table.home_id, table.away_id)}
+    players = check_in.roll(event)
+    sides = list(event.league.players.pairs().filter(entries__event=event)) if event.partners else players
+    context = {
+        "event": event,
+        "view": "desk",
+        "latest": latest,
+        "following": latest.number + 1 if latest else 1,
+        "version": manual_pairings.version(latest) if latest else 0,
+        "tables": tables,
+        "playing": [table for table in tables if table.match and not table.match.over],
+        "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
+        "disputes": fixtures.exclude(disputed_by=None),
+        "leavers": events.leavers(event),
+        "idle": event.system.idle(event),
+        "no_more": rounds.why_no_more(event),
+        "members": players,
+        "sides": sides,
+        "present": check_in.checked_in(event),
+        "pairs": [side for side in sides if side.is_pair and side.pk in present],
+        "single": partnerships.single(event) if event.partners else [],
+        "here": [player for player in sides if player.pk in present | seated],
+        "waiting": [player for player in sides if latest and player.pk in present - seated],
+    }
+    return league_page(request, event.league, "desk/night.html", context)
+
+
+def _player(request: HttpRequest, event: Event, name: str) -> Player:
+    return chosen(request, name, event.league.players.all())
+
+
+def _table(request: HttpRequest, event: Event) -> Fixture:
+    return chosen(request, "table", event.fixtures.for_display())
+
+
+def _round(request: HttpRequest, event: Event) -> Round:
+    return chosen(request, "round", event.rounds.all())
+
+
+def _pair_round(request: HttpRequest, event: Event) -> None:
+    rounds.open_next_round(event, number=number(request, "number"), early="early" in request.POST)
+
+
+def _swap(request: HttpRequest, event: Event) -> str:
+    first, second = _player(request, event, "first"), _player(request, event, "second")
+    manual_pairings.swap(_round(request, event), first, second, seen=number(request, "seen"))
+    return f"{first} and {second} have changed places."
+
+
+def _seat(request: HttpRequest, event: Event) -> None:
+    second = None if request.POST.get("second") == "bye" else _player(request, event, "second")
+    manual_pairings.pair(_round(request, event), _player(request, event, "first"), second)
+
+
+def _add_match(request: HttpRequest, event: Event) -> str:
+    first, second = _player(request, event, "first"), _player(request, event, "second")
+    return f"{manual_pairings.start_match(event, first, second)} can be scored."
+
+
+def _draw_partners(request: HttpRequest, event: Event) -> str:
+    drawn = partnerships.draw(event)
+    return f"{len(drawn)} pair{pluralize(len(drawn))} drawn." if drawn else "It takes two players who have no partner."
+
+
+def _join(request: HttpRequest, event: Event) -> str:
+    return (
+        f"{partnerships.join(event, _player(request, event, 'first'), _player(request, event, 'second'))} are partners."
+    )
+
+
+def _forfeit(request: HttpRequest, event: Event) -> str:
+    return _end(request, event, partial(writes.forfeit, seat=1 if number(request, "seat") else 0))
+
+
+def _end(request: HttpRequest, event: Event, end: Callable[..., writes.Written]) -> str:
+    fixture = _table(request, event)
+    with writes.locked(fixture) as match:
+        if match.over:
+            raise ValidationError(f"{fixture} has meanwhile ended. Correct it if need be.")
+        return " ".join(end(fixture, by=signed_in(request)).followed)
+
+
+def _finish(request: HttpRequest, event: Event) -> str:
+    unfinished = events.Unfinished.STOP if "stop" in request.POST else events.Unfinished.KEEP
+    events.finish_event(event, unfinished=unfinished, standing=numbers(request, "stands"), by=signed_in(request))
+    return f"{event} is finished."
+
+
+def _drop_idle(request: HttpRequest, event: Event) -> str:
+    dropped = entries.drop_idle(event, numbers(request, "idle"))
+    return f"Dropped from the ladder: {', '.join(map(str, dropped)) or 'nobody'}."
+
+
+def _schedule(request: HttpRequest, event: Event) -> str:
+    return f"{len(rounds.schedule(event))} rounds are scheduled."
+
+
+ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
+    "pair": _pair_round,
+    "schedule": _schedule,
+    "drop_idle": _drop_idle,
+    "draw_partners": _draw_partners,
+    "join": _join,
+    "part": lambda request, event: partnerships.part(event, _player(request, event, "pair")),
+    "swap": _swap,
+    "seat": _seat,
+    "match": _add_match,
+    "forfeit": _forfeit,
+    "forfeit_both": lambda request, event: _end(request, event, writes.forfeit_both),
+    "void": lambda request, event: _end(request, event, writes.void),
+    "stop": lambda request, event: _end(request, event, writes.stop_match),
+    "finish": _finish,
+    "unpair": lambda request, event: manual_pairings.unpair(_table(request, event)),
+    "unpair_round": lambda request, event: manual_pairings.unpair_round(_round(request, event)),
+    "call_time": lambda request, event: events.call_time(
+        event, standing=numbers(request, "stands"), by=signed_in(request)
+    ),
+    "settle": lambda request, event: disputes.settle_dispute(
+        _table(request, event), by=signed_in(request), seen=number(request, "disputes")
+    ),
+    "reopen": lambda request, event: events.reopen_event(event),
+}

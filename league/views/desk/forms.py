@@ -1,0 +1,151 @@
+from typing import Any, cast
+
+from django import forms
+
+from games.lengths import MAX_LENGTH, LengthKind
+from league import events, members
+from league.draw.formats import FORMATS
+from league.models import Event, League, Player, Season
+from league.standings.tiebreaks import Tiebreak
+from league.views.desk.names_field import NamesField
+from league.views.desk.rules_form import RulesForm
+
+
+class TiebreaksWidget(forms.MultiWidget):
+    def __init__(self) -> None:
+        choices = [("", "–"), *((tiebreak.value, tiebreak.label) for tiebreak in Tiebreak)]
+        super().__init__([forms.Select({"aria-label": f"Tiebreak {n + 1}"}, choices) for n in range(len(Tiebreak))])
+
+    def decompress(self, value: Any) -> list[str]:
+        return []
+
+
+class TiebreaksField(forms.MultipleChoiceField):
+    widget = TiebreaksWidget
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(label="Tiebreaks, in order", required=False, help_text="For players level on points.")
+        self._choices = [(tiebreak.value, tiebreak.label) for tiebreak in Tiebreak]
+
+    def to_python(self, value: Any) -> list[str]:
+        return list(dict.fromkeys(filter(None, value or ())))
+
+
+class AsksLength(forms.BaseForm):
+    """Hollywood is always three games, so the page hides "how many", and that box may be left empty."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["length_count"].required = False
+
+    def clean_length_count(self) -> int:
+        if self.cleaned_data.get("length_kind") == LengthKind.HOLLYWOOD:
+            return 1
+        if (count := self.cleaned_data["length_count"]) is None:
+            raise forms.ValidationError("Say how many games or hands a match is.")
+        return int(count)
+
+
+class StartForm(AsksLength, RulesForm):
+    name = forms.CharField(label="The club's name", max_length=80)
+    members = NamesField(
+        required=False, help_text="One on each line. Paste them from anywhere; you can add more later."
+    )
+    length_kind = forms.ChoiceField(label="A match is", choices=LengthKind.choices)
+    length_count = forms.IntegerField(label="How many", min_value=1, max_value=MAX_LENGTH, initial=1)
+    public = forms.BooleanField(label="Anyone may see the standings", required=False, initial=True)
+
+
+class SettingsForm(forms.ModelForm[Any]):
+    """Checks and shows a row's fields. It never saves: the write functions do that."""
+
+    #: Left empty, these stay as they are.
+    optional = ("sections", "playoff_format", "divisions", "promoted", *events.LADDER)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in self.fields.keys() & self.optional:
+            self.fields[name].required = False
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data.items()
+        return {name: value for name, value in given if name not in self.optional or value not in (None, "")}
+
+    def _post_clean(self) -> None:
+        pass
+
+
+_SCORING = ["length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]
+
+
+class LeagueForm(AsksLength, SettingsForm):
+    class Meta:
+        model = League
+        fields = ["name", "description", "public", *_SCORING]
+        field_classes = {"tiebreaks": TiebreaksField}
+        widgets = {"description": forms.Textarea({"rows": 3})}
+
+
+class EventForm(AsksLength, SettingsForm):
+    class Meta:
+        model = Event
+        fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
+        fields += [*events.STAGES, *events.BRACKET, *events.LADDER]
+        field_classes = {"tiebreaks": TiebreaksField}
+        widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
+
+    def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if league.current_season().divisions == 1 and not self.instance.by_division:
+            del self.fields["by_division"]
+        if league.of_bots:
+            for name in (*events.LADDER, "partners"):
+                del self.fields[name]
+        offered = [
+            name for name, format in FORMATS.items() if (format.for_bots if league.of_bots else format.for_people)
+        ]
+        self.fields["format"] = forms.ChoiceField(
+            choices=[choice for choice in Event.Format.choices if choice[0] in offered],
+            help_text="Swiss pairs players on like scores, and suits a night when people come and go.",
+        )
+
+
+class SeasonForm(SettingsForm):
+    class Meta:
+        model = Season
+        fields = [
+            "name",
+            "method",
+            "best_events",
+            "minimum_matches",
+            "divisions",
+            "promoted",
+            "net_points",
+            "playoff_seats",
+            "planned_events",
+        ]
+
+
+class PlayerForm(SettingsForm):
+    class Meta:
+        model = Player
+        fields = ["name", "guest", "active"]
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(max_length=80)
+
+
+class MembersForm(forms.Form):
+    members = NamesField(label="Add members", help_text="One on each line.")
+
+    def __init__(self, data: Any, league: League) -> None:
+        super().__init__(data)
+        cast(NamesField, self.fields["members"]).knows(members.known(league))
+
+
+class MergeForm(forms.Form):
+    def __init__(self, data: Any, player: Player) -> None:
+        super().__init__(data)
+        others = player.league.players.people().exclude(pk=player.pk)
+        self.fields["keep"] = forms.ModelChoiceField(others, label=f"{player} is the same person as")

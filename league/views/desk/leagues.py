@@ -1,0 +1,135 @@
+"""Starting a club, and its settings."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import dateformat, timezone
+from django.views.decorators.http import require_POST
+
+from accounts.models import User
+from core.text import folded
+from games.descriptions import rules_in_words, variants_in_words
+from league import access, events, leagues
+from league.models import Event, Fixture, League
+from league.views.desk.forms import LeagueForm, NameForm, StartForm
+from league.views.desk.rules_form import RulesForm
+from league.views.shortcuts import (
+    chosen,
+    form_page,
+    league_page,
+    organised_league,
+    refusals_on,
+    refusals_shown,
+    signed_in,
+)
+
+
+def tonight() -> str:
+    return f"Club night, {dateformat.format(timezone.localdate(), 'j F')}"
+
+
+def back_to(league: League) -> dict[str, Any]:
+    return {"back": league, "back_url": reverse("desk:league", args=[league.slug])}
+
+
+@login_required
+def start(request: HttpRequest) -> HttpResponse:
+    form, user = StartForm(request.POST or None), signed_in(request)
+    if form.is_valid():
+        given = {name: form.cleaned_data[name] for name in ("name", "public", *events.LENGTH)}
+        with refusals_on(form), transaction.atomic():
+            names = form.cleaned_data["members"]
+            roster = [person.name for person in names]
+            league = leagues.create_league(organiser=user, roster=roster, **given, **form.settings)
+            event = events.create_event(league, tonight())
+            if names:
+                messages.success(request, names.summary)
+            return redirect("desk:event", event.pk)
+    return render(request, "desk/start.html", {"title": "Start a club", "form": form, "button": "Open tonight's desk"})
+
+
+def rules(request: HttpRequest, slug: str) -> HttpResponse:
+    league = get_object_or_404(access.leagues(request), slug=slug)
+    lengths = [event.length for event in access.events(request).filter(season=league.current_season())]
+    words = rules_in_words(league.rules) | variants_in_words([league.length, *lengths])
+    return league_page(request, league, "desk/rules.html", {"tab": "rules", "words": words})
+
+
+@login_required
+def manage(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    season = league.current_season()
+    context = {
+        "tab": "manage",
+        "season": season,
+        "events": Event.objects.filter(season__league=league).order_by("finished", "-date", "-pk")[:30],
+        "disputes": Fixture.objects.filter(event__season__league=league).exclude(disputed_by=None).for_display(),
+        "claims": league.players.exclude(claimed_by=None).select_related("claimed_by"),
+    }
+    return league_page(request, league, "desk/league.html", context)
+
+
+@login_required
+def settings(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    form = LeagueForm(request.POST or None, instance=league)
+    if form.is_valid():
+        with refusals_on(form):
+            leagues.change_league(league, **form.cleaned_data)
+            messages.success(request, "Saved. Finished events keep their points and tiebreaks.")
+            return redirect("desk:league", slug)
+    return form_page(request, "Settings", form, **back_to(league))
+
+
+@login_required
+def house_rules(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    form = RulesForm(request.POST or None, house_rules=league.house_rules, initial={"preset": league.preset})
+    if form.is_valid():
+        with refusals_on(form):
+            leagues.change_league(league, **form.settings)
+            messages.success(request, "Saved. A match that has begun keeps the rules that it began with.")
+            return redirect("desk:rules", slug)
+    return form_page(request, "House rules", form, **back_to(league))
+
+
+@login_required
+@require_POST
+def organisers(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    with refusals_shown(request):
+        if "dismiss" in request.POST:
+            leagues.dismiss(league, chosen(request, "dismiss", league.organisers.all()))
+        else:
+            form = NameForm(request.POST)
+            user = User.objects.named(form.cleaned_data["name"]) if form.is_valid() else None
+            if not user or not user.is_active:
+                raise ValidationError(
+                    f"No account has that name, “{request.POST.get('name', '')[:150]}”. Ask them to sign up first."
+                )
+            leagues.appoint(league, user)
+            messages.success(request, f"{user} now organises {league}.")
+    return redirect("desk:league", slug) if access.organises(request, league) else redirect("home")
+
+
+@login_required
+def delete(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    if not league.sample:
+        form.fields["name"] = forms.CharField(label=f"Type “{league}” to confirm")
+    if form.is_valid():
+        if league.sample or folded(form.cleaned_data["name"]) == folded(league.name):
+            leagues.delete_league(league)
+            messages.success(request, f"{league} has been deleted.")
+            return redirect("home")
+        form.add_error("name", "That is not its name.")
+    lede = "Every result goes with it, for good. Export it first if you may want it."
+    return form_page(request, f"Delete {league}", form, "Delete it", lede=lede, danger=True, **back_to(league))

@@ -1,0 +1,122 @@
+"""A league's members: adding, changing and merging them, their links, and the accounts that claim them."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from accounts.models import User
+from core.text import folded
+from league import access, apart, links, members, merges
+from league.models import Fixture, Player
+from league.names import listed
+from league.views.desk.forms import MembersForm, MergeForm, PlayerForm
+from league.views.shortcuts import (
+    chosen,
+    form_page,
+    league_page,
+    organised_league,
+    page_of,
+    refusals_on,
+    refusals_shown,
+    signed_in,
+)
+
+
+def _organised_player(request: HttpRequest, pk: int) -> Player:
+    player = get_object_or_404(access.players(request).filter(partner_0=None), pk=pk)
+    access.require_organiser(request, player.league)
+    return player
+
+
+@login_required
+def roster(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    form = MembersForm(request.POST or None, league)
+    if not league.of_bots and form.is_valid():
+        with refusals_on(form):
+            names = form.cleaned_data["members"]
+            members.add_players(league, [person.name for person in names])
+            messages.success(request, names.summary)
+            repeated = {folded(person.name) for person in names.reading.repeated}
+            if aside := [p for p in league.players.exclude(active=True, guest=False) if folded(p.name) in repeated]:
+                messages.warning(
+                    request, f"Still a guest, or marked as having left: {listed(aside)}. Open a name to change that."
+                )
+            return redirect("desk:members", slug)
+    page = page_of(league.players.people().select_related("user"), request.GET.get("page"), 200)
+    return league_page(request, league, "desk/members.html", {"tab": "manage", "form": form, "page": page})
+
+
+@login_required
+def member(request: HttpRequest, pk: int) -> HttpResponse:
+    player = _organised_player(request, pk)
+    form = PlayerForm(request.POST or None, instance=player)
+    if form.is_valid():
+        with refusals_on(form):
+            members.change_player(player, **form.cleaned_data)
+            return redirect("desk:members", player.league.slug)
+    context = {"title": player.name, "form": form, "button": "Save", "player": player, "back": "Members"}
+    context["others"] = player.league.players.people().exclude(pk=player.pk).exclude(kept_apart_from=player)
+    return render(
+        request, "desk/member.html", {**context, "back_url": reverse("desk:members", args=[player.league.slug])}
+    )
+
+
+@login_required
+@require_POST
+def member_action(request: HttpRequest, pk: int) -> HttpResponse:
+    player, action = _organised_player(request, pk), request.POST.get("action")
+    with refusals_shown(request):
+        if action == "revoke":
+            links.revoke(player)
+            messages.success(request, f"{player}'s link no longer works. Print their card for a new one.")
+        elif action == "detach":
+            members.change_player(player, user=None)
+        elif action in ("approve", "decline"):
+            members.answer_claim(player, chosen(request, "claimant", User.objects.all()), approve=action == "approve")
+            return redirect("desk:league", player.league.slug)
+        elif action in ("keep_apart", "let_meet"):
+            kept, other = set(player.kept_apart_from.all()), chosen(request, "other", player.league.players.all())
+            apart.keep_apart(player, kept | {other} if action == "keep_apart" else kept - {other})
+        elif action == "delete":
+            members.remove_player(player)
+            return redirect("desk:members", player.league.slug)
+    return redirect("desk:member", pk)
+
+
+@login_required
+def merge(request: HttpRequest, pk: int) -> HttpResponse:
+    duplicate = _organised_player(request, pk)
+    form, lede, button = MergeForm(request.POST or None, duplicate), "", "Preview"
+    if form.is_valid():
+        keep = form.cleaned_data["keep"]
+        with refusals_on(form):
+            if request.POST.get("previewed") == str(keep.pk):
+                merges.merge_players(keep, duplicate)
+                messages.success(request, f"{duplicate} has been merged into {keep}.")
+                return redirect(keep)
+            dropped = "".join(f" The unplayed pairing “{fixture}” goes." for fixture in merges.check(keep, duplicate))
+            count = Fixture.objects.of(duplicate).decided().count()
+            lede = f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted. "
+            lede += f"A card printed for either goes on working.{dropped}"
+            form, button = MergeForm({"keep": keep.pk, "previewed": keep.pk}, duplicate), "Merge them"
+            form.fields["previewed"] = forms.CharField(widget=forms.HiddenInput)
+    return form_page(request, f"Merge {duplicate}", form, button, lede=lede, back=duplicate)
+
+
+@login_required
+def claim(request: HttpRequest, pk: int) -> HttpResponse:
+    player = get_object_or_404(access.players(request), pk=pk)
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            members.claim(player, signed_in(request))
+            messages.success(request, "An organiser will see your claim, and can approve it.")
+            return redirect(player)
+    lede = "Once an organiser approves, your account can score your matches and see the league if it is private."
+    return form_page(request, f"Are you {player}?", form, "Yes, this is my record", lede=lede, back=player)

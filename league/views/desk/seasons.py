@@ -1,0 +1,146 @@
+"""A season's settings, its events and its end."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+
+from league import access, deletion, events, leagues, seasons
+from league.models import League
+from league.views.desk.forms import EventForm, NameForm, SeasonForm
+from league.views.desk.leagues import back_to, tonight
+from league.views.desk.rules_form import RulesForm
+from league.views.desk.stages import ask_about_moves
+from league.views.shortcuts import form_page, organised_event, organised_league, refusals_on, signed_in
+
+
+@login_required
+def season(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    form = SeasonForm(request.POST or None, instance=league.current_season())
+    if form.is_valid():
+        with refusals_on(form):
+            leagues.change_season(form.instance, **form.cleaned_data)
+            if "divisions" in form.changed_data and form.instance.divisions > 1:
+                return redirect("desk:divisions", slug)
+            return redirect(form.instance)
+    return form_page(request, "How the season adds up", form, **back_to(league))
+
+
+@login_required
+def roll_over(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    form = NameForm(request.POST or None, initial={"name": leagues.next_season_name(league)})
+    asked = ask_about_moves(form, league.current_season())
+    _ask_about_loose_ends(form, league)
+    if form.is_valid():
+        with refusals_on(form):
+            moves = {player: form.cleaned_data[name] for name, player in asked.items() if form.cleaned_data[name]}
+            season = leagues.roll_over(league, form.cleaned_data["name"], moves=moves, by=signed_in(request))
+            messages.success(request, f"Season {season} has begun.")
+            return redirect("desk:league", slug)
+    lede = f"Season {league.current_season()} closes, and its table stays as it is. Members and ratings carry on."
+    return _closing_page(request, league, "Start a new season", form, "Start it", lede)
+
+
+@login_required
+def reopen_season(request: HttpRequest, pk: int) -> HttpResponse:
+    season = get_object_or_404(access.seasons(request), pk=pk)
+    access.require_organiser(request, league := season.league)
+    if not season.closed:
+        return redirect(season)
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    _ask_about_loose_ends(form, league)
+    if form.is_valid():
+        with refusals_on(form):
+            seasons.make_current(season, by=signed_in(request))
+            messages.success(request, f"{season} is the current season.")
+            return redirect(season)
+    lede = (
+        f"Season {league.current_season()} closes, and new events go into {season}. "
+        "Its table will follow today's tiebreaks, and rank guests who have joined since."
+    )
+    return _closing_page(request, league, f"Make {season} the current season", form, "Make it current", lede)
+
+
+def _ask_about_loose_ends(form: forms.Form, league: League) -> None:
+    if seasons.loose_ends(league.current_season()):
+        form.fields["sure"] = forms.BooleanField(
+            label="End what is still running",
+            label_suffix="",
+            error_messages={"required": "Tick this, or go back and finish those events first."},
+        )
+
+
+def _closing_page(
+    request: HttpRequest, league: League, title: str, form: forms.Form, button: str, lede: str
+) -> HttpResponse:
+    context = {"title": title, "form": form, "button": button, "lede": lede, **back_to(league)}
+    context |= {"warning": "These are still running:", "effects": seasons.loose_ends(league.current_season())}
+    return render(request, "desk/confirm.html", context)
+
+
+@login_required
+def delete_event(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    form = forms.Form(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            events.delete_event(event)
+            messages.success(request, f"{event} has been deleted.")
+            return redirect("desk:league", event.league.slug)
+    context = {"title": f"Delete {event}", "form": form, "button": "Delete it", "danger": True}
+    context |= {"warning": "This will go, for good:", "effects": [f"The event {event}", *deletion.summary(event)]}
+    return render(
+        request, "desk/confirm.html", {**context, "back": event, "back_url": reverse("desk:event", args=[pk])}
+    )
+
+
+@login_required
+def new_event(request: HttpRequest, slug: str) -> HttpResponse:
+    league = organised_league(request, slug)
+    initial = {name: getattr(league, name) for name in events.INHERITED}
+    initial |= {"name": "Tournament" if league.of_bots else tonight(), "date": timezone.localdate()}
+    initial["by_division"] = True
+    form = EventForm(request.POST or None, league=league, initial=initial)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect("desk:event", events.create_event(league, **form.cleaned_data).pk)
+    return render(
+        request,
+        "desk/event_form.html",
+        {"title": "A new event", "form": form, "button": "Open its desk", **back_to(league)},
+    )
+
+
+@login_required
+def event_settings(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    form = EventForm(request.POST or None, league=event.league, instance=event)
+    if form.is_valid():
+        with refusals_on(form):
+            events.change_event(event, **form.cleaned_data)
+            return redirect("desk:event", pk)
+    context = {"title": "Settings", "form": form, "button": "Save", "back": event}
+    return render(request, "desk/event_form.html", {**context, "back_url": reverse("desk:event", args=[pk])})
+
+
+@login_required
+def event_rules(request: HttpRequest, pk: int) -> HttpResponse:
+    event = organised_event(request, pk)
+    form = RulesForm(
+        request.POST or None,
+        house_rules=event.house_rules,
+        inherited=event.league.rules,
+        initial={"preset": event.preset},
+    )
+    if form.is_valid():
+        with refusals_on(form):
+            events.change_event(event, **form.settings)
+            messages.success(request, "Saved. A match that has begun keeps the rules that it began with.")
+            return redirect("desk:event", pk)
+    lede = "Answer only what differs in this event."
+    return form_page(request, "Its own rules", form, lede=lede, back=event, back_url=reverse("desk:event", args=[pk]))

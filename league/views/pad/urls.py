@@ -1,0 +1,24 @@
+from django.urls import path, register_converter
+
+from league.views.desk import corrections
+from league.views.pad import cards, demo, links, partners, score
+
+register_converter(partners.TableLetter, "table")
+
+app_name = "pad"
+urlpatterns = [
+    path("p/", links.by_code, name="code"),
+    path("p/<code>/", links.by_link, name="link"),
+    path("players/<int:pk>/next/", links.next_match, name="next"),
+    path("pad/", demo.try_pad, name="try"),
+    path("pad-worker.js", score.worker, name="worker"),
+    path("pad/cards/", cards.of_try, name="try_cards"),
+    path("matches/<int:pk>/pad/", score.score, name="score"),
+    path("matches/<int:pk>/pad/act/", score.act, name="act"),
+    path("matches/<int:pk>/pad/cards/", cards.of_match, name="cards"),
+    path("matches/<int:pk>/<table:table>/pad/", score.score, name="score"),
+    path("matches/<int:pk>/<table:table>/pad/act/", score.act, name="act"),
+    path("matches/<int:pk>/<table:table>/pad/cards/", cards.of_match, name="cards"),
+    path("matches/<int:pk>/corrections/", corrections.overview, name="corrections"),
+    path("matches/<int:pk>/corrections/<slug:what>/", corrections.correct, name="correct"),
+]

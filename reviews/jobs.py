@@ -1,0 +1,138 @@
+"""Queue reviews within each account's limits, make them on a worker, and report their progress."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models.functions import Now
+from django.http import HttpRequest
+
+from accounts.models import User
+from bots.models import Duel, Queue, Worker
+from bots.tasks import play as look_for_work
+from cardroom.models import Table
+from core.http import client_address
+from core.ratelimit import Limit
+from games.models import Hand, Match
+from jobs.attempts import attempt, store_patiently
+from jobs.leases import Lease
+from jobs.wakeups import wake
+from league import access
+from reviews.access import Played
+from reviews.figures import Figures
+from reviews.models import Review
+from upcard_kit.gin.packing import replay
+from upcard_kit.gin.scoring import HandFacts
+from upcard_kit.review import EVALUATOR, packing
+from upcard_kit.review.games import Terms, review_game
+from upcard_kit.review.hands import summarise
+
+EACH = Limit("games reviewed for you", 200, 3600)
+GUESTS = Limit("games reviewed for visitors who are not signed in", 1000, 3600)
+
+
+class Asker(NamedTuple):
+    account: User | None
+    """Whose share of the workers is used. With none, it is the site's."""
+    rations: dict[Limit, str]
+
+
+def asker(request: HttpRequest) -> Asker:
+    """A club shares an address, so a member with only a link has a ration of their own."""
+    if isinstance(request.user, User):
+        return Asker(request.user, {EACH: f"user {request.user.pk}"})
+    if not access.is_stranger(request) and (player := access.own_players(request).order_by("pk").first()):
+        return Asker(None, {EACH: f"player {player.pk}"})
+    return Asker(None, {EACH: client_address(request), GUESTS: "all"})
+
+
+def ask(by: Asker, games: Iterable[Played]) -> None:
+    """Queue those that have no review, or a failed or outdated one, as far as there is room."""
+    if not (wanted := [game for game in games if game.worth_asking]):
+        return
+    for limit, key in by.rations.items():
+        limit.check(key)
+    with transaction.atomic():
+        queued = sum(_queue(game, by.account) for game in wanted[: _room(by.account)])
+        wake(look_for_work, queue=Queue.Name.MATCHES.value, expires=60)
+    for limit, key in by.rations.items():
+        limit.charge(key, queued)
+
+
+def _room(account: User | None) -> int:
+    if account:
+        account.lock()
+    most = settings.UPCARD_MAX_QUEUED_REVIEWS
+    if (room := most - Review.objects.waiting().filter(account=account).count()) <= 0:
+        whose = "You have" if account else "Visitors who are not signed in have"
+        raise ValidationError(
+            f"{whose} as many games waiting for review as there may be, {most:,}. Try again when some are done. "
+            "(The site's operator sets this, as UPCARD_MAX_QUEUED_REVIEWS.)",
+            code="over_ceiling",
+        )
+    return int(room)
+
+
+def _queue(game: Played, account: User | None) -> bool:
+    """False if someone else has just done so."""
+    if game.review is None:
+        return bool(game.subject.played_at.reviews.get_or_create(game=game.number, defaults={"account": account})[1])
+    as_read = Review.objects.filter(pk=game.review.pk, attempts=game.review.attempts, due_at=game.review.due_at)
+    return bool(as_read.update(done=False, attempts=0, lease=None, due_at=Now(), account=account))
+
+
+MOST_HANDS = 100
+"""Of one game. Those after them are not reviewed."""
+
+
+def review(lease: Lease[Review]) -> None:
+    job = lease.job
+    with attempt(lease, review=job.pk):
+        played_at = job.match or job.table
+        assert played_at is not None
+        facts, moves = (
+            _of_match(played_at, job.game) if isinstance(played_at, Match) else _of_table(played_at, job.game)
+        )
+        terms, hands = Terms(played_at.rules, played_at.length.hollywood, played_at.length.hand_limit), []
+        for hand in review_game(job.game, facts, moves, terms):
+            hands.append(hand)
+            lease.heartbeat()
+        figures = [asdict(Figures.of_game(summary)) for summary in summarise(hands)]
+        store_patiently(lease, lambda: lease.finish(evaluator=EVALUATOR, packed=packing.pack(hands), figures=figures))
+
+
+def _of_match(match: Match, game: int) -> tuple[list[HandFacts], dict[int, bytes]]:
+    hands = Hand.objects.filter(game__match=match, game__number=game)[:MOST_HANDS]
+    return [hand.facts for hand in hands], {hand.number: bytes(hand.moves) for hand in hands if hand.moves}
+
+
+def _of_table(table: Table, game: int) -> tuple[list[HandFacts], dict[int, bytes]]:
+    moves = {hand.number: bytes(hand.moves) for hand in table.hands.filter(game=game)[:MOST_HANDS]}
+    if game == table.game.number:  # If it began before its table was laid, only the game knows its first hands.
+        return table.game.hands, moves
+    return [replay(each, table.rules).facts for each in moves.values()], moves
+
+
+def prune(duel: Duel, **details: Any) -> None:
+    Review.objects.filter(match=duel.pk).delete()
+
+
+class Progress:
+    def __init__(self, games: Sequence[Played]) -> None:
+        states = Counter(game.state for game in games)
+        self.games, self.to_ask = len(games), sum(game.worth_asking for game in games)
+        self.waiting, self.failed, self.outdated = states["waiting"], states["failed"], states["outdated"]
+
+    @property
+    def has_worker(self) -> bool:
+        return Worker.objects.present().serving(Queue.Name.MATCHES).exists()
+
+    @property
+    def button(self) -> str:
+        if self.games == 1:
+            return "Try again" if self.failed else "Review it again" if self.outdated else "Review this game"
+        return f"Review {self.to_ask} game{'s' * (self.to_ask != 1)}"

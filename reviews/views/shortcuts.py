@@ -1,0 +1,15 @@
+from collections.abc import Iterable
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from league.views.shortcuts import refusals_shown
+from reviews import jobs
+from reviews.access import Played
+
+
+def ask_and_return(request: HttpRequest, games: Iterable[Played]) -> HttpResponse:
+    """Answer a page's button by queueing its games, and show that page again."""
+    with refusals_shown(request):
+        jobs.ask(jobs.asker(request), games)
+    return redirect(request.get_full_path())

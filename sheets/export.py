@@ -1,0 +1,208 @@
+"""Standings, matches and hands as rows. The last two import back to the same standings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from core.spreadsheets import Cell
+from games import summaries
+from games.lengths import LengthKind
+from games.models import Game, Hand, Match
+from league.models import Entry, Event, Fixture, Round
+from league.standings.tables import Standing
+from sheets.event_labels import event_labels
+from sheets.reader import setup
+from sheets.reader.records import Ending
+from upcard_kit.gin.scoring import score_hand
+
+STANDINGS = [
+    "Rank",
+    "Name",
+    "Points",
+    "Played",
+    "Won",
+    "Drawn",
+    "Lost",
+    "Byes",
+    "Points for",
+    "Points against",
+    "Tiebreak",
+]
+_PLACE = ["Season", "Event", "Round", "Match", "Date", "Game"]
+_END = ["Score 1", "Score 2", "Ending", "Upcard setup"]
+MATCHES = [*_PLACE, "Player 1", "Player 2", "Winner", *_END]
+HANDS = [
+    *(*_PLACE, "Hand", "Player 1", "Player 2", "Dealer", "Knocker", "Knocker deadwood", "Defender deadwood"),
+    *("Upcard", "Result", "Winner", "Points", *_END),
+]
+_ROWS_AT_ONCE = 10_000
+
+Row = dict[str, Cell]
+GameRows = Callable[[Match, Game, list[Hand], list[str]], Iterator[Row]]
+
+
+def standings(table: Iterable[Standing]) -> Iterator[list[Cell]]:
+    for row in table:
+        yield [
+            row.rank,
+            row.player.name,
+            row.points,
+            row.record.played,
+            *row.record,
+            " · ".join(filter(None, [row.part, row.note])),
+        ]
+
+
+def matches(events: Iterable[Event]) -> Iterator[list[Cell]]:
+    """A row for each game."""
+    return _sheet(events, MATCHES, _final_scores)
+
+
+def hands(events: Iterable[Event]) -> Iterator[list[Cell]]:
+    return _sheet(events, HANDS, _hand_by_hand)
+
+
+def _sheet(events: Iterable[Event], headings: list[str], of_game: GameRows) -> Iterator[list[Cell]]:
+    labels = event_labels(events)
+    for event in sorted(labels, key=lambda event: (not event.season.closed, event.season_id, event.pk)):
+        for row in _EventRows(event, of_game):
+            row |= {"Season": event.season.name, "Event": labels[event]}
+            yield [row.get(heading) for heading in headings]
+
+
+class _EventRows:
+    """Each setting is written once, on the first row that it bears on."""
+
+    def __init__(self, event: Event, of_game: GameRows) -> None:
+        self.event, self.of_game = event, of_game
+        entries = event.entries.select_related("player__partner_0", "player__partner_1").order_by("pk")
+        self.entries = {entry.player_id: entry for entry in entries}
+        self.unseen, self.divisions = dict(self.entries), event.season.placed()
+        self.play: dict[str, Any] | None = None
+        self.settings = {
+            "league": {name: getattr(event.league, name) for name in setup.LEAGUE_SETTINGS},
+            "season": {name: getattr(event.season, name) for name in setup.SEASON_SETTINGS},
+            "event": {name: getattr(event, name) for name in setup.EVENT_SETTINGS},
+        }
+        if event.season.closed:
+            self.settings["season"] |= {"closed": True, "tiebreaks": event.season.tiebreaks}
+
+    def __iter__(self) -> Iterator[Row]:
+        for batch in self._batches():
+            games, played = defaultdict(list), defaultdict(list)
+            stored = Game.objects.filter(match__in=[fixture.match_id for fixture in batch if fixture.match_id])
+            for game in stored:
+                games[game.match_id].append(game)
+            needed = stored if self.of_game is _hand_by_hand else stored.filter(match__length_kind=LengthKind.HOLLYWOOD)
+            for hand in Hand.objects.filter(game__in=needed).defer("moves"):
+                played[hand.game_id].append(hand)
+            for fixture in batch:
+                yield from self._fixture(fixture, games[fixture.match_id or 0], played)
+        for entry in list(self.unseen.values()):
+            yield {
+                "Player 1": entry.player.name,
+                "Ending": Ending.ENTERED.value,
+                "Upcard setup": self._setup([entry], {}),
+            }
+
+    def _batches(self) -> Iterator[list[Fixture]]:
+        batch, rows = [], 0
+        for fixture in self.event.fixtures.select_related("match", "round").order_by("pk").iterator():
+            batch.append(fixture)
+            rows += 20 + (fixture.match.hand_count if fixture.match else 0)
+            if rows > _ROWS_AT_ONCE:
+                yield batch
+                batch, rows = [], 0
+        yield batch
+
+    def _fixture(self, fixture: Fixture, games: list[Game], played: dict[int, list[Hand]]) -> Iterator[Row]:
+        match, entries = fixture.match, [self.entries[pk] for pk in (fixture.home_id, fixture.away_id) if pk]
+        names = [entry.player.name for entry in entries]
+        scheduled = fixture.round is not None and fixture.round.status == Round.Status.SCHEDULED
+        said = {"table": fixture.table, "scheduled": scheduled, "ending": match and match.ending}
+        said["double_forfeit"] = fixture.double_forfeit
+        parts: dict[str, Any] = {"match": {name: value for name, value in said.items() if value}}
+        place: Row = {"Round": fixture.round.number if fixture.round else None, "Player 1": names[0]}
+        if match is None:
+            rows: list[Row] = [{"Ending": Ending.BYE.value}]
+        else:
+            place |= {"Match": match.pk, "Date": match.played_on, "Player 2": names[1]}
+            if (
+                play := setup.describe_play(match.rules, match.length_kind, match.length_count, match.partnership)
+            ) != self.play:
+                parts["play"], self.play = play, self.play or play
+            counted = [game for game in games if not match.over or match.ending or game.number <= match.game_count]
+            rows = [
+                {"Game": game.number, **row}
+                for game in counted
+                for row in self.of_game(match, game, played[game.pk], names)
+            ]
+            if match.void or not rows:
+                rows.append({"Ending": (Ending.VOID if match.void else Ending.UNFINISHED).value})
+        rows[0]["Upcard setup"] = self._setup(entries, parts)
+        return (place | row for row in rows)
+
+    def _setup(self, entries: list[Entry], parts: dict[str, Any]) -> str:
+        newcomers = [self.unseen.pop(entry.player_id, None) for entry in entries]
+        if any(entry and any(self._player(entry).values()) for entry in newcomers):
+            parts["players"] = [self._player(entry) for entry in entries]
+        parts, self.settings = self.settings | parts, {}
+        return setup.write_setup({name: part for name, part in parts.items() if part})
+
+    def _player(self, entry: Entry) -> dict[str, Any]:
+        said = {"seed": entry.seed, "withdrawn": entry.withdrawn, "guest": entry.player.guest}
+        rare = {
+            "was_guest": entry.guest,
+            "drops": entry.drops or None,
+            "partners": [partner.name for partner in entry.player.partners] or None,
+            "section": entry.section,
+            "division": self.divisions.get(entry.player_id),
+        }
+        return said | {name: value for name, value in rare.items() if value is not None}
+
+
+def _ending(game: Game, names: list[str]) -> Row:
+    # Whoever forfeits the last game of a Hollywood sheet may still win the other two.
+    winner = game.winner if game.forfeited_by is None else 1 - game.forfeited_by
+    row: Row = {"Winner": None if winner is None else names[winner]}
+    return row | {"Ending": game.ending if game.ending in (Game.Ending.TIME, Game.Ending.FORFEIT) else None}
+
+
+def _final_scores(match: Match, game: Game, hands: list[Hand], names: list[str]) -> Iterator[Row]:
+    if hands and match.length.in_columns(game.number, game):
+        columns = summaries.score(match, game, [hand.facts for hand in hands]).columns
+        for number, (_, score) in enumerate(columns, start=1):
+            winner = None if score.winner is None else names[score.winner]
+            row: Row = {"Game": number, "Score 1": score.totals[0], "Score 2": score.totals[1], "Winner": winner}
+            yield row if score.over else row | {"Ending": Ending.UNFINISHED.value}
+        return
+    scores: Row = {"Score 1": game.points_0, "Score 2": game.points_1}
+    if game.over:
+        yield scores | _ending(game, names)
+    elif game.hand_count:
+        yield scores | {"Ending": Ending.UNFINISHED.value}
+
+
+def _hand_by_hand(match: Match, game: Game, hands: list[Hand], names: list[str]) -> Iterator[Row]:
+    if game.ending == Game.Ending.TOTALS:
+        yield from _final_scores(match, game, hands, names)
+        return
+
+    def name(seat: int | None) -> str | None:
+        return None if seat is None else names[seat]
+
+    for hand in (hand for hand in hands if hand.number <= game.hand_count):
+        score = score_hand(hand.facts, match.rules)
+        yield {
+            "Hand": f"{hand.number}{hand.get_table_display()}" if match.partnership else hand.number,
+            "Dealer": name(game.first_dealer) if hand.number == 1 else None,
+            "Knocker": name(hand.knocker),
+            "Knocker deadwood": hand.knocker_deadwood,
+            "Defender deadwood": hand.defender_deadwood,
+            "Upcard": hand.upcard,
+            "Result": "big gin" if hand.big_gin else score.outcome.value,
+            "Winner": name(score.winner),
+            "Points": None if score.winner is None else score.points,
+        }
+    if game.ending:
+        yield _ending(game, names)

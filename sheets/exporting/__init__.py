@@ -1,1 +1,0 @@
-"""Data on its way out: sheets for people, and archives for other installations."""

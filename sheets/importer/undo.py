@@ -1,0 +1,191 @@
+"""Take an import back, leaving whatever has been scored since and whatever the league has come to use.
+
+What an import stores in bulk has no history, so a row with a history is one that somebody has touched.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q
+from django.utils import timezone
+
+from accounts.models import User
+from games.bulk import erase, erase_rows
+from games.models import Game, Hand, Match
+from league import deletion, seasons
+from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.models.fixtures import FixtureQuerySet
+from league.results import writes
+from league.standings import tallies
+from league.standings.tallies import settle
+from sheets.importer.batches import LEASE, Steps, TakenOver, batches, under_lease
+from sheets.models import ImportedFixture, SheetImport
+
+_BATCH = 200
+_FIXTURES_SETTLED = 10_000
+
+
+def undo_import(record: SheetImport, *, by: User | None) -> None:
+    """Delete the import's matches, except those `kept`, and the players and events that only it needed."""
+    clear_abandoned(record.league)
+    with transaction.atomic():
+        record.league.lock()
+        record.refresh_from_db()
+        if record.undone:
+            raise ValidationError(f"The import of {record} has already been undone.")
+        if record.league.sheet_imports.exclude(working_until=None).exists():
+            raise ValidationError("An import is still at work in this league. Try again when it has ended.")
+        _claim(record)
+    with suppress(TakenOver):  # Whoever took it over will finish it.
+        under_lease(record, _undo(record, by))
+
+
+def take_back(record: SheetImport) -> None:
+    """Undo an import that did not reach its end, or go on with an undoing that did not."""
+    if record.working_until and _claim(record):
+        with suppress(TakenOver):
+            under_lease(record, _undo(record, None))
+
+
+def clear_abandoned(league: League | None = None) -> None:
+    records = league.sheet_imports.all() if league else SheetImport.objects.all()
+    for record in records.filter(working_until__lt=timezone.now()):
+        take_back(record)
+
+
+def kept(record: SheetImport) -> FixtureQuerySet:
+    """The import's matches that somebody has scored or corrected since. Undoing leaves them whole."""
+    return _touched(Fixture.objects.filter(pk__in=record.fixtures.filter(added_hands__isnull=True).values("fixture")))
+
+
+def closed_seasons(record: SheetImport) -> list[Season]:
+    """The closed seasons, other than the import's own, whose tables undoing it would change."""
+    held = Season.objects.filter(closed=True, pk__in=record.fixtures.values("fixture__event__season"))
+    return list(held.exclude(pk__in=record.created.get("season", [])))
+
+
+def reveal(record: SheetImport) -> None:
+    for ids in batches(record.created.pop("hidden", []), 500):
+        Event.objects.filter(pk__in=ids).update(hidden=False)
+    League.objects.filter(pk=record.league_id).update(ratings_stale=True)
+
+
+def settle_in_steps(event: Event) -> Steps:
+    players = list(event.entries.values_list("player", flat=True))
+    size = min(_BATCH, 1 + _FIXTURES_SETTLED * len(players) // (event.fixtures.count() + 1))
+    for batch in batches(players, size):
+        tallies.refresh(event, batch)
+        yield
+    settle(event, [])
+
+
+def _claim(record: SheetImport) -> bool:
+    lease = timezone.now() + LEASE
+    own = SheetImport.objects.filter(pk=record.pk, working_until=record.working_until)
+    if claimed := own.update(undone=True, working_until=lease):
+        record.refresh_from_db()
+    return bool(claimed)
+
+
+def _touched(fixtures: FixtureQuerySet) -> FixtureQuerySet:
+    hands = Hand.objects.filter(Exists(Hand.history.filter(id=OuterRef("pk"))), game__match=OuterRef("match"))
+    games = Game.objects.filter(Exists(Game.history.filter(id=OuterRef("pk"))), match=OuterRef("match"))
+    return fixtures.filter(Exists(hands) | Exists(games) | Exists(Match.history.filter(id=OuterRef("match"))))
+
+
+def _undo(record: SheetImport, by: User | None) -> Steps:
+    """It can begin again from any step, since it reads what is left to do from the database."""
+    # An event that is emptied in several turns leaves the tables at once, and what is left of it comes back.
+    links = record.fixtures.filter(added_hands__isnull=True)
+    sizes = dict(links.values_list("fixture__event").annotate(Count("pk")))
+    shown = Event.objects.filter(season__league=record.league, hidden=False).values_list("pk", flat=True)
+    made = set(record.created.get("event", []))
+    large = sum(sizes.values()) > _BATCH
+    hiding = [pk for pk in shown if large and sizes.get(pk, 0) > (0 if pk in made else 10 * _BATCH)]
+    Event.objects.filter(pk__in=hiding).update(hidden=True)
+    hidden = record.created["hidden"] = [*record.created.get("hidden", []), *hiding]
+    for link in list(record.fixtures.filter(added_hands__isnull=False)):
+        _unamend(link, by)
+        yield
+    last = 0
+    while batch := list(
+        links.filter(pk__gt=last).order_by("pk").values_list("pk", "fixture__event", "fixture")[:_BATCH]
+    ):
+        last = batch[-1][0]
+        for event, rows in groupby(batch, key=itemgetter(1)):
+            _erase([fixture for *_, fixture in rows])
+            if event not in hidden:
+                settle(Event.objects.get(pk=event))
+            yield
+    yield from _delete_unused(record)
+    for left in list(Event.objects.filter(pk__in=hidden)):
+        yield from settle_in_steps(left)
+    reveal(record)
+
+
+def _unamend(link: ImportedFixture, by: User | None) -> None:
+    if link.was_dated:
+        Match.objects.filter(fixture=link.fixture).update(played_on=link.was_dated)
+        settle(link.fixture.event, [])
+    added = list(Hand.objects.filter(pk__in=link.added_hands or []).order_by("-number"))
+    if added:
+        since = Hand.objects.filter(game__match__fixture=link.fixture, pk__gt=max(hand.pk for hand in added))
+        if since.exists() or Hand.history.filter(id__in=link.added_hands, history_type="~").exists():
+            return  # The later hands would be left in a game with a gap.
+    for hand in added:
+        writes.delete_hand(link.fixture, hand, by=by)
+    link.delete()
+    # If the import that made the match has been undone, the match stayed only for these hands.
+    orphans = ImportedFixture.objects.filter(fixture=link.fixture, sheet_import__undone=True)
+    orphans.filter(added_hands__isnull=True).update(sheet_import=link.sheet_import_id)
+
+
+def _erase(ids: Sequence[int]) -> None:
+    fixtures = Fixture.objects.filter(pk__in=ids)
+    doomed = fixtures.exclude(pk__in=list(_touched(fixtures).values_list("pk", flat=True)))
+    rows = list(doomed.values_list("pk", "match"))
+    fixture_ids, match_ids = [row[0] for row in rows], [row[1] for row in rows if row[1]]
+    erase_rows(ImportedFixture.objects.filter(fixture__in=fixture_ids))
+    for relation in Fixture._meta.related_objects:
+        model: Any = relation.related_model
+        model._default_manager.filter(**{f"{relation.field.name}__in": fixture_ids}).delete()
+    erase_rows(Fixture.history.filter(id__in=fixture_ids))
+    erase_rows(Fixture.objects.filter(pk__in=fixture_ids))
+    deletion.release(match_ids)
+    erase(match_ids)
+
+
+def _delete_unused(record: SheetImport) -> Steps:
+    """A later import may have kept what an earlier one made, so this looks at every undone import."""
+    made: defaultdict[str, list[int]] = defaultdict(list)
+    for created in record.league.sheet_imports.filter(undone=True).values_list("created", flat=True):
+        for kind, ids in created.items():
+            made[kind] += ids
+    fixtures = Fixture.objects.filter(event=OuterRef("event"))
+    plays = Exists(fixtures.filter(home=OuterRef("player"))) | Exists(fixtures.filter(away=OuterRef("player")))
+    plays |= Q(Exists(fixtures.with_partner(OuterRef("player"))))
+    untouched = Entry.objects.filter(~Exists(Entry.history.filter(id=OuterRef("pk"))))
+    for events in batches(made["event"], 10):
+        made["entry"] += untouched.filter(event__in=events).values_list("pk", flat=True)
+        made["round"] += Round.objects.filter(event__in=events).values_list("pk", flat=True)
+        yield
+    for ids in batches(made["entry"], 10 * _BATCH):
+        idle = list(Entry.objects.filter(~plays, pk__in=ids).values_list("pk", flat=True))
+        erase_rows(Entry.objects.filter(pk__in=idle))
+        yield
+    for model, unused in ((Round, Q(fixtures=None)), (Event, Q(entries=None)), (Player, Q(entries=None, user=None))):
+        for ids in batches(made[model.__name__.lower()], _BATCH // 4):
+            model._default_manager.filter(unused, pk__in=ids).delete()
+            yield
+    if not Event.objects.filter(season__league=record.league).exists():
+        for season in record.league.seasons.filter(pk__in=record.created.get("was_current", [])):
+            seasons.make_current(season)
+    for ids in batches(made["season"], _BATCH):
+        Season.objects.filter(pk__in=ids, events=None, closed=True).delete()
+        yield

@@ -1,0 +1,135 @@
+"""Importing on the web: choose a sheet, settle what it leaves open, see the preview, and go ahead."""
+
+from dataclasses import fields
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+
+from core.ratelimit import Limit
+from league.models import League
+from league.views.shortcuts import league_page, organised_league, refusals_shown, signed_in
+from sheets.importer.ledger import Ledger
+from sheets.importer.plans import Undecided, plan_import, remembering
+from sheets.importer.undo import clear_abandoned, closed_seasons, kept, undo_import
+from sheets.importer.writer import import_sheet
+from sheets.models import Upload
+from sheets.reader.encodings import ENCODINGS
+from sheets.reader.exceptions import SheetError, some
+from sheets.reader.fields import Field
+from sheets.reader.files import read_file
+from sheets.reader.options import ANSWERS, Options
+from sheets.reader.rows import MAX_BYTES, tidy
+from sheets.reader.sheet import open_table, read_table
+
+READINGS = Limit("sheets and previews from you", 200, 3600)
+KEPT = timedelta(days=1)
+SHOWN = 100
+_TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
+_CONTROLLED = {"event", "season", "date", "header_row", "scoring"}  # The preview always has a field for these.
+
+
+class SheetForm(forms.Form):
+    file = forms.FileField(label="A file", required=False, help_text="CSV, TSV, xlsx or Upcard's JSON, up to 50 MB.")
+    cells = forms.CharField(label="Or cells, pasted", required=False, strip=False, widget=forms.Textarea({"rows": 5}))
+
+    def clean(self) -> None:
+        file = self.cleaned_data.get("file")
+        if file and file.size > MAX_BYTES:
+            raise forms.ValidationError(f"A sheet can be at most {MAX_BYTES // 10**6} MB. Split it into several.")
+        if not self.errors and not (file or self.cleaned_data["cells"].strip()):
+            raise forms.ValidationError("Choose a file, or paste cells.")
+
+
+@login_required
+def choose(request: HttpRequest, slug: str) -> HttpResponse:
+    league, user = organised_league(request, slug), signed_in(request)
+    form = SheetForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        READINGS.spend(user.pk)
+        file = form.cleaned_data["file"]
+        name, data = (
+            (tidy(file.name)[:200], file.read()) if file else ("Pasted cells", form.cleaned_data["cells"].encode())
+        )
+        Upload.objects.filter(created_at__lt=timezone.now() - KEPT).only("pk").delete()
+        user.sheet_uploads.filter(league=league).only("pk").delete()
+        return redirect("sheets:preview", slug, league.sheet_uploads.create(user=user, name=name, data=data).pk)
+    context = {"tab": "manage", "form": form, "imports": league.sheet_imports.select_related("user")[:50]}
+    return league_page(request, league, "sheets/choose.html", context)
+
+
+def _options(request: HttpRequest) -> Options:
+    given = {name: tidy(value)[:200] for name, value in request.POST.dict().items()}
+    columns = {
+        name.removeprefix("column-"): value for name, value in given.items() if name.startswith("column-") and value
+    }
+    same = {wrong: right for wrong, _, right in (pair.partition("\t") for pair in request.POST.getlist("same"))}
+    answers = {name: given.get(name, "") for name in _TYPED}
+    allowed = {**ANSWERS, "encoding": tuple(ENCODINGS)}
+    answers = {name: value for name, value in answers.items() if value in allowed.get(name, [value])}
+    return Options(columns, {tidy(wrong): tidy(right) for wrong, right in same.items() if tidy(right)}, **answers)
+
+
+@login_required
+def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    league, user = organised_league(request, slug), signed_in(request)
+    if (upload := league.sheet_uploads.filter(user=user, pk=pk).first()) is None:
+        return redirect("sheets:import", slug)  # It has been imported, perhaps by the first click of two.
+    READINGS.spend(user.pk)
+    chosen = _options(request)
+    options = remembering(league, chosen)
+    context: dict[str, Any] = {"tab": "manage", "upload": upload, "options": chosen, "fields": list(Field)}
+    table = None
+    try:
+        contents = read_file(bytes(upload.data), options.encoding)
+        if contents.encoding:
+            context |= {"contents": contents, "encodings": ENCODINGS, "read_as": ENCODINGS[contents.encoding]}
+        table = open_table(contents, options, upload.name)
+        sheet = read_table(table, league.rules, options)
+        context["plan"] = plan = plan_import(_ledger(league), sheet, options, upload.name)
+        context["warned"] = " ".join(plan.warnings)
+        # An option may have been changed, or a season closed, since the preview that this button was on.
+        context["unseen"] = "go" in request.POST and request.POST.get("warned", context["warned"]) != context["warned"]
+        if "go" in request.POST and not context["unseen"]:
+            plan = import_sheet(league, sheet, options, name=upload.name, by=user)
+            upload.delete()
+            messages.success(request, f"Added {plan.summary}." if plan.summary else "There was nothing new to add.")
+            return redirect("sheets:import", slug)
+        context |= {"games": plan.shown(SHOWN), "marked": plan}
+    except SheetError as error:
+        context |= {"plan": None, "problems": error.problems[:2000], "problem_count": len(error.problems)}
+        context["questions"] = error.questions
+        if isinstance(error, Undecided):
+            context |= {"games": error.plan.shown(SHOWN), "marked": error.plan}
+    asked = {question.option for question in context.get("questions", ())}
+    shown = asked | _CONTROLLED | ({"encoding"} if "contents" in context else set())
+    context |= {"asked": asked, "answered": {n: v for n in _TYPED if n not in shown and (v := getattr(chosen, n))}}
+    context["columns"] = [(column, chosen.columns.get(column.letter, "")) for column in table.columns] if table else []
+    return league_page(request, league, "sheets/preview.html", context)
+
+
+def _ledger(league: League) -> Ledger:
+    clear_abandoned(league)
+    if league.sheet_imports.exclude(working_until=None).exists():
+        raise SheetError("An import is still at work in this league. Preview this again when it has ended.")
+    return Ledger(league)
+
+
+@login_required
+def undo(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    league = organised_league(request, slug)
+    record = get_object_or_404(league.sheet_imports, pk=pk)
+    if request.method != "POST":
+        context = {"record": record, "kept": kept(record).for_display()[:SHOWN], "tab": "manage"}
+        return league_page(request, league, "sheets/undo.html", context | {"closed": closed_seasons(record)})
+    with refusals_shown(request):
+        undo_import(record, by=signed_in(request))
+        messages.success(request, f"The import of {record} has been undone.")
+        if left := [str(link.fixture) for link in record.fixtures.select_related("fixture__home", "fixture__away")]:
+            messages.warning(request, f"Kept, because they have been scored or corrected since: {some(left)}.")
+    return redirect("sheets:import", slug)

@@ -1,0 +1,126 @@
+import time
+
+import pytest
+from django.db.models import F
+
+from bots import tasks
+from bots.competitions import duels, entries, tournaments
+from bots.courses import contests
+from bots.models import Block, Duel, Share, Validation
+from bots.models.shares import HALF_LIFE_SECONDS
+from jobs import leases, queue
+from league import leagues
+from tests.bots.leagues import bot_league, ready, upload, work
+from tests.kit.sources import source
+
+pytestmark = pytest.mark.django_db
+
+
+def contest_of(user, events=1, **settings):
+    league = contests.create(f"{user}'s", user, preset="classic", public=True)
+    for bot in entries.house_bots().filter(name__in=["random", "simple"]):
+        entries.enter(bot, league)
+    settings = {"format": "round_robin", "length_count": 2, **settings}
+    return [tournaments.launch(league, f"Cup {number}", **settings) for number in range(events)]
+
+
+def next_account():
+    return leases.claim(Block.objects.claimable()).job.account
+
+
+def test_an_account_with_many_events_holds_up_another_for_one_block_at_most(member, outsider):
+    contest_of(member, events=8)
+    contest_of(outsider)
+    assert [queue.run_next().account for _ in range(3)] == [member, outsider, member]
+
+
+def test_work_in_hand_counts_before_it_is_done(member, outsider):
+    for user in (member, outsider):
+        contest_of(user, events=2)
+    accounts = [next_account() for _ in range(4)]
+    assert set(accounts[:2]) == set(accounts[2:]) == {member, outsider}
+
+
+def test_time_that_was_used_long_ago_is_forgiven(member, outsider):
+    for user in (member, outsider):
+        contest_of(user, events=2)
+    Share.charge(member.pk, 10_000)
+    Share.charge(outsider.pk, 100)
+    assert next_account() == outsider
+    Share.objects.filter(pk=member.pk).update(counted_at=F("counted_at") - 10_000 * HALF_LIFE_SECONDS)
+    assert next_account() == member
+
+
+@pytest.mark.needs("sandbox")
+def test_a_trial_is_in_the_same_share_and_its_sleep_is_charged(member, outsider):
+    contest_of(member)
+    upload(member, code=source(top="import time; time.sleep(0.5)"))
+    started = time.monotonic()
+    assert isinstance(queue.run_next(), Validation)
+    assert 0.45 < Share.objects.get(pk=member.pk).seconds <= time.monotonic() - started
+    upload(member, "Second")
+    contest_of(outsider)
+    assert queue.run_next().account == outsider
+
+
+def test_a_league_still_counts_against_whoever_started_it_after_they_hand_it_on(member, outsider):
+    [first] = contest_of(member)
+    leagues.appoint(first.league, outsider)
+    leagues.dismiss(first.league, member)
+    tournaments.launch(first.league, "Another", format="round_robin")
+    assert {block.account for block in Block.objects.all()} == {member}
+
+
+@pytest.mark.needs("sandbox")
+def test_a_ladders_match_and_a_challenge_count_against_the_author(member):
+    league = bot_league("simple")
+    version = ready(member, league=league)
+    challenge = duels.challenge(member, version, entries.house_bots().first().versions.get(), "classic", 20)
+    tournaments.launch(league, "Ladder", format="ladder")
+    tasks.sweep()
+    assert challenge.blocks.get().account == member
+    assert {(block.duel.home.bot.owner, block.account) for block in Block.objects.all()} <= {(member,) * 2, (None,) * 2}
+    assert Block.objects.filter(duel__event__isnull=False).exists()
+
+
+def test_a_sweep_leaves_a_trial_to_the_workers_of_matches(member, monkeypatch):
+    version = upload(member)
+    sent = []
+    monkeypatch.setattr(tasks, "wake", lambda task, queue, **options: sent.append((task, queue)))
+    tasks.sweep()
+    version.refresh_from_db()
+    assert (version.pending, sent) == (True, [(tasks.play, "matches")])
+
+
+def test_blocks_cut_short_by_time_make_up_the_same_match(settings):
+    def play(name):
+        event = tournaments.launch(
+            bot_league("random", "simple", name=name), "Cup", format="round_robin", length_count=8
+        )
+        event.duels.update(seed="the same")
+        work()
+        duel = event.duels.get()
+        return [block.number for block in duel.blocks.order_by("number")], duel.tally, duel.match.game_count
+
+    whole = play("Whole")
+    settings.UPCARD_BLOCK_SECONDS = 0
+    cut = play("Cut")
+    assert (whole[0], cut[0], whole[2]) == ([0], [0, 1, 2, 3], 8)
+    assert cut[1:] == whole[1:]
+
+
+def test_a_duel_that_the_first_release_left_half_played_finishes(settings):
+    """Its blocks were all of one size, and name no account."""
+    league = bot_league("random", "simple")
+    contests.change(league, block_games=4)
+    tournaments.launch(league, "Cup", format="round_robin", length_count=10)
+    queue.run_next()
+    assert list(Block.objects.order_by("pk").values_list("number", "done", "account")) == [
+        (0, True, None),
+        (1, False, None),
+    ]
+    settings.UPCARD_BLOCK_SECONDS = 0
+    work()
+    duel = Duel.objects.get()
+    assert (duel.match.over, duel.tally.games) == (True, 10)
+    assert [game.number for game in duel.match.games.order_by("number")] == list(range(1, 11))

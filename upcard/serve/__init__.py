@@ -1,0 +1,1 @@
+"""The parts of `upcard serve`, which runs a whole site on one machine."""
