@@ -5,11 +5,9 @@ import secrets
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Token, User
-from accounts.prepared import prepared
 
 MOST_EACH = 20
 
@@ -27,16 +25,11 @@ def issue(user: User, name: str) -> str:
 
 def use(secret: str) -> Token | None:
     """The live token with this secret, if there is one."""
-    token = next(iter(_live(_digest(secret))), None)
+    token = Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
     today = timezone.localdate()
     if token and token.used_on != today:
         Token.objects.filter(pk=token.pk).update(used_on=today)
     return token
-
-
-@prepared
-def _live(digest: str) -> QuerySet[Token]:
-    return Token.objects.select_related("user").filter(digest=digest, user__is_active=True)
 
 
 def _digest(secret: str) -> str:

@@ -12,8 +12,7 @@ from django.http import Http404, HttpRequest
 
 from accounts.invitations import tidy
 from accounts.models import User
-from accounts.prepared import prepared
-from accounts.sessions import keep_pastime
+from accounts.sessions import store_for_guest
 from bots import access as bot_access
 from bots.models import Version
 from cardroom import play, seating
@@ -68,16 +67,11 @@ def seat_at(request: HttpRequest, table: Table) -> int | None:
 
 def _members_seat(request: HttpRequest, fixture: Fixture) -> int | None:
     """The seat of `league.access.seated_player`, in a tenth of the time, since every move asks."""
-    holders = {link.code: link.player_id for link in _links(fixture.home_id, fixture.away_id)}
+    holders = {link.code: link.player_id for link in PlayerLink.objects.filter(player__in=fixture.players)}
     latest_first = [holders[code] for code in access.links_held(request) if code in holders]
     latest_first += [one.pk for one in fixture.players if one.user_id and one.user_id == request.user.pk]
     seats = {player.pk: seat for seat, player in enumerate(fixture.players) if player.active}
     return next((seats[pk] for pk in latest_first if pk in seats), None)
-
-
-@prepared
-def _links(home: int, away: int) -> QuerySet[PlayerLink]:
-    return PlayerLink.objects.filter(Q(player=home) | Q(player=away)).order_by()
 
 
 def by_code(request: HttpRequest, typed: str) -> Table | None:
@@ -105,7 +99,7 @@ def sitter(request: HttpRequest, name: str = "") -> seating.Sitter:
 
 def remember(request: HttpRequest, key: str) -> None:
     others = [each for each in request.session.get(_KEYS, []) if each != key]
-    keep_pastime(request, _KEYS, [key, *others][:_MOST_KEYS])
+    store_for_guest(request, _KEYS, [key, *others][:_MOST_KEYS])
 
 
 def keep_seat(request: HttpRequest, table: Table) -> None:

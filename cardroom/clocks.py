@@ -13,7 +13,6 @@ from django.db import Error, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from accounts.prepared import prepared
 from cardroom.models import DAY, Pulse, Table
 
 logger = logging.getLogger(__name__)
@@ -35,10 +34,9 @@ def slow(days: int = 3) -> Clock:
 
 
 def last_up() -> datetime | None:
-    return next((pulse.at for pulse in _pulse()), None)
+    return Pulse.objects.values_list("at", flat=True).first()
 
 
-_pulse = prepared(Pulse.objects.all)
 _kept: list[datetime] = []
 """When this process's own thread last marked the pulse, which spares each request a look at it."""
 

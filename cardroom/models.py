@@ -14,7 +14,6 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from accounts.invitations import ALPHABET
-from accounts.prepared import prepared
 from bots.models import Bot, Job, Version
 from bots.models.jobs import JobQuerySet
 from games.models import HasLength, Match, seat_field
@@ -139,7 +138,7 @@ class Table(HasLength, HasClock):
 
     @cached_property
     def sitters(self) -> dict[int, "Seat"]:
-        return {seat.number: seat for seat in _seats_at(self.pk)}
+        return {seat.number: seat for seat in self.seats.select_related("user")}
 
     @property
     def names(self) -> list[str]:
@@ -208,11 +207,6 @@ class Seat(models.Model):
     @property
     def shown_as(self) -> str:
         return str(self.user or self.name or ("Guest", "Friend")[self.number])
-
-
-@prepared
-def _seats_at(table: int) -> models.QuerySet[Seat]:
-    return Seat.objects.filter(table=table).select_related("user")
 
 
 class PlayedHand(models.Model):

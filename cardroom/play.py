@@ -11,10 +11,8 @@ from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.prepared import prepared, prepared_update
 from bots.models import Queue
 from bots.tasks import play as look_for_work
 from cardroom import clocks, ratings
@@ -37,7 +35,6 @@ _CHANGING = [
     *("stored_game", "results", "last_hand", "answered", "turn", "turn_began", "due_at", "reserves"),
     *("ending", "winner", "changed_at"),
 ]
-_update = prepared_update(Table, _CHANGING, counter="moment")
 
 
 class Stale(ValidationError):
@@ -58,14 +55,7 @@ def current(key: str) -> Table:
 
 
 def read(key: str) -> Table:
-    if not (found := _by_key(key)):
-        raise Table.DoesNotExist
-    return found[0]
-
-
-@prepared
-def _by_key(key: str) -> QuerySet[Table]:
-    return Table.objects.whole().filter(key=key)
+    return Table.objects.whole().get(key=key)
 
 
 def settled(table: Table, up_until: datetime) -> Table:
@@ -161,7 +151,8 @@ def end(table: Table, ending: str, winner: int | None = None) -> None:
 
 def store(table: Table) -> None:
     table.changed_at = timezone.now()
-    if not _update(table):
+    changes = {name: getattr(table, name) for name in _CHANGING}
+    if not Table.objects.filter(pk=table.pk, moment=table.moment).update(moment=table.moment + 1, **changes):
         raise Stale
     table.moment += 1
     if table.over and table.version_id:

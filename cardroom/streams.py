@@ -20,7 +20,6 @@ from django.core.handlers.asgi import ASGIRequest
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
-from accounts.roomy import roomy
 from cardroom import clocks, play
 from cardroom.models import Table
 from core.ratelimit import TooMany
@@ -176,7 +175,6 @@ def _read(key: str) -> tuple[Table, dict[Hashable, bytes]]:
     return play.read(key), {}
 
 
-@roomy
 def _draw(key: str, audience: Audience) -> tuple[Table, bytes]:
     table, drawn = _read(key)
     if audience.alike not in drawn:

@@ -17,7 +17,7 @@ STRANGERS = Limit("large downloads by visitors who are not signed in", 900, 600)
 _ONE_AT_A_TIME = {"strangers": threading.Lock(), "accounts": threading.Lock()}
 
 
-def rationed(request: HttpRequest, response: StreamingHttpResponse) -> StreamingHttpResponse:
+def rate_limited(request: HttpRequest, response: StreamingHttpResponse) -> StreamingHttpResponse:
     """Write the download out now, and charge the visitor for the time that it took."""
     stranger = request.user.is_anonymous
     shares = {EACH: client_address(request), STRANGERS: "all"} if stranger else {EACH: f"user {request.user.pk}"}

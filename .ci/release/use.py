@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from bots.arena.packaging.packages import Upload
+from bots.work import playing, sweeping, validating
 from django.db import connection
 from django.test import Client
 from games.gin.scoring import HandFacts
@@ -13,7 +14,6 @@ from games.gin.scoring import HandFacts
 from accounts import tokens
 from accounts.models import User
 from bots import contests, duelling, entering, tournaments, uploading
-from bots.work import playing, sweeping, validating
 from games.models import Hand
 from league import clubs, events, links, members, pairings, results, sample
 from league.models import Event, Fixture

@@ -24,7 +24,7 @@ from bots.courses import contests, integrity, roster
 from bots.courses.grades import Grades
 from bots.models import Contest, Entrant, Queue, Student, Worker
 from bots.views.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
-from core.downloads import rationed
+from core.downloads import rate_limited
 from core.http import public_url
 from core.spreadsheets import attachment, download
 from jobs.wakeups import wake
@@ -192,4 +192,4 @@ def sources(request: HttpRequest, pk: int) -> HttpResponseBase:
             file.seek(0)
             yield from FileWrapper(file)
 
-    return rationed(request, attachment(sheet.title("sources"), "zip", "application/zip", zipped()))
+    return rate_limited(request, attachment(sheet.title("sources"), "zip", "application/zip", zipped()))

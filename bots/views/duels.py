@@ -12,7 +12,7 @@ from bots import access, replays, tasks
 from bots.competitions import duels, entries
 from bots.models import Version
 from bots.views.forms import ChallengeForm
-from core.downloads import rationed
+from core.downloads import rate_limited
 from core.spreadsheets import attachment
 from games import summaries
 from jobs.wakeups import wake
@@ -63,7 +63,7 @@ def transcript(request: HttpRequest, pk: int) -> HttpResponseBase:
     shown = get_object_or_404(access.duels(request), pk=pk)
     access.require_replays(shown)
     lines = (f"{json.dumps(line)}\n".encode() for line in replays.transcript(shown))
-    return rationed(request, attachment(f"match {pk}", "jsonl", "application/jsonl", lines))
+    return rate_limited(request, attachment(f"match {pk}", "jsonl", "application/jsonl", lines))
 
 
 def event_panel(request: HttpRequest, pk: int) -> HttpResponse:

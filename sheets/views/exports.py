@@ -9,7 +9,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.shortcuts import get_object_or_404, redirect
 
 from backups import league_files
-from core.downloads import rationed
+from core.downloads import rate_limited
 from core.http import client_address
 from core.ratelimit import Limit
 from core.spreadsheets import FORMATS, download
@@ -49,7 +49,7 @@ def table(request: HttpRequest, slug: str, what: str, extension: str) -> HttpRes
         response = download(title, extension, export.HANDS, export.hands(chosen))
     else:
         raise Http404
-    return response if access.organises(request, league) else rationed(request, response)
+    return response if access.organises(request, league) else rate_limited(request, response)
 
 
 @login_required

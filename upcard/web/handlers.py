@@ -22,7 +22,6 @@ from django.core.handlers.exception import response_for_exception
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import Resolver404, resolve
 
-from accounts.roomy import roomy
 from core import errors
 from core.ratelimit import TooMany
 from upcard.web.bodies import IN_MEMORY, Receive, Refused, Scope, Spool
@@ -56,7 +55,6 @@ class Application(ASGIHandler):
             sending = self.send_response(response, send)
             await (_unless_gone(receive, sending) if response.streaming else sending)
 
-    @roomy
     def _respond(self, scope: Scope, body: IO[bytes], files: ExitStack) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)
         request = ASGIRequest(scope, body)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from accounts.sessions import keep_pastime
+from accounts.sessions import store_for_guest
 from core.idempotency import needs_no_key
 from games import summaries
 from games.actions import MAX_HANDS_IN_GAME, new_match
@@ -51,7 +51,7 @@ def try_pad(request: HttpRequest) -> HttpResponse:
         elif form.cleaned_data["position"] == len(facts) + 1 <= MAX_HANDS_IN_GAME and not match.over:
             state.hands.append(write_facts(form.facts))
         if not refusal:
-            keep_pastime(request, "try", vars(state))
+            store_for_guest(request, "try", vars(state))
             return redirect("pad:try")
     score = summaries.score(match, game, facts)
     hands = [Hand(number=place, **Hand.fields_for(each)) for place, each in enumerate(facts, start=1)]
