@@ -9,20 +9,20 @@ from django.http import HttpRequest, HttpResponseBase
 
 from accounts.models import User
 from core.http import client_address
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from core.text import folded
 
 # A class of sixty shares one address, and each student may need several tries at a form.
-SIGN_INS = Limit("sign-ins from this address", 600, 600)
-SIGN_UPS = Limit("sign-ups from this address", 400, 3600)
-RESET_REQUESTS = Limit("requests for a new password from this address", 60, 3600)
-RESET_MAILS = Limit("requests for this account's password", 5, 3600)
-PASSWORD_CHECKS = Limit("tries at your password", 20, 900)
+SIGN_INS = RateLimit("sign-ins from this address", 600, 600)
+SIGN_UPS = RateLimit("sign-ups from this address", 400, 3600)
+RESET_REQUESTS = RateLimit("requests for a new password from this address", 60, 3600)
+RESET_MAILS = RateLimit("requests for this account's password", 5, 3600)
+PASSWORD_CHECKS = RateLimit("tries at your password", 20, 900)
 
 View = Callable[..., HttpResponseBase]
 
 
-def by_address(limit: Limit, view: View) -> View:
+def by_address(limit: RateLimit, view: View) -> View:
     """Count each POST to the view against the address that it came from."""
 
     @wraps(view)

@@ -4,13 +4,13 @@ from django.contrib.sessions.backends import db
 from django.http import HttpRequest
 
 from core.http import client_address
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 
 GUEST_KEYS = {"try", "sitting", "seats"}
 """A session that holds nothing else is a guest session: the demo pad, or seats at card tables."""
 GUEST_SECONDS = 6 * 3600
-FROM_ONE_ADDRESS = Limit("new visitors from this address", 600, 3600)
-IN_ALL = Limit("new visitors trying the site", 5000, 3600)
+FROM_ONE_ADDRESS = RateLimit("new visitors from this address", 600, 3600)
+IN_ALL = RateLimit("new visitors trying the site", 5000, 3600)
 
 
 class SessionStore(db.SessionStore):

@@ -11,7 +11,7 @@ from accounts.models import User
 from bots import tasks
 from bots.competitions import entries, quotas
 from bots.models import Bot, BotFile, Queue, Validation, Version, Worker
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from core.text import folded
 from jobs.wakeups import wake
 from league.models import League
@@ -23,7 +23,7 @@ from upcard_kit.arena.packaging import packages, requirements
 from upcard_kit.arena.packaging.packages import Package, Upload
 from upcard_kit.arena.runtimes import RUNTIMES
 
-UPLOADS = Limit("uploads from you", 120, 3600)
+UPLOADS = RateLimit("uploads from you", 120, 3600)
 MAX_BOTS = 50
 MAX_VERSIONS = 1000
 MAX_STORED = 1024 * MB

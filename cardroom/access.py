@@ -18,13 +18,13 @@ from bots.models import Version
 from cardroom import play, seating
 from cardroom.models import DAY, MOST_DAYS, Seat, Table, new_key
 from core.http import client_address
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from league import access
 from league.links import WRONG_CODES
 from league.models import Fixture, PlayerLink
 
 HEADER = "Upcard-Seat"
-NEW_GAMES = Limit("new games from this address", 600, 3600)
+NEW_GAMES = RateLimit("new games from this address", 600, 3600)
 NO_SUCH_CODE = "No table has that code. Check it, or ask your friend for the link."
 
 _KEYS = "seats"

@@ -22,7 +22,7 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
 from cardroom import clocks, play
 from cardroom.models import Table
-from core.ratelimit import TooMany
+from core.ratelimit import RateLimitExceeded
 
 logger = logging.getLogger(__name__)
 
@@ -101,7 +101,7 @@ async def _wait_as_asked(query: Mapping[str, str], id: str) -> None:
 
 def _check_room() -> None:
     if sum(len(lookout.waiting) for lookout in list(_Lookout.on_duty.values())) >= MOST_WAITING:
-        raise TooMany("people at the card tables", 10)
+        raise RateLimitExceeded("people at the card tables", 10)
 
 
 async def _wait(key: str, moment: int, seconds: float) -> bool:

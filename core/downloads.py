@@ -9,11 +9,11 @@ from wsgiref.util import FileWrapper
 from django.http import HttpRequest, StreamingHttpResponse
 
 from core.http import client_address
-from core.ratelimit import Limit, TooMany
+from core.ratelimit import RateLimit, RateLimitExceeded
 
 # In tenths of a CPU second.
-EACH = Limit("large downloads to this address or account", 300, 600)
-STRANGERS = Limit("large downloads by visitors who are not signed in", 900, 600)
+EACH = RateLimit("large downloads to this address or account", 300, 600)
+STRANGERS = RateLimit("large downloads by visitors who are not signed in", 900, 600)
 _ONE_AT_A_TIME = {"strangers": threading.Lock(), "accounts": threading.Lock()}
 
 
@@ -25,7 +25,7 @@ def rate_limited(request: HttpRequest, response: StreamingHttpResponse) -> Strea
         limit.check(key)
     # Or many at once would all pass the check before any was charged.
     if not (turn := _ONE_AT_A_TIME["strangers" if stranger else "accounts"]).acquire(timeout=0.1):
-        raise TooMany("large downloads at once", 5)
+        raise RateLimitExceeded("large downloads at once", 5)
     start, file = time.thread_time(), tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
         file.writelines(response)

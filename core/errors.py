@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.log import log_response
 
-from core.ratelimit import TooMany
+from core.ratelimit import RateLimitExceeded
 from core.storable import Unstorable
 
 KINDS = {
@@ -72,7 +72,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return page(request, 500, "It is in the site's log. Check whether your change was saved, then try again.")
 
 
-def too_many(request: HttpRequest, refusal: TooMany) -> HttpResponse:
+def too_many_requests(request: HttpRequest, refusal: RateLimitExceeded) -> HttpResponse:
     response = page(request, 429, str(refusal))
     response["Retry-After"] = refusal.retry_after
     return response
@@ -87,10 +87,10 @@ def unavailable(request: HttpRequest, error: OperationalError) -> HttpResponse:
 
 def locked_out(request: HttpRequest, response: HttpResponse, credentials: object) -> HttpResponse:
     wait = int(settings.AXES_COOLOFF_TIME * 3600)
-    return too_many(request, TooMany("wrong passwords for this name", wait))
+    return too_many_requests(request, RateLimitExceeded("wrong passwords for this name", wait))
 
 
-class RefusalMiddleware(MiddlewareMixin):
+class ErrorMiddleware(MiddlewareMixin):
     """Refuse what no view should have to think about, and answer for limits and an absent database."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
@@ -107,8 +107,8 @@ class RefusalMiddleware(MiddlewareMixin):
             raise Http404  # No database has a column that wide.
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if isinstance(exception, TooMany):
-            return too_many(request, exception)
+        if isinstance(exception, RateLimitExceeded):
+            return too_many_requests(request, exception)
         if isinstance(exception, Unstorable):
             return page(request, 400, exception.messages[0], title="That cannot be stored")
         if isinstance(exception, DataError):  # PostgreSQL's refusal of a search, or of rows that are stored in bulk.

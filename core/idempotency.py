@@ -16,14 +16,13 @@ from functools import partial
 from typing import Any, TypeVar
 
 from cryptography.fernet import Fernet
-from django import template
 from django.conf import settings
 from django.contrib import messages
 from django.db import OperationalError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
-from django.template.defaulttags import CsrfTokenNode
+from django.template.response import SimpleTemplateResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
@@ -35,7 +34,6 @@ from accounts.models import RequestKey
 from core import errors
 
 logger = logging.getLogger(__name__)
-register = template.Library()
 
 MAX_KEY_LENGTH = 255
 WAIT_SECONDS = 20
@@ -53,6 +51,7 @@ CUT_OFF = (
 )
 FIELD, HEADER = "request_key", "Idempotency-Key"
 LIFE = timedelta(hours=24)
+CSRF_INPUT = b'<input type="hidden" name="csrfmiddlewaretoken"'
 
 View = TypeVar("View")
 
@@ -63,9 +62,9 @@ def made_something(response: HttpResponse) -> HttpResponse:
     return response
 
 
-def needs_no_key(view: View) -> View:
+def idempotency_exempt(view: View) -> View:
     """Mark a view that tells a repeat for itself, and that any passer-by may post to: its answers are not kept."""
-    vars(view)["needs_no_key"] = True
+    vars(view)["idempotency_exempt"] = True
     return view
 
 
@@ -74,7 +73,7 @@ def expired() -> QuerySet[RequestKey]:
 
 
 @dataclass(frozen=True)
-class Sending:
+class KeyedRequest:
     """One request under a key."""
 
     sender: str
@@ -116,19 +115,17 @@ class Sending:
         return salted_hmac(f"request key {purpose}", json.dumps([self.sender, self.key]), algorithm="sha256").digest()
 
 
-class KeyedCsrfTokenNode(CsrfTokenNode):
-    def render(self, context: template.Context) -> str:
-        key = secrets.token_urlsafe(24)
-        return format_html('{}<input type="hidden" name="{}" value="{}">', super().render(context), FIELD, key)
+def hidden_input() -> str:
+    """A form field that holds a new key."""
+    return format_html('<input type="hidden" name="{}" value="{}">', FIELD, secrets.token_urlsafe(24))
 
 
-@register.tag
-def csrf_token(parser: object, token: object) -> template.Node:
-    """Takes the place of Django's tag, so that no form can forget its key, the admin's included."""
-    return KeyedCsrfTokenNode()
+def _add_keys(page: SimpleTemplateResponse) -> None:
+    first, *rest = page.content.split(CSRF_INPUT)
+    page.content = first + b"".join(hidden_input().encode() + CSRF_INPUT + part for part in rest)
 
 
-class RequestKeyMiddleware(MiddlewareMixin):
+class IdempotencyMiddleware(MiddlewareMixin):
     """Stands after the CSRF check, and outside the session and the messages, whose cookies are part of an answer.
 
     The key is claimed before the view runs and not in a transaction round it, which on SQLite would hold up
@@ -148,8 +145,14 @@ class RequestKeyMiddleware(MiddlewareMixin):
             response.cookies.load(cookie)
         return response
 
+    def process_template_response(self, request: HttpRequest, page: SimpleTemplateResponse) -> SimpleTemplateResponse:
+        """Give the admin's forms their keys. Its templates are Django's, and several have no block inside the form."""
+        if request.path.startswith("/admin/"):
+            page.add_post_render_callback(_add_keys)
+        return page
+
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: object) -> HttpResponse | None:
-        if request.method not in ("POST", "PUT", "PATCH", "DELETE") or hasattr(view, "needs_no_key"):
+        if request.method not in ("POST", "PUT", "PATCH", "DELETE") or hasattr(view, "idempotency_exempt"):
             return None
         key = request.headers.get(HEADER) if _is_api(request) else request.POST.get(FIELD)
         if not key:
@@ -158,7 +161,7 @@ class RequestKeyMiddleware(MiddlewareMixin):
             return errors.page(request, 400, f"A request's key is at most {MAX_KEY_LENGTH} characters.")
         try:
             sender = _sender(request)
-            return _claim_or_repeat(request, Sending(sender, key, _contents(request, key))) if sender else None
+            return _claim_or_repeat(request, KeyedRequest(sender, key, _contents(request, key))) if sender else None
         except OperationalError as error:
             return errors.unavailable(request, error)
 
@@ -197,7 +200,7 @@ def _contents(request: HttpRequest, key: str) -> str:
     return salted_hmac("request contents", json.dumps([key, sent]), algorithm="sha256").hexdigest()
 
 
-def _claim_or_repeat(request: HttpRequest, sending: Sending) -> HttpResponse | None:
+def _claim_or_repeat(request: HttpRequest, sending: KeyedRequest) -> HttpResponse | None:
     deadline = time.monotonic() + WAIT_SECONDS
     while first := sending.claim():
         if first.contents != sending.contents:
@@ -234,7 +237,7 @@ def _written_down(response: HttpResponse) -> dict[str, object]:
     }
 
 
-def _repeat(request: HttpRequest, sending: Sending, first: RequestKey) -> HttpResponse:
+def _repeat(request: HttpRequest, sending: KeyedRequest, first: RequestKey) -> HttpResponse:
     answer = sending.answer_in(first)
     onward = answer["headers"].get("Location")
     kind = partial(HttpResponseRedirect, onward) if onward else HttpResponse

@@ -25,7 +25,7 @@ SETUP = """
 """
 
 
-class TooMany(Exception):
+class RateLimitExceeded(Exception):
     """A limit was reached. Left uncaught, it becomes a 429 page with `Retry-After`."""
 
     def __init__(self, what: str, retry_after: int) -> None:
@@ -35,7 +35,7 @@ class TooMany(Exception):
 
 
 @dataclass(frozen=True)
-class Limit:
+class RateLimit:
     """At most `count` of `what` (a plural, shown in the refusal) for each key, within `seconds`."""
 
     what: str
@@ -43,11 +43,11 @@ class Limit:
     seconds: int
 
     def spend(self, key: object) -> None:
-        """Count one, and raise TooMany if that is one too many."""
+        """Count one, and raise RateLimitExceeded if that is one too many."""
         self._enforce(key, spent=1)
 
     def check(self, key: object) -> None:
-        """Raise TooMany if none is left, counting nothing: for limits that only failures spend."""
+        """Raise RateLimitExceeded if none is left, counting nothing: for limits that only failures spend."""
         self._enforce(key, spent=0)
 
     def charge(self, key: object, amount: int) -> None:
@@ -60,7 +60,7 @@ class Limit:
     def _enforce(self, key: object, spent: int) -> None:
         used, seconds_left = _count(self._name(key), spent, self.seconds)
         if used - spent >= self.count * settings.UPCARD_LIMIT_FACTOR:
-            raise TooMany(self.what, max(1, math.ceil(seconds_left)))
+            raise RateLimitExceeded(self.what, max(1, math.ceil(seconds_left)))
 
 
 def store() -> Path:

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from core.idempotency import Sending
+from core.idempotency import KeyedRequest
 from league import leagues, members
 from league.standings import tallies
 from tests.league.machine.running import STEPS, run
@@ -38,7 +38,7 @@ def _forget_the_ratings(patch):
 
 
 def _forget_the_key(patch):
-    patch.setattr(Sending, "claim", lambda sending: None)
+    patch.setattr(KeyedRequest, "claim", lambda sending: None)
 
 
 def _write_before_refusing(patch):

@@ -4,11 +4,11 @@ from django.db import transaction
 from django.utils.crypto import get_random_string
 
 from accounts.invitations import ALPHABET, tidy
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from league.models import Player, PlayerLink
 
 CODE_LENGTH = 8
-WRONG_CODES = Limit("wrong codes from this address", 100, 900)
+WRONG_CODES = RateLimit("wrong codes from this address", 100, 900)
 """A hall shares one address. At this rate, guessing one of a thousand codes takes two centuries."""
 
 

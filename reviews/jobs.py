@@ -16,7 +16,7 @@ from bots.models import Duel, Queue, Worker
 from bots.tasks import play as look_for_work
 from cardroom.models import Table
 from core.http import client_address
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from games.models import Hand, Match
 from jobs.attempts import attempt, store_patiently
 from jobs.leases import Lease
@@ -31,14 +31,14 @@ from upcard_kit.review import EVALUATOR, packing
 from upcard_kit.review.games import Terms, review_game
 from upcard_kit.review.hands import summarise
 
-EACH = Limit("games reviewed for you", 200, 3600)
-GUESTS = Limit("games reviewed for visitors who are not signed in", 1000, 3600)
+EACH = RateLimit("games reviewed for you", 200, 3600)
+GUESTS = RateLimit("games reviewed for visitors who are not signed in", 1000, 3600)
 
 
 class Asker(NamedTuple):
     account: User | None
     """Whose share of the workers is used. With none, it is the site's."""
-    rations: dict[Limit, str]
+    rations: dict[RateLimit, str]
 
 
 def asker(request: HttpRequest) -> Asker:

@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from accounts.models import User
 from bots.competitions import quotas
 from bots.models import Contest, Duel, Job, Run, Sponsor, Version
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from games import actions
 from games.history import Recorder
 from games.lengths import Length
@@ -24,7 +24,7 @@ from upcard_kit.arena.statistics import Leg, Luck, SequentialTest, Tally
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
 
-CHALLENGES = Limit("challenges and tests from you", 50, 24 * 3600)
+CHALLENGES = RateLimit("challenges and tests from you", 50, 24 * 3600)
 MOST_AT_ONCE = 3
 CHALLENGE_GAMES = (20, 100, 500, 2000)
 TEST_GAMES = 10_000

@@ -18,7 +18,7 @@ from core.spreadsheets import attachment
 from jobs.wakeups import wake
 from league import access as league_access
 from league.models import League
-from league.views.shortcuts import chosen, form_page, page_of, refusals_shown, signed_in
+from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of, signed_in
 from upcard_kit.arena.packaging import requirements
 from upcard_kit.house import HOUSE_BOTS
 
@@ -96,7 +96,7 @@ def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     access.require_owner(request, shown.bot)
     if not (form := bounds.BoundsForm(request.POST)).is_valid():
         return form_page(request, f"Test {shown}", form, "Test it", back=shown)
-    with refusals_shown(request):
+    with errors_as_messages(request):
         duel = duels.compare_with_last(signed_in(request), shown, bounds=bounds.in_percent(**form.cleaned_data))
         wake(tasks.sweep)
         return redirect(duel)
@@ -113,7 +113,7 @@ def _own_bot(request: HttpRequest, pk: int) -> Bot:
 @require_POST
 def enter(request: HttpRequest, pk: int) -> HttpResponse:
     own = _own_bot(request, pk)
-    with refusals_shown(request):
+    with errors_as_messages(request):
         league = chosen(request, "league", access.leagues_to_enter(request))
         entries.enter(own, league)
         messages.success(request, f"{own} is in {league}.")

@@ -32,13 +32,13 @@ from league import events
 from league.models import Event, League
 from league.views.shortcuts import (
     chosen,
+    errors_as_messages,
+    errors_on_form,
     form_page,
     league_page,
     number,
     organised_event,
     organised_league,
-    refusals_on,
-    refusals_shown,
     signed_in,
 )
 
@@ -68,7 +68,7 @@ def start(request: HttpRequest) -> HttpResponse:
     usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1).within_ceilings()
     form = NewContestForm(request.POST or None, instance=usual)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             return redirect("bots:contest", contests.create(organiser=signed_in(request), **form.cleaned_data).slug)
     return form_page(request, "Start a contest for bots", form, "Start it", lede="You can change all of this later.")
 
@@ -81,13 +81,13 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
     adding = RosterForm(request.POST if action == "roster" else None, league=league)
     extension = ExtensionForm(request.POST if action == "extend" else None, contest=shown)
     if adding.is_valid():
-        with refusals_on(adding):
+        with errors_on_form(adding):
             roster.add_students(league, names := adding.cleaned_data["students"])
             messages.success(request, names.summary)
     elif extension.is_valid():
-        with refusals_on(extension):
+        with errors_on_form(extension):
             roster.extend(**extension.cleaned_data)
-    with refusals_shown(request):
+    with errors_as_messages(request):
         if action == "house":
             enter(chosen(request, "bot", house_bots()), league)
         elif action == "renew_code":
@@ -122,7 +122,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     shown = _contest(request, slug)
     form = ContestForm(request.POST or None, instance=shown)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             return redirect(contests.change(shown.league, **form.cleaned_data))
     return form_page(request, "Admission, deadline and limits", form, **_back(shown.league))
 
@@ -136,7 +136,7 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
     form = PlanForm(None if typed else request.POST or None, house=house, initial=typed)
     if form.is_valid():
         format, games = form.cleaned_data.pop("size").split()
-        with refusals_on(form):
+        with errors_on_form(form):
             event = tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
             wake(tasks.sweep)
             return redirect(event)
@@ -163,7 +163,7 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def control(request: HttpRequest, pk: int) -> HttpResponse:
     event, action = _event(request, pk), request.POST.get("action")
-    with refusals_shown(request):
+    with errors_as_messages(request):
         if action == "start":
             tournaments.start(event)
         elif action in ("pause", "resume"):

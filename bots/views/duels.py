@@ -18,7 +18,7 @@ from games import summaries
 from jobs.wakeups import wake
 from league import access as league_access
 from league.models import League
-from league.views.shortcuts import form_page, live_part, page_of, refusals_on, signed_in
+from league.views.shortcuts import errors_on_form, form_page, live_part, page_of, signed_in
 
 
 @login_required
@@ -32,7 +32,7 @@ def challenge(request: HttpRequest) -> HttpResponse:
     )
     if form.is_valid():
         given = form.cleaned_data
-        with refusals_on(form):
+        with errors_on_form(form):
             opponent = given["opponent"].versions.filter(status=Version.Status.READY).first()
             duel = duels.challenge(user, given["version"], opponent, given["rules"], given["games"])
             wake(tasks.sweep)

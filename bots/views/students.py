@@ -13,7 +13,7 @@ from bots.views.forms import JoinForm, StudentForm
 from core.http import client_address
 from league import access
 from league.links import WRONG_CODES
-from league.views.shortcuts import refusals_on, signed_in
+from league.views.shortcuts import errors_on_form, signed_in
 
 HANDING_IN = (
     "The contest's organisers will get the source of the bots that you enter in it. They keep what has played in "
@@ -44,7 +44,7 @@ def student(request: HttpRequest, pk: int) -> HttpResponse:
     access.require_organiser(request, shown.league)
     contest, action = Contest.of(shown.league), request.POST.get("action")
     form = StudentForm(request.POST or None, initial={"name": shown.name, "reference": shown.reference})
-    with refusals_on(form):
+    with errors_on_form(form):
         if action == "reissue":
             roster.reissue(shown)
             messages.success(request, f"The new code for {shown} is {shown.code}.")

@@ -14,7 +14,7 @@ from accounts.models import User
 from bots import access, versions
 from bots.models import HeldUpload, Version
 from bots.views.forms import UploadForm
-from league.views.shortcuts import refusals_on, signed_in
+from league.views.shortcuts import errors_on_form, signed_in
 from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from upcard_kit.arena.packaging.archives import MAX_PACKED
 from upcard_kit.arena.packaging.packages import Upload
@@ -45,7 +45,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     held, began = None, timezone.now()
     if form.is_valid():
         held = _hold(request, user, form)
-        with refusals_on(form):
+        with errors_on_form(form):
             try:
                 version = _submit(user, form, held)
             except PackageError as error:

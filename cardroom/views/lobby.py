@@ -16,10 +16,10 @@ from cardroom import access, ratings, seating
 from cardroom.models import Seat, Table
 from cardroom.views import room
 from cardroom.views.forms import CLOCKS, CodeForm, NameForm
-from core.idempotency import needs_no_key
+from core.idempotency import idempotency_exempt
 from league import access as league_access
 from league.views.desk.rules_form import PRESET_CHOICES
-from league.views.shortcuts import form_page, refusals_on, refusals_shown
+from league.views.shortcuts import errors_as_messages, errors_on_form, form_page
 from upcard_kit.gin.game import Game
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.house import HOUSE_BOTS
@@ -32,7 +32,7 @@ _MOST_LISTED = 20
 def start(request: HttpRequest) -> HttpResponse:
     _adopt(request)
     if request.method == "POST":
-        with refusals_shown(request):
+        with errors_as_messages(request):
             return redirect(_open(request))
     own = list(access.own_tables(request).prefetch_related("seats__user")[:_MOST_LISTED])
     usual = request.POST.get("bot") or request.GET.get("bot") or next((one.house for one in own if one.house), "simple")
@@ -77,7 +77,7 @@ def _upload(request: HttpRequest, given: str) -> Version | None:
     return access.opponents(request).filter(pk=given).first() if is_id else None
 
 
-@needs_no_key
+@idempotency_exempt
 def latest(request: HttpRequest) -> HttpResponse:
     """The table that the visitor last sat down at."""
     _adopt(request)
@@ -122,7 +122,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     if request.user.is_authenticated:
         del form.fields["name"]
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             return redirect(seating.join(table, access.sitter(request, form.cleaned_data.get("name", ""))))
     rules = next((f"{name.capitalize()} rules" for name in PRESETS if PRESETS[name] == table.rules), "House rules")
     lede = f"{rules}, to {table.rules.target}, at {table.clock_in_words}. The game begins when you sit down."

@@ -17,7 +17,7 @@ from cardroom import access, clocks, downloads, play, serializers, streams
 from cardroom.models import Table
 from cardroom.positions import in_words, position
 from cardroom.replay import stepped
-from core.idempotency import needs_no_key
+from core.idempotency import idempotency_exempt
 from league.views.shortcuts import number
 from upcard_kit.gin.cards import CardError
 from upcard_kit.gin.hand import Hand
@@ -31,7 +31,7 @@ NO_SEAT = (
 _LATEST_PLAYS = 4
 
 
-@needs_no_key
+@idempotency_exempt
 @never_cache
 def table(request: HttpRequest, id: str) -> HttpResponse:
     found, seat = access.find(request, id)

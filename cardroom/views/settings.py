@@ -14,7 +14,7 @@ from cardroom.models import OnlineEvent, OpenBot, Table
 from cardroom.views.forms import OnlineForm, OpeningForm
 from league import access
 from league.results import corrections, writes
-from league.views.shortcuts import form_page, organised_event, refusals_on, refusals_shown, signed_in
+from league.views.shortcuts import errors_as_messages, errors_on_form, form_page, organised_event, signed_in
 
 
 def sit(request: HttpRequest, pk: int) -> HttpResponse:
@@ -23,7 +23,7 @@ def sit(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(Table.objects.filter(match=pk).first() or fixture)
     if (player := access.seated_player(request, fixture)) is None:
         raise PermissionDenied("Only its two players can sit down to this match. Scan your card first.")
-    with refusals_shown(request):
+    with errors_as_messages(request):
         return redirect(seating.sit_at_match(fixture, fixture.seat_of(player)))
     return redirect(fixture)
 
@@ -37,7 +37,7 @@ def void(request: HttpRequest, pk: int) -> HttpResponse:
     form, notes = forms.Form(request.POST if request.method == "POST" else None), []
     if undo and not fixture.match.void:
         return redirect(fixture)
-    with refusals_on(form) if form.is_bound else refusals_shown(request):
+    with errors_on_form(form) if form.is_bound else errors_as_messages(request):
         if form.is_valid():
             messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change)]))
             return redirect(fixture)

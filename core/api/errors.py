@@ -11,7 +11,7 @@ from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
 from core.idempotency import HEADER
-from core.ratelimit import TooMany
+from core.ratelimit import RateLimitExceeded
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, TooMany):
+    if isinstance(error, RateLimitExceeded):
         return Response(
             {"error": {"code": "throttled", "message": str(error)}},
             429,

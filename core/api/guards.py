@@ -10,9 +10,9 @@ from rest_framework.throttling import BaseThrottle
 
 from core.api.ignored import ignore
 from core.http import client_address
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 
-CALLS = Limit("calls to the API", 1200, 60)
+CALLS = RateLimit("calls to the API", 1200, 60)
 MAX_JSON_BYTES = 1_000_000
 
 

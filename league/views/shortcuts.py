@@ -65,7 +65,7 @@ def form_page(
 
 
 @contextmanager
-def refusals_on(form: BaseForm) -> Iterator[None]:
+def errors_on_form(form: BaseForm) -> Iterator[None]:
     try:
         yield
     except ValidationError as refusal:
@@ -73,7 +73,7 @@ def refusals_on(form: BaseForm) -> Iterator[None]:
 
 
 @contextmanager
-def refusals_shown(request: HttpRequest) -> Iterator[None]:
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
     try:
         yield
     except ValidationError as refusal:

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from core.idempotency import needs_no_key
+from core.idempotency import idempotency_exempt
 from league.views.shortcuts import page_of
 from reviews import access, decisions, jobs
 from reviews.charts import Chances
@@ -16,7 +16,7 @@ GAMES_A_PAGE = 10
 MISTAKES_SHOWN = 8
 
 
-@needs_no_key
+@idempotency_exempt
 @never_cache
 def match(request: HttpRequest, id: str) -> HttpResponse:
     subject = access.find(request, id)
@@ -32,7 +32,7 @@ def match(request: HttpRequest, id: str) -> HttpResponse:
     return render(request, "reviews/match.html", context)
 
 
-@needs_no_key
+@idempotency_exempt
 @never_cache
 def game(request: HttpRequest, id: str, number: int) -> HttpResponse:
     played = access.find_game(request, id, number)

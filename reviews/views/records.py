@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
 from bots import access as bot_access
-from core.idempotency import needs_no_key
+from core.idempotency import idempotency_exempt
 from league import access
 from reviews import records
 from reviews.charts import Accuracies
@@ -14,7 +14,7 @@ from reviews.jobs import Progress
 from reviews.views.shortcuts import ask_and_return
 
 
-@needs_no_key
+@idempotency_exempt
 @never_cache
 def person(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """A league's player, or with no `pk` the visitor."""

@@ -11,14 +11,14 @@ from django.shortcuts import get_object_or_404, redirect
 from backups import league_files
 from core.downloads import rate_limited
 from core.http import client_address
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from core.spreadsheets import FORMATS, download
 from league import access
 from league.standings import tables
-from league.views.shortcuts import form_page, league_page, number, organised_league, refusals_on, signed_in
+from league.views.shortcuts import errors_on_form, form_page, league_page, number, organised_league, signed_in
 from sheets import export
 
-DOWNLOADS = Limit("downloads to this address", 120, 600)
+DOWNLOADS = RateLimit("downloads to this address", 120, 600)
 
 
 def exports(request: HttpRequest, slug: str) -> HttpResponse:
@@ -80,6 +80,6 @@ def load(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied("An administrator loads a league's file. You can import its hands as a sheet yourself.")
     form = LoadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             return redirect("desk:league", league_files.load_league(form.cleaned_data["file"], signed_in(request)).slug)
     return form_page(request, "Load a league", form, "Load it")

@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from league.models import League
-from league.views.shortcuts import league_page, organised_league, refusals_shown, signed_in
+from league.views.shortcuts import errors_as_messages, league_page, organised_league, signed_in
 from sheets.importer.ledger import Ledger
 from sheets.importer.plans import Undecided, plan_import, remembering
 from sheets.importer.undo import clear_abandoned, closed_seasons, kept, undo_import
@@ -27,7 +27,7 @@ from sheets.reader.options import ANSWERS, Options
 from sheets.reader.rows import MAX_BYTES, tidy
 from sheets.reader.sheet import open_table, read_table
 
-READINGS = Limit("sheets and previews from you", 200, 3600)
+READINGS = RateLimit("sheets and previews from you", 200, 3600)
 KEPT = timedelta(days=1)
 SHOWN = 100
 _TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
@@ -127,7 +127,7 @@ def undo(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if request.method != "POST":
         context = {"record": record, "kept": kept(record).for_display()[:SHOWN], "tab": "manage"}
         return league_page(request, league, "sheets/undo.html", context | {"closed": closed_seasons(record)})
-    with refusals_shown(request):
+    with errors_as_messages(request):
         undo_import(record, by=signed_in(request))
         messages.success(request, f"The import of {record} has been undone.")
         if left := [str(link.fixture) for link in record.fixtures.select_related("fixture__home", "fixture__away")]:

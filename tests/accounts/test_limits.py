@@ -5,15 +5,15 @@ import pytest
 
 from core import ratelimit
 from core.http import client_address, public_url
-from core.ratelimit import Limit, TooMany
+from core.ratelimit import RateLimit, RateLimitExceeded
 
-KNOCKS = Limit("knocks", 3, 120)
+KNOCKS = RateLimit("knocks", 3, 120)
 
 
 def allowed(key="ann", limit=KNOCKS):
     try:
         limit.spend(key)
-    except TooMany:
+    except RateLimitExceeded:
         return False
     return True
 
@@ -21,7 +21,7 @@ def allowed(key="ann", limit=KNOCKS):
 def test_a_limit_counts_each_key_apart_and_starts_afresh_after_its_time(monkeypatch):
     assert [allowed() for _ in range(4)] == [True, True, True, False]
     assert allowed("bob")
-    with pytest.raises(TooMany, match=r"too many knocks\. Try again in 2 minutes"):
+    with pytest.raises(RateLimitExceeded, match=r"too many knocks\. Try again in 2 minutes"):
         KNOCKS.check("ann")
     later = time.time() + 121
     monkeypatch.setattr(time, "time", lambda: later)
@@ -36,7 +36,7 @@ def test_checking_counts_nothing():
 
 def test_many_connections_at_once_share_one_count():
     with ThreadPoolExecutor(8) as pool:
-        assert sum(pool.map(lambda _: allowed(limit=Limit("draws", 25, 600)), range(60))) == 25
+        assert sum(pool.map(lambda _: allowed(limit=RateLimit("draws", 25, 600)), range(60))) == 25
 
 
 def test_the_administrator_can_raise_every_limit(settings):

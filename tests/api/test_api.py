@@ -14,7 +14,7 @@ from accounts import tokens
 from bots.competitions import tournaments
 from bots.jobs import sweep
 from core.api import guards
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from league import links, sample
 from tests.bots.leagues import bot_league, work
 from upcard.api import router
@@ -93,7 +93,7 @@ def test_every_refusal_has_the_one_shape(api, fixture, body, status, code):
 
 
 def test_a_throttle_says_when_to_come_back(api, monkeypatch):
-    monkeypatch.setattr(guards, "CALLS", Limit("calls", 1, 60))
+    monkeypatch.setattr(guards, "CALLS", RateLimit("calls", 1, 60))
     response = [api.get("/api/v1/leagues/") for _ in range(2)][1]
     assert (response.status_code, response.json()["error"]["code"]) == (429, "throttled")
     assert 0 < int(response["Retry-After"]) <= 60

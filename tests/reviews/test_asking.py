@@ -10,7 +10,7 @@ from bots.competitions import duels
 from bots.models import Share
 from bots.models.jobs import MAX_ATTEMPTS
 from cardroom import play, sweeping
-from core.ratelimit import Limit
+from core.ratelimit import RateLimit
 from games import actions
 from games.models import Match
 from jobs import queue
@@ -115,7 +115,7 @@ def test_a_failure_is_shown_and_can_be_tried_again(ann, lost):
 
 
 def test_those_with_no_account_use_the_sites_share_and_a_link_has_its_own_ration(fixture, monkeypatch):
-    monkeypatch.setattr(jobs, "EACH", Limit("games reviewed for you", 1, 3600))
+    monkeypatch.setattr(jobs, "EACH", RateLimit("games reviewed for you", 1, 3600))
     play_out(online(fixture, length_count=3))
     guest, neighbour, bob = Client(), Client(), Client()
     bob.get(links.link_of(fixture.away).get_absolute_url())

@@ -240,7 +240,7 @@ def test_every_writing_form_in_a_template_has_a_key():
 
     def has_tag(source):
         included = re.findall(r'{% include "(.+?)"', source)
-        direct = "{% csrf_token %}" in source or "request.POST.items" in source  # A question hands on what was sent.
+        direct = "{% request_key %}" in source
         return direct or any(has_tag((folder / name).read_text()) for name in included)
 
     forms = [(path.name, form) for path in folder.rglob("*.html") for form in writing_forms(path.read_text())]

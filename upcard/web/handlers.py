@@ -23,7 +23,7 @@ from django.http import HttpResponseBase, StreamingHttpResponse
 from django.urls import Resolver404, resolve
 
 from core import errors
-from core.ratelimit import TooMany
+from core.ratelimit import RateLimitExceeded
 from upcard.web.bodies import IN_MEMORY, Receive, Refused, Scope, Spool
 
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
@@ -44,8 +44,8 @@ class Application(ASGIHandler):
         except Refused as refusal:
             response = errors.page(ASGIRequest(scope, io.BytesIO()), refusal.status, refusal.message)
             await self.send_response(response, send)
-        except TooMany as refusal:
-            await self.send_response(errors.too_many(ASGIRequest(scope, io.BytesIO()), refusal), send)
+        except RateLimitExceeded as refusal:
+            await self.send_response(errors.too_many_requests(ASGIRequest(scope, io.BytesIO()), refusal), send)
         except RequestAborted:
             pass
 

@@ -18,7 +18,7 @@ from league import access
 from league.models import Fixture
 from league.results import corrections, writes
 from league.views.pad.forms import FinalsForm, HandForm, TotalsForm, count_field, seat_field
-from league.views.shortcuts import number, refusals_on, signed_in
+from league.views.shortcuts import errors_on_form, number, signed_in
 
 Plan = tuple[str, forms.Form, Callable[[], writes.Written]]
 """A title, a form, and the change to make once that form is valid."""
@@ -48,7 +48,7 @@ def correct(request: HttpRequest, pk: int, what: str) -> HttpResponse:
     values = hashlib.sha256(repr(form.cleaned_data).encode()).hexdigest()[:16] if form.is_valid() else ""
     edited = request.POST.get("previewed", values) != values
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             if seen and not edited and "again" not in request.POST:
                 messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change, seen=seen)]))
                 return redirect("pad:corrections", pk)

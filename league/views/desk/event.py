@@ -16,7 +16,7 @@ from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Event, Fixture, Player, Round
 from league.results import disputes, writes
 from league.views.desk import check_in
-from league.views.shortcuts import chosen, league_page, number, numbers, organised_event, refusals_shown, signed_in
+from league.views.shortcuts import chosen, errors_as_messages, league_page, number, numbers, organised_event, signed_in
 
 
 @login_required
@@ -24,7 +24,7 @@ from league.views.shortcuts import chosen, league_page, number, numbers, organis
 def desk(request: HttpRequest, pk: int) -> HttpResponse:
     event = organised_event(request, pk)
     if request.method == "POST":
-        with refusals_shown(request):
+        with errors_as_messages(request):
             if question := check_in.check_in(request, event):
                 return question
             if (action := ACTIONS.get(request.POST.get("action", ""))) and (said := action(request, event)):

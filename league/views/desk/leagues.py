@@ -22,11 +22,11 @@ from league.views.desk.forms import LeagueForm, NameForm, StartForm
 from league.views.desk.rules_form import RulesForm
 from league.views.shortcuts import (
     chosen,
+    errors_as_messages,
+    errors_on_form,
     form_page,
     league_page,
     organised_league,
-    refusals_on,
-    refusals_shown,
     signed_in,
 )
 
@@ -44,7 +44,7 @@ def start(request: HttpRequest) -> HttpResponse:
     form, user = StartForm(request.POST or None), signed_in(request)
     if form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("name", "public", *events.LENGTH)}
-        with refusals_on(form), transaction.atomic():
+        with errors_on_form(form), transaction.atomic():
             names = form.cleaned_data["members"]
             roster = [person.name for person in names]
             league = leagues.create_league(organiser=user, roster=roster, **given, **form.settings)
@@ -81,7 +81,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = LeagueForm(request.POST or None, instance=league)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             leagues.change_league(league, **form.cleaned_data)
             messages.success(request, "Saved. Finished events keep their points and tiebreaks.")
             return redirect("desk:league", slug)
@@ -93,7 +93,7 @@ def house_rules(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = RulesForm(request.POST or None, house_rules=league.house_rules, initial={"preset": league.preset})
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             leagues.change_league(league, **form.settings)
             messages.success(request, "Saved. A match that has begun keeps the rules that it began with.")
             return redirect("desk:rules", slug)
@@ -104,7 +104,7 @@ def house_rules(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def organisers(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
-    with refusals_shown(request):
+    with errors_as_messages(request):
         if "dismiss" in request.POST:
             leagues.dismiss(league, chosen(request, "dismiss", league.organisers.all()))
         else:

@@ -17,12 +17,12 @@ from league.names import listed
 from league.views.desk.forms import MembersForm, MergeForm, PlayerForm
 from league.views.shortcuts import (
     chosen,
+    errors_as_messages,
+    errors_on_form,
     form_page,
     league_page,
     organised_league,
     page_of,
-    refusals_on,
-    refusals_shown,
     signed_in,
 )
 
@@ -38,7 +38,7 @@ def roster(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = MembersForm(request.POST or None, league)
     if not league.of_bots and form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             names = form.cleaned_data["members"]
             members.add_players(league, [person.name for person in names])
             messages.success(request, names.summary)
@@ -57,7 +57,7 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
     player = _organised_player(request, pk)
     form = PlayerForm(request.POST or None, instance=player)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             members.change_player(player, **form.cleaned_data)
             return redirect("desk:members", player.league.slug)
     context = {"title": player.name, "form": form, "button": "Save", "player": player, "back": "Members"}
@@ -71,7 +71,7 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def member_action(request: HttpRequest, pk: int) -> HttpResponse:
     player, action = _organised_player(request, pk), request.POST.get("action")
-    with refusals_shown(request):
+    with errors_as_messages(request):
         if action == "revoke":
             links.revoke(player)
             messages.success(request, f"{player}'s link no longer works. Print their card for a new one.")
@@ -95,7 +95,7 @@ def merge(request: HttpRequest, pk: int) -> HttpResponse:
     form, lede, button = MergeForm(request.POST or None, duplicate), "", "Preview"
     if form.is_valid():
         keep = form.cleaned_data["keep"]
-        with refusals_on(form):
+        with errors_on_form(form):
             if request.POST.get("previewed") == str(keep.pk):
                 merges.merge_players(keep, duplicate)
                 messages.success(request, f"{duplicate} has been merged into {keep}.")
@@ -114,7 +114,7 @@ def claim(request: HttpRequest, pk: int) -> HttpResponse:
     player = get_object_or_404(access.players(request), pk=pk)
     form = forms.Form(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             members.claim(player, signed_in(request))
             messages.success(request, "An organiser will see your claim, and can approve it.")
             return redirect(player)

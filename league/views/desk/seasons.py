@@ -14,7 +14,7 @@ from league.views.desk.forms import EventForm, NameForm, SeasonForm
 from league.views.desk.leagues import back_to, tonight
 from league.views.desk.rules_form import RulesForm
 from league.views.desk.stages import ask_about_moves
-from league.views.shortcuts import form_page, organised_event, organised_league, refusals_on, signed_in
+from league.views.shortcuts import errors_on_form, form_page, organised_event, organised_league, signed_in
 
 
 @login_required
@@ -22,7 +22,7 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = SeasonForm(request.POST or None, instance=league.current_season())
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             leagues.change_season(form.instance, **form.cleaned_data)
             if "divisions" in form.changed_data and form.instance.divisions > 1:
                 return redirect("desk:divisions", slug)
@@ -37,7 +37,7 @@ def roll_over(request: HttpRequest, slug: str) -> HttpResponse:
     asked = ask_about_moves(form, league.current_season())
     _ask_about_loose_ends(form, league)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             moves = {player: form.cleaned_data[name] for name, player in asked.items() if form.cleaned_data[name]}
             season = leagues.roll_over(league, form.cleaned_data["name"], moves=moves, by=signed_in(request))
             messages.success(request, f"Season {season} has begun.")
@@ -55,7 +55,7 @@ def reopen_season(request: HttpRequest, pk: int) -> HttpResponse:
     form = forms.Form(request.POST if request.method == "POST" else None)
     _ask_about_loose_ends(form, league)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             seasons.make_current(season, by=signed_in(request))
             messages.success(request, f"{season} is the current season.")
             return redirect(season)
@@ -88,7 +88,7 @@ def delete_event(request: HttpRequest, pk: int) -> HttpResponse:
     event = organised_event(request, pk)
     form = forms.Form(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             events.delete_event(event)
             messages.success(request, f"{event} has been deleted.")
             return redirect("desk:league", event.league.slug)
@@ -107,7 +107,7 @@ def new_event(request: HttpRequest, slug: str) -> HttpResponse:
     initial["by_division"] = True
     form = EventForm(request.POST or None, league=league, initial=initial)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             return redirect("desk:event", events.create_event(league, **form.cleaned_data).pk)
     return render(
         request,
@@ -121,7 +121,7 @@ def event_settings(request: HttpRequest, pk: int) -> HttpResponse:
     event = organised_event(request, pk)
     form = EventForm(request.POST or None, league=event.league, instance=event)
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             events.change_event(event, **form.cleaned_data)
             return redirect("desk:event", pk)
     context = {"title": "Settings", "form": form, "button": "Save", "back": event}
@@ -138,7 +138,7 @@ def event_rules(request: HttpRequest, pk: int) -> HttpResponse:
         initial={"preset": event.preset},
     )
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             events.change_event(event, **form.settings)
             messages.success(request, "Saved. A match that has begun keeps the rules that it began with.")
             return redirect("desk:event", pk)

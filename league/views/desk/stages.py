@@ -15,7 +15,7 @@ from league.draw import entries, playoffs, sections
 from league.models import Event, Player, Season
 from league.views.desk.forms import NameForm
 from league.views.desk.leagues import back_to
-from league.views.shortcuts import number, numbers, organised_event, organised_league, refusals_on
+from league.views.shortcuts import errors_on_form, number, numbers, organised_event, organised_league
 
 
 class PlacesForm(forms.Form):
@@ -60,7 +60,7 @@ def event_sections(request: HttpRequest, pk: int) -> HttpResponse:
     players: Iterable[Player] = event.league.players.filter(entries__event=event, entries__withdrawn=False)
     form = PlacesForm(request.POST or None, event.section_names, {p: dealt[p.pk] for p in players if p.pk in dealt})
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             entries.move(event, form.changes)
             return redirect("desk:event", pk)
     lede = "A player can be moved until they have been paired. Anyone who comes later joins the smallest section."
@@ -76,7 +76,7 @@ def season_divisions(request: HttpRequest, slug: str) -> HttpResponse:
         request.POST or None, season.division_names, divisions.members(season) if season.divisions > 1 else {}
     )
     if form.is_valid():
-        with refusals_on(form):
+        with errors_on_form(form):
             divisions.place(season, form.changes)
             messages.success(request, "Saved. Events that have been paired keep their sections.")
             return redirect("desk:league", slug)
@@ -105,7 +105,7 @@ def playoff(request: HttpRequest, slug: str) -> HttpResponse:
     planned = {"format": event.playoff_format, "third_place": event.third_place} if event else {}
     form = PlayoffForm(request.POST or None, initial={"name": "Play-off", **planned})
     preview = NameForm({"name": "-"})  # Holds a refusal while nothing has been sent.
-    with refusals_on(form if form.is_bound else preview):
+    with errors_on_form(form if form.is_bound else preview):
         cuts = playoffs.cuts(source, seats)
         if form.is_valid():
             ticked = set(numbers(request, "players"))

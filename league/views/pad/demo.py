@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from accounts.sessions import store_for_guest
-from core.idempotency import needs_no_key
+from core.idempotency import idempotency_exempt
 from games import summaries
 from games.actions import MAX_HANDS_IN_GAME, new_match
 from games.lengths import Length
@@ -31,7 +31,7 @@ class Try:
         return cls(**request.session.get("try", {"preset": "classic", "hands": []}))
 
 
-@needs_no_key
+@idempotency_exempt
 @never_cache
 def try_pad(request: HttpRequest) -> HttpResponse:
     state = Try.of(request)

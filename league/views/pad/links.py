@@ -11,7 +11,7 @@ from league import access, links, online
 from league.draw import manual_pairings
 from league.models import Event, Fixture, PlayerLink
 from league.views.pad.forms import CodeForm
-from league.views.shortcuts import chosen, form_page, page_of, refusals_shown
+from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of
 
 UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
 _RESULTS_A_PAGE = 10
@@ -56,7 +56,7 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     )
     others = player.league.players.people().filter(active=True).exclude(pk=pk)
     if request.method == "POST":
-        with refusals_shown(request):
+        with errors_as_messages(request):
             fixture = manual_pairings.start_match(
                 chosen(request, "event", open_play), player, chosen(request, "opponent", others)
             )
