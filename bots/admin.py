@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from bots import retiring
+from bots import versions
 from bots.competitions import duels, entries, runs
 from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version, Worker
 from league.admin.base import WritingAdmin, for_each
@@ -38,7 +38,7 @@ class BotAdmin(ReadingAdmin):
 
     @admin.action(description="Retire: delete their files and logs", permissions=["change"])
     def retire(self, request: HttpRequest, queryset: QuerySet[Bot]) -> None:
-        for_each(request, queryset.filter(house=False), retiring.retire)
+        for_each(request, queryset.filter(house=False), versions.retire)
 
 
 @admin.register(Version)

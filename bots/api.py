@@ -18,10 +18,9 @@ from rest_framework.response import Response
 from accounts.authentication import account
 from accounts.models import User
 from bots import access, tasks, versions
-from bots.competitions import duels, entries, runs
+from bots.competitions import bounds, duels, entries, runs
 from bots.competitions.entries import obstacles
 from bots.models import Bot, Duel, Run, Rung, Version
-from bots.views import bounds
 from bots.views.uploads import read
 from core import idempotency
 from core.api.guards import valid

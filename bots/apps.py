@@ -6,13 +6,13 @@ class BotsConfig(AppConfig):
 
     def ready(self) -> None:
         from accounts import deletion, invitations
-        from bots import access, retiring
+        from bots import access, versions
         from bots.competitions import duels, entries, quotas
         from bots.courses import roster
         from league import access as league_access
         from league import signals
 
-        deletion.before_deleting(retiring.forget_author)
+        deletion.before_deleting(versions.forget_author)
         league_access.also_admit(access.studied_in)
         invitations.also_accept(roster.is_code)
         signals.league_started.connect(quotas.sponsor_league)

@@ -20,7 +20,7 @@ pruned = Signal()
 
 
 def transcript(duel: Duel) -> Iterator[transcripts.Line]:
-    return match_file(duel.match, duel.names, duel.dealing)
+    return match_file(duel.match, duel.names, duel.parsed_seed)
 
 
 def match_file(match: Match, names: Sequence[object], seed: Seed) -> Iterator[transcripts.Line]:

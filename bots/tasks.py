@@ -5,8 +5,8 @@ Whatever runs a bot is on the queue of matches, so that no bot can hold up a swe
 
 from celery import shared_task
 
-from bots.jobs import second_looks
-from bots.jobs.sweep import answer, tend_all, tend_each, wakeups_due
+from bots.jobs import scheduler, second_looks
+from bots.jobs.scheduler import advance_events, answer, wakeups_due
 from bots.models import Queue
 from jobs import connections, queue, shutdown  # noqa: F401 (`connections` listens for workers)
 from jobs.wakeups import wake
@@ -14,7 +14,7 @@ from jobs.wakeups import wake
 
 @shared_task
 def sweep() -> None:
-    tend_all()
+    scheduler.sweep()
     wake_workers()
     second_looks.look_at_some()
 
@@ -23,7 +23,7 @@ def sweep() -> None:
 def play() -> None:
     answer()
     while not shutdown.asked() and (job := queue.run_next()):
-        tend_each(job.events())
+        advance_events(job.events())
         wake_workers()
 
 

@@ -1,4 +1,7 @@
-"""A new version of a bot. The web process only reads and packs it; a worker is the first to run it."""
+"""Upload a version of a bot, and retire a bot.
+
+The web process only reads and packs an upload. A worker is the first to run it.
+"""
 
 import hashlib
 import re
@@ -9,14 +12,19 @@ from django.db.models import Sum
 
 from accounts.models import User
 from bots import tasks
-from bots.competitions import entries, quotas
-from bots.models import Bot, BotFile, Queue, Validation, Version, Worker
+from bots.competitions import duels, entries, quotas
+from bots.courses import roster
+from bots.models import Bot, BotFile, Duel, Fault, Log, Pick, Queue, Validation, Version, Worker
 from core.ratelimit import RateLimit
 from core.text import folded
+from games import actions
 from jobs.wakeups import wake
-from league.models import League
-from league.validators import tidy
+from league import members
+from league.draw.entries import withdraw
+from league.models import Event, League, Player
+from league.validators import save_checked, tidy
 from upcard_kit.arena.allowed_packages import offer
+from upcard_kit.arena.blocks import GAVE_UP
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import MB
 from upcard_kit.arena.packaging import packages, requirements
@@ -117,3 +125,62 @@ def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league:
     quotas.check_trials(user)
     Validation.objects.create(version=version, league=league, account=user)
     return version
+
+
+@transaction.atomic
+def retire(bot: Bot) -> None:
+    """Delete a bot's logs, and its files unless they were handed in. It forfeits its remaining games.
+
+    Its results stay, since they are its opponents' results too.
+    """
+    for player in Player.objects.filter(entrant__bot=bot).select_related("league").order_by("league_id"):
+        _leave(player)
+    for duel in Duel.objects.of(bot).in_play().filter(event=None):
+        _end_unrated(duel)
+    for seat, side in enumerate(("home", "away")):
+        own = {"seat": seat, f"duel__{side}__bot": bot}
+        Log.objects.filter(**own).delete()
+        Fault.objects.filter(**own).exclude(reason__in=[GAVE_UP, Fault.RETIRED]).update(reason="")
+    Validation.objects.filter(version__bot=bot).update(done=True, lease=None, problem="", log="")
+    bot.versions.filter(status=Version.Status.PENDING).update(status=Version.Status.FAILED)
+    bot.versions.update(filename="")
+    bot.retired = True
+    bot.save(update_fields=["retired"])
+    delete_unwanted_files()
+
+
+def _leave(player: Player) -> None:
+    player.league.lock()
+    save_checked(player, {"active": False}, ["active"])
+    for event in Event.objects.filter(finished=False, entries__player=player):
+        # Where all play all, leaving would hand one opponent a win and spare the bot its other losses.
+        if not (event.system.schedules_ahead and event.picks.filter(player=player).exists()):
+            withdraw(event, player)
+
+
+def _end_unrated(duel: Duel) -> None:
+    with duels.changing(duel.pk) as now:
+        if not now.match.over:
+            (actions.stop_match if now.match.game_count else actions.void_match)(now.match, "A bot was retired")
+
+
+def delete_unwanted_files() -> None:
+    """Delete retired bots' files. One that was handed in stays for as long as its event does."""
+    unwanted = Version.objects.filter(bot__retired=True, file__isnull=False)
+    unwanted = unwanted.exclude(pk__in=Pick.objects.handed_in().values("version"))
+    if files := list(unwanted.values_list("file", flat=True)):
+        with transaction.atomic():
+            unwanted.update(file=None, entry="", plays="", passed_over="")
+            BotFile.objects.filter(pk__in=files, versions=None).only("pk").delete()
+
+
+def forget_author(user: User) -> None:
+    """Retire and rename the bots of an account that is being deleted, as a bot may bear its author's name."""
+    for bot in user.bots.all():
+        retire(bot)
+        bot.name = f"Retired bot {bot.pk}"
+        bot.save(update_fields=["name"])
+        for player in Player.objects.filter(entrant__bot=bot):
+            members.change_player(player, name=bot.name, user=None)
+            Player.history.filter(id=player.pk).delete()
+    roster.forget_account(user)

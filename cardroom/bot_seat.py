@@ -37,7 +37,7 @@ def host(lease: leases.Lease[BotSeat]) -> None:
     with attempt(lease, table=lease.job.table_id):
         table = Table.objects.get(pk=lease.job.table_id)
         assert table.version is not None
-        limits = Contest().within_ceilings().limits
+        limits = Contest().within_quotas().limits
         lease.allow(LONGEST_SITTING + limits.longest_game)
         try:
             contestant = package_cache.contestant(table.version, lease.heartbeat)

@@ -40,10 +40,10 @@ def attempt(lease: Lease[Any], **fields: object) -> Iterator[None]:
             logger.info("job.withdrawn", extra=fields)
     finally:
         with suppress(Error):  # What was paid ahead then stands.
-            lease.settle_up()
+            lease.charge_time_used()
 
 
-def store_patiently(lease: Lease[Any], store: Callable[[], object]) -> None:
+def store_with_retries(lease: Lease[Any], store: Callable[[], object]) -> None:
     """Wait out a database that is restarting or full, and do not play the games again."""
     while True:
         try:

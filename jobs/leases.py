@@ -1,4 +1,4 @@
-"""One worker at a time holds a job, for as long as it keeps renewing its lease, up to a ceiling.
+"""One worker at a time holds a job, for as long as it keeps renewing its lease, up to a time limit.
 
 Every step is one conditional UPDATE, on the database's clock. So a doubled message finds nothing to claim,
 a dead worker's lease runs out, and a worker that wakes too late cannot store what another has taken over.
@@ -47,7 +47,7 @@ class Lease(Generic[J]):
         self.job = job
         self._row: QuerySet[Any] = type(job)._default_manager.filter(pk=job.pk, lease=job.lease, done=False)
         self._claimed = self._renewed = time.monotonic()
-        self._ceiling: float = SPARE_SECONDS
+        self._time_limit: float = SPARE_SECONDS
         self._paid = 0.0
         self._pay(ahead=settings.UPCARD_LEASE_SECONDS)
 
@@ -57,8 +57,8 @@ class Lease(Generic[J]):
         return time.monotonic() - self._claimed
 
     def allow(self, seconds: float) -> None:
-        """Raise the ceiling by the longest that the job's play can take."""
-        self._ceiling += seconds
+        """Raise the time limit by the longest that the job's play can take."""
+        self._time_limit += seconds
 
     def heartbeat(self) -> None:
         """Call this often. It raises when the work should be dropped."""
@@ -67,8 +67,8 @@ class Lease(Generic[J]):
         if time.monotonic() - self._renewed < settings.UPCARD_LEASE_SECONDS / 6:
             return
         self._renewed = time.monotonic()
-        if self.seconds > self._ceiling:
-            raise Overdue(f"It was still running after {self._ceiling:,.0f} seconds.")
+        if self.seconds > self._time_limit:
+            raise Overdue(f"It was still running after {self._time_limit:,.0f} seconds.")
         try:
             if not self._row.update(due_at=_after(settings.UPCARD_LEASE_SECONDS)):
                 raise LeaseLost
@@ -90,7 +90,7 @@ class Lease(Generic[J]):
         """False if there was no job left to fail."""
         return bool(self._row.update(lease=None, due_at=_after(2 ** (self.job.attempts - 1)), error=error[:5000]))
 
-    def settle_up(self) -> None:
+    def charge_time_used(self) -> None:
         """Call this last, outside any transaction: the account's other jobs write the same row."""
         self._pay(ahead=0)
 

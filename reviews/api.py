@@ -24,7 +24,7 @@ class GameReview(APIView):
     @extend_schema(request=None, responses={200: OpenApiTypes.OBJECT, 202: OpenApiTypes.OBJECT}, parameters=[ID])
     def post(self, request: Request, id: str, game: int) -> Response:
         """Ask for it, unless it is ready or waiting already. The answer is 202 while it waits."""
-        jobs.ask(jobs.asker(request), [played := access.find_game(request, id, game)])
+        jobs.ask(jobs.requester(request), [played := access.find_game(request, id, game)])
         [played] = played.subject.games([game])
         return Response(_described(played), 202 if played.state == "waiting" else 200)
 

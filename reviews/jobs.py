@@ -18,7 +18,7 @@ from cardroom.models import Table
 from core.http import client_address
 from core.ratelimit import RateLimit
 from games.models import Hand, Match
-from jobs.attempts import attempt, store_patiently
+from jobs.attempts import attempt, store_with_retries
 from jobs.leases import Lease
 from jobs.wakeups import wake
 from league import access
@@ -35,31 +35,31 @@ EACH = RateLimit("games reviewed for you", 200, 3600)
 GUESTS = RateLimit("games reviewed for visitors who are not signed in", 1000, 3600)
 
 
-class Asker(NamedTuple):
+class Requester(NamedTuple):
     account: User | None
     """Whose share of the workers is used. With none, it is the site's."""
-    rations: dict[RateLimit, str]
+    rate_limits: dict[RateLimit, str]
 
 
-def asker(request: HttpRequest) -> Asker:
+def requester(request: HttpRequest) -> Requester:
     """A club shares an address, so a member with only a link has a ration of their own."""
     if isinstance(request.user, User):
-        return Asker(request.user, {EACH: f"user {request.user.pk}"})
+        return Requester(request.user, {EACH: f"user {request.user.pk}"})
     if not access.is_stranger(request) and (player := access.own_players(request).order_by("pk").first()):
-        return Asker(None, {EACH: f"player {player.pk}"})
-    return Asker(None, {EACH: client_address(request), GUESTS: "all"})
+        return Requester(None, {EACH: f"player {player.pk}"})
+    return Requester(None, {EACH: client_address(request), GUESTS: "all"})
 
 
-def ask(by: Asker, games: Iterable[Played]) -> None:
+def ask(by: Requester, games: Iterable[Played]) -> None:
     """Queue those that have no review, or a failed or outdated one, as far as there is room."""
     if not (wanted := [game for game in games if game.worth_asking]):
         return
-    for limit, key in by.rations.items():
+    for limit, key in by.rate_limits.items():
         limit.check(key)
     with transaction.atomic():
         queued = sum(_queue(game, by.account) for game in wanted[: _room(by.account)])
         wake(look_for_work, queue=Queue.Name.MATCHES.value, expires=60)
-    for limit, key in by.rations.items():
+    for limit, key in by.rate_limits.items():
         limit.charge(key, queued)
 
 
@@ -102,7 +102,9 @@ def review(lease: Lease[Review]) -> None:
             hands.append(hand)
             lease.heartbeat()
         figures = [asdict(Figures.of_game(summary)) for summary in summarise(hands)]
-        store_patiently(lease, lambda: lease.finish(evaluator=EVALUATOR, packed=packing.pack(hands), figures=figures))
+        store_with_retries(
+            lease, lambda: lease.finish(evaluator=EVALUATOR, packed=packing.pack(hands), figures=figures)
+        )
 
 
 def _of_match(match: Match, game: int) -> tuple[list[HandFacts], dict[int, bytes]]:

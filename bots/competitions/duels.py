@@ -120,7 +120,7 @@ def _ask(
         raise ValidationError(f"You have {MOST_AT_ONCE} challenges and tests playing. Wait for one, or cancel one.")
     CHALLENGES.spend(user.pk)
     return create_unrated(
-        mine, other, rules, games, Contest().within_ceilings(), kind=kind, challenger=user, **asdict(bounds)
+        mine, other, rules, games, Contest().within_quotas(), kind=kind, challenger=user, **asdict(bounds)
     )
 
 

@@ -65,7 +65,7 @@ def _links(event: Event, versions: set[int]) -> list[int]:
     return [version for version in in_order if version and version not in versions][:most]
 
 
-def tend(event: Event) -> None:
+def advance(event: Event) -> None:
     """Rank it again and queue its next matches, if anything has changed.
 
     The league is locked only to store what has been worked out. What changes meanwhile changes the digest too,

@@ -1,6 +1,6 @@
 """The most that one account may ask of the workers. The operator sets each figure; docs/settings.md has them.
 
-These listen to `league.signals`, so they hold wherever a change comes from. Each refusal names its setting.
+These listen to `league.signals`, so they hold wherever a change comes from. Each error names its setting.
 """
 
 from typing import Any
@@ -45,7 +45,7 @@ def check_plan(event: Event, **details: Any) -> None:
     leagues = _sponsored_with(event.league)
     if Event.objects.filter(season__league__in=leagues, finished=False).count() > (most := settings.UPCARD_MAX_EVENTS):
         problem = f"One account's leagues of bots can have {most:,} unfinished events. Finish or cancel one first"
-        raise _refusal(problem, "UPCARD_MAX_EVENTS")
+        raise _quota_error(problem, "UPCARD_MAX_EVENTS")
     check_queue(event)
 
 
@@ -58,24 +58,26 @@ def check_queue(event: Event, **details: Any) -> None:
             f"That would leave {games:,} games to play in one account's leagues, and the most is {most:,}. "
             "Choose shorter matches or a Swiss, or wait for another event to finish"
         )
-        raise _refusal(problem, "UPCARD_MAX_QUEUED_GAMES")
+        raise _quota_error(problem, "UPCARD_MAX_QUEUED_GAMES")
 
 
 def check_length(games: int) -> None:
     if games > (most := settings.UPCARD_MAX_MATCH_GAMES):
-        raise _refusal(f"On this site a match of bots is at most {most:,} games", "UPCARD_MAX_MATCH_GAMES")
+        raise _quota_error(f"On this site a match of bots is at most {most:,} games", "UPCARD_MAX_MATCH_GAMES")
 
 
 def check_trials(user: User) -> None:
     """Call this with the account locked, before queueing another trial."""
     if Validation.objects.filter(account=user, done=False).count() >= (most := settings.UPCARD_MAX_QUEUED_TRIALS):
-        raise _refusal(f"You have {most:,} uploads waiting for their trials. Wait for one", "UPCARD_MAX_QUEUED_TRIALS")
+        raise _quota_error(
+            f"You have {most:,} uploads waiting for their trials. Wait for one", "UPCARD_MAX_QUEUED_TRIALS"
+        )
 
 
 def _check_target(target: int, whose: str) -> None:
     if target > (most := settings.UPCARD_MAX_TARGET):
         problem = f"On this site bots play to at most {most:,} points, and the {whose}'s rules say {target:,}"
-        raise _refusal(problem, "UPCARD_MAX_TARGET")
+        raise _quota_error(problem, "UPCARD_MAX_TARGET")
 
 
 def _sponsored_with(league: League) -> QuerySet[League]:
@@ -101,5 +103,5 @@ def _games_to_play(leagues: QuerySet[League]) -> int:
     return sum(games.values())
 
 
-def _refusal(problem: str, setting: str) -> ValidationError:
+def _quota_error(problem: str, setting: str) -> ValidationError:
     return ValidationError(f"{problem}. (The site's operator sets this, as {setting}.)", code="over_ceiling")

@@ -59,7 +59,7 @@ def start(event: Event) -> None:
         if len(rounds.field(event)) < 2:
             raise ValidationError("It takes two bots that are ready. Wait for uploads, or add house bots.")
         rounds.open_next_round(event)
-        tend(event)
+        advance(event)
 
 
 def unseated() -> FixtureQuerySet:
@@ -67,7 +67,7 @@ def unseated() -> FixtureQuerySet:
     return Fixture.objects.in_play().filter(match__duel=None, event__season__league__kind=League.Kind.BOTS)
 
 
-def tend(event: Event) -> None:
+def advance(event: Event) -> None:
     """Open the next round if the last is over, and fix the versions of whatever has been opened."""
     if not (event.fixtures.in_play().exists() or Run.is_paused(event) or _awaits_yardsticks(event)):
         if event.qualifiers:
@@ -98,8 +98,8 @@ def _hand_on(event: Event) -> None:
             chosen = event.picks.filter(player__in=rounds.field(playoff)).select_related("version__bot")
             picks.pick(playoff, {pick.player_id: pick.version for pick in chosen})
             start(playoff)
-    except ValidationError as refusal:  # Too few bots are left, or a ceiling is reached. The desk still offers it.
-        logger.warning("event.no_playoff", extra={"event": event.pk, "reason": refusal.messages})
+    except ValidationError as error:  # Too few bots are left, or a quota is reached. The desk still offers it.
+        logger.warning("event.no_playoff", extra={"event": event.pk, "reason": error.messages})
 
 
 def _awaits_yardsticks(event: Event) -> bool:
@@ -155,4 +155,4 @@ def cancel(event: Event, *, by: Recorder) -> None:
         duels.void(duel, by=by)
     events.finish_event(event, unfinished=events.Unfinished.STOP, by=by)
     if event.system.pairs_itself:
-        ladder.tend(event)
+        ladder.advance(event)

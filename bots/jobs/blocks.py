@@ -15,7 +15,7 @@ from bots.models import Block, Duel, Fault, Log
 from games import actions, bulk
 from games.models import Game, Match
 from jobs import leases
-from jobs.attempts import attempt, store_patiently
+from jobs.attempts import attempt, store_with_retries
 from jobs.leases import Lease
 from upcard_kit.arena import blocks, luck_adjustment
 from upcard_kit.arena.blocks import PlayedBlock
@@ -40,14 +40,14 @@ def play(lease: leases.Lease[Block]) -> Duel | None:
         if duel.match.over:  # An organiser has just ended it.
             raise leases.LeaseLost
         played, seconds = _play(lease, duel), lease.seconds
-        store_patiently(lease, lambda: store_block(lease, played, seconds))
+        store_with_retries(lease, lambda: store_block(lease, played, seconds))
         logger.debug("block.stored", extra={**fields, "seconds": round(seconds, 2)})
         return duel
     return None
 
 
 def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
-    numbers, seed = duel.next_games(), duel.dealing
+    numbers, seed = duel.next_games(), duel.parsed_seed
     lease.allow(blocks.longest(duel.limits, settings.UPCARD_BLOCK_SECONDS))
     if retired := [seat for seat, version in enumerate(duel.versions) if version.bot.retired]:
         return blocks.forfeit_block(duel.match.rules, seed, numbers, retired[0])  # Even if its source is kept.
@@ -75,7 +75,9 @@ def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> Non
         if match.over or match.game_count != played.games[0].number - 1:
             return  # An organiser ended it meanwhile.
         _add(duel, match, played)
-        for forfeited in blocks.forfeit_rest(played, match.rules, duel.dealing, match.length_count, duel.block_games):
+        for forfeited in blocks.forfeit_rest(
+            played, match.rules, duel.parsed_seed, match.length_count, duel.block_games
+        ):
             _add(duel, match, forfeited)
         if not match.over and duel.kind == Duel.Kind.TEST and duel.bounds.verdict(duel.tally) != Verdict.UNDECIDED:
             actions.stop_match(match, None)

@@ -6,7 +6,7 @@ from django.db import transaction
 from bots.jobs import package_cache
 from bots.models import Contest, Fingerprint
 from jobs import leases
-from jobs.attempts import attempt, store_patiently
+from jobs.attempts import attempt, store_with_retries
 from upcard_kit.arena import likeness
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.gin.rules import Rules
@@ -25,7 +25,7 @@ def take(lease: leases.Lease[Fingerprint]) -> None:
         except PackageError:  # It has been retired since.
             hands = []
         turns = [[f"{got.do} {let.do} {let.card}" for got, let in hand] for hand in likeness.turns_of(hands, rules)]
-        store_patiently(lease, lambda: _store(lease, turns))
+        store_with_retries(lease, lambda: _store(lease, turns))
 
 
 @transaction.atomic

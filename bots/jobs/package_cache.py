@@ -69,9 +69,9 @@ def tidy() -> None:
 
 
 def folder() -> Path:
-    shelf = settings.UPCARD_DATA / "bots"
-    shelf.mkdir(exist_ok=True)
-    return shelf
+    path = settings.UPCARD_DATA / "bots"
+    path.mkdir(exist_ok=True)
+    return path
 
 
 @functools.lru_cache(maxsize=10_000)

@@ -8,7 +8,7 @@ from bots.competitions import entries
 from bots.jobs import capabilities, package_cache
 from bots.models import Contest, Validation, Version
 from jobs import leases
-from jobs.attempts import attempt, store_patiently
+from jobs.attempts import attempt, store_with_retries
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.trials import Trial, longest, try_out
 from upcard_kit.gin.rules import PRESETS
@@ -26,7 +26,7 @@ def validate_next() -> Version | None:
 def validate(lease: leases.Lease[Validation]) -> Version:
     with attempt(lease, version=lease.job.version_id):
         trial = _try(lease)
-        store_patiently(lease, lambda: _store(lease, trial))
+        store_with_retries(lease, lambda: _store(lease, trial))
         logger.info("version.validated", extra={"version": lease.job.version_id, "ready": not trial.problem})
     return lease.job.version
 
@@ -34,7 +34,7 @@ def validate(lease: leases.Lease[Validation]) -> Version:
 def _try(lease: leases.Lease[Validation]) -> Trial:
     version, league = lease.job.version, lease.job.league
     rules = league.rules if league else PRESETS["eaai" if version.runtime == "eaai" else "classic"]
-    limits = (Contest.of(league) if league else Contest().within_ceilings()).limits
+    limits = (Contest.of(league) if league else Contest().within_quotas()).limits
     lease.allow(longest(limits))
     try:
         return try_out(package_cache.contestant(version, lease.heartbeat), rules, limits, lease.heartbeat)

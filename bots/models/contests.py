@@ -55,19 +55,19 @@ class Contest(models.Model):
     def of(cls, league: League) -> Self:
         stored = cls.objects.filter(league=league).first() or cls(time_zone=settings.TIME_ZONE)
         stored.league = league
-        return stored.within_ceilings()
+        return stored.within_quotas()
 
-    def within_ceilings(self) -> Self:
+    def within_quotas(self) -> Self:
         """Lower the limits that are above the site's, which the operator may have lowered since they were set."""
         self.cpu_seconds = min(self.cpu_seconds, settings.UPCARD_MAX_CPU_SECONDS)
         self.memory_mb = min(self.memory_mb, settings.UPCARD_MAX_MEMORY_MB)
         return self
 
     def clean(self) -> None:
-        ceilings = {"cpu_seconds": settings.UPCARD_MAX_CPU_SECONDS, "memory_mb": settings.UPCARD_MAX_MEMORY_MB}
-        if over := {name: most for name, most in ceilings.items() if (getattr(self, name) or 0) > most}:
-            refusal = "This site allows at most {:,}. (Its operator sets this, as UPCARD_MAX_{}.)"
-            raise ValidationError({name: refusal.format(most, name.upper()) for name, most in over.items()})
+        quotas = {"cpu_seconds": settings.UPCARD_MAX_CPU_SECONDS, "memory_mb": settings.UPCARD_MAX_MEMORY_MB}
+        if over := {name: most for name, most in quotas.items() if (getattr(self, name) or 0) > most}:
+            message = "This site allows at most {:,}. (Its operator sets this, as UPCARD_MAX_{}.)"
+            raise ValidationError({name: message.format(most, name.upper()) for name, most in over.items()})
 
     @property
     def limits(self) -> Limits:

@@ -114,12 +114,12 @@ class Duel(models.Model):
         return SequentialTest(self.margin, self.error)
 
     @property
-    def dealing(self) -> Seed:
+    def parsed_seed(self) -> Seed:
         return replace(Seed.from_text(self.seed), independent=self.independent_deals)
 
     @property
     def seed_hash(self) -> str:
-        return self.dealing.commitment
+        return self.parsed_seed.commitment
 
     def next_games(self) -> range:
         """The numbers of the games that its next block may play."""

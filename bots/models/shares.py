@@ -48,7 +48,7 @@ def _faded(now: float) -> Any:
 
 
 class Sponsor(models.Model):
-    """The account that started a league of bots. The league's events count against its share and ceilings.
+    """The account that started a league of bots. The league's events count against its share and quotas.
 
     It is not simply an organiser, since an organiser can appoint anyone and then leave.
     """

@@ -9,11 +9,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from bots import access, retiring, tasks, versions
-from bots.competitions import duels, entries, quotas
+from bots import access, tasks, versions
+from bots.competitions import bounds, duels, entries, quotas
 from bots.competitions.entries import obstacles
 from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
-from bots.views import bounds, kit
+from bots.views import kit
 from core.spreadsheets import attachment
 from jobs.wakeups import wake
 from league import access as league_access
@@ -124,7 +124,7 @@ def enter(request: HttpRequest, pk: int) -> HttpResponse:
 def retire(request: HttpRequest, pk: int) -> HttpResponse:
     own = _own_bot(request, pk)
     if request.method == "POST":
-        retiring.retire(own)
+        versions.retire(own)
         return redirect("bots:mine")
     lede = (
         "Its files and logs are deleted for good, and it leaves its leagues. Its results stay, and it forfeits "

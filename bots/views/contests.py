@@ -65,7 +65,7 @@ def _back(league: League) -> dict[str, Any]:
 def start(request: HttpRequest) -> HttpResponse:
     if not quotas.may_start_contests(signed_in(request)):
         raise PermissionDenied(quotas.ADMINISTRATORS_ONLY)
-    usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1).within_ceilings()
+    usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1).within_quotas()
     form = NewContestForm(request.POST or None, instance=usual)
     if form.is_valid():
         with errors_on_form(form):

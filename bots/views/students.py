@@ -27,9 +27,9 @@ def join(request: HttpRequest) -> HttpResponse:
         WRONG_CODES.check(client_address(request))
         try:
             place = roster.join(signed_in(request), form.cleaned_data["code"])
-        except ValidationError as refusal:
+        except ValidationError as error:
             WRONG_CODES.spend(client_address(request))
-            form.add_error("code", refusal)
+            form.add_error("code", error)
         else:
             doubt = "" if place.self_made else " If that is not you, join again with your own code."
             messages.success(request, f"You have joined {place.league} as {place}.{doubt}")

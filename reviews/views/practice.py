@@ -45,9 +45,9 @@ def retry(request: HttpRequest, id: str, game: int, hand: int, move: int) -> Htt
         try:
             context |= {"tried": _tried(moment, before, request.GET.dict()), "next": _next(request, moment)}
         except (NotationError, CardError):
-            context["refusal"] = "Tap a card in your hand first."
-        except IllegalMove as refusal:
-            context["refusal"] = str(refusal)
+            context["error"] = "Tap a card in your hand first."
+        except IllegalMove as error:
+            context["error"] = str(error)
     return render(request, "reviews/retry.html", context)
 
 

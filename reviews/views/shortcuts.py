@@ -11,5 +11,5 @@ from reviews.access import Played
 def ask_and_return(request: HttpRequest, games: Iterable[Played]) -> HttpResponse:
     """Answer a page's button by queueing its games, and show that page again."""
     with errors_as_messages(request):
-        jobs.ask(jobs.asker(request), games)
+        jobs.ask(jobs.requester(request), games)
     return redirect(request.get_full_path())

@@ -12,7 +12,7 @@ from rest_framework.test import APIClient
 
 from accounts import tokens
 from bots.competitions import tournaments
-from bots.jobs import sweep
+from bots.jobs import scheduler
 from core.api import guards
 from core.ratelimit import RateLimit
 from league import links, sample
@@ -113,7 +113,7 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api):
     tournaments.launch(arena, "Cup", format="round_robin")
     work()
     tournaments.launch(arena, "Ladder", format="ladder")
-    sweep.tend_all()
+    scheduler.sweep()
     match = api.get("/api/v1/matches/").json()["results"][0]["id"]
     for address in [
         *(prefix for prefix, rows, _ in router.registry if hasattr(rows, "list")),

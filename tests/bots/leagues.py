@@ -2,7 +2,7 @@
 
 from bots import versions
 from bots.competitions import entries
-from bots.jobs import sweep, trials
+from bots.jobs import scheduler, trials
 from jobs import queue
 from league import leagues
 from tests.kit.sources import source
@@ -22,9 +22,9 @@ def upload(user, name="Mine", code=None, league=None):
 
 def work(most=200):
     for _ in range(most):
-        sweep.tend_all()
+        scheduler.sweep()
         if not queue.run_next():
-            sweep.tend_all()
+            scheduler.sweep()
             if not queue.run_next():
                 return
     raise AssertionError("The work never ended.")

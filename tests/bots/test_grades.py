@@ -9,10 +9,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from accounts.deletion import delete_account
-from bots import retiring
+from bots import versions
 from bots.competitions import entries, tournaments
 from bots.courses import contests, roster
-from bots.jobs import blocks, sweep
+from bots.jobs import blocks, scheduler
 from bots.models import Block, BotFile, Fault, Pick, Run
 from league import leagues
 from league.models import Entry
@@ -45,7 +45,7 @@ def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, mem
     assert ({row["Status"] for row in graded.values()}, len(handed_in)) == ({"final"}, 4)
 
     hand_in(ann, contest, source("'newer'"))
-    retiring.retire(ann.bots.get())
+    versions.retire(ann.bots.get())
     delete_account(bob)
     roster.remove(cy.studies.get())
     roster.remove(fay)
@@ -63,7 +63,7 @@ def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, mem
     assert ann.bot_files.count() == 1
 
     leagues.delete_league(contest)
-    sweep.tend_all()
+    scheduler.sweep()
     assert {file.owner for file in BotFile.objects.all()} == {cy, member}
 
 
@@ -128,8 +128,8 @@ def test_what_the_first_release_stored_comes_right(contest, monkeypatch):
     monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 1)
     ann, *_ = students(contest, "Ann", "Bob", "Cy")
     cup, ladder = final(contest), final(contest, "ladder")
-    sweep.tend_all()
-    retiring.retire(ann.bots.get())
+    scheduler.sweep()
+    versions.retire(ann.bots.get())
     work()
     tournaments.cancel(ladder, by=None)
 
@@ -150,5 +150,5 @@ def test_what_the_first_release_stored_comes_right(contest, monkeypatch):
     migration.pick_versions(apps, None)
     migration.mend_forfeits(apps, None)
     assert blocks.play_next() is None
-    sweep.tend_all()
+    scheduler.sweep()
     assert state() == right

@@ -176,7 +176,7 @@ def test_deleting_an_account_takes_its_files_and_words_and_leaves_results(member
     entries.enter(version.bot, league)
     event = tournaments.launch(league, "Cup", format="double_round_robin")
     blocks.play_next()
-    tournaments.tend(event)
+    tournaments.advance(event)
     delete_account(member)
     work()
     package_cache.tidy()
@@ -245,7 +245,7 @@ def test_the_last_valid_version_before_the_deadline_counts_even_if_validated_aft
 def test_pausing_holds_the_matches_and_cancelling_keeps_what_is_over():
     event = tournaments.launch(bot_league("random", "simple", "patient"), "Cup", format="round_robin")
     blocks.play_next()
-    tournaments.tend(event)
+    tournaments.advance(event)
     tournaments.pause(event, paused=True)
     assert blocks.play_next() is None
     assert (estimates.progress(event).played, estimates.progress(event).games) == (2, 6)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bots import retiring
+from bots import versions
 from bots.competitions import duels, entries, ladder, tournaments
-from bots.jobs import blocks, sweep
+from bots.jobs import blocks, scheduler
 from bots.models import Duel, Fault
 from league.results import writes
 from league.standings import tables
@@ -26,10 +26,10 @@ def test_a_forfeited_match_does_not_move_the_opponent_on_a_ladder(member, client
     event = tournaments.launch(league, "Ladder", format="ladder")
     work()
     before, version = rungs(event), hand_in(member, league)
-    sweep.tend_all()
+    scheduler.sweep()
     duels = list(event.duels.in_play())
     if by == "retiring":
-        retiring.retire(version.bot)
+        versions.retire(version.bot)
         work()
     else:
         for duel in duels:
@@ -60,7 +60,7 @@ def test_retiring_from_a_round_robin_loses_every_match_left_and_gives_no_points(
     ann, *_ = students(league, "Ann", "Bob", "Cy")
     random = entries.house_bots().filter(name="random")
     event = tournaments.launch(league, "Final", format="round_robin", length_count=2, yardsticks=random)
-    retiring.retire(ann.bots.get())
+    versions.retire(ann.bots.get())
     work()
     *others, last = tables.event_table(event)
     assert (last.player.user, last.record.lost, last.record.points_against) == (ann, 2, 400)
@@ -76,6 +76,6 @@ def test_retiring_leaves_a_challenge_with_the_games_that_were_played(member):
     duel = duels.challenge(member, version, entries.house_bots().get(name="simple").versions.get(), "classic", 20)
     Duel.objects.update(block_games=2)
     blocks.play_next()
-    retiring.retire(version.bot)
+    versions.retire(version.bot)
     match = Duel.objects.get(pk=duel.pk).match
     assert (match.over, match.void, match.game_count) == (True, False, 2)

@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from bots import retiring, tasks, versions
+from bots import tasks, versions
 from bots.models import Version
 from tests.kit.arena.test_entries import BASE, IMPROVED
 from tests.kit.sources import zipped
@@ -23,7 +23,7 @@ def test_the_page_and_the_api_name_the_class_to_its_author_until_it_is_retired(c
     client.force_login(organiser)
     for address in (version.get_absolute_url(), f"/api/v1/versions/{version.pk}/"):
         assert "Improved" not in client.get(address).text
-    retiring.retire(version.bot)
+    versions.retire(version.bot)
     assert Version.objects.get().plays == ""
 
 

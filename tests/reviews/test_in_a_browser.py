@@ -7,7 +7,7 @@ from cardroom import play
 from cardroom.models import Table
 from games.templatetags.card_faces import card_name
 from tests.reviews.games import play_out
-from tests.reviews.test_pages import worst_of
+from tests.reviews.test_views import worst_of
 from tests.support.browser import scrolls_sideways, sign_in
 
 

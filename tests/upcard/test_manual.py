@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import get_resolver
 
 from bots.competitions import tournaments
-from bots.jobs import sweep
+from bots.jobs import scheduler
 from bots.models import Rung
 from jobs import queue
 from tests.bots.leagues import bot_league
@@ -66,7 +66,7 @@ def test_a_student_follows_links_from_the_front_page_to_a_ranked_bot(client):
         link(bots, "Upload a bot"), {"file": SimpleUploadedFile("mine.py", starter.content), "league": league.slug}
     )
     for _ in range(4):
-        sweep.tend_all()
+        scheduler.sweep()
         queue.run_next()
-    sweep.tend_all()
+    scheduler.sweep()
     assert Rung.objects.get(version__bot__owner__username="ann").games

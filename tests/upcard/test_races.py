@@ -8,7 +8,7 @@ from django.db import connection
 from django.test import Client
 
 from bots.competitions import tournaments
-from bots.jobs import blocks, sweep
+from bots.jobs import blocks, scheduler
 from bots.models import Duel, Version
 from games.models import Hand
 from league.draw import rounds
@@ -126,7 +126,7 @@ def test_the_last_two_matches_of_a_round_end_together(league):
 
 def test_two_workers_end_a_round_of_bots_and_open_one_next_round():
     event = tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="swiss")
-    together(*[lambda: sweep.tend(blocks.play_next().event)] * 2, sweep.tend_all)
+    together(*[lambda: scheduler.advance(blocks.play_next().event)] * 2, scheduler.sweep)
     assert (event.rounds.count(), Duel.objects.count(), Duel.objects.in_play().count()) == (2, 4, 2)
 
 

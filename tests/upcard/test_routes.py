@@ -17,7 +17,7 @@ from django.utils.http import urlsafe_base64_encode
 from accounts import tokens
 from bots.competitions import duels, tournaments
 from bots.competitions.entries import house_bots
-from bots.jobs import sweep
+from bots.jobs import scheduler
 from bots.models import Duel
 from cardroom import seating
 from games.models import Hand
@@ -264,7 +264,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     cup = tournaments.launch(arena, "Cup", format="round_robin")
     work()
     tournaments.launch(arena, "Ladder", format="ladder")
-    sweep.tend_all()
+    scheduler.sweep()
     challenge = duels.challenge(member, version, house_bots().first().versions.get(), "classic", 20)
     tokens.issue(member, "laptop")
     League.objects.filter(pk__in=[league.pk, arena.pk]).update(public=False)

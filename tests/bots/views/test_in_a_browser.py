@@ -46,7 +46,7 @@ def test_from_sign_up_through_upload_to_a_row_in_the_standings(served, page, tmp
     assert (refused.returncode, "mistyped or revoked" in refused.stderr) == (2, True)
 
 
-def test_a_replay_steps_by_the_arrow_keys_and_leads_to_its_twin(live_server, page):
+def test_a_replay_steps_by_the_arrow_keys_and_leads_to_its_other_leg(live_server, page):
     tournaments.launch(bot_league("simple", "patient"), "Cup", format="round_robin")
     Duel.objects.update(seed="arrows")  # Some deals end in a knock on the first turn.
     work()

@@ -21,7 +21,7 @@ def test_a_live_event_shows_its_rounds_and_its_end_and_then_stops_asking(live_se
     expect(page.locator(".rounds .open")).to_have_text("1")
 
     blocks.play_next()
-    tournaments.tend(event)
+    tournaments.advance(event)
     page.clock.run_for(3000)
     expect(page.locator(".rounds .open")).to_have_text("2")
     match.clock.run_for(3000)

@@ -47,7 +47,7 @@ def play_as(duel, version, first, second):
     for number in duel.next_games():
         own, other = (first, second) if number % 2 else (second, first)
         seats = tuple(Contestant(own if each == version else other) for each in duel.versions)
-        with Referee(Terms(seats, duel.match.rules, duel.dealing)) as referee:
+        with Referee(Terms(seats, duel.match.rules, duel.parsed_seed)) as referee:
             games.append(referee.play_game(number))
     store(duel, blocks.PlayedBlock(games, Tally()))
 
@@ -70,10 +70,10 @@ def test_an_opponent_that_gives_up_between_the_legs_raises_no_flag(contest, vers
     event = tournaments.launch(contest, "Final", format="round_robin", length_count=50)
     duel = event.duels.get()
     seats = tuple(Contestant("random" if each == version else "simple") for each in duel.versions)
-    with Referee(Terms(seats, duel.match.rules, duel.dealing)) as referee:
+    with Referee(Terms(seats, duel.match.rules, duel.parsed_seed)) as referee:
         first_legs = {number: referee.play_game(number) for number in duel.next_games()[::2]}
     quitter = int(duel.home == version)
-    store(duel, blocks.forfeit_block(duel.match.rules, duel.dealing, duel.next_games(), quitter, first_legs))
+    store(duel, blocks.forfeit_block(duel.match.rules, duel.parsed_seed, duel.next_games(), quitter, first_legs))
     assert (duel.match.over, integrity.in_event(event)) == (True, [])
 
 

@@ -3,7 +3,7 @@ from django.core.management import call_command
 
 from bots.competitions import duels, entries, tournaments
 from bots.courses import contests
-from bots.jobs import sweep
+from bots.jobs import scheduler
 from bots.models import Duel, Rung
 from games.models import Game, Match
 from jobs import queue
@@ -40,5 +40,5 @@ def test_rebuild_makes_every_cache_of_bots_again(member, monkeypatch):
     Entry.objects.update(won=7)
     Rung.objects.update(rating=0, games=0)
     call_command("rebuild")
-    sweep.tend_all()
+    scheduler.sweep()
     assert caches() == before

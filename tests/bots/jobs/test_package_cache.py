@@ -19,7 +19,7 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture(autouse=True)
-def own_shelf(settings, tmp_path):
+def own_cache(settings, tmp_path):
     settings.UPCARD_DATA = tmp_path
 
 
@@ -42,7 +42,7 @@ def test_the_least_recently_played_bot_makes_room_and_comes_back_when_wanted(mem
     settings.UPCARD_SHELF_MB = 5
     versions = {name: hollow(member, name) for name in "abc"}
 
-    def shelved(names):
+    def cached(names):
         for name in names:
             for (
                 folder
@@ -51,8 +51,8 @@ def test_the_least_recently_played_bot_makes_room_and_comes_back_when_wanted(mem
             package_cache.contestant(versions[name], bool)
         return {path.name for path in package_cache.folder().glob("*/?")}
 
-    assert shelved("abac") == {"a", "c"}
-    assert shelved("b") == {"b", "c"}
+    assert cached("abac") == {"a", "c"}
+    assert cached("b") == {"b", "c"}
 
 
 def test_a_killed_workers_scratch_is_removed_and_a_live_ones_is_not():

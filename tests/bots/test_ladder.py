@@ -8,7 +8,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from django.db import connection
 
-from bots import retiring
+from bots import versions
 from bots.competitions import duels, entries, ladder, tournaments
 from bots.models import Bot, Contest, Entrant, Fault, Version
 from games.models import Match
@@ -60,8 +60,8 @@ def test_a_fit_takes_a_bounded_number_of_past_versions_and_no_lock(event, fits, 
     played(event, link, simple, 90)
     for _ in range(12):
         played(event, new_version(event, "Busy"), simple, 20)
-    ladder.tend(event)
-    ladder.tend(event)
+    ladder.advance(event)
+    ladder.advance(event)
     assert fits == [(3 + 4, len(connection.atomic_blocks))]
     first, second, third = event.rungs.all()
     assert (first.version, first.worst_rank, second.version, third.player.name) == (strong, 1, simple, "Busy")
@@ -70,14 +70,14 @@ def test_a_fit_takes_a_bounded_number_of_past_versions_and_no_lock(event, fits, 
 
 def test_a_bot_that_is_retired_during_the_fit_is_given_no_match(event, monkeypatch):
     def retire_first(*arguments):
-        retiring.retire(version.bot)
+        versions.retire(version.bot)
         return real(*arguments)
 
     version, real = new_version(event, "Gone"), ladder.Ranking
     tournaments.pause(event, paused=False)
     monkeypatch.setattr(ladder, "Ranking", retire_first)
-    ladder.tend(event)
-    ladder.tend(event)
+    ladder.advance(event)
+    ladder.advance(event)
     assert (event.duels.count(), [rung.player.name for rung in event.rungs.all()]) == (0, ["house:simple"])
 
 
@@ -119,7 +119,7 @@ def test_a_benched_author_gets_one_mail_over_tls_and_none_by_an_unknown_server(
         version = new_version(event, "Émile's", member)
         for _ in range(3):
             Fault.objects.create(duel=played(event, version, simple, 0), seat=0, game=1, hand=1, move=3)
-        sweep_twice = "from bots.jobs.sweep import tend_all; tend_all(); tend_all()"
+        sweep_twice = "from bots.jobs.scheduler import sweep; sweep(); sweep()"
         done = upcard("shell", "-c", sweep_twice, env=env | variables)
         assert Entrant.objects.get(bot=version.bot).benched == version, done.stderr
         return version, done.stderr

@@ -47,7 +47,7 @@ def test_a_contests_limits_stay_under_the_operators(client, organiser, settings,
     assert getattr(Contest.objects.get(), field) == asked
 
 
-def test_limits_that_were_set_before_a_ceiling_come_down_to_it(contest, settings):
+def test_limits_that_were_set_before_a_quota_come_down_to_it(contest, settings):
     Contest.objects.update(cpu_seconds=600, memory_mb=8192)
     settings.UPCARD_MAX_MEMORY_MB = 256
     contests.change(contest, bots_per_author=2)
@@ -93,7 +93,7 @@ def test_events_are_counted_over_all_of_an_accounts_leagues(contest, organiser, 
         events.reopen_event(first)
 
 
-def test_no_way_of_adding_games_passes_the_ceiling_and_playing_them_makes_room(contest, settings):
+def test_no_way_of_adding_games_passes_the_quota_and_playing_them_makes_room(contest, settings):
     settings.UPCARD_MAX_QUEUED_GAMES = 5
     cup = tournaments.launch(contest, "Cup", format="double_round_robin", length_count=2)
     latecomer = enter(house_bots().get(name="patient"), contest).player
@@ -109,7 +109,7 @@ def test_no_way_of_adding_games_passes_the_ceiling_and_playing_them_makes_room(c
     tournaments.launch(contest, "Another", format="knockout", length_count=2)
 
 
-def test_an_event_that_is_over_a_new_ceiling_can_be_renamed_and_plays_to_its_end(contest, settings):
+def test_an_event_that_is_over_a_new_quota_can_be_renamed_and_plays_to_its_end(contest, settings):
     cup = tournaments.launch(contest, "Cup", format="double_round_robin", length_count=4)
     settings.UPCARD_MAX_QUEUED_GAMES = settings.UPCARD_MAX_MATCH_GAMES = settings.UPCARD_MAX_TARGET = 2
     events.change_event(cup, name="Trophy")
@@ -150,7 +150,7 @@ def test_an_account_has_only_so_many_trials_waiting(member, settings):
     assert member.bots.count() == 1
 
 
-def test_a_challenge_is_under_the_same_ceilings(member, settings):
+def test_a_challenge_is_under_the_same_quotas(member, settings):
     settings.UPCARD_MAX_MATCH_GAMES, settings.UPCARD_MAX_CPU_SECONDS = 100, 5
     a, b = (bot.versions.get() for bot in house_bots()[:2])
     with pytest.raises(ValidationError, match="UPCARD_MAX_MATCH_GAMES"):

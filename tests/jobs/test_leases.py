@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from bots import tasks
 from bots.competitions import duels, tournaments
-from bots.jobs import blocks, sweep
+from bots.jobs import blocks, scheduler
 from bots.jobs.blocks import store_block
 from bots.models import Block, Duel, Worker
 from bots.models.jobs import MAX_ATTEMPTS
@@ -87,9 +87,9 @@ def test_a_worker_that_is_told_to_stop_hands_its_block_back(event, monkeypatch):
 def test_the_sweep_sends_no_more_wake_ups_until_the_last_are_answered(db):
     tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="round_robin")
     Worker.objects.create(name="w", queues="matches", slots=8)
-    assert [sweep.wakeups_due() for _ in range(3)] == [2, 0, 0]
-    sweep.answer()
-    assert sweep.wakeups_due() == 2
+    assert [scheduler.wakeups_due() for _ in range(3)] == [2, 0, 0]
+    scheduler.answer()
+    assert scheduler.wakeups_due() == 2
 
 
 def test_a_long_match_is_played_in_blocks_that_add_up(db):
@@ -114,7 +114,7 @@ def test_a_job_that_is_handed_back_is_due_in_the_same_millisecond(event):
     assert Block.objects.filter(due_at__lte=Now()).get().attempts == 0
 
 
-def test_a_lease_is_not_renewed_past_its_ceiling(event, settings, monkeypatch):
+def test_a_lease_is_not_renewed_past_its_time_limit(event, settings, monkeypatch):
     def for_ever(terms, numbers, heartbeat, seconds):
         for _ in range(100):
             now[0] += 600
@@ -130,7 +130,9 @@ def test_a_lease_is_not_renewed_past_its_ceiling(event, settings, monkeypatch):
     assert now[0] > arena_blocks.longest(block.duel.limits, settings.UPCARD_BLOCK_SECONDS)
 
 
-@pytest.mark.parametrize("step", [(blocks, "attempt"), (blocks, "_play"), (blocks, "store_block"), (sweep, "tend")])
+@pytest.mark.parametrize(
+    "step", [(blocks, "attempt"), (blocks, "_play"), (blocks, "store_block"), (scheduler, "advance")]
+)
 @pytest.mark.parametrize("whole_league", [False, True])
 def test_deleting_an_event_in_mid_block_logs_no_error(event, monkeypatch, caplog, step, whole_league):
     def delete_first(*arguments, **options):

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
-from bots import retiring
+from bots import versions
 from bots.competitions import duels, ladder, tournaments
 from bots.models import Block, Duel, HeldUpload, Queue, Worker
 from games.bulk import erase
@@ -23,15 +23,15 @@ logger = logging.getLogger(__name__)
 WAKE_AGAIN_AFTER = timedelta(seconds=10)
 
 
-def tend(event: Event) -> None:
+def advance(event: Event) -> None:
     """Give an event of bots whatever matches it is due."""
     if event.system.pairs_itself:
-        ladder.tend(event)
+        ladder.advance(event)
     else:
-        tournaments.tend(event)
+        tournaments.advance(event)
 
 
-def tend_all() -> None:
+def sweep() -> None:
     opened = Exists(Round.objects.filter(event=OuterRef("pk")).exclude(status=Round.Status.SCHEDULED))
     in_play = Fixture.objects.filter(event=OuterRef("pk")).in_play()
     events = Event.objects.filter(season__league__kind=League.Kind.BOTS).select_related("season__league")
@@ -39,15 +39,15 @@ def tend_all() -> None:
     idle = events.filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)), finished=False)
     unseated = events.filter(pk__in=tournaments.unseated().values("event"))
     unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
-    tend_each({*idle, *unseated, *unranked})
+    advance_events({*idle, *unseated, *unranked})
     _mend_blocks()
     _tidy()
 
 
-def tend_each(events: Iterable[Event]) -> None:
+def advance_events(events: Iterable[Event]) -> None:
     for event in events:
         try:
-            tend(event)
+            advance(event)
         except Exception:  # One broken event must not stop the others, and one that was just deleted is no news.
             if Event.objects.filter(pk=event.pk).exists():
                 logger.exception("event.not_tended", extra={"event": event.pk})
@@ -70,7 +70,7 @@ def _tidy() -> None:
         with transaction.atomic():  # Their event has been deleted.
             deletion.release(orphans)
             erase(orphans)
-    retiring.delete_unwanted_files()
+    versions.delete_unwanted_files()
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():
         stale.delete()
     if (gone := Worker.objects.filter(seen_at__lt=Now() - timedelta(hours=1))).exists():

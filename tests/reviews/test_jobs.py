@@ -114,7 +114,7 @@ def test_a_failure_is_shown_and_can_be_tried_again(ann, lost):
     assert reviewed(ann, address).context["figures"]
 
 
-def test_those_with_no_account_use_the_sites_share_and_a_link_has_its_own_ration(fixture, monkeypatch):
+def test_those_with_no_account_use_the_sites_share_and_a_link_has_its_own_rate_limit(fixture, monkeypatch):
     monkeypatch.setattr(jobs, "EACH", RateLimit("games reviewed for you", 1, 3600))
     play_out(online(fixture, length_count=3))
     guest, neighbour, bob = Client(), Client(), Client()
@@ -125,7 +125,7 @@ def test_those_with_no_account_use_the_sites_share_and_a_link_has_its_own_ration
     assert list(Review.objects.values_list("account", flat=True)) == [None, None]
 
 
-def test_the_operators_ceiling_holds_for_each_share(ann, fixture, settings):
+def test_the_operators_quota_holds_for_each_share(ann, fixture, settings):
     settings.UPCARD_MAX_QUEUED_REVIEWS = 1
     play_out(online(fixture, length_count=2))
     address = f"/reviews/{fixture.match_id}/"
@@ -140,13 +140,13 @@ def test_two_who_ask_at_once_do_not_take_it_from_its_worker(ann, lost):
     reviewed(ann, f"/reviews/{lost.key}/")
     Review.objects.update(evaluator=EVALUATOR - 1)
     first, second = (access.Subject(lost).games([1]) for _ in range(2))
-    jobs.ask(jobs.Asker(None, {}), first)
+    jobs.ask(jobs.Requester(None, {}), first)
     work()
-    jobs.ask(jobs.Asker(None, {}), second)
+    jobs.ask(jobs.Requester(None, {}), second)
     assert Review.objects.get().state == "ready"
 
 
-def test_it_goes_ahead_of_its_accounts_blocks_waits_for_its_twin_and_is_pruned(admin_client, admin_user):
+def test_it_goes_ahead_of_its_accounts_blocks_waits_for_its_other_leg_and_is_pruned(admin_client, admin_user):
     done, playing = (duels.challenge(admin_user, house("random"), house("simple"), "classic", 2) for _ in range(2))
     Match.objects.update(rule_settings=SHORT.to_dict())
     assert admin_client.post(f"/reviews/{done.pk}/").status_code == 403
