@@ -24,7 +24,7 @@ from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import simple
 
 TURNS = 7
-luck = random.Random(1)
+rng = random.Random(1)
 
 
 def cpu_seconds() -> float:
@@ -48,7 +48,7 @@ def compared(work: str, target: float, turn: Callable[[], tuple[float, float]]) 
 def fresh_hands(size: int, dense: bool) -> list[list[int]]:
     """New every turn. A dense hand comes from five neighbouring ranks, so that its sets and runs overlap."""
     decks = [[13 * suit + rank for suit in range(4) for rank in range(low, low + 5)] for low in range(9)]
-    return [luck.sample(luck.choice(decks) if dense else range(52), size) for _ in range(30_000)]
+    return [rng.sample(rng.choice(decks) if dense else range(52), size) for _ in range(30_000)]
 
 
 def calls(function: Callable[[Any], object], hands: Sequence[object]) -> float:
@@ -69,7 +69,7 @@ def playing(bot: Contestant) -> tuple[float, float]:
     """A block as a tournament plays it: dealt from a seed, scored and packed, with its processes' starts."""
     terms = Terms((bot, bot), Rules(), Seed.fresh())
     ours = rate(lambda: blocks.play_block(terms, range(1, blocks.BLOCK_GAMES + 1)).tally.hands)
-    return ours, calls(peer.play_hand, [luck] * 600)
+    return ours, calls(peer.play_hand, [rng] * 600)
 
 
 def first_output(*arguments: str) -> float:

@@ -11,7 +11,7 @@ from benchmarks.rows import Row
 from upcard_kit.env import env
 
 STEPS = 6000
-luck = random.Random(1)
+rng = random.Random(1)
 
 
 def ours() -> int:
@@ -19,7 +19,7 @@ def ours() -> int:
     while steps < STEPS:
         table.reset()
         while not (last := table.last())[2]:
-            table.step(luck.choice(last[0]["action_mask"].nonzero()[0]))
+            table.step(rng.choice(last[0]["action_mask"].nonzero()[0]))
             steps += 1
     return steps
 
@@ -27,13 +27,13 @@ def ours() -> int:
 def open_spiel() -> int:
     steps = 0
     while steps < STEPS:
-        state, deck = peer.FRESH.clone(), luck.sample(range(52), 52)
+        state, deck = peer.FRESH.clone(), rng.sample(range(52), 52)
         while not state.is_terminal():
             if state.is_chance_node():
                 state.apply_action(deck.pop())
             else:
                 state.observation_tensor()
-                state.apply_action(luck.choice(state.legal_actions()))
+                state.apply_action(rng.choice(state.legal_actions()))
                 steps += 1
     return steps
 
@@ -43,7 +43,7 @@ def rl_card() -> int:
     while steps < STEPS // 5:
         state, _ = table.reset()
         while not table.is_over():
-            state, _ = table.step(luck.choice(list(state["legal_actions"])))
+            state, _ = table.step(rng.choice(list(state["legal_actions"])))
             steps += 1
     return steps
 

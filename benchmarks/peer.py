@@ -15,9 +15,9 @@ least_deadwood = UTILS.min_deadwood
 """Given 11 cards, it is the least that a discard can leave."""
 
 
-def play_hand(luck: random.Random) -> None:
+def play_hand(rng: random.Random) -> None:
     """Its `greedy` players: take a card that melds and helps, shed for the least deadwood, knock at once."""
-    state, deck = FRESH.clone(), luck.sample(range(52), 52)
+    state, deck = FRESH.clone(), rng.sample(range(52), 52)
     while not state.is_terminal():
         state.apply_action(deck.pop() if state.is_chance_node() else _greedy(state))
 

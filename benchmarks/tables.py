@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import peer
-from benchmarks.engine import calls, luck, rate
+from benchmarks.engine import calls, rate, rng
 from benchmarks.rows import Row
 from drills.rig import Rig
 from tests.support.site import wait_until
@@ -67,7 +67,7 @@ def rows(name: str, many: list[float], one: list[float], theirs: list[float]) ->
 
 
 def open_spiel() -> float:
-    return calls(peer.play_hand, [luck] * 600)
+    return calls(peer.play_hand, [rng] * 600)
 
 
 def in_duels() -> Iterator[Row]:

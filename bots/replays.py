@@ -19,11 +19,11 @@ pruned = Signal()
 """With `duel`, in the transaction that deletes its moves. Whoever keeps what was made of them deletes that too."""
 
 
-def transcript(duel: Duel) -> Iterator[transcripts.Line]:
+def transcript(duel: Duel) -> Iterator[transcripts.JsonLine]:
     return match_file(duel.match, duel.names, duel.parsed_seed)
 
 
-def match_file(match: Match, names: Sequence[object], seed: Seed) -> Iterator[transcripts.Line]:
+def match_file(match: Match, names: Sequence[object], seed: Seed) -> Iterator[transcripts.JsonLine]:
     yield transcripts.heading(list(map(str, names)), match.rules, seed, match.game_count)
     for first in range(1, match.game_count + 1, _GAMES_AT_ONCE):
         games = list(match.games.filter(number__range=(first, first + _GAMES_AT_ONCE - 1)))

@@ -23,7 +23,7 @@ from league import members
 from league.draw.entries import withdraw
 from league.models import Event, League, Player
 from league.validators import save_checked, tidy
-from upcard_kit.arena.allowed_packages import offer
+from upcard_kit.arena.allowed_packages import allowed_packages
 from upcard_kit.arena.blocks import GAVE_UP
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import MB
@@ -80,7 +80,7 @@ def offered_runtimes() -> list[str]:
 def offered_packages() -> dict[str, str]:
     """Those that every worker has, since any may get the bot. While none has reported, this machine's."""
     reports = Worker.objects.present().serving(Queue.Name.MATCHES).values_list("packages", flat=True)
-    first, *others = [packages for packages in reports if packages] or [offer().versions]
+    first, *others = [packages for packages in reports if packages] or [allowed_packages().versions]
     return {name: version for name, version in first.items() if all(name in other for other in others)}
 
 

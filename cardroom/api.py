@@ -24,7 +24,7 @@ from cardroom.streams import LONGEST_WAIT, Audience, after_a_change, events
 from core.api.guards import CALLS, valid
 from core.http import client_address
 from league import access as league_access
-from upcard_kit.gin.judging import REFUSALS
+from upcard_kit.gin.judging import INPUT_ERRORS
 from upcard_kit.gin.notation import ACTIONS, read_move
 from upcard_kit.gin.rules import Rules, RulesError, preset
 from upcard_kit.house import HOUSE_BOTS
@@ -92,7 +92,7 @@ class MoveSerializer(serializers.Serializer[Any]):
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         try:
             return {"moment": given["moment"], "made": read_move(given.get("move", given))}
-        except REFUSALS as error:
+        except INPUT_ERRORS as error:
             raise serializers.ValidationError({"move": [str(error)]}) from None
 
 

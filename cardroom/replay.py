@@ -24,7 +24,7 @@ from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import LOGGED
 from upcard_kit.gin.packing import replay_steps
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.seeds import twin_of
+from upcard_kit.gin.seeds import other_leg
 from upcard_kit.house import next_move
 from upcard_kit.workbench.positions import as_test
 
@@ -76,7 +76,7 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
     def link(other_game: int, other_hand: int | None) -> str:
         return reverse("cardroom:replay", args=[pk, other_game, other_hand]) if other_hand else ""
 
-    twin = twin_of(game)
+    twin = other_leg(game)
     twins = {moves[_DEAL_BYTES]: place for place, moves in record.hands(twin).items()}
     [sheet] = summaries.sheets(match, game, game)
     totals = [(0, 0), *(line.totals for line in sheet.score.lines)][number - 1]

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from core.api.guards import valid
-from upcard_kit.gin.judging import REFUSALS, judge
+from upcard_kit.gin.judging import INPUT_ERRORS, judge
 from upcard_kit.gin.rules import PRESETS
 
 QUESTIONS = {
@@ -36,5 +36,5 @@ class Judge(APIView):
         given = valid(QuestionSerializer, request)
         try:
             return Response(judge(given["question"], PRESETS[given["rules"]].changed(given["house_rules"])))
-        except REFUSALS as cause:
+        except INPUT_ERRORS as cause:
             raise ValidationError(str(cause), code="impossible") from None

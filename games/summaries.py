@@ -13,7 +13,7 @@ from games.lengths import match_winner
 from games.models import GAME_SUMMARY_FIELDS, MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, TABLES, Game, Hand, Match
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.partnership import net
-from upcard_kit.gin.scoring import MAX_HAND_POINTS, GameScore, HandFacts, Line, Outcome, score_game, score_hand
+from upcard_kit.gin.scoring import MAX_HAND_POINTS, GameScore, HandFacts, Outcome, ScoreLine, score_game, score_hand
 
 _ADDED_UP = [name for name in SUMMARY_FIELDS if name not in ("over", "winner")]
 
@@ -105,7 +105,7 @@ class GameSheet:
     game: Game
     score: GameScore
     #: The hands that count, each with its score, the running totals and its dealer. With partners, see `deals`.
-    rows: list[tuple[Hand, Line]]
+    rows: list[tuple[Hand, ScoreLine]]
     #: Hands that a correction or a late pad left beyond the end of the game. They are kept, and count for nothing.
     stranded: list[Hand]
     #: False when a correction has decided the match before this game.
@@ -117,7 +117,7 @@ class GameSheet:
         return [*(hand for hand, _ in self.rows), *self.stranded]
 
     @property
-    def deals(self) -> list[tuple[list[tuple[Hand, Line] | None], Line | None]]:
+    def deals(self) -> list[tuple[list[tuple[Hand, ScoreLine] | None], ScoreLine | None]]:
         """With partners: for each deal, the row of each table that has finished it, and the net once both have."""
         rows = {(row[0].number, row[0].table): row for row in self.rows}
         nets = zip_longest(range(1, self.game.hand_count + 1), self.score.lines)
@@ -129,7 +129,7 @@ class GameSheet:
         return [(game.totals, game.over) for _, game in self.score.columns] or [(self.game.points, self.game.over)]
 
     @property
-    def rows_in_columns(self) -> list[tuple[Hand, Line, list[Line | None]]]:
+    def rows_in_columns(self) -> list[tuple[Hand, ScoreLine, list[ScoreLine | None]]]:
         """On a Hollywood sheet, each row with its line in each of the three games, if it scores there."""
         games = [dict(zip(places, game.lines, strict=True)) for places, game in self.score.columns]
         return [(*row, [lines.get(place) for lines in games]) for place, row in enumerate(self.rows)]
@@ -148,6 +148,6 @@ def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSh
         rows = list(zip(played, scored.lines, strict=False))
         if match.partnership:
             counted = (hand for hand in played if hand.number <= game.hand_count)
-            rows = [(hand, Line(score_hand(hand.facts, match.rules), (0, 0), None)) for hand in counted]
+            rows = [(hand, ScoreLine(score_hand(hand.facts, match.rules), (0, 0), None)) for hand in counted]
         result.append(GameSheet(game, scored, rows, played[len(rows) :], game.counts))
     return result

@@ -18,7 +18,7 @@ from league.models import Fixture
 from reviews.figures import Figures
 from reviews.models import Review
 from upcard_kit.gin.rules import Rules
-from upcard_kit.review import packing
+from upcard_kit.review import storage
 from upcard_kit.review.hands import HandReview
 
 
@@ -107,7 +107,7 @@ class Played:
     @cached_property
     def hands(self) -> list[HandReview]:
         packed = self.review and Review.objects.filter(pk=self.review.pk).values_list("packed", flat=True).first()
-        return packing.unpack(bytes(packed), self.subject.rules) if packed else []
+        return storage.unpack(bytes(packed), self.subject.rules) if packed else []
 
 
 def find(request: HttpRequest, id: str) -> Subject:

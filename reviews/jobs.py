@@ -27,7 +27,7 @@ from reviews.figures import Figures
 from reviews.models import Review
 from upcard_kit.gin.packing import replay
 from upcard_kit.gin.scoring import HandFacts
-from upcard_kit.review import EVALUATOR, packing
+from upcard_kit.review import EVALUATOR, storage
 from upcard_kit.review.games import Terms, review_game
 from upcard_kit.review.hands import summarise
 
@@ -103,7 +103,7 @@ def review(lease: Lease[Review]) -> None:
             lease.heartbeat()
         figures = [asdict(Figures.of_game(summary)) for summary in summarise(hands)]
         store_with_retries(
-            lease, lambda: lease.finish(evaluator=EVALUATOR, packed=packing.pack(hands), figures=figures)
+            lease, lambda: lease.finish(evaluator=EVALUATOR, packed=storage.pack(hands), figures=figures)
         )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuning.learning import Array, Learner, batches, fresh_layers
+from tuning.learner import Array, Learner, batches, fresh_layers
 from upcard_kit import PRESETS, Card, Rules, View
 from upcard_kit.arena.blocks import PlayedBlock, play_block
 from upcard_kit.arena.players import Contestant
@@ -21,9 +21,9 @@ from upcard_kit.gin.seeds import Seed
 from upcard_kit.house.orca.networks import trained
 from upcard_kit.house.orca.shapes import loose_cards, near
 from upcard_kit.house.simple import Simple
-from upcard_kit.luck.games import courses_of, learn
+from upcard_kit.luck.games import learn, timelines_of
 from upcard_kit.luck.habits import Habits
-from upcard_kit.luck.hands import WEIGHTS, reckon, rows
+from upcard_kit.luck.hands import WEIGHTS, measure_luck, rows
 
 
 class Timely(Simple):
@@ -80,29 +80,29 @@ class Lessons(NamedTuple):
 def lessons_of(rules: Rules, block: PlayedBlock, with_luck: bool) -> Iterator[Lessons]:
     habits = Habits()
     for pair in zip(block.games[::2], block.games[1::2], strict=True):
-        courses, found = [course for game in pair for course in courses_of(game, rules, habits)], []
+        timelines, found = [timeline for game in pair for timeline in timelines_of(game, rules, habits)], []
         scores = [score_hand(facts, rules) for game in pair for facts in game.hands]
         lucks = (
-            [hand.draws for hand in reckon(courses)] if with_luck else [[(0, 0)] * len(c.turns[1:]) for c in courses]
+            [hand.draws for hand in measure_luck(timelines)]
+            if with_luck
+            else [[(0, 0)] * len(c.turns[1:]) for c in timelines]
         )
-        for at, (course, score, draws) in enumerate(zip(courses, scores, lucks, strict=True)):
-            [change] = course.changes(np.array([-score.points if score.winner else score.points]))
-            for number, (turn, (_, luck)) in enumerate(zip(course.turns, [(0, 0), *draws], strict=True)):
-                found.append((at, *turn, len(draws) - number, change / course.unit, luck / course.unit))
-        course, seat, held, theirs, stock, came, to_come, result, luck = map(np.array, zip(*found, strict=True))
-        shown, sign = rows(courses, course, seat, np.stack([held | came, theirs, stock])), 1 - 2 * seat
+        for at, (timeline, score, draws) in enumerate(zip(timelines, scores, lucks, strict=True)):
+            [change] = timeline.changes(np.array([-score.points if score.winner else score.points]))
+            for number, (turn, (_, luck)) in enumerate(zip(timeline.turns, [(0, 0), *draws], strict=True)):
+                found.append((at, *turn, len(draws) - number, change / timeline.unit, luck / timeline.unit))
+        timeline, seat, held, theirs, stock, came, to_come, result, luck = map(np.array, zip(*found, strict=True))
+        shown, sign = rows(timelines, timeline, seat, np.stack([held | came, theirs, stock])), 1 - 2 * seat
         yield Lessons(shown, sign, to_come, result.clip(-5, 5), luck * sign)
-        learn(habits, pair, courses, rules)
+        learn(habits, pair, timelines, rules)
 
 
 def train(played: list[tuple[Rules, PlayedBlock]], passes: int, with_luck: bool) -> None:
     """With the luck of the later draws taken out, as the last network measures it, the targets have far less noise."""
     parts = [part for rules, block in played for part in lessons_of(rules, block, with_luck)]
-    lessons, chance = Lessons(*map(np.concatenate, zip(*parts, strict=True))), np.random.default_rng(0)
+    lessons, rng = Lessons(*map(np.concatenate, zip(*parts, strict=True))), np.random.default_rng(0)
     shown = np.ascontiguousarray(lessons.shown)
-    learner = Learner(
-        trained("luck", WEIGHTS).layers if with_luck else fresh_layers((shown.shape[1], *HIDDEN, 1), chance)
-    )
+    learner = Learner(trained("luck", WEIGHTS).layers if with_luck else fresh_layers((shown.shape[1], *HIDDEN, 1), rng))
     for done in range(passes):
         worth = np.concatenate([learner.network(part)[:, 0] for part in np.array_split(shown, 500)]) * lessons.sign
         targets, trace = lessons.result.copy(), TRACE if done else 1
@@ -110,7 +110,7 @@ def train(played: list[tuple[Rules, PlayedBlock]], passes: int, with_luck: bool)
             later = np.flatnonzero(lessons.to_come == left) + 1
             targets[later - 1] = trace * targets[later] + (1 - trace) * worth[later] - lessons.luck[later]
         targets = (targets * lessons.sign).astype("f4")[:, None]
-        for batch in batches(len(shown), 1024, chance):
+        for batch in batches(len(shown), 1024, rng):
             learner.step(shown[batch], lambda said, t=targets[batch]: said - t, 3e-3 * (1.05 - (done + 1) / passes))
             learner.settle(0.01)
     np.savez_compressed(WEIGHTS, **{f"luck{at}": layer.astype("f2") for at, layer in enumerate(learner.average)})

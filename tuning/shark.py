@@ -22,9 +22,9 @@ from upcard_kit.gin.melds import can_meld
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.house.patient import Patient
 from upcard_kit.house.shark import Shark
+from upcard_kit.house.shark.beliefs import CLUES, Floats, read
 from upcard_kit.house.shark.judgement import DRAW, KNOCK, PLAY_ON, WEIGHTS, Judgement
 from upcard_kit.house.shark.prospects import FEATURES, Prospects
-from upcard_kit.house.shark.reading import CLUES, Floats, read
 from upcard_kit.house.simple import Simple
 
 HANDS_A_ROUND = 1500
@@ -32,7 +32,7 @@ ROUNDS_KEPT = 60
 TRACE = 0.6
 UNIT = 20
 """The network's outputs are in about this many points."""
-luck = random.Random(1)
+rng = random.Random(1)
 
 
 class Timely(Simple):
@@ -81,7 +81,7 @@ class Learner(Shark):
         self.steps: list[Step] = []
 
     def take_discard(self, view: View) -> bool:
-        return super().take_discard(view) != (luck.random() < 0.02)
+        return super().take_discard(view) != (rng.random() < 0.02)
 
     def discard(self, view: View) -> Card:
         reading = read(view, self.judgement.holds, self.judgement.wants)
@@ -89,10 +89,10 @@ class Learner(Shark):
         ranked = sorted(self.choices(prospects, view.hand_mask, view.taken), reverse=True)
         best = self.chosen = ranked[0]
         if deadwood_left := deadwood([card for card in view.hand if card != best.card]):
-            if best.knock and luck.random() < 0.2:
+            if best.knock and rng.random() < 0.2:
                 self.chosen = next(choice for choice in ranked if not choice.knock)
-            elif luck.random() < 0.08:
-                self.chosen = luck.choice(ranked[:5])
+            elif rng.random() < 0.08:
+                self.chosen = rng.choice(ranked[:5])
         knock_worth = math.nan
         if self.chosen.card in self.hand.knock_cards():
             knocked = self.hand.copy()
@@ -102,7 +102,7 @@ class Learner(Shark):
         step = Step(self.chosen.features, before, self.chosen is best, self.chosen.knock, knock_worth)
         step.ending = math.nan if deadwood_left else knock_worth
         self.steps.append(step)
-        if luck.random() < 0.15:
+        if rng.random() < 0.15:
             theirs = self.hand.held[1 - self.hand.to_move]
             unseen, mine = [card.index for card in view.unseen], [card.index for card in view.hand]
             self.lessons.holds.append((reading.clues[unseen], [bool(theirs >> index & 1) for index in unseen]))
@@ -127,12 +127,12 @@ def worth_of(hand: Hand, seat: int, scores: tuple[int, int]) -> float:
 def play_round(judgement: Judgement) -> Lessons:
     lessons = Lessons()
     for _ in range(HANDS_A_ROUND):
-        hand = Hand(Deal.from_number(luck.randrange(DEALS)), PRESETS["eaai"], dealer=luck.randrange(2))
-        style = luck.choice([Simple, Simple, Patient, Timely, Hasty, Learner, Learner])
-        bots: list[Bot] = [create(Learner), create(style, luck.randrange(10**9))]
+        hand = Hand(Deal.from_number(rng.randrange(DEALS)), PRESETS["eaai"], dealer=rng.randrange(2))
+        style = rng.choice([Simple, Simple, Patient, Timely, Hasty, Learner, Learner])
+        bots: list[Bot] = [create(Learner), create(style, rng.randrange(10**9))]
         for bot in bots:
             vars(bot).update(judgement=judgement, hand=hand, lessons=lessons)
-        a, b = (max(0, luck.randrange(-25, 100)) for _ in bots)
+        a, b = (max(0, rng.randrange(-25, 100)) for _ in bots)
         scores = [(a, b), (b, a)]
         while not hand.over:
             hand.play(choose_move(bots[hand.to_move], hand.view(hand.to_move, scores[hand.to_move])))
@@ -154,16 +154,16 @@ def refit(weights: Floats, examples: list[tuple[Floats, list[bool]]], share: flo
     return weights + share * (fit - weights)
 
 
-Table = dict[str, NDArray[np.float32]]
+Columns = dict[str, NDArray[np.float32]]
 
 
-def table_of(steps: list[Step]) -> Table:
+def columns_of(steps: list[Step]) -> Columns:
     columns = {name: [getattr(step, name) for step in steps] for name in vars(steps[0])}
     columns["before_draw"] = [step.before_draw or [math.nan] * FEATURES for step in steps]
     return {name: np.array(values, dtype=np.float32) for name, values in columns.items()}
 
 
-def targets(judgement: Judgement, table: Table) -> tuple[Floats, Floats]:
+def targets(judgement: Judgement, table: Columns) -> tuple[Floats, Floats]:
     """Rows of features, and what each output should be for them: NaN where that is not known."""
     guess = judgement.activations(table["features"].astype(float))[-1]
     ending, knocked, may_knock = table["ending"], table["knocked"] > 0, ~np.isnan(table["knock_worth"])
@@ -188,7 +188,7 @@ class Adam:
 
     def train(self, rows: Floats, wanted: Floats, rate: float, batches: int) -> None:
         layers = self.judgement.layers
-        for batch in np.random.default_rng(luck.randrange(10**9)).integers(len(rows), size=(batches, 512)):
+        for batch in np.random.default_rng(rng.randrange(10**9)).integers(len(rows), size=(batches, 512)):
             flow = self.judgement.activations(rows[batch])
             error = np.nan_to_num(flow[-1] - wanted[batch]) / len(batch)
             for index in reversed(range(len(layers))):
@@ -204,7 +204,7 @@ def main(rounds: int) -> None:
     shapes = [(FEATURES, 48), (48, 24), (24, 3)]
     layers = [noise.normal(0, inputs**-0.5, (inputs + 1, outputs)) for inputs, outputs in shapes]
     judgement = Judgement(np.zeros(CLUES), np.zeros(CLUES + 1), layers)
-    adam, kept = Adam(judgement), deque[Table](maxlen=ROUNDS_KEPT)
+    adam, kept = Adam(judgement), deque[Columns](maxlen=ROUNDS_KEPT)
     # It begins knowing only that less deadwood is better.
     rows = noise.random((5000, FEATURES))
     adam.train(rows, np.array([0, 0.1, 0.15]) - rows[:, :1], 1e-3, 1000)
@@ -212,7 +212,7 @@ def main(rounds: int) -> None:
         lessons = play_round(judgement)
         judgement.holds = refit(judgement.holds, lessons.holds, max(1 / number, 0.05))
         judgement.wants = refit(judgement.wants, lessons.wants, max(1 / number, 0.05))
-        kept.append(table_of(lessons.steps))
+        kept.append(columns_of(lessons.steps))
         recent = list(kept)[-(number // 2 + 1) :]
         table = {name: np.concatenate([each[name] for each in recent]) for name in kept[0]}
         adam.train(*targets(judgement, table), rate=1e-3 * (1.03 - number / rounds), batches=min(150 * number, 2500))

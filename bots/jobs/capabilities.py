@@ -16,10 +16,10 @@ from django.db.models.functions import Now
 from bots.jobs import package_cache
 from bots.models import HOUSE, Queue, Worker
 from jobs import shutdown
-from upcard_kit.arena.allowed_packages import offer
+from upcard_kit.arena.allowed_packages import allowed_packages
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
-from upcard_kit.arena.selftest import Proofs
+from upcard_kit.arena.selftest import SelfTests
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def package_problems() -> dict[str, str]:
     return _proofs(sandboxed=not settings.UPCARD_TRUST_BOTS).package_problems(package_cache.folder())
 
 
-_proofs = functools.cache(Proofs)
+_proofs = functools.cache(SelfTests)
 
 
 def runnable() -> list[str]:
@@ -65,7 +65,7 @@ def runnable() -> list[str]:
 def report(queues: str, slots: int) -> None:
     plays = Queue.Name.MATCHES in queues
     problems = runtime_problems() if plays else {}
-    packages, broken = (offer().versions, package_problems()) if plays else ({}, {})
+    packages, broken = (allowed_packages().versions, package_problems()) if plays else ({}, {})
     found = {
         "runtimes": _working(problems),
         "runtime_problems": {name: problem for name, problem in problems.items() if problem},

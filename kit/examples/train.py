@@ -43,14 +43,14 @@ class Learner(PolicyBot):
 
 
 def train(hands: int) -> np.ndarray:
-    env, luck = gym_env("house:random"), np.random.default_rng(1)
+    env, rng = gym_env("house:random"), np.random.default_rng(1)
     weights, scale, usual = np.zeros(33), np.ones(33), 0.0
     for number in range(hands):
         (seen, _), over, slopes, rewards = env.reset(seed=number), False, [], []
         while not over:
             rows = features(seen["observation"])
             odds = np.exp((rows @ weights).clip(-30, 30)) * seen["action_mask"]
-            action = luck.choice(len(odds), p=(chances := odds / odds.sum()))
+            action = rng.choice(len(odds), p=(chances := odds / odds.sum()))
             after, reward, over, _, _ = env.step(action)
             # Points come only at a hand's end, so less deadwood is rewarded on the way there.
             rewards.append(reward + seen["observation"][DEADWOOD] - after["observation"][DEADWOOD])

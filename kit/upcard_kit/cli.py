@@ -7,7 +7,7 @@ from bdb import BdbQuit
 from collections.abc import Callable
 from importlib import import_module
 
-from upcard_kit.commands.arguments import Refusal, as_text
+from upcard_kit.commands.arguments import CommandError, as_text
 from upcard_kit.gin.rules import RulesError
 from upcard_kit.version import VERSION
 
@@ -24,11 +24,11 @@ COMMANDS = {
 
 
 def _not_in_the_kit(name: str, arguments: list[str]) -> int:
-    refusal = (
+    message = (
         f"upcard: the kit has no command {name[:80]!r}. It has {', '.join(COMMANDS)}. "
         "A site's commands, such as serve, come with the whole of Upcard."
     )
-    print(as_text(refusal), file=sys.stderr)
+    print(as_text(message), file=sys.stderr)
     return 2
 
 
@@ -56,7 +56,7 @@ def _run(name: str, arguments: list[str]) -> int:
     try:
         status: int = command.run(parser.parse_args(arguments))
         sys.stdout.flush()
-    except (Refusal, RulesError) as error:
+    except (CommandError, RulesError) as error:
         print(as_text(f"upcard {name}: {error}"), file=sys.stderr)
         return 2
     except BrokenPipeError:  # Whoever was reading, such as `head`, has seen enough.

@@ -15,7 +15,7 @@ from upcard_kit.gin.moves import BIG_GIN, Move
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import View
 from upcard_kit.loader import load
-from upcard_kit.seat import Message, Seat, gist
+from upcard_kit.seat import Message, Seat, payload
 
 _QUESTIONS = {"offer": Seat.offer, "draw": Seat.draw, "discard": Seat.discard}
 _NEWS = {"deal": Seat.deal, "opponent": Seat.opponent, "result": Seat.result}
@@ -57,7 +57,7 @@ class Runner:
     def _read(line: bytes) -> tuple[Any, Any, Any, object]:
         message = json.loads(line.decode())
         kind = message["type"]
-        return _NEWS.get(kind), _QUESTIONS.get(kind), _OURS.get(kind), gist(message)
+        return _NEWS.get(kind), _QUESTIONS.get(kind), _OURS.get(kind), payload(message)
 
     def hello(self, message: Message) -> None:
         self._kind = kind = with_parameters(self._kind, message.get("parameters", {}))

@@ -38,7 +38,7 @@ Message = dict[str, Any]
 
 
 class Seat:
-    """Each method but `answer` takes the `gist` of a message. A question's gives the view to decide from."""
+    """Each method but `answer` takes the `payload` of a message. A question's gives the view to decide from."""
 
     def __init__(self, bot: Bot, rules: Rules) -> None:
         self.bot, self.rules = bot, rules
@@ -115,7 +115,7 @@ class Seat:
         )
 
 
-def gist(message: Message) -> object:
+def payload(message: Message) -> object:
     """The commonest messages, read once into what their methods need."""
     match message["type"]:
         case "opponent":

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from bots import tasks, versions
 from bots.models import Version
-from tests.kit.arena.test_entries import BASE, IMPROVED
+from tests.kit.arena.test_entry_points import BASE, IMPROVED
 from tests.kit.sources import zipped
 from upcard_kit.arena.packaging.packages import Upload
 

@@ -7,7 +7,7 @@ from games.models import Hand, Match
 from league.results import writes
 from tests.league.factories import CANCELLED, knock, points
 from upcard_kit.gin.cards import Card
-from upcard_kit.gin.judging import REFUSALS
+from upcard_kit.gin.judging import INPUT_ERRORS
 from upcard_kit.gin.notation import read_facts
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.gin.scoring import score_hand
@@ -84,7 +84,7 @@ def test_every_place_stores_the_same_facts_or_refuses(enter, admin_client, fixtu
 @pytest.mark.parametrize(("preset", "typed", "facts"), HANDS)
 def test_the_notation_agrees(preset, typed, facts):
     if facts is REFUSED:
-        with pytest.raises(REFUSALS):
+        with pytest.raises(INPUT_ERRORS):
             score_hand(read_facts(typed), PRESETS[preset])
     else:
         assert read_facts(typed) == facts

@@ -29,16 +29,16 @@ TUTORIAL = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/bots.md").read_t
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("player", ["simple", "random"])
 def test_dealing_out_the_unseen_cards_agrees_with_the_view_and_plays_on_to_a_hand_that_replays(preset, player):
-    rules, luck = PRESETS[preset], random.Random(1)
+    rules, rng = PRESETS[preset], random.Random(1)
     hand = Hand(Deal.from_number(10**60), rules)
     while not hand.over:
         for seat in (0, 1):
             view = hand.view(seat)
-            guess = deal_unseen(view, luck)
+            guess = deal_unseen(view, rng)
             assert guess.view(0) == view == replay(pack(guess), rules).view(0)
             assert sorted([*guess.cards(0), *guess.cards(1), *guess.stock, *guess.pile]) == sorted(DECK)
             assert set(view.opponent_holds) <= set(guess.cards(1))
-        score = play_out(guess := deal_unseen(view, luck), create(Simple), create(Simple))
+        score = play_out(guess := deal_unseen(view, rng), create(Simple), create(Simple))
         again = replay(pack(guess), rules)
         assert (again.score, again.held, again.log) == (score, guess.held, guess.log)
         hand.play(next_move(player, hand))

@@ -16,14 +16,14 @@ from upcard_kit.house import next_move
 from upcard_kit.house.simple import Simple
 from upcard_kit.luck.games import luck_of_pairs
 from upcard_kit.luck.habits import Habits
-from upcard_kit.luck.hands import Course, reckon
+from upcard_kit.luck.hands import Timeline, measure_luck
 
 EAAI = PRESETS["eaai"]
 WON, LOST = Leg(0, 60, 9), Leg(1, -60, 9)
 
 
 def luck_of(*hands):
-    return reckon([Course(pack(hand), (20, 45), hand.rules, Habits()) for hand in hands])
+    return measure_luck([Timeline(pack(hand), (20, 45), hand.rules, Habits()) for hand in hands])
 
 
 def played(a, b, games, rules=EAAI, **options):

@@ -5,7 +5,7 @@ from upcard_kit.arena import match_files, transcripts
 from upcard_kit.gin.packing import pack
 from upcard_kit.gin.scoring import HandFacts
 from upcard_kit.house import next_move
-from upcard_kit.review import packing
+from upcard_kit.review import storage
 from upcard_kit.review.advice import ranked
 from upcard_kit.review.decisions import judge
 from upcard_kit.review.games import Terms, review_game, review_match, scores_after
@@ -73,15 +73,15 @@ def test_in_a_match_of_so_many_hands_a_lead_is_kept_and_the_end_draws_near():
 def test_a_packed_review_reads_back():
     game, moves, _ = played(Terms(RULES))
     reviews = list(review_game(7, game.hands, moves, Terms(RULES)))
-    data = packing.pack(reviews)
-    for review, read in zip(reviews, packing.unpack(data, RULES), strict=True):
+    data = storage.pack(reviews)
+    for review, read in zip(reviews, storage.unpack(data, RULES), strict=True):
         assert (read.hand, read.deal_luck) == (review.hand, pytest.approx(review.deal_luck, abs=1e-3))
         for step, same in zip(review.steps, read.steps, strict=True):
             assert (same[:3], same[4:]) == (step[:3], pytest.approx(step[4:], abs=1e-3))
             assert (same.decision or ())[:2] == (step.decision or ())[:2]
             assert (same.decision or ())[2:] == pytest.approx((step.decision or ())[2:], abs=1e-3)
     with pytest.raises(ValueError, match="format 2"):
-        packing.unpack(b"\2" + data[1:], RULES)
+        storage.unpack(b"\2" + data[1:], RULES)
 
 
 def test_advice_agrees_with_the_review():

@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from tuning.learning import Array, Learner, batches, fresh_layers
-from tuning.orca.playing import STYLES, Networks, Round, Terms
+from tuning.learner import Array, Learner, batches, fresh_layers
 from tuning.orca.positions import CRITICISED, JUDGED
+from tuning.orca.self_play import STYLES, Networks, Round, TermsPool
 from upcard_kit.house.orca.beliefs import DRAWS, SHEDS_HELD, by_kind, first_clues, second_clues
 from upcard_kit.house.orca.networks import WEIGHTS
 
@@ -36,8 +36,8 @@ CHECKPOINT = Path("build/orca.npz")
 """A run carries on from here, if it exists."""
 
 
-def teach_reading(learners: dict[str, Learner], lessons: dict[str, Array], rate: float, luck: Generator) -> None:
-    for batch in batches(len(lessons["signs"]), 40, luck):
+def teach_reading(learners: dict[str, Learner], lessons: dict[str, Array], rate: float, rng: Generator) -> None:
+    for batch in batches(len(lessons["signs"]), 40, rng):
         marks, signs = lessons["marks"][batch].transpose(1, 0, 2), lessons["signs"][batch]
         truth = lessons["truths"][batch].reshape(-1, DRAWS)
         glanced = learners["glance"].step(
@@ -51,13 +51,13 @@ def surprise(truth: Array, before: Array | int, odds: Array) -> Array:
     return (1 + np.tanh((before + odds) / 2)) / 2 - truth
 
 
-def teach(learners: dict[str, Learner], lessons: dict[str, Array], rate: float, luck: Generator) -> None:
-    for batch in batches(len(lessons["returns"]), 512, luck):
+def teach(learners: dict[str, Learner], lessons: dict[str, Array], rate: float, rng: Generator) -> None:
+    for batch in batches(len(lessons["returns"]), 512, rng):
         returns = lessons["returns"][batch]
         learners["critic"].step(lessons["criticised"][batch], lambda worth, r=returns: worth - r, rate)
     counts = lessons["options"]
     starts = np.cumsum(counts) - counts
-    for batch in batches(len(counts), 192, luck):
+    for batch in batches(len(counts), 192, rng):
         sizes = counts[batch]
         firsts = np.cumsum(sizes) - sizes
         rows = np.repeat(starts[batch] - firsts, sizes) + np.arange(sizes.sum())
@@ -79,23 +79,23 @@ def save(learners: dict[str, Learner], done: int) -> None:
 
 def main(rounds: int) -> None:
     stored = dict(np.load(CHECKPOINT)) if CHECKPOINT.exists() else {"done": 0}
-    luck, learners = np.random.default_rng(int(stored["done"])), {}
+    rng, learners = np.random.default_rng(int(stored["done"])), {}
     for name, sizes in SHAPES.items():
-        fresh = fresh_layers(sizes, luck)
+        fresh = fresh_layers(sizes, rng)
         learners[name] = Learner([stored.get(f"{name}{at}", layer) for at, layer in enumerate(fresh)])
-    networks, terms = Networks(**{name: each.network for name, each in learners.items()}), Terms(luck)
+    networks, terms = Networks(**{name: each.network for name, each in learners.items()}), TermsPool(rng)
     recent: deque[dict[str, Array]] = deque(maxlen=REMEMBERED)
     for number in range(int(stored["done"]) + 1, rounds + 1):
         left = 1 - number / rounds
-        played = Round(networks, terms, HANDS_A_ROUND, luck, explore=0.08 + 0.12 * left)
+        played = Round(networks, terms, HANDS_A_ROUND, rng, explore=0.08 + 0.12 * left)
         lessons, rate = played.play(), 4e-4 * (0.03 + left)
-        teach_reading(learners, lessons, 3 * rate, luck)
+        teach_reading(learners, lessons, 3 * rate, rng)
         if number % 50 == 1 and left > 0.4:
-            learners["judge"].revive(lessons["judged"], luck)
-            learners["critic"].revive(lessons["criticised"], luck)
-        for index in luck.permutation(len(recent))[:REVISED]:
-            teach(learners, recent[index], rate, luck)
-        teach(learners, lessons, rate, luck)
+            learners["judge"].revive(lessons["judged"], rng)
+            learners["critic"].revive(lessons["criticised"], rng)
+        for index in rng.permutation(len(recent))[:REVISED]:
+            teach(learners, recent[index], rate, rng)
+        teach(learners, lessons, rate, rng)
         recent.append(lessons)
         for learner in learners.values():
             learner.settle(max(0.05, min(1, 5 / number)))

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from tuning.learning import Array
+from tuning.learner import Array
 from upcard_kit.gin import melds
 from upcard_kit.gin.melds import ACES, in_runs, in_sets, points
 from upcard_kit.house.orca import features, history, shapes
@@ -49,7 +49,7 @@ def loose_when_contested(hand: int) -> int:
 def _compile() -> SimpleNamespace:
     """Every function again, in one namespace where tables are arrays and functions are compiled."""
     names: dict[str, Any] = {**vars(melds), **vars(shapes), **vars(history), **vars(features)}
-    names |= {twin.__name__: twin for twin in (first, count, put, loose_when_contested, trailing_zeros)}
+    names |= {stand_in.__name__: stand_in for stand_in in (first, count, put, loose_when_contested, trailing_zeros)}
     for name, value in list(names.items()):
         if isinstance(value, FunctionType):
             # Counting references would take half the time, and only `discards` makes a list.

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from tuning.learning import Array
+from tuning.learner import Array
 from tuning.orca.compiled import fast
 from upcard_kit.house.orca.beliefs import GINS, HOLDS, LAYS_OFF, MELDS, SHEDS_DRAWN, SHEDS_HELD, WANTS
 from upcard_kit.house.orca.features import MOST_DISCARDS, NO_CARD

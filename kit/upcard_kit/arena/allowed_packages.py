@@ -16,7 +16,7 @@ SETTING = "UPCARD_BOT_PACKAGES"
 WHERE_INSTALLED = ("numpy", "onnxruntime")
 
 
-class Offer(NamedTuple):
+class AllowedPackages(NamedTuple):
     versions: dict[str, str]
     """By distribution: those offered by name, and all that they depend on."""
     missing: list[str]
@@ -27,14 +27,14 @@ class Offer(NamedTuple):
     """For each distribution that is offered by name, the module that a bot would import."""
 
 
-def offer() -> Offer:
-    return _offer(os.environ.get(SETTING, ""))
+def allowed_packages() -> AllowedPackages:
+    return _find(os.environ.get(SETTING, ""))
 
 
 @cache
-def _offer(setting: str) -> Offer:
+def _find(setting: str) -> AllowedPackages:
     named = [canonicalize_name(name) for name in re.findall(r"[^\s,]+", setting)]
-    found, pending, seen = Offer({}, [], {}, {}), [(name, "") for name in (*WHERE_INSTALLED, *named)], set()
+    found, pending, seen = AllowedPackages({}, [], {}, {}), [(name, "") for name in (*WHERE_INSTALLED, *named)], set()
     while pending:
         name, extra = wanted = pending.pop()
         # Upcard's own distribution is the site, which no bot may read.

@@ -9,7 +9,7 @@ from upcard_kit.arena.cores import one_core
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.referee import Forfeit, GameRecord, Terms
 from upcard_kit.arena.statistics import Leg, Tally
-from upcard_kit.arena.tables import Room
+from upcard_kit.arena.tables import MultiTableReferee
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
@@ -46,10 +46,10 @@ def play_block(
     with one_core():
         for leg, allowance in enumerate((seconds / 2, seconds)):
             until = monotonic() + allowance
-            with Room(terms, heartbeat) as room:
+            with MultiTableReferee(terms, heartbeat) as referee:
                 legs, count = numbers[leg : 2 * pairs : 2], 0
                 while count < len(legs):
-                    games = room.play_games(legs[count : count + room.capacity(until - monotonic())])
+                    games = referee.play_games(legs[count : count + referee.capacity(until - monotonic())])
                     played |= {game.number: game for game in games}
                     count += len(games)
                     # However many games a fault forfeits, it is one fault.

@@ -25,16 +25,16 @@ class Limits:
     log_bytes: int = 64 * KB
     """Log kept a game. The rest is dropped, which is no fault."""
 
-    def ceiling(self, cpu_seconds: float) -> float:
+    def wall_limit(self, cpu_seconds: float) -> float:
         """The longest that the referee waits, by the wall clock, for a bot that has so much CPU time."""
         return self.wall_seconds + SLOWEST * cpu_seconds
 
     @property
     def longest_game(self) -> float:
         """Between two bots that must both be started for it."""
-        return 2 * (self.ceiling(self.start_seconds) + self.ceiling(self.cpu_seconds))
+        return 2 * (self.wall_limit(self.start_seconds) + self.wall_limit(self.cpu_seconds))
 
     @property
     def longest_sitting(self) -> float:
         """Of games played at once, by bots that have started already."""
-        return 2 * MOST_CLOCKS * self.ceiling(self.cpu_seconds)
+        return 2 * MOST_CLOCKS * self.wall_limit(self.cpu_seconds)

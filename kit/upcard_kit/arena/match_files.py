@@ -56,7 +56,7 @@ def read(lines: Iterable[tuple[int, object]], games: range) -> PlayedMatch:
                 match.hands.append(PlayedHand(line["game"], place, (points[0], points[1]), pack(hand)))
                 score = replay(match.hands[-1].moves, match.rules).score
                 points[score.winner or 0] += score.points
-        except (Mismatch, *judging.REFUSALS) as error:
+        except (Mismatch, *judging.INPUT_ERRORS) as error:
             raise Mismatch(f"Line {number}: {error}") from None
     if match is None or not match.hands:
         raise Mismatch("There is no hand to show: the file is empty, or has no such game.")

@@ -16,7 +16,7 @@ KERNEL_KB_A_THREAD = 768
 _STATUS = re.compile(rb"^(VmHWM|VmRSS|VmSwap|VmPTE|Threads|FDSize):\s+(\d+)", re.MULTILINE)
 
 
-class Holdings(NamedTuple):
+class ResourceUse(NamedTuple):
     threads: int
     memory_kb: int
     """Zero once the main thread has ended."""
@@ -24,7 +24,7 @@ class Holdings(NamedTuple):
     """Zero while its table of descriptors is too small to hold too many."""
 
     @classmethod
-    def of(cls, pid: int) -> "Holdings":
+    def of(cls, pid: int) -> "ResourceUse":
         status = {name: int(value) for name, value in _STATUS.findall(Path(f"/proc/{pid}/status").read_bytes())}
         threads, slots = status.pop(b"Threads"), status.pop(b"FDSize")
         peak = status.pop(b"VmHWM", 0)  # It tells of a burst between two looks.

@@ -25,7 +25,7 @@ _PRIOR_DEVIATION = 3.0
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class RankedBot:
     """One row of the table. `best_rank` to `worst_rank` are the places that the games leave open."""
 
     bot: int
@@ -83,7 +83,7 @@ class Ranking:
         self._covariance: Floats = covariance[np.ix_(rows, rows)]
         self.standings = self._table(games[rows], beaten[rows])
 
-    def _table(self, games: Floats, beaten: NDArray[np.bool_]) -> list[Standing]:
+    def _table(self, games: Floats, beaten: NDArray[np.bool_]) -> list[RankedBot]:
         clearly_above = _gaps(self._strength) > Z95 * np.sqrt(_gap_variances(self._covariance))
         clearly_above[beaten] = False
         clearly_above[np.ix_(~beaten, beaten)] = True
@@ -91,7 +91,7 @@ class Ranking:
         reaches = Z95 * _RATING_SCALE * np.sqrt(self._covariance.diagonal())
         size = len(self._bots)
         return [
-            Standing(
+            RankedBot(
                 bot=bot,
                 rank=row + 1,
                 rating=Estimate(rating, rating - reach, rating + reach),

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from upcard_kit.arena.allowed_packages import offer
+from upcard_kit.arena.allowed_packages import allowed_packages
 from upcard_kit.arena.faults import PlatformFault
 from upcard_kit.arena.java import commands as java
 from upcard_kit.arena.limits import Limits
@@ -46,7 +46,7 @@ _BASE = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
 
 
 def _python(program: Program, limits: Limits) -> Command:
-    command, places = python_command("upcard_kit.runner", program.entry), offer().places
+    command, places = python_command("upcard_kit.runner", program.entry), allowed_packages().places
     return replace(
         command,
         readable=[*command.readable, *places.values()],

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
 from upcard_kit.arena import copies
-from upcard_kit.arena.allowed_packages import SETTING, offer
+from upcard_kit.arena.allowed_packages import SETTING, allowed_packages
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.installer import install
 from upcard_kit.arena.limits import Limits
@@ -24,7 +24,7 @@ RETRY_SECONDS = 300
 SIMPLE = b"from upcard_kit.house.simple import Simple\nclass Proof(Simple): pass\n"
 
 
-class Proofs:
+class SelfTests:
     """A pass stands until the runtime is upgraded. A failure is tried again after a while."""
 
     def __init__(self, *, sandboxed: bool) -> None:
@@ -41,8 +41,8 @@ class Proofs:
 
     def package_problems(self, folder: Path) -> dict[str, str]:
         """For each package that is to be offered and that a bot cannot import, why not."""
-        modules = offer().modules
-        found = dict.fromkeys(offer().missing, f"{SETTING} names it, but it is not installed beside Upcard.")
+        modules = allowed_packages().modules
+        found = dict.fromkeys(allowed_packages().missing, f"{SETTING} names it, but it is not installed beside Upcard.")
         if self._importing(modules.values(), folder):  # Usually one bot proves them all.
             found |= {name: why for name, module in modules.items() if (why := self._importing([module], folder))}
         return found

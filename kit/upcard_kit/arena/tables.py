@@ -24,7 +24,7 @@ Question = tuple[int, bytes]
 """For which seat, and the lines to send it."""
 
 
-class Table:
+class GameInPlay:
     """One game in play. It runs until it needs a program's answer."""
 
     def __init__(self, referee: Referee, place: int, number: int) -> None:
@@ -69,7 +69,7 @@ class Table:
                 protocol.read_reply((yield seat, player.sync()))
 
 
-class Room(Referee):
+class MultiTableReferee(Referee):
     """A referee that can keep several tables. The first game of a bot's process is always played alone."""
 
     _seconds_a_game = 1.0
@@ -96,8 +96,8 @@ class Room(Referee):
         processes = {seat: player.process for seat, player in self.players.items() if isinstance(player, ProgramPlayer)}
         for process in processes.values():
             process.start_clock(len(numbers))
-        tables = [Table(self, place, number) for place, number in enumerate(numbers)]
-        waiting: tuple[dict[Table, bytes], ...] = ({}, {})
+        tables = [GameInPlay(self, place, number) for place, number in enumerate(numbers)]
+        waiting: tuple[dict[GameInPlay, bytes], ...] = ({}, {})
         ended: list[GameRecord] = []
         for table in tables:
             seat, question = next(table.steps)
@@ -127,14 +127,14 @@ class Room(Referee):
                 return ended + _forfeit(in_play, asking, fault.reason, culprit)
         return ended
 
-    def _keep_logs(self, tables: list[Table], seat: int) -> None:
+    def _keep_logs(self, tables: list[GameInPlay], seat: int) -> None:
         player = self.players[seat]
         assert isinstance(player, ProgramPlayer)
         for place, text in player.process.logs.take_tables():
             tables[place].record.keep_log(seat, tables[place].game.hand, text)
 
 
-def _forfeit(tables: list[Table], seat: int, reason: str, culprit: Table | None) -> list[GameRecord]:
+def _forfeit(tables: list[GameInPlay], seat: int, reason: str, culprit: GameInPlay | None) -> list[GameRecord]:
     for table in tables:
         if table is culprit or len(tables) == 1:
             told = reason

@@ -20,14 +20,14 @@ from upcard_kit.gin.seeds import Seed
 FORMATS = (1, 2, 3)
 HEADING = "upcard_match"
 
-Line = dict[str, Any]
+JsonLine = dict[str, Any]
 
 
 class Mismatch(ValueError):
     """The file is not what its seed and rules would have produced."""
 
 
-def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> Line:
+def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> JsonLine:
     return {
         **({HEADING: 2, "deals": "independent"} if seed.independent else {HEADING: 1}),
         "bots": list(names),
@@ -38,7 +38,7 @@ def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> Line:
     }
 
 
-def game_lines(game: GameRecord, rules: Rules) -> Iterator[Line]:
+def game_lines(game: GameRecord, rules: Rules) -> Iterator[JsonLine]:
     for number, moves in enumerate(game.moves, start=1):
         yield {"game": game.number, "hand": number, **hand_line(packing.replay(moves, rules))}
     score = game.score(rules)
@@ -54,7 +54,7 @@ def game_lines(game: GameRecord, rules: Rules) -> Iterator[Line]:
 
 def table_lines(
     names: Sequence[str], games: Sequence[tuple[Game, Sequence[bytes]]], quitter: int | None
-) -> Iterator[Line]:
+) -> Iterator[JsonLine]:
     """A card table's games, each with its packed hands. A `quitter` forfeited the last, if it is not over."""
     first = games[0][0]
     terms = {HEADING: 3, "hollywood": first.hollywood, "hand_limit": first.hand_limit}
@@ -77,7 +77,7 @@ def table_lines(
         }
 
 
-def hand_line(hand: Hand) -> Line:
+def hand_line(hand: Hand) -> JsonLine:
     score = hand.score
     winner = None if score.winner is None else int(score.winner == hand.dealer)
     result = {"outcome": score.outcome.value, "winner": winner, "points": score.points}

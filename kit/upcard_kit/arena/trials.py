@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import GameRecord, Terms
-from upcard_kit.arena.tables import Room
+from upcard_kit.arena.tables import MultiTableReferee
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
@@ -43,7 +43,7 @@ def try_out(bot: Contestant, rules: Rules, limits: Limits, heartbeat: Callable[[
         spent.append(referee.players[0].cpu_used())
         return time.monotonic() > until or (len(spent) >= FEWEST_HANDS and spent[-1] - spent[0] >= ENOUGH_SECONDS)
 
-    with Room(Terms((bot, Contestant("simple")), rules, Seed.fresh(), limits), heartbeat) as referee:
+    with MultiTableReferee(Terms((bot, Contestant("simple")), rules, Seed.fresh(), limits), heartbeat) as referee:
         for number in range(1, GAMES + 1):
             games.append(game := referee.play_game(number, enough))
             if game.forfeit or game.stopped or enough():

@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 
 from upcard_kit.arena.limits import MOST_CLOCKS, Limits
-from upcard_kit.arena.procfs import Holdings, excess_of_mappings, is_runnable
+from upcard_kit.arena.procfs import ResourceUse, excess_of_mappings, is_runnable
 
 TICK = 0.05
 TICKS_A_SECOND = 20
@@ -37,7 +37,7 @@ class Watch:
         self._playing = False
         self._may_sleep = limits.wall_seconds
         self._ticks = 0
-        self._ceiling = limits.ceiling(limits.start_seconds)
+        self._wall_limit = limits.wall_limit(limits.start_seconds)
         self._deadline = limits.start_seconds
         self._allowance = f"the {limits.start_seconds:g} CPU seconds that it has to start"
         self._stopped = threading.Event()
@@ -60,7 +60,7 @@ class Watch:
         self._began, self._playing = now if self._playing else 0.0, True
         self._asleep = self._waited = 0.0
         self._may_sleep = clocks * limits.wall_seconds
-        self._ceiling = clocks * limits.ceiling(limits.cpu_seconds)
+        self._wall_limit = clocks * limits.wall_limit(limits.cpu_seconds)
 
     def share_used(self) -> float:
         """How much of one game's allowance has gone on this clock.
@@ -99,13 +99,13 @@ class Watch:
                     self._cpu += TICK  # Without Linux's clocks, the referee's wait stands in for CPU time.
             with suppress(OSError):  # A thread ended while we read about it, or we are short of descriptors.
                 self.verdict = self._inspect() if sys.platform == "linux" else None
-            self.verdict = self.verdict or self.overtime() or self._past_ceiling()
+            self.verdict = self.verdict or self.overtime() or self._past_wall_limit()
             if self.verdict:
                 self.kill()
                 return
 
     def _inspect(self) -> str | None:
-        limits, held = self._limits, Holdings.of(self._pid)
+        limits, held = self._limits, ResourceUse.of(self._pid)
         if not held.memory_kb:
             # The main thread has ended. Others must not live on where their memory cannot be seen.
             self.orphaned |= held.threads > 1
@@ -122,11 +122,11 @@ class Watch:
             )
         return None if self._ticks % TICKS_A_SECOND else excess_of_mappings(self._pid)
 
-    def _past_ceiling(self) -> str | None:
+    def _past_wall_limit(self) -> str | None:
         """This needs nothing of /proc, so it holds whatever state the process has found."""
-        self.overdue = self._waited > self._ceiling
+        self.overdue = self._waited > self._wall_limit
         if self.overdue:
-            return f"Your bot ran out of time: it kept the referee waiting for {self._ceiling:g} seconds in all."
+            return f"Your bot ran out of time: it kept the referee waiting for {self._wall_limit:g} seconds in all."
         return None
 
     def overtime(self) -> str | None:

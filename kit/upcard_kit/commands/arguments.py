@@ -16,7 +16,7 @@ MAX_LINE = 1_000_000
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-class Refusal(Exception):
+class CommandError(Exception):
     """Ends a command with a message and exit status 2."""
 
 
@@ -60,7 +60,7 @@ def json_lines(name: str) -> Iterator[tuple[int, object]]:
     try:
         opened = nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")  # noqa: SIM115
     except OSError as error:
-        raise Refusal(f"{name} cannot be read: {error.strerror}.") from None
+        raise CommandError(f"{name} cannot be read: {error.strerror}.") from None
     with opened as file:
         assert isinstance(file, BufferedReader)
         utf16 = file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")  # As PowerShell's > writes it.

@@ -14,7 +14,7 @@ from upcard_kit.arena import blocks, duels, luck_adjustment, transcripts
 from upcard_kit.arena.reports import Report
 from upcard_kit.arena.statistics import SequentialTest, Verdict
 from upcard_kit.commands import matches
-from upcard_kit.commands.arguments import Refusal, as_text, whole_number
+from upcard_kit.commands.arguments import CommandError, as_text, whole_number
 
 GAMES, SPRT_GAMES = 200, 20_000
 
@@ -84,7 +84,7 @@ def _saving(path: Path | None, report: Report) -> Iterator[Callable[[blocks.Play
     try:
         opened = path.open("w")
     except OSError as error:
-        raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
+        raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
     with opened as file, tempfile.TemporaryFile("w+") as lines:
         yield lambda block: lines.writelines(
             f"{json.dumps(line)}\n" for game in block.games for line in transcripts.game_lines(game, rules)

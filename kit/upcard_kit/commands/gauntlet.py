@@ -11,7 +11,7 @@ from upcard_kit.arena import duels, likeness
 from upcard_kit.arena.ranking import Ranking
 from upcard_kit.arena.reports import Report, counted
 from upcard_kit.commands import matches
-from upcard_kit.commands.arguments import Refusal, as_text, whole_number
+from upcard_kit.commands.arguments import CommandError, as_text, whole_number
 from upcard_kit.house import HOUSE_BOTS
 
 GAMES, MOST_BOTS = 200, 200
@@ -28,9 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     names: list[str] = options.bots
     if not 2 <= len(names) <= MOST_BOTS:
-        raise Refusal(f"A gauntlet takes from 2 to {MOST_BOTS} bots, not {len(names)}.")
+        raise CommandError(f"A gauntlet takes from 2 to {MOST_BOTS} bots, not {len(names)}.")
     if twice := next((name for name in names if names.count(name) > 1), None):
-        raise Refusal(f"{twice} is named twice.")
+        raise CommandError(f"{twice} is named twice.")
     pairs = [pair for pair in combinations(range(len(names)), 2) if pair[0] == 0 or not options.first_only]
     with matches.field_of(names, options) as field:
         print(

@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from upcard_kit.commands.arguments import add_rules, json_lines, rules_from
-from upcard_kit.gin.judging import REFUSALS, judge
+from upcard_kit.gin.judging import INPUT_ERRORS, judge
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
                 answer = {"rules": rules.to_dict()}
             else:
                 answer = judge(question, rules)
-        except REFUSALS as error:
+        except INPUT_ERRORS as error:
             answer, status = {"error": f"Line {number}: {error}"}, 1  # type: ignore[dict-item]
         print(json.dumps(answer), flush=options.file == "-")
     return status

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from upcard_kit.arena import blocks, installer
-from upcard_kit.arena.allowed_packages import offer
+from upcard_kit.arena.allowed_packages import allowed_packages
 from upcard_kit.arena.cores import cores
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import Limits
@@ -21,7 +21,7 @@ from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.sandbox import probe
 from upcard_kit.bot import BotError, with_parameters
-from upcard_kit.commands.arguments import Refusal, add_rules, as_text, rules_from, whole_number
+from upcard_kit.commands.arguments import CommandError, add_rules, as_text, rules_from, whole_number
 from upcard_kit.commands.contestants import package_of
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
@@ -75,7 +75,7 @@ def field_of(names: Sequence[str], options: Namespace) -> Iterator[Field]:
         with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch, printing:
             yield _field([_with_parameters(name) for name in names], options, Path(scratch))
     except (PackageError, PlatformFault, UnknownHouseBot, BotError) as error:
-        raise Refusal(str(error)) from None
+        raise CommandError(str(error)) from None
 
 
 def _with_parameters(name: str) -> tuple[str, dict[str, object]]:
@@ -100,11 +100,13 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
         installer.check_rules(runtime, rules)
     if runtimes - ({"python"} if options.in_process else set()):
         if sys.platform == "win32":
-            raise Refusal("On Windows, only Python bots can be played, with --in-process. WSL 2 runs them all.")
+            raise CommandError("On Windows, only Python bots can be played, with --in-process. WSL 2 runs them all.")
         if sandboxed and (problem := probe.problem()):
-            raise Refusal(problem)
+            raise CommandError(problem)
     for name, each in packages.items() if sandboxed and not options.in_process else ():
-        if unmet := each.requirements and requirements.unmet(each.requirements, offer().versions, "the sandbox"):
+        if unmet := each.requirements and requirements.unmet(
+            each.requirements, allowed_packages().versions, "the sandbox"
+        ):
             print(as_text(f"{name}: {unmet} With --no-sandbox, it has your own packages."), file=sys.stderr)
 
     def contestant(place: int, name: str, parameters: dict[str, object]) -> Contestant:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from shlex import quote
 
-from upcard_kit.commands.arguments import Refusal
+from upcard_kit.commands.arguments import CommandError
 from upcard_kit.starters import STARTERS, starter
 
 
@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
     by_ending = {Path(name).suffix: language for language, name in STARTERS.items()}
     language = options.language or by_ending.get(path.suffix, "python")
     if not path.name or path.name == "..":
-        raise Refusal("Give the bot a name, as in `upcard new_bot mine`.")
+        raise CommandError("Give the bot a name, as in `upcard new_bot mine`.")
     if path.suffix != (ending := Path(STARTERS[language]).suffix):
         path = path.with_name(path.name + ending)
     try:
@@ -26,8 +26,8 @@ def run(options: Namespace) -> int:
         with path.open("xb") as file:
             file.write(starter(language))
     except FileExistsError:
-        raise Refusal(f"{path} is already there. Choose another name.") from None
+        raise CommandError(f"{path} is already there. Choose another name.") from None
     except OSError as error:
-        raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
+        raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
     print(f"Wrote {path}. See how it does:\n  upcard duel {quote(str(path))} house:simple")
     return 0

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from upcard_kit.commands import saved_matches
-from upcard_kit.commands.arguments import Refusal
+from upcard_kit.commands.arguments import CommandError
 from upcard_kit.workbench import replays
 
 
@@ -20,11 +20,11 @@ def run(options: Namespace) -> int:
     page = replays.page(saved_matches.read(options))
     path = options.output or Path("match" if options.file == "-" else options.file).with_suffix(".html")
     if path.resolve() == Path(options.file).resolve():
-        raise Refusal(f"That would write over {path}. Name another file with --output.")
+        raise CommandError(f"That would write over {path}. Name another file with --output.")
     try:
         path.write_text(page, encoding="utf-8")
     except OSError as error:
-        raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
+        raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
     print(f"Wrote {path}.")
     if sys.stdout.isatty() and not options.no_open:
         webbrowser.open(path.resolve().as_uri())

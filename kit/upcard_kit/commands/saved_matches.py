@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from upcard_kit.arena import match_files
 from upcard_kit.arena.transcripts import Mismatch
-from upcard_kit.commands.arguments import Refusal, json_lines
+from upcard_kit.commands.arguments import CommandError, json_lines
 
 MOST_GAMES = 1000
 
@@ -29,7 +29,7 @@ def read(options: Namespace) -> match_files.PlayedMatch:
     try:
         return match_files.read(lines(), options.games or range(1, MOST_GAMES + 1))
     except Mismatch as error:
-        raise Refusal(f"{options.file}: {error}") from None
+        raise CommandError(f"{options.file}: {error}") from None
 
 
 def _games(text: str) -> range:

@@ -13,7 +13,7 @@ from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from upcard_kit.arena.packaging.packages import Upload, read_path
-from upcard_kit.commands.arguments import Refusal, as_text, whole_number
+from upcard_kit.commands.arguments import CommandError, as_text, whole_number
 from upcard_kit.commands.contestants import package_of
 
 ATTEMPTS = 4
@@ -33,10 +33,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     if not (options.server or "").startswith(("http://", "https://")):
-        raise Refusal("Give the site's address, as in --server https://gin.example.org.")
+        raise CommandError("Give the site's address, as in --server https://gin.example.org.")
     server, token = options.server.rstrip("/").removesuffix("/api/v1"), (options.token or "").strip()
     if not (token.isascii() and token.isprintable() and token):
-        raise Refusal(f"Make a token at {server}/accounts/tokens/ and set UPCARD_TOKEN to it.")
+        raise CommandError(f"Make a token at {server}/accounts/tokens/ and set UPCARD_TOKEN to it.")
     upload, package = package_of(options.bot, options.framework)
     fields = {
         "name": options.name or Path(upload.name).stem,
@@ -98,8 +98,8 @@ def _call(url: str, token: str, body: bytes | None = None, content_type: str = "
         except (OSError, HTTPException) as error:
             cause = f"The site cannot be reached: {getattr(error, 'reason', error)}."
         except ValueError:
-            raise Refusal(f"{url} is not Upcard's API. Check --server.") from None
-    raise Refusal(cause)
+            raise CommandError(f"{url} is not Upcard's API. Check --server.") from None
+    raise CommandError(cause)
 
 
 def _cause(error: HTTPError) -> str:

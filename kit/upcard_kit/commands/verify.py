@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from upcard_kit.arena.transcripts import Audit, Mismatch
 from upcard_kit.commands.arguments import as_text, json_lines
-from upcard_kit.gin.judging import REFUSALS
+from upcard_kit.gin.judging import INPUT_ERRORS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
         if audit is None:
             raise Mismatch("The file is empty.")
         audit.finish()
-    except (Mismatch, *REFUSALS) as error:
+    except (Mismatch, *INPUT_ERRORS) as error:
         print(as_text(f"NOT verified. Line {number}: {error}"))
         return 1
     dealt = ", on independent deals" if audit.seed.independent else ""

@@ -121,11 +121,11 @@ class Hand(Layout):
         return self._deal
 
     def copy(self) -> Hand:
-        twin = object.__new__(Hand)
+        copied = object.__new__(Hand)
         for name in (*Layout.__slots__, *Hand.__slots__):
-            setattr(twin, name, getattr(self, name))
-        twin.held, twin.stock, twin.pile = self.held[:], self.stock[:], self.pile[:]
-        return twin
+            setattr(copied, name, getattr(self, name))
+        copied.held, copied.stock, copied.pile = self.held[:], self.stock[:], self.pile[:]
+        return copied
 
     @property
     def over(self) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import Column, GameScore, HandFacts, Line, dealer_after, score_game, score_hand
+from upcard_kit.gin.scoring import Column, GameScore, HandFacts, ScoreLine, dealer_after, score_game, score_hand
 
 GAMES = 3
 
@@ -28,7 +28,7 @@ def score_hollywood(
     >>> [column.score.totals for column in sheet.columns], sheet.winner
     ([(105, 20), (103, 45), (63, 102)], 0)
     """
-    lines: list[Line] = []
+    lines: list[ScoreLine] = []
     scored: list[dict[int, HandFacts]] = [{} for _ in range(GAMES)]
     running, still_open = [[0, 0] for _ in range(GAMES)], list(range(GAMES))
     points, reach, dealer = [0, 0], [0, 0], first_dealer
@@ -42,7 +42,7 @@ def score_hollywood(
                     scored[game][place] = facts
                     running[game][seat] += score.points
             still_open = [game for game in still_open if max(running[game]) < rules.target]
-        lines.append(Line(score, (points[0], points[1]), dealer))
+        lines.append(ScoreLine(score, (points[0], points[1]), dealer))
         dealer = dealer_after(score, dealer, rules)
         if not still_open:
             break

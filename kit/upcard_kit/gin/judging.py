@@ -19,7 +19,7 @@ from upcard_kit.gin.rules import Rules, RulesError
 from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_game, score_hand
 from upcard_kit.gin.showdown import MeldError, settle, spread
 
-REFUSALS = (CardError, IllegalMove, ImpossibleHand, MeldError, NotationError, RulesError)
+INPUT_ERRORS = (CardError, IllegalMove, ImpossibleHand, MeldError, NotationError, RulesError)
 """What a question that cannot be answered raises. Each has a message for whoever asked."""
 
 Fields = Mapping[str, Any]
@@ -100,7 +100,7 @@ def play_through(question: Fields, rules: Rules) -> Hand:
             hand.play(move)
             if move.do in ("take", "draw") and move.card not in (None, got := hand.taken or hand.drawn):
                 raise IllegalMove(f"The card to {move.do} was {got}, not {move.card}.")
-        except REFUSALS as error:
+        except INPUT_ERRORS as error:
             raise type(error)(f"Move {number}: {error}") from None
     if not hand.over:
         raise IllegalMove("The moves stop before the hand is over.")
@@ -129,7 +129,7 @@ def _game(question: Fields, rules: Rules) -> dict[str, Any]:
     for number, fields in enumerate(_list(question, "hands"), start=1):
         try:
             hands.append(read(fields, rules))
-        except REFUSALS as error:
+        except INPUT_ERRORS as error:
             raise type(error)(f"{what} {number}: {error}") from None
     forfeited_by = question.get("forfeited_by")
     if forfeited_by is not None and (type(forfeited_by) is not int or forfeited_by not in (0, 1)):

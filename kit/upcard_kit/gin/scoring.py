@@ -60,7 +60,7 @@ class HandScore(NamedTuple):
         return text
 
 
-class Line(NamedTuple):
+class ScoreLine(NamedTuple):
     """One hand on the score sheet, with the running totals after it."""
 
     score: HandScore
@@ -75,7 +75,7 @@ class Bonus(NamedTuple):
 
 
 class GameScore(NamedTuple):
-    lines: tuple[Line, ...]
+    lines: tuple[ScoreLine, ...]
     hand_points: tuple[int, int]
     bonuses: tuple[Bonus, ...]
     totals: tuple[int, int]
@@ -190,14 +190,14 @@ def score_game(
     With `hand_limit` there is no target: the game ends after that many scored hands. A `stopped` game
     goes to the leader or is drawn. The end bonuses are added only when the target is reached.
     """
-    lines: list[Line] = []
+    lines: list[ScoreLine] = []
     points, dealer, scored, finished = [0, 0], first_dealer, 0, False
     for facts in hands:
         score = score_hand(facts, rules)
         if score.winner is not None:
             points[score.winner] += score.points
             scored += 1
-        lines.append(Line(score, (points[0], points[1]), dealer))
+        lines.append(ScoreLine(score, (points[0], points[1]), dealer))
         dealer = dealer_after(score, dealer, rules)
         finished = max(points) >= rules.target if hand_limit is None else scored >= hand_limit
         if finished:
@@ -219,7 +219,7 @@ def score_game(
     return GameScore(tuple(lines), hand_points, tuple(bonuses), (points[0], points[1]), True, winner, None)
 
 
-def _end_bonuses(lines: list[Line], winner: int, rules: Rules) -> list[Bonus]:
+def _end_bonuses(lines: list[ScoreLine], winner: int, rules: Rules) -> list[Bonus]:
     bonuses = [Bonus(winner, "Game bonus", rules.game_bonus)]
     for seat in (winner, 1 - winner):
         boxes = sum(_boxes(line.score, rules) for line in lines if line.score.winner == seat)

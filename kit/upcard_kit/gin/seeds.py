@@ -62,6 +62,6 @@ class Seed:
         return hmac.digest(self.key, label.encode(), "sha512")
 
 
-def twin_of(game: int) -> int:
+def other_leg(game: int) -> int:
     """The other game of a duplicate pair."""
     return game + 1 if game % 2 else game - 1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import score_hand
 from upcard_kit.luck.habits import Habits
-from upcard_kit.luck.hands import Course, reckon
+from upcard_kit.luck.hands import Timeline, measure_luck
 
 if TYPE_CHECKING:
     from upcard_kit.arena.referee import GameRecord
@@ -23,28 +23,28 @@ def luck_of_pairs(games: Sequence[GameRecord], rules: Rules) -> Iterator[float]:
     """
     habits = Habits()
     for pair in zip(games[::2], games[1::2], strict=True):
-        courses = [course for game in pair for course in courses_of(game, rules, habits)]
-        batches = (reckon(courses[at : at + HANDS_AT_ONCE]) for at in range(0, len(courses), HANDS_AT_ONCE))
+        timelines = [timeline for game in pair for timeline in timelines_of(game, rules, habits)]
+        batches = (measure_luck(timelines[at : at + HANDS_AT_ONCE]) for at in range(0, len(timelines), HANDS_AT_ONCE))
         yield sum(hand.of(0) - hand.of(1) for batch in batches for hand in batch)
-        learn(habits, pair, courses, rules)
+        learn(habits, pair, timelines, rules)
 
 
-def learn(habits: Habits, games: Sequence[GameRecord], courses: Sequence[Course], rules: Rules) -> None:
+def learn(habits: Habits, games: Sequence[GameRecord], timelines: Sequence[Timeline], rules: Rules) -> None:
     for game in games:
         habits.wins.note({0: 1, 1: 0, None: 0.5}[game.score(rules).winner])
         for facts in game.hands:
             habits.note_knock(facts)
-    for course in courses:
-        for seat, greedy in course.greedy:
+    for timeline in timelines:
+        for seat, greedy in timeline.greedy:
             habits.greed[seat].note(greedy)
 
 
-def courses_of(game: GameRecord, rules: Rules, habits: Habits) -> Iterator[Course]:
+def timelines_of(game: GameRecord, rules: Rules, habits: Habits) -> Iterator[Timeline]:
     """A hand that a fault cut short counts too, or a bot that crashed on bad cards would seem lucky."""
     points = [0, 0]
     for moves, facts in zip(game.moves, game.hands, strict=True):
-        yield Course(moves, (points[0], points[1]), rules, habits)
+        yield Timeline(moves, (points[0], points[1]), rules, habits)
         score = score_hand(facts, rules)
         points[score.winner or 0] += score.points
     if game.forfeit and game.forfeit.moves:
-        yield Course(game.forfeit.moves, (points[0], points[1]), rules, habits)
+        yield Timeline(game.forfeit.moves, (points[0], points[1]), rules, habits)

@@ -33,7 +33,7 @@ class HandLuck(NamedTuple):
         return self.deal[seat] + sum(luck for drawer, luck in self.draws if drawer == seat)
 
 
-class Course:
+class Timeline:
     """The positions that chance led to in one hand: the deal, as if the upcard had been drawn, and then each draw."""
 
     def __init__(self, moves: bytes, scores: tuple[int, int], rules: Rules, habits: Habits) -> None:
@@ -76,9 +76,9 @@ class Course:
     def other_deals(self) -> Masks:
         """The deal, then others with the same first hand, then others with the same upcard. A column is a position."""
         _, first, second, stock, upcard = self.turns[0]
-        chance = np.random.default_rng(self.deal_number)
+        rng = np.random.default_rng(self.deal_number)
         rest, deck = (
-            chance.permuted(np.tile(_BITS[_BITS & cards != 0], (OTHER_DEALS, 1)), axis=1)
+            rng.permuted(np.tile(_BITS[_BITS & cards != 0], (OTHER_DEALS, 1)), axis=1)
             for cards in (second | stock, FULL_DECK ^ upcard)
         )
         firsts = np.concatenate([np.full(1 + OTHER_DEALS, first), deck[:, 10:20].sum(1)]) | upcard
@@ -86,32 +86,38 @@ class Course:
         return np.stack([firsts, seconds, FULL_DECK ^ firsts ^ seconds])
 
 
-def rows(courses: Sequence[Course], course: Masks, seat: Masks, positions: Masks) -> Floats:
-    """What the network is shown. `course` indexes `courses`, and `seat` is the one that holds eleven cards."""
-    limits, settings = np.array([each.limit for each in courses]), np.array([each.settings for each in courses], "f4")
-    shown, (held, theirs, stock) = settings[course, seat], positions
-    return np.vstack([describe(held, theirs, stock, limits[course], greedy=shown[:, 0] > 0.9), shown.T]).T
+def rows(timelines: Sequence[Timeline], timeline: Masks, seat: Masks, positions: Masks) -> Floats:
+    """What the network is shown. `timeline` indexes `timelines`, and `seat` is the one that holds eleven cards."""
+    limits, settings = (
+        np.array([each.limit for each in timelines]),
+        np.array([each.settings for each in timelines], "f4"),
+    )
+    shown, (held, theirs, stock) = settings[timeline, seat], positions
+    return np.vstack([describe(held, theirs, stock, limits[timeline], greedy=shown[:, 0] > 0.9), shown.T]).T
 
 
-def reckon(courses: Sequence[Course]) -> list[HandLuck]:
-    turns = np.array([(at, *turn) for at, each in enumerate(courses) for turn in each.turns[1:]], int).reshape(-1, 6)
-    course, seat, held, theirs, stock, came = turns.T
+def measure_luck(timelines: Sequence[Timeline]) -> list[HandLuck]:
+    turns = np.array([(at, *turn) for at, each in enumerate(timelines) for turn in each.turns[1:]], int).reshape(-1, 6)
+    timeline, seat, held, theirs, stock, came = turns.T
     turn, card = np.nonzero((stock | came)[:, None] & _BITS)
     could = _BITS[card]
     drawing = np.stack([held[turn] | could, theirs[turn], (stock | came)[turn] ^ could])
-    dealt, first = np.arange(len(courses)).repeat(1 + 2 * OTHER_DEALS), np.array([each.turns[0][0] for each in courses])
-    course, seat = np.concatenate([course[turn], dealt]), np.concatenate([seat[turn], first[dealt]])
-    shown = rows(courses, course, seat, np.hstack([drawing, *(each.other_deals() for each in courses)]))
-    worth = trained("luck", WEIGHTS)(shown)[:, 0] * np.array([each.unit for each in courses])[course]
+    dealt, first = (
+        np.arange(len(timelines)).repeat(1 + 2 * OTHER_DEALS),
+        np.array([each.turns[0][0] for each in timelines]),
+    )
+    timeline, seat = np.concatenate([timeline[turn], dealt]), np.concatenate([seat[turn], first[dealt]])
+    shown = rows(timelines, timeline, seat, np.hstack([drawing, *(each.other_deals() for each in timelines)]))
+    worth = trained("luck", WEIGHTS)(shown)[:, 0] * np.array([each.unit for each in timelines])[timeline]
 
-    drawn, deals = worth[: len(turn)], worth[len(turn) :].reshape(len(courses), -1)
+    drawn, deals = worth[: len(turn)], worth[len(turn) :].reshape(len(timelines), -1)
     draws = iter((drawn[could == came[turn]] - np.bincount(turn, drawn) / np.bincount(turn)).tolist())
-    with_first, usual = deals[:, 1:].reshape(len(courses), 2, -1).mean(2).T
+    with_first, usual = deals[:, 1:].reshape(len(timelines), 2, -1).mean(2).T
     by_order = np.stack([with_first - usual, with_first - deals[:, 0]], axis=1).tolist()
     return [
         HandLuck(
             (deal[each.turns[0][0]], deal[1 - each.turns[0][0]]),
             [(turn[0], luck) for turn, luck in zip(each.turns[1:], islice(draws, len(each.turns) - 1), strict=True)],
         )
-        for each, deal in zip(courses, by_order, strict=True)
+        for each, deal in zip(timelines, by_order, strict=True)
     ]

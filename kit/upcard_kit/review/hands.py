@@ -13,7 +13,7 @@ from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import View
 from upcard_kit.house.orca.stakes import winning_chance
 from upcard_kit.luck.habits import Habits
-from upcard_kit.luck.hands import Course, reckon
+from upcard_kit.luck.hands import Timeline, measure_luck
 from upcard_kit.review.decisions import CLOSE, Decision, Kind, judge
 
 COSTLIEST = 10
@@ -39,7 +39,7 @@ class HandReview(NamedTuple):
 
 def review_hand(played: PlayedHand, rules: Rules) -> HandReview:
     scores, ended = [played.scores, played.scores[::-1]], replay(played.moves, rules)
-    [luck] = reckon([Course(played.moves, played.scores, rules, Habits())])
+    [luck] = measure_luck([Timeline(played.moves, played.scores, rules, Habits())])
     beliefs, steps, draws = [winning_chance(rules, each) for each in scores], [], iter(luck.draws)
     for number, ((seat, do, card), hand) in enumerate(
         zip(ended.history, replay_steps(played.moves, rules), strict=False), 1

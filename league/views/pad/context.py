@@ -12,7 +12,7 @@ from league.views.pad.forms import UPCARDS
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import MAX_DEADWOOD, GameScore, HandFacts, Line, score_hand
+from upcard_kit.gin.scoring import MAX_DEADWOOD, GameScore, HandFacts, ScoreLine, score_hand
 
 
 def board(match: Match, sheets: Sequence[GameSheet], names: Sequence[object], hands: int) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def _won(sheets: Sequence[GameSheet]) -> list[int]:
     return [signed(line) for sheet in sheets for _, line in sheet.rows]
 
 
-def signed(line: Line) -> int:
+def signed(line: ScoreLine) -> int:
     return -line.score.points if line.score.winner else line.score.points
 
 

@@ -26,7 +26,7 @@ def test_a_broken_runtime_is_not_offered_until_it_is_mended(member, tmp_path, mo
     node.write_text("#!/bin/sh\necho 12")  # It gives a version, and no more.
     node.chmod(0o755)
     monkeypatch.setenv("PATH", os.fspath(node.parent))
-    monkeypatch.setattr(capabilities, "_proofs", functools.cache(selftest.Proofs))
+    monkeypatch.setattr(capabilities, "_proofs", functools.cache(selftest.SelfTests))
     upload = Upload("bot.js", starter("javascript"))
     waiting = versions.submit_bot(member, "early", upload)
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.kit.arena.test_languages import first_game
+from tests.kit.arena.test_runtimes import first_game
 from tests.kit.sources import zipped
 from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from upcard_kit.arena.installer import check_rules

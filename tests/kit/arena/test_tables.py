@@ -10,7 +10,7 @@ from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.reports import Report
-from upcard_kit.arena.tables import Room
+from upcard_kit.arena.tables import MultiTableReferee
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
@@ -52,8 +52,12 @@ def printed(played):
 
 @pytest.fixture
 def sittings(monkeypatch):
-    seen, play_games = [], Room.play_games
-    monkeypatch.setattr(Room, "play_games", lambda room, numbers: seen.append([*numbers]) or play_games(room, numbers))
+    seen, play_games = [], MultiTableReferee.play_games
+    monkeypatch.setattr(
+        MultiTableReferee,
+        "play_games",
+        lambda referee, numbers: seen.append([*numbers]) or play_games(referee, numbers),
+    )
     return seen
 
 
@@ -128,9 +132,9 @@ def test_a_bot_that_needs_much_of_its_clock_plays_one_game_at_a_time(contestant,
 def test_games_played_at_once_cannot_outlast_their_pooled_clock(contestant):
     first = f"while self.seed == {SEED.for_bot(3, 0)} and view.time_left > -5:\n    pass"
     pair = contestant(source(first, more=MANY)), Contestant("simple")
-    with Room(Terms(pair, RULES, SEED, Limits(cpu_seconds=0.3))) as room:
-        room.play_games([1])
-        games = room.play_games([3, 5])
+    with MultiTableReferee(Terms(pair, RULES, SEED, Limits(cpu_seconds=0.3))) as referee:
+        referee.play_games([1])
+        games = referee.play_games([3, 5])
     assert all("0.6 CPU seconds that it has for 2 games played at once" in game.forfeit.reason for game in games)
 
 

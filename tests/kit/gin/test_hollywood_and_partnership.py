@@ -1,7 +1,7 @@
 import pytest
 
 from upcard_kit.gin.game import Game
-from upcard_kit.gin.judging import REFUSALS, judge
+from upcard_kit.gin.judging import INPUT_ERRORS, judge
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.house import next_move
 
@@ -70,5 +70,5 @@ def test_a_cancelled_table_counts_nothing_and_a_level_deal_earns_no_box():
     ],
 )
 def test_a_bad_question_is_refused_with_its_cause(question, cause):
-    with pytest.raises(REFUSALS, match=cause):
+    with pytest.raises(INPUT_ERRORS, match=cause):
         judge(question, CLASSIC)

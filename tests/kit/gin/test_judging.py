@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from upcard_kit.gin.judging import REFUSALS, judge
+from upcard_kit.gin.judging import INPUT_ERRORS, judge
 from upcard_kit.gin.rules import PRESETS
 
 CASES = Path(__file__).with_name("cases")
@@ -52,5 +52,5 @@ def test_a_game_has_its_bonuses_only_once_it_is_over():
     ],
 )
 def test_a_question_that_cannot_be_answered_is_refused_with_its_cause(question, cause):
-    with pytest.raises(REFUSALS, match=cause):
+    with pytest.raises(INPUT_ERRORS, match=cause):
         judge(question, CLASSIC)

@@ -9,7 +9,7 @@ from upcard_kit.gin import notation, packing
 from upcard_kit.gin.cards import DECK, Card, CardError, cards_in, mask_of
 from upcard_kit.gin.deal import DEALS, Deal
 from upcard_kit.gin.hand import Hand
-from upcard_kit.gin.judging import REFUSALS, judge
+from upcard_kit.gin.judging import INPUT_ERRORS, judge
 from upcard_kit.gin.melds import best_discards, least_deadwood
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.house import next_move
@@ -27,20 +27,20 @@ JSON = st.recursive(
 )
 
 
-def positions(rules, luck):
+def positions(rules, rng):
     """A hand played half at random and half with sense, so that it reaches knocks."""
-    hand = Hand(Deal.from_number(luck.randrange(DEALS)), rules, luck.randrange(2))
+    hand = Hand(Deal.from_number(rng.randrange(DEALS)), rules, rng.randrange(2))
     yield hand
     while not hand.over:
-        hand.play(luck.choice(hand.legal_moves()) if luck.random() < 0.2 else next_move("simple", hand))
+        hand.play(rng.choice(hand.legal_moves()) if rng.random() < 0.2 else next_move("simple", hand))
         yield hand
 
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_cards_are_conserved_views_hide_them_and_hands_replay(name):
-    luck, rules = random.Random(name), PRESETS[name]
+    rng, rules = random.Random(name), PRESETS[name]
     for _ in range(40):
-        for hand in positions(rules, luck):
+        for hand in positions(rules, rng):
             assert sorted([*hand.cards(0), *hand.cards(1), *hand.stock, *hand.pile]) == sorted(DECK)
             assert packing.replay(packing.pack(hand), rules).held == hand.held
             public = {hand.upcard, *(play.card for play in hand.history)}
@@ -56,11 +56,11 @@ def test_cards_are_conserved_views_hide_them_and_hands_replay(name):
 
 
 def test_the_best_discards_are_those_that_trying_each_would_find():
-    luck = random.Random(5)
+    rng = random.Random(5)
     for _ in range(6000):
-        low, width = luck.randrange(9), luck.choice([4, 5, 13])
-        cards = luck.sample([card for card in DECK if width == 13 or low < card.rank <= low + width], 11)
-        hand, keep = mask_of(cards), luck.choice([0, cards[0].bit])
+        low, width = rng.randrange(9), rng.choice([4, 5, 13])
+        cards = rng.sample([card for card in DECK if width == 13 or low < card.rank <= low + width], 11)
+        hand, keep = mask_of(cards), rng.choice([0, cards[0].bit])
         left = {card: least_deadwood(hand ^ card.bit) for card in cards_in(hand & ~keep)}
         least = min(left.values())
         assert best_discards(hand, keep) == (least, mask_of(card for card in left if left[card] == least))
@@ -90,5 +90,5 @@ def test_any_text_is_a_card_or_is_refused_as_not_one(text):
 @seeded
 @given(JSON)
 def test_any_json_is_judged_or_refused(question):
-    with suppress(*REFUSALS):
+    with suppress(*INPUT_ERRORS):
         assert isinstance(judge(question, PRESETS["oklahoma"]), dict)

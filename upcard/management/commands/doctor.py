@@ -15,7 +15,7 @@ from jobs import broker
 from upcard.health import database_trouble
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
-from upcard_kit.arena.selftest import Proofs
+from upcard_kit.arena.selftest import SelfTests
 
 OK, NOTE, FAIL = "ok", "note", "FAIL"
 PACKAGES = {"node": "nodejs", "java": "default-jdk-headless", "eaai": "default-jdk-headless"}
@@ -92,7 +92,7 @@ def _machine() -> Iterator[Finding]:
 
 
 def _runtimes(can_play: bool) -> Iterator[Finding]:
-    proofs = Proofs(sandboxed=not settings.UPCARD_TRUST_BOTS)
+    proofs = SelfTests(sandboxed=not settings.UPCARD_TRUST_BOTS)
     problems = proofs.problems(settings.UPCARD_DATA) if can_play else {}
     for name, runtime in RUNTIMES.items():
         if not runtime.installed():

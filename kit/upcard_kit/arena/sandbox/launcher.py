@@ -30,7 +30,7 @@ class FilterProgram(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
-class OfferedPackages:
+class PackageFinder:
     """Finds a few packages by name, so that the folder around them need not be readable."""
 
     def __init__(self, places: dict[str, str]) -> None:
@@ -85,8 +85,8 @@ def die_with(parent: int) -> None:
 
 def raise_walls(walls: "dict[str, Any]") -> None:
     for kind, limit in walls["rlimits"]:
-        ceiling = resource.getrlimit(kind)[1]
-        lowest = limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling)
+        hard_limit = resource.getrlimit(kind)[1]
+        lowest = limit if hard_limit == resource.RLIM_INFINITY else min(limit, hard_limit)
         resource.setrlimit(kind, (lowest, lowest))
     call("capset", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)())
     call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
@@ -110,9 +110,9 @@ def execute(argv: list[str], walls: "dict[str, Any] | None", environment: dict[s
 def load(module: str, packages: dict[str, str], environment: dict[str, str], walled: bool) -> "Any":
     """Import our side of a Python bot while bytecode can still be cached."""
     if walled:
-        sys.meta_path.append(OfferedPackages(packages))
+        sys.meta_path.append(PackageFinder(packages))
     else:  # The author's own packages are in reach, but the kit must be the referee's.
-        sys.meta_path.insert(0, OfferedPackages({"upcard_kit": packages["upcard_kit"]}))
+        sys.meta_path.insert(0, PackageFinder({"upcard_kit": packages["upcard_kit"]}))
     gc.disable()
     __import__(module)
     gc.freeze()

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from upcard_kit import Bot, Card, View, can_meld
 from upcard_kit.gin.cards import cards_in
 from upcard_kit.gin.melds import least_deadwood
+from upcard_kit.house.shark.beliefs import read
 from upcard_kit.house.shark.judgement import DRAW, KNOCK, PLAY_ON, tuned
 from upcard_kit.house.shark.prospects import Prospects
-from upcard_kit.house.shark.reading import read
 
 DISCARDS_WEIGHED = 7
 GIN = 100.0

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from upcard_kit.house.shark.reading import Floats
+from upcard_kit.house.shark.beliefs import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 

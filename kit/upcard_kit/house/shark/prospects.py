@@ -3,7 +3,7 @@
 from upcard_kit import Card, View
 from upcard_kit.gin.cards import FULL_DECK, cards_in
 from upcard_kit.gin.melds import ACES, KINGS, best_arrangements, best_discards, points
-from upcard_kit.house.shark.reading import VALUES, Reading
+from upcard_kit.house.shark.beliefs import VALUES, Reading
 
 FEATURES = 32
 

@@ -10,8 +10,8 @@ from upcard_kit.house.orca.networks import Network
 Array = np.ndarray
 
 
-def fresh_layers(sizes: Sequence[int], luck: np.random.Generator) -> list[Array]:
-    layers = [luck.normal(0, inputs**-0.5, (inputs + 1, outputs)).astype("f4") for inputs, outputs in pairwise(sizes)]
+def fresh_layers(sizes: Sequence[int], rng: np.random.Generator) -> list[Array]:
+    layers = [rng.normal(0, inputs**-0.5, (inputs + 1, outputs)).astype("f4") for inputs, outputs in pairwise(sizes)]
     layers[-1] *= 0.05
     return layers
 
@@ -28,8 +28,8 @@ class _Pace:
             self.spread += 0.02 * (slope @ slope.T - self.spread)
         if self.steps % 512 == 0 or self.steps in (16, 64, 192):
             axes = np.linalg.eigh(self.spread)[1]
-            turn, self.axes = axes.T @ self.axes, axes
-            self.mean, self.square = turn @ self.mean, turn**2 @ self.square
+            rotation, self.axes = axes.T @ self.axes, axes
+            self.mean, self.square = rotation @ self.mean, rotation**2 @ self.square
         slope, self.steps = self.axes.T @ slope, self.steps + 1
         # The small constants keep a dead unit's numbers from becoming subnormal, which is very slow.
         self.mean += 0.1 * (slope + 1e-12 - self.mean)
@@ -56,13 +56,13 @@ class Learner:
             layer -= rate * (self.paces[index].of(slope) + 0.02 * layer)
         return flow[-1]
 
-    def revive(self, rows: Array, luck: np.random.Generator) -> None:
+    def revive(self, rows: Array, rng: np.random.Generator) -> None:
         """Start afresh each unit that these rows hardly ever stir. Left alone, most of a layer dies."""
         layers = self.network.layers
         for index in range(len(layers) - 1):
             inputs, units = self.network.activations(rows)[index : index + 2]
             dead = (units > 0).mean(axis=0) < 0.003
-            weights = luck.normal(0, len(inputs.T) ** -0.5, (len(inputs.T), dead.sum()))
+            weights = rng.normal(0, len(inputs.T) ** -0.5, (len(inputs.T), dead.sum()))
             for each in (layers, self.average):
                 each[index][:, dead] = np.vstack([weights, -inputs.mean(axis=0) @ weights])
                 each[index + 1][:-1][dead] = 0
@@ -74,5 +74,5 @@ class Learner:
             average += share * (layer - average)
 
 
-def batches(count: int, size: int, luck: np.random.Generator) -> list[Array]:
-    return np.array_split(luck.permutation(count), max(count // size, 1))
+def batches(count: int, size: int, rng: np.random.Generator) -> list[Array]:
+    return np.array_split(rng.permutation(count), max(count // size, 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuning.learning import Array
+from tuning.learner import Array
 from tuning.orca import positions
 from tuning.orca.positions import CARD, OFFERED, SLOTS, STOCK, TAKEN, UNSEEN
 from upcard_kit.gin.cards import DECK
@@ -30,17 +30,17 @@ MOST_TURNS = 40
 BITS = 1 << np.arange(52)
 
 
-class Terms:
+class TermsPool:
     """A pool of rules, scores and upcards to play under."""
 
-    def __init__(self, luck: np.random.Generator, size: int = 9000) -> None:
+    def __init__(self, rng: np.random.Generator, size: int = 9000) -> None:
         plain = PRESETS["eaai"]
         usual = [plain] * 10 + [Rules(), PRESETS["oklahoma"], *PRESETS.values()]
         usual += [plain._replace(gin_bonus=0, undercut_bonus=0), Rules(gin_bonus=0, undercut_bonus=0)]
         rows = []
-        for rules in usual * 5 + [self._unusual(luck) for _ in range(12)]:
+        for rules in usual * 5 + [self._unusual(rng) for _ in range(12)]:
             for _ in range(size // (len(usual) * 5 + 12)):
-                upcard, scores = DECK[luck.integers(52)], (luck.integers(-35, 100, 2).clip(0) * rules.target // 100)
+                upcard, scores = DECK[rng.integers(52)], (rng.integers(-35, 100, 2).clip(0) * rules.target // 100)
                 doubled, (a, b) = rules.spade_doubles and upcard.suit == "S", scores.tolist()
                 both = [stakes(rules, mine, doubled) for mine in ((a, b), (b, a))]
                 facts = (
@@ -54,9 +54,9 @@ class Terms:
         self.worth, self.summary = self.worth.astype(float), summary.astype("f4")
 
     @staticmethod
-    def _unusual(luck: np.random.Generator) -> Rules:
-        gin, undercut, limit = luck.integers(0, 55), luck.integers(0, 45), luck.choice([3, 5, 7, 10, 10, 15, 25])
-        target = luck.choice([50, 100, 250, 500])
+    def _unusual(rng: np.random.Generator) -> Rules:
+        gin, undercut, limit = rng.integers(0, 55), rng.integers(0, 45), rng.choice([3, 5, 7, 10, 10, 15, 25])
+        target = rng.choice([50, 100, 250, 500])
         return Rules(knock_limit=int(limit), gin_bonus=int(gin), undercut_bonus=int(undercut), target=int(target))
 
 
@@ -71,10 +71,12 @@ class Networks:
 class Round:
     """Seat 0 moves first. Every array has a row for each hand."""
 
-    def __init__(self, networks: Networks, terms: Terms, size: int, luck: np.random.Generator, explore: float) -> None:
-        self.networks, self.terms, self.luck, self.explore = networks, terms, luck, explore
-        self.term = luck.integers(len(terms.upcard), size=size)
-        every, keys = np.arange(size), luck.random((size, 52))
+    def __init__(
+        self, networks: Networks, terms: TermsPool, size: int, rng: np.random.Generator, explore: float
+    ) -> None:
+        self.networks, self.terms, self.rng, self.explore = networks, terms, rng, explore
+        self.term = rng.integers(len(terms.upcard), size=size)
+        every, keys = np.arange(size), rng.random((size, 52))
         self.top = terms.upcard[self.term]
         keys[every, self.top] = -1
         self.deck = keys.argsort(axis=1)
@@ -83,7 +85,7 @@ class Round:
         self.exposed = np.zeros((size, 2), int)
         self.logs, self.length = np.zeros((size, 2 * MOST_TURNS + 2), int), np.zeros(size, int)
         self.style = np.zeros((size, 2), int)
-        self.style[every, luck.integers(2, size=size)] = luck.choice(len(STYLES), size, p=STYLES)
+        self.style[every, rng.integers(2, size=size)] = rng.choice(len(STYLES), size, p=STYLES)
         self.passes = np.where(terms.offer[self.term], 0, -1)
         """How many have passed the opening offer, or -1 once play is under way."""
         self.over, self.result = np.zeros(size, bool), np.zeros((size, 2), "f4")
@@ -168,11 +170,11 @@ class Round:
         grid[owner, slot], row_at[owner, slot] = worth, np.arange(len(options))
         grid = grid.reshape(len(games), -1)
         best = grid.argmax(1)
-        heat = np.where(taught & (self.luck.random(len(games)) < self.explore), 0.12, 0)
-        chosen = (grid + heat[:, None] * self.luck.gumbel(size=grid.shape)).argmax(1)
+        heat = np.where(taught & (self.rng.random(len(games)) < self.explore), 0.12, 0)
+        chosen = (grid + heat[:, None] * self.rng.gumbel(size=grid.shape)).argmax(1)
         rows, knocked = row_at[every, chosen // 2], chosen % 2 == KNOCK
 
-        contends = worth.max(1) > grid[every, best][owner] + CONTENDING * np.log(self.luck.random(len(owner)))
+        contends = worth.max(1) > grid[every, best][owner] + CONTENDING * np.log(self.rng.random(len(owner)))
         studied = taught & (np.bincount(owner, contends * (1 + may_knock)) > 1)
         learnt, best_rows = studied[owner] & contends, row_at[every, best // 2]
         wanted = learnt.copy()
@@ -193,7 +195,7 @@ class Round:
 
     def _in_style(self, worth: Array, style: Array, options: Array, decisions: Array, of_me: Array, turn: int) -> None:
         _, _, discard, deadwood = options.T
-        plain = -deadwood + self.luck.random(len(worth)) / 2
+        plain = -deadwood + self.rng.random(len(worth)) / 2
         melds = of_me[decisions[:, positions.PLACE], WANTS, decisions[:, CARD]] > 0
         plain = np.where(discard < 0, np.where(melds, -200, 200), plain)
         knocks = (style == SIMPLE) | ((style == TIMELY) & (deadwood <= 13 - turn))
@@ -223,7 +225,7 @@ class Round:
         self.length[games] += 1
 
     def _teach_readers(self, games: Array, marks: Array, signs: Array, truth: Array, taught: Array) -> None:
-        some = taught & (self.luck.random(len(taught)) < READ)
+        some = taught & (self.rng.random(len(taught)) < READ)
         hidden, known = marks[history.UNSEEN, some] > 0, marks[history.KNOWN, some] > 0
         wanted = np.full((DRAWS, some.sum(), 52), np.nan, "f4")
         wanted[:SHEDS_HELD] = truth[:, some]

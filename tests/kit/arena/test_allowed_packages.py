@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tests.kit.sources import source, zipped
-from upcard_kit.arena import allowed_packages, blocks
+from upcard_kit.arena import blocks
+from upcard_kit.arena.allowed_packages import SETTING, allowed_packages
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.packaging import requirements
 from upcard_kit.arena.packaging.packages import Upload, pack
@@ -85,12 +86,10 @@ def test_a_package_can_be_imported_only_once_it_is_offered_by_name(contestant, m
     """
     bot = contestant(source(top=top))
     assert "No module named 'markdown_it'" in first_game(bot).forfeit.reason
-    monkeypatch.setenv(allowed_packages.SETTING, "Markdown_It_Py, typing-extensions no-such-thing upcard")
+    monkeypatch.setenv(SETTING, "Markdown_It_Py, typing-extensions no-such-thing upcard")
     assert first_game(bot).forfeit is None
-    assert (allowed_packages.offer().missing, "upcard" in allowed_packages.offer().versions) == (
-        ["no-such-thing"],
-        False,
-    )
+    assert allowed_packages().missing == ["no-such-thing"]
+    assert "upcard" not in allowed_packages().versions
 
 
 def test_without_the_sandbox_a_bot_has_its_authors_environment(contestant, monkeypatch, tmp_path):
