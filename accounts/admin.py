@@ -77,7 +77,7 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
 @admin.register(Invitation)
 class InvitationAdmin(admin.ModelAdmin[Invitation]):
     list_display = ["code", "note", "uses_left", "expires_at"]
-    search_fields = ["code", "note"]
+    search_fields = ["code__plain_contains", "note__plain_contains"]
 
     def save_model(self, request: HttpRequest, obj: Invitation, form: Any, change: bool) -> None:
         obj.code = obj.code or invitations.new_code()
@@ -90,7 +90,7 @@ class TokenAdmin(admin.ModelAdmin[Token]):
     """Deleting a token revokes it. Only its owner can make one."""
 
     list_display = ["name", "user", "ending", "made_at", "used_on"]
-    search_fields = ["name", "user__username"]
+    search_fields = ["name__plain_contains", "user__username__plain_contains"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from core import fields
 from core.text import AsciiLower, folded, plain
 
 
@@ -26,6 +27,18 @@ class UserManager(auth.UserManager["User"]):
 
 class User(auth.AbstractUser):
     """Someone who signs in. An administrator is a superuser."""
+
+    username = fields.CharField(
+        "username",
+        max_length=150,
+        unique=True,
+        help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
+        validators=[auth.AbstractUser.username_validator],
+        error_messages={"unique": "A user with that username already exists."},
+    )
+    first_name = fields.CharField("first name", max_length=150, blank=True)
+    last_name = fields.CharField("last name", max_length=150, blank=True)
+    email = fields.EmailField("email address", blank=True)
 
     objects = UserManager()  # type: ignore[misc]
 
@@ -54,9 +67,9 @@ class Token(models.Model):
     """A personal key to the API. Only its hash is kept, and deleting the row revokes it."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
-    name = models.CharField(max_length=60, help_text="What it is for, such as “laptop”.")
-    digest = models.CharField(max_length=64, unique=True, editable=False, help_text="The secret's SHA-256.")
-    ending = models.CharField(max_length=4, editable=False, help_text="The secret's last characters.")
+    name = fields.CharField(max_length=60, help_text="What it is for, such as “laptop”.")
+    digest = fields.CharField(max_length=64, unique=True, editable=False, help_text="The secret's SHA-256.")
+    ending = fields.CharField(max_length=4, editable=False, help_text="The secret's last characters.")
     made_at = models.DateTimeField(auto_now_add=True)
     used_on = models.DateField(null=True, editable=False, help_text="The last day on which it was used.")
 
@@ -76,9 +89,9 @@ class InvitationQuerySet(models.QuerySet["Invitation"]):
 class Invitation(models.Model):
     """A code that lets someone sign up when sign-up is by invitation. Deleting the row revokes it."""
 
-    code = models.CharField(max_length=20, unique=True, editable=False)
-    note = models.CharField(max_length=100, blank=True, help_text="Whom it is for.")
-    uses_left = models.PositiveSmallIntegerField(
+    code = fields.CharField(max_length=20, unique=True, editable=False)
+    note = fields.CharField(max_length=100, blank=True, help_text="Whom it is for.")
+    uses_left = fields.PositiveSmallIntegerField(
         null=True,
         blank=True,
         default=1,
@@ -98,9 +111,9 @@ class Invitation(models.Model):
 class RequestKey(models.Model):
     """A request that has been acted on, or is being, so that sending it again does nothing more."""
 
-    digest = models.CharField(max_length=64, primary_key=True, help_text="A hash of the key and its sender.")
-    contents = models.CharField(max_length=64, help_text="A hash of what was sent.")
-    answer = models.TextField(blank=True, help_text="Encrypted with the key. Empty until there is one.")
+    digest = fields.CharField(max_length=64, primary_key=True, help_text="A hash of the key and its sender.")
+    contents = fields.CharField(max_length=64, help_text="A hash of what was sent.")
+    answer = fields.TextField(blank=True, help_text="Encrypted with the key. Empty until there is one.")
     sent_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:

@@ -15,7 +15,7 @@ from django.core.exceptions import FieldDoesNotExist, ValidationError
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.models import Field, Model, QuerySet
 
-from core import storable
+from core.fields import nearest, skip_checks
 
 MAX_LINE = 200 * 2**20
 _BATCH_ROWS, _BATCH_BYTES = 2000, 8 * 2**20
@@ -89,13 +89,16 @@ class Reader:
     def _value(self, field: "Field[Any, Any]", written: object) -> Any:
         value = field.to_python(written)
         if self._strict:
-            value, fault = storable.nearest(field, value)
+            value, fault = nearest(field, value)
             if fault:
                 self.changes.append(f"{self.place}: {field.name} {fault}, and became {value!r:.60}.")
         return value
 
     def insert(self, model: type[Model], rows: list[Model], ids: list[object]) -> None:
         """Store a batch. `ids` are the file's own, by which a row that the database refuses is named."""
+        if not self._strict:
+            for row in rows:
+                skip_checks(row)
         try:
             with transaction.atomic():
                 model._base_manager.bulk_create(rows)

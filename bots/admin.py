@@ -33,7 +33,7 @@ class BotAdmin(ReadingAdmin):
     list_display = ["__str__", "owner", "retired"]
     list_filter = ["house", "retired"]
     list_select_related = ["owner"]
-    search_fields = ["name", "owner__username"]
+    search_fields = ["name__plain_contains", "owner__username__plain_contains"]
     actions = ["retire"]
 
     @admin.action(description="Retire: delete their files and logs", permissions=["change"])
@@ -46,7 +46,7 @@ class VersionAdmin(ReadingAdmin):
     list_display = ["__str__", "runtime", "status", "uploaded_at"]
     list_filter = ["status", "runtime"]
     list_select_related = ["bot"]
-    search_fields = ["bot__name", "sha256"]
+    search_fields = ["bot__name__plain_contains", "sha256__plain_contains"]
 
 
 class EntrantForm(forms.ModelForm[Entrant]):
@@ -61,7 +61,7 @@ class EntrantAdmin(WritingAdmin[Entrant]):
     list_display_links = None
     list_filter = ["player__league"]
     list_select_related = ["bot", "player__league", "benched__bot"]
-    search_fields = ["bot__name"]
+    search_fields = ["bot__name__plain_contains"]
 
     def get_form(self, *args: Any, **kwargs: Any) -> Any:
         entries.house_bots()
@@ -101,7 +101,7 @@ class DuelAdmin(ReadingAdmin):
     list_display = ["__str__", "kind", "event", "match__game_count", "match__over", "created_at"]
     list_filter = ["kind", "match__over", "event__season__league"]
     list_select_related = ["home__bot", "away__bot", "event", "match"]
-    search_fields = ["home__bot__name", "away__bot__name"]
+    search_fields = ["home__bot__name__plain_contains", "away__bot__name__plain_contains"]
     actions = ["void"]
 
     @admin.action(description="Void, if still in play", permissions=["change"])

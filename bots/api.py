@@ -23,14 +23,15 @@ from bots.competitions.entries import obstacles
 from bots.models import Bot, Duel, Run, Rung, Version
 from bots.views.uploads import read
 from core import idempotency
-from core.api.guards import valid
-from core.api.lists import ID, IdFilter
+from core.api.guards import validated_data
+from core.api.lists import IdFilter
 from core.http import public_url
+from core.ids import ID_PATTERN
 from games.models import Hand
 from jobs.wakeups import wake
 from league import access as league_access
-from league.api.leagues import Rows, creates
-from league.api.serializers import Visible
+from league.api.base import BaseViewSet, create_schema
+from league.api.serializers import VisibleRelatedField
 from league.models import Event, League
 from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from upcard_kit.arena.transcripts import hand_line
@@ -143,8 +144,10 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
 
 
 class ChallengeSerializer(serializers.Serializer[Any]):
-    version = Visible(access.versions, help_text="One of yours.")
-    opponent = Visible(access.versions, required=False, help_text="Leave it out to test against your last version.")
+    version = VisibleRelatedField(access.versions, help_text="One of yours.")
+    opponent = VisibleRelatedField(
+        access.versions, required=False, help_text="Leave it out to test against your last version."
+    )
     games = serializers.ChoiceField(duels.CHALLENGE_GAMES, default=100)
     rules = serializers.ChoiceField(list(PRESETS), default="classic")
     margin = serializers.FloatField(
@@ -179,7 +182,7 @@ class RungSerializer(serializers.ModelSerializer[Rung]):
 
 
 class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
-    name = django_filters.CharFilter(lookup_expr="icontains")
+    name = django_filters.CharFilter(lookup_expr="plain_contains")
     owner = django_filters.CharFilter(method="owned_by")
     house = django_filters.BooleanFilter()
 
@@ -187,7 +190,7 @@ class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
         return bots.filter(owner=owner) if (owner := User.objects.named(username)) else bots.none()
 
 
-class Bots(Rows):
+class BotViewSet(BaseViewSet):
     queryset, serializer_class, filterset_class = Bot.objects.none(), BotSerializer, BotFilter
 
     def get_queryset(self) -> QuerySet[Bot]:
@@ -200,7 +203,7 @@ class VersionFilter(django_filters.FilterSet):  # type: ignore[misc]
     status = django_filters.ChoiceFilter(choices=Version.Status.choices)
 
 
-class Versions(Rows):
+class VersionViewSet(BaseViewSet):
     queryset, filterset_class = Version.objects.none(), VersionFilter
     parser_classes = [MultiPartParser]
 
@@ -211,9 +214,9 @@ class Versions(Rows):
         return VersionSerializer if self.action == "list" else TriedVersionSerializer
 
     @extend_schema(request=UploadSerializer)
-    @creates(TriedVersionSerializer, "Upload a bot, then poll its version until it is no longer pending.")
+    @create_schema(TriedVersionSerializer, "Upload a bot, then poll its version until it is no longer pending.")
     def create(self, request: Request) -> Response:
-        user, given = account(request), valid(UploadSerializer, request)
+        user, given = account(request), validated_data(UploadSerializer, request)
         league = access.leagues_to_enter(request).filter(slug=given["league"]).first() if "league" in given else None
         if "league" in given and league is None:
             raise serializers.ValidationError({"league": ["There is no league of bots with that slug."]})
@@ -226,7 +229,7 @@ class Versions(Rows):
         except PackageError as error:
             code = {EntryNeeded: "entry_needed", FrameworkNeeded: "framework_needed"}.get(type(error), "bad_package")
             raise ValidationError(str(error), code=code) from None
-        return self.answer(version, new=Version.objects.filter(bot__owner=user).count() > before)
+        return self.respond_with(version, new=Version.objects.filter(bot__owner=user).count() > before)
 
 
 class DuelFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -236,7 +239,7 @@ class DuelFilter(django_filters.FilterSet):  # type: ignore[misc]
     kind = django_filters.ChoiceFilter(choices=Duel.Kind.choices)
 
 
-class Duels(Rows):
+class DuelViewSet(BaseViewSet):
     """Matches of bots. One that is in a league has the same id under /matches/."""
 
     queryset, serializer_class, filterset_class = Duel.objects.none(), DuelSerializer, DuelFilter
@@ -248,20 +251,20 @@ class Duels(Rows):
     @extend_schema(request=ChallengeSerializer, responses={200: DuelSerializer})
     def create(self, request: Request) -> Response:
         """Ask for an unrated challenge or a version test. With no key, the same one is the answer while it plays."""
-        user, given = account(request), valid(ChallengeSerializer, request)
+        user, given = account(request), validated_data(ChallengeSerializer, request)
         access.require_owner(request, given["version"].bot)
-        mine, reuse = given["version"], idempotency.HEADER not in request.headers
+        mine, reuse = given["version"], not idempotency.has_key(request)
         if "opponent" in given:
             duel = duels.challenge(user, mine, given["opponent"], given["rules"], given["games"], reuse=reuse)
         else:
             duel = duels.compare_with_last(user, mine, reuse=reuse, bounds=given["bounds"])
         wake(tasks.sweep)
-        return self.answer(duel)
+        return self.respond_with(duel)
 
     @extend_schema(
         responses={200: dict}, parameters=[OpenApiParameter(name, int, "path") for name in ("id", "game", "hand")]
     )
-    @action(detail=True, url_path=f"replays/(?P<game>{ID})/(?P<hand>{ID})", filterset_class=None)
+    @action(detail=True, url_path=f"replays/(?P<game>{ID_PATTERN})/(?P<hand>{ID_PATTERN})", filterset_class=None)
     def replay(self, request: Request, id: str, game: str, hand: str) -> Response:
         """One hand's deal and moves, as `upcard judge` reads them, and in `log` what your bot printed."""
         access.require_replays(duel := self.get_object())
@@ -279,11 +282,11 @@ class Duels(Rows):
 
 
 @extend_schema(parameters=[OpenApiParameter("event", int, "path")])
-class Runs(viewsets.GenericViewSet[Any]):
+class RunViewSet(viewsets.GenericViewSet[Any]):
     """How an event of bots is played, by the event's id."""
 
     queryset, serializer_class = Event.objects.none(), RunSerializer
-    lookup_url_kwarg, lookup_value_regex = "event", ID
+    lookup_url_kwarg, lookup_value_regex = "event", ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:
         return league_access.events(self.request).filter(season__league__kind=League.Kind.BOTS)
@@ -296,14 +299,14 @@ class Runs(viewsets.GenericViewSet[Any]):
         shown = self.get_object()
         account(request)
         league_access.require_organiser(request, shown.league)
-        return Response(RunSerializer(runs.change(shown, **valid(RunSerializer, request, partial=True))).data)
+        return Response(RunSerializer(runs.change(shown, **validated_data(RunSerializer, request, partial=True))).data)
 
 
 class RungFilter(django_filters.FilterSet):  # type: ignore[misc]
     event = IdFilter()
 
 
-class Rungs(mixins.ListModelMixin, viewsets.GenericViewSet[Rung]):
+class RungViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Rung]):
     """The rows of ladders' tables, in order of rank."""
 
     queryset, serializer_class, filterset_class = Rung.objects.none(), RungSerializer, RungFilter

@@ -16,13 +16,13 @@ from bots.competitions import duels, entries, quotas
 from bots.courses import roster
 from bots.models import Bot, BotFile, Duel, Fault, Log, Pick, Queue, Validation, Version, Worker
 from core.ratelimit import RateLimit
-from core.text import folded
+from core.text import folded, tidy
 from games import actions
 from jobs.wakeups import wake
 from league import members
 from league.draw.entries import withdraw
 from league.models import Event, League, Player
-from league.validators import save_checked, tidy
+from league.validators import save_checked
 from upcard_kit.arena.allowed_packages import allowed_packages
 from upcard_kit.arena.blocks import GAVE_UP
 from upcard_kit.arena.faults import PackageError

@@ -21,8 +21,9 @@ from cardroom import access, clocks, downloads, play, seating
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from cardroom.serializers import state
 from cardroom.streams import LONGEST_WAIT, Audience, after_a_change, events
-from core.api.guards import CALLS, valid
+from core.api.guards import CALLS, validated_data
 from core.http import client_address
+from core.ids import parse_id
 from league import access as league_access
 from upcard_kit.gin.judging import INPUT_ERRORS
 from upcard_kit.gin.notation import ACTIONS, read_move
@@ -72,7 +73,7 @@ class NewTableSerializer(serializers.Serializer[Any]):
         if (name := given.lower().removeprefix("house:")) in HOUSE_BOTS:
             return entries.house_bots().get(name=name).versions.get()
         versions = bot_access.versions(self.context["request"])
-        if given.isascii() and given.isdigit() and len(given) < 19 and (version := versions.filter(pk=given).first()):
+        if version := versions.filter(pk=parse_id(given) or 0).first():
             return version
         raise serializers.ValidationError(f"Give the id of a version that you can see, or {', '.join(HOUSE_BOTS)}.")
 
@@ -96,7 +97,7 @@ class MoveSerializer(serializers.Serializer[Any]):
             raise serializers.ValidationError({"move": [str(error)]}) from None
 
 
-class Tables(viewsets.ViewSet):
+class TableViewSet(viewsets.ViewSet):
     """Each answer is the table as the caller may know it. The manual's page for players describes its fields."""
 
     lookup_field = "id"
@@ -117,7 +118,7 @@ class Tables(viewsets.ViewSet):
     @extend_schema(request=NewTableSerializer, responses={201: STATE})
     def create(self, request: Request) -> Response:
         """Open a table against a bot or for a friend, or sit down to a league's match."""
-        given = valid(NewTableSerializer, request)
+        given = validated_data(NewTableSerializer, request)
         if given["match"] is None:
             host = access.sitter(request, given["name"])
             terms = given["rules"], given["opponent"], given["clock"]
@@ -134,7 +135,7 @@ class Tables(viewsets.ViewSet):
     @action(detail=False, methods=["post"])
     def join(self, request: Request) -> Response:
         """Take the second seat at a friend's table."""
-        given = valid(JoinSerializer, request)
+        given = validated_data(JoinSerializer, request)
         if (table := access.by_code(request, given["code"])) is None:
             raise Http404(access.NO_SUCH_CODE)
         if (seat := access.seat_at(request, table)) is None:
@@ -173,7 +174,7 @@ class Tables(viewsets.ViewSet):
     def moves(self, request: Request, id: str) -> Response:
         """Make a move. A repeat of your last changes nothing; any other for a past moment is refused as `stale`."""
         table, seat = self._own(id)
-        return Response(state(play.move(table, seat, **valid(MoveSerializer, request)), seat))
+        return Response(state(play.move(table, seat, **validated_data(MoveSerializer, request)), seat))
 
     @extend_schema(request=None, responses=STATE, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
@@ -213,5 +214,5 @@ class Tables(viewsets.ViewSet):
 
 
 changes = path(
-    "tables/<id>/changes/", after_a_change(Tables.as_view({"get": "changes"}, detail=True)), name="tables-changes"
+    "tables/<id>/changes/", after_a_change(TableViewSet.as_view({"get": "changes"}, detail=True)), name="tables-changes"
 )

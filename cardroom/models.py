@@ -16,6 +16,7 @@ from django.utils.crypto import get_random_string
 from accounts.invitations import ALPHABET
 from bots.models import Bot, Job, Version
 from bots.models.jobs import JobQuerySet
+from core import fields
 from games.models import HasLength, Match, seat_field
 from league import online
 from league.models import Event
@@ -41,8 +42,8 @@ def new_seed() -> str:
 
 
 class HasClock(models.Model):
-    move_seconds = models.PositiveIntegerField(default=60, help_text="For each move. A day or more makes it slow.")
-    reserve_seconds = models.PositiveIntegerField(default=300, help_text="Each player's, for moves that take longer.")
+    move_seconds = fields.PositiveIntegerField(default=60, help_text="For each move. A day or more makes it slow.")
+    reserve_seconds = fields.PositiveIntegerField(default=300, help_text="Each player's, for moves that take longer.")
 
     class Meta:
         abstract = True
@@ -88,27 +89,27 @@ class Table(HasLength, HasClock):
         ORGANISER = "organiser", "ended by the organiser"
         CALLED_OFF = "called_off", "called off"  # Nobody's win.
 
-    key = models.CharField(max_length=32, unique=True, default=new_key, help_text="In its address. Not to be guessed.")
-    code = models.CharField(max_length=16, unique=True, default=new_code, help_text="Gives a friend the second seat.")
+    key = fields.CharField(max_length=32, unique=True, default=new_key, help_text="In its address. Not to be guessed.")
+    code = fields.CharField(max_length=16, unique=True, default=new_code, help_text="Gives a friend the second seat.")
     match = models.OneToOneField(Match, models.CASCADE, null=True, related_name="card_table", help_text="A league's.")
     version = models.ForeignKey(Version, models.CASCADE, null=True, related_name="+", help_text="The bot in seat 1.")
-    house = models.CharField(max_length=40, blank=True, help_text="That bot's name, if it is a house bot.")
-    rule_settings = models.JSONField()
-    seed = models.CharField(max_length=64, default=new_seed, help_text="Secret until the table has ended.")
+    house = fields.CharField(max_length=40, blank=True, help_text="That bot's name, if it is a house bot.")
+    rule_settings = fields.JSONField()
+    seed = fields.CharField(max_length=64, default=new_seed, help_text="Secret until the table has ended.")
     from_seed = models.BooleanField(default=True, help_text="False for a game that began in a visitor's session.")
     practice = models.BooleanField(default=False, help_text="Chosen before the deal: it counts for no rating.")
 
-    moment = models.PositiveIntegerField(default=0, help_text="Goes up with every change that anyone can see.")
-    stored_game = models.JSONField(null=True, help_text="The game in play, or the last. Empty while it waits.")
-    results = models.JSONField(default=list, help_text="For each game that is over: its winner and both totals.")
-    last_hand = models.JSONField(null=True, help_text="The last that ended: its `place`, `game`, `number` and `moves`.")
-    answered = models.JSONField(default=dict, help_text="Each seat's last move and its moment, to tell a repeat by.")
+    moment = fields.PositiveIntegerField(default=0, help_text="Goes up with every change that anyone can see.")
+    stored_game = fields.JSONField(null=True, help_text="The game in play, or the last. Empty while it waits.")
+    results = fields.JSONField(default=list, help_text="For each game that is over: its winner and both totals.")
+    last_hand = fields.JSONField(null=True, help_text="The last that ended: its `place`, `game`, `number` and `moves`.")
+    answered = fields.JSONField(default=dict, help_text="Each seat's last move and its moment, to tell a repeat by.")
     turn = seat_field("Whose move it is.")
     turn_began = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True, help_text="When that player's time runs out, their reserve included.")
-    reserves = models.JSONField(default=list, help_text="Each seat's seconds in reserve, as the move began.")
+    reserves = fields.JSONField(default=list, help_text="Each seat's seconds in reserve, as the move began.")
 
-    ending = models.CharField(max_length=10, choices=Ending.choices, blank=True)
+    ending = fields.CharField(max_length=10, choices=Ending.choices, blank=True)
     winner = seat_field("Empty for a draw, and for nobody's win.")
     changed_at = models.DateTimeField(default=timezone.now)
 
@@ -191,10 +192,10 @@ class Seat(models.Model):
     """Someone who has sat down. At a league's table the seat is its player's, whoever holds their link or account."""
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="seats", db_index=False)
-    number = models.PositiveSmallIntegerField()
+    number = fields.PositiveSmallIntegerField()
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="seats")
-    name = models.CharField(max_length=100, blank=True, help_text="A guest's or a bot's.")
-    key = models.CharField(max_length=32, blank=True, db_index=True, help_text="The secret that a guest holds it by.")
+    name = fields.CharField(max_length=100, blank=True, help_text="A guest's or a bot's.")
+    key = fields.CharField(max_length=32, blank=True, db_index=True, help_text="The secret that a guest holds it by.")
     seen_at = models.DateTimeField(default=timezone.now, help_text="Kept up only while a league's table waits.")
     mailed_at = models.DateTimeField(null=True, help_text="When they were last told that it is their move.")
 
@@ -213,8 +214,8 @@ class PlayedHand(models.Model):
     """A hand that has ended, and so is no secret."""
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="hands", db_index=False)
-    game = models.PositiveIntegerField()
-    number = models.PositiveSmallIntegerField()
+    game = fields.PositiveIntegerField()
+    number = fields.PositiveSmallIntegerField()
     moves = models.BinaryField(help_text="The deal, moves and melds, versioned.")
 
     class Meta:
@@ -253,7 +254,7 @@ class OpenBot(models.Model):
     """An author's leave for anyone who can see their bot to play it."""
 
     bot = models.OneToOneField(Bot, models.CASCADE, related_name="opening")
-    tables = models.PositiveSmallIntegerField(
+    tables = fields.PositiveSmallIntegerField(
         default=2, validators=[MinValueValidator(1), MaxValueValidator(20)], help_text="How many it plays at once."
     )
 
@@ -271,8 +272,8 @@ class BotSeat(Job):
     """An uploaded bot's side of a table. A worker is wanted whenever it is the bot's move and none has it."""
 
     table = models.OneToOneField(Table, models.CASCADE, related_name="bot_seat")
-    log = models.JSONField(default=list, help_text="For its author: a hand, the moves made, and what it printed.")
-    fault = models.TextField(blank=True, help_text="For its author: why it forfeited.")
+    log = fields.JSONField(default=list, help_text="For its author: a hand, the moves made, and what it printed.")
+    fault = fields.TextField(blank=True, help_text="For its author: why it forfeited.")
 
     objects = BotSeatQuerySet.as_manager()
 

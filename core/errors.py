@@ -8,8 +8,9 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.log import log_response
 
+from core.fields import Unstorable
+from core.ids import MAX_ID
 from core.ratelimit import RateLimitExceeded
-from core.storable import Unstorable
 
 KINDS = {
     400: ("bad_request", "That request made no sense"),
@@ -103,7 +104,7 @@ class ErrorMiddleware(MiddlewareMixin):
         return None
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> None:
-        if any(isinstance(value, int) and value >= 2**62 for value in kwargs.values()):
+        if any(isinstance(value, int) and value >= MAX_ID for value in kwargs.values()):
             raise Http404  # No database has a column that wide.
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:

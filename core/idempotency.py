@@ -68,6 +68,11 @@ def idempotency_exempt(view: View) -> View:
     return view
 
 
+def has_key(request: HttpRequest) -> bool:
+    """Whether a call to the API has a key. If so, and it has reached its view, it is not a repeat."""
+    return bool(request.headers.get(HEADER))
+
+
 def expired() -> QuerySet[RequestKey]:
     return RequestKey.objects.filter(sent_at__lt=timezone.now() - LIFE)
 

@@ -1,7 +1,7 @@
-"""How names compare, sort and are searched, alike in Python, SQLite and PostgreSQL.
+"""How names are tidied, compare, sort and are searched, alike in Python, SQLite and PostgreSQL.
 
 Left to themselves, SQLite knows the case of ASCII letters only, and PostgreSQL follows its server's locale.
-Importing this gives every `CharField` the transform `__plain`, and an `icontains` that uses it.
+Importing this gives every `CharField` the transform `__plain`, and the lookup `__plain_contains`.
 """
 
 import re
@@ -14,9 +14,15 @@ from django.db.backends.signals import connection_created
 from django.db.models import CharField, Func, Transform, lookups
 from django.dispatch import receiver
 
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff]")
 _ACCENTS = "[\u0300-\u0344\u0346-\u036f]"
 _UNADORNED = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "’": "'"}
 _SPELLED_OUT = {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"}
+
+
+def tidy(name: str) -> str:
+    """Remove what pasting leaves in a name: odd spaces, control characters, a byte-order mark."""
+    return _INVISIBLE.sub("", " ".join(normalize("NFC", name).split())).strip()
 
 
 def folded(name: str) -> str:
@@ -63,17 +69,20 @@ class Plain(Transform):
 
 
 @receiver(connection_created)
-def _teach_sqlite(connection: Any, **kwargs: Any) -> None:
+def _register_sqlite_function(connection: Any, **kwargs: Any) -> None:
     if connection.vendor == "sqlite":
         connection.connection.create_function("upcard_plain", 1, lambda name: name and plain(name), deterministic=True)
 
 
 @CharField.register_lookup
-class PlainlyContains(lookups.Lookup[str]):
-    lookup_name = "icontains"
+class PlainContains(lookups.Lookup[Any]):
+    """`icontains` that also ignores accents, and gives the same rows in both databases."""
+
+    lookup_name = "plain_contains"
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
-        return compiler.compile(lookups.Contains(Plain(self.lhs), plain(self.rhs)))
+        wanted = plain(self.rhs) if isinstance(self.rhs, str) else Plain(self.rhs)
+        return compiler.compile(lookups.Contains(Plain(self.lhs), wanted))
 
 
 class AsciiLower(Func):

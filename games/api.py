@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from core.api.guards import valid
+from core.api.guards import validated_data
 from upcard_kit.gin.judging import INPUT_ERRORS, judge
 from upcard_kit.gin.rules import PRESETS
 
@@ -33,7 +33,7 @@ class Judge(APIView):
     @extend_schema(request=QuestionSerializer, responses={200: dict}, examples=EXAMPLES)
     def post(self, request: Request) -> Response:
         """Judge a hand's deadwood, a showdown, a hand move by move, or a game. Nothing is stored."""
-        given = valid(QuestionSerializer, request)
+        given = validated_data(QuestionSerializer, request)
         try:
             return Response(judge(given["question"], PRESETS[given["rules"]].changed(given["house_rules"])))
         except INPUT_ERRORS as cause:

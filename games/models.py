@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from simple_history.models import HistoricalRecords
 
+from core import fields
 from games.lengths import MAX_LENGTH, Length, LengthKind
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.rules import Rules
@@ -18,13 +19,13 @@ TABLES = [(0, "A"), (1, "B")]
 
 
 def seat_field(help_text: str, *, editable: bool = True) -> "models.PositiveSmallIntegerField[int | None, int | None]":
-    return models.PositiveSmallIntegerField(
+    return fields.PositiveSmallIntegerField(
         choices=SEATS, null=True, blank=True, editable=editable, help_text=help_text
     )
 
 
 def counter(help_text: str) -> "models.PositiveIntegerField[int]":
-    return models.PositiveIntegerField(default=0, editable=False, help_text=help_text)
+    return fields.PositiveIntegerField(default=0, editable=False, help_text=help_text)
 
 
 class Summary(models.Model):
@@ -57,8 +58,8 @@ MATCH_SUMMARY_FIELDS = [*SUMMARY_FIELDS, "games_0", "games_1", "game_count"]
 
 
 class HasLength(models.Model):
-    length_kind = models.CharField("a match is", max_length=10, choices=LengthKind.choices, default=LengthKind.GAMES)
-    length_count = models.PositiveIntegerField("how many", default=1, help_text="Games or hands in a match.")
+    length_kind = fields.CharField("a match is", max_length=10, choices=LengthKind.choices, default=LengthKind.GAMES)
+    length_count = fields.PositiveIntegerField("how many", default=1, help_text="Games or hands in a match.")
 
     class Meta:
         abstract = True
@@ -80,7 +81,7 @@ class Match(Summary, HasLength):
         TIME = "time", "stopped on time"  # The games played so far decide it.
         VOID = "void", "void"  # Over, but it counts for neither player.
 
-    rule_settings = models.JSONField(help_text="The rules that the match began with.")
+    rule_settings = fields.JSONField(help_text="The rules that the match began with.")
     refereed = models.BooleanField(
         default=False, editable=False, help_text="Upcard deals the cards and keeps the score."
     )
@@ -88,7 +89,7 @@ class Match(Summary, HasLength):
         default=False, editable=False, help_text="Each seat is a pair, and each deal is two hands, netted."
     )
     played_on = models.DateField(null=True, blank=True, help_text="Empty until play begins.")
-    ending = models.CharField(
+    ending = fields.CharField(
         max_length=10, choices=Ending.choices, blank=True, help_text="Why it ended early, if it did."
     )
     games_0 = counter("Games won by seat 0.")
@@ -151,14 +152,14 @@ class Game(Summary):
         TOTALS = "totals", "final scores only"
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="games", db_index=False)
-    number = models.PositiveIntegerField(help_text="Its place in the match, from 1.")
+    number = fields.PositiveIntegerField(help_text="Its place in the match, from 1.")
     first_dealer = seat_field("Who dealt the first hand, if known.")
-    ending = models.CharField(
+    ending = fields.CharField(
         max_length=10, choices=Ending.choices, blank=True, help_text="Empty when the hands decide it."
     )
     forfeited_by = seat_field("Who forfeited.")
-    total_0 = models.PositiveIntegerField(null=True, blank=True, help_text="Seat 0's stated final score.")
-    total_1 = models.PositiveIntegerField(null=True, blank=True, help_text="Seat 1's stated final score.")
+    total_0 = fields.PositiveIntegerField(null=True, blank=True, help_text="Seat 0's stated final score.")
+    total_1 = fields.PositiveIntegerField(null=True, blank=True, help_text="Seat 1's stated final score.")
     stated_winner = seat_field("With final scores: the winner, where bonuses left them the lower total.")
 
     objects = GameQuerySet.as_manager()
@@ -207,15 +208,15 @@ class Hand(models.Model):
     """A showdown (knocker and deadwoods), or only a winner and points, or neither: a cancelled hand."""
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="hands", db_index=False)
-    number = models.PositiveSmallIntegerField(help_text="Its place in the game, from 1.")
-    table = models.PositiveSmallIntegerField(choices=TABLES, default=0, help_text="With partners: where it was played.")
+    number = fields.PositiveSmallIntegerField(help_text="Its place in the game, from 1.")
+    table = fields.PositiveSmallIntegerField(choices=TABLES, default=0, help_text="With partners: where it was played.")
     knocker = seat_field("Who knocked or went gin.")
-    knocker_deadwood = models.PositiveSmallIntegerField(null=True, blank=True, help_text="0 is gin.")
-    defender_deadwood = models.PositiveSmallIntegerField(null=True, blank=True, help_text="After lay-offs.")
+    knocker_deadwood = fields.PositiveSmallIntegerField(null=True, blank=True, help_text="0 is gin.")
+    defender_deadwood = fields.PositiveSmallIntegerField(null=True, blank=True, help_text="After lay-offs.")
     big_gin = models.BooleanField(default=False, help_text="All eleven cards were melded.")
-    upcard = models.CharField(max_length=2, blank=True, help_text="The first upcard, where the rules use it.")
+    upcard = fields.CharField(max_length=2, blank=True, help_text="The first upcard, where the rules use it.")
     winner = seat_field("Who scored, when the deadwoods are not known.")
-    points = models.PositiveSmallIntegerField(null=True, blank=True, help_text="What they scored.")
+    points = fields.PositiveSmallIntegerField(null=True, blank=True, help_text="What they scored.")
     moves = models.BinaryField(null=True, help_text="A bot's hand: the deal, moves and melds, versioned.")
 
     history = HistoricalRecords(excluded_fields=["moves"])

@@ -7,10 +7,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from accounts.models import User
-from core.text import folded, plain
+from core.text import folded, plain, tidy
 from league.draw import entries, pairs
 from league.models import Event, Fixture, League, Player
-from league.validators import save_checked, tidy
+from league.validators import save_checked
 
 PLAYER_SETTINGS = ("name", "guest", "active", "user")
 MAX_PLAYERS = 10_000

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from core.text import folded, plain
-from league.validators import tidy
+from core.text import folded, plain, tidy
 
 MAX_NAME, MAX_REFERENCE, MAX_LINE, MAX_NAMES = 80, 120, 20_000, 10_000
 

@@ -1,6 +1,5 @@
 """The checks that leagues, seasons, events and players share on their way into the database."""
 
-import unicodedata
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -8,18 +7,12 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 from django.utils.text import capfirst
 
+from core.text import tidy
 from games.lengths import LengthKind
 from league.models import Event, League, Season
 from upcard_kit.gin.rules import Rules, RulesError
 
 MAX_MATCH_FOR_PEOPLE = 100
-
-
-def tidy(name: str) -> str:
-    """A name without what pasting leaves in it: odd spaces, control characters, a byte-order mark."""
-    spaced = " ".join(unicodedata.normalize("NFC", name).split())
-    visible = (c for c in spaced if unicodedata.category(c) not in ("Cc", "Cs") and c not in "\ufeff\u200b")
-    return "".join(visible).strip()
 
 
 def save_checked(row: models.Model, changes: Mapping[str, Any], allowed: Collection[str]) -> None:

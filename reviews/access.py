@@ -13,6 +13,7 @@ from django.urls import reverse
 from bots.models import Duel
 from cardroom import access, replay
 from cardroom.models import Table
+from core.ids import parse_id
 from games.models import Hand
 from league.models import Fixture
 from reviews.figures import Figures
@@ -112,8 +113,8 @@ class Played:
 
 def find(request: HttpRequest, id: str) -> Subject:
     """By a match's id or a table's."""
-    is_match = id.isascii() and id.isdigit() and len(id) < 19
-    subject = Subject(replay.find(request, int(id)).source if is_match else access.find(request, id)[0])
+    match = parse_id(id)
+    subject = Subject(access.find(request, id)[0] if match is None else replay.find(request, match).source)
     if not subject.over:
         raise PermissionDenied("The review appears when the match is over.")
     return subject

@@ -8,6 +8,7 @@ from django.utils import timezone
 from bots.models import Job
 from bots.models.jobs import MAX_ATTEMPTS, JobQuerySet
 from cardroom.models import Table
+from core import fields
 from games.models import Match
 from upcard_kit.review import EVALUATOR
 
@@ -31,10 +32,10 @@ class Review(Job):
     table = models.ForeignKey(
         Table, models.CASCADE, null=True, related_name="reviews", db_index=False, help_text="One that has no match."
     )
-    game = models.PositiveIntegerField(help_text="Its number. A Hollywood sheet is one game.")
-    evaluator = models.PositiveSmallIntegerField(null=True, help_text="The version that made it. Empty until one has.")
+    game = fields.PositiveIntegerField(help_text="Its number. A Hollywood sheet is one game.")
+    evaluator = fields.PositiveSmallIntegerField(null=True, help_text="The version that made it. Empty until one has.")
     packed = models.BinaryField(null=True, help_text="Its hands and what each move was worth, versioned.")
-    figures = models.JSONField(default=list, help_text="A cache: what that adds up to for each seat.")
+    figures = fields.JSONField(default=list, help_text="A cache: what that adds up to for each seat.")
 
     objects = ReviewQuerySet.as_manager()
 

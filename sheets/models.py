@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 
+from core import fields
 from league.models import Fixture, League
 
 
@@ -11,7 +12,7 @@ class Upload(models.Model):
 
     league = models.ForeignKey(League, models.CASCADE, related_name="sheet_uploads")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="sheet_uploads")
-    name = models.CharField(max_length=200)
+    name = fields.CharField(max_length=200)
     data = models.BinaryField()
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -25,12 +26,12 @@ class SheetImport(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="sheet_imports"
     )
     user_deleted = models.BooleanField(default=False, help_text="If not, one with no user came by the command line.")
-    name = models.CharField(max_length=200, help_text="The file's name.")
+    name = fields.CharField(max_length=200, help_text="The file's name.")
     created_at = models.DateTimeField(auto_now_add=True)
     undone = models.BooleanField(default=False)
-    summary = models.CharField(max_length=200, help_text="What it added, in words.")
-    same = models.JSONField(default=dict, help_text="Misspelt names and the right ones, for later imports.")
-    created = models.JSONField(default=dict, help_text="By model, the ids of the players, events... it made.")
+    summary = fields.CharField(max_length=200, help_text="What it added, in words.")
+    same = fields.JSONField(default=dict, help_text="Misspelt names and the right ones, for later imports.")
+    created = fields.JSONField(default=dict, help_text="By model, the ids of the players, events... it made.")
     working_until = models.DateTimeField(
         null=True, blank=True, help_text="Set while it is being stored or undone. Past that time, the work has died."
     )
@@ -45,8 +46,8 @@ class SheetImport(models.Model):
 class ImportedFixture(models.Model):
     sheet_import = models.ForeignKey(SheetImport, models.CASCADE, related_name="fixtures")
     fixture = models.ForeignKey(Fixture, models.CASCADE, related_name="+")
-    fingerprint = models.CharField(max_length=32, help_text="Of what the sheet said: corrections leave it.")
-    added_hands = models.JSONField(
+    fingerprint = fields.CharField(max_length=32, help_text="Of what the sheet said: corrections leave it.")
+    added_hands = fields.JSONField(
         null=True, blank=True, help_text="If the import only carried the match on: the ids of its hands."
     )
     was_dated = models.DateField(null=True, blank=True, help_text="If the import only redated the match: its old date.")

@@ -9,34 +9,34 @@ from rest_framework.viewsets import ViewSetMixin
 from bots import api as bots
 from cardroom import api as cardroom
 from games.api import Judge
-from league.api import leagues, matches, pairs, stages
+from league.api import events, leagues, matches, pairs, players, stages
 from reviews.api import GameReview
 
 router = DefaultRouter()
 router.include_format_suffixes = False
 RESOURCES: dict[str, type[ViewSetMixin]] = {
-    "leagues": leagues.Leagues,
-    "seasons": leagues.Seasons,
-    "players": leagues.Players,
-    "ratings": leagues.Ratings,
-    "events": leagues.Events,
-    "entries": leagues.Entries,
-    "rounds": leagues.Rounds,
-    "sections": stages.Sections,
-    "divisions": stages.Divisions,
-    "playoffs": stages.Playoffs,
-    "idle": stages.Idle,
-    "brackets": stages.Brackets,
-    "matches": matches.Matches,
-    "bots": bots.Bots,
-    "versions": bots.Versions,
-    "duels": bots.Duels,
-    "runs": bots.Runs,
-    "rungs": bots.Rungs,
-    "tables": cardroom.Tables,
+    "leagues": leagues.LeagueViewSet,
+    "seasons": leagues.SeasonViewSet,
+    "players": players.PlayerViewSet,
+    "ratings": players.RatingViewSet,
+    "events": events.EventViewSet,
+    "entries": events.EntryViewSet,
+    "rounds": events.RoundViewSet,
+    "sections": stages.SectionViewSet,
+    "divisions": stages.DivisionViewSet,
+    "playoffs": stages.PlayoffViewSet,
+    "idle": stages.IdlePlayerViewSet,
+    "brackets": stages.BracketViewSet,
+    "matches": matches.MatchViewSet,
+    "bots": bots.BotViewSet,
+    "versions": bots.VersionViewSet,
+    "duels": bots.DuelViewSet,
+    "runs": bots.RunViewSet,
+    "rungs": bots.RungViewSet,
+    "tables": cardroom.TableViewSet,
 }
-for prefix, rows in RESOURCES.items():
-    router.register(prefix, rows, prefix)
+for prefix, viewset in RESOURCES.items():
+    router.register(prefix, viewset, prefix)
 
 # Swagger UI styles its elements from its script.
 docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
@@ -45,7 +45,7 @@ docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
 
 calls = [
     path("judge/", Judge.as_view(), name="judge"),
-    path("pairs/", pairs.Pairs.as_view(), name="pairs"),
+    path("pairs/", pairs.PairsView.as_view(), name="pairs"),
     path("reviews/<id>/<int:game>/", GameReview.as_view(), name="review"),
 ]
 

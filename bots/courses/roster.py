@@ -11,9 +11,10 @@ from accounts.models import User
 from bots.competitions import picks
 from bots.models import Contest, Student
 from bots.models.contests import MAX_NAME
+from core.text import tidy
 from league import members
 from league.models import Event, League
-from league.validators import save_checked, tidy
+from league.validators import save_checked
 
 MAX_STUDENTS = 2000
 

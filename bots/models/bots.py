@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from core import fields
 from core.text import AsciiLower
 from league.models import Player
 from upcard_kit.arena.runtimes import RUNTIMES
@@ -18,9 +19,9 @@ class BotFile(models.Model):
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="bot_files"
     )
-    sha256 = models.CharField(max_length=64, db_index=True, help_text="Of `data`. Workers cache it by this.")
+    sha256 = fields.CharField(max_length=64, db_index=True, help_text="Of `data`. Workers cache it by this.")
     data = models.BinaryField()
-    size = models.PositiveIntegerField(default=0, help_text="Bytes that count in the quota: see `Package.size`.")
+    size = fields.PositiveIntegerField(default=0, help_text="Bytes that count in the quota: see `Package.size`.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "sha256"], name="bot_file_is_stored_once")]
@@ -33,9 +34,9 @@ class HeldUpload(models.Model):
     """A file that the upload form keeps while it asks a question, so that nobody has to send it twice."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="held_uploads")
-    filename = models.CharField(max_length=255)
+    filename = fields.CharField(max_length=255)
     data = models.BinaryField()
-    framework_filename = models.CharField(max_length=255, blank=True)
+    framework_filename = fields.CharField(max_length=255, blank=True)
     framework = models.BinaryField(null=True, help_text="What an EAAI entry was written against.")
     held_at = models.DateTimeField(default=timezone.now)
 
@@ -52,7 +53,7 @@ class Bot(models.Model):
         related_name="bots",
         help_text="Empty for a house bot, and once its author's account is deleted.",
     )
-    name = models.CharField(max_length=40)
+    name = fields.CharField(max_length=40)
     house = models.BooleanField(default=False, help_text="It ships with Upcard.")
     retired = models.BooleanField(default=False, help_text="Its files are gone. Its results stay.")
 
@@ -86,7 +87,7 @@ class Version(models.Model):
         FAILED = "failed", "failed"
 
     bot = models.ForeignKey(Bot, models.CASCADE, related_name="versions")
-    number = models.PositiveIntegerField(help_text="From 1, in the order of upload.")
+    number = fields.PositiveIntegerField(help_text="From 1, in the order of upload.")
     file = models.ForeignKey(
         BotFile,
         models.SET_NULL,
@@ -95,16 +96,16 @@ class Version(models.Model):
         related_name="versions",
         help_text="Empty for a house bot and a retired one.",
     )
-    filename = models.CharField(max_length=255, blank=True, help_text="What the upload was called.")
-    sha256 = models.CharField(max_length=64, blank=True, help_text="Of the upload, as `sha256sum` gives it.")
-    runtime = models.CharField(max_length=20)
-    entry = models.TextField(blank=True, help_text="The file that is run, or an EAAI entry's class.")
-    plays = models.TextField(blank=True, default="", help_text="That file and its class, in words.")
-    passed_over = models.TextField(
+    filename = fields.CharField(max_length=255, blank=True, help_text="What the upload was called.")
+    sha256 = fields.CharField(max_length=64, blank=True, help_text="Of the upload, as `sha256sum` gives it.")
+    runtime = fields.CharField(max_length=20)
+    entry = fields.TextField(blank=True, help_text="The file that is run, or an EAAI entry's class.")
+    plays = fields.TextField(blank=True, default="", help_text="That file and its class, in words.")
+    passed_over = fields.TextField(
         blank=True, default="", help_text="What the first release should have played, or asked about, instead."
     )
     uploaded_at = models.DateTimeField(default=timezone.now)
-    status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
+    status = fields.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     seconds_a_game = models.FloatField(null=True, blank=True, help_text="Its CPU time, as validation found.")
 
     class Meta:

@@ -9,6 +9,7 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.invitations import new_code
+from core import fields
 from league.models import Event, League
 from upcard_kit.arena.limits import Limits
 
@@ -28,17 +29,17 @@ class Contest(models.Model):
         ROSTER = "roster", "only the students on the roster"
 
     league = models.OneToOneField(League, models.CASCADE, related_name="contest")
-    admission = models.CharField("who may enter", max_length=10, choices=Admission.choices, default=Admission.OPEN)
-    code = models.CharField("invitation code", max_length=10, unique=True, default=new_code)
+    admission = fields.CharField("who may enter", max_length=10, choices=Admission.choices, default=Admission.OPEN)
+    code = fields.CharField("invitation code", max_length=10, unique=True, default=new_code)
     deadline = models.DateTimeField(
         null=True, blank=True, help_text="The last valid version uploaded before it is the one that plays."
     )
-    time_zone = models.CharField(max_length=64, default="UTC", help_text="Deadlines are typed and shown in this zone.")
-    cpu_seconds = models.PositiveSmallIntegerField("CPU seconds a game", default=30, validators=_between(1, 600))
-    memory_mb = models.PositiveSmallIntegerField("memory in MB", default=512, validators=_between(64, 8192))
-    runtimes = models.JSONField("languages", default=list, blank=True, help_text="Empty allows them all.")
-    bots_per_author = models.PositiveSmallIntegerField(default=5, validators=_between(1, 100))
-    block_games = models.PositiveSmallIntegerField(
+    time_zone = fields.CharField(max_length=64, default="UTC", help_text="Deadlines are typed and shown in this zone.")
+    cpu_seconds = fields.PositiveSmallIntegerField("CPU seconds a game", default=30, validators=_between(1, 600))
+    memory_mb = fields.PositiveSmallIntegerField("memory in MB", default=512, validators=_between(64, 8192))
+    runtimes = fields.JSONField("languages", default=list, blank=True, help_text="Empty allows them all.")
+    bots_per_author = fields.PositiveSmallIntegerField(default=5, validators=_between(1, 100))
+    block_games = fields.PositiveSmallIntegerField(
         "games in a block",
         default=100,
         validators=_between(2, 1000),
@@ -98,11 +99,11 @@ class Student(models.Model):
     """An author in one league: on its roster, or there by its code, or by having entered a bot."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="students")
-    name = models.CharField(max_length=MAX_NAME)
-    reference = models.CharField(
+    name = fields.CharField(max_length=MAX_NAME)
+    reference = fields.CharField(
         max_length=120, blank=True, help_text="The teacher's own handle on them: an address or a number."
     )
-    code = models.CharField(max_length=10, unique=True, default=new_code, help_text="Claims this place.")
+    code = fields.CharField(max_length=10, unique=True, default=new_code, help_text="Claims this place.")
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from bots.models.bots import Bot, Version
+from core import fields
 from core.text import folded
 from games.models import SEATS, Game, Match
 from league.models import Event
@@ -53,7 +54,7 @@ class Duel(models.Model):
         TEST = "test", "version test"  # It stops as soon as the answer is clear.
 
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="duel")
-    kind = models.CharField(max_length=10, choices=Kind.choices, default=Kind.FIXTURE)
+    kind = fields.CharField(max_length=10, choices=Kind.choices, default=Kind.FIXTURE)
     event = models.ForeignKey(Event, models.SET_NULL, null=True, blank=True, related_name="duels")
     challenger = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -65,24 +66,24 @@ class Duel(models.Model):
     )
     home = models.ForeignKey(Version, models.PROTECT, related_name="home_duels")
     away = models.ForeignKey(Version, models.PROTECT, related_name="away_duels")
-    seed = models.CharField(max_length=64, editable=False, help_text="Secret until the match is over.")
+    seed = fields.CharField(max_length=64, editable=False, help_text="Secret until the match is over.")
     independent_deals = models.BooleanField(default=False, help_text="No deal is played twice.")
-    block_games = models.PositiveSmallIntegerField(help_text="The most in one block.")
-    cpu_seconds = models.PositiveSmallIntegerField("CPU seconds a game")
-    memory_mb = models.PositiveSmallIntegerField("memory in MB")
+    block_games = fields.PositiveSmallIntegerField(help_text="The most in one block.")
+    cpu_seconds = fields.PositiveSmallIntegerField("CPU seconds a game")
+    memory_mb = fields.PositiveSmallIntegerField("memory in MB")
     margin = models.FloatField(default=0.03, help_text="For a version test: the least difference from 0.5 to find.")
     error = models.FloatField(
         default=0.05, help_text="For a version test: the share of its verdicts that may be wrong."
     )
-    sums = models.JSONField(null=True, editable=False, help_text="A cache: its blocks' tallies, added up.")
+    sums = fields.JSONField(null=True, editable=False, help_text="A cache: its blocks' tallies, added up.")
     luck = models.FloatField(
         default=0, editable=False, help_text="How much of `home`'s wins less its losses the cards gave."
     )
     luck_squared = models.FloatField(default=0, editable=False, help_text="The same of their squares, pair by pair.")
-    won_first_only = models.PositiveIntegerField(
+    won_first_only = fields.PositiveIntegerField(
         default=0, editable=False, help_text="A cache: the pairs of which `home` won the first leg and lost the second."
     )
-    won_second_only = models.PositiveIntegerField(default=0, editable=False, help_text="A cache: the other way round.")
+    won_second_only = fields.PositiveIntegerField(default=0, editable=False, help_text="A cache: the other way round.")
     pruned = models.BooleanField(default=False, help_text="Its replays and logs are gone. Its scores stay.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -139,12 +140,12 @@ class Fault(models.Model):
     RETIRED = "Your bot was retired, which forfeits the rest of the match."
 
     duel = models.ForeignKey(Duel, models.CASCADE, related_name="faults")
-    seat = models.PositiveSmallIntegerField(choices=SEATS)
-    game = models.PositiveIntegerField(help_text="The game's number in the match.")
-    hand = models.PositiveSmallIntegerField(help_text="The hand's number in the game.")
-    move = models.PositiveSmallIntegerField(help_text="How many moves of that hand had been made.")
+    seat = fields.PositiveSmallIntegerField(choices=SEATS)
+    game = fields.PositiveIntegerField(help_text="The game's number in the match.")
+    hand = fields.PositiveSmallIntegerField(help_text="The hand's number in the game.")
+    move = fields.PositiveSmallIntegerField(help_text="How many moves of that hand had been made.")
     moves = models.BinaryField(null=True, help_text="That hand up to the fault, packed, if it had been dealt.")
-    reason = models.TextField(blank=True, help_text="For its author only: a traceback quotes the source.")
+    reason = fields.TextField(blank=True, help_text="For its author only: a traceback quotes the source.")
 
     class Meta:
         ordering = ["duel_id", "game"]
@@ -157,9 +158,9 @@ class Log(models.Model):
     """What one bot printed in one game."""
 
     duel = models.ForeignKey(Duel, models.CASCADE, related_name="logs", db_index=False)
-    game = models.PositiveIntegerField(help_text="The game's number in the match.")
-    seat = models.PositiveSmallIntegerField(choices=SEATS)
-    lines = models.JSONField(help_text="A list of [hand's number, moves made before it was printed, text].")
+    game = fields.PositiveIntegerField(help_text="The game's number in the match.")
+    seat = fields.PositiveSmallIntegerField(choices=SEATS)
+    lines = fields.JSONField(help_text="A list of [hand's number, moves made before it was printed, text].")
 
     class Meta:
         ordering = ["duel_id", "game", "seat"]

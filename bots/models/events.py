@@ -5,6 +5,7 @@ from django.db import models
 
 from bots.models.bots import Bot, Version
 from bots.models.contests import Student
+from core import fields
 from league.models import Event, Player
 
 
@@ -16,7 +17,7 @@ class Run(models.Model):
     """The playing of one event in a league of bots."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="run")
-    secret = models.CharField(
+    secret = fields.CharField(
         max_length=64,
         default=new_secret,
         editable=False,
@@ -35,7 +36,7 @@ class Run(models.Model):
     yardsticks = models.ManyToManyField(
         Bot, blank=True, related_name="+", help_text="House bots that every entry also plays, for its grade."
     )
-    fitted = models.CharField(
+    fitted = fields.CharField(
         max_length=64, blank=True, editable=False, help_text="A ladder: a digest of what it was ranked from."
     )
 
@@ -64,7 +65,7 @@ class Pick(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="picks")
     version = models.ForeignKey(Version, models.CASCADE, related_name="picks")
     student = models.ForeignKey(Student, models.SET_NULL, null=True, blank=True, related_name="picks")
-    name = models.CharField(max_length=40, help_text="The bot's, which loses its own with its author's account.")
+    name = fields.CharField(max_length=40, help_text="The bot's, which loses its own with its author's account.")
 
     objects = PickQuerySet.as_manager()
 
@@ -81,12 +82,12 @@ class Rung(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, related_name="rungs")
     player = models.ForeignKey(Player, models.CASCADE, related_name="rungs")
     version = models.ForeignKey(Version, models.CASCADE, related_name="rungs")
-    rank = models.PositiveIntegerField()
+    rank = fields.PositiveIntegerField()
     rating = models.FloatField()
     margin = models.FloatField(help_text="The rating's 95% interval reaches this far on either side.")
-    games = models.PositiveIntegerField()
-    best_rank = models.PositiveIntegerField(help_text="The highest place that its games leave open.")
-    worst_rank = models.PositiveIntegerField(help_text="The lowest.")
+    games = fields.PositiveIntegerField()
+    best_rank = fields.PositiveIntegerField(help_text="The highest place that its games leave open.")
+    worst_rank = fields.PositiveIntegerField(help_text="The lowest.")
 
     class Meta:
         ordering = ["event_id", "rank"]

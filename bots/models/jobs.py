@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 from bots.models.bots import Version
 from bots.models.duels import Duel
 from bots.models.workers import Queue, Worker
+from core import fields
 from league.models import Event, League
 
 MAX_ATTEMPTS = 5
@@ -46,9 +47,9 @@ class Job(models.Model):
         db_default=Now(), help_text="It can be claimed from then: when its lease, or a pause, runs out."
     )
     lease = models.UUIDField(null=True, blank=True, help_text="Known only to the worker that holds it.")
-    attempts = models.PositiveSmallIntegerField(default=0, help_text="Claims that were not handed back.")
-    worker = models.CharField(max_length=255, blank=True, help_text="Who claimed it last.")
-    error = models.TextField(blank=True, help_text="What went wrong on our side in the last attempt.")
+    attempts = fields.PositiveSmallIntegerField(default=0, help_text="Claims that were not handed back.")
+    worker = fields.CharField(max_length=255, blank=True, help_text="Who claimed it last.")
+    error = fields.TextField(blank=True, help_text="What went wrong on our side in the last attempt.")
 
     class Meta:
         abstract = True
@@ -75,9 +76,9 @@ class Validation(Job):
     league = models.ForeignKey(
         League, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Whose rules and limits."
     )
-    hands = models.PositiveIntegerField(default=0, help_text="How many it played.")
-    problem = models.TextField(blank=True, help_text="Why it failed.")
-    log = models.TextField(blank=True, help_text="What it printed.")
+    hands = fields.PositiveIntegerField(default=0, help_text="How many it played.")
+    problem = fields.TextField(blank=True, help_text="Why it failed.")
+    log = fields.TextField(blank=True, help_text="What it printed.")
 
     objects = ValidationQuerySet.as_manager()
 
@@ -120,7 +121,7 @@ class Block(Job):
     """A match's next games, as many as fit its time and its duel's `block_games`: the unit of leasing and storage."""
 
     duel = models.ForeignKey(Duel, models.CASCADE, related_name="blocks", db_index=False)
-    number = models.PositiveIntegerField(help_text="Its place in the match, from 0.")
+    number = fields.PositiveIntegerField(help_text="Its place in the match, from 0.")
     seconds = models.FloatField(default=0, help_text="How long it held a worker.")
 
     objects = BlockQuerySet.as_manager()
@@ -145,11 +146,11 @@ class Fingerprint(Job):
 
     league = models.ForeignKey(League, models.CASCADE, related_name="fingerprints", db_index=False)
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
-    rules = models.JSONField(help_text="The league's, when it was asked for.")
-    seed = models.CharField(max_length=64, editable=False, help_text="The same for all of a league's. Never shown.")
-    turns = models.JSONField(default=list, help_text="For each hand, what the bot did at each turn.")
+    rules = fields.JSONField(help_text="The league's, when it was asked for.")
+    seed = fields.CharField(max_length=64, editable=False, help_text="The same for all of a league's. Never shown.")
+    turns = fields.JSONField(default=list, help_text="For each hand, what the bot did at each turn.")
     telling = models.BooleanField(default=False, help_text="It has enough turns to be judged by.")
-    alike = models.JSONField(default=list, help_text="[version, share of turns] for each earlier one that it is like.")
+    alike = fields.JSONField(default=list, help_text="[version, share of turns] for each earlier one that it is like.")
 
     objects = FingerprintQuerySet.as_manager()
 

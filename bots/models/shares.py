@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models import F, OuterRef, Subquery, Value
 from django.db.models.functions import Coalesce, Exp, Greatest
 
+from core import fields
 from league.models import League
 
 HALF_LIFE_SECONDS = 15 * 60
@@ -19,7 +20,7 @@ SITE = 0
 class Share(models.Model):
     """How long an account's jobs have lately held workers, asleep or awake."""
 
-    account = models.PositiveBigIntegerField(primary_key=True, help_text="Its id, or 0 for the site's own work.")
+    account = fields.PositiveBigIntegerField(primary_key=True, help_text="Its id, or 0 for the site's own work.")
     seconds = models.FloatField(default=0, help_text="As of `counted_at`. It halves every 15 minutes.")
     counted_at = models.FloatField(default=0, help_text="In seconds since 1970.")
 
@@ -38,7 +39,7 @@ class Share(models.Model):
     @classmethod
     def used(cls) -> Coalesce:
         """For a query of jobs: the seconds that count against each one's account."""
-        own = cls.objects.filter(pk=Coalesce(OuterRef("account"), SITE, output_field=models.BigIntegerField()))
+        own = cls.objects.filter(pk=Coalesce(OuterRef("account"), SITE, output_field=fields.BigIntegerField()))
         return Coalesce(Subquery(own.values(left=_faded(time.time()))), 0.0)
 
 

@@ -4,6 +4,8 @@ from typing import Self
 from django.db import models
 from django.db.models.functions import Now
 
+from core import fields
+
 PRESENT_FOR = timedelta(minutes=2)
 
 
@@ -14,7 +16,7 @@ class Queue(models.Model):
         MATCHES = "matches"
         CHORES = "chores"
 
-    name = models.CharField(max_length=10, primary_key=True, choices=Name.choices)
+    name = fields.CharField(max_length=10, primary_key=True, choices=Name.choices)
     woken_at = models.DateTimeField(null=True, help_text="When the wake-up still unanswered was sent.")
 
     def __str__(self) -> str:
@@ -36,14 +38,14 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 class Worker(models.Model):
     """What a Celery worker last said of itself."""
 
-    name = models.CharField(max_length=255, unique=True)
-    queues = models.CharField(max_length=255, help_text="With commas between.")
-    slots = models.PositiveSmallIntegerField(default=1, help_text="How many jobs it runs at once.")
-    runtimes = models.JSONField(default=list, help_text="The languages whose starter bots played on its machine.")
-    runtime_problems = models.JSONField(default=dict, help_text="For each other one installed there, why it did not.")
-    packages = models.JSONField(default=dict, help_text="The version of each that Python bots can import there.")
-    package_problems = models.JSONField(default=dict, help_text="For each other one that they should, why not.")
-    sandbox_problem = models.TextField(blank=True, help_text="Why it cannot run uploads, and what to do.")
+    name = fields.CharField(max_length=255, unique=True)
+    queues = fields.CharField(max_length=255, help_text="With commas between.")
+    slots = fields.PositiveSmallIntegerField(default=1, help_text="How many jobs it runs at once.")
+    runtimes = fields.JSONField(default=list, help_text="The languages whose starter bots played on its machine.")
+    runtime_problems = fields.JSONField(default=dict, help_text="For each other one installed there, why it did not.")
+    packages = fields.JSONField(default=dict, help_text="The version of each that Python bots can import there.")
+    package_problems = fields.JSONField(default=dict, help_text="For each other one that they should, why not.")
+    sandbox_problem = fields.TextField(blank=True, help_text="Why it cannot run uploads, and what to do.")
     seen_at = models.DateTimeField(db_default=Now())
 
     objects = WorkerQuerySet.as_manager()

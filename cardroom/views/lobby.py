@@ -17,6 +17,7 @@ from cardroom.models import Seat, Table
 from cardroom.views import room
 from cardroom.views.forms import CLOCKS, CodeForm, NameForm
 from core.idempotency import idempotency_exempt
+from core.ids import parse_id
 from league import access as league_access
 from league.views.desk.rules_form import PRESET_CHOICES
 from league.views.shortcuts import errors_as_messages, errors_on_form, form_page
@@ -73,8 +74,7 @@ def _house(name: str) -> Version:
 
 
 def _upload(request: HttpRequest, given: str) -> Version | None:
-    is_id = given.isascii() and given.isdigit() and len(given) < 19
-    return access.opponents(request).filter(pk=given).first() if is_id else None
+    return access.opponents(request).filter(pk=pk).first() if (pk := parse_id(given)) else None
 
 
 @idempotency_exempt

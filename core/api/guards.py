@@ -16,20 +16,20 @@ CALLS = RateLimit("calls to the API", 1200, 60)
 MAX_JSON_BYTES = 1_000_000
 
 
-def valid(kind: type[Any], request: Request, **options: Any) -> dict[str, Any]:
+def validated_data(kind: type[Any], request: Request, **options: Any) -> dict[str, Any]:
     serializer = kind(data=request.data, context={"request": request}, **options)
     serializer.is_valid(raise_exception=True)
     ignore(request, set(request.data) - {name for name, field in serializer.fields.items() if not field.read_only})
     return dict(serializer.validated_data)
 
 
-class Throttle(BaseThrottle):
+class RateLimitThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: object) -> bool:
         CALLS.spend(f"user {request.user.pk}" if request.user.is_authenticated else client_address(request))
         return True
 
 
-class CookiesNeedCsrf(permissions.BasePermission):
+class SessionCsrfPermission(permissions.BasePermission):
     """A player's link lives in the session, where the framework's own check, made for accounts, misses it."""
 
     def has_permission(self, request: Request, view: object) -> bool:

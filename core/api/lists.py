@@ -7,10 +7,10 @@ from django import forms
 from rest_framework import exceptions, pagination
 from rest_framework.request import Request
 
-ID = "[0-9]{1,18}"
+from core.ids import MAX_ID, parse_id
 
 
-class Pages(pagination.CursorPagination):
+class IdCursorPagination(pagination.CursorPagination):
     """By a cursor, so that a page costs the same however long the list is."""
 
     ordering = "pk"
@@ -19,11 +19,7 @@ class Pages(pagination.CursorPagination):
 
     def decode_cursor(self, request: Request) -> Any:
         cursor = super().decode_cursor(request)
-        if (
-            cursor
-            and cursor.position is not None
-            and not (str(cursor.position).isascii() and str(cursor.position).isdigit())
-        ):
+        if cursor and cursor.position is not None and parse_id(str(cursor.position)) is None:
             raise exceptions.NotFound(self.invalid_cursor_message)
         return cursor
 
@@ -32,4 +28,4 @@ class IdFilter(django_filters.NumberFilter):  # type: ignore[misc]
     field_class = forms.IntegerField
 
     def __init__(self, field_name: str | None = None, **options: Any) -> None:
-        super().__init__(field_name, min_value=0, max_value=2**62, **options)
+        super().__init__(field_name, min_value=0, max_value=MAX_ID, **options)

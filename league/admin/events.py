@@ -33,7 +33,7 @@ class EventAdmin(BulkyAdmin[Event]):
     list_display = ["name", "league", "format", "date", "finished", "desk"]
     list_filter = ["season__league", "format", "finished"]
     list_select_related = ["season__league"]
-    search_fields = ["name", "season__league__name"]
+    search_fields = ["name__plain_contains", "season__league__name__plain_contains"]
     actions = ["enter_everyone", "draw_partners", "schedule", "open_next_round", "finish", "reopen"]
 
     def get_form(self, request: HttpRequest, obj: Event | None = None, change: bool = False, **kwargs: Any) -> Any:
@@ -91,7 +91,7 @@ class EntryAdmin(WritingAdmin[Entry]):
     list_display = ["player", "event", "seed", "section", "withdrawn", "won", "drawn", "lost"]
     list_filter = ["event__season__league", "withdrawn"]
     list_select_related = ["player", "event"]
-    search_fields = ["player__name", "event__name"]
+    search_fields = ["player__name__plain_contains", "event__name__plain_contains"]
     autocomplete_fields = ["event", "player"]
     fields = ["event", "player"]
     actions = ["withdraw", "bring_back"]
@@ -119,7 +119,7 @@ class RoundAdmin(WritingAdmin[Round]):
     list_display = ["__str__", "event", "status", "matches"]
     list_filter = ["event__season__league", "status"]
     list_select_related = ["event"]
-    search_fields = ["event__name"]
+    search_fields = ["event__name__plain_contains"]
     actions = ["open"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

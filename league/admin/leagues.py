@@ -39,7 +39,7 @@ class LeagueAdmin(BulkyAdmin[League]):
     form = LeagueForm
     list_display = ["name", "kind", "preset", "public", "sample"]
     list_filter = ["kind", "preset", "public"]
-    search_fields = ["name", "slug"]
+    search_fields = ["name__plain_contains", "slug__plain_contains"]
     autocomplete_fields = ["organisers"]
     fixed = ("kind",)
     fieldsets = [
@@ -86,7 +86,7 @@ def _refuse_bots(league: League) -> None:
 class SeasonAdmin(WritingAdmin[Season]):
     list_display = ["name", "league", "method", "closed"]
     list_filter = ["league"]
-    search_fields = ["name", "league__name"]
+    search_fields = ["name__plain_contains", "league__name__plain_contains"]
     fixed = ("league",)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Season:
@@ -144,7 +144,7 @@ class PlayerAdmin(WritingAdmin[Player]):
     list_display = ["name", "league", "user", "guest", "active"]
     list_filter = ["league", "guest", "active"]
     list_select_related = ["league", "user"]
-    search_fields = ["name", "league__name"]
+    search_fields = ["name__plain_contains", "league__name__plain_contains"]
     autocomplete_fields = ["user", "kept_apart_from"]
     fields = ["league", "name", "user", "guest", "active", "kept_apart_from"]
     fixed = ("league",)

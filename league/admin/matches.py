@@ -29,7 +29,7 @@ class FixtureAdmin(WritingAdmin[Fixture]):
     list_display = ["__str__", "event", "round", "table", "score", "record"]
     list_filter = ["event__season__league", "match__over", ("disputed_by", admin.EmptyFieldListFilter)]
     list_select_related = ["home", "away", "event__season__league", "round", "match"]
-    search_fields = ["home__name", "away__name", "event__name"]
+    search_fields = ["home__name__plain_contains", "away__name__plain_contains", "event__name__plain_contains"]
     autocomplete_fields = ["event", "home", "away"]
     actions = ["stop", "void", "resume"]
 
@@ -125,7 +125,10 @@ class HandAdmin(WritingAdmin[Hand]):
     list_display = ["__str__", "match", "result"]
     list_filter = ["game__match__fixture__event__season__league"]
     list_select_related = ["game__match__fixture__home", "game__match__fixture__away"]
-    search_fields = ["game__match__fixture__home__name", "game__match__fixture__away__name"]
+    search_fields = [
+        "game__match__fixture__home__name__plain_contains",
+        "game__match__fixture__away__name__plain_contains",
+    ]
     ordering = ["-pk"]
     fieldsets = [
         (None, {"fields": ["fixture", "knocker", "knocker_deadwood", "defender_deadwood", "big_gin", "upcard"]}),

@@ -17,13 +17,24 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import valid
-from core.api.lists import ID, IdFilter
+from core.api.guards import validated_data
+from core.api.lists import IdFilter
+from core.ids import ID_PATTERN
 from games.actions import REFEREED
 from games.models import Hand
 from league import access
-from league.api import serializers as shapes
-from league.api.leagues import Rows, View, creates
+from league.api.base import BaseViewSet, ViewMethod, create_schema, require_organiser
+from league.api.serializers import (
+    ChangeSerializer,
+    EndingSerializer,
+    FactsSerializer,
+    GameSerializer,
+    HandSerializer,
+    MatchSerializer,
+    NewHandSerializer,
+    TotalsSerializer,
+    VerdictSerializer,
+)
 from league.draw import manual_pairings
 from league.models import Fixture, Player
 from league.results import corrections, disputes, writes
@@ -44,48 +55,48 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
         return queryset.of_any([value, *pairs])
 
 
-def corrects(*parameters: OpenApiParameter, **options: Any) -> Callable[[View], View]:
-    return extend_schema(responses={200: shapes.ChangeSerializer}, parameters=[PREVIEW, *parameters], **options)
+def correction_schema(*parameters: OpenApiParameter, **options: Any) -> Callable[[ViewMethod], ViewMethod]:
+    return extend_schema(responses={200: ChangeSerializer}, parameters=[PREVIEW, *parameters], **options)
 
 
-class Matches(Rows):
-    queryset, serializer_class, filterset_class = Fixture.objects.none(), shapes.MatchSerializer, MatchFilter
+class MatchViewSet(BaseViewSet):
+    queryset, serializer_class, filterset_class = Fixture.objects.none(), MatchSerializer, MatchFilter
     lookup_field, lookup_url_kwarg = "match", "id"
 
     def get_queryset(self) -> QuerySet[Fixture]:
         matches = access.fixtures(self.request).exclude(match=None).select_related("home", "away", "match")
         return matches.select_related("round", "event__season__league") if self.detail else matches
 
-    @creates(
-        shapes.MatchSerializer, "A match in no round: open play or a make-up. One that the two have open is the answer."
+    @create_schema(
+        MatchSerializer, "A match in no round: open play or a make-up. One that the two have open is the answer."
     )
     @transaction.atomic
     def create(self, request: Request) -> Response:
-        given = valid(shapes.MatchSerializer, request)
+        given = validated_data(MatchSerializer, request)
         event, both = given["event"], [given["home"].pk, given["away"].pk]
         if not (event.system.players_start_matches and access.own_players(request).filter(pk__in=both).exists()):
-            self.organise(event.league)
+            require_organiser(self.request, event.league)
         if event.league.refereed:
             raise PermissionDenied("This league's matches are refereed, and are not made by hand.")
         event.league.lock()
         new = not event.fixtures.in_play().of(both[0]).of(both[1]).exists()
-        return self.answer(manual_pairings.start_match(**given), new=new)
+        return self.respond_with(manual_pairings.start_match(**given), new=new)
 
-    @extend_schema(responses=shapes.GameSerializer(many=True))
+    @extend_schema(responses=GameSerializer(many=True))
     @action(detail=True, filterset_class=None)
     def games(self, request: Request, id: str) -> Response:
         page = self.paginate_queryset(self.get_object().match.games.all())
-        return self.get_paginated_response(shapes.GameSerializer(page, many=True).data)
+        return self.get_paginated_response(GameSerializer(page, many=True).data)
 
-    @corrects(OpenApiParameter("game", int, "path"), request=shapes.TotalsSerializer)
+    @correction_schema(OpenApiParameter("game", int, "path"), request=TotalsSerializer)
     @action(detail=True, methods=["put"], url_path=r"games/(?P<game>[0-9]{1,6})/totals", filterset_class=None)
     def totals(self, request: Request, id: str, game: str) -> Response:
         """State a game's final scores."""
-        fixture, given = self._correctable(), valid(shapes.TotalsSerializer, request)
+        fixture, given = self._correctable(), validated_data(TotalsSerializer, request)
         change = partial(writes.record_totals, fixture, tuple(given["points"]), game=int(game), winner=given["winner"])
         return self._correct(fixture, change)
 
-    @extend_schema(responses=shapes.HandSerializer(many=True), parameters=[OpenApiParameter("game", int)])
+    @extend_schema(responses=HandSerializer(many=True), parameters=[OpenApiParameter("game", int)])
     @action(detail=True, filterset_class=None)
     def hands(self, request: Request, id: str) -> Response:
         match = self.get_object().match
@@ -94,10 +105,10 @@ class Matches(Rows):
             hands = hands.filter(
                 game__number=serializers.IntegerField(min_value=1, max_value=10**6).run_validation(game)
             )
-        page = shapes.HandSerializer(self.paginate_queryset(hands), many=True, context={"rules": match.rules})
+        page = HandSerializer(self.paginate_queryset(hands), many=True, context={"rules": match.rules})
         return self.get_paginated_response(page.data)
 
-    @extend_schema(request=shapes.NewHandSerializer, responses={200: shapes.HandSerializer, 201: shapes.HandSerializer})
+    @extend_schema(request=NewHandSerializer, responses={200: HandSerializer, 201: HandSerializer})
     @hands.mapping.post
     def record(self, request: Request, id: str) -> Response:
         """Record a hand. Another hand at the same position is refused with the code `clash`."""
@@ -107,7 +118,7 @@ class Matches(Rows):
             if access.has_no_pad(fixture):
                 raise PermissionDenied("Upcard deals this match and keeps its score, so no hand can be entered.")
             raise PermissionDenied("Only its two players and the organisers can score this match.")
-        given, by = valid(shapes.NewHandSerializer, request), access.recorder(request, fixture)
+        given, by = validated_data(NewHandSerializer, request), access.recorder(request, fixture)
         if fixture.match.partnership and "table" not in given:
             raise serializers.ValidationError({"table": ["Say where the hand was played: 0 for table A, or 1 for B."]})
         table = given.get("table", 0)
@@ -118,21 +129,21 @@ class Matches(Rows):
                 fixture, given["facts"], key=secrets.token_hex(16), position=given["position"], by=by, table=table
             )
             hand = disputes.hands_of(match, table)[taken.position - 1]
-        answer = shapes.HandSerializer(hand, context={"rules": match.rules}).data
+        answer = HandSerializer(hand, context={"rules": match.rules}).data
         return Response(answer, status.HTTP_201_CREATED if taken.new else status.HTTP_200_OK)
 
-    @corrects(HAND_ID, request=shapes.FactsSerializer)
-    @action(detail=True, methods=["put"], url_path=f"hands/(?P<hand>{ID})", filterset_class=None)
+    @correction_schema(HAND_ID, request=FactsSerializer)
+    @action(detail=True, methods=["put"], url_path=f"hands/(?P<hand>{ID_PATTERN})", filterset_class=None)
     def hand(self, request: Request, id: str, hand: str) -> Response:
         """Correct a hand."""
         fixture = self._correctable()
         stored, facts = (
             get_object_or_404(Hand, pk=hand, game__match=id),
-            valid(shapes.FactsSerializer, request)["facts"],
+            validated_data(FactsSerializer, request)["facts"],
         )
         return self._correct(fixture, partial(writes.correct_hand, fixture, stored, facts))
 
-    @corrects(HAND_ID)
+    @correction_schema(HAND_ID)
     @hand.mapping.delete
     def delete_hand(self, request: Request, id: str, hand: str) -> Response:
         fixture = self._correctable()
@@ -140,11 +151,11 @@ class Matches(Rows):
             fixture, partial(writes.delete_hand, fixture, get_object_or_404(Hand, pk=hand, game__match=id))
         )
 
-    @corrects(request=shapes.EndingSerializer)
+    @correction_schema(request=EndingSerializer)
     @action(detail=True, methods=["put"], filterset_class=None)
     def ending(self, request: Request, id: str) -> Response:
         """End the match early, or take that back."""
-        fixture, given = self._correctable(ending=True), valid(shapes.EndingSerializer, request)
+        fixture, given = self._correctable(ending=True), validated_data(EndingSerializer, request)
         if given["ending"] == "forfeit" and "seat" not in given:
             raise serializers.ValidationError({"seat": ["Say who forfeits."]})
         changes: dict[str, Callable[..., writes.Written]] = {
@@ -156,7 +167,7 @@ class Matches(Rows):
         change = changes.get(given["ending"]) or partial(writes.forfeit, seat=given["seat"])
         return self._correct(fixture, partial(change, fixture))
 
-    @extend_schema(request=shapes.VerdictSerializer)
+    @extend_schema(request=VerdictSerializer)
     @action(detail=True, methods=["put"], filterset_class=None)
     def verdict(self, request: Request, id: str) -> Response:
         """As one of its players, confirm or dispute the result."""
@@ -166,16 +177,16 @@ class Matches(Rows):
             if fixture.match.refereed:
                 raise PermissionDenied("Upcard keeps this match's score, so there is nothing to confirm or dispute.")
             raise PermissionDenied("Only its two players can confirm or dispute this match.")
-        given, by = valid(shapes.VerdictSerializer, request), access.recorder(request, fixture)
+        given, by = validated_data(VerdictSerializer, request), access.recorder(request, fixture)
         if given["agree"]:
             disputes.confirm(fixture, player, None, by=by)
         else:
             disputes.dispute(fixture, player, given["reason"], by=by)
-        return self.answer(fixture)
+        return self.respond_with(fixture)
 
     def _correctable(self, *, ending: bool = False) -> Fixture:
         fixture: Fixture = self.get_object()
-        self.organise(fixture.league)
+        require_organiser(self.request, fixture.league)
         if fixture.match and fixture.match.refereed and (fixture.league.refereed or not ending):
             raise PermissionDenied(REFEREED)
         return fixture

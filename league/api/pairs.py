@@ -9,16 +9,17 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.authentication import account
-from core.api.guards import valid
+from core.api.guards import validated_data
 from league import access
-from league.api.serializers import PlayerSerializer, Visible
+from league.api.base import require_organiser
+from league.api.serializers import PlayerSerializer, VisibleRelatedField
 from league.draw import pairs, partnerships
 
 
 class PartnersSerializer(serializers.Serializer[Any]):
-    event = Visible(access.events)
+    event = VisibleRelatedField(access.events)
     players = serializers.ListField(
-        child=Visible(access.players),
+        child=VisibleRelatedField(access.players),
         min_length=2,
         max_length=2,
         required=False,
@@ -26,13 +27,13 @@ class PartnersSerializer(serializers.Serializer[Any]):
     )
 
 
-class Pairs(APIView):
+class PairsView(APIView):
     @extend_schema(request=PartnersSerializer, responses=PlayerSerializer(many=True))
     def post(self, request: Request) -> Response:
         """Choose or draw partners. The answer is all the pairs that are checked in, so a repeat changes nothing."""
         account(request)
-        given = valid(PartnersSerializer, request)
-        access.require_organiser(request, (event := given["event"]).league)
+        given = validated_data(PartnersSerializer, request)
+        require_organiser(request, (event := given["event"]).league)
         if "players" in given:
             partnerships.join(event, *given["players"])
         else:

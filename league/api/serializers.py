@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from core.ids import MAX_ID
 from games import summaries
 from games.actions import MAX_TOTAL, facts_from
 from games.models import Game, Hand
@@ -15,8 +16,8 @@ from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, Column, HandScore, Outcome, score_hand
 
 
-@extend_schema_field({"type": "integer", "minimum": 1, "maximum": 2**62})
-class Visible(serializers.Field[Any, Any, Any, Any]):
+@extend_schema_field({"type": "integer", "minimum": 1, "maximum": MAX_ID})
+class VisibleRelatedField(serializers.Field[Any, Any, Any, Any]):
     """The id of a row that the caller may see."""
 
     def __init__(self, rows: Callable[[Any], QuerySet[Any]], **options: Any) -> None:
@@ -24,7 +25,7 @@ class Visible(serializers.Field[Any, Any, Any, Any]):
         self.rows = rows
 
     def to_internal_value(self, data: Any) -> Any:
-        pk = serializers.IntegerField(min_value=1, max_value=2**62).run_validation(data)
+        pk = serializers.IntegerField(min_value=1, max_value=MAX_ID).run_validation(data)
         if row := self.rows(self.context["request"]).filter(pk=pk).first():
             return row
         raise serializers.ValidationError(f"There is none with the id {pk}.")
@@ -46,14 +47,14 @@ def tiebreaks() -> serializers.ListField:
     )
 
 
-class Plain(serializers.ModelSerializer[Any]):
+class BaseModelSerializer(serializers.ModelSerializer[Any]):
     """Checks shapes only. Whether a change is allowed is for the write functions to say."""
 
     def get_validators(self) -> list[Any]:
         return []
 
 
-class LeagueSerializer(Plain):
+class LeagueSerializer(BaseModelSerializer):
     rules = serializers.DictField(source="rules.to_dict", read_only=True)
     house_rules = serializers.DictField(required=False)
     tiebreaks = tiebreaks()
@@ -64,8 +65,8 @@ class LeagueSerializer(Plain):
         read_only_fields = ["slug", "sample"]
 
 
-class SeasonSerializer(Plain):
-    league = Visible(access.leagues)
+class SeasonSerializer(BaseModelSerializer):
+    league = VisibleRelatedField(access.leagues)
     closed = serializers.BooleanField(required=False, help_text="Set false to make it the current season again.")
     end_running = serializers.BooleanField(
         write_only=True,
@@ -78,8 +79,8 @@ class SeasonSerializer(Plain):
         fields = ["id", "league", *leagues.SEASON_SETTINGS, "closed", "end_running"]
 
 
-class EventSerializer(Plain):
-    league = Visible(access.leagues)
+class EventSerializer(BaseModelSerializer):
+    league = VisibleRelatedField(access.leagues)
     tiebreaks = tiebreaks()
     rules = serializers.DictField(source="rules.to_dict", read_only=True)
     house_rules = serializers.DictField(required=False)
@@ -90,7 +91,7 @@ class EventSerializer(Plain):
         read_only_fields = ["season"]
 
 
-class RatingSerializer(Plain):
+class RatingSerializer(BaseModelSerializer):
     name = serializers.CharField(source="player.name")
 
     class Meta:
@@ -98,8 +99,8 @@ class RatingSerializer(Plain):
         fields = ["player", "name", "value", "deviation", "matches", "trail"]
 
 
-class PlayerSerializer(Plain):
-    league = Visible(access.leagues)
+class PlayerSerializer(BaseModelSerializer):
+    league = VisibleRelatedField(access.leagues)
     rating = serializers.FloatField(source="rating.value", read_only=True, allow_null=True)
     partners = serializers.ListField(
         source="partner_ids", child=serializers.IntegerField(), read_only=True, help_text="Of a pair. Otherwise empty."
@@ -110,9 +111,9 @@ class PlayerSerializer(Plain):
         fields = ["id", "league", "name", "guest", "active", "rating", "partners"]
 
 
-class EntrySerializer(Plain):
-    event = Visible(access.events)
-    player = Visible(access.players)
+class EntrySerializer(BaseModelSerializer):
+    event = VisibleRelatedField(access.events)
+    player = VisibleRelatedField(access.players)
 
     class Meta:
         model = Entry
@@ -120,8 +121,8 @@ class EntrySerializer(Plain):
         read_only_fields = ["seed", "section", "withdrawn"]
 
 
-class RoundSerializer(Plain):
-    event = Visible(access.events)
+class RoundSerializer(BaseModelSerializer):
+    event = VisibleRelatedField(access.events)
     number = serializers.IntegerField(min_value=1, max_value=10_000, help_text="Opening an open round changes nothing.")
     early = serializers.BooleanField(write_only=True, default=False, help_text="Go ahead while the last is in play.")
     byes = serializers.SerializerMethodField()
@@ -152,11 +153,11 @@ class StandingSerializer(serializers.Serializer[Any]):
     part = serializers.CharField(allow_blank=True, help_text="The section or division that `rank` is in.")
 
 
-class MatchSerializer(Plain):
+class MatchSerializer(BaseModelSerializer):
     id = serializers.IntegerField(source="match_id", read_only=True)
-    event = Visible(access.events)
-    home = Visible(access.players, help_text="The player in seat 0.")
-    away = Visible(access.players, help_text="The player in seat 1.")
+    event = VisibleRelatedField(access.events)
+    home = VisibleRelatedField(access.players, help_text="The player in seat 0.")
+    away = VisibleRelatedField(access.players, help_text="The player in seat 1.")
     names = serializers.ListField(source="players", child=serializers.CharField(), read_only=True)
     played_on = serializers.DateField(source="match.played_on", read_only=True, allow_null=True)
     over = serializers.BooleanField(source="match.over", read_only=True)
@@ -188,7 +189,7 @@ class ColumnSerializer(serializers.Serializer[Any]):
         return [place + 1 for place in column.places]
 
 
-class GameSerializer(Plain):
+class GameSerializer(BaseModelSerializer):
     points = serializers.ListField(child=serializers.IntegerField())
     columns = serializers.SerializerMethodField(help_text="The three games of a Hollywood sheet. Otherwise empty.")
 

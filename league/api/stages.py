@@ -11,17 +11,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import valid
-from core.api.lists import ID
-from core.idempotency import HEADER
+from core.api.guards import validated_data
+from core.idempotency import has_key
+from core.ids import ID_PATTERN
+from core.text import tidy
 from league import access, divisions, events
-from league.api.leagues import creates
-from league.api.serializers import EventSerializer, Plain, Visible
+from league.api.base import create_schema, require_organiser
+from league.api.serializers import BaseModelSerializer, EventSerializer, VisibleRelatedField
 from league.draw import advancement, bracket_layout, entries, playoffs, sections
 from league.draw.algorithms.knockout import Side
 from league.draw.formats.knockout import Knockout
 from league.models import Event, League, Player, Season
-from league.validators import tidy
 
 
 class FeedSerializer(serializers.Serializer[Any]):
@@ -47,8 +47,8 @@ class BracketSerializer(serializers.Serializer[Any]):
     tables = BracketTableSerializer(many=True)
 
 
-class Brackets(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
-    queryset, serializer_class, lookup_value_regex = Event.objects.none(), BracketSerializer, ID
+class BracketViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
+    queryset, serializer_class, lookup_value_regex = Event.objects.none(), BracketSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:
         knockouts = Event.objects.whose_format(lambda format: isinstance(format, Knockout))
@@ -78,11 +78,6 @@ class Brackets(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
         return Response({"event": event.pk, "champion": champion, "notes": notes, "tables": tables})
 
 
-def _organise(request: Request, league: League) -> None:
-    account(request)
-    access.require_organiser(request, league)
-
-
 def _players(league: League, ids: list[int]) -> dict[int, Player]:
     known = league.players.in_bulk()
     if strangers := [pk for pk in ids if pk not in known]:
@@ -90,9 +85,9 @@ def _players(league: League, ids: list[int]) -> dict[int, Player]:
     return {pk: known[pk] for pk in ids}
 
 
-class PlayoffSerializer(Plain):
-    event = Visible(access.events, required=False, help_text="The event whose table seeds it.")
-    season = Visible(access.seasons, required=False, help_text="Or the season.")
+class PlayoffSerializer(BaseModelSerializer):
+    event = VisibleRelatedField(access.events, required=False, help_text="The event whose table seeds it.")
+    season = VisibleRelatedField(access.seasons, required=False, help_text="Or the season.")
     seats = serializers.IntegerField(
         min_value=1, max_value=1024, required=False, help_text="For each section. The event's `qualifiers` by default."
     )
@@ -115,26 +110,26 @@ class PlayoffSerializer(Plain):
         return attrs | {"source": source, "seats": seats}
 
 
-class Playoffs(viewsets.GenericViewSet[Event]):
+class PlayoffViewSet(viewsets.GenericViewSet[Event]):
     queryset, serializer_class = Event.objects.none(), PlayoffSerializer
 
-    @creates(
+    @create_schema(
         EventSerializer, "Seed a knockout from a table. With no key, that table's play-off of this name is the answer."
     )
     @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
-        given = valid(PlayoffSerializer, request)
-        _organise(request, league := (source := given["source"]).league)
+        given = validated_data(PlayoffSerializer, request)
+        require_organiser(request, league := (source := given["source"]).league)
         league.lock()
         seeded = Event.objects.filter(Q(fed_by=source) if isinstance(source, Event) else Q(season=source, fed_by=None))
-        twins = seeded.filter(name=tidy(given["name"]), format__in=dict(Event.PLAYOFF_FORMATS))
-        twin = None if request.headers.get(HEADER) else twins.first()
+        namesakes = seeded.filter(name=tidy(given["name"]), format__in=dict(Event.PLAYOFF_FORMATS))
+        existing = None if has_key(request) else namesakes.first()
         if "players" in given:
             given["players"] = set(_players(league, given["players"]).values())
-        pk = (twin or playoffs.create_playoff(**given)).pk
+        pk = (existing or playoffs.create_playoff(**given)).pk
         event = Event.objects.annotate(league_id=F("season__league")).get(pk=pk)
-        return Response(EventSerializer(event).data, status.HTTP_200_OK if twin else status.HTTP_201_CREATED)
+        return Response(EventSerializer(event).data, status.HTTP_200_OK if existing else status.HTTP_201_CREATED)
 
 
 class PlaceSerializer(serializers.Serializer[Any]):
@@ -158,13 +153,13 @@ class DivisionsSerializer(PlacesSerializer):
 
 
 def _wanted(request: Request, league: League) -> dict[Player, int]:
-    _organise(request, league)
-    numbers = {row["player"]: row["number"] for row in valid(PlacesSerializer, request)["players"]}
+    require_organiser(request, league)
+    numbers = {row["player"]: row["number"] for row in validated_data(PlacesSerializer, request)["players"]}
     return {player: numbers[pk] for pk, player in _players(league, list(numbers)).items()}
 
 
-class Sections(viewsets.GenericViewSet[Event]):
-    queryset, serializer_class, lookup_value_regex = Event.objects.none(), PlacesSerializer, ID
+class SectionViewSet(viewsets.GenericViewSet[Event]):
+    queryset, serializer_class, lookup_value_regex = Event.objects.none(), PlacesSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:
         return access.events(self.request)
@@ -181,8 +176,8 @@ class Sections(viewsets.GenericViewSet[Event]):
         return self.retrieve(request, pk)
 
 
-class Divisions(viewsets.GenericViewSet[Season]):
-    queryset, serializer_class, lookup_value_regex = Season.objects.none(), DivisionsSerializer, ID
+class DivisionViewSet(viewsets.GenericViewSet[Season]):
+    queryset, serializer_class, lookup_value_regex = Season.objects.none(), DivisionsSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Season]:
         return access.seasons(self.request)
@@ -206,8 +201,8 @@ class IdleSerializer(serializers.Serializer[Any]):
     players = serializers.ListField(child=serializers.IntegerField())
 
 
-class Idle(viewsets.GenericViewSet[Event]):
-    queryset, serializer_class, lookup_value_regex = Event.objects.none(), IdleSerializer, ID
+class IdlePlayerViewSet(viewsets.GenericViewSet[Event]):
+    queryset, serializer_class, lookup_value_regex = Event.objects.none(), IdleSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:
         return access.events(self.request)
@@ -219,6 +214,6 @@ class Idle(viewsets.GenericViewSet[Event]):
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Drop them from the ladder."""
-        _organise(request, (event := self.get_object()).league)
+        require_organiser(request, (event := self.get_object()).league)
         entries.drop_idle(event)
         return Response(status=status.HTTP_204_NO_CONTENT)

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
+from core import fields
 from games.lengths import Length
 from games.models import HasLength, counter
 from league.models.leagues import MAX_PARTS, League, Season, division_names
@@ -54,27 +55,27 @@ class Event(HasLength, HasPoints):
         DRAWN = "drawn", "drawn on the night: individuals are ranked"
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="events")
-    name = models.CharField(max_length=80)
-    format = models.CharField(max_length=20, choices=Format.choices, default=Format.SWISS)
+    name = fields.CharField(max_length=80)
+    format = fields.CharField(max_length=20, choices=Format.choices, default=Format.SWISS)
     date = models.DateField(default=timezone.localdate)
-    planned_rounds = models.PositiveSmallIntegerField(
+    planned_rounds = fields.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Swiss: the event ends after this many rounds. Empty leaves it open."
     )
     by_division = models.BooleanField(
         default=False, help_text="Swiss and round robin: each of the season's divisions is a section."
     )
-    sections = models.PositiveSmallIntegerField(
+    sections = fields.PositiveSmallIntegerField(
         default=1,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_PARTS)],
         help_text="Swiss and round robin: each section is paired and ranked by itself.",
     )
-    qualifiers = models.PositiveSmallIntegerField(
+    qualifiers = fields.PositiveSmallIntegerField(
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(1024)],
         help_text="So many from each section go on to a play-off. Empty if none is planned.",
     )
-    playoff_format = models.CharField(
+    playoff_format = fields.CharField(
         "play-off's format", max_length=20, choices=PLAYOFF_FORMATS, default=Format.KNOCKOUT
     )
     fed_by = models.ForeignKey(
@@ -92,19 +93,19 @@ class Event(HasLength, HasPoints):
     replay_final = models.BooleanField(
         "replay the final", default=True, help_text="Double knockout: if the unbeaten player loses the final."
     )
-    rematch_days = models.PositiveSmallIntegerField(
+    rematch_days = fields.PositiveSmallIntegerField(
         "days before a rematch",
         default=0,
         validators=[MaxValueValidator(3650)],
         help_text="Challenge ladder: how long two who have met must wait. 0 for no limit.",
     )
-    idle_days = models.PositiveSmallIntegerField(
+    idle_days = fields.PositiveSmallIntegerField(
         "days until idle",
         default=30,
         validators=[MaxValueValidator(3650)],
         help_text="Challenge ladder: the desk offers to drop whoever has not played for so long. 0 for never.",
     )
-    preset = models.CharField(
+    preset = fields.CharField(
         "rules",
         max_length=20,
         choices=[(name, name) for name in PRESETS],
@@ -112,8 +113,8 @@ class Event(HasLength, HasPoints):
         default="",
         help_text="Empty for the league's rules.",
     )
-    house_rules = models.JSONField(default=dict, blank=True, help_text="Settings that differ in this event.")
-    partners = models.CharField(
+    house_rules = fields.JSONField(default=dict, blank=True, help_text="Settings that differ in this event.")
+    partners = fields.CharField(
         max_length=10, choices=Partners.choices, blank=True, default="", help_text="Two against two, at two tables."
     )
     counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
@@ -194,15 +195,15 @@ class Entry(models.Model):
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="entries")
     player = models.ForeignKey(Player, models.CASCADE, related_name="entries")
-    seed = models.PositiveIntegerField(null=True, blank=True, help_text="1 is the strongest.")
-    section = models.PositiveSmallIntegerField(
+    seed = fields.PositiveIntegerField(null=True, blank=True, help_text="1 is the strongest.")
+    section = fields.PositiveSmallIntegerField(
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_PARTS)],
         help_text="From 1, and empty until they are dealt. In a play-off, the one that they came from.",
     )
     withdrawn = models.BooleanField(default=False, help_text="Not paired again. Their results stay.")
-    drops = models.JSONField(
+    drops = fields.JSONField(
         default=list,
         blank=True,
         editable=False,
@@ -244,8 +245,8 @@ class Round(models.Model):
         FINISHED = "finished", "finished"  # Every match is over. A correction can open it again.
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="rounds")
-    number = models.PositiveSmallIntegerField()
-    status = models.CharField(max_length=10, choices=Status.choices, default=Status.SCHEDULED)
+    number = fields.PositiveSmallIntegerField()
+    status = fields.CharField(max_length=10, choices=Status.choices, default=Status.SCHEDULED)
     opened_on = models.DateField(null=True, blank=True, editable=False)
 
     class Meta:

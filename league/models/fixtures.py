@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
+from core import fields
 from games.models import Match
 from league.models.events import Event, Round
 from league.models.leagues import League
@@ -53,7 +54,7 @@ class Fixture(models.Model):
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="fixtures")
     round = models.ForeignKey(Round, models.CASCADE, null=True, blank=True, related_name="fixtures")
-    table = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Its place in the round.")
+    table = fields.PositiveSmallIntegerField(null=True, blank=True, help_text="Its place in the round.")
     home = models.ForeignKey(Player, models.RESTRICT, related_name="home_fixtures", db_index=False)
     away = models.ForeignKey(
         Player, models.RESTRICT, null=True, blank=True, related_name="away_fixtures", db_index=False
@@ -63,9 +64,9 @@ class Fixture(models.Model):
     confirmed_1 = models.BooleanField(default=False, help_text="Away has agreed to the result as it stands.")
     double_forfeit = models.BooleanField(default=False, help_text="Its match is void, and both players lose.")
     disputed_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="disputes")
-    dispute = models.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
+    dispute = fields.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
     also_disputed = models.BooleanField(default=False, help_text="The other player has disputed it as well.")
-    other_dispute = models.CharField(max_length=500, blank=True, help_text="What that player says is wrong.")
+    other_dispute = fields.CharField(max_length=500, blank=True, help_text="What that player says is wrong.")
 
     objects = FixtureQuerySet.as_manager()
     history = HistoricalRecords()

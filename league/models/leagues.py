@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import F
 from django.urls import reverse
 
+from core import fields
 from games.models import HasLength
 from league.models.points import HasPoints, net_points_field, validate_tiebreaks
 from league.standings.tiebreaks import Tiebreak
@@ -24,17 +25,17 @@ class League(HasLength, HasPoints):
         PEOPLE = "people", "people"
         BOTS = "bots", "bots"
 
-    name = models.CharField(max_length=80)
-    slug = models.SlugField(max_length=60, unique=True, help_text="Its name in web addresses.")
-    description = models.TextField(max_length=2000, blank=True, help_text="Plain text for the league's page.")
-    kind = models.CharField("league of", max_length=10, choices=Kind.choices, default=Kind.PEOPLE)
-    preset = models.CharField("rules", max_length=20, choices=[(name, name) for name in PRESETS], default="classic")
-    house_rules = models.JSONField(default=dict, blank=True, help_text="Settings that differ from the preset.")
+    name = fields.CharField(max_length=80)
+    slug = fields.SlugField(max_length=60, unique=True, help_text="Its name in web addresses.")
+    description = fields.TextField(max_length=2000, blank=True, help_text="Plain text for the league's page.")
+    kind = fields.CharField("league of", max_length=10, choices=Kind.choices, default=Kind.PEOPLE)
+    preset = fields.CharField("rules", max_length=20, choices=[(name, name) for name in PRESETS], default="classic")
+    house_rules = fields.JSONField(default=dict, blank=True, help_text="Settings that differ from the preset.")
     public = models.BooleanField(default=True, help_text="If not, only members and organisers can see it.")
     organisers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organised_leagues", blank=True)
     sample = models.BooleanField(default=False, help_text="Made-up data that shows what Upcard does.")
     created_at = models.DateTimeField(auto_now_add=True)
-    revision = models.PositiveBigIntegerField(
+    revision = fields.PositiveBigIntegerField(
         default=0, editable=False, help_text="Goes up with every change inside the league."
     )
     ratings_stale = models.BooleanField(
@@ -95,14 +96,14 @@ class Season(models.Model):
         AVERAGE = "average", "average the points a match"
 
     league = models.ForeignKey(League, models.CASCADE, related_name="seasons")
-    name = models.CharField(max_length=80)
-    method = models.CharField("season table", max_length=10, choices=Method.choices, default=Method.ALL)
-    best_events = models.PositiveSmallIntegerField(default=8, help_text="How many of the best events count.")
-    minimum_matches = models.PositiveSmallIntegerField(
+    name = fields.CharField(max_length=80)
+    method = fields.CharField("season table", max_length=10, choices=Method.choices, default=Method.ALL)
+    best_events = fields.PositiveSmallIntegerField(default=8, help_text="How many of the best events count.")
+    minimum_matches = fields.PositiveSmallIntegerField(
         default=10, help_text="With an average: how many matches a player needs to be ranked."
     )
     net_points = net_points_field()
-    playoff_seats = models.PositiveSmallIntegerField(
+    playoff_seats = fields.PositiveSmallIntegerField(
         "play-off seats",
         null=True,
         blank=True,
@@ -110,23 +111,23 @@ class Season(models.Model):
         validators=[MaxValueValidator(1024)],
         help_text="The season's page shows each player's chance of a seat. Empty if there is no play-off.",
     )
-    planned_events = models.PositiveSmallIntegerField(
+    planned_events = fields.PositiveSmallIntegerField(
         "events in all",
         null=True,
         blank=True,
         validators=[MaxValueValidator(366)],
         help_text="How many will count for the season, for those chances. Empty goes by the events set up so far.",
     )
-    divisions = models.PositiveSmallIntegerField(
+    divisions = fields.PositiveSmallIntegerField(
         default=1,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_PARTS)],
         help_text="Each is ranked by itself, and Division 1 is the highest.",
     )
-    promoted = models.PositiveSmallIntegerField(
+    promoted = fields.PositiveSmallIntegerField(
         "promoted and relegated", default=2, help_text="So many go up from each division, and as many down."
     )
     closed = models.BooleanField(default=False, editable=False, help_text="Only a correction changes its table.")
-    tiebreaks = models.JSONField(
+    tiebreaks = fields.JSONField(
         default=list,
         blank=True,
         editable=False,

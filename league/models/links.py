@@ -1,6 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
+from core import fields
 from games.models import Hand, Match
 from league.models.players import Player
 
@@ -9,7 +10,7 @@ class PlayerLink(models.Model):
     """Lets a player with no account see their league and score their own open match. Delete it to revoke it."""
 
     player = models.ForeignKey(Player, models.CASCADE, related_name="links", help_text="A merged player has several.")
-    code = models.CharField(max_length=32, unique=True, help_text="The secret in the link.")
+    code = fields.CharField(max_length=32, unique=True, help_text="The secret in the link.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -27,12 +28,12 @@ class Receipt(models.Model):
     """A hand that a pad sent has been dealt with, so that sending it again adds nothing."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="receipts", db_index=False)
-    key = models.CharField(max_length=64, help_text="Made by the pad, one for each hand that it takes.")
+    key = fields.CharField(max_length=64, help_text="Made by the pad, one for each hand that it takes.")
     hand = models.ForeignKey(
         Hand, models.SET_NULL, null=True, related_name="receipts", help_text="Empty if it was taken back."
     )
-    position = models.PositiveIntegerField(help_text="The hand's place among all the hands of the match, from 1.")
-    sender = models.CharField(max_length=32, help_text="Tells one pad from another.")
+    position = fields.PositiveIntegerField(help_text="The hand's place among all the hands of the match, from 1.")
+    sender = fields.CharField(max_length=32, help_text="Tells one pad from another.")
     typed_at = models.DateTimeField(null=True, help_text="Empty if the pad did not say.")
     received_at = models.DateTimeField(auto_now_add=True)
 

@@ -1,5 +1,6 @@
 from django.db import models
 
+from core import fields
 from league.models.leagues import Season
 from league.models.players import Player
 
@@ -9,7 +10,7 @@ class Placement(models.Model):
 
     season = models.ForeignKey(Season, models.CASCADE, related_name="placements", db_index=False)
     player = models.ForeignKey(Player, models.CASCADE, related_name="placements")
-    division = models.PositiveSmallIntegerField(help_text="1 is the highest.")
+    division = fields.PositiveSmallIntegerField(help_text="1 is the highest.")
 
     class Meta:
         constraints = [

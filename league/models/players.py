@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
+from core import fields
 from core.text import AsciiLower
 from league.models.leagues import League
 
@@ -26,7 +27,7 @@ class Player(models.Model):
     """Someone, or something, that plays in one league. Two partners are a player too, made by `league.draw.pairs`."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="players")
-    name = models.CharField(max_length=80)
+    name = fields.CharField(max_length=80)
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from core import fields
 from league.standings.tiebreaks import DEFAULT_TIEBREAKS, Points, Tiebreak
 
 
@@ -36,7 +37,7 @@ class HasPoints(models.Model):
     draw_points = points_field("points for a draw", 1)
     bye_points = points_field("points for a bye", 2)
     net_points = net_points_field()
-    tiebreaks = models.JSONField(
+    tiebreaks = fields.JSONField(
         default=default_tiebreaks,
         blank=True,
         validators=[validate_tiebreaks],

@@ -15,6 +15,7 @@ from django.utils.cache import add_never_cache_headers, get_conditional_response
 from django_htmx.http import HTMX_STOP_POLLING
 
 from accounts.models import User
+from core.ids import parse_id
 from league import access
 from league.models import Event, League, Player
 
@@ -91,16 +92,11 @@ def signed_in(request: HttpRequest) -> User:
 
 def number(request: HttpRequest, name: str) -> int | None:
     """A whole number that a button, a list or a hidden field sent."""
-    text = request.POST.get(name) or request.GET.get(name, "")
-    return int(text) if _is_number(text) else None
+    return parse_id(request.POST.get(name) or request.GET.get(name, ""))
 
 
 def numbers(request: HttpRequest, name: str) -> list[int]:
-    return [int(text) for text in request.POST.getlist(name) if _is_number(text)]
-
-
-def _is_number(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) < 10
+    return [each for each in map(parse_id, request.POST.getlist(name)) if each is not None]
 
 
 def chosen(request: HttpRequest, name: str, rows: QuerySet[Row]) -> Row:

@@ -8,12 +8,13 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from core.text import tidy
 from league import divisions, members, seasons
 from league.draw import pairs
 from league.draw.formats import FORMATS
 from league.events import INHERITED, with_rules_read
 from league.models import Entry, Event, Player, Round, Season
-from league.validators import save_checked, tidy
+from league.validators import save_checked
 from sheets.importer.batches import Steps, batches
 from sheets.importer.places import Places
 from sheets.models import SheetImport

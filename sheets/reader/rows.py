@@ -1,10 +1,10 @@
 """A sheet as numbered rows of tidy text, whichever kind of file it came from."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from core.text import tidy as tidy_name
 from sheets.reader.exceptions import Problem, SheetError
 
 MAX_BYTES = 50_000_000
@@ -30,7 +30,8 @@ class Row(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", text[:MAX_CELL_LENGTH])).split())
+    """Tidy a cell as a name is tidied, after cutting it to length and dropping colour codes and invisible marks."""
+    return tidy_name(_UNSEEN.sub("", text[:MAX_CELL_LENGTH]))
 
 
 def number_rows(lines: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:

@@ -108,8 +108,8 @@ def test_names_sort_and_are_found_whatever_their_case_and_accents(league):
     make_players(league, *reversed(ordered))
     assert list(league.players.values_list("name", "name__plain")) == [(name, plain(name)) for name in ordered]
     for typed, name in {"emi": "Émile", "ÉMI": "Émile", "AUSS": "Strauß", "luk": "Łukasz", "юЛ": "Юля"}.items():
-        assert league.players.get(name__icontains=typed).name == name
-    assert not league.players.filter(name__icontains="%")
+        assert league.players.get(name__plain_contains=typed).name == name
+    assert not league.players.filter(name__plain_contains="%")
 
 
 def test_two_players_stored_as_emile_stay_apart_and_no_third_joins(league):

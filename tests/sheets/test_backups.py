@@ -14,7 +14,7 @@ from accounts.models import User
 from backups import sequences, site
 from backups.archives import BadArchive
 from bots.models import Version
-from core.storable import Unstorable
+from core.fields import Unstorable
 from games.models import Match
 from league import events, leagues
 from league.models import Event, League, Player

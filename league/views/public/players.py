@@ -19,7 +19,7 @@ def players(request: HttpRequest, slug: str) -> HttpResponse:
     highest = F("rating__value").desc(nulls_last=True)
     listed = league.players.people().select_related("rating").order_by("-active", highest, "name__plain")
     if name := request.GET.get("name", "").replace("\0", "").strip()[:80]:
-        listed = listed.filter(name__icontains=name)
+        listed = listed.filter(name__plain_contains=name)
     page = page_of(listed, request.GET.get("page"))
     # Not the rating's own count, which leaves out forfeits and lags behind.
     entries = Entry.objects.filter(player__in=list(page), event__in=access.events(request))
