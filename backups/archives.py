@@ -30,7 +30,7 @@ class BadArchive(ValidationError):
 def write(
     file: IO[bytes], manifest: Mapping[str, object], tables: Iterable[tuple[QuerySet[Any], Mapping[str, Any]]]
 ) -> None:
-    """Each table comes with the values that are to stand in for some of its columns."""
+    """Write an archive. Each table comes with expressions that replace some of its columns."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         archive.writestr("manifest.json", json.dumps(manifest))
         for rows, instead in tables:
@@ -57,7 +57,7 @@ class Reader:
             self.manifest: dict[str, Any] = json.loads(file.read(2**20))
         self._strict = connection.vendor != "sqlite"
         self.place = ""
-        """The table and row in hand, for a failure to name."""
+        """The table and row being read, for an error to name."""
         self.changes: list[str] = []
         """Each value that this database could not hold as it was."""
 
@@ -114,7 +114,7 @@ def place(model: type[Model], pk: object) -> str:
 
 @contextmanager
 def reading(file: IO[bytes], kind: str, newest: int, most_bytes: int | None = None) -> Iterator[Reader]:
-    """Whatever is wrong with the file, inside the block too, becomes a `BadArchive`."""
+    """Open an archive. Any fault in it, even one found inside the `with` block, is raised as `BadArchive`."""
     reader = None
     try:
         with zipfile.ZipFile(file) as archive:

@@ -1,4 +1,4 @@
-"""One league, whole, in a file that another installation can load.
+"""Export one league to a file, and load such a file on another installation.
 
 Accounts, players' links and bots' sources, logs and secrets are not the league's to take, and stay behind.
 """
@@ -39,8 +39,8 @@ _MODELS: list[type[Model]] = [
 ]
 
 
-def _left_behind(model: type[Model]) -> dict[str, Any]:
-    """Nothing, in place of each reference to a table that does not travel, such as the accounts."""
+def _outside_references(model: type[Model]) -> dict[str, Any]:
+    """NULL for each column that refers to a table outside the file, such as the accounts."""
     outside = (field for field in model._meta.concrete_fields if field.related_model not in (None, *_MODELS))
     return {field.attname: Cast(Value(None), BigIntegerField()) for field in outside}
 
@@ -86,7 +86,7 @@ def export_league(league: League, file: IO[bytes]) -> None:
     if connection.vendor == "postgresql":
         # Misled by statistics from when the tables were empty, it would nest these loops five deep, for hours.
         connection.cursor().execute("SET LOCAL enable_nestloop = off")
-    tables = ((rows, _left_behind(rows.model) | instead) for rows, instead in _tables(league))
+    tables = ((rows, _outside_references(rows.model) | instead) for rows, instead in _tables(league))
     archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, tables)
 
 
@@ -188,12 +188,12 @@ class _Loader:
         return made
 
 
-def twin_of(file: IO[bytes]) -> League | None:
+def find_duplicate(file: IO[bytes]) -> League | None:
     """A league here that has the file's name or address, and most of its players. The file is left at its start."""
     with archives.reading(file, "league", FORMAT, MAX_UNPACKED) as archive:
-        [said] = next(archive.batches(League))
+        [stored] = next(archive.batches(League))
         names = {folded(row["name"]) for row in next(archive.batches(Player))}
-        name, address = folded(said["name"]), re.compile(rf"{re.escape(said['slug'])}(-\d+)?")
+        name, address = folded(stored["name"]), re.compile(rf"{re.escape(stored['slug'])}(-\d+)?")
     file.seek(0)
     for league in League.objects.order_by("-pk"):
         if folded(league.name) == name or address.fullmatch(league.slug):
@@ -203,8 +203,8 @@ def twin_of(file: IO[bytes]) -> League | None:
     return None
 
 
-def warning(twin: League) -> str:
+def duplicate_warning(league: League) -> str:
     return (
-        f"This site already has {twin}, with the same players, at {twin.get_absolute_url()}. "
+        f"This site already has {league}, with the same players, at {league.get_absolute_url()}. "
         "Loading the file would make a second league beside it, and would not bring that one up to date."
     )

@@ -6,36 +6,41 @@ from collections.abc import Iterable, Mapping
 from django.db import connection
 from django.db.models import AutoField, Max, Model
 
+_POSTGRESQL_SEQUENCES = """
+    FROM pg_sequence JOIN pg_depend ON objid = seqrelid JOIN pg_class owner ON owner.oid = refobjid
+    WHERE classid = 'pg_class'::regclass AND refclassid = classid AND pg_table_is_visible(owner.oid)
+        AND has_sequence_privilege(seqrelid, 'SELECT')
+"""
+
 
 def read() -> dict[str, int]:
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
             return dict(cursor.execute("SELECT name, seq FROM sqlite_sequence").fetchall()) if cursor.fetchone() else {}
-        cursor.execute("""
-            SELECT owner.relname, coalesce(pg_sequence_last_value(seqrelid), 0)
-            FROM pg_sequence JOIN pg_depend ON objid = seqrelid JOIN pg_class owner ON owner.oid = refobjid
-            WHERE classid = 'pg_class'::regclass AND refclassid = classid AND pg_table_is_visible(owner.oid)
-                AND has_sequence_privilege(seqrelid, 'SELECT')
-        """)
+        cursor.execute(f"SELECT owner.relname, coalesce(pg_sequence_last_value(seqrelid), 0) {_POSTGRESQL_SEQUENCES}")
         return dict(cursor.fetchall())
 
 
 def advance(last: Mapping[str, int]) -> None:
-    now, tables = read(), connection.introspection.table_names()
+    """Make each of these tables, if it exists, count on from at least its number."""
+    now = read()
     with connection.cursor() as cursor:
         for table, number in last.items():
-            if table not in tables or number <= now.get(table, 0):
+            if number <= now.get(table, 0):
                 continue
             if connection.vendor == "sqlite":
                 cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
-                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, number])
+                cursor.execute(
+                    "INSERT INTO sqlite_sequence SELECT name, %s FROM sqlite_master WHERE name = %s", [number, table]
+                )
             else:
-                for sequence in connection.introspection.get_sequences(cursor, table):
-                    cursor.execute("SELECT setval(%s, %s)", [connection.ops.quote_name(sequence["name"]), number])
+                cursor.execute(
+                    f"SELECT setval(seqrelid, %s) {_POSTGRESQL_SEQUENCES} AND owner.relname = %s", [number, table]
+                )
 
 
-def in_sight(models: Iterable[type[Model]]) -> Counter[str]:
+def highest_ids(models: Iterable[type[Model]]) -> Counter[str]:
     """The highest id of each table that a row has, or that history or the admin's log remembers."""
     highest: Counter[str] = Counter()
     for model in models:

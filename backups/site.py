@@ -9,31 +9,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from django.apps import apps
 from django.core.management import call_command
-from django.core.management.color import no_style
-from django.db import IntegrityError, connection, transaction
-from django.db.migrations.executor import MigrationExecutor
-from django.db.models import Exists, ForeignKey, Model, OuterRef, UniqueConstraint
+from django.db import connection, transaction
+from django.db.models import DateField, Exists, ForeignKey, Model, OuterRef, UniqueConstraint
 from django.db.models.functions import Lower, Upper
 from django.utils import timezone
 
-from backups import archives, sequences
+from backups import archives, schema, sequences
 
 FORMAT = 1
-_PASSING = {"sessions.session", "accounts.requestkey", "bots.worker", "bots.queue", "bots.fingerprint"}
-
-
-def _models(executor: MigrationExecutor, migrations: list[tuple[str, str]]) -> list[type[Model]]:
-    apps = executor.loader.project_state(migrations).apps
-    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
-
-
-def _applied(executor: MigrationExecutor) -> list[tuple[str, str]]:
-    return sorted(key for key in executor.loader.applied_migrations if key in executor.loader.graph.nodes)
+_NOT_BACKED_UP = {"sessions.session", "accounts.requestkey", "bots.worker", "bots.queue", "bots.fingerprint"}
 
 
 @contextmanager
-def _one_moment() -> Iterator[None]:
+def _snapshot() -> Iterator[None]:
     """Read every table as it was at one moment, while others go on writing."""
     with connection.cursor() as cursor:
         # Django's own transaction would take SQLite's write lock.
@@ -54,9 +44,8 @@ def database_name() -> str:
 
 
 def back_up(file: IO[bytes]) -> None:
-    with _one_moment():
-        executor = MigrationExecutor(connection)
-        if not (migrations := _applied(executor)):
+    with _snapshot():
+        if not (migrations := schema.applied()):
             raise archives.BadArchive(f"There is no site in {database_name()}. Check UPCARD_DATA and DATABASE_URL.")
         manifest = {
             "upcard": "backup",
@@ -65,45 +54,55 @@ def back_up(file: IO[bytes]) -> None:
             "migrations": migrations,
             "sequences": sequences.read(),
         }
-        models = [model for model in _models(executor, migrations) if model._meta.label_lower not in _PASSING]
+        models = [model for model in schema.models_at(migrations) if model._meta.label_lower not in _NOT_BACKED_UP]
         archives.write(file, manifest, ((model._base_manager.all(), {}) for model in models))
 
 
 def restore(file: IO[bytes]) -> list[str]:
-    """Into a database that holds no account and no league. Returns what had to be changed to fit it."""
+    """Load a backup into a database that has no account and no league. Return the values that were changed to fit."""
     with archives.reading(file, "backup", FORMAT) as backup:
-        executor = MigrationExecutor(connection)
         migrations = [(app, name) for app, name in backup.manifest["migrations"]]
-        if not set(migrations) <= executor.loader.graph.nodes.keys():
+        if not schema.known().issuperset(migrations):
             raise archives.BadArchive("This backup was made by a later Upcard. Upgrade this one to restore it.")
-        for model in _models(executor, _applied(executor)) if _applied(executor) else ():
-            if model._meta.label_lower in ("accounts.user", "league.league") and model._base_manager.exists():
-                raise archives.BadArchive(
-                    "This database is in use, and restoring would overwrite it. "
-                    "Set UPCARD_DATA to a new folder, or DATABASE_URL to an empty database."
-                )
-        _drop_tables(executor)
-        newest = list({app: (app, name) for app, name in sorted(migrations)}.values())
-        MigrationExecutor(connection).migrate(newest)
-        models = _models(executor, newest)
+        _drop_empty_site()
+        _migrate_to(migrations)
+        models = schema.models_at(migrations)
         if connection.vendor == "postgresql":
-            _drop_first_name_indexes(models)
+            _drop_locale_constraints(models)
         _fill(backup, models)
     call_command("migrate", interactive=False, verbosity=0)
     return backup.changes
 
 
-def _drop_tables(executor: MigrationExecutor) -> None:
+def _drop_empty_site() -> None:
     """An empty site may be further on than the backup, and not every migration can be run backwards."""
-    if applied := _applied(executor):
-        with connection.schema_editor() as editor:
-            for model in _models(executor, applied):
-                editor.execute(editor.sql_delete_table % {"table": editor.quote_name(model._meta.db_table)})
-            executor.recorder.flush()
+    if not (applied := schema.applied()):
+        return
+    models = schema.models_at(applied)
+    if any(model._base_manager.exists() for model in models if model._meta.label in ("accounts.User", "league.League")):
+        raise archives.BadArchive(
+            "This database is in use, and restoring would overwrite it. "
+            "Set UPCARD_DATA to a new folder, or DATABASE_URL to an empty database."
+        )
+    with connection.schema_editor() as editor:
+        for model in models:
+            if not model._meta.auto_created:  # A many-to-many table goes with its model.
+                editor.delete_model(model)
+        schema.forget_applied()
 
 
-def _drop_first_name_indexes(models: list[type[Model]]) -> None:
-    """On PostgreSQL alone, the first release's indexes took Émile for émile. A migration replaces them."""
+def _migrate_to(migrations: list[schema.Migration]) -> None:
+    newest = dict(sorted(migrations))
+    for app in (config.label for config in apps.get_app_configs()):
+        if app in newest and (app, newest[app]) not in schema.applied():
+            call_command("migrate", app, newest[app], interactive=False, verbosity=0)
+
+
+def _drop_locale_constraints(models: list[type[Model]]) -> None:
+    """Drop the constraints under which PostgreSQL, unlike SQLite, takes Émile and émile for one name.
+
+    Migrations replace them, but those run only after the rows are loaded, and a backup from SQLite may hold both names.
+    """
     with connection.schema_editor() as editor:
         for model in models:
             for rule in model._meta.constraints:
@@ -113,29 +112,27 @@ def _drop_first_name_indexes(models: list[type[Model]]) -> None:
 
 @transaction.atomic
 def _fill(backup: archives.Reader, models: list[type[Model]]) -> None:
-    tables = [model._meta.db_table for model in models]
-    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables, allow_cascade=True))
+    for model in models:
+        model._base_manager.all().delete()  # Migrating makes rows of its own, such as permissions.
     for model in models:
         for field in model._meta.concrete_fields:
-            vars(field).update(auto_now=False, auto_now_add=False)  # These classes are ours alone.
-        for batch in backup.batches(model) if model._meta.label_lower not in _PASSING else ():
+            if isinstance(field, DateField):  # Keep the stored times. No other code has these classes.
+                field.auto_now = field.auto_now_add = False
+        for batch in backup.batches(model) if model._meta.label_lower not in _NOT_BACKED_UP else ():
             rows = [model(**row) for row in batch]
             backup.insert(model, rows, [row.pk for row in rows])
-    try:
-        with transaction.atomic():
-            connection.check_constraints()
-    except IntegrityError:
-        backup.place = next(_orphans(models), "")
-        raise
-    # The first release's backups do not say how far each table had counted.
-    sequences.advance(sequences.in_sight(models) | Counter(backup.manifest.get("sequences", {})))
-
-
-def _orphans(models: list[type[Model]]) -> Iterator[str]:
     for model in models:
-        for field in model._meta.concrete_fields:
-            if isinstance(field, ForeignKey) and field.db_constraint:  # type: ignore[attr-defined]
-                parent = field.related_model._base_manager.filter(pk=OuterRef(field.attname))
-                rows = model._base_manager.filter(~Exists(parent)).exclude(**{field.attname: None})
-                for pk in rows.order_by("pk").values_list("pk", flat=True)[:1]:
-                    yield archives.place(model, pk)
+        _check_references(backup, model)
+    # Not every backup says how far each table had counted. This cannot wait for a migration, as earlier ones add rows.
+    sequences.advance(sequences.highest_ids(models) | Counter(backup.manifest.get("sequences", {})))
+
+
+def _check_references(backup: archives.Reader, model: type[Model]) -> None:
+    """Name a row that refers to a missing one. The database would object only at the commit, and name no row."""
+    for field in model._meta.concrete_fields:
+        if isinstance(field, ForeignKey) and field.db_constraint:  # type: ignore[attr-defined]
+            parent = field.related_model._base_manager.filter(pk=OuterRef(field.attname))
+            orphans = model._base_manager.filter(~Exists(parent)).exclude(**{field.attname: None})
+            if orphan := min(orphans.values_list("pk", field.attname), default=None):
+                backup.place = archives.place(model, orphan[0])
+                raise LookupError(f"its {field.name}, {orphan[1]}, is not in the file")

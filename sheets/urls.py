@@ -8,7 +8,5 @@ urlpatterns = [
     path("leagues/<slug:slug>/import/<int:pk>/", imports.preview, name="preview"),
     path("leagues/<slug:slug>/imports/<int:pk>/undo/", imports.undo, name="undo"),
     path("leagues/<slug:slug>/export/", exports.exports, name="exports"),
-    path("leagues/<slug:slug>/export/league.upcard", exports.whole, name="whole"),
     path("leagues/<slug:slug>/export/<slug:what>.<slug:extension>", exports.table, name="table"),
-    path("load/", exports.load, name="load"),
 ]

@@ -40,6 +40,7 @@ CHAPTERS = {
     "desk:house_rules": "rules",
     "pad": "organisers#the-pad",
     "sheets": "sheets",
+    "backups": "sheets",
     "accounts:tokens": "api",
     "admin": "operating",
     "cardroom": "players",

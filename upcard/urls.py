@@ -21,6 +21,7 @@ urlpatterns = [
     path("manual/", include((manual_pages, "manual"))),
     path("", include("league.urls")),
     path("", include("bots.urls")),
+    path("", include("backups.urls")),  # Before sheets, whose tables would match league.upcard.
     path("", include("sheets.urls")),
     path("", include("reviews.urls")),
 ]

@@ -1,12 +1,7 @@
-import io
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import CommandError, call_command
 
-from backups import league_files
 from games.models import Match
-from league.models import League
 from tests.sheets.importing import FINALS, take
 
 
@@ -64,32 +59,6 @@ def test_an_option_typed_after_the_preview_cannot_change_a_finished_event_unseen
     assert Match.objects.count() == 1
 
 
-@pytest.fixture
-def league_file(league, players):
-    file = io.BytesIO()
-    league_files.export_league(league, file)
-    return file.getvalue()
-
-
-def test_a_leagues_file_is_told_from_a_sheet(client, upload, league_file):
+def test_a_leagues_file_is_told_from_a_sheet(client, upload, league):
+    league_file = client.get(f"/leagues/{league.slug}/export/league.upcard").getvalue()
     assert "a whole league&#x27;s file, not a sheet" in client.get(upload(league_file)).text
-
-
-def test_the_page_warns_before_loading_a_league_twice(admin_client, league_file):
-    def load(**fields):
-        return admin_client.post("/load/", {"file": SimpleUploadedFile("club.upcard", league_file), **fields})
-
-    assert "This site already has" in load().text
-    assert League.objects.count() == 1
-    load(again="on")
-    assert League.objects.count() == 2
-
-
-def test_the_command_warns_before_loading_a_league_twice(league, league_file, tmp_path):
-    (path := tmp_path / "club.upcard").write_bytes(league_file)
-    with pytest.raises(CommandError, match=r"already has .* --again"):
-        call_command("load_league", path)
-    league.players.all().delete()  # Now it is another club of the same name.
-    call_command("load_league", path, stdout=io.StringIO())
-    call_command("load_league", path, "--again", stdout=io.StringIO())
-    assert League.objects.count() == 3

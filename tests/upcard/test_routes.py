@@ -148,8 +148,8 @@ ROUTES = {
     "sheets:undo": (MANAGERS, "slug import", "post"),
     "sheets:exports": (MEMBERS, "slug"),
     "sheets:table": (MEMBERS, "slug hands csv"),
-    "sheets:whole": (MANAGERS, "slug"),
-    "sheets:load": (ADMIN, "", "get", "post"),
+    "backups:download": (MANAGERS, "slug"),
+    "backups:load": (ADMIN, "", "get", "post"),
 }
 HAND = {"winner": 0, "points": 5}
 # A list is open to all, and the row says who finds anything of these leagues in it.

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from backups import site
-from sheets.management.sites import writing_whole
+from core.commands import atomic_write
 
 
 class Command(BaseCommand):
@@ -14,7 +14,7 @@ class Command(BaseCommand):
         parser.add_argument("file", metavar="FILE", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        with writing_whole(file) as draft:
+        with atomic_write(file) as draft:
             site.back_up(draft)
         self.stdout.write(f"Wrote {file.resolve()} from {site.database_name()}.")
         self.stdout.write("It holds password hashes and bots' sources, so keep it private.")

@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from backups import league_files
-from sheets.management.sites import migrate_if_needed, require_league, writing_whole
+from core.commands import atomic_write, migrate_if_needed
+from league.management.arguments import require_league
 
 
 class Command(BaseCommand):
@@ -17,6 +18,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, league: str, file: Path, **options: Any) -> None:
         migrate_if_needed()
         found = require_league(league)
-        with writing_whole(file) as draft:
+        with atomic_write(file) as draft:
             league_files.export_league(found, draft)
         self.stdout.write(f"Wrote {found} to {file}.")

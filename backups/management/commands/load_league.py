@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from accounts.models import User
 from backups import league_files
-from sheets.management.sites import migrate_if_needed, refusing
+from core.commands import file_errors, migrate_if_needed
 
 
 class Command(BaseCommand):
@@ -21,8 +21,9 @@ class Command(BaseCommand):
         user = User.objects.named(organiser) if organiser else None
         if organiser and not user:
             raise CommandError(f"There is no account called {organiser!r}.")
-        with refusing(file), file.open("rb") as source:
-            if not again and (twin := league_files.twin_of(source)):
-                raise CommandError(f"{league_files.warning(twin)} To load it all the same, add --again.")
+        with file_errors(file), file.open("rb") as source:
+            if not again and (duplicate := league_files.find_duplicate(source)):
+                warning = league_files.duplicate_warning(duplicate)
+                raise CommandError(f"{warning} To load it all the same, add --again.")
             league = league_files.load_league(source, user)
         self.stdout.write(f"Loaded {league}, at {league.get_absolute_url()}")

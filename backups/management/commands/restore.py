@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from backups import site
-from sheets.management.sites import refusing
+from core.commands import file_errors
 
 
 class Command(BaseCommand):
@@ -14,7 +14,7 @@ class Command(BaseCommand):
         parser.add_argument("file", metavar="FILE", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        with refusing(file), file.open("rb") as backup:
+        with file_errors(file), file.open("rb") as backup:
             changes = site.restore(backup)
         self.stdout.write(f"Restored {file} into {site.database_name()}.")
         if changes:

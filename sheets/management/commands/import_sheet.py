@@ -12,13 +12,14 @@ from django.db import transaction
 from rich.console import Console
 from rich.table import Table
 
+from core.commands import file_errors, migrate_if_needed
 from league.leagues import create_league, delete_league, differences
+from league.management.arguments import find_league
 from league.models import League
 from sheets.importer.duplicates import Mark
 from sheets.importer.ledger import Ledger
 from sheets.importer.plans import Plan, plan_import, remembering
 from sheets.importer.writer import import_sheet
-from sheets.management.sites import find_league, migrate_if_needed, refusing
 from sheets.reader.exceptions import SheetError, listed
 from sheets.reader.fields import Field
 from sheets.reader.options import ANSWERS, Options
@@ -121,7 +122,7 @@ class Command(BaseCommand):
 
 
 def _read(name: str) -> bytes:
-    with refusing(name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+    with file_errors(name), sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
         return file.read(MAX_BYTES + 1)
 
 

@@ -4,7 +4,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from accounts import administrators, passwords
 from accounts.models import User
-from sheets.management.sites import migrate_if_needed
+from core.commands import migrate_if_needed
 from upcard.serve import lockfile
 
 

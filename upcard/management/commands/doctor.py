@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from accounts import administrators
 from bots.models import Block, Fingerprint, Queue, Validation, Worker
+from core.commands import is_migrated
 from jobs import broker
 from upcard.health import database_trouble
 from upcard_kit.arena.runtimes import RUNTIMES
@@ -44,8 +44,7 @@ def _database() -> Iterator[Finding]:
     if trouble := database_trouble():
         yield Finding(FAIL, "database", f"{trouble} Start it, or check DATABASE_URL.")
         return
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if not is_migrated():
         yield Finding(FAIL, "database", "Its tables are missing or out of date. Run `upcard migrate`.")
         return
     yield Finding(OK, "database", connection.display_name)

@@ -9,9 +9,11 @@ from backups import sequences
 
 
 class Command(migrate.Command):
-    """Django's, one at a time, and with no id given out again afterwards."""
+    """Django's command, run by one process at a time, and keeping each table's count of ids."""
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["check_unapplied"]:  # It changes nothing, so it need not wait for a migration that is running.
+            return super().handle(*args, **options)
         with (settings.UPCARD_DATA / "migrating").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             # SQLite changes a table by copying it, and the copy counts on from the highest surviving id.

@@ -13,22 +13,24 @@ from django.db import connection
 from accounts.models import User
 from backups import sequences, site
 from backups.archives import BadArchive
+from bots.competitions import tournaments
 from bots.models import Version
 from core.fields import Unstorable
 from games.models import Match
-from league import events, leagues
+from league import events, leagues, sample
 from league.models import Event, League, Player
+from tests.bots.leagues import bot_league, ready, work
 from tests.support.site import environment, upcard
 
-FIRST = Path(__file__).with_name("stored") / "backup-1.zip"
+STORED = Path(__file__).parents[1] / "sheets/stored/backup-1.zip"
 USER = {"password": "!", "is_superuser": False, "is_staff": False, "is_active": True, "first_name": "", "last_name": ""}
 USER |= {"email": "", "date_joined": "2026-01-01 00:00:00+00:00"}
 
 
-def first_release(**changes):
-    """Its backup, with values changed or rows added: `league_player={1: {"name": "Al"}}`, by place in the table."""
+def stored_backup(**changes):
+    """The old backup, with values changed or rows added: `league_player={1: {"name": "Al"}}`, by place in the table."""
     file = io.BytesIO()
-    with zipfile.ZipFile(FIRST) as old, zipfile.ZipFile(file, "w") as new:
+    with zipfile.ZipFile(STORED) as old, zipfile.ZipFile(file, "w") as new:
         for name in old.namelist():
             lines = [json.loads(line) for line in old.read(name).splitlines()]
             for place, values in changes.get(name.removesuffix(".jsonl").replace(".", "_"), {}).items():
@@ -46,11 +48,11 @@ def empty_site(site_environment):
 
 
 @pytest.mark.slow
-def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_twice(empty_site):
+def test_whatever_an_old_backup_from_sqlite_holds_restores_and_no_id_is_given_twice(empty_site):
     deleted = {"id": 70, "length_kind": "games", "length_count": 1, "rule_settings": {"note": "\0"}, "ending": ""}
     deleted |= {"played_on": "2026-01-01", "history_id": 1, "history_date": USER["date_joined"], "history_type": "-"}
     changes = site.restore(
-        first_release(
+        stored_backup(
             accounts_user={1: USER | {"id": 1, "username": "Émile"}, 2: USER | {"id": 2, "username": "émile"}},
             league_player={1: {"name": "Émile"}, 2: {"name": "émile"}},
             league_event={1: {"planned_rounds": 40_000}},
@@ -89,7 +91,7 @@ def test_whatever_the_first_release_put_in_sqlite_restores_and_no_id_is_given_tw
 @pytest.mark.slow
 def test_a_failed_restore_names_the_table_and_row(empty_site, damage, named):
     with pytest.raises(BadArchive, match=named):
-        site.restore(first_release(**damage))
+        site.restore(stored_backup(**damage))
     assert not League.objects.exists()
 
 
@@ -125,3 +127,46 @@ def test_commands_on_a_new_folder_work_or_name_the_database(tmp_path):
     assert f"from the SQLite file {tmp_path}/upcard.sqlite3" in upcard("backup", file, env=env).stdout
     failed = upcard("backup", file, env=env | {"DATABASE_URL": f"postgres:///upcard?host={tmp_path}"})
     assert (failed.returncode, failed.stderr.startswith("The database failed")) == (1, True)
+
+
+SUMMARY = """
+import hashlib
+from bots.models import BotFile
+from league.standings import tables
+from league.models import Event
+print([[(r.player.name, r.rank, *r.record) for r in tables.event_table(e)] for e in Event.objects.order_by("pk")])
+print([hashlib.sha256(file.data).hexdigest() == file.sha256 for file in BotFile.objects.all()])
+"""
+
+
+def summary(env):
+    return upcard("shell", "-v0", "-c", SUMMARY, env=env).stdout
+
+
+@pytest.mark.needs("sandbox")
+@pytest.mark.slow
+def test_a_backup_of_a_live_site_restores_into_sqlite_and_back_into_this_database(site_environment, member, tmp_path):
+    """In the run on PostgreSQL, the last step is a club's move from SQLite."""
+    sample.create()
+    ready(member, league=(league := bot_league("simple")))
+    tournaments.launch(league, "Cup", format="round_robin")
+    work()
+    before, small = summary(site_environment), environment(tmp_path / "small")
+    assert "Ann" in before
+    assert before.endswith("[True]\n")
+    assert upcard("backup", tmp_path / "one", env=site_environment).returncode == 0
+    assert "in use" in upcard("restore", tmp_path / "one", env=site_environment).stderr
+    assert upcard("restore", tmp_path / "one", env=small).returncode == 0
+    assert upcard("backup", tmp_path / "two", env=small).returncode == 0
+    upcard("flush", "--no-input", env=site_environment)
+    assert upcard("restore", tmp_path / "two", env=site_environment).returncode == 0
+    assert summary(site_environment) == before
+    assert leagues.create_league("Afterwards", roster=["Ann"]).pk > league.pk
+
+
+@pytest.mark.slow
+def test_a_backup_written_in_format_1_still_restores(tmp_path):
+    env = environment(tmp_path / "data")
+    assert upcard("migrate", env=env).returncode == 0  # An empty site, further on than the backup.
+    assert upcard("restore", STORED, env=env).returncode == 0
+    assert summary(env).startswith("[[('Ann', 1, 1, 0, 0, 0, 105, 27), ('Bob', 2, 0, 0, 1, 0, 27, 105)]")
