@@ -22,7 +22,7 @@ TABLES = {
 def _close_past_seasons(league: League) -> None:
     league.seasons.exclude(pk=league.current_season().pk).update(closed=True, tiebreaks=league.tiebreaks)
     for season in league.seasons.filter(closed=True):
-        seasons.seal(season)
+        seasons.record_guests(season)
 
 
 def _mark_refereed(league: League) -> None:
@@ -30,7 +30,7 @@ def _mark_refereed(league: League) -> None:
 
 
 def _keep_knockouts_tables(league: League) -> None:
-    knockouts = Event.objects.filter(season__league=league).whose_format(lambda format: not format.free_seating)
+    knockouts = Event.objects.filter(season__league=league).whose_format(lambda format: format.has_bracket)
     knockouts.filter(finished=True).update(ranked_by_points=True)
 
 

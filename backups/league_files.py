@@ -23,8 +23,8 @@ from core.text import folded
 from games import summaries
 from games.models import Game, Hand, Match
 from league import events, leagues, signals
+from league.draw import rounds
 from league.models import Entry, Event, Fixture, League, Placement, Player, Round, Season
-from league.standings import tallies
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ def load_league(file: IO[bytes], organiser: User | None = None) -> League:
         for event in Event.objects.filter(season__league=league):
             if league.of_bots:  # Its bots are not here to play on.
                 events.finish_event(event, unfinished=events.Unfinished.STOP)
-            tallies.settle(event)
+            rounds.update_standings(event)
         if organiser:
             leagues.appoint(league, organiser)
         return league

@@ -12,9 +12,9 @@ from games.models import Game
 from league import divisions, events, leagues
 from league.draw import pairs, rounds, sections
 from league.draw.algorithms.pairing import Pairing
+from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Round
 from league.standings import ratings
-from league.standings.tallies import settle
 from upcard_kit.gin.scoring import HandFacts
 
 #: Each event's rounds, which a bracket decides for itself, and its settings.
@@ -45,13 +45,13 @@ def add_event(league, title):
     (count, settings), people = EVENTS[title], list(league.players.people().order_by("pk"))
     day = date.today() - timedelta(days=365 - 28 * list(EVENTS).index(title))
     event = events.create_event(league, title, date=day, **settings)
-    couples = pairs.of(league, list(zip(people[::2], people[1::2], strict=True))) if event.partners else []
+    couples = pairs.get_or_create(league, list(zip(people[::2], people[1::2], strict=True))) if event.partners else []
     Entry.objects.bulk_create(Entry(event=event, player=player) for player in [*people, *couples])
     if count:
         _play_at_random(event, count)
     else:
         _play_bracket(event)
-    settle(event)
+    rounds.update_standings(event)
 
 
 def ids(slug="big"):
@@ -69,8 +69,8 @@ def divide(slug="big"):
 
 
 def _play_at_random(event, count):
-    sections.deal(event)
-    field, dealt = rounds.field(event), sections.of(event)
+    sections.assign(event)
+    field, dealt = rounds.field(event), sections.by_player(event)
     for number in range(1, count + 1):
         luck.shuffle(field)
         field.sort(key=lambda player: dealt.get(player, 1))
@@ -79,8 +79,8 @@ def _play_at_random(event, count):
 
 def _play_bracket(event):
     last = None
-    while not event.system.why_no_more(event, last):
-        [tables] = event.system.pair(event, last)
+    while not get_format(event).why_no_more(event, last):
+        [tables] = get_format(event).pair(event, last)
         last = _play_round(event, last.number + 1 if last else 1, tables)
 
 

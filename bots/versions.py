@@ -154,7 +154,7 @@ def _leave(player: Player) -> None:
     save_checked(player, {"active": False}, ["active"])
     for event in Event.objects.filter(finished=False, entries__player=player):
         # Where all play all, leaving would hand one opponent a win and spare the bot its other losses.
-        if not (event.system.schedules_ahead and event.picks.filter(player=player).exists()):
+        if not (event.format_spec.schedules_ahead and event.picks.filter(player=player).exists()):
             withdraw(event, player)
 
 

@@ -14,7 +14,7 @@ from django.urls import reverse
 from bots import access
 from bots.models import Duel, Fault, Log
 from cardroom.positions import in_words, position
-from games import summaries
+from games import scoresheet
 from games.models import Hand as StoredHand
 from games.models import Match
 from league import access as league_access
@@ -78,7 +78,7 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
 
     twin = other_leg(game)
     twins = {moves[_DEAL_BYTES]: place for place, moves in record.hands(twin).items()}
-    [sheet] = summaries.sheets(match, game, game)
+    [sheet] = scoresheet.sheets(match, game, game)
     totals = [(0, 0), *(line.totals for line in sheet.score.lines)][number - 1]
     context = {
         **stepped(request, hands.get(number), match.rules, names, printed, (game, number), totals),

@@ -6,8 +6,7 @@ from collections import Counter
 import pytest
 
 from core.idempotency import KeyedRequest
-from league import leagues, members
-from league.standings import tallies
+from league import leagues, members, tallies
 from tests.league.machine.running import STEPS, run
 
 FIRST_SEED = int(os.environ.get("MACHINE_SEED", "100"))

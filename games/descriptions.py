@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from games.lengths import Length
+from games.models import Match
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, Outcome, score_hand
 
@@ -99,3 +100,18 @@ def hand_in_words(facts: HandFacts, rules: Rules, names: Sequence[object]) -> st
         return "Cancelled: nobody scores"
     how = "" if score.outcome is Outcome.POINTS else f" ({'big ' * facts.big_gin}{score.outcome}: {score.arithmetic})"
     return f"{names[score.winner]} scores {score.points}{how}"
+
+
+def end_bonuses(rules: Rules) -> list[str]:
+    bonuses = [
+        (rules.game_bonus, f"{rules.game_bonus} for the game"),
+        (rules.box_bonus, f"{rules.box_bonus} for each box"),
+        (rules.shutout, "a shutout's doubling"),
+    ]
+    return [words for applies, words in bonuses if applies]
+
+
+def what_to_write(match: Match) -> str:
+    if match.length.hand_limit or not (bonuses := end_bonuses(match.rules)):
+        return "A final score is the hands added up, gin and undercut bonuses included. Nothing is added at the end."
+    return f"A final score includes all bonuses: those of the hands, then {', '.join(bonuses)}."

@@ -1,10 +1,7 @@
 """From stored facts to scores. Nothing here decides anything: it asks `upcard_kit.gin` and keeps the sums."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -13,7 +10,7 @@ from games.lengths import match_winner
 from games.models import GAME_SUMMARY_FIELDS, MATCH_SUMMARY_FIELDS, SUMMARY_FIELDS, TABLES, Game, Hand, Match
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.partnership import net
-from upcard_kit.gin.scoring import MAX_HAND_POINTS, GameScore, HandFacts, Outcome, ScoreLine, score_game, score_hand
+from upcard_kit.gin.scoring import MAX_HAND_POINTS, GameScore, HandFacts, Outcome, score_game, score_hand
 
 _ADDED_UP = [name for name in SUMMARY_FIELDS if name not in ("over", "winner")]
 
@@ -96,58 +93,3 @@ def rebuild(match: Match) -> None:
     for game in Game.objects.filter(match=match):
         refresh_game(match, game)
     refresh_match(match)
-
-
-@dataclass(frozen=True)
-class GameSheet:
-    """One game as a score pad shows it."""
-
-    game: Game
-    score: GameScore
-    #: The hands that count, each with its score, the running totals and its dealer. With partners, see `deals`.
-    rows: list[tuple[Hand, ScoreLine]]
-    #: Hands that a correction or a late pad left beyond the end of the game. They are kept, and count for nothing.
-    stranded: list[Hand]
-    #: False when a correction has decided the match before this game.
-    counts: bool
-
-    @property
-    def hands(self) -> list[Hand]:
-        """All that are on record, in order, whether they count or not."""
-        return [*(hand for hand, _ in self.rows), *self.stranded]
-
-    @property
-    def deals(self) -> list[tuple[list[tuple[Hand, ScoreLine] | None], ScoreLine | None]]:
-        """With partners: for each deal, the row of each table that has finished it, and the net once both have."""
-        rows = {(row[0].number, row[0].table): row for row in self.rows}
-        nets = zip_longest(range(1, self.game.hand_count + 1), self.score.lines)
-        return [([rows.get((number, table)) for table, _ in TABLES], line) for number, line in nets]
-
-    @property
-    def finals(self) -> list[tuple[tuple[int, int], bool]]:
-        """The totals of each game that it scores, and whether that game is over."""
-        return [(game.totals, game.over) for _, game in self.score.columns] or [(self.game.points, self.game.over)]
-
-    @property
-    def rows_in_columns(self) -> list[tuple[Hand, ScoreLine, list[ScoreLine | None]]]:
-        """On a Hollywood sheet, each row with its line in each of the three games, if it scores there."""
-        games = [dict(zip(places, game.lines, strict=True)) for places, game in self.score.columns]
-        return [(*row, [lines.get(place) for lines in games]) for place, row in enumerate(self.rows)]
-
-
-def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSheet]:
-    """The match's games, or those numbered `first` to `last`, in two queries."""
-    games = list(match.games.filter(number__range=(first, last or match.length.most_games)))
-    hands = defaultdict(list)
-    for hand in Hand.objects.filter(game__in=games).defer("moves"):
-        hands[hand.game_id].append(hand)
-    result = []
-    for game in games:
-        played = hands[game.pk]
-        scored = score(match, game, *by_table([] if game.ending == Game.Ending.TOTALS else played))
-        rows = list(zip(played, scored.lines, strict=False))
-        if match.partnership:
-            counted = (hand for hand in played if hand.number <= game.hand_count)
-            rows = [(hand, ScoreLine(score_hand(hand.facts, match.rules), (0, 0), None)) for hand in counted]
-        result.append(GameSheet(game, scored, rows, played[len(rows) :], game.counts))
-    return result

@@ -8,4 +8,4 @@ class LeagueConfig(AppConfig):
         from accounts import deletion
         from league import leagues
 
-        deletion.warn_with(leagues.left_without)
+        deletion.warn_with(leagues.sole_organiser_warnings)

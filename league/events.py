@@ -15,9 +15,9 @@ from games.lengths import LengthKind
 from games.models import Match
 from league import deletion, signals
 from league.draw import fixtures, partnerships, rounds, sections
+from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.results import writes
-from league.standings.tallies import settle
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
 LENGTH = ("length_kind", "length_count")
@@ -80,7 +80,7 @@ def change_event(event: Event, **changes: Any) -> None:
     if event.date != old_date and event.has_rounds:
         Match.objects.filter(fixture__event=event, played_on=old_date, refereed=False).update(played_on=event.date)
     if event.partners != old_partners:
-        partnerships.begin_again(event)
+        partnerships.reset(event)
     if event.format != old_format:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
@@ -94,13 +94,13 @@ def change_event(event: Event, **changes: Any) -> None:
         signals.event_planned.send(Event, event=event)
     if [getattr(event, name) for name in BRACKET] != old_bracket:
         lock_unfinished(event)
-        event.system.follow_settings(event)
+        get_format(event).on_settings_changed(event)
     if (terms := (event.rules, event.length)) != old_terms:
         fixtures.renew_unplayed(event.league, Event.objects.filter(pk=event.pk))
     if (event.format, terms, event.planned_rounds) != (old_format, old_terms, old_rounds):
         signals.event_planned.send(Event, event=event)
     if changes.keys() & {"date", "hidden"}:
-        settle(event, [])
+        rounds.update_standings(event, [])
 
 
 def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def _follow_divisions(event: Event, had: int = 1) -> None:
     """An event that goes by division has a section for each, where its season and format have them."""
     if not event.by_division:
         return
-    count = Season.objects.get(pk=event.season_id).divisions if event.system.has_sections else 1
+    count = Season.objects.get(pk=event.season_id).divisions if event.format_spec.has_sections else 1
     if event.shares_results:  # Drawn partners may come from two divisions.
         count = 1
     if event.sections not in (1, had, count):
@@ -121,13 +121,13 @@ def _follow_divisions(event: Event, had: int = 1) -> None:
 
 
 def _check(event: Event) -> None:
-    if (event.sections > 1 or event.qualifiers) and not event.system.has_sections:
+    if (event.sections > 1 or event.qualifiers) and not event.format_spec.has_sections:
         raise ValidationError("Only a Swiss or a round robin has sections and qualifiers.")
     if event.qualifiers == event.sections == 1:
         raise ValidationError("A play-off has at least two seats.")
     check_length(event.league, event)
     partnerships.check_terms(event)
-    if not (event.system.for_people or event.league.of_bots):
+    if not (event.format_spec.for_people or event.league.of_bots):
         raise ValidationError("A ladder pairs bots by itself. For people, choose a challenge ladder.")
     if event.planned_rounds == 0:
         raise ValidationError("An event has at least one round. Leave the number empty to decide on the night.")
@@ -140,7 +140,7 @@ def finish_event(
     with transaction.atomic():
         lock_event(event)
         rounds.drop_scheduled(event)
-        sections.deal(event)
+        sections.assign(event)
         save_checked(event, {"finished": True}, ["finished"])
     if unfinished == Unfinished.STOP:
         call_time(event, standing=standing, by=by)

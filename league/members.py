@@ -1,6 +1,6 @@
 """A league's players, and the accounts that they belong to."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -14,6 +14,7 @@ from league.validators import save_checked
 
 PLAYER_SETTINGS = ("name", "guest", "active", "user")
 MAX_PLAYERS = 10_000
+MAX_KEPT_APART = 100
 MAX_NAME = Player._meta.get_field("name").max_length or 0
 
 
@@ -86,7 +87,7 @@ def change_player(player: Player, **changes: Any) -> None:
     _check_account_is_free(player, changes.get("user"))
     leaves = player.active and not changes.get("active", True)
     save_checked(player, changes, PLAYER_SETTINGS)
-    pairs.follow(player)
+    pairs.update_for(player)
     if leaves:
         _withdraw_everywhere(player)
 
@@ -94,7 +95,7 @@ def change_player(player: Player, **changes: Any) -> None:
 @transaction.atomic
 def remove_player(player: Player) -> None:
     player.league.lock()
-    if Fixture.objects.of_any(player.sides()).released().exists():
+    if Fixture.objects.involving_any(player.sides()).released().exists():
         raise ValidationError(
             f"{player} has been paired in a match, so cannot be deleted. Mark them as having left, "
             "or merge them with another player."
@@ -128,6 +129,23 @@ def answer_claim(player: Player, claimant: User, *, approve: bool) -> None:
     save_checked(player, {"claimed_by": None}, ["claimed_by"])
     if approve:
         change_player(player, user=claimant)
+
+
+@transaction.atomic
+def keep_apart(player: Player, others: Collection[Player]) -> None:
+    """Keep the player apart from these and from nobody else, in the rounds that are paired from here on."""
+    player.league.lock()
+    check_kept_apart(player, others)
+    if Player.objects.filter(pk__in=[each.pk for each in (player, *others)]).count() <= len(set(others)):
+        raise ValidationError("One of those players has just been merged or deleted.")
+    player.kept_apart_from.set(others)
+
+
+def check_kept_apart(player: Player, others: Collection[Player]) -> None:
+    if player in others or any(other.league_id != player.league_id for other in others):
+        raise ValidationError(f"{player} can be kept apart only from other players of {player.league}.")
+    if len(others) > MAX_KEPT_APART:
+        raise ValidationError(f"A player can be kept apart from at most {MAX_KEPT_APART} others.")
 
 
 def _check_is_a_person(player: Player) -> None:

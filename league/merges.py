@@ -7,8 +7,9 @@ from django.db import transaction
 
 from league import divisions
 from league.draw import fixtures, pairs, rounds, sections
+from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, Player, Round
-from league.standings.tallies import outdate_ratings, settle
+from league.tallies import outdate_ratings
 
 
 @transaction.atomic
@@ -18,7 +19,7 @@ def merge_players(keep: Player, duplicate: Player) -> None:
     dropped = check(keep, duplicate)
     _merge_pairs(keep, duplicate)
     _merge(keep, duplicate, dropped)
-    pairs.follow(keep)
+    pairs.update_for(keep)
 
 
 def _merge_pairs(keep: Player, duplicate: Player) -> None:
@@ -43,7 +44,7 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     others = set(entered) - events
     for event in shared:
         _merge_entry(event, keep, duplicate)
-    fixtures.clear(Fixture.objects.of(duplicate).filter(round__status=Round.Status.SCHEDULED))
+    fixtures.clear(Fixture.objects.involving(duplicate).filter(round__status=Round.Status.SCHEDULED))
     _hand_over(Entry, ["player"], keep, duplicate)
     _hand_over(Fixture, ["home", "away", "disputed_by"], keep, duplicate)
     duplicate.links.update(player=keep)
@@ -57,9 +58,9 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     keep.save()
     for event in events:
         rounds.reschedule(event)
-        settle(event)
+        rounds.update_standings(event)
     for event in others:
-        event.system.keep_places(event)
+        get_format(event).store_order(event)
     outdate_ratings(keep.league_id)
 
 
@@ -83,7 +84,7 @@ def check(keep: Player, duplicate: Player) -> list[Fixture]:
         raise ValidationError(
             f"{keep} and {duplicate} each had a partner in {both}. If they are one person, take one's pair out of it."
         )
-    knockouts = Event.objects.whose_format(lambda format: not format.free_seating).filter(rounds__number=1)
+    knockouts = Event.objects.whose_format(lambda format: format.has_bracket).filter(rounds__number=1)
     if both := knockouts.filter(entries__player=keep).filter(entries__player=duplicate).first():
         raise ValidationError(f"{keep} and {duplicate} are both in the bracket of {both}. Unpair it first.")
     return list(_impossible_seats(keep, duplicate))
@@ -91,8 +92,8 @@ def check(keep: Player, duplicate: Player) -> list[Fixture]:
 
 def _impossible_seats(keep: Player, duplicate: Player) -> Iterator[Fixture]:
     """One person cannot play themself, or sit at two tables in a round."""
-    kept = {f.round_id: f for f in Fixture.objects.of(keep).released().exclude(round=None).for_display()}
-    for fixture in Fixture.objects.of(duplicate).released().for_display():
+    kept = {f.round_id: f for f in Fixture.objects.involving(keep).released().exclude(round=None).for_display()}
+    for fixture in Fixture.objects.involving(duplicate).released().for_display():
         if keep.pk in fixtures.pairing(fixture):
             clash = [fixture]
             cause = f"{keep} and {duplicate} played each other in {fixture.event}"

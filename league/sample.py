@@ -10,11 +10,11 @@ from django.utils import timezone
 from games.bulk import PlayedGame
 from games.lengths import LengthKind
 from games.models import Game, Hand, Match
-from league import events, leagues, members
-from league.draw import entries, playoffs, rounds
+from league import events, leagues, members, playoffs
+from league.draw import entries, rounds
 from league.models import Event, Fixture, League, Round
 from league.results import writes
-from league.standings import ratings
+from league.standings import cuts, ratings
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.scoring import HandFacts, score_game
 
@@ -35,7 +35,7 @@ def create() -> League:
     for number in range(1, NIGHTS_A_SEASON + 1):
         _play_through(_night(league, number, next(days), luck), luck)
     season = league.current_season()
-    top = [row.player for row in playoffs.cut(season, PLAYOFF_SEATS).rows[:PLAYOFF_SEATS]]
+    top = [row.player for row in cuts.cut(season, PLAYOFF_SEATS).rows[:PLAYOFF_SEATS]]
     playoff = playoffs.create_playoff(season, PLAYOFF_SEATS, "Play-off", players=top, date=next(days), third_place=True)
     _play_through(playoff, luck)
 

@@ -38,7 +38,7 @@ def add_past(league: League, name: str, **settings: Any) -> Season:
     return season
 
 
-def seal(season: Season) -> None:
+def record_guests(season: Season) -> None:
     """Record who was a guest, in those of a closed season's entries that do not say. The caller holds the lock."""
     entries = Entry.objects.filter(event__season=season, event__season__closed=True)
     recorded = entries.filter(player=OuterRef("player")).exclude(guest=None).values("guest")[:1]
@@ -54,34 +54,34 @@ def make_current(season: Season, *, by: Recorder = None) -> None:
     with transaction.atomic():
         lock_season(season)  # So that nothing ends for the sake of a season that has gone.
     if (current := league.current_season()) != season:
-        wind_up(current, by=by)
+        finish_events(current, by=by)
     with transaction.atomic():
         lock_season(season)
         league.refresh_from_db()
         for other in league.seasons.filter(closed=False).exclude(pk=season.pk):
-            wind_up(other, by=by)  # Whatever has been started meanwhile.
+            finish_events(other, by=by)  # Whatever has been started meanwhile.
             save_checked(other, {"closed": True, "tiebreaks": league.tiebreaks}, ["closed", "tiebreaks"])
-            seal(other)
+            record_guests(other)
         save_checked(season, {"closed": False, "tiebreaks": []}, ["closed", "tiebreaks"])
         Entry.objects.filter(event__season=season).exclude(guest=None).update(guest=None)
 
 
-def wind_up(season: Season, *, by: Recorder) -> None:
+def finish_events(season: Season, *, by: Recorder) -> None:
     """Finish the season's events. A match that is not over is void, and keeps its hands for a correction."""
     for event in season.events.filter(_is_running()):
         events.finish_event(event, unfinished=events.Unfinished.VOID, by=by)
 
 
-def loose_ends(season: Season) -> list[str]:
+def closing_effects(season: Season) -> list[str]:
     """What closing the season would do to each event that is still running."""
-    return [_loose_end(event) for event in season.events.filter(_is_running())]
+    return [_closing_effect(event) for event in season.events.filter(_is_running())]
 
 
 def _is_running() -> Q:
     return Q(finished=False) | Q(Exists(Fixture.objects.filter(event=OuterRef("pk")).in_play()))
 
 
-def _loose_end(event: Event) -> str:
+def _closing_effect(event: Event) -> str:
     effects = [] if event.finished else ["it finishes"]
     if scheduled := event.rounds.filter(status=Round.Status.SCHEDULED).count():
         effects.append(f"{scheduled} scheduled {pluralize(scheduled, 'round is,rounds are')} deleted")

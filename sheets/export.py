@@ -9,7 +9,7 @@ from games import summaries
 from games.lengths import LengthKind
 from games.models import Game, Hand, Match
 from league.models import Entry, Event, Fixture, Round
-from league.standings.tables import Standing
+from league.ranking import TableRow
 from sheets.event_labels import event_labels
 from sheets.reader import setup
 from sheets.reader.records import Ending
@@ -41,7 +41,7 @@ Row = dict[str, Cell]
 GameRows = Callable[[Match, Game, list[Hand], list[str]], Iterator[Row]]
 
 
-def standings(table: Iterable[Standing]) -> Iterator[list[Cell]]:
+def standings(table: Iterable[TableRow]) -> Iterator[list[Cell]]:
     for row in table:
         yield [
             row.rank,

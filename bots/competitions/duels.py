@@ -60,7 +60,7 @@ def _payer(duel: Duel) -> int | None:
     """The account for whose sake a match is played. On a ladder, that is the home bot's author."""
     if duel.event is None:
         return duel.challenger_id
-    return (duel.home.bot.owner_id if duel.event.system.pairs_itself else None) or Sponsor.of(duel.event.league)
+    return (duel.home.bot.owner_id if duel.event.format_spec.pairs_itself else None) or Sponsor.of(duel.event.league)
 
 
 def games_within(seconds: float, most: int, *versions: Version) -> int:

@@ -12,8 +12,9 @@ from django.utils import timezone
 from bots.competitions.entries import Lineup
 from bots.models import Block, Bot, Duel, Queue, Worker
 from league.draw import rounds
-from league.draw.formats import FORMATS
+from league.draw.formats import FORMATS, get_format
 from league.models import Event, League
+from league.models.formats import FORMAT_SPECS
 from upcard_kit.house import HOUSE_BOTS
 
 REFEREE_SECONDS_A_GAME = 0.015
@@ -65,7 +66,7 @@ class Field:
     def sizes(self) -> list[Size]:
         found, cores = [], Worker.objects.slots(Queue.Name.MATCHES)
         for format, lengths in SIZES.items():
-            if self.count > FORMATS[format].most_players:
+            if self.count > FORMAT_SPECS[format].most_players:
                 continue
             for games in lengths:
                 matches = FORMATS[format].match_count(self.count)
@@ -89,7 +90,7 @@ def progress(event: Event) -> Progress:
     bots = len(rounds.field(event))
     duels = event.duels.all()
     played = duels.aggregate(games=Sum("match__game_count"))["games"] or 0
-    matches = event.system.match_count(bots, event) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
+    matches = get_format(event).match_count(bots, event) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
     games = max(played, matches * event.length_count)
     spent = Block.objects.filter(duel__event=event).aggregate(seconds=Sum("seconds"))["seconds"]
     a_game = spent / played if played and spent else Field(event.league).seconds_a_match(100) / 100

@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet, Sum
 from accounts.models import User
 from bots.models import Run, Sponsor, Validation
 from league.draw import rounds
+from league.draw.formats import get_format
 from league.models import Event, Fixture, League
 
 ADMINISTRATORS_ONLY = (
@@ -51,7 +52,7 @@ def check_plan(event: Event, **details: Any) -> None:
 
 def check_queue(event: Event, **details: Any) -> None:
     """A ladder is let off, as it queues a few matches at a time."""
-    if not event.league.of_bots or event.system.pairs_itself:
+    if not event.league.of_bots or event.format_spec.pairs_itself:
         return
     if (games := _games_to_play(_sponsored_with(event.league))) > (most := settings.UPCARD_MAX_QUEUED_GAMES):
         problem = (
@@ -96,7 +97,7 @@ def _games_to_play(leagues: QuerySet[League]) -> int:
     for event in Event.objects.filter(season__league__in=leagues, finished=False):
         if event.has_rounds:
             bots = len(rounds.field(event))
-            matches = event.system.match_count(bots, event)
+            matches = get_format(event).match_count(bots, event)
             matches += bots * Run.yardsticks.through.objects.filter(run__event=event).count()
             matches -= event.duels.filter(match__over=True).count()
             games[event.pk] = max(games.get(event.pk, 0), matches * event.length_count)

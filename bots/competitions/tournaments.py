@@ -11,8 +11,8 @@ from bots.competitions import duels, ladder, picks
 from bots.competitions.entries import Lineup
 from bots.models import Bot, Contest, Duel, Run
 from games.history import Recorder
-from league import events
-from league.draw import entries, playoffs, rounds
+from league import events, playoffs
+from league.draw import entries, rounds
 from league.models import Event, Fixture, League
 from league.models.fixtures import FixtureQuerySet
 from league.results import writes
@@ -154,5 +154,5 @@ def cancel(event: Event, *, by: Recorder) -> None:
     for duel in event.duels.in_play():
         duels.void(duel, by=by)
     events.finish_event(event, unfinished=events.Unfinished.STOP, by=by)
-    if event.system.pairs_itself:
+    if event.format_spec.pairs_itself:
         ladder.advance(event)

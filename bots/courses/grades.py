@@ -31,7 +31,7 @@ class Grades:
         run = Run.objects.filter(event=event).first()
         self.yardsticks: list[Bot] = list(run.yardsticks.all()) if run else []
         self._sections: dict[int, str] = {}
-        if event.system.pairs_itself:
+        if event.format_spec.pairs_itself:
             self._ranks: dict[int, int | None] = dict(event.rungs.values_list("player", "rank"))
         else:
             table = list(tables.event_table(event))

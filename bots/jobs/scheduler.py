@@ -25,7 +25,7 @@ WAKE_AGAIN_AFTER = timedelta(seconds=10)
 
 def advance(event: Event) -> None:
     """Give an event of bots whatever matches it is due."""
-    if event.system.pairs_itself:
+    if event.format_spec.pairs_itself:
         ladder.advance(event)
     else:
         tournaments.advance(event)

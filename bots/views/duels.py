@@ -14,7 +14,7 @@ from bots.models import Version
 from bots.views.forms import ChallengeForm
 from core.downloads import rate_limited
 from core.spreadsheets import attachment
-from games import summaries
+from games import scoresheet
 from jobs.wakeups import wake
 from league import access as league_access
 from league.models import League
@@ -45,7 +45,7 @@ def duel(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(access.duels(request), pk=pk)
     page = page_of(range(1, shown.match.game_count + 1), request.GET.get("page"), 10)
     context = {"duel": shown, "match": shown.match, "players": shown.names, "page": page}
-    context["sheets"] = summaries.sheets(shown.match, page[0], page[-1]) if page else []
+    context["sheets"] = scoresheet.sheets(shown.match, page[0], page[-1]) if page else []
     return render(request, "bots/duel.html", context)
 
 

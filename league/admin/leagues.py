@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
-from league import apart, divisions, leagues, members, seasons
+from league import divisions, leagues, members, seasons
 from league.admin.base import BulkyAdmin, WritingAdmin
 from league.models import League, Placement, Player, Season
 from league.views.desk.forms import TiebreaksField
@@ -91,7 +91,7 @@ class SeasonAdmin(WritingAdmin[Season]):
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Season:
         league = values.pop("league")
-        if running := seasons.loose_ends(current := league.current_season()):
+        if running := seasons.closing_effects(current := league.current_season()):
             raise ValidationError(
                 [
                     f"A new season closes {current}, which would end what is still running. Finish these first, "
@@ -114,7 +114,7 @@ class PlayerForm(forms.ModelForm[Player]):
     def clean_kept_apart_from(self) -> Any:
         chosen, league = self.cleaned_data["kept_apart_from"], self.cleaned_data.get("league")
         if league or self.instance.pk:
-            apart.check(Player(name="A player", league=league) if league else self.instance, chosen)
+            members.check_kept_apart(Player(name="A player", league=league) if league else self.instance, chosen)
         return chosen
 
 

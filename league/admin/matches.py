@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import capfirst
 
-from games import summaries
+from games import scoresheet
 from games.actions import facts_from
 from games.descriptions import hand_in_words
 from games.models import Hand
@@ -177,7 +177,7 @@ class HandAdmin(WritingAdmin[Hand]):
 
     def response_add(self, request: HttpRequest, obj: Hand, post_url_continue: str | None = None) -> HttpResponse:
         fixture, match = obj.game.match.fixture, obj.game.match
-        sheet = summaries.sheets(match, obj.game.number, obj.game.number)[0]
+        sheet = scoresheet.sheets(match, obj.game.number, obj.game.number)[0]
         dealer = sheet.score.next_dealer
         after = (
             f"The {'match' if sheet.score.columns else 'game'} is over."

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from core.ids import MAX_ID
-from league import access, apart
+from league import access, members
 from league.api.serializers import VisibleRelatedField
 
 
@@ -27,4 +27,4 @@ class MergeSerializer(serializers.Serializer[Any]):
 
 
 class ApartSerializer(serializers.Serializer[Any]):
-    players = serializers.ListField(child=VisibleRelatedField(access.players), max_length=apart.MOST_KEPT_APART)
+    players = serializers.ListField(child=VisibleRelatedField(access.players), max_length=members.MAX_KEPT_APART)

@@ -88,7 +88,7 @@ class SeasonViewSet(BaseViewSet):
 
 
 def _check_may_close(league: League, sure: bool) -> None:
-    if not sure and (running := seasons.loose_ends(current := league.current_season())):
+    if not sure and (running := seasons.closing_effects(current := league.current_season())):
         raise ValidationError(
             f"That closes season {current}. {' '.join(running)} Finish these first, or send end_running.",
             code="still_running",

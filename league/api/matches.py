@@ -52,7 +52,7 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
 
     def of_player(self, queryset: Any, name: str, value: int) -> Any:
         pairs = Player.objects.pairs_of([value]).values_list("pk", flat=True)
-        return queryset.of_any([value, *pairs])
+        return queryset.involving_any([value, *pairs])
 
 
 def correction_schema(*parameters: OpenApiParameter, **options: Any) -> Callable[[ViewMethod], ViewMethod]:
@@ -74,12 +74,12 @@ class MatchViewSet(BaseViewSet):
     def create(self, request: Request) -> Response:
         given = validated_data(MatchSerializer, request)
         event, both = given["event"], [given["home"].pk, given["away"].pk]
-        if not (event.system.players_start_matches and access.own_players(request).filter(pk__in=both).exists()):
+        if not (event.format_spec.players_start_matches and access.own_players(request).filter(pk__in=both).exists()):
             require_organiser(self.request, event.league)
         if event.league.refereed:
             raise PermissionDenied("This league's matches are refereed, and are not made by hand.")
         event.league.lock()
-        new = not event.fixtures.in_play().of(both[0]).of(both[1]).exists()
+        new = not event.fixtures.in_play().involving(both[0]).involving(both[1]).exists()
         return self.respond_with(manual_pairings.start_match(**given), new=new)
 
     @extend_schema(responses=GameSerializer(many=True))

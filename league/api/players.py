@@ -13,7 +13,7 @@ from accounts.authentication import account
 from core.api.guards import validated_data
 from core.api.lists import IdFilter
 from core.text import tidy
-from league import access, apart, members, merges
+from league import access, members, merges
 from league.api import changes
 from league.api.base import BaseViewSet, ByLeagueFilter, create_schema, require_organiser
 from league.api.serializers import PlayerSerializer, RatingSerializer
@@ -68,7 +68,7 @@ class PlayerViewSet(BaseViewSet):
     def keep_apart(self, request: Request, pk: str) -> Response:
         """Replace that list. It holds both ways."""
         require_organiser(self.request, (player := self.get_object()).league)
-        apart.keep_apart(player, validated_data(changes.ApartSerializer, request)["players"])
+        members.keep_apart(player, validated_data(changes.ApartSerializer, request)["players"])
         return Response({"players": list(player.kept_apart_from.values_list("pk", flat=True))})
 
 

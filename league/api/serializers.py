@@ -6,12 +6,12 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from core.ids import MAX_ID
-from games import summaries
+from games import scoresheet
 from games.actions import MAX_TOTAL, facts_from
 from games.models import Game, Hand
 from league import access, events, leagues
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
-from league.standings.tiebreaks import Tiebreak
+from league.tiebreaks import Tiebreak
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, Column, HandScore, Outcome, score_hand
 
@@ -204,7 +204,7 @@ class GameSerializer(BaseModelSerializer):
     def get_columns(self, game: Game) -> Any:
         if not game.match.length.in_columns(game.number, game):
             return []
-        return ColumnSerializer(summaries.sheets(game.match)[0].score.columns, many=True).data
+        return ColumnSerializer(scoresheet.sheets(game.match)[0].score.columns, many=True).data
 
 
 class ScoreSerializer(serializers.Serializer[Any]):

@@ -15,12 +15,12 @@ from core.api.guards import validated_data
 from core.idempotency import has_key
 from core.ids import ID_PATTERN
 from core.text import tidy
-from league import access, divisions, events
+from league import access, divisions, events, playoffs
 from league.api.base import create_schema, require_organiser
 from league.api.serializers import BaseModelSerializer, EventSerializer, VisibleRelatedField
-from league.draw import advancement, bracket_layout, entries, playoffs, sections
+from league.draw import advancement, bracket_layout, entries, sections
 from league.draw.algorithms.knockout import Side
-from league.draw.formats.knockout import Knockout
+from league.draw.formats import get_bracket, get_format
 from league.models import Event, League, Player, Season
 
 
@@ -51,14 +51,13 @@ class BracketViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
     queryset, serializer_class, lookup_value_regex = Event.objects.none(), BracketSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:
-        knockouts = Event.objects.whose_format(lambda format: isinstance(format, Knockout))
+        knockouts = Event.objects.whose_format(lambda format: format.has_bracket)
         return access.events(self.request).filter(pk__in=knockouts)
 
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """A knockout's tables, played and to come, by the event's id. It has none until its first round is paired."""
         event = self.get_object()
-        assert isinstance(event.system, Knockout)
-        bracket = event.system.bracket(event)
+        bracket = get_bracket(event)
         tables = [
             {
                 "round": spot.round,
@@ -123,7 +122,7 @@ class PlayoffViewSet(viewsets.GenericViewSet[Event]):
         require_organiser(request, league := (source := given["source"]).league)
         league.lock()
         seeded = Event.objects.filter(Q(fed_by=source) if isinstance(source, Event) else Q(season=source, fed_by=None))
-        namesakes = seeded.filter(name=tidy(given["name"]), format__in=dict(Event.PLAYOFF_FORMATS))
+        namesakes = seeded.filter(name=tidy(given["name"])).whose_format(lambda format: format.has_bracket)
         existing = None if has_key(request) else namesakes.first()
         if "players" in given:
             given["players"] = set(_players(league, given["players"]).values())
@@ -166,7 +165,7 @@ class SectionViewSet(viewsets.GenericViewSet[Event]):
 
     def retrieve(self, request: Request, pk: str) -> Response:
         """Who is in which section, by the event's id."""
-        dealt = sections.of(self.get_object())
+        dealt = sections.by_player(self.get_object())
         return Response({"players": [{"player": player, "number": number} for player, number in dealt.items()]})
 
     def partial_update(self, request: Request, pk: str) -> Response:
@@ -210,7 +209,7 @@ class IdlePlayerViewSet(viewsets.GenericViewSet[Event]):
     def retrieve(self, request: Request, pk: str) -> Response:
         """Who has a place on a challenge ladder and has not played for its `idle_days`, by the event's id."""
         event = self.get_object()
-        return Response({"players": [player.pk for player in event.system.idle(event)]})
+        return Response({"players": [player.pk for player in get_format(event).idle(event)]})
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Drop them from the ladder."""

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
+from league import tallies
 from league.draw import fixtures
 from league.draw.algorithms.knockout import Feed, Spot
 from league.draw.algorithms.pairing import Pairing
 from league.draw.brackets import Bracket
 from league.models import Fixture, Player
-from league.standings.tallies import settle
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ class Misplacement:
     replay: bool
 
     @property
-    def can_be_mended(self) -> bool:
+    def can_be_fixed(self) -> bool:
         return (self.decided or self.cut_off) and not self.overtaken
 
     def __str__(self) -> str:
         where = f"round {self.spot.round}"
         if not self.decided:
-            if self.can_be_mended:
+            if self.can_be_fixed:
                 return f"{self.seated} leaves {where}, whose seat waits for {self.source}."
             waits = f"{self.seated} stays in {where}" if self.seated else f"Its seat in {where} is empty"
             return f"{self.source} is undecided again. {waits} until it is decided."
@@ -63,16 +63,16 @@ def misplacements(bracket: Bracket) -> list[Misplacement]:
     return [place for spot in bracket.plan if spot in doubtful for place in _out_of(bracket, spot, played)]
 
 
-def mend(bracket: Bracket) -> list[str]:
+def advance(bracket: Bracket) -> list[str]:
     """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
     said: list[str] = []
-    mended, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
+    reseated, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
     bracket.fetch_players(doubtful)
     # In order of play, so each sees what the ones before it did.
     for spot in filter(doubtful.__contains__, bracket.plan):
         places = list(_out_of(bracket, spot, played))
         said += map(str, places)
-        moves = [place for place in places if place.can_be_mended]
+        moves = [place for place in places if place.can_be_fixed]
         for place in moves:
             bracket.holders.pop(place.feed, None)
             if place.due:
@@ -80,9 +80,9 @@ def mend(bracket: Bracket) -> list[str]:
         for changed in sorted({place.spot for place in moves}):
             _reseat(bracket, changed)
             doubtful.add(changed)
-            mended = True
-    if mended:
-        settle(bracket.event)
+            reseated = True
+    if reseated:
+        tallies.recompute(bracket.event)
     return said
 
 

@@ -14,7 +14,7 @@ _WHOLE = 64
 """A bracket of up to so many players is drawn whole. A larger one is drawn from its last 32."""
 
 
-class Line(NamedTuple):
+class BoxLine(NamedTuple):
     #: A player's name, or where one will come from, or why none does.
     words: str
     player: int | None = None
@@ -26,7 +26,7 @@ class Line(NamedTuple):
 
 class Box(NamedTuple):
     spot: Spot
-    lines: list[Line]
+    lines: list[BoxLine]
     #: Of its match, if it has one.
     address: str = ""
     state: str = ""
@@ -68,7 +68,7 @@ def sides(bracket: Bracket, widest: int | None = None) -> dict[Side, list[Column
     fixtures = Fixture.objects.select_related("match").only(*_SHOWN).in_bulk(ids.values())
     players = Player.objects.filter(pk__in={pk for spot in shown for pk in players_at(bracket, spot) if pk})
     lines = {
-        each.pk: Line(each.name, each.pk, each.get_absolute_url(), bracket.seeds[each.pk])
+        each.pk: BoxLine(each.name, each.pk, each.get_absolute_url(), bracket.seeds[each.pk])
         for each in players.order_by()
     }
     drawn: dict[Side, list[Column]] = {}
@@ -80,11 +80,11 @@ def sides(bracket: Bracket, widest: int | None = None) -> dict[Side, list[Column
     return drawn
 
 
-def _box(bracket: Bracket, spot: Spot, fixture: Fixture | None, named: Mapping[int, Line]) -> Box:
+def _box(bracket: Bracket, spot: Spot, fixture: Fixture | None, named: Mapping[int, BoxLine]) -> Box:
     match, winner = fixture and fixture.match, bracket.out_of(Feed(spot))
     scores = match.score if match and match.played_on and not match.void else (None, None)
     lines = [
-        named[pk]._replace(score=scores[seat], won=pk == winner) if pk else Line(_why_empty(bracket, spot, seat))
+        named[pk]._replace(score=scores[seat], won=pk == winner) if pk else BoxLine(_why_empty(bracket, spot, seat))
         for seat, pk in enumerate(players_at(bracket, spot))
     ]
     if not (fixture and match):
@@ -95,7 +95,7 @@ def _box(bracket: Bracket, spot: Spot, fixture: Fixture | None, named: Mapping[i
 
 def _why_empty(bracket: Bracket, spot: Spot, seat: int) -> str:
     if spot in bracket.ties:
-        return bracket.event.system.no_opponent if spot.round > 1 else "bye"
+        return bracket.event.format_spec.no_opponent if spot.round > 1 else "bye"
     if spot.round <= bracket.paired:
         return "" if seat else "nobody"
     table = bracket.plan[spot]

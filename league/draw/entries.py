@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from games.bulk import erase_rows
 from league import signals
 from league.draw import fixtures, lineup, pairs, rounds, sections
+from league.draw.formats import get_format
 from league.models import Entry, Event, Player
 from league.validators import lock_unfinished
 
@@ -28,7 +29,7 @@ def withdraw(event: Event, player: Player) -> None:
 def drop_idle(event: Event, among: Collection[int] | None = None) -> list[Player]:
     """Withdraw whoever is idle, or those of these ids who still are."""
     lock_unfinished(event)
-    idle = [player for player in event.system.idle(event) if among is None or player.pk in among]
+    idle = [player for player in get_format(event).idle(event) if among is None or player.pk in among]
     change_field(event, leaving=idle)
     return idle
 
@@ -46,18 +47,20 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
         if arriving:
             signals.event_grew.send(Event, event=event)
         if event.sections > 1 and event.rounds.exists():
-            sections.deal(event)
+            sections.assign(event)
         rounds.reschedule(event)
-        event.system.follow_results(event)  # Someone who is back takes their empty seat in a bracket.
+        get_format(event).on_results_changed(event)  # Someone who is back takes their empty seat in a bracket.
 
 
 def _arrive(event: Event, players: Collection[Player]) -> None:
     entered = set(event.entries.values_list("player", flat=True))
     new = [player for player in dict.fromkeys(players) if player.pk not in entered]
-    if new and not event.system.free_seating and event.rounds.exists():
+    if new and not event.format_spec.free_seating and event.rounds.exists():
         raise ValidationError(f"The bracket has been drawn. To add {new[0]}, unpair its first round.")
     made = Entry.objects.bulk_create(Entry(event=event, player=player) for player in new)
-    if len(made) <= event.system.most_players:  # A whole roster of thousands has none, which would double the wait.
+    if (
+        len(made) <= event.format_spec.most_players
+    ):  # A whole roster of thousands has none, which would double the wait.
         Entry.history.bulk_history_create(made)
     _mark(event.entries.filter(player__in=players, withdrawn=True), withdrawn=False)
 
@@ -68,7 +71,7 @@ def _leave(event: Event, players: Collection[Player]) -> None:
     if event.partners:
         seated |= Q(Exists(seats.with_partner(OuterRef("player"))))
     if played := list(present.filter(seated).values_list("player", flat=True)):
-        event.system.follow_leaving(event, played)
+        get_format(event).on_withdrawal(event, played)
     _mark(present.filter(seated), withdrawn=True)
     erase_rows(Entry.history.filter(id__in=present.values("pk")))
     erase_rows(present)
@@ -101,14 +104,14 @@ def move(event: Event, wanted: Mapping[Player, int]) -> None:
     lock_unfinished(event)
     if event.sections == 1:
         raise ValidationError(f"{event} has no sections. Choose how many in its settings.")
-    dealt = sections.of(event)
+    assigned = sections.by_player(event)
     for player, section in wanted.items():
-        if player.pk not in dealt:
+        if player.pk not in assigned:
             raise ValidationError(f"{player} is not in {event}. Check them in first.")
         if not 1 <= section <= event.sections:
             raise ValidationError(f"{event} has sections 1 to {event.sections}, and no section {section}.")
-        if section != dealt[player.pk] and sections.has_played(event, player):
+        if section != assigned[player.pk] and sections.has_played(event, player):
             raise ValidationError(f"{player} has been paired in their section. Unpair them first.")
-    sections.store(event, moved := dealt | {player.pk: section for player, section in wanted.items()})
-    if moved != dealt:
+    sections.store(event, moved := assigned | {player.pk: section for player, section in wanted.items()})
+    if moved != assigned:
         rounds.reschedule(event)

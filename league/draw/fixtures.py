@@ -1,16 +1,15 @@
 """Store, reseat and clear an event's fixtures, one at a time or whole rounds at once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from django.core.exceptions import ValidationError
-from django.db import connection
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 from simple_history.utils import bulk_create_with_history
 
 from games.actions import new_match
 from games.models import Match
 from league.deletion import erase_fixtures
-from league.draw.algorithms.pairing import Pairing, Slots
+from league.draw.algorithms.pairing import Pairing
 from league.models import Event, Fixture, League, Player, Round
 
 #: Fixtures whose match holds a score that counts, finished or not.
@@ -100,51 +99,3 @@ def check_unplayed(fixtures: Iterable[Fixture]) -> None:
                 f"{fixture} already has a score, so it cannot be paired again. If it should not count, void it first.",
                 code="already_played",
             )
-
-
-def store_rounds(event: Event, rounds: Mapping[int, Slots]) -> list[Round]:
-    """Make scheduled rounds with these numbers and tables.
-
-    The largest round robin has 16,256 tables, and is laid out again whenever someone comes or goes. Through model
-    instances that holds the lock for several seconds, so these rows are written as plain SQL, and get no history.
-    """
-    stored = Round.objects.bulk_create(Round(event=event, number=number) for number in rounds)
-    tables = [
-        (round.pk, table, slot) for round in stored for table, slot in enumerate(rounds[round.number], start=1) if slot
-    ]
-    matches = iter(_new_matches(event, sum(not slot.is_bye for _, _, slot in tables)))
-    rows = [(round, table, *slot, None if slot.is_bye else next(matches)) for round, table, slot in tables]
-    _insert_like(Fixture(event=event), ["round_id", "table", "home_id", "away_id", "match_id"], rows)
-    return stored
-
-
-def _new_matches(event: Event, count: int) -> list[int]:
-    """The database copies the first."""
-    if not count:
-        return []
-    [first] = Match.objects.bulk_create([new_match(event.rules, event.length, refereed=event.league.refereed)])
-    table, columns = Match._meta.db_table, _listed([f.column for f in Match._meta.concrete_fields if not f.primary_key])
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"WITH RECURSIVE copies (nth) AS (SELECT 1 UNION ALL SELECT nth + 1 FROM copies WHERE nth < %s) "
-            f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {table}, copies WHERE id = %s AND nth > 1 "
-            "RETURNING id",
-            [count, first.pk],
-        )
-        return [first.pk, *sorted(pk for (pk,) in cursor.fetchall())]
-
-
-def _insert_like(pattern: Model, columns: list[str], rows: Sequence[tuple[int | None, ...]]) -> None:
-    """Rows that differ from an unsaved one in these columns."""
-    same = [field for field in pattern._meta.concrete_fields if not field.primary_key and field.column not in columns]
-    values = tuple(field.get_db_prep_save(field.pre_save(pattern, add=True), connection) for field in same)
-    names = [*columns, *(field.column for field in same)]
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {pattern._meta.db_table} ({_listed(names)}) VALUES ({', '.join(['%s'] * len(names))})",
-            [row + values for row in rows],
-        )
-
-
-def _listed(columns: Sequence[str | None]) -> str:
-    return ", ".join(connection.ops.quote_name(column) for column in columns if column)

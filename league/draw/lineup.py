@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from simple_history.utils import bulk_update_with_history
 
 from league.draw.algorithms.pairing import Pairing
-from league.models import Entry, Event
+from league.models import Entry, Event, League, Player
 
 
 def sides(event: Event) -> QuerySet[Entry]:
@@ -40,3 +40,9 @@ def store_seeds(event: Event, players: Sequence[int]) -> bool:
         entry.seed = seeds.get(entry.player_id)
     bulk_update_with_history(changed, Entry, ["seed"])
     return bool(changed)
+
+
+def kept_apart(league: League) -> set[frozenset[int]]:
+    """The pairs of players, by id, whom a Swiss draw keeps from meeting."""
+    kept = Player.objects.filter(league=league, kept_apart_from__isnull=False).order_by()
+    return set(map(frozenset, kept.values_list("pk", "kept_apart_from")))

@@ -10,8 +10,8 @@ from league import signals
 from league.draw import entries, pairs, rounds, sections
 from league.draw.algorithms.pairing import Pairing
 from league.draw.fixtures import check_in_league, check_unplayed, clear, pairing, reseat, seat
+from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, Player, Round
-from league.standings.tallies import settle
 from league.validators import check_open, lock_event, lock_unfinished
 
 
@@ -32,12 +32,12 @@ def swap(round: Round, first: Player, second: Player, *, seen: int | None = None
     fixtures = _seats_of(round, first, second)
     if first == second or not fixtures or any({first.pk, second.pk} == pairing(f).players for f in fixtures):
         raise ValidationError("Choose two players who are at different tables.")
-    event.system.check_swap(round, len(fixtures))
+    get_format(event).check_swap(round, len(fixtures))
     sections.bring_together(event, first, second)
     check_unplayed(fixtures)
     for fixture in fixtures:
         reseat(fixture, {first.pk: second.pk, second.pk: first.pk})
-    _settle(event)
+    _after_change(event)
 
 
 @transaction.atomic
@@ -56,7 +56,7 @@ def pair(round: Round, first: Player, second: Player | None) -> Fixture:
     taken = set(round.fixtures.values_list("table", flat=True))
     table = next(number for number in count(1) if number not in taken)
     [fixture] = seat(event, round, {table: Pairing(*(player.pk for player in players))})
-    _settle(event)
+    _after_change(event)
     return fixture
 
 
@@ -73,7 +73,7 @@ def unpair(fixture: Fixture) -> None:
         lock_unfinished(event)
     check_unplayed(current.for_display())
     clear(current)
-    _settle(event)
+    _after_change(event)
 
 
 @transaction.atomic
@@ -91,7 +91,7 @@ def unpair_round(round: Round) -> None:
         seats, player = event.fixtures.all(), OuterRef("player")
         plays = Exists(seats.filter(Q(home=player) | Q(away=player))) | Exists(seats.with_partner(player))
         event.entries.filter(~plays, withdrawn=True).delete()
-    _settle(event)
+    _after_change(event)
 
 
 @transaction.atomic
@@ -104,12 +104,15 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
     check_in_league(event, [home, away])
     _check_two_people(home, away)
     pairs.check_sides(event, [home, away])
-    event.system.check_meeting(event, home, away)
+    get_format(event).check_meeting(event, home, away)
     passing = event.has_rounds or bool(event.partners)  # A pair is checked in only by `entries`.
     for player in (home, away, *home.partners, *away.partners):
         # Coming for one make-up match is not a request to be paired in later rounds.
         Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": passing})
-    if event.system.players_start_matches and event.entries.filter(player__in=[home, away], withdrawn=True).exists():
+    if (
+        event.format_spec.players_start_matches
+        and event.entries.filter(player__in=[home, away], withdrawn=True).exists()
+    ):
         entries.change_field(event, arriving=[player for player in (home, away) if player.active])
     sections.bring_together(event, home, away)
     [fixture] = seat(event, None, {1: Pairing(home.pk, away.pk)})
@@ -123,7 +126,7 @@ def start_match(event: Event, home: Player, away: Player) -> Fixture:
     """The match that these two have open in the event, else a new one. Both may ask, and ask twice."""
     event.league.lock()
     _check_two_people(home, away)
-    return event.fixtures.in_play().of(home).of(away).first() or add_match(event, home, away)
+    return event.fixtures.in_play().involving(home).involving(away).first() or add_match(event, home, away)
 
 
 def _lock_for_seating(round: Round, *players: Player) -> Event:
@@ -141,16 +144,16 @@ def _lock_for_seating(round: Round, *players: Player) -> Event:
 
 
 def _seats_of(round: Round, *players: Player) -> list[Fixture]:
-    return list({fixture for player in players for fixture in round.fixtures.of(player).for_display()})
+    return list({fixture for player in players for fixture in round.fixtures.involving(player).for_display()})
 
 
-def _settle(event: Event) -> None:
+def _after_change(event: Event) -> None:
     rounds.reschedule(event)
-    settle(event)
+    rounds.update_standings(event)
 
 
 def _check_free_seating(event: Event) -> None:
-    if not event.system.free_seating:
+    if not event.format_spec.free_seating:
         raise ValidationError("A knockout's matches come from its bracket. Unpair the whole round instead.")
 
 

@@ -15,7 +15,7 @@ Couple = tuple[Player, Player]
 _LONGEST_PART = 36  # Two of these, " & " and a number to tell it from a namesake fit a player's name.
 
 
-def of(league: League, couples: Sequence[Couple]) -> list[Player]:
+def get_or_create(league: League, couples: Sequence[Couple]) -> list[Player]:
     """The pair that each two people make, which is new unless they have been partners before."""
     firsts = [first.pk for first, _ in couples]
     known = {frozenset(pair.partner_ids): pair for pair in league.players.pairs_of(firsts)}
@@ -30,7 +30,7 @@ def of(league: League, couples: Sequence[Couple]) -> list[Player]:
     return [known[frozenset((first.pk, second.pk))] for first, second in couples]
 
 
-def follow(person: Player) -> None:
+def update_for(person: Player) -> None:
     """Bring the names and standing of someone's pairs in line with their own."""
     if own := list(Player.objects.pairs_of([person.pk]).select_related("partner_0", "partner_1")):
         taken = _names(person.league.players.all())

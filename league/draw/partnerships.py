@@ -29,7 +29,7 @@ def draw(event: Event) -> list[Player]:
     orders = (random.sample(people, len(people)) for _ in range(_SHUFFLES))
     draws = (list(zip(order[::2], order[1::2], strict=False)) for order in orders)
     couples = min(draws, key=lambda couples: sum(before[frozenset((a.pk, b.pk))] for a, b in couples))
-    drawn = pairs.of(event.league, couples)
+    drawn = pairs.get_or_create(event.league, couples)
     entries.change_field(event, arriving=drawn)
     return drawn
 
@@ -39,7 +39,7 @@ def join(event: Event, first: Player, second: Player) -> Player:
     """Check two people in as partners. Doing so twice changes nothing."""
     _lock(event)
     fixtures.check_in_league(event, [first, second])
-    [pair] = pairs.of(event.league, [(first, second)])
+    [pair] = pairs.get_or_create(event.league, [(first, second)])
     entries.enter(event, pair)
     return pair
 
@@ -49,7 +49,7 @@ def part(event: Event, pair: Player) -> None:
     """Both stay checked in, free for new partners, and their results stay too."""
     _lock(event)
     pairs.check_sides(event, [pair])
-    if playing := event.fixtures.in_play().of(pair).first():
+    if playing := event.fixtures.in_play().involving(pair).first():
         raise ValidationError(f"{playing} is still in play. End or unpair it first.", code="in_play")
     entries.withdraw(event, pair)
 
@@ -61,7 +61,7 @@ def check_terms(event: Event) -> None:
         raise ValidationError("A match with partners is one game, or a fixed number of hands. Change its length.")
 
 
-def begin_again(event: Event) -> None:
+def reset(event: Event) -> None:
     """Follow a change of an event's `partners`. The caller holds the lock."""
     if event.fixtures.released().exists():
         raise ValidationError(f"{event} has been paired, so whether it has partners is settled. Unpair it first.")

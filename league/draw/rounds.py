@@ -1,5 +1,6 @@
 """Opening an event's rounds: its format decides who meets whom, and this stores it."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -7,11 +8,12 @@ from django.db import transaction
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from league.draw import fixtures, sections
+from league import tallies
+from league.draw import bulk, fixtures, sections
 from league.draw.algorithms.pairing import Slots
+from league.draw.formats import get_format
 from league.draw.lineup import field as field
 from league.models import Event, Fixture, Round
-from league.standings.tallies import settle
 from league.validators import lock_unfinished
 
 DRAFTS = 5
@@ -25,7 +27,7 @@ def latest(event: Event) -> Round | None:
 
 def why_no_more(event: Event) -> str:
     """Why the event cannot have another round, or nothing if it can."""
-    return event.system.why_no_more(event, latest(event))
+    return get_format(event).why_no_more(event, latest(event))
 
 
 def open_next_round(event: Event, *, number: int | None = None, early: bool = False) -> Round:
@@ -49,7 +51,7 @@ class _Draft(NamedTuple):
 
 def _draft(event: Event, number: int | None, early: bool) -> _Draft | None:
     now = Event.objects.select_related("season__league").filter(pk=event.pk, finished=False).first()
-    if now is None or not now.system.pairs_on_standings:
+    if now is None or not now.format_spec.pairs_on_standings:
         return None
     basis = _basis(now)
     return None if _already_open(now, number, early) else _Draft(basis, _pair(now))
@@ -57,7 +59,7 @@ def _draft(event: Event, number: int | None, early: bool) -> _Draft | None:
 
 def _basis(event: Event) -> object:
     """Changes whenever a draft could seat the wrong people."""
-    return event.format, field(event), sections.of(event), event.fixtures.aggregate(Count("pk"), Max("pk"))
+    return event.format, field(event), sections.by_player(event), event.fixtures.aggregate(Count("pk"), Max("pk"))
 
 
 @transaction.atomic
@@ -69,7 +71,7 @@ def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -
         return None
     round = event.rounds.filter(status=Round.Status.SCHEDULED).first() or _lay_out(event, draft)[0]
     Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=timezone.localdate())
-    settle(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
+    update_standings(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
     round.refresh_from_db()
     return round
 
@@ -84,7 +86,7 @@ def _already_open(event: Event, number: int | None, early: bool) -> Round | None
         raise ValidationError(f"Round {following} comes next, not round {number}.", code="wrong_round")
     if reason := why_no_more(event):
         raise ValidationError(reason, code="no_more_rounds")
-    if not event.system.free_seating:
+    if not event.format_spec.free_seating:
         for earlier in event.rounds.filter(status=Round.Status.OPEN):
             _check_over(earlier)
     elif last and not early:
@@ -96,7 +98,7 @@ def _already_open(event: Event, number: int | None, early: bool) -> Round | None
 def schedule(event: Event) -> list[Round]:
     """Lay out all the rounds that a round robin has left, without opening any."""
     lock_unfinished(event)
-    if not event.system.schedules_ahead:
+    if not event.format_spec.schedules_ahead:
         raise ValidationError("Only a round robin can be scheduled ahead. Other rounds depend on results.")
     if len(field(event)) < 2:
         raise ValidationError("It takes two players to schedule a round robin. Enter them first.")
@@ -105,8 +107,26 @@ def schedule(event: Event) -> list[Round]:
 
 def reschedule(event: Event) -> None:
     """Fit a round robin's unopened rounds to who is here and who has met. The caller holds the lock."""
-    if event.system.schedules_ahead and not event.finished and event.rounds.exists():
+    if event.format_spec.schedules_ahead and not event.finished and event.rounds.exists():
         _lay_out(event)
+
+
+def update_standings(event: Event, players: Collection[int] | None = None) -> None:
+    """Recompute all that is stored about an event's results, after its fixtures change. The caller holds the lock.
+
+    Given `players`, only their tallies are recounted.
+    """
+    tallies.recompute(event, players)
+    get_format(event).store_order(event)
+
+
+def update_standings_for(fixture: Fixture) -> None:
+    """Do the same after one result has changed, at a cost that does not grow with the event."""
+    players = [player.pk for player in fixture.players]
+    if fixture.round_id:  # Whether a bye counts depends on the round's matches.
+        players += Fixture.objects.filter(round=fixture.round_id, away=None).values_list("home", flat=True)
+    tallies.recompute(fixture.event, players, Round.objects.filter(pk=fixture.round_id or 0))
+    get_format(fixture.event).store_order(fixture.event, fixture)
 
 
 def drop_scheduled(event: Event) -> None:
@@ -116,17 +136,17 @@ def drop_scheduled(event: Event) -> None:
 
 
 def _pair(event: Event) -> list[Slots]:
-    if (size := len(field(event))) > (most := event.system.most_players):
+    if (size := len(field(event))) > (most := event.format_spec.most_players):
         raise ValidationError(f"A {event.get_format_display()} holds {most:,} players, and {event} has {size:,}.")
-    return event.system.pair(event, latest(event))
+    return get_format(event).pair(event, latest(event))
 
 
 def _lay_out(event: Event, draft: _Draft | None = None) -> list[Round]:
     drop_scheduled(event)
-    sections.deal(event)
+    sections.assign(event)
     last = latest(event)
     paired = draft.rounds if draft else _pair(event)
-    return fixtures.store_rounds(event, dict(enumerate(paired, start=last.number + 1 if last else 1)))
+    return bulk.store_rounds(event, dict(enumerate(paired, start=last.number + 1 if last else 1)))
 
 
 def _check_over(round: Round) -> None:

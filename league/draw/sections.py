@@ -13,28 +13,28 @@ from league.draw.algorithms.pairing import History, Pairing
 from league.models import Entry, Event, Player
 
 
-def of(event: Event) -> dict[int, int]:
-    """Each player's section, from 1. Those who have none stored get the one that `deal` would give them."""
+def by_player(event: Event) -> dict[int, int]:
+    """Each player's section, from 1. Those who have none stored get the one that `assign` would give them."""
     if event.sections == 1:
         return {}
     by_strength = F("seed").asc(nulls_last=True), F("player__rating__value").desc(nulls_last=True), "pk"
     rows = list(lineup.sides(event).order_by(*by_strength).values_list("player", "section", "withdrawn"))
-    dealt = {player: min(section, event.sections) for player, section, _ in rows if section}
+    assigned = {player: min(section, event.sections) for player, section, _ in rows if section}
     waiting = [player for player, section, _ in rows if not section]
     if event.by_division:
         placed = event.season.placed()
-        return dealt | {player: min(placed.get(player, event.sections), event.sections) for player in waiting}
+        return assigned | {player: min(placed.get(player, event.sections), event.sections) for player in waiting}
     sizes = Counter(section for _, section, withdrawn in rows if not withdrawn)
     numbers = range(1, event.sections + 1)
     for nth, player in enumerate(waiting):  # To and fro, so that the sections are of like strength.
-        dealt[player] = min(numbers[:: -1 if nth // event.sections % 2 else 1], key=sizes.__getitem__)
-        sizes[dealt[player]] += 1
-    return dealt
+        assigned[player] = min(numbers[:: -1 if nth // event.sections % 2 else 1], key=sizes.__getitem__)
+        sizes[assigned[player]] += 1
+    return assigned
 
 
-def deal(event: Event) -> None:
+def assign(event: Event) -> None:
     if event.sections > 1:
-        store(event, of(event))
+        store(event, by_player(event))
 
 
 def store(event: Event, sections: Mapping[int, int | None]) -> None:
@@ -45,19 +45,19 @@ def store(event: Event, sections: Mapping[int, int | None]) -> None:
 
 
 def has_played(event: Event, player: Player) -> bool:
-    return event.fixtures.released().of(player).exists()
+    return event.fixtures.released().involving(player).exists()
 
 
 def bring_together(event: Event, first: Player, second: Player | None) -> None:
     """Two who are to meet are of one section. A newcomer joins the other's."""
-    deal(event)
-    dealt = of(event)
-    if second is None or dealt.get(first.pk) == dealt.get(second.pk):
+    assign(event)
+    assigned = by_player(event)
+    if second is None or assigned.get(first.pk) == assigned.get(second.pk):
         return None
     for mover, other in ((second, first), (first, second)):
         if not has_played(event, mover):
-            return store(event, {mover.pk: dealt[other.pk]})
-    here, there = (event.section_names[dealt[player.pk] - 1] for player in (first, second))
+            return store(event, {mover.pk: assigned[other.pk]})
+    here, there = (event.section_names[assigned[player.pk] - 1] for player in (first, second))
     raise ValidationError(f"{first} is in {here} and {second} in {there}. Choose two players of one section.")
 
 
@@ -69,8 +69,8 @@ def even_sizes(players: int, event: Event | None) -> list[int]:
 def too_few(event: Event) -> str:
     if event.sections == 1:
         return ""
-    dealt, present = of(event), lineup.field(event)
-    sizes = Counter(dealt[player] for player in present)
+    assigned, present = by_player(event), lineup.field(event)
+    sizes = Counter(assigned[player] for player in present)
     short = [name for number, name in enumerate(event.section_names, start=1) if sizes[number] < 2]
     if len(short) == event.sections or (short and not event.by_division and not event.rounds.exists()):
         return f"{short[0]} has fewer than two players. Check more in, or change the sections."
@@ -81,12 +81,12 @@ def side_by_side(
     event: Event, pair: Callable[[list[int], History], Sequence[Sequence[Pairing]]]
 ) -> list[list[Pairing]]:
     """Rounds that hold each section's own, as `pair` makes them from its players and its history."""
-    dealt, present, history = of(event), lineup.field(event), lineup.history(event)
-    if not dealt:
+    assigned, present, history = by_player(event), lineup.field(event), lineup.history(event)
+    if not assigned:
         return list(map(list, pair(present, history)))
     schedules = [
-        pair(players, [[table for table in tables if dealt[table.first] == section] for tables in history])
+        pair(players, [[table for table in tables if assigned[table.first] == section] for tables in history])
         for section in range(1, event.sections + 1)
-        if (players := [player for player in present if dealt[player] == section])
+        if (players := [player for player in present if assigned[player] == section])
     ]
     return [sorted(chain(*tables), key=lambda table: table.is_bye) for tables in zip_longest(*schedules, fillvalue=())]

@@ -1,12 +1,10 @@
 """League → Season → Event → Round → Fixture, and the Players who join events through Entries."""
 
-from league.models.events import Entry, Event, Round
+from league.models.events import Entry, Event, LadderOrder, Round
 from league.models.fixtures import Fixture
-from league.models.ladders import LadderOrder
 from league.models.leagues import League, Season
 from league.models.links import PlayerLink, Receipt
-from league.models.placements import Placement
-from league.models.players import Player
+from league.models.players import Placement, Player
 from league.models.ratings import Forecast, Rating
 
 __all__ = [

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from string import ascii_uppercase
-from typing import TYPE_CHECKING, Self
+from typing import Self, TypeAlias
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -14,40 +14,24 @@ from simple_history.models import HistoricalRecords
 from core import fields
 from games.lengths import Length
 from games.models import HasLength, counter
+from league.models.formats import FORMAT_SPECS, FormatName, FormatSpec
 from league.models.leagues import MAX_PARTS, League, Season, division_names
 from league.models.players import Player
 from league.models.points import HasPoints
 from upcard_kit.gin.rules import PRESETS, Rules
 
-if TYPE_CHECKING:
-    from league.draw.formats import base
-
-
-def _formats() -> "dict[str, base.Format]":
-    from league.draw.formats import FORMATS  # They are written in terms of these models.
-
-    return FORMATS
-
 
 class EventQuerySet(models.QuerySet["Event"]):
-    def whose_format(self, test: "Callable[[base.Format], bool]") -> Self:
-        return self.filter(format__in=[name for name, format in _formats().items() if test(format)])
+    def whose_format(self, test: Callable[[FormatSpec], bool]) -> Self:
+        """The events whose format passes the test, such as `lambda format: format.has_bracket`."""
+        return self.filter(format__in=[name for name, spec in FORMAT_SPECS.items() if test(spec)])
 
 
 class Event(HasLength, HasPoints):
     """A club night, a tournament or a ladder: one format and one table."""
 
-    class Format(models.TextChoices):
-        SWISS = "swiss", "Swiss"
-        ROUND_ROBIN = "round_robin", "round robin"
-        DOUBLE_ROUND_ROBIN = "double_round_robin", "double round robin"
-        KNOCKOUT = "knockout", "knockout"
-        DOUBLE_KNOCKOUT = "double_knockout", "double knockout"
-        OPEN = "open", "open play"
-        CHALLENGE_LADDER = "challenge_ladder", "challenge ladder"
-        LADDER = "ladder", "ladder"
-
-    PLAYOFF_FORMATS = [(each.value, each.label) for each in (Format.KNOCKOUT, Format.DOUBLE_KNOCKOUT)]
+    Format: TypeAlias = FormatName
+    PLAYOFF_FORMATS = [(name.value, name.label) for name in FormatName if FORMAT_SPECS[name].has_bracket]
 
     class Partners(models.TextChoices):
         NONE = "", "no: one against one"
@@ -166,13 +150,13 @@ class Event(HasLength, HasPoints):
         return [f"Section {letter}" for letter in ascii_uppercase[: self.sections]] if self.sections > 1 else []
 
     @property
-    def system(self) -> "base.Format":
-        """The object that `format` names: how the event pairs and ends, what it allows, and how it is shown."""
-        return _formats()[self.format]
+    def format_spec(self) -> FormatSpec:
+        """What the event's format allows, and how it is shown."""
+        return FORMAT_SPECS[self.format]
 
     @property
     def has_rounds(self) -> bool:
-        return self.system.has_rounds
+        return self.format_spec.has_rounds
 
 
 TALLY_FIELDS = ["won", "drawn", "lost", "byes", "points_for", "points_against"]
@@ -214,7 +198,7 @@ class Entry(models.Model):
         null=True, blank=True, editable=False, help_text="Once the season is closed: whether they were a guest."
     )
 
-    # A cache of the entry's results, which `league.standings.tallies` keeps.
+    # A cache of the entry's results, which `league.tallies` keeps.
     won = counter("Matches won.")
     drawn = counter("Matches drawn.")
     lost = counter("Matches lost.")
@@ -266,3 +250,15 @@ class Round(models.Model):
         if first and self.opened_on and (self.opened_on - first).days > 1:
             return max(self.opened_on, self.event.date)
         return self.event.date
+
+
+class LadderOrder(models.Model):
+    """A cache of a challenge ladder's places, which its format keeps."""
+
+    event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
+    players = fields.JSONField(help_text="The ids of those who have a place, from the top.")
+    last_day = models.DateField(help_text="Of the last result or drop that it takes in.")
+    last_fixture = fields.PositiveBigIntegerField(null=True, help_text="That result's. Empty if that day has a drop.")
+
+    def __str__(self) -> str:
+        return f"The places in {self.event}"

@@ -16,10 +16,10 @@ from league.models.players import Player
 
 
 class FixtureQuerySet(models.QuerySet["Fixture"]):
-    def of(self, player: Player | int) -> Self:
+    def involving(self, player: Player | int) -> Self:
         return self.filter(Q(home=player) | Q(away=player))
 
-    def of_any(self, sides: Collection[int]) -> Self:
+    def involving_any(self, sides: Collection[int]) -> Self:
         return self.filter(Q(home__in=sides) | Q(away__in=sides))
 
     def with_partner(self, person: Player | OuterRef) -> Self:
@@ -98,7 +98,7 @@ class Fixture(models.Model):
     @property
     def no_opponent(self) -> str:
         """What it is called if `home` sits alone."""
-        return self.event.system.no_opponent if self.round and self.round.number > 1 else "bye"
+        return self.event.format_spec.no_opponent if self.round and self.round.number > 1 else "bye"
 
     @property
     def players(self) -> tuple[Player, Player]:

@@ -7,7 +7,7 @@ from django.urls import reverse
 from core import fields
 from games.models import HasLength
 from league.models.points import HasPoints, net_points_field, validate_tiebreaks
-from league.standings.tiebreaks import Tiebreak
+from league.tiebreaks import Tiebreak
 from upcard_kit.gin.rules import PRESETS, Rules
 
 MAX_PARTS = 26

@@ -9,7 +9,7 @@ from simple_history.models import HistoricalRecords
 
 from core import fields
 from core.text import AsciiLower
-from league.models.leagues import League
+from league.models.leagues import League, Season
 
 
 class PlayerQuerySet(models.QuerySet["Player"]):
@@ -102,3 +102,20 @@ class Player(models.Model):
     def sides(self) -> list[int]:
         """The ids under which they play: their own, and those of their pairs."""
         return [self.pk, *Player.objects.pairs_of([self.pk]).order_by().values_list("pk", flat=True)]
+
+
+class Placement(models.Model):
+    """A player's division in one season."""
+
+    season = models.ForeignKey(Season, models.CASCADE, related_name="placements", db_index=False)
+    player = models.ForeignKey(Player, models.CASCADE, related_name="placements")
+    division = fields.PositiveSmallIntegerField(help_text="1 is the highest.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["season", "player"], name="placement_is_unique"),
+            models.CheckConstraint(name="divisions_count_from_one", condition=models.Q(division__gte=1)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.player} in division {self.division}"

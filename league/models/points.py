@@ -7,7 +7,7 @@ from django.core.validators import MinValueValidator
 from django.db import models
 
 from core import fields
-from league.standings.tiebreaks import DEFAULT_TIEBREAKS, Points, Tiebreak
+from league.tiebreaks import DEFAULT_TIEBREAKS, Points, Tiebreak
 
 
 def default_tiebreaks() -> list[str]:

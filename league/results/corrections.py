@@ -13,14 +13,15 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from core.text import plain
-from games import summaries
+from games import scoresheet
 from games.descriptions import hand_in_words
 from games.models import Game, Hand, Match
-from games.summaries import GameSheet
-from league.draw import playoffs
+from games.scoresheet import GameSheet
 from league.models import Fixture, Player
+from league.ranking import RankedTable
 from league.results import writes
 from league.standings import tables
+from league.standings.cuts import left_out
 
 _PLACES_WATCHED, _MOVES_NAMED = 100, 12
 
@@ -38,16 +39,16 @@ def apply(fixture: Fixture, change: Callable[[], writes.Written], *, seen: str |
     with writes.locked(fixture) as match:
         if seen is not None and seen != state(match):
             raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
-        before, table, verdict = summaries.sheets(match), _table_before(fixture), _verdict(fixture)
+        before, table, verdict = scoresheet.sheets(match), _table_before(fixture), _verdict(fixture)
         written = change()
         assert fixture.match is not None
-        notes = list(_games(before, summaries.sheets(fixture.match)))
+        notes = list(_games(before, scoresheet.sheets(fixture.match)))
         if (now := _verdict(fixture)) != verdict:
             notes.append(f"The match was {verdict}. It is now {now}.")
             notes += _later_rounds(fixture)
         moves = _moves(table, tables.event_table(fixture.event)) if table else []
         notes += moves
-        notes += playoffs.left_out(fixture.event) if moves else []
+        notes += left_out(fixture.event) if moves else []
         return [*notes, *written.followed] or ["No total and no place in the table changes."]
 
 
@@ -59,15 +60,15 @@ def preview(fixture: Fixture, change: Callable[[], writes.Written]) -> list[str]
     return notes
 
 
-def _table_before(fixture: Fixture) -> tables.Table | None:
-    if not fixture.event.system.has_table:
+def _table_before(fixture: Fixture) -> RankedTable | None:
+    if not fixture.event.format_spec.has_table:
         return None
     table = tables.event_table(fixture.event)
     table.hold(fixture)
     return table
 
 
-def _moves(was: tables.Table, now: tables.Table) -> list[str]:
+def _moves(was: RankedTable, now: RankedTable) -> list[str]:
     before, after = was.ranks_unlike(now, _PLACES_WATCHED), now.ranks_unlike(was, _PLACES_WATCHED)
     moved = [player for player, rank in after.items() if before.get(player) != rank]
     names = dict(Player.objects.filter(pk__in=moved).order_by().values_list("pk", "name"))
@@ -119,7 +120,7 @@ def _what_counts(before: GameSheet | None, after: GameSheet) -> Iterator[str]:
 
 
 def _later_rounds(fixture: Fixture) -> list[str]:
-    if not fixture.round or not fixture.event.system.pairs_on_standings:
+    if not fixture.round or not fixture.event.format_spec.pairs_on_standings:
         return []
     later = fixture.event.rounds.filter(number__gt=fixture.round.number).exists()
     return ["Later rounds keep their pairings."] if later else []

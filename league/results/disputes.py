@@ -139,7 +139,7 @@ def may_take_back(fixture: Fixture) -> bool:
         or match.games.exclude(ending="").exists()
         or fixture.event.finished
         or Fixture.objects.filter(pk=fixture.pk).exclude(confirmed_0=False, confirmed_1=False).exists()
-        or any(later.of(player).exists() for player in fixture.players)
+        or any(later.involving(player).exists() for player in fixture.players)
     )
 
 

@@ -13,9 +13,9 @@ from games import actions, bulk
 from games.history import Recorder, store
 from games.models import Game, Hand, Match
 from league.draw import rounds
+from league.draw.formats import get_format
 from league.models import Fixture, Round
 from league.standings import forecasts
-from league.standings.tallies import settle_result
 from upcard_kit.gin.scoring import HandFacts
 
 
@@ -174,14 +174,14 @@ def _follow(fixture: Fixture, match: Match, before: _State) -> list[str]:
         if night := _night(fixture, match):
             match.played_on = night
             Match.objects.filter(pk=match.pk).update(played_on=night)
-        fixture.event.system.follow_beginning(fixture, match.played_on)
+        get_format(fixture.event).on_match_started(fixture, match.played_on)
     if _state(fixture, match).result == before.result:
-        forecasts.keep(fixture.league)
+        forecasts.keep_valid(fixture.league)
         return []
     fixture.confirmed_0 = fixture.confirmed_1 = False
     Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
-    settle_result(fixture)
-    return fixture.event.system.follow_results(fixture.event)
+    rounds.update_standings_for(fixture)
+    return get_format(fixture.event).on_results_changed(fixture.event)
 
 
 def _playable_match(fixture: Fixture) -> Match:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from league.models import Player
 from league.models.fixtures import FixtureQuerySet
-from league.standings.tiebreaks import Record
+from league.tiebreaks import Record
 
 FORM_LENGTH = 8
 
@@ -77,7 +77,7 @@ def career(player: Player, fixtures: FixtureQuerySet) -> Career:
             total.undercuts += undercuts
             dated.append((day, Result(match, "won" if record.won else "lost" if record.lost else "drawn")))
     for match, home, away, day in (
-        fixtures.of(player).filter(double_forfeit=True).values_list("match", "home", "away", "event__date")
+        fixtures.involving(player).filter(double_forfeit=True).values_list("match", "home", "away", "event__date")
     ):
         opponent = away if home == player.pk else home
         total.record = total.record.plus(Record(lost=1))

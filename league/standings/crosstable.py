@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from league.models import Event, Fixture
-from league.standings.tables import Standing
+from league.ranking import TableRow
 
 
 @dataclass
 class Cell:
     """The row's player against the column's."""
 
-    opponent: Standing
+    opponent: TableRow
     diagonal: bool
     #: The id of their newest match.
     latest: int | None = None
@@ -39,8 +39,8 @@ class Cell:
 
 
 def crosstable(
-    event: Event, rows: Sequence[Standing], columns: Sequence[Standing]
-) -> list[tuple[Standing, list[Cell]]]:
+    event: Event, rows: Sequence[TableRow], columns: Sequence[TableRow]
+) -> list[tuple[TableRow, list[Cell]]]:
     cells: defaultdict[int, dict[int, Cell]] = defaultdict(dict)
     for row in rows:
         for column in columns:

@@ -11,12 +11,13 @@ from django.db.models import Count, F, Q
 from django.db.models.functions import Abs
 
 from games.lengths import Length
+from league.draw.formats import get_format
 from league.models import Entry, Fixture, Forecast, League, Player, Round, Season
 from league.models.events import TALLY_FIELDS
 from league.standings import tables
 from league.standings.rating_model import START, USUAL_SPREAD, Floats, match_chance
-from league.standings.simulation import Ahead, RunIn
-from league.standings.tiebreaks import Record
+from league.standings.simulation import RemainingEvent, SeasonSimulation
+from league.tiebreaks import Record
 
 _USUAL_ROUNDS, _USUAL_MARGINS = 3, [40, 160]
 """What a season is taken to be like until it has results."""
@@ -40,7 +41,7 @@ def pairing_chances(fixture: Fixture) -> tuple[int, int] | None:
 def refresh(league: League) -> None:
     """Store the current season's forecast, as of `league.revision`."""
     season = league.current_season()
-    events_left, chances = _Outlook(season).forecast(season.playoff_seats) if season.playoff_seats else (0, {})
+    events_left, chances = _SeasonArrays(season).forecast(season.playoff_seats) if season.playoff_seats else (0, {})
     with transaction.atomic():
         League.objects.filter(pk=league.pk).update(revision=F("revision"))  # Its lock, with no change to tell of.
         Forecast.objects.filter(season__league=league).delete()
@@ -48,12 +49,12 @@ def refresh(league: League) -> None:
             Forecast.objects.create(season=season, revision=league.revision, events_left=events_left, chances=chances)
 
 
-def keep(league: League) -> None:
+def keep_valid(league: League) -> None:
     """The change that has just taken this league's lock has no bearing on its forecast."""
     Forecast.objects.filter(season__league=league, revision=league.revision - 1).update(revision=league.revision)
 
 
-def of(season: Season) -> Forecast | None:
+def stored(season: Season) -> Forecast | None:
     """The stored forecast, if it has anything to say."""
     if season.closed or not season.playoff_seats:
         return None
@@ -66,7 +67,7 @@ def _games(length: Length) -> int:
     return 1 if length.hollywood else length.most_games
 
 
-class _Outlook:
+class _SeasonArrays:
     """A season as arrays, with a row for each player who has been entered and a column for each counted event."""
 
     def __init__(self, season: Season) -> None:
@@ -102,7 +103,7 @@ class _Outlook:
         if not ahead:
             return 0, {}
         ratings, deviations = np.array([contenders.get(pk, (START, USUAL_SPREAD)) for pk in self.rows]).T
-        chances = RunIn(
+        chances = SeasonSimulation(
             ratings,
             deviations,
             eligible=np.array([pk in contenders for pk in self.rows]),
@@ -114,7 +115,7 @@ class _Outlook:
         ).chances(seats)
         return len(ahead), {pk: round(float(chances[self.rows[pk]]), 4) for pk in contenders}
 
-    def _running(self) -> dict[int, Ahead]:
+    def _running(self) -> dict[int, RemainingEvent]:
         """By column: the events that have something left to play."""
         waiting, banked = defaultdict(list), self.scores.copy()
         to_come = Q(match__over=False) | Q(away=None, round__status=Round.Status.SCHEDULED)
@@ -133,7 +134,7 @@ class _Outlook:
                 running[column] = self._ahead(column, banked[:, column], waiting[column], rounds, turnout)
         return running
 
-    def _planned(self) -> list[Ahead]:
+    def _planned(self) -> list[RemainingEvent]:
         """Events that are not set up yet are taken to be like the last that is."""
         event = self._ahead(-1, np.full(len(self.rows), np.nan), [], self._usual_rounds, self._turnout)
         return [event] * ((self.season.planned_events or 0) - len(self.events))
@@ -142,16 +143,18 @@ class _Outlook:
         """How many more rounds an event will pair, and the chance that each player is in them."""
         event, present = self.events[column], self.present[:, column]
         field = int(present.sum())
-        if event.finished or (event.paired and (field < 2 or event.system.schedules_ahead)):
+        if event.finished or (event.paired and (field < 2 or event.format_spec.schedules_ahead)):
             return 0, present
         if field < 2:
             return event.planned_rounds or self._usual_rounds, self._turnout
-        return max(event.system.match_count(field, event) // (field // 2) - event.paired, 0), present
+        return max(get_format(event).match_count(field, event) // (field // 2) - event.paired, 0), present
 
-    def _ahead(self, column: int, banked: Floats, paired: list[tuple[int, int]], rounds: int, turnout: Floats) -> Ahead:
+    def _ahead(
+        self, column: int, banked: Floats, paired: list[tuple[int, int]], rounds: int, turnout: Floats
+    ) -> RemainingEvent:
         win, loss, scatter = self._margin if self.season.net_points else (float(self.worth[column].win), 0, 0)
         seats = np.array(paired, int).reshape(-1, 2)
-        return Ahead(banked, seats, rounds, turnout, _games(self.events[column].length), win, loss, scatter)
+        return RemainingEvent(banked, seats, rounds, turnout, _games(self.events[column].length), win, loss, scatter)
 
     @cached_property
     def _turnout(self) -> Floats:

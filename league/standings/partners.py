@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from django.db.models import F, Q
 
 from games.models import Hand, Match
+from league import tallies
 from league.models import Player
 from league.models.fixtures import FixtureQuerySet
-from league.standings import tallies
 from league.standings.careers import Career
-from league.standings.tiebreaks import Record
+from league.tiebreaks import Record
 from upcard_kit.gin.scoring import Outcome, score_hand
 
 

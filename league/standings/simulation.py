@@ -15,7 +15,7 @@ _BUDGET = 3_000_000
 
 
 @dataclass(frozen=True)
-class Ahead:
+class RemainingEvent:
     """What is left of one event. Every array but `tables` has an item for each player."""
 
     #: Points so far, or NaN for a player who has not played in it.
@@ -33,14 +33,14 @@ class Ahead:
 
 
 @dataclass(frozen=True)
-class RunIn:
+class SeasonSimulation:
     ratings: Floats
     deviations: Floats
     eligible: NDArray[np.bool_]
     #: A column for each event that has nothing left to play, with NaN for those who were not there.
     scores: Floats
     played: Ints
-    ahead: Sequence[Ahead]
+    ahead: Sequence[RemainingEvent]
     #: Only so many of a player's events count.
     best: int | None = None
     #: The table is an average, among those with so many matches.
@@ -82,7 +82,7 @@ class RunIn:
         return np.where(ranked, totals.round(3), -np.inf)
 
 
-def _play(event: Ahead, strengths: Floats, luck: np.random.Generator) -> tuple[Floats, Ints]:
+def _play(event: RemainingEvent, strengths: Floats, luck: np.random.Generator) -> tuple[Floats, Ints]:
     """Each player's points from the whole event, and how many more matches they played."""
     # An opponent who is not known yet is anyone who is likely to come.
     field = event.turnout / (event.turnout.sum() or 1)

@@ -6,18 +6,19 @@ from django import template
 from django.core.paginator import Page
 
 from core.http import public_url
+from games.descriptions import what_to_write
 from league.draw import advancement, bracket_layout
 from league.draw.algorithms.knockout import Side
 from league.draw.brackets import Bracket
-from league.draw.formats.knockout import Knockout
+from league.draw.formats import get_bracket
 from league.models import Event, Forecast, Player, Round
 from league.models.fixtures import FixtureQuerySet
+from league.ranking import TableRow
 from league.standings import forecasts, tables
-from league.views.desk import doubts
 from league.views.shortcuts import page_of
 
 register = template.Library()
-register.filter(doubts.what_to_write)
+register.filter(what_to_write)
 register.filter(forecasts.pairing_chances)
 register.filter(advancement.misplacements)
 
@@ -28,24 +29,23 @@ def standings_page(event: Event, number: str | None = None) -> "Page[Any]":
 
 
 @register.filter
-def has_draws(rows: Iterable[tables.Standing]) -> bool:
+def has_draws(rows: Iterable[TableRow]) -> bool:
     return any(row.record.drawn for row in rows)
 
 
 @register.filter
-def is_net(rows: Iterable[tables.Standing]) -> bool:
+def is_net(rows: Iterable[TableRow]) -> bool:
     return any(row.net for row in rows)
 
 
 @register.filter
-def by_points(rows: Iterable[tables.Standing]) -> bool:
+def by_points(rows: Iterable[TableRow]) -> bool:
     return all(row.by_points for row in rows)
 
 
 @register.simple_tag
 def bracket_of(event: Event) -> Bracket:
-    assert isinstance(event.system, Knockout)
-    return event.system.bracket(event)
+    return get_bracket(event)
 
 
 @register.simple_tag
@@ -82,7 +82,7 @@ def signed(number: int | Decimal) -> str:
 
 
 @register.filter
-def as_points_of(points: Decimal, row: tables.Standing) -> str:
+def as_points_of(points: Decimal, row: TableRow) -> str:
     return signed(points) if row.net else plain(points)
 
 

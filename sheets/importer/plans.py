@@ -144,7 +144,7 @@ def _clash(ledger: Ledger, match: SheetMatch) -> str:
             )
     if event and number and number >= ledger.places.first_unopened.get(event.pk, number + 1):
         return f"Round {number} of {event} is not open yet. Open it at the desk, or name another event."
-    if event and number and not event.system.free_seating and not match.first.setup:
+    if event and number and not event.format_spec.free_seating and not match.first.setup:
         return f"The matches of {event} come from its bracket. Score them at the desk, or name another event."
     if event and number and event.sections > 1 and not _in_one_section(ledger, event, match.first):
         who = listed(match.first.players)

@@ -11,9 +11,9 @@ from django.utils import timezone
 from core.text import tidy
 from league import divisions, members, seasons
 from league.draw import pairs
-from league.draw.formats import FORMATS
 from league.events import INHERITED, with_rules_read
 from league.models import Entry, Event, Player, Round, Season
+from league.models.formats import FORMAT_SPECS
 from league.validators import save_checked
 from sheets.importer.batches import Steps, batches
 from sheets.importer.places import Places
@@ -69,7 +69,7 @@ class Maker:
         people = Player.objects.in_bulk([self.players[folded(name)] for name in chain(*couples.values())])
         named = ([people[self.players[folded(name)]] for name in couple] for couple in couples.values())
         known = set(self.league.players.pairs().values_list("pk", flat=True))
-        found = pairs.of(self.league, [(first, second) for first, second in named])
+        found = pairs.get_or_create(self.league, [(first, second) for first, second in named])
         self._newcomers.update(self._note("player", [pair for pair in found if pair.pk not in known]))
         self.players |= {name: pair.pk for name, pair in zip(couples, found, strict=True)}
 
@@ -90,7 +90,7 @@ class Maker:
                 **{name: getattr(self.league, name) for name in INHERITED},
             )
             settings = with_rules_read(_only(first.setup.event if first.setup else {}, EVENT_SETTINGS))
-            if (format := FORMATS.get(str(settings.get("format")))) and not format.for_people:
+            if (format := FORMAT_SPECS.get(str(settings.get("format")))) and not format.for_people:
                 settings |= {"format": Event.Format.OPEN, "counts_for_season": False}
             save_checked(event, settings | {"hidden": True}, EVENT_SETTINGS)
         self._note("event", [event])

@@ -18,12 +18,11 @@ from django.utils import timezone
 from accounts.models import User
 from games.bulk import erase, erase_rows
 from games.models import Game, Hand, Match
-from league import deletion, seasons
+from league import deletion, seasons, tallies
+from league.draw import rounds
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.fixtures import FixtureQuerySet
 from league.results import writes
-from league.standings import tallies
-from league.standings.tallies import settle
 from sheets.importer.batches import LEASE, Steps, TakenOver, batches, under_lease
 from sheets.models import ImportedFixture, SheetImport
 
@@ -82,7 +81,7 @@ def settle_in_steps(event: Event) -> Steps:
     for batch in batches(players, size):
         tallies.refresh(event, batch)
         yield
-    settle(event, [])
+    rounds.update_standings(event, [])
 
 
 def _claim(record: SheetImport) -> bool:
@@ -121,7 +120,7 @@ def _undo(record: SheetImport, by: User | None) -> Steps:
         for event, rows in groupby(batch, key=itemgetter(1)):
             _erase([fixture for *_, fixture in rows])
             if event not in hidden:
-                settle(Event.objects.get(pk=event))
+                rounds.update_standings(Event.objects.get(pk=event))
             yield
     yield from _delete_unused(record)
     for left in list(Event.objects.filter(pk__in=hidden)):
@@ -132,7 +131,7 @@ def _undo(record: SheetImport, by: User | None) -> Steps:
 def _unamend(link: ImportedFixture, by: User | None) -> None:
     if link.was_dated:
         Match.objects.filter(fixture=link.fixture).update(played_on=link.was_dated)
-        settle(link.fixture.event, [])
+        rounds.update_standings(link.fixture.event, [])
     added = list(Hand.objects.filter(pk__in=link.added_hands or []).order_by("-number"))
     if added:
         since = Hand.objects.filter(game__match__fixture=link.fixture, pk__gt=max(hand.pk for hand in added))

@@ -18,9 +18,9 @@ from games import bulk
 from games.actions import new_match
 from games.models import Game, Hand, Match
 from league import seasons
+from league.draw import rounds
 from league.models import Event, Fixture, League
 from league.results import writes
-from league.standings.tallies import settle
 from sheets.importer import undo
 from sheets.importer.batches import LEASE, Steps, TakenOver, under_lease
 from sheets.importer.duplicates import Verdict, length_of
@@ -124,7 +124,7 @@ def _fill(maker: Maker, event: Event, matches: Sequence[SheetMatch]) -> Steps:
     yield from maker.add_rounds(event, lines)
     yield from maker.enter(event, lines)
     if event.season.closed:
-        seasons.seal(event.season)
+        seasons.record_guests(event.season)
     for batch in _by_size(match for match in matches if match.first.ending is not Ending.ENTERED):
         _store_matches(maker, event, batch)
         yield
@@ -163,7 +163,7 @@ def _amend(record: SheetImport, verdict: Verdict, ledger: Ledger) -> None:
     if verdict.redate:
         link.was_dated = verdict.stored.date
         Match.objects.filter(fixture=fixture).update(played_on=verdict.match.first.date)
-        settle(fixture.event, [])
+        rounds.update_standings(fixture.event, [])
     elif Hand.objects.filter(game__match__fixture=fixture).count() != len(ledger.unfinished[fixture.pk]):
         raise SheetError(_CHANGED)
     by = record.user or record.name

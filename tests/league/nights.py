@@ -28,7 +28,7 @@ def seating(round):
 
 
 def table_of(round, name):
-    return round.fixtures.of(named(round.event.league, name)).get()
+    return round.fixtures.involving(named(round.event.league, name)).get()
 
 
 def win(fixture, name, **options):

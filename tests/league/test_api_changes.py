@@ -2,8 +2,7 @@
 
 import pytest
 
-from league import apart
-from league.draw import rounds
+from league.draw import lineup, rounds
 from league.models import Player
 from tests.league import nights
 from tests.league.factories import make_fixture, play
@@ -69,4 +68,4 @@ def test_keeping_apart_holds_both_ways(api, league, players):
     assert api("get", f"players/{bob.pk}/apart") == (200, {"players": [ann.pk]})
     assert api("put", f"players/{ann.pk}/apart", players=[ann.pk])[0] == 409
     assert api("put", f"players/{bob.pk}/apart", players=[])[0] == 200
-    assert not apart.pairs(league)
+    assert not lineup.kept_apart(league)

@@ -1,5 +1,6 @@
 from games.models import Hand, Match
 from league import sample
+from league.draw.formats import get_bracket
 from league.models import Event, Fixture, League, Rating
 from league.standings import tables
 
@@ -10,7 +11,7 @@ def test_the_sample_shows_a_clubs_life_and_goes_in_one_click(admin_client):
     this_season, last_season = league.seasons.all()
     assert league.sample
     cup = last_season.events.get(format="knockout")
-    assert cup.system.bracket(cup).champion
+    assert get_bracket(cup).champion
     assert any(row.note for row in tables.season_table(this_season) if row.rank), "no tie is shown"
     assert max(len(rating.trail) for rating in Rating.objects.all()) > 3
     assert Hand.history.filter(history_type="~").count() == 1

@@ -67,7 +67,7 @@ def test_nothing_but_a_correction_changes_a_closed_season(past, change):
 
 
 def test_a_correction_changes_a_closed_season(league, past):
-    fixture = past.fixtures.of(named(league, "Ann")).get()
+    fixture = past.fixtures.involving(named(league, "Ann")).get()
     corrections.apply(fixture, lambda: win(fixture, "Cy", game=1))
     assert ranking(past.season)[2] == ("Ann", 3, 0)
 

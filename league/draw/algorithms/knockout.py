@@ -31,7 +31,7 @@ class Side(StrEnum):
     THIRD_PLACE = "Third place"
 
 
-class Table(NamedTuple):
+class PlannedTable(NamedTuple):
     stage: str
     #: Where its two players come from. The first round has none: it is seeded.
     feeds: tuple[Feed, ...]
@@ -40,7 +40,7 @@ class Table(NamedTuple):
     replay: bool = False
 
 
-Plan = dict[Spot, Table]
+Plan = dict[Spot, PlannedTable]
 """Every table of a bracket, in order of play. The last one's winner is the champion. It is shared, so only read."""
 
 _LAST_STAGES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
@@ -58,10 +58,10 @@ def plan(players: int, *, third_place: bool = False) -> Plan:
         width = 1 << (depth - round)
         if third_place and width == 1 and players >= 4:
             losers = tuple(Feed(Spot(round - 1, table), loser=True) for table in (1, 2))
-            tables[Spot(round, 2)] = Table("Third place", losers, Side.THIRD_PLACE)
+            tables[Spot(round, 2)] = PlannedTable("Third place", losers, Side.THIRD_PLACE)
         for table in range(1, width + 1):
             feeds = (Feed(Spot(round - 1, 2 * table - 1)), Feed(Spot(round - 1, 2 * table))) if round > 1 else ()
-            tables[Spot(round, table)] = Table(_LAST_STAGES.get(width, f"Round {round}"), feeds)
+            tables[Spot(round, table)] = PlannedTable(_LAST_STAGES.get(width, f"Round {round}"), feeds)
     return tables
 
 
@@ -71,7 +71,7 @@ def double_plan(players: int, *, replay: bool = True) -> Plan:
     if not (depth := round_count(players)):
         return {}
     tables = {
-        spot: Table("Winners' final" if spot.round == depth else f"Round {spot.round}", table.feeds)
+        spot: PlannedTable("Winners' final" if spot.round == depth else f"Round {spot.round}", table.feeds)
         for spot, table in plan(players).items()
     }
 
@@ -83,7 +83,7 @@ def double_plan(players: int, *, replay: bool = True) -> Plan:
         spots = [Spot(round, taken + table + 1) for table in range(len(firsts))]
         stage = "Losers' final" if round == 2 * depth - 1 else f"Round {round}"
         for spot, *feeds in zip(spots, firsts, seconds, strict=True):
-            tables[spot] = Table(stage, tuple(feeds), Side.LOSERS)
+            tables[spot] = PlannedTable(stage, tuple(feeds), Side.LOSERS)
         return list(map(Feed, spots))
 
     alive = beaten_in(1)
@@ -93,9 +93,9 @@ def double_plan(players: int, *, replay: bool = True) -> Plan:
         dropping = beaten_in(round)[:: 1 if round % 2 else -1]
         alive = meet(2 * round - 1, alive, dropping)
     final = Spot(2 * depth, 1)
-    tables[final] = Table("Final", (Feed(Spot(depth, 1)), *alive))
+    tables[final] = PlannedTable("Final", (Feed(Spot(depth, 1)), *alive))
     if replay:
-        tables[Spot(final.round + 1, 1)] = Table("Replay", (Feed(final, loser=True), Feed(final)), replay=True)
+        tables[Spot(final.round + 1, 1)] = PlannedTable("Replay", (Feed(final, loser=True), Feed(final)), replay=True)
     return dict(sorted(tables.items()))
 
 

@@ -11,15 +11,12 @@ from django.utils import dateformat, timezone
 
 from games.models import Match
 from league.draw.algorithms.challenge_ladder import Drop, Win, replay
-from league.draw.formats.without_rounds import OpenPlay
+from league.draw.formats.base import Format
 from league.models import Event, Fixture, LadderOrder, Player
-from league.standings.tiebreaks import Arrangement
+from league.tiebreaks import Arrangement
 
 
-class ChallengeLadder(OpenPlay):
-    heading = "Ladder"
-    explanation = "league/formats/explain_ladder.html"
-
+class ChallengeLadder(Format):
     def arrangement(self, event: Event) -> Arrangement:
         order = LadderOrder.objects.filter(event=event).first() or _replayed(event)
         places = {player: (place,) for place, player in enumerate(order.players)}
@@ -30,7 +27,7 @@ class ChallengeLadder(OpenPlay):
         }
         return Arrangement(places=places, unranked=unranked)
 
-    def keep_places(self, event: Event, changed: Fixture | None = None) -> None:
+    def store_order(self, event: Event, changed: Fixture | None = None) -> None:
         order = LadderOrder.objects.filter(event=event).first()
         if not (order and changed and _carry_on(order, changed)):
             order = _replayed(event)
@@ -39,7 +36,7 @@ class ChallengeLadder(OpenPlay):
         else:
             LadderOrder.objects.filter(event=event).delete()
 
-    def follow_beginning(self, fixture: Fixture, on: date) -> None:
+    def on_match_started(self, fixture: Fixture, on: date) -> None:
         """A drop comes after so many of its day's matches. One that was started before any of those joins them."""
         event, day = fixture.event, on.isoformat()
         dropped = event.entries.exclude(drops=[]).values_list("pk", "drops")
@@ -52,7 +49,7 @@ class ChallengeLadder(OpenPlay):
     def check_meeting(self, event: Event, home: Player, away: Player) -> None:
         if not event.rematch_days:
             return
-        met = event.fixtures.of(home).of(away).exclude(match__ending=Match.Ending.VOID)
+        met = event.fixtures.involving(home).involving(away).exclude(match__ending=Match.Ending.VOID)
         last = met.aggregate(day=Max("match__played_on"))["day"]
         if last and (timezone.localdate() - last).days < event.rematch_days:
             again = last + timedelta(days=event.rematch_days)
@@ -62,12 +59,12 @@ class ChallengeLadder(OpenPlay):
                 code="too_soon",
             )
 
-    def follow_leaving(self, event: Event, players: Collection[int]) -> None:
+    def on_withdrawal(self, event: Event, players: Collection[int]) -> None:
         today = timezone.localdate()
         drop = [today.isoformat(), event.fixtures.filter(match__played_on=today).count()]
         for pk, drops in event.entries.filter(player__in=players).values_list("pk", "drops"):
             event.entries.filter(pk=pk).update(drops=drops if drop in drops else [*drops, drop])
-        self.keep_places(event)
+        self.store_order(event)
 
     def idle(self, event: Event) -> list[Player]:
         if not event.idle_days or event.finished:

@@ -5,25 +5,17 @@ from functools import partial
 from django.core.exceptions import ValidationError
 from django.db.models import F
 
+from league import tallies
 from league.draw import advancement, fixtures, lineup
 from league.draw.algorithms import knockout
 from league.draw.algorithms.pairing import Slots
 from league.draw.brackets import Bracket
-from league.draw.formats import planned
-from league.draw.formats.base import Format
+from league.draw.formats.base import Format, too_few
 from league.models import Event, Round
-from league.standings.tallies import settle
-from league.standings.tiebreaks import Arrangement
+from league.tiebreaks import Arrangement
 
 
 class Knockout(Format):
-    free_seating = False
-    has_table = False
-    heading = "Bracket"
-    template = "league/formats/bracket.html"
-    no_opponent = "walkover"
-    has_two_sides = False
-
     def plan(self, event: Event, players: int) -> knockout.Plan:
         return knockout.plan(players, third_place=event.third_place)
 
@@ -33,16 +25,16 @@ class Knockout(Format):
     def match_count(self, players: int, event: Event | None = None) -> int:
         return max(players - 1, 0) + bool(event and event.third_place and players >= 4)
 
-    def drawn_lines(self, players: int, widest: int) -> int:
-        tables = min((1 << knockout.round_count(players)) // 2, widest)
-        return 2 * tables + (2 * (tables // 2) + 2 if self.has_two_sides else 5)
+    def drawn_lines(self, event: Event, widest: int) -> int:
+        tables = min((1 << knockout.round_count(event.entries.count())) // 2, widest)
+        return 2 * tables + (2 * (tables // 2) + 2 if event.format_spec.has_two_sides else 5)
 
     def arrangement(self, event: Event) -> Arrangement:
         return Arrangement(places=None if event.ranked_by_points else self.bracket(event).progress())
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         if last is None:
-            return planned.too_few(event)
+            return too_few(event)
         bracket = self.bracket(event)
         if not bracket.last or last.number >= bracket.last.round:
             return "The final has been paired."
@@ -59,19 +51,19 @@ class Knockout(Format):
         lineup.store_seeds(event, seeds)
         return [knockout.first_round(seeds)]
 
-    def follow_results(self, event: Event) -> list[str]:
+    def on_results_changed(self, event: Event) -> list[str]:
         if not event.rounds.filter(number__gt=1).exists():
             return []
-        return advancement.mend(self.bracket(event))
+        return advancement.advance(self.bracket(event))
 
-    def follow_settings(self, event: Event) -> None:
+    def on_settings_changed(self, event: Event) -> None:
         bracket = self.bracket(event)
         if unplanned := [tie.fixture for spot, tie in bracket.ties.items() if spot not in bracket.plan]:
             fixtures.check_unplayed(event.fixtures.filter(pk__in=unplanned).for_display())
             fixtures.clear(event.fixtures.filter(pk__in=unplanned))
             event.rounds.filter(number__gt=bracket.depth).delete()
-            settle(event)
-        self.follow_results(event)
+            tallies.recompute(event)
+        self.on_results_changed(event)
 
     def check_swap(self, round: Round, tables: int) -> None:
         if round.event.rounds.filter(number__gt=1).exists() or tables < 2:
@@ -81,8 +73,6 @@ class Knockout(Format):
 
 
 class DoubleKnockout(Knockout):
-    has_two_sides = True
-
     def plan(self, event: Event, players: int) -> knockout.Plan:
         return knockout.double_plan(players, replay=event.replay_final)
 

@@ -3,16 +3,11 @@
 from league.draw import sections
 from league.draw.algorithms import round_robin
 from league.draw.algorithms.pairing import Slots
-from league.draw.formats import planned
-from league.draw.formats.base import Format
+from league.draw.formats.base import Format, last_planned, too_few
 from league.models import Event, Round
 
 
 class RoundRobin(Format):
-    most_players = 128
-    schedules_ahead = True
-    has_sections = True
-
     def __init__(self, legs: int) -> None:
         self.legs = legs
 
@@ -20,11 +15,11 @@ class RoundRobin(Format):
         return sum(self.legs * size * (size - 1) // 2 for size in sections.even_sizes(players, event))
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
-        if reason := planned.too_few(event):
+        if reason := too_few(event):
             return reason
         if last and not event.rounds.filter(status=Round.Status.SCHEDULED).exists():
             return "Everyone has been paired with everyone."
-        return planned.last_planned(last, event.planned_rounds)
+        return last_planned(last, event.planned_rounds)
 
     def pair(self, event: Event, last: Round | None) -> list[Slots]:
         return [*sections.side_by_side(event, lambda players, played: round_robin.schedule(players, self.legs, played))]

@@ -7,8 +7,9 @@ from django.db.models import F
 from games import summaries
 from games.models import Match
 from league import signals
+from league.draw import rounds
 from league.models import Event, League
-from league.standings import ratings, tallies
+from league.standings import ratings
 
 
 class Command(BaseCommand):
@@ -25,7 +26,7 @@ class Command(BaseCommand):
                             _rebuild(present)
                 with transaction.atomic():
                     league.lock()
-                    tallies.settle(event)
+                    rounds.update_standings(event)
             if league.has_ratings:
                 ratings.refresh(league)
         for match in Match.objects.filter(fixture=None).values_list("pk", flat=True):

@@ -11,7 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from games import summaries
+from games import scoresheet
 from games.actions import REFEREED
 from games.models import TABLES, Hand
 from league import access
@@ -36,7 +36,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     fixture = _fixture(request, pk)
     assert fixture.match is not None
     context = {"fixture": fixture, "match": fixture.match, "players": fixture.players}
-    context |= {"sheets": summaries.sheets(fixture.match), "history": corrections.history(fixture)}
+    context |= {"sheets": scoresheet.sheets(fixture.match), "history": corrections.history(fixture)}
     return render(request, "pad/corrections.html", context)
 
 
@@ -85,7 +85,7 @@ def _plan(request: HttpRequest, fixture: Fixture, what: str) -> Plan:
         return "Add a hand", new, insert
     if what == "totals" and match.length.hollywood:
         card = FinalsForm(data, names, range(1, match.length.most_games + 1))
-        so_far = [totals for sheet in summaries.sheets(match) for totals, _ in sheet.finals]
+        so_far = [totals for sheet in scoresheet.sheets(match) for totals, _ in sheet.finals]
         card.initial = dict(zip(card.fields, chain(*so_far), strict=False))
         return "Give the final scores", card, lambda: writes.record_all_totals(fixture, card.finals, by=by)
     if what == "totals":

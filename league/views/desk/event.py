@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 
 from league import events
 from league.draw import entries, manual_pairings, partnerships, rounds
+from league.draw.formats import get_format
 from league.models import Event, Fixture, Player, Round
 from league.results import disputes, writes
 from league.views.desk import check_in
@@ -48,7 +49,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
         "disputes": fixtures.exclude(disputed_by=None),
         "leavers": events.leavers(event),
-        "idle": event.system.idle(event),
+        "idle": get_format(event).idle(event),
         "no_more": rounds.why_no_more(event),
         "members": players,
         "sides": sides,

@@ -4,9 +4,9 @@ from django import forms
 
 from games.lengths import MAX_LENGTH, LengthKind
 from league import events, members
-from league.draw.formats import FORMATS
 from league.models import Event, League, Player, Season
-from league.standings.tiebreaks import Tiebreak
+from league.models.formats import FORMAT_SPECS
+from league.tiebreaks import Tiebreak
 from league.views.desk.names_field import NamesField
 from league.views.desk.rules_form import RulesForm
 
@@ -102,7 +102,7 @@ class EventForm(AsksLength, SettingsForm):
             for name in (*events.LADDER, "partners"):
                 del self.fields[name]
         offered = [
-            name for name, format in FORMATS.items() if (format.for_bots if league.of_bots else format.for_people)
+            name for name, format in FORMAT_SPECS.items() if (format.for_bots if league.of_bots else format.for_people)
         ]
         self.fields["format"] = forms.ChoiceField(
             choices=[choice for choice in Event.Format.choices if choice[0] in offered],

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from core.text import folded
-from league import access, apart, links, members, merges
+from league import access, links, members, merges
 from league.models import Fixture, Player
 from league.names import listed
 from league.views.desk.forms import MembersForm, MergeForm, PlayerForm
@@ -82,7 +82,7 @@ def member_action(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("desk:league", player.league.slug)
         elif action in ("keep_apart", "let_meet"):
             kept, other = set(player.kept_apart_from.all()), chosen(request, "other", player.league.players.all())
-            apart.keep_apart(player, kept | {other} if action == "keep_apart" else kept - {other})
+            members.keep_apart(player, kept | {other} if action == "keep_apart" else kept - {other})
         elif action == "delete":
             members.remove_player(player)
             return redirect("desk:members", player.league.slug)
@@ -101,7 +101,7 @@ def merge(request: HttpRequest, pk: int) -> HttpResponse:
                 messages.success(request, f"{duplicate} has been merged into {keep}.")
                 return redirect(keep)
             dropped = "".join(f" The unplayed pairing “{fixture}” goes." for fixture in merges.check(keep, duplicate))
-            count = Fixture.objects.of(duplicate).decided().count()
+            count = Fixture.objects.involving(duplicate).decided().count()
             lede = f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted. "
             lede += f"A card printed for either goes on working.{dropped}"
             form, button = MergeForm({"keep": keep.pk, "previewed": keep.pk}, duplicate), "Merge them"

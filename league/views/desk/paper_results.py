@@ -12,11 +12,11 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from accounts.models import User
-from games import summaries
+from games import scoresheet
+from games.descriptions import what_to_write
 from games.models import Match
 from league.models import Fixture, Player
 from league.results import writes
-from league.views.desk import doubts
 from league.views.pad.forms import FinalsForm, problems
 from league.views.shortcuts import number, numbers, organised_event, signed_in
 
@@ -24,7 +24,7 @@ MOST_TABLES = 600
 
 
 @dataclass
-class Line:
+class ResultRow:
     fixture: Fixture
     typed: Mapping[str, Any] = field(default_factory=dict)
     problem: str = ""
@@ -65,7 +65,7 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
     sent = numbers(request, "table")[:MOST_TABLES]
     refused, saved, posted = {}, 0, request.POST.dict()
     for fixture in fixtures.filter(pk__in=sent):
-        line = Line(fixture, posted, vouched=posted.get(f"{fixture.pk}-sure", ""))
+        line = ResultRow(fixture, posted, vouched=posted.get(f"{fixture.pk}-sure", ""))
         try:
             saved += _save(line, number(request, f"{fixture.pk}-game") or 1, signed_in(request))
         except ValidationError as refusal:
@@ -75,13 +75,13 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
             messages.success(request, f"Saved {saved} result{pluralize(saved)}.")
         if not refused:
             return redirect("desk:event", pk)
-    lines = {fixture.pk: Line(fixture) for fixture in fixtures.in_play()[:MOST_TABLES]} | refused
+    lines = {fixture.pk: ResultRow(fixture) for fixture in fixtures.in_play()[:MOST_TABLES]} | refused
     matches = (line.fixture.match for line in lines.values() if line.fixture.match)
-    guidance = dict.fromkeys(map(doubts.what_to_write, matches))
+    guidance = dict.fromkeys(map(what_to_write, matches))
     return render(request, "desk/grid.html", {"event": event, "lines": lines.values(), "guidance": guidance})
 
 
-def _save(line: Line, first: int, by: User) -> bool:
+def _save(line: ResultRow, first: int, by: User) -> bool:
     games = line.games(first)
     typed = {
         f"{game}-{seat}": line.typed.get(line.box(index, seat)) for index, game in enumerate(games) for seat in (0, 1)
@@ -100,7 +100,7 @@ def _save(line: Line, first: int, by: User) -> bool:
         doubted = [
             f"Game {game}: {doubt}" if whole else doubt
             for game, totals in zip(games, form.finals, strict=True)
-            if (doubt := doubts.doubt(match, totals))
+            if (doubt := _warning(match, totals))
         ]
         if doubted and line.vouched != _in_words(form.finals):
             line.doubted = _in_words(form.finals)
@@ -115,9 +115,25 @@ def _save(line: Line, first: int, by: User) -> bool:
 def _ended(match: Match, game: int) -> list[tuple[int, int]]:
     """The final scores that the card's games have already, if they are over."""
     if match.length.hollywood:
-        return [totals for sheet in summaries.sheets(match) for totals, _ in sheet.finals] if match.over else []
+        return [totals for sheet in scoresheet.sheets(match) for totals, _ in sheet.finals] if match.over else []
     return [done.points for done in match.games.filter(number=game, over=True)]
 
 
 def _in_words(finals: list[tuple[int, int]]) -> str:
     return ", ".join(f"{first}–{second}" for first, second in finals)
+
+
+def _warning(match: Match, totals: tuple[int, int]) -> str:
+    """Why these may not be the final scores of a game that was played to its end, or nothing."""
+    rules, (low, high) = match.rules, sorted(totals)
+    if not high:
+        return "0–0 would be a draw, with points for both. If it was not played, void it or record a forfeit."
+    if match.length.hand_limit:
+        return ""
+    if high < rules.target:
+        return f"Nobody has reached {rules.target}. Was the game stopped on time?"
+    if high < (least := rules.target + rules.game_bonus + rules.box_bonus):
+        return f"With the bonuses at the end, a winner has at least {least}. Were they left out?"
+    if low >= rules.target and not rules.box_bonus:
+        return f"Both have reached {rules.target}, but the game ends when one does."
+    return "A game that is played to its end is not drawn." if low == high else ""

@@ -27,7 +27,7 @@ def qr_code(url: str) -> str:
 
 
 @login_required
-def of_event(request: HttpRequest, pk: int, what: str) -> HttpResponse:
+def event_printout(request: HttpRequest, pk: int, what: str) -> HttpResponse:
     event = organised_event(request, pk)
     if what not in ("pairings", "scorecards", "standings"):
         raise Http404

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from core.http import public_url
 from league import access
 from league.draw import rounds
+from league.draw.formats import get_format
 from league.standings import tables
 from league.views.desk.printouts import qr_code
 
@@ -26,10 +27,10 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
     round = rounds.latest(event)
     listed = round.fixtures.order_by("table", "pk") if round else event.fixtures.order_by("-pk")
     fixtures = _columns(list(listed.for_display()[: MOST_PLAYERS // 2 if round else LATEST_MATCHES]))
-    table = tables.event_table(event) if event.system.has_table else None
+    table = tables.event_table(event) if event.format_spec.has_table else None
     standings = _columns(table[:MOST_PLAYERS]) if table else []
     longest = max(map(len, [*fixtures, *standings]), default=0)
-    drawn = event.system.drawn_lines(event.entries.count(), WIDEST_COLUMN)
+    drawn = get_format(event).drawn_lines(event, WIDEST_COLUMN)
     longest = min(max(longest + len(event.section_names), drawn), LINES[-1])
     context = {
         "event": event,

@@ -35,7 +35,7 @@ def roll_over(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = NameForm(request.POST or None, initial={"name": leagues.next_season_name(league)})
     asked = ask_about_moves(form, league.current_season())
-    _ask_about_loose_ends(form, league)
+    _ask_to_end_running_events(form, league)
     if form.is_valid():
         with errors_on_form(form):
             moves = {player: form.cleaned_data[name] for name, player in asked.items() if form.cleaned_data[name]}
@@ -53,7 +53,7 @@ def reopen_season(request: HttpRequest, pk: int) -> HttpResponse:
     if not season.closed:
         return redirect(season)
     form = forms.Form(request.POST if request.method == "POST" else None)
-    _ask_about_loose_ends(form, league)
+    _ask_to_end_running_events(form, league)
     if form.is_valid():
         with errors_on_form(form):
             seasons.make_current(season, by=signed_in(request))
@@ -66,8 +66,8 @@ def reopen_season(request: HttpRequest, pk: int) -> HttpResponse:
     return _closing_page(request, league, f"Make {season} the current season", form, "Make it current", lede)
 
 
-def _ask_about_loose_ends(form: forms.Form, league: League) -> None:
-    if seasons.loose_ends(league.current_season()):
+def _ask_to_end_running_events(form: forms.Form, league: League) -> None:
+    if seasons.closing_effects(league.current_season()):
         form.fields["sure"] = forms.BooleanField(
             label="End what is still running",
             label_suffix="",
@@ -79,7 +79,7 @@ def _closing_page(
     request: HttpRequest, league: League, title: str, form: forms.Form, button: str, lede: str
 ) -> HttpResponse:
     context = {"title": title, "form": form, "button": button, "lede": lede, **back_to(league)}
-    context |= {"warning": "These are still running:", "effects": seasons.loose_ends(league.current_season())}
+    context |= {"warning": "These are still running:", "effects": seasons.closing_effects(league.current_season())}
     return render(request, "desk/confirm.html", context)
 
 

@@ -10,9 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from league import divisions
-from league.draw import entries, playoffs, sections
+from league import divisions, playoffs
+from league.draw import entries, sections
 from league.models import Event, Player, Season
+from league.standings import cuts
 from league.views.desk.forms import NameForm
 from league.views.desk.leagues import back_to
 from league.views.shortcuts import errors_on_form, number, numbers, organised_event, organised_league
@@ -56,9 +57,11 @@ def ask_about_moves(form: forms.Form, season: Season) -> dict[str, Player]:
 @login_required
 def event_sections(request: HttpRequest, pk: int) -> HttpResponse:
     event = organised_event(request, pk)
-    dealt = sections.of(event)
+    assigned = sections.by_player(event)
     players: Iterable[Player] = event.league.players.filter(entries__event=event, entries__withdrawn=False)
-    form = PlacesForm(request.POST or None, event.section_names, {p: dealt[p.pk] for p in players if p.pk in dealt})
+    form = PlacesForm(
+        request.POST or None, event.section_names, {p: assigned[p.pk] for p in players if p.pk in assigned}
+    )
     if form.is_valid():
         with errors_on_form(form):
             entries.move(event, form.changes)
@@ -95,7 +98,7 @@ def playoff(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     event = Event.objects.filter(season__league=league, pk=number(request, "event") or 0).first()
     source: Event | Season = event or league.current_season()
-    cuts: list[playoffs.Cut] = []
+    lines: list[cuts.Cut] = []
     seats = (
         number(request, "seats")
         or (event and (event.qualifiers or (event.sections > 1 and 2)))
@@ -106,16 +109,16 @@ def playoff(request: HttpRequest, slug: str) -> HttpResponse:
     form = PlayoffForm(request.POST or None, initial={"name": "Play-off", **planned})
     preview = NameForm({"name": "-"})  # Holds a refusal while nothing has been sent.
     with errors_on_form(form if form.is_bound else preview):
-        cuts = playoffs.cuts(source, seats)
+        lines = cuts.cuts(source, seats)
         if form.is_valid():
             ticked = set(numbers(request, "players"))
-            players = [row.player for cut in cuts for row in cut.rows if row.player.pk in ticked]
+            players = [row.player for cut in lines for row in cut.rows if row.player.pk in ticked]
             given = {name: value for name, value in form.cleaned_data.items() if value != ""}
             return redirect("desk:event", playoffs.create_playoff(source, seats, players=players, **given).pk)
     context = {
         "form": form,
         "refusals": preview.non_field_errors(),
-        "cuts": cuts,
+        "cuts": lines,
         "seats": seats,
         "event": event,
         "source": source,

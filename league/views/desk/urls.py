@@ -29,6 +29,6 @@ urlpatterns = [
     path("events/<int:pk>/desk/sections/", stages.event_sections, name="sections"),
     path("events/<int:pk>/desk/delete/", seasons.delete_event, name="delete_event"),
     path("events/<int:pk>/desk/results/", paper_results.grid, name="grid"),
-    path("events/<int:pk>/desk/print/<slug:what>/", printouts.of_event, name="print"),
+    path("events/<int:pk>/desk/print/<slug:what>/", printouts.event_printout, name="print"),
     path("events/<int:pk>/room/", room.room, name="room"),
 ]

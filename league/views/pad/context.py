@@ -7,7 +7,7 @@ from typing import Any
 
 from games.lengths import Length
 from games.models import Match
-from games.summaries import GameSheet
+from games.scoresheet import GameSheet
 from league.views.pad.forms import UPCARDS
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.hollywood import score_hollywood

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from accounts.sessions import store_for_guest
 from core.idempotency import idempotency_exempt
-from games import summaries
+from games import scoresheet, summaries
 from games.actions import MAX_HANDS_IN_GAME, new_match
 from games.lengths import Length
 from games.models import Game, Hand
@@ -55,6 +55,6 @@ def try_pad(request: HttpRequest) -> HttpResponse:
             return redirect("pad:try")
     score = summaries.score(match, game, facts)
     hands = [Hand(number=place, **Hand.fields_for(each)) for place, each in enumerate(facts, start=1)]
-    sheet = summaries.GameSheet(game, score, list(zip(hands, score.lines, strict=False)), [], counts=True)
+    sheet = scoresheet.GameSheet(game, score, list(zip(hands, score.lines, strict=False)), [], counts=True)
     context = {"refusal": refusal, "undoable": len(facts), "presets": PRESETS, "preset": state.preset}
     return render(request, "pad/try.html", {**board(match, [sheet], NAMES, len(facts)), **context})

@@ -61,7 +61,13 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
                 chosen(request, "event", open_play), player, chosen(request, "opponent", others)
             )
             return redirect("pad:next", pk) if _may_be_online(fixture) else redirect("pad:score", fixture.match_id)
-    own = access.fixtures(request).of_any(player.sides()).released().for_display().order_by("event__finished", "-pk")
+    own = (
+        access.fixtures(request)
+        .involving_any(player.sides())
+        .released()
+        .for_display()
+        .order_by("event__finished", "-pk")
+    )
     to_play = list(own.in_play()[:20])
     tonight = [fixture for fixture in to_play if not fixture.event.finished]
     if len(tonight) == 1 and "all" not in request.GET and not _may_be_online(tonight[0]):

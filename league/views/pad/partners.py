@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from games.models import TABLES
-from games.summaries import GameSheet
+from games.scoresheet import GameSheet
 from league import access
 from league.models import Fixture, Player
 from league.views.pad.context import signed

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from games import summaries
+from games import scoresheet
 from games.descriptions import hand_in_words
 from league import access
 from league.models import Fixture, Player
@@ -184,7 +184,7 @@ def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[
     match, person = fixture.match, access.seated_person(request, fixture)
     me = person and fixture.side_of(person)
     assert match is not None
-    sheets = summaries.sheets(match)
+    sheets = scoresheet.sheets(match)
     hands = [hand for sheet in sheets for hand in sheet.hands if hand.table == (table or 0)]
     seat = fixture.seat_of(me) if me else None
     shown = board(match, sheets, fixture.players, len(hands))

@@ -59,7 +59,7 @@ def round_(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(access.rounds(request), pk=pk)
     fixtures = shown.fixtures.for_display().order_by("table", "pk")
     context: dict[str, object] = {"view": "round", "round": shown, "fixtures": fixtures}
-    if shown.status != shown.Status.SCHEDULED and shown.event.system.has_table:
+    if shown.status != shown.Status.SCHEDULED and shown.event.format_spec.has_table:
         table = tables.event_table(shown.event, after_round=shown.number)
         context["page"] = page_of(table, request.GET.get("page"))
     return _event_page(request, shown.event, "league/round.html", context)

@@ -51,7 +51,7 @@ def season(request: HttpRequest, pk: int) -> HttpResponse:
 def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
     context = {
         "tab": "season",
-        "forecast": forecasts.of(season),
+        "forecast": forecasts.stored(season),
         "calendar": None if season.closed else _calendar_path(request, season.league),
         "season": season,
         "page": page_of(tables.season_table(season), request.GET.get("page")),

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from games import summaries
+from games import scoresheet
 from league import access
 from league.views.shortcuts import league_page, page_of
 
@@ -20,7 +20,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         "match": match,
         "players": fixture.players,
         "page": page,
-        "sheets": summaries.sheets(match, page[0], page[-1]) if page else [],
+        "sheets": scoresheet.sheets(match, page[0], page[-1]) if page else [],
         "may_score": not match.over and access.may_score(request, fixture),
         "may_dispute": (match.played_on or match.over)
         and not match.refereed

@@ -34,7 +34,7 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
     total = career(player, fixtures)
     rating = getattr(player, "rating", None)
     newest_first = (
-        fixtures.of_any(player.sides()).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
+        fixtures.involving_any(player.sides()).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
     )
     context = {
         "player": player,

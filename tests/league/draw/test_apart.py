@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from backups.league_files import export_league, load_league
-from league import apart, merges
-from league.draw import rounds
+from league import members, merges
+from league.draw import lineup, rounds
 from league.draw.algorithms import swiss
 from league.draw.algorithms.pairing import Pairing
 from tests.league import nights
@@ -48,23 +48,23 @@ def test_a_couple_named_at_the_desk_never_meets_until_they_are_let(league, organ
     client.post(act, {"action": "keep_apart", "other": cy.pk})
     assert "Kept apart from <strong>Ann" in client.get(reverse("desk:member", args=[cy.pk])).text
     for _ in range(3):
-        assert not nights.play_out(rounds.open_next_round(event)).fixtures.of(ann).of(cy)
+        assert not nights.play_out(rounds.open_next_round(event)).fixtures.involving(ann).involving(cy)
     client.post(act, {"action": "let_meet", "other": cy.pk})
-    assert rounds.open_next_round(event).fixtures.of(ann).of(cy)
+    assert rounds.open_next_round(event).fixtures.involving(ann).involving(cy)
 
 
 def test_only_two_players_of_one_league_are_kept_apart(players):
     for other in (players[0], *make_players(make_league("Other"), "Zed")):
         with pytest.raises(ValidationError, match="only from other players"):
-            apart.keep_apart(players[0], [other])
+            members.keep_apart(players[0], [other])
 
 
 def test_it_outlasts_a_merge_and_a_move_to_another_site(league, players):
     ann, bob, cy, _ = players
-    apart.keep_apart(bob, [ann, cy])
+    members.keep_apart(bob, [ann, cy])
     merges.merge_players(ann, bob)
-    assert apart.pairs(league) == kept((ann.pk, cy.pk))
+    assert lineup.kept_apart(league) == kept((ann.pk, cy.pk))
     export_league(league, file := BytesIO())
     file.seek(0)
     copy = load_league(file)
-    assert apart.pairs(copy) == kept([nights.named(copy, name).pk for name in ("Ann", "Cy")])
+    assert lineup.kept_apart(copy) == kept([nights.named(copy, name).pk for name in ("Ann", "Cy")])

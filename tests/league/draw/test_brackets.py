@@ -4,8 +4,9 @@ import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
 
-from league import events, leagues
-from league.draw import entries, manual_pairings, playoffs, rounds
+from league import events, leagues, playoffs
+from league.draw import entries, manual_pairings, rounds
+from league.draw.formats import get_bracket
 from league.results import writes
 from tests.league.nights import named, night, play_out, seating, table_of, win
 from tests.league.stages import places, through_a_sheet
@@ -25,7 +26,7 @@ def test_top_seeds_get_the_byes_and_one_champion_is_left(league):
     while round:
         play_out(round)
         round = events.advance(event)
-    assert event.system.bracket(event).champion.name == "Ann"
+    assert get_bracket(event).champion.name == "Ann"
     assert event.rounds.count() == 3
 
 
@@ -110,13 +111,13 @@ def test_nobody_goes_on_from_a_void_table_and_the_next_opponent_has_a_walkover(l
     writes.void(table_of(first, "Ann"), by=None)
     play_out(first)
     assert str(rounds.open_next_round(event).fixtures.get()) == "Bob has a walkover"
-    assert event.system.bracket(event).champion.name == "Bob"
+    assert get_bracket(event).champion.name == "Bob"
 
 
 def test_an_unplayed_final_has_no_winner(cup):
     event = cup[0].event
     writes.void(cup[1].fixtures.get(), by=None)
-    assert event.system.bracket(event).champion is None
+    assert get_bracket(event).champion is None
 
 
 def test_a_bracket_whose_every_table_is_void_ends(league):

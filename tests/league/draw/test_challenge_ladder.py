@@ -9,11 +9,10 @@ from django.utils import timezone
 
 from games.models import Match
 from league import events, links, members, merges
-from league.draw import entries, manual_pairings
+from league.draw import entries, manual_pairings, rounds
 from league.draw.algorithms.challenge_ladder import Drop, replay
 from league.models.events import validate_drops
 from league.results import corrections, writes
-from league.standings.tallies import settle
 from tests.league.nights import named, night, win
 from tests.league.stages import places, through_a_sheet
 
@@ -45,7 +44,7 @@ def beats(event, winner, loser):
 def days_pass(count):
     for match in Match.objects.exclude(played_on=None):
         Match.objects.filter(pk=match.pk).update(played_on=match.played_on - timedelta(days=count))
-    settle(match.fixture.event)
+    rounds.update_standings(match.fixture.event)
 
 
 @pytest.fixture
@@ -71,7 +70,7 @@ def test_a_correction_replays_the_places(client, league, ladder):
 
 def test_results_apply_by_the_day_of_play(ladder):
     Match.objects.filter(fixture__home__name="Cy").update(played_on=timezone.localdate() - timedelta(days=1))
-    settle(ladder)
+    rounds.update_standings(ladder)
     assert [name for _, name in places(ladder)] == ["Cy", "Ann", "Bob", "Di"]
 
 

@@ -13,6 +13,7 @@ from league import events
 from league.draw import advancement, entries, rounds
 from league.draw.algorithms import knockout
 from league.draw.algorithms.knockout import Feed
+from league.draw.formats import get_bracket
 from league.results import writes
 from tests.bots.leagues import bot_league, work
 from tests.league.nights import named, night, play_out, seating, table_of, win
@@ -21,7 +22,7 @@ from tests.league.stages import places, through_a_sheet
 
 def champion(event):
     event.refresh_from_db()
-    player = event.system.bracket(event).champion
+    player = get_bracket(event).champion
     return player and player.name
 
 
@@ -72,12 +73,12 @@ def test_no_correction_seats_anyone_twice(league, size, format, seed):
 
 
 def assert_nobody_is_in_two_places(event):
-    bracket = event.system.bracket(event)
+    bracket = get_bracket(event)
     seats = Counter((spot.round, player) for spot in bracket.ties for player in bracket.seated(spot))
     assert set(seats.values()) == {1}
     assert all(player in bracket.seated(feed.spot) for feed, player in bracket.holders.items())
     assert len({(feed.spot, player) for feed, player in bracket.holders.items()}) == len(bracket.holders)
-    assert not any(place.can_be_mended for place in advancement.misplacements(bracket))
+    assert not any(place.can_be_fixed for place in advancement.misplacements(bracket))
 
 
 def test_the_final_is_replayed_only_if_the_unbeaten_player_loses_it(client, league):

@@ -104,7 +104,7 @@ def test_a_round_robin_takes_in_a_late_entry_and_lets_a_player_go(league):
         play_out(round)
     assert seating(first) == played
     assert all(meetings(event)[frozenset(pair)] == 1 for pair in combinations(["Ann", "Bob", "Cy", "Ed"], 2))
-    assert event.fixtures.of(named(league, "Di")).count() == 1
+    assert event.fixtures.involving(named(league, "Di")).count() == 1
     assert not event.fixtures.filter(away=None).exists()
 
 

@@ -6,6 +6,7 @@ from bots.competitions import tournaments
 from league import events
 from league.draw import entries, manual_pairings, rounds, sections
 from league.draw.algorithms import knockout
+from league.draw.formats import get_bracket, get_format
 from league.results import corrections
 from league.standings import tables
 from sheets.reader.exceptions import SheetError
@@ -28,7 +29,7 @@ def play_through(event):
 def test_three_from_each_of_two_sections_are_kept_apart_in_the_first_round(client, league, organiser):
     event = play_through(night(league, 8, "round_robin", sections=2, qualifiers=3))
     assert table(event) == ["A1 Ann", "A2 Di", "A3 Ed", "A4 Hal", "B1 Bob", "B2 Cy", "B3 Flo", "B4 Gus"]
-    assert event.fixtures.count() == event.system.match_count(8, event) == 12
+    assert event.fixtures.count() == get_format(event).match_count(8, event) == 12
     assert table(through_a_sheet(event)) == table(event)
 
     client.force_login(organiser)
@@ -40,7 +41,7 @@ def test_three_from_each_of_two_sections_are_kept_apart_in_the_first_round(clien
     assert seating(rounds.open_next_round(playoff)) == [("Ann",), ("Cy", "Ed"), ("Bob",), ("Di", "Flo")]
     assert playoff.rules.target == 200
 
-    upset = event.fixtures.of(named(league, "Ed")).of(named(league, "Hal")).get()
+    upset = event.fixtures.involving(named(league, "Ed")).involving(named(league, "Hal")).get()
     notes = corrections.apply(upset, lambda: win(upset, "Hal", game=1))
     assert "Hal is above the cut for Finals" in notes[-1]
 
@@ -73,7 +74,7 @@ def test_swiss_sections_are_paired_by_themselves_and_a_latecomer_joins_the_small
     event = night(league, 7, sections=2, planned_rounds=3)
     first = play_out(rounds.open_next_round(event))
     entries.enter(event, named(league, "Hal"))
-    dealt = sections.of(play_through(event))
+    dealt = sections.by_player(play_through(event))
     assert sorted(dealt.values()) == [1] * 4 + [2] * 4
     assert all(dealt[each.home_id] == dealt[each.away_id] for each in event.fixtures.exclude(away=None))
     assert [row.rank for row in tables.event_table(event, after_round=first.number)].count(1) >= 2
@@ -114,7 +115,7 @@ def test_sections_of_bots_feed_their_play_off_by_themselves():
     playoff = event.playoffs.get()
     assert playoff.finished
     assert set(rounds.field(playoff)) == {row.player.pk for row in tables.event_table(event) if row.rank == 1}
-    assert playoff.system.bracket(playoff).champion
+    assert get_bracket(playoff).champion
 
 
 def test_a_sheet_adds_only_matches_within_a_section(league):

@@ -115,7 +115,7 @@ def event_table(books, event, places=None):
     here = [player for player in here if bool(partners(books, player)) == (event.partners == "fixed")]
     counts = {player: Counter() for player in here} | event_tally(books, event)
     points = {player: earned(event, count, event.net_points) for player, count in counts.items()}
-    parts = by_person(books, event, sections.of(event))
+    parts = by_person(books, event, sections.by_player(event))
     parts = {player: parts.get(player, event.sections) for player in points}
     places = places if places is None else by_person(books, event, places)
     return ranked(points, counts, event.tiebreaks, fixtures, parts=parts, places=places)
@@ -132,7 +132,7 @@ def by_person(books, event, values):
 
 def season_table(books, season, guests, tiebreaks):
     events = [event for event in books.events_of(season) if event.counts_for_season and not event.hidden]
-    events = [event for event in events if event.system.in_season_table]
+    events = [event for event in events if event.format_spec.in_season_table]
     counts, nights = defaultdict(Counter), defaultdict(list)
     for event in events:
         for player, count in event_tally(books, event).items():

@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from games import summaries
+from games import scoresheet
 from league import events
 from league.results import corrections, writes
 from league.standings.careers import career
@@ -30,7 +30,7 @@ def test_the_worked_example_is_one_sheet_that_a_correction_can_turn(fixture, cli
     assert result(fixture) == (False, None, (1, 0), (215, 20))
     hands += enter(fixture, EXAMPLE[4:])
     assert result(fixture) == (True, 0, (2, 1), (271, 167))
-    [sheet] = summaries.sheets(fixture.match)
+    [sheet] = scoresheet.sheets(fixture.match)
     assert [line and line.totals for line in sheet.rows_in_columns[4][2]] == [None, (75, 45), None]
     assert client.get(fixture.get_absolute_url()).text.count('class="ringed"') == 3
     writes.correct_hand(fixture, hands[5], HandFacts(winner=0, points=8), by=None)

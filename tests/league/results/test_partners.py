@@ -6,8 +6,8 @@ from django.test import Client
 
 from backups import league_files
 from games.models import Hand, Match
-from league import events, leagues, links, members, merges
-from league.draw import entries, manual_pairings, pairs, playoffs, rounds
+from league import events, leagues, links, members, merges, playoffs
+from league.draw import entries, manual_pairings, pairs, rounds
 from league.draw.partnerships import draw, join, part, single
 from league.models import Event, Fixture, Player
 from league.results import corrections, writes
@@ -175,7 +175,7 @@ def test_fixed_pairs_come_back_each_night_and_are_ranked_as_pairs(league):
 
 def test_what_cannot_be_is_refused_with_its_cause(fixture, doubles):
     event, ann, ed = doubles.event, named(doubles.league, "Ann"), named(doubles.league, "Ed")
-    [other] = pairs.of(doubles.league, [(ann, ed)])
+    [other] = pairs.get_or_create(doubles.league, [(ann, ed)])
     for cause, attempt in {
         "Part that pair first": lambda: join(event, ed, ann),
         "still in play": lambda: part(event, doubles.home),

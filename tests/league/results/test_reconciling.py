@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from games import summaries
+from games import scoresheet
 from games.models import Game, Hand, Match
 from league.results import disputes, pad_sync, writes
 from league.results.hand_comparison import Place, Unsent
@@ -197,7 +197,7 @@ def test_a_correction_that_reopens_a_game_draws_the_next_games_hands_back(pads, 
 def test_hands_past_the_end_are_kept_uncounted_and_a_later_one_is_refused(pads, fixture):
     ann, _ = pads
     ann.enter(points(0, 100), 0).enter(points(1, 9), 1).send()
-    assert [len(each.stranded) for each in summaries.sheets(fixture.match)] == [1]
+    assert [len(each.stranded) for each in scoresheet.sheets(fixture.match)] == [1]
     with pytest.raises(ValidationError, match="has ended"):
         ann.enter(points(1, 5), 2).send()
 

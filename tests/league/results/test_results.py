@@ -3,7 +3,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.db import IntegrityError
 
-from games import summaries
+from games import scoresheet
 from games.models import Game, Hand, Match
 from league.draw import rounds
 from league.models import Entry, Fixture
@@ -37,7 +37,7 @@ def test_hands_add_up_until_one_reaches_the_target(fixture):
 def test_the_sheet_names_the_next_dealer(fixture):
     writes.set_first_dealer(fixture, 1, by=None)
     record(fixture, knock(0, 4, 22), CANCELLED)
-    [sheet] = summaries.sheets(fixture.match)
+    [sheet] = scoresheet.sheets(fixture.match)
     assert [line.dealer for _, line in sheet.rows] == [1, 0]
     assert sheet.score.next_dealer == 0
 
@@ -99,7 +99,7 @@ def test_a_fixed_number_of_hands_has_no_target_and_skips_cancelled_hands(league,
 def test_a_correction_that_ends_the_game_sooner_strands_hands_and_loses_none(fixture):
     first, *_ = record(fixture, points(0, 10), points(1, 60), points(1, 60))
     writes.correct_hand(fixture, first, points(0, 100), by=None)
-    [sheet] = summaries.sheets(fixture.match)
+    [sheet] = scoresheet.sheets(fixture.match)
     assert (fixture.match.points, len(sheet.stranded)) == ((100, 0), 2)
     writes.correct_hand(fixture, first, points(0, 10), by=None)
     assert (fixture.match.points, fixture.match.winner) == ((10, 120), 1)

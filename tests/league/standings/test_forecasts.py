@@ -11,7 +11,7 @@ from tests.league.factories import knock, make_event, make_fixture, play
 
 def chances(league):
     tasks.refresh_ratings()
-    forecast = forecasts.of(league.current_season())
+    forecast = forecasts.stored(league.current_season())
     found = forecast.chances if forecast else {}
     return {player.name: found[str(player.pk)] for player in league.players.all() if str(player.pk) in found}
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from league.draw import entries, rounds
 from league.results import writes
 from league.standings import tables
-from league.standings.tiebreaks import Meeting, Record, Tiebreak, Tiebreaker
+from league.tiebreaks import Meeting, Record, Tiebreak, Tiebreaker
 from tests.league import nights
 from tests.league.factories import make_event, make_fixture, make_players, play
 

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from league import events
 from league.draw import advancement, rounds
+from league.draw.formats import get_bracket, get_format
 from tests.league.machine import recount
 from tests.league.machine.invariants import assert_unchanged, stored
 from tests.league.machine.recount import seats
@@ -43,7 +44,7 @@ def places_by_the_book(books, event):
 
 
 def table(books, event):
-    bracket = event.system.bracket(event)
+    bracket = get_bracket(event)
     places = places_by_the_book(books, event) if went_by_the_book(books, event, bracket) else bracket.progress()
     return recount.event_table(books, event, places)
 
@@ -76,9 +77,9 @@ def play_bracket(club):
 @holds
 def a_bracket_seats_whom_its_results_call_for(now):
     for event in now.events.values():
-        if not event.system.free_seating:
+        if not event.format_spec.free_seating:
             before = stored()
-            event.system.follow_results(event)
+            get_format(event).on_results_changed(event)
             assert_unchanged(before, f"Mending the bracket of {event}")
 
 
@@ -86,5 +87,5 @@ def a_bracket_seats_whom_its_results_call_for(now):
 def each_way_through_a_bracket_is_unbroken(now):
     for event in now.events.values():
         if event.format in FORMATS:
-            bracket = event.system.bracket(event)
+            bracket = get_bracket(event)
             assert all(player in bracket.seated(feed.spot) for feed, player in bracket.holders.items())

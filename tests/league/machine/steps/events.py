@@ -7,9 +7,9 @@ from functools import partial
 from django.db import transaction
 from django.utils import timezone
 
-from league import events
-from league.draw import entries, playoffs
-from league.standings.tiebreaks import Tiebreak
+from league import events, playoffs
+from league.draw import entries
+from league.tiebreaks import Tiebreak
 from tests.league.machine.club import NotNow
 from tests.league.machine.registry import FORMATS, Write, step
 

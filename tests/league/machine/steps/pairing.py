@@ -5,8 +5,8 @@ from itertools import permutations
 
 from django.db.models import Q
 
-from league import apart
-from league.draw import entries, manual_pairings, rounds
+from league import members
+from league.draw import entries, lineup, manual_pairings, rounds
 from tests.league.machine.club import NotNow
 from tests.league.machine.registry import Write, step
 
@@ -34,7 +34,7 @@ def seed(club):
 @step(0.7)
 def keep_apart(club):
     player, *others = club.some_of(club.players(), 2, 3)
-    return Write(partial(apart.keep_apart, player, others), idempotent=True)
+    return Write(partial(members.keep_apart, player, others), idempotent=True)
 
 
 def open_round(event, number, early):
@@ -42,7 +42,7 @@ def open_round(event, number, early):
     is_new = not event.rounds.filter(number=number).exists()
     round = rounds.open_next_round(event, number=number, early=early)
     if is_new and event.format == "swiss" and event.sections == 1:
-        kept = apart.pairs(event.league)
+        kept = lineup.kept_apart(event.league)
         for (a, b), (c, d) in permutations(round.fixtures.exclude(away=None).values_list("home", "away"), 2):
             assert {a, b} not in kept or all({a, x} in kept or {b, y} in kept for x, y in [(c, d), (d, c)])
 

@@ -4,8 +4,8 @@ from functools import partial
 
 from django.db import transaction
 
-from league import divisions, events, leagues
-from league.draw import entries, playoffs, rounds
+from league import divisions, events, leagues, playoffs
+from league.draw import entries, rounds
 from tests.league.machine.club import NotNow
 from tests.league.machine.recount import seats
 from tests.league.machine.registry import Write, holds, step

@@ -12,7 +12,7 @@ from games.models import Game, Match
 from league.models import Entry, Event, Fixture, League, Player, Round
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
-from league.standings.tiebreaks import Record
+from league.tiebreaks import Record
 
 
 def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> defaultdict[int, Record]:
@@ -73,23 +73,14 @@ def refresh(event: Event, players: Collection[int] | None = None) -> None:
             Entry.objects.filter(pk=pk).update(**records[player]._asdict())
 
 
-def settle(event: Event, players: Collection[int] | None = None) -> None:
-    """Bring the rounds, places, ratings and the tallies of these players (or of all) in line with the fixtures."""
-    _settle(event, players, Round.objects.filter(event=event))
-    event.system.keep_places(event)
+def recompute(event: Event, players: Collection[int] | None = None, rounds: QuerySet[Round] | None = None) -> None:
+    """Recount the tallies, set each round's status and mark the ratings stale. None means all players, or all rounds.
 
-
-def settle_result(fixture: Fixture) -> None:
-    """The same after one result has changed, at a cost that does not grow with the event."""
-    players = [player.pk for player in fixture.players]
-    if fixture.round_id:  # Whether a bye counts depends on the round's matches.
-        players += Fixture.objects.filter(round=fixture.round_id, away=None).values_list("home", flat=True)
-    _settle(fixture.event, players, Round.objects.filter(pk=fixture.round_id or 0))
-    fixture.event.system.keep_places(fixture.event, fixture)
-
-
-def _settle(event: Event, players: Collection[int] | None, rounds: QuerySet[Round]) -> None:
+    A format may store an order as well, so code outside the formats calls `league.draw.rounds.update_standings`.
+    """
     refresh(event, players)
+    if rounds is None:
+        rounds = Round.objects.filter(event=event)
     in_play = Exists(Fixture.objects.filter(round=OuterRef("pk"), match__over=False))
     rounds.filter(~in_play, status=Round.Status.OPEN).update(status=Round.Status.FINISHED)
     rounds.filter(in_play, status=Round.Status.FINISHED).update(status=Round.Status.OPEN)

@@ -98,7 +98,7 @@ class Meeting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Place:
+class RankedPlayer:
     player: int
     rank: int
     shared: bool = False
@@ -133,19 +133,19 @@ class Tiebreaker:
             self.results[home].append((away, result))
             self.results[away].append((home, -result))
 
-    def places(self, group: list[int], rank: int) -> Iterator[Place]:
+    def places(self, group: list[int], rank: int) -> Iterator[RankedPlayer]:
         """Rank a level group from `rank` down. Those whom a tiebreak leaves level start again from the first."""
         for tiebreak in self.order if len(group) > 1 else ():
             figures = self._figures(tiebreak, group)
             if len(set(figures.values())) > 1:
                 break
         else:
-            yield from (Place(player, rank, shared=len(group) > 1) for player in group)
+            yield from (RankedPlayer(player, rank, shared=len(group) > 1) for player in group)
             return
         for figure, members in groupby(sorted(group, key=lambda p: -figures[p]), key=figures.__getitem__):
             level = list(members)
             if len(level) == 1:
-                yield Place(level[0], rank, settled_by=tiebreak, figure=figure)
+                yield RankedPlayer(level[0], rank, settled_by=tiebreak, figure=figure)
             else:
                 yield from self.places(level, rank)
             rank += len(level)

@@ -1,0 +1,225 @@
+"""Rank players by their tallies, with the reason for each place.
+
+The caller says how the players are arranged. `league.standings.tables` asks the event's format for that.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+from django.db.models import Q
+
+from core.text import plain
+from league import tallies
+from league.models import Entry, Event, Fixture, Player
+from league.models.events import TALLY_FIELDS
+from league.models.fixtures import FixtureQuerySet
+from league.tiebreaks import BY_OPPONENTS, Arrangement, Meeting, RankedPlayer, Record, Tiebreak, Tiebreaker
+
+_SURELY_READ = 4
+"""The matches among so many tied players are read without first asking whether they have all met."""
+
+
+class Night(NamedTuple):
+    """What one event gave a player, in a season that counts only their best."""
+
+    event: Event
+    points: Decimal
+    dropped: bool
+
+
+@dataclass(frozen=True)
+class TableRow:
+    player: Player
+    points: Decimal
+    record: Record
+    #: None for a player who is listed but not ranked; `note` says why.
+    rank: int | None
+    #: No tiebreak separates the player from a neighbour.
+    shared: bool
+    #: What broke a tie, or whatever else the row needs to make sense.
+    note: str
+    nights: Sequence[Night] = ()
+    #: `points` are game points scored less those conceded.
+    net: bool = False
+    #: The section or division in which `rank` is, if the table has them.
+    part: str = ""
+    #: False where something else decides the order, as on a ladder.
+    by_points: bool = True
+
+    @property
+    def remarks(self) -> str:
+        byes = self.record.byes
+        counted = "" if not byes else "1 bye" if byes == 1 else f"{byes} byes"
+        return " · ".join(filter(None, [self.note, counted]))
+
+
+class RankedTable:
+    """A sequence of standings. A slice works out only its own ties, so one page of a long table is cheap."""
+
+    def __init__(
+        self,
+        points: Mapping[int, Decimal],
+        records: Mapping[int, Record],
+        tiebreaks: Sequence[Tiebreak],
+        fixtures: FixtureQuerySet,
+        unranked: Mapping[int, str] | None = None,
+        nights: Callable[[int], Sequence[Night]] | None = None,
+        *,
+        arrangement: Arrangement | None = None,
+        net: bool = False,
+    ) -> None:
+        self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
+        self.unranked, self.nights, self.net = unranked or {}, nights, net
+        self.arrangement = arrangement or Arrangement()
+        self._held: list[Meeting] = []
+        self.unranked = {**self.unranked, **{p: why for p, why in self.arrangement.unranked.items() if p in points}}
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __iter__(self) -> Iterator[TableRow]:
+        return iter(self[:])
+
+    def __getitem__(self, window: slice) -> list[TableRow]:
+        start, stop, _ = window.indices(len(self))
+        groups = [(above, group) for above, group in self._groups if start - len(group) < above < stop]
+        if not groups:
+            return []
+        players = Player.objects.in_bulk([player for _, group in groups for player in group])
+        by_name = [(above, sorted(group, key=lambda player: plain(players[player].name))) for above, group in groups]
+        places = list(self._places(by_name))
+        first = groups[0][0]
+        return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
+
+    def hold(self, fixture: Fixture) -> None:
+        """Go on breaking ties by this fixture's result as it stands, after it has been changed."""
+        match = fixture.match
+        if match and fixture.away_id and match.over and not match.void:
+            self._held.append(Meeting(fixture.home_id, fixture.away_id, match.winner))
+        self.fixtures = self.fixtures.exclude(pk=fixture.pk)
+
+    def ranks_unlike(self, other: "RankedTable", count: int) -> dict[int, int | None]:
+        """By id, those of the first `count` ranks that may differ in the other table. No other tie is broken."""
+        groups, theirs = self._leading(count), other._leading(count)
+        if BY_OPPONENTS.intersection(self.tiebreaks):
+            theirs = {}
+        places = self._places([group for facts, group in groups.items() if facts not in theirs])
+        return {place.player: None if place.player in self.unranked else place.rank for place in places}
+
+    def _leading(self, count: int) -> dict[object, tuple[int, list[int]]]:
+        """The groups that reach into the first `count` places, each under all that its own results decide."""
+        return {
+            (
+                above - self._tops[self.arrangement.part_of(group[0])],
+                frozenset((player, self.records[player], player in self.unranked) for player in group),
+            ): (above, group)
+            for above, group in self._groups
+            if above < count
+        }
+
+    def _places(self, groups: list[tuple[int, list[int]]]) -> Iterator[RankedPlayer]:
+        if not groups:
+            return
+        tiebreaker = Tiebreaker(self.tiebreaks, self.points, self.records, self._meetings(groups))
+        for above, group in groups:
+            yield from tiebreaker.places(group, above - self._tops[self.arrangement.part_of(group[0])] + 1)
+
+    @cached_property
+    def _groups(self) -> list[tuple[int, list[int]]]:
+        """Players who are level on points, each group with the number of players above it."""
+        ranked = {player: points for player, points in self.points.items() if player not in self.unranked}
+        groups = self.arrangement.level_groups(ranked)
+        groups += [[player] for player in sorted(self.unranked, key=lambda p: (-self.points[p], p))]
+        if self.unranked and self.arrangement.names:
+            groups.sort(key=lambda group: self.arrangement.part_of(group[0]))
+        counted, above = [], 0
+        for group in groups:
+            counted.append((above, group))
+            above += len(group)
+        return counted
+
+    @cached_property
+    def _tops(self) -> dict[int, int]:
+        """How many players are above each section or division."""
+        return {self.arrangement.part_of(group[0]): above for above, group in reversed(self._groups)}
+
+    def _meetings(self, groups: list[tuple[int, list[int]]]) -> list[Meeting]:
+        ties = [group for _, group in groups if len(group) > 1]
+        if ties and BY_OPPONENTS.intersection(self.tiebreaks):
+            tied = list(chain(*ties))
+            return self._read(Q(home__in=tied) | Q(away__in=tied))
+        return self._among(ties) if ties and Tiebreak.HEAD_TO_HEAD in self.tiebreaks else []
+
+    def _among(self, ties: list[list[int]]) -> list[Meeting]:
+        """What head to head needs. A large group has seldom all met, and one member's matches are enough to tell."""
+        large = [group for group in ties if len(group) > _SURELY_READ]
+        close = [player for group in ties for player in (self._alike(group) if group in large else group)]
+        firsts, others = [group[0] for group in large], list(chain(*large))
+        wanted = Q(home__in=close, away__in=close)
+        meetings = self._read(wanted | Q(home__in=firsts, away__in=others) | Q(home__in=others, away__in=firsts))
+        met = {frozenset(meeting[:2]) for meeting in meetings}
+        if any(all(frozenset((first, other)) in met for other in rest) for first, *rest in large):
+            tied = list(chain(*ties))
+            return self._read(Q(home__in=tied, away__in=tied))
+        return meetings
+
+    def _alike(self, group: list[int]) -> set[int]:
+        """Those whom the game points may leave level, to start again from head to head."""
+        alike = defaultdict(list)
+        for player in group:
+            alike["difference", self.records[player].difference].append(player)
+            alike["for", self.records[player].points_for].append(player)
+        return {player for players in alike.values() if len(players) > 1 for player in players}
+
+    def _read(self, wanted: Q) -> list[Meeting]:
+        rows = self.fixtures.decided().filter(wanted).values_list("home", "away", "match__winner")
+        return [*(Meeting(*row) for row in rows), *self._held]
+
+    def _standing(self, place: RankedPlayer, player: Player) -> TableRow:
+        points, record = self.points[player.pk], self.records[player.pk]
+        nights = self.nights(player.pk) if self.nights else ()
+        shown: dict[str, Any] = {"part": self.arrangement.name_of_part(player.pk)}
+        shown["by_points"] = self.arrangement.places is None
+        if player.pk in self.unranked:
+            return TableRow(player, points, record, None, False, self.unranked[player.pk], nights, self.net, **shown)
+        reason = place.reason if record.played else ""
+        return TableRow(player, points, record, place.rank, place.shared, reason, nights, self.net, **shown)
+
+
+def rank_entries(event: Event, arrangement: Arrangement, after_round: int | None = None) -> RankedTable:
+    """The event's table as it stands, or as it stood on the results of its first rounds."""
+    fixtures = Fixture.objects.filter(event=event)
+    entries = Entry.objects.filter(event=event).values_list("player", "withdrawn", *TALLY_FIELDS)
+    if event.partners:
+        entries = entries.filter(player__partner_0__isnull=event.shares_results)
+    # Whoever withdrew without playing was never really there.
+    records = {row[0]: Record._make(row[2:]) for row in entries if not row[1] or any(row[2:])}
+    if after_round is not None:
+        fixtures = fixtures.filter(round__number__lte=after_round)
+        # Late entries would only pad an early table with zeros.
+        records = dict(tallies.shared_out(tallies.count(fixtures)) if event.shares_results else tallies.count(fixtures))
+    worth = event.points
+    points = worth.earned_by(records)
+    if event.shares_results and (arrangement.names or arrangement.places is not None):
+        pairs = Player.objects.pairs().filter(entries__event=event).order_by("-entries__withdrawn", "entries")
+        partners = pairs.values_list("pk", "partner_0", "partner_1")
+        arrangement = arrangement.shared_out({person: pair for pair, *two in partners for person in two})
+    if after_round is not None:
+        arrangement = replace(arrangement, places=None)
+    return RankedTable(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
+
+
+def rank_sides(event: Event, arrangement: Arrangement) -> RankedTable:
+    """The table of those who are drawn against each other: pairs, even on a night that ranks individuals."""
+    if not event.shares_results:
+        return rank_entries(event, arrangement)
+    fixtures, worth = Fixture.objects.filter(event=event), event.points
+    present = event.entries.filter(withdrawn=False, player__partner_0__isnull=False).values_list("player", flat=True)
+    records = dict.fromkeys(present, Record()) | tallies.count(fixtures)
+    points = worth.earned_by(records)
+    return RankedTable(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
