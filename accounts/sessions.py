@@ -3,11 +3,10 @@
 from django.contrib.sessions.backends import db
 from django.http import HttpRequest
 
+from accounts import signals
 from core.http import client_address
 from core.ratelimit import RateLimit
 
-GUEST_KEYS = {"try", "sitting", "seats"}
-"""A session that holds nothing else is a guest session: the demo pad, or seats at card tables."""
 GUEST_SECONDS = 6 * 3600
 FROM_ONE_ADDRESS = RateLimit("new visitors from this address", 600, 3600)
 IN_ALL = RateLimit("new visitors trying the site", 5000, 3600)
@@ -15,7 +14,8 @@ IN_ALL = RateLimit("new visitors trying the site", 5000, 3600)
 
 class SessionStore(db.SessionStore):
     def get_session_cookie_age(self) -> int:
-        return GUEST_SECONDS if set(self.keys()) <= GUEST_KEYS else super().get_session_cookie_age()
+        guest_keys = {key for _, keys in signals.guest_keys_wanted.send(SessionStore) for key in keys}
+        return GUEST_SECONDS if set(self.keys()) <= guest_keys else super().get_session_cookie_age()
 
 
 def store_for_guest(request: HttpRequest, name: str, state: object) -> None:

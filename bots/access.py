@@ -44,7 +44,7 @@ def leagues_to_enter(request: HttpRequest) -> QuerySet[League]:
     return access.leagues(request).filter(kind=League.Kind.BOTS)
 
 
-def studied_in(user: User) -> QuerySet[League]:
+def studied_in(user: User, **details: object) -> QuerySet[League]:
     """A student is a member of their contest before they have a bot in it."""
     return League.objects.filter(students__user=user)
 

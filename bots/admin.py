@@ -2,34 +2,21 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from bots import versions
 from bots.competitions import duels, entries, runs
-from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version, Worker
+from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version
+from bots.models.jobs import Worker
+from jobs.admin import JobAdmin, ReadOnlyAdmin, WorkerAdmin
 from league.admin.base import WritingAdmin, for_each
 from league.models import League
 from league.views.shortcuts import signed_in
 
 
-class ReadingAdmin(admin.ModelAdmin[Any]):
-    """Rows that only uploads and workers write. Actions are the way to change them."""
-
-    show_full_result_count = False
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return obj is None and super().has_change_permission(request)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
-
 @admin.register(Bot)
-class BotAdmin(ReadingAdmin):
+class BotAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "owner", "retired"]
     list_filter = ["house", "retired"]
     list_select_related = ["owner"]
@@ -42,7 +29,7 @@ class BotAdmin(ReadingAdmin):
 
 
 @admin.register(Version)
-class VersionAdmin(ReadingAdmin):
+class VersionAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "runtime", "status", "uploaded_at"]
     list_filter = ["status", "runtime"]
     list_select_related = ["bot"]
@@ -97,7 +84,7 @@ class RunAdmin(WritingAdmin[Run]):
 
 
 @admin.register(Duel)
-class DuelAdmin(ReadingAdmin):
+class DuelAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "kind", "event", "match__game_count", "match__over", "created_at"]
     list_filter = ["kind", "match__over", "event__season__league"]
     list_select_related = ["home__bot", "away__bot", "event", "match"]
@@ -107,26 +94,6 @@ class DuelAdmin(ReadingAdmin):
     @admin.action(description="Void, if still in play", permissions=["change"])
     def void(self, request: HttpRequest, queryset: QuerySet[Duel]) -> None:
         for_each(request, queryset, lambda duel: duels.void(duel, by=signed_in(request)))
-
-
-class StateFilter(admin.SimpleListFilter):
-    title = parameter_name = "state"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("claimable", "waiting"), ("running", "running"), ("stuck", "stuck")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
-        return getattr(queryset, str(self.value()))() if self.value() in dict(self.lookup_choices) else queryset
-
-
-class JobAdmin(ReadingAdmin):
-    list_display = ["__str__", "done", "attempts", "worker", "error"]
-    list_filter = [StateFilter]
-    actions = ["retry"]
-
-    @admin.action(description="Retry", permissions=["change"])
-    def retry(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        for_each(request, queryset.stuck(), duels.retry)  # type: ignore[attr-defined]
 
 
 @admin.register(Validation)
@@ -149,27 +116,4 @@ class BlockAdmin(JobAdmin):
         for_each(request, queryset, lambda block: duels.void(block.duel, by=signed_in(request)))
 
 
-@admin.register(Worker)
-class WorkerAdmin(ReadingAdmin):
-    change_list_template = "bots/admin_workers.html"
-    list_display = ["name", "queues", "slots", "runtimes", "runtime_problems", "package_problems", "sandbox", "seen_at"]
-
-    def sandbox(self, worker: Worker) -> str:
-        return worker.sandbox_problem or "holds"
-
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        queues = [
-            (
-                name,
-                f"admin:bots_{jobs.model._meta.model_name}_changelist",
-                jobs.claimable(),
-                jobs.running(),
-                jobs.stuck(),
-            )
-            for name, jobs in (
-                ("Matches", Block.objects.wanted()),
-                ("Validations", Validation.objects.all()),
-                ("Fingerprints", Fingerprint.objects.all()),
-            )
-        ]
-        return super().changelist_view(request, {"queues": queues, "title": "Workers and queues"})
+admin.site.register(Worker, WorkerAdmin)

@@ -17,7 +17,7 @@ from rest_framework.response import Response
 
 from accounts.authentication import account
 from accounts.models import User
-from bots import access, tasks, versions
+from bots import access, versions
 from bots.competitions import bounds, duels, entries, runs
 from bots.competitions.entries import obstacles
 from bots.models import Bot, Duel, Run, Rung, Version
@@ -28,7 +28,7 @@ from core.api.lists import IdFilter
 from core.http import public_url
 from core.ids import ID_PATTERN
 from games.models import Hand
-from jobs.wakeups import wake
+from jobs.tasks import wake_workers
 from league import access as league_access
 from league.api.base import BaseViewSet, create_schema
 from league.api.serializers import VisibleRelatedField
@@ -258,7 +258,7 @@ class DuelViewSet(BaseViewSet):
             duel = duels.challenge(user, mine, given["opponent"], given["rules"], given["games"], reuse=reuse)
         else:
             duel = duels.compare_with_last(user, mine, reuse=reuse, bounds=given["bounds"])
-        wake(tasks.sweep)
+        wake_workers()
         return self.respond_with(duel)
 
     @extend_schema(

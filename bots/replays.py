@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.db import transaction
-from django.dispatch import Signal
 
+from bots import signals
 from bots.models import Duel
 from games.models import Game, Hand, Match
 from upcard_kit.arena import transcripts
@@ -14,9 +14,6 @@ from upcard_kit.arena.referee import Forfeit, GameRecord
 from upcard_kit.gin.seeds import Seed
 
 _GAMES_AT_ONCE = 100
-
-pruned = Signal()
-"""With `duel`, in the transaction that deletes its moves. Whoever keeps what was made of them deletes that too."""
 
 
 def transcript(duel: Duel) -> Iterator[transcripts.JsonLine]:
@@ -54,5 +51,5 @@ def prune(before: datetime) -> int:
             duel.logs.all().delete()
             duel.faults.update(moves=None)
             Duel.objects.filter(pk=duel.pk).update(pruned=True)
-            pruned.send(Duel, duel=duel)
+            signals.duel_pruned.send(Duel, duel=duel)
     return len(old)

@@ -11,14 +11,14 @@ from django.db import transaction
 from django.db.models import Sum
 
 from accounts.models import User
-from bots import tasks
 from bots.competitions import duels, entries, quotas
 from bots.courses import roster
-from bots.models import Bot, BotFile, Duel, Fault, Log, Pick, Queue, Validation, Version, Worker
+from bots.models import Bot, BotFile, Duel, Fault, Log, Pick, Validation, Version
 from core.ratelimit import RateLimit
 from core.text import folded, tidy
 from games import actions
-from jobs.wakeups import wake
+from jobs.models import Queue, Worker
+from jobs.tasks import wake_workers
 from league import members
 from league.draw.entries import withdraw
 from league.models import Event, League, Player
@@ -66,7 +66,7 @@ def submit_bot(
         version = _add_version(user, _own_bot(user, name), upload, package, league)
         if league:
             entries.enter(version.bot, league)
-        wake(tasks.sweep)
+        wake_workers()
     return version
 
 
@@ -174,7 +174,7 @@ def delete_unwanted_files() -> None:
             BotFile.objects.filter(pk__in=files, versions=None).only("pk").delete()
 
 
-def forget_author(user: User) -> None:
+def forget_author(user: User, **details: object) -> None:
     """Retire and rename the bots of an account that is being deleted, as a bot may bear its author's name."""
     for bot in user.bots.all():
         retire(bot)

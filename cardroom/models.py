@@ -14,10 +14,10 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from accounts.invitations import ALPHABET
-from bots.models import Bot, Job, Version
-from bots.models.jobs import JobQuerySet
+from bots.models import Bot, Version
 from core import fields
 from games.models import HasLength, Match, seat_field
+from jobs.models import Job, JobQuerySet
 from league import online
 from league.models import Event
 from upcard_kit.gin.game import Game
@@ -245,7 +245,7 @@ class OnlineEvent(HasClock):
         return f"{self.event}, online"
 
     @classmethod
-    def mode_of(cls, event: Event) -> str:
+    def mode_of(cls, event: Event, **details: object) -> str:
         terms = cls.objects.filter(event=event).first()
         return "" if terms is None else online.REQUIRED if terms.required else online.ALLOWED
 

@@ -13,14 +13,12 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from bots.models import Queue
-from bots.tasks import play as look_for_work
 from cardroom import clocks, ratings
 from cardroom.models import BotSeat, PlayedHand, Table
 from games import actions
 from games.lengths import match_winner
 from games.models import Match
-from jobs.wakeups import wake
+from jobs.tasks import wake_workers
 from league.models import Fixture
 from league.results import writes
 from upcard_kit.gin.hand import IllegalMove
@@ -159,7 +157,7 @@ def store(table: Table) -> None:
         ratings.record(table)
         BotSeat.objects.filter(table=table).update(done=True)
     elif table.hosted and table.turn == BOT and not BotSeat.objects.running().filter(table=table).exists():
-        wake(look_for_work, queue=Queue.Name.MATCHES.value, expires=60)
+        wake_workers()
 
 
 def _go_on(table: Table) -> None:

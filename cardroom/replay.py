@@ -13,6 +13,7 @@ from django.urls import reverse
 
 from bots import access
 from bots.models import Duel, Fault, Log
+from cardroom import signals
 from cardroom.positions import in_words, position
 from games import scoresheet
 from games.models import Hand as StoredHand
@@ -88,6 +89,12 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
         "earlier": link(game, number - 1) or (link(game - 1, 1) if game > 1 else ""),
         "later": link(game, number + 1) if number + 1 in hands else link(game + 1, int(game < match.game_count)),
     }
+    return render_replay(request, context)
+
+
+def render_replay(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+    for _, more in signals.replay_context_wanted.send(None, context=context):
+        context |= more
     return render(request, "cardroom/replay.html", context)
 
 

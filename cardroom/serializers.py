@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from bots.models import Queue, Worker
 from cardroom import clocks, play
 from cardroom.models import BotSeat, Table
 from jobs import queue
+from jobs.models import Queue, Worker
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import Move

@@ -1,4 +1,4 @@
-"""What becomes of a job when something on our side goes wrong. It is never the bot's fault."""
+"""Run a job, and hand it back or fail it when something goes wrong on our side."""
 
 import errno
 import logging
@@ -19,7 +19,7 @@ _CUT_OFF = (OperationalError, InterfaceError, InternalError)
 
 @contextmanager
 def attempt(lease: Lease[Any], **fields: object) -> Iterator[None]:
-    """`fields` go into every line of the log."""
+    """Wrap one attempt at a job. `fields` go into every line of the log."""
     try:
         yield
     except LeaseLost:
@@ -44,7 +44,7 @@ def attempt(lease: Lease[Any], **fields: object) -> Iterator[None]:
 
 
 def store_with_retries(lease: Lease[Any], store: Callable[[], object]) -> None:
-    """Wait out a database that is restarting or full, and do not play the games again."""
+    """Retry while the database is restarting or full, so that the work need not be done again."""
     while True:
         try:
             store()

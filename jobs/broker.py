@@ -1,4 +1,4 @@
-"""What the broker can say about itself."""
+"""Check that the broker can be reached."""
 
 from celery import current_app
 from kombu.exceptions import OperationalError

@@ -1,4 +1,4 @@
-"""Having PostgreSQL end the transaction of a worker that has frozen or vanished, which unlocks its league."""
+"""Have PostgreSQL end the transaction of a worker that has frozen or vanished, which unlocks its league."""
 
 # mypy: allow-untyped-decorators
 from typing import Any
@@ -11,7 +11,7 @@ from django.db.backends.signals import connection_created
 
 @signals.worker_process_init.connect
 def _in_workers_only(**details: Any) -> None:
-    """An import or a backup may rightly think for minutes inside a transaction."""
+    """Other processes have no limit: an import or a backup may be silent for minutes inside a transaction."""
     connection_created.connect(limit_silence)
 
 

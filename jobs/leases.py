@@ -4,7 +4,7 @@ Every step is one conditional UPDATE, on the database's clock. So a doubled mess
 a dead worker's lease runs out, and a worker that wakes too late cannot store what another has taken over.
 
 The time for which a lease is held is charged to the job's account. A lease's length is paid ahead, so that
-work in hand counts at once and a job that kills its worker is not free.
+a running job counts at once and a job that kills its worker is not free.
 """
 
 import logging
@@ -18,9 +18,8 @@ from django.db import Error, connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from bots.jobs import capabilities
-from bots.models import Job, Share
-from jobs import shutdown
+from jobs import presence, shutdown
+from jobs.models import Job, Share
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +60,7 @@ class Lease(Generic[J]):
         self._time_limit += seconds
 
     def heartbeat(self) -> None:
-        """Call this often. It raises when the work should be dropped."""
+        """Renew the lease if that is due, and raise if the work should be dropped. Call this often."""
         if shutdown.asked():
             raise Stopping
         if time.monotonic() - self._renewed < settings.UPCARD_LEASE_SECONDS / 6:
@@ -78,20 +77,20 @@ class Lease(Generic[J]):
             connection.close()
 
     def finish(self, **fields: object) -> None:
-        """Call this in the transaction that stores the result."""
+        """Mark the job as done. Call this in the transaction that stores the result."""
         if not self._row.update(done=True, lease=None, error="", **fields):
             raise LeaseLost
 
     def hand_back(self, pause: float = 0) -> None:
-        """Nothing was wrong with the job, so this attempt does not count."""
+        """Release the job without counting this attempt."""
         self._row.update(lease=None, due_at=_after(pause), attempts=F("attempts") - 1)
 
     def fail(self, error: str) -> bool:
-        """False if there was no job left to fail."""
+        """Release the job for a later attempt. Return False if this worker no longer holds it."""
         return bool(self._row.update(lease=None, due_at=_after(2 ** (self.job.attempts - 1)), error=error[:5000]))
 
     def charge_time_used(self) -> None:
-        """Call this last, outside any transaction: the account's other jobs write the same row."""
+        """Refund what was paid ahead. Call this last, outside any transaction, as other jobs write the same row."""
         self._pay(ahead=0)
 
     def _pay(self, ahead: float) -> None:
@@ -101,17 +100,17 @@ class Lease(Generic[J]):
 
 
 def claim(*wanted: QuerySet[J]) -> Lease[J] | None:
-    """A job of the account that has lately used the least: of the first kind that it has, and the oldest."""
+    """Lease a job of the account that has lately used the least time: its oldest, of the first kind that it has."""
     share = Share.used()  # As of one moment, or an account's later kinds would seem to have used a little less.
-    line = sorted(
+    candidates = sorted(
         (used, kind, pk)
         for kind, jobs in enumerate(wanted)
         for used, pk in jobs.annotate(used=share).order_by("used", "pk").values_list("used", "pk")[:20]
     )
-    for _, kind, pk in line:
+    for _, kind, pk in candidates:
         rows: Any = wanted[kind].model._default_manager
         lease, until = uuid.uuid4(), _after(settings.UPCARD_LEASE_SECONDS)
-        mine = {"lease": lease, "due_at": until, "attempts": F("attempts") + 1, "worker": capabilities.name()}
+        mine = {"lease": lease, "due_at": until, "attempts": F("attempts") + 1, "worker": presence.name()}
         if rows.claimable().filter(pk=pk).update(**mine) and (job := rows.filter(pk=pk, lease=lease).first()):
             return Lease(job)
     return None

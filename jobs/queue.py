@@ -1,53 +1,66 @@
-"""Every kind of job for the workers of matches. They stand in one line, so an account has one share of them."""
+"""Take the next job, and count those that wait. All kinds are in one queue, so an account has one share of it."""
 
-from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, NamedTuple, cast
 
-from bots.jobs import blocks, capabilities, fingerprints, trials
-from bots.models import Block, Fingerprint, Job, Validation
-from bots.models.jobs import JobQuerySet
-from jobs import leases
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from jobs import leases, signals
+from jobs.models import Job, JobQuerySet, Queue, Worker
+
+WAKE_AGAIN_AFTER = timedelta(seconds=10)
 
 
 class Kind(NamedTuple):
-    claimable: Callable[[Collection[str] | None], JobQuerySet[Any]]
-    """The jobs that wait for a worker with these runtimes, or with None for any worker."""
+    label: str
+    """What the admin calls them."""
+    model: type[Job]
     run: Callable[[leases.Lease[Any]], object]
 
-
-KINDS: dict[type[Job], Kind] = {
-    Validation: Kind(Validation.objects.for_worker, trials.validate),
-    Block: Kind(Block.objects.for_worker, blocks.play),
-    Fingerprint: Kind(Fingerprint.objects.for_worker, fingerprints.take),
-}
-"""One account's jobs are taken in this order."""
+    @property
+    def jobs(self) -> JobQuerySet[Any]:
+        return cast(JobQuerySet[Any], self.model._default_manager.all())
 
 
-def put_first(model: type[Job], kind: Kind) -> None:
-    """Let another app's jobs stand in the line."""
-    put_before(next(iter(KINDS)), model, kind)
-
-
-def put_before(later: type[Job], model: type[Job], kind: Kind) -> None:
-    line = list(KINDS.items())
-    line.insert(list(KINDS).index(later), (model, kind))
-    KINDS.clear()
-    KINDS.update(line)
+def kinds() -> list[Kind]:
+    return [kind for _, kinds in signals.kinds_wanted.send(Job) for kind in kinds]
 
 
 def run_next() -> Job | None:
-    runtimes = capabilities.runnable()
-    if lease := leases.claim(*(kind.claimable(runtimes) for kind in KINDS.values())):
-        job: Job = lease.job
-        KINDS[type(job)].run(lease)
-        return job
-    return None
+    """Claim and run one job that this worker is able to, if there is one."""
+    runtimes = [name for _, names in signals.runtimes_wanted.send(Worker) for name in names]
+    if (lease := leases.claim(*(kind.jobs.for_worker(runtimes) for kind in kinds()))) is None:
+        return None
+    job: Job = lease.job
+    next(kind for kind in kinds() if isinstance(job, kind.model)).run(lease)
+    return job
 
 
 def waiting() -> int:
-    return sum(kind.claimable(None).count() for kind in KINDS.values())
+    return sum(kind.jobs.for_worker(None).count() for kind in kinds())
 
 
 def running() -> int:
-    models: Any = KINDS
-    return sum(model.objects.running().count() for model in models)
+    return sum(kind.jobs.running().count() for kind in kinds())
+
+
+def stuck() -> int:
+    return sum(kind.jobs.wanted().stuck().count() for kind in kinds())
+
+
+def wakeups_due() -> int:
+    """How many messages to send now: one for each free slot with work, unless the last are still unanswered."""
+    name = Queue.Name.MATCHES
+    if not (jobs := waiting()) or (wanted := min(jobs, Worker.objects.slots(name) - running())) <= 0:
+        return 0
+    Queue.objects.get_or_create(name=name)
+    answered = Queue.objects.filter(Q(woken_at=None) | Q(woken_at__lt=Now() - WAKE_AGAIN_AFTER), name=name)
+    return wanted if answered.update(woken_at=Now()) else 0
+
+
+def acknowledge_wakeups() -> None:
+    """Note that a worker has answered, so that more messages may be sent."""
+    if (unanswered := Queue.objects.filter(name=Queue.Name.MATCHES, woken_at__isnull=False)).exists():
+        unanswered.update(woken_at=None)

@@ -1,4 +1,4 @@
-"""Telling a worker's jobs that it is shutting down, so that they are handed back at once.
+"""Tell a worker's jobs that it is shutting down, so that they are handed back at once.
 
 Jobs run in the pool's processes. A signal reaches those whether they were forked or, as on macOS, spawned.
 It is SIGURG because the pool takes the usual ones for itself, and ends the process on them.

@@ -1,4 +1,4 @@
-"""Wake a worker. The database holds the work and a sweep finds it, so a lost wake-up costs only time."""
+"""Send Celery messages in the background. A sweep finds the work in the database, so a lost one costs only time."""
 
 import logging
 import os
@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 STALE_AFTER_SECONDS = 5
 
 
-def wake(task: Task, *args: int | str, **options: Any) -> None:
+def send_on_commit(task: Task, *args: int | str, **options: Any) -> None:
     """Send `task(*args)` once the transaction commits, without waiting for the broker or failing with it.
 
     The options are those of Celery's `apply_async`, such as `queue`.

@@ -5,27 +5,18 @@ browsers that have opened a player's link, unless that player has left. Its orga
 and manage all of it.
 """
 
-from collections.abc import Callable
-
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from accounts.models import User
 from games.history import Recorder
-from league import online
+from league import online, signals
 from league.models import Event, Fixture, League, Player, PlayerLink, Round, Season
 from league.models.fixtures import FixtureQuerySet
 
 _LINKS = "player_links"
 _MOST_LINKS = 20  # A phone may be passed round a table, but a session must not grow for ever.
-
-_other_memberships: list[Callable[[User], QuerySet[League]]] = []
-
-
-def also_admit(leagues_of: Callable[[User], QuerySet[League]]) -> None:
-    """Let another app count an account as a member of leagues in which it has no player."""
-    _other_memberships.append(leagues_of)
 
 
 def remember_link(request: HttpRequest, link: PlayerLink) -> None:
@@ -122,8 +113,8 @@ def own_leagues(request: HttpRequest) -> QuerySet[League]:
     appointed = request.user.organised_leagues.values("pk") if request.user.is_authenticated else []
     own = Q(pk__in=appointed) | Q(pk__in=own_players(request).values("league"))
     if isinstance(request.user, User):
-        for leagues_of in _other_memberships:
-            own |= Q(pk__in=leagues_of(request.user).values("pk"))
+        for _, others in signals.memberships_wanted.send(League, user=request.user):
+            own |= Q(pk__in=others.values("pk"))
     return League.objects.filter(own)
 
 

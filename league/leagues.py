@@ -187,7 +187,7 @@ def delete_league(league: League) -> None:
         in_batches(league.lock, step)
 
 
-def sole_organiser_warnings(user: User) -> list[str]:
+def sole_organiser_warnings(user: User, **details: object) -> list[str]:
     shared = League.objects.filter(organisers__in=User.objects.filter(is_active=True).exclude(pk=user.pk))
     return [
         f"{user} is the only organiser of {league}. Unless another is appointed, only an administrator can run it."

@@ -1,17 +1,22 @@
-"""What a league tells the apps above it. Each is sent under the league's lock, inside the change's transaction.
-
-A receiver that raises `ValidationError` refuses the change, whichever page, admin or API call asked for it.
-"""
+"""What a league asks of the apps above it, and tells them. `upcard.wiring` connects the receivers."""
 
 from django.dispatch import Signal
 
+memberships_wanted = Signal()
+"""Sent with `user`. Receivers return a queryset of more leagues of which that account is a member."""
+online_mode_wanted = Signal()
+"""Sent with `event`. Receivers return one of the modes of `league.online`, or an empty string."""
+
+# The rest are sent under the league's lock, inside the change's transaction. A receiver that raises
+# `ValidationError` refuses the change, whichever page, admin or API call asked for it.
+
 league_started = Signal()
-"""With `league`, and `by`: the account that made it, if any did."""
+"""Sent with `league`, and `by`: the account that made it, if any did."""
 terms_set = Signal()
-"""With `league`, whose rules or length of match have been chosen or changed."""
+"""Sent with `league`, whose rules or length of match have been chosen or changed."""
 event_planned = Signal()
-"""With `event`, which has been made, reopened, or given another format, length or rules."""
+"""Sent with `event`, which has been made, reopened, or given another format, length or rules."""
 event_grew = Signal()
-"""With `event`, which has been given more players, or a match by hand."""
+"""Sent with `event`, which has been given more players, or a manual pairing."""
 match_rebuilt = Signal()
-"""With `match`, whose totals have been worked out afresh. Whoever keeps sums of its games makes them again."""
+"""Sent with `match`, whose totals have been recomputed. Whoever keeps sums of its games recomputes those."""

@@ -12,15 +12,15 @@ from django.db.models.functions import Now
 from django.http import HttpRequest
 
 from accounts.models import User
-from bots.models import Duel, Queue, Worker
-from bots.tasks import play as look_for_work
+from bots.models import Duel
 from cardroom.models import Table
 from core.http import client_address
 from core.ratelimit import RateLimit
 from games.models import Hand, Match
 from jobs.attempts import attempt, store_with_retries
 from jobs.leases import Lease
-from jobs.wakeups import wake
+from jobs.models import Queue, Worker
+from jobs.tasks import wake_workers
 from league import access
 from reviews.access import Played
 from reviews.figures import Figures
@@ -58,7 +58,7 @@ def ask(by: Requester, games: Iterable[Played]) -> None:
         limit.check(key)
     with transaction.atomic():
         queued = sum(_queue(game, by.account) for game in wanted[: _room(by.account)])
-        wake(look_for_work, queue=Queue.Name.MATCHES.value, expires=60)
+        wake_workers()
     for limit, key in by.rate_limits.items():
         limit.charge(key, queued)
 

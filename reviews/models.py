@@ -1,23 +1,17 @@
-from collections.abc import Collection
 from typing import Self
 
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from bots.models import Job
-from bots.models.jobs import MAX_ATTEMPTS, JobQuerySet
 from cardroom.models import Table
 from core import fields
 from games.models import Match
+from jobs.models import MAX_ATTEMPTS, Job, JobQuerySet
 from upcard_kit.review import EVALUATOR
 
 
 class ReviewQuerySet(JobQuerySet["Review"]):
-    def for_worker(self, runtimes: Collection[str] | None) -> Self:
-        """It runs no upload, so any worker will do."""
-        return self.claimable()
-
     def waiting(self) -> Self:
         return self.filter(done=False, attempts__lt=MAX_ATTEMPTS)
 

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 
+from accounts.models import User
 from core import fields
 from league.models import Fixture, League
 
@@ -41,6 +42,11 @@ class SheetImport(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def forget_account(cls, user: User, **details: object) -> None:
+        """Mark the imports of an account that is being deleted."""
+        cls.objects.filter(user=user).update(user_deleted=True)
 
 
 class ImportedFixture(models.Model):

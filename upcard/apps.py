@@ -9,3 +9,4 @@ class UpcardConfig(AppConfig):
     def ready(self) -> None:
         # Not in __init__.py, where it would slow the commands that run without Django.
         import_module("upcard.celery")
+        import_module("upcard.wiring")

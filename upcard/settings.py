@@ -149,6 +149,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no file for a kill t
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds * 5}}
     for task, seconds in {
+        "jobs.tasks.sweep": 2,
         "bots.tasks.sweep": 2,
         "league.tasks.refresh_ratings": 2,
         "cardroom.tasks.sweep": 2,

@@ -8,11 +8,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F, Max
-from django.db.models.functions import Now
 
 from accounts.models import User
 from bots.competitions import quotas
-from bots.models import Contest, Duel, Job, Run, Sponsor, Version
+from bots.models import Contest, Duel, Run, Sponsor, Version
 from core.ratelimit import RateLimit
 from games import actions
 from games.history import Recorder
@@ -146,11 +145,6 @@ def void(duel: Duel, *, by: Recorder) -> None:
         if not now.match.over:
             actions.void_match(now.match, by)
             now.blocks.filter(done=False).delete()
-
-
-def retry(job: Job) -> None:
-    """Give a job that has run out of attempts a new set."""
-    type(job)._default_manager.filter(pk=job.pk, done=False).update(attempts=0, lease=None, due_at=Now())
 
 
 _SUMS = ["sums", "luck", "luck_squared", "won_first_only", "won_second_only"]

@@ -10,7 +10,8 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from bots.competitions.entries import Lineup
-from bots.models import Block, Bot, Duel, Queue, Worker
+from bots.models import Block, Bot, Duel
+from jobs.models import Queue, Worker
 from league.draw import rounds
 from league.draw.formats import FORMATS, get_format
 from league.models import Event, League

@@ -12,8 +12,9 @@ from django.db.models import Count, Max, Q, Sum
 from bots.competitions import duels, picks
 from bots.competitions.entries import Lineup
 from bots.mail import tell_author
-from bots.models import Contest, Entrant, Fault, Queue, Run, Rung, Version, Worker
+from bots.models import Contest, Entrant, Fault, Run, Rung, Version
 from games.models import Match
+from jobs.models import Queue, Worker
 from league.draw import entries, manual_pairings
 from league.models import Event, Player
 from league.validators import lock_event

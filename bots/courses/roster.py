@@ -103,7 +103,7 @@ def _seat(student: Student, user: User | None) -> None:
     picks.follow_account(student)
 
 
-def is_code(code: str) -> bool:
+def is_code(code: str, **details: object) -> bool:
     return league_of(code) is not None
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from bots.competitions import duels
-from bots.jobs import capabilities, package_cache
+from bots.jobs import package_cache
 from bots.models import Block, Duel, Fault, Log
 from games import actions, bulk
 from games.models import Game, Match
@@ -27,13 +27,7 @@ from upcard_kit.arena.statistics import Verdict
 logger = logging.getLogger(__name__)
 
 
-def play_next() -> Duel | None:
-    """Play one block, and return the match that it belongs to."""
-    lease = leases.claim(Block.objects.for_worker(capabilities.runnable()))
-    return play(lease) if lease else None
-
-
-def play(lease: leases.Lease[Block]) -> Duel | None:
+def play(lease: leases.Lease[Block]) -> None:
     fields = {"match": lease.job.duel_id, "block": lease.job.number}
     with attempt(lease, **fields):
         duel = Duel.objects.for_display().get(pk=lease.job.duel_id)
@@ -42,8 +36,6 @@ def play(lease: leases.Lease[Block]) -> Duel | None:
         played, seconds = _play(lease, duel), lease.seconds
         store_with_retries(lease, lambda: store_block(lease, played, seconds))
         logger.debug("block.stored", extra={**fields, "seconds": round(seconds, 2)})
-        return duel
-    return None
 
 
 def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:

@@ -1,4 +1,4 @@
-"""Taking a version's fingerprint, and comparing it with those that its league has already."""
+"""Take a version's fingerprint, and compare it with those that its league has already."""
 
 from django.conf import settings
 from django.db import transaction

@@ -49,7 +49,7 @@ def contestant(version: Version, heartbeat: Callable[[], object]) -> Contestant:
     return Contestant(Program(place, version.runtime, version.entry), sandboxed)
 
 
-def tidy() -> None:
+def tidy(**details: object) -> None:
     """Remove the copies of deleted files, those unplayed for a while, and the least recent of those past the cap."""
     ages = {}
     for place in folder().iterdir():

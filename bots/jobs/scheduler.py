@@ -1,4 +1,4 @@
-"""Finding whatever a lost message or a dead worker left undone, and waking workers for it."""
+"""Move events of bots on: after each job, and in a sweep that finds whatever was left undone."""
 
 import logging
 from collections.abc import Iterable
@@ -12,15 +12,12 @@ from django.db.models.functions import Now
 
 from bots import versions
 from bots.competitions import duels, ladder, tournaments
-from bots.models import Block, Duel, HeldUpload, Queue, Worker
+from bots.models import Block, Duel, HeldUpload, Validation
 from games.bulk import erase
-from jobs import queue as jobs
 from league import deletion
 from league.models import Event, Fixture, League, Round
 
 logger = logging.getLogger(__name__)
-
-WAKE_AGAIN_AFTER = timedelta(seconds=10)
 
 
 def advance(event: Event) -> None:
@@ -31,6 +28,10 @@ def advance(event: Event) -> None:
         tournaments.advance(event)
 
 
+def after_job(job: Block | Validation, **details: object) -> None:
+    _advance_each(job.events())
+
+
 def sweep() -> None:
     opened = Exists(Round.objects.filter(event=OuterRef("pk")).exclude(status=Round.Status.SCHEDULED))
     in_play = Fixture.objects.filter(event=OuterRef("pk")).in_play()
@@ -39,12 +40,12 @@ def sweep() -> None:
     idle = events.filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)), finished=False)
     unseated = events.filter(pk__in=tournaments.unseated().values("event"))
     unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
-    advance_events({*idle, *unseated, *unranked})
-    _mend_blocks()
-    _tidy()
+    _advance_each({*idle, *unseated, *unranked})
+    _repair_blocks()
+    _delete_leftovers()
 
 
-def advance_events(events: Iterable[Event]) -> None:
+def _advance_each(events: Iterable[Event]) -> None:
     for event in events:
         try:
             advance(event)
@@ -53,7 +54,7 @@ def advance_events(events: Iterable[Event]) -> None:
                 logger.exception("event.not_tended", extra={"event": event.pk})
 
 
-def _mend_blocks() -> None:
+def _repair_blocks() -> None:
     # An organiser can end a match while its block waits, and can open it again.
     abandoned = Block.objects.filter(done=False, duel__match__over=True)
     if abandoned.exists():
@@ -65,7 +66,7 @@ def _mend_blocks() -> None:
             duels.queue_next_block(duel)
 
 
-def _tidy() -> None:
+def _delete_leftovers() -> None:
     if orphans := list(Duel.objects.filter(event=None, kind=Duel.Kind.YARDSTICK).values_list("pk", flat=True)):
         with transaction.atomic():  # Their event has been deleted.
             deletion.release(orphans)
@@ -73,20 +74,3 @@ def _tidy() -> None:
     versions.delete_unwanted_files()
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():
         stale.delete()
-    if (gone := Worker.objects.filter(seen_at__lt=Now() - timedelta(hours=1))).exists():
-        gone.delete()
-
-
-def wakeups_due() -> int:
-    """How many messages to send now: one for each free slot with work, unless the last are still unanswered."""
-    queue = Queue.Name.MATCHES
-    if not (waiting := jobs.waiting()) or (wanted := min(waiting, Worker.objects.slots(queue) - jobs.running())) <= 0:
-        return 0
-    Queue.objects.get_or_create(name=queue)
-    answered = Queue.objects.filter(Q(woken_at=None) | Q(woken_at__lt=Now() - WAKE_AGAIN_AFTER), name=queue)
-    return wanted if answered.update(woken_at=Now()) else 0
-
-
-def answer() -> None:
-    if (unanswered := Queue.objects.filter(name=Queue.Name.MATCHES, woken_at__isnull=False)).exists():
-        unanswered.update(woken_at=None)

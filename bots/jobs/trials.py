@@ -1,11 +1,11 @@
-"""Trying a new version in the sandbox, and recording the verdict."""
+"""Try a new version in the sandbox, and record the verdict."""
 
 import logging
 
 from django.db import transaction
 
 from bots.competitions import entries
-from bots.jobs import capabilities, package_cache
+from bots.jobs import package_cache
 from bots.models import Contest, Validation, Version
 from jobs import leases
 from jobs.attempts import attempt, store_with_retries
@@ -18,17 +18,11 @@ logger = logging.getLogger(__name__)
 LOG_KEPT = 20_000
 
 
-def validate_next() -> Version | None:
-    lease = leases.claim(Validation.objects.for_worker(capabilities.runnable()))
-    return validate(lease) if lease else None
-
-
-def validate(lease: leases.Lease[Validation]) -> Version:
+def validate(lease: leases.Lease[Validation]) -> None:
     with attempt(lease, version=lease.job.version_id):
         trial = _try(lease)
         store_with_retries(lease, lambda: _store(lease, trial))
         logger.info("version.validated", extra={"version": lease.job.version_id, "ready": not trial.problem})
-    return lease.job.version
 
 
 def _try(lease: leases.Lease[Validation]) -> Trial:

@@ -138,3 +138,26 @@ class Student(models.Model):
     def self_made(self) -> bool:
         """Whether joining made this row, which then holds nothing that a teacher typed."""
         return self.user is not None and (self.name, self.reference) == (self.user.username[:MAX_NAME], "")
+
+
+class Sponsor(models.Model):
+    """The account that started a league of bots. The league's events count against its share and quotas.
+
+    It is not simply an organiser, since an organiser can appoint anyone and then leave.
+    """
+
+    league = models.OneToOneField(League, models.CASCADE, primary_key=True, related_name="sponsor")
+    account = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="sponsorships")
+
+    def __str__(self) -> str:
+        return f"{self.account} for {self.league}"
+
+    @classmethod
+    def of(cls, league: League) -> int | None:
+        """The account's id. Where an administrator started the league, its first other organiser takes it on."""
+        if sponsor := cls.objects.filter(league=league).first():
+            return sponsor.account_id
+        appointed = League.organisers.through.objects.filter(league=league, user__is_superuser=False)
+        if first := appointed.order_by("pk").values_list("user", flat=True).first():
+            return cls.objects.get_or_create(league=league, defaults={"account_id": first})[0].account_id
+        return None

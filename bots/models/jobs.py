@@ -1,62 +1,26 @@
-"""Work for a worker. The rows are the queue; a Celery message only says to come and look."""
+"""The jobs that run bots: trials, blocks of games and fingerprints."""
 
 from collections.abc import Collection
 from typing import Self, TypeVar
 
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Now
 
 from bots.models.bots import Version
 from bots.models.duels import Duel
-from bots.models.workers import Queue, Worker
 from core import fields
+from jobs.models import Job, JobQuerySet, Queue
+from jobs.models import Worker as BaseWorker
 from league.models import Event, League
 
-MAX_ATTEMPTS = 5
-
-J = TypeVar("J", bound="Job")
+J = TypeVar("J", bound=Job)
 
 
-class JobQuerySet(models.QuerySet[J]):
-    def claimable(self) -> Self:
-        return self.filter(done=False, due_at__lte=Now(), attempts__lt=MAX_ATTEMPTS)
-
-    def running(self) -> Self:
-        return self.filter(done=False, due_at__gt=Now(), lease__isnull=False)
-
-    def stuck(self) -> Self:
-        """Out of attempts. They wait for an administrator."""
-        return self.filter(Q(lease=None) | Q(due_at__lte=Now()), done=False, attempts__gte=MAX_ATTEMPTS)
-
-
-class Job(models.Model):
-    """Something that one worker at a time holds by a lease. `jobs.leases` has the rules."""
-
-    done = models.BooleanField(default=False)
-    account = models.ForeignKey(
-        settings.AUTH_USER_MODEL,
-        models.SET_NULL,
-        null=True,
-        blank=True,
-        related_name="+",
-        help_text="Whose share of the workers it uses. Empty for the site's own.",
-    )
-    due_at = models.DateTimeField(
-        db_default=Now(), help_text="It can be claimed from then: when its lease, or a pause, runs out."
-    )
-    lease = models.UUIDField(null=True, blank=True, help_text="Known only to the worker that holds it.")
-    attempts = fields.PositiveSmallIntegerField(default=0, help_text="Claims that were not handed back.")
-    worker = fields.CharField(max_length=255, blank=True, help_text="Who claimed it last.")
-    error = fields.TextField(blank=True, help_text="What went wrong on our side in the last attempt.")
+class Worker(BaseWorker):
+    """Gives the admin's list of workers its documented address, /admin/bots/worker/."""
 
     class Meta:
-        abstract = True
-
-    def events(self) -> models.QuerySet[Event]:
-        """Those that may be able to move on once it is done."""
-        return Event.objects.none()
+        proxy = True
 
 
 class OneVersionQuerySet(JobQuerySet[J]):
@@ -89,6 +53,7 @@ class Validation(Job):
         return f"Validation of {self.version}"
 
     def events(self) -> models.QuerySet[Event]:
+        """The events that may be waiting for its verdict."""
         return Event.objects.filter(finished=False, entries__player__entrant__bot__versions=self.version_id)
 
     @property
@@ -107,7 +72,7 @@ class Validation(Job):
 
 class BlockQuerySet(JobQuerySet["Block"]):
     def wanted(self) -> Self:
-        """Those still to be played: not of a match that an organiser has since ended."""
+        """The blocks that are still to be played, leaving out those of a match that an organiser has ended."""
         return self.filter(done=False, duel__match__over=False)
 
     def for_worker(self, runtimes: Collection[str] | None) -> Self:

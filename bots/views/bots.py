@@ -9,13 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from bots import access, tasks, versions
+from bots import access, versions
 from bots.competitions import bounds, duels, entries, quotas
 from bots.competitions.entries import obstacles
 from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
 from bots.views import kit
 from core.spreadsheets import attachment
-from jobs.wakeups import wake
+from jobs.tasks import wake_workers
 from league import access as league_access
 from league.models import League
 from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of, signed_in
@@ -98,7 +98,7 @@ def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         return form_page(request, f"Test {shown}", form, "Test it", back=shown)
     with errors_as_messages(request):
         duel = duels.compare_with_last(signed_in(request), shown, bounds=bounds.in_percent(**form.cleaned_data))
-        wake(tasks.sweep)
+        wake_workers()
         return redirect(duel)
     return redirect(shown)
 

@@ -22,12 +22,14 @@ from bots.competitions import estimates, quotas, tournaments
 from bots.competitions.entries import Lineup, enter, house_bots
 from bots.courses import contests, integrity, roster
 from bots.courses.grades import Grades
-from bots.models import Contest, Entrant, Queue, Student, Worker
+from bots.models import Contest, Entrant, Student
 from bots.views.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
 from core.downloads import rate_limited
 from core.http import public_url
 from core.spreadsheets import attachment, download
-from jobs.wakeups import wake
+from jobs.models import Queue, Worker
+from jobs.tasks import wake_workers
+from jobs.wakeups import send_on_commit
 from league import events
 from league.models import Event, League
 from league.views.shortcuts import (
@@ -99,7 +101,7 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
     entries = list(Lineup(league).versions.values())
     prefetch_related_objects(entries, "bot__owner")
     if (alike := integrity.among(league, entries)).waiting:
-        wake(tasks.sweep)
+        wake_workers()
     for version in entries:
         counting[version.bot.owner_id].append(version)
     students = [
@@ -138,7 +140,7 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
         format, games = form.cleaned_data.pop("size").split()
         with errors_on_form(form):
             event = tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
-            wake(tasks.sweep)
+            send_on_commit(tasks.sweep)
             return redirect(event)
     ticked = [bot for bot in house if str(bot.pk) in request.POST.getlist("yardsticks")]
     field, minutes = estimates.Field(league, ticked), min(number(request, "minutes") or 120, 100_000)
@@ -172,7 +174,7 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
             tournaments.cancel(event, by=signed_in(request))
         elif action == "reveal":
             events.change_event(event, hidden=False)
-        wake(tasks.sweep)
+        send_on_commit(tasks.sweep)
     return redirect(event)
 
 

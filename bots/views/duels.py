@@ -8,14 +8,14 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from bots import access, replays, tasks
+from bots import access, replays
 from bots.competitions import duels, entries
 from bots.models import Version
 from bots.views.forms import ChallengeForm
 from core.downloads import rate_limited
 from core.spreadsheets import attachment
 from games import scoresheet
-from jobs.wakeups import wake
+from jobs.tasks import wake_workers
 from league import access as league_access
 from league.models import League
 from league.views.shortcuts import errors_on_form, form_page, live_part, page_of, signed_in
@@ -35,7 +35,7 @@ def challenge(request: HttpRequest) -> HttpResponse:
         with errors_on_form(form):
             opponent = given["opponent"].versions.filter(status=Version.Status.READY).first()
             duel = duels.challenge(user, given["version"], opponent, given["rules"], given["games"])
-            wake(tasks.sweep)
+            wake_workers()
             return redirect(duel)
     lede = "An unrated match against a bot's newest version. Only the two authors see it."
     return form_page(request, "A challenge", form, "Play it", lede=lede if own else "Upload a bot first.")

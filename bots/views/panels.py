@@ -12,8 +12,9 @@ from django.http import HttpRequest
 from bots import access
 from bots.competitions import entries, estimates
 from bots.courses import grades
-from bots.models import Block, Contest, Duel, Fault, Run, Rung, Worker
+from bots.models import Block, Contest, Duel, Fault, Run, Rung
 from games.models import Game, Hand
+from jobs.models import Worker
 from league.draw import rounds
 from league.models import Event, League
 from league.views.shortcuts import page_of

@@ -8,7 +8,7 @@ from django import template
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from bots.models import Bot
+from bots.models import Bot, Version
 from cardroom import access, seating
 from cardroom.models import OnlineEvent, Table
 from league import access as league_access
@@ -19,7 +19,7 @@ from upcard_kit.gin.hand import Hand
 register = template.Library()
 
 
-@register.inclusion_tag("cardroom/on_match.html", takes_context=True)
+@register.simple_tag(takes_context=True)
 def online_play(context: template.RequestContext, fixture: Fixture) -> dict[str, Any]:
     """The way to a league match's table, for a player, a spectator or the organiser."""
     table = Table.objects.filter(match=fixture.match_id).first()
@@ -30,8 +30,9 @@ def online_play(context: template.RequestContext, fixture: Fixture) -> dict[str,
     seat = fixture.seat_of(player) if player else None
     begun = table is not None and table.begun
     return {
-        **{"fixture": fixture, "terms": terms, "table": table if begun else None},
-        **{"seated": player is not None, "organising": context.get("organising")},
+        "terms": terms,
+        "table": table if begun else None,
+        "seated": player is not None,
         "your_move": table is not None and seat is not None and table.turn == seat,
         "may_sit": player and not begun and not seating.why_not_online(fixture),
         "waiting": [fixture.players[each] for each in table.sitters if each != seat]
@@ -40,10 +41,9 @@ def online_play(context: template.RequestContext, fixture: Fixture) -> dict[str,
     }
 
 
-@register.inclusion_tag("cardroom/on_bot.html", takes_context=True)
-def play_bot(context: template.RequestContext, bot: Bot) -> dict[str, Any]:
-    version = access.opponents(context.request).filter(bot=bot).first()
-    return {"bot": bot, "version": version, "owns": context.get("owns")}
+@register.simple_tag(takes_context=True)
+def playable_version(context: template.RequestContext, bot: Bot) -> Version | None:
+    return access.opponents(context.request).filter(bot=bot).first()
 
 
 @register.simple_tag(takes_context=True)

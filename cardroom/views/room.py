@@ -16,7 +16,7 @@ from django.views.decorators.cache import never_cache
 from cardroom import access, clocks, downloads, play, serializers, streams
 from cardroom.models import Table
 from cardroom.positions import in_words, position
-from cardroom.replay import stepped
+from cardroom.replay import render_replay, stepped
 from core.idempotency import idempotency_exempt
 from league.views.shortcuts import number
 from upcard_kit.gin.cards import CardError
@@ -220,4 +220,4 @@ def hand(request: HttpRequest, id: str, game: int, number: int) -> HttpResponse:
         "earlier": link(found.hands.filter(pk__lt=played.pk).last()),
         "later": link(found.hands.filter(pk__gt=played.pk).first()),
     }
-    return render(request, "cardroom/replay.html", context)
+    return render_replay(request, context)

@@ -5,15 +5,10 @@ from typing import Any
 
 from django import template
 
-from bots.models import Duel
-from cardroom.models import Table
-from cardroom.replay import VIEWS
-from league.models import Fixture, Player
+from league.models import Player
 from reviews import records
-from reviews.access import Subject
-from reviews.charts import Accuracies, Chances
-from reviews.decisions import KINDS, Moment, mistakes
-from reviews.jobs import Progress
+from reviews.charts import Accuracies
+from reviews.decisions import KINDS, Moment
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.html import spoken
 from upcard_kit.review import decisions
@@ -21,33 +16,16 @@ from upcard_kit.review import decisions
 register = template.Library()
 
 
-@register.simple_tag
-def review_of_hand(source: Duel | Fixture | Table, game: int, hand: int, step: int, view: str) -> dict[str, Any]:
-    """For a replay. Only the mistakes of those whose cards are shown are marked, as the reasons name their cards."""
-    subject = Subject(source)
-    if not subject.over:
-        return {}
-    [played] = subject.games([game])
-    if not played.hands:
-        return {"game": played, "progress": Progress([played])} if subject.has_game(game) else {}
-    found = mistakes(played, *VIEWS[view])
-    marks = {each.step.number: each for each in found if each.hand.number == hand}
-    return {
-        **{"game": played, "chart": Chances(played, (hand, step)), "marks": marks, "mistake": marks.get(step)},
-        "next": next((each for each in found if (each.hand.number, each.step.number) > (hand, step)), None),
-    }
-
-
 @register.filter
-def marked(moves: Sequence[object], review: dict[str, Any]) -> list[tuple[object, Moment | None]]:
-    """Each line of a replay, with the mistake that it was."""
-    return [(move, review.get("marks", {}).get(number)) for number, move in enumerate(moves)]
+def mistake_at(review: dict[str, Any], step: int) -> Moment | None:
+    marks: dict[int, Moment] = review.get("marks", {})
+    return marks.get(step)
 
 
-@register.inclusion_tag("reviews/on_player.html", takes_context=True)
+@register.simple_tag(takes_context=True)
 def accuracy_panel(context: template.RequestContext, player: Player) -> dict[str, Any]:
     record = records.of_player(context.request, player)
-    return {"player": player, "record": record, "chart": Accuracies(record.sides)}
+    return {"record": record, "chart": Accuracies(record.sides)}
 
 
 @register.simple_tag

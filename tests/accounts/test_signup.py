@@ -5,8 +5,10 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
 
-from accounts import administrators, invitations, lockouts, signup
+from accounts import administrators, lockouts, signup
 from accounts.models import Invitation, User
+from bots.models import Contest
+from tests.bots.classes import make_contest
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "ten of diamonds"
@@ -86,9 +88,9 @@ class TestByInvitation:
             signup.sign_up(User(username="member"), "once")
         assert Invitation.objects.get().uses_left == 1
 
-    def test_another_app_can_vouch_for_its_own_codes(self, monkeypatch):
-        monkeypatch.setattr(invitations, "_other_issuers", [])
-        invitations.also_accept(lambda code: code == "CLASS101")
+    def test_a_contests_code_admits_an_account(self, organiser):
+        make_contest(organiser)
+        Contest.objects.update(code="CLASS101")
         assert sign_up("ann", code="class 101").status_code == 302
         assert sign_up("bob", code="class 102").status_code == 200
 

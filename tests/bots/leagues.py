@@ -2,8 +2,9 @@
 
 from bots import versions
 from bots.competitions import entries
-from bots.jobs import scheduler, trials
-from jobs import queue
+from bots.jobs import blocks, capabilities, scheduler, trials
+from bots.models import Block, Duel, Validation
+from jobs import leases, queue
 from league import leagues
 from tests.kit.sources import source
 from upcard_kit.arena.packaging.packages import Upload
@@ -30,9 +31,25 @@ def work(most=200):
     raise AssertionError("The work never ended.")
 
 
+def play_next():
+    """Play one block and nothing else, and return its match."""
+    if lease := leases.claim(Block.objects.for_worker(capabilities.runnable())):
+        blocks.play(lease)
+        return Duel.objects.for_display().filter(pk=lease.job.duel_id).first()
+    return None
+
+
+def validate_next():
+    """Run one trial and nothing else, and return its version."""
+    if lease := leases.claim(Validation.objects.for_worker(capabilities.runnable())):
+        trials.validate(lease)
+        return lease.job.version
+    return None
+
+
 def ready(*arguments, **options):
     version = upload(*arguments, **options)
-    while trials.validate_next():
+    while validate_next():
         pass
     version.refresh_from_db()
     return version

@@ -12,12 +12,12 @@ from accounts.deletion import delete_account
 from bots import versions
 from bots.competitions import entries, tournaments
 from bots.courses import contests, roster
-from bots.jobs import blocks, scheduler
+from bots.jobs import scheduler
 from bots.models import Block, BotFile, Fault, Pick, Run
 from league import leagues
 from league.models import Entry
 from tests.bots.classes import grades, hand_in, make_contest, sources, students
-from tests.bots.leagues import work
+from tests.bots.leagues import play_next, work
 from tests.kit.sources import source
 from upcard_kit.arena.blocks import GAVE_UP
 
@@ -149,6 +149,6 @@ def test_what_the_first_release_stored_comes_right(contest, monkeypatch):
     migration = import_module("bots.migrations.0005_pick_what_has_played")
     migration.pick_versions(apps, None)
     migration.mend_forfeits(apps, None)
-    assert blocks.play_next() is None
+    assert play_next() is None
     scheduler.sweep()
     assert state() == right

@@ -12,13 +12,15 @@ from bots.competitions import entries, estimates, tournaments
 from bots.competitions.duels import challenge, compare_with_last
 from bots.courses import contests, roster
 from bots.courses.grades import Grades
-from bots.jobs import blocks, capabilities, package_cache, trials
-from bots.models import BotFile, Duel, Entrant, Fault, Log, Version, Worker
+from bots.jobs import capabilities, package_cache
+from bots.models import BotFile, Duel, Entrant, Fault, Log, Version
 from games.models import Hand
+from jobs import presence
+from jobs.models import Worker
 from league import leagues
 from league.draw.formats import FORMATS
 from league.standings import tables
-from tests.bots.leagues import bot_league, ready, upload, work
+from tests.bots.leagues import bot_league, play_next, ready, upload, validate_next, work
 from tests.kit.sources import source
 from upcard_kit.arena.transcripts import Audit
 
@@ -85,10 +87,10 @@ def test_the_same_files_again_are_the_same_version_and_a_failed_one_is_passed_ov
 
 def test_with_no_sandbox_uploads_wait_and_house_bots_play(member, monkeypatch):
     monkeypatch.setattr(capabilities, "sandbox_problem", lambda: "This kernel does not offer Landlock.")
-    capabilities.report("matches", 1)
+    presence.report("matches", 1)
     version = upload(member)
     tournaments.launch(bot_league("simple", "random"), "Cup", format="round_robin")
-    assert (trials.validate_next(), blocks.play_next().match.over) == (None, False)
+    assert (validate_next(), play_next().match.over) == (None, False)
     assert Duel.objects.get().match.over
     assert "does not offer Landlock" in Version.objects.get(pk=version.pk).validation.waiting
 
@@ -99,7 +101,7 @@ def test_a_language_is_offered_and_played_only_where_a_worker_has_it(member):
     tournaments.launch(league, "Cup", format="round_robin")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(capabilities, "runtime_problems", lambda: {"node": ""})
-        assert blocks.play_next() is None
+        assert play_next() is None
     Worker.objects.create(name="w", queues="matches", runtimes=["node"])
     with pytest.raises(ValidationError, match="No worker of this site has Python"):
         upload(member, version.bot.name, source("2"))
@@ -167,7 +169,7 @@ def test_one_author_has_a_quota_and_goes_behind_the_others(member, outsider):
     with pytest.raises(ValidationError, match="You have 3"):
         challenge(member, mine, house[3], "classic", 20)
     latecomer = challenge(outsider, theirs, house[1], "classic", 20)
-    assert {blocks.play_next(), blocks.play_next()} == {duels[0], latecomer}
+    assert {play_next(), play_next()} == {duels[0], latecomer}
 
 
 def test_deleting_an_account_takes_its_files_and_words_and_leaves_results(member):
@@ -175,7 +177,7 @@ def test_deleting_an_account_takes_its_files_and_words_and_leaves_results(member
     version = ready(member, "member's bot", PASSES_ITS_TRIAL_ONLY)
     entries.enter(version.bot, league)
     event = tournaments.launch(league, "Cup", format="double_round_robin")
-    blocks.play_next()
+    play_next()
     tournaments.advance(event)
     delete_account(member)
     work()
@@ -231,7 +233,7 @@ def test_the_last_valid_version_before_the_deadline_counts_even_if_validated_aft
     yardsticks = entries.house_bots().filter(name="random")
     event = tournaments.launch(contest, "Final", format="round_robin", length_count=4, yardsticks=yardsticks)
     assert not event.duels.exists()
-    while trials.validate_next():
+    while validate_next():
         pass
     work()
     assert set(event.duels.get(kind="fixture").versions) == {in_time, extended}
@@ -244,10 +246,10 @@ def test_the_last_valid_version_before_the_deadline_counts_even_if_validated_aft
 
 def test_pausing_holds_the_matches_and_cancelling_keeps_what_is_over():
     event = tournaments.launch(bot_league("random", "simple", "patient"), "Cup", format="round_robin")
-    blocks.play_next()
+    play_next()
     tournaments.advance(event)
     tournaments.pause(event, paused=True)
-    assert blocks.play_next() is None
+    assert play_next() is None
     assert (estimates.progress(event).played, estimates.progress(event).games) == (2, 6)
     tournaments.cancel(event, by=None)
     assert (event.finished, event.fixtures.decided().count(), event.fixtures.in_play().count()) == (True, 1, 0)

@@ -4,12 +4,12 @@ import pytest
 
 from bots import versions
 from bots.competitions import duels, entries, ladder, tournaments
-from bots.jobs import blocks, scheduler
+from bots.jobs import scheduler
 from bots.models import Duel, Fault
 from league.results import writes
 from league.standings import tables
 from tests.bots.classes import grades, hand_in, make_contest, students
-from tests.bots.leagues import bot_league, work
+from tests.bots.leagues import bot_league, play_next, work
 from tests.kit.sources import source
 
 pytestmark = [pytest.mark.django_db, pytest.mark.needs("sandbox")]
@@ -75,7 +75,7 @@ def test_retiring_leaves_a_challenge_with_the_games_that_were_played(member):
     version = hand_in(member, bot_league())
     duel = duels.challenge(member, version, entries.house_bots().get(name="simple").versions.get(), "classic", 20)
     Duel.objects.update(block_games=2)
-    blocks.play_next()
+    play_next()
     versions.retire(version.bot)
     match = Duel.objects.get(pk=duel.pk).match
     assert (match.over, match.void, match.game_count) == (True, False, 2)

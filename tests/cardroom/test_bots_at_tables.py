@@ -1,10 +1,11 @@
 import pytest
 
 from bots.competitions import entries
-from bots.models import Queue, Rung, Worker
+from bots.models import Rung
 from cardroom import bot_seat, ratings
 from cardroom.models import BotGame, BotSeat, OpenBot
 from jobs import leases, queue
+from jobs.models import Queue, Worker
 from league.models import Event
 from tests.bots.leagues import bot_league, ready
 from tests.cardroom.callers import Caller

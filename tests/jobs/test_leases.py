@@ -5,18 +5,17 @@ import pytest
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from bots import tasks
 from bots.competitions import duels, tournaments
 from bots.jobs import blocks, scheduler
 from bots.jobs.blocks import store_block
-from bots.models import Block, Duel, Worker
-from bots.models.jobs import MAX_ATTEMPTS
+from bots.models import Block, Duel
 from games.models import Hand
-from jobs import leases, shutdown
+from jobs import leases, queue, shutdown, tasks
+from jobs.models import MAX_ATTEMPTS, Worker
 from league import events, leagues
 from league.results import writes
 from league.standings import tables
-from tests.bots.leagues import bot_league, work
+from tests.bots.leagues import bot_league, play_next, work
 from upcard_kit.arena import blocks as arena_blocks
 
 pytestmark = pytest.mark.django_db
@@ -71,7 +70,7 @@ def test_a_match_that_keeps_killing_its_worker_stops_and_can_be_retried_or_voide
 def test_our_own_failure_is_retried_and_forfeits_nothing(event, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(arena_blocks, "play_block", lambda *arguments, **options: 1 / 0)
-        blocks.play_next()
+        play_next()
     assert "ZeroDivisionError" in Block.objects.get().error
     expire()
     work()
@@ -80,16 +79,16 @@ def test_our_own_failure_is_retried_and_forfeits_nothing(event, monkeypatch):
 
 def test_a_worker_that_is_told_to_stop_hands_its_block_back(event, monkeypatch):
     monkeypatch.setattr(shutdown, "_asked", True)
-    blocks.play_next()
+    play_next()
     assert Block.objects.claimable().get().attempts == 0
 
 
 def test_the_sweep_sends_no_more_wake_ups_until_the_last_are_answered(db):
     tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="round_robin")
     Worker.objects.create(name="w", queues="matches", slots=8)
-    assert [scheduler.wakeups_due() for _ in range(3)] == [2, 0, 0]
-    scheduler.answer()
-    assert scheduler.wakeups_due() == 2
+    assert [queue.wakeups_due() for _ in range(3)] == [2, 0, 0]
+    queue.acknowledge_wakeups()
+    assert queue.wakeups_due() == 2
 
 
 def test_a_long_match_is_played_in_blocks_that_add_up(db):
@@ -124,7 +123,7 @@ def test_a_lease_is_not_renewed_past_its_time_limit(event, settings, monkeypatch
     now = [0]
     monkeypatch.setattr(leases, "time", SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr(arena_blocks, "play_block", for_ever)
-    blocks.play_next()
+    play_next()
     block = Block.objects.get()
     assert (block.error.startswith("Overdue"), block.lease, block.attempts) == (True, None, 1)
     assert now[0] > arena_blocks.longest(block.duel.limits, settings.UPCARD_BLOCK_SECONDS)
@@ -145,6 +144,6 @@ def test_deleting_an_event_in_mid_block_logs_no_error(event, monkeypatch, caplog
 
     real = getattr(*step)
     monkeypatch.setattr(*step, delete_first)
-    tasks.play()
+    tasks.take_jobs()
     assert (Duel.objects.count(), Hand.objects.count()) == (0, 0)
     assert [record.message for record in caplog.records if record.exc_info or record.levelname == "ERROR"] == []

@@ -3,12 +3,12 @@ import time
 import pytest
 from django.db.models import F
 
-from bots import tasks
 from bots.competitions import duels, entries, tournaments
 from bots.courses import contests
-from bots.models import Block, Duel, Share, Validation
-from bots.models.shares import HALF_LIFE_SECONDS
-from jobs import leases, queue
+from bots.jobs import scheduler
+from bots.models import Block, Duel, Validation
+from jobs import leases, queue, tasks
+from jobs.models import HALF_LIFE_SECONDS, Share
 from league import leagues
 from tests.bots.leagues import bot_league, ready, upload, work
 from tests.kit.sources import source
@@ -77,7 +77,7 @@ def test_a_ladders_match_and_a_challenge_count_against_the_author(member):
     version = ready(member, league=league)
     challenge = duels.challenge(member, version, entries.house_bots().first().versions.get(), "classic", 20)
     tournaments.launch(league, "Ladder", format="ladder")
-    tasks.sweep()
+    scheduler.sweep()
     assert challenge.blocks.get().account == member
     assert {(block.duel.home.bot.owner, block.account) for block in Block.objects.all()} <= {(member,) * 2, (None,) * 2}
     assert Block.objects.filter(duel__event__isnull=False).exists()
@@ -86,10 +86,10 @@ def test_a_ladders_match_and_a_challenge_count_against_the_author(member):
 def test_a_sweep_leaves_a_trial_to_the_workers_of_matches(member, monkeypatch):
     version = upload(member)
     sent = []
-    monkeypatch.setattr(tasks, "wake", lambda task, queue, **options: sent.append((task, queue)))
+    monkeypatch.setattr(tasks, "send_on_commit", lambda task, queue, **options: sent.append((task, queue)))
     tasks.sweep()
     version.refresh_from_db()
-    assert (version.pending, sent) == (True, [(tasks.play, "matches")])
+    assert (version.pending, sent) == (True, [(tasks.take_jobs, "matches")])
 
 
 def test_blocks_cut_short_by_time_make_up_the_same_match(settings):

@@ -8,10 +8,10 @@ from contextlib import suppress
 import pytest
 from django.db import connection, transaction
 
-from bots import tasks
 from bots.competitions import tournaments
 from bots.courses import contests
 from bots.models import Block, Duel
+from jobs import tasks
 from tests.bots.leagues import bot_league
 from tests.support.site import CHECKOUT, UPCARD, wait_until
 
@@ -27,7 +27,7 @@ def start_worker(site_environment, tmp_path):
         paths = os.pathsep.join([str(tmp_path), str(CHECKOUT)])
         env = site_environment | {"DJANGO_SETTINGS_MODULE": "pooled", "PYTHONPATH": paths} | variables
         workers.append(subprocess.Popen([*UPCARD, "worker", "matches"], env=env, cwd=CHECKOUT, start_new_session=True))
-        tasks.play.apply_async(queue="matches")
+        tasks.take_jobs.apply_async(queue="matches")
         return workers[-1]
 
     yield start

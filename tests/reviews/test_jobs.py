@@ -7,13 +7,12 @@ from django.utils import timezone
 
 from bots import replays
 from bots.competitions import duels
-from bots.models import Share
-from bots.models.jobs import MAX_ATTEMPTS
 from cardroom import play, sweeping
 from core.ratelimit import RateLimit
 from games import actions
 from games.models import Match
 from jobs import queue
+from jobs.models import MAX_ATTEMPTS, Share
 from league import deletion, links
 from league.models import Event, Fixture
 from league.results import writes

@@ -8,14 +8,14 @@ from django.db import connection
 from django.test import Client
 
 from bots.competitions import tournaments
-from bots.jobs import blocks, scheduler
+from bots.jobs import scheduler
 from bots.models import Duel, Version
 from games.models import Hand
 from league.draw import rounds
 from league.models import League
 from league.results import writes
 from league.standings import tables
-from tests.bots.leagues import bot_league, ready, upload, work
+from tests.bots.leagues import bot_league, play_next, ready, upload, work
 from tests.kit.sources import source
 from tests.league.nights import night
 
@@ -126,7 +126,7 @@ def test_the_last_two_matches_of_a_round_end_together(league):
 
 def test_two_workers_end_a_round_of_bots_and_open_one_next_round():
     event = tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="swiss")
-    together(*[lambda: scheduler.advance(blocks.play_next().event)] * 2, scheduler.sweep)
+    together(*[lambda: scheduler.advance(play_next().event)] * 2, scheduler.sweep)
     assert (event.rounds.count(), Duel.objects.count(), Duel.objects.in_play().count()) == (2, 4, 2)
 
 
@@ -135,7 +135,7 @@ def test_uploads_during_a_round_are_numbered_and_leave_it_alone(member):
     league = bot_league("simple")
     first = ready(member, league=league)
     tournaments.launch(league, "Cup", format="round_robin")
-    together(blocks.play_next, *(lambda n=n: upload(member, code=source(str(n)), league=league) for n in range(4)))
+    together(play_next, *(lambda n=n: upload(member, code=source(str(n)), league=league) for n in range(4)))
     work()
     assert sorted(Version.objects.filter(bot=first.bot).values_list("number", flat=True)) == [1, 2, 3, 4, 5]
     assert first in Duel.objects.get(match__over=True).versions

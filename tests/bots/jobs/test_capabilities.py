@@ -11,8 +11,8 @@ from django.core.management import call_command
 
 from bots import versions
 from bots.jobs import capabilities
-from bots.models import Worker
-from jobs import queue
+from jobs import presence, queue
+from jobs.models import Worker
 from upcard_kit.arena import allowed_packages, selftest
 from upcard_kit.arena.packaging.packages import Upload
 from upcard_kit.starters import starter
@@ -30,14 +30,14 @@ def test_a_broken_runtime_is_not_offered_until_it_is_mended(member, tmp_path, mo
     upload = Upload("bot.js", starter("javascript"))
     waiting = versions.submit_bot(member, "early", upload)
 
-    capabilities.report("matches", 1)
+    presence.report("matches", 1)
     assert (Worker.objects.get().runtimes, queue.run_next()) == (["python", "executable"], None)
     with pytest.raises(ValidationError, match="No worker of this site has JavaScript"):
         versions.submit_bot(member, "late", upload)
     with suppress(SystemExit):
         call_command("doctor")
     said = capsys.readouterr().out
-    assert f"{capabilities.name()} does not offer JavaScript (Node). Its starter bot cannot" in said
+    assert f"{presence.name()} does not offer JavaScript (Node). Its starter bot cannot" in said
     assert "FAIL  runtime    JavaScript (Node) is not offered. Its starter bot cannot" in said
     assert "ok    runtime    Python: its starter played a game." in said
 
@@ -57,7 +57,7 @@ def test_a_package_that_a_bot_cannot_import_is_not_offered(tmp_path, monkeypatch
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv(allowed_packages.SETTING, "fine-things,sickly,absent")
     monkeypatch.setenv("PATH", os.fspath(tmp_path))  # No other runtime to prove.
-    capabilities.report("matches", 1)
+    presence.report("matches", 1)
     assert versions.offered_packages().keys() & {"numpy", "fine-things", "sickly", "absent"} == {
         "numpy",
         "fine-things",
@@ -65,6 +65,6 @@ def test_a_package_that_a_bot_cannot_import_is_not_offered(tmp_path, monkeypatch
     with suppress(SystemExit):
         call_command("doctor")
     said = capsys.readouterr().out
-    assert f"{capabilities.name()} does not offer sickly. A bot that imports it cannot play." in said
+    assert f"{presence.name()} does not offer sickly. A bot that imports it cannot play." in said
     assert "No module named 'a_missing_library'" in said
     assert "FAIL  package    absent is not offered. UPCARD_BOT_PACKAGES names it, but it is not installed" in said

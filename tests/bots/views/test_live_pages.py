@@ -1,9 +1,8 @@
 from playwright.sync_api import expect
 
 from bots.competitions import tournaments
-from bots.jobs import blocks
 from league import leagues
-from tests.bots.leagues import bot_league, work
+from tests.bots.leagues import bot_league, play_next, work
 from tests.support.browser import sign_in
 
 
@@ -20,7 +19,7 @@ def test_a_live_event_shows_its_rounds_and_its_end_and_then_stops_asking(live_se
     match.get_by_text("Versions, seed and download").click()
     expect(page.locator(".rounds .open")).to_have_text("1")
 
-    blocks.play_next()
+    play_next()
     tournaments.advance(event)
     page.clock.run_for(3000)
     expect(page.locator(".rounds .open")).to_have_text("2")

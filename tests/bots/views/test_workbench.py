@@ -12,9 +12,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from accounts.models import User
 from bots import versions
 from bots.competitions import duels, entries
-from bots.models import Duel, Fingerprint, Version, Worker
-from bots.models.jobs import MAX_ATTEMPTS
+from bots.models import Duel, Fingerprint, Version
 from games.models import Hand
+from jobs.models import MAX_ATTEMPTS, Worker
 from tests.bots.classes import hand_in, make_contest
 from tests.bots.leagues import work
 from tests.kit.sources import source, zipped

@@ -9,9 +9,9 @@ from django.core.management import BaseCommand
 from django.db import connection
 
 from accounts import administrators
-from bots.models import Block, Fingerprint, Queue, Validation, Worker
 from core.commands import is_migrated
-from jobs import broker
+from jobs import broker, queue
+from jobs.models import Queue, Worker
 from upcard.health import database_trouble
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
@@ -50,12 +50,12 @@ def _database() -> Iterator[Finding]:
     yield Finding(OK, "database", connection.display_name)
     if not administrators.exist():
         yield Finding(NOTE, "accounts", "There is no administrator. Run `upcard admin_link`.")
-    for queue in Queue.Name.values:
-        workers = Worker.objects.present().serving(queue)
+    for served in Queue.Name.values:
+        workers = Worker.objects.present().serving(served)
         if workers:
-            yield Finding(OK, "workers", f"{len(workers)} for {queue}, with {Worker.objects.slots(queue)} processes")
+            yield Finding(OK, "workers", f"{len(workers)} for {served}, with {Worker.objects.slots(served)} processes")
         else:
-            yield Finding(FAIL, "workers", f"None for {queue}. Run `upcard serve`, or `upcard worker {queue}`.")
+            yield Finding(FAIL, "workers", f"None for {served}. Run `upcard serve`, or `upcard worker {served}`.")
         for worker in workers.exclude(sandbox_problem=""):
             yield Finding(FAIL, "workers", f"{worker} cannot run uploads. {worker.sandbox_problem}")
         for worker in workers:
@@ -63,7 +63,7 @@ def _database() -> Iterator[Finding]:
                 yield Finding(FAIL, "workers", f"{worker} does not offer {RUNTIMES[name].label}. {problem}")
             for name, problem in worker.package_problems.items():
                 yield Finding(FAIL, "workers", f"{worker} does not offer {name}. {problem}")
-    if stuck := sum(jobs.stuck().count() for jobs in (Block.objects.wanted(), Validation.objects, Fingerprint.objects)):
+    if stuck := queue.stuck():
         yield Finding(FAIL, "jobs", f"{stuck} are out of attempts. Retry or void them at /admin/bots/worker/.")
 
 

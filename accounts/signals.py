@@ -1,0 +1,12 @@
+"""What accounts ask of the apps above them, and tell them. `upcard.wiring` connects the receivers."""
+
+from django.dispatch import Signal
+
+deletion_warnings_wanted = Signal()
+"""Sent with `user`. Receivers return a list of sentences about what would be left without that account."""
+account_deleting = Signal()
+"""Sent with `user`, in the transaction that then deletes it. A receiver may refuse, by `ValidationError`."""
+code_offered = Signal()
+"""Sent with a tidied `code` that is no administrator's invitation. Receivers return whether it admits an account."""
+guest_keys_wanted = Signal()
+"""Receivers return keys of the session. A session that holds no others is a guest session, which expires sooner."""

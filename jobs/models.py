@@ -1,0 +1,149 @@
+"""Jobs, each account's share of the workers, and the workers themselves."""
+
+import math
+import time
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any, Self, TypeVar
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, OuterRef, Q, Subquery, Value
+from django.db.models.functions import Coalesce, Exp, Greatest, Now
+
+from core import fields
+
+MAX_ATTEMPTS = 5
+HALF_LIFE_SECONDS = 15 * 60
+SITE = 0
+"""The share of the work that no account asked for, such as a sample league's."""
+PRESENT_FOR = timedelta(minutes=2)
+
+J = TypeVar("J", bound="Job")
+
+
+class JobQuerySet(models.QuerySet[J]):
+    def wanted(self) -> Self:
+        """The jobs that are still to be done."""
+        return self.filter(done=False)
+
+    def claimable(self) -> Self:
+        return self.filter(done=False, due_at__lte=Now(), attempts__lt=MAX_ATTEMPTS)
+
+    def for_worker(self, runtimes: Collection[str] | None) -> Self:
+        """The jobs that wait for a worker with these runtimes, or with None for any worker."""
+        return self.claimable()
+
+    def running(self) -> Self:
+        return self.filter(done=False, due_at__gt=Now(), lease__isnull=False)
+
+    def stuck(self) -> Self:
+        """The jobs that are out of attempts, and wait for an administrator."""
+        return self.filter(Q(lease=None) | Q(due_at__lte=Now()), done=False, attempts__gte=MAX_ATTEMPTS)
+
+    def retry(self) -> int:
+        """Give the stuck jobs a new set of attempts, and return how many there were."""
+        return self.stuck().update(attempts=0, lease=None, due_at=Now())
+
+
+class Job(models.Model):
+    """Something that one worker at a time holds by a lease. `jobs.leases` has the rules."""
+
+    done = models.BooleanField(default=False)
+    account = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Whose share of the workers it uses. Empty for the site's own.",
+    )
+    due_at = models.DateTimeField(
+        db_default=Now(), help_text="It can be claimed from then: when its lease, or a pause, runs out."
+    )
+    lease = models.UUIDField(null=True, blank=True, help_text="Known only to the worker that holds it.")
+    attempts = fields.PositiveSmallIntegerField(default=0, help_text="Claims that were not handed back.")
+    worker = fields.CharField(max_length=255, blank=True, help_text="Who claimed it last.")
+    error = fields.TextField(blank=True, help_text="What went wrong on our side in the last attempt.")
+
+    class Meta:
+        abstract = True
+
+
+class Share(models.Model):
+    """How long an account's jobs have lately held workers. The account that has used the least is served first."""
+
+    account = fields.PositiveBigIntegerField(primary_key=True, help_text="Its id, or 0 for the site's own work.")
+    seconds = models.FloatField(default=0, help_text="As of `counted_at`. It halves every 15 minutes.")
+    counted_at = models.FloatField(default=0, help_text="In seconds since 1970.")
+
+    def __str__(self) -> str:
+        return f"Share of account {self.account}"
+
+    @classmethod
+    def charge(cls, account: int | None, seconds: float) -> None:
+        """Add to the time that an account has used. A negative charge gives back what was paid ahead."""
+        now, row = time.time(), cls.objects.filter(pk=account or SITE)
+        charged = {"seconds": Greatest(_decayed(now) + seconds, 0.0), "counted_at": now}
+        if not row.update(**charged):
+            cls.objects.get_or_create(pk=account or SITE)
+            row.update(**charged)
+
+    @classmethod
+    def used(cls) -> Coalesce:
+        """For a query of jobs: the seconds that count against each one's account."""
+        own = cls.objects.filter(pk=Coalesce(OuterRef("account"), SITE, output_field=fields.BigIntegerField()))
+        return Coalesce(Subquery(own.values(left=_decayed(time.time()))), 0.0)
+
+
+def _decayed(now: float) -> Any:
+    exponent = (F("counted_at") - Value(now)) * (math.log(2) / HALF_LIFE_SECONDS)
+    return F("seconds") * Exp(Greatest(exponent, -50.0))  # PostgreSQL takes an underflow for an error.
+
+
+class Queue(models.Model):
+    """One of Celery's queues. Its row keeps the sweep from flooding it with wake-ups."""
+
+    class Name(models.TextChoices):
+        MATCHES = "matches"
+        CHORES = "chores"
+
+    name = fields.CharField(max_length=10, primary_key=True, choices=Name.choices)
+    woken_at = models.DateTimeField(null=True, help_text="When the wake-up still unanswered was sent.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def present(self) -> Self:
+        return self.filter(seen_at__gt=Now() - PRESENT_FOR)
+
+    def serving(self, queue: str) -> Self:
+        return self.filter(queues__contains=queue)
+
+    def slots(self, queue: str) -> int:
+        """How many of a queue's jobs can run at once. A worker that has not reported yet may be there."""
+        return self.present().serving(queue).aggregate(slots=models.Sum("slots"))["slots"] or 1
+
+
+class Worker(models.Model):
+    """What a Celery worker last said of itself."""
+
+    name = fields.CharField(max_length=255, unique=True)
+    queues = fields.CharField(max_length=255, help_text="With commas between.")
+    slots = fields.PositiveSmallIntegerField(default=1, help_text="How many jobs it runs at once.")
+    runtimes = fields.JSONField(default=list, help_text="The languages whose starter bots played on its machine.")
+    runtime_problems = fields.JSONField(default=dict, help_text="For each other one installed there, why it did not.")
+    packages = fields.JSONField(default=dict, help_text="The version of each that Python bots can import there.")
+    package_problems = fields.JSONField(default=dict, help_text="For each other one that they should, why not.")
+    sandbox_problem = fields.TextField(blank=True, help_text="Why it cannot run uploads, and what to do.")
+    seen_at = models.DateTimeField(db_default=Now())
+
+    objects = WorkerQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

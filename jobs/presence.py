@@ -1,0 +1,71 @@
+"""A worker's name, and the row in which it reports that it is alive."""
+
+# mypy: allow-untyped-decorators
+import logging
+import os
+import socket
+import threading
+import time
+from datetime import timedelta
+from typing import Any
+
+from celery.signals import celeryd_after_setup, worker_ready, worker_shutdown
+from django.db import Error, connection
+from django.db.models.functions import Now
+
+from jobs import shutdown, signals
+from jobs.models import Worker
+
+logger = logging.getLogger(__name__)
+
+REPORT_SECONDS = 20
+FORGOTTEN_AFTER = timedelta(hours=1)
+
+_name = f"{os.getpid()}@{socket.gethostname()}"
+
+
+def name() -> str:
+    return _name
+
+
+def report(queues: str, slots: int) -> None:
+    row = {"queues": queues, "slots": slots, "seen_at": Now()}
+    for _, more in signals.worker_reporting.send(Worker, queues=queues):
+        row |= more
+    Worker.objects.update_or_create(name=name(), defaults=row)
+
+
+def forget_absent() -> None:
+    """Delete the rows of workers that died without removing their own."""
+    if (gone := Worker.objects.filter(seen_at__lt=Now() - FORGOTTEN_AFTER)).exists():
+        gone.delete()
+
+
+@celeryd_after_setup.connect
+def _take_name(sender: str, **details: Any) -> None:
+    global _name
+    _name = sender
+
+
+@worker_ready.connect
+def _start_reporting(sender: Any, **details: Any) -> None:
+    queues = ",".join(sender.app.amqp.queues.consume_from)
+    threading.Thread(target=_keep_reporting, args=(queues, sender.controller.concurrency), daemon=True).start()
+
+
+def _keep_reporting(queues: str, slots: int) -> None:
+    while not shutdown.asked():
+        pause = REPORT_SECONDS
+        try:
+            report(queues, slots)
+            signals.worker_reported.send(Worker)
+        except (Error, OSError) as error:
+            logger.warning("worker.not_reported", extra={"error": str(error)})
+            pause = 2
+        connection.close()  # A connection must not be open when the pool forks a replacement.
+        time.sleep(pause)
+
+
+@worker_shutdown.connect
+def _leave(**details: Any) -> None:
+    Worker.objects.filter(name=name()).delete()

@@ -1,0 +1,95 @@
+"""Every call from a lower app to a higher one.
+
+Imports run down the apps. So a lower app sends a signal, declared in its `signals.py`, and this module says who
+receives it. A signal's receivers are called in the order in which they are connected here.
+"""
+
+from django.dispatch import receiver
+
+from accounts import signals as accounts
+from bots import access, versions
+from bots import signals as bots
+from bots.competitions import duels, entries, quotas
+from bots.courses import roster
+from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
+from bots.models import Block, Fingerprint, Validation
+from cardroom import bot_seat
+from cardroom import signals as cardroom
+from cardroom.models import BotSeat, OnlineEvent
+from core import signals as core
+from jobs import signals as jobs
+from jobs.queue import Kind
+from league import leagues
+from league import signals as league
+from reviews import jobs as review_jobs
+from reviews.models import Review
+from reviews.views import replays
+from sheets.models import SheetImport
+
+# One account's jobs are taken in this order.
+JOB_KINDS = [
+    Kind("Card tables", BotSeat, bot_seat.host),  # A person is waiting for the move.
+    Kind("Validations", Validation, trials.validate),
+    Kind("Reviews", Review, review_jobs.review),  # Behind blocks, a review would wait for the end of a whole match.
+    Kind("Matches", Block, blocks.play),
+    Kind("Fingerprints", Fingerprint, fingerprints.take),
+]
+
+# The templates that `{% panels "place" %}` includes.
+PANELS = {
+    "bot league": ["bots/on_league.html"],
+    "bot event": ["bots/on_event.html"],
+    "bot event desk": ["bots/controls.html"],
+    "bot event matches": ["bots/on_matches.html"],
+    "bot match": ["bots/on_match.html"],
+    "bot actions": ["cardroom/on_bot.html"],
+    "fixture": ["cardroom/on_match.html"],
+    "match": ["reviews/on_match.html"],
+    "person": ["reviews/on_player.html"],
+    "replay": ["reviews/on_replay.html"],
+    "replay move": ["reviews/on_move.html"],
+}
+
+# What the demo pad and the card tables keep in a guest's session.
+GUEST_SESSION_KEYS = {"try", "seats"}
+
+
+@receiver(accounts.guest_keys_wanted)
+def guest_session_keys(**details: object) -> set[str]:
+    return GUEST_SESSION_KEYS
+
+
+@receiver(jobs.kinds_wanted)
+def job_kinds(**details: object) -> list[Kind]:
+    return JOB_KINDS
+
+
+@receiver(core.panels_wanted)
+def panels(place: str, **details: object) -> list[str]:
+    return PANELS[place]
+
+
+jobs.runtimes_wanted.connect(capabilities.runnable)
+jobs.job_ran.connect(scheduler.after_job, sender=Block)
+jobs.job_ran.connect(scheduler.after_job, sender=Validation)
+jobs.worker_reporting.connect(capabilities.describe)
+jobs.worker_reported.connect(package_cache.tidy)
+
+accounts.code_offered.connect(roster.is_code)
+accounts.deletion_warnings_wanted.connect(leagues.sole_organiser_warnings)
+accounts.account_deleting.connect(SheetImport.forget_account)
+accounts.account_deleting.connect(versions.forget_author)
+
+league.memberships_wanted.connect(access.studied_in)
+league.online_mode_wanted.connect(OnlineEvent.mode_of)
+league.league_started.connect(quotas.sponsor_league)
+league.terms_set.connect(quotas.check_terms)
+league.terms_set.connect(entries.check_own_rules)
+league.event_planned.connect(quotas.check_plan)
+league.event_planned.connect(entries.check_own_rules)
+league.event_grew.connect(quotas.check_queue)
+league.match_rebuilt.connect(duels.rebuild)
+
+bots.duel_pruned.connect(review_jobs.prune)
+
+cardroom.replay_context_wanted.connect(replays.review_of_hand)
