@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import random
 import reprlib
-import sys
 from collections.abc import Iterable, Mapping
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -93,13 +91,6 @@ def with_parameters(kind: type[AnyBot], parameters: Mapping[str, object]) -> typ
 
 def reseed(bot: Bot, seed: int) -> None:
     bot.seed, bot.random = seed, Random(seed)
-
-
-def reseed_shared(seed: int) -> None:
-    """So that a duel repeats exactly even if a bot uses the generators that a process shares."""
-    random.seed(seed)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(seed % 2**32)
 
 
 def choose_move(bot: Bot, view: View) -> Move:

@@ -18,7 +18,7 @@ def load(entry: str) -> type[Bot]:
     taken = name in {*sys.modules, *sys.stdlib_module_names, "bots", "games"} or not name.isidentifier()
     module = ModuleType("upcard_bot" if taken else name)
     module.__file__ = entry
-    sys.modules[module.__name__] = module
+    sys.modules[module.__name__] = module  # As for any import: dataclasses and pickle look a class's module up here.
     with open(entry, "rb") as file:  # noqa: PTH123
         exec(compile(file.read(), entry, "exec"), vars(module))
     return _only_bot(module, filename)

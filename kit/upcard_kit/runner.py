@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from upcard_kit import first_release, shared_random
-from upcard_kit.bot import Bot, BotError, choose_move, create, has_big_gin, reseed, reseed_shared, with_parameters
+from upcard_kit.bot import Bot, BotError, choose_move, create, has_big_gin, reseed, with_parameters
 from upcard_kit.gin.moves import BIG_GIN, Move
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import View
@@ -23,7 +23,7 @@ _NEWS = {"deal": Seat.deal, "opponent": Seat.opponent, "result": Seat.result}
 
 class Runner:
     def __init__(self, entry: str, answers: int) -> None:
-        self._shared = shared_random.SharedRandom()
+        self._generators = shared_random.TableStates()
         self._kind, self._answers = load(entry), answers
         self._seats: dict[int, Seat] = {}
         self._table = self._logging_for = 0
@@ -71,19 +71,17 @@ class Runner:
         self._send(json.dumps(greeting).encode() + b"\n")
 
     def game(self, message: Message) -> None:
-        self._shared.move_to(self._table)
-        self._shared.seeds[self._table] = message["seed"]
+        self._generators.start_game(self._table, message["seed"])
         reseed(self._seat.bot, message["seed"])
-        reseed_shared(message["seed"])
 
     def sync(self, message: Message) -> None:
         (self._replies.append if self._many else self._send)(b"{}\n")
 
     def table(self, table: int) -> None:
         self._many = True
-        self._table = self._shared.table = table
-        if not self._batches and ("random" in sys.modules or "numpy.random" in sys.modules):
-            self._shared.move_to(table)
+        self._table = table
+        if not self._batches:
+            self._generators.switch_to(table)
         self._seat = self._seats.get(table) or self._new_seat()
 
     def over(self, message: Message) -> None:
@@ -94,13 +92,12 @@ class Runner:
         self._send(b"".join(self._replies))
         self._replies.clear()
         self._many, self._table, self._seat, self._logging_for = False, 0, self._seats[0], -1
-        self._shared.table = 0
         if not self._batches:
-            self._shared.move_to(0)
+            self._generators.switch_to(0)
 
     def _new_seat(self) -> Seat:
-        self._shared.move_to(self._table)
-        reseed_shared(0)
+        self._generators.switch_to(self._table)
+        shared_random.seed(0)
         self._seats[self._table] = seat = Seat(create(self._kind), self._rules)
         return seat
 
@@ -115,7 +112,7 @@ class Runner:
                 return moves
             return [BIG_GIN if has_big_gin(view) else move for view, move in zip(views, moves, strict=True)]
         reseed(bot, bot.seed)  # Nothing has been drawn in these games before.
-        self._shared.start_again()
+        self._generators.rewind()
         self._batches, moves = False, []
         for _, table, view in self._batch:
             self.table(table)
@@ -148,10 +145,12 @@ _OURS: dict[str, Callable[[Runner, Any], None]] = {
 
 def _is_only_a_policy(kind: type[Bot]) -> bool:
     """Any other method might keep something in its instance for the policy to read."""
-    if not ((policy := sys.modules.get("upcard_kit.policy")) and issubclass(kind, policy.PolicyBot)):
+    # `PolicyBot` is found by its module's name, because importing it would load NumPy for every bot.
+    policy_bot = next((base for base in kind.__mro__ if base.__module__ == "upcard_kit.policy"), None)
+    if policy_bot is None:
         return False
     methods = [name for name in vars(Bot) if not name.startswith("_")]
-    return all(getattr(kind, name) is getattr(policy.PolicyBot, name) for name in methods)
+    return all(getattr(kind, name) is getattr(policy_bot, name) for name in methods)
 
 
 def main(entry: str) -> int:

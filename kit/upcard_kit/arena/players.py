@@ -1,19 +1,18 @@
 """The players that the referee can seat: a house bot or an author's class, in the referee's process, and a program."""
 
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import chdir
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from time import process_time, thread_time
 from typing import Protocol
 
+from upcard_kit import shared_random
 from upcard_kit.arena import protocol
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.process import BotProcess
 from upcard_kit.arena.programs import Program
-from upcard_kit.bot import Bot, HandResult, choose_move, create, reseed, reseed_shared, with_parameters
+from upcard_kit.bot import Bot, HandResult, choose_move, create, reseed, with_parameters
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import DRAW, Move, read_log
 from upcard_kit.gin.rules import Rules
@@ -100,15 +99,14 @@ class ClassPlayer(HousePlayer):
     raises is not caught, so that a debugger can be used."""
 
     def __init__(self, kind: type[Bot], limits: Limits) -> None:
-        if "numpy" in sys.modules:
-            import_module("numpy.random")  # Or NumPy would, unseeded, when the bot first draws from it.
-        reseed_shared(0)
+        shared_random.load_numpy_generator()
+        shared_random.seed(0)
         super().__init__(kind)
         self._allowed = limits.cpu_seconds
 
     def start_game(self, seed: int) -> None:
         super().start_game(seed)
-        reseed_shared(seed)
+        shared_random.seed(seed)
         self._left = self._allowed
 
     def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:

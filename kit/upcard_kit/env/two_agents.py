@@ -14,6 +14,8 @@ AGENTS = ("player_0", "player_1")
 
 
 class GinRummy(AECEnv[str, Observation, Any]):
+    """The names with a leading underscore are those that PettingZoo's guide to writing an environment prescribes."""
+
     metadata = {
         "name": f"upcard_gin_rummy_v{OBSERVATION_VERSION}",
         "render_modes": RENDER_MODES,

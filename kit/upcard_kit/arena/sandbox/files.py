@@ -4,6 +4,7 @@ import ctypes
 import functools
 import os
 import site
+import struct
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,9 @@ from pathlib import Path
 
 from upcard_kit.arena.faults import PlatformFault
 from upcard_kit.arena.programs import Command
+
+# From landlock(7). The numbers are the same on every architecture.
+_CREATE_RULESET, _ADD_RULE, _RULE_PATH_BENEATH = 444, 445, 1
 
 _TRIPLET = sysconfig.get_config_var("MULTIARCH") or "none"
 SYSTEM = [
@@ -24,29 +28,53 @@ NO_LANDLOCK = (
 
 
 def ruleset(folder: Path, command: Command) -> int:
-    """The descriptor of a ruleset for one bot, which the launcher applies and the caller closes."""
+    """Build the ruleset for one bot and return its descriptor, which the launcher applies and the caller closes.
+
+    The `landlock` package says which rights this kernel can restrict. The system calls are made here because its
+    `Ruleset` can only be applied in the process that built it.
+    """
     try:
-        from landlock import FSAccess, Ruleset
+        from landlock import FSAccess
     except ImportError:
         raise PlatformFault("The Python package `landlock` is missing: install Upcard again.") from None
-
     ctypes.set_errno(0)  # The library reads errno after calls that succeed, too.
     try:
-        rules = Ruleset()
+        restricted = struct.pack("=Q", FSAccess.all())
+        descriptor = _syscall(_CREATE_RULESET, restricted, len(restricted), 0)
     except (OSError, ValueError) as error:
         raise PlatformFault(NO_LANDLOCK.format(cause=os.strerror(ctypes.get_errno()))) from error
-    descriptor: int = rules._fd  # The library has no public way to hand a ruleset to another process.
     read = FSAccess.READ_FILE | FSAccess.EXECUTE
     try:
         folders, files = _runtime_paths((*SYSTEM, *command.readable))
-        rules.allow(folder, *folders, rules=read | FSAccess.READ_DIR)
-        rules.allow(*files, rules=read)
-        rules.allow(*filter(Path.is_dir, command.listable), rules=FSAccess.READ_DIR)
+        _allow(descriptor, [folder, *folders], read | FSAccess.READ_DIR)
+        _allow(descriptor, files, read)
+        _allow(descriptor, filter(Path.is_dir, command.listable), FSAccess.READ_DIR)
     except OSError:
         _runtime_paths.cache_clear()  # The runtime may have been upgraded.
         os.close(descriptor)
         raise
     return descriptor
+
+
+def _allow(ruleset: int, paths: Iterable[Path | str], access: int) -> None:
+    for path in paths:
+        beneath = os.open(path, os.O_PATH)
+        try:
+            _syscall(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, struct.pack("=Qi", access, beneath), 0)
+        finally:
+            os.close(beneath)
+
+
+def _syscall(*arguments: int | bytes) -> int:
+    result: int = _libc().syscall(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
 
 
 @functools.cache

@@ -11,10 +11,12 @@ import marshal
 import os
 import resource
 import sys
+from importlib import import_module
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
+from importlib.util import spec_from_file_location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
     from typing import Any
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
@@ -31,17 +33,17 @@ class FilterProgram(ctypes.Structure):
 
 
 class PackageFinder:
-    """Finds a few packages by name, so that the folder around them need not be readable."""
+    """An import finder for the packages that a bot may use.
+
+    Putting their folder on `sys.path` would not do: the bot would have to be able to list every installed package.
+    """
 
     def __init__(self, places: dict[str, str]) -> None:
         self.places = places
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if path is not None:
             return None
-        from _frozen_importlib import ModuleSpec
-        from _frozen_importlib_external import EXTENSION_SUFFIXES, spec_from_file_location
-
         if (folder := self.places.get(name)) is None:
             files = [self.places[name + end] for end in (*EXTENSION_SUFFIXES, ".py") if name + end in self.places]
             return spec_from_file_location(name, files[0]) if files else None
@@ -114,7 +116,7 @@ def load(module: str, packages: dict[str, str], environment: dict[str, str], wal
     else:  # The author's own packages are in reach, but the kit must be the referee's.
         sys.meta_path.insert(0, PackageFinder({"upcard_kit": packages["upcard_kit"]}))
     gc.disable()
-    __import__(module)
+    imported = import_module(module)
     gc.freeze()
     gc.enable()
     sys.dont_write_bytecode = True
@@ -123,7 +125,7 @@ def load(module: str, packages: dict[str, str], environment: dict[str, str], wal
         os.environ.clear()
     for name in environment.keys() - os.environ.keys():
         os.putenv(name, environment[name])
-    return sys.modules[module]
+    return imported
 
 
 def main(report: int) -> None:
