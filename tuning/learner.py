@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from upcard_kit.house.orca.networks import Network
+from upcard_kit.house.networks import Network
 
 Array = np.ndarray
 

@@ -18,8 +18,8 @@ from upcard_kit.gin.cards import cards_in, mask_of
 from upcard_kit.gin.melds import least_deadwood, melding_with
 from upcard_kit.gin.scoring import score_hand
 from upcard_kit.gin.seeds import Seed
-from upcard_kit.house.orca.networks import trained
-from upcard_kit.house.orca.shapes import loose_cards, near
+from upcard_kit.house.networks import trained
+from upcard_kit.house.shapes import loose_cards, near
 from upcard_kit.house.simple import Simple
 from upcard_kit.luck.games import learn, timelines_of
 from upcard_kit.luck.habits import Habits

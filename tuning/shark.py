@@ -20,9 +20,10 @@ from upcard_kit.bot import choose_move
 from upcard_kit.gin.deal import DEALS, Deal
 from upcard_kit.gin.melds import can_meld
 from upcard_kit.gin.rules import PRESETS
+from upcard_kit.house.networks import Floats, Network
 from upcard_kit.house.patient import Patient
 from upcard_kit.house.shark import Shark
-from upcard_kit.house.shark.beliefs import CLUES, Floats, read
+from upcard_kit.house.shark.beliefs import CLUES, read
 from upcard_kit.house.shark.judgement import DRAW, KNOCK, PLAY_ON, WEIGHTS, Judgement
 from upcard_kit.house.shark.prospects import FEATURES, Prospects
 from upcard_kit.house.simple import Simple
@@ -165,7 +166,7 @@ def columns_of(steps: list[Step]) -> Columns:
 
 def targets(judgement: Judgement, table: Columns) -> tuple[Floats, Floats]:
     """Rows of features, and what each output should be for them: NaN where that is not known."""
-    guess = judgement.activations(table["features"].astype(float))[-1]
+    guess = judgement.network(table["features"].astype(float))
     ending, knocked, may_knock = table["ending"], table["knocked"] > 0, ~np.isnan(table["knock_worth"])
     best = np.where(may_knock, guess[:, [PLAY_ON, KNOCK]].max(axis=1), guess[:, PLAY_ON])
     traced = best
@@ -184,12 +185,12 @@ def targets(judgement: Judgement, table: Columns) -> tuple[Floats, Floats]:
 class Adam:
     def __init__(self, judgement: Judgement) -> None:
         self.judgement = judgement
-        self.means, self.squares = ([np.zeros_like(layer) for layer in judgement.layers] for _ in range(2))
+        self.means, self.squares = ([np.zeros_like(layer) for layer in judgement.network.layers] for _ in range(2))
 
     def train(self, rows: Floats, wanted: Floats, rate: float, batches: int) -> None:
-        layers = self.judgement.layers
+        layers = self.judgement.network.layers
         for batch in np.random.default_rng(rng.randrange(10**9)).integers(len(rows), size=(batches, 512)):
-            flow = self.judgement.activations(rows[batch])
+            flow = self.judgement.network.activations(rows[batch])
             error = np.nan_to_num(flow[-1] - wanted[batch]) / len(batch)
             for index in reversed(range(len(layers))):
                 slope = np.vstack([flow[index].T @ error, error.sum(axis=0)]) + 1e-5 * layers[index]
@@ -203,7 +204,7 @@ def main(rounds: int) -> None:
     noise = np.random.default_rng(1)
     shapes = [(FEATURES, 48), (48, 24), (24, 3)]
     layers = [noise.normal(0, inputs**-0.5, (inputs + 1, outputs)) for inputs, outputs in shapes]
-    judgement = Judgement(np.zeros(CLUES), np.zeros(CLUES + 1), layers)
+    judgement = Judgement(np.zeros(CLUES), np.zeros(CLUES + 1), Network(layers))
     adam, kept = Adam(judgement), deque[Columns](maxlen=ROUNDS_KEPT)
     # It begins knowing only that less deadwood is better.
     rows = noise.random((5000, FEATURES))

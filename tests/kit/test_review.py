@@ -10,7 +10,7 @@ from upcard_kit import Card, Game, Move, deal_unseen, position
 from upcard_kit.arena.match_files import PlayedHand
 from upcard_kit.gin.packing import pack
 from upcard_kit.house import next_move
-from upcard_kit.house.orca.shapes import loose_cards
+from upcard_kit.house.shapes import loose_cards
 from upcard_kit.review.decisions import MISTAKE, Decision, judge
 from upcard_kit.review.hands import review_hand
 from upcard_kit.review.reasons import ON_BALANCE, explain

@@ -20,7 +20,7 @@ from tuning.learner import Array, Learner, batches, fresh_layers
 from tuning.orca.positions import CRITICISED, JUDGED
 from tuning.orca.self_play import STYLES, Networks, Round, TermsPool
 from upcard_kit.house.orca.beliefs import DRAWS, SHEDS_HELD, by_kind, first_clues, second_clues
-from upcard_kit.house.orca.networks import WEIGHTS
+from upcard_kit.house.orca.options import WEIGHTS
 
 HANDS_A_ROUND = 1024
 ROUNDS = 1700

@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tuning.learner import Array
 from upcard_kit.gin import melds
 from upcard_kit.gin.melds import ACES, in_runs, in_sets, points
-from upcard_kit.house.orca import features, history, shapes
-from upcard_kit.house.orca.shapes import ranks_of
+from upcard_kit.house import shapes
+from upcard_kit.house.orca import features, history
+from upcard_kit.house.shapes import ranks_of
+
+INDEX_BY_REMAINDER = [{2**index % 53: index for index in range(52)}.get(remainder, 0) for remainder in range(53)]
+"""The 52 single-card masks all leave different remainders when divided by 53."""
 
 
 def first(cards: int) -> int:
-    return int(trailing_zeros(cards))
+    return INDEX_BY_REMAINDER[(cards & -cards) % 53]
 
 
 def count(cards: int) -> int:
@@ -49,11 +52,11 @@ def loose_when_contested(hand: int) -> int:
 def _compile() -> SimpleNamespace:
     """Every function again, in one namespace where tables are arrays and functions are compiled."""
     names: dict[str, Any] = {**vars(melds), **vars(shapes), **vars(history), **vars(features)}
-    names |= {stand_in.__name__: stand_in for stand_in in (first, count, put, loose_when_contested, trailing_zeros)}
+    names |= {stand_in.__name__: stand_in for stand_in in (first, count, put, loose_when_contested)}
+    names["INDEX_BY_REMAINDER"] = INDEX_BY_REMAINDER
     for name, value in list(names.items()):
         if isinstance(value, FunctionType):
-            # Counting references would take half the time, and only `discards` makes a list.
-            names[name] = njit(FunctionType(value.__code__, names), error_model="numpy", _nrt=name == "discards")
+            names[name] = njit(FunctionType(value.__code__, names), error_model="numpy")
         elif isinstance(value, list) and name.isupper():
             names[name] = np.array(value)
     return SimpleNamespace(**names)

@@ -12,9 +12,9 @@ from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.moves import LOG_DRAW, LOG_PASS, LOG_TAKE
 from upcard_kit.gin.rules import PRESETS, Rules
+from upcard_kit.house.networks import Network
 from upcard_kit.house.orca import history
 from upcard_kit.house.orca.beliefs import DRAWS, HOLDS, MELDS, SHEDS_HELD, WANTS, beliefs, believe, threats, with_feeds
-from upcard_kit.house.orca.networks import Network
 from upcard_kit.house.orca.options import KNOCK, PLAY_ON
 from upcard_kit.house.orca.stakes import LOST, stakes
 
@@ -41,7 +41,7 @@ class TermsPool:
         for rules in usual * 5 + [self._unusual(rng) for _ in range(12)]:
             for _ in range(size // (len(usual) * 5 + 12)):
                 upcard, scores = DECK[rng.integers(52)], (rng.integers(-35, 100, 2).clip(0) * rules.target // 100)
-                doubled, (a, b) = rules.spade_doubles and upcard.suit == "S", scores.tolist()
+                doubled, (a, b) = rules.doubles(upcard), scores.tolist()
                 both = [stakes(rules, mine, doubled) for mine in ((a, b), (b, a))]
                 facts = (
                     upcard.index,

@@ -39,8 +39,7 @@ def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> JsonL
 
 
 def game_lines(game: GameRecord, rules: Rules) -> Iterator[JsonLine]:
-    for number, moves in enumerate(game.moves, start=1):
-        yield {"game": game.number, "hand": number, **hand_line(packing.replay(moves, rules))}
+    yield from _hand_lines(game.number, game.moves, rules)
     score = game.score(rules)
     yield {
         "game": game.number,
@@ -60,8 +59,7 @@ def table_lines(
     terms = {HEADING: 3, "hollywood": first.hollywood, "hand_limit": first.hand_limit}
     yield heading(names, first.rules, first.seed, len(games)) | terms
     for game, hands in games:
-        for number, moves in enumerate(hands, start=1):
-            yield {"game": game.number, "hand": number, **hand_line(packing.replay(moves, game.rules))}
+        yield from _hand_lines(game.number, hands, game.rules)
         forfeited_by = None if game.over else quitter
         score = game.score_if(forfeited_by)
         yield {
@@ -75,6 +73,11 @@ def table_lines(
             "totals": list(score.totals),
             "winner": score.winner,
         }
+
+
+def _hand_lines(game: int, hands: Sequence[bytes], rules: Rules) -> Iterator[JsonLine]:
+    for number, moves in enumerate(hands, start=1):
+        yield {"game": game, "hand": number, **hand_line(packing.replay(moves, rules))}
 
 
 def hand_line(hand: Hand) -> JsonLine:

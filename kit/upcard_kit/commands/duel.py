@@ -13,7 +13,7 @@ from typing import get_args
 from upcard_kit.arena import blocks, duels, luck_adjustment, transcripts
 from upcard_kit.arena.reports import Report
 from upcard_kit.arena.statistics import SequentialTest, Verdict
-from upcard_kit.commands import matches
+from upcard_kit.commands import matches, progress
 from upcard_kit.commands.arguments import CommandError, as_text, whole_number
 
 GAMES, SPRT_GAMES = 200, 20_000
@@ -59,7 +59,7 @@ def run(options: Namespace) -> int:
 def _play(options: Namespace, report: Report, games: int, jobs: int) -> None:
     with ExitStack() as stack:
         save = stack.enter_context(_saving(options.save, report))
-        show = stack.enter_context(matches.progress(games, options))
+        show = stack.enter_context(progress.of_games(games, in_process=options.in_process))
         played = stack.enter_context(closing(duels.play(report.terms, games, options.block, jobs, options.luck)))
         try:
             for block in played:

@@ -10,7 +10,7 @@ from typing import Any
 from upcard_kit.arena import duels, likeness
 from upcard_kit.arena.ranking import Ranking
 from upcard_kit.arena.reports import Report, counted
-from upcard_kit.commands import matches
+from upcard_kit.commands import matches, progress
 from upcard_kit.commands.arguments import CommandError, as_text, whole_number
 from upcard_kit.house import HOUSE_BOTS
 
@@ -44,7 +44,7 @@ def run(options: Namespace) -> int:
 
 
 def _play(reports: list[Report], jobs: int, options: Namespace) -> bool:
-    with matches.progress(len(reports) * options.games, options) as show:
+    with progress.of_games(len(reports) * options.games, in_process=options.in_process) as show:
         try:
             for done, report in enumerate(reports):
                 with closing(duels.play(report.terms, options.games, options.block, jobs)) as blocks:

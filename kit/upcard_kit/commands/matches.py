@@ -1,12 +1,11 @@
-"""What the commands that play matches share: their options, their bots, and a sign of progress."""
+"""What the commands that play matches share: their options and their bots."""
 
 import json
 import re
 import sys
 import tempfile
-import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,7 +31,6 @@ A_BOT = (
     f"a file, folder or zip, or house:NAME ({', '.join(HOUSE_BOTS)}). Where a path holds several bots, write "
     "PATH:NAME. Add ,KEY=VALUE to set a parameter"
 )
-PROGRESS_SECONDS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -128,26 +126,3 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
         Limits(cpu_seconds=options.cpu_seconds, memory_mb=options.memory_mb),
         jobs=1 if options.in_process else options.jobs or cores(),
     )
-
-
-@contextmanager
-def progress(games: int, options: Namespace) -> Iterator[Callable[[int, str], object]]:
-    """A bar on a terminal. In a file or a pipe, or where a debugger may need the terminal, a line now and then."""
-    if sys.stderr.isatty() and not options.in_process:
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import Progress
-
-        with Progress(console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
-            task = bar.add_task("Playing", total=games)
-            yield lambda done, words: bar.update(task, completed=done, description=escape(words))
-        return
-    due = 0.0
-
-    def say(done: int, words: str) -> None:
-        nonlocal due
-        if done < games and time.monotonic() >= due:
-            print(f"{done:,} of {games:,} games: {words}", file=sys.stderr, flush=True)
-            due = time.monotonic() + PROGRESS_SECONDS
-
-    yield say

@@ -1,15 +1,13 @@
 """Review a saved match: what each player's decisions cost, and what the cards gave."""
 
 import json
-import sys
-import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
 from upcard_kit.arena.match_files import PlayedMatch
 from upcard_kit.arena.reports import counted
-from upcard_kit.commands import saved_matches
+from upcard_kit.commands import progress, saved_matches
 from upcard_kit.commands.arguments import as_text
 from upcard_kit.review import EVALUATOR
 from upcard_kit.review.games import review_match
@@ -17,7 +15,6 @@ from upcard_kit.review.hands import HandReview, summarise
 from upcard_kit.review.reports import report
 
 SHOWN = 3
-PROGRESS_SECONDS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,11 +33,9 @@ def run(options: Namespace) -> int:
 
 
 def _reviews(match: PlayedMatch) -> Iterator[HandReview]:
-    due = time.monotonic() + PROGRESS_SECONDS
+    show = progress.as_lines(len(match.hands), "hands", delay=progress.SECONDS_BETWEEN_LINES)
     for done, review in enumerate(review_match(match), 1):
-        if time.monotonic() > due:
-            print(f"{done:,} of {len(match.hands):,} hands", file=sys.stderr, flush=True)
-            due += PROGRESS_SECONDS
+        show(done)
         yield review
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from upcard_kit.gin.hand import Hand, IllegalMove
-from upcard_kit.gin.hollywood import score_hollywood
+from upcard_kit.gin.hollywood import points_at_stake, score_hollywood
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.notation import read_facts, write_facts
 from upcard_kit.gin.packing import pack, replay
@@ -109,8 +109,7 @@ class Game:
         score, (first, second) = score_hand(facts, self.rules), self.points
         self.points = (first, second + score.points) if score.winner else (first + score.points, second)
         if self.hollywood:
-            games = [column.score for column in self.score.columns]
-            self.points = next((game for game in games if not game.over), games[-1]).hand_points
+            self.points = points_at_stake(self.score)
         self._dealt[self._dealer] += 1
         self._scored += score.winner is not None
         self._dealer = dealer_after(score, self._dealer, self.rules) or 0

@@ -57,3 +57,9 @@ def score_hollywood(
     winner = int(second > first) if over and first != second else None
     columns = tuple(Column(tuple(each), game) for each, game in zip(scored, games, strict=True))
     return GameScore(tuple(lines), (points[0], points[1]), (), totals, over, winner, None if over else dealer, columns)
+
+
+def points_at_stake(sheet: GameScore) -> tuple[int, int]:
+    """Return the hand points of a sheet's first open game, or of its last game once all three are over."""
+    games = [column.score for column in sheet.columns]
+    return next((game for game in games if not game.over), games[-1]).hand_points

@@ -113,6 +113,10 @@ class Rules(NamedTuple):
             return upcard.value if upcard else 10
         return self.knock_limit
 
+    def doubles(self, upcard: Card | None) -> bool:
+        """Whether a hand that began with this upcard scores double."""
+        return self.spade_doubles and upcard is not None and upcard.suit == "S"
+
     def undercuts(self, knocker: int, defender: int) -> bool:
         return defender < knocker or (defender == knocker and self.tie == "undercut")
 

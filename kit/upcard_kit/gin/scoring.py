@@ -133,7 +133,7 @@ def _score_knock(facts: HandFacts, rules: Rules) -> HandScore:
         terms = (rules.undercut_bonus, knocker, -defender) if defender else (rules.undercut_bonus, knocker)
     else:
         outcome, terms = Outcome.KNOCK, (defender, -knocker)
-    doubled = rules.spade_doubles and facts.upcard is not None and facts.upcard.suit == "S"
+    doubled = rules.doubles(facts.upcard)
     return HandScore(outcome, winner, sum(terms) * (2 if doubled else 1), terms, doubled)
 
 

@@ -11,15 +11,13 @@ from upcard_kit.gin.cards import FULL_DECK
 from upcard_kit.gin.melds import best_discards
 from upcard_kit.gin.packing import replay_steps
 from upcard_kit.gin.rules import Rules
-from upcard_kit.house.orca.networks import Floats, trained
-from upcard_kit.house.orca.stakes import chances_after
+from upcard_kit.house.networks import Floats, trained
+from upcard_kit.house.orca.stakes import USUAL_MARGINS, chances_after, points_by_ending
 from upcard_kit.luck.habits import Habits
 from upcard_kit.luck.prospects import Masks, describe
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 OTHER_DEALS = 16
-_USUAL_MARGINS = [3, 10, 20, 45, 3, 12, 25, 45, 2, 7]
-"""Of knocks, then of gins, then of undercuts."""
 _BITS = 1 << np.arange(52)
 
 
@@ -56,8 +54,8 @@ class Timeline:
                 self.greedy.append((seat, least & hand.pile[-1].bit != 0))
 
         self.rules, self.scores, self.edge, self.limit = rules, scores, habits.edge, hand.knock_limit
-        bonuses = [0] * 4 + [rules.gin_bonus] * 4 + [rules.undercut_bonus] * 2
-        points = np.add(bonuses, _USUAL_MARGINS) * (2 if rules.spade_doubles and hand.upcard.suit == "S" else 1)
+        by_ending = points_by_ending(rules, rules.doubles(hand.upcard))
+        points = np.concatenate([by_ending[ending, margins] for ending, margins in USUAL_MARGINS.items()])
         changes = self.changes(np.concatenate([points, -points]))
         self.unit = float(np.abs(changes).mean()) + 1e-6
         """The chance of winning that the network's 1 stands for."""
@@ -88,10 +86,8 @@ class Timeline:
 
 def rows(timelines: Sequence[Timeline], timeline: Masks, seat: Masks, positions: Masks) -> Floats:
     """What the network is shown. `timeline` indexes `timelines`, and `seat` is the one that holds eleven cards."""
-    limits, settings = (
-        np.array([each.limit for each in timelines]),
-        np.array([each.settings for each in timelines], "f4"),
-    )
+    limits = np.array([each.limit for each in timelines])
+    settings = np.array([each.settings for each in timelines], "f4")
     shown, (held, theirs, stock) = settings[timeline, seat], positions
     return np.vstack([describe(held, theirs, stock, limits[timeline], greedy=shown[:, 0] > 0.9), shown.T]).T
 
@@ -102,10 +98,8 @@ def measure_luck(timelines: Sequence[Timeline]) -> list[HandLuck]:
     turn, card = np.nonzero((stock | came)[:, None] & _BITS)
     could = _BITS[card]
     drawing = np.stack([held[turn] | could, theirs[turn], (stock | came)[turn] ^ could])
-    dealt, first = (
-        np.arange(len(timelines)).repeat(1 + 2 * OTHER_DEALS),
-        np.array([each.turns[0][0] for each in timelines]),
-    )
+    dealt = np.arange(len(timelines)).repeat(1 + 2 * OTHER_DEALS)
+    first = np.array([each.turns[0][0] for each in timelines])
     timeline, seat = np.concatenate([timeline[turn], dealt]), np.concatenate([seat[turn], first[dealt]])
     shown = rows(timelines, timeline, seat, np.hstack([drawing, *(each.other_deals() for each in timelines)]))
     worth = trained("luck", WEIGHTS)(shown)[:, 0] * np.array([each.unit for each in timelines])[timeline]

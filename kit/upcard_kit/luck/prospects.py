@@ -9,8 +9,8 @@ import numpy as np
 
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.melds import ACES, SUIT, in_runs, in_sets, melding_with, points
-from upcard_kit.house.orca.networks import Floats
-from upcard_kit.house.orca.shapes import TOP_RANK, extending, ranks_of
+from upcard_kit.house.networks import Floats
+from upcard_kit.house.shapes import TOP_RANK, extending, ranks_of
 
 Masks = Any
 """An array of 64-bit masks of cards. The engine's functions that only shift and mask work on it as on one."""

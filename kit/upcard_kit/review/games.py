@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from upcard_kit.arena.match_files import PlayedHand, PlayedMatch
-from upcard_kit.gin.hollywood import score_hollywood
+from upcard_kit.gin.hollywood import points_at_stake, score_hollywood
 from upcard_kit.gin.packing import replay
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, score_game
@@ -48,8 +48,7 @@ def scores_after(hands: Sequence[HandFacts], terms: Terms) -> tuple[int, int]:
     A fixed number of hands is taken for a race with the same lead, which should last as many more hands.
     """
     if terms.hollywood:
-        games = [column.score for column in score_hollywood(hands, terms.rules).columns]
-        return next((game for game in games if not game.over), games[-1]).hand_points
+        return points_at_stake(score_hollywood(hands, terms.rules))
     score = score_game(hands, terms.rules, hand_limit=terms.hand_limit)
     if not terms.hand_limit:
         return score.hand_points

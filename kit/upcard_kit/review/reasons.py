@@ -12,7 +12,7 @@ from upcard_kit.gin.melds import best_discards, can_meld, least_deadwood, meldin
 from upcard_kit.gin.view import View
 from upcard_kit.house.orca.beliefs import WANTS
 from upcard_kit.house.orca.options import Turn
-from upcard_kit.house.orca.shapes import loose_cards
+from upcard_kit.house.shapes import loose_cards
 from upcard_kit.review.decisions import Decision
 
 ON_BALANCE = "No one fact decides it: that is the orca's judgement of the whole position."

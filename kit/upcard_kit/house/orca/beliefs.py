@@ -9,9 +9,9 @@ Marks, odds and beliefs go by kind, then by position, then by card.
 import numpy as np
 
 from upcard_kit.gin.cards import DECK
+from upcard_kit.house.networks import Floats, Network
 from upcard_kit.house.orca.history import CONCEALED, DISCARDED, EXPOSED, KNOWN, LET_GO, TAKEN_LATE, UNSEEN
-from upcard_kit.house.orca.networks import Floats, Network
-from upcard_kit.house.orca.shapes import PAIRS, VALUES
+from upcard_kit.house.shapes import PAIRS, VALUES
 
 HOLDS, MELDS, WANTS, GINS, LAYS_OFF, SHEDS_HELD, SHEDS_DRAWN = range(7)
 """What the reader says of a card: the chances that the opponent holds it, holds it in a meld, would meld it, would go

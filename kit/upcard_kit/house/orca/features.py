@@ -8,18 +8,8 @@ from collections.abc import Sequence
 
 from upcard_kit.gin.melds import melding_with, points
 from upcard_kit.house.orca.beliefs import AT_MOST, DRAWS, FEEDS, GINS, HOLDS, LAYS_OFF, SAVES, SPARES, WANTS
-from upcard_kit.house.orca.shapes import (
-    PAIRS,
-    VALUES,
-    beside,
-    count,
-    extending,
-    first,
-    highest,
-    loose_cards,
-    near,
-)
 from upcard_kit.house.orca.stakes import BY_GIN, BY_KNOCK, BY_UNDERCUT, LOST, WON
+from upcard_kit.house.shapes import PAIRS, VALUES, beside, count, extending, first, highest, loose_cards, near
 
 Belief = Sequence[Sequence[float]]
 Row = list[float]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from upcard_kit.gin.cards import FULL_DECK
 from upcard_kit.gin.moves import LOG_DRAW, LOG_KNOCK, LOG_PASS, LOG_TAKE
-from upcard_kit.house.orca.networks import Floats
-from upcard_kit.house.orca.shapes import VALUES, count
+from upcard_kit.house.networks import Floats
+from upcard_kit.house.shapes import VALUES, count
 
 MARKS = 12
 KNOWN, UNSEEN, DISCARDED, DISCARDED_LATELY, DISCARDED_LATE, REFUSED, REFUSED_LATELY = range(7)

@@ -1,6 +1,7 @@
 """A player's options, each with its worth, from their view alone."""
 
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,14 @@ from upcard_kit.gin.hand import DEAD_STOCK
 from upcard_kit.gin.melds import least_deadwood
 from upcard_kit.gin.moves import DISCARDS, DRAW, PASS, Move
 from upcard_kit.gin.view import View
+from upcard_kit.house.networks import trained
 from upcard_kit.house.orca.beliefs import believe, threats
 from upcard_kit.house.orca.features import NO_CARD, discards, outlook, parting, setting
 from upcard_kit.house.orca.history import MARKS, follow
-from upcard_kit.house.orca.networks import trained
 from upcard_kit.house.orca.stakes import stakes
 
+WEIGHTS = Path(__file__).with_name("weights.npz")
+"""Written by `python -m tuning.orca`. The `glance` and `reader` infer the opponent's hand; the `judge` values moves."""
 PLAY_ON, KNOCK = 0, 1
 """The judge's outputs. For a row with no discard, `PLAY_ON` is the worth of drawing."""
 
@@ -39,7 +42,7 @@ def _read(log: bytes, upcard: int, dealer: bool, hand: int, terms: tuple[float, 
     """It is kept for the turn's second decision, and so must not be changed."""
     marks = np.zeros((MARKS, 1, 52), "f4")
     unseen, exposed, signs = follow(log, upcard, dealer, hand, marks[:, 0])
-    belief = believe(trained("glance"), trained("reader"), marks, np.array([signs + terms], "f4"))
+    belief = believe(trained("glance", WEIGHTS), trained("reader", WEIGHTS), marks, np.array([signs + terms], "f4"))
     return _Reading(unseen, exposed, [*signs, *terms], belief[:, 0].tolist(), threats(belief)[0].tolist())
 
 
@@ -49,7 +52,7 @@ class Turn:
     def __init__(self, view: View) -> None:
         got = view.taken or view.drawn
         self.view, self.hand, log = view, view.hand_mask ^ (got.bit if got else 0), view.log[: -1 if got else None]
-        self.stakes = stakes(view.rules, view.scores, view.rules.spade_doubles and view.upcard.suit == "S")
+        self.stakes = stakes(view.rules, view.scores, view.rules.doubles(view.upcard))
         terms = min(view.knock_limit, 25) / 10, self.stakes.summary[9] - self.stakes.summary[1]
         read = _read(bytes(log), view.upcard.index, view.is_dealer, self.hand, terms)
         self.unseen, self.exposed, signs, self.belief, self.threats = read
@@ -60,7 +63,7 @@ class Turn:
         """Drawing from the stock, or passing the opening offer."""
         offered = 1 + self.view.is_dealer if self.view.phase == "offer" else 0
         row = self._row(self.hand, NO_CARD, self.unseen, self.exposed, self._stock(), offered)
-        return Option(float(trained("judge")(np.array([row], "f4"))[0, PLAY_ON]), PASS if offered else DRAW)
+        return Option(float(trained("judge", WEIGHTS)(np.array([row], "f4"))[0, PLAY_ON]), PASS if offered else DRAW)
 
     def after(self, card: Card, *, taken: bool, also: Card | None = None) -> list[Option]:
         """The ways to end the turn with this card in hand, best first. Poor discards are left out, but for `also`."""
@@ -70,7 +73,7 @@ class Turn:
         cards += [also] if also and also not in cards else []
         rows = [self._row(hand ^ each.bit, each.index, unseen, exposed, stock, 0) for each in cards]
         options = []
-        for each, worths in zip(cards, trained("judge")(np.array(rows, "f4")).tolist(), strict=True):
+        for each, worths in zip(cards, trained("judge", WEIGHTS)(np.array(rows, "f4")).tolist(), strict=True):
             options.append(Option(worths[PLAY_ON] if stock > DEAD_STOCK else 0.0, DISCARDS[each.index]))
             if least_deadwood(hand ^ each.bit) <= self.view.knock_limit:
                 options.append(Option(worths[KNOCK], Move("knock", each)))

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from upcard_kit.gin.rules import Rules
-from upcard_kit.house.orca.networks import Floats
+from upcard_kit.house.networks import Floats
 
 BY_KNOCK, BY_GIN, BY_UNDERCUT, BY_BIG_GIN = range(4)
 WON, LOST = 0, 1
 MARGINS = np.arange(100)
+USUAL_MARGINS = {BY_KNOCK: [3, 10, 20, 45], BY_GIN: [3, 12, 25, 45], BY_UNDERCUT: [2, 7]}
+"""The endings by which a network is told the stakes. Changing them means training the orca and the luck again."""
 TABLED = 400
 """With more points than this to go, the game is long enough for a normal curve."""
 
@@ -29,8 +31,7 @@ class Stakes(NamedTuple):
 
 @lru_cache(maxsize=256)
 def stakes(rules: Rules, scores: tuple[int, int], doubled: bool) -> Stakes:
-    bonuses = [0, rules.gin_bonus, rules.undercut_bonus, rules.big_gin_bonus or rules.gin_bonus]
-    points = np.add.outer(bonuses, MARGINS) * (1 + doubled)
+    points = points_by_ending(rules, doubled)
     chance, after = (
         float(chances_after(rules, scores, np.zeros(1, int))[0]),
         chances_after(rules, scores, np.stack([points, -points])),
@@ -39,8 +40,14 @@ def stakes(rules: Rules, scores: tuple[int, int], doubled: bool) -> Stakes:
     change = after - chance + 2e-5 * np.stack([points, -points])
     unit = float(change[WON, BY_KNOCK, 30] - change[LOST, BY_KNOCK, 30]) / 2
     worth = (change / unit).clip(-5, 5).astype(np.float32)
-    summary = [worth[:, BY_KNOCK, [3, 10, 20, 45]], worth[:, BY_GIN, [3, 12, 25, 45]], worth[:, BY_UNDERCUT, [2, 7]]]
+    summary = [worth[:, ending, margins] for ending, margins in USUAL_MARGINS.items()]
     return Stakes(chance, unit, worth, (np.concatenate(summary, axis=None) / 2).tolist())
+
+
+def points_by_ending(rules: Rules, doubled: bool) -> np.ndarray:
+    """Return a hand's points, indexed by the kind of ending and by the difference in deadwood."""
+    bonuses = [0, rules.gin_bonus, rules.undercut_bonus, rules.big_gin_bonus or rules.gin_bonus]
+    return np.asarray(np.add.outer(bonuses, MARGINS) * (1 + doubled))
 
 
 def winning_chance(rules: Rules, scores: tuple[int, int]) -> float:

@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from upcard_kit import DECK, Card, View, is_meld
-
-Floats = NDArray[np.float64]
+from upcard_kit.house.networks import Floats
 
 CLUES = 20
 VALUES = np.array([card.value for card in DECK], dtype=float)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from upcard_kit.house.shark.beliefs import Floats
+from upcard_kit.house.networks import Floats, Network
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 
@@ -19,20 +19,13 @@ PLAY_ON, KNOCK, DRAW = range(3)
 class Judgement:
     holds: Floats
     wants: Floats
-    layers: list[Floats]
-    """Each has its bias as its last row."""
-
-    def activations(self, rows: Floats) -> list[Floats]:
-        flow = [rows]
-        for layer in self.layers[:-1]:
-            flow.append((flow[-1] @ layer[:-1] + layer[-1]).clip(0))
-        return [*flow, flow[-1] @ self.layers[-1][:-1] + self.layers[-1][-1]]
+    network: Network
 
     def worth(self, rows: list[list[float]]) -> Floats:
-        return self.activations(np.array(rows, dtype=float))[-1]
+        return self.network(np.array(rows, dtype=float))
 
 
 @cache
 def tuned() -> Judgement:
     stored = json.loads(WEIGHTS.read_text())
-    return Judgement(np.array(stored["holds"]), np.array(stored["wants"]), [*map(np.array, stored["layers"])])
+    return Judgement(np.array(stored["holds"]), np.array(stored["wants"]), Network([*map(np.array, stored["layers"])]))

@@ -1,8 +1,9 @@
 """A hand of ten cards as a row of numbers: where it stands, and where one more card could take it."""
 
 from upcard_kit import Card, View
-from upcard_kit.gin.cards import FULL_DECK, cards_in
-from upcard_kit.gin.melds import ACES, KINGS, best_arrangements, best_discards, points
+from upcard_kit.gin.cards import cards_in
+from upcard_kit.gin.melds import best_arrangements, best_discards, melding_with, points
+from upcard_kit.house.shapes import near
 from upcard_kit.house.shark.beliefs import VALUES, Reading
 
 FEATURES = 32
@@ -31,7 +32,7 @@ class Prospects:
         highest, second, *_ = (*values, 0, 0)
 
         hit = big_hit = gain = gin = knock = near_gin = wished_gin = 0.0
-        melding = _melding_with(hand) & self.unseen
+        melding = melding_with(hand) & self.unseen
         for card in cards_in(melding):
             chance = self.draws[card.index]
             after = best_discards(hand | card.bit)[0]
@@ -45,8 +46,8 @@ class Prospects:
                 gin += chance
                 wished_gin += 1 - self.wants[card.index]
 
-        further = _near(hand - sum(melds)) & self.unseen & ~melding
-        their_lay_offs = sum(self.holds[card.index] * card.value for card in cards_in(_melding_with(sum(melds))))
+        further = near(hand - sum(melds)) & self.unseen & ~melding
+        their_lay_offs = sum(self.holds[card.index] * card.value for card in cards_in(melding_with(sum(melds))))
         danger = self.wants[discard.index] if discard else 0
         return [
             *(deadwood / 40, min(deadwood, 12) / 12, deadwood <= self.limit, len(loose) / 8, min(len(loose), 4) / 4),
@@ -58,18 +59,3 @@ class Prospects:
             *(danger * 2, danger * discard.value / 5 if discard else 0),
             *self.setting,
         ]
-
-
-def _melding_with(hand: int) -> int:
-    """The other cards that make a set or a run with two of these."""
-    above, below = (hand & ~KINGS) << 1, (hand & ~ACES) >> 1
-    runs = above & below | (above & hand & ~KINGS) << 1 | (below & hand & ~ACES) >> 1
-    s, c, d, h = (hand >> shift & 0x1FFF for shift in (0, 13, 26, 39))
-    pairs = s & c | d & h | (s | c) & (d | h)
-    return (runs | pairs * ACES) & ~hand & FULL_DECK
-
-
-def _near(cards: int) -> int:
-    """The cards that share a rank with one of these, or are next to it in its suit."""
-    ranks = (cards | cards >> 13 | cards >> 26 | cards >> 39) & 0x1FFF
-    return ranks * ACES | (cards & ~KINGS) << 1 | (cards & ~ACES) >> 1
