@@ -1,12 +1,11 @@
 """Matches, with their games and hands."""
 
-import secrets
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import django_filters
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -37,7 +36,7 @@ from league.api.serializers import (
 )
 from league.draw import manual_pairings
 from league.models import Fixture, Player
-from league.results import corrections, disputes, writes
+from league.results import corrections, disputes, pad_sync, writes
 
 PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
 HAND_ID = OpenApiParameter("hand", int, "path")
@@ -122,15 +121,9 @@ class MatchViewSet(BaseViewSet):
         if fixture.match.partnership and "table" not in given:
             raise serializers.ValidationError({"table": ["Say where the hand was played: 0 for table A, or 1 for B."]})
         table = given.get("table", 0)
-        with writes.locked(fixture) as match:
-            if given["position"] > (following := len(disputes.hands_of(match, table)) + 1):
-                raise ValidationError(f"The next hand's position is {following}.", code="wrong_position")
-            taken = disputes.take_hand(
-                fixture, given["facts"], key=secrets.token_hex(16), position=given["position"], by=by, table=table
-            )
-            hand = disputes.hands_of(match, table)[taken.position - 1]
-        answer = HandSerializer(hand, context={"rules": match.rules}).data
-        return Response(answer, status.HTTP_201_CREATED if taken.new else status.HTTP_200_OK)
+        hand, created = pad_sync.append_at(fixture, given["facts"], given["position"], by=by, table=table)
+        answer = HandSerializer(hand, context={"rules": fixture.match.rules}).data
+        return Response(answer, status.HTTP_201_CREATED if created else status.HTTP_200_OK)
 
     @correction_schema(HAND_ID, request=FactsSerializer)
     @action(detail=True, methods=["put"], url_path=f"hands/(?P<hand>{ID_PATTERN})", filterset_class=None)

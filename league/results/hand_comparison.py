@@ -1,7 +1,7 @@
-"""A pad's unsent hands beside the sheet's: what is certain, and what is likeliest where nothing is.
+"""Decide whether a pad's unsent hands are already on the sheet, and where they belong if they are not.
 
-A pad's own hands are in order. So its unsent ones can only be, or come among, the hands that others have entered
-since its last. Equal scores prove nothing, as the same hand can happen twice; the times at which they were typed do.
+A pad keeps its own hands in order, so its unsent ones are compared only with those that others have entered since its
+last. Equal scores alone prove nothing, because the same score can happen twice. The times of typing count too.
 """
 
 from collections.abc import Sequence
@@ -13,16 +13,19 @@ from games.models import Hand
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, score_hand
 
-TOGETHER = timedelta(minutes=1)
+SAME_MOMENT = timedelta(minutes=1)
 """Too short a time for a hand to have been dealt and played again."""
-JUST_NOW = timedelta(minutes=3)
-"""So long may a player take to enter a hand that the other has entered already."""
-MOST_COMPARED = 100
-"""Hands on each side."""
+RECENT = timedelta(minutes=3)
+"""How long a player may take to enter a hand that the other has already entered."""
+MAX_COMPARED = 100
+"""The most unsent hands, and the most hands of the sheet, that are compared at once."""
 
 
-class Place(NamedTuple):
-    """An unsent hand is the sheet's hand of index `at` ("mine" corrects that), or comes before it."""
+class Placement(NamedTuple):
+    """Where an unsent hand belongs, given the sheet's hand at index `at`.
+
+    It is the "same" hand, it replaces that hand ("mine"), it is a new hand "before" it, or it goes "nowhere".
+    """
 
     how: Literal["same", "mine", "before", "nowhere"]
     at: int = 0
@@ -32,89 +35,93 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Unsent:
+class UnsentHand:
     key: str
     facts: HandFacts
     typed_at: datetime
     seen: int
-    """When its player began on it, the pad showed the hands whose ids go up to this."""
+    """The highest hand id that the pad showed when the player began to type this one."""
     after: str = ""
     """The key of the hand that the pad took before it."""
 
 
 @dataclass(frozen=True)
-class OnSheet:
+class SheetHand:
     hand: Hand
     own: bool
     """This pad entered it, or has said that it is one of its own."""
     typed_at: datetime | None
     arrived_at: datetime | None
-    """Neither time is known of a hand that came from no pad."""
+    """Both times are None for a hand that has no receipt, such as an organiser's correction."""
 
 
-def alike(one: HandFacts, other: HandFacts, rules: Rules) -> bool:
-    """One player may give the deadwoods and the other only the points."""
+def same_score(one: HandFacts, other: HandFacts, rules: Rules) -> bool:
+    """Whether two entries agree. One player may give the deadwoods and the other only the points."""
     if one.knocker is not None and other.knocker is not None:
         return one == other
     return score_hand(one, rules)[1:3] == score_hand(other, rules)[1:3]
 
 
-def resemble(one: HandFacts, other: HandFacts, rules: Rules) -> bool:
-    """They could be one hand, with one slip."""
+def nearly_same(one: HandFacts, other: HandFacts, rules: Rules) -> bool:
+    """Whether two entries could be one hand with one typing error."""
     if one.knocker is not None and other.knocker is not None:
         return sum(first != second for first, second in zip(one, other, strict=True)) <= 1
     first, second = score_hand(one, rules), score_hand(other, rules)
     return first.points == second.points or (first.winner == second.winner and abs(first.points - second.points) < 3)
 
 
-def first_in_doubt(unsent: Sequence[Unsent], sheet: Sequence[OnSheet], rules: Rules) -> int:
-    """The index of the first hand on the sheet that may not come before all the unsent ones."""
+def first_uncertain(unsent: Sequence[UnsentHand], sheet: Sequence[SheetHand], rules: Rules) -> int:
+    """The index of the first hand on the sheet that might be one of the unsent hands, or come after one."""
     start = max((index + 1 for index, row in enumerate(sheet) if row.own), default=0)
-    for index in range(max(start, len(sheet) - MOST_COMPARED), len(sheet)):
-        row, like = sheet[index], resemble if index == len(sheet) - 1 else alike
-        recent = row.arrived_at is not None and row.arrived_at > unsent[0].typed_at - JUST_NOW
+    for index in range(max(start, len(sheet) - MAX_COMPARED), len(sheet)):
+        row, like = sheet[index], nearly_same if index == len(sheet) - 1 else same_score
+        recent = row.arrived_at is not None and row.arrived_at > unsent[0].typed_at - RECENT
         if row.hand.pk > unsent[0].seen or recent or any(like(row.hand.facts, each.facts, rules) for each in unsent):
             return index
     return len(sheet)
 
 
-def certain(unsent: Sequence[Unsent], sheet: Sequence[OnSheet], start: int, rules: Rules) -> list[Place] | None:
-    """The places, if nobody else has written meanwhile, or if both pads took the same hands at the same times."""
+def certain_placements(
+    unsent: Sequence[UnsentHand], sheet: Sequence[SheetHand], start: int, rules: Rules
+) -> list[Placement] | None:
+    """None unless nobody else has written meanwhile, or both pads took the same hands at the same times."""
     if start == len(sheet):
-        return [Place("before", start)] * len(unsent)
+        return [Placement("before", start)] * len(unsent)
     if len(unsent) == len(sheet) - start and all(
-        row.hand.pk > mine.seen and _apart(mine, row) < TOGETHER and alike(mine.facts, row.hand.facts, rules)
+        row.hand.pk > mine.seen and _apart(mine, row) < SAME_MOMENT and same_score(mine.facts, row.hand.facts, rules)
         for mine, row in zip(unsent, sheet[start:], strict=True)
     ):
-        return [Place("same", index) for index in range(start, len(sheet))]
+        return [Placement("same", index) for index in range(start, len(sheet))]
     return None
 
 
-def likeliest(unsent: Sequence[Unsent], sheet: Sequence[OnSheet], start: int, rules: Rules) -> list[Place]:
+def likeliest_placements(
+    unsent: Sequence[UnsentHand], sheet: Sequence[SheetHand], start: int, rules: Rules
+) -> list[Placement]:
     """Pair the hands that look the same, and put the others in the order in which they were typed."""
     pairs = _best_pairs([[_likeness(mine, row, rules) for row in sheet[start:]] for mine in unsent])
-    places, index = [], start
+    placements, index = [], start
     for number, mine in enumerate(unsent):
         next_paired = min((start + at for later, at in pairs.items() if later >= number), default=len(sheet))
         if number in pairs:
-            places.append(Place("same", next_paired))
+            placements.append(Placement("same", next_paired))
             index = next_paired + 1
             continue
         while index < next_paired and (sheet[index].typed_at or mine.typed_at) <= mine.typed_at:
             index += 1
-        places.append(Place("before", index))
-    return places
+        placements.append(Placement("before", index))
+    return placements
 
 
-def _apart(mine: Unsent, row: OnSheet) -> timedelta:
-    return abs(mine.typed_at - row.typed_at) if row.typed_at else JUST_NOW
+def _apart(mine: UnsentHand, row: SheetHand) -> timedelta:
+    return abs(mine.typed_at - row.typed_at) if row.typed_at else RECENT
 
 
-def _likeness(mine: Unsent, row: OnSheet, rules: Rules) -> float:
-    nearness = TOGETHER / (TOGETHER + _apart(mine, row))
-    if alike(mine.facts, row.hand.facts, rules):
+def _likeness(mine: UnsentHand, row: SheetHand, rules: Rules) -> float:
+    nearness = SAME_MOMENT / (SAME_MOMENT + _apart(mine, row))
+    if same_score(mine.facts, row.hand.facts, rules):
         return 1 + nearness
-    return nearness if _apart(mine, row) <= JUST_NOW and resemble(mine.facts, row.hand.facts, rules) else 0
+    return nearness if _apart(mine, row) <= RECENT and nearly_same(mine.facts, row.hand.facts, rules) else 0
 
 
 def _best_pairs(weights: list[list[float]]) -> dict[int, int]:

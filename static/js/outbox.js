@@ -1,7 +1,7 @@
 // What a pad has still to tell the server, oldest first, for all the matches that this phone has scored.
 // An item is a hand, which has `fields`, or the taking back of one, which has `act`.
 const STORE = "upcard-outbox-2";
-const FIRST_STORE = "upcard-outbox-1"; // Hands alone, each with a `position` and no time.
+const OLD_STORE = "upcard-outbox-1"; // Only hands, each with a `position` and no time.
 
 let unstored = null; // Where a browser allows no storage.
 
@@ -29,9 +29,14 @@ export const drop = (keys) => save(load().filter((item) => !keys.includes(item.k
 export const amend = (change) => save(load().map((item) => ({ ...item, ...change(item) })));
 export const newKey = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
 
-const known = load().map((item) => item.key);
-const older = read(FIRST_STORE).filter((hand) => !known.includes(hand.key));
-if (older.length) {
-  save([...load(), ...older.map((hand) => ({ ...hand, typed: Date.now(), tried: true }))]);
-  if (!unstored) localStorage.removeItem(FIRST_STORE);
+/** Move the old format's hands into the outbox. The old copy is removed only once the new one is stored. */
+function convertOldStore() {
+  const known = load().map((item) => item.key);
+  const hands = read(OLD_STORE).filter((hand) => !known.includes(hand.key));
+  if (!hands.length) return;
+  // A null position means that its pad had lost count, so the server compares the hand with the whole sheet.
+  save([...load(), ...hands.map((hand) => ({ ...hand, position: hand.position ?? "", typed: Date.now(), tried: true }))]);
+  if (!unstored) localStorage.removeItem(OLD_STORE);
 }
+
+convertOldStore();

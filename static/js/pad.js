@@ -2,7 +2,7 @@
 // server has answered for it. Only `keepCopy` needs HTTPS, which a club's wifi does not have. The oldest browser
 // that this and its imports are written for is Safari 14: so no `.at()`, and no `event.submitter`.
 import * as outbox from "./outbox.js";
-import { names, reckon, standing } from "./reckoning.js";
+import { names, scoreHand, standing } from "./offline_scores.js";
 
 const pad = document.getElementById("pad");
 const notices = document.getElementById("outbox");
@@ -10,7 +10,7 @@ const HERE = location.pathname;
 const RETRY_MS = 4000;
 const TIMEOUT_MS = 8000;
 const DOUBLE_TAP_MS = 1500;
-const MOST_AT_ONCE = 100;
+const MAX_AT_ONCE = 100;
 const COPIES_KEPT = 5;
 const OFFLINE = "That needs the wifi, which is down. Nothing has changed, and this pad still takes hands.";
 
@@ -21,9 +21,9 @@ let lastTap = { what: "", time: 0 };
 let note = null;
 let offline = false;
 let drawn = JSON.stringify([[], [], null, false]);
-let turn = Promise.resolve();
+let lastRequest = Promise.resolve();
 let syncing = false;
-const held = new Map(); // By a pad's address: the question or refusal that holds up its hands.
+const held = new Map(); // By a pad's address: the question or error that holds up its hands.
 
 const itemsOf = (url) => outbox.load().filter((item) => item.url === url);
 const handsOf = (url) => itemsOf(url).filter((item) => item.fields);
@@ -52,7 +52,7 @@ function parsed(html) {
   return Object.assign(document.createElement("template"), { innerHTML: html }).content;
 }
 
-function holdUp(url, { keys, question, refusal }) {
+function drawHold(url, { keys, question, error }) {
   const hands = handsOf(url).filter((hand) => keys.includes(hand.key));
   if (!hands.length) return [];
   const from = url === HERE ? [] : [element("p", "", `From ${hands[0].match}:`)];
@@ -73,7 +73,7 @@ function holdUp(url, { keys, question, refusal }) {
     choices.push(button("Tell the organiser", dispute, "outline"));
   }
   choices.push(...hands.map((hand) => button(`Throw away: ${hand.words}`, () => withdraw(hand))));
-  return [element("div", "notice warn", ...from, element("p", "", `Not saved: ${words}. ${refusal}`), ...choices)];
+  return [element("div", "notice warn", ...from, element("p", "", `Not saved: ${words}. ${error}`), ...choices)];
 }
 
 function draw() {
@@ -86,7 +86,7 @@ function draw() {
   drawn = state;
 
   const parts = note ? [element("p", `notice ${note.tone}`, note.words)] : [];
-  for (const [url, hold] of holds) parts.push(...holdUp(url, hold));
+  for (const [url, hold] of holds) parts.push(...drawHold(url, hold));
   const waiting = items.filter((item) => !held.get(item.url)?.keys.includes(item.key));
   for (const { url, match, words } of waiting) {
     parts.push(element("p", "unsent", element("span", "tag", "Unsent"), ` ${words}${url === HERE ? "" : `, in ${match}`}`));
@@ -126,13 +126,13 @@ function show(now) {
 // Talking to the server
 
 /** One request at a time, so that an older sheet never overtakes a newer one. */
-function inTurn(work) {
-  turn = turn
+function inOrder(work) {
+  lastRequest = lastRequest
     .then(work)
     .then(() => (offline = false))
     .catch(() => (offline = true)) // Or the server is restarting. The timer tries again.
     .then(markTried);
-  return turn;
+  return lastRequest;
 }
 
 async function ask(url, fields, suffix = "") {
@@ -145,18 +145,18 @@ async function ask(url, fields, suffix = "") {
   if (response.status === 403 || response.status === 404) {
     if (url === HERE && window.caches) await (await caches.open("upcard-pads")).delete(HERE, { ignoreVary: true });
     if (!response.headers.get("Content-Type").includes("json")) {
-      return { refusal: "This phone may no longer score that match. Scan your card again." };
+      return { error: "This phone may no longer score that match. Scan your card again." };
     }
     if (url === HERE) location.replace(HERE); // The server sends the page on to the new match.
-    return { refusal: "That match has been paired again. If these hands count, enter them on the right pad." };
+    return { error: "That match has been paired again. If these hands count, enter them on the right pad." };
   }
   const answer = await response.json();
   if (url === HERE) show(answer);
   return answer;
 }
 
-function report({ note, refusal }, tone) {
-  if (note || refusal) say(refusal || note, refusal ? "bad" : tone);
+function report({ note, error }, tone) {
+  if (note || error) say(error || note, error ? "bad" : tone);
 }
 
 function asQuery({ key, fields, typed, seen = "", position = "", after = "" }) {
@@ -173,18 +173,18 @@ async function deliver(url) {
     if (undo.words || url === HERE) report(answer, "good");
     return true;
   }
-  const hands = handsOf(url).slice(0, MOST_AT_ONCE);
+  const hands = handsOf(url).slice(0, MAX_AT_ONCE);
   const about = () => JSON.stringify([hands.map((hand) => [hand.key, hand.place]), url === HERE && sheet.state]);
   if (!hands.length || held.get(url)?.about === about()) return false;
   const answered = hands.filter((hand) => hand.place && hand.asked === hands[0].asked);
-  const { landed, question, refusal, note } = await ask(url, [
+  const { landed, question, error, note } = await ask(url, [
     ...hands.map((hand) => ["hand", asQuery(hand)]),
     ...answered.map((hand) => [`place-${hand.key}`, hand.place]),
     ["asked", hands[0].asked ?? ""],
   ]);
   held.delete(url);
   if (landed) outbox.drop(landed);
-  else held.set(url, { about: about(), keys: hands.map((hand) => hand.key), question, refusal });
+  else held.set(url, { about: about(), keys: hands.map((hand) => hand.key), question, error });
   report({ note }, "good");
   return true;
 }
@@ -193,16 +193,16 @@ async function deliverAll() {
   for (const url of new Set(outbox.load().map((item) => item.url))) while (await deliver(url));
 }
 
-const sync = () => inTurn(deliverAll);
+const sync = () => inOrder(deliverAll);
 
 async function refresh() {
   if (syncing) return;
   syncing = true;
-  await inTurn(async () => {
+  await inOrder(async () => {
     await deliverAll();
     if (document.hidden) return;
-    const { refusal } = await ask(HERE);
-    if (refusal && !held.has(HERE)) say(refusal, "bad");
+    const { error } = await ask(HERE);
+    if (error && !held.has(HERE)) say(error, "bad");
     await deliverAll(); // A question about the sheet as it was is asked afresh.
   });
   syncing = false;
@@ -250,9 +250,9 @@ function withdraw({ key, url, after = "" }) {
 
 function enterHand(form, fields) {
   if (isDoubleTap(JSON.stringify(fields))) return;
-  const { refusal, ...score } = reckon(fields);
-  say(refusal, "bad");
-  if (!refusal) {
+  const { error, ...score } = scoreHand(fields);
+  say(error, "bad");
+  if (!error) {
     const key = outbox.newKey();
     queue({ key, fields, typed: Date.now(), seen: seen ?? sheet.seen, after: lastKey, ...score });
     [lastKey, seen] = [key, null];
@@ -275,10 +275,10 @@ function undo(fields) {
 
 async function act(form, fields) {
   say(null);
-  await inTurn(async () => {
+  await inOrder(async () => {
     const answer = await ask(HERE, Object.entries(fields), "act/");
     report(answer, "good");
-    if (!answer.refusal && form.closest("details")) form.closest("details").open = false;
+    if (!answer.error && form.closest("details")) form.closest("details").open = false;
   });
   if (offline) say(OFFLINE, "bad");
   draw();

@@ -16,7 +16,7 @@ from core import downloads
 from tests.bots.leagues import bot_league, work
 
 STARTS = [
-    ("pad:try", {"action": "restart", "preset": "classic"}),
+    ("pad:demo", {"action": "restart", "preset": "classic"}),
     ("cardroom:start", {"bot": "simple", "preset": "classic"}),
 ]
 
@@ -43,7 +43,7 @@ def test_an_address_can_start_only_so_many_and_those_begun_go_on(client, db, mon
 
 
 def test_moves_in_a_pastime_leave_no_rows_behind(client, db):
-    for route in ("pad:try", "cardroom:play"):
+    for route in ("pad:demo", "cardroom:play"):
         assert client.post(reverse(route), {"action": "restart", "request_key": route}).status_code == 302
     assert not RequestKey.objects.exists()
 

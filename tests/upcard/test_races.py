@@ -1,5 +1,6 @@
 """Real threads on real connections. CI runs these on SQLite and again on PostgreSQL."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -12,12 +13,14 @@ from bots.jobs import scheduler
 from bots.models import Duel, Version
 from games.models import Hand
 from league.draw import rounds
-from league.models import League
+from league.models import League, Receipt
 from league.results import writes
 from league.standings import tables
 from tests.bots.leagues import bot_league, play_next, ready, upload, work
 from tests.kit.sources import source
+from tests.league.factories import points
 from tests.league.nights import night
+from tests.league.pad.phone import JSON, delivery, unsent
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -39,21 +42,49 @@ def together(*acts):
 def posting(user, address, data):
     client = Client()
     client.force_login(user)
-    return lambda: client.post(address, data, headers={"Accept": "application/json"})
+    return lambda: client.post(address, data, headers=JSON)
 
 
-@pytest.mark.parametrize(("distinct", "hands"), [(False, 1), (True, 20)])
-def test_twenty_clients_score_one_match(organiser, fixture, distinct, hands):
-    def hand(number):
-        return {"winner": 0, "points": 1, "key": f"k{number}", "position": 1, "answer": "another" * distinct}
+def pad_of(fixture):
+    return f"/matches/{fixture.match_id}/pad/"
 
-    answers = together(*(posting(organiser, f"/matches/{fixture.match_id}/pad/", hand(number)) for number in range(20)))
-    assert all("landed" in answer.json() for answer in answers)
+
+@pytest.mark.parametrize("keys", [["k"] * 20, [f"k{number}" for number in range(20)]], ids=["one key", "twenty keys"])
+def test_twenty_pads_deliver_the_same_hand_and_it_counts_once(organiser, fixture, keys):
+    answers = together(*(posting(organiser, pad_of(fixture), delivery(unsent(key, points(0, 7)))) for key in keys))
+    assert [answer.json()["landed"] for answer in answers] == [[key] for key in keys]
+    assert Hand.objects.get().points == 7
+    assert Receipt.objects.count() == len(set(keys))
+
+
+def test_of_twenty_different_hands_one_lands_and_the_other_pads_are_asked(organiser, fixture):
+    forms = [delivery(unsent(f"k{scored}", points(0, scored))) for scored in range(1, 21)]
+    answers = [answer.json() for answer in together(*(posting(organiser, pad_of(fixture), form) for form in forms))]
+    assert [answer["landed"] for answer in answers if "landed" in answer] == [[f"k{Hand.objects.get().points}"]]
+    assert sum("question" in answer for answer in answers) == 19
+
+
+def test_six_pads_that_each_answer_that_their_hand_is_new_add_six_hands(organiser, fixture):
+    def pad(scored):
+        client, key = Client(headers=JSON), f"k{scored}"
+        client.force_login(organiser)
+        hand = unsent(key, points(0, scored))
+
+        def deliver():
+            answer = client.post(pad_of(fixture), delivery(hand)).json()
+            for _ in range(6):  # Each time that its answer comes too late, another pad's has landed.
+                if "landed" not in answer:
+                    asked = re.search(r'name="asked" value="(\w+)"', answer["question"])[1]
+                    form = delivery(hand, placements={key: "before-0"}, asked=asked)
+                    answer = client.post(pad_of(fixture), form).json()
+
+        return deliver
+
+    together(*(pad(scored) for scored in range(1, 7)))
+    assert list(Hand.objects.values_list("number", flat=True)) == [1, 2, 3, 4, 5, 6]
+    assert sorted(Hand.objects.values_list("points", flat=True)) == [1, 2, 3, 4, 5, 6]
     fixture.match.refresh_from_db()
-    assert (list(Hand.objects.values_list("number", flat=True)), fixture.match.points_0) == (
-        list(range(1, hands + 1)),
-        hands,
-    )
+    assert fixture.match.points == (21, 0)
 
 
 def calling(user, method, path, body=None, **headers):
@@ -66,10 +97,11 @@ def statuses(acts):
     return sorted(answer.status_code for answer in together(*acts))
 
 
-def test_eight_sendings_of_one_form_make_one_token_and_all_show_it(member):
+def test_eight_posts_of_one_form_make_one_token_and_all_show_it(member):
     form = {"name": "laptop", "request_key": "k"}
     pages = together(*(posting(member, "/accounts/tokens/", form) for _ in range(8)))
-    assert (len({page.content for page in pages}), member.tokens.get().ending in pages[0].text) == (1, True)
+    assert len({page.content for page in pages}) == 1
+    assert member.tokens.get().ending in pages[0].text
 
 
 @pytest.mark.parametrize(
@@ -78,7 +110,8 @@ def test_eight_sendings_of_one_form_make_one_token_and_all_show_it(member):
 )
 def test_eight_calls_start_a_league(member, keys, expected, made):
     calls = [calling(member, "post", "leagues", {"name": "Cup"}, idempotency_key=key.strip()) for key in keys]
-    assert (statuses(calls), League.objects.count()) == (expected, made)
+    assert statuses(calls) == expected
+    assert League.objects.count() == made
 
 
 def test_eight_accounts_start_leagues_of_one_name(django_user_model):
@@ -98,7 +131,8 @@ def test_of_identical_calls_one_makes_the_row_and_none_crashes(organiser, league
         assert statuses(calling(organiser, "post", path, body) for _ in range(4)) == [200, 200, 200, 201], path
     for path in (f"rounds/{event.rounds.get().pk}", f"entries/{late.entries.get().pk}"):
         found = statuses(calling(organiser, "delete", path) for _ in range(4))
-        assert (found[0], found[-1] < 500) == (204, True), path
+        assert found[0] == 204, path
+        assert found[-1] < 500, path
 
 
 def test_two_organisers_open_one_round(organiser, admin_user, league):
@@ -109,7 +143,8 @@ def test_two_organisers_open_one_round(organiser, admin_user, league):
             for user in (organiser, admin_user)
         )
     )
-    assert (event.rounds.count(), event.fixtures.count()) == (1, 3)
+    assert event.rounds.count() == 1
+    assert event.fixtures.count() == 3
 
 
 def test_the_last_two_matches_of_a_round_end_together(league):
@@ -121,13 +156,16 @@ def test_the_last_two_matches_of_a_round_end_together(league):
         )
     )
     round.refresh_from_db()
-    assert (round.status, [row.record.played for row in tables.event_table(round.event)]) == ("finished", [1] * 4)
+    assert round.status == "finished"
+    assert [row.record.played for row in tables.event_table(round.event)] == [1] * 4
 
 
 def test_two_workers_end_a_round_of_bots_and_open_one_next_round():
     event = tournaments.launch(bot_league("random", "simple", "patient", "shark"), "Cup", format="swiss")
     together(*[lambda: scheduler.advance(play_next().event)] * 2, scheduler.sweep)
-    assert (event.rounds.count(), Duel.objects.count(), Duel.objects.in_play().count()) == (2, 4, 2)
+    assert event.rounds.count() == 2
+    assert Duel.objects.count() == 4
+    assert Duel.objects.in_play().count() == 2
 
 
 @pytest.mark.needs("sandbox")

@@ -96,7 +96,7 @@ ROUTES = {
     "desk:reopen_season": (MANAGERS, "season", "get", "post"),
     "desk:print": (MANAGERS, "event pairings"),
     **dict.fromkeys(
-        ["pad:code", "pad:try", "pad:try_cards", "cardroom:start", "cardroom:play"], (ALL, "", "get", "post")
+        ["pad:code", "pad:demo", "pad:demo_cards", "cardroom:start", "cardroom:play"], (ALL, "", "get", "post")
     ),
     "cardroom:code": (ALL, ""),
     "cardroom:join": (ALL, "invitation", "get", "post"),

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from league.results import disputes
 from league.views.pad import partners
-from league.views.pad.demo import NAMES, Try
+from league.views.pad.demo import NAMES, DemoGame
 from league.views.pad.forms import UPCARDS
 from league.views.pad.score import scored_fixture
 from upcard_kit.gin.cards import DECK, CardError, mask_of, parse_cards
@@ -27,23 +27,23 @@ def of_match(request: HttpRequest, pk: int, table: int | None = None) -> HttpRes
     return _page(request, fixture.match.rules, fixture.players, partners.address(pk, table), hands)
 
 
-def of_try(request: HttpRequest) -> HttpResponse:
-    state = Try.of(request)
-    return _page(request, PRESETS[state.preset], NAMES, reverse("pad:try"), len(state.hands))
+def of_demo(request: HttpRequest) -> HttpResponse:
+    state = DemoGame.of(request)
+    return _page(request, PRESETS[state.preset], NAMES, reverse("pad:demo"), len(state.hands))
 
 
 def _page(request: HttpRequest, rules: Rules, names: object, pad: str, hands: int) -> HttpResponse:
     context = {"players": names, "pad": pad, "rules": rules, "deck": sorted(DECK), "upcards": UPCARDS}
     context |= {"position": hands + 1, "key": secrets.token_hex(16), "step": "knocker"}
     try:
-        _work_out(request, rules, context)
+        _add_showdown(request, rules, context)
     except (CardError, ImpossibleHand) as cause:
-        context["refusal"] = str(cause)
+        context["error"] = str(cause)
     return render(request, "pad/cards.html", context)
 
 
-def _work_out(request: HttpRequest, rules: Rules, context: dict[str, Any]) -> None:
-    """Add to the context for as far as the cards given so far go."""
+def _add_showdown(request: HttpRequest, rules: Rules, context: dict[str, Any]) -> None:
+    """Add the cards tapped so far to the context, with the next step or the hand's score."""
     knocker = context["knocker"] = parse_cards(request.GET.getlist("knocker")[:52])
     defender = context["defender"] = parse_cards(request.GET.getlist("defender")[:52])
     upcard = context["upcard"] = next(iter(parse_cards(request.GET.get("upcard", ""))), None)

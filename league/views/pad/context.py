@@ -1,4 +1,4 @@
-"""What a pad shows, be it of a league's match or of a visitor's own try."""
+"""Template context that a match's pad and the demo pad share."""
 
 import secrets
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def before_last(match: Match, sheets: Sequence[GameSheet]) -> Sequence[int]:
 
 
 def _won(sheets: Sequence[GameSheet]) -> list[int]:
-    """Where no two totals say how a match stands: each hand's points, negative for seat 1."""
+    """Each hand's points, negative for seat 1. Hollywood needs these, since two totals do not describe it."""
     return [signed(line) for sheet in sheets for _, line in sheet.rows]
 
 
@@ -60,8 +60,8 @@ def _columns(match: Match, sheets: Sequence[GameSheet]) -> list[GameScore]:
 
 
 @lru_cache(maxsize=32)
-def ready_reckoner(rules: Rules, length: Length) -> dict[str, Any]:
-    """The scorer's answers, for a pad that is offline. Points are the knocker's, or negative for an undercut."""
+def score_table(rules: Rules, length: Length) -> dict[str, Any]:
+    """Every knock's score, for an offline pad to look up. Points are the knocker's, or negative for an undercut."""
     plain = rules.changed({"knock_limit": 100, "ace_gin_only": False, "spade_doubles": False})
 
     def row(knocker: int, big_gin: bool = False) -> list[int]:
@@ -74,6 +74,7 @@ def ready_reckoner(rules: Rules, length: Length) -> dict[str, Any]:
         "limits": {card.text: rules.limit_for(card) for card in DECK} if rules.needs_upcard else {},
         "doubled": [card.text for card in DECK if rules.spade_doubles and card.suit == "S"],
         "target": None if length.hand_limit else rules.target,
+        "hand_limit": length.hand_limit,
         "several_games": length.most_games > 1,
         "hollywood": length.hollywood,
         "partners": length.partners,

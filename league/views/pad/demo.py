@@ -22,39 +22,39 @@ NAMES = ("North", "South")
 
 
 @dataclass
-class Try:
+class DemoGame:
     preset: str
     hands: list[dict[str, object]]
 
     @classmethod
-    def of(cls, request: HttpRequest) -> "Try":
+    def of(cls, request: HttpRequest) -> "DemoGame":
         return cls(**request.session.get("try", {"preset": "classic", "hands": []}))
 
 
 @idempotency_exempt
 @never_cache
-def try_pad(request: HttpRequest) -> HttpResponse:
-    state = Try.of(request)
+def demo_pad(request: HttpRequest) -> HttpResponse:
+    state = DemoGame.of(request)
     match, game = new_match(PRESETS[state.preset], Length()), Game(number=1, first_dealer=1)
     facts = list(map(read_facts, state.hands))
     summaries.summarise_game(match, game, facts)
     summaries.summarise_match(match, [game])
-    refusal = ""
+    error = ""
     if request.method == "POST":
         form, action = PadForm(request.POST, match.rules, NAMES), request.POST.get("action")
         if action == "restart":
-            state = Try(preset if (preset := request.POST.get("preset", "")) in PRESETS else "classic", [])
+            state = DemoGame(preset if (preset := request.POST.get("preset", "")) in PRESETS else "classic", [])
         elif action == "undo":
             del state.hands[max(len(facts), number(request, "hand") or 1) - 1 : number(request, "hand")]
         elif not form.is_valid():
-            refusal = problems(form)
+            error = problems(form)
         elif form.cleaned_data["position"] == len(facts) + 1 <= MAX_HANDS_IN_GAME and not match.over:
             state.hands.append(write_facts(form.facts))
-        if not refusal:
+        if not error:
             store_for_guest(request, "try", vars(state))
-            return redirect("pad:try")
+            return redirect("pad:demo")
     score = summaries.score(match, game, facts)
     hands = [Hand(number=place, **Hand.fields_for(each)) for place, each in enumerate(facts, start=1)]
     sheet = scoresheet.GameSheet(game, score, list(zip(hands, score.lines, strict=False)), [], counts=True)
-    context = {"refusal": refusal, "undoable": len(facts), "presets": PRESETS, "preset": state.preset}
-    return render(request, "pad/try.html", {**board(match, [sheet], NAMES, len(facts)), **context})
+    context = {"error": error, "undoable": len(facts), "presets": PRESETS, "preset": state.preset}
+    return render(request, "pad/demo.html", {**board(match, [sheet], NAMES, len(facts)), **context})

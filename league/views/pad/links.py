@@ -1,4 +1,4 @@
-"""A player's way to their match: by their card's QR code or short code, or by their account."""
+"""Sign a player in by their card's QR code or short code, and take them to their next match."""
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import F
@@ -14,14 +14,14 @@ from league.views.pad.forms import CodeForm
 from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of
 
 UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
-_RESULTS_A_PAGE = 10
+_RESULTS_PER_PAGE = 10
 
 
 def by_code(request: HttpRequest) -> HttpResponse:
     form = CodeForm(request.POST or None)
     if form.is_valid():
         if link := links.find(form.cleaned_data["code"], client_address(request)):
-            return _arrive(request, link)
+            return _sign_in(request, link)
         form.add_error("code", UNKNOWN)
     return form_page(request, "Find your match", form, "Find it")
 
@@ -29,7 +29,7 @@ def by_code(request: HttpRequest) -> HttpResponse:
 @never_cache
 def by_link(request: HttpRequest, code: str) -> HttpResponse:
     if link := links.find(code, client_address(request)):
-        return _arrive(request, link)
+        return _sign_in(request, link)
     raise PermissionDenied(UNKNOWN)
 
 
@@ -37,14 +37,14 @@ def _may_be_online(fixture: Fixture) -> bool:
     return bool(fixture.match and fixture.match.refereed) or bool(online.mode(fixture.event))
 
 
-def _arrive(request: HttpRequest, link: PlayerLink) -> HttpResponse:
+def _sign_in(request: HttpRequest, link: PlayerLink) -> HttpResponse:
     access.remember_link(request, link)
     return redirect("pad:next", link.player_id)
 
 
 @never_cache
 def next_match(request: HttpRequest, pk: int) -> HttpResponse:
-    """Straight to the pad if there is one match to play. Otherwise what the player can do."""
+    """Redirect to the pad if the player has one match to play, and otherwise list their matches."""
     player = get_object_or_404(access.players(request), pk=pk)
     if player.league.of_bots or not access.own_players(request).filter(pk=pk).exists():
         raise PermissionDenied(f"This page is {player}'s own. Scan your card to reach yours.")
@@ -76,5 +76,5 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     context = {"player": player, "to_play": to_play, "latest": latest, "open_play": open_play, "others": others}
     context["on_a_pad"] = [one for one in to_play if not _may_be_online(one) or access.may_score(request, one)]
     played = own.filter(match__over=True).order_by(F("match__played_on").desc(nulls_last=True), "-pk")
-    context["page"] = page_of(played, request.GET.get("page"), _RESULTS_A_PAGE)
+    context["page"] = page_of(played, request.GET.get("page"), _RESULTS_PER_PAGE)
     return render(request, "pad/next.html", context)

@@ -1,4 +1,4 @@
-"""A match with partners has two pads, one at each table. They are like any other, but for what is here."""
+"""Addresses and context for the two pads of a match with partners, one at each table."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,11 +29,11 @@ def address(match: int, table: int | None) -> str:
 
 
 def choose_table(request: HttpRequest, fixture: Fixture) -> HttpResponse:
-    """Whoever keeps their seat goes straight to its pad."""
+    """Ask which table's pad is wanted. A player who stays at one table is sent straight to its pad."""
     assert fixture.match is not None
     person = access.seated_person(request, fixture)
     if request.headers.get("Accept") == "application/json":
-        return JsonResponse({"refusal": "Choose a table: each has its own pad."}, status=404)
+        return JsonResponse({"error": "Choose a table: each has its own pad."}, status=404)
     if person and person.pk in fixture.home.partner_ids:
         table = fixture.home.partner_ids.index(person.pk)
         return redirect(address(fixture.match.pk, table) + ("?dispute" if "dispute" in request.GET else ""))

@@ -19,15 +19,20 @@ from league import access
 from league.models import Fixture, Player
 from league.results import corrections, disputes, pad_sync, writes
 from league.views.pad import forms, partners
-from league.views.pad.context import before_last, board, ready_reckoner
-from league.views.pad.forms import DisputeForm, KeyForm, PadForm, problems
+from league.views.pad.context import before_last, board, score_table
+from league.views.pad.forms import DisputeForm, WithdrawalForm, problems
+from league.views.pad.question import question_context
 from league.views.shortcuts import number
 
 ALREADY_THERE = "The other pad had just entered the same, so it counts once. If yours was another hand, enter it again."
 REPAIRED = "The pairings have been changed, and the match that this pad was for is no more."
+PROTOCOL = 3
+"""Raise this when the JSON changes, and every open pad reloads itself."""
+OUT_OF_DATE = {"refusal": "Upcard has been updated. Reload this page: your hands are kept on this phone.", "version": 0}
+"""For a script that posts no `hand` and cannot reload itself. It shows `refusal`, and ignores a sheet of version 0."""
 
 Outcome = dict[str, Any]
-"""What came of a request: a `note` or a `refusal` for the player, a `question`, and which hands are `landed`."""
+"""A request's result: a `note`, `error` or `question` for the player, and the keys of the hands that `landed`."""
 
 
 def scored_fixture(request: HttpRequest, pk: int, table: int | None = None) -> Fixture:
@@ -48,29 +53,30 @@ def score(request: HttpRequest, pk: int, table: int | None = None) -> HttpRespon
     try:
         fixture = scored_fixture(request, pk, table)
     except Http404:
-        return _follow_repairing(request, pk)
+        return _follow_new_pairing(request, pk)
     if table is None and fixture.match and fixture.match.partnership:
         return partners.choose_table(request, fixture)
     outcome: Outcome = {}
     if request.method == "POST":
-        by_position = "hand" not in request.POST and (_by_script(request) or "answer" in request.POST)
+        if _wants_json(request) and "hand" not in request.POST:
+            return JsonResponse(OUT_OF_DATE)
         try:
-            outcome = (_take_at_position if by_position else _take)(request, fixture, table or 0)
-        except ValidationError as refusal:
-            outcome = {"refusal": " ".join(refusal.messages)}
-    if _by_script(request):
+            outcome = _deliver(request, fixture, table or 0)
+        except ValidationError as error:
+            outcome = {"error": " ".join(error.messages)}
+    if _wants_json(request):
         return _state(request, fixture, table, outcome)
     if "landed" in outcome:
         if outcome["note"]:
             messages.info(request, outcome["note"])
         return redirect(partners.address(pk, table))
     context = _context(request, fixture, table)
-    reckoner = ready_reckoner(context["match"].rules, context["match"].length)
-    return render(request, "pad/score.html", {**context, **outcome, "reckoner": reckoner})
+    scores = score_table(context["match"].rules, context["match"].length)
+    return render(request, "pad/score.html", {**context, **outcome, "score_table": scores})
 
 
-def _follow_repairing(request: HttpRequest, pk: int) -> HttpResponse:
-    """A table that is paired again gets a new match. Send whoever sat at the old one to where they now belong."""
+def _follow_new_pairing(request: HttpRequest, pk: int) -> HttpResponse:
+    """A table that is paired again gets a new match. Redirect whoever had the old match's pad open."""
     was = Fixture.history.filter(match_id=pk).first()
     if was is None or Fixture.objects.filter(match=pk).exists():
         raise Http404
@@ -81,13 +87,13 @@ def _follow_repairing(request: HttpRequest, pk: int) -> HttpResponse:
         onward = reverse("desk:event", args=[was.event_id])
     else:
         raise Http404
-    if _by_script(request):
+    if _wants_json(request):
         return JsonResponse({"repaired": True}, status=404)
     messages.warning(request, REPAIRED)
     return redirect(onward)
 
 
-def _take(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
+def _deliver(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
     assert fixture.match is not None
     unsent = forms.read_unsent(request.POST, fixture.match, fixture.players, table)
     delivered = pad_sync.deliver(
@@ -100,40 +106,23 @@ def _take(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
         table=table,
     )
     if isinstance(delivered, pad_sync.Question):
-        context = forms.shown(delivered, fixture.match, fixture.players)
+        context = question_context(delivered, fixture.match, fixture.players)
         return {"question": render_to_string("pad/question.html", context, request)}
     return {"landed": delivered.keys, "note": ALREADY_THERE if delivered.already_there else ""}
 
 
-def _take_at_position(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
-    """For a pad that the first release served and that is still open. It sends one hand at a time."""
-    assert fixture.match is not None
-    form = PadForm(request.POST, fixture.match.rules, fixture.players)
-    if not form.is_valid():
-        raise ValidationError(problems(form))
-    given = {name: form.cleaned_data[name] for name in ("key", "position", "answer")}
-    try:
-        taken = disputes.take_hand(
-            fixture, form.facts, by=access.recorder(request, fixture), sender=_sender(request), table=table, **given
-        )
-    except disputes.Clash as clash:
-        return {"clash": {"question": clash.message, "position": clash.position, "differs": clash.differs}}
-    note = "" if taken.new else "That hand was already on the sheet, so it was not added again."
-    return {"landed": taken.position, "note": note}
-
-
 @require_POST
 def act(request: HttpRequest, pk: int, table: int | None = None) -> HttpResponse:
-    """Whatever else a pad's buttons do."""
+    """Undo or withdraw a hand, choose the first dealer, or confirm or dispute the result."""
     fixture = scored_fixture(request, pk, table)
     try:
         outcome = {"note": _act(request, fixture, table or 0)}
-    except ValidationError as refusal:
-        outcome = {"refusal": " ".join(refusal.messages)}
-    if _by_script(request):
+    except ValidationError as error:
+        outcome = {"error": " ".join(error.messages)}
+    if _wants_json(request):
         return _state(request, fixture, table, outcome)
-    if "refusal" in outcome:
-        messages.error(request, outcome["refusal"])
+    if "error" in outcome:
+        messages.error(request, outcome["error"])
     elif outcome["note"]:
         messages.success(request, outcome["note"])
     return redirect(partners.address(pk, table))
@@ -145,7 +134,7 @@ def _act(request: HttpRequest, fixture: Fixture, table: int) -> str:
     if action == "undo":
         disputes.undo(fixture, number(request, "hand") or 0, by=by, table=table)
         return "The last hand has been taken back."
-    if action == "withdraw" and (withdrawn := KeyForm(request.POST)).is_valid():
+    if action == "withdraw" and (withdrawn := WithdrawalForm(request.POST)).is_valid():
         pad_sync.withdraw(fixture, withdrawn.cleaned_data["key"], by=by, sender=_sender(request), table=table)
     elif action == "dealer":
         writes.set_first_dealer(fixture, 1 if number(request, "seat") else 0, by=by)
@@ -160,11 +149,11 @@ def _act(request: HttpRequest, fixture: Fixture, table: int) -> str:
 
 @require_safe
 def worker(request: HttpRequest) -> HttpResponse:
-    """A service worker looks after only the addresses below its own, so this one cannot be a static file."""
+    """Serve the service worker from the site's root, because it controls only the addresses below its own."""
     return HttpResponse(render_to_string("pad/worker.js"), content_type="text/javascript")
 
 
-def _by_script(request: HttpRequest) -> bool:
+def _wants_json(request: HttpRequest) -> bool:
     return request.headers.get("Accept") == "application/json"
 
 
@@ -174,9 +163,8 @@ def _sender(request: HttpRequest) -> str:
 
 def _state(request: HttpRequest, fixture: Fixture, table: int | None, outcome: Outcome) -> JsonResponse:
     context = _context(request, fixture, table)
-    first_release = {"position": context["position"], "version": context["league"].revision}
     html = render_to_string("pad/state.html", context, request)
-    return JsonResponse({**outcome, **context["standing"], **first_release, "html": html})
+    return JsonResponse({**outcome, **context["standing"], "html": html})
 
 
 def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[str, Any]:
@@ -193,7 +181,7 @@ def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[
         shown |= partners.at_table(fixture, sheets, table, person)
         before = {**shown["totals"], "won": shown["totals"]["won"][: len(hands) - 1]}
     undoable = hands[-1] if hands and disputes.may_take_back(fixture) else None
-    terms = repr((match.rule_settings, match.length, [player.name for player in fixture.players]))
+    terms = repr((PROTOCOL, match.rule_settings, match.length, [player.name for player in fixture.players]))
     return {
         **shown,
         "fixture": fixture,

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from league import leagues, links
 from league.draw import manual_pairings, rounds
 from league.results import disputes, writes
+from league.views.pad import score
 from tests.league.factories import CANCELLED, knock, make_fixture, points
 from tests.league.nights import named, night
 from tests.support.browser import enter_knock, scrolls_sideways
@@ -73,7 +74,7 @@ def test_two_pads_agree_or_ask(pad_of, players, fixture):
     assert sheet(fixture) == [knock(0, 4, 18), knock(1, 5, 31)]
 
 
-def test_an_offline_pad_reckons_oklahoma_as_the_scorer_does(pad_of, players, event, league, fixture):
+def test_an_offline_pad_scores_oklahoma_as_the_scorer_does(pad_of, players, event, league, fixture):
     leagues.change_league(league, preset="oklahoma")
     event.refresh_from_db()
     make_fixture(event, *players[2:])
@@ -86,7 +87,7 @@ def test_an_offline_pad_reckons_oklahoma_as_the_scorer_does(pad_of, players, eve
 
 
 @pytest.mark.slow
-def test_it_is_large_enough_for_older_eyes_and_works_with_no_script(pad_of, players, fixture):
+def test_the_pad_works_with_no_script(pad_of, players, fixture):
     pad = pad_of(players[0], java_script_enabled=False)
     pad.get_by_text("Just the points").click()
     pad.get_by_role("group", name="Who scored?").get_by_text("Bob").click()
@@ -94,6 +95,10 @@ def test_it_is_large_enough_for_older_eyes_and_works_with_no_script(pad_of, play
     pad.get_by_role("button", name="Add the points").click()
     assert sheet(fixture) == [points(1, 9)]
 
+
+@pytest.mark.slow
+def test_text_and_targets_are_large_enough_for_older_eyes(pad_of, players, fixture):
+    writes.record_hand(fixture, points(1, 9), by=None)
     pad = pad_of(players[0])
     pad.get_by_role("group", name="Who knocked?").get_by_text("Bob").click()
     seen = "all => all.filter(e => e.checkVisibility() && !e.matches('.visually-hidden, script'))"
@@ -141,7 +146,7 @@ def test_one_hand_that_ends_the_game_does_not_shut_out_those_before_it(pad_of, p
 
 
 @pytest.mark.slow
-def test_online_a_slip_is_asked_about_and_so_is_a_hand_that_happens_again(pad_of, players, fixture):
+def test_online_a_typing_error_is_asked_about_and_so_is_a_hand_that_happens_again(pad_of, players, fixture):
     ann, bob = map(pad_of, players[:2])
     enter_knock(ann, "Ann", 4, 22)
     expect(ann.locator(".totals dd")).to_have_text(["18", "0"])
@@ -161,7 +166,7 @@ def test_online_a_slip_is_asked_about_and_so_is_a_hand_that_happens_again(pad_of
 
 
 @pytest.mark.slow
-def test_offline_every_button_leaves_the_pad_standing_and_undo_waits_its_turn(pad_of, players, fixture):
+def test_offline_no_button_leaves_the_page_and_an_undo_is_queued(pad_of, players, fixture):
     pad = pad_of(players[0])
     pad.evaluate("delete Array.prototype.at; delete SubmitEvent.prototype.submitter")  # As in Safari before 15.4.
     enter_knock(pad, "Ann", 4, 22)
@@ -200,7 +205,7 @@ def test_undoing_an_unsent_hand_that_had_arrived_takes_it_off_the_sheet(pad_of, 
 
 
 @pytest.mark.slow
-def test_an_open_pad_follows_a_swap_and_sheds_the_notice(pad_of, league):
+def test_an_open_pad_follows_a_swap_and_then_clears_the_notice(pad_of, league):
     round = rounds.open_next_round(night(league, 4, length_kind="hands", length_count=5))
     pad = pad_of(named(league, "Cy"))
     expect(pad.locator("h1")).to_contain_text("against Ann")
@@ -214,18 +219,31 @@ def test_an_open_pad_follows_a_swap_and_sheds_the_notice(pad_of, league):
     expect(pad.locator("#outbox")).to_contain_text("Bob 115, Cy 0. They are kept")  # This match has no target.
 
 
-def test_a_queue_that_the_first_release_stored_is_delivered(pad_of, players, fixture):
+@pytest.mark.parametrize("positions", [(1, 2), (None, None)])
+def test_hands_stored_in_the_old_format_are_converted_and_delivered(pad_of, players, fixture, positions):
     pad = pad_of(players[0])
-    where = {"url": f"/matches/{fixture.match_id}/pad/", "match": "Ann v Bob", "tried": True}
+    common = {"url": f"/matches/{fixture.match_id}/pad/", "match": "Ann v Bob", "points": 0, "words": "A hand"}
     fields = [{"knocker": "0", "knocker_deadwood": "4", "defender_deadwood": "22"}, {"cancelled": "1"}]
     stored = [
-        {"key": f"k{at}", "fields": each, "position": at, "points": 0, "words": "A hand", **where}
-        for at, each in enumerate(fields, start=1)
+        {"key": f"k{index}", "fields": fields[index], "position": position, "refusal": "Reload.", **common}
+        for index, position in enumerate(positions)
     ]
     pad.evaluate("hands => localStorage.setItem('upcard-outbox-1', JSON.stringify(hands))", stored)
     pad.reload()
     expect(pad.locator(".totals dd")).to_have_text(["18", "0"])
     assert sheet(fixture) == [knock(0, 4, 22), CANCELLED]
+    assert pad.evaluate("localStorage.getItem('upcard-outbox-1')") is None
+
+
+def test_an_open_pad_reloads_when_the_protocol_changes_and_loses_nothing(pad_of, players, fixture, monkeypatch):
+    pad = pad_of(players[0])
+    pad.context.set_offline(True)
+    enter_knock(pad, "Ann", 4, 22)
+    monkeypatch.setattr(score, "PROTOCOL", score.PROTOCOL + 1)
+    with pad.expect_event("load"):
+        pad.context.set_offline(False)
+    expect(pad.locator(".totals dd")).to_have_text(["18", "0"])
+    assert sheet(fixture) == [knock(0, 4, 22)]
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 """Hollywood and partnerships on the pad, in a real browser."""
 
+import json
 import random
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +15,56 @@ from tests.league.results.test_hollywood import EXAMPLE
 from tests.league.results.test_partners import night
 from tests.support.browser import enter_knock, scrolls_sideways
 from upcard_kit.gin.hollywood import score_hollywood
+from upcard_kit.gin.partnership import net
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.scoring import score_game
+
+SMALL_TARGET = 3
+SMALL_SCORES = (-3, -1, 0, 1, 2)
+"""Signed points. With the small target they give exact and overshot targets, cancelled hands and level deals."""
+
+
+def hands(signed_points):
+    return [points(int(each < 0), abs(each)) for each in signed_points]
+
+
+def random_sheet(dice):
+    return [dice.randint(-60, 60) for _ in range(dice.randint(0, 25))]
+
+
+def in_browser(pad, function, calls):
+    """What a function of offline_scores.js returns for each list of arguments."""
+    script = """async ([name, calls]) => {
+        const module = await import("/static/js/offline_scores.js");
+        return JSON.stringify(JSON.parse(calls).map((args) => module[name](...args)));
+    }"""
+    return json.loads(pad.evaluate(script, [function, json.dumps(calls)]))
+
+
+def test_the_pad_adds_up_hollywood_as_the_kit_does(pad_of, players, fixture):
+    dice = random.Random(1)
+    calls = [(won, SMALL_TARGET) for won in product(SMALL_SCORES, repeat=5)]
+    calls += [(random_sheet(dice), dice.choice([50, 100, 250])) for _ in range(500)]
+    rules = {target: Rules().changed({"target": target}) for target in (SMALL_TARGET, 50, 100, 250)}
+    for (won, target), totals in zip(calls, in_browser(pad_of(players[0]), "hollywoodTotals", calls), strict=True):
+        columns = score_hollywood(hands(won), rules[target]).columns
+        assert totals == [list(column.score.hand_points) for column in columns], (won, target)
+
+
+@pytest.mark.parametrize("hand_limit", [None, 2])
+def test_the_pad_nets_partners_deals_as_the_kit_does(pad_of, players, fixture, hand_limit):
+    dice = random.Random(1)
+    short = [won for length in range(4) for won in product(SMALL_SCORES, repeat=length)]
+    cases = [(won, beside, SMALL_TARGET) for won in short for beside in dice.sample(short, 15)]
+    cases += [(random_sheet(dice), random_sheet(dice), 100) for _ in range(500)]
+    calls = [(won, beside, None if hand_limit else target, hand_limit) for won, beside, target in cases]
+    rules = {target: Rules().changed({"target": target}) for target in (SMALL_TARGET, 100)}
+    for (won, beside, target), found in zip(
+        cases, in_browser(pad_of(players[0]), "partnersTotals", calls), strict=True
+    ):
+        deals = [net(deal, rules[target]) for deal in zip(hands(won), hands(beside), strict=False)]
+        game = score_game(deals, rules[target], hand_limit=hand_limit)
+        assert found == {"totals": list(game.hand_points), "deals": len(game.lines), "over": game.over}, (won, beside)
 
 
 @pytest.mark.slow
@@ -24,13 +75,6 @@ def test_an_offline_pad_keeps_hollywoods_three_games_to_their_end(pad_of, player
     pad = pad_of(players[0])
     games = pad.locator(".three-games tbody td")
     expect(games).to_have_text(["105, the winner", "75", "35", "20", "45", "0"])
-
-    luck = random.Random(1)
-    sheets = [[luck.randint(-60, 60) for _ in range(luck.randint(0, 20))] for _ in range(200)]
-    script = "async (all) => all.map((await import('/static/js/reckoning.js')).columns)"
-    for won, columns in zip(sheets, pad.evaluate(script, sheets), strict=True):
-        score = score_hollywood([points(int(each < 0), abs(each)) for each in won if each], Rules())
-        assert columns == [list(column.score.totals) for column in score.columns]
 
     pad.context.set_offline(True)
     enter_knock(pad, "Ann", 2, 30)

@@ -12,7 +12,7 @@ from tests.league.machine import recount
 from tests.league.machine.invariants import assert_unchanged, stored
 from tests.league.machine.recount import seats
 from tests.league.machine.registry import Write, holds, plays, step
-from tests.league.machine.steps.scoring import play_to_the_end
+from tests.league.machine.steps.results import play_to_the_end
 
 FORMATS = ["knockout", "double_knockout"]
 

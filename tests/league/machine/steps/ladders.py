@@ -8,7 +8,7 @@ from django.db import transaction
 from league.draw import manual_pairings
 from tests.league.machine import recount
 from tests.league.machine.registry import plays, step
-from tests.league.machine.steps.scoring import play_to_the_end
+from tests.league.machine.steps.results import play_to_the_end
 
 
 def table(books, event):

@@ -7,11 +7,11 @@ from django.db import transaction
 
 from league import events
 from league.draw import entries, manual_pairings, pairs, partnerships, rounds
-from league.results import disputes, writes
+from league.results import writes
 from tests.league.machine.club import NotNow
 from tests.league.machine.recount import partners, seats
 from tests.league.machine.registry import Write, holds, step
-from tests.league.machine.steps.correcting import correction
+from tests.league.machine.steps.corrections import correction
 
 KINDS = ["fixed", "drawn"]
 
@@ -62,13 +62,6 @@ def match_pairs(club):
     event = club.running_event(partners__in=KINDS)
     two = club.some_of(club.league().players.pairs().order_by("pk"), 2, 2)
     return Write(partial(manual_pairings.start_match, event, *two), idempotent=True)
-
-
-@step(4)
-def score_second_table(club):
-    fixture, key = club.match_in_play(match__partnership=True), f"{club.dice.getrandbits(64):x}"
-    call = partial(disputes.take_hand, fixture, club.hand(), key=key, position=None, by="a pad", table=1)
-    return Write(call, idempotent=True)
 
 
 @step(0.7)

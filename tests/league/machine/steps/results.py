@@ -5,14 +5,7 @@ from functools import partial
 from django.db import transaction
 
 from league.results import disputes, writes
-from tests.league.machine.registry import Write, step
-
-
-@step(6)
-def score_hand(club):
-    key = f"{club.dice.getrandbits(64):x}"
-    call = partial(disputes.take_hand, club.match_in_play(), club.hand(), key=key, position=None, by="a pad")
-    return Write(call, idempotent=True)
+from tests.league.machine.registry import step
 
 
 @step(2)
@@ -46,15 +39,6 @@ def forfeit(club):
 def stop(club):
     end = club.one_of([writes.stop_game, writes.stop_match])
     return partial(end, club.match_in_play(match__played_on__isnull=False), by=club.organiser)
-
-
-@step(0.7)
-def take_back(club):
-    fixture, hand = club.stored_hand()
-    last = disputes.hands_of(fixture.match, hand.table)[-1]
-    return Write(
-        partial(disputes.undo, fixture, last.pk, by="a pad", table=last.table), corrects=[fixture], idempotent=True
-    )
 
 
 @step(0.3)
