@@ -21,6 +21,7 @@ from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_hand
 
 MAX_HANDS_IN_GAME = 1000
 MAX_TOTAL = 100_000
+_PARKED = 10_000  # Added to the numbers of hands while they are moved, because no two may share a number.
 REFEREED = "This match is the referee's record, so its scores are not entered or corrected by hand."
 
 
@@ -35,6 +36,14 @@ def begin(match: Match) -> None:
     if match.played_on is None:
         match.played_on = timezone.localdate()
         Match.objects.filter(pk=match.pk).update(played_on=match.played_on)
+
+
+def facts_from(values: Mapping[str, object]) -> HandFacts:
+    """Read a hand's facts from a form's or serializer's cleaned values. `check_hand` says if the rules allow it."""
+    try:
+        return read_facts({name: values.get(name) for name in (*HandFacts._fields, "cancelled")})
+    except NotationError as cause:
+        raise ValidationError(str(cause)) from None
 
 
 def check_reported(match: Match) -> None:
@@ -102,7 +111,7 @@ def insert_hand(match: Match, game: Game, number: int | None, facts: HandFacts, 
     for later in hands.filter(number__gte=number).order_by("-number").only("number"):
         Hand.objects.filter(pk=later.pk).update(number=later.number + 1)
     hand = store(Hand(game=game, number=number, table=table, **Hand.fields_for(facts)), by)
-    _derive(match, game)
+    _refresh_summaries(match, game)
     return hand
 
 
@@ -115,7 +124,7 @@ def change_hand(match: Match, hand: Hand, facts: HandFacts, by: Recorder) -> Han
         setattr(hand, name, value)
     hand.moves = None  # They would no longer replay to this score.
     store(hand, by)
-    _derive(match, hand.game)
+    _refresh_summaries(match, hand.game)
     return hand
 
 
@@ -125,7 +134,42 @@ def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
     remove(hand, by)
     for later in game.hands.filter(table=hand.table, number__gt=hand.number).order_by("number").only("number"):
         Hand.objects.filter(pk=later.pk).update(number=later.number - 1)
-    _derive(match, game)
+    _refresh_summaries(match, game)
+
+
+def arrange(
+    match: Match, hands: Sequence[Hand], by: Recorder, corrected: Mapping[Hand, HandFacts] | None = None
+) -> None:
+    """Make `hands`, stored or unsaved, the last of the match, in that order. Any past its end are kept, uncounted.
+
+    With partners they are all of one table, and the other's stay as they are.
+    """
+    check_reported(match)
+    stored = [hand for hand in hands if hand.pk]
+    games = {game.number: game for game in match.games.all()}
+    if stored:
+        first = min(hand.game.number for hand in stored)
+        _check_hands_alone_decide(match, first)
+    else:
+        first = next_game(match).number
+    table = hands[0].table
+    check_takes_hands(match, first, table)
+    for hand, facts in (corrected or {}).items():
+        change_hand(match, hand, facts, by)
+    Hand.objects.filter(pk__in=[hand.pk for hand in stored]).update(number=F("number") + _PARKED)
+
+    waiting, number = list(reversed(hands)), first
+    while waiting or number in games:
+        game = games.get(number) or store(Game(match=match, number=number), by)
+        played = [hand.facts for hand in game.hands.filter(table=table, number__lt=_PARKED)]
+        last = number >= match.length.most_games or match.length.in_columns(number, game)
+        while waiting and (last or not (game.ending or summaries.score(match, game, played).over)):
+            played.append(waiting[-1].facts)
+            _put(match, waiting.pop(), game, len(played), by)
+        summaries.refresh_game(match, game)
+        number += 1
+    begin(match)
+    summaries.refresh_match(match)
 
 
 def set_first_dealer(game: Game, seat: int | None, by: Recorder) -> None:
@@ -141,7 +185,7 @@ def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, 
     _set_ending(game, Game.Ending.TOTALS)
     game.total_0, game.total_1 = totals
     game.stated_winner = winner
-    _derive(match, store(game, by))
+    _refresh_summaries(match, store(game, by))
 
 
 def set_all_totals(match: Match, totals: Sequence[tuple[int, int]], by: Recorder) -> None:
@@ -198,7 +242,7 @@ def resume_game(match: Match, game: Game, by: Recorder) -> None:
     if match.length.in_columns(game.number, game):  # Its hands score the later games too.
         for later in Game.objects.filter(match=match, number__gt=game.number):
             remove(later, by)
-    _derive(match, store(game, by))
+    _refresh_summaries(match, store(game, by))
 
 
 def resume_match(match: Match, by: Recorder) -> None:
@@ -209,93 +253,6 @@ def resume_match(match: Match, by: Recorder) -> None:
                 break
             resume_game(match, game, by)
     _set_match_ending(match, "", by)
-
-
-def _dealt_by_referee(match: Match, game: Game) -> bool:
-    """Not so a game that an organiser's forfeit added to a refereed match."""
-    return match.refereed and game.first_dealer is not None
-
-
-def _set_ending(game: Game, ending: str, forfeited_by: int | None = None) -> None:
-    game.ending, game.forfeited_by = ending, forfeited_by
-    game.total_0 = game.total_1 = game.stated_winner = None
-
-
-def _stop(match: Match, game: Game, by: Recorder) -> None:
-    _set_ending(game, Game.Ending.TIME)
-    _derive(match, store(game, by))
-
-
-def _set_match_ending(match: Match, ending: str, by: Recorder) -> None:
-    if match.ending != ending:
-        match.ending = ending
-        store(match, by)
-    summaries.refresh_match(match)
-
-
-def _derive(match: Match, game: Game) -> None:
-    begin(match)
-    summaries.refresh_game(match, game)
-    summaries.refresh_match(match)
-
-
-_PARKED = 10_000  # Added to the numbers of hands that are being moved, as no two may have the same.
-
-
-def arrange(
-    match: Match, hands: Sequence[Hand], by: Recorder, corrected: Mapping[Hand, HandFacts] | None = None
-) -> None:
-    """Make `hands`, stored or unsaved, the last of the match, in that order. Any past its end are kept, uncounted.
-
-    With partners they are all of one table, and the other's stay as they are.
-    """
-    check_reported(match)
-    stored = [hand for hand in hands if hand.pk]
-    games = {game.number: game for game in match.games.annotate(held=Count("hands"))}
-    if stored:
-        first = min(hand.game.number for hand in stored)
-        _check_hands_alone_decide([game for number, game in sorted(games.items()) if number >= first])
-    else:
-        first = next_game(match).number
-    table = hands[0].table
-    check_takes_hands(match, first, table)
-    for hand, facts in (corrected or {}).items():
-        change_hand(match, hand, facts, by)
-    Hand.objects.filter(pk__in=[hand.pk for hand in stored]).update(number=F("number") + _PARKED)
-
-    waiting, number = list(reversed(hands)), first
-    while waiting or number in games:
-        game: Game = games.get(number) or store(Game(match=match, number=number), by)
-        played = [hand.facts for hand in game.hands.filter(table=table, number__lt=_PARKED)]
-        last = number >= match.length.most_games or match.length.in_columns(number, game)
-        while waiting and (last or not (game.ending or summaries.score(match, game, played).over)):
-            played.append(waiting[-1].facts)
-            _put(match, waiting.pop(), game, len(played), by)
-        summaries.refresh_game(match, game)
-        number += 1
-    begin(match)
-    summaries.refresh_match(match)
-
-
-def _check_hands_alone_decide(games: Sequence[Game]) -> None:
-    """Hands may not slide past a place where an organiser has drawn a line."""
-    held = [vars(game)["held"] for game in games]
-    for index, game in enumerate(games):
-        followed = any(held[index + 1 :])
-        if game.ending or (followed and (not game.over or game.hand_count != held[index])):
-            raise ValidationError(
-                f"The organiser has settled game {game.number}, so only they can change its hands.", code="closed"
-            )
-
-
-def _put(match: Match, hand: Hand, game: Game, number: int, by: Recorder) -> None:
-    check_room(number)
-    hand.game, hand.number = game, number
-    if hand.pk:
-        Hand.objects.filter(pk=hand.pk).update(game=game, number=number)
-    else:
-        check_hand(hand.facts, match.rules)
-        store(hand, by)
 
 
 def take_over(match: Match) -> None:
@@ -318,9 +275,51 @@ def add_refereed_hand(match: Match, played: GameInPlay) -> None:
     summaries.refresh_match(match)
 
 
-def facts_from(values: Mapping[str, object]) -> HandFacts:
-    """Read a hand's facts from a form's or serializer's cleaned values. `check_hand` says if the rules allow it."""
-    try:
-        return read_facts({name: values.get(name) for name in (*HandFacts._fields, "cancelled")})
-    except NotationError as cause:
-        raise ValidationError(str(cause)) from None
+def _check_hands_alone_decide(match: Match, first: int) -> None:
+    """Hands may not slide past a place where an organiser has drawn a line."""
+    games = Game.objects.filter(match=match, number__gte=first).annotate(held=Count("hands")).order_by("number")
+    held = [game.held for game in games]
+    for index, game in enumerate(games):
+        followed = any(held[index + 1 :])
+        if game.ending or (followed and (not game.over or game.hand_count != held[index])):
+            raise ValidationError(
+                f"The organiser has settled game {game.number}, so only they can change its hands.", code="closed"
+            )
+
+
+def _put(match: Match, hand: Hand, game: Game, number: int, by: Recorder) -> None:
+    check_room(number)
+    hand.game, hand.number = game, number
+    if hand.pk:
+        Hand.objects.filter(pk=hand.pk).update(game=game, number=number)
+    else:
+        check_hand(hand.facts, match.rules)
+        store(hand, by)
+
+
+def _dealt_by_referee(match: Match, game: Game) -> bool:
+    """Not so a game that an organiser's forfeit added to a refereed match."""
+    return match.refereed and game.first_dealer is not None
+
+
+def _set_ending(game: Game, ending: str, forfeited_by: int | None = None) -> None:
+    game.ending, game.forfeited_by = ending, forfeited_by
+    game.total_0 = game.total_1 = game.stated_winner = None
+
+
+def _stop(match: Match, game: Game, by: Recorder) -> None:
+    _set_ending(game, Game.Ending.TIME)
+    _refresh_summaries(match, store(game, by))
+
+
+def _set_match_ending(match: Match, ending: str, by: Recorder) -> None:
+    if match.ending != ending:
+        match.ending = ending
+        store(match, by)
+    summaries.refresh_match(match)
+
+
+def _refresh_summaries(match: Match, game: Game) -> None:
+    begin(match)
+    summaries.refresh_game(match, game)
+    summaries.refresh_match(match)

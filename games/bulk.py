@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 
 from games import actions, summaries
 from games.models import Game, Hand, Match
@@ -39,25 +38,6 @@ def create_matches(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> Non
         summaries.summarise_match(match, [played.game for played in games])
     Match.objects.bulk_create([match for match, _ in matches], batch_size=_BATCH)
     _store(matches)
-
-
-def erase(match_ids: Iterable[int]) -> None:
-    """Delete matches with their games, hands and history. Whatever points at them must go first."""
-    ids = list(match_ids)
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
-        games = Game.objects.filter(match__in=batch)
-        erase_rows(Hand.history.filter(game_id__in=games.values("pk")))
-        erase_rows(Hand.objects.filter(game__in=games))
-        erase_rows(Game.history.filter(match_id__in=batch))
-        erase_rows(games)
-        erase_rows(Match.history.filter(id__in=batch))
-        erase_rows(Match.objects.filter(pk__in=batch))
-
-
-def erase_rows(rows: QuerySet[Any]) -> None:
-    """One DELETE, with no cascade. `delete()` would load every row and write its deletion into the history."""
-    rows._raw_delete(rows.db)
 
 
 def _store(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:

@@ -8,6 +8,7 @@ from django.db.models import Q
 from simple_history.models import HistoricalRecords
 
 from core import fields
+from games.history import HasHistory
 from games.lengths import MAX_LENGTH, Length, LengthKind
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.rules import Rules
@@ -76,7 +77,7 @@ class HasLength(models.Model):
         return Length(self.length_kind, self.length_count)
 
 
-class Match(Summary, HasLength):
+class Match(Summary, HasLength, HasHistory):
     class Ending(models.TextChoices):
         TIME = "time", "stopped on time"  # The games played so far decide it.
         VOID = "void", "void"  # Over, but it counts for neither player.
@@ -145,7 +146,7 @@ class GameQuerySet(models.QuerySet["Game"]):
         return self.filter(ending=Game.Ending.FORFEIT, hand_count=0)
 
 
-class Game(Summary):
+class Game(Summary, HasHistory):
     class Ending(models.TextChoices):
         TIME = "time", "stopped"  # The leader wins, or it is drawn.
         FORFEIT = "forfeit", "forfeited"
@@ -204,7 +205,7 @@ _NO_POINTS = Q(winner=None, points=None)
 _POINTS = Q(winner__isnull=False, points__isnull=False)
 
 
-class Hand(models.Model):
+class Hand(HasHistory):
     """A showdown (knocker and deadwoods), or only a winner and points, or neither: a cancelled hand."""
 
     game = models.ForeignKey(Game, models.CASCADE, related_name="hands", db_index=False)

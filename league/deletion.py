@@ -5,61 +5,44 @@ The caller holds the league's lock.
 
 from typing import Any
 
-from django.db.models import DO_NOTHING, ManyToOneRel, Model, QuerySet, Sum
+from django.db.models import Model, QuerySet, Sum
 
-from games.bulk import erase, erase_rows
+from games.deletion import purge
 from games.models import Game, Hand, Match
 from league.models import Entry, Event, Fixture, League, Player, Round
 
-_BATCH = 2000
-_STEP_FIXTURES, _STEP_ROWS = 500, 20_000
+_STEP_FIXTURES, _STEP_ROWS = 500, 5000
 
 
-def erase_fixtures(fixtures: QuerySet[Fixture]) -> None:
-    """The matches go first, so `fixtures` must not be chosen by anything about them."""
-    ids, match_ids = fixtures.values("pk"), fixtures.exclude(match=None).values("match")
-    _release(Fixture, ids)
-    _release(Match, match_ids)
-    erase(Game.objects.filter(match__in=match_ids).order_by().values_list("match", flat=True).distinct())
-    erase_rows(Match.history.filter(id__in=match_ids))
-    erase_rows(Match.objects.filter(pk__in=match_ids))
-    erase_rows(Fixture.history.filter(id__in=ids))
-    erase_rows(fixtures)
+def purge_fixtures(fixtures: QuerySet[Fixture]) -> None:
+    """Delete fixtures with their matches and history, all at once."""
+    purge(Match.objects.filter(pk__in=fixtures.values("match")), fixtures.filter(match=None))
 
 
-def erase_some(fixtures: QuerySet[Fixture]) -> bool:
-    """One step for `in_batches`, which is short however long the matches are. False once none is left."""
-    some = Fixture.objects.filter(pk__in=list(fixtures.order_by().values_list("pk", flat=True)[:_STEP_FIXTURES]))
-    games = Game.objects.filter(match__in=some.values("match"))
-    for rows in (Hand.history.filter(game_id__in=games.values("pk")), Hand.objects.filter(game__in=games)):
-        if erase_a_step_of(rows):
-            return True
-    left = some.exists()
-    erase_fixtures(some)
-    return left
-
-
-def erase_a_step_of(rows: QuerySet[Any]) -> bool:
-    """Delete some rows that nothing points at, if there are any."""
-    if not rows.exists():
+def purge_some_fixtures(fixtures: QuerySet[Fixture]) -> bool:
+    """One step for `in_batches`, which is short however long the matches are. Returns False once none is left."""
+    some = _first(fixtures, _STEP_FIXTURES)
+    if not some.exists():
         return False
-    erase_rows(rows.model._base_manager.filter(pk__in=rows.order_by().values("pk")[:_STEP_ROWS]))
+    games = Game.objects.filter(match__in=some.values("match"))
+    largest_tables = Hand.history.filter(game__in=games), Hand.objects.filter(game__in=games), games
+    if not any(map(purge_some, largest_tables)):
+        purge_fixtures(some)
     return True
 
 
-def release(match_ids: list[int]) -> None:
-    """Delete what other apps have hung on these matches, so that they can be erased in bulk."""
-    for start in range(0, len(match_ids), _BATCH):
-        _release(Match, match_ids[start : start + _BATCH])
+def purge_some(rows: QuerySet[Any]) -> bool:
+    """Delete one step's worth of these rows, and return whether there were any."""
+    if found := rows.exists():
+        purge(_first(rows, _STEP_ROWS))
+    return found
 
 
-def _release(target: type[Model], ids: list[int] | QuerySet[Any, Any]) -> None:
-    for relation in target._meta.get_fields(include_hidden=True):
-        if not isinstance(relation, ManyToOneRel) or relation.on_delete is DO_NOTHING:  # History outlives its rows.
-            continue
-        model = relation.related_model
-        if not isinstance(model, str) and model not in (Fixture, Game):
-            model._default_manager.filter(**{f"{relation.field.name}__in": ids}).delete()
+def _first(rows: QuerySet[Any], count: int) -> QuerySet[Any]:
+    """Some of the rows, fixed by id so that each later query sees the same ones."""
+    ids = list(rows.order_by().values_list("pk", flat=True)[:count])
+    first: QuerySet[Any] = rows.model._base_manager.filter(pk__in=ids)
+    return first
 
 
 def summary(row: Model) -> list[str]:

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import Q
 
 from core.db import in_batches
-from games.bulk import erase_rows
 from games.history import Recorder
 from games.lengths import LengthKind
 from games.models import Match
@@ -234,9 +233,9 @@ def delete_event(event: Event) -> None:
         lock_event(event)
         check_deletable(event)
         Event.objects.filter(pk=event.pk).update(finished=True)  # So that nothing is paired between two turns.
-        if deletion.erase_some(event.fixtures.all()) or deletion.erase_a_step_of(Entry.objects.filter(event=event)):
+        if deletion.purge_some_fixtures(event.fixtures.all()) or deletion.purge_some(Entry.objects.filter(event=event)):
             return True
-        erase_rows(Entry.history.filter(event_id=event.pk))
+        Entry.history.filter(event_id=event.pk).delete()
         event.delete()
         return False
 

@@ -14,7 +14,6 @@ from django.utils.text import slugify
 
 from accounts.models import User
 from core.db import in_batches
-from games.bulk import erase_rows
 from games.history import Recorder
 from league import deletion, divisions, events, members, seasons, signals
 from league.draw import fixtures
@@ -168,17 +167,17 @@ def delete_league(league: League) -> None:
         its_events.update(finished=True)
 
     def step() -> bool:
-        if deletion.erase_some(Fixture.objects.filter(event__in=its_events)):
+        if deletion.purge_some_fixtures(Fixture.objects.filter(event__in=its_events)):
             return True
         if ids := list(its_events.values_list("pk", flat=True)[:_EVENTS_A_STEP]):
             histories = (Fixture.history.filter(event_id__in=ids), Entry.history.filter(event_id__in=ids))
-            if not any(map(deletion.erase_a_step_of, (Entry.objects.filter(event__in=ids), *histories))):
+            if not any(map(deletion.purge_some, (Entry.objects.filter(event__in=ids), *histories))):
                 Event.objects.filter(pk__in=ids).delete()
         elif ids := list(pairs_first.values_list("pk", flat=True)[:_PLAYERS_A_STEP]):
             Player.objects.filter(pk__in=ids).delete()
-            erase_rows(Player.history.filter(id__in=ids))
+            Player.history.filter(id__in=ids).delete()
         else:
-            erase_rows(Player.history.filter(league_id=league.pk))  # Of those who were merged or deleted before.
+            Player.history.filter(league_id=league.pk).delete()  # Of those who were merged or deleted before.
             league.delete()
             return False
         return True

@@ -53,7 +53,7 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     keep.user_id = keep.user_id or duplicate.user_id
     keep.claimed_by_id = None if keep.user_id else keep.claimed_by_id or duplicate.claimed_by_id
     keep.guest, keep.active = keep.guest and duplicate.guest, keep.active or duplicate.active
-    vars(duplicate)["_change_reason"] = f"Merged into {keep}"[:100]
+    duplicate.set_change_reason(f"Merged into {keep}")
     duplicate.delete()
     keep.save()
     for event in events:

@@ -6,15 +6,14 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
 from bots import versions
 from bots.competitions import duels, ladder, tournaments
 from bots.models import Block, Duel, HeldUpload, Validation
-from games.bulk import erase
-from league import deletion
+from games.deletion import purge
+from games.models import Match
 from league.models import Event, Fixture, League, Round
 
 logger = logging.getLogger(__name__)
@@ -68,9 +67,7 @@ def _repair_blocks() -> None:
 
 def _delete_leftovers() -> None:
     if orphans := list(Duel.objects.filter(event=None, kind=Duel.Kind.YARDSTICK).values_list("pk", flat=True)):
-        with transaction.atomic():  # Their event has been deleted.
-            deletion.release(orphans)
-            erase(orphans)
+        purge(Match.objects.filter(pk__in=orphans))  # Their event has been deleted.
     versions.delete_unwanted_files()
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():
         stale.delete()

@@ -90,10 +90,9 @@ class ContestForm(SettingsForm):
     )
     time_zone = forms.ChoiceField(choices=lambda: [(zone, zone) for zone in sorted(available_timezones())])
 
-    class Meta:
-        model = Contest
-        fields = contests.SETTINGS
-        field_classes = {"deadline": LocalTimeField}
+    model = Contest
+    field_names = contests.SETTINGS
+    field_classes = {"deadline": LocalTimeField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

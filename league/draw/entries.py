@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from games.bulk import erase_rows
+from games.deletion import purge
 from league import signals
 from league.draw import fixtures, lineup, pairs, rounds, sections
 from league.draw.formats import get_format
@@ -73,8 +73,7 @@ def _leave(event: Event, players: Collection[Player]) -> None:
     if played := list(present.filter(seated).values_list("player", flat=True)):
         get_format(event).on_withdrawal(event, played)
     _mark(present.filter(seated), withdrawn=True)
-    erase_rows(Entry.history.filter(id__in=present.values("pk")))
-    erase_rows(present)
+    purge(present)
 
 
 def _mark(entries: QuerySet[Entry], *, withdrawn: bool) -> None:

@@ -8,7 +8,7 @@ from simple_history.utils import bulk_create_with_history
 
 from games.actions import new_match
 from games.models import Match
-from league.deletion import erase_fixtures
+from league.deletion import purge_fixtures
 from league.draw.algorithms.pairing import Pairing
 from league.models import Event, Fixture, League, Player, Round
 
@@ -58,7 +58,7 @@ def clear(fixtures: QuerySet[Fixture]) -> None:
     scored.delete()
     Match.objects.filter(pk__in=match_ids).delete()
     announced = list(fixtures.exclude(match=None).exclude(round__status=Round.Status.SCHEDULED))
-    erase_fixtures(fixtures)
+    purge_fixtures(fixtures)
     # A pad that is open on one of them learns from this who sat there, and sends its player on.
     Fixture.history.bulk_history_create(announced, update=True, default_change_reason="Paired again")
 

@@ -3,9 +3,8 @@
 from django.core.management import CommandError
 from django.utils.text import get_text_list
 
-from core.text import folded
+from core.text import folded, tidy
 from league.models import League
-from league.validators import tidy
 
 
 def find_league(name: str) -> League | None:

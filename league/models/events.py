@@ -12,6 +12,7 @@ from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from core import fields
+from games.history import HasHistory
 from games.lengths import Length
 from games.models import HasLength, counter
 from league.models.formats import FORMAT_SPECS, FormatName, FormatSpec
@@ -104,8 +105,12 @@ class Event(HasLength, HasPoints):
     counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
     hidden = models.BooleanField(default=False, help_text="Only organisers see it, until it is revealed.")
     finished = models.BooleanField(default=False, help_text="No more rounds or matches are added.")
+    # Only stored data sets this, through a migration, a league file or a sheet. A table is derived and never stored,
+    # so nothing but a flag can keep such a knockout's table, and the grades that come from it, as they were.
     ranked_by_points = models.BooleanField(
-        default=False, editable=False, help_text="A knockout that was finished under the first release keeps its table."
+        default=False,
+        editable=False,
+        help_text="A knockout that was ranked by points when it finished keeps that table, until it is reopened.",
     )
 
     objects = EventQuerySet.as_manager()
@@ -174,7 +179,7 @@ def validate_drops(value: object) -> None:
         raise ValidationError('Drops are a list such as [["2026-03-01", 0]].')
 
 
-class Entry(models.Model):
+class Entry(HasHistory):
     """A player's place in an event. Everyone in one of the event's fixtures has one."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="entries")

@@ -9,6 +9,7 @@ from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
 from core import fields
+from games.history import HasHistory
 from games.models import Match
 from league.models.events import Event, Round
 from league.models.leagues import League
@@ -49,7 +50,7 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         return shown.defer("home__rating__trail", "away__rating__trail")
 
 
-class Fixture(models.Model):
+class Fixture(HasHistory):
     """Two players who are to meet, or one with a bye. `home` has seat 0 in the match and `away` seat 1."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="fixtures")

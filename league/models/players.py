@@ -9,6 +9,7 @@ from simple_history.models import HistoricalRecords
 
 from core import fields
 from core.text import AsciiLower
+from games.history import HasHistory
 from league.models.leagues import League, Season
 
 
@@ -23,7 +24,7 @@ class PlayerQuerySet(models.QuerySet["Player"]):
         return self.filter(Q(partner_0__in=people) | Q(partner_1__in=people))
 
 
-class Player(models.Model):
+class Player(HasHistory):
     """Someone, or something, that plays in one league. Two partners are a player too, made by `league.draw.pairs`."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="players")

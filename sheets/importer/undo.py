@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -16,7 +15,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
 from accounts.models import User
-from games.bulk import erase, erase_rows
+from games.deletion import purge
 from games.models import Game, Hand, Match
 from league import deletion, seasons, tallies
 from league.draw import rounds
@@ -147,17 +146,7 @@ def _unamend(link: ImportedFixture, by: User | None) -> None:
 
 def _erase(ids: Sequence[int]) -> None:
     fixtures = Fixture.objects.filter(pk__in=ids)
-    doomed = fixtures.exclude(pk__in=list(_touched(fixtures).values_list("pk", flat=True)))
-    rows = list(doomed.values_list("pk", "match"))
-    fixture_ids, match_ids = [row[0] for row in rows], [row[1] for row in rows if row[1]]
-    erase_rows(ImportedFixture.objects.filter(fixture__in=fixture_ids))
-    for relation in Fixture._meta.related_objects:
-        model: Any = relation.related_model
-        model._default_manager.filter(**{f"{relation.field.name}__in": fixture_ids}).delete()
-    erase_rows(Fixture.history.filter(id__in=fixture_ids))
-    erase_rows(Fixture.objects.filter(pk__in=fixture_ids))
-    deletion.release(match_ids)
-    erase(match_ids)
+    deletion.purge_fixtures(fixtures.exclude(pk__in=list(_touched(fixtures).values_list("pk", flat=True))))
 
 
 def _delete_unused(record: SheetImport) -> Steps:
@@ -176,7 +165,7 @@ def _delete_unused(record: SheetImport) -> Steps:
         yield
     for ids in batches(made["entry"], 10 * _BATCH):
         idle = list(Entry.objects.filter(~plays, pk__in=ids).values_list("pk", flat=True))
-        erase_rows(Entry.objects.filter(pk__in=idle))
+        purge(Entry.objects.filter(pk__in=idle))
         yield
     for model, unused in ((Round, Q(fixtures=None)), (Event, Q(entries=None)), (Player, Q(entries=None, user=None))):
         for ids in batches(made[model.__name__.lower()], _BATCH // 4):

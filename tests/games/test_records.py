@@ -5,6 +5,7 @@ from django.db import IntegrityError
 
 from games import bulk, summaries
 from games.actions import new_match
+from games.deletion import purge
 from games.lengths import Length, match_winner
 from games.models import Game, Hand, Match
 from upcard_kit.gin.rules import PRESETS, Rules
@@ -104,6 +105,6 @@ def test_rebuilding_mends_a_spoilt_summary():
 def test_erasing_a_match_leaves_nothing_of_it_and_all_of_another(game):
     Hand.objects.create(game=game, number=1)
     bulk.create_matches([(new_match(Rules(), Length()), [won_by(0, 1)])])
-    bulk.erase([game.match_id])
+    purge(Match.objects.filter(pk=game.match_id))
     assert [model.objects.count() for model in (Match, Game, Hand)] == [1, 1, 1]
     assert [model.history.count() for model in (Match, Game, Hand)] == [0, 0, 0]

@@ -9,7 +9,7 @@ from games.models import Hand, Match
 from league import deletion, events, leagues, members
 from league.draw import entries, rounds
 from league.draw.algorithms import swiss
-from league.models import League, Player
+from league.models import Fixture, League, Player, Receipt
 from league.results import writes
 from tests.league.factories import make_league, points
 from tests.league.nights import named, night, play_out, seating
@@ -43,7 +43,7 @@ def test_a_swiss_round_is_paired_outside_the_lock_and_again_if_the_field_changes
     assert locked == [False, False]
 
 
-def test_a_league_goes_in_many_turns_and_takes_nothing_of_anothers(league, monkeypatch):
+def test_a_league_goes_in_many_batches_and_takes_nothing_of_anothers(league, monkeypatch):
     other = make_league("Other")
     for each in (league, other):
         for fixture in rounds.open_next_round(night(each, 6)).fixtures.all():
@@ -67,3 +67,23 @@ def test_the_admin_deletes_an_event_once_and_outside_any_transaction(admin_clien
     monkeypatch.setattr(events, "delete_event", note_the_lock)
     admin_client.post(f"/admin/league/event/{event.pk}/delete/", {"post": "yes"})
     assert (locked, league.current_season().events.count()) == ([False], 0)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_league_whose_hands_have_receipts_can_be_deleted_in_many_transactions(league, monkeypatch):
+    fixture = rounds.open_next_round(night(league, 2)).fixtures.get()
+    hand = writes.record_hand(fixture, points(0, 10), by=None).hand
+    Receipt.objects.create(match=fixture.match, key="key", hand=hand, position=1, sender="pad")
+    monkeypatch.setattr(db, "BATCH_SECONDS", 0)
+    leagues.delete_league(league)
+    assert not League.objects.exists()
+    assert not Receipt.objects.exists()
+
+
+def test_purging_a_fixture_takes_the_history_of_its_deleted_hands(league):
+    fixture = rounds.open_next_round(night(league, 2)).fixtures.get()
+    writes.delete_hand(fixture, writes.record_hand(fixture, points(0, 10), by=None).hand, by=None)
+    assert Hand.history.count() == 2
+    deletion.purge_fixtures(Fixture.objects.all())
+    assert not Hand.history.exists()
+    assert not Fixture.history.exists()

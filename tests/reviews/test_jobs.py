@@ -166,7 +166,7 @@ def test_it_is_deleted_with_its_table_or_its_match(ann, fixture, lost):
     let_pass(sweeping.KEPT_FOR_ACCOUNTS.total_seconds() + 1)
     sweeping.prune()
     assert Review.objects.get().match == fixture.match
-    deletion.erase_fixtures(Fixture.objects.all())
+    deletion.purge_fixtures(Fixture.objects.all())
     assert not Review.objects.exists()
 
 

@@ -1,19 +1,24 @@
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from django import forms
+from django.db.models import Model
 
 from games.lengths import MAX_LENGTH, LengthKind
-from league import events, members
+from league import events, members, seasons
 from league.models import Event, League, Player, Season
 from league.models.formats import FORMAT_SPECS
 from league.tiebreaks import Tiebreak
 from league.views.desk.names_field import NamesField
 from league.views.desk.rules_form import RulesForm
 
+_SCORING = ["length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]
+_TIEBREAKS = [(tiebreak.value, tiebreak.label) for tiebreak in Tiebreak]
+
 
 class TiebreaksWidget(forms.MultiWidget):
     def __init__(self) -> None:
-        choices = [("", "–"), *((tiebreak.value, tiebreak.label) for tiebreak in Tiebreak)]
+        choices = [("", "–"), *_TIEBREAKS]
         super().__init__([forms.Select({"aria-label": f"Tiebreak {n + 1}"}, choices) for n in range(len(Tiebreak))])
 
     def decompress(self, value: Any) -> list[str]:
@@ -24,14 +29,15 @@ class TiebreaksField(forms.MultipleChoiceField):
     widget = TiebreaksWidget
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(label="Tiebreaks, in order", required=False, help_text="For players level on points.")
-        self._choices = [(tiebreak.value, tiebreak.label) for tiebreak in Tiebreak]
+        super().__init__(
+            choices=_TIEBREAKS, label="Tiebreaks, in order", required=False, help_text="For players level on points."
+        )
 
     def to_python(self, value: Any) -> list[str]:
         return list(dict.fromkeys(filter(None, value or ())))
 
 
-class AsksLength(forms.BaseForm):
+class LengthMixin(forms.BaseForm):
     """Hollywood is always three games, so the page hides "how many", and that box may be left empty."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -46,7 +52,7 @@ class AsksLength(forms.BaseForm):
         return int(count)
 
 
-class StartForm(AsksLength, RulesForm):
+class StartForm(LengthMixin, RulesForm):
     name = forms.CharField(label="The club's name", max_length=80)
     members = NamesField(
         required=False, help_text="One on each line. Paste them from anywhere; you can add more later."
@@ -56,14 +62,25 @@ class StartForm(AsksLength, RulesForm):
     public = forms.BooleanField(label="Anyone may see the standings", required=False, initial=True)
 
 
-class SettingsForm(forms.ModelForm[Any]):
-    """Checks and shows a row's fields. It never saves: the write functions do that."""
+class SettingsForm(forms.Form):
+    """Asks for some of a model's fields. Unlike a ModelForm it leaves `instance` alone: write functions save it."""
 
+    model: type[Model]
+    field_names: Sequence[str]
+    field_classes: Mapping[str, type[forms.Field]] = {}
+    widgets: Mapping[str, forms.Widget] = {}
     #: Left empty, these stay as they are.
     optional = ("sections", "playoff_format", "divisions", "promoted", *events.LADDER)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, instance: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        generated = forms.modelform_factory(
+            self.model, fields=list(self.field_names), field_classes=self.field_classes, widgets=dict(self.widgets)
+        )(instance=instance)
+        self.instance: Any = generated.instance
+        self.initial = {**generated.initial, **self.initial}
+        self.fields = generated.fields | self.fields
+        self.order_fields(self.field_order)
         for name in self.fields.keys() & self.optional:
             self.fields[name].required = False
 
@@ -71,28 +88,20 @@ class SettingsForm(forms.ModelForm[Any]):
         given = self.cleaned_data.items()
         return {name: value for name, value in given if name not in self.optional or value not in (None, "")}
 
-    def _post_clean(self) -> None:
-        pass
+
+class LeagueForm(LengthMixin, SettingsForm):
+    model = League
+    field_names = ["name", "description", "public", *_SCORING]
+    field_classes = {"tiebreaks": TiebreaksField}
+    widgets = {"description": forms.Textarea({"rows": 3})}
 
 
-_SCORING = ["length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]
-
-
-class LeagueForm(AsksLength, SettingsForm):
-    class Meta:
-        model = League
-        fields = ["name", "description", "public", *_SCORING]
-        field_classes = {"tiebreaks": TiebreaksField}
-        widgets = {"description": forms.Textarea({"rows": 3})}
-
-
-class EventForm(AsksLength, SettingsForm):
-    class Meta:
-        model = Event
-        fields = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
-        fields += [*events.STAGES, *events.BRACKET, *events.LADDER]
-        field_classes = {"tiebreaks": TiebreaksField}
-        widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
+class EventForm(LengthMixin, SettingsForm):
+    model = Event
+    field_names = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
+    field_names += [*events.STAGES, *events.BRACKET, *events.LADDER]
+    field_classes = {"tiebreaks": TiebreaksField}
+    widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
 
     def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -111,25 +120,13 @@ class EventForm(AsksLength, SettingsForm):
 
 
 class SeasonForm(SettingsForm):
-    class Meta:
-        model = Season
-        fields = [
-            "name",
-            "method",
-            "best_events",
-            "minimum_matches",
-            "divisions",
-            "promoted",
-            "net_points",
-            "playoff_seats",
-            "planned_events",
-        ]
+    model = Season
+    field_names = seasons.SETTINGS
 
 
 class PlayerForm(SettingsForm):
-    class Meta:
-        model = Player
-        fields = ["name", "guest", "active"]
+    model = Player
+    field_names = ["name", "guest", "active"]
 
 
 class NameForm(forms.Form):

@@ -1,0 +1,49 @@
+"""Delete many rows that have a history, with that history and all that depends on them.
+
+`QuerySet.delete()` would load each such row and add a record of its deletion to the history, one query at a time.
+"""
+
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import SET_NULL, ManyToOneRel, Model, QuerySet
+
+from games.history import HasHistory
+
+_IDS_A_STATEMENT = 2000
+
+
+@transaction.atomic(savepoint=False)
+def purge(*querysets: QuerySet[Any]) -> None:
+    """Delete these rows, their history, and every row that refers to them. A `SET_NULL` key is cleared instead.
+
+    Dependent rows that have no history are deleted first, so a queryset must not select by them.
+    """
+    found = [pair for rows in querysets for pair in _collect(rows)]
+    with connection.cursor() as cursor:
+        for model, ids in found:
+            table, key = map(connection.ops.quote_name, (model._meta.db_table, model._meta.pk.attname))
+            for start in range(0, len(ids), _IDS_A_STATEMENT):
+                batch = ids[start : start + _IDS_A_STATEMENT]
+                cursor.execute(f"DELETE FROM {table} WHERE {key} IN ({', '.join(['%s'] * len(batch))})", batch)
+
+
+def _collect(rows: QuerySet[Any]) -> list[tuple[type[Model], list[int]]]:
+    """List the ids of these rows and of their dependents that have a history, and let Django delete the rest."""
+    model, keys = rows.model, rows.order_by().values_list("pk", flat=True)
+    if not issubclass(model, HasHistory):
+        rows.delete()
+        return []
+    if not (ids := list(keys)):
+        return []
+    model.history.filter(id__in=keys).delete()
+    found: list[tuple[type[Model], list[int]]] = []
+    # The hidden relations are those of history tables, such as the records of a game's deleted hands.
+    for relation in model._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ManyToOneRel):
+            dependents = relation.field.model._base_manager.filter(**{f"{relation.field.name}__in": keys})
+            if relation.on_delete is SET_NULL:
+                dependents.update(**{relation.field.name: None})
+            else:
+                found += _collect(dependents)
+    return [*found, (model, ids)]
