@@ -277,8 +277,8 @@ def add_refereed_hand(match: Match, played: GameInPlay) -> None:
 
 def _check_hands_alone_decide(match: Match, first: int) -> None:
     """Hands may not slide past a place where an organiser has drawn a line."""
-    games = Game.objects.filter(match=match, number__gte=first).annotate(held=Count("hands")).order_by("number")
-    held = [game.held for game in games]
+    games = match.games.filter(number__gte=first).order_by("number")
+    held = list(games.annotate(held=Count("hands")).values_list("held", flat=True))
     for index, game in enumerate(games):
         followed = any(held[index + 1 :])
         if game.ending or (followed and (not game.over or game.hand_count != held[index])):

@@ -51,7 +51,7 @@ def correct(request: HttpRequest, pk: int, what: str) -> HttpResponse:
         with errors_on_form(form):
             if seen and not edited and "again" not in request.POST:
                 messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change, seen=seen)]))
-                return redirect("pad:corrections", pk)
+                return redirect("desk:corrections", pk)
             notes = corrections.preview(fixture, change)
     assert fixture.match is not None
     context = {"title": title, "form": form, "notes": notes, "fixture": fixture}

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from league.views.desk import event, leagues, members, paper_results, printouts, room, seasons, stages
+from league.views.desk import corrections, event, leagues, members, paper_results, printouts, room, seasons, stages
 
 app_name = "desk"
 urlpatterns = [
@@ -31,4 +31,6 @@ urlpatterns = [
     path("events/<int:pk>/desk/results/", paper_results.grid, name="grid"),
     path("events/<int:pk>/desk/print/<slug:what>/", printouts.event_printout, name="print"),
     path("events/<int:pk>/room/", room.room, name="room"),
+    path("matches/<int:pk>/corrections/", corrections.overview, name="corrections"),
+    path("matches/<int:pk>/corrections/<slug:what>/", corrections.correct, name="correct"),
 ]

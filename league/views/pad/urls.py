@@ -1,6 +1,5 @@
 from django.urls import path, register_converter
 
-from league.views.desk import corrections
 from league.views.pad import cards, demo, links, partners, score
 
 register_converter(partners.TableLetter, "table")
@@ -19,6 +18,4 @@ urlpatterns = [
     path("matches/<int:pk>/<table:table>/pad/", score.score, name="score"),
     path("matches/<int:pk>/<table:table>/pad/act/", score.act, name="act"),
     path("matches/<int:pk>/<table:table>/pad/cards/", cards.of_match, name="cards"),
-    path("matches/<int:pk>/corrections/", corrections.overview, name="corrections"),
-    path("matches/<int:pk>/corrections/<slug:what>/", corrections.correct, name="correct"),
 ]

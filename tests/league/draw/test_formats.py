@@ -5,15 +5,17 @@ import pytest
 from django.conf import settings
 
 from league.draw.formats import FORMATS
+from league.draw.formats.knockout import Knockout
 from league.models import Event
+from league.models.formats import FORMAT_SPECS
 
 ROOT = Path(__file__).parents[3]
 FOLDERS = [*settings.OWN_APPS, "templates", "static/js"]
 A_FORMAT = r"(?:\bformat\b|\[.format.\]|get\(.format.\))"
-NAMED = r"(?:Event\.Format\.[A-Z_]+|[\"'](?:{})[\"'])".format("|".join(FORMATS))
+NAMED = r"(?:(?:Event\.Format|FormatName)\.[A-Z_]+|[\"'](?:{})[\"'])".format("|".join(FORMATS))
 COMPARISON = re.compile(
     rf"{A_FORMAT}\s*(?:[!=]=|(?:not )?in\b)\s*[\[({{]?{NAMED}"
-    r"|(?:[!=]=|\bis|\bis not|\bin|\bcase)\s*[\[({]?Event\.Format\.[A-Z]"
+    r"|(?:[!=]=|\bis|\bis not|\bin|\bcase)\s*[\[({]?(?:Event\.Format|FormatName)\.[A-Z]"
     r"|\.format\s*(?:[!=]=|(?:not )?in\b)\s*[\[({]?[\"']|[\"'] (?:not )?in \w+\.format\b"
     rf"|(?:\bQ|filter|exclude)\([^()]*format(?:__in)?=[\[({{]?{NAMED}"
 )
@@ -30,6 +32,7 @@ def test_every_format_has_its_object():
         '{% if event.format != "knockout" %}',
         '{% elif "robin" in event.format %}',
         "events.filter(finished=False, format=Event.Format.OPEN)",
+        "if name == FormatName.SWISS:",
         'Q(event__format__in=["ladder"])',
         'settings.get("format") == Event.Format.LADDER',
         "format in (Event.Format.OPEN, Event.Format.LADDER)",
@@ -49,3 +52,12 @@ def test_nothing_outside_the_draw_compares_a_formats_name():
     ]
     assert len(files) > 200
     assert found == []
+
+
+def test_every_format_has_its_spec():
+    assert set(FORMAT_SPECS) == set(Event.Format)
+
+
+def test_the_formats_that_say_they_have_a_bracket_are_the_knockouts():
+    knockouts = {name for name, format in FORMATS.items() if isinstance(format, Knockout)}
+    assert {name for name, spec in FORMAT_SPECS.items() if spec.has_bracket} == knockouts
