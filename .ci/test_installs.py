@@ -15,7 +15,7 @@ from upcard_kit.version import VERSION
 PACKAGES = ["upcard", "backups", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts", "jobs", "core"]
 ASSETS = ["templates", "static", "docs"]
 KIT_FILES = subprocess.check_output(["git", "ls-files", "upcard_kit"], cwd=CHECKOUT / "kit", text=True).splitlines()
-OLD_BOT = source(top="import games.gin.melds, bots.house.simple").replace("upcard_kit", "bots.kit")
+BOT = source(top="import upcard_kit.gin.melds, upcard_kit.house.simple")
 
 
 def run(*command, **options):
@@ -60,7 +60,7 @@ def test_an_installed_upcard_is_whole_and_serves_the_demo(origin, tmp_path, star
     assert "Traceback" not in site.output
 
     check_authors_commands(venv, tmp_path)
-    run(venv / "bin/python", "old.py", cwd=tmp_path)
+    run(venv / "bin/python", "other.py", cwd=tmp_path)
     if origin is wheel:
         check_kit_alone(re.search(r"pip install (http\S+)", read(f"{site.url}/bots/"))[1], tmp_path / "author")
 
@@ -87,6 +87,6 @@ def check_authors_commands(venv, folder):
     upcard = venv / "bin/upcard"
     assert run(upcard, "--version") == f"{VERSION}\n"
     run(upcard, "new_bot", "mine", cwd=folder)
-    (folder / "old.py").write_text(OLD_BOT)
-    result = json.loads(run(upcard, "duel", "mine.py", "old.py", "--games=4", "--json", cwd=folder))
+    (folder / "other.py").write_text(BOT)
+    result = json.loads(run(upcard, "duel", "mine.py", "other.py", "--games=4", "--json", cwd=folder))
     assert (sum(result["wins"]), result["faults"]) == (4, [])

@@ -1,5 +1,6 @@
-"""What brings a league's file of format 1 up to today's tables.
+"""Convert a league file of an older format to today's tables.
 
+Migrations cannot do this, because the file is loaded beside other leagues, into tables that are already migrated.
 A column that the file lacks takes its field's default, and a table that it lacks stays empty. Only what needs more
 than that has a step here.
 """
@@ -11,7 +12,7 @@ from games.models import Match
 from league import seasons
 from league.models import Event, League
 
-TABLES = {
+FORMAT_1_TABLES = {
     *("league.league", "league.season", "league.player", "league.event", "league.entry", "league.round"),
     *("games.match", "games.game", "games.hand", "league.fixture"),
     *("bots.bot", "bots.version", "bots.entrant", "bots.duel", "bots.fault", "bots.rung"),
@@ -34,8 +35,12 @@ def _keep_knockouts_tables(league: League) -> None:
     knockouts.filter(finished=True).update(ranked_by_points=True)
 
 
-# By table. Each changes a row in place, as the file has it: JSON values, and the file's own ids.
-ROW_STEPS: dict[str, Callable[[Row], None]] = {}
+def _drop_passed_over(version: Row) -> None:
+    version.pop("passed_over", None)  # It was always empty in a file.
 
-# In order, once every row is stored, and before totals and standings are worked out.
+
+# By table, for a file of any older format. Each changes a row in place: JSON values, with the file's own ids.
+ROW_STEPS: dict[str, Callable[[Row], None]] = {"bots.version": _drop_passed_over}
+
+# For format 1. In order, once every row is stored, and before totals and standings are worked out.
 LEAGUE_STEPS: list[Callable[[League], None]] = [_close_past_seasons, _mark_refereed, _keep_knockouts_tables]

@@ -28,7 +28,7 @@ from league.models import Entry, Event, Fixture, League, Placement, Player, Roun
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 2
+FORMAT = 3
 MAX_UNPACKED = 4 * 2**30
 
 _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]
@@ -63,7 +63,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
         yield rows, {}
     yield fixtures, {}
     yield bots, {}
-    authors_own = dict.fromkeys(["filename", "entry", "plays", "passed_over"], Cast(Value(""), CharField()))
+    authors_own = dict.fromkeys(["filename", "entry", "plays"], Cast(Value(""), CharField()))
     yield Version.objects.filter(bot__in=bots), authors_own
     yield Entrant.objects.filter(player__league=league), {}
     yield duels, {}
@@ -109,17 +109,17 @@ def load_league(file: IO[bytes], organiser: User | None = None) -> League:
 
 
 def _store(archive: archives.Reader) -> League:
-    old, loader = archive.manifest["format"] == 1, _Loader(archive)
+    format, loader = archive.manifest["format"], _Loader(archive)
     for model in _MODELS:
         table = model._meta.label_lower
-        if not old or table in conversions.TABLES:
-            for batch in archive.batches(model, conversions.ROW_STEPS.get(table) if old else None):
+        if format > 1 or table in conversions.FORMAT_1_TABLES:
+            for batch in archive.batches(model, conversions.ROW_STEPS.get(table) if format < FORMAT else None):
                 loader.store(model, batch)
     loader.link()
     for change in archive.changes:
         logger.warning("league_file.value_changed", extra={"change": change})
     [league] = League.objects.filter(pk__in=loader.ids[League].values())
-    for step in conversions.LEAGUE_STEPS if old else ():
+    for step in conversions.LEAGUE_STEPS if format == 1 else ():
         step(league)
     league.refresh_from_db()
     return league

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from bots.jobs import scheduler, second_looks
+from bots.jobs import scheduler
 from jobs import queue
 from jobs.tasks import wake_workers
 
@@ -10,4 +10,3 @@ def sweep() -> None:
     """Move events of bots on, and have the matches that this queues played."""
     scheduler.sweep()
     wake_workers(queue.wakeups_due())
-    second_looks.look_at_some()

@@ -170,7 +170,7 @@ def delete_unwanted_files() -> None:
     unwanted = unwanted.exclude(pk__in=Pick.objects.handed_in().values("version"))
     if files := list(unwanted.values_list("file", flat=True)):
         with transaction.atomic():
-            unwanted.update(file=None, entry="", plays="", passed_over="")
+            unwanted.update(file=None, entry="", plays="", prelude=None)
             BotFile.objects.filter(pk__in=files, versions=None).only("pk").delete()
 
 

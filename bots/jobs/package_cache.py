@@ -46,7 +46,8 @@ def contestant(version: Version, heartbeat: Callable[[], object]) -> Contestant:
                 if not place.exists():  # Otherwise another process got there first.
                     raise
         tidy()
-    return Contestant(Program(place, version.runtime, version.entry), sandboxed)
+    prelude = version.prelude.source if version.prelude else ""
+    return Contestant(Program(place, version.runtime, version.entry, prelude), sandboxed)
 
 
 def tidy(**details: object) -> None:

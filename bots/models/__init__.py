@@ -1,4 +1,4 @@
-from bots.models.bots import HOUSE, Bot, BotFile, Entrant, HeldUpload, Version
+from bots.models.bots import HOUSE, Bot, BotFile, Entrant, HeldUpload, Prelude, Version
 from bots.models.contests import Contest, Sponsor, Student
 from bots.models.duels import Duel, Fault, Log
 from bots.models.events import Pick, Run, Rung
@@ -17,6 +17,7 @@ __all__ = [
     "HeldUpload",
     "Log",
     "Pick",
+    "Prelude",
     "Run",
     "Rung",
     "Sponsor",

@@ -30,6 +30,18 @@ class BotFile(models.Model):
         return self.sha256
 
 
+class Prelude(models.Model):
+    """Python that runs before a stored version's own code, in its sandbox.
+
+    A migration writes one when the kit changes under stored bots, so that they play on with their files untouched.
+    """
+
+    source = fields.TextField()
+
+    def __str__(self) -> str:
+        return f"Prelude {self.pk}"
+
+
 class HeldUpload(models.Model):
     """A file that the upload form keeps while it asks a question, so that nobody has to send it twice."""
 
@@ -101,8 +113,8 @@ class Version(models.Model):
     runtime = fields.CharField(max_length=20)
     entry = fields.TextField(blank=True, help_text="The file that is run, or an EAAI entry's class.")
     plays = fields.TextField(blank=True, default="", help_text="That file and its class, in words.")
-    passed_over = fields.TextField(
-        blank=True, default="", help_text="What the first release should have played, or asked about, instead."
+    prelude = models.ForeignKey(
+        Prelude, models.PROTECT, null=True, blank=True, related_name="versions", help_text="Empty for a new upload."
     )
     uploaded_at = models.DateTimeField(default=timezone.now)
     status = fields.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
@@ -125,16 +137,6 @@ class Version(models.Model):
     @property
     def pending(self) -> bool:
         return self.status == self.Status.PENDING
-
-    @property
-    def doubt(self) -> str:
-        """For its author, if it may not be the code that they meant."""
-        if not self.passed_over:
-            return ""
-        return (
-            f"{self} plays {self.plays}, which Upcard chose without asking you. If you meant {self.passed_over}, "
-            "upload its files again: that makes a new version, and you are asked where there is a choice."
-        )
 
     @property
     def language(self) -> str:

@@ -14,8 +14,8 @@ def load(entry: str) -> type[Bot]:
     folder, filename = os.path.split(os.path.abspath(entry))  # noqa: PTH100 (pathlib is slow to import)
     sys.path.insert(0, folder)
     name = filename.removesuffix(".py")
-    # A file may be called random.py or bots.py without taking the place of what that name means.
-    taken = name in {*sys.modules, *sys.stdlib_module_names, "bots", "games"} or not name.isidentifier()
+    # A file may be called random.py without taking the place of what that name means.
+    taken = name in {*sys.modules, *sys.stdlib_module_names} or not name.isidentifier()
     module = ModuleType("upcard_bot" if taken else name)
     module.__file__ = entry
     sys.modules[module.__name__] = module  # As for any import: dataclasses and pickle look a class's module up here.

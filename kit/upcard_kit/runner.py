@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from upcard_kit import first_release, shared_random
+from upcard_kit import shared_random
 from upcard_kit.bot import Bot, BotError, choose_move, create, has_big_gin, reseed, with_parameters
 from upcard_kit.gin.moves import BIG_GIN, Move
 from upcard_kit.gin.rules import Rules
@@ -153,14 +153,14 @@ def _is_only_a_policy(kind: type[Bot]) -> bool:
     return all(getattr(kind, name) is getattr(policy_bot, name) for name in methods)
 
 
-def main(entry: str) -> int:
+def main(entry: str, prelude: str = "") -> int:
     # The protocol moves to descriptors of its own, where neither print() nor input() can reach it.
     questions, answers = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     try:
-        first_release.answer_to_old_names()
+        exec(prelude, {"entry": entry})
         Runner(entry, answers).serve(questions)
     except BotError as error:
         print(f"BotError: {error}", flush=True)

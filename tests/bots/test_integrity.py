@@ -1,8 +1,10 @@
 """The two backstops against a bot that remembers a first leg's cards: the flag, and independent deals."""
 
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 
 from bots import replays
@@ -106,3 +108,12 @@ def test_the_duel_command_deals_independently_when_asked(tmp_path):
     upcard("duel", "house:simple", "house:random", "--games=4", "--independent-deals", "--save", saved, env=env)
     assert len(set(first_deals(map(json.loads, saved.read_text().splitlines())))) == 4
     assert "on independent deals" in upcard("verify", saved, env=env).stdout
+
+
+def test_an_upgrade_counts_the_second_legs_of_older_matches(contest, version):
+    event = tournaments.launch(contest, "Final", format="round_robin", length_count=50)
+    play_as(event.duels.get(), version, "random", "simple")
+    [found] = integrity.in_event(event)
+    Duel.objects.update(won_first_only=0, won_second_only=0)
+    import_module("bots.migrations.0017_count_split_pairs").count_split_pairs(apps, None)
+    assert integrity.in_event(event) == [found]

@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from bots import tasks, versions
+from bots import versions
 from bots.models import Version
 from tests.kit.arena.test_entry_points import BASE, IMPROVED
 from tests.kit.sources import zipped
@@ -25,21 +25,3 @@ def test_the_page_and_the_api_name_the_class_to_its_author_until_it_is_retired(c
         assert "Improved" not in client.get(address).text
     versions.retire(version.bot)
     assert Version.objects.get().plays == ""
-
-
-def test_the_author_of_a_stored_version_that_plays_the_wrong_class_is_told_once(client, member, settings, mailoutbox):
-    settings.UPCARD_SENDS_MAIL, member.email = True, "author@example.org"
-    member.save()
-    right = versions.submit_bot(member, "right", FOLDER)
-    wrong = versions.submit_bot(member, "wrong", FOLDER, entry="base.py")
-    Version.objects.update(plays="")  # As the first release left them.
-    for _ in range(3):
-        tasks.sweep()
-
-    doubt = "plays class Base in base.py, which Upcard chose without asking you. If you meant class Improved in bot.py"
-    assert [(mail.to, doubt in mail.body) for mail in mailoutbox] == [([member.email], True)]
-    client.force_login(member)
-    assert doubt in client.get(wrong.get_absolute_url()).text
-    assert "without asking" not in client.get(right.get_absolute_url()).text
-    assert client.get("/bots/").text.count("may play the wrong code") == 1
-    assert versions.submit_bot(member, "wrong", FOLDER).plays == "class Improved in bot.py"

@@ -2,10 +2,19 @@
 
 import re
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from upcard_kit.arena.limits import Limits
 
 _ERROR_LINE = re.compile(r"^(?:Exception in thread .*? )?([\w.$]*(?:Error|Exception|BdbQuit)\b.*)", re.MULTILINE)
+_OLD_IMPORT = (
+    r"No module named '(bots(\.kit|\.house)?|games(\.gin)?)'|cannot import name '(kit|house|gin)' from '(bots|games)'"
+)
+_NEW_IMPORTS = (
+    "Import upcard_kit in place of bots.kit, upcard_kit.house in place of bots.house, "
+    "and upcard_kit.gin in place of games.gin."
+)
 _HINTS = {
     r"MemoryError|out of memory|insufficient memory|Cannot allocate memory|bad_alloc|allocation .*failed": (
         "It ran out of memory: the limit is {limits.memory_mb} MB."
@@ -18,6 +27,7 @@ _HINTS = {
         "or start or signal processes."
     ),
     r"BdbQuit": "To stop at a breakpoint, play it with `upcard duel --in-process`.",
+    _OLD_IMPORT: _NEW_IMPORTS,
     r"ModuleNotFoundError": (
         "A Python bot can import the standard library, NumPy, the kit and its own modules, and in the sandbox "
         "only those further packages that the site lists on its Bots page."
@@ -39,6 +49,17 @@ def describe(status: int, log: str, limits: Limits) -> str:
         if status != 0 and re.search(pattern, evidence, re.IGNORECASE):
             return f"{reason} {hint.format(limits=limits)}"
     return reason
+
+
+@contextmanager
+def naming_new_imports() -> Iterator[None]:
+    """Add the hint about imports to the error of a bot that plays in this process."""
+    try:
+        yield
+    except ImportError as error:
+        if re.search(_OLD_IMPORT, str(error)):
+            error.add_note(_NEW_IMPORTS)
+        raise
 
 
 def _printable(line: str) -> str:

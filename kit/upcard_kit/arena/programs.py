@@ -12,6 +12,8 @@ class Program:
     """A key of `runtimes.RUNTIMES`."""
     entry: str
     """The file to run, relative to the folder; for an EAAI entry, the class."""
+    prelude: str = ""
+    """Python source to run in a Python bot's process before its own code. It can read `entry`."""
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,8 @@ _BASE = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
 
 
 def _python(program: Program, limits: Limits) -> Command:
-    command, places = python_command("upcard_kit.runner", program.entry), allowed_packages().places
+    command = python_command("upcard_kit.runner", program.entry, program.prelude)
+    places = allowed_packages().places
     return replace(
         command,
         readable=[*command.readable, *places.values()],

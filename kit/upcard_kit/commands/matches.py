@@ -13,6 +13,7 @@ from pathlib import Path
 from upcard_kit.arena import blocks, installer
 from upcard_kit.arena.allowed_packages import allowed_packages
 from upcard_kit.arena.cores import cores
+from upcard_kit.arena.crashes import naming_new_imports
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.packaging import requirements
@@ -70,7 +71,7 @@ class Field:
 def field_of(names: Sequence[str], options: Namespace) -> Iterator[Field]:
     printing = redirect_stdout(sys.stderr if options.json else sys.stdout)  # A bot's print() must not spoil the JSON.
     try:
-        with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch, printing:
+        with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch, printing, naming_new_imports():
             yield _field([_with_parameters(name) for name in names], options, Path(scratch))
     except (PackageError, PlatformFault, UnknownHouseBot, BotError) as error:
         raise CommandError(str(error)) from None

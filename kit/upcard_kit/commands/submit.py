@@ -59,7 +59,7 @@ def _verdict(version: dict[str, Any]) -> str:
     report = version["validation"]
     verdict = {"ready": "is ready.", "failed": "failed."}.get(version["status"], "is still waiting.")
     parts = [f"{version['name']} v{version['number']} {verdict}", report["problem"], report["waiting"]]
-    parts += version.get("obstacles", [])  # A site of the first release sends none.
+    parts += version["obstacles"]
     return "\n".join(filter(None, [*parts, report["log"][-4000:].strip(), version["page"]]))
 
 

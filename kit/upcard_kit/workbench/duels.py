@@ -13,8 +13,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from upcard_kit import first_release, loader
-from upcard_kit.arena import blocks, duels, installer
+from upcard_kit import loader
+from upcard_kit.arena import blocks, crashes, duels, installer
 from upcard_kit.arena.packaging import packages
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
@@ -74,7 +74,7 @@ def seated(bot: Named) -> Iterator[Contestant]:
         raise BotError(f'There is no file or folder {name}. For the house bot, write "house:{name}".')
     else:
         package = packages.build(packages.read_path(Path(name)))
-        with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch, crashes.naming_new_imports():
             yield in_process(Path(name), package, Path(scratch, "bot"))
 
 
@@ -94,7 +94,6 @@ def in_process(path: Path, package: packages.Package, scratch: Path, *, sandboxe
 
 def _load_apart(folder: Path, entry: str) -> type[Bot]:
     """Two versions of a bot have modules of the same names, so neither's may be left for the other to import."""
-    first_release.answer_to_old_names()
     before, homes = set(sys.modules), [str(folder), str((folder / entry).parent)]
     sys.path.insert(0, str(folder))
     try:

@@ -1,6 +1,5 @@
 """Which file and class play."""
 
-import json
 import subprocess
 
 import pytest
@@ -9,9 +8,7 @@ from tests.kit.arena.test_eaai import ENTRY, framework
 from tests.kit.sources import source, zipped
 from upcard_kit.arena.faults import EntryNeeded, PackageError
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.packaging import archives
 from upcard_kit.arena.packaging.packages import Upload, pack
-from upcard_kit.arena.packaging.second_look import look_again
 from upcard_kit.arena.trials import try_out
 from upcard_kit.gin.rules import Rules
 
@@ -53,7 +50,10 @@ def test_the_class_that_is_named_is_the_one_that_plays(contestant, files, plays)
     ("files", "plays"),
     [
         ({"src/base.py": BASE, "src/bot.py": IMPROVED, "README": ""}, "class Improved in src/bot.py"),
-        ({"a.py": "from bots.house.shark import Shark\nclass Mine(Shark): pass", "b.py": ""}, "class Mine in a.py"),
+        (
+            {"a.py": "from upcard_kit.house.shark import Shark\nclass Mine(Shark): pass", "b.py": ""},
+            "class Mine in a.py",
+        ),
         ({"bot.py": "Mine = make()", "tools.py": ""}, "the Bot subclass in bot.py"),
         ({"base.py": BASE, "bot.py": f"# Mine\n{IMPROVED}".replace("\n", "\r")}, "class Improved in bot.py"),
         ({"index.js": "", "cards.js": ""}, "index.js"),
@@ -103,24 +103,3 @@ def test_a_library_is_never_the_program_whatever_it_is_called(tmp_path):
     assert packed({"mine": built("-static-pie"), **libraries}).entry == "mine"
     with pytest.raises(PackageError, match="is a library"):
         packed(libraries)
-
-
-def stored(files, entry):
-    """A package as the first release made it."""
-    comment = json.dumps({"format": 1, "runtime": "python", "entry": entry}).encode()
-    return archives.write_zip(files.items(), comment)
-
-
-@pytest.mark.parametrize(
-    ("files", "entry", "passed_over"),
-    [
-        ({"base.py": BASE, "bot.py": IMPROVED}, "base.py", ["class Improved in bot.py"]),
-        ({"base.py": BASE, "new.py": IMPROVED}, "base.py", ["class Improved in new.py"]),
-        ({"mine.py": BASE, "libx.so.1": "\x7fELF"}, "libx.so.1", ["class Base in mine.py"]),
-        ({"base.py": BASE, "new.py": BASE}, "base.py", []),  # Its author was asked.
-        ({"base.py": BASE, "bot.py": BASE}, "base.py", []),  # Its author insisted.
-        ({"base.py": BASE, "bot.py": BASE}, "bot.py", []),
-    ],
-)
-def test_a_second_look_finds_what_the_first_release_passed_over_unasked(files, entry, passed_over):
-    assert look_again(stored(files, entry), entry).passed_over == passed_over
