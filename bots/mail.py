@@ -1,4 +1,4 @@
-"""Writing to a bot's author. Their pages say the same, so a mail that cannot be sent is only logged."""
+"""Mail a bot's author. Their pages say the same, so a mail that cannot be sent is only logged."""
 
 import logging
 

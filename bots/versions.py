@@ -7,6 +7,7 @@ import hashlib
 import re
 
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Sum
 
@@ -28,6 +29,7 @@ from upcard_kit.arena.blocks import GAVE_UP
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import MB
 from upcard_kit.arena.packaging import packages, requirements
+from upcard_kit.arena.packaging.archives import MAX_PACKED
 from upcard_kit.arena.packaging.packages import Package, Upload
 from upcard_kit.arena.runtimes import RUNTIMES
 
@@ -35,6 +37,11 @@ UPLOADS = RateLimit("uploads from you", 120, 3600)
 MAX_BOTS = 50
 MAX_VERSIONS = 1000
 MAX_STORED = 1024 * MB
+
+
+def read_upload(file: "UploadedFile[bytes]") -> Upload:
+    """Read one byte past the limit at most, which is enough to refuse a larger file."""
+    return Upload(file.name or "bot", file.read(MAX_PACKED + 1))
 
 
 def submit_bot(
@@ -71,14 +78,14 @@ def submit_bot(
 
 
 def offered_runtimes() -> list[str]:
-    """Those that a worker has. While none has reported, an upload in any language may wait for one."""
+    """The runtimes that some worker has. While none has reported, an upload in any language may wait for one."""
     workers = Worker.objects.present().serving(Queue.Name.MATCHES)
     installed = {name for names in workers.values_list("runtimes", flat=True) for name in names}
     return [name for name in RUNTIMES if name in installed or not installed]
 
 
 def offered_packages() -> dict[str, str]:
-    """Those that every worker has, since any may get the bot. While none has reported, this machine's."""
+    """The packages that every worker has, since any may get the bot. While none has reported, this machine's."""
     reports = Worker.objects.present().serving(Queue.Name.MATCHES).values_list("packages", flat=True)
     first, *others = [packages for packages in reports if packages] or [allowed_packages().versions]
     return {name: version for name, version in first.items() if all(name in other for other in others)}

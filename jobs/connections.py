@@ -1,6 +1,5 @@
 """Have PostgreSQL end the transaction of a worker that has frozen or vanished, which unlocks its league."""
 
-# mypy: allow-untyped-decorators
 from typing import Any
 
 from celery import signals

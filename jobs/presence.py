@@ -1,6 +1,5 @@
 """A worker's name, and the row in which it reports that it is alive."""
 
-# mypy: allow-untyped-decorators
 import logging
 import os
 import socket

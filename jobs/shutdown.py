@@ -4,7 +4,6 @@ Jobs run in the pool's processes. A signal reaches those whether they were forke
 It is SIGURG because the pool takes the usual ones for itself, and ends the process on them.
 """
 
-# mypy: allow-untyped-decorators
 import os
 import signal
 from contextlib import suppress

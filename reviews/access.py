@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.urls import reverse
 
@@ -14,9 +14,10 @@ from bots.models import Duel
 from cardroom import access, replay
 from cardroom.models import Table
 from core.ids import parse_id
-from games.models import Hand
+from games.models import Match
 from league.models import Fixture
 from reviews.figures import Figures
+from reviews.hands import stored_hands
 from reviews.models import Review
 from upcard_kit.gin.rules import Rules
 from upcard_kit.review import storage
@@ -25,7 +26,7 @@ from upcard_kit.review.hands import HandReview
 
 @dataclass(frozen=True)
 class Subject:
-    """A refereed match or a casual table, by way of the page that leads to its replays."""
+    """What a review is of: a duel, a league's refereed match, or a casual table."""
 
     source: Duel | Fixture | Table
 
@@ -42,14 +43,15 @@ class Subject:
         return list(map(str, self.source.players)) if isinstance(self.source, Fixture) else self.source.names
 
     @property
-    def played_at(self) -> Any:
+    def played_at(self) -> Match | Table:
         """The `Match` or the casual `Table`. Either has the rules, the length and the reviews."""
-        return self.source.match or self.source
+        played_at = self.source.match or self.source
+        assert isinstance(played_at, Match | Table)
+        return played_at
 
     @property
     def rules(self) -> Rules:
-        rules: Rules = self.played_at.rules
-        return rules
+        return self.played_at.rules
 
     @property
     def over(self) -> bool:
@@ -64,15 +66,11 @@ class Subject:
         )
 
     def numbers(self) -> QuerySet[Any, int]:
-        """Of the games that have a hand to review."""
-        if match := self.source.match:
-            dealt = Exists(Hand.objects.filter(game=OuterRef("pk")).exclude(moves=None))
-            return match.games.filter(dealt).order_by("number").values_list("number", flat=True)
-        numbers: QuerySet[Any, int] = self.played_at.hands.order_by("game").values_list("game", flat=True).distinct()
-        return numbers
+        """The numbers of the games that have a hand to review."""
+        return stored_hands(self.played_at).game_numbers()
 
     def has_game(self, number: int) -> bool:
-        return self.numbers().filter(**{"number" if self.source.match else "game": number}).exists()
+        return stored_hands(self.played_at).has_game(number)
 
     def games(self, numbers: Iterable[int]) -> list["Played"]:
         numbers = list(numbers)
@@ -112,7 +110,7 @@ class Played:
 
 
 def find(request: HttpRequest, id: str) -> Subject:
-    """By a match's id or a table's."""
+    """Find a subject by a match's id or a table's key. It must be over, and visible to the visitor."""
     match = parse_id(id)
     subject = Subject(access.find(request, id)[0] if match is None else replay.find(request, match).source)
     if not subject.over:

@@ -72,7 +72,7 @@ class Moment:
 
     @property
     def test(self) -> str:
-        """It expects the better move. Its name is its own among a whole report's."""
+        """This position as a pytest test that expects the better move, with a name that is unique in a report."""
         place = f"match_{self.game.subject.id}_game_{self.game.number}_hand_{self.hand.number}"
         return as_test(self.step.view, self.decision.best, f"{place}_move_{self.step.number}")
 
@@ -83,7 +83,7 @@ def decisions(game: Played) -> Iterator[Moment]:
 
 
 def mistakes(game: Played, *seats: int) -> list[Moment]:
-    """In the order of play. A close call is none."""
+    """These seats' mistakes and blunders, in the order of play."""
     return [moment for moment in decisions(game) if moment.decision.verdict and moment.step.seat in seats]
 
 

@@ -13,10 +13,8 @@ from django.http import HttpRequest
 
 from accounts.models import User
 from bots.models import Duel
-from cardroom.models import Table
 from core.http import client_address
 from core.ratelimit import RateLimit
-from games.models import Hand, Match
 from jobs.attempts import attempt, store_with_retries
 from jobs.leases import Lease
 from jobs.models import Queue, Worker
@@ -24,9 +22,8 @@ from jobs.tasks import wake_workers
 from league import access
 from reviews.access import Played
 from reviews.figures import Figures
+from reviews.hands import stored_hands
 from reviews.models import Review
-from upcard_kit.gin.packing import replay
-from upcard_kit.gin.scoring import HandFacts
 from upcard_kit.review import EVALUATOR, storage
 from upcard_kit.review.games import Terms, review_game
 from upcard_kit.review.hands import summarise
@@ -42,7 +39,7 @@ class Requester(NamedTuple):
 
 
 def requester(request: HttpRequest) -> Requester:
-    """A club shares an address, so a member with only a link has a ration of their own."""
+    """Who is asking. A club shares an address, so a member with only a link has a rate limit of their own."""
     if isinstance(request.user, User):
         return Requester(request.user, {EACH: f"user {request.user.pk}"})
     if not access.is_stranger(request) and (player := access.own_players(request).order_by("pk").first()):
@@ -51,19 +48,19 @@ def requester(request: HttpRequest) -> Requester:
 
 
 def ask(by: Requester, games: Iterable[Played]) -> None:
-    """Queue those that have no review, or a failed or outdated one, as far as there is room."""
+    """Queue the games that have no review, or a failed or outdated one, up to the account's quota."""
     if not (wanted := [game for game in games if game.worth_asking]):
         return
     for limit, key in by.rate_limits.items():
         limit.check(key)
     with transaction.atomic():
-        queued = sum(_queue(game, by.account) for game in wanted[: _room(by.account)])
+        queued = sum(_queue(game, by.account) for game in wanted[: _quota_left(by.account)])
         wake_workers()
     for limit, key in by.rate_limits.items():
         limit.charge(key, queued)
 
 
-def _room(account: User | None) -> int:
+def _quota_left(account: User | None) -> int:
     if account:
         account.lock()
     most = settings.UPCARD_MAX_QUEUED_REVIEWS
@@ -78,15 +75,11 @@ def _room(account: User | None) -> int:
 
 
 def _queue(game: Played, account: User | None) -> bool:
-    """False if someone else has just done so."""
+    """Queue one game's review. Return False if someone else has just done so."""
     if game.review is None:
         return bool(game.subject.played_at.reviews.get_or_create(game=game.number, defaults={"account": account})[1])
     as_read = Review.objects.filter(pk=game.review.pk, attempts=game.review.attempts, due_at=game.review.due_at)
     return bool(as_read.update(done=False, attempts=0, lease=None, due_at=Now(), account=account))
-
-
-MOST_HANDS = 100
-"""Of one game. Those after them are not reviewed."""
 
 
 def review(lease: Lease[Review]) -> None:
@@ -94,9 +87,7 @@ def review(lease: Lease[Review]) -> None:
     with attempt(lease, review=job.pk):
         played_at = job.match or job.table
         assert played_at is not None
-        facts, moves = (
-            _of_match(played_at, job.game) if isinstance(played_at, Match) else _of_table(played_at, job.game)
-        )
+        facts, moves = stored_hands(played_at).of_game(job.game)
         terms, hands = Terms(played_at.rules, played_at.length.hollywood, played_at.length.hand_limit), []
         for hand in review_game(job.game, facts, moves, terms):
             hands.append(hand)
@@ -105,18 +96,6 @@ def review(lease: Lease[Review]) -> None:
         store_with_retries(
             lease, lambda: lease.finish(evaluator=EVALUATOR, packed=storage.pack(hands), figures=figures)
         )
-
-
-def _of_match(match: Match, game: int) -> tuple[list[HandFacts], dict[int, bytes]]:
-    hands = Hand.objects.filter(game__match=match, game__number=game)[:MOST_HANDS]
-    return [hand.facts for hand in hands], {hand.number: bytes(hand.moves) for hand in hands if hand.moves}
-
-
-def _of_table(table: Table, game: int) -> tuple[list[HandFacts], dict[int, bytes]]:
-    moves = {hand.number: bytes(hand.moves) for hand in table.hands.filter(game=game)[:MOST_HANDS]}
-    if game == table.game.number:  # If it began before its table was laid, only the game knows its first hands.
-        return table.game.hands, moves
-    return [replay(each, table.rules).facts for each in moves.values()], moves
 
 
 def prune(duel: Duel, **details: Any) -> None:

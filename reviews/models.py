@@ -50,5 +50,5 @@ class Review(Job):
     def state(self) -> str:
         if self.done:
             return "outdated" if (self.evaluator or 0) < EVALUATOR else "ready"
-        in_hand = self.lease is not None and self.due_at > timezone.now()
-        return "failed" if self.attempts >= MAX_ATTEMPTS and not in_hand else "waiting"
+        running = self.lease is not None and self.due_at > timezone.now()
+        return "failed" if self.attempts >= MAX_ATTEMPTS and not running else "waiting"

@@ -1,4 +1,4 @@
-"""One side's games from many matches: a person's latest, and a bot's losses."""
+"""Gather reviews across matches: a person's latest games, and a bot's losses."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -125,7 +125,7 @@ class Losses:
         self._review = Review.objects.filter(match=OuterRef("match"), game=OuterRef("number"))
 
     def asked(self) -> Record:
-        """Those whose reviews were asked for last."""
+        """The losses whose reviews were asked for most recently."""
         loss = self._games.filter(match=OuterRef("match"), number=OuterRef("game"))
         reviews = Review.objects.for_lists().filter(Exists(loss), match__in=self._duels.values("pk"))
         latest: list[Any] = list(reviews.annotate(winner=loss.values("winner")[:1]).order_by("-pk")[:MOST_LOSSES])
@@ -135,7 +135,7 @@ class Losses:
         )
 
     def unasked(self) -> list[Played]:
-        """The next to review, spread over its latest matches."""
+        """The next losses to review, spread over its latest matches."""
         games = self._games.filter(~Exists(self._review))
         latest = self._duels.filter(Exists(games.filter(match=OuterRef("pk")))).order_by("-pk")[:LOSSES_AT_ONCE]
         duels = {duel.pk: duel for duel in latest}

@@ -6,7 +6,9 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import DefaultRouter
 from rest_framework.viewsets import ViewSetMixin
 
-from bots import api as bots
+from bots.api.duels import DuelViewSet
+from bots.api.events import RungViewSet, RunViewSet
+from bots.api.versions import BotViewSet, VersionViewSet
 from cardroom import api as cardroom
 from games.api import Judge
 from league.api import events, leagues, matches, pairs, players, stages
@@ -28,11 +30,11 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "idle": stages.IdlePlayerViewSet,
     "brackets": stages.BracketViewSet,
     "matches": matches.MatchViewSet,
-    "bots": bots.BotViewSet,
-    "versions": bots.VersionViewSet,
-    "duels": bots.DuelViewSet,
-    "runs": bots.RunViewSet,
-    "rungs": bots.RungViewSet,
+    "bots": BotViewSet,
+    "versions": VersionViewSet,
+    "duels": DuelViewSet,
+    "runs": RunViewSet,
+    "rungs": RungViewSet,
     "tables": cardroom.TableViewSet,
 }
 for prefix, viewset in RESOURCES.items():

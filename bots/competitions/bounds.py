@@ -1,7 +1,5 @@
 """The bounds of a version test, as a person types them."""
 
-from django import forms
-
 from upcard_kit.arena.statistics import SequentialTest
 
 LEAST, MOST = 0.1, 49.9
@@ -12,8 +10,3 @@ ERROR = "How often the test may be wrong, in percent."
 def in_percent(margin: float | None, error: float | None) -> SequentialTest:
     usual = SequentialTest()
     return SequentialTest(margin / 100 if margin else usual.margin, error / 100 if error else usual.error)
-
-
-class BoundsForm(forms.Form):
-    margin = forms.FloatField(required=False, initial=3, min_value=LEAST, max_value=MOST, help_text=MARGIN)
-    error = forms.FloatField(required=False, initial=5, min_value=LEAST, max_value=MOST, help_text=ERROR)

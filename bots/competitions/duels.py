@@ -49,14 +49,14 @@ def create_unrated(home: Version, away: Version, rules: Rules, games: int, conte
 
 
 def queue_next_block(duel: Duel) -> None:
-    """The caller holds the duel's lock, or has just made it."""
+    """Queue a block, unless one waits already. The caller holds the duel's lock, or has just created it."""
     if not (duel.match.over or duel.blocks.filter(done=False).exists()):
         number = duel.blocks.aggregate(last=Max("number", default=-1))["last"] + 1
         duel.blocks.create(number=number, account_id=_payer(duel))
 
 
 def _payer(duel: Duel) -> int | None:
-    """The account for whose sake a match is played. On a ladder, that is the home bot's author."""
+    """The account whose share a match uses. On a ladder, that is the home bot's author."""
     if duel.event is None:
         return duel.challenger_id
     return (duel.home.bot.owner_id if duel.event.format_spec.pairs_itself else None) or Sponsor.of(duel.event.league)
@@ -73,7 +73,7 @@ def challenge(user: User, mine: Version, opponent: Version, preset: str, games: 
     quotas.check_length(games)
     if games > (most := games_within(MOST_CPU_SECONDS, games, mine, opponent)):
         raise ValidationError(f"These two would take over an hour to play {games:,} games. Ask for {most:,} or fewer.")
-    return _ask(user, mine, opponent, preset, games, Duel.Kind.CHALLENGE, reuse)
+    return _create_requested(user, mine, opponent, preset, games, Duel.Kind.CHALLENGE, reuse)
 
 
 def compare_with_last(
@@ -89,11 +89,13 @@ def compare_with_last(
         raise ValidationError(f"{version} has no earlier version that is ready, so there is nothing to test against.")
     league = version.validation.league if hasattr(version, "validation") else None
     games = games_within(MOST_CPU_SECONDS, TEST_GAMES, version, last)
-    return _ask(user, version, last, league.rules if league else "classic", games, Duel.Kind.TEST, reuse, bounds)
+    return _create_requested(
+        user, version, last, league.rules if league else "classic", games, Duel.Kind.TEST, reuse, bounds
+    )
 
 
 @transaction.atomic
-def _ask(
+def _create_requested(
     user: User,
     mine: Version,
     other: Version,
@@ -125,7 +127,7 @@ def _ask(
 
 @contextmanager
 def changing(pk: int) -> Iterator[Duel]:
-    """Lock a bots' match, be it in a league or not, and give it as it now is."""
+    """Lock a duel, and its league if it has one, and yield it freshly read."""
     with transaction.atomic():
         if fixture := Fixture.objects.for_display().filter(match=pk).first():
             with writes.changing(fixture) as match:
@@ -151,7 +153,7 @@ _SUMS = ["sums", "luck", "luck_squared", "won_first_only", "won_second_only"]
 
 
 def add(duel: Duel, games: Iterable[Game], luck: Luck) -> None:
-    """Count these games too. They come in whole pairs, and in order."""
+    """Add games to a duel's sums. They come in whole pairs, and in order."""
     each = iter(games)
     pairs = list(zip(each, each, strict=False))
     if pairs:

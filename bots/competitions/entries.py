@@ -1,4 +1,4 @@
-"""A bot's way into a league and its events, and which of its versions plays there."""
+"""Enter a bot in a league and its events, and choose which of its versions plays there."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from bots.courses import roster
+from bots.competitions import enrolment
 from bots.models import HOUSE, Bot, Contest, Entrant, Pick, Run, Student, Version
 from core.text import folded
 from league import members
@@ -100,7 +100,7 @@ def _admit(author: User, league: League) -> None:
             "Upload this under that name, as a new version."
         )
     if not (student or organises):
-        roster.enrol(league, author)
+        enrolment.enrol(league, author)
 
 
 def deadline_for(league: League, author: User | None) -> datetime | None:
@@ -149,7 +149,7 @@ def join_events(bot: Bot) -> None:
 
 
 def obstacles(version: Version, entrants: Iterable[Entrant], events: QuerySet[Event]) -> Iterator[str]:
-    """In sentences for its author. Only these `events` are spoken of, since one may be hidden."""
+    """Tell its author why a version will not play. Only these `events` are named, since others may be hidden."""
     if version.bot.house or version.bot.retired or version.status == Version.Status.FAILED:
         return
     for entrant in entrants:

@@ -53,7 +53,7 @@ class Fit:
 
 
 def _links(event: Event, versions: set[int]) -> list[int]:
-    """Each version's latest opponent, then each one's last but one, and so on; then whoever else played last."""
+    """Choose the past versions for a fit: the current ones' opponents, latest first, and then other recent ones."""
     duels, most = event.duels.counted(), max(PAST_VERSIONS, len(versions))
     opponents: dict[int, list[int]] = {version: [] for version in sorted(versions)}
     theirs = duels.filter(Q(home__in=versions) | Q(away__in=versions)).values_list("home", "away")
@@ -99,7 +99,7 @@ def _field(event: Event) -> dict[int, Version]:
 
 
 def _digest(run: Run, event: Event, field: dict[int, Version]) -> str:
-    """It changes with all that the ranking and the next matches depend on, but not with queueing those."""
+    """A hash of all that the ranking and the next matches depend on. Queueing those matches leaves it unchanged."""
     counted = ~Q(match__ending=Match.Ending.VOID)
     played = event.duels.aggregate(
         over=Count("pk", filter=Q(match__over=True)), games=Sum("match__game_count", filter=counted, default=0)
@@ -144,7 +144,7 @@ def _queue(event: Event, field: dict[int, Version], matches: list[tuple[int, int
 
 
 def _next_matches(event: Event, field: dict[int, Version], fit: Fit) -> Iterator[tuple[int, int]]:
-    """The home and away players of each."""
+    """Yield the home and away players of each match to queue next."""
     players = {version.pk: player for player, version in field.items()}
     versions = {version.pk: version for version in field.values()}
     met, ranking = fit.met, fit.ranking

@@ -1,6 +1,6 @@
 """The most that one account may ask of the workers. The operator sets each figure; docs/settings.md has them.
 
-These listen to `league.signals`, so they hold wherever a change comes from. Each error names its setting.
+These receive `league.signals`, so they hold wherever a change comes from. Each error names its setting.
 """
 
 from typing import Any
@@ -51,7 +51,7 @@ def check_plan(event: Event, **details: Any) -> None:
 
 
 def check_queue(event: Event, **details: Any) -> None:
-    """A ladder is let off, as it queues a few matches at a time."""
+    """Check the quota of games still to play. A ladder is exempt, as it queues a few matches at a time."""
     if not event.league.of_bots or event.format_spec.pairs_itself:
         return
     if (games := _games_to_play(_sponsored_with(event.league))) > (most := settings.UPCARD_MAX_QUEUED_GAMES):
@@ -82,7 +82,7 @@ def _check_target(target: int, whose: str) -> None:
 
 
 def _sponsored_with(league: League) -> QuerySet[League]:
-    """All the leagues of this one's sponsor, who is locked so that two of them cannot both take the last room."""
+    """All the leagues of this one's sponsor, who is locked so that two cannot both take the last of a quota."""
     if (account := Sponsor.of(league)) is None:
         return League.objects.filter(pk=league.pk)
     User(pk=account).lock()
@@ -90,7 +90,7 @@ def _sponsored_with(league: League) -> QuerySet[League]:
 
 
 def _games_to_play(leagues: QuerySet[League]) -> int:
-    """Those of the matches in play, or for an event of rounds, of all that it has yet to play if that is more."""
+    """Count the games left in the matches in play, and in the rounds that have not been paired yet."""
     fixtures = Fixture.objects.filter(event__season__league__in=leagues)
     left = F("match__length_count") - F("match__game_count")
     games = dict(fixtures.in_play().order_by().values_list("event").annotate(games=Sum(left)))

@@ -13,7 +13,7 @@ CHOICES = ("independent_deals", "follows_uploads")
 
 
 def of(event: Event) -> Run:
-    """An event that has yet to play has no row, and the defaults."""
+    """An event's run, or an unsaved one with the defaults if it has none yet."""
     return Run.objects.filter(event=event).first() or Run(event=event)
 
 

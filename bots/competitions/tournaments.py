@@ -1,4 +1,4 @@
-"""An event of bots from its start to its end. `league` pairs the rounds, and this has them played."""
+"""Start, advance, pause and cancel an event of bots. `league` pairs its rounds, and this creates their duels."""
 
 import logging
 from collections.abc import Collection
@@ -33,7 +33,7 @@ def launch(
     follows_uploads: bool = False,
     **settings: Any,
 ) -> Event:
-    """A new event, under way."""
+    """Create an event and start it."""
     event = events.create_event(league, name, **settings)
     if yardsticks and not event.has_rounds:
         raise ValidationError("A ladder has no yardsticks. Untick them, and add house bots to the league instead.")
@@ -62,24 +62,24 @@ def start(event: Event) -> None:
         advance(event)
 
 
-def unseated() -> FixtureQuerySet:
-    """Fixtures of bots that may be played, and whose versions have not been fixed."""
+def without_duels() -> FixtureQuerySet:
+    """The open fixtures of bots that have no duel yet."""
     return Fixture.objects.in_play().filter(match__duel=None, event__season__league__kind=League.Kind.BOTS)
 
 
 def advance(event: Event) -> None:
-    """Open the next round if the last is over, and fix the versions of whatever has been opened."""
+    """Open the next round if the last is over, and create a duel for each open fixture."""
     if not (event.fixtures.in_play().exists() or Run.is_paused(event) or _awaits_yardsticks(event)):
         if event.qualifiers:
-            _hand_on(event)
+            _start_playoff(event)
         events.advance(event)
-    waiting = unseated().filter(event=event)
+    waiting = without_duels().filter(event=event)
     if waiting.exists() and not Lineup(event.league).awaited & _undecided(event):
-        _seat(event, waiting)
+        _create_duels(event, waiting)
 
 
 @transaction.atomic
-def _hand_on(event: Event) -> None:
+def _start_playoff(event: Event) -> None:
     """After an event's last round, finish it and start its play-off, with the same versions and settings."""
     lock_event(event)
     if event.finished or event.fixtures.in_play().exists() or not (rounds.latest(event) and rounds.why_no_more(event)):
@@ -114,7 +114,7 @@ def _undecided(event: Event) -> set[int]:
 
 
 @transaction.atomic
-def _seat(event: Event, waiting: FixtureQuerySet) -> None:
+def _create_duels(event: Event, waiting: FixtureQuerySet) -> None:
     lock_event(event)
     run, _ = Run.objects.get_or_create(event=event)
     contest, undecided = Contest.of(event.league), _undecided(event)

@@ -24,7 +24,7 @@ class Likenesses(NamedTuple):
 
 
 def among(league: League, entries: list[Version]) -> Likenesses:
-    """What is known so far. Any fingerprint that is missing is asked for."""
+    """Report which entries are so far known to play alike, and queue any fingerprint that is missing."""
     entries = [version for version in entries if version.runtime != HOUSE]
     if not entries:
         return Likenesses([], 0, [], [])
@@ -32,7 +32,7 @@ def among(league: League, entries: list[Version]) -> Likenesses:
     versions = {version.pk: version for version in [*house, *entries]}
     taken = league.fingerprints.filter(version__in=versions, rules=league.rules.to_dict()).defer("turns")
     if len(taken) < len(versions):
-        _ask_for(league, list(versions))
+        _queue_fingerprints(league, list(versions))
         taken = taken.all()
     stuck = set(league.fingerprints.stuck().values_list("version", flat=True))
     matches = defaultdict(list)
@@ -56,8 +56,8 @@ def among(league: League, entries: list[Version]) -> Likenesses:
 
 
 @transaction.atomic
-def _ask_for(league: League, versions: list[int]) -> None:
-    """All of a league's are taken on the same hands, so they share one seed and one set of rules."""
+def _queue_fingerprints(league: League, versions: list[int]) -> None:
+    """A league's fingerprints are all taken on the same hands, so they share one seed and one set of rules."""
     league.lock()
     rules = league.rules.to_dict()
     league.fingerprints.exclude(rules=rules).delete()
@@ -73,7 +73,7 @@ class Suspect(NamedTuple):
 
 
 def in_event(event: Event) -> list[Suspect]:
-    """Voided matches count: voiding one does not change what was played in it."""
+    """The versions whose second legs beat their first beyond chance. Voided matches count too."""
     first, second = Counter[int](), Counter[int]()
     duels = event.duels.filter(independent_deals=False).values_list("home", "away")
     for home, away, early, late in duels.annotate(Sum("won_first_only"), Sum("won_second_only")):

@@ -1,6 +1,5 @@
-"""A contest's students: the teacher's list of them, and each one's way in and out."""
+"""A contest's roster: joining by a code, extensions, corrections and removals."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
@@ -8,47 +7,17 @@ from django.db import transaction
 
 from accounts import invitations
 from accounts.models import User
-from bots.competitions import picks
+from bots.competitions import enrolment
 from bots.models import Contest, Student
-from bots.models.contests import MAX_NAME
-from core.text import tidy
 from league import members
 from league.models import Event, League
 from league.validators import save_checked
-
-MAX_STUDENTS = 2000
-
-
-@transaction.atomic
-def add_students(league: League, roster: Iterable[tuple[str, str]]) -> list[Student]:
-    """Add a student for each name and reference. Two may have the same name."""
-    league.lock()
-    roster = list(roster)
-    if Student.objects.enrolled().filter(league=league).count() + len(roster) > MAX_STUDENTS:
-        raise ValidationError(f"A contest holds at most {MAX_STUDENTS:,} students.")
-    finished = list(Event.objects.filter(season__league=league, finished=True))
-    new = [Student(league=league) for _ in roster]
-    for student, (name, reference) in zip(new, roster, strict=True):
-        _name(student, name, reference)
-        student.missed.add(*finished)
-    return new
-
-
-def enrol(league: League, user: User) -> Student:
-    """Add an author who has no place on the roster, under their account's name."""
-    [student] = add_students(league, [(user.username[:MAX_NAME], "")])
-    _seat(student, user)
-    return student
 
 
 @transaction.atomic
 def correct(student: Student, name: str, reference: str) -> None:
     student.league.lock()
-    _name(student, name, reference)
-
-
-def _name(student: Student, name: str, reference: str) -> None:
-    save_checked(student, {"name": name, "reference": tidy(reference)}, ["name", "reference"])
+    enrolment.set_name(student, name, reference)
 
 
 @transaction.atomic
@@ -67,7 +36,7 @@ def reissue(student: Student) -> None:
     """Give a place a new code, and take it from the account that holds it."""
     _lock(student)
     student.code = invitations.new_code()
-    _seat(student, None)
+    enrolment.set_account(student, None)
 
 
 @transaction.atomic
@@ -77,7 +46,7 @@ def remove(student: Student) -> None:
     if student.user:
         for player in student.league.players.filter(user=student.user, active=True):
             members.change_player(player, active=False)
-    _strike_off(student)
+    _take_off_roster(student)
 
 
 def _lock(student: Student) -> None:
@@ -88,19 +57,13 @@ def _lock(student: Student) -> None:
         raise ValidationError(f"{student} has just been taken off the roster.") from None
 
 
-def _strike_off(student: Student) -> None:
+def _take_off_roster(student: Student) -> None:
     finished = Event.objects.filter(season__league=student.league, finished=True)
     student.graded_in.set(finished.exclude(pk__in=student.missed.all()))
     if student.picks.exists() or student.graded_in.exists():
         Student.objects.filter(pk=student.pk).update(removed=True, user=None, extension=None)
     else:
         student.delete()
-
-
-def _seat(student: Student, user: User | None) -> None:
-    student.user, student.account_deleted = user, False
-    student.save()
-    picks.follow_account(student)
 
 
 def is_code(code: str, **details: object) -> bool:
@@ -131,26 +94,26 @@ def join(user: User, code: str) -> Student:
     if place != held and league_of(code) is None:
         raise ValidationError("That code has just been used.")
     if place and held and place != held:
-        _leave_for(held, place)
-    student = place or held or enrol(league, user)
+        _change_place(held, place)
+    student = place or held or enrolment.enrol(league, user)
     student.hands_in = True
-    _seat(student, user)
+    enrolment.set_account(student, user)
     if not held:  # They may have been taken off the roster before.
         for player in league.players.filter(user=user, active=False, entrant__bot__retired=False):
             members.change_player(player, active=True)
     return student
 
 
-def _leave_for(held: Student, place: Student) -> None:
+def _change_place(held: Student, place: Student) -> None:
     self_made = held.self_made
-    _seat(held, None)
+    enrolment.set_account(held, None)
     if self_made:
         place.extension = place.extension or held.extension
-        _strike_off(held)
+        _take_off_roster(held)
 
 
 def forget_account(user: User) -> None:
-    """Keep an account's places for their grades. One who never joined by a code was not told so, and is not named."""
+    """Keep a deleted account's places for their grades. Only those who joined by a code agreed to stay named."""
     for student in user.studies.select_related("league").order_by("league_id"):
         student.league.lock()
         if student.self_made and not student.hands_in:

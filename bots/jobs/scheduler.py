@@ -37,9 +37,9 @@ def sweep() -> None:
     events = Event.objects.filter(season__league__kind=League.Kind.BOTS).select_related("season__league")
     self_pairing = Event.objects.whose_format(lambda format: format.pairs_itself)
     idle = events.filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)), finished=False)
-    unseated = events.filter(pk__in=tournaments.unseated().values("event"))
+    without_duels = events.filter(pk__in=tournaments.without_duels().values("event"))
     unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
-    _advance_each({*idle, *unseated, *unranked})
+    _advance_each({*idle, *without_duels, *unranked})
     _repair_blocks()
     _delete_leftovers()
 

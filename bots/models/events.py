@@ -1,4 +1,3 @@
-import secrets
 from typing import Self
 
 from django.db import models
@@ -7,10 +6,11 @@ from bots.models.bots import Bot, Version
 from bots.models.contests import Student
 from core import fields
 from league.models import Event, Player
+from upcard_kit.gin.seeds import Seed
 
 
 def new_secret() -> str:
-    return secrets.token_hex(32)
+    return Seed.fresh().text
 
 
 class Run(models.Model):
@@ -77,7 +77,7 @@ class Pick(models.Model):
 
 
 class Rung(models.Model):
-    """One row of a ladder's table: a cache of the ranking, which `bots.ladder` keeps."""
+    """One row of a ladder's table: a cache of the ranking, which `bots.competitions.ladder` keeps."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="rungs")
     player = models.ForeignKey(Player, models.CASCADE, related_name="rungs")

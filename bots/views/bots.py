@@ -14,6 +14,7 @@ from bots.competitions import bounds, duels, entries, quotas
 from bots.competitions.entries import obstacles
 from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
 from bots.views import kit
+from bots.views.forms import BoundsForm
 from core.spreadsheets import attachment
 from jobs.tasks import wake_workers
 from league import access as league_access
@@ -70,7 +71,7 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         "version": shown,
         "bot": shown.bot,
         "owns": owns,
-        "bounds": bounds.BoundsForm(),
+        "bounds": BoundsForm(),
         "has_last": shown.bot.versions.filter(number__lt=number, status=Version.Status.READY).exists(),
         "entrants": entrants,
         "benched": _benched(entrants),
@@ -94,7 +95,7 @@ def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
 def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     shown = _version(request, pk, number)
     access.require_owner(request, shown.bot)
-    if not (form := bounds.BoundsForm(request.POST)).is_valid():
+    if not (form := BoundsForm(request.POST)).is_valid():
         return form_page(request, f"Test {shown}", form, "Test it", back=shown)
     with errors_as_messages(request):
         duel = duels.compare_with_last(signed_in(request), shown, bounds=bounds.in_percent(**form.cleaned_data))

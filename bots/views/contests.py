@@ -18,7 +18,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from bots import tasks
-from bots.competitions import estimates, quotas, tournaments
+from bots.competitions import enrolment, estimates, quotas, tournaments
 from bots.competitions.entries import Lineup, enter, house_bots
 from bots.courses import contests, integrity, roster
 from bots.courses.grades import Grades
@@ -84,7 +84,7 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
     extension = ExtensionForm(request.POST if action == "extend" else None, contest=shown)
     if adding.is_valid():
         with errors_on_form(adding):
-            roster.add_students(league, names := adding.cleaned_data["students"])
+            enrolment.add_students(league, names := adding.cleaned_data["students"])
             messages.success(request, names.summary)
     elif extension.is_valid():
         with errors_on_form(extension):

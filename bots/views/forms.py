@@ -6,7 +6,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from bots.competitions import duels
+from bots.competitions import bounds, duels
 from bots.courses import contests
 from bots.models import Bot, Contest, Student, Version
 from league.models import Event, League
@@ -187,3 +187,12 @@ class PlanForm(forms.Form):
 
 class JoinForm(forms.Form):
     code = forms.CharField(label="Your code", max_length=40)
+
+
+class BoundsForm(forms.Form):
+    margin = forms.FloatField(
+        required=False, initial=3, min_value=bounds.LEAST, max_value=bounds.MOST, help_text=bounds.MARGIN
+    )
+    error = forms.FloatField(
+        required=False, initial=5, min_value=bounds.LEAST, max_value=bounds.MOST, help_text=bounds.ERROR
+    )

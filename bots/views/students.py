@@ -1,4 +1,4 @@
-"""A student's way into a contest, and their teacher's page about them."""
+"""The page on which a student joins a contest, and their teacher's page about them."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required

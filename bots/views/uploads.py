@@ -4,7 +4,6 @@ from pathlib import PurePath
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -19,10 +18,6 @@ from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 from upcard_kit.arena.packaging.archives import MAX_PACKED
 from upcard_kit.arena.packaging.packages import Upload
 from upcard_kit.starters import STARTERS, starter
-
-
-def read(file: "UploadedFile[bytes]") -> Upload:
-    return Upload(file.name or "bot", file.read(MAX_PACKED + 1))
 
 
 def download_starter(request: HttpRequest) -> HttpResponse:
@@ -44,7 +39,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None, leagues=leagues, initial=initial)
     held, began = None, timezone.now()
     if form.is_valid():
-        held = _hold(request, user, form)
+        held = _gather(request, user, form)
         with errors_on_form(form):
             try:
                 version = _submit(user, form, held)
@@ -71,16 +66,18 @@ def upload(request: HttpRequest) -> HttpResponse:
     return render(request, "bots/upload.html", context | {"hands_in": user.studies.filter(hands_in=True).exists()})
 
 
-def _hold(request: HttpRequest, user: User, form: UploadForm) -> HeldUpload:
-    """All that has been sent so far. It is saved only if the form has to ask something."""
+def _gather(request: HttpRequest, user: User, form: UploadForm) -> HeldUpload:
+    """Gather the files that have been sent so far. They are saved only if the form has to ask something."""
     given = form.cleaned_data
     if given["file"] or given["starter"]:
-        name, data = read(given["file"]) if given["file"] else Upload(STARTERS["python"], starter("python"))
+        name, data = (
+            versions.read_upload(given["file"]) if given["file"] else Upload(STARTERS["python"], starter("python"))
+        )
         held = HeldUpload(owner=user, filename=name, data=data)
     else:
         held = user.held_uploads.filter(pk=given["held"] or 0).first() or HeldUpload(owner=user, data=b"")
     if framework := request.FILES.get("framework"):
-        held.framework_filename, held.framework = read(framework)
+        held.framework_filename, held.framework = versions.read_upload(framework)
     return held
 
 

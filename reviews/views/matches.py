@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 
 from core.idempotency import idempotency_exempt
 from league.views.shortcuts import page_of
-from reviews import access, decisions, jobs
+from reviews import access, decisions, hands
 from reviews.charts import Chances
 from reviews.figures import Figures
 from reviews.jobs import Progress
@@ -45,6 +45,6 @@ def game(request: HttpRequest, id: str, number: int) -> HttpResponse:
     }
     if played.hands:
         worst = [decisions.costliest(decisions.mistakes(played, seat), MISTAKES_SHOWN) for seat in (0, 1)]
-        context |= {"chart": Chances(played), "cut_short": len(played.hands) == jobs.MOST_HANDS}
+        context |= {"chart": Chances(played), "cut_short": len(played.hands) == hands.MOST_HANDS}
         context["costliest"] = zip(subject.names, played.figures, worst, strict=True)
     return render(request, "reviews/game.html", context)

@@ -5,7 +5,7 @@ import io
 import zipfile
 
 from accounts.models import User
-from bots.competitions import entries
+from bots.competitions import enrolment, entries
 from bots.courses import contests, roster
 from bots.courses.grades import Grades
 from bots.models import BotFile
@@ -33,7 +33,7 @@ def hand_in(user, league, code=None, name="bot"):
 def students(league, *names):
     """Accounts that have joined by their own codes and handed in the same bot."""
     users = []
-    for place in roster.add_students(league, [(name, "") for name in names]):
+    for place in enrolment.add_students(league, [(name, "") for name in names]):
         users.append(user := User.objects.create(username=f"{place.name.lower()}1"))
         roster.join(user, place.code)
         hand_in(user, league)

@@ -1,14 +1,17 @@
 import time
+from datetime import timedelta
 
 import pytest
+from django.apps import apps
 from django.db.models import F
+from django.utils import timezone
 
 from bots.competitions import duels, entries, tournaments
 from bots.courses import contests
 from bots.jobs import scheduler
 from bots.models import Block, Duel, Validation
-from jobs import leases, queue, tasks
-from jobs.models import HALF_LIFE_SECONDS, Share
+from jobs import leases, presence, queue, tasks
+from jobs.models import HALF_LIFE_SECONDS, Job, Share, Worker
 from league import leagues
 from tests.bots.leagues import bot_league, ready, upload, work
 from tests.kit.sources import source
@@ -124,3 +127,21 @@ def test_a_duel_that_the_first_release_left_half_played_finishes(settings):
     duel = Duel.objects.get()
     assert (duel.match.over, duel.tally.games) == (True, 10)
     assert [game.number for game in duel.match.games.order_by("number")] == list(range(1, 11))
+
+
+def test_every_model_of_jobs_is_a_kind_in_the_queue():
+    assert {kind.model for kind in queue.kinds()} == {model for model in apps.get_models() if issubclass(model, Job)}
+
+
+def test_an_event_moves_on_after_its_job_without_a_sweep():
+    event = tournaments.launch(bot_league("random", "simple"), "Cup", format="round_robin")
+    tasks.take_jobs()
+    event.refresh_from_db()
+    assert event.finished
+
+
+def test_the_sweep_forgets_a_worker_that_has_long_been_silent():
+    Worker.objects.create(name="dead", queues="matches", seen_at=timezone.now() - timedelta(hours=2))
+    presence.report("chores", 1)
+    tasks.sweep()
+    assert Worker.objects.get().name == presence.name()

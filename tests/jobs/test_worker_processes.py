@@ -6,6 +6,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
+from celery import current_app
 from django.db import connection, transaction
 
 from bots.competitions import tournaments
@@ -69,3 +70,15 @@ def test_postgresql_unlocks_the_league_of_a_worker_that_froze_while_storing(star
     os.killpg(worker.pid, signal.SIGCONT)
     wait_until(lambda: Duel.objects.get().match.over, what="the worker to store its block after all")
     assert Block.objects.get().attempts == 1
+
+
+@pytest.mark.slow
+def test_a_message_for_a_task_that_no_longer_exists_is_dropped(start_worker):
+    tournaments.launch(bot_league("random", "simple"), "Cup", format="round_robin")
+    current_app.send_task("bots.tasks.play", queue="matches", expires=60)
+    worker = start_worker()
+    wait_until(lambda: Duel.objects.get().match.over, what="the match to be played")
+    worker.terminate()
+    assert worker.wait(60) == 0
+    with current_app.connection_for_write() as broker:
+        assert not broker.default_channel.queue_purge("matches")

@@ -1,15 +1,12 @@
-from itertools import count
-
 import pytest
 
 from tests.reviews.games import against_simple, play_out
-from upcard_kit.gin.seeds import Seed
+from tests.support.deals import fix_deals
 
 
 @pytest.fixture(autouse=True)
 def same_deals(monkeypatch):
-    numbers = count()
-    monkeypatch.setattr(Seed, "fresh", lambda: Seed.from_text(f"review {next(numbers)}"))
+    fix_deals(monkeypatch, "review")
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from bots.competitions import duels
 from bots.models import Duel
 from cardroom import play, seating
 from games.models import Match
-from reviews import access, decisions, jobs, records
+from reviews import access, decisions, records
 from reviews.models import Review
 from tests.bots.leagues import ready
 from tests.reviews import games
@@ -51,7 +51,7 @@ def test_the_chart_ends_at_the_result_and_each_point_leads_to_its_move(ann, lost
 
 
 def test_a_very_long_game_is_reviewed_in_part(ann, fixture, monkeypatch):
-    monkeypatch.setattr(jobs, "MOST_HANDS", 2)
+    monkeypatch.setattr("reviews.hands.MOST_HANDS", 2)
     play_out(online(fixture, length_kind="hands", length_count=3))
     assert "first 2 hands" in reviewed(ann, f"/reviews/{fixture.match_id}/").text
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts import tokens
 from accounts.deletion import delete_account
-from bots.competitions import duels, entries, tournaments
+from bots.competitions import duels, enrolment, entries, tournaments
 from bots.competitions.entries import Lineup
 from bots.courses import contests, roster
 from bots.models import Duel, Entrant
@@ -42,7 +42,7 @@ def test_joining_a_members_only_contest_opens_it(contest, member, client):
 
 
 def test_a_classmates_code_and_then_ones_own_gives_the_classmate_their_place_back(contest, member, outsider, client):
-    ann, bob = roster.add_students(contest, [("Ann", ""), ("Bob", "")])
+    ann, bob = enrolment.add_students(contest, [("Ann", ""), ("Bob", "")])
     students(contest, "Cy")
     client.force_login(member)
     assert "as Bob. If that is not you" in client.post("/join/", {"code": bob.code}, follow=True).text
@@ -55,7 +55,7 @@ def test_a_classmates_code_and_then_ones_own_gives_the_classmate_their_place_bac
 
 
 def test_the_shared_code_and_then_ones_own_leaves_one_row_with_its_extension(contest, member):
-    [ann] = roster.add_students(contest, [("Ann", "")])
+    [ann] = enrolment.add_students(contest, [("Ann", "")])
     contests.change(contest, deadline=timezone.now())
     roster.extend(roster.join(member, contest.contest.code), until := timezone.now() + timedelta(days=1))
     assert (roster.join(member, ann.code).extension, places(contest)) == (until, {"Ann": member})
@@ -99,7 +99,7 @@ def test_namesakes_on_a_roster_are_asked_about(contest, client):
 
 
 def test_an_extension_must_end_after_the_deadline(contest, client):
-    [ann] = roster.add_students(contest, [("Ann", "")])
+    [ann] = enrolment.add_students(contest, [("Ann", "")])
     with pytest.raises(ValidationError, match="no deadline"):
         roster.extend(ann, timezone.now())
     contests.change(contest, deadline=timezone.now())

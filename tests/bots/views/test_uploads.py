@@ -5,9 +5,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from bots import versions
 from bots.competitions import tournaments
 from bots.courses import contests, roster
 from bots.models import Contest, Duel, HeldUpload, Version
+from jobs.models import Worker
 from league.models import League
 from tests.bots.leagues import bot_league, ready, work
 from tests.kit.arena.test_eaai import ENTRY, framework
@@ -115,3 +117,20 @@ def test_seeds_wait_for_the_end_and_logs_and_reasons_are_the_owners_alone(client
     for address in (replay, duel.get_absolute_url(), version.get_absolute_url(), f"/api/v1/versions/{version.pk}/"):
         seen = Client().get(address)
         assert (seen.status_code, "my secret" in seen.text, "hush" in seen.text) == (200, False, False)
+
+
+def test_the_site_lists_what_all_its_workers_offer_and_refuses_a_requirement_for_more(client, member):
+    client.force_login(member)
+    Worker.objects.create(name="a", queues="matches", packages={"numpy": "2.4", "scipy": "1.17", "torch": "2"})
+    Worker.objects.create(name="b", queues="matches", packages={"numpy": "2.4", "scipy": "1.17"})
+    assert "numpy 2.4, scipy 1.17." in client.get("/bots/").text
+
+    def send(asked):
+        file = SimpleUploadedFile("mine.zip", zipped({"bot.py": source(), "requirements.txt": asked}))
+        return client.post("/bots/upload/", {"file": file})
+
+    assert "asks for torch, which this site does not offer" in send("scipy\ntorch").text
+    assert not Version.objects.filter(bot__owner=member).exists()
+    assert send("scipy").status_code == 302
+    Worker.objects.all().delete()
+    assert "onnxruntime" in versions.offered_packages()

@@ -1,25 +1,31 @@
-"""The two backstops against a bot that remembers a first leg's cards: the flag, and independent deals."""
+"""The checks against cheating: bots that remember a first leg's cards, and entries that play alike."""
 
 import json
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 from django.apps import apps
 from django.core.management import call_command
 
+from accounts.models import User
 from bots import replays
 from bots.competitions import entries, tournaments
 from bots.courses import contests, integrity
 from bots.jobs.blocks import store_block
-from bots.models import Block, Duel, Version
+from bots.models import Block, Duel, Fingerprint, Version
 from jobs import leases
+from jobs.models import MAX_ATTEMPTS
+from tests.bots.classes import hand_in, make_contest
 from tests.bots.leagues import work
+from tests.kit.sources import source
 from tests.support.site import environment, upcard
-from upcard_kit.arena import blocks
+from upcard_kit.arena import blocks, likeness
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Referee, Terms
 from upcard_kit.arena.statistics import Tally
 from upcard_kit.arena.transcripts import Audit, Mismatch
+from upcard_kit.house import patient
 
 pytestmark = pytest.mark.django_db
 
@@ -117,3 +123,42 @@ def test_an_upgrade_counts_the_second_legs_of_older_matches(contest, version):
     Duel.objects.update(won_first_only=0, won_second_only=0)
     import_module("bots.migrations.0017_count_split_pairs").count_split_pairs(apps, None)
     assert integrity.in_event(event) == [found]
+
+
+@pytest.mark.needs("sandbox")
+def test_a_teacher_is_shown_the_entries_that_play_alike_or_like_the_house(client, admin_client, organiser, monkeypatch):
+    client.force_login(organiser)
+    quick = entries.house_bots().filter(name__in=["simple", "patient"])
+    monkeypatch.setattr(likeness, "HANDS", 20)  # Fewer may not hold the 100 turns that a comparison needs.
+    monkeypatch.setattr(integrity, "house_bots", lambda: quick)
+    league = make_contest(organiser)
+    codes = {
+        "bob": Path(patient.__file__).read_text().replace("Patient", "AllMyOwn"),
+        "cat": source(),
+        "dan": source("ignored = 1", top="# Quite different."),
+        "eve": source("return False"),
+    }
+    for name, code in codes.items():
+        hand_in(User.objects.create(username=name), league, code)
+    address = f"/leagues/{league.slug}/contest/"
+    assert "6 to go" in client.get(address).text
+    Fingerprint.objects.filter(version__bot__owner__username="bob").update(attempts=MAX_ATTEMPTS)
+    work()
+    assert "Comparing bot v1 keeps failing on our side" in client.get(address).text
+    assert "1: retry" in admin_client.get("/admin/bots/worker/").text
+    stuck = Fingerprint.objects.stuck().get()
+    assert stuck.seed not in admin_client.get(f"/admin/bots/fingerprint/{stuck.pk}/change/").text
+    admin_client.post("/admin/bots/fingerprint/", {"action": "retry", "_selected_action": stuck.pk})
+    work()
+    page = client.get(address)
+    found = page.context["likenesses"]
+    assert {
+        version.bot.owner.username: [f"{o}{o.bot.byline}" for o, _ in others] for version, others in found.alike
+    } == {
+        "bob": ["house:patient"],
+        "cat": ["bot v1 by dan"],
+        "dan": ["bot v1 by cat"],
+    }
+    assert (found.waiting, found.untold) == (0, [])
+    assert "plays nearly the same as house:patient" in page.text
+    assert Fingerprint.objects.values_list("seed", flat=True).distinct().get() not in page.text

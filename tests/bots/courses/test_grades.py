@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.deletion import delete_account
 from bots import versions
-from bots.competitions import entries, tournaments
+from bots.competitions import enrolment, entries, tournaments
 from bots.courses import contests, roster
 from bots.jobs import scheduler
 from bots.models import Block, BotFile, Fault, Pick, Run
@@ -37,7 +37,7 @@ def final(contest, format="round_robin", **options):
 def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, member, format, monkeypatch):
     monkeypatch.setattr("bots.competitions.ladder.SETTLED_AFTER_MATCHES", 1)
     ann, bob, cy = students(contest, "Ann", "Bob", "Cy")
-    di, fay = roster.add_students(contest, [("Di", ""), ("Fay", "")])
+    di, fay = enrolment.add_students(contest, [("Di", ""), ("Fay", "")])
     event = final(contest, format)
     work()
     tournaments.cancel(event, by=None)
@@ -52,7 +52,7 @@ def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, mem
     roster.reissue(ann.studies.get())
     roster.join(member, di.code)
     hand_in(member, contest)
-    _, gus = roster.add_students(contest, [("Eve", ""), ("Gus", "")])
+    _, gus = enrolment.add_students(contest, [("Eve", ""), ("Gus", "")])
     roster.remove(gus)
     contests.change(contest, deadline=timezone.now() - timedelta(days=1), runtimes=["java"])
     leagues.change_league(contest, tiebreaks=[], win_points=0)
@@ -69,7 +69,7 @@ def test_nothing_done_after_the_final_changes_its_grades_or_sources(contest, mem
 
 def test_one_who_is_taken_off_before_an_event_ends_with_no_bot_in_it_has_no_row(contest):
     students(contest, "Zoe", "Émile", "ann")
-    [di] = roster.add_students(contest, [("Di", "")])
+    [di] = enrolment.add_students(contest, [("Di", "")])
     first = final(contest)
     work()
     second = final(contest)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.deletion import delete_account
 from bots import replays
-from bots.competitions import entries, estimates, tournaments
+from bots.competitions import enrolment, entries, estimates, tournaments
 from bots.competitions.duels import challenge, compare_with_last
 from bots.courses import contests, roster
 from bots.courses.grades import Grades
@@ -220,7 +220,7 @@ def test_a_contest_takes_only_those_with_its_code_within_its_limits(contest, mem
 
 def test_the_last_valid_version_before_the_deadline_counts_even_if_validated_after(contest, member, outsider):
     for student, user in zip(
-        roster.add_students(contest, [("=Ann", "1"), ("Bob", "2"), ("Cy", "3")]), [member, outsider], strict=False
+        enrolment.add_students(contest, [("=Ann", "1"), ("Bob", "2"), ("Cy", "3")]), [member, outsider], strict=False
     ):
         roster.join(user, student.code)
         ready(user, league=contest)

@@ -1,0 +1,143 @@
+"""Bots, their versions, and uploads."""
+
+from typing import Any
+
+import django_filters
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.authentication import account
+from accounts.models import User
+from bots import access, versions
+from bots.competitions import entries
+from bots.competitions.entries import obstacles
+from bots.models import Bot, Version
+from core.api.guards import validated_data
+from core.api.lists import IdFilter
+from core.http import public_url
+from league import access as league_access
+from league.api.base import BaseViewSet, create_schema
+from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
+
+
+class BotSerializer(serializers.ModelSerializer[Bot]):
+    owner = serializers.CharField(source="owner.username", allow_null=True)
+
+    class Meta:
+        model = Bot
+        fields = ["id", "name", "owner", "house", "retired"]
+
+
+class ValidationSerializer(serializers.Serializer[Any]):
+    hands = serializers.IntegerField()
+    problem = serializers.CharField(allow_blank=True)
+    log = serializers.CharField(allow_blank=True)
+    waiting = serializers.CharField(allow_blank=True, help_text="Why there is no verdict yet, if it is not the queue.")
+
+
+class VersionSerializer(serializers.ModelSerializer[Version]):
+    name = serializers.CharField(source="bot.name")
+    page = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Version
+        fields = ["id", "bot", "name", "number", "runtime", "sha256", "uploaded_at", "status", "seconds_a_game", "page"]
+
+    def get_page(self, version: Version) -> str:
+        return public_url(self.context["request"], version.get_absolute_url())
+
+
+class TriedVersionSerializer(VersionSerializer):
+    validation = serializers.SerializerMethodField(help_text="For its author only.")
+    obstacles = serializers.SerializerMethodField(help_text="For its author: why it will not play, such as a deadline.")
+    plays = serializers.SerializerMethodField(help_text="For its author: its file and class, in words.")
+
+    class Meta(VersionSerializer.Meta):
+        fields = [*VersionSerializer.Meta.fields, "validation", "obstacles", "plays"]
+
+    def get_plays(self, version: Version) -> str:
+        return (version.plays or version.entry) if access.owns(self.context["request"], version.bot) else ""
+
+    def get_obstacles(self, version: Version) -> list[str]:
+        if not access.owns(request := self.context["request"], version.bot):
+            return []
+        return list(obstacles(version, access.entrants(request, version.bot), league_access.events(request)))
+
+    @extend_schema_field(ValidationSerializer(allow_null=True))
+    def get_validation(self, version: Version) -> Any:
+        readable = access.owns(self.context["request"], version.bot) and hasattr(version, "validation")
+        return ValidationSerializer(version.validation).data if readable else None
+
+
+@extend_schema_field({"type": "string", "format": "binary"})
+class BinaryField(serializers.FileField):
+    pass
+
+
+class UploadSerializer(serializers.Serializer[Any]):
+    file = BinaryField()
+    name = serializers.CharField(max_length=40, help_text="The name of one of your bots makes this its next version.")
+    league = serializers.SlugField(required=False, help_text="The slug of a league to enter.")
+    entry = serializers.CharField(default="", max_length=500, help_text="Which file or class plays, of several.")
+    framework = BinaryField(required=False, help_text="The EAAI framework, for an entry that lacks it.")
+
+
+class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
+    name = django_filters.CharFilter(lookup_expr="plain_contains")
+    owner = django_filters.CharFilter(method="owned_by")
+    house = django_filters.BooleanFilter()
+
+    def owned_by(self, bots: QuerySet[Bot], field: str, username: str) -> QuerySet[Bot]:
+        return bots.filter(owner=owner) if (owner := User.objects.named(username)) else bots.none()
+
+
+class BotViewSet(BaseViewSet):
+    queryset, serializer_class, filterset_class = Bot.objects.none(), BotSerializer, BotFilter
+
+    def get_queryset(self) -> QuerySet[Bot]:
+        entries.house_bots()
+        return access.bots(self.request).select_related("owner")
+
+
+class VersionFilter(django_filters.FilterSet):  # type: ignore[misc]
+    bot = IdFilter()
+    status = django_filters.ChoiceFilter(choices=Version.Status.choices)
+
+
+class VersionViewSet(BaseViewSet):
+    queryset, filterset_class = Version.objects.none(), VersionFilter
+    parser_classes = [MultiPartParser]
+
+    def get_queryset(self) -> QuerySet[Version]:
+        return access.versions(self.request)
+
+    def get_serializer_class(self) -> type[VersionSerializer]:
+        return VersionSerializer if self.action == "list" else TriedVersionSerializer
+
+    @extend_schema(request=UploadSerializer)
+    @create_schema(TriedVersionSerializer, "Upload a bot, then poll its version until it is no longer pending.")
+    def create(self, request: Request) -> Response:
+        user, given = account(request), validated_data(UploadSerializer, request)
+        league = access.leagues_to_enter(request).filter(slug=given["league"]).first() if "league" in given else None
+        if "league" in given and league is None:
+            raise serializers.ValidationError({"league": ["There is no league of bots with that slug."]})
+        framework = versions.read_upload(given["framework"]) if "framework" in given else None
+        before = Version.objects.filter(bot__owner=user).count()
+        try:
+            version = versions.submit_bot(
+                user,
+                given["name"],
+                versions.read_upload(given["file"]),
+                league=league,
+                entry=given["entry"],
+                framework=framework,
+            )
+        except PackageError as error:
+            code = {EntryNeeded: "entry_needed", FrameworkNeeded: "framework_needed"}.get(type(error), "bad_package")
+            raise ValidationError(str(error), code=code) from None
+        return self.respond_with(version, new=Version.objects.filter(bot__owner=user).count() > before)
