@@ -1,9 +1,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from axes.admin import AccessAttemptAdmin
+from axes.models import AccessAttempt
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth
 from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -17,7 +20,7 @@ class AccountForm(UserChangeForm):  # type: ignore[type-arg]
     def clean(self) -> None:
         super().clean()
         if not all(self.cleaned_data.get(flag, True) for flag in ("is_active", "is_staff", "is_superuser")):
-            administrators.keep_one_besides(self.instance)
+            administrators.check_not_the_last(self.instance)
 
 
 @admin.register(User)
@@ -25,6 +28,7 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
     form = AccountForm
     list_display = ["username", "email", "is_superuser", "is_active", "date_joined", "last_login"]
     list_filter = ["is_superuser", "is_active"]
+    search_fields = [f"{name}__plain_contains" for name in ("username", "first_name", "last_name", "email")]
     actions = ["make_password_links"]
 
     @admin.action(description="Make one-time links that set a new password", permissions=["take_over"])
@@ -57,10 +61,10 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         # Django would ask for the right to delete each dependent row, which the read-only admins withhold.
         users = list(objs)
-        refused = {"user (your own account)"} if request.user in users else set()
+        protected = {"user (your own account)"} if request.user in users else set()
         lines = [f"{user}, with their tokens and their bots' files. Results stay." for user in users]
         lines += [warning for user in users for warning in deletion.warnings(user)]
-        return lines, {"users": len(users)}, refused, []
+        return lines, {"users": len(users)}, protected, []
 
     def log_deletions(self, request: HttpRequest, queryset: Any) -> list[Any]:
         """A log entry would keep the name that is being removed."""
@@ -72,6 +76,19 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
     def delete_queryset(self, request: HttpRequest, queryset: Iterable[User]) -> None:
         for user in queryset:
             deletion.delete_account(user)
+
+
+admin.site.unregister([Group, AccessAttempt])
+
+
+@admin.register(Group)
+class GroupAdmin(auth.GroupAdmin):
+    search_fields = ["name__plain_contains"]
+
+
+@admin.register(AccessAttempt)
+class LockoutAdmin(AccessAttemptAdmin):
+    search_fields = ["ip_address", "username__plain_contains", "user_agent", "path_info"]
 
 
 @admin.register(Invitation)

@@ -20,8 +20,8 @@ def is_the_last(user: User) -> bool:
     return list(active()[:2]) == [user]
 
 
-def keep_one_besides(user: User) -> None:
-    """Refuse to lose the last administrator. The rows stay locked, so that two cannot each leave it to the other."""
+def check_not_the_last(user: User) -> None:
+    """Raise if this is the only administrator. The rows stay locked, so that the last two cannot both go at once."""
     if list(active().select_for_update()) == [user]:
         raise ValidationError("This is the only administrator's account. Appoint another one first.")
 

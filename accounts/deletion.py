@@ -22,7 +22,7 @@ def warnings(user: User) -> list[str]:
 
 @transaction.atomic
 def delete_account(user: User) -> None:
-    administrators.keep_one_besides(user)
+    administrators.check_not_the_last(user)
     signals.account_deleting.send(User, user=user)
     for model in registered_models.values():
         # A change with neither an account nor a reason is read as Upcard's own.

@@ -43,9 +43,9 @@ class InvitedSignUpForm(SignUpForm):
 
 
 class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
-    """A token does not depend on the password, so whoever had the old one may have made themselves a token."""
+    """Offers to revoke the API tokens too, since whoever knew the old password may have made one."""
 
-    revokes_unless_told = True
+    revoke_by_default = True
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -57,10 +57,10 @@ class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
                 label_suffix="",
                 help_text=f"Otherwise these go on working: {names}.",
                 required=False,
-                initial=self.revokes_unless_told,
+                initial=self.revoke_by_default,
             )
 
-    def settle_tokens(self) -> str:
+    def revoke_tokens_if_asked(self) -> str:
         """Revoke the tokens if that was asked for, and say what became of them."""
         if self.cleaned_data.get("revoke_tokens"):
             self.user.tokens.all().delete()
@@ -69,8 +69,8 @@ class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
         return " Your API tokens still work: you can revoke them on your account page." if kept else ""
 
 
-class ConfirmedForm(forms.Form):
-    """For what someone who finds a phone unlocked must not be able to do."""
+class CurrentPasswordForm(forms.Form):
+    """Asks for the current password, so that someone who finds a phone unlocked cannot make the change."""
 
     password = forms.CharField(
         label="Your current password",
@@ -88,7 +88,7 @@ class ConfirmedForm(forms.Form):
             raise ValidationError("That is not your password.")
 
 
-class DeletionForm(ConfirmedForm):
+class DeletionForm(CurrentPasswordForm):
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(user, *args, **kwargs)
         self.warnings = deletion.warnings(user)
@@ -97,14 +97,14 @@ class DeletionForm(ConfirmedForm):
 
 
 class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
-    revokes_unless_told = False
+    revoke_by_default = False
 
     def clean_old_password(self) -> str:
         PASSWORD_CHECKS.spend(self.user.pk)
         return super().clean_old_password()
 
 
-class EmailForm(ConfirmedForm):
+class EmailForm(CurrentPasswordForm):
     email = forms.EmailField(label="Email address", required=False, max_length=254)
 
     field_order = ["email"]

@@ -1,4 +1,4 @@
-"""Limits on guessing. django-axes locks one name at one address; these bound an address as a whole."""
+"""Rate limits on signing in and up. django-axes locks one name at one address, and these limit a whole address."""
 
 from collections.abc import Callable, Mapping
 from functools import wraps

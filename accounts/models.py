@@ -106,15 +106,3 @@ class Invitation(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{reverse('accounts:signup')}?code={self.code}"
-
-
-class RequestKey(models.Model):
-    """A request that has been acted on, or is being, so that sending it again does nothing more."""
-
-    digest = fields.CharField(max_length=64, primary_key=True, help_text="A hash of the key and its sender.")
-    contents = fields.CharField(max_length=64, help_text="A hash of what was sent.")
-    answer = fields.TextField(blank=True, help_text="Encrypted with the key. Empty until there is one.")
-    sent_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    def __str__(self) -> str:
-        return self.digest

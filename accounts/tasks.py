@@ -1,10 +1,7 @@
 from celery import shared_task
 from django.core.management import call_command
 
-from core import idempotency
-
 
 @shared_task
 def forget_expired() -> None:
     call_command("clearsessions")
-    idempotency.expired().delete()

@@ -9,15 +9,15 @@ from django.utils import timezone
 
 from accounts.models import Token, User
 
-MOST_EACH = 20
+MAX_TOKENS = 20
 
 
 @transaction.atomic
 def issue(user: User, name: str) -> str:
     """Make a token and return its secret, which cannot be had again."""
     user.lock()
-    if user.tokens.count() >= MOST_EACH:
-        raise ValidationError(f"You have {MOST_EACH} tokens, which is the most. Revoke one first.")
+    if user.tokens.count() >= MAX_TOKENS:
+        raise ValidationError(f"You have {MAX_TOKENS} tokens, which is the most. Revoke one first.")
     secret = f"upcard_{secrets.token_hex(32)}"
     user.tokens.create(name=name, digest=_digest(secret), ending=secret[-4:])
     return secret

@@ -19,8 +19,8 @@ from django.utils import timezone
 from backups import archives, schema, sequences
 
 FORMAT = 1
-_NOT_BACKED_UP = {"sessions.session", "accounts.requestkey", "jobs.worker", "jobs.queue", "bots.fingerprint"}
-_NOT_BACKED_UP |= {"bots.worker", "bots.queue"}  # Their labels in older backups.
+_NOT_BACKED_UP = {"sessions.session", "core.requestkey", "jobs.worker", "jobs.queue", "bots.fingerprint"}
+_NOT_BACKED_UP |= {"accounts.requestkey", "bots.worker", "bots.queue"}  # Their labels in older backups.
 
 
 @contextmanager

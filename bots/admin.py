@@ -10,7 +10,7 @@ from bots.competitions import duels, entries, runs
 from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version
 from bots.models.jobs import Worker
 from jobs.admin import JobAdmin, ReadOnlyAdmin, WorkerAdmin
-from league.admin.base import WritingAdmin, for_each
+from league.admin.base import BaseAdmin, for_each
 from league.models import League
 from league.views.shortcuts import signed_in
 
@@ -41,7 +41,7 @@ class EntrantForm(forms.ModelForm[Entrant]):
 
 
 @admin.register(Entrant)
-class EntrantAdmin(WritingAdmin[Entrant]):
+class EntrantAdmin(BaseAdmin[Entrant]):
     form = EntrantForm
     fields = ["league", "bot"]
     list_display = ["__str__", "benched"]
@@ -65,7 +65,7 @@ class EntrantAdmin(WritingAdmin[Entrant]):
 
 
 @admin.register(Run)
-class RunAdmin(WritingAdmin[Run]):
+class RunAdmin(BaseAdmin[Run]):
     fields = ["event", *runs.CHOICES]
     list_display = ["event", *runs.CHOICES]
     fixed = ("event",)

@@ -1,5 +1,7 @@
 """Error pages, and the requests that are refused before any view sees them."""
 
+import logging
+
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import DataError, OperationalError
@@ -9,8 +11,11 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.log import log_response
 
 from core.fields import Unstorable
+from core.http import is_api
 from core.ids import MAX_ID
 from core.ratelimit import RateLimitExceeded
+
+logger = logging.getLogger(__name__)
 
 KINDS = {
     400: ("bad_request", "That request made no sense"),
@@ -27,7 +32,7 @@ KINDS = {
 
 def page(request: HttpRequest, status: int, message: str, *, title: str = "", code: str = "") -> HttpResponse:
     usual_code, usual_title = KINDS[status]
-    if request.path.startswith("/api/"):
+    if is_api(request):
         return JsonResponse({"error": {"code": code or usual_code, "message": message}}, status=status)
     context = {"status": status, "title": title or usual_title, "message": message}
     context["offer_sign_in"] = status in (403, 404)
@@ -73,15 +78,16 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return page(request, 500, "It is in the site's log. Check whether your change was saved, then try again.")
 
 
-def too_many_requests(request: HttpRequest, refusal: RateLimitExceeded) -> HttpResponse:
-    response = page(request, 429, str(refusal))
-    response["Retry-After"] = refusal.retry_after
+def too_many_requests(request: HttpRequest, error: RateLimitExceeded) -> HttpResponse:
+    response = page(request, 429, str(error))
+    response["Retry-After"] = error.retry_after
     return response
 
 
 def unavailable(request: HttpRequest, error: OperationalError) -> HttpResponse:
     response = page(request, 503, "Its database is restarting, busy or full. Try again in a moment.")
     response["Retry-After"] = 5
+    # Undocumented, but the only way to stop Django from logging the path too, which may hold a player's link.
     log_response("database.unavailable", response=response, request=request, exception=error)
     return response
 
@@ -92,7 +98,7 @@ def locked_out(request: HttpRequest, response: HttpResponse, credentials: object
 
 
 class ErrorMiddleware(MiddlewareMixin):
-    """Refuse what no view should have to think about, and answer for limits and an absent database."""
+    """Reject malformed and oversized requests, and turn rate limits and database errors into error pages."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         length, megabytes = request.META.get("CONTENT_LENGTH") or "", settings.UPCARD_MAX_REQUEST_MB
@@ -112,10 +118,9 @@ class ErrorMiddleware(MiddlewareMixin):
             return too_many_requests(request, exception)
         if isinstance(exception, Unstorable):
             return page(request, 400, exception.messages[0], title="That cannot be stored")
-        if isinstance(exception, DataError):  # PostgreSQL's refusal of a search, or of rows that are stored in bulk.
-            response = page(request, 400, "It holds a NUL character, or text or a number that is too long.")
-            log_response("value.refused", response=response, request=request, level="error", exception=exception)
-            return response
+        if isinstance(exception, DataError):  # From PostgreSQL, for a search or for another package's table.
+            logger.error("value.refused", exc_info=exception)
+            return page(request, 400, "It holds a NUL character, or text or a number that is too long.")
         if isinstance(exception, OperationalError) and not settings.DEBUG:
             return unavailable(request, exception)
         return None

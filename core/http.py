@@ -1,9 +1,13 @@
-"""Two addresses that a proxy or a club's wifi makes less than obvious: the site's and the visitor's."""
+"""The site's public address and the visitor's own, allowing for proxies and a club's wifi."""
 
 from ipaddress import IPv6Address, ip_address, ip_network
 
 from django.conf import settings
 from django.http import HttpRequest
+
+
+def is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
 
 
 def public_url(request: HttpRequest, path: str) -> str:
@@ -15,7 +19,7 @@ def public_url(request: HttpRequest, path: str) -> str:
 
 
 def client_address(request: HttpRequest) -> str:
-    """Who is asking, for limits. Of X-Forwarded-For, only what our own proxies added is believed."""
+    """The visitor's IP address, for rate limits. Of X-Forwarded-For, only what our own proxies added is believed."""
     hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META.get("REMOTE_ADDR", "")]
     for hop in hops[-1 - settings.UPCARD_PROXIES :]:
         try:

@@ -1,7 +1,7 @@
-"""Rate limits, shared by every web process on the machine.
+"""Rate limits, shared by a machine's web processes and, where the site has Redis, by all its machines.
 
-The counts are in a small SQLite file of their own. So they need no Redis, a rolled-back request
-still counts, and a request that only reads never queues for the real database's write lock.
+Each machine always counts in a small SQLite file of its own, so the limits hold while Redis is down. That is not
+the site's database: a rolled-back request still counts, and a read never waits for the database's write lock.
 """
 
 import logging
@@ -10,13 +10,19 @@ import sqlite3
 import time
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from django.conf import settings
 from django.utils.crypto import salted_hmac
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 logger = logging.getLogger(__name__)
 
+REDIS_TIMEOUT_SECONDS = 0.5
+REDIS_RETRY_SECONDS = 5
 SETUP = """
     PRAGMA synchronous = OFF;
     PRAGMA journal_mode = MEMORY;
@@ -36,7 +42,7 @@ class RateLimitExceeded(Exception):
 
 @dataclass(frozen=True)
 class RateLimit:
-    """At most `count` of `what` (a plural, shown in the refusal) for each key, within `seconds`."""
+    """At most `count` of `what` (a plural, shown in the error) for each key, within `seconds`."""
 
     what: str
     count: int
@@ -47,11 +53,11 @@ class RateLimit:
         self._enforce(key, spent=1)
 
     def check(self, key: object) -> None:
-        """Raise RateLimitExceeded if none is left, counting nothing: for limits that only failures spend."""
+        """Raise RateLimitExceeded if none is left, counting nothing: for limits that count only failures."""
         self._enforce(key, spent=0)
 
     def charge(self, key: object, amount: int) -> None:
-        """Count what has been had already, for the next `check` to find."""
+        """Count an amount that has been used already, without raising. The next `check` sees it."""
         _count(self._name(key), amount, self.seconds)
 
     def _name(self, key: object) -> str:
@@ -68,6 +74,41 @@ def store() -> Path:
 
 
 def _count(name: str, spent: int, seconds: int) -> tuple[int, float]:
+    """Add to a window's count. Return the count, and the seconds until the window ends."""
+    local = _count_in_file(name, spent, seconds)
+    shared = settings.REDIS_URL and _redis_counter(settings.REDIS_URL).count(name, spent, seconds)
+    return max(local, shared or local)
+
+
+class RedisCounter:
+    """Counts in Redis. After a failure it leaves Redis alone for a while, so that few requests wait for it."""
+
+    def __init__(self, url: str) -> None:
+        timeouts = {"socket_timeout": REDIS_TIMEOUT_SECONDS, "socket_connect_timeout": REDIS_TIMEOUT_SECONDS}
+        self.client = Redis.from_url(url, retry=Retry(NoBackoff(), 0), **timeouts)
+        self.failed_at = -math.inf
+
+    def count(self, name: str, spent: int, seconds: int) -> tuple[int, float] | None:
+        if time.monotonic() < self.failed_at + REDIS_RETRY_SECONDS:
+            return None
+        key = f"{settings.UPCARD_REDIS_PREFIX}ratelimit:{name}"
+        try:
+            with self.client.pipeline() as transaction:
+                transaction.set(key, 0, ex=seconds, nx=True)
+                transaction.incrby(key, spent)
+                transaction.pttl(key)
+                _, used, milliseconds = transaction.execute()
+        except RedisError as error:
+            logger.warning("limits.not_shared", extra={"error": str(error)})
+            self.failed_at = time.monotonic()
+            return None
+        return used, milliseconds / 1000
+
+
+_redis_counter = cache(RedisCounter)
+
+
+def _count_in_file(name: str, spent: int, seconds: int) -> tuple[int, float]:
     now = time.time()
     try:
         with closing(sqlite3.connect(store(), timeout=5, isolation_level="IMMEDIATE")) as db, db:

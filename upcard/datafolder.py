@@ -1,4 +1,4 @@
-"""The data folder: the one place where an installation writes."""
+"""The data folder, which holds an installation's secret key, SQLite files, queues and caches."""
 
 import os
 import secrets

@@ -55,7 +55,7 @@ def time_zone(name: str) -> str:
 
 
 def url(name: str, schemes: Collection[str], example: str) -> str:
-    """The refusal does not repeat the value, which may hold a password."""
+    """The error does not repeat the value, which may hold a password."""
     if not (value := text(name)):
         return ""
     try:

@@ -18,7 +18,7 @@ def timestamp(record: logging.LogRecord) -> str:
     return datetime.fromtimestamp(record.created).astimezone().isoformat(timespec="milliseconds")
 
 
-def harmless(line: str) -> str:
+def escape_controls(line: str) -> str:
     """Escape what would let a user's text forge a line or drive the terminal."""
     return CONTROLS.sub(lambda found: repr(found[0])[1:-1], line)
 
@@ -32,7 +32,7 @@ class TextFormatter(logging.Formatter):
         lines = [" ".join(words)]
         if record.exc_info:
             lines += [f"  {line}" for line in self.formatException(record.exc_info).split("\n")]
-        return "\n".join(map(harmless, lines))
+        return "\n".join(map(escape_controls, lines))
 
 
 class JSONFormatter(logging.Formatter):

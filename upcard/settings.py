@@ -19,6 +19,7 @@ HOST = urlsplit(UPCARD_URL).hostname or "localhost"
 HTTPS = UPCARD_URL.startswith("https:")
 UPCARD_PROXIES = env.number("UPCARD_PROXIES", 1 if HTTPS else 0, least=0)
 UPCARD_SIGNUP = env.choice("UPCARD_SIGNUP", ["open", "invitation", "closed"], "open")
+UPCARD_REDIS_PREFIX = env.text("UPCARD_REDIS_PREFIX", "upcard:")
 UPCARD_LIMIT_FACTOR = env.number("UPCARD_LIMIT_FACTOR", 1)
 UPCARD_SHELF_MB = env.number("UPCARD_SHELF_MB", 4096)
 UPCARD_MAX_REQUEST_MB = env.number("UPCARD_MAX_REQUEST_MB", 110)
@@ -123,7 +124,7 @@ if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"], "redis://host:6379/0")
     if urlsplit(REDIS_URL).scheme == "rediss":  # Left to itself, Celery would accept any certificate.
         CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "global_keyprefix": env.text("UPCARD_REDIS_PREFIX", "upcard:"),
+        "global_keyprefix": UPCARD_REDIS_PREFIX,
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
         "socket_keepalive": True,
@@ -157,6 +158,7 @@ CELERY_BEAT_SCHEDULE = {
         "cardroom.tasks.prune": 3600,
         "sheets.tasks.clear_abandoned_imports": 30,
         "accounts.tasks.forget_expired": 3600,
+        "core.tasks.delete_expired_keys": 3600,
     }.items()
 }
 
@@ -234,7 +236,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["core.api.ignored.IgnoredNamesRenderer"],
     "DEFAULT_PAGINATION_CLASS": "core.api.lists.IdCursorPagination",
     "DEFAULT_FILTER_BACKENDS": ["core.api.ignored.IgnoredNamesFilterBackend"],
-    "DEFAULT_SCHEMA_CLASS": "core.api.errors.Schema",
+    "DEFAULT_SCHEMA_CLASS": "core.api.schema.AutoSchema",
     "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "core.api.errors.handle_exception",
     "COERCE_DECIMAL_TO_STRING": False,
@@ -244,7 +246,11 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Upcard",
     "VERSION": "1",
-    "DESCRIPTION": "Gin Rummy leagues for people and bots. Every write is safe to retry.",
+    "DESCRIPTION": (
+        "Gin Rummy leagues for people and bots. To retry a write safely, send it with an `Idempotency-Key` header: "
+        "for 24 hours, the same request from the same account or session then gets the first successful response "
+        "again and changes nothing. Without a key a retry may be applied again, unless its operation says otherwise."
+    ),
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,

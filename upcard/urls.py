@@ -14,7 +14,7 @@ urlpatterns = [
     path("", include("cardroom.urls")),  # First, as the busiest.
     path("admin/login/", by_address(SIGN_INS, admin.site.login)),
     path("admin/autocomplete/", admin.site.admin_view(Suggestions.as_view(admin_site=admin.site))),
-    path("admin/password_change/", RedirectView.as_view(pattern_name="accounts:password")),  # It minds the tokens.
+    path("admin/password_change/", RedirectView.as_view(pattern_name="accounts:password")),  # It can revoke tokens.
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
     path("api/", include("upcard.api")),

@@ -41,7 +41,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(
-            request, f"Your password is changed, and your other devices are signed out.{form.settle_tokens()}"
+            request, f"Your password is changed, and your other devices are signed out.{form.revoke_tokens_if_asked()}"
         )
         return redirect("accounts:account")
     return render(request, "accounts/change.html", {"form": form, "title": "Change your password"})
@@ -56,8 +56,8 @@ def api_tokens(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             secret = tokens.issue(user, form.cleaned_data["name"])
-        except ValidationError as refusal:
-            form.add_error(None, refusal)
+        except ValidationError as error:
+            form.add_error(None, error)
         else:
             form = TokenForm()
     context = {
@@ -67,7 +67,9 @@ def api_tokens(request: HttpRequest) -> HttpResponse:
         "server": public_url(request, "/"),
     }
     page = render(request, "accounts/tokens.html", context)
-    return idempotency.made_something(page) if secret else page
+    if secret:
+        idempotency.mark_saved(request)
+    return page
 
 
 @login_required
@@ -85,8 +87,8 @@ def delete_account(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             deletion.delete_account(form.user)
-        except ValidationError as refusal:
-            form.add_error(None, refusal)
+        except ValidationError as error:
+            form.add_error(None, error)
         else:
             logout(request)
             messages.success(request, "Your account is deleted.")

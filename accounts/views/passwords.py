@@ -39,5 +39,7 @@ class NewPasswordView(views.PasswordResetConfirmView):
 
     def form_valid(self, form: NewPasswordForm) -> HttpResponse:  # type: ignore[override]
         lockouts.forget_failures(form.user)
-        messages.success(self.request, f"Your new password is set, and you are signed in.{form.settle_tokens()}")
+        messages.success(
+            self.request, f"Your new password is set, and you are signed in.{form.revoke_tokens_if_asked()}"
+        )
         return super().form_valid(form)

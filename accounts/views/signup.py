@@ -31,8 +31,8 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         user = form.save(commit=False)
         try:
             signup.sign_up(user, form.cleaned_data.get("code", ""))
-        except ValidationError as refusal:
-            form.add_error(None, refusal)
+        except ValidationError as error:
+            form.add_error(None, error)
         else:
             login(request, user, BACKEND)
             messages.success(request, f"Welcome, {user}.")
@@ -51,8 +51,8 @@ def set_up(request: HttpRequest, key: str) -> HttpResponse:
         user = form.save(commit=False)
         try:
             signup.make_administrator(user)
-        except ValidationError as refusal:
-            form.add_error(None, refusal)
+        except ValidationError as error:
+            form.add_error(None, error)
         else:
             login(request, user, BACKEND)
             messages.success(request, f"Welcome, {user}. You are this site's administrator.")

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
@@ -18,7 +17,7 @@ from cardroom.models import Table
 from cardroom.positions import in_words, position
 from cardroom.replay import render_replay, stepped
 from core.idempotency import idempotency_exempt
-from league.views.shortcuts import number
+from league.views.shortcuts import number, show_error
 from upcard_kit.gin.cards import CardError
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.notation import NotationError, read_move
@@ -45,7 +44,7 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
         return HttpResponse(_room(request, seat, found, refusal))
     if request.method == "POST":
         if refusal:
-            messages.error(request, refusal)
+            show_error(request, refusal)
         return redirect(found)
     access.keep_seat(request, found)
     return render(request, "cardroom/table.html", _context(request, found, seat))

@@ -1,16 +1,13 @@
-"""One shape for every refusal, in replies and in the schema."""
+"""The exception handler, which gives every error the same shape."""
 
 import logging
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, ObjectDoesNotExist, ValidationError
 from django.db import IntegrityError
-from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
-from core.idempotency import HEADER
 from core.ratelimit import RateLimitExceeded
 
 logger = logging.getLogger(__name__)
@@ -57,17 +54,3 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 def _sentences(fault: object) -> str:
     parts = fault.values() if isinstance(fault, dict) else fault if isinstance(fault, list) else None
     return str(fault) if parts is None else " ".join(map(_sentences, parts))
-
-
-class Schema(AutoSchema):
-    """Any write takes a key, any call can be refused, and every refusal has the one shape."""
-
-    def get_override_parameters(self) -> Any:
-        words = "Any text of your own. Sent again within 24 hours, it gives the first answer and changes nothing."
-        key = OpenApiParameter(HEADER, str, "header", description=words)
-        return [*super().get_override_parameters(), *([] if self.method == "GET" else [key])]
-
-    def _get_response_bodies(self, direction: Any = "response") -> Any:
-        bodies = super()._get_response_bodies(direction)
-        refusal = self._get_response_for_code(ErrorSerializer, "4XX", ["application/json"], direction)  # type: ignore[no-untyped-call]
-        return {**bodies, "4XX": {**refusal, "description": "Refused. The message says why."}}

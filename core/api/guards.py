@@ -1,4 +1,4 @@
-"""What a call must pass before any view acts on it."""
+"""The checks on every call to the API: its rate limit, CSRF, the size of its body and its fields."""
 
 from typing import Any
 
@@ -16,8 +16,9 @@ CALLS = RateLimit("calls to the API", 1200, 60)
 MAX_JSON_BYTES = 1_000_000
 
 
-def validated_data(kind: type[Any], request: Request, **options: Any) -> dict[str, Any]:
-    serializer = kind(data=request.data, context={"request": request}, **options)
+def validated_data(serializer_class: type[Any], request: Request, **options: Any) -> dict[str, Any]:
+    """Validate the request's body, and note the fields in it that the serializer ignores."""
+    serializer = serializer_class(data=request.data, context={"request": request}, **options)
     serializer.is_valid(raise_exception=True)
     ignore(request, set(request.data) - {name for name, field in serializer.fields.items() if not field.read_only})
     return dict(serializer.validated_data)
@@ -30,7 +31,7 @@ class RateLimitThrottle(BaseThrottle):
 
 
 class SessionCsrfPermission(permissions.BasePermission):
-    """A player's link lives in the session, where the framework's own check, made for accounts, misses it."""
+    """Check CSRF for a session with no account, such as one from a player's link. DRF checks only accounts."""
 
     def has_permission(self, request: Request, view: object) -> bool:
         if not request.user.is_authenticated and request.session.keys():

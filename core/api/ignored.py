@@ -1,4 +1,4 @@
-"""What a call sent to no effect. Refusing it would break programs that send it today, so the answer names it."""
+"""Fields and query parameters that had no effect. They are not an error, and the response lists them as `ignored`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,14 +7,16 @@ from django_filters.rest_framework import DjangoFilterBackend
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 
+_IGNORED = "upcard.ignored"
+
 
 def ignore(request: Request, names: Iterable[str]) -> None:
-    vars(request).setdefault("ignored", set()).update(names)
+    request.META.setdefault(_IGNORED, set()).update(names)
 
 
 class IgnoredNamesRenderer(JSONRenderer):
     def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> Any:
-        if renderer_context and isinstance(data, dict) and (names := vars(renderer_context["request"]).get("ignored")):
+        if renderer_context and isinstance(data, dict) and (names := renderer_context["request"].META.get(_IGNORED)):
             data = {**data, "ignored": sorted(names)}
         return super().render(data, accepted_media_type, renderer_context)
 

@@ -1,4 +1,4 @@
-"""Pages and filters."""
+"""Pagination and filters."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from core.ids import MAX_ID, parse_id
 
 
 class IdCursorPagination(pagination.CursorPagination):
-    """By a cursor, so that a page costs the same however long the list is."""
+    """With a cursor, a page costs the same however long the list is."""
 
     ordering = "pk"
     page_size, max_page_size = 50, 500

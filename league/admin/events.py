@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from league import events
-from league.admin.base import BulkyAdmin, WritingAdmin, for_each
+from league.admin.base import BaseAdmin, BatchDeleteAdmin, for_each
 from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Entry, Event, League, Round
 from league.views.desk.forms import TiebreaksField
@@ -29,7 +29,7 @@ def _enter_everyone(event: Event) -> None:
 
 
 @admin.register(Event)
-class EventAdmin(BulkyAdmin[Event]):
+class EventAdmin(BatchDeleteAdmin[Event]):
     list_display = ["name", "league", "format", "date", "finished", "desk"]
     list_filter = ["season__league", "format", "finished"]
     list_select_related = ["season__league"]
@@ -87,7 +87,7 @@ class EventAdmin(BulkyAdmin[Event]):
 
 
 @admin.register(Entry)
-class EntryAdmin(WritingAdmin[Entry]):
+class EntryAdmin(BaseAdmin[Entry]):
     list_display = ["player", "event", "seed", "section", "withdrawn", "won", "drawn", "lost"]
     list_filter = ["event__season__league", "withdrawn"]
     list_select_related = ["player", "event"]
@@ -115,7 +115,7 @@ class EntryAdmin(WritingAdmin[Entry]):
 
 
 @admin.register(Round)
-class RoundAdmin(WritingAdmin[Round]):
+class RoundAdmin(BaseAdmin[Round]):
     list_display = ["__str__", "event", "status", "matches"]
     list_filter = ["event__season__league", "status"]
     list_select_related = ["event"]

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from league import divisions, leagues, members, seasons
-from league.admin.base import BulkyAdmin, WritingAdmin
+from league.admin.base import BaseAdmin, BatchDeleteAdmin
 from league.models import League, Placement, Player, Season
 from league.views.desk.forms import TiebreaksField
 from league.views.desk.names_field import NamesField
@@ -35,7 +35,7 @@ class LeagueForm(forms.ModelForm[League]):
 
 
 @admin.register(League)
-class LeagueAdmin(BulkyAdmin[League]):
+class LeagueAdmin(BatchDeleteAdmin[League]):
     form = LeagueForm
     list_display = ["name", "kind", "preset", "public", "sample"]
     list_filter = ["kind", "preset", "public"]
@@ -73,17 +73,17 @@ class LeagueAdmin(BulkyAdmin[League]):
 
     def _add_members(self, league: League, values: dict[str, Any]) -> None:
         if values["members"]:
-            _refuse_bots(league)
+            _check_not_bots(league)
             members.add_players(league, [name for name, _ in values["members"]])
 
 
-def _refuse_bots(league: League) -> None:
+def _check_not_bots(league: League) -> None:
     if league.of_bots:
         raise ValidationError("Bots join by upload, or under Bots › Entrants.")
 
 
 @admin.register(Season)
-class SeasonAdmin(WritingAdmin[Season]):
+class SeasonAdmin(BaseAdmin[Season]):
     list_display = ["name", "league", "method", "closed"]
     list_filter = ["league"]
     search_fields = ["name__plain_contains", "league__name__plain_contains"]
@@ -119,7 +119,7 @@ class PlayerForm(forms.ModelForm[Player]):
 
 
 @admin.register(Placement)
-class PlacementAdmin(WritingAdmin[Placement]):
+class PlacementAdmin(BaseAdmin[Placement]):
     list_display = ["player", "season", "division"]
     list_filter = ["season__league", "division"]
     list_select_related = ["player", "season"]
@@ -139,7 +139,7 @@ class PlacementAdmin(WritingAdmin[Placement]):
 
 
 @admin.register(Player)
-class PlayerAdmin(WritingAdmin[Player]):
+class PlayerAdmin(BaseAdmin[Player]):
     form = PlayerForm
     list_display = ["name", "league", "user", "guest", "active"]
     list_filter = ["league", "guest", "active"]
@@ -150,7 +150,7 @@ class PlayerAdmin(WritingAdmin[Player]):
     fixed = ("league",)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Player:
-        _refuse_bots(values["league"])
+        _check_not_bots(values["league"])
         return members.add_player(**values)
 
     def change(self, request: HttpRequest, row: Player, values: dict[str, Any]) -> None:

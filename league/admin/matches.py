@@ -15,7 +15,7 @@ from games.actions import facts_from
 from games.descriptions import hand_in_words
 from games.models import Hand
 from league.admin import pickers
-from league.admin.base import WritingAdmin, for_each
+from league.admin.base import BaseAdmin, for_each
 from league.draw import manual_pairings
 from league.models import Fixture, Round
 from league.results import corrections, writes
@@ -23,9 +23,11 @@ from league.views.pad.forms import UPCARDS, seat_field
 from league.views.shortcuts import number, signed_in
 from upcard_kit.gin.scoring import HandFacts
 
+_NOTES = "upcard.admin.correction_notes"
+
 
 @admin.register(Fixture)
-class FixtureAdmin(WritingAdmin[Fixture]):
+class FixtureAdmin(BaseAdmin[Fixture]):
     list_display = ["__str__", "event", "round", "table", "score", "record"]
     list_filter = ["event__season__league", "match__over", ("disputed_by", admin.EmptyFieldListFilter)]
     list_select_related = ["home", "away", "event__season__league", "round", "match"]
@@ -118,7 +120,7 @@ class HandForm(forms.ModelForm[Hand]):
 
 
 @admin.register(Hand)
-class HandAdmin(WritingAdmin[Hand]):
+class HandAdmin(BaseAdmin[Hand]):
     """The hands of reported matches."""
 
     form = HandForm
@@ -168,7 +170,7 @@ class HandAdmin(WritingAdmin[Hand]):
 
     def change(self, request: HttpRequest, row: Hand, values: dict[str, Any]) -> None:
         fixture, by = values["fixture"], signed_in(request)
-        vars(request)["notes"] = corrections.apply(
+        request.META[_NOTES] = corrections.apply(
             fixture, lambda: writes.correct_hand(fixture, row, _facts(values), by=by)
         )
 
@@ -193,7 +195,7 @@ class HandAdmin(WritingAdmin[Hand]):
         return redirect("admin:league_fixture_change", fixture.pk)
 
     def response_change(self, request: HttpRequest, obj: Hand) -> HttpResponse:
-        messages.success(request, " ".join([f"{self.result(obj)}.", *vars(request)["notes"]]))
+        messages.success(request, " ".join([f"{self.result(obj)}.", *request.META[_NOTES]]))
         return redirect("admin:league_fixture_change", obj.game.match.fixture.pk)
 
     def match(self, hand: Hand) -> str:

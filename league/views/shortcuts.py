@@ -15,6 +15,7 @@ from django.utils.cache import add_never_cache_headers, get_conditional_response
 from django_htmx.http import HTMX_STOP_POLLING
 
 from accounts.models import User
+from core import idempotency
 from core.ids import parse_id
 from league import access
 from league.models import Event, League, Player
@@ -61,24 +62,32 @@ def page_of(rows: Any, number: str | int | None, size: int = PAGE_SIZE) -> "Page
 def form_page(
     request: HttpRequest, title: str, form: BaseForm, button: str = "Save", **context: object
 ) -> HttpResponse:
-    """A page that is one form. It may have a `lede`, and a `back` that has an address."""
+    """Render a page that is one form. The context may give a `lede`, and as `back` the object to return to."""
     return render(request, "layout/form.html", {"title": title, "form": form, "button": button, **context})
 
 
 @contextmanager
 def errors_on_form(form: BaseForm) -> Iterator[None]:
+    """Catch a write function's ValidationError, and add it to the form's errors."""
     try:
         yield
-    except ValidationError as refusal:
-        form.add_error(None, refusal.messages)
+    except ValidationError as error:
+        form.add_error(None, error.messages)
 
 
 @contextmanager
 def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    """Catch a write function's ValidationError, and show it on the next page."""
     try:
         yield
-    except ValidationError as refusal:
-        messages.error(request, " ".join(refusal.messages))
+    except ValidationError as error:
+        show_error(request, " ".join(error.messages))
+
+
+def show_error(request: HttpRequest, message: str) -> None:
+    """Show an error on the next page, and let the form that caused it be sent again."""
+    messages.error(request, message)  # noqa: TID251
+    idempotency.mark_failed(request)
 
 
 Row = TypeVar("Row", bound=Model)
@@ -100,6 +109,7 @@ def numbers(request: HttpRequest, name: str) -> list[int]:
 
 
 def chosen(request: HttpRequest, name: str, rows: QuerySet[Row]) -> Row:
+    """The one of these rows whose id the request gives under this name."""
     if row := rows.filter(pk=number(request, name) or 0).first():
         return row
     raise ValidationError(f"Choose a {rows.model._meta.verbose_name}. If you did, the page was out of date.")

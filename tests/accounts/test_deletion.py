@@ -45,7 +45,7 @@ def test_the_last_administrator_cannot_leave(admin_client):
     assert User.objects.exists()
 
 
-def test_no_record_can_hold_an_account_back():
+def test_no_foreign_key_can_block_deleting_an_account():
     relations = [field for field in User._meta.get_fields(include_hidden=True) if field.one_to_many]
     assert [field for field in relations if field.on_delete in (models.PROTECT, models.RESTRICT)] == []
 

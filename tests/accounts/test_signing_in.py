@@ -55,7 +55,7 @@ def test_a_mailed_link_sets_a_password_once_and_lifts_the_lock(member, settings,
     assert "no longer works" in follow_reset_link(mail.body).text
 
 
-def test_nobody_can_fill_a_mailbox(member, settings, client, mailoutbox):
+def test_reset_mails_to_one_address_are_rate_limited(member, settings, client, mailoutbox):
     settings.UPCARD_SENDS_MAIL = True
     User.objects.update(email="ann@example.org")
     for _ in range(8):

@@ -26,7 +26,7 @@ def test_signing_up_signs_in_and_goes_on_to_the_page_that_asked(client):
 
 
 @pytest.mark.parametrize("target", ["https://example.org/", "//example.org/", "/\\example.org", "nonsense"])
-def test_it_never_goes_on_to_another_site(target):
+def test_signing_up_never_redirects_to_another_site(target):
     assert sign_up("ann", next=target).url == "/"
 
 
@@ -50,9 +50,9 @@ def test_a_class_of_sixty_signs_up_from_one_address_though_each_gets_the_form_wr
 def test_a_flood_of_sign_ups_is_told_to_wait():
     for _ in range(lockouts.SIGN_UPS.count):
         lockouts.SIGN_UPS.spend("127.0.0.1")
-    refusal = sign_up("ann")
-    assert refusal.status_code == 429
-    assert 0 < int(refusal["Retry-After"]) <= 3600
+    response = sign_up("ann")
+    assert response.status_code == 429
+    assert 0 < int(response["Retry-After"]) <= 3600
     assert sign_up("bob", client=Client(REMOTE_ADDR="127.0.0.2")).status_code == 302
 
 

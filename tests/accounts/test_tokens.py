@@ -52,7 +52,7 @@ def test_other_schemes_are_left_to_other_authenticators(signer):
 
 def test_there_is_a_limit_to_how_many_one_can_have(member, client):
     client.force_login(member)
-    for number in range(tokens.MOST_EACH):
+    for number in range(tokens.MAX_TOKENS):
         tokens.issue(member, str(number))
     assert "Revoke one first" in client.post("/accounts/tokens/", {"name": "one more"}).text
 

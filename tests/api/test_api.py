@@ -34,7 +34,7 @@ def twice(api, address, body):
     return first.json()
 
 
-def test_a_script_runs_a_league_and_every_write_can_be_retried(api):
+def test_a_script_runs_a_league_and_retries_its_writes(api):
     league = twice(api, "leagues", {"name": "Club", "house_rules": {"gin_bonus": 20}})
     event = twice(api, "events", {"league": league["id"], "name": "Night", "format": "round_robin"})
     for name in ("Ann", "Bob"):
@@ -65,7 +65,7 @@ def test_a_new_key_makes_a_second_of_the_same_name(api, league):
         assert api.post("/api/v1/events/", body, headers={"Idempotency-Key": key}).status_code == 201
 
 
-def test_an_answer_names_what_was_ignored(api, league):
+def test_a_response_names_what_was_ignored(api, league):
     body = {"league": league.pk, "name": "Night", "win_points": 3}
     made = api.post("/api/v1/events/", body | {"fromat": "swiss", "season": 9, "finished": True}).json()
     assert made["ignored"] == ["finished", "fromat", "season"]
@@ -85,7 +85,7 @@ def test_an_answer_names_what_was_ignored(api, league):
     ],
     ids=range(5),
 )
-def test_every_refusal_has_the_one_shape(api, fixture, body, status, code):
+def test_every_error_has_the_same_shape(api, fixture, body, status, code):
     raw = {"content_type": "application/json"} if isinstance(body, str) else {}
     response = api.post(f"/api/v1/matches/{fixture.match_id}/hands/", body, **raw)
     assert (response.status_code, response.json()["error"]["code"]) == (status, code)
@@ -127,6 +127,14 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api):
             counts.append(len(queries))
         assert len(page["results"]) > 1, address
         assert counts[1] <= counts[0] + ("standings" in address), address
+
+
+def test_every_operation_in_the_schema_describes_its_errors(client, db):
+    paths = client.get("/api/schema/", {"format": "json"}).json()["paths"]
+    errors = [operation["responses"]["4XX"] for path in paths.values() for operation in path.values()]
+    assert {error["content"]["application/json"]["schema"]["$ref"] for error in errors} == {
+        "#/components/schemas/Error"
+    }
 
 
 def test_the_schema_has_no_warning(tmp_path):

@@ -15,9 +15,8 @@ from backups import sequences, site
 from backups.archives import BadArchive
 from bots.competitions import tournaments
 from bots.models import Version
-from core.fields import Unstorable
 from games.models import Match
-from league import events, leagues, sample
+from league import leagues, sample
 from league.models import Event, League, Player
 from tests.bots.leagues import bot_league, ready, work
 from tests.support.site import environment, upcard
@@ -93,30 +92,6 @@ def test_a_failed_restore_names_the_table_and_row(empty_site, damage, named):
     with pytest.raises(BadArchive, match=named):
         site.restore(stored_backup(**damage))
     assert not League.objects.exists()
-
-
-@pytest.mark.parametrize(
-    ("values", "fault"),
-    [
-        ({"planned_rounds": 40_000}, "planned rounds cannot be stored, as it is not between 0 and 32,767"),
-        ({"name": "Cup\0"}, "name cannot be stored, as it holds a NUL"),
-        ({"name": "x" * 999}, "is longer than"),
-        ({"tiebreaks": [{"deep": "\ud800"}]}, "half a character"),
-    ],
-)
-def test_neither_database_is_given_what_one_would_refuse(event, values, fault):
-    vars(event).update(values)
-    with pytest.raises(Unstorable, match=fault):
-        event.save()
-
-
-def test_a_number_too_large_is_refused_in_words(client, organiser, league):
-    client.force_login(organiser)
-    event = events.create_event(league, "Cup", format="swiss")
-    reply = client.patch(f"/api/v1/events/{event.pk}/", {"planned_rounds": 40_000}, "application/json")
-    assert reply.status_code in (400, 409)
-    assert "planned" in reply.json()["error"]["message"].lower()
-    assert Event.objects.get().planned_rounds is None
 
 
 @pytest.mark.slow

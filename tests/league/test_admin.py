@@ -1,11 +1,12 @@
 import pytest
 from django.contrib import admin
+from django.db import connection
 from django.urls import reverse
 
 from bots import sample as bot_sample
 from bots.competitions import entries
 from games.models import Hand
-from league import sample
+from league import leagues, sample
 from league.models import Event, Fixture, League
 from league.standings import tables
 from tests.bots.leagues import work
@@ -81,6 +82,44 @@ def test_every_list_form_and_search_of_the_admin_opens(admin_client):
         assert admin_client.get(reverse(f"{name}_add")).status_code in (200, 403), name
         if row := options.model._default_manager.order_by("pk").first():
             assert admin_client.get(reverse(f"{name}_change", args=[row.pk])).status_code == 200, name
+
+
+def test_a_change_form_starts_with_the_stored_values(admin_client, players, member):
+    form = admin_client.get(f"/admin/league/player/{players[0].pk}/change/").context["adminform"].form
+    assert form["name"].value() == "Ann"
+    assert form["user"].value() == member.pk
+
+
+def test_a_write_functions_error_is_shown_once_with_what_was_typed(admin_client, players):
+    form = admin_client.post(f"/admin/league/player/{players[0].pk}/change/", {"name": "bob"}).context["adminform"].form
+    [error] = form.non_field_errors()
+    assert "already has" in error
+    assert form["name"].value() == "bob"
+
+
+def test_many_to_many_fields_are_saved(admin_client, players):
+    ann, bob = players[:2]
+    admin_client.post(f"/admin/league/player/{ann.pk}/change/", {"name": "Ann", "kept_apart_from": [bob.pk]})
+    assert list(ann.kept_apart_from.all()) == [bob]
+
+
+def test_adding_an_entry_brings_back_a_player_who_withdrew(admin_client, event, players):
+    event.entries.update(withdrawn=True)
+    admin_client.post("/admin/league/entry/add/", {"event": event.pk, "player": players[0].pk})
+    assert event.entries.get(withdrawn=False).player == players[0]
+
+
+def test_a_league_is_deleted_outside_the_admins_transaction(transactional_db, admin_client, league, monkeypatch):
+    delete, in_transaction = leagues.delete_league, []
+
+    def watched(row):
+        in_transaction.append(connection.in_atomic_block)
+        delete(row)
+
+    monkeypatch.setattr(leagues, "delete_league", watched)
+    admin_client.post(f"/admin/league/league/{league.pk}/delete/", {"post": "yes"})
+    assert in_transaction == [False]
+    assert not League.objects.exists()
 
 
 @pytest.mark.parametrize("away", ["home", ""])

@@ -146,6 +146,13 @@ def eager_tasks(settings):
 
 @pytest.fixture(autouse=True)
 def fresh_limits():
+    from django.conf import settings
+    from redis import Redis
+
     from core import ratelimit
 
     ratelimit.store().unlink(missing_ok=True)
+    if settings.REDIS_URL:
+        with Redis.from_url(settings.REDIS_URL) as client:
+            for key in client.scan_iter(f"{settings.UPCARD_REDIS_PREFIX}ratelimit:*", count=1000):
+                client.delete(key)

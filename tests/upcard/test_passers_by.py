@@ -10,9 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts import sessions
-from accounts.models import RequestKey
 from bots.competitions import tournaments
 from core import downloads
+from core.models import RequestKey
 from tests.bots.leagues import bot_league, work
 
 STARTS = [

@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 
+from core import idempotency
 from league import members
 from league.draw import entries
 from league.models import Event, Player
@@ -40,6 +41,7 @@ def check_in(request: HttpRequest, event: Event) -> HttpResponse | None:
         player = members.walk_in(event, name, guest=not joining)
     else:
         return None
+    idempotency.mark_saved(request)
     messages.success(request, f"{player} is checked in.")
     return None
 
@@ -54,4 +56,5 @@ def _save_ticks(request: HttpRequest, event: Event) -> None:
         [player for player in players if str(player.pk) in ids] for ids in (now - before, before - now)
     )
     entries.change_field(event, arriving=arriving, leaving=leaving)
+    idempotency.mark_saved(request)
     messages.success(request, f"{len(checked_in(event))} are checked in.")

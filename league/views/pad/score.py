@@ -22,7 +22,7 @@ from league.views.pad import forms, partners
 from league.views.pad.context import before_last, board, score_table
 from league.views.pad.forms import DisputeForm, WithdrawalForm, problems
 from league.views.pad.question import question_context
-from league.views.shortcuts import number
+from league.views.shortcuts import number, show_error
 
 ALREADY_THERE = "The other pad had just entered the same, so it counts once. If yours was another hand, enter it again."
 REPAIRED = "The pairings have been changed, and the match that this pad was for is no more."
@@ -122,7 +122,7 @@ def act(request: HttpRequest, pk: int, table: int | None = None) -> HttpResponse
     if _wants_json(request):
         return _state(request, fixture, table, outcome)
     if "error" in outcome:
-        messages.error(request, outcome["error"])
+        show_error(request, outcome["error"])
     elif outcome["note"]:
         messages.success(request, outcome["note"])
     return redirect(partners.address(pk, table))

@@ -2,13 +2,13 @@
 
 from uuid import uuid4
 
-from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.shortcuts import redirect
 from django.test import Client
 from django.urls import path
 
 from core.idempotency import FIELD
+from league.views.shortcuts import show_error
 from sheets.reader.exceptions import SheetError
 from upcard import urls
 
@@ -19,7 +19,7 @@ def write(request):
         sent.call()
     except (ValidationError, SheetError) as refusal:
         sent.refusal = refusal
-        messages.error(request, str(refusal))
+        show_error(request, str(refusal))
     except Exception as error:  # The site would make a page of some.
         sent.error = error
     return redirect("/")

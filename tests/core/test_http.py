@@ -1,0 +1,28 @@
+import pytest
+
+from core.http import client_address, public_url
+
+
+@pytest.mark.parametrize(
+    ("proxies", "forwarded", "expected"),
+    [
+        (0, "203.0.113.9", "127.0.0.1"),
+        (1, "203.0.113.9", "203.0.113.9"),
+        (1, "198.51.100.1, 203.0.113.9", "203.0.113.9"),
+        (2, "198.51.100.1, 203.0.113.9, 192.0.2.7", "203.0.113.9"),
+        (1, "", "127.0.0.1"),
+        (1, "nonsense", "127.0.0.1"),
+        (1, "2001:db8::1:2:3:4", "2001:db8::"),
+        (1, "::ffff:203.0.113.9", "203.0.113.9"),
+    ],
+)
+def test_only_our_own_proxies_are_believed_about_the_visitors_address(rf, settings, proxies, forwarded, expected):
+    settings.UPCARD_PROXIES = proxies
+    assert client_address(rf.get("/", headers={"X-Forwarded-For": forwarded})) == expected
+
+
+def test_links_for_other_devices_carry_the_public_address(rf, settings):
+    request = rf.get("/", headers={"Host": "localhost:8000"})
+    assert public_url(request, "/p/") == "http://localhost:8000/p/"
+    settings.UPCARD_URL = "http://192.168.1.20:8000"
+    assert public_url(request, "/p/") == "http://192.168.1.20:8000/p/"
