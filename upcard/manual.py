@@ -18,44 +18,50 @@ from markdown_it.token import Token
 from core.http import public_url
 
 EXAMPLE_SITE = "--server https://gin.example.org"
-DOORS = {
-    "players": "To play",
-    "organisers": "To run a club",
-    "bots": "To write a bot",
-    "teachers": "To hold a class contest",
-    "operating": "To run a site",
-}
-"""Where each kind of reader begins."""
+GROUPS = {
+    "For organisers": [
+        "organisers", "members", "corrections", "seasons", "tournaments", "hollywood-and-partners", "sheets",
+    ],
+    "For players": ["pad", "players", "review"],
+    "For bot authors": ["bots", "duels", "workbench", "training", "protocol", "eaai"],
+    "For teachers": ["teachers", "grades"],
+    "For operators": ["operating", "backups", "scaling", "security"],
+    "Reference": [
+        "rules", "kit", "house-bots", "api", "settings", "sheet-layouts", "formats", "statistics", "performance",
+        "developing",
+    ],
+}  # fmt: skip
+"""The contents page: each reader's chapters, in reading order."""
+SLUGS = [slug for slugs in GROUPS.values() for slug in slugs]
 
 CHAPTERS = {
-    "league": "organisers#standings-and-the-season",
+    "league": "seasons",
     "desk": "organisers",
-    "desk:event": "organisers#a-night-at-the-desk",
-    "desk:new_event": "organisers#formats",
-    **{f"desk:{name}": "organisers#names" for name in ("members", "merge")},
+    "desk:event": "organisers#run-the-night",
+    "desk:new_event": "tournaments",
+    **{f"desk:{name}": "members" for name in ("members", "merge")},
     **{f"desk:{name}": "tournaments#sections-and-a-play-off" for name in ("sections", "playoff")},
-    "desk:divisions": "tournaments#divisions",
-    "desk:event_rules": "tournaments",
+    "desk:divisions": "seasons#divisions",
+    "desk:event_rules": "tournaments#an-events-own-rules",
     "desk:rules": "rules",
     "desk:house_rules": "rules",
-    "pad": "organisers#the-pad",
+    "pad": "pad",
     "sheets": "sheets",
     "backups": "sheets",
     "accounts:tokens": "api",
     "admin": "operating",
     "cardroom": "players",
-    "cardroom:replay": "workbench",
-    "reviews": "review#on-the-site",
+    "cardroom:replay": "workbench#watch-a-replay",
+    "reviews": "review",
     **{f"reviews:{name}": "review#your-accuracy" for name in ("mine", "player", "retry")},
-    "reviews:losses": "review#a-bots-losses",
+    "reviews:losses": "duels#why-does-it-lose",
     "bots": "bots",
-    "bots:upload": "bots#five-minutes-to-a-ranked-bot",
-    **{f"bots:{name}": "bots#is-it-better" for name in ("challenge", "duel")},
+    **{f"bots:{name}": "duels" for name in ("challenge", "duel")},
     **{f"bots:{name}": "teachers" for name in ("new_contest", "contest", "contest_settings")},
     "bots:student": "teachers#the-roster",
-    "bots:plan": "teachers#the-final",
+    "bots:plan": "grades",
 }
-"""What explains each route, or all the routes of a namespace."""
+"""Where the Help link leads from each route, or from all the routes of a namespace."""
 
 # With `html` off, nothing in a file becomes markup of its own.
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -66,24 +72,19 @@ class Chapter:
     slug: str
     title: str
     sections: list[tuple[str, str]]
-    """The anchor and title of each."""
+    """The anchor and title of each second-level heading."""
     html: str
 
 
 def address(target: str) -> str:
-    """Of "bots#ladders", say. A chapter that is not there gives the contents."""
+    """Return the URL of a target such as "duels#ladders", or of the contents if there is no such chapter."""
     slug, mark, anchor = target.partition("#")
-    return reverse("manual:chapter", args=[slug]) + mark + anchor if slug in _slugs() else reverse("manual:contents")
+    return reverse("manual:chapter", args=[slug]) + mark + anchor if slug in SLUGS else reverse("manual:contents")
 
 
 def address_for(request: HttpRequest) -> str:
     route = request.resolver_match
     return address(CHAPTERS.get(route.view_name) or CHAPTERS.get(route.namespace, "") if route else "")
-
-
-@cache
-def _slugs() -> list[str]:
-    return sorted(path.stem for path in (settings.ASSETS / "docs").glob("*.md"))
 
 
 @cache
@@ -93,7 +94,7 @@ def read(slug: str) -> Chapter:
     for token, following in zip(tokens, [*tokens[1:], Token("", "", 0)], strict=True):
         if token.type == "heading_open":
             words = "".join(child.content for child in following.children or ())
-            token.attrSet("id", anchor := re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-"))  # As a git host's.
+            token.attrSet("id", anchor := re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-"))  # As on GitHub.
             if token.tag == "h1":
                 title = words
             elif token.tag == "h2":
@@ -112,7 +113,7 @@ def _relink(link: Token) -> None:
     parts = urlsplit(str(link.attrs["href"]))
     if parts.scheme or not parts.path:
         return
-    if (slug := parts.path.removesuffix(".md")) in _slugs():
+    if (slug := parts.path.removesuffix(".md")) in SLUGS:
         link.attrSet("href", address(f"{slug}#{parts.fragment}".rstrip("#")))
     else:  # A file of the source, which the site does not serve.
         del link.attrs["href"]
@@ -120,14 +121,13 @@ def _relink(link: Token) -> None:
 
 @require_safe
 def contents(request: HttpRequest) -> HttpResponse:
-    chapters = sorted(map(read, _slugs()), key=lambda chapter: chapter.title)
-    doors = [(purpose, read(slug)) for slug, purpose in DOORS.items() if slug in _slugs()]
-    return render(request, "manual/contents.html", {"chapters": chapters, "doors": doors})
+    groups = {heading: [read(slug) for slug in slugs] for heading, slugs in GROUPS.items()}
+    return render(request, "manual/contents.html", {"groups": groups})
 
 
 @require_safe
 def chapter(request: HttpRequest, slug: str) -> HttpResponse:
-    if slug not in _slugs():
+    if slug not in SLUGS:
         raise Http404
     shown = read(slug)
     here = f"--server {escape(public_url(request, '/').rstrip('/'))}"

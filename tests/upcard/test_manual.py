@@ -15,23 +15,59 @@ from tests.support.site import CHECKOUT
 from upcard import manual
 
 pytestmark = pytest.mark.django_db
+README = (CHECKOUT / "README.md").read_text()
 
 
 def link(page, text):
     return unescape(re.search(rf'href="([^"]*)"[^>]*>{text}</a>', page.text)[1])
 
 
-def test_every_file_in_docs_is_a_chapter_and_every_link_leads_somewhere(client):
-    paths = [f"/manual/{path.stem}/" for path in (CHECKOUT / "docs").glob("*.md")]
-    pages = {path: client.get(path).text for path in ["/manual/", *paths]}
-    assert all(f'href="{path}"' in pages["/manual/"] for path in paths)
-    links = {(path, to) for path, text in pages.items() for to in re.findall(r'href="((?:/manual/|#)[^"]*)"', text)}
-    links |= {("", manual.address(target)) for target in [*manual.CHAPTERS.values()]}
-    targets = [(path, *to.partition("#")) for path, to in links]
-    assert [
-        (path, to, anchor) for path, to, _, anchor in targets if anchor and f'id="{anchor}"' not in pages[to or path]
-    ] == []
-    assert not any(re.search(r'href="(?!http)[^"]*\.md', text) for text in pages.values())
+def manual_links(text):
+    """Every Markdown link to a chapter, as `manual.address` takes it."""
+    return [slug + anchor for slug, anchor in re.findall(r"\]\((?:docs/)?([\w-]+)\.md(#[^)]*)?\)", text) if slug.islower()]
+
+
+def leads_somewhere(target):
+    slug, _, anchor = target.partition("#")
+    return slug in manual.SLUGS and (not anchor or f'id="{anchor}"' in manual.read(slug).html)
+
+
+def test_every_file_in_docs_is_in_exactly_one_group():
+    assert sorted(manual.SLUGS) == sorted(path.stem for path in (CHECKOUT / "docs").glob("*.md"))
+
+
+def test_the_contents_page_lists_every_chapter_in_order(client):
+    assert re.findall(r'href="/manual/([\w-]+)/"', client.get("/manual/").text) == manual.SLUGS
+
+
+def test_the_readme_has_the_same_groups_and_titles():
+    rows = re.findall(r"^\| ([\w ]+) \| (\[.*) \|$", README, re.MULTILINE)
+    assert dict(rows) == {
+        heading: " · ".join(f"[{manual.read(slug).title}](docs/{slug}.md)" for slug in slugs)
+        for heading, slugs in manual.GROUPS.items()
+    }
+
+
+@pytest.mark.parametrize("slug", manual.SLUGS)
+def test_every_link_in_a_chapter_leads_somewhere(slug):
+    text = (CHECKOUT / "docs" / f"{slug}.md").read_text()
+    targets = manual_links(text) + [slug + anchor for anchor in re.findall(r"\]\((#[^)]*)\)", text)]
+    assert [target for target in targets if not leads_somewhere(target)] == []
+
+
+def test_a_chapter_links_to_pages_and_not_to_files(client):
+    page = client.get("/manual/backups/")
+    assert "CHANGELOG.md" in page.text
+    assert not re.search(r'href="[^"]*\.md', page.text)
+    assert link(client.get("/manual/bots/"), "ladder") == "/manual/duels/#ladders"
+
+
+def test_every_link_into_the_manual_leads_somewhere():
+    templates = "".join(path.read_text() for path in (CHECKOUT / "templates").rglob("*.html"))
+    in_templates = ["".join(parts) for parts in re.findall(r"'manual:chapter' '([\w-]+)' %}(#[\w-]+)?", templates)]
+    assert in_templates
+    targets = [*in_templates, *manual.CHAPTERS.values(), *manual_links(README)]
+    assert [target for target in targets if not leads_somewhere(target)] == []
 
 
 def test_only_routes_that_exist_are_given_a_chapter():
@@ -48,7 +84,8 @@ def test_there_are_no_other_chapters(client, path):
 
 def test_the_wheel_carries_the_manual():
     wheel = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
-    assert ("docs" in wheel["only-include"], wheel["sources"]["docs"]) == (True, "upcard/docs")
+    assert "docs" in wheel["only-include"]
+    assert wheel["sources"]["docs"] == "upcard/docs"
 
 
 @pytest.mark.needs("sandbox")
