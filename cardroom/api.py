@@ -98,7 +98,7 @@ class MoveSerializer(serializers.Serializer[Any]):
 
 
 class TableViewSet(viewsets.ViewSet):
-    """Each answer is the table as the caller may know it. The manual's page for players describes its fields."""
+    """Each answer is the table as the caller may know it. The manual's page on the API describes its fields."""
 
     lookup_field = "id"
 

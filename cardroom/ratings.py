@@ -13,7 +13,7 @@ from league.models import Event
 from upcard_kit.arena.statistics import Z95
 
 HOUSE_RATINGS = {"random": 148, "simple": 1385, "patient": 1469, "shark": 1681, "orca": 1745}
-"""docs/players.md says how they were measured. A house bot that is not here is rated on ladders only."""
+"""docs/house-bots.md says how they were measured. A house bot that is not here is rated on ladders only."""
 PRIOR_DEVIATION = 350
 MOST_LADDERS = 10
 

@@ -24,7 +24,9 @@ def link(page, text):
 
 def manual_links(text):
     """Every Markdown link to a chapter, as `manual.address` takes it."""
-    return [slug + anchor for slug, anchor in re.findall(r"\]\((?:docs/)?([\w-]+)\.md(#[^)]*)?\)", text) if slug.islower()]
+    return [
+        slug + anchor for slug, anchor in re.findall(r"\]\((?:docs/)?([\w-]+)\.md(#[^)]*)?\)", text) if slug.islower()
+    ]
 
 
 def leads_somewhere(target):

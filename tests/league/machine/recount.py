@@ -1,4 +1,4 @@
-"""A league's tables from its facts alone, as docs/organisers.md tells them. It reads no stored total."""
+"""A league's tables from its facts alone, as docs/seasons.md tells them. It reads no stored total."""
 
 from collections import Counter, defaultdict
 from decimal import Decimal
