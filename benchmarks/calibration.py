@@ -143,14 +143,14 @@ def peeking_table() -> None:
 def duplicate_saving(a: str, b: str, games: int) -> tuple[float, float]:
     """How many fewer games duplicate deals need for the same interval: on the win rate, and on the points.
 
-    It is the variance of a pair of twins, set against that of two games that share no deals.
+    It is the variance of a duplicate pair, set against that of two games that share no deals.
     """
     terms = Terms((Contestant(a), Contestant(b)), PRESETS["eaai"], Seed.from_text("calibration"))
     scores = [game.score(terms.rules) for game in play_block(terms, range(1, games + 1)).games]
     wins, leads = [score.winner == 0 for score in scores], [score.totals[0] - score.totals[1] for score in scores]
-    pairs = ([one + twin for one, twin in zip(each[::2], each[1::2], strict=True)] for each in (wins, leads))
+    pairs = ([first + second for first, second in zip(each[::2], each[1::2], strict=True)] for each in (wins, leads))
     on_wins, on_points = (
-        1 - pvariance(twins) / (2 * pvariance(each)) for twins, each in zip(pairs, (wins, leads), strict=True)
+        1 - pvariance(paired) / (2 * pvariance(each)) for paired, each in zip(pairs, (wins, leads), strict=True)
     )
     return on_wins, on_points
 

@@ -1,4 +1,4 @@
-"""The engine beside OpenSpiel, in work per CPU second. The two take turns, and the median ratio counts."""
+"""The engine beside OpenSpiel, in work per CPU second. The two run alternately, and the median ratio counts."""
 
 import random
 import resource
@@ -23,12 +23,12 @@ from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import simple
 
-TURNS = 7
+REPEATS = 7
 rng = random.Random(1)
 
 
 def cpu_seconds() -> float:
-    """Of this process and every bot that has ended."""
+    """Return the CPU time of this process and of every bot that has ended."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 
@@ -39,14 +39,14 @@ def rate(work: Callable[[], int]) -> float:
 
 
 def compared(work: str, target: float, turn: Callable[[], tuple[float, float]]) -> Row:
-    rates = [turn() for _ in range(TURNS)]
+    rates = [turn() for _ in range(REPEATS)]
     ours, theirs = (median(side) for side in zip(*rates, strict=True))
     ratio = median(mine / other for mine, other in rates)
     return Row(work, f"{ours:,.0f} against {theirs:,.0f}: {ratio:.2f}×", f"{target}×", ratio >= target)
 
 
 def fresh_hands(size: int, dense: bool) -> list[list[int]]:
-    """New every turn. A dense hand comes from five neighbouring ranks, so that its sets and runs overlap."""
+    """Return fresh random hands. A dense hand comes from five neighbouring ranks, so that its sets and runs overlap."""
     decks = [[13 * suit + rank for suit in range(4) for rank in range(low, low + 5)] for low in range(9)]
     return [rng.sample(rng.choice(decks) if dense else range(52), size) for _ in range(30_000)]
 

@@ -17,7 +17,7 @@ from upcard_kit.luck.games import luck_of_pairs
 
 GAMES, RESAMPLES = 4000, 2000
 Pair = tuple[tuple[Leg, Leg], float]
-"""Its two games, and how many of them the cards gave to A."""
+"""A pair's two games, and how many of them the cards gave to A."""
 
 
 def measure() -> Iterator[Row]:
@@ -45,12 +45,12 @@ def rows(name: str, pairs: list[Pair]) -> Iterator[Row]:
 
 
 def _coverage(pairs: list[Pair], size: int, truth: float) -> float:
-    """Over duels drawn from these pairs, of the interval that the verdict goes by."""
-    chance, held = random.Random(size), 0
+    """Resample duels from these pairs, and measure how often the verdict's interval holds the true value."""
+    rng, held = random.Random(size), 0
     for _ in range(RESAMPLES):
-        drawn = chance.choices(pairs, k=size)
-        nets = [(sum(1 - 2 * (leg.winner or 0) for leg in legs), 2 * luck) for legs, luck in drawn]
-        tally = replace(Tally.of(legs for legs, _ in drawn), luck=Luck.of(nets))
+        sample = rng.choices(pairs, k=size)
+        nets = [(sum(1 - 2 * (leg.winner or 0) for leg in legs), 2 * luck) for legs, luck in sample]
+        tally = replace(Tally.of(legs for legs, _ in sample), luck=Luck.of(nets))
         _, low, high = tally.corrected_win_rate or tally.win_rate
         held += low <= truth <= high
     return held / RESAMPLES

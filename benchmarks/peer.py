@@ -12,7 +12,7 @@ UTILS = pyspiel.gin_rummy.GinRummyUtils(13, 4, 10)
 FRESH = pyspiel.load_game("gin_rummy").new_initial_state()
 
 least_deadwood = UTILS.min_deadwood
-"""Given 11 cards, it is the least that a discard can leave."""
+"""Given 11 cards, this returns the least deadwood that a discard can leave."""
 
 
 def play_hand(rng: random.Random) -> None:

@@ -21,7 +21,7 @@ from upcard_kit.arena.referee import Terms
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
-TURNS, ENTRANTS = 5, 3
+REPEATS, ENTRANTS = 5, 3
 SIMPLE = """
 from upcard_kit.house.simple import Simple
 
@@ -75,7 +75,7 @@ def in_duels() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             bot = Contestant(install(pack(Upload("bot.py", source.encode())).data, Path(folder, "a"), sandboxed=True))
             many, one, theirs = [], [], []
-            for seed in (Seed.fresh() for _ in range(TURNS)):
+            for seed in (Seed.fresh() for _ in range(REPEATS)):
                 many.append(hands_a_second(bot, seed))
                 one.append(hands_a_second(replace(bot, parameters={"tables": 1}), seed))
                 theirs += [open_spiel()] if source is SIMPLE else []

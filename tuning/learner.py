@@ -1,4 +1,4 @@
-"""Fitting a small network by gradient descent."""
+"""Fit a small network by gradient descent."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -16,8 +16,8 @@ def fresh_layers(sizes: Sequence[int], rng: np.random.Generator) -> list[Array]:
     return layers
 
 
-class _Pace:
-    """Adam for one layer, along the axes in which its inputs move apart, since many of them say nearly the same."""
+class _Adam:
+    """Adam for one layer, run in the eigenbasis of its gradients, since many inputs are strongly correlated."""
 
     def __init__(self, layer: Array) -> None:
         self.mean, self.square, self.steps = 0 * layer, 0 * layer, 0
@@ -42,10 +42,10 @@ class Learner:
 
     def __init__(self, layers: list[Array]) -> None:
         self.network, self.average = Network(layers), [layer.copy() for layer in layers]
-        self.paces = [_Pace(layer) for layer in layers]
+        self.optimisers = [_Adam(layer) for layer in layers]
 
     def step(self, rows: Array, error_of: Callable[[Array], Array], rate: float) -> Array:
-        """Learn from these rows, and give what was said of them before."""
+        """Take one step on these rows, and return the network's output for them from before the step."""
         flow = self.network.activations(rows)
         error = np.nan_to_num(error_of(flow[-1])) / np.float32(len(rows))
         for index, layer in reversed(list(enumerate(self.network.layers))):
@@ -53,11 +53,11 @@ class Learner:
             if index:
                 error = error @ layer[:-1].T
                 error *= flow[index] > 0
-            layer -= rate * (self.paces[index].of(slope) + 0.02 * layer)
+            layer -= rate * (self.optimisers[index].of(slope) + 0.02 * layer)
         return flow[-1]
 
     def revive(self, rows: Array, rng: np.random.Generator) -> None:
-        """Start afresh each unit that these rows hardly ever stir. Left alone, most of a layer dies."""
+        """Reinitialise each unit that these rows hardly ever activate. Otherwise most of a layer dies."""
         layers = self.network.layers
         for index in range(len(layers) - 1):
             inputs, units = self.network.activations(rows)[index : index + 2]
@@ -66,7 +66,7 @@ class Learner:
             for each in (layers, self.average):
                 each[index][:, dead] = np.vstack([weights, -inputs.mean(axis=0) @ weights])
                 each[index + 1][:-1][dead] = 0
-            for square in (self.paces[index].square.T, self.paces[index + 1].square):
+            for square in (self.optimisers[index].square.T, self.optimisers[index + 1].square):
                 np.maximum(square, square.mean(axis=0) / 4, out=square)
 
     def settle(self, share: float) -> None:

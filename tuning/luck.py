@@ -53,7 +53,7 @@ PAIRINGS = [
     *[("shark", "simple", 120), ("shark", "patient", 40), ("shark", "shark", 60), ("orca", "shark", 100)],
     *[(Hopeful, "simple", 200), (Hopeful, Hopeful, 200), ("simple", "shark", 200)],
 ]
-"""With the games that each plays under each of the rules."""
+"""Two players, and how many games they play under each set of rules."""
 RULES = [PRESETS["eaai"], Rules(), *PRESETS.values(), Rules(gin_bonus=0, undercut_bonus=0), PRESETS["eaai"]]
 HIDDEN, TRACE = (96, 32), 0.5
 
@@ -98,7 +98,7 @@ def lessons_of(rules: Rules, block: PlayedBlock, with_luck: bool) -> Iterator[Le
 
 
 def train(played: list[tuple[Rules, PlayedBlock]], passes: int, with_luck: bool) -> None:
-    """With the luck of the later draws taken out, as the last network measures it, the targets have far less noise."""
+    """Train and save the network. `with_luck` subtracts the luck of later draws, for far less noisy targets."""
     parts = [part for rules, block in played for part in lessons_of(rules, block, with_luck)]
     lessons, rng = Lessons(*map(np.concatenate, zip(*parts, strict=True))), np.random.default_rng(0)
     shown = np.ascontiguousarray(lessons.shown)

@@ -1,7 +1,7 @@
 """Tune house:shark from nothing, by playing: `python -m tuning.shark [ROUNDS]`. A round takes about 20 s.
 
 Each round plays hands against itself and four other styles, from random scores. The opponent's cards fit the
-two logistic models of `reading`. The network learns by temporal differences what a position does to the
+two logistic models of `beliefs`. The network learns by temporal differences what a position does to the
 chance of winning the game.
 """
 
@@ -47,7 +47,7 @@ class Hasty(Shark):
     """Plays the cards as the shark does, but knocks as soon as it may."""
 
     def __init__(self) -> None:
-        """It is given the judgement that is being tuned."""
+        """Skip loading the shipped weights: `play_round` sets the judgement that is being tuned."""
 
     def knock(self, view: View) -> bool:
         return True

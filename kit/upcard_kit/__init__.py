@@ -1,4 +1,4 @@
-"""All that a Python bot and its author need. The manual's page on bots is the tutorial."""
+"""The public interface for Python bots and their authors. The manual's page on bots is the tutorial."""
 
 from importlib import import_module
 
@@ -26,8 +26,8 @@ __all__ = [
     "position",
 ]  # fmt: skip
 
-# Every bot's process imports this package as it starts, so what few of them need waits to be asked for.
-_LATER = {
+# Every bot's process imports this package as it starts, so names that few bots need are imported lazily.
+_LAZY = {
     "Game": "gin.game",
     "PolicyBot": "policy",
     "duel": "workbench.duels",
@@ -37,9 +37,9 @@ _LATER = {
 if not TYPE_CHECKING:
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_LATER})
+        return sorted({*globals(), *_LAZY})
 
     def __getattr__(name: str) -> object:
-        if name not in _LATER:
+        if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_LATER[name]}"), name)
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

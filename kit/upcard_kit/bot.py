@@ -81,7 +81,7 @@ def create(kind: type[AnyBot], seed: int = 0) -> AnyBot:
 
 
 def with_parameters(kind: type[AnyBot], parameters: Mapping[str, object]) -> type[AnyBot]:
-    """A variant of a bot, with other values for some attributes of its class."""
+    """Return a subclass of a bot with other values for some attributes of its class."""
     own = [name for name in dir(kind) if not (name.startswith("_") or callable(getattr(kind, name)))]
     if unknown := sorted(parameters.keys() - own):
         has = f"It has {', '.join(own)}." if own else f"Give its class an attribute, as in `{unknown[0]} = 1`."
@@ -94,7 +94,7 @@ def reseed(bot: Bot, seed: int) -> None:
 
 
 def choose_move(bot: Bot, view: View) -> Move:
-    """Ask a bot what its next move depends on. Whether the move is legal is for the `Hand` to say."""
+    """Call the bot's methods and make a move of their answers. Whether the move is legal is for the `Hand` to say."""
     phase = view.phase
     if phase != "discard":
         answer = phase != "stock" and bot.take_discard(view)

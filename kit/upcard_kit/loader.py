@@ -1,4 +1,4 @@
-"""Finding the bot in an author's file, and telling them when it cannot work."""
+"""Load the bot from an author's file, and explain what is wrong if it cannot work."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def _only_bot(module: ModuleType, filename: str) -> type[Bot]:
 
 
 def complete(kind: type[Bot]) -> type[Bot]:
-    """The class, if it has the methods that every bot needs."""
+    """Return the class, or raise `BotError` if it lacks a method that every bot needs."""
     for method in ("take_discard", "discard"):
         if getattr(kind, method) is getattr(Bot, method):
             raise BotError(f"{kind.__name__} has no method {method}(self, view). Add it.")

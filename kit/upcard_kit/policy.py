@@ -1,4 +1,4 @@
-"""A view as numbers, the moves as actions, and the bot that plays by a policy over them.
+"""Encode views as observations and moves as actions, for a bot that plays by a learned policy.
 
 The training environment and an uploaded `PolicyBot` both use these, so a policy meets the same numbers in each.
 """
@@ -56,7 +56,7 @@ _MASKS = {
 
 
 def _marks(own: str, other: str) -> tuple[int, int]:
-    """Card 0 in these planes of the mover's view and of the other's: if the non-dealer moves, and if the dealer."""
+    """Return card 0's bits in these planes of the mover's and the other's view, for each of the two movers."""
     mine, theirs = (sum(1 << _AT[name] for name in names.split()) for names in (own, other))
     return mine | theirs << _BITS, theirs | mine << _BITS
 
@@ -105,7 +105,7 @@ def _in_reach(hand: int) -> int:
 
 
 def _encode(view: View) -> tuple[bytes, bytes, bytes]:
-    """The planes as bits, the numbers as floats, and the mask. NumPy is left out, since it costs by the call."""
+    """The planes as bits, the numbers as floats, and the mask. It avoids NumPy, whose calls are slow."""
     phase, hand, top, taken, drawn, stock, log, dealer, upcard, limit, rules, scores, _ = view
     shown, reach, deadwood = _shown(log, upcard.index)[2], _in_reach(hand), least_deadwood(hand)
     planes = (shown >> _BITS if dealer else shown & _ONE_VIEW) ^ hand << _UNSEEN
@@ -128,14 +128,14 @@ def _encode(view: View) -> tuple[bytes, bytes, bytes]:
 
 
 def encode(view: View) -> tuple[Observations, Masks]:
-    """`observe` and `action_mask` for the price of one."""
+    """Return both `observe(view)` and `action_mask(view)`, in one pass."""
     planes, numbers, mask = _encode(view)
     row = bytearray().join((_FLOATS.take(memoryview(planes), 0), numbers))  # type: ignore[call-overload]
     return np.frombuffer(row, _FLOAT), np.frombuffer(bytearray(mask), _FLAG)
 
 
 def encode_batch(views: Sequence[View]) -> tuple[Observations, Masks]:
-    """A row of each for each view."""
+    """Return the observations and the masks of these views, with a row for each view."""
     planes, numbers, masks = map(bytearray().join, zip(*map(_encode, views), strict=True))
     bits = np.ndarray((len(views), _BITS // 8), np.uint8, planes)
     observations = np.unpackbits(bits, 1, OBSERVATION_SIZE, "little").astype(_FLOAT)

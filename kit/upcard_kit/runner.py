@@ -1,4 +1,4 @@
-"""A Python bot's side of the protocol: it keeps a seat at each table, and asks the bot that sits there."""
+"""A Python bot's side of the protocol: it keeps a `Seat` and an instance of the bot for each table."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ class Runner:
         return seat
 
     def _moves(self) -> list[Move]:
-        """A policy that turns out to draw random numbers is asked again, and from then on, for each table apart."""
+        """Ask the policy for the whole batch. If it uses random numbers, ask again table by table, now and later."""
         views = [view for _, _, view in self._batch]
         bot: Any = self._seat.bot
         before = shared_random.snapshot(bot.random)
@@ -111,7 +111,7 @@ class Runner:
             if self._rules.big_gin_bonus is None:
                 return moves
             return [BIG_GIN if has_big_gin(view) else move for view, move in zip(views, moves, strict=True)]
-        reseed(bot, bot.seed)  # Nothing has been drawn in these games before.
+        reseed(bot, bot.seed)  # No generator had been used in these games before this batch.
         self._generators.rewind()
         self._batches, moves = False, []
         for _, table, view in self._batch:
@@ -124,7 +124,7 @@ class Runner:
         os.write(self._answers, replies)
 
     def _label_the_log(self) -> None:
-        """On the stream itself, which the bot's loggers may hold already."""
+        """Mark each table's output in the log. This wraps `write`, as the bot's loggers may hold the stream."""
         log, write = sys.stderr, sys.stderr.write
 
         def labelled(text: str) -> int:
@@ -144,7 +144,7 @@ _OURS: dict[str, Callable[[Runner, Any], None]] = {
 
 
 def _is_only_a_policy(kind: type[Bot]) -> bool:
-    """Any other method might keep something in its instance for the policy to read."""
+    """Whether the bot can be batched: a `PolicyBot` that overrides no method of `Bot` that might keep state."""
     # `PolicyBot` is found by its module's name, because importing it would load NumPy for every bot.
     policy_bot = next((base for base in kind.__mro__ if base.__module__ == "upcard_kit.policy"), None)
     if policy_bot is None:
@@ -172,7 +172,7 @@ def main(entry: str, prelude: str = "") -> int:
 
 
 def _print_traceback(error: Exception) -> None:
-    """From the author's first frame on: ours would only bury it."""
+    """Print a traceback that starts at the author's first frame, without the runner's own."""
     import traceback
 
     frames, ours = error.__traceback__, os.path.dirname(__file__)  # noqa: PTH120

@@ -1,4 +1,4 @@
-"""Looking ahead: deal out the cards that you cannot see, then play the hand on with the real engine."""
+"""Search helpers: deal out the cards that you cannot see, then play the hand on with the real engine."""
 
 from __future__ import annotations
 

@@ -38,7 +38,7 @@ Message = dict[str, Any]
 
 
 class Seat:
-    """Each method but `answer` takes the `payload` of a message. A question's gives the view to decide from."""
+    """Tracks one table. Each method but `answer` takes a message's `payload`, and a question returns a view."""
 
     def __init__(self, bot: Bot, rules: Rules) -> None:
         self.bot, self.rules = bot, rules
@@ -116,7 +116,7 @@ class Seat:
 
 
 def payload(message: Message) -> object:
-    """The commonest messages, read once into what their methods need."""
+    """Return what a message's method takes. The commonest are parsed here, so that the runner can cache them."""
     match message["type"]:
         case "opponent":
             return _CODES[message["do"], message.get("card")]

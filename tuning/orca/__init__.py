@@ -1,1 +1,1 @@
-"""Training house:orca from nothing, by playing. `__main__` says how."""
+"""Train house:orca from scratch by self-play. `__main__` describes the method."""

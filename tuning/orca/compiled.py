@@ -50,7 +50,7 @@ def loose_when_contested(hand: int) -> int:
 
 
 def _compile() -> SimpleNamespace:
-    """Every function again, in one namespace where tables are arrays and functions are compiled."""
+    """Compile each feature function into one namespace, in which the lookup tables are arrays."""
     names: dict[str, Any] = {**vars(melds), **vars(shapes), **vars(history), **vars(features)}
     names |= {stand_in.__name__: stand_in for stand_in in (first, count, put, loose_when_contested)}
     names["INDEX_BY_REMAINDER"] = INDEX_BY_REMAINDER

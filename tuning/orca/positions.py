@@ -75,7 +75,7 @@ def after_lay_offs(defender: int, knocker: int) -> int:
 
 @njit
 def showdown(knocker: int, defender: int, worth: Array, side: int, big_gin: bool) -> float:
-    """`side` is `WON` if `worth` is the knocker's."""
+    """Return the worth of a knock. `side` is `WON` if `worth` is the knocker's, and otherwise `LOST`."""
     deadwood = points(loose_cards(knocker))
     if deadwood == 0:
         return worth[side, BY_BIG_GIN if big_gin else BY_GIN, points(loose_cards(defender))]

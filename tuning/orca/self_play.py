@@ -1,4 +1,4 @@
-"""Thousands of hands played in step, and the lessons that they leave for each network."""
+"""Play thousands of hands in step, and collect training examples for each network."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -69,7 +69,7 @@ class Networks:
 
 
 class Round:
-    """Seat 0 moves first. Every array has a row for each hand."""
+    """A batch of hands played in step. Seat 0 moves first, and every array has a row for each hand."""
 
     def __init__(
         self, networks: Networks, terms: TermsPool, size: int, rng: np.random.Generator, explore: float

@@ -18,13 +18,13 @@ WHERE_INSTALLED = ("numpy", "onnxruntime")
 
 class AllowedPackages(NamedTuple):
     versions: dict[str, str]
-    """By distribution: those offered by name, and all that they depend on."""
+    """The version of each allowed distribution, and of everything that those depend on."""
     missing: list[str]
     """Named by the operator, and not installed."""
     places: dict[str, Path]
-    """By the name at the top of the folder of packages: modules, packages, their libraries and their metadata."""
+    """The path of each of their top-level names in site-packages: modules, libraries and metadata."""
     modules: dict[str, str]
-    """For each distribution that is offered by name, the module that a bot would import."""
+    """For each distribution that is allowed by name, the module that a bot would import."""
 
 
 def allowed_packages() -> AllowedPackages:
@@ -59,14 +59,14 @@ def _find(setting: str) -> AllowedPackages:
 
 
 def _files(distribution: metadata.Distribution) -> list[tuple[str, str]]:
-    """Each path, after the name at its top."""
+    """Return each installed file as its top-level name and its path."""
     rows = csv.reader((distribution.read_text("RECORD") or "").splitlines())
     files = [(row[0].partition("/")[0], row[0]) for row in rows if row]
     return [(top, path) for top, path in files if top not in ("", ".", "..", "__pycache__")]
 
 
 def _main_module(name: str, files: list[tuple[str, str]]) -> str:
-    """Its namesake, or else the largest: scikit-learn has `sklearn`, and some also install their `tests`."""
+    """Pick the module named after the distribution, or else its largest: `sklearn`, and not a stray `tests`."""
     sizes = Counter(top.partition(".")[0] for top, path in files if path.endswith((".py", ".so")))
     namesake = name.replace("-", "_")
     return max(sizes, key=lambda module: (module.lower() == namesake, sizes[module]), default=namesake)

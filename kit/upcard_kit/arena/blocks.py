@@ -21,7 +21,7 @@ GAVE_UP = f"Your bot faulted in {FAULTS_IN_A_ROW} games in a row, which forfeits
 @dataclass(frozen=True)
 class PlayedBlock:
     games: list[GameRecord]
-    """In order of number, so that each is beside its twin."""
+    """In order of number, so that each is beside its other leg."""
     tally: Tally
     gave_up: int | None = None
     """The seat of a bot that forfeits every later block."""
@@ -37,8 +37,8 @@ def play_block(
 ) -> PlayedBlock:
     """Play these games, or as many whole pairs from their start as fit in about `seconds` of the wall clock.
 
-    First legs begin for half of that time. Their twins may take twice as long, so that a first leg is seldom
-    left without one, to be dropped and played again in the next block.
+    First legs are started for half of that time. Second legs may take twice as long, because a first leg that
+    is left without its second is dropped and played again in the next block.
     """
     played: dict[int, GameRecord] = {}
     offenders: list[int | None] = []
@@ -57,7 +57,7 @@ def play_block(
                     offenders += [None for game in games if not game.forfeit] + ([forfeit.seat] if forfeit else [])
                     if forfeit and offenders[-FAULTS_IN_A_ROW:] == [forfeit.seat] * FAULTS_IN_A_ROW:
                         return forfeit_block(terms.rules, terms.seed, numbers, forfeit.seat, played)
-                    # A block of one pair has no room for the faults that end a match.
+                    # Play on after an early fault, or a short block could never reach three in a row.
                     if monotonic() > until and (count > 1 or not forfeit):
                         pairs = count
                         break
@@ -66,14 +66,14 @@ def play_block(
 
 
 def longest(limits: Limits, seconds: float) -> float:
-    """The ceiling of a block that is given `seconds`: each leg can overrun by two games, or by one sitting."""
+    """Return the most time that a block given `seconds` can take. Each leg can overrun by two games or a sitting."""
     return 1.5 * seconds + 2 * max(2 * limits.longest_game, limits.longest_sitting)
 
 
 def forfeit_block(
     rules: Rules, seed: Seed, numbers: range, seat: int, played: dict[int, GameRecord] | None = None
 ) -> PlayedBlock:
-    """A block in which `seat` forfeits whatever has not been played."""
+    """Return a block in which `seat` forfeits every game that is not in `played`."""
     games = [
         (played or {}).get(number) or GameRecord(number, seed.first_dealer(number), forfeit=Forfeit(seat, GAVE_UP))
         for number in numbers
@@ -82,7 +82,7 @@ def forfeit_block(
 
 
 def forfeit_rest(block: PlayedBlock, rules: Rules, seed: Seed, games: int, block_games: int) -> Iterator[PlayedBlock]:
-    """The blocks after this one, if a bot gave up in it, in a match of so many games."""
+    """If a bot gave up in this block, yield the match's remaining blocks as forfeits."""
     if block.gave_up is not None:
         for first in range(block.games[-1].number + 1, games + 1, block_games):
             yield forfeit_block(rules, seed, range(first, min(first + block_games, games + 1)), block.gave_up)

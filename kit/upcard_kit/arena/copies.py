@@ -1,7 +1,7 @@
-"""Each of a bot's processes has a copy of its files to itself.
+"""Give each of a bot's processes a private copy of its files.
 
-A file remembers being read, in its access time and in the page cache. Through a file that both legs of a
-block could read, the first would tell the second which cards the opponent holds.
+Reading a file leaves traces in its access time and in the page cache. If both legs of a block shared a file, the
+first could use those traces to tell the second which cards the opponent holds.
 """
 
 import os
@@ -20,7 +20,7 @@ SCRATCH = "scratch-"
 
 @contextmanager
 def private_copy(program: Program) -> Iterator[Program]:
-    """The copy lies beside the original: the system's temporary folder may be small, or forbid programs."""
+    """Copy the bot to a folder beside the original, since the system's temporary folder may be small or noexec."""
     with ExitStack() as stack:
         try:
             folder = stack.enter_context(scratch_in(program.folder.parent)) / "bot"
@@ -32,7 +32,7 @@ def private_copy(program: Program) -> Iterator[Program]:
 
 @contextmanager
 def scratch_in(parent: Path) -> Iterator[Path]:
-    """A temporary folder, locked for as long as its maker lives."""
+    """Make a temporary folder that stays locked while this process lives, so that `is_abandoned` can tell."""
     with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=parent) as scratch, _lock(Path(scratch)):
         yield Path(scratch)
 
@@ -47,7 +47,7 @@ def is_abandoned(scratch: Path) -> bool:
 
 @contextmanager
 def _lock(folder: Path) -> Iterator[None]:
-    import fcntl  # Windows has none, and can play house bots without.
+    import fcntl  # Imported here because Windows lacks it, and must still play house bots.
 
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -58,7 +58,7 @@ def _lock(folder: Path) -> Iterator[None]:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """`copytree` would carry folders' times over, and hide a full disk in a list of errors."""
+    """Copy a folder. `copytree` would keep the folders' access times, and hide a full disk in a list of errors."""
     target.mkdir()
     for path in source.iterdir():
         (_copy if path.is_dir() else shutil.copy)(path, target / path.name)

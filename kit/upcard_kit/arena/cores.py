@@ -1,4 +1,4 @@
-"""Keeping a referee and its bots on one core. They take turns, and waking another core is slow."""
+"""Pin a referee and its bots to one core. Only one of them runs at a time, and waking another core is slow."""
 
 import os
 import socket
@@ -33,7 +33,7 @@ def one_core() -> Iterator[None]:
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """Count the cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

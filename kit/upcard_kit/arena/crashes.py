@@ -1,4 +1,4 @@
-"""Telling an author why a bot's process ended."""
+"""Explain to an author why a bot's process ended."""
 
 import re
 import signal

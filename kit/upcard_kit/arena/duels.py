@@ -1,4 +1,4 @@
-"""A whole match on this machine, block by block, on any number of cores."""
+"""Play a whole match on this machine, block by block, on any number of cores."""
 
 import multiprocessing
 import signal
@@ -23,7 +23,7 @@ class CalledOff(Exception):
 def play(
     terms: Terms, games: int, block_games: int, jobs: int, luck: luck_adjustment.When = "never"
 ) -> Generator[PlayedBlock, None, None]:
-    """The blocks in order, and the same ones whatever `jobs` is. Close it to stop early."""
+    """Yield the match's blocks in order. They do not depend on `jobs`. Close the generator to stop early."""
     ranges = list(blocks.split(games, block_games))
     jobs, play_block = min(jobs, len(ranges)), partial(luck_adjustment.play_block, terms, luck=luck)
     played = (play_block(each) for each in ranges) if jobs == 1 else _in_pool(play_block, ranges, jobs)

@@ -1,4 +1,4 @@
-"""Whose fault it was decides what happens next: a forfeit, a retry or a message to the uploader."""
+"""Exceptions that say who is at fault, and so whether to forfeit a game, retry it or tell the uploader."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Making a package ready to play on this machine."""
+"""Make a package ready to play on this machine."""
 
 import platform
 from collections.abc import Callable
@@ -17,7 +17,7 @@ _ELF_MACHINES = {"x86_64": 62, "aarch64": 183}
 def install(
     package: bytes, folder: Path, *, sandboxed: bool, heartbeat: Callable[[], object] = lambda: None
 ) -> Program:
-    """Unpack it into an empty folder, and compile it if need be. Raises `PackageError`."""
+    """Unpack a package into an empty folder, and compile it if need be. Raises `PackageError`."""
     program = unpack(package, folder)
     runtimes.require(program.runtime)
     if program.runtime in ("java", "eaai"):

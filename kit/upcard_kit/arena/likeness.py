@@ -1,4 +1,4 @@
-"""Whether two bots play alike. Each plays the same hands against the same opponent, and their moves are compared."""
+"""Measure how alike two bots play. Each plays the same hands against one opponent, and the moves are compared."""
 
 import math
 import time
@@ -29,7 +29,7 @@ def fingerprint(
     heartbeat: Callable[[], object] = lambda: None,
     seconds: float = math.inf,
 ) -> Fingerprint:
-    """The opponent waits for gin, so that the hands are long and their knocks are the bot's own choice."""
+    """Record the bot's hands against `patient`, which waits for gin, so that they are long and the bot ends them."""
     hands: list[bytes] = []
     until = time.monotonic() + seconds
     with Referee(Terms((bot, Contestant("patient")), rules, seed.derived("likeness"), limits), heartbeat) as referee:
@@ -45,7 +45,7 @@ def house_fingerprint(name: str, rules: Rules, seed: Seed) -> Fingerprint:
 
 
 def turns_of(hands: Fingerprint, rules: Rules) -> list[list[tuple[Play, Play]]]:
-    """For each hand, the bot's turns: how it drew, and what it let go and how."""
+    """Return the bot's turns in each hand, each as its draw or take and then its discard or knock."""
     turns = []
     for moves in hands:
         own = [play for play in replay(moves, rules).history if play.seat == 0 and play.do != "pass"] if moves else []

@@ -1,4 +1,4 @@
-"""What one bot may use."""
+"""Limits on a bot's time, memory, threads and output."""
 
 from dataclasses import dataclass
 
@@ -13,17 +13,17 @@ MOST_CLOCKS = 4
 @dataclass(frozen=True)
 class Limits:
     cpu_seconds: float = 30
-    """CPU time a game, in all threads, on turn and off."""
+    """CPU time for each game, counted in all threads and whether or not it is the bot's turn."""
     start_seconds: float = 10
     """CPU time from launch until the first game begins."""
     wall_seconds: float = 20
-    """Time a game spent asleep while an answer is due. Waiting for a busy core does not count."""
+    """Time that a bot may sleep in each game while its answer is due. Waiting for a busy core does not count."""
     memory_mb: int = 512
     threads: int = 64
     line_bytes: int = 4 * KB
     """The longest reply."""
     log_bytes: int = 64 * KB
-    """Log kept a game. The rest is dropped, which is no fault."""
+    """How much log is kept for each game. The rest is dropped without a fault."""
 
     def wall_limit(self, cpu_seconds: float) -> float:
         """The longest that the referee waits, by the wall clock, for a bot that has so much CPU time."""
@@ -31,10 +31,10 @@ class Limits:
 
     @property
     def longest_game(self) -> float:
-        """Between two bots that must both be started for it."""
+        """The most wall-clock seconds that one game can take, including the start of both bots."""
         return 2 * (self.wall_limit(self.start_seconds) + self.wall_limit(self.cpu_seconds))
 
     @property
     def longest_sitting(self) -> float:
-        """Of games played at once, by bots that have started already."""
+        """The most wall-clock seconds for a sitting: several games played at once by bots that are running."""
         return 2 * MOST_CLOCKS * self.wall_limit(self.cpu_seconds)

@@ -1,4 +1,4 @@
-"""What a bot wrote to standard error, within a limit."""
+"""Collect what a bot writes to standard error, up to a limit."""
 
 import re
 
@@ -21,7 +21,7 @@ class Log:
     def start_game(self, tables: int = 1) -> None:
         self.tail = b""
         self.last_table: int | None = None
-        """The one that the latest label named."""
+        """The table that the latest label named."""
         self._room = self._limit if tables == 1 else 2 * tables * self._limit
         self._tables = [Log(self._limit) for _ in range(tables)] if tables > 1 else []
         self._written: set[int] = set()
@@ -65,5 +65,5 @@ class Log:
 
 
 def decode(data: bytes | bytearray) -> str:
-    """PostgreSQL cannot store NUL in text, so it goes the way of bytes that are not UTF-8."""
+    """Decode a log, replacing invalid UTF-8 and also NUL, which PostgreSQL cannot store in text."""
     return data.decode(errors="replace").replace("\0", "\N{REPLACEMENT CHARACTER}")

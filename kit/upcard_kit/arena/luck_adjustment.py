@@ -1,4 +1,4 @@
-"""A block of games with the luck of its cards measured, where that costs less than the games that it saves."""
+"""Play a block and measure the luck of its cards, where measuring costs less than the games that it saves."""
 
 import math
 import os
@@ -18,7 +18,7 @@ SECONDS_A_HAND = 0.004
 """Measuring a hand takes about a millisecond and saves up to half of the hands, so it pays well from here."""
 SECONDS_TO_START = 1
 FEWEST_GAMES = 20
-"""The time of fewer says more about the start, or about one fault, than about how long a bot thinks."""
+"""In a smaller block, the time taken mostly reflects the start or a fault, and not how long a bot thinks."""
 SECONDS_A_THOUGHTFUL_GAME = 10 * SECONDS_A_HAND
 
 
@@ -46,7 +46,7 @@ def play_block(
 
 
 def _pays(terms: Terms, block: PlayedBlock, seconds: float) -> bool:
-    """A house bot's pace is known, so that its duels come out the same on every machine."""
+    """Whether to measure the luck. House bots go by their listed pace, so their duels are the same everywhere."""
     house = [HOUSE_BOTS[each.source] for each in terms.contestants if isinstance(each.source, str)]
     if any(bot.seconds_a_game > SECONDS_A_THOUGHTFUL_GAME for bot in house):
         return True
@@ -56,5 +56,5 @@ def _pays(terms: Terms, block: PlayedBlock, seconds: float) -> bool:
 
 
 def _cpu_seconds() -> float:
-    """Of this process, and of the bots that have ended."""
+    """Return the CPU time of this process and of the bots that have ended."""
     return sum(os.times()[:4])

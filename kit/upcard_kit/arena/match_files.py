@@ -1,4 +1,4 @@
-"""A match file read back, to be looked through. `transcripts` writes one, and checks it against its seed."""
+"""Read a match file for a replay or a review. `transcripts` writes one, and checks it against its seed."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ class PlayedHand(NamedTuple):
     game: int
     number: int
     scores: tuple[int, int]
-    """By seat, before it."""
+    """Each seat's points before this hand."""
     moves: bytes
 
 
@@ -32,7 +32,7 @@ class PlayedMatch:
 
 
 def read(lines: Iterable[tuple[int, object]], games: range) -> PlayedMatch:
-    """The hands of these games, from numbered lines. Raises `Mismatch`, which names the line."""
+    """Read the hands of these games from numbered lines. Raises `Mismatch`, which names the line."""
     match, points = None, [0, 0]
     for number, line in lines:
         try:

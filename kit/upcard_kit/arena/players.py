@@ -20,11 +20,11 @@ from upcard_kit.gin.view import ME, OPPONENT
 from upcard_kit.house import house_bot
 
 Scores = tuple[int, int]
-"""A player's own first."""
+"""Both players' points, with this player's first."""
 
 
 class Player(Protocol):
-    """Any method may raise `BotFault`, after which only `take_log`, `cpu_used` and `close` are called."""
+    """A seated bot. Once a method raises `BotFault`, only `take_log`, `cpu_used` and `close` are called."""
 
     log: bytearray
     """True when `take_log` has something to give."""
@@ -47,7 +47,7 @@ class Contestant:
     sandboxed: bool = True
     parameters: Mapping[str, object] = field(default_factory=dict)
     folder: Path = Path()
-    """Where a class is made, so that it finds its data files as it would in the sandbox."""
+    """The working directory while a class is instantiated, so that it finds its data files as in the sandbox."""
 
     def start(self, rules: Rules, limits: Limits, heartbeat: Callable[[], object]) -> Player:
         if isinstance(self.source, str):
@@ -59,7 +59,7 @@ class Contestant:
 
 
 class HousePlayer:
-    """Our own code needs no walls, so it plays on any machine. It too is shown only a view."""
+    """A house bot in the referee's process. It needs no sandbox, and like any bot it sees only its view."""
 
     def __init__(self, kind: type[Bot]) -> None:
         self.log = bytearray()
@@ -128,7 +128,7 @@ class ClassPlayer(HousePlayer):
 
 
 class Briefing:
-    """What a program is told of one table. News waits for the next question, so that a decision costs one write."""
+    """Builds a program's messages for one table. News goes with the next question, so a decision is one write."""
 
     def __init__(self, process: BotProcess, wants_results: bool, heading: bytes = b"") -> None:
         self.wants_results = wants_results
@@ -143,7 +143,7 @@ class Briefing:
         self._news += protocol.deal(hand, seat, scores, self._process.cpu_left())
 
     def question(self, hand: Hand) -> bytes | None:
-        """None if it has no choice but to draw."""
+        """Return the pending news and the next question, or None if the bot has no choice but to draw."""
         news = self._news
         for code in hand.log[self._told :]:
             news += protocol.OPPONENT[code]
@@ -171,7 +171,7 @@ class Briefing:
 
 
 class ProgramPlayer:
-    """Speaks the protocol."""
+    """A bot in a process of its own, which is spoken to by the protocol."""
 
     def __init__(self, process: BotProcess, rules: Rules, parameters: Mapping[str, object]) -> None:
         self.process, self.log = process, process.log

@@ -1,4 +1,4 @@
-"""One running bot, as the referee sees it: lines in, lines out, a log and a clock."""
+"""A bot's running process: its input, replies, log and clock."""
 
 import os
 import select
@@ -88,7 +88,7 @@ class BotProcess:
         return self._watch.share_used()
 
     def check_clock(self) -> None:
-        """The watch looks only now and then, so a game could otherwise end a moment over its time."""
+        """Raise `BotFault` if the bot is out of time. The watch only samples, so it can miss the end of a game."""
         if verdict := self._watch.overtime():
             self.close()
             raise BotFault(verdict)
@@ -119,7 +119,7 @@ class BotProcess:
                 data = data[written:]
 
     def ask(self, question: bytes) -> bytes:
-        """`send` and then `receive`, by a short way when one whole line comes promptly, as it nearly always does."""
+        """`send` and then `receive`, with a fast path for the usual case of one whole line that comes promptly."""
         self.send(question)
         self._watch.waiting = True
         if not (self._received or self._closed) and self._readable.poll(PROMPT_MS) == self._only_a_reply:
@@ -177,7 +177,7 @@ class BotProcess:
         self._files.close()
 
     def _wait(self, poller: "select.poll", seconds: float = HEARTBEAT_SECONDS) -> bool:
-        """Whether the pipe that we are waiting for is ready. Meanwhile, take in the log."""
+        """Wait for a pipe and return whether it is ready. Read the log meanwhile."""
         ready = False
         for descriptor, _ in poller.poll(seconds * 1000):
             if descriptor != self._stderr:
@@ -187,7 +187,7 @@ class BotProcess:
                 self._writable.unregister(descriptor)
         if self._heartbeat and time.monotonic() >= self._next_beat:
             self._next_beat = time.monotonic() + HEARTBEAT_SECONDS
-            self._watch.waiting = False  # Time spent in here is ours.
+            self._watch.waiting = False  # The heartbeat's time is not charged to the bot.
             self._heartbeat()
             self._watch.waiting = True
         return ready
@@ -201,7 +201,7 @@ class BotProcess:
         self._watch.awaited = (self._stdout, select.POLLIN)
 
     def _read_log(self) -> bool:
-        """False once the bot has closed its log."""
+        """Read what the bot has logged. Return False once it has closed standard error."""
         try:
             data = os.read(self._stderr, 16 * CHUNK)
         except BlockingIOError:

@@ -1,4 +1,4 @@
-"""What a bot's process holds, as /proc tells it: threads, memory, and objects that cost the kernel memory."""
+"""Read from /proc what a bot's process uses: threads, memory, and objects that cost the kernel memory."""
 
 import re
 from contextlib import suppress
@@ -21,13 +21,13 @@ class ResourceUse(NamedTuple):
     memory_kb: int
     """Zero once the main thread has ended."""
     channels: int
-    """Zero while its table of descriptors is too small to hold too many."""
+    """Not counted, and so zero, while the process's descriptor table is too small to pass the limit."""
 
     @classmethod
     def of(cls, pid: int) -> "ResourceUse":
         status = {name: int(value) for name, value in _STATUS.findall(Path(f"/proc/{pid}/status").read_bytes())}
         threads, slots = status.pop(b"Threads"), status.pop(b"FDSize")
-        peak = status.pop(b"VmHWM", 0)  # It tells of a burst between two looks.
+        peak = status.pop(b"VmHWM", 0)  # The peak shows a burst between two samples.
         return cls(threads, max(peak, sum(status.values())), _channels(pid) if slots > MAX_CHANNELS else 0)
 
     def excess(self, limits: Limits) -> str | None:
@@ -41,7 +41,7 @@ class ResourceUse(NamedTuple):
 
 
 def excess_of_mappings(pid: int) -> str | None:
-    """Slower than the rest. Some systems allow a million mappings, which would cost the kernel 250 MB."""
+    """Check the number of memory mappings. This is slow, but a million of them would cost the kernel 250 MB."""
     with Path(f"/proc/{pid}/maps").open("rb") as maps:
         if any(count > MAX_MAPPINGS for count, _ in enumerate(maps, start=1)):
             return f"Your bot split its memory into more than {MAX_MAPPINGS:,} mappings, which is the limit."

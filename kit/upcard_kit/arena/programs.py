@@ -18,7 +18,7 @@ class Program:
 
 @dataclass(frozen=True)
 class Command:
-    """What the launcher does once the walls are up."""
+    """What the launcher runs once the sandbox is in place."""
 
     argv: list[str]
     readable: list[Path] = field(default_factory=list)
@@ -26,7 +26,7 @@ class Command:
     listable: list[Path] = field(default_factory=list)
     """Folders whose names it needs, but not their contents."""
     packages: dict[str, str] | None = None
-    """For Python, each file or folder on offer, by its name in the folder of packages.
+    """For Python, the path of each allowed file or folder, by its name in site-packages.
 
     Then `argv` is a module and the arguments of its `main`, which is called in the launcher's own
     interpreter: that saves starting a second one.

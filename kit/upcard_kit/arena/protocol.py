@@ -30,7 +30,7 @@ SYNC = message("sync")
 TABLE = [message("table", number=number) for number in range(MAX_TABLES)]
 OVER = message("over")
 OPPONENT = [message("opponent", do=do, **({"card": card.text} if card else {})) for do, card, _ in LOGGED]
-"""By the move's code in a hand's log."""
+"""The news of each move of the opponent, indexed by the move's code in a hand's log."""
 OFFER = [message("offer", card=card.text) for card in DECK]
 DRAW = [message("draw", card=card.text) for card in DECK]
 DREW = [message("discard", card=card.text, source="stock") for card in DECK]

@@ -1,4 +1,4 @@
-"""Reading a stranger's file in a child process, under a cap on time and memory.
+"""Read an untrusted file in a child process, with limits on time and memory.
 
 A few kilobytes of zip can cost any parser minutes or gigabytes, in more ways than checks could list.
 """
@@ -28,14 +28,14 @@ _readers = threading.BoundedSemaphore(max(2, cores()))
 
 
 class TooCostly(Exception):
-    """The reader passed a cap. The message fits after "Reading FILE takes"."""
+    """The reader passed a limit. The message fits after "Reading FILE takes"."""
 
 
 def quarantined(read: Callable[..., T], *arguments: object, seconds: float = 3, memory_mb: int = 400) -> T:
     """Return or raise what `read(*arguments)` does in a fresh interpreter, or raise `TooCostly`.
 
     The function, its arguments and its outcome must pickle. `seconds` is CPU time, counted once the function's
-    module has been imported. This is a cap and not a sandbox: `read` must never run what it reads.
+    module has been imported. This only limits cost and is not a sandbox: `read` must never run what it reads.
     """
     request = pickle.dumps(sys.path) + pickle.dumps((read, arguments, seconds, memory_mb))
     too_slow = TooCostly(f"more than {seconds:.0f} seconds")
@@ -65,7 +65,7 @@ def quarantined(read: Callable[..., T], *arguments: object, seconds: float = 3, 
 
 
 def allow(seconds: float) -> None:
-    """For a reader to call before work whose cost it has bounded. Outside quarantine it does nothing."""
+    """Add to a reader's CPU time before work of a known cost. Outside quarantine this does nothing."""
     if sys.platform != "win32" and (left := signal.getitimer(signal.ITIMER_PROF)[0]):
         signal.setitimer(signal.ITIMER_PROF, left + seconds)
 
@@ -73,13 +73,13 @@ def allow(seconds: float) -> None:
 def _answer() -> None:
     read, arguments, seconds, memory_mb = pickle.load(sys.stdin.buffer)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    _cap(seconds, memory_mb)
+    _set_limits(seconds, memory_mb)
     try:
         answers.write(pickle.dumps(_outcome(read, arguments)))
     except MemoryError:
         os._exit(_OUT_OF_MEMORY)
     answers.flush()
-    os._exit(0)  # Without the time that it takes to free what was read.
+    os._exit(0)  # Skip the slow freeing of what was read.
 
 
 def _outcome(read: Callable[..., object], arguments: tuple[Any, ...]) -> tuple[object, Exception | None]:
@@ -92,8 +92,8 @@ def _outcome(read: Callable[..., object], arguments: tuple[Any, ...]) -> tuple[o
         return None, error
 
 
-def _cap(seconds: float, memory_mb: int) -> None:
-    """Windows has neither cap and macOS refuses the second, so there the parent's timeout must do."""
+def _set_limits(seconds: float, memory_mb: int) -> None:
+    """Limit CPU time and memory. Windows can do neither and macOS only the first, so the parent has a timeout."""
     with suppress(ImportError, ValueError):
         import resource
 

@@ -145,7 +145,7 @@ def _fit(wins: Floats) -> tuple[Floats, Floats]:
 
 
 def _charge(wins: Floats, given_up: Floats, strength: Floats, covariance: Floats) -> tuple[Floats, Floats]:
-    """Fit each bot that gave up games again, with those as losses and everyone else held still."""
+    """Refit each bot that forfeited unplayed games, counting them as losses while other strengths stay fixed."""
     charged, narrowing = strength.copy(), np.ones(len(wins))
     for bot in np.flatnonzero(given_up.any(axis=1)):
         played = wins[bot] + wins[:, bot]

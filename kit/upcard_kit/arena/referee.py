@@ -1,4 +1,4 @@
-"""Playing games between two bots. Bot A has seat 0 in every game, whichever cards it is dealt."""
+"""Play games between two bots. Bot A has seat 0 in every game, whichever cards it is dealt."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class Forfeit:
     move: int = 0
     """How many moves of that hand had been made."""
     moves: bytes | None = None
-    """That hand so far, packed, if it was in play."""
+    """The packed moves of that hand so far, if it was in play."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What a duel adds up, and the two ways in which it says so."""
+"""Add up a duel's blocks, and report the result as text or JSON."""
 
 import time
 from collections import Counter
@@ -32,7 +32,7 @@ class Report:
     faults: list[dict[str, Any]] = field(default_factory=list)
     forfeits: Counter[int] = field(default_factory=Counter)
     unplayed: Counter[int] = field(default_factory=Counter)
-    """Those of the forfeits that came before any move."""
+    """For each seat, the forfeits that came before any move."""
     printing: set[int] = field(default_factory=set)
     interrupted: bool = False
     started: float = field(default_factory=time.monotonic)

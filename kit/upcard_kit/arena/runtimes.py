@@ -20,7 +20,7 @@ ONE_THREAD = {
     **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1"),
     **dict.fromkeys(["ORT_INTRA_OP_NUM_THREADS", "ORT_INTER_OP_NUM_THREADS", "ORT_DISABLE_TELEMETRY"], "1"),
 }
-"""Or NumPy and ONNX Runtime start a thread, and its buffers, for every core, and the latter one to report home."""
+"""Without these, NumPy and ONNX Runtime start a thread with buffers for every core, and ONNX one for telemetry."""
 NODE_ISOLATES = 4
 """The main thread and three worker threads."""
 
@@ -29,14 +29,14 @@ NODE_ISOLATES = 4
 class Runtime:
     label: str
     installed: Callable[[], Path | None]
-    """Where the runtime is, if this machine has it. The kit stands for those that need nothing more."""
+    """Returns the runtime's path if this machine has it, or the kit's own path where nothing more is needed."""
     command: Callable[[Program, Limits], Command]
     starter: str = ""
-    """The language of the starter bot that proves it."""
+    """The language of the starter bot that the self-test plays."""
 
 
 def python_command(module: str, *arguments: str) -> Command:
-    """Call `module.main` with the standard library and the kit in reach."""
+    """Return a command that calls `module.main` and can read the standard library and the kit."""
     library = {Path(sysconfig.get_path(name, vars=_BASE)) for name in ("stdlib", "platstdlib")}
     readable = [*library, Path(sys.base_prefix, "lib"), KIT]
     return Command([module, *arguments], readable, list(library), {"upcard_kit": str(KIT)}, ONE_THREAD)
@@ -74,7 +74,10 @@ def _node(program: Program, limits: Limits) -> Command:
 
 @functools.cache
 def _code_range_mb(node: Path, modified: float) -> int:
-    """From version 13, V8 makes all the room for compiled code writable as it starts. An upgrade changes `modified`."""
+    """Return the megabytes that V8, from version 13, maps writable for compiled code as it starts.
+
+    `modified` is only a key for the cache, so that an upgrade of Node is noticed.
+    """
     try:
         return 512 if int(subprocess.check_output([node, "-p", "parseInt(process.versions.v8)"], env={})) >= 13 else 0
     except (OSError, ValueError, subprocess.CalledProcessError) as error:

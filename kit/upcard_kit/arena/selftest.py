@@ -1,4 +1,4 @@
-"""Proving that a runtime or a package works on this machine, so that no bot is blamed when it does not."""
+"""Check that a runtime or a package works on this machine, so that no bot is blamed when it does not."""
 
 import math
 import os
@@ -25,14 +25,14 @@ SIMPLE = b"from upcard_kit.house.simple import Simple\nclass Proof(Simple): pass
 
 
 class SelfTests:
-    """A pass stands until the runtime is upgraded. A failure is tried again after a while."""
+    """Runs the checks and remembers them: a pass until the runtime is upgraded, a failure for a few minutes."""
 
     def __init__(self, *, sandboxed: bool) -> None:
         self._sandboxed = sandboxed
         self._verdicts: dict[Hashable, tuple[str, float]] = {}
 
     def problems(self, folder: Path) -> dict[str, str]:
-        """For each runtime that is installed, why it does not work for bots beneath the folder, or nothing."""
+        """Map each installed runtime to why bots under `folder` cannot use it, or to "" if they can."""
         found = {}
         for name, runtime in RUNTIMES.items():
             if program := runtime.installed():
@@ -40,7 +40,7 @@ class SelfTests:
         return found
 
     def package_problems(self, folder: Path) -> dict[str, str]:
-        """For each package that is to be offered and that a bot cannot import, why not."""
+        """Map each allowed package that a bot cannot import to the reason."""
         modules = allowed_packages().modules
         found = dict.fromkeys(allowed_packages().missing, f"{SETTING} names it, but it is not installed beside Upcard.")
         if self._importing(modules.values(), folder):  # Usually one bot proves them all.
@@ -65,7 +65,7 @@ class SelfTests:
 
 
 def _noexec(folder: Path) -> str:
-    """An executable has no starter, and needs nothing of the machine but leave to run."""
+    """Check that programs may run under `folder`, which is all that a static executable needs."""
     return f"{folder} is mounted with noexec. Mount it without." if os.statvfs(folder).f_flag & os.ST_NOEXEC else ""
 
 

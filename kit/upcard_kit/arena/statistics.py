@@ -1,4 +1,4 @@
-"""What a run of duplicate games says about two bots.
+"""Win rates, intervals and a sequential test for two bots' duplicate games.
 
 The two games of a pair share their deals, so the pair is the independent trial, never the game.
 Independent deals are summed in pairs too: those are still independent trials, so the same intervals hold.
@@ -118,8 +118,8 @@ class Tally:
 
     @property
     def corrected_win_rate(self) -> Estimate | None:
-        """The same less the luck of the cards. None unless that was measured, and narrows the interval."""
-        return self._share(self.luck) if self._luck_tells else None
+        """The win rate less the luck of the cards. None unless that was measured, and narrows the interval."""
+        return self._share(self.luck) if self._luck_helps else None
 
     @property
     def points_a_hand(self) -> Estimate | None:
@@ -136,7 +136,7 @@ class Tally:
 
     @property
     def significant(self) -> bool:
-        """Is this record too one-sided for luck? That is, does the narrower interval leave out 50%?"""
+        """Whether the narrower of the two intervals leaves out 50%."""
         _, low, high = self.corrected_win_rate or self.win_rate
         return not low <= 0.5 <= high
 
@@ -145,12 +145,12 @@ class Tally:
         return self.smoothed_share()[0] > 0.5
 
     def smoothed_share(self) -> tuple[float, float]:
-        """The mean and variance of A's share of one pair, less the luck if that tells."""
-        return self._smoothed(self.luck if self._luck_tells else Luck())
+        """The mean and variance of A's share of one pair, less the luck if that narrows it."""
+        return self._smoothed(self.luck if self._luck_helps else Luck())
 
     @property
-    def _luck_tells(self) -> bool:
-        """It does not against a bot that loses whatever its cards."""
+    def _luck_helps(self) -> bool:
+        """Whether removing the luck lowers the variance. It does not against a bot that loses with any cards."""
         return self._smoothed(self.luck)[1] < self._smoothed(Luck())[1]
 
     def _share(self, luck: Luck) -> Estimate:
@@ -160,9 +160,10 @@ class Tally:
         return Estimate(*(min(max(each, 0.0), 1.0) for each in (share, centre - reach, centre + reach)))
 
     def _smoothed(self, luck: Luck) -> tuple[float, float]:
-        """Each bot is given an imaginary sweep, which is Bonett and Price's adjustment for paired proportions.
+        """Return the mean and variance of A's share of a pair, with one imaginary pair won by each bot.
 
-        Without it, a bot that won every game, or split every pair with its twin, would show no uncertainty at all.
+        This is Bonett and Price's adjustment for paired proportions.
+        Without it, a bot that won every game, or split every pair, would show no uncertainty at all.
         """
         pairs = self.pairs + 2
         edge = (self.wins - self.losses - luck.net_wins) / 4 / pairs

@@ -1,4 +1,4 @@
-"""Several games at once, between bots that allow it. All the questions that wait for one bot go in one exchange.
+"""Play several games at once between bots that allow it. All the questions that wait for one bot go in one exchange.
 
 A game that has begun is always played out or forfeited. Were it ever dropped, to be played again, a bot
 could stall to be rid of a bad start. So the referee seats only as many as the last games show to be safe.
@@ -17,15 +17,15 @@ from upcard_kit.gin.moves import DRAW
 from upcard_kit.gin.packing import pack
 
 SAFE_SHARE = 0.5
-"""Of one game's clock, what all the games seated together should need. They have eight times that."""
+"""The share of one game's clock that a whole sitting should need. Its pooled clock is up to eight times that."""
 ELSEWHERE = "Your bot faulted in game"
 
 Question = tuple[int, bytes]
-"""For which seat, and the lines to send it."""
+"""A seat, and the lines to send to its program."""
 
 
 class GameInPlay:
-    """One game in play. It runs until it needs a program's answer."""
+    """One of the games that are played at once. `steps` runs it until it needs a program's answer."""
 
     def __init__(self, referee: Referee, place: int, number: int) -> None:
         self.place, self._referee = place, referee
@@ -70,7 +70,7 @@ class GameInPlay:
 
 
 class MultiTableReferee(Referee):
-    """A referee that can keep several tables. The first game of a bot's process is always played alone."""
+    """A referee that can play several games at once. The first game of a bot's process is always played alone."""
 
     _seconds_a_game = 1.0
     _last_seated = 1
@@ -86,7 +86,7 @@ class MultiTableReferee(Referee):
         return int(max(1, min(allowed, SAFE_SHARE / max(share, 1e-9), seconds / self._seconds_a_game)))
 
     def play_games(self, numbers: Sequence[int]) -> list[GameRecord]:
-        """In the order in which they ended, so any that a fault has forfeited come last, led by the one at fault."""
+        """Play these games and return them as they ended. Forfeits come last, led by the game that had the fault."""
         began = monotonic()
         games = self._play_together(numbers) if len(numbers) > 1 else [self.play_game(numbers[0])]
         self._seconds_a_game, self._last_seated = (monotonic() - began) / len(games), len(games)

@@ -54,7 +54,7 @@ def game_lines(game: GameRecord, rules: Rules) -> Iterator[JsonLine]:
 def table_lines(
     names: Sequence[str], games: Sequence[tuple[Game, Sequence[bytes]]], quitter: int | None
 ) -> Iterator[JsonLine]:
-    """A card table's games, each with its packed hands. A `quitter` forfeited the last, if it is not over."""
+    """Yield the match file of a card table's games and packed hands. A `quitter` forfeits an unfinished game."""
     first = games[0][0]
     terms = {HEADING: 3, "hollywood": first.hollywood, "hand_limit": first.hand_limit}
     yield heading(names, first.rules, first.seed, len(games)) | terms
@@ -107,7 +107,7 @@ def stated_length(heading: Mapping[str, Any]) -> tuple[bool, int | None]:
 
 @dataclass
 class Audit:
-    """Give it the heading, then `check` each further line, then `finish`."""
+    """Verifies a match file. Call `begin` with the heading, `check` with each further line, then `finish`."""
 
     rules: Rules
     seed: Seed

@@ -17,7 +17,7 @@ FEWEST_HANDS = 3
 ENOUGH_SECONDS = 2
 """A slow bot's trial ends when it has thought for this long, and has played the fewest hands."""
 LONGEST_SECONDS = 30
-"""By the wall clock. No hand begins later."""
+"""No hand begins after this many seconds by the wall clock."""
 HANDS_A_GAME = 9
 
 
@@ -30,7 +30,7 @@ class Trial:
 
 
 def longest(limits: Limits) -> float:
-    """The ceiling of a trial, once the bot is installed."""
+    """Return the most time that a trial can take, once the bot is installed."""
     return LONGEST_SECONDS + max(limits.longest_game, limits.longest_sitting)
 
 

@@ -1,6 +1,6 @@
-"""A thread beside each bot that holds it to its clock, memory and threads, on turn and off.
+"""A thread that enforces one bot's limits on time, memory and threads, whether or not it is the bot's turn.
 
-The referee's own path stays free of all this: when a limit is passed the watch kills the bot, and the
+The referee does none of this checking: when a limit is passed the watch kills the bot, and the
 referee, finding the pipe closed, asks the watch why.
 """
 
@@ -26,7 +26,7 @@ class Watch:
         self.orphaned = False
         """Whether the bot's main thread ended, after which any others were killed."""
         self.overdue = False
-        """Whether it was killed at the ceiling, which a bot that gets no share of a core can reach too."""
+        """Whether it was killed at the wall-clock limit, which a bot that gets no share of a core can reach too."""
         self.waiting = False
         """Set by the referee while the bot is holding it up."""
         self.awaited = awaited
@@ -81,7 +81,7 @@ class Watch:
     def has_ended(self) -> bool:
         """Whether the process has exited. It is left unreaped."""
         if sys.platform != "linux":
-            time.sleep(TICK)  # No waitid here, so allow a moment for last words.
+            time.sleep(TICK)  # No waitid here, so allow a moment for its last output.
             return True
         return os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
@@ -123,7 +123,7 @@ class Watch:
         return None if self._ticks % TICKS_A_SECOND else excess_of_mappings(self._pid)
 
     def _past_wall_limit(self) -> str | None:
-        """This needs nothing of /proc, so it holds whatever state the process has found."""
+        """Check the wall-clock limit. It does not read /proc, so it holds whatever state the process is in."""
         self.overdue = self._waited > self._wall_limit
         if self.overdue:
             return f"Your bot ran out of time: it kept the referee waiting for {self._wall_limit:g} seconds in all."
@@ -135,7 +135,7 @@ class Watch:
         return None
 
     def _is_asleep(self) -> bool:
-        """It wants no core, and the delay is not the referee's."""
+        """Whether the bot is sleeping while the referee waits for it, and not merely waiting for a core."""
         if is_runnable(self._pid):
             return False
         descriptor, event = self.awaited

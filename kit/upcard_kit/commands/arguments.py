@@ -1,4 +1,4 @@
-"""What the commands that run without Django share."""
+"""Options, errors and input that the kit's commands share."""
 
 import json
 import re
@@ -51,7 +51,7 @@ def whole_number(least: int, most: int, *, even: bool = False) -> Callable[[str]
 
 
 def as_text(log: str) -> str:
-    """A bot's words, without whatever would drive the terminal."""
+    """Escape control characters, so that a bot's output cannot drive the terminal."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], log.replace("\r\n", "\n"))
 
 

@@ -1,4 +1,4 @@
-"""A bot as it is named on a command line: house:NAME, PATH, or PATH:ENTRY where a path holds several."""
+"""Find a bot that is named on a command line: house:NAME, PATH, or PATH:ENTRY where a path holds several."""
 
 import sys
 from pathlib import Path

@@ -76,7 +76,7 @@ def _play(options: Namespace, report: Report, games: int, jobs: int) -> None:
 
 @contextmanager
 def _saving(path: Path | None, report: Report) -> Iterator[Callable[[blocks.PlayedBlock], object]]:
-    """The heading says how many games there were, so they wait in a temporary file until that is known."""
+    """Yield a function that saves a block. Games wait in a temporary file, since the heading must count them."""
     if path is None:
         yield lambda block: None
         return

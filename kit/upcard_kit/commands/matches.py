@@ -78,7 +78,7 @@ def field_of(names: Sequence[str], options: Namespace) -> Iterator[Field]:
 
 
 def _with_parameters(name: str) -> tuple[str, dict[str, object]]:
-    """A value is read as JSON if it can be, as 3, 0.5 and true can, and otherwise as text."""
+    """Split "bot.py,depth=3" into a name and parameters. A value is read as JSON if possible, or else as text."""
     bot, *settings = [name] if Path(name[:250]).exists() else re.split(r",(?=[A-Za-z]\w*=)", name)
     parameters: dict[str, object] = {}
     for key, _, text in (setting.partition("=") for setting in settings):

@@ -1,4 +1,4 @@
-"""The match file, and the games of it, that a command is to look through."""
+"""The options and input of the commands that read a match file."""
 
 import re
 import sys

@@ -84,7 +84,7 @@ class _NoRedirects(HTTPRedirectHandler):
 
 
 def _call(url: str, token: str, body: bytes | None = None, content_type: str = "") -> Any:
-    """The same file again makes no new version, so an upload is as safe to retry as a question."""
+    """Call the API, with retries. Retrying an upload is safe, because the same file makes no new version."""
     headers = {"Authorization": f"Bearer {token}", "Accept": "application/json", "Content-Type": content_type}
     for attempt in range(ATTEMPTS):
         time.sleep(attempt)

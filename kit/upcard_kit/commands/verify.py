@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     audit, number = None, 1
     try:
-        for number, line in json_lines(options.file):  # noqa: B007 (a refusal names it)
+        for number, line in json_lines(options.file):  # noqa: B007 (the error message uses it)
             if isinstance(line, Exception):
                 raise line
             if audit is None:

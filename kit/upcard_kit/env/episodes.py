@@ -31,7 +31,7 @@ def action_space() -> "spaces.Discrete[np.int64]":
 
 
 class Episodes:
-    """One after another, from one seed."""
+    """A series of episodes that are dealt from one seed, and the state of the current one."""
 
     def __init__(self, rules: Rules | str, length: Length, render_mode: RenderMode) -> None:
         if length not in ("hand", "game"):
@@ -45,10 +45,10 @@ class Episodes:
     def begin(self, seed: int | None) -> None:
         if seed is not None:
             self.seed, self.number = Seed.from_text(str(seed)), -1
-        self.number += 2  # An even game would be the twin of the one before.
+        self.number += 2  # An even game would be the second leg of the one before, with the same deals.
         self.game = Game(self.rules, self.seed, self.number)
         self.forfeit: tuple[int, str] | None = None
-        """The seat that made an illegal move, and why it was."""
+        """The seat that made an illegal move, and the reason."""
 
     @property
     def over(self) -> bool:
@@ -79,7 +79,7 @@ class Episodes:
         return {"observation": observation, "action_mask": mask}
 
     def reward(self, seat: int) -> float:
-        """Once it is over: a hand's points as a share of the target, or 1 for a game. The loser gets the opposite."""
+        """Return the final reward: a hand's points as a share of the target, or 1 for a game. A loss is negative."""
         if self.forfeit:
             return -1.0 if seat == self.forfeit[0] else 1.0
         if self.length == "hand":

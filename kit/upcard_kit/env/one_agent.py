@@ -46,7 +46,7 @@ class AgainstABot(gymnasium.Env[Observation, int]):
         return episode.observe(ME), episode.reward(ME) if over else 0.0, over, False, episode.info()
 
     def action_masks(self) -> Any:
-        """As Stable-Baselines3's MaskablePPO asks for them."""
+        """Return the legal actions in the form that Stable-Baselines3's MaskablePPO expects."""
         return self.episodes.observe(ME)["action_mask"].astype(bool)
 
     def render(self) -> Any:

@@ -77,9 +77,9 @@ class GinRummy(AECEnv[str, Observation, Any]):
         return self.episodes.render()
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, as there is nothing to release."""
 
 
 def env(rules: Rules | str = "classic", episode: Length = "hand", render_mode: RenderMode = None) -> GinRummy:
-    """Two agents take turns. An illegal action forfeits the episode, as it would a game."""
+    """Make an environment for two agents. An illegal action forfeits the episode, as it would a game."""
     return GinRummy(rules, episode, render_mode)

@@ -1,4 +1,4 @@
-"""A shuffled deck, and the one number that stands for it."""
+"""A shuffled deck, and its encoding as one integer."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Deal(NamedTuple):
 
     @property
     def stock(self) -> tuple[Card, ...]:
-        """The first to be drawn comes first."""
+        """The stock, with the first card to be drawn first."""
         return self.cards[21:]
 
 

@@ -19,7 +19,7 @@ from upcard_kit.gin.view import View
 FORMAT_VERSION = 1
 MAX_CANCELLED_IN_A_ROW = 20
 MAX_HANDS = 1000
-"""Under `tie=knocker` a hand can score nothing without being cancelled."""
+"""A second limit, because under `tie=knocker` a hand can score nothing without being cancelled."""
 
 
 class Game:
@@ -45,15 +45,15 @@ class Game:
     ) -> None:
         self.rules, self.number, self.hollywood = rules_of(rules), number, hollywood
         self.hand_limit = hand_limit
-        """With one, there is no target: the game ends after so many hands that were not cancelled."""
+        """If set, there is no target: the game ends after so many hands that were not cancelled."""
         self.seed = Seed.from_text(seed) if isinstance(seed, str) else seed or Seed.fresh()
         self.first_dealer = self.seed.first_dealer(number) if first_dealer is None else first_dealer
         self.hands: list[HandFacts] = []
-        """Those that have ended."""
+        """The hands that have ended."""
         self.points = (0, 0)
         """Hand points, by seat. On a Hollywood sheet, those of the first game that is still open."""
         self.stopped = False
-        """It ended before anyone reached the target, and goes to the leader."""
+        """Whether the game ended before anyone reached the target. It then goes to the leader."""
         self._dealer, self._dealt, self._cancelled, self._scored = self.first_dealer, [0, 0], 0, 0
         self.hand = self._next_hand()
         """The hand on the table. One that has ended stays there until `deal`."""
@@ -98,7 +98,7 @@ class Game:
         return self.hand
 
     def stop(self) -> None:
-        """End it now, in favour of the leader."""
+        """End the game now, in favour of the leader."""
         self.stopped = self.stopped or not self.over
 
     def _next_hand(self) -> Hand:
@@ -118,7 +118,7 @@ class Game:
             self.stop()
 
     def to_dict(self) -> dict[str, Any]:
-        """All of it as JSON, the seed and the hidden cards too."""
+        """Return the whole game as JSON, including the seed and the hidden cards."""
         return {
             "version": FORMAT_VERSION,
             "rules": self.rules.to_dict(),

@@ -30,7 +30,7 @@ from upcard_kit.gin.showdown import MeldError, Showdown, Spread, settle, spread
 from upcard_kit.gin.view import ME, OPPONENT, Layout, View
 
 MAX_TURNS = 100
-"""Two players who always take the discard would never finish."""
+"""A hand is cancelled after this many turns, since two players who always take the discard would never finish."""
 DEAD_STOCK = 2
 
 _WHAT_NOW = {
@@ -101,7 +101,7 @@ class Hand(Layout):
             raise CardError("The opponent's hand and the stock are not the cards that this view leaves them.")
 
         hand = object.__new__(cls)
-        # A search sets up thousands of positions and asks for none of their deals, so the deal waits to be asked for.
+        # A search sets up thousands of positions and asks for none of their deals, so the deal is computed lazily.
         deal = partial(deal_behind, history, dealer, held, view.upcard, tuple(stock), view.drawn)
         hand._begin(deal, view.rules, dealer, list(held), view.upcard, list(reversed(stock)))
         hand.pile, hand.log, hand.turns = pile, view.log, view.turn - 1

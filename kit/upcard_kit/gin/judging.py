@@ -20,7 +20,7 @@ from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_game, score_
 from upcard_kit.gin.showdown import MeldError, settle, spread
 
 INPUT_ERRORS = (CardError, IllegalMove, ImpossibleHand, MeldError, NotationError, RulesError)
-"""What a question that cannot be answered raises. Each has a message for whoever asked."""
+"""The exceptions that bad input raises. Their messages are written for whoever gave it."""
 
 Fields = Mapping[str, Any]
 

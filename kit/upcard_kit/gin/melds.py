@@ -106,7 +106,7 @@ def best_discards(hand: int, keep: int = 0) -> tuple[int, int]:
 
 
 def _try_each_discard(hand: int, keep: int) -> tuple[int, int]:
-    """For the rare hand in which everything melds, or whose best discard must be kept."""
+    """The slow path of `best_discards`, for a hand in which everything melds or whose best discard must be kept."""
     left = {card.bit: least_deadwood(hand ^ card.bit) for card in cards_in(hand & ~keep)}
     least = min(left.values())
     return least, sum(bit for bit, deadwood in left.items() if deadwood == least)
@@ -129,7 +129,7 @@ def can_meld(card: Card, hand: int) -> bool:
 
 
 def in_runs(cards: int) -> int:
-    """Those of the cards that are in any run of them."""
+    """Return the cards that are part of any run within `cards`."""
     starts = cards & cards >> 1 & cards >> 2 & _RUN_STARTS
     return starts | starts << 1 | starts << 2
 

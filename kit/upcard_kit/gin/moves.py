@@ -31,7 +31,7 @@ class Play(NamedTuple):
 PASS, TAKE, DRAW, BIG_GIN = Move("pass"), Move("take"), Move("draw"), Move("big_gin")
 DISCARDS = tuple(Move("discard", card) for card in DECK)
 
-# In a log, the first three are followed by one code for each card, in the order of the deck.
+# A discard, a knock and a take each have 52 codes: the first one plus the card's index.
 LOG_DISCARD, LOG_KNOCK, LOG_TAKE, LOG_DRAW, LOG_PASS, LOG_BIG_GIN = 0, 52, 104, 156, 157, 158
 LOGGED = (
     *DISCARDS,

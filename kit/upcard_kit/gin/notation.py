@@ -16,7 +16,7 @@ ACTIONS = get_args(Action)
 
 
 class NotationError(ValueError):
-    """The JSON has the wrong shape. Whether the rules allow what it says is another question."""
+    """The JSON has the wrong shape. Breaking the rules of the game is a different error."""
 
 
 def read_cards(value: object, name: str) -> list[Card]:

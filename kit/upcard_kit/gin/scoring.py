@@ -11,7 +11,7 @@ from upcard_kit.gin.cards import Card
 from upcard_kit.gin.rules import Rules
 
 MAX_DEADWOOD = 98
-"""Two each of four ten-point ranks and two nines: ten cards cannot count more without a meld."""
+"""The most deadwood that ten cards can have: two each of the four ten-point ranks, and two nines."""
 MAX_HAND_POINTS = 2500
 """More than the largest bonus and the most deadwood make when they are doubled."""
 

@@ -38,7 +38,7 @@ class Seed:
 
     @property
     def commitment(self) -> str:
-        """Published before play. It fixes the seed and gives nothing away."""
+        """The seed's hash, which is published before play. It fixes the seed without revealing it."""
         return hashlib.sha256(self.key).hexdigest()
 
     def derived(self, label: str) -> "Seed":
@@ -49,7 +49,7 @@ class Seed:
         return self._hash(f"dealer {pair}")[0] & 1 ^ leg
 
     def deal(self, game: int, dealer: int, count: int) -> Deal:
-        """What the bot in seat `dealer` deals when it has dealt `count` times in this game."""
+        """Return the next deal of seat `dealer`, which has dealt `count` times in this game so far."""
         pair, leg = divmod(game - 1, 2)
         label = f"own deal {game} {dealer} {count}" if self.independent else f"deal {pair} {dealer ^ leg} {count}"
         return Deal.from_number(int.from_bytes(self._hash(label)) % DEALS)

@@ -35,7 +35,7 @@ class Spread(NamedTuple):
 
 
 def knocker_melds(hand: int, declared: Sequence[int] = ()) -> tuple[int, ...]:
-    """The melds that stand: those declared, once checked, or else the best that ignore the defender."""
+    """Return the declared melds once checked, or else the best melds, chosen without seeing the defender's cards."""
     if declared:
         _check_declared(hand, declared)
         return tuple(declared)
@@ -116,7 +116,7 @@ def spread(hand: int, melds: Sequence[int] | None = None, lay_offs: tuple[LayOff
 
 
 class Showdown(NamedTuple):
-    """A knock, settled."""
+    """The result of a knock: both deadwood counts, the knocker's melds and the lay-offs."""
 
     knocker_melds: tuple[int, ...]
     knocker_deadwood: int

@@ -141,13 +141,13 @@ class View(NamedTuple):
 
 
 _make_view: Callable[[tuple[object, ...]], View] = partial(tuple.__new__, View)
-"""From its fields in order. It is twice as fast as `View(...)`, and a view is made for every decision."""
+"""Makes a view from a tuple of its fields. It is twice as fast as `View(...)`, and every decision needs one."""
 
 
 class Layout:
     """The cards as they lie, and the one place where a view is made of them.
 
-    A `Hand` is one. A bot's process keeps another, in which the cards that it cannot see are blanks.
+    `Hand` extends it. A bot's process keeps its own, with blanks for hidden cards.
     """
 
     __slots__ = (

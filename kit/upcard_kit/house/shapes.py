@@ -1,4 +1,4 @@
-"""What a mask of cards could become. Training compiles these with Numba, so they keep to plain integers."""
+"""Bit tricks on masks of cards. Training compiles these with Numba, so they keep to plain integers."""
 
 from itertools import combinations
 

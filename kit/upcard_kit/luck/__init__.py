@@ -1,4 +1,4 @@
-"""What the cards gave: the worth of those that came, less the mean worth of those that could have.
+"""Measure luck: the worth of the cards that came, less the mean worth of those that could have come.
 
 That averages zero whatever the evaluator gets wrong, so taking it from a result leaves the result unbiased.
 """

@@ -19,7 +19,7 @@ HANDS_AT_ONCE = 16
 def luck_of_pairs(games: Sequence[GameRecord], rules: Rules) -> Iterator[float]:
     """For each pair of games, how many of them the cards gave to seat 0.
 
-    Habits are learnt from earlier pairs alone. What this pair's cards led to must have no say in what they were worth.
+    Habits are learnt from earlier pairs alone. Using this pair's own play to value its cards would bias the result.
     """
     habits = Habits()
     for pair in zip(games[::2], games[1::2], strict=True):
@@ -40,7 +40,7 @@ def learn(habits: Habits, games: Sequence[GameRecord], timelines: Sequence[Timel
 
 
 def timelines_of(game: GameRecord, rules: Rules, habits: Habits) -> Iterator[Timeline]:
-    """A hand that a fault cut short counts too, or a bot that crashed on bad cards would seem lucky."""
+    """Yield a timeline for each hand, even one cut short by a fault, or crashing on bad cards would seem lucky."""
     points = [0, 0]
     for moves, facts in zip(game.moves, game.hands, strict=True):
         yield Timeline(moves, (points[0], points[1]), rules, habits)

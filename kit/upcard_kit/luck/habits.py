@@ -1,4 +1,4 @@
-"""How two players have been playing, which says what a card is worth to each."""
+"""Running estimates of two players' styles, on which the worth of a card to each depends."""
 
 from dataclasses import dataclass, field
 from math import log
@@ -8,7 +8,7 @@ from upcard_kit.gin.scoring import HandFacts
 
 @dataclass
 class Share:
-    """It starts as one in two."""
+    """A running proportion, which starts from a prior of one in two."""
 
     yes: float = 1
     of: int = 2
@@ -27,7 +27,7 @@ class Habits:
     greed: tuple[Share, Share] = field(default_factory=lambda: (Share(), Share()))
     """By seat, the discards that left the least deadwood."""
     wins: Share = field(default_factory=lambda: Share(4, 8))
-    """Seat 0's games."""
+    """The games that seat 0 won."""
 
     @property
     def edge(self) -> float:

@@ -23,7 +23,7 @@ _BITS = 1 << np.arange(52)
 
 class HandLuck(NamedTuple):
     deal: tuple[float, float]
-    """By seat."""
+    """The luck of each seat's deal."""
     draws: list[tuple[int, float]]
     """The seat that drew, and its luck."""
 
@@ -63,7 +63,7 @@ class Timeline:
         self.settings = [[*habits.seen_by(0), *won, *lost], [*habits.seen_by(1), *-lost, *-won]]
 
     def changes(self, points: np.ndarray) -> np.ndarray:
-        """What winning the hand by each of these does to seat 0's chance. Skill tells less as the end comes nearer."""
+        """What winning the hand by each of these does to seat 0's chance. Skill matters less near the game's end."""
         points = np.append(points, 0)
         chances = chances_after(self.rules, self.scores, points)
         left = np.maximum(1 - (sum(self.scores) + np.abs(points)) / (2 * self.rules.target), 0)
@@ -85,7 +85,7 @@ class Timeline:
 
 
 def rows(timelines: Sequence[Timeline], timeline: Masks, seat: Masks, positions: Masks) -> Floats:
-    """What the network is shown. `timeline` indexes `timelines`, and `seat` is the one that holds eleven cards."""
+    """Build the network's input. `timeline` indexes `timelines`, and `seat` is the one that holds eleven cards."""
     limits = np.array([each.limit for each in timelines])
     settings = np.array([each.settings for each in timelines], "f4")
     shown, (held, theirs, stock) = settings[timeline, seat], positions

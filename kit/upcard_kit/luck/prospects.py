@@ -1,6 +1,6 @@
-"""Positions with both hands face up, as numbers for a network. Thousands are worked out at once.
+"""Encode positions with both hands face up as the luck network's input, thousands at a time.
 
-The melds are found roughly. A wrong one only makes the luck less telling, never biased.
+The melds are found roughly. A wrong one makes the measure of luck noisier, but never biased.
 """
 
 from typing import Any

@@ -1,4 +1,4 @@
-"""What to play, for a player who asks before moving."""
+"""Hints for a player who asks before moving."""
 
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.view import View
@@ -7,6 +7,6 @@ from upcard_kit.review.decisions import options
 
 
 def ranked(view: View) -> list[tuple[Move, float]]:
-    """The moves worth weighing, best first, each with its cost. Not for a move that is no choice."""
+    """Return the plausible moves, best first, each with its cost. The player must have a choice."""
     weighed = options(turn := Turn(view))
     return [(option.move, max(weighed[0].worth - option.worth, 0) * turn.stakes.unit) for option in weighed]

@@ -19,7 +19,7 @@ class Decision(NamedTuple):
     best: Move
     cost: float
     chance: float
-    """After the move that was played."""
+    """The chance of winning after the move that was played."""
 
     @property
     def kind(self) -> Kind:
@@ -44,7 +44,7 @@ def options(turn: Turn, played: Move | None = None) -> list[Option]:
 
 
 def judge(view: View, played: Move) -> Decision:
-    """Not for a move that is no choice: the draw after two passes, or big gin."""
+    """Compare a move with the best one. It must not be a forced move: the draw after two passes, or big gin."""
     played = TAKE if played.do == "take" else Move(played.do, played.card)
     weighed = options(turn := Turn(view), played)
     worth = next(option.worth for option in weighed if option.move == played)

@@ -13,7 +13,7 @@ from upcard_kit.house.orca.stakes import winning_chance
 from upcard_kit.review.hands import HandReview, review_hand
 
 POINTS_A_HAND = 12
-"""About what each of two equal players gains."""
+"""About how many points each of two equal players gains in a hand."""
 
 
 class Terms(NamedTuple):
@@ -32,7 +32,7 @@ def review_match(match: PlayedMatch) -> Iterator[HandReview]:
 def review_game(
     number: int, hands: Sequence[HandFacts], moves: Mapping[int, bytes], terms: Terms
 ) -> Iterator[HandReview]:
-    """`hands` is all of the game's, and `moves` has those to review, by their number from 1."""
+    """Review the hands in `moves`, which is keyed by hand number from 1. `hands` lists all the game's hands."""
     for place in sorted(moves):
         played = PlayedHand(number, place, scores_after(hands[: place - 1], terms), moves[place])
         review = review_hand(played, terms.rules)
@@ -43,9 +43,10 @@ def review_game(
 
 
 def scores_after(hands: Sequence[HandFacts], terms: Terms) -> tuple[int, int]:
-    """Those of the ordinary game that is at stake. In Hollywood it is the first that is still open.
+    """Return the scores of the ordinary game that is at stake. In Hollywood that is the first still open.
 
-    A fixed number of hands is taken for a race with the same lead, which should last as many more hands.
+    A game of a fixed number of hands is treated as a game to the target, with the same lead and about as many
+    hands left.
     """
     if terms.hollywood:
         return points_at_stake(score_hollywood(hands, terms.rules))

@@ -1,4 +1,4 @@
-"""A whole hand reviewed move by move, and many such added up for each player."""
+"""A whole hand reviewed move by move, and each player's totals over many hands."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -21,14 +21,14 @@ COSTLIEST = 10
 
 class Step(NamedTuple):
     number: int
-    """Of the move, from 1."""
+    """The move's number, from 1."""
     seat: int
     view: View
     decision: Decision | None
     """None where there was no choice."""
     luck: float
     chance: float
-    """Seat 0's, after the move: the mean of what each player then believed."""
+    """Seat 0's chance of winning after the move: the mean of what each player then believed."""
 
 
 class HandReview(NamedTuple):
@@ -58,7 +58,7 @@ def review_hand(played: PlayedHand, rules: Rules) -> HandReview:
 
 @dataclass
 class Summary:
-    """One seat's, over any number of hands."""
+    """One seat's totals over any number of reviewed hands."""
 
     seat: int
     hands: int = 0

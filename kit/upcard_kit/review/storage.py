@@ -1,4 +1,4 @@
-"""A reviewed game in about 2 kB, which reads back with no evaluator.
+"""Pack a reviewed game into about 2 kB, which can be read back without running the evaluator.
 
 Format 1: the version; then for each hand a `_HAND`, its moves as `gin.packing` has them, and a `_STEP` for each move.
 """

@@ -1,1 +1,1 @@
-"""Making a bot: duels in this process, positions to test, and matches to look through."""
+"""Tools for a bot's author: duels in this process, positions to test, and replays."""

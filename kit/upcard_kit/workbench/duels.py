@@ -44,7 +44,7 @@ class Result(dict[str, Any]):
 
 
 def duel(a: Named, b: Named, games: int = 200, seed: str | int | None = None, rules: Rules | str = "classic") -> Result:
-    """Play `a` against `b` on duplicate deals. Python bots run here, with no walls, and what they raise is not caught.
+    """Play `a` against `b` on duplicate deals. Python bots run here, with no sandbox, and their errors propagate.
 
     >>> duel("house:patient", "house:simple", games=20, seed="a").games
     20
@@ -62,7 +62,7 @@ def duel(a: Named, b: Named, games: int = 200, seed: str | int | None = None, ru
 
 @contextmanager
 def seated(bot: Named) -> Iterator[Contestant]:
-    """A house bot, a class or a Python file plays in this process. Any other program plays in the sandbox."""
+    """Yield a contestant. Python bots play in this process, and any other program in the sandbox."""
     if isinstance(bot, type) and issubclass(bot, Bot):
         yield Contestant(loader.complete(bot))
     elif not isinstance(bot, str | os.PathLike):
@@ -79,7 +79,7 @@ def seated(bot: Named) -> Iterator[Contestant]:
 
 
 def in_process(path: Path, package: packages.Package, scratch: Path, *, sandboxed: bool = True) -> Contestant:
-    """Python is loaded from the author's own files where it can be, so that breakpoints and tracebacks name them."""
+    """Make a contestant, from the author's own Python files if possible, so that tracebacks name them."""
     if package.runtime != "python":
         return Contestant(installer.install(package.data, scratch, sandboxed=sandboxed), sandboxed)
     if path.suffix == ".py":
@@ -93,7 +93,10 @@ def in_process(path: Path, package: packages.Package, scratch: Path, *, sandboxe
 
 
 def _load_apart(folder: Path, entry: str) -> type[Bot]:
-    """Two versions of a bot have modules of the same names, so neither's may be left for the other to import."""
+    """Load a bot, then forget its own modules, since another version of it will have modules of the same names.
+
+    Python keeps one module for each name, and removing it from `sys.modules` is the only way to import another.
+    """
     before, homes = set(sys.modules), [str(folder), str((folder / entry).parent)]
     sys.path.insert(0, str(folder))
     try:

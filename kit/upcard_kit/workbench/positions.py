@@ -158,7 +158,7 @@ def _read(history: str | Iterable[str | Move | Play]) -> list[Move]:
 
 
 def _spare(used: int, hand: int) -> list[Card]:
-    """Cards to fill in with: first the high ones that do nothing for the hand."""
+    """Return the unused cards with which to fill in a position, starting with high ones that do not meld."""
     return sorted(cards_in(FULL_DECK & ~used), key=lambda card: (bool(melding_with(hand) & card.bit), -card.rank))
 
 

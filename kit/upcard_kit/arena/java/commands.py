@@ -9,7 +9,7 @@ from upcard_kit.arena.programs import Command, Program
 
 CLASSES = "upcard-classes.jar"
 PLAN = "upcard-plan.json"
-"""What compiling leaves in the bot's folder."""
+"""The two files that the compiler writes to the bot's folder."""
 
 
 def jdk() -> Path | None:

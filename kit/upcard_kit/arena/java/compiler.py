@@ -1,4 +1,4 @@
-"""Compiling what a Java bot's chosen class needs, and no more. The compiler is sandboxed as a bot is."""
+"""Compile a Java bot's chosen class and only what it needs. The compiler is sandboxed as a bot is."""
 
 import binascii
 import json
@@ -22,7 +22,7 @@ MAX_CLASSES_BYTES = 50 * MB
 
 
 def prepare(program: Program, sandboxed: bool, heartbeat: Callable[[], object]) -> None:
-    """Leave the classes, and a plan for running them, in the bot's folder. Raises `PackageError`."""
+    """Compile the bot, and write its classes and a plan for running them to its folder. Raises `PackageError`."""
     if program.entry.endswith(".jar") and program.runtime == "java":
         return
     files = {
@@ -57,7 +57,7 @@ def prepare(program: Program, sandboxed: bool, heartbeat: Callable[[], object]) 
 
 
 def _cause(errors: str, pointers: list[str]) -> str:
-    """What lies behind the compiler's errors, where that is a library that did not come with the bot."""
+    """Return a sentence about the missing library that caused these compiler errors, or "" if none did."""
     if pointers:
         return f"{pointers[0]} is a Git LFS pointer, not a jar. Run `git lfs pull` first. "
     if missing := re.search(r"package ([\w.]+) does not exist", errors):
@@ -102,7 +102,7 @@ def _root(kind: JavaType) -> str:
 
 
 def _working_directory(files: archives.Files, chosen: JavaType) -> str:
-    """The folder from which most of the file names in the sources lead to a file. Usually the top one."""
+    """Guess the working directory: the folder against which most file names in the sources resolve."""
     named: set[str] = set()
     for path, read in files.items():
         if path.endswith(".java"):

@@ -1,1 +1,1 @@
-"""From what an author hands in to a folder that a worker can run."""
+"""Check an author's upload, and make it a package that a worker can unpack and run."""

@@ -1,4 +1,4 @@
-"""The files of a zip or a folder, within limits. Nothing is unpacked until the whole list has passed."""
+"""List the files of a zip or a folder, within limits. Nothing is unpacked until the whole list has passed."""
 
 import io
 import os
@@ -28,7 +28,7 @@ Files = Mapping[str, Callable[[], bytes]]
 
 
 def open_zip(data: bytes, name: str, most_files: int = MAX_FILES) -> Files:
-    # Each member has this mark in the directory, which costs time and memory to load. Clutter has it too.
+    # Count the directory's signatures first, as loading a huge directory is costly. Clutter is counted too.
     if data.count(b"PK\x01\x02") > MAX_JAR_FILES * 2:
         raise PackageError(f"{name} holds more than {most_files:,} files, which is the most.")
     try:
@@ -75,7 +75,7 @@ def unwrapped(files: Files) -> Files:
 
 
 def write_zip(files: Iterable[tuple[str, bytes]], comment: bytes = b"") -> bytes:
-    """The same files always give the same bytes."""
+    """Zip these files without timestamps, so that the same files always give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.comment = comment

@@ -1,4 +1,4 @@
-"""Entries to the EAAI-2021 challenge: which classes are players, and supplying a framework left out."""
+"""Entries to the EAAI-2021 challenge: find their player classes, and add the framework where it is missing."""
 
 import re
 from collections.abc import Sequence
@@ -24,12 +24,12 @@ def players(types: Sequence[JavaType]) -> list[str]:
 
 
 def is_example(name: str) -> bool:
-    """The framework's own players are nobody's entry, unless there is no other."""
+    """Whether this is one of the framework's sample players, which play only if the upload has no other."""
     return name.rpartition(".")[2] in _EXAMPLES
 
 
 def complete(files: Files, types: Sequence[JavaType], entry: str, framework: Files | None) -> Files:
-    """The files, with the framework in the package where the entry looks for it."""
+    """Return the files with the framework added, in the Java package where the entry expects it."""
     player = next(kind for kind in types if kind.name == entry)
     wanted = _framework_package(files, player)
     present = {kind.short_name for kind in types if wanted in (None, kind.package)}

@@ -1,4 +1,4 @@
-"""Which of an upload's files is the bot, and what it runs on. docs/protocol.md states the rule."""
+"""Decide which of an upload's files is the bot, and its runtime. docs/protocol.md states the rule."""
 
 import re
 from collections.abc import Iterator
@@ -19,14 +19,14 @@ _KINDS = "a Python file, a JavaScript file, a Java file or jar, a static Linux e
 
 
 class Entry(NamedTuple):
-    """Something that could play."""
+    """A file or class in an upload that could be the bot."""
 
     runtime: str
     path: str
     class_name: str = ""
     defines_a_bot: bool = True
     imports_a_bot: bool = False
-    """These two tell Python's programs from its modules."""
+    """These two flags tell a Python bot from the modules that support it."""
 
     def __str__(self) -> str:
         if self.class_name:
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 
     @property
     def name(self) -> str:
-        """What an author chooses it by."""
+        """The name that an author gives to choose this entry."""
         return self.class_name if self.runtime == "eaai" else self.path
 
     @property
@@ -71,7 +71,7 @@ def find_entry(files: Files, types: list[JavaType], chosen: str) -> Entry:
 
 
 def contenders(entries: list[Entry]) -> list[Entry]:
-    """The one that plays unless the author says otherwise, or those among which they must choose."""
+    """Return the entry that plays by default, or else the entries among which the author must choose."""
     players = [entry for entry in entries if entry.runtime == "eaai"]
     programs = [entry for entry in entries if entry.runtime != "eaai"]
     if not players:
@@ -95,7 +95,7 @@ def _likeliest(programs: list[Entry]) -> list[Entry]:
 
 
 def _without_modules(programs: list[Entry]) -> list[Entry]:
-    """Leave out what is there to be used by the rest. Whatever is called `bot` stays, for the author to rule out."""
+    """Drop supporting modules and libraries. A file called `bot` always stays, for the author to rule out."""
     named = [entry for entry in programs if entry.has_usual_name]
     found = [e for e in programs if e.defines_a_bot or e.stem == "bot" or (e.imports_a_bot and e.has_usual_name)]
     if any(entry.stem == "bot" and entry.defines_a_bot for entry in named):

@@ -1,4 +1,4 @@
-"""Telling a Linux program from a library, and a static one from the rest, by their ELF headers."""
+"""Read ELF headers to tell a Linux program from a library, and a static program from a dynamic one."""
 
 import re
 import struct
@@ -20,7 +20,7 @@ class _Elf(NamedTuple):
 
 
 def is_program(path: str, data: bytes) -> bool:
-    """A damaged one counts, so that `check_static` can say what is wrong with it."""
+    """Whether this file is a Linux program. A damaged one counts, so that `check_static` can report it."""
     if not data.startswith(_MAGIC) or re.search(r"\.(so(\.\d+)*|o|node)$", path):
         return False
     elf = _read(data)

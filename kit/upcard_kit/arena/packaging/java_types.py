@@ -1,4 +1,4 @@
-"""What Java sources, classes and jars declare, found by reading them and never by running them."""
+"""Find the types that Java sources, classes and jars declare, without running them."""
 
 import re
 import struct
@@ -25,7 +25,7 @@ _ABSTRACT = 0x0600
 @dataclass(frozen=True)
 class JavaType:
     name: str
-    """With its package."""
+    """The name with its package."""
     parents: frozenset[str]
     """What it extends and implements, without their packages."""
     concrete: bool
@@ -71,12 +71,12 @@ def main_type(path: str, types: list[JavaType]) -> JavaType | None:
 
 
 def source_text(data: bytes) -> str:
-    """Sources are UTF-8, but a stray byte in a comment should stop nobody."""
+    """Decode a source as UTF-8, leniently, since a stray byte in a comment should not reject a bot."""
     return data.decode("utf-8-sig", errors="replace")
 
 
 def code_of(text: str) -> str:
-    """The source with its comments and strings blanked, and everything else in its place."""
+    """Replace comments and strings with spaces, so that all other text keeps its offset."""
     return _NOT_CODE.sub(lambda found: " " * len(found[0]), text)
 
 
@@ -96,7 +96,7 @@ def _in_source(path: str, data: bytes) -> Iterator[JavaType]:
 
 
 def _in_class(path: str, data: bytes) -> list[JavaType]:
-    """From the start of a class file: its constants, flags, name, superclass and interfaces."""
+    """Parse the start of a class file: its constants, flags, name, superclass and interfaces."""
     try:
         (count,) = struct.unpack_from(">H", data, 8)
         constants, at = [b""], 10

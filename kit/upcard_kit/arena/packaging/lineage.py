@@ -1,4 +1,4 @@
-"""Following inheritance by name, across all of an upload's files."""
+"""Follow inheritance by name, across all of an upload's files."""
 
 from collections import defaultdict
 from collections.abc import Iterable

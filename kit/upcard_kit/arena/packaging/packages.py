@@ -23,7 +23,7 @@ from upcard_kit.arena.quarantine import TooCostly, allow, quarantined
 
 FORMAT = 1
 REPACKING_SECONDS = 10
-"""Enough for the most that an upload can unpack to, which even a small one may."""
+"""Enough time to zip the largest upload allowed, since even a small file can unpack to that size."""
 
 T = TypeVar("T")
 
@@ -45,13 +45,13 @@ class Package:
 
     @property
     def size(self) -> int:
-        """What it takes to keep: packed in the database or unpacked on a worker, whichever is more."""
+        """The bytes that it takes up, packed in the database or unpacked on a worker, whichever is more."""
         with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
             return max(len(self.data), sum(member.file_size for member in archive.infolist()))
 
 
 def read_path(path: Path) -> Upload:
-    """A file as it is, or a folder as a zip."""
+    """Read a file as it is, or a folder as a zip."""
     try:
         if path.is_dir():
             files = archives.open_folder(path)
@@ -70,7 +70,7 @@ def build(upload: Upload, entry: str = "", framework: Upload | None = None) -> P
 
 
 def read_safely(name: str, size: int, read: Callable[[], T]) -> T:
-    """The caps grow with the file, since a large one is honestly slow to read."""
+    """Call `read` in quarantine, with limits that grow with the upload's size."""
     try:
         return quarantined(read, seconds=3 + size // MB / 2, memory_mb=400 + 4 * (size // MB))
     except TooCostly as cost:
@@ -81,7 +81,7 @@ def read_safely(name: str, size: int, read: Callable[[], T]) -> T:
 
 
 def pack(upload: Upload, entry: str = "", framework: Upload | None = None) -> Package:
-    """`build` in this process, for files that can be trusted."""
+    """Do what `build` does without the quarantine, for files that can be trusted."""
     files = _files(upload)
     types = declared_in(files)
     found = find_entry(files, types, entry)
@@ -135,7 +135,7 @@ def _raw_files(upload: Upload) -> Files:
 
 
 def _as_utf8(path: str, read: Callable[[], bytes]) -> bytes:
-    """Windows editors save sources as UTF-16 or cp1252, and some begin them with a byte-order mark."""
+    """Convert a source to plain UTF-8. Windows editors save UTF-16 or cp1252, or add a byte-order mark."""
     data = read()
     if not path.endswith((".py", ".js", ".mjs", ".cjs", ".java")):
         return data

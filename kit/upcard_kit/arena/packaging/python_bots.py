@@ -1,6 +1,6 @@
-"""Which Python files hold a `Bot` subclass, found by reading them and never by running them.
+"""Find the Python files that hold a `Bot` subclass, without running them.
 
-Patterns do it, since a syntax tree of a file of weights would cost a hundred times the file's size.
+Regular expressions are used because a syntax tree of a file of weights would cost a hundred times the file's size.
 """
 
 import re
@@ -31,14 +31,14 @@ _HOUSE = {"house_bot", *(bot.path.rpartition(".")[2] for bot in HOUSE_BOTS.value
 
 class PythonBot(NamedTuple):
     defined_here: bool
-    """Or else the file only imports it."""
+    """False if the file only imports the class."""
     class_name: str
-    """The one that `loading.load` will find. Empty where only running the file could tell."""
+    """The class that `loader.load` will find. Empty where only running the file could tell."""
 
 
 class _Source(NamedTuple):
     classes: dict[str, set[str]]
-    """Each one's parents."""
+    """The names of each class's parents."""
     nested: set[str]
     borrowed: dict[str, str]
     """Names that it imports or assigns, and what each is called where it comes from."""

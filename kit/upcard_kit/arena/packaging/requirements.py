@@ -1,4 +1,4 @@
-"""A bot's requirements.txt. Nothing is ever installed from one: it is checked against what is on offer."""
+"""Check a bot's requirements.txt against the allowed packages. Nothing is ever installed from it."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ _WHERE_TO_LOOK = re.compile(r"-[if]|--(?!requirement|editable)")
 
 
 def asked_for(files: Files, entry: str) -> tuple[str, ...]:
-    """The lines that ask for something that the bot does not bring, from the file at the top or beside the entry."""
+    """Return the requirements that the bot does not bundle, from the file at the top or beside the entry."""
     homes = {"", dirname(entry)}
     paths = sorted(path for path in files if path.lower() in {join(home, "requirements.txt").lower() for home in homes})
     brought = {
@@ -45,7 +45,7 @@ def _lines(data: bytes) -> Iterable[str]:
 
 
 def unmet(lines: Iterable[str], versions: Mapping[str, str], where: str) -> str:
-    """What to tell the author, or nothing if all that they ask for is offered."""
+    """Return a message that names the unmet requirements, or "" if there are none."""
     lacking = list(dict.fromkeys(line for line in lines if not _is_met(line, versions)))
     if not lacking:
         return ""

@@ -1,1 +1,1 @@
-"""The walls around a bot: `files` (Landlock) and `calls` (seccomp) plan them, `launcher` raises them."""
+"""The sandbox. `files` builds its Landlock rules, `calls` its seccomp filter, and `launcher` applies both."""

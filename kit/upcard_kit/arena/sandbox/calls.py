@@ -1,4 +1,4 @@
-"""The system call wall: a seccomp allow-list, compiled once by libseccomp for launchers to load."""
+"""A seccomp allow-list of system calls, compiled once by libseccomp for launchers to load."""
 
 import errno
 import functools
@@ -128,7 +128,7 @@ def compiled(*, executes: bool) -> Filter:
     for name in ABSENT:
         if number(name) >= 0:
             rules.add_rule(seccomp.ERRNO(errno.ENOSYS), name)
-    # Advice about the page cache is taken politely and ignored: a bot could leave itself notes there.
+    # Advice about the page cache succeeds and does nothing: a bot could use the cache to signal to its other leg.
     rules.add_rule(seccomp.ERRNO(0), "fadvise64")
     rules.add_rule(seccomp.ERRNO(0), "madvise", seccomp.Arg(2, seccomp.MASKED_EQ, _INT, _MADV_WILLNEED))
     with tempfile.TemporaryFile() as file:

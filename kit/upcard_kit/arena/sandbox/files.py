@@ -1,4 +1,4 @@
-"""The file wall: a Landlock ruleset under which nothing is writable and little is readable."""
+"""A Landlock ruleset under which nothing is writable and little is readable."""
 
 import ctypes
 import functools
@@ -79,13 +79,13 @@ def _libc() -> ctypes.CDLL:
 
 @functools.cache
 def _runtime_paths(readable: tuple[Path, ...]) -> tuple[list[str], list[str]]:
-    """Its folders and its files. There are hundreds, and finding them took a fifth of a bot's start."""
+    """Return a runtime's readable folders and files. Cached, as finding them costs a fifth of a bot's start."""
     paths = list(_without_secrets(readable))
     return [str(path) for path in paths if path.is_dir()], [str(path) for path in paths if not path.is_dir()]
 
 
 def _without_secrets(paths: Iterable[Path]) -> Iterator[Path]:
-    """Cover `paths` but for Upcard, its data and other installed packages, which may lie beneath them.
+    """Yield paths that cover `paths`, except for Upcard, its data and other installed packages beneath them.
 
     Landlock can only allow. So a folder that holds a secret is replaced by its other children.
     """

@@ -1,4 +1,4 @@
-"""The referee's half of starting a bot: plan the walls and hand them to a launcher."""
+"""The referee's half of starting a bot: prepare the sandbox's rules and pass them to a launcher."""
 
 import marshal
 import os
@@ -77,7 +77,7 @@ def _own_environment() -> dict[str, str]:
 
 
 def _walls(ruleset: int, command: Command, limits: Limits) -> dict[str, object]:
-    import resource  # Windows has none, and can play house bots without.
+    import resource  # Imported here because Windows lacks it, and must still play house bots.
 
     allowed = calls.compiled(executes=command.packages is None)
     return {

@@ -1,7 +1,7 @@
-"""The first code in a bot's process: it raises the walls, then becomes the bot.
+"""The first code in a bot's process: it applies the sandbox, then runs the bot.
 
 It runs as a script in a bare interpreter, once for every leg of a block, so it imports as little as it can.
-Its plan arrives on standard input. It writes "+" to the report pipe when it hands over, and anything else
+Its plan arrives on standard input. It writes "+" to the report pipe when it starts the bot, and anything else
 there is the platform's fault; the bot never holds that pipe, so it cannot forge a report.
 """
 
@@ -54,7 +54,7 @@ class PackageFinder:
         return namespace
 
     def find_distributions(self, context: "Any") -> "list[Any]":
-        """For the many packages that look up their own version."""
+        """Serve `importlib.metadata`, with which many packages look up their own version."""
         from importlib.metadata import Distribution
 
         wanted = (context.name or "").lower().replace("-", "_").replace(".", "_")
@@ -110,7 +110,7 @@ def execute(argv: list[str], walls: "dict[str, Any] | None", environment: dict[s
 
 
 def load(module: str, packages: dict[str, str], environment: dict[str, str], walled: bool) -> "Any":
-    """Import our side of a Python bot while bytecode can still be cached."""
+    """Import the runner before the sandbox is applied, while bytecode can still be cached."""
     if walled:
         sys.meta_path.append(PackageFinder(packages))
     else:  # The author's own packages are in reach, but the kit must be the referee's.

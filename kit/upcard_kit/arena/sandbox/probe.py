@@ -1,4 +1,4 @@
-"""Proving that the walls hold on this machine, before any stranger's code runs."""
+"""Check that the sandbox holds on this machine, before any untrusted code runs."""
 
 import tempfile
 from pathlib import Path
@@ -13,7 +13,7 @@ WAY_ROUND = "To run bots that you trust with no sandbox, use `upcard serve --tru
 
 
 def problem() -> str | None:
-    """None where the sandbox holds. Otherwise why it does not, and what to do."""
+    """Return None if the sandbox holds, and otherwise a message with the cause and what to do."""
     try:
         breaches = breaches_found(sandboxed=True)
     except PlatformFault as fault:

@@ -1,4 +1,4 @@
-"""The probe's bot: it tries each wall, harmlessly, and answers with the names of those that gave way."""
+"""The probe's bot: it harmlessly tries each forbidden action, and answers with those that succeeded."""
 
 import ctypes
 import mmap

@@ -1,9 +1,10 @@
-"""Believing: for each card, whether the opponent holds it, wants it, or will let it go.
+"""Estimate for each card whether the opponent holds it, wants it, or will discard it.
 
-A glance judges each card by the marks on it and around it. The reader then corrects the glance, knowing what it said
-of the whole deck: a card that they took belongs to some meld, and where few melds are left, each is likelier.
+Two networks do this. The `glance` judges each card from its marks (see `history`) and those of its neighbours. The
+`reader` corrects that using the glance's output for the whole deck: a card that the opponent took belongs to some
+meld, and where few melds are left, each is likelier.
 
-Marks, odds and beliefs go by kind, then by position, then by card.
+Arrays of marks, odds and beliefs are indexed by kind, then position, then card.
 """
 
 import numpy as np
@@ -94,7 +95,7 @@ def with_feeds(belief: Floats) -> Floats:
 
 
 def threats(belief: Floats) -> Floats:
-    """The opponent's expected deadwood, its cards, and those high and low; and what their next draw may do."""
+    """Summarise the opponent's expected deadwood (points, cards, high cards, low cards) and next draw."""
     spares, draws = belief[SPARES], belief[DRAWS]
     melding, gin, extending = (draws * belief[[WANTS, GINS, LAYS_OFF]]).sum(2)
     deadwood = [spares @ _VALUES / 40, spares.sum(1) / 6, spares @ (_VALUES >= 8) / 2, spares @ (_VALUES <= 3) / 2]
@@ -102,7 +103,7 @@ def threats(belief: Floats) -> Floats:
 
 
 def _clues(shared: Floats, own: Floats, signs: Floats) -> Floats:
-    """A row for each card of each position: `shared` of it and of the cards around it, `own`, its rank, the signs."""
+    """Build an input row for each card: `shared` for it and its neighbours, `own`, its rank, and the signs."""
     ends = np.cumsum([len(_AROUND) * len(shared), len(own), _OWN.shape[1], signs.shape[1]])
     columns = np.empty((ends[-1], len(signs), 52), "f4")
     around, of_card, of_rank, of_position = np.split(columns, ends[:-1])
@@ -121,7 +122,7 @@ def _ten_cards(holds: Floats, marks: Floats) -> Floats:
 
 
 def _of_partners(weights: Floats) -> Floats:
-    """By the two cards of a pair, the position, the six pairs with which a card melds, and that card."""
+    """Look up `weights` for each card's meld partners, indexed by partner (of 2), position, pair (of 6) and card."""
     return np.reshape(weights @ _PARTNERS, (2, -1, 6, 52))
 
 

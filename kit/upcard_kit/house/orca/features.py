@@ -1,7 +1,7 @@
-"""A hand of ten cards as a row of numbers: where it stands, and where the next cards could take it.
+"""Encode a hand of ten cards as the judge's input: its deadwood now, and how the next cards could improve it.
 
 Training compiles this very code with Numba, so it keeps to integers, floats and tuples of them. Each function writes
-its numbers into `row` from `at`, and gives the place after them.
+its numbers into `row` from `at`, and returns the index after them.
 """
 
 from collections.abc import Sequence
@@ -57,7 +57,7 @@ def outlook(row: Row, at: int, hand: int, unseen: int, exposed: int, limit: int,
 
 
 def standing(row: Row, at: int, hand: int, loose: int, unseen: int, exposed: int, limit: int, belief: Belief) -> int:
-    """Its deadwood, what a low draw would do for that, and the open ends of its melds."""
+    """Write the hand's deadwood, how much a low draw would cut it, and the open ends of its melds."""
     deadwood, size, top = points(loose), count(loose), highest(loose)
     room, open_ends, close = limit - deadwood + points(top), extending(hand ^ loose), near(loose) & unseen
     laid_off, cards = 0.0, open_ends
@@ -75,7 +75,7 @@ def standing(row: Row, at: int, hand: int, loose: int, unseen: int, exposed: int
 
 
 def outs(row: Row, at: int, hand: int, loose: int, unseen: int, exposed: int, limit: int, belief: Belief) -> int:
-    """The cards that would meld, by how they might come and what they would leave, and the outs after those."""
+    """Write the chances of getting a card that melds, by its source and what it leaves, and of another after it."""
     draws, feeds, spares = belief[DRAWS], belief[FEEDS], belief[SPARES]
     deadwood, size, watched = points(loose), count(loose), near(exposed)
     hit = big_hit = gain = gin = big_gin = knock = one_left = two_left = three_left = low = 0.0
@@ -122,7 +122,7 @@ def outs(row: Row, at: int, hand: int, loose: int, unseen: int, exposed: int, li
 
 
 def waiting(row: Row, at: int, loose: int, unseen: int, belief: Belief) -> int:
-    """Its highest loose cards one by one, and then what they offer as discards and as lay-offs."""
+    """Write the prospects of each of the highest unmelded cards, then their value as discards and lay-offs."""
     draws, wants, gins, lays_off = belief[DRAWS], belief[WANTS], belief[GINS], belief[LAYS_OFF]
     idle = idle_points = laid_off = 0.0
     safest = safest_idle = least_fatal = 1.0
@@ -153,7 +153,7 @@ def waiting(row: Row, at: int, loose: int, unseen: int, belief: Belief) -> int:
 def parting(
     row: Row, at: int, hand: int, discard: int, unseen: int, belief: Belief, worth: Sequence[Belief], theirs: float
 ) -> int:
-    """What a showdown with this hand's deadwood would be worth, and what the discard gives away or fishes for."""
+    """Write what a showdown would be worth, how the discard could help the opponent, and what it could bait."""
     deadwood = points(loose_cards(hand))
     ginned = worth[LOST][BY_GIN][deadwood]
     at = put(row, at, (worth[WON][BY_KNOCK][max(int(theirs) - deadwood, 0)], worth[WON][BY_GIN][int(theirs)], ginned))
@@ -170,7 +170,7 @@ def parting(
 
 
 def setting(row: Row, at: int, stock: int, limit: int, big_gin: bool, offered: int) -> int:
-    """`offered` is 1 for the non-dealer's opening offer, 2 for the dealer's, and otherwise 0."""
+    """Write the stock's size and the rules. `offered` is 1 at the non-dealer's offer, 2 at the dealer's, else 0."""
     at = put(row, at, (stock / 31, max(stock - 23, 0) / 8, max(11 - stock, 0) / 8))
     at = put(row, at, (1.0 * (stock <= 3), 1.0 * (stock <= 4), 1.0 * (stock <= 5)))
     at = put(row, at, (min(limit, 25) / 10, 1.0 * (limit == 0), 1.0 * big_gin))

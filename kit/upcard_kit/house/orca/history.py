@@ -1,4 +1,4 @@
-"""Reading the table: what a hand's log shows of each card, and of the opponent's progress."""
+"""Extract from a hand's log a set of marks for each card, and signs of the opponent's progress."""
 
 from collections.abc import Sequence
 
@@ -11,13 +11,14 @@ MARKS = 12
 KNOWN, UNSEEN, DISCARDED, DISCARDED_LATELY, DISCARDED_LATE, REFUSED, REFUSED_LATELY = range(7)
 """What the opponent's play shows of each card."""
 TAKEN_LATE, TAKEN_FOR, CONCEALED, EXPOSED, LET_GO = range(7, MARKS)
-"""When they took it and the value that they gave up for it. Then my own: held unseen, held openly, and discarded."""
+"""When the opponent took a card and the value that they discarded for it; then our own cards: hidden, known to the
+opponent, and discarded."""
 
 
 def follow(
     log: Sequence[int], upcard: int, dealer: bool, hand: int, marks: Floats
 ) -> tuple[int, int, tuple[float, ...]]:
-    """Fill in `marks` from a log. Give the unseen cards, those of mine that they know, and signs of their hand."""
+    """Fill in `marks` from a log. Return the unseen cards, our exposed cards, and signs of the opponent's hand."""
     theirs, top, seen, known, exposed = dealer, upcard, 1 << upcard, 0, 0
     turns, took_at, low, lowest, last, second, third = 0, 0, 0, 10, 10, 10, 10
     for code in log:

@@ -39,7 +39,7 @@ class _Reading(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _read(log: bytes, upcard: int, dealer: bool, hand: int, terms: tuple[float, float]) -> _Reading:
-    """It is kept for the turn's second decision, and so must not be changed."""
+    """Infer the opponent's hand. The result is cached for the turn's second decision, so do not change it."""
     marks = np.zeros((MARKS, 1, 52), "f4")
     unseen, exposed, signs = follow(log, upcard, dealer, hand, marks[:, 0])
     belief = believe(trained("glance", WEIGHTS), trained("reader", WEIGHTS), marks, np.array([signs + terms], "f4"))
@@ -60,7 +60,7 @@ class Turn:
         self.worth = self.stakes.worth.tolist()
 
     def declining(self) -> Option:
-        """Drawing from the stock, or passing the opening offer."""
+        """Value drawing from the stock, or passing the opening offer."""
         offered = 1 + self.view.is_dealer if self.view.phase == "offer" else 0
         row = self._row(self.hand, NO_CARD, self.unseen, self.exposed, self._stock(), offered)
         return Option(float(trained("judge", WEIGHTS)(np.array([row], "f4"))[0, PLAY_ON]), PASS if offered else DRAW)

@@ -20,13 +20,13 @@ TABLED = 400
 
 class Stakes(NamedTuple):
     chance: float
-    """Of winning the game, before this hand."""
+    """The chance of winning the game, before this hand."""
     unit: float
     """The chance of winning that a worth of 1 stands for: what about 30 points do at this score."""
     worth: Floats
-    """By `WON` or `LOST`, by the kind of ending, and by the difference in deadwood."""
+    """The worth of each result, indexed by `WON` or `LOST`, the kind of ending, and the difference in deadwood."""
     summary: list[float]
-    """Enough of `worth` for a network to play by. It tells the score and the bonuses at once."""
+    """`worth` at the usual margins. This is how a network learns of the score and the bonuses."""
 
 
 @lru_cache(maxsize=256)
@@ -51,14 +51,14 @@ def points_by_ending(rules: Rules, doubled: bool) -> np.ndarray:
 
 
 def winning_chance(rules: Rules, scores: tuple[int, int]) -> float:
-    """For the first of two equal players, between hands."""
+    """Return the chance that the first of two equal players wins the game from these scores."""
     if max(scores) >= rules.target:
         return float(scores[0] > scores[1])
     return stakes(rules, scores, False).chance
 
 
 def chances_after(rules: Rules, scores: tuple[int, int], points: np.ndarray) -> np.ndarray:
-    """The first player's, after a hand that they win by each of these, or lose by it if it is negative."""
+    """Return the first player's chance of winning after a hand worth each of `points`, negative for a loss."""
     needs = [max(rules.target - score, 1) for score in scores]
     mine, theirs = needs[0] - np.maximum(points, 0), needs[1] + np.minimum(points, 0)
     if max(needs) <= TABLED:
@@ -85,7 +85,10 @@ def _points_won(rules: Rules) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def _table(rules: Rules) -> np.ndarray:
-    """Each row follows from those before it, which are hands won, and from itself, which is hands lost."""
+    """Tabulate the chance of winning by the points that each player still needs.
+
+    A hand won leads to an earlier row, and a hand lost to the same row, so each row is one linear system.
+    """
     size, half = min(rules.target, TABLED) + 1, _points_won(rules) / 2
     gaps = np.subtract.outer(np.arange(size), np.arange(size))[1:, 1:]
     through_losses = np.linalg.inv(np.eye(size - 1) - np.where(gaps > 0, half[gaps.clip(0)], 0))

@@ -1,4 +1,4 @@
-"""The strongest house bot. It reads the opponent's hand, then weighs each choice by its effect on the game."""
+"""A house bot that infers the opponent's hand, then weighs each choice by its effect on the game."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from upcard_kit.house.shark.prospects import Prospects
 
 DISCARDS_WEIGHED = 7
 GIN = 100.0
-"""More than the network gives anything."""
+"""The worth of going gin, which is more than the network gives any other move."""
 
 
 class Choice(NamedTuple):

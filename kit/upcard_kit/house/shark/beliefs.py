@@ -1,4 +1,4 @@
-"""Reading the opponent: which cards they are likely to hold, and which would meld with those."""
+"""Estimate which cards the opponent is likely to hold, and which would meld with those."""
 
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class Reading(NamedTuple):
     draws: Floats
     """The chance that it is on top of the stock."""
     signs: list[float]
-    """How far on their hand seems to be."""
+    """Signs of how near the opponent is to knocking."""
     clues: Floats
     """What `holds` was judged from, a row for each card."""
     want_clues: Floats

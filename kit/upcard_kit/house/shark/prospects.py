@@ -1,4 +1,4 @@
-"""A hand of ten cards as a row of numbers: where it stands, and where one more card could take it."""
+"""Encode a hand of ten cards as the network's input: its deadwood now, and how one more card could improve it."""
 
 from upcard_kit import Card, View
 from upcard_kit.gin.cards import cards_in
@@ -10,7 +10,7 @@ FEATURES = 32
 
 
 class Prospects:
-    """What is the same for every hand that one decision could lead to."""
+    """Holds what all the options of one decision share. `of` encodes the hand that one of them leaves."""
 
     def __init__(self, view: View, reading: Reading) -> None:
         self.limit = view.knock_limit
