@@ -5,6 +5,14 @@ import pytest
 from upcard_kit.arena.installer import install
 from upcard_kit.arena.packaging.packages import Upload, pack
 from upcard_kit.arena.players import Contestant
+from upcard_kit.gin.seeds import Seed
+
+
+@pytest.fixture(autouse=True)
+def repeatable_fresh_seeds(monkeypatch):
+    """Trials and environments choose their own seeds. Make those differ within a test, but not between runs."""
+    numbers = count()
+    monkeypatch.setattr(Seed, "fresh", lambda: Seed.from_text(f"fresh {next(numbers)}"))
 
 
 @pytest.fixture

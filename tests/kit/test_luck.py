@@ -104,7 +104,9 @@ def test_the_test_goes_by_the_corrected_figure_whoever_won_more():
     test = SequentialTest()
     verdicts = [test.verdict(each) for each in (plain, fair, fair.swapped())]
     assert verdicts == [Verdict.UNDECIDED, Verdict.WORSE, Verdict.BETTER]
-    assert (plain.significant, fair.significant, fair.win_rate) == (False, True, plain.win_rate)
+    assert not plain.significant
+    assert fair.significant
+    assert fair.win_rate == plain.win_rate
 
 
 def test_luck_that_tells_nothing_is_not_shown():

@@ -36,7 +36,7 @@ def test_advice_to_drop_a_file_from_the_page_cache_is_accepted_and_never_reaches
     closed = "import os; os.posix_fadvise(200, 0, 0, os.POSIX_FADV_DONTNEED)"  # The kernel would refuse it.
     for sandboxed in (True, False):
         terms = Terms(
-            (contestant(source(top=closed), sandboxed=sandboxed), Contestant("simple")), Rules(), Seed.fresh()
+            (contestant(source(top=closed), sandboxed=sandboxed), Contestant("simple")), Rules(), Seed.from_text("legs")
         )
         assert (blocks.play_block(terms, range(1, 3)).games[0].forfeit is None) == sandboxed
 

@@ -111,7 +111,8 @@ def test_a_jar_of_classes_runs(contestant, tmp_path):
         (tmp_path / name).write_text(text)
     subprocess.run("javac -encoding utf8 *.java && jar cf entry.jar *.class", shell=True, cwd=tmp_path, check=True)
     trial = try_out(contestant((tmp_path / "entry.jar").read_bytes(), "entry.jar"), PRESETS["eaai"], Limits(), bool)
-    assert (trial.problem, trial.log[:1]) == ("", "<")
+    assert trial.problem == ""
+    assert trial.log[:1] == "<"
 
 
 @runs

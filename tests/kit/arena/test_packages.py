@@ -1,7 +1,7 @@
 import io
 import stat
 import zipfile
-from contextlib import suppress
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -72,13 +72,24 @@ def test_a_bad_file_is_refused_with_its_cause(data, cause):
         build(Upload("bot.zip", bytes(50 * MB + 1) if data is None else data))
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.tuples(st.integers(0, 700), st.integers(0, 255)), min_size=1, max_size=6))
-def test_a_damaged_zip_is_refused_or_stays_inside_its_folder(damage):
-    data = bytearray(zipped({zipfile.ZipInfo("a/bot.py"): BOT, zipfile.ZipInfo("a/B.class"): b"\xca\xfe" * 20}))
-    for place, byte in damage:
-        data[place % len(data)] = byte
-    with suppress(PackageError):
-        assert not any(
-            name.startswith("/") or ".." in name.split("/") for name in names(pack(Upload("a.zip", bytes(data))))
-        )
+def test_a_damaged_zip_is_refused_or_stays_inside_its_folder():
+    whole = zipped({zipfile.ZipInfo("a/bot.py"): BOT, zipfile.ZipInfo("a/B.class"): b"\xca\xfe" * 20})
+    outcomes = Counter()
+
+    @settings(max_examples=400, derandomize=True, deadline=None, database=None)
+    @given(st.lists(st.tuples(st.integers(0, 700), st.integers(0, 255)), min_size=1, max_size=6))
+    def upload(damage):
+        data = bytearray(whole)
+        for place, byte in damage:
+            data[place % len(data)] = byte
+        try:
+            package = pack(Upload("a.zip", bytes(data)))
+        except PackageError:
+            outcomes["refused"] += 1
+        else:
+            outcomes["packed"] += 1
+            assert not any(name.startswith("/") or ".." in name.split("/") for name in names(package))
+
+    upload()
+    assert outcomes["refused"] >= 10
+    assert outcomes["packed"] >= 10

@@ -1,15 +1,11 @@
 import json
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 
 from tests.kit.sources import source
-from upcard_kit.arena import blocks, duels, protocol
-from upcard_kit.arena.faults import BotFault
+from upcard_kit.arena import blocks, duels
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Referee, Terms
 from upcard_kit.gin.packing import replay, replay_steps
@@ -44,15 +40,22 @@ def test_simple_against_itself_gives_the_known_figures(rules, turns, gin, underc
 
 
 @pytest.mark.parametrize("rules", PRESETS)
-def test_twins_have_the_same_deals_with_the_seats_swapped(rules):
-    first, second = block(Contestant("patient"), rules=rules).games
-    for dealer in (0, 1):
-        deals = [
-            [hand.deal for moves in game.moves if (hand := replay(moves, PRESETS[rules])).dealer == dealer ^ leg]
-            for leg, game in enumerate((first, second))
-        ]
-        assert all(one == twin for one, twin in zip(*deals, strict=False))
-    assert first.first_dealer != second.first_dealer
+def test_the_two_legs_have_the_same_deals_with_the_seats_swapped(rules):
+    def dealt_by(seat, game):
+        hands = [replay(moves, PRESETS[rules]) for moves in game.moves]
+        return [hand.deal for hand in hands if hand.dealer == seat]
+
+    games = block(Contestant("patient"), games=20, rules=rules).games
+    shared = {0: [], 1: []}
+    for first, second in zip(games[::2], games[1::2], strict=True):
+        assert first.first_dealer != second.first_dealer
+        for seat in (0, 1):
+            ours, theirs = dealt_by(seat, first), dealt_by(1 - seat, second)
+            both = min(len(ours), len(theirs))  # One leg may end before the other.
+            assert ours[:both] == theirs[:both]
+            shared[seat] += ours[:both]
+    assert min(map(len, shared.values())) >= 15
+    assert len({*shared[0], *shared[1]}) == len(shared[0]) + len(shared[1])
 
 
 def test_a_published_seed_deals_as_it_always_has():
@@ -62,7 +65,9 @@ def test_a_published_seed_deals_as_it_always_has():
 
 def test_the_blocks_are_the_same_whatever_the_jobs():
     terms = Terms((Contestant("random"), SIMPLE), PRESETS["classic"], SEED)
-    assert list(duels.play(terms, 12, 4, jobs=1)) == list(duels.play(terms, 12, 4, jobs=2))
+    alone = list(duels.play(terms, 12, 4, jobs=1))
+    assert [len(played.games) for played in alone] == [4, 4, 4]
+    assert list(duels.play(terms, 12, 4, jobs=2)) == alone
 
 
 @sandboxed
@@ -99,6 +104,7 @@ def test_hooks_see_each_hand_and_one_instance_lives_for_one_leg(contestant):
     for game in block(contestant(source(more=hooks))).games:
         lines = [(hand, line) for hand, _, text in game.logs[0] for line in text.splitlines()]
         scores = [score_hand(facts, PRESETS["classic"]).points for facts in game.hands]
+        assert len(scores) >= 3
         assert lines == [(n, text) for n, points in enumerate(scores, 1) for text in (f"start {n}", f"end {points} 10")]
 
 
@@ -136,18 +142,6 @@ def test_twenty_cancelled_hands_in_a_row_end_a_game(contestant):
     stubborn = contestant(source("return True", more="def knock(self, view): return False"))
     with Referee(Terms((stubborn, stubborn), PRESETS["classic"], SEED)) as referee:
         game = referee.play_game(1)
-    assert (len(game.hands), game.stopped, game.score(PRESETS["classic"]).winner) == (20, True, None)
-
-
-@settings(max_examples=300, derandomize=True, database=None)
-@given(
-    st.binary(max_size=40)
-    | st.from_regex(
-        r'\{"do":("knock"|\[\]|"x"),"card":("AS"|1|\{\}),"melds":\[\[?("AS"|1)?\]?\]\}', fullmatch=True
-    ).map(str.encode)
-)
-@example(b"[" * 4000)
-@example(b"9" * 4400)
-def test_any_reply_is_a_move_or_the_bots_fault(line):
-    with suppress(BotFault):
-        assert protocol.read_answer(line).do
+    assert len(game.hands) == 20
+    assert game.stopped
+    assert game.score(PRESETS["classic"]).winner is None

@@ -83,7 +83,8 @@ def test_a_jar_plays(contestant, tmp_path):
 @pytest.mark.needs("cc")
 def test_a_c_bot_written_from_the_protocol_plays_and_must_be_static(contestant, tmp_path):
     game = first_game(contestant(compiled(tmp_path, "-static"), "plain"))
-    assert (game.forfeit, game.score(PRESETS["eaai"]).over) == (None, True)
+    assert game.forfeit is None
+    assert game.score(PRESETS["eaai"]).over
     with pytest.raises(PackageError, match="linked dynamically"):
         contestant(compiled(tmp_path), "plain")
 

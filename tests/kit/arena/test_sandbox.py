@@ -113,6 +113,7 @@ class Yard:
             self.home / "rival.py",
             "--json",
             "--games=2",
+            "--seed=yard",
         ]
         environment = {"PATH": os.environ["PATH"], "TMPDIR": str(self.home), "UPCARD_SECRET_KEY": "hush"}
         done = subprocess.run(
@@ -174,7 +175,7 @@ def test_misbehaviour_forfeits_with_its_reason(yard, name):
     ]
 
 
-def test_a_refusal_that_is_not_caught_explains_the_sandbox(yard):
+def test_a_permission_error_that_is_not_caught_explains_the_sandbox(yard):
     [fault, _] = yard.duel(source("open('notes', 'w')"))["faults"]
     assert "it cannot write files" in fault["reason"]
 
@@ -227,13 +228,15 @@ def test_numpy_threads_and_its_own_files_work(contestant):
     """
     files = {"mine/bot.py": source(top=top), "mine/helper.py": "WORD = 'hello'", "mine/data/table.txt": "42"}
     game = first_game(contestant(zipped(files), "mine.zip"), Limits())
-    assert (game.forfeit, game.logs[0][0][2]) == (None, "4.0 42 hello\n")
+    assert game.forfeit is None
+    assert game.logs[0][0][2] == "4.0 42 hello\n"
 
 
 def test_asyncio_works_with_its_threads(contestant):
     top = "import asyncio\nprint(asyncio.run(asyncio.wait_for(asyncio.to_thread(sum, [40, 2]), 5)))"
     game = first_game(contestant(source(top=top)), Limits())
-    assert (game.forfeit, game.logs[0][0][2]) == (None, "42\n")
+    assert game.forfeit is None
+    assert game.logs[0][0][2] == "42\n"
 
 
 def test_the_probe_passes_with_the_walls_up_and_names_them_when_they_are_down():

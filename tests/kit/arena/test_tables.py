@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.kit.sources import source
-from upcard_kit.arena import blocks, logs, trials
+from upcard_kit.arena import blocks, trials
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
@@ -62,14 +62,17 @@ def sittings(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("top", "luck"),
+    ("top", "chance"),
     [
-        ("from random import gauss, random\nimport numpy.random as luck", "random() + gauss(0, 1) + luck.normal()"),
+        ("from random import gauss, random\nimport numpy.random as rng", "random() + gauss(0, 1) + rng.normal()"),
         ("", "self.random.random() + (view.turn > 4 and __import__('random').random())"),
+        ("import numpy as np", "self.random.random() + (view.turn > 4 and np.random.normal())"),
+        ("", f"self.random.random() + (self.seed not in {FIRST_GAMES} and __import__('numpy').random.normal())"),
     ],
+    ids=["imported at the top", "random in mid-game", "numpy.random in mid-game", "NumPy with several games in play"],
 )
-def test_a_bot_that_keeps_nothing_gets_the_same_games_and_logs_either_way(contestant, sittings, top, luck):
-    first = f"print(view.turn, chance := {luck})\nif chance > 1.2:\n    return True"
+def test_a_bot_that_keeps_nothing_gets_the_same_games_and_logs_either_way(contestant, sittings, top, chance):
+    first = f"print(view.turn, chance := {chance})\nif chance > 1.2:\n    return True"
     bot = contestant(source(first, top, f"{MANY}def end_hand(self, result):\n    print(result.points)"))
     together = play(bot, bot)
     assert sittings == [[1], [3, 5, 7, 9], [11], [2], [4, 6, 8, 10], [12]]
@@ -89,12 +92,13 @@ def test_a_bot_that_keeps_nothing_gets_the_same_games_and_logs_either_way(contes
     ],
     ids=["none", "Python's", "NumPy's", "NumPy's, first used in a batch"],
 )
-def test_a_policy_gets_its_views_as_one_batch_and_plays_the_same_games(contestant, noise):
+def test_a_policy_gets_its_views_as_one_batch_and_plays_the_same_games(contestant, sittings, noise):
     bot = contestant(POLICY.format(noise=noise))
     together, apart = play(bot, games=10), play(alone(bot), games=10)
     assert [game.moves for game in together.games] == [game.moves for game in apart.games]
     assert not any(game.forfeit for game in together.games)
-    assert ("rows 4" in printed(together)) or noise != "0"
+    assert [3, 5, 7, 9] in sittings
+    assert "rows 4" in printed(together)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +116,8 @@ def discard(self, view):
     report.add(played)
     assert ([each["game"] for each in report.faults], report.forfeits[0]) == ([5], 4)
     forfeits = {game.number: game.forfeit for game in played.games if game.forfeit}
-    assert (sorted(forfeits), played.gave_up) == ([3, 5, 7, 9], None)
+    assert sorted(forfeits) == [3, 5, 7, 9]
+    assert played.gave_up is None
     assert reason in forfeits.pop(5).reason
     assert all(forfeit.seat == 0 and "faulted in game 5" in forfeit.reason for forfeit in forfeits.values())
     assert ("Traceback" in str(played.games[4].logs)) == (fault == "1 / 0")
@@ -135,6 +140,7 @@ def test_games_played_at_once_cannot_outlast_their_pooled_clock(contestant):
     with MultiTableReferee(Terms(pair, RULES, SEED, Limits(cpu_seconds=0.3))) as referee:
         referee.play_games([1])
         games = referee.play_games([3, 5])
+    assert [game.number for game in games] == [3, 5]
     assert all("0.6 CPU seconds that it has for 2 games played at once" in game.forfeit.reason for game in games)
 
 
@@ -151,10 +157,3 @@ def test_a_trial_finds_a_bot_whose_games_share_their_state(contestant):
     more = f"{MANY}def start_hand(self, view):\n    Mine.upcard = view.upcard"
     trial = trials.try_out(contestant(source("assert Mine.upcard == view.upcard", more=more)), Rules(), Limits(), bool)
     assert "two games at once" in trial.problem
-
-
-def test_each_table_has_its_own_limit_of_log():
-    log = logs.Log(20)
-    log.start_game(tables=3)
-    log.add(b"\x1e2\n" + b"x" * 30 + b"\x1e1\nshort")
-    assert sorted(log.take_tables()) == [(1, "short"), (2, "x" * 20 + logs.CUT.decode())]

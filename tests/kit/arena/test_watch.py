@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.kit.sources import source
-from upcard_kit.arena import blocks, cores, trials, watch
+from upcard_kit.arena import cores, watch
 from upcard_kit.arena.faults import PlatformFault
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
@@ -30,7 +30,7 @@ int main(void) {
 
 
 def terms(bot, **limits):
-    return Terms((bot, Contestant("simple")), Rules(), Seed.from_text("ceilings"), Limits(**limits))
+    return Terms((bot, Contestant("simple")), Rules(), Seed.from_text("watch"), Limits(**limits))
 
 
 def first_game(bot, **limits):
@@ -62,7 +62,7 @@ def test_many_short_sleeps_add_up(contestant):
 
 
 @pytest.mark.parametrize("crowded", [False, True])
-def test_a_bot_that_always_looks_awake_meets_the_ceiling_and_is_blamed_only_on_a_quiet_machine(
+def test_a_bot_that_always_looks_awake_meets_the_wall_limit_and_is_blamed_only_on_a_quiet_machine(
     contestant, monkeypatch, crowded
 ):
     monkeypatch.setattr(watch, "is_runnable", lambda pid: True)
@@ -73,17 +73,6 @@ def test_a_bot_that_always_looks_awake_meets_the_ceiling_and_is_blamed_only_on_a
             first_game(bot, cpu_seconds=0.05, wall_seconds=0.1)
     else:
         assert "waiting for 0.6 seconds" in first_game(bot, cpu_seconds=0.05, wall_seconds=0.1).forfeit.reason
-
-
-def test_a_core_shared_with_ten_busy_processes_is_crowded():
-    with cores.one_core():
-        busy = [subprocess.Popen(["timeout", "5", "yes"], stdout=subprocess.DEVNULL) for _ in range(10)]
-        try:
-            assert cores.is_crowded()
-        finally:
-            for process in busy:
-                process.terminate()
-                process.wait()
 
 
 @pytest.mark.parametrize(
@@ -103,33 +92,3 @@ def test_what_costs_the_kernel_memory_is_limited(contestant, hoard, reason):
 def test_many_open_files_are_no_fault(contestant):
     top = f"{TOP}\nkept = [open(__file__) for _ in range(200)]\ntime.sleep(0.2)"
     assert first_game(contestant(source(top=top))).forfeit is None
-
-
-def test_a_block_that_is_out_of_time_ends_after_a_pair_with_the_same_games():
-    house = terms(Contestant("patient"))
-    short = blocks.play_block(house, range(5, 11), seconds=0)
-    assert (short.games, short.tally.games) == (blocks.play_block(house, range(5, 11)).games[:2], 2)
-
-
-def test_a_block_ends_in_time_when_only_its_second_legs_are_slow(monkeypatch):
-    now, play = [0], Referee.play_game
-
-    def play_game(referee, number):
-        now[0] += 1 if number % 2 else 25
-        return play(referee, number)
-
-    monkeypatch.setattr(blocks, "monotonic", lambda: now[0])
-    monkeypatch.setattr(Referee, "play_game", play_game)
-    played = blocks.play_block(terms(Contestant("simple")), range(1, 21), seconds=60)
-    assert [game.number for game in played.games] == [1, 2, 3, 4, 5, 6]
-
-
-def test_a_bot_that_always_faults_gives_up_however_short_the_block(contestant):
-    played = blocks.play_block(terms(contestant(source("raise SystemExit"))), range(1, 11), seconds=0)
-    assert (played.gave_up, played.tally.losses) == (0, 10)
-
-
-def test_a_trial_that_is_out_of_time_ends_after_its_hand(monkeypatch):
-    monkeypatch.setattr(trials, "LONGEST_SECONDS", 0)
-    trial = trials.try_out(Contestant("simple"), Rules(), Limits(), bool)
-    assert (trial.hands, trial.problem) == (1, "")

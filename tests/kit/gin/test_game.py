@@ -12,7 +12,7 @@ from upcard_kit.gin.rules import PRESETS
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import next_move
 
-# Of every move of six games, as the first release played them.
+# Of every move of six games, recorded once. Published seeds must always give these.
 DIGESTS = {
     "classic": "d207e80ebb3f6f14",
     "eaai": "2dd9e5c3960597fc",
@@ -24,7 +24,7 @@ DIGESTS = {
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_seed_gives_the_games_that_it_gave_in_the_first_release(preset):
+def test_a_seed_gives_the_games_that_it_always_has(preset):
     terms = Terms((Contestant("simple"), Contestant("patient")), PRESETS[preset], Seed.from_text("first release"))
     games = blocks.play_block(terms, range(1, 7)).games
     assert hashlib.sha256(b"".join(moves for game in games for moves in game.moves)).hexdigest()[:16] == DIGESTS[preset]
@@ -50,11 +50,14 @@ def test_twenty_cancelled_hands_in_a_row_draw_a_game_and_the_dealer_never_change
         hand = game.deal() if game.hand.over else game.hand
         dealers.add(hand.dealer)
         game.play(hand.legal_moves()[1])
-    assert (len(game.hands), dealers, game.score.over, game.score.winner) == (20, {game.first_dealer}, True, None)
+    assert len(game.hands) == 20
+    assert dealers == {game.first_dealer}
+    assert game.score.over
+    assert game.score.winner is None
     with pytest.raises(IllegalMove, match="game is over"):
         game.deal()
 
 
 def test_a_hand_in_play_cannot_be_dealt_away():
     with pytest.raises(IllegalMove, match="not over"):
-        Game().deal()
+        Game(seed="in play").deal()

@@ -11,6 +11,7 @@ from upcard_kit.gin.deal import DEALS, Deal
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.judging import INPUT_ERRORS, judge
 from upcard_kit.gin.melds import best_discards, least_deadwood
+from upcard_kit.gin.moves import LOG_PASS
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.house import next_move
 
@@ -39,6 +40,7 @@ def positions(rules, rng):
 @pytest.mark.parametrize("name", PRESETS)
 def test_cards_are_conserved_views_hide_them_and_hands_replay(name):
     rng, rules = random.Random(name), PRESETS[name]
+    knocks = 0
     for _ in range(40):
         for hand in positions(rules, rng):
             assert sorted([*hand.cards(0), *hand.cards(1), *hand.stock, *hand.pile]) == sorted(DECK)
@@ -53,6 +55,8 @@ def test_cards_are_conserved_views_hide_them_and_hands_replay(name):
                 assert set(view.unseen) == hidden
         assert packing.replay(packing.pack(hand), rules).score == hand.score
         assert judge(notation.write_hand(hand), rules)["points"] == hand.score.points
+        knocks += hand.showdown is not None
+    assert knocks >= 3
 
 
 def test_the_best_discards_are_those_that_trying_each_would_find():
@@ -73,6 +77,7 @@ def test_moves_stored_in_format_1_still_replay():
 
 @seeded
 @given(st.binary(max_size=20), st.integers(0, 60))
+@example(b"", 40)
 def test_damaged_moves_are_refused_as_such(noise, keep):
     *_, hand = positions(PRESETS["modern"], random.Random(keep))
     with suppress(packing.DamagedMoves):
@@ -89,6 +94,22 @@ def test_any_text_is_a_card_or_is_refused_as_not_one(text):
 
 @seeded
 @given(JSON)
+@example({"cards": ["AS", "2S"]})
 def test_any_json_is_judged_or_refused(question):
     with suppress(*INPUT_ERRORS):
         assert isinstance(judge(question, PRESETS["oklahoma"]), dict)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda moves: moves[:10], "do not begin with a deal"),
+        (lambda moves: b"\2" + moves[1:], "in format 2"),
+        (lambda moves: moves[:30] + b"\xff", "not a move"),
+        (lambda moves: moves[:30] + bytes([LOG_PASS]), "breaks the rules"),
+    ],
+)
+def test_each_kind_of_damage_to_stored_moves_is_named(damage, cause):
+    moves = packing.pack(Hand(Deal.from_number(0), PRESETS["classic"]))
+    with pytest.raises(packing.DamagedMoves, match=cause):
+        packing.replay(damage(moves), PRESETS["classic"])

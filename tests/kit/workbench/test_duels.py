@@ -74,15 +74,20 @@ def test_what_a_class_raises_reaches_its_author_with_its_traceback():
 
 def test_a_breakpoint_stops_in_the_authors_own_file(run, tmp_path):
     (tmp_path / "stops.py").write_text(source("if not hasattr(Mine, 'once'): Mine.once = breakpoint()"))
-    done = run("duel", "stops.py", "house:simple", "--games=2", "--in-process", input="p len(view.hand) * 111\nc\n")
-    assert (done.returncode, f"{tmp_path / 'stops.py'}(" in done.stdout, "1110" in done.stdout) == (0, True, True)
+    done = run(
+        "duel", "stops.py", "house:simple", "--games=2", "--seed=1", "--in-process", input="p len(view.hand) * 111\nc\n"
+    )
+    assert done.returncode == 0
+    assert f"{tmp_path / 'stops.py'}(" in done.stdout
+    assert "1110" in done.stdout
     assert "forfeited" not in done.stdout
 
 
 def test_quitting_the_debugger_prints_no_traceback(run, tmp_path):
     (tmp_path / "stops.py").write_text(source("breakpoint()"))
-    done = run("duel", "stops.py", "house:simple", "--games=2", "--in-process", input="q\n")
-    assert (done.returncode, "Traceback" in done.stderr) == (130, False)
+    done = run("duel", "stops.py", "house:simple", "--games=2", "--seed=1", "--in-process", input="q\n")
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr
 
 
 def test_two_versions_keep_their_own_modules_and_data(tmp_path):
@@ -97,8 +102,10 @@ def test_two_versions_keep_their_own_modules_and_data(tmp_path):
 
 
 def test_python_bots_play_where_unix_is_missing(run):
-    done = run("duel", "mine.py", "house:shark", "--games=2", "--in-process", before=HIDE_UNIX)
-    assert (done.returncode, "Traceback" in done.stderr) == (0, False)
+    done = run("duel", "mine.py", "house:shark", "--games=2", "--seed=1", "--in-process", before=HIDE_UNIX)
+    assert done.returncode == 0
+    assert "Traceback" not in done.stderr
+    assert "mine.py won" in done.stdout
     assert "--in-process" in run("duel", "mine.py", "house:shark", before=HIDE_UNIX).stderr
 
 
@@ -121,7 +128,9 @@ def test_a_gauntlet_ranks_variants_and_names_a_renamed_copy(run, tmp_path):
 
 
 def test_the_first_bot_alone_can_run_the_gauntlet(run):
-    printed = run("gauntlet", "house:random", "house:simple", "house:patient", "--first-only", "--games=2").stdout
+    printed = run(
+        "gauntlet", "house:random", "house:simple", "house:patient", "--first-only", "--games=2", "--seed=1"
+    ).stdout
     assert printed.splitlines()[3].split()[1:2] + printed.splitlines()[3].split()[-4:] == [
         "house:random",
         "4",
@@ -142,13 +151,15 @@ def test_the_first_bot_alone_can_run_the_gauntlet(run):
 )
 def test_a_mistake_is_named(run, arguments, cause):
     done = run(*arguments)
-    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert cause in done.stderr
 
 
 def test_wider_bounds_end_a_version_test_sooner(run):
     line = ["duel", "house:simple", "house:simple", "--seed=s", "--block=10", "--jobs=1", "--json"]
     wide, narrow = (json.loads(run(*line, f"--margin={margin}", "--error=10").stdout) for margin in (25, 10))
-    assert (wide["verdict"], wide["games"] < narrow["games"]) == ("level", True)
+    assert wide["verdict"] == "level"
+    assert wide["games"] < narrow["games"]
 
 
 def test_a_saved_match_opens_as_one_page_whose_tests_pass(run, tmp_path, page):
@@ -160,10 +171,13 @@ def test_a_saved_match_opens_as_one_page_whose_tests_pass(run, tmp_path, page):
     assert (page.locator("h1").text_content(), page.locator(".card").count()) == (f"{name} v {name}", 21)
     assert not page.evaluate("document.documentElement.scrollWidth > innerWidth")
     exec(source(), bot := {})
+    decisions = 0
     while code := page.locator("#test").text_content():
         exec(code.replace("from mine import MyBot", ""), names := {"MyBot": bot["Mine"]})
         next(test for called, test in names.items() if called.startswith("test_game_2_hand_2"))()
         page.keyboard.press("ArrowRight")
+        decisions += 1
+    assert decisions >= 6
     assert "scores" in page.locator("#news").text_content()
 
 
@@ -175,4 +189,7 @@ def test_what_is_no_bot_is_refused_with_the_way_out(bot, cause):
 
 def test_a_breakpoint_in_a_process_of_its_own_says_how_to_stop_there(run, tmp_path):
     (tmp_path / "stops.py").write_text(source("breakpoint()"))
-    assert "upcard duel --in-process" in run("duel", "stops.py", "house:simple", "--games=2", "--no-sandbox").stdout
+    assert (
+        "upcard duel --in-process"
+        in run("duel", "stops.py", "house:simple", "--games=2", "--seed=1", "--no-sandbox").stdout
+    )

@@ -28,7 +28,9 @@ def test_the_pile_the_stock_and_the_scores_are_as_given():
 
 def test_a_history_tells_what_the_opponent_holds():
     view = position(TEN, history="draw, discard 9S; take 9S, discard KH")
-    assert (str(view.opponent_holds), str(view.top_discard), view.is_dealer) == ("[9S]", "KH", False)
+    assert str(view.opponent_holds) == "[9S]"
+    assert str(view.top_discard) == "KH"
+    assert not view.is_dealer
 
 
 @pytest.mark.parametrize(
@@ -80,8 +82,9 @@ def test_every_step_of_a_real_hand_comes_back_from_its_test(rules):
         names["test_it"]()
         assert seen[-1][:-1] == view[:-1]
         game.play(move)
+    assert len(seen) == len(game.hand.log) >= 6
 
 
-def test_a_view_draws_itself_without_the_hidden_cards_and_a_hand_with_them():
+def test_a_view_is_shown_without_the_hidden_cards_and_a_hand_with_them():
     game = Game(seed="drawn")
     assert (game.view(0)._repr_html_().count("<span"), game.hand._repr_html_().count("<span")) == (11, 21)

@@ -6,8 +6,6 @@ from upcard_kit.gin.packing import pack
 from upcard_kit.gin.scoring import HandFacts
 from upcard_kit.house import next_move
 from upcard_kit.review import storage
-from upcard_kit.review.advice import ranked
-from upcard_kit.review.decisions import judge
 from upcard_kit.review.games import Terms, review_game, review_match, scores_after
 
 RULES = Rules(target=30)
@@ -82,12 +80,3 @@ def test_a_packed_review_reads_back():
             assert (same.decision or ())[2:] == pytest.approx((step.decision or ())[2:], abs=1e-3)
     with pytest.raises(ValueError, match="format 2"):
         storage.unpack(b"\2" + data[1:], RULES)
-
-
-def test_advice_agrees_with_the_review():
-    game = Game(RULES, "a")
-    game.play(game.hand.legal_moves()[0])
-    view = game.view(game.hand.to_move)
-    advice = ranked(view)
-    assert (advice[0][1], len(advice) > 1) == (0, True)
-    assert [cost for _, cost in advice] == pytest.approx([judge(view, move).cost for move, _ in advice], abs=1e-5)

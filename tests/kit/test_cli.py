@@ -33,7 +33,10 @@ def test_judge_answers_each_line_and_puts_an_error_in_a_bad_ones_place(run, tmp_
     (tmp_path / "in").write_bytes("\r\n".join(lines).encode(encoding))
     done = run("judge", tmp_path / "in", "--set", "gin_bonus=20")
     first, second, third = map(json.loads, done.stdout.splitlines())
-    assert (done.returncode, first["deadwood"], third["totals"], third["winner"]) == (1, 2, [0, 25], None)
+    assert done.returncode == 1
+    assert first["deadwood"] == 2
+    assert third["totals"] == [0, 25]
+    assert third["winner"] is None
     assert second["error"].startswith("Line 3: This is not JSON")
 
 
@@ -50,37 +53,43 @@ def test_judge_answers_each_line_and_puts_an_error_in_a_bad_ones_place(run, tmp_
 )
 def test_a_mistake_gets_a_message_and_no_traceback(run, arguments, cause):
     done = run(*arguments)
-    assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 @pytest.mark.needs("sandbox")
 def test_a_new_bot_duels_and_is_never_written_over(run, tmp_path):
     assert run("new_bot", tmp_path / "mine").returncode == 0
     assert "already there" in run("new_bot", tmp_path / "mine.py").stderr
-    result = json.loads(run("duel", tmp_path / "mine.py", "house:random", "--games", 4, "--json").stdout)
-    assert (result["games"], result["wins"], result["faults"]) == (4, [4, 0], [])
+    result = json.loads(run("duel", tmp_path / "mine.py", "house:random", "--games", 4, "--seed", 1, "--json").stdout)
+    assert result["games"] == 4
+    assert result["wins"] == [4, 0]
+    assert result["faults"] == []
     assert sum(result["outcomes"].values()) == result["hands"]
 
 
 @pytest.mark.needs("sandbox")
 def test_a_bots_log_cannot_drive_the_terminal(run, tmp_path):
     (tmp_path / "bot.py").write_text(source(r"print('\x1b[2Jwiped'); 1 / 0"))
-    done = run("duel", tmp_path / "bot.py", "house:simple", "--games", 2, "--log")
+    done = run("duel", tmp_path / "bot.py", "house:simple", "--games", 2, "--seed", 1, "--log")
     assert r"\x1b[2Jwiped" in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
 
 
 def test_sprt_stops_when_the_answer_is_clear(run):
     result = json.loads(run("duel", "house:simple", "house:patient", "--sprt", "--seed", 1, "--json").stdout)
-    assert (result["verdict"], result["games"] <= 500) == ("worse", True)
+    assert result["verdict"] == "worse"
+    assert result["games"] <= 500
     assert result["win_rate"]["low"] < result["win_rate"]["value"] < result["win_rate"]["high"] < 0.5
 
 
 def test_a_saved_match_is_judged_and_verified_and_any_tampering_is_found(run, tmp_path):
     saved = tmp_path / "match.jsonl"
-    run("duel", "house:simple", "house:patient", "--games", 4, "--rules", "traditional", "--save", saved)
+    run("duel", "house:simple", "house:patient", "--games", 4, "--seed", 1, "--rules", "traditional", "--save", saved)
     lines = [json.loads(line) for line in saved.read_text().splitlines()]
     judged = [json.loads(line) for line in run("judge", saved).stdout.splitlines()]
+    assert sum("points" in line for line in lines) >= 20
     assert [line.get("points") for line in judged] == [line.get("points") for line in lines]
     assert run("verify", saved, "--hash", lines[0]["seed_hash"]).stdout.startswith("Verified: 4 games")
     assert "not the one published" in run("verify", saved, "--hash", "0" * 64).stdout
@@ -94,4 +103,5 @@ def test_a_saved_match_is_judged_and_verified_and_any_tampering_is_found(run, tm
     ]:
         saved.write_text("\n".join(map(json.dumps, tampered)))
         done = run("verify", saved)
-        assert (done.returncode, cause in done.stdout) == (1, True)
+        assert done.returncode == 1
+        assert cause in done.stdout

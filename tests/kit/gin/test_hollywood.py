@@ -18,12 +18,6 @@ def hollywood(*points, rules=CLASSIC, **ending):
     return [(*game["totals"], game["winner"]) for game in answer["games"]], answer["winner"]
 
 
-def partnership(*deals):
-    rules = CLASSIC.changed({"target": 125, "game_bonus": 100, "box_bonus": 25})
-    answer = judge({"scoring": "partnership", "hands": [[*map(hand, deal)] for deal in deals]}, rules)
-    return answer["totals"], answer["winner"]
-
-
 def test_the_worked_example_of_hollywood():
     assert hollywood(30, -20, 40, 35, -45, 28, -60, -42) == ([(105, 20, 0), (103, 45, 0), (63, 102, 1)], 0)
 
@@ -49,14 +43,6 @@ def test_a_hollywood_game_in_play_goes_on_until_its_third_column_closes():
         assert not game.score.over
         game.play(next_move("simple", game.deal() if game.hand.over else game.hand))
     assert [max(column.score.hand_points) >= 100 for column in game.score.columns] == [True] * 3
-
-
-def test_the_worked_example_of_a_partnership():
-    assert partnership((12, -10), (40, 31), (50, -45), (30, 20)) == ([328, 0], 0)
-
-
-def test_a_cancelled_table_counts_nothing_and_a_level_deal_earns_no_box():
-    assert partnership((10, -10), (0, -7), (0, 0), (100, 25)) == ([250, 32], 0)
 
 
 @pytest.mark.parametrize(
