@@ -44,6 +44,7 @@ from bots.kit.loading import load
 from games.gin.scoring import Line
 from bots.house.shark import reading
 from upcard_kit.house.orca.outlook import worth_a_look
+from upcard_kit.house.orca import networks, shapes
 import bots.house.orca.believing, upcard_kit.house.orca.reading, upcard_kit.gin.drawing
 """
 OLD_BOT = source().replace("upcard_kit", "bots.kit")
