@@ -3,19 +3,16 @@
 PORT ?= 8000
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-# Tests start hundreds of processes, which should not each compile the project. They use schemathesis only as a command.
-PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -p no:schemathesis --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: run test test-all lint bench drill constraints
+.PHONY: run test lint bench drill constraints
 
 run: .venv/has-site
 	@exec $(BIN)/upcard serve --demo --port $(PORT) $(ARGS)
 
+# Tests start hundreds of processes, which should not each compile the project. They use schemathesis only as a command.
 test: .venv/has-dev
-	$(PYTEST) -m "not slow" $(ARGS)
-
-test-all: .venv/has-dev
-	$(PYTEST) $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -p no:schemathesis --numprocesses auto --maxprocesses 8 --dist loadfile \
+		-m "not slow" $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

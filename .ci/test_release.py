@@ -1,5 +1,6 @@
-"""What was stored with the first release opens whole, on both databases. It needs the repository's history."""
+"""What was stored with each release opens whole, on both databases. It needs the repository's history."""
 
+import hashlib
 import json
 import shutil
 import subprocess
@@ -16,11 +17,20 @@ import pytest
 from drills.servers import Postgres
 from tests.support.site import CHECKOUT, UPCARD, environment
 
-RELEASE = "472c146"
+# The scripts with which each release is used, and the leagues that they make.
+RELEASES = {
+    "472c146": (["use.py"], ["sample-card-club", "sample-class"]),
+    "8d86ee3": (["use.py", "use_more.py"], ["sample-card-club", "sample-class", "sample-formats"]),
+}
 SCRIPTS = Path(__file__).with_name("release")
 DJANGOS_OWN = {"auth.permission", "contenttypes.contenttype"}
-DROPPED = {("bots.block", "turn"), ("bots.validation", "turn")}  # A job's place in the queue.
-DROPPED |= {("league.league", "ratings_stale")}  # Set, so that ratings are worked out by today's model.
+MOVED = {"bots.share": "jobs.share"}
+DROPPED = {
+    ("bots.block", "turn"),  # A job's place in the queue.
+    ("bots.validation", "turn"),
+    ("bots.version", "passed_over"),  # It becomes a line of the version's log.
+    ("league.league", "ratings_stale"),  # Set, so that ratings are worked out by today's model.
+}
 
 
 def run(*command, **options):
@@ -33,17 +43,24 @@ def script(name):
     return "shell", "--no-imports", "-c", f"import runpy; runpy.run_path({str(SCRIPTS / name)!r})"
 
 
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    """Its `upcard` command. pip fetches only those of its pins that today's environment does not have."""
-    folder = tmp_path_factory.mktemp("release")
+def old_upcard(release, pytestconfig):
+    """The release's command, kept in pytest's cache. pip fetches only the pins that today's environment lacks."""
+    todays = hashlib.sha256((CHECKOUT / "constraints.txt").read_bytes() + sys.prefix.encode()).hexdigest()[:8]
+    folder = pytestconfig.cache.mkdir(f"release-{release}-{todays}")
     source, venv = folder / "source", folder / "venv"
-    run("git", "archive", "--output", folder / "source.zip", RELEASE, cwd=CHECKOUT)
-    shutil.unpack_archive(folder / "source.zip", source)
-    run(sys.executable, "-m", "venv", "--without-pip", venv)
-    (packages,) = venv.glob("lib/python*/site-packages")
-    (packages / "shared.pth").write_text(sysconfig.get_path("purelib"))
-    run(venv / "bin/python", "-m", "pip", "install", "--constraint", source / "constraints.txt", source, cwd=folder)
+    if not (venv / "bin/upcard").exists():
+        run("git", "archive", "--output", folder / "source.zip", release, cwd=CHECKOUT)
+        shutil.unpack_archive(folder / "source.zip", source)
+        run(sys.executable, "-m", "venv", "--clear", "--without-pip", venv)
+        (packages,) = venv.glob("lib/python*/site-packages")
+        (packages / "shared.pth").write_text(sysconfig.get_path("purelib"))
+        run(venv / "bin/python", "-m", "pip", "install", "--constraint", source / "constraints.txt", source, cwd=folder)
     return venv / "bin/upcard"
 
 
@@ -67,17 +84,19 @@ def new_site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def used(release, new_site, tmp_path_factory):
+def used(release, old_upcard, new_site, tmp_path_factory):
     """A site of the release's on a database, and the folder of files that came out of it."""
+    scripts, leagues = RELEASES[release]
 
     @cache
     def used(database):
-        site = {"env": new_site(database), "cwd": tmp_path_factory.mktemp("files")}
-        run(release, "migrate", **site)
-        run(release, *script("use.py"), **site)
-        for slug in ("sample-card-club", "sample-class"):
-            run(release, "export_league", slug, f"{slug}.upcard", **site)
-        run(release, "backup", "then.zip", **site)
+        site = {"env": new_site(database) | {"RELEASE": release}, "cwd": tmp_path_factory.mktemp("files")}
+        run(old_upcard, "migrate", **site)
+        for name in scripts:
+            run(old_upcard, *script(name), **site)
+        for slug in leagues:
+            run(old_upcard, "export_league", slug, f"{slug}.upcard", **site)
+        run(old_upcard, "backup", "then.zip", **site)
         return site["env"], site["cwd"]
 
     return used
@@ -87,6 +106,7 @@ def cells(backup):
     with zipfile.ZipFile(backup) as archive:
         for name in archive.namelist():
             if (table := name.removesuffix(".jsonl")) != name and table not in DJANGOS_OWN:
+                table = MOVED.get(table, table)
                 columns, *rows = map(json.loads, archive.read(name).splitlines())
                 for place, row in enumerate(rows):
                     yield from (((table, column, place), value) for column, value in zip(columns, row, strict=True))
@@ -104,16 +124,20 @@ def check_whole(env, files, changes=()):
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_its_site_upgrades_in_place(used, database):
     env, files = used(database)
+    assert list(Path(env["UPCARD_DATA"]).glob("bots/*/bot.py")), "The release's worker should have left a copy."
     run(*UPCARD, "migrate", env=env, cwd=files)
     check_whole(env, files)
 
 
 @pytest.mark.parametrize(("made_on", "restored_on"), [("sqlite", "postgresql"), ("postgresql", "sqlite")])
-def test_its_backup_restores_on_the_other_database(used, new_site, made_on, restored_on):
+def test_its_backup_restores_on_the_other_database(release, used, new_site, made_on, restored_on):
     env, files = new_site(restored_on), used(made_on)[1]
     run(*UPCARD, "restore", "then.zip", env=env, cwd=files)
-    check_whole(env, files, [(("league.event", "planned_rounds"), 40_000, 32_767)] if made_on == "sqlite" else [])
+    too_large = (release, made_on) == ("472c146", "sqlite")
+    check_whole(env, files, [(("league.event", "planned_rounds"), 40_000, 32_767)] if too_large else [])
 
 
-def test_its_match_file_verifies(used):
-    run(*UPCARD, "verify", "match.jsonl", cwd=used("sqlite")[1])
+def test_its_match_files_verify(used):
+    files = used("sqlite")[1]
+    for path in {files / "match.jsonl", *files.glob("*.jsonl")}:
+        run(*UPCARD, "verify", path)

@@ -1,35 +1,57 @@
-"""Run by the first release: use it as a club and a bot's author would, and write down what they were shown."""
+"""Run by a release: use it as a club and a bot's author would, and write down what they were shown."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
 
-from bots.arena.packaging.packages import Upload
 from bots.work import playing, sweeping, validating
 from django.db import connection
 from django.test import Client
-from games.gin.scoring import HandFacts
 
 from accounts import tokens
 from accounts.models import User
-from bots import contests, duelling, entering, tournaments, uploading
+from bots import uploading
+from bots.models import Duel
 from games.models import Hand
-from league import clubs, events, links, members, pairings, results, sample
+from league import clubs, events, links, members, sample
 from league.models import Event, Fixture
+
+OLDEST = os.environ["RELEASE"] == "472c146"
+if OLDEST:
+    from bots.arena.packaging.packages import Upload
+    from bots.contests import add_students
+    from games.gin.scoring import HandFacts
+
+    from bots import contests, duelling, entering, tournaments
+    from league import pairings, results
+else:
+    from bots.competitions.roster import add_students
+    from league.scoring import results
+
+    from bots.competitions import contests, duelling, entering, tournaments
+    from league.draw import by_hand as pairings
+    from upcard_kit.arena.packaging.packages import Upload
+    from upcard_kit.gin.scoring import HandFacts
 
 assert Path(clubs.__file__).is_relative_to(sys.prefix), "This is not the release's code."
 
 BOT = b"""
+from bots.house.simple import Simple
 from bots.kit import Bot, deadwood
 from games.gin.cards import Card
 
+assert issubclass(Simple, Bot)
+
 class Mine(Bot):
     def take_discard(self, view):
-        return False
+        assert isinstance(view.hand[0], Card)
+        return deadwood([*view.hand, view.top_discard]) < deadwood(view.hand)
 
     def discard(self, view) -> Card:
-        return min(view.hand, key=lambda card: deadwood([other for other in view.hand if other != card]))
+        choices = [card for card in view.hand if card is not view.taken]
+        return min(choices, key=lambda card: deadwood([other for other in view.hand if other != card]))
 
     def knock(self, view):
         return True
@@ -58,18 +80,19 @@ card = links.link_of(corrected.players[0])
 
 arena = contests.create("Sample Class", user, preset="classic", public=True)
 clubs.change_league(arena, length_count=2)
-contests.add_students(arena, [("Zoë", "s1")])
+add_students(arena, [("Zoë", "s1")])
 simple = entering.house_bots().get(name="simple")
 entering.enter(simple, arena)
 version = uploading.submit_bot(user, "Mine", Upload("bot.py", BOT), league=arena)
 work()
 version.refresh_from_db()
-duel = duelling.challenge(user, version, simple.versions.get(), "classic", 4)
+duel = duelling.challenge(user, version, simple.versions.get(), "classic", 20)
+Duel.objects.filter(pk=duel.pk).update(seed="5" * 64)  # Under which the two split some pairs of games.
 tournaments.launch(arena, "Cup", format="round_robin")
 work()
 waiting = duelling.challenge(user, version, simple.versions.get(), "classic", 2)
 
-if connection.vendor == "sqlite":  # What PostgreSQL would have refused.
+if OLDEST and connection.vendor == "sqlite":  # What PostgreSQL would have refused.
     User.objects.create_user("émile")
     members.add_player(club, "Émile")
     events.create_event(clubs.create_league("Sample Marathon"), "Long", format="swiss", planned_rounds=40_000)
@@ -96,6 +119,7 @@ embeds = [
 ]
 assert f"/p/{card.code}/" in client.get(f"/leagues/{club.slug}/manage/cards/").text
 Path("match.jsonl").write_bytes(b"".join(client.get(f"/duels/{duel.pk}/match.jsonl")))
+source = f"{version.get_absolute_url()}source/"
 shown = {
     "token": token,
     "answers": {path: answer.json() for path, answer in answers.items()},
@@ -103,6 +127,7 @@ shown = {
     "card": [f"/p/{card.code}/", card.player.name],
     "corrected": corrected.match_id,
     "duel": duel.pk,
+    "source": [source, client.get(source).getvalue().hex()],
     "waiting": waiting.pk,
     "last_match": last_match,
 }
