@@ -48,7 +48,7 @@ def test_an_installed_upcard_is_whole_and_serves_the_demo(origin, tmp_path, star
         installed / ("upcard" if Path(name).parts[0] in ASSETS else "") / name
         for name in run("git", "ls-files", *PACKAGES, *ASSETS, cwd=CHECKOUT).splitlines()
     ]
-    expected += [installed / name for name in KIT_FILES]
+    expected += [installed / name for name in [*KIT_FILES, "upcard/CHANGELOG.md"]]
     assert [path for path in expected if not path.exists()] == []
 
     site = start_site("--demo", env=environment(tmp_path / "data"), program=[venv / "bin/upcard"], cwd=tmp_path)

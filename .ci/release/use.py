@@ -38,11 +38,8 @@ else:
 assert Path(clubs.__file__).is_relative_to(sys.prefix), "This is not the release's code."
 
 BOT = b"""
-from bots.house.simple import Simple
 from bots.kit import Bot, deadwood
 from games.gin.cards import Card
-
-assert issubclass(Simple, Bot)
 
 class Mine(Bot):
     def take_discard(self, view):
@@ -56,6 +53,8 @@ class Mine(Bot):
     def knock(self, view):
         return True
 """
+if not OLDEST:  # Its sandbox let a bot read the house bots.
+    BOT += b"import bots.house.simple\nassert issubclass(bots.house.simple.Simple, Bot)\n"
 
 
 def work():
@@ -86,6 +85,7 @@ entering.enter(simple, arena)
 version = uploading.submit_bot(user, "Mine", Upload("bot.py", BOT), league=arena)
 work()
 version.refresh_from_db()
+assert version.ready, version.validation.problem
 duel = duelling.challenge(user, version, simple.versions.get(), "classic", 20)
 Duel.objects.filter(pk=duel.pk).update(seed="5" * 64)  # Under which the two split some pairs of games.
 tournaments.launch(arena, "Cup", format="round_robin")
