@@ -7,9 +7,12 @@ from django.db import connection
 from django.db.models import AutoField, Max, Model
 
 _POSTGRESQL_SEQUENCES = """
-    FROM pg_sequence JOIN pg_depend ON objid = seqrelid JOIN pg_class owner ON owner.oid = refobjid
+    FROM pg_sequences
+    JOIN pg_namespace namespace ON nspname = schemaname
+    JOIN pg_class counter ON counter.relnamespace = namespace.oid AND counter.relname = sequencename
+    JOIN pg_depend ON objid = counter.oid
+    JOIN pg_class owner ON owner.oid = refobjid
     WHERE classid = 'pg_class'::regclass AND refclassid = classid AND pg_table_is_visible(owner.oid)
-        AND has_sequence_privilege(seqrelid, 'SELECT')
 """
 
 
@@ -18,7 +21,7 @@ def read() -> dict[str, int]:
         if connection.vendor == "sqlite":
             cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
             return dict(cursor.execute("SELECT name, seq FROM sqlite_sequence").fetchall()) if cursor.fetchone() else {}
-        cursor.execute(f"SELECT owner.relname, coalesce(pg_sequence_last_value(seqrelid), 0) {_POSTGRESQL_SEQUENCES}")
+        cursor.execute(f"SELECT owner.relname, coalesce(last_value, 0) {_POSTGRESQL_SEQUENCES}")
         return dict(cursor.fetchall())
 
 
@@ -36,7 +39,7 @@ def advance(last: Mapping[str, int]) -> None:
                 )
             else:
                 cursor.execute(
-                    f"SELECT setval(seqrelid, %s) {_POSTGRESQL_SEQUENCES} AND owner.relname = %s", [number, table]
+                    f"SELECT setval(counter.oid, %s) {_POSTGRESQL_SEQUENCES} AND owner.relname = %s", [number, table]
                 )
 
 

@@ -22,8 +22,10 @@ MOVED = {
     "upcard_kit.gin.drawing": "upcard_kit.gin.html",
     "upcard_kit.house.orca.believing": "upcard_kit.house.orca.beliefs",
     "upcard_kit.house.orca.networks": "upcard_kit.house.networks",
+    "upcard_kit.house.orca.networks": "upcard_kit.house.networks",
     "upcard_kit.house.orca.outlook": "upcard_kit.house.orca.features",
     "upcard_kit.house.orca.reading": "upcard_kit.house.orca.history",
+    "upcard_kit.house.orca.shapes": "upcard_kit.house.shapes",
     "upcard_kit.house.orca.shapes": "upcard_kit.house.shapes",
     "upcard_kit.house.shark.reading": "upcard_kit.house.shark.beliefs",
     "upcard_kit.review.packing": "upcard_kit.review.storage",
@@ -59,7 +61,13 @@ class Aliases:
         return None
 
     def exec_module(self, module):
-        sys.modules[module.__name__] = import_module(module.__spec__.loader_state)
+        real = import_module(module.__spec__.loader_state)
+        if module.__name__ == "upcard_kit.house.orca.networks":  # Its `trained` took the orca's weights by default.
+            weights = import_module("upcard_kit.house.orca.options").WEIGHTS
+            module.Floats, module.Network, module.WEIGHTS = real.Floats, real.Network, weights
+            module.trained = lambda name, weights=weights: real.trained(name, weights)
+        else:
+            sys.modules[module.__name__] = real
 
 
 sys.meta_path.insert(0, Aliases())

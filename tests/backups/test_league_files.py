@@ -1,6 +1,7 @@
 """Exporting a league to a file, and loading one."""
 
 import io
+import json
 import zipfile
 from pathlib import Path
 
@@ -9,10 +10,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from backups import league_files
+from backups.archives import BadArchive
 from bots.competitions import tournaments
 from bots.models import Duel
 from league.models import League
-from tests.bots.leagues import bot_league, ready, work
+from tests.bots.leagues import bot_league, ready, upload, work
+from tests.kit.sources import zipped
 from tests.sheets.exporting import round_trip, standings
 
 STORED = Path(__file__).parents[1] / "sheets/stored"
@@ -44,6 +47,29 @@ def test_a_league_file_written_in_format_1_still_loads(db):
     with (STORED / "league-1.upcard").open("rb") as file:
         [(rank, name, *_), _] = standings(league_files.load_league(file))[1][("2026", "Night")]
     assert (rank, name) == (1, "Ann")
+
+
+def in_format(number, data, **added):
+    """The file under another format's number, with columns added to its versions."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    columns, *rows = map(json.loads, files["bots.version.jsonl"].splitlines())
+    lines = [[*columns, *added], *([*row, *added.values()] for row in rows)]
+    files["bots.version.jsonl"] = "\n".join(map(json.dumps, lines))
+    files["manifest.json"] = json.dumps(json.loads(files["manifest.json"]) | {"format": number})
+    return io.BytesIO(zipped(files))
+
+
+def test_a_league_file_of_format_2_loads_without_its_dropped_column(member):
+    upload(member, league=(league := bot_league("simple")))
+    league_files.export_league(league, file := io.BytesIO())
+    copy = league_files.load_league(in_format(2, file.getvalue(), passed_over=""))
+    assert copy.players.get(name="Mine").entrant.bot.versions.count() == 1
+
+
+def test_a_league_file_of_a_later_format_asks_for_an_upgrade(league_file):
+    with pytest.raises(BadArchive, match="written by a later Upcard"):
+        league_files.load_league(in_format(league_files.FORMAT + 1, league_file))
 
 
 def test_the_page_warns_before_loading_a_league_twice(admin_client, league_file):

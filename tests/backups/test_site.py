@@ -61,15 +61,22 @@ def test_whatever_an_old_backup_from_sqlite_holds_restores_and_no_id_is_given_tw
     )
     assert {user.username for user in User.objects.all()} == {"Émile", "émile"}
     assert {player.name for player in Player.objects.filter(league=1)} == {"Émile", "émile"}
-    kept = (Event.objects.get(pk=1).planned_rounds, Version.objects.get(pk=1).entry)
+    event, version = Event.objects.get(pk=1), Version.objects.get(pk=1)
     if connection.vendor == "sqlite":
-        assert (kept, changes) == ((40_000, "My\0Bot"), [])
+        assert event.planned_rounds == 40_000
+        assert version.entry == "My\0Bot"
+        assert changes == []
     else:
-        assert (kept, len(changes)) == ((32_767, "My\ufffdBot"), 4)
+        assert event.planned_rounds == 32_767
+        assert version.entry == "My\ufffdBot"
+        assert len(changes) == 4
         assert "league.event, row 1: planned_rounds is not between 0 and 32,767, and became 32767." in changes
     Event.objects.get(pk=1).save()
     assert sequences.read()[Match._meta.db_table] == 70
 
+
+@pytest.mark.slow
+def test_the_id_of_a_deleted_row_is_not_given_again_after_a_restore(empty_site):
     gone = leagues.create_league("Gone")
     last, file = gone.pk, io.BytesIO()
     leagues.delete_league(gone)
@@ -101,7 +108,8 @@ def test_commands_on_a_new_folder_work_or_name_the_database(tmp_path):
     assert "/setup/" in upcard("admin_link", env=env).stdout
     assert f"from the SQLite file {tmp_path}/upcard.sqlite3" in upcard("backup", file, env=env).stdout
     failed = upcard("backup", file, env=env | {"DATABASE_URL": f"postgres:///upcard?host={tmp_path}"})
-    assert (failed.returncode, failed.stderr.startswith("The database failed")) == (1, True)
+    assert failed.returncode == 1
+    assert failed.stderr.startswith("The database failed")
 
 
 SUMMARY = """

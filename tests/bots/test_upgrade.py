@@ -45,7 +45,9 @@ from games.gin.scoring import Line
 from bots.house.shark import reading
 from upcard_kit.house.orca.outlook import worth_a_look
 from upcard_kit.house.orca import networks, shapes
-import bots.house.orca.believing, upcard_kit.house.orca.reading, upcard_kit.gin.drawing
+from bots.house.orca.networks import Network, trained
+import bots.house.orca.believing, upcard_kit.house.orca.reading, upcard_kit.house.orca.shapes, upcard_kit.gin.drawing
+assert isinstance(trained("judge"), Network)
 """
 OLD_BOT = source().replace("upcard_kit", "bots.kit")
 UNPICKLES = "import pickle, upcard_kit\nassert pickle.load(open('ace', 'rb')) is upcard_kit.Card('AS')"
