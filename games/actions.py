@@ -1,4 +1,4 @@
-"""Every change to one match. Each function checks its facts, stores them and derives the summaries again.
+"""The write functions of one match. Each checks its facts, stores them and recomputes the summaries.
 
 The caller holds the transaction and the lock: for a match in a league that is `league.results.writes`.
 """
@@ -26,13 +26,13 @@ REFEREED = "This match is the referee's record, so its scores are not entered or
 
 
 def new_match(rules: Rules, length: Length, *, refereed: bool = False) -> Match:
-    """An unsaved match, so that callers can store many at once."""
+    """Build a match without saving it, so that callers can store many at once."""
     terms = {"length_kind": length.kind, "length_count": length.count, "partnership": length.partners}
     return Match(rule_settings=rules.to_dict(), refereed=refereed, **terms)
 
 
 def begin(match: Match) -> None:
-    """Date the match. From here on it keeps its rules, whatever the league changes."""
+    """Date the match. A dated match keeps its rules when the league's change."""
     if match.played_on is None:
         match.played_on = timezone.localdate()
         Match.objects.filter(pk=match.pk).update(played_on=match.played_on)
@@ -47,7 +47,7 @@ def facts_from(values: Mapping[str, object]) -> HandFacts:
 
 
 def check_reported(match: Match) -> None:
-    """A refereed match can be stopped, forfeited or voided, but its hands and scores come only by `games.bulk`."""
+    """Refuse scores for a refereed match: only the referee supplies them. It can still be stopped or voided."""
     if match.refereed:
         raise ValidationError(REFEREED, code="refereed")
 
@@ -81,7 +81,7 @@ def check_totals(totals: tuple[int, int]) -> None:
 
 
 def next_game(match: Match) -> Game:
-    """The game in play, unsaved if nothing has been recorded in it."""
+    """Return the game in play, unsaved if nothing has been recorded in it."""
     if match.over:
         raise ValidationError(
             "This match has ended, so nothing can be added. If a score is wrong, correct it first.",
@@ -140,9 +140,10 @@ def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
 def arrange(
     match: Match, hands: Sequence[Hand], by: Recorder, corrected: Mapping[Hand, HandFacts] | None = None
 ) -> None:
-    """Make `hands`, stored or unsaved, the last of the match, in that order. Any past its end are kept, uncounted.
+    """Place `hands`, stored or not, at the end of the match in that order, and move them between games as needed.
 
-    With partners they are all of one table, and the other's stay as they are.
+    Hands that fall after the end of the match are kept without counting. With partners they are all from one table, and
+    the other table's hands are left alone.
     """
     check_reported(match)
     stored = [hand for hand in hands if hand.pk]
@@ -179,7 +180,7 @@ def set_first_dealer(game: Game, seat: int | None, by: Recorder) -> None:
 
 
 def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, winner: int | None) -> None:
-    """State a game's final scores. Any hands in it stay, uncounted."""
+    """Store a game's final scores. Any hands in it are kept, but no longer count."""
     check_reported(match)
     check_totals(totals)
     _set_ending(game, Game.Ending.TOTALS)
@@ -276,7 +277,7 @@ def add_refereed_hand(match: Match, played: GameInPlay) -> None:
 
 
 def _check_hands_alone_decide(match: Match, first: int) -> None:
-    """Hands may not slide past a place where an organiser has drawn a line."""
+    """Refuse to move hands if an organiser has ended or corrected one of the games from `first` on."""
     games = match.games.filter(number__gte=first).order_by("number")
     held = list(games.annotate(held=Count("hands")).values_list("held", flat=True))
     for index, game in enumerate(games):
@@ -298,7 +299,7 @@ def _put(match: Match, hand: Hand, game: Game, number: int, by: Recorder) -> Non
 
 
 def _dealt_by_referee(match: Match, game: Game) -> bool:
-    """Not so a game that an organiser's forfeit added to a refereed match."""
+    """False for a game that an organiser's forfeit added to a refereed match."""
     return match.refereed and game.first_dealer is not None
 
 

@@ -1,4 +1,4 @@
-"""Whole games at a time, for bots' blocks and imported sheets. These rows get no history."""
+"""Store whole games at a time, for bots' blocks and imported sheets. These rows get no history."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ def _store(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:
 
 
 def _insert_hands(rows: Iterable[tuple[Any, ...]]) -> None:
-    """`bulk_create` takes several times as long, and a league's other writers wait for as long as this takes."""
+    """Insert hands in plain SQL. `bulk_create` is several times slower, and the league is locked meanwhile."""
     columns = ["game_id", "number", "table", "moves", *Hand.fields_for(HandFacts())]
     table = f"{Hand._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with transaction.atomic(savepoint=False), connection.cursor() as cursor, connection.wrap_database_errors:

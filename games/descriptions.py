@@ -33,7 +33,7 @@ def rules_in_words(rules: Rules) -> dict[str, list[str]]:
 
 
 def variants_in_words(lengths: Sequence[Length]) -> dict[str, list[str]]:
-    """Hollywood and partners, where any of these matches is played so."""
+    """Describe Hollywood and partners, each only if one of these lengths uses it."""
     hollywood = {"Hollywood": _HOLLYWOOD} if any(length.hollywood for length in lengths) else {}
     return hollywood | ({"Partners": _PARTNERS} if any(length.partners for length in lengths) else {})
 
@@ -94,7 +94,7 @@ def _game(rules: Rules) -> Iterator[str]:
 
 
 def hand_in_words(facts: HandFacts, rules: Rules, names: Sequence[object]) -> str:
-    """As in "Ann scores 14 (knock: 18 − 4)"."""
+    """Describe a hand's score, as in "Ann scores 14 (knock: 18 − 4)"."""
     score = score_hand(facts, rules)
     if score.winner is None:
         return "Cancelled: nobody scores"
@@ -103,6 +103,7 @@ def hand_in_words(facts: HandFacts, rules: Rules, names: Sequence[object]) -> st
 
 
 def end_bonuses(rules: Rules) -> list[str]:
+    """List the bonuses that these rules add when a game ends."""
     bonuses = [
         (rules.game_bonus, f"{rules.game_bonus} for the game"),
         (rules.box_bonus, f"{rules.box_bonus} for each box"),
@@ -112,6 +113,7 @@ def end_bonuses(rules: Rules) -> list[str]:
 
 
 def what_to_write(match: Match) -> str:
+    """Tell players which bonuses belong in the final score on a paper card."""
     if match.length.hand_limit or not (bonuses := end_bonuses(match.rules)):
         return "A final score is the hands added up, gin and undercut bonuses included. Nothing is added at the end."
     return f"A final score includes all bonuses: those of the hands, then {', '.join(bonuses)}."

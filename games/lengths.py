@@ -62,7 +62,7 @@ class Length:
 
     @property
     def hand_limit(self) -> int | None:
-        """A match of so many hands is one game with no target."""
+        """The number of hands, if the match is a fixed number of them. Such a match is one game with no target."""
         return self.count if self.kind == LengthKind.HANDS else None
 
     def decided_after(self, games: Mapping[int, GameResult]) -> int | None:
@@ -82,7 +82,7 @@ class Length:
 
 
 def match_winner(games_won: tuple[int, int], points: tuple[int, int]) -> int | None:
-    """A match goes to games won, then to points, else it is drawn."""
+    """Return the seat with more games won, or else with more points. None is a draw."""
     first, second = zip(games_won, points, strict=True)
     if first == second:
         return None

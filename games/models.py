@@ -1,4 +1,4 @@
-"""What happened at one table, between seats 0 and 1. Written only by `writing`, `arranging` and `bulk`."""
+"""Matches, games and hands between seats 0 and 1. Only `games.actions` and `games.bulk` record play in them."""
 
 from functools import cached_property
 from typing import Self
@@ -30,7 +30,7 @@ def counter(help_text: str) -> "models.PositiveIntegerField[int]":
 
 
 class Summary(models.Model):
-    """A cache of what the facts add up to. `games.summaries` fills it in; `upcard rebuild` does so afresh."""
+    """Cached totals, which `games.summaries` computes from the hands. `upcard rebuild` recomputes them."""
 
     over = models.BooleanField(default=False, editable=False, help_text="Play has ended.")
     winner = seat_field("Empty while play goes on, and for a draw.", editable=False)
@@ -127,7 +127,7 @@ class Match(Summary, HasLength, HasHistory):
 
     @property
     def has_replays(self) -> bool:
-        """The cards of a refereed match are secret until it is over."""
+        """Only a refereed match has its cards on record, and they are secret until it is over."""
         return self.refereed and self.over
 
     @property
@@ -142,7 +142,7 @@ class Match(Summary, HasLength, HasHistory):
 
 class GameQuerySet(models.QuerySet["Game"]):
     def unplayed(self) -> Self:
-        """Forfeited before any hand was finished: a loss for whoever did so, and no measure of the other."""
+        """Games forfeited before any hand was finished. They say nothing about the winner's skill."""
         return self.filter(ending=Game.Ending.FORFEIT, hand_count=0)
 
 

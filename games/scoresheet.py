@@ -24,7 +24,7 @@ class GameSheet:
 
     @property
     def hands(self) -> list[Hand]:
-        """All that are on record, in order, whether they count or not."""
+        """Every hand on record, in order, whether it counts or not."""
         return [*(hand for hand, _ in self.rows), *self.stranded]
 
     @property
@@ -47,7 +47,7 @@ class GameSheet:
 
 
 def sheets(match: Match, first: int = 1, last: int | None = None) -> list[GameSheet]:
-    """The match's games, or those numbered `first` to `last`, in two queries."""
+    """Lay out the match's games, or those numbered `first` to `last`, in two queries."""
     games = list(match.games.filter(number__range=(first, last or match.length.most_games)))
     hands = defaultdict(list)
     for hand in Hand.objects.filter(game__in=games).defer("moves"):

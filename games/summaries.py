@@ -1,4 +1,4 @@
-"""From stored facts to scores. Nothing here decides anything: it asks `upcard_kit.gin` and keeps the sums."""
+"""Compute and store the cached totals of games and matches. All scoring is done by `upcard_kit.gin`."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -16,7 +16,7 @@ _ADDED_UP = [name for name in SUMMARY_FIELDS if name not in ("over", "winner")]
 
 
 def score(match: Match, game: Game, hands: Sequence[HandFacts], beside: Sequence[HandFacts] = ()) -> GameScore:
-    """With partners, `beside` is the second table's hands, and a deal scores once both tables have theirs."""
+    """Score a game. With partners, `beside` is the second table's hands, and a deal scores once both tables have it."""
     if match.partnership:
         hands = [net(deal, match.rules) for deal in zip(hands, beside, strict=False)]
         if any((deal.points or 0) > MAX_HAND_POINTS for deal in hands):
@@ -89,7 +89,7 @@ def refresh_match(match: Match) -> None:
 
 
 def rebuild(match: Match) -> None:
-    """Work out the summaries of a match and all its games afresh."""
+    """Recompute the summaries of a match and of all its games."""
     for game in Game.objects.filter(match=match):
         refresh_game(match, game)
     refresh_match(match)

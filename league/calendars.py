@@ -1,7 +1,7 @@
-"""A league's nights as an iCalendar feed.
+"""A league's events as an iCalendar feed.
 
-A calendar program has no session, so a members-only league's feed takes a key. The key names the account or the
-player's link that it was made for, and works for as long as that may see the league and keeps its secret.
+A calendar program has no session, so the feed of a members-only league takes a key. A key belongs to an account or to a
+player's link. It works until its holder loses access to the league, or the password or link changes.
 """
 
 import re
@@ -24,7 +24,7 @@ _KEY = re.compile(r"([ap])([0-9]{1,15})-[0-9a-f]+")
 
 
 def feed(league: League, address: Callable[[str], str]) -> bytes:
-    """Its latest events, each for the whole of its day. `address` makes a path absolute."""
+    """Write the league's latest events as all-day entries. `address` makes a path absolute."""
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Upcard//Nights//EN")
     calendar.add("version", "2.0")
@@ -46,7 +46,7 @@ def feed(league: League, address: Callable[[str], str]) -> bytes:
 
 
 def key_for(request: HttpRequest, league: League) -> str:
-    """The key for a visitor who may see the league."""
+    """Make a key for a visitor who may see the league."""
     link = access.own_links(request).filter(player__league=league).first()
     holder = link or request.user
     assert isinstance(holder, User | PlayerLink)
@@ -54,6 +54,7 @@ def key_for(request: HttpRequest, league: League) -> str:
 
 
 def opens(request: HttpRequest, key: str, league: League) -> bool:
+    """Whether the key is genuine and its holder may still see the league."""
     if not (named := _KEY.fullmatch(key)):
         return False
     holder: User | PlayerLink | None

@@ -1,6 +1,6 @@
-"""Delete fixtures in bulk, with their matches and history, and count what a deletion takes with it.
+"""Delete fixtures in bulk or in short steps, and describe what a deletion will take with it.
 
-The caller holds the league's lock.
+Whoever deletes holds the league's lock.
 """
 
 from typing import Any
@@ -46,7 +46,7 @@ def _first(rows: QuerySet[Any], count: int) -> QuerySet[Any]:
 
 
 def summary(row: Model) -> list[str]:
-    """What goes with a row that is deleted, such as “12 entries” and “30 matches, with 214 hands”."""
+    """List what is deleted along with a row, such as “12 entries” and “30 matches, with 214 hands”."""
     match row:
         case League():
             events = Event.objects.filter(season__league=row)

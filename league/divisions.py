@@ -18,7 +18,7 @@ class Move:
     player: Player
     division: int
     to: int
-    #: Level with others for the last place that moves. Never settled by chance, so they stay unless told otherwise.
+    #: Level with others for the last place that moves. Chance never decides, so they stay unless moved.
     tied: bool
 
     @property
@@ -27,6 +27,7 @@ class Move:
 
 
 def members(season: Season) -> dict[Player, int]:
+    """Return the division of each active member, and of each fixed pair."""
     placed = season.placed()
     fixed = Entry.objects.filter(event__season=season, event__partners=Event.Partners.FIXED).values("player")
     players = season.league.players.filter(Q(partner_0=None) | Q(pk__in=fixed), active=True, guest=False)
@@ -48,7 +49,7 @@ def place(season: Season, wanted: Mapping[Player, int]) -> None:
 
 
 def proposal(season: Season) -> list[Move]:
-    """The top of each division goes up, and its foot down. Members with no rank are level at the foot."""
+    """List the promotions and relegations that the table calls for. Unranked members are tied for last."""
     if season.divisions == 1:
         return []
     ranks = {row.player: row.rank for row in tables.season_table(season) if row.rank}
@@ -84,21 +85,24 @@ def carry_over(old: Season, new: Season, decided: Mapping[Player, int]) -> None:
 
 
 def adopt(season: Season, wanted: Mapping[int, int]) -> None:
-    """Place those of these players, by id, who are new to the season. The caller holds the lock."""
+    """Place those players, given by id, who are new to the season. The caller holds the lock."""
     known = {*season.placements.filter(player__in=wanted).values_list("player", flat=True)}
     known |= {*Entry.objects.filter(event__season=season, player__in=wanted).values_list("player", flat=True)}
     _store(season, {player: division for player, division in wanted.items() if player not in known})
 
 
 def merge(keep: Player, duplicate: Player) -> None:
-    """In each season, the record that has results there keeps its division. The caller holds the lock."""
+    """Merge two players' divisions: in each season, the one who has results there decides.
+
+    The caller holds the lock.
+    """
     ours, theirs = (
         set(player.entries.exclude(won=0, drawn=0, lost=0, byes=0).values_list("event__season", flat=True))
         for player in (keep, duplicate)
     )
     keep.placements.filter(season__in=theirs - ours).delete()
-    settled = ours | set(keep.placements.values_list("season", flat=True))
-    duplicate.placements.exclude(season__in=settled).update(player=keep)
+    decided = ours | set(keep.placements.values_list("season", flat=True))
+    duplicate.placements.exclude(season__in=decided).update(player=keep)
 
 
 def _store(season: Season, divisions: Mapping[int, int]) -> None:

@@ -1,4 +1,4 @@
-"""An event from its creation to its finish."""
+"""Create, change, finish and delete events."""
 
 from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
@@ -41,7 +41,7 @@ class Unfinished(StrEnum):
 
 @transaction.atomic
 def create_event(league: League, name: str, *, season: Season | None = None, **settings: Any) -> Event:
-    """An event with nobody in it yet, in the current season, with the league's defaults."""
+    """Create an empty event with the league's defaults, in the current season unless another is given."""
     league.lock()
     league.refresh_from_db()
     if season and season.league_id != league.pk:
@@ -103,12 +103,12 @@ def change_event(event: Event, **changes: Any) -> None:
 
 
 def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Every house rule is kept, even one that the league shares, so that it holds if the league's changes."""
+    """Check the house rules among these settings. All are kept, so that they hold if the league's own change."""
     return {name: read_house_rules(value) if name == "house_rules" else value for name, value in settings.items()}
 
 
 def _follow_divisions(event: Event, had: int = 1) -> None:
-    """An event that goes by division has a section for each, where its season and format have them."""
+    """Give an event that goes by division a section for each division, if its season and format allow."""
     if not event.by_division:
         return
     count = Season.objects.get(pk=event.season_id).divisions if event.format_spec.has_sections else 1
@@ -150,7 +150,8 @@ def finish_event(
 def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = None) -> None:
     """End every match in play as it stands. One with no score is void.
 
-    Nobody wins by going home while ahead: whoever has left forfeits, except in the fixtures whose ids are `standing`.
+    A player who has left forfeits, so that nobody wins by going home while ahead. In the fixtures whose ids are in
+    `standing`, the score stands instead.
     """
     gone = {fixture.pk: players for fixture, players in leavers(event) if fixture.pk not in standing}
 
@@ -168,7 +169,7 @@ def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = No
 
 
 def leavers(event: Event) -> list[tuple[Fixture, list[Player]]]:
-    """The matches in play from which somebody has left, each with who that is."""
+    """List the matches in play from which somebody has left, each with the players who left."""
     gone = set(event.entries.filter(withdrawn=True).values_list("player", flat=True))
     playing = event.fixtures.in_play().filter(Q(home__in=gone) | Q(away__in=gone), match__refereed=False)
     if event.has_rounds:  # Whoever comes only for a make-up match is entered as withdrawn.
@@ -180,7 +181,7 @@ def leavers(event: Event) -> list[tuple[Fixture, list[Player]]]:
 
 
 def _end_each(event: Event, end: Callable[[Fixture], writes.Written]) -> None:
-    """Earlier rounds go first, because their results can seat a later one anew."""
+    """End every match in play, in batches. Earlier rounds go first, because their results can reseat a later one."""
     last = latest.number if (latest := rounds.latest(event)) else 0  # A round that is opened meanwhile is left alone.
     playing = event.fixtures.in_play().exclude(round__number__gt=last).for_display().order_by("round__number", "pk")
 
@@ -213,14 +214,14 @@ def advance(event: Event) -> Round | None:
             return None
     try:
         return rounds.open_next_round(event, number=last.number + 1)
-    except ValidationError as refusal:
-        if refusal.code is None:
+    except ValidationError as error:
+        if error.code is None:
             raise
         return None  # The event has changed since the lock was let go. The next call sees how.
 
 
 def check_deletable(event: Event) -> None:
-    """Only an event in which no score counts can go."""
+    """Refuse to delete an event in which any score counts."""
     if played := event.fixtures.filter(fixtures.BEGUN | Q(double_forfeit=True)).count():
         raise ValidationError(
             f"{event} has scores in {played} of its matches, so it cannot be deleted. "
@@ -232,7 +233,7 @@ def delete_event(event: Event) -> None:
     def step() -> bool:
         lock_event(event)
         check_deletable(event)
-        Event.objects.filter(pk=event.pk).update(finished=True)  # So that nothing is paired between two turns.
+        Event.objects.filter(pk=event.pk).update(finished=True)  # So that nothing is paired between two batches.
         if deletion.purge_some_fixtures(event.fixtures.all()) or deletion.purge_some(Entry.objects.filter(event=event)):
             return True
         Entry.history.filter(event_id=event.pk).delete()

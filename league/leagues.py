@@ -1,4 +1,4 @@
-"""Starting a league, changing how it is run, its seasons, and its end."""
+"""Create, change and delete leagues, appoint their organisers, and start their seasons."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -30,7 +30,7 @@ _EVENTS_A_STEP, _PLAYERS_A_STEP = 20, 100
 
 @transaction.atomic
 def create_league(name: str, *, organiser: User | None = None, roster: Iterable[str] = (), **settings: Any) -> League:
-    """A league with its first season. Beside LEAGUE_SETTINGS it takes `kind`, `slug` and `sample`."""
+    """Create a league with its first season. Besides LEAGUE_SETTINGS it takes `kind`, `slug` and `sample`."""
     if organiser and not organiser.is_superuser and organiser.organised_leagues.count() >= MAX_LEAGUES_ORGANISED:
         raise ValidationError(f"One account can organise {MAX_LEAGUES_ORGANISED} leagues. Delete one first.")
     league = League(length_count=GAMES_FOR_BOTS if settings.get("kind") == League.Kind.BOTS else 1)
@@ -54,9 +54,10 @@ def create_league(name: str, *, organiser: User | None = None, roster: Iterable[
 
 @transaction.atomic
 def change_league(league: League, **changes: Any) -> None:
-    """Matches that have begun keep their rules, and finished events their points and tiebreaks.
+    """Change a league's settings.
 
-    An unfinished event follows each new default, unless it had been given a setting of its own. So does the season.
+    The open season and unfinished events take each new default, unless they have a setting of their own. Matches that
+    have begun keep their rules, and finished events keep their points and tiebreaks.
     """
     league.lock()
     league.refresh_from_db()
@@ -132,13 +133,13 @@ def next_season_name(league: League) -> str:
 def roll_over(
     league: League, name: str, *, moves: Mapping[Player, int] | None = None, by: Recorder = None, **changes: Any
 ) -> Season:
-    """Close the season and start a new table. Members, ratings and the settings that are not changed carry on.
+    """Close the season and start a new one. Members, ratings and the settings that are not changed carry over.
 
-    Players go up and down as `divisions.proposal` has it, except those to whom `moves` gives a division.
+    Players are promoted and relegated by `divisions.proposal`, except those to whom `moves` gives a division.
     """
     old = league.current_season()
     settings = {setting: getattr(old, setting) for setting in SEASON_SETTINGS} | changes | {"name": name}
-    season = seasons.add_past(league, **settings)  # So a name that will not do is refused before anything ends.
+    season = seasons.add_past(league, **settings)  # First, so that a bad name is refused before any event ends.
     divisions.carry_over(old, season, moves or {})
     seasons.make_current(season, by=by)
     return season
@@ -146,7 +147,7 @@ def roll_over(
 
 def reopen_season(season: Season, *, by: Recorder = None, **changes: Any) -> None:
     """Make a closed season current again, with these changes to its settings."""
-    with transaction.atomic():  # A rehearsal, so that a change that will not do is refused before anything ends.
+    with transaction.atomic():  # Try the changes first, so that a bad one is refused before any event is finished.
         lock_season(season)
         save_checked(season, changes, SEASON_SETTINGS)
         transaction.set_rollback(True)
@@ -157,7 +158,8 @@ def reopen_season(season: Season, *, by: Recorder = None, **changes: Any) -> Non
 def delete_league(league: League) -> None:
     """Delete a league with all its results and their history.
 
-    A large one goes in many transactions, so it is first shut. If that is cut short, its organisers delete it again.
+    A large league takes many transactions, so it is first made private and its events are finished. If the work is
+    interrupted, its organisers can delete it again.
     """
     its_events = Event.objects.filter(season__league=league)
     pairs_first = league.players.order_by(F("partner_0").asc(nulls_last=True))
@@ -187,6 +189,7 @@ def delete_league(league: League) -> None:
 
 
 def sole_organiser_warnings(user: User, **details: object) -> list[str]:
+    """Warn of each league that would have no organiser if this account were deleted."""
     shared = League.objects.filter(organisers__in=User.objects.filter(is_active=True).exclude(pk=user.pk))
     return [
         f"{user} is the only organiser of {league}. Unless another is appointed, only an administrator can run it."

@@ -13,7 +13,7 @@ WRONG_CODES = RateLimit("wrong codes from this address", 100, 900)
 
 
 def link_of(player: Player) -> PlayerLink:
-    """The link to print. It is made when it is first wanted."""
+    """Return the player's link, and create it if they have none."""
     if link := player.links.first():
         return link
     with transaction.atomic():
@@ -23,7 +23,7 @@ def link_of(player: Player) -> PlayerLink:
 
 @transaction.atomic
 def revoke(player: Player) -> None:
-    """Their links stop working, also on the phones that have opened them. Printing their card makes a new one."""
+    """Delete a player's links, also for the phones that have opened them. Printing their card makes a new link."""
     player.league.lock()
     PlayerLink.objects.filter(player=player).delete()
 

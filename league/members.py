@@ -1,4 +1,4 @@
-"""A league's players, and the accounts that they belong to."""
+"""Add, change and remove a league's players, and attach them to accounts."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -19,18 +19,18 @@ MAX_NAME = Player._meta.get_field("name").max_length or 0
 
 
 def alike(league: League, name: str) -> list[Player]:
-    """The players of this name, in any letter case and with any accents."""
+    """Find the players of this name, ignoring letter case and accents."""
     return list(league.players.filter(name__plain=plain(tidy(name))))
 
 
 def named(league: League, name: str) -> Player | None:
-    """The player of this name, in any letter case. Of two that differ only so, the one spelled exactly."""
+    """Find the player of this name, ignoring letter case. If there are two, prefer the exact spelling."""
     same = [player for player in alike(league, name) if folded(player.name) == folded(tidy(name))]
     return max(same, key=lambda player: player.name == tidy(name), default=None)
 
 
 def known(league: League) -> list[tuple[str, str]]:
-    """Its players, for a `NamesField` to check a list against."""
+    """List the league's players in the form that `NamesField.knows` takes."""
     return [(name, "") for name in league.players.order_by("pk").values_list("name", flat=True)]
 
 
@@ -58,7 +58,7 @@ def add_players(league: League, names: Iterable[str]) -> list[Player]:
     _check_room(league, len(new))
     for name in new:
         if not 0 < len(name) <= MAX_NAME:
-            save_checked(Player(league=league), {"name": name}, PLAYER_SETTINGS)  # For the words of its refusal.
+            save_checked(Player(league=league), {"name": name}, PLAYER_SETTINGS)  # Raises the usual error.
     return Player.objects.bulk_create(Player(league=league, name=name) for name in new)
 
 
@@ -133,7 +133,7 @@ def answer_claim(player: Player, claimant: User, *, approve: bool) -> None:
 
 @transaction.atomic
 def keep_apart(player: Player, others: Collection[Player]) -> None:
-    """Keep the player apart from these and from nobody else, in the rounds that are paired from here on."""
+    """Set whom Swiss draws keep this player from meeting, such as a spouse. Only organisers see the list."""
     player.league.lock()
     check_kept_apart(player, others)
     if Player.objects.filter(pk__in=[each.pk for each in (player, *others)]).count() <= len(set(others)):

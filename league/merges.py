@@ -1,4 +1,4 @@
-"""One person who was entered twice becomes one player."""
+"""Merge two players who are the same person."""
 
 from collections.abc import Iterator
 
@@ -91,7 +91,7 @@ def check(keep: Player, duplicate: Player) -> list[Fixture]:
 
 
 def _impossible_seats(keep: Player, duplicate: Player) -> Iterator[Fixture]:
-    """One person cannot play themself, or sit at two tables in a round."""
+    """Yield the unplayed fixtures in which the merged player would meet themself, or sit twice in a round."""
     kept = {f.round_id: f for f in Fixture.objects.involving(keep).released().exclude(round=None).for_display()}
     for fixture in Fixture.objects.involving(duplicate).released().for_display():
         if keep.pk in fixtures.pairing(fixture):

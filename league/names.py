@@ -1,6 +1,6 @@
-"""Lists of names as people paste them: a line each or with commas, numbered or not, or cells of a spreadsheet.
+"""Read a list of names as people paste it: one to a line or with commas, numbered or not, or cells of a spreadsheet.
 
-Nothing is guessed in silence. A reading says what it left out and what it could not tell.
+The result reports every line that was left out or was ambiguous, so that nothing is guessed silently.
 """
 
 import re
@@ -62,8 +62,9 @@ def read_names(
     different: Collection[int] = (),
     by_reference: bool = False,
 ) -> Reading:
-    """`several` answers for the unsure lines, and `different` has the places of namesakes who are other people.
+    """Read the people in a pasted list, and compare them with those already `known`.
 
+    With `several`, an ambiguous line is several people. `different` holds the places of namesakes who are other people.
     With `by_reference`, namesakes whose references differ are different people, and keep their names.
     """
     reading = Reading()
@@ -120,7 +121,7 @@ def _is_heading(line: str) -> bool:
 
 
 def _pieces(line: str, alone: bool) -> list[str]:
-    """The parts of a line that are surely different people."""
+    """Split a line only where its parts are certainly different people."""
     around = _ADDRESS.split(line)
     if len(around) > 3 and "\t" not in line:
         named = [any(map(str.isalpha, words)) for words in around[::2]]
@@ -130,7 +131,7 @@ def _pieces(line: str, alone: bool) -> list[str]:
 
 
 def _read(line: str, reading: Reading, alone: bool, paired: bool, several: bool) -> list[Person]:
-    """`alone` if it is the whole list, and `paired` if the lines about it show that two parts make one name."""
+    """Read one piece of a line. It is `alone` if it is the whole list, and `paired` if two parts make one name."""
     addresses = _ADDRESS.findall(line)
     parts: list[str] = []
     others = []
@@ -156,6 +157,6 @@ def _read(line: str, reading: Reading, alone: bool, paired: bool, several: bool)
 
 
 def listed(names: Iterable[object], most: int = 40) -> str:
-    """Names for a message, apart by semicolons, since a name may hold a comma."""
+    """Join names for a message with semicolons, since a name may hold a comma."""
     words = list(map(str, names))
     return "; ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

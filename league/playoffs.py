@@ -1,4 +1,4 @@
-"""A knockout seeded from the standings of an event or a season."""
+"""Create a play-off: a knockout seeded from the table of an event or a season."""
 
 from collections.abc import Collection
 from itertools import zip_longest
@@ -26,7 +26,7 @@ def create_playoff(
 ) -> Event:
     """Seed the top of a table, or of each section, into a new knockout. It counts for the season only if told to.
 
-    `players` names everyone who takes a seat. It settles a tie, or replaces someone who cannot come.
+    `players` names everyone who takes a seat. It breaks a tie, or replaces someone who cannot come.
     """
     if isinstance(source, Event):
         lock_event(source)
@@ -51,7 +51,7 @@ def create_playoff(
 
 @transaction.atomic
 def create_planned(source: Event, name: str, **settings: Any) -> Event:
-    """The play-off that an event plans, where nobody is at a desk: all who are level for a last seat play."""
+    """Create an event's planned play-off with no organiser to ask, so all who are tied for a last seat play."""
     source.league.lock()
     seats = min(source.qualifiers or 0, len(candidates(source)))
     return _seed(source, [[*line.through, *line.tied] for line in cuts(source, seats)], name, settings)
@@ -72,15 +72,15 @@ def _seed(source: Event | Season, chosen: list[list[TableRow]], name: str, setti
     event = events.create_event(source.league, name, season=season, **settings)
     save_checked(event, {"fed_by": fed_by}, ["fed_by"])
     # The winners of the sections come first, then those who were second, and so on.
-    seeds = [row.player for tier in zip_longest(*chosen) for row in sorted(filter(None, tier), key=_form)]
+    seeds = [row.player for tier in zip_longest(*chosen) for row in sorted(filter(None, tier), key=_strength)]
     pairs.check_sides(event, seeds)
     entries.seed(event, seeds)
     sections.store(event, sections.by_player(fed_by) if fed_by else {})
     return event
 
 
-def _form(row: TableRow) -> tuple[float, float]:
-    """Sections differ in size, so their players are compared match for match."""
+def _strength(row: TableRow) -> tuple[float, float]:
+    """A sort key that compares players by their results per match, because sections differ in size."""
     return -float(row.points) / (row.record.played + row.record.byes or 1), -row.record.difference / (
         row.record.played or 1
     )

@@ -25,7 +25,7 @@ _SURELY_READ = 4
 
 
 class Night(NamedTuple):
-    """What one event gave a player, in a season that counts only their best."""
+    """A player's points from one event, in a season that counts only their best events."""
 
     event: Event
     points: Decimal
@@ -34,6 +34,8 @@ class Night(NamedTuple):
 
 @dataclass(frozen=True)
 class TableRow:
+    """One player's row in a table."""
+
     player: Player
     points: Decimal
     record: Record
@@ -59,7 +61,7 @@ class TableRow:
 
 
 class RankedTable:
-    """A sequence of standings. A slice works out only its own ties, so one page of a long table is cheap."""
+    """A sequence of rows in order of rank. A slice breaks only its own ties, so one page of a long table is cheap."""
 
     def __init__(
         self,
@@ -97,14 +99,17 @@ class RankedTable:
         return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
 
     def hold(self, fixture: Fixture) -> None:
-        """Go on breaking ties by this fixture's result as it stands, after it has been changed."""
+        """Remember a fixture's current result, so that this table still breaks ties by it after it is changed."""
         match = fixture.match
         if match and fixture.away_id and match.over and not match.void:
             self._held.append(Meeting(fixture.home_id, fixture.away_id, match.winner))
         self.fixtures = self.fixtures.exclude(pk=fixture.pk)
 
     def ranks_unlike(self, other: "RankedTable", count: int) -> dict[int, int | None]:
-        """By id, those of the first `count` ranks that may differ in the other table. No other tie is broken."""
+        """Return, by player's id, those of the first `count` ranks that may differ in `other`.
+
+        No other tie is broken.
+        """
         groups, theirs = self._leading(count), other._leading(count)
         if BY_OPPONENTS.intersection(self.tiebreaks):
             theirs = {}
@@ -112,7 +117,7 @@ class RankedTable:
         return {place.player: None if place.player in self.unranked else place.rank for place in places}
 
     def _leading(self, count: int) -> dict[object, tuple[int, list[int]]]:
-        """The groups that reach into the first `count` places, each under all that its own results decide."""
+        """Return the tied groups in the first `count` places, each keyed by its position and its players' records."""
         return {
             (
                 above - self._tops[self.arrangement.part_of(group[0])],
@@ -156,7 +161,11 @@ class RankedTable:
         return self._among(ties) if ties and Tiebreak.HEAD_TO_HEAD in self.tiebreaks else []
 
     def _among(self, ties: list[list[int]]) -> list[Meeting]:
-        """What head to head needs. A large group has seldom all met, and one member's matches are enough to tell."""
+        """Read the matches that head to head needs.
+
+        It applies only if all of a group have met. A large group seldom has, and one member's matches are enough to
+        tell.
+        """
         large = [group for group in ties if len(group) > _SURELY_READ]
         close = [player for group in ties for player in (self._alike(group) if group in large else group)]
         firsts, others = [group[0] for group in large], list(chain(*large))
@@ -169,7 +178,7 @@ class RankedTable:
         return meetings
 
     def _alike(self, group: list[int]) -> set[int]:
-        """Those whom the game points may leave level, to start again from head to head."""
+        """Find the players whom game points may leave tied, for whom head to head is then tried again."""
         alike = defaultdict(list)
         for player in group:
             alike["difference", self.records[player].difference].append(player)
@@ -192,7 +201,7 @@ class RankedTable:
 
 
 def rank_entries(event: Event, arrangement: Arrangement, after_round: int | None = None) -> RankedTable:
-    """The event's table as it stands, or as it stood on the results of its first rounds."""
+    """Rank an event's entries on all their results, or on those up to a round."""
     fixtures = Fixture.objects.filter(event=event)
     entries = Entry.objects.filter(event=event).values_list("player", "withdrawn", *TALLY_FIELDS)
     if event.partners:
@@ -215,7 +224,7 @@ def rank_entries(event: Event, arrangement: Arrangement, after_round: int | None
 
 
 def rank_sides(event: Event, arrangement: Arrangement) -> RankedTable:
-    """The table of those who are drawn against each other: pairs, even on a night that ranks individuals."""
+    """Rank the sides that are paired against each other. With drawn partners those are the pairs."""
     if not event.shares_results:
         return rank_entries(event, arrangement)
     fixtures, worth = Fixture.objects.filter(event=event), event.points

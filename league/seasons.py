@@ -1,7 +1,7 @@
-"""Which season is current, and what a closed one keeps.
+"""Open and close seasons.
 
-A league has one open season, its current one. A closed season has its own copy of the tiebreaks and of who was a
-guest, and no match in play, so only a correction of one of its results changes its table.
+A league has one open season, its current one. A closed season has its own copy of the tiebreaks and of who was a guest,
+and no match in play, so only a correction of one of its results changes its table.
 """
 
 from typing import Any
@@ -31,7 +31,7 @@ SETTINGS = (
 
 @transaction.atomic
 def add_past(league: League, name: str, **settings: Any) -> Season:
-    """A closed season, for results from before the current one. Beside SETTINGS it takes `tiebreaks`."""
+    """Create a closed season, for results from before the current one. Besides SETTINGS it takes `tiebreaks`."""
     league.lock()
     season = Season(league=league, closed=True, tiebreaks=league.tiebreaks)
     save_checked(season, {**settings, "name": name}, [*SETTINGS, "tiebreaks"])
@@ -39,7 +39,7 @@ def add_past(league: League, name: str, **settings: Any) -> Season:
 
 
 def record_guests(season: Season) -> None:
-    """Record who was a guest, in those of a closed season's entries that do not say. The caller holds the lock."""
+    """Record who was a guest, in each entry of a closed season that does not say yet. The caller holds the lock."""
     entries = Entry.objects.filter(event__season=season, event__season__closed=True)
     recorded = entries.filter(player=OuterRef("player")).exclude(guest=None).values("guest")[:1]
     today = Player.objects.filter(pk=OuterRef("player")).values("guest")
@@ -52,7 +52,7 @@ def make_current(season: Season, *, by: Recorder = None) -> None:
     """Close the current season and open this one, whose table then follows the league's tiebreaks and guests."""
     league = season.league
     with transaction.atomic():
-        lock_season(season)  # So that nothing ends for the sake of a season that has gone.
+        lock_season(season)  # Fails if it has been deleted, before any event is finished.
     if (current := league.current_season()) != season:
         finish_events(current, by=by)
     with transaction.atomic():
@@ -73,7 +73,7 @@ def finish_events(season: Season, *, by: Recorder) -> None:
 
 
 def closing_effects(season: Season) -> list[str]:
-    """What closing the season would do to each event that is still running."""
+    """Describe what closing the season would do to each event that is still running."""
     return [_closing_effect(event) for event in season.events.filter(_is_running())]
 
 

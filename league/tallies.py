@@ -16,7 +16,7 @@ from league.tiebreaks import Record
 
 
 def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> defaultdict[int, Record]:
-    """The records that these fixtures give the players, by id."""
+    """Count the players' records in these fixtures, by player's id."""
     records: defaultdict[int, Record] = defaultdict(Record)
     for seat, side in enumerate(("home", "away")):
         mine = fixtures if players is None else fixtures.filter(**{f"{side}__in": players})
@@ -48,7 +48,7 @@ def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> 
 
 
 def shared_out(records: Mapping[int, Record]) -> defaultdict[int, Record]:
-    """From pairs' records to those of individuals: each partner has all that their pairs have."""
+    """Turn pairs' records into individual ones: each partner gets the sum of all their pairs' records."""
     own: defaultdict[int, Record] = defaultdict(Record)
     for side in Player.objects.filter(pk__in=list(records)).order_by():
         for person in side.people_ids:
@@ -57,7 +57,7 @@ def shared_out(records: Mapping[int, Record]) -> defaultdict[int, Record]:
 
 
 def refresh(event: Event, players: Collection[int] | None = None) -> None:
-    """Count the entries of these players again, or all of the event's."""
+    """Recount the tallies of these players, or of all the event's."""
     sides = players
     if event.shares_results and players:  # It is the partners who have tallies, from all their pairs.
         players = [pk for side in Player.objects.filter(pk__in=players).order_by() for pk in side.people_ids]

@@ -1,4 +1,4 @@
-"""From records to ranks, with the reason for each. Pure: players are ids."""
+"""Points, tiebreaks and ranks, with the reason for each rank. It uses no models: players are ids."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -102,17 +102,17 @@ class RankedPlayer:
     player: int
     rank: int
     shared: bool = False
-    #: The tiebreak that settled this place, and the player's figure in it.
-    settled_by: Tiebreak | None = None
+    #: The tiebreak that decided this place, and the player's figure in it.
+    decided_by: Tiebreak | None = None
     figure: Decimal | int = 0
 
     @property
     def reason(self) -> str:
-        if self.settled_by is None:
+        if self.decided_by is None:
             return "level on every tiebreak" if self.shared else ""
-        signed = self.figure and self.settled_by in (Tiebreak.HEAD_TO_HEAD, Tiebreak.POINT_DIFFERENCE)
+        signed = self.figure and self.decided_by in (Tiebreak.HEAD_TO_HEAD, Tiebreak.POINT_DIFFERENCE)
         figure = f"{Decimal(self.figure).normalize():{'+' if signed else ''}f}".replace("-", "−")
-        return f"{self.settled_by.label} {figure}"
+        return f"{self.decided_by.label} {figure}"
 
 
 class Tiebreaker:
@@ -134,7 +134,7 @@ class Tiebreaker:
             self.results[away].append((home, -result))
 
     def places(self, group: list[int], rank: int) -> Iterator[RankedPlayer]:
-        """Rank a level group from `rank` down. Those whom a tiebreak leaves level start again from the first."""
+        """Rank a tied group from `rank` down. Players whom a tiebreak leaves tied start again from the first one."""
         for tiebreak in self.order if len(group) > 1 else ():
             figures = self._figures(tiebreak, group)
             if len(set(figures.values())) > 1:
@@ -145,7 +145,7 @@ class Tiebreaker:
         for figure, members in groupby(sorted(group, key=lambda p: -figures[p]), key=figures.__getitem__):
             level = list(members)
             if len(level) == 1:
-                yield RankedPlayer(level[0], rank, settled_by=tiebreak, figure=figure)
+                yield RankedPlayer(level[0], rank, decided_by=tiebreak, figure=figure)
             else:
                 yield from self.places(level, rank)
             rank += len(level)
@@ -179,6 +179,8 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Arrangement:
+    """What orders a table besides points: sections or divisions, and places in a bracket or on a ladder."""
+
     #: The sections or divisions, each of which is ranked from 1.
     names: Sequence[str] = ()
     #: Which of them each player is in, from 1. Anyone left out is in the last.
@@ -195,7 +197,7 @@ class Arrangement:
         return self.names[self.part_of(player) - 1] if self.names else ""
 
     def shared_out(self, pair_of: Mapping[int, int]) -> "Arrangement":
-        """For individuals, each of whom stands where their pair does."""
+        """Turn an arrangement of pairs into one of individuals, each of whom stands where their pair does."""
 
         def theirs(values: Mapping[int, Value]) -> dict[int, Value]:
             return {person: values[pair] for person, pair in pair_of.items() if pair in values}

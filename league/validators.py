@@ -1,4 +1,4 @@
-"""The checks that leagues, seasons, events and players share on their way into the database."""
+"""The checks and locks that the write functions of leagues, seasons, events and players share."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -45,7 +45,7 @@ def check_length(league: League, row: League | Event) -> None:
 
 
 def read_house_rules(typed: object) -> dict[str, Any]:
-    """Each setting under its proper name, with its value checked."""
+    """Check typed house rules, and return each setting under its proper name."""
     if not isinstance(settings := typed or {}, Mapping):
         raise ValidationError('House rules are settings with their values, such as {"target": 150}.')
     try:
@@ -55,7 +55,7 @@ def read_house_rules(typed: object) -> dict[str, Any]:
 
 
 def lock_event(event: Event) -> None:
-    """Take the league's lock and read the event as it now is."""
+    """Take the league's lock and reload the event."""
     league = event.league
     league.lock()
     season = event.season
@@ -75,7 +75,7 @@ def lock_unfinished(event: Event) -> None:
 
 
 def lock_season(season: Season) -> None:
-    """Take the league's lock and read the season as it now is."""
+    """Take the league's lock and reload the season."""
     season.league.lock()
     try:
         season.refresh_from_db()
@@ -84,7 +84,7 @@ def lock_season(season: Season) -> None:
 
 
 def check_open(season: Season) -> None:
-    """The caller holds the lock."""
+    """Refuse a change to a closed season. The caller holds the lock."""
     if Season.objects.filter(pk=season.pk, closed=True).exists():
         raise ValidationError(
             f"Season {season} is closed, and only a correction of a result changes its table. "

@@ -45,6 +45,7 @@ CHAPTERS = {
     "desk:event_rules": "tournaments#an-events-own-rules",
     "desk:rules": "rules",
     "desk:house_rules": "rules",
+    **{f"desk:{name}": "corrections" for name in ("corrections", "correct")},
     "pad": "pad",
     "sheets": "sheets",
     "backups": "sheets",

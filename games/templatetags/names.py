@@ -1,4 +1,4 @@
-"""Names in narrow places."""
+"""A template filter that lets long names wrap in narrow columns."""
 
 import re
 

@@ -1,1 +1,1 @@
-"""Who meets whom: the formats, and the entries, rounds, seating and brackets that they make."""
+"""Who meets whom: the formats, and the entries, rounds, fixtures and brackets that they make."""

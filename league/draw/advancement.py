@@ -1,7 +1,7 @@
-"""Carrying a changed result down a bracket.
+"""Advance the right players through a bracket after a result changes.
 
-A table's winner and loser move together or not at all, and only while nothing has been played further on. So each
-player keeps one unbroken way through the bracket, and nobody is seated twice.
+A match's winner and loser are moved together or not at all, and only if nothing has been played further on. That keeps
+each player's path through the bracket unbroken, and seats nobody twice.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ from league.models import Fixture, Player
 
 @dataclass(frozen=True)
 class Misplacement:
-    """A seat is not held by whom the table that feeds it sends."""
+    """A seat that is not held by the player whom the results send there. As a string, it explains itself."""
 
     spot: Spot
     feed: Feed
@@ -26,9 +26,9 @@ class Misplacement:
     seated: Player | None
     due: Player | None
     decided: bool
-    #: Its holder has lost their seat at the table that feeds it, too.
+    #: The seated player is no longer at the table that feeds this seat.
     cut_off: bool
-    #: What has been played since, if that keeps the seat as it is.
+    #: Describes later play that prevents the seat from being changed, if there is any.
     overtaken: str
     replay: bool
 
@@ -64,7 +64,7 @@ def misplacements(bracket: Bracket) -> list[Misplacement]:
 
 
 def advance(bracket: Bracket) -> list[str]:
-    """Seat whom the results call for wherever nothing has been played since, and say what is changed or amiss."""
+    """Reseat players as the results require, where nothing has been played since. Return a note on each seat."""
     said: list[str] = []
     reseated, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
     bracket.fetch_players(doubtful)
@@ -87,7 +87,7 @@ def advance(bracket: Bracket) -> list[str]:
 
 
 def _played_from(bracket: Bracket) -> dict[Spot, int]:
-    """The tables that have a score or lead to one that has, each with the first round in which it is."""
+    """Map each table that has a score, or leads to one, to the first round in which that score is."""
     played: dict[Spot, int] = {}
     for spot, table in reversed(bracket.plan.items()):
         if (tie := bracket.ties.get(spot)) and tie.has_result:
@@ -98,7 +98,7 @@ def _played_from(bracket: Bracket) -> dict[Spot, int]:
 
 
 def _out_of(bracket: Bracket, source: Spot, played: Callable[[], dict[Spot, int]]) -> Iterator[Misplacement]:
-    """What is amiss in the seats that one table feeds."""
+    """Yield the misplacements among the seats that one table feeds."""
     decided, wrong = bracket.is_decided(source), {}
     for feed in (Feed(source), Feed(source, loser=True)):
         if (spot := bracket.onward.get(feed)) and spot.round in bracket.rounds:

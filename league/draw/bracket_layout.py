@@ -1,4 +1,4 @@
-"""A bracket laid out to be shown: sides, each of columns, each of boxes with two lines."""
+"""Lay a bracket out for display: as sides, each with columns that hold a box of two lines for each match."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class BoxLine(NamedTuple):
 class Box(NamedTuple):
     spot: Spot
     lines: list[BoxLine]
-    #: Of its match, if it has one.
+    #: The address of its match, if it has one.
     address: str = ""
     state: str = ""
 
@@ -43,7 +43,7 @@ class Column:
 
 
 def spots(bracket: Bracket) -> dict[tuple[Side, int], list[Spot]]:
-    """By side and round, the tables that have been played or may be."""
+    """Group the tables that have been played, or may be, by side and round."""
     found: dict[tuple[Side, int], list[Spot]] = {}
     for spot, table in bracket.plan.items():
         if not (table.replay and bracket.is_decided(table.feeds[0].spot) and spot != bracket.last):
@@ -52,14 +52,14 @@ def spots(bracket: Bracket) -> dict[tuple[Side, int], list[Spot]]:
 
 
 def players_at(bracket: Bracket, spot: Spot) -> list[int | None]:
-    """Who has each of a table's two seats, or is going to."""
+    """Return the players who hold, or will take, a table's two seats."""
     if spot.round <= bracket.paired:
         return [*bracket.seated(spot), None, None][:2]
     return [bracket.coming(feed) for feed in bracket.plan[spot].feeds]
 
 
 def sides(bracket: Bracket, widest: int | None = None) -> dict[Side, list[Column]]:
-    """It is drawn from the round that has `widest` tables on, and the losers' side from where their losers come in."""
+    """Lay out the bracket from the round that has `widest` tables, and the losers' side from where its losers join."""
     widest = widest or (_WHOLE // 2 if len(bracket.seeds) <= _WHOLE else _WHOLE // 4)
     most = {Side.MAIN: widest, Side.LOSERS: widest // 2, Side.THIRD_PLACE: 1}
     columns = {key: column for key, column in spots(bracket).items() if len(column) <= most[key[0]]}

@@ -1,6 +1,6 @@
-"""A bracket as it is stored: fixtures that are fed by other fixtures' winners and losers.
+"""Read a bracket from its fixtures, each of which is fed by the winners or losers of earlier ones.
 
-A fixture's round and table are its spot in the plan. Nobody comes out of a table that is void or empty.
+A fixture's round and table are its spot in the plan. Nobody advances from a table that is void or empty.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -18,7 +18,7 @@ from league.models import Event, Fixture, Player
 
 
 class Tie(NamedTuple):
-    """What a bracket needs of a fixture. Models would take too long to make for the 2,047 of the largest."""
+    """One fixture of a bracket. Model instances would take too long to build for the 2,047 of the largest."""
 
     fixture: int
     match: int | None
@@ -54,7 +54,7 @@ class Bracket:
                 self.holders.update(zip(feeds, tie.players, strict=True))
 
     def read(self, fixtures: QuerySet[Fixture]) -> None:
-        """Take these fixtures into their spots."""
+        """Load these fixtures into their spots."""
         numbers = {round.pk: number for number, round in self.rounds.items()}
         rows = fixtures.filter(round__in=numbers, table__isnull=False).values_list(
             *("pk", "round", "table", "home", "away", "match", "match__over", "match__ending", "match__winner"),
@@ -78,7 +78,7 @@ class Bracket:
 
     @property
     def last(self) -> Spot | None:
-        """The table that decides it, as far as is known."""
+        """The table that decides the bracket: the final, or its replay once that is needed."""
         if not self.plan:
             return None
         spot = next(reversed(self.plan))
@@ -100,7 +100,7 @@ class Bracket:
         return self._players[pk] if pk else None
 
     def fetch_players(self, spots: Collection[Spot]) -> None:
-        """In one query, those who sit at these tables or in the seats that they feed."""
+        """Load, in one query, the players at these tables and in the seats that they feed."""
         feeds = (Feed(spot, loser) for spot in spots for loser in (False, True))
         self._fetch([*(player for spot in spots for player in self.seated(spot)), *map(self.holders.get, feeds)])
 
@@ -119,13 +119,13 @@ class Bracket:
         return tie.out[feed.loser] if (tie := self.ties.get(feed.spot)) else None
 
     def due(self, feed: Feed) -> int | None:
-        """Whom the results send to the seat that a feed leads to."""
+        """Return the player whom the results send to the seat that a feed leads to."""
         return self.out_of(feed) if self._is_due(self.onward[feed]) else None
 
     def coming(self, feed: Feed) -> int | None:
-        """Who takes a seat when it is paired. Someone who has withdrawn leaves it empty.
+        """Return the player who will take a seat when it is paired. Someone who has withdrawn leaves it empty.
 
-        A correction that came too late leaves one player of a table in the other's seat, so the other takes theirs.
+        If a correction came too late to move one player of a table, the other player takes the remaining seat.
         """
         player = self.due(feed)
         if player and player == self.holders.get(Feed(feed.spot, not feed.loser)):
@@ -133,17 +133,17 @@ class Bracket:
         return self.present(player)
 
     def pairings(self, round: int) -> list[knockout.Slot]:
-        """A later round's tables."""
+        """Pair a round after the first."""
         spots = sorted(spot for spot in self.plan if spot.round == round)
         return knockout.next_round([self.coming(feed) for spot in spots for feed in self.plan[spot].feeds])
 
     def is_deserted(self) -> bool:
-        """Every match so far is over, and nobody is waiting for a later round."""
+        """Whether every match so far is over and nobody is left for a later round."""
         waiting = [feed for feed, to in self.onward.items() if feed.spot.round <= self.paired < to.round]
         return all(self.is_decided(feed.spot) and not self.coming(feed) for feed in waiting)
 
     def doubtful(self) -> set[Spot]:
-        """The tables that may not have sent on whom they should. No other needs a closer look."""
+        """Return the tables that may have advanced the wrong player. The rest need no closer look."""
         return {
             feed.spot
             for feed, to in self.onward.items()
@@ -174,5 +174,5 @@ class Bracket:
         return not table.replay or self.out_of(table.feeds[0]) in self.seated(table.feeds[0].spot)[:1]
 
     def _came_by(self, feeds: tuple[Feed, ...], alone: int) -> Feed:
-        """Two players sit in the order of their feeds. One alone came from the latest table at which they sat."""
+        """Find the feed by which a player without an opponent arrived: that of the latest table at which they sat."""
         return max(feeds, key=lambda feed: (alone in self.seated(feed.spot), feed.spot, self.out_of(feed) == alone))

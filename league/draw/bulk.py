@@ -28,7 +28,7 @@ def store_rounds(event: Event, rounds: Mapping[int, Slots]) -> list[Round]:
 
 
 def _new_matches(event: Event, count: int) -> list[int]:
-    """The database copies the first."""
+    """Insert so many identical matches, by having the database copy the first, and return their ids."""
     if not count:
         return []
     [first] = Match.objects.bulk_create([new_match(event.rules, event.length, refereed=event.league.refereed)])
@@ -44,7 +44,7 @@ def _new_matches(event: Event, count: int) -> list[int]:
 
 
 def _insert_like(pattern: Model, columns: list[str], rows: Sequence[tuple[int | None, ...]]) -> None:
-    """Rows that differ from an unsaved one in these columns."""
+    """Insert copies of an unsaved row, with the values of `rows` in `columns`."""
     same = [field for field in pattern._meta.concrete_fields if not field.primary_key and field.column not in columns]
     values = tuple(field.get_db_prep_save(field.pre_save(pattern, add=True), connection) for field in same)
     names = [*columns, *(field.column for field in same)]

@@ -1,4 +1,4 @@
-"""Who is in an event. Coming late or leaving early changes only the rounds that are not yet open."""
+"""Enter, withdraw and seed an event's players. A late entry or a withdrawal changes only the rounds not yet opened."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -27,7 +27,7 @@ def withdraw(event: Event, player: Player) -> None:
 
 @transaction.atomic
 def drop_idle(event: Event, among: Collection[int] | None = None) -> list[Player]:
-    """Withdraw whoever is idle, or those of these ids who still are."""
+    """Withdraw a ladder's idle players. Given `among`, withdraw only those of these ids who are still idle."""
     lock_unfinished(event)
     idle = [player for player in get_format(event).idle(event) if among is None or player.pk in among]
     change_field(event, leaving=idle)
@@ -58,9 +58,7 @@ def _arrive(event: Event, players: Collection[Player]) -> None:
     if new and not event.format_spec.free_seating and event.rounds.exists():
         raise ValidationError(f"The bracket has been drawn. To add {new[0]}, unpair its first round.")
     made = Entry.objects.bulk_create(Entry(event=event, player=player) for player in new)
-    if (
-        len(made) <= event.format_spec.most_players
-    ):  # A whole roster of thousands has none, which would double the wait.
+    if len(made) <= event.format_spec.most_players:  # History for thousands would double the time.
         Entry.history.bulk_history_create(made)
     _mark(event.entries.filter(player__in=players, withdrawn=True), withdrawn=False)
 

@@ -1,4 +1,4 @@
-"""Store, reseat and clear an event's fixtures, one at a time or whole rounds at once."""
+"""Create, reseat and delete an event's fixtures. The caller holds the league's lock."""
 
 from collections.abc import Iterable, Mapping
 
@@ -17,7 +17,7 @@ BEGUN = (Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)) & ~Q(match__en
 
 
 def has_result(fixture: Fixture) -> bool:
-    """Whether it holds a score that counts, finished or not, or a double forfeit."""
+    """Whether a fixture has a score that counts, finished or not, or a double forfeit."""
     match = fixture.match
     return fixture.double_forfeit or (
         match is not None and not match.void and bool(match.hand_count or match.game_count)
@@ -52,7 +52,10 @@ def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> li
 
 
 def clear(fixtures: QuerySet[Fixture]) -> None:
-    """Delete fixtures with their matches. A new pairing gets a new match, which no stale pad can write to."""
+    """Delete fixtures with their matches.
+
+    A new pairing then gets a new match, so an outdated pad cannot write to it.
+    """
     scored = fixtures.filter(match__played_on__isnull=False)  # The history keeps these hands.
     match_ids = list(scored.values_list("match", flat=True))
     scored.delete()
@@ -71,7 +74,7 @@ def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
 
 
 def renew_unplayed(league: League, events: QuerySet[Event]) -> None:
-    """Give their event's rules and length to the matches that have not begun."""
+    """Update the matches that have not begun to their event's current rules and length."""
     waiting = Fixture.objects.filter(match__played_on=None, match__over=False)
     # The referee may be playing a released match that has stored nothing yet.
     waiting = waiting.filter(Q(match__refereed=False) | Q(round__status=Round.Status.SCHEDULED))
@@ -84,7 +87,7 @@ def renew_unplayed(league: League, events: QuerySet[Event]) -> None:
 
 
 def check_in_league(event: Event, players: Iterable[Player]) -> None:
-    """The caller holds the lock."""
+    """Refuse players of another league, and those who have just been merged or deleted."""
     by_id = {player.pk: player for player in players}
     if any(player.league_id != event.season.league_id for player in by_id.values()):
         raise ValidationError(f"That player is not in {event.league}.", code="other_league")

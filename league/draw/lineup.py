@@ -1,4 +1,4 @@
-"""What a format pairs from: who is in the event, in what order, and who has met."""
+"""What a format pairs from: who is in the event, in what order, who has met and who is kept apart."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def history(event: Event) -> list[list[Pairing]]:
 
 
 def store_seeds(event: Event, players: Sequence[int]) -> bool:
-    """Answers whether any has changed."""
+    """Seed the players in this order, and return whether any seed changed."""
     seeds = {player: number for number, player in enumerate(players, start=1)}
     changed = [entry for entry in event.entries.all() if entry.seed != seeds.get(entry.player_id)]
     for entry in changed:

@@ -1,4 +1,4 @@
-"""Pairings changed by hand, and matches outside any round. No function here touches a match with a score."""
+"""Pairings that an organiser changes, and matches outside any round. No function here touches a match with a score."""
 
 from itertools import count
 
@@ -96,7 +96,7 @@ def unpair_round(round: Round) -> None:
 
 @transaction.atomic
 def add_match(event: Event, home: Player, away: Player) -> Fixture:
-    """A match in no round: open play, a ladder's, or a make-up, which even a finished club night takes."""
+    """Add a match outside any round: open play, a ladder match, or a make-up, which even a finished night allows."""
     (lock_event if event.has_rounds else lock_unfinished)(event)
     if event.finished:
         check_open(event.season)
@@ -123,7 +123,7 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
 
 @transaction.atomic
 def start_match(event: Event, home: Player, away: Player) -> Fixture:
-    """The match that these two have open in the event, else a new one. Both may ask, and ask twice."""
+    """Return the unfinished match of these two players, or add one. It is safe for both to ask, and to ask twice."""
     event.league.lock()
     _check_two_people(home, away)
     return event.fixtures.in_play().involving(home).involving(away).first() or add_match(event, home, away)

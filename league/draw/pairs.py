@@ -1,4 +1,4 @@
-"""Two partners as one player, so that every format can draw, seat and rank them. The caller holds the lock.
+"""Store two partners as one Player, so that every format can pair and rank them. The caller holds the lock.
 
 A pair belongs to its league: the same two people are the same pair on every night, and so have one record.
 """
@@ -16,7 +16,7 @@ _LONGEST_PART = 36  # Two of these, " & " and a number to tell it from a namesak
 
 
 def get_or_create(league: League, couples: Sequence[Couple]) -> list[Player]:
-    """The pair that each two people make, which is new unless they have been partners before."""
+    """Return the pair for each two people, and create it if they have not been partners before."""
     firsts = [first.pk for first, _ in couples]
     known = {frozenset(pair.partner_ids): pair for pair in league.players.pairs_of(firsts)}
     taken, new = _names(league.players.all()), []
@@ -31,7 +31,7 @@ def get_or_create(league: League, couples: Sequence[Couple]) -> list[Player]:
 
 
 def update_for(person: Player) -> None:
-    """Bring the names and standing of someone's pairs in line with their own."""
+    """Update the name and membership of someone's pairs after their own have changed."""
     if own := list(Player.objects.pairs_of([person.pk]).select_related("partner_0", "partner_1")):
         taken = _names(person.league.players.all())
         for pair in own:
@@ -63,7 +63,10 @@ def present(event: Event) -> list[Player]:
 def going_with(
     event: Event, arriving: Collection[Player], leaving: Collection[Player]
 ) -> tuple[list[Player], list[Player]]:
-    """All who arrive and leave when these do. A pair is there only while both partners are, and brings them along."""
+    """Extend the arrivals and departures with the partners and pairs that they involve.
+
+    A pair is checked in only while both partners are, and checking in a pair checks in its partners.
+    """
     coming = [player for player in arriving if player.is_pair]
     if not event.partners:
         check_sides(event, coming)
@@ -85,7 +88,7 @@ def going_with(
 
 
 def _reunited(event: Event, newcomers: set[int], free: set[int]) -> list[Player]:
-    """The pairs that these arrivals complete: the season's if they are fixed, else the night's own.
+    """Find the earlier pairs that these arrivals complete: the season's if pairs are fixed, or else this event's.
 
     Someone who has had a substitute gets their usual partner back.
     """
@@ -100,7 +103,7 @@ def _reunited(event: Event, newcomers: set[int], free: set[int]) -> list[Player]
 
 
 def check_sides(event: Event, sides: Iterable[Player]) -> None:
-    """Pairs meet pairs, and only in an event with partners."""
+    """Refuse a pair in an event without partners, and a single player in an event with them."""
     for side in sides:
         if side.is_pair and not event.partners:
             raise ValidationError(f"{side} are a pair, and {event} is not played with partners.", code="no_partners")

@@ -1,4 +1,4 @@
-"""Who is whose partner in an event: drawn by lot, or chosen."""
+"""Form and part an event's partnerships, by lot or by choice."""
 
 import random
 from collections import Counter
@@ -14,14 +14,17 @@ _SHUFFLES = 50
 
 
 def single(event: Event) -> list[Player]:
-    """Those who are checked in and have no partner."""
+    """List the players who are checked in and have no partner."""
     paired = [pk for pair in pairs.present(event) for pk in pair.partner_ids]
     return list(Player.objects.people().filter(entries__event=event, entries__withdrawn=False).exclude(pk__in=paired))
 
 
 @transaction.atomic
 def draw(event: Event) -> list[Player]:
-    """Pair off those who have no partner, by lot, with as few of the season's pairs again as some shuffles find."""
+    """Draw partners for the single players.
+
+    Of several shuffles, the one that repeats fewest of the season's pairs wins.
+    """
     _lock(event)
     people = single(event)
     entered = Entry.objects.filter(event__season=event.season_id, player__partner_0__isnull=False)
@@ -46,7 +49,7 @@ def join(event: Event, first: Player, second: Player) -> Player:
 
 @transaction.atomic
 def part(event: Event, pair: Player) -> None:
-    """Both stay checked in, free for new partners, and their results stay too."""
+    """Withdraw a pair. Its results stay, and both partners stay checked in, free for new partners."""
     _lock(event)
     pairs.check_sides(event, [pair])
     if playing := event.fixtures.in_play().involving(pair).first():
@@ -62,7 +65,7 @@ def check_terms(event: Event) -> None:
 
 
 def reset(event: Event) -> None:
-    """Follow a change of an event's `partners`. The caller holds the lock."""
+    """Drop the schedule, and any pairs no longer wanted, after `event.partners` changes. The caller holds the lock."""
     if event.fixtures.released().exists():
         raise ValidationError(f"{event} has been paired, so whether it has partners is settled. Unpair it first.")
     rounds.drop_scheduled(event)

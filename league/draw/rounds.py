@@ -1,4 +1,4 @@
-"""Opening an event's rounds: its format decides who meets whom, and this stores it."""
+"""Open and schedule an event's rounds, which its format pairs, and keep its stored standings up to date."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -26,7 +26,7 @@ def latest(event: Event) -> Round | None:
 
 
 def why_no_more(event: Event) -> str:
-    """Why the event cannot have another round, or nothing if it can."""
+    """Say why the event cannot have another round, or return an empty string if it can."""
     return get_format(event).why_no_more(event, latest(event))
 
 
@@ -58,7 +58,7 @@ def _draft(event: Event, number: int | None, early: bool) -> _Draft | None:
 
 
 def _basis(event: Event) -> object:
-    """Changes whenever a draft could seat the wrong people."""
+    """Return a value that changes whenever a draft could seat the wrong people."""
     return event.format, field(event), sections.by_player(event), event.fixtures.aggregate(Count("pk"), Max("pk"))
 
 
@@ -77,7 +77,7 @@ def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -
 
 
 def _already_open(event: Event, number: int | None, early: bool) -> Round | None:
-    """The round of that number if it has been opened, and None if it may be. Otherwise a refusal."""
+    """Return the round of that number if it is open, or None if it may be opened. Otherwise raise ValidationError."""
     last = latest(event)
     following = last.number + 1 if last else 1
     if number is not None and 0 < number < following:

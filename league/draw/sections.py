@@ -1,4 +1,4 @@
-"""Who is in which section of an event, and pairing the sections side by side. Whoever writes holds the lock."""
+"""Assign an event's players to sections, and pair each section by itself. Whoever writes holds the lock."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +14,7 @@ from league.models import Entry, Event, Player
 
 
 def by_player(event: Event) -> dict[int, int]:
-    """Each player's section, from 1. Those who have none stored get the one that `assign` would give them."""
+    """Map each player's id to their section, from 1. Anyone with none stored gets the one that `assign` would store."""
     if event.sections == 1:
         return {}
     by_strength = F("seed").asc(nulls_last=True), F("player__rating__value").desc(nulls_last=True), "pk"
@@ -26,7 +26,7 @@ def by_player(event: Event) -> dict[int, int]:
         return assigned | {player: min(placed.get(player, event.sections), event.sections) for player in waiting}
     sizes = Counter(section for _, section, withdrawn in rows if not withdrawn)
     numbers = range(1, event.sections + 1)
-    for nth, player in enumerate(waiting):  # To and fro, so that the sections are of like strength.
+    for nth, player in enumerate(waiting):  # Snake seeding, so that the sections are of similar strength.
         assigned[player] = min(numbers[:: -1 if nth // event.sections % 2 else 1], key=sizes.__getitem__)
         sizes[assigned[player]] += 1
     return assigned
@@ -49,7 +49,7 @@ def has_played(event: Event, player: Player) -> bool:
 
 
 def bring_together(event: Event, first: Player, second: Player | None) -> None:
-    """Two who are to meet are of one section. A newcomer joins the other's."""
+    """Make sure that two players who are to meet are in one section, by moving one who has not been paired yet."""
     assign(event)
     assigned = by_player(event)
     if second is None or assigned.get(first.pk) == assigned.get(second.pk):
@@ -80,7 +80,7 @@ def too_few(event: Event) -> str:
 def side_by_side(
     event: Event, pair: Callable[[list[int], History], Sequence[Sequence[Pairing]]]
 ) -> list[list[Pairing]]:
-    """Rounds that hold each section's own, as `pair` makes them from its players and its history."""
+    """Pair each section with `pair`, from its own players and history, and join the results into common rounds."""
     assigned, present, history = by_player(event), lineup.field(event), lineup.history(event)
     if not assigned:
         return list(map(list, pair(present, history)))

@@ -135,12 +135,12 @@ class Event(HasLength, HasPoints):
 
     @property
     def shares_results(self) -> bool:
-        """Pairs play its matches, and each partner is ranked on them."""
+        """Whether pairs play its matches while each partner is ranked individually."""
         return self.partners == self.Partners.DRAWN
 
     @property
     def rules(self) -> Rules:
-        """For its new matches. One that has begun keeps its own."""
+        """The rules for its new matches. A match that has begun keeps its own."""
         return (PRESETS[self.preset] if self.preset else self.league.rules).changed(self.house_rules)
 
     @property
@@ -149,7 +149,7 @@ class Event(HasLength, HasPoints):
 
     @property
     def section_names(self) -> list[str]:
-        """Empty if it is played as one field."""
+        """The names of its sections. Empty if it is played as one field."""
         if self.by_division:
             return division_names(self.sections)
         return [f"Section {letter}" for letter in ascii_uppercase[: self.sections]] if self.sections > 1 else []
@@ -250,7 +250,10 @@ class Round(models.Model):
 
     @property
     def night(self) -> date:
-        """The event's date, whenever it is typed in, unless the event has run on for days since its first round."""
+        """The date that the round's matches are given, whenever they are typed in.
+
+        It is the event's date, unless the round was opened more than a day after the first.
+        """
         first = self.event.rounds.values_list("opened_on", flat=True).first()
         if first and self.opened_on and (self.opened_on - first).days > 1:
             return max(self.opened_on, self.event.date)
@@ -258,7 +261,7 @@ class Round(models.Model):
 
 
 class LadderOrder(models.Model):
-    """A cache of a challenge ladder's places, which its format keeps."""
+    """The cached order of a challenge ladder, which its format keeps up to date."""
 
     event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
     players = fields.JSONField(help_text="The ids of those who have a place, from the top.")

@@ -24,23 +24,23 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         return self.filter(Q(home__in=sides) | Q(away__in=sides))
 
     def with_partner(self, person: Player | OuterRef) -> Self:
-        """Those of any pair that this person is one of."""
+        """Fixtures of any pair that includes this person."""
         places = [f"{side}__partner_{place}" for side in ("home", "away") for place in (0, 1)]
         return self.filter(reduce(or_, (Q(**{place: person}) for place in places)))
 
     def released(self) -> Self:
-        """Those that can be played: in a round that has been opened, or in no round."""
+        """Fixtures that can be played: those in an opened round, or in no round."""
         return self.exclude(round__status=Round.Status.SCHEDULED)
 
     def in_play(self) -> Self:
         return self.released().filter(match__over=False)
 
     def decided(self) -> Self:
-        """Those whose match has a result that counts."""
+        """Fixtures whose match has a result that counts."""
         return self.filter(match__over=True).exclude(match__ending=Match.Ending.VOID)
 
     def counted_byes(self) -> Self:
-        """A bye stands in for a match, so it earns nothing in a round where no match counts."""
+        """Byes that earn points. A bye stands in for a match, so it earns none in a round where no match counts."""
         matches = Fixture.objects.filter(round=OuterRef("round"), match__isnull=False)
         played = Exists(matches.exclude(match__ending=Match.Ending.VOID))
         return self.released().filter(Q(round=None) | played, away=None)
@@ -98,7 +98,7 @@ class Fixture(HasHistory):
 
     @property
     def no_opponent(self) -> str:
-        """What it is called if `home` sits alone."""
+        """The word for having no opponent in this fixture: "bye" or "walkover"."""
         return self.event.format_spec.no_opponent if self.round and self.round.number > 1 else "bye"
 
     @property
@@ -116,7 +116,7 @@ class Fixture(HasHistory):
 
     @property
     def disputes(self) -> dict[Player, str]:
-        """What each player who disputes it says, the earlier first."""
+        """The reason given by each player who disputes the result, the earlier first."""
         if self.disputed_by is None:
             return {}
         other = self.players[1 - self.seat_of(self.disputed_by)]
@@ -134,7 +134,7 @@ class Fixture(HasHistory):
         return [self.home_id, self.away_id or 0]
 
     def side_of(self, person: Player) -> Player:
-        """That player, or with partners their pair."""
+        """Return the side that a person plays for: their pair, or else the person."""
         return next((side for side in self.players if person.pk in side.partner_ids), person)
 
     def seat_of(self, player: Player) -> int:

@@ -61,17 +61,17 @@ class League(HasLength, HasPoints):
 
     @property
     def of_bots(self) -> bool:
-        """Its players are programs."""
+        """Whether its players are programs."""
         return self.kind == self.Kind.BOTS
 
     @property
     def refereed(self) -> bool:
-        """Every match that it makes is refereed. Of a match that exists, ask the match."""
+        """Whether all its new matches are refereed. For a match that exists, read `Match.refereed`."""
         return self.of_bots
 
     @property
     def has_ratings(self) -> bool:
-        """Bots are ranked by a ladder instead."""
+        """Whether its players are rated. Bots are ranked by a ladder instead."""
         return not self.of_bots
 
     def current_season(self) -> "Season":
@@ -158,11 +158,11 @@ class Season(models.Model):
 
     @property
     def division_names(self) -> list[str]:
-        """Empty if it has one table."""
+        """The names of its divisions. Empty if it has one table."""
         return division_names(self.divisions)
 
     def placed(self) -> dict[int, int]:
-        """Divisions by player's id. Anyone who is left out is in the lowest."""
+        """Map players' ids to their divisions. Players in the lowest division are left out."""
         rows = self.placements.filter(division__lt=self.divisions)
         return dict(rows.values_list("player", "division")) if self.divisions > 1 else {}
 

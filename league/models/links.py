@@ -25,7 +25,7 @@ class PlayerLink(models.Model):
 
 
 class Receipt(models.Model):
-    """A hand that a pad sent has been dealt with, so that sending it again adds nothing."""
+    """Records that a hand from a pad has been processed, so that sending it again adds nothing."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="receipts", db_index=False)
     key = fields.CharField(max_length=64, help_text="Made by the pad, one for each hand that it takes.")

@@ -25,7 +25,7 @@ class PlayerQuerySet(models.QuerySet["Player"]):
 
 
 class Player(HasHistory):
-    """Someone, or something, that plays in one league. Two partners are a player too, made by `league.draw.pairs`."""
+    """A person or a bot in one league. A pair of partners is also a Player, made by `league.draw.pairs`."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="players")
     name = fields.CharField(max_length=80)
@@ -89,7 +89,7 @@ class Player(HasHistory):
 
     @property
     def partners(self) -> "list[Player]":
-        """The two who make up a pair. Nobody for anyone else."""
+        """The two players of a pair. Empty for anyone else."""
         return [partner for partner in (self.partner_0, self.partner_1) if partner]
 
     @property

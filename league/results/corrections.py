@@ -27,7 +27,7 @@ _PLACES_WATCHED, _MOVES_NAMED = 100, 12
 
 
 def state(match: Match, table: int | None = None) -> str:
-    """Changes whenever the match's facts do. Given a table, the other table's hands are left out."""
+    """Return a hash that changes whenever the match's facts do. Given a table, it ignores the other table's hands."""
     games = list(match.games.values_list("number", "ending", "total_0", "total_1", "forfeited_by"))
     stored = Hand.objects.filter(game__match=match).defer("moves")
     hands = [(hand.pk, hand.facts) for hand in stored if table in (None, hand.table)]
@@ -35,7 +35,7 @@ def state(match: Match, table: int | None = None) -> str:
 
 
 def apply(fixture: Fixture, change: Callable[[], writes.Written], *, seen: str | None = None) -> list[str]:
-    """Make a change, through `results`, and say what it did. `seen` is the `state` that was previewed."""
+    """Make a change and describe its effects. `seen` is the `state` of the match when the change was previewed."""
     with writes.locked(fixture) as match:
         if seen is not None and seen != state(match):
             raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
@@ -53,6 +53,7 @@ def apply(fixture: Fixture, change: Callable[[], writes.Written], *, seen: str |
 
 
 def preview(fixture: Fixture, change: Callable[[], writes.Written]) -> list[str]:
+    """Describe the effects of a change, by making it and rolling it back."""
     with transaction.atomic():
         notes = apply(fixture, change)
         transaction.set_rollback(True)
@@ -134,7 +135,7 @@ class Change:
 
 
 def history(fixture: Fixture) -> list[Change]:
-    """Who changed what, the newest first."""
+    """List who changed what in a match, the newest first."""
     match, names = fixture.match, fixture.players
     assert match is not None
     numbers = dict(match.games.values_list("pk", "number"))

@@ -1,4 +1,4 @@
-"""Every change to a result in a league: `games` writes the match, then its round and table follow."""
+"""The write functions for a league's results. Each locks the league, changes the match and updates the standings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,9 +21,9 @@ from upcard_kit.gin.scoring import HandFacts
 
 @dataclass(frozen=True)
 class Written:
-    """What came of a write."""
+    """The outcome of a write."""
 
-    #: What it did to the rest of the event, in sentences.
+    #: Its effects on the rest of the event, in sentences.
     followed: Sequence[str]
 
 
@@ -50,11 +50,11 @@ def insert_hand(
 
 
 def correct_hand(fixture: Fixture, hand: Hand, facts: HandFacts, *, by: Recorder) -> WrittenHand:
-    return _write_hand(fixture, lambda match: actions.change_hand(match, _afresh(match, hand), facts, by))
+    return _write_hand(fixture, lambda match: actions.change_hand(match, _reload_hand(match, hand), facts, by))
 
 
 def delete_hand(fixture: Fixture, hand: Hand, *, by: Recorder) -> Written:
-    return _write(fixture, lambda match: actions.delete_hand(match, _afresh(match, hand), by))
+    return _write(fixture, lambda match: actions.delete_hand(match, _reload_hand(match, hand), by))
 
 
 def record_totals(
@@ -137,7 +137,7 @@ def record_games(fixture: Fixture, games: Sequence[bulk.PlayedGame]) -> Written:
 
 @contextmanager
 def locked(fixture: Fixture) -> Iterator[Match]:
-    """Lock the league and give the fixture's match as it now is, to check it before calling the functions above."""
+    """Lock the league and yield the fixture's match, freshly read, so that the caller can check it before writing."""
     with transaction.atomic():
         fixture.league.lock()
         yield _playable_match(fixture)
@@ -145,33 +145,33 @@ def locked(fixture: Fixture) -> Iterator[Match]:
 
 @contextmanager
 def changing(fixture: Fixture) -> Iterator[Match]:
-    """Give the locked match to a writer that has no use for what followed."""
+    """Yield the locked match for the caller to change, and update the standings afterwards."""
     with locked(fixture) as match:
         before = _state(fixture, match)
         yield match
-        _follow(fixture, match, before)
+        _after_change(fixture, match, before)
 
 
 def _write(fixture: Fixture, change: Callable[[Match], None]) -> Written:
     with locked(fixture) as match:
         before = _state(fixture, match)
         change(match)
-        return Written(_follow(fixture, match, before))
+        return Written(_after_change(fixture, match, before))
 
 
 def _write_hand(fixture: Fixture, change: Callable[[Match], Hand]) -> WrittenHand:
     with locked(fixture) as match:
         before = _state(fixture, match)
         hand = change(match)
-        return WrittenHand(_follow(fixture, match, before), hand)
+        return WrittenHand(_after_change(fixture, match, before), hand)
 
 
-def _follow(fixture: Fixture, match: Match, before: _State) -> list[str]:
-    """Settle what changed, and bring `fixture` up to date."""
+def _after_change(fixture: Fixture, match: Match, before: _State) -> list[str]:
+    """Update the match's date, the standings and any bracket after a change, and refresh `fixture`."""
     match.refresh_from_db()
     fixture.match = match
     if match.played_on and not before.begun:
-        if night := _night(fixture, match):
+        if night := _date_played(fixture, match):
             match.played_on = night
             Match.objects.filter(pk=match.pk).update(played_on=night)
         get_format(fixture.event).on_match_started(fixture, match.played_on)
@@ -201,8 +201,8 @@ def _state(fixture: Fixture, match: Match) -> _State:
     return _State(match.played_on is not None, result)
 
 
-def _night(fixture: Fixture, match: Match) -> date | None:
-    """When a match was played, if that need not be the day on which it is typed in."""
+def _date_played(fixture: Fixture, match: Match) -> date | None:
+    """Return the date on which a match of a club night was played, or None to keep the day on which it is typed in."""
     event = fixture.event
     if match.refereed or not event.has_rounds:
         return None
@@ -221,7 +221,7 @@ def _game(match: Match, number: int) -> Game:
     raise ValidationError(f"This match has no game {number}.", code="no_such_game")
 
 
-def _afresh(match: Match, hand: Hand) -> Hand:
+def _reload_hand(match: Match, hand: Hand) -> Hand:
     now = Hand.objects.select_related("game").filter(pk=hand.pk, game__match=match).first()
     if now is None:
         raise ValidationError("That hand is no longer in this match.", code="no_such_hand")

@@ -1,1 +1,1 @@
-"""All that is derived from results: tables, tiebreaks, ratings and careers."""
+"""What is read from results: the tables of events and seasons, play-off cuts, ratings, forecasts and careers."""

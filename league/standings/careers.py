@@ -49,7 +49,7 @@ class Career:
 
 
 def career(player: Player, fixtures: FixtureQuerySet) -> Career:
-    """What the player did in those of `fixtures` that have a result."""
+    """Add up the player's results in those of `fixtures` that are decided."""
     total = Career()
     dated = []
     for seat, (side, other) in enumerate([("home", "away"), ("away", "home")]):

@@ -1,4 +1,4 @@
-"""Who did what against whom, for a window of a table."""
+"""The crosstable: each player's results against each other player, for a page of rows and columns."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from league.ranking import TableRow
 
 @dataclass
 class Cell:
-    """The row's player against the column's."""
+    """The results of the row's player against the column's."""
 
     opponent: TableRow
     diagonal: bool

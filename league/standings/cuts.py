@@ -15,11 +15,11 @@ from league.standings import tables
 
 @dataclass(frozen=True)
 class Cut:
-    """Where so many seats end in a table."""
+    """A table divided at the last play-off seat."""
 
     seats: int
     through: list[TableRow]
-    #: Level after every tiebreak, with fewer seats left than there are of them. Never settled by chance.
+    #: Level after every tiebreak, with fewer seats left than there are of them. The organiser chooses among them.
     tied: list[TableRow]
     out: list[TableRow]
 
@@ -33,7 +33,10 @@ class Cut:
 
 
 def cuts(source: Event | Season, seats: int) -> list[Cut]:
-    """One for each of an event's sections, with so many seats in each. A small section sends all that it has."""
+    """Cut each of an event's sections after so many seats, or the whole table if it has none.
+
+    A small section sends all.
+    """
     if not (isinstance(source, Event) and source.section_names):
         return [cut(source, seats)]
     if seats < 1:
@@ -46,7 +49,7 @@ def cuts(source: Event | Season, seats: int) -> list[Cut]:
 
 
 def cut(source: Event | Season, seats: int) -> Cut:
-    """From the top of the whole table, and so from a season's highest division first."""
+    """Cut the whole table after so many seats. In a season, the highest division comes first."""
     rows = candidates(source)
     if seats < 2:
         raise ValidationError("A play-off has at least two seats.")
@@ -56,7 +59,7 @@ def cut(source: Event | Season, seats: int) -> Cut:
 
 
 def candidates(source: Event | Season) -> list[TableRow]:
-    """Players who have left the league or withdrawn from the event, or are unranked, are passed over."""
+    """List the rows that can qualify: ranked players who have not left the league or withdrawn from the event."""
     if isinstance(source, Event):
         table = tables.sides_table(source)
         gone = set(source.entries.filter(withdrawn=True).values_list("player", flat=True))
@@ -75,7 +78,7 @@ def _cut(rows: list[TableRow], seats: int) -> Cut:
 
 
 def left_out(source: Event) -> list[str]:
-    """Whom the table, as it is, would seat in a play-off that was seeded without them."""
+    """Return a warning for each player who is above the cut, but not in a play-off that is already seeded."""
     said = []
     for playoff in source.playoffs.all():
         came_from = dict(playoff.entries.values_list("player", "section"))

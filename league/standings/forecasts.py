@@ -1,4 +1,4 @@
-"""What the ratings expect: each player's chance in a pairing, and of a seat in the season's play-off."""
+"""Forecasts from the ratings: each player's chance of winning a pairing, and of a seat in the season's play-off."""
 
 from collections import defaultdict
 from decimal import Decimal
@@ -43,19 +43,19 @@ def refresh(league: League) -> None:
     season = league.current_season()
     events_left, chances = _SeasonArrays(season).forecast(season.playoff_seats) if season.playoff_seats else (0, {})
     with transaction.atomic():
-        League.objects.filter(pk=league.pk).update(revision=F("revision"))  # Its lock, with no change to tell of.
+        League.objects.filter(pk=league.pk).update(revision=F("revision"))  # Lock it without a new revision.
         Forecast.objects.filter(season__league=league).delete()
         if league.seasons.filter(pk=season.pk).exists():
             Forecast.objects.create(season=season, revision=league.revision, events_left=events_left, chances=chances)
 
 
 def keep_valid(league: League) -> None:
-    """The change that has just taken this league's lock has no bearing on its forecast."""
+    """Keep the stored forecast valid across the change that holds the lock, because that change does not affect it."""
     Forecast.objects.filter(season__league=league, revision=league.revision - 1).update(revision=league.revision)
 
 
 def stored(season: Season) -> Forecast | None:
-    """The stored forecast, if it has anything to say."""
+    """Return the season's stored forecast, or None if it has no chances to show."""
     if season.closed or not season.playoff_seats:
         return None
     forecast = Forecast.objects.filter(season=season).first()
@@ -63,7 +63,7 @@ def stored(season: Season) -> Forecast | None:
 
 
 def _games(length: Length) -> int:
-    """Hollywood's three games share their hands, so the better player wins it hardly more often than one game."""
+    """Count a match's games for a forecast. Hollywood counts as one, because its three games share their hands."""
     return 1 if length.hollywood else length.most_games
 
 
@@ -88,7 +88,7 @@ class _SeasonArrays:
                 self.scores[cell] = self.worth[cell[1]].earned(record)
 
     def forecast(self, seats: int) -> tuple[int, dict[int, float]]:
-        """How many events are left, and each contender's chance. Nothing, unless there is a race to forecast."""
+        """Return the number of events left and each contender's chance. Both are empty if nothing can be forecast."""
         if any(event.partners for event in self.events):  # Ratings say nothing of a match with partners.
             return 0, {}
         members = Player.objects.filter(league=self.season.league_id, guest=False, active=True).order_by()
@@ -116,7 +116,7 @@ class _SeasonArrays:
         return len(ahead), {pk: round(float(chances[self.rows[pk]]), 4) for pk in contenders}
 
     def _running(self) -> dict[int, RemainingEvent]:
-        """By column: the events that have something left to play."""
+        """Return the events that have something left to play, by column."""
         waiting, banked = defaultdict(list), self.scores.copy()
         to_come = Q(match__over=False) | Q(away=None, round__status=Round.Status.SCHEDULED)
         fixtures = Fixture.objects.filter(to_come, event__in=self.events).exclude(round__status=Round.Status.FINISHED)
@@ -135,7 +135,7 @@ class _SeasonArrays:
         return running
 
     def _planned(self) -> list[RemainingEvent]:
-        """Events that are not set up yet are taken to be like the last that is."""
+        """Return the events that are planned but not set up, each modelled on the last one that is."""
         event = self._ahead(-1, np.full(len(self.rows), np.nan), [], self._usual_rounds, self._turnout)
         return [event] * ((self.season.planned_events or 0) - len(self.events))
 
@@ -158,7 +158,7 @@ class _SeasonArrays:
 
     @cached_property
     def _turnout(self) -> Floats:
-        """How often each player has come, drawn a little towards how often everyone has."""
+        """Each player's rate of attendance, shrunk a little towards the average."""
         came = self.played[:, self.played.any(axis=0)] > 0
         turnout: Floats = (came.sum(axis=1) + (came.mean() if came.size else 1)) / (came.shape[1] + 1)
         return turnout

@@ -22,7 +22,7 @@ class Partnerships:
 
 
 def partnerships(person: Player, fixtures: FixtureQuerySet) -> Partnerships | None:
-    """None if they have no result with a partner among `fixtures`."""
+    """Add up a person's results with partners among `fixtures`. Return None if they have none."""
     pairs = Player.objects.pairs_of([person.pk]).in_bulk()
     records = tallies.count(fixtures, list(pairs)) if pairs else {}
     played = [(pair, records[pk]) for pk, pair in pairs.items() if pk in records and records[pk].played]
@@ -37,7 +37,10 @@ def partnerships(person: Player, fixtures: FixtureQuerySet) -> Partnerships | No
 
 
 def _count_hands(total: Career, person: Player, fixtures: FixtureQuerySet, seat: int) -> None:
-    """The seating is that of `Fixture.partners_at`: seat 1's partners change tables after each deal."""
+    """Add the hands that the person played in one seat.
+
+    As in `Fixture.partners_at`, seat 1 changes tables each deal.
+    """
     side = "game__match__fixture__" + ("home", "away")[seat]
     if not (matches := Match.objects.filter(pk__in=fixtures.values("match")).only("rule_settings").in_bulk()):
         return

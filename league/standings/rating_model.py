@@ -6,6 +6,9 @@ backwards and forwards again, so that each is weighed by all that is known of th
 How far apart a club's players are, and how fast they change, is not known beforehand: the results are read under a grid
 of guesses at both, and each guess is weighted by how well it explains them.
 
+The kit's `arena.ranking` shares the logistic curve and nothing else. It fits fixed strengths to totals, which suits
+programs; people change, so here the order and the dates of the results matter.
+
 An array of beliefs has the precisions and then the means times the precisions, so that evidence adds up. Its last axis
 is the guess.
 """
@@ -102,7 +105,7 @@ def match_chance(gap: Any, variance: Any = 0.0, games: int = 1) -> Any:
 
 
 class _Steps:
-    """The updates to make, in waves that are each made at once, because nobody is in a wave twice."""
+    """The updates to make, grouped in waves. Nobody is in a wave twice, so a whole wave is computed at once."""
 
     def __init__(self, results: Results) -> None:
         parts = np.ceil(results.games / _GAMES_A_STEP).astype(int)
@@ -124,10 +127,10 @@ class _Steps:
     def read(
         self, spreads: Floats, drifts: Floats, others: Floats | None = None, *, backwards: bool = False
     ) -> Iterator[tuple[Ints, Floats, Floats]]:
-        """Each wave, its part of the log likelihood, and what is believed of its players from their results so far.
+        """Make one pass, and yield each wave with its log likelihood and the beliefs about its players after it.
 
-        `others` has what each player's results on the far side of each step say. Those on the near side take their
-        place, ready for a reading in the other direction.
+        `others` holds the evidence from the results that this pass has yet to reach. It is overwritten with the
+        evidence from those already passed, ready for a pass in the other direction.
         """
         carried = np.zeros((2, self.count, len(spreads)))
         if not backwards:
@@ -138,16 +141,16 @@ class _Steps:
             whole = near = carried[:, players] if backwards else _loosened(carried[:, players], wander)
             if others is not None:
                 whole, others[:, wave] = near + others[:, wave], near
-            lesson, fit = _lesson(whole, self.games[wave, None], self.share[wave, None])
+            evidence, fit = _evidence(whole, self.games[wave, None], self.share[wave, None])
             if others is not None and not backwards:  # The step has been foretold with hindsight, which is undone.
-                fit += (_agreement(near, lesson) - _agreement(whole, lesson)).sum(axis=1)
-            after = near + lesson
+                fit += (_agreement(near, evidence) - _agreement(whole, evidence)).sum(axis=1)
+            after = near + evidence
             carried[:, players] = _loosened(after, wander) if backwards else after
             yield wave, fit.sum(axis=0), after
 
 
-def _lesson(beliefs: Floats, games: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """What each result adds to the beliefs about its two players, and its log likelihood under them."""
+def _evidence(beliefs: Floats, games: Floats, share: Floats) -> tuple[Floats, Floats]:
+    """Return what each result adds to the beliefs about its two players, and its log likelihood under them."""
     variances = 1 / beliefs[0]
     means, doubt = beliefs[1] * variances, variances.sum(axis=1)
     damping = _damping(doubt)
@@ -157,8 +160,8 @@ def _lesson(beliefs: Floats, games: Floats, share: Floats) -> tuple[Floats, Floa
     weight = games / (1 + (games - 1) * doubt * curvature)
     pull, stiffness = _SIGNS * (weight * damping * (share - chance))[:, None], (weight * curvature)[:, None]
     kept = 1 - variances * stiffness
-    lesson = np.array([stiffness / kept, (pull + means * stiffness) / kept])
-    return lesson, games * (np.log(chance) - (1 - share) * odds)
+    evidence = np.array([stiffness / kept, (pull + means * stiffness) / kept])
+    return evidence, games * (np.log(chance) - (1 - share) * odds)
 
 
 def _loosened(beliefs: Floats, variance: Floats) -> Floats:
@@ -166,9 +169,9 @@ def _loosened(beliefs: Floats, variance: Floats) -> Floats:
     return loosened
 
 
-def _agreement(beliefs: Floats, lesson: Floats) -> Floats:
-    """The log of a lesson's weight, averaged over a belief."""
-    (precision, shift), (new_precision, new_shift) = beliefs, beliefs + lesson
+def _agreement(beliefs: Floats, evidence: Floats) -> Floats:
+    """Return the log of the evidence's likelihood, averaged over a belief."""
+    (precision, shift), (new_precision, new_shift) = beliefs, beliefs + evidence
     agreement: Floats = (np.log(precision / new_precision) + new_shift**2 / new_precision - shift**2 / precision) / 2
     return agreement
 
@@ -178,5 +181,5 @@ def _logistic(odds: Any) -> Any:
 
 
 def _damping(variance: Any) -> Any:
-    """Averaged over a normal doubt about its argument, the logistic curve is flatter by about this factor."""
+    """Return the factor by which the logistic curve flattens when its argument is normal with this variance."""
     return 1 / np.sqrt(1 + pi / 8 * variance)

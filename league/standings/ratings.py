@@ -1,4 +1,4 @@
-"""Players' ratings. They are only ever worked out from scratch, so no correction can leave a trace."""
+"""Compute and store players' ratings. They are always computed from scratch, so a correction leaves no trace."""
 
 import time
 from contextlib import suppress
@@ -25,7 +25,7 @@ _BATCH = 25
 
 
 def refresh_stale() -> None:
-    """Rate every league whose results have changed, and forecast any that has changed, unless a worker is at it."""
+    """Refresh each league whose ratings or forecast are out of date, unless another worker holds its lease."""
     free = Q(ratings_leased_until=None) | Q(ratings_leased_until__lt=timezone.now())
     foreseen = Exists(Forecast.objects.filter(season__league=OuterRef("pk"), revision=OuterRef("revision")))
     due = League.objects.filter(free, Q(ratings_stale=True) | Q(~foreseen, kind=League.Kind.PEOPLE))
@@ -85,7 +85,7 @@ def compute(league: League) -> list[Rating]:
 
 
 def _results(league: League) -> tuple[list[int], Results]:
-    """The players' ids, and the matches in terms of places in that list. A forfeit says nothing about skill."""
+    """Return the players' ids, and the matches with players numbered by that list. Forfeits are left out."""
     forfeited = Exists(Game.objects.filter(match=OuterRef("match"), ending=Game.Ending.FORFEIT))
     of_match = ["played_on", "games_0", "games_1", "game_count", "length_kind"]
     rows = (

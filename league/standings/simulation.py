@@ -1,4 +1,4 @@
-"""The rest of a season, played out many times to see who takes the play-off's seats. Pure: players are rows from 0."""
+"""Simulate the rest of a season many times, to see who takes the play-off's seats. Players are rows from 0."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class SeasonSimulation:
     minimum: int | None = None
 
     def chances(self, seats: int) -> Floats:
-        """The same season always gives the same chances."""
+        """Return each player's chance of a seat. The seed is fixed, so the same season gives the same chances."""
         luck, players = np.random.default_rng(0), len(self.ratings)
         draws = players * (1 + len(self.ahead) + len(self._counted.T)) + sum(len(event.tables) for event in self.ahead)
         batches = min(max(_BUDGET // (_BATCH * draws), _FEWEST_BATCHES), _MOST_BATCHES)

@@ -1,4 +1,4 @@
-"""The tables of events and seasons: ranked, and able to say why."""
+"""The tables of events and seasons."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ def counted_events(season: Season) -> QuerySet[Event]:
 
 
 def worth_in(season: Season, event: Event) -> Points:
-    """A season adds up one kind of points, whichever kind each event is ranked by."""
+    """Return what an event's results are worth in the season, which adds up net points or match points but not both."""
     return event.points._replace(net=season.net_points)
 
 

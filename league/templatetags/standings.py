@@ -93,7 +93,7 @@ def percent(share: float | None) -> str:
 
 @register.filter
 def chance_of(forecast: Forecast, player: Player) -> str:
-    """A forecast only samples the ways in which a season can end, so it never says that anything is certain."""
+    """Format a player's chance of a seat. It is never 0% or 100%, because a simulation cannot show certainty."""
     chance = forecast.chances.get(str(player.pk))
     return "–" if chance is None else "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
 

@@ -13,7 +13,7 @@ class Drop(NamedTuple):
 
 
 def replay(steps: Iterable[Win | Drop], start: Iterable[int] = ()) -> list[int]:
-    """The players who have a place, from the top, once these steps have been taken from the ladder `start`."""
+    """Apply wins and drops to the ladder `start`, and return the players who have a place, from the top."""
     # Each player is one character, because a string is searched twenty times as fast as a list.
     marks: defaultdict[int, str] = defaultdict(lambda: chr(len(marks)))
     ladder = "".join(marks[player] for player in start)

@@ -32,6 +32,8 @@ class Side(StrEnum):
 
 
 class PlannedTable(NamedTuple):
+    """One match in a bracket's plan."""
+
     stage: str
     #: Where its two players come from. The first round has none: it is seeded.
     feeds: tuple[Feed, ...]
@@ -52,7 +54,7 @@ def round_count(players: int) -> int:
 
 @lru_cache(maxsize=32)
 def plan(players: int, *, third_place: bool = False) -> Plan:
-    """Single elimination."""
+    """Lay out a single-elimination bracket."""
     tables, depth = {}, round_count(players)
     for round in range(1, depth + 1):
         width = 1 << (depth - round)
@@ -67,7 +69,10 @@ def plan(players: int, *, third_place: bool = False) -> Plan:
 
 @lru_cache(maxsize=32)
 def double_plan(players: int, *, replay: bool = True) -> Plan:
-    """Double elimination. The losers' side takes turns: its players meet each other, then the newly beaten."""
+    """Lay out a double-elimination bracket.
+
+    Rounds on the losers' side alternate: its players meet each other, and then those who have just lost.
+    """
     if not (depth := round_count(players)):
         return {}
     tables = {
@@ -100,7 +105,10 @@ def double_plan(players: int, *, replay: bool = True) -> Plan:
 
 
 def keep_apart(seeds: Sequence[int], sections: Mapping[int, int | None]) -> list[int]:
-    """Seeds with no two of a section meeting in the first round, if that can be: the lower changes with a near one."""
+    """Reorder seeds so that, where possible, no two of a section meet in the first round.
+
+    The lower seed of such a match is swapped with the nearest seed that fits.
+    """
     order, size = list(seeds), 1 << round_count(len(seeds))
     lower = range(size // 2, len(order))
 
@@ -116,7 +124,7 @@ def keep_apart(seeds: Sequence[int], sections: Mapping[int, int | None]) -> list
 
 
 def first_round(seeds: Sequence[int]) -> list[Slot]:
-    """Seed 1 meets the last seed, the top two can meet only in the final, and byes go to the top."""
+    """Pair the first round: seed 1 meets the last seed, the top two can meet only in the final, and get any byes."""
     lines = [0]
     for _ in range(round_count(len(seeds))):
         lines = [seed for line in lines for seed in (line, 2 * len(lines) - 1 - line)]
@@ -124,7 +132,7 @@ def first_round(seeds: Sequence[int]) -> list[Slot]:
 
 
 def next_round(advancing: Sequence[int | None]) -> list[Slot]:
-    """Pair whoever came out of each slot of a round. Beside an empty line, a player has a bye."""
+    """Pair the players who come out of each slot of a round. A player next to an empty slot has a bye."""
     slots: list[Slot] = []
     for line in range(0, len(advancing) - 1, 2):
         players = [player for player in advancing[line : line + 2] if player is not None]

@@ -26,7 +26,7 @@ def schedule(players: Sequence[int], legs: int = 1, history: History = ()) -> li
 
 
 def _circle(players: Sequence[int]) -> Iterator[list[Pairing]]:
-    """One seat stays still and the others move round it; an empty still seat is the bye."""
+    """Yield rounds by the circle method: one seat is fixed and the others rotate. An empty fixed seat is the bye."""
     if len(players) < 2:
         return
     ring = list(players)
@@ -67,7 +67,7 @@ def _owed_rounds(players: Sequence[int], legs: int, history: History) -> Iterato
 
 
 def _best_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
-    """Whoever owes the most matches sets how many rounds remain, so seat them first."""
+    """Find the best round by matching. Those with most matches left go first, as they set how many rounds remain."""
     import networkx as nx  # It is slow to import, and few processes come here.
 
     graph = nx.Graph()
@@ -78,7 +78,7 @@ def _best_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int,
 
 
 def _quick_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
-    """Seat the players in order of what they owe. Two who are left over split a table between them, if they can."""
+    """Find a good round greedily, those with most matches left first. Two left over split a table if they can."""
     waiting = sorted(owed, key=lambda player: -backlog[player])
     seated: dict[int, int] = {}
     left: list[int] = []
@@ -99,7 +99,7 @@ def _quick_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int
 
 
 def _level_byes(rounds: list[list[Pairing]], players: Sequence[int], history: History) -> list[list[Pairing]]:
-    """Byes earn points, so a changed schedule gives them only to level with those already given."""
+    """Add byes to a changed schedule, but only to even out those already given, because byes earn points."""
     byes = Counter(table.first for table in pairings_in(history) if table.is_bye)
     most = max((byes[player] for player in players), default=0)
     for pairings in rounds:

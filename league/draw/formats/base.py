@@ -1,4 +1,4 @@
-"""All that the site may ask of a format. The defaults suit one that is played in rounds and ranked in a table."""
+"""The interface of a format, and the limits on rounds that several formats share."""
 
 from collections.abc import Collection
 from datetime import date
@@ -12,56 +12,63 @@ MAX_ROUNDS = 500
 
 
 class Format:
-    """It keeps no state: each method is given the event, under the league's lock if it writes."""
+    """How a format pairs and ranks. Used as it is, it is a format with no rounds, such as open play.
+
+    It keeps no state. Each method is given the event, under the league's lock if it writes.
+    """
 
     def match_count(self, players: int, event: Event | None = None) -> int:
-        """How many matches a whole event takes, with `event`'s settings or the usual ones. 0 if nothing bounds it."""
+        """Count the matches of a whole event, with `event`'s settings or the defaults. 0 means no limit."""
         return 0
 
     def drawn_lines(self, event: Event, widest: int) -> int:
-        """How many lines of the room's screen its own drawing takes, with at most `widest` tables in a column."""
+        """Count the lines that its bracket takes on the room's screen, with at most `widest` tables in a column."""
         return 0
 
     def arrangement(self, event: Event) -> Arrangement:
-        """What orders its standings before points do."""
+        """Return what orders the event's table before points do: sections, or places in a bracket or on a ladder."""
         return Arrangement(event.section_names, sections.by_player(event))
 
     def store_order(self, event: Event, changed: Fixture | None = None) -> None:
-        """Store whatever `arrangement` is too slow to work out, after any change or after one to that result alone."""
+        """Cache an order that `arrangement` would be slow to compute.
+
+        `changed` is given if only that result changed.
+        """
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
-        """Why no round can follow `last`, or nothing if one can."""
+        """Say why no round can follow `last`, or return an empty string if one can."""
         return f"{event} is {event.get_format_display()}, which has no rounds."
 
     def pair(self, event: Event, last: Round | None) -> list[Slots]:
-        """The round after `last`, and with `schedules_ahead` all that follow it."""
+        """Pair the round after `last`. A format that schedules ahead pairs all the remaining rounds."""
         return []
 
     def on_results_changed(self, event: Event) -> list[str]:
-        """Carry changed results into the rounds that are already paired, and say what that did."""
+        """Carry changed results into the rounds that are already paired, and describe the effects."""
         return []
 
     def on_match_started(self, fixture: Fixture, on: date) -> None:
-        """Its match has its first score, and so its date."""
+        """Called when a match gets its first score, and with it its date."""
 
     def on_settings_changed(self, event: Event) -> None:
         """Fit the rounds that are already paired to changed settings, or refuse them."""
 
     def on_withdrawal(self, event: Event, players: Collection[int]) -> None:
-        """These players, who have had matches, are about to be withdrawn."""
+        """Called just before players who have had matches are withdrawn."""
 
     def idle(self, event: Event) -> list[Player]:
-        """Those who hold a place without playing for it."""
+        """List the players who hold a place but have not played for too long."""
         return []
 
     def check_meeting(self, event: Event, home: Player, away: Player) -> None:
-        """Refuse to let two players start a match outside any round."""
+        """Raise ValidationError if two players may not start a match outside any round."""
 
     def check_swap(self, round: Round, tables: int) -> None:
-        """Refuse to let two players of the round change places. They sit at so many tables."""
+        """Raise ValidationError if two players, who sit at so many `tables` of the round, may not change places."""
 
 
 def too_few(event: Event) -> str:
+    """Say why there are too few players to pair a round, or return an empty string."""
     if len(lineup.field(event)) < 2:
         if event.partners:
             return "It takes two pairs to play a round. Check the players in, and give them partners."
@@ -70,6 +77,7 @@ def too_few(event: Event) -> str:
 
 
 def last_planned(last: Round | None, planned: int | None) -> str:
+    """Say that `last` was the last round planned, or return an empty string if it was not."""
     if last and last.number >= min(planned or MAX_ROUNDS, MAX_ROUNDS):
         return f"{last} was the last one planned. To play more, change the event's settings."
     return ""

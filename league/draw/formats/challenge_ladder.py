@@ -29,7 +29,7 @@ class ChallengeLadder(Format):
 
     def store_order(self, event: Event, changed: Fixture | None = None) -> None:
         order = LadderOrder.objects.filter(event=event).first()
-        if not (order and changed and _carry_on(order, changed)):
+        if not (order and changed and _apply_result(order, changed)):
             order = _replayed(event)
         if order.last_day:
             order.save()
@@ -37,7 +37,11 @@ class ChallengeLadder(Format):
             LadderOrder.objects.filter(event=event).delete()
 
     def on_match_started(self, fixture: Fixture, on: date) -> None:
-        """A drop comes after so many of its day's matches. One that was started before any of those joins them."""
+        """Keep that day's drops in their place among its matches.
+
+        A drop records how many of the day's matches came before it, and this match may have been made before one of
+        those.
+        """
         event, day = fixture.event, on.isoformat()
         dropped = event.entries.exclude(drops=[]).values_list("pk", "drops")
         if that_day := [(pk, drops) for pk, drops in dropped if day in map(itemgetter(0), drops)]:
@@ -77,6 +81,7 @@ class ChallengeLadder(Format):
 
 
 def _replayed(event: Event) -> LadderOrder:
+    """Compute the order from all of the event's results and drops."""
     begun = event.fixtures.filter(match__played_on__isnull=False).order_by("match__played_on", "pk")
     rows = list(begun.values_list("home", "away", "match__winner", "pk"))
     steps: list[Win | Drop | None] = [
@@ -97,8 +102,8 @@ def _replayed(event: Event) -> LadderOrder:
     return order
 
 
-def _carry_on(order: LadderOrder, fixture: Fixture) -> bool:
-    """Apply the fixture's result, if it is a win that comes after all that the order takes in."""
+def _apply_result(order: LadderOrder, fixture: Fixture) -> bool:
+    """Apply one result to the stored order, if it is a win that comes after all the others. Return whether it was."""
     match = fixture.match
     if not (match and match.winner is not None and match.played_on):
         return False

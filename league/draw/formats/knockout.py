@@ -1,4 +1,4 @@
-"""Formats that are played down a bracket. Another kind of bracket is another `plan`."""
+"""Single and double knockouts. Another kind of bracket needs only another `plan`."""
 
 from functools import partial
 
@@ -77,5 +77,5 @@ class DoubleKnockout(Knockout):
         return knockout.double_plan(players, replay=event.replay_final)
 
     def match_count(self, players: int, event: Event | None = None) -> int:
-        """Without the replay, which may not be needed."""
+        """Count the matches without the final's replay, which may not be needed."""
         return max(2 * players - 2, 0)

@@ -1,4 +1,4 @@
-"""Players on like scores meet, for as many rounds as there is time for."""
+"""The Swiss system: players on similar scores meet, for as many rounds as there is time for."""
 
 import random
 from functools import partial

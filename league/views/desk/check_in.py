@@ -1,4 +1,4 @@
-"""Who is here: the desk's ticks, and its guests."""
+"""Check players in at the desk, members by their ticks and guests by name."""
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -14,7 +14,7 @@ from league.views.shortcuts import chosen, league_page
 
 
 def roll(event: Event) -> list[Player]:
-    """The members, and anyone who has left the club but is in this event."""
+    """List the members, and anyone who has left the club but is in this event."""
     return list(event.league.players.people().filter(Q(active=True) | Q(pk__in=event.entries.values("player"))))
 
 
@@ -47,7 +47,7 @@ def check_in(request: HttpRequest, event: Event) -> HttpResponse | None:
 
 
 def _save_ticks(request: HttpRequest, event: Event) -> None:
-    """Only what this organiser changed, so that two at two desks do not undo each other."""
+    """Save only the ticks that this organiser changed, so that two organisers do not undo each other's."""
     now, before = (set(request.POST.getlist(name)) for name in ("here", "was_here"))
     if now == before and request.POST.get("action") != "check_in":
         return

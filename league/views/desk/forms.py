@@ -38,7 +38,7 @@ class TiebreaksField(forms.MultipleChoiceField):
 
 
 class LengthMixin(forms.BaseForm):
-    """Hollywood is always three games, so the page hides "how many", and that box may be left empty."""
+    """Lets "how many" be left empty for Hollywood, which is always three games and for which the page hides it."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

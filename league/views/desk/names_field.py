@@ -39,7 +39,7 @@ class Names(list[Person]):
 
     @property
     def summary(self) -> str:
-        """What became of the list, for a message."""
+        """A message that says who was added and who was not."""
         read = self.reading
         sentences = [
             f"Added {len(self):,}: {listed(person.name for person in self)}." if self else "Added nobody.",
@@ -59,7 +59,7 @@ class NamesWidget(forms.Textarea):
         return Pasted(data.get(name) or "", data.get(f"{name}_apart", ""), places, data.get(f"{name}_seen", ""))
 
     def read(self, pasted: Pasted) -> tuple[Reading, str]:
-        """The reading, and the name of its questions. Answers to other questions are set aside."""
+        """Read the list, and return it with a hash of its questions. Answers to other questions are ignored."""
         if len(pasted.text) > MAX_TEXT:
             raise ValidationError(f"A list of names is at most {MAX_TEXT:,} characters.")
         options: dict[str, Any] = {"several": pasted.apart == "several", "by_reference": self.by_reference}
@@ -91,7 +91,7 @@ class NamesField(forms.Field):
         self.widget.by_reference = by_reference
 
     def knows(self, people: Iterable[tuple[str, str]]) -> None:
-        """Say who is there already, as (name, reference)."""
+        """Set the people who exist already, as (name, reference)."""
         self.widget.known = tuple(Person(*person) for person in people)
 
     def clean(self, value: Pasted) -> Names:

@@ -25,15 +25,17 @@ MOST_TABLES = 600
 
 @dataclass
 class ResultRow:
+    """One table's row of the page, with what was typed into it."""
+
     fixture: Fixture
     typed: Mapping[str, Any] = field(default_factory=dict)
     problem: str = ""
     #: The scores that the organiser has been asked about, and those that they have said are right.
-    doubted: str = ""
-    vouched: str = ""
+    queried: str = ""
+    confirmed: str = ""
 
     def games(self, first: int | None = None) -> range:
-        """Those that its card holds: all three of Hollywood, else the one that is in play."""
+        """The numbers of the games on its card: all three in Hollywood, or else the one in play."""
         match = self.fixture.match
         assert match is not None
         first = first or match.game_count + 1
@@ -57,7 +59,7 @@ class ResultRow:
 
 @login_required
 def grid(request: HttpRequest, pk: int) -> HttpResponse:
-    """Each line is saved or refused by itself, so one slip costs one line."""
+    """Show and save the page. Each row is saved or refused by itself, so one mistake does not lose the others."""
     event = organised_event(request, pk)
     if event.league.refereed:
         raise PermissionDenied("This league's matches are the referee's record, and are not typed in.")
@@ -65,11 +67,11 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
     sent = numbers(request, "table")[:MOST_TABLES]
     refused, saved, posted = {}, 0, request.POST.dict()
     for fixture in fixtures.filter(pk__in=sent):
-        line = ResultRow(fixture, posted, vouched=posted.get(f"{fixture.pk}-sure", ""))
+        line = ResultRow(fixture, posted, confirmed=posted.get(f"{fixture.pk}-sure", ""))
         try:
             saved += _save(line, number(request, f"{fixture.pk}-game") or 1, signed_in(request))
-        except ValidationError as refusal:
-            line.problem, refused[fixture.pk] = " ".join(refusal.messages), line
+        except ValidationError as error:
+            line.problem, refused[fixture.pk] = " ".join(error.messages), line
     if request.method == "POST":
         if saved or not refused:
             messages.success(request, f"Saved {saved} result{pluralize(saved)}.")
@@ -97,14 +99,14 @@ def _save(line: ResultRow, first: int, by: User) -> bool:
                 what = "match" if whole else "game"
                 raise ValidationError(f"This {what} has meanwhile ended {_in_words(ended)}. Correct it if need be.")
             return False
-        doubted = [
-            f"Game {game}: {doubt}" if whole else doubt
+        warnings = [
+            f"Game {game}: {warning}" if whole else warning
             for game, totals in zip(games, form.finals, strict=True)
-            if (doubt := _warning(match, totals))
+            if (warning := _warning(match, totals))
         ]
-        if doubted and line.vouched != _in_words(form.finals):
-            line.doubted = _in_words(form.finals)
-            raise ValidationError(["Not saved.", *doubted])
+        if warnings and line.confirmed != _in_words(form.finals):
+            line.queried = _in_words(form.finals)
+            raise ValidationError(["Not saved.", *warnings])
         if whole:
             writes.record_all_totals(line.fixture, form.finals, by=by)
         else:
@@ -113,7 +115,7 @@ def _save(line: ResultRow, first: int, by: User) -> bool:
 
 
 def _ended(match: Match, game: int) -> list[tuple[int, int]]:
-    """The final scores that the card's games have already, if they are over."""
+    """Return the final scores that the card's games already have, if they are over."""
     if match.length.hollywood:
         return [totals for sheet in scoresheet.sheets(match) for totals, _ in sheet.finals] if match.over else []
     return [done.points for done in match.games.filter(number=game, over=True)]
@@ -124,7 +126,7 @@ def _in_words(finals: list[tuple[int, int]]) -> str:
 
 
 def _warning(match: Match, totals: tuple[int, int]) -> str:
-    """Why these may not be the final scores of a game that was played to its end, or nothing."""
+    """Say why these look wrong as the final scores of a completed game, or return an empty string."""
     rules, (low, high) = match.rules, sorted(totals)
     if not high:
         return "0–0 would be a draw, with points for both. If it was not played, void it or record a forfeit."

@@ -1,4 +1,4 @@
-"""What goes on paper, and on the room's screen."""
+"""Pages to print: pairings, scorecards, standings and players' cards."""
 
 from collections.abc import Iterable, Iterator
 

@@ -47,6 +47,6 @@ def room(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _columns(rows: Sequence[Row]) -> list[Sequence[Row]]:
-    """As few as will hold the rows, and of like length."""
+    """Split the rows into as few columns as will hold them, of similar length."""
     count = -(-len(rows) // LINES[-1])
     return [rows[len(rows) * column // count : len(rows) * (column + 1) // count] for column in range(count)]

@@ -1,4 +1,4 @@
-"""A season's settings, its events and its end."""
+"""Pages that change or close a season, and create, change or delete its events."""
 
 from django import forms
 from django.contrib import messages

@@ -20,7 +20,7 @@ from league.views.shortcuts import errors_on_form, number, numbers, organised_ev
 
 
 class PlacesForm(forms.Form):
-    """A section or division for each player. It answers with the changes alone, so that two can edit at once."""
+    """A section or division for each player. Only the changes are saved, so that two people can edit at once."""
 
     def __init__(self, data: Any, names: Sequence[str], now: Mapping[Player, int]) -> None:
         super().__init__(data)
@@ -107,7 +107,7 @@ def playoff(request: HttpRequest, slug: str) -> HttpResponse:
     )
     planned = {"format": event.playoff_format, "third_place": event.third_place} if event else {}
     form = PlayoffForm(request.POST or None, initial={"name": "Play-off", **planned})
-    preview = NameForm({"name": "-"})  # Holds a refusal while nothing has been sent.
+    preview = NameForm({"name": "-"})  # Collects the errors while nothing has been posted.
     with errors_on_form(form if form.is_bound else preview):
         lines = cuts.cuts(source, seats)
         if form.is_valid():
@@ -117,7 +117,7 @@ def playoff(request: HttpRequest, slug: str) -> HttpResponse:
             return redirect("desk:event", playoffs.create_playoff(source, seats, players=players, **given).pk)
     context = {
         "form": form,
-        "refusals": preview.non_field_errors(),
+        "cut_errors": preview.non_field_errors(),
         "cuts": lines,
         "seats": seats,
         "event": event,

@@ -22,7 +22,7 @@ _EMBEDDED_ROWS = 200
 
 
 def league(request: HttpRequest, slug: str) -> HttpResponse:
-    """What is being played now, or else what was played last, beside the top of the season's table."""
+    """The league's front page: the running events, or else the latest, beside the top of the season's table."""
     league = get_object_or_404(access.leagues(request), slug=slug)
     season = league.current_season()
     events = access.events(request).filter(season__league=league)

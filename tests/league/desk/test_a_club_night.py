@@ -147,10 +147,10 @@ def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
     live_server, page, league, players, organiser, outsider
 ):
     ann, bob, cy, di = players
-    twin = members.add_player(league, "Annie")
+    duplicate = members.add_player(league, "Annie")
     for number in range(12):
         night = make_event(league, name=f"Night {number + 1}", format="swiss", finished=True)
-        play(night, twin if number == 3 else ann, (bob, cy, di)[number % 3])
+        play(night, duplicate if number == 3 else ann, (bob, cy, di)[number % 3])
     sign_in(page, live_server.url, organiser)
 
     page.goto(f"{live_server.url}/events/{night.pk}/desk/")

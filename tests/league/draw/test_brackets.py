@@ -39,7 +39,7 @@ def test_a_draw_sends_on_the_higher_seed_and_a_withdrawal_gives_a_bye(league):
     assert seating(rounds.open_next_round(event)) == [("Bob",)]
 
 
-def test_a_knockout_that_the_first_release_finished_keeps_its_table_until_it_is_reopened(league):
+def test_a_finished_knockout_ranked_by_points_keeps_its_table_until_it_is_reopened(league):
     event = night(league, 3, "knockout", bye_points=0, tiebreaks=["points_for"])
     for _ in range(2):
         play_out(rounds.open_next_round(event))

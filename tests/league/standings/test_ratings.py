@@ -28,17 +28,17 @@ def test_a_win_raises_a_rating_and_a_return_match_narrows_it(league, event, play
 
 
 def test_ratings_after_a_correction_equal_those_of_a_league_that_never_had_the_typo(league, event, players):
-    twin = make_league("Twin")
-    twins = make_players(twin, "Ann", "Bob", "Cy", "Di")
-    twin_event = make_event(twin)
+    other = make_league("Other")
+    others = make_players(other, "Ann", "Bob", "Cy", "Di")
+    other_event = make_event(other)
     wrong = play(event, *players[:2], (100, 0))
-    play(twin_event, *twins[:2], (0, 100))
+    play(other_event, *others[:2], (0, 100))
     for home, away in [(1, 2), (0, 3), (2, 0), (3, 1)]:
         play(event, players[home], players[away])
-        play(twin_event, twins[home], twins[away])
-    assert rated(league) != rated(twin)
+        play(other_event, others[home], others[away])
+    assert rated(league) != rated(other)
     writes.record_totals(wrong, (0, 100), game=1, by=None)
-    assert rated(league) == rated(twin)
+    assert rated(league) == rated(other)
 
 
 def test_every_player_of_a_large_league_is_rated_and_loses_the_rating_with_the_result(league, event):

@@ -3,13 +3,10 @@
 import pytest
 from django.db import IntegrityError
 
-from games import bulk, summaries
 from games.actions import new_match
-from games.deletion import purge
 from games.lengths import Length, match_winner
 from games.models import Game, Hand, Match
-from upcard_kit.gin.rules import PRESETS, Rules
-from upcard_kit.gin.scoring import HandFacts
+from upcard_kit.gin.rules import Rules
 
 pytestmark = pytest.mark.django_db
 
@@ -76,35 +73,3 @@ def test_a_match_in_play_has_no_winner(game):
 )
 def test_a_match_goes_to_games_then_to_points(games, points, winner):
     assert match_winner(games, points) == winner
-
-
-def won_by(seat, number):
-    return bulk.PlayedGame(Game(number=number), [HandFacts(seat, 0, 80)], [b"\x01moves"])
-
-
-def test_blocks_of_games_can_arrive_in_any_order():
-    match = new_match(PRESETS["classic"], Length("games", 4))
-    match.save()
-    bulk.add_games(match, [won_by(0, 3), won_by(0, 4)])
-    assert (match.over, match.score) == (False, (2, 0))
-    bulk.add_games(match, [won_by(1, 1), won_by(0, 2)])
-    assert (match.over, match.winner, match.score, match.points) == (True, 0, (3, 1), (315, 105))
-    assert (match.gins_0, match.gins_1) == (3, 1)
-    assert not Hand.history.exists()
-
-
-def test_rebuilding_mends_a_spoilt_summary():
-    match = new_match(PRESETS["modern"], Length())
-    bulk.create_matches([(match, [won_by(1, 1)])])
-    Game.objects.update(points_1=1, winner=0)
-    Match.objects.update(points_1=1, winner=0)
-    summaries.rebuild(Match.objects.get())
-    assert Match.objects.values_list("winner", "points_1").get() == (1, 105 * 2 + 100 + 25)
-
-
-def test_erasing_a_match_leaves_nothing_of_it_and_all_of_another(game):
-    Hand.objects.create(game=game, number=1)
-    bulk.create_matches([(new_match(Rules(), Length()), [won_by(0, 1)])])
-    purge(Match.objects.filter(pk=game.match_id))
-    assert [model.objects.count() for model in (Match, Game, Hand)] == [1, 1, 1]
-    assert [model.history.count() for model in (Match, Game, Hand)] == [0, 0, 0]

@@ -175,7 +175,7 @@ def test_a_corrected_knockout_result_moves_the_right_player_on_and_says_so(leagu
     assert written.followed == ["Di now wins Ann v Di and takes Ann's place in round 2."]
 
 
-def test_rebuild_mends_every_cache(fixture):
+def test_rebuild_repairs_every_cache(fixture):
     record(fixture, points(0, 100))
     Match.objects.update(points_0=1, winner=1)
     Entry.objects.update(won=7)
