@@ -108,7 +108,7 @@ def test_the_recipe_serves_by_https_and_backs_up_the_database_that_it_serves():
         units = [f"/etc/systemd/system/{path.name}" for path in CHECKOUT.glob("deploy/upcard*.*")]
         assert machine.run("systemd-analyze", "verify", *units) == ""
         assert "https://localhost/" in machine.run("upcard", "admin_link")
-        machine.run("upcard", "shell", "-c", "from league import clubs; clubs.create_league('Before the move')")
+        machine.run("upcard", "shell", "-c", "from league import leagues; leagues.create_league('Before the move')")
         assert "from the SQLite file /var/lib/upcard/data/" in machine.run("upcard", "backup", "move.zip")
 
         postgres, settings = postgres_with_tls(machine), machine.file("/etc/upcard.env")

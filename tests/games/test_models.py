@@ -2,6 +2,7 @@
 
 import pytest
 from django.db import IntegrityError
+from django.db.models import F
 
 from games.actions import new_match
 from games.lengths import Length, match_winner
@@ -24,7 +25,6 @@ def game():
         {"knocker": 0},
         {"knocker": 2, "knocker_deadwood": 1, "defender_deadwood": 5},
         {"knocker_deadwood": 1, "defender_deadwood": 5},
-        {"knocker": 0, "knocker_deadwood": -1, "defender_deadwood": 5},
         {"knocker": 0, "knocker_deadwood": 1, "defender_deadwood": 5, "big_gin": True},
         {"knocker": 0, "knocker_deadwood": 1, "defender_deadwood": 5, "winner": 0, "points": 4},
         {"winner": 0},
@@ -36,6 +36,12 @@ def game():
 def test_a_hand_is_a_showdown_or_points_or_cancelled(game, fields):
     with pytest.raises(IntegrityError):
         Hand.objects.bulk_create([Hand(game=game, number=1, **fields)])
+
+
+def test_deadwood_is_never_negative(game):
+    hand = Hand.objects.create(game=game, number=1, knocker=0, knocker_deadwood=1, defender_deadwood=5)
+    with pytest.raises(IntegrityError):
+        Hand.objects.filter(pk=hand.pk).update(knocker_deadwood=F("knocker_deadwood") - 2)
 
 
 def test_two_hands_cannot_share_a_place(game):
