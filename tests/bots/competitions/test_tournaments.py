@@ -90,7 +90,8 @@ def test_with_no_sandbox_uploads_wait_and_house_bots_play(member, monkeypatch):
     presence.report("matches", 1)
     version = upload(member)
     tournaments.launch(bot_league("simple", "random"), "Cup", format="round_robin")
-    assert (validate_next(), play_next().match.over) == (None, False)
+    assert validate_next() is None
+    assert play_next().match.over
     assert Duel.objects.get().match.over
     assert "does not offer Landlock" in Version.objects.get(pk=version.pk).validation.waiting
 
