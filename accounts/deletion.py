@@ -9,6 +9,7 @@ from simple_history.models import registered_models
 
 from accounts import administrators, lockouts, signals
 from accounts.models import User
+from core.signals import answers
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ DELETED = "a deleted account"
 
 def warnings(user: User) -> list[str]:
     """What must be shown before the account is deleted or shut."""
-    return [sentence for _, found in signals.deletion_warnings_wanted.send(User, user=user) for sentence in found]
+    return [sentence for found in answers(signals.deletion_warnings_wanted, User, user=user) for sentence in found]
 
 
 @transaction.atomic

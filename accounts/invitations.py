@@ -6,6 +6,7 @@ from django.utils.crypto import get_random_string
 
 from accounts import signals
 from accounts.models import Invitation
+from core.signals import answers
 
 # No 0, O, 1, I or L: a code is read aloud and copied from a whiteboard.
 ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
@@ -24,5 +25,5 @@ def redeem(typed: str) -> None:
     code = tidy(typed)
     if Invitation.objects.usable().filter(code=code).update(uses_left=F("uses_left") - 1):
         return
-    if not code or not any(valid for _, valid in signals.code_offered.send(Invitation, code=code)):
+    if not code or not any(answers(signals.code_offered, Invitation, code=code)):
         raise ValidationError("That invitation code is mistyped, used up or out of date. Ask for a new one.")

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from accounts import signals
 from core.http import client_address
 from core.ratelimit import RateLimit
+from core.signals import answers
 
 GUEST_SECONDS = 6 * 3600
 FROM_ONE_ADDRESS = RateLimit("new visitors from this address", 600, 3600)
@@ -14,7 +15,7 @@ IN_ALL = RateLimit("new visitors trying the site", 5000, 3600)
 
 class SessionStore(db.SessionStore):
     def get_session_cookie_age(self) -> int:
-        guest_keys = {key for _, keys in signals.guest_keys_wanted.send(SessionStore) for key in keys}
+        guest_keys = {key for keys in answers(signals.guest_keys_wanted, SessionStore) for key in keys}
         return GUEST_SECONDS if set(self.keys()) <= guest_keys else super().get_session_cookie_age()
 
 

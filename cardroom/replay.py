@@ -15,6 +15,7 @@ from bots import access
 from bots.models import Duel, Fault, Log
 from cardroom import signals
 from cardroom.positions import in_words, position
+from core.signals import answers
 from games import scoresheet
 from games.models import Hand as StoredHand
 from games.models import Match
@@ -93,7 +94,7 @@ def replay(request: HttpRequest, pk: int, game: int, number: int) -> HttpRespons
 
 
 def render_replay(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
-    for _, more in signals.replay_context_wanted.send(None, context=context):
+    for more in answers(signals.replay_context_wanted, None, context=context):
         context |= more
     return render(request, "cardroom/replay.html", context)
 

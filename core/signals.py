@@ -1,6 +1,13 @@
-"""What the shared templates ask of the apps above them. `upcard.wiring` connects the receivers."""
+"""Ask the apps above for something, by a signal. `upcard.wiring` connects the receivers."""
+
+from typing import Any
 
 from django.dispatch import Signal
 
 panels_wanted = Signal()
 """Sent with the name of a `place` on a page. Receivers return the names of the templates to include there."""
+
+
+def answers(signal: Signal, sender: type | None, **details: object) -> list[Any]:
+    """Send a signal, and return what each of its receivers returned."""
+    return [answer for _, answer in signal.send(sender, **details)]

@@ -12,6 +12,7 @@ from celery.signals import celeryd_after_setup, worker_ready, worker_shutdown
 from django.db import Error, connection
 from django.db.models.functions import Now
 
+from core.signals import answers
 from jobs import shutdown, signals
 from jobs.models import Worker
 
@@ -29,7 +30,7 @@ def name() -> str:
 
 def report(queues: str, slots: int) -> None:
     row = {"queues": queues, "slots": slots, "seen_at": Now()}
-    for _, more in signals.worker_reporting.send(Worker, queues=queues):
+    for more in answers(signals.worker_reporting, Worker, queues=queues):
         row |= more
     Worker.objects.update_or_create(name=name(), defaults=row)
 

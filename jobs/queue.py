@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from core.signals import answers
 from jobs import leases, signals
 from jobs.models import Job, JobQuerySet, Queue, Worker
 
@@ -25,12 +26,12 @@ class Kind(NamedTuple):
 
 
 def kinds() -> list[Kind]:
-    return [kind for _, kinds in signals.kinds_wanted.send(Job) for kind in kinds]
+    return [kind for kinds in answers(signals.kinds_wanted, Job) for kind in kinds]
 
 
 def run_next() -> Job | None:
     """Claim and run one job that this worker is able to, if there is one."""
-    runtimes = [name for _, names in signals.runtimes_wanted.send(Worker) for name in names]
+    runtimes = [name for names in answers(signals.runtimes_wanted, Worker) for name in names]
     if (lease := leases.claim(*(kind.jobs.for_worker(runtimes) for kind in kinds()))) is None:
         return None
     job: Job = lease.job

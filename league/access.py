@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from accounts.models import User
+from core.signals import answers
 from games.history import Recorder
 from league import online, signals
 from league.models import Event, Fixture, League, Player, PlayerLink, Round, Season
@@ -113,7 +114,7 @@ def own_leagues(request: HttpRequest) -> QuerySet[League]:
     appointed = request.user.organised_leagues.values("pk") if request.user.is_authenticated else []
     own = Q(pk__in=appointed) | Q(pk__in=own_players(request).values("league"))
     if isinstance(request.user, User):
-        for _, others in signals.memberships_wanted.send(League, user=request.user):
+        for others in answers(signals.memberships_wanted, League, user=request.user):
             own |= Q(pk__in=others.values("pk"))
     return League.objects.filter(own)
 

@@ -1,5 +1,6 @@
 """Whether an event's matches may be played on the site, or must be. The card room holds that setting."""
 
+from core.signals import answers
 from league import signals
 from league.models import Event
 
@@ -8,4 +9,4 @@ ALLOWED, REQUIRED = "allowed", "required"
 
 def mode(event: Event) -> str:
     """`ALLOWED`, `REQUIRED`, or empty for an event that is played with real cards."""
-    return next((mode for _, mode in signals.online_mode_wanted.send(Event, event=event) if mode), "")
+    return next(filter(None, answers(signals.online_mode_wanted, Event, event=event)), "")

@@ -1,7 +1,7 @@
 from django import template
 from django.utils.safestring import SafeString
 
-from core import signals
+from core.signals import answers, panels_wanted
 
 register = template.Library()
 
@@ -11,7 +11,7 @@ def panels(context: template.Context, place: str) -> SafeString:
     """Include the templates that other apps show at this place on a page. They see the page's context."""
     assert context.template is not None
     html = SafeString()
-    for _, names in signals.panels_wanted.send(None, place=place):
+    for names in answers(panels_wanted, None, place=place):
         for name in names:
             with context.push():
                 html += context.template.engine.get_template(name).render(context)
