@@ -54,6 +54,15 @@ def test_the_api_names_the_field_that_is_too_large(client, organiser, league):
     assert Event.objects.get().planned_rounds is None
 
 
+def test_a_page_names_the_field_that_is_too_large(client, organiser, league):
+    client.force_login(organiser)
+    form = {"name": "Cup", "format": "swiss", "date": "2030-01-01", "length_kind": "games", "length_count": 1}
+    form |= {"win_points": 1, "draw_points": 0, "bye_points": 1, "planned_rounds": 40_000}
+    page = client.post(f"/leagues/{league.slug}/manage/new-event/", form)
+    assert "planned" in page.context["form"].errors.as_text().lower()
+    assert not Event.objects.exists()
+
+
 def test_every_model_takes_its_text_and_number_fields_from_core():
     unchecked = [
         str(field)

@@ -33,7 +33,7 @@ def test_a_search_by_a_column_ignores_accents_on_both_sides(league):
 @pytest.mark.parametrize(
     "address",
     [
-        "/leagues/{slug}/players/?q=zoe+em",
+        "/leagues/{slug}/players/?name=zoe+em",
         "/api/v1/players/?name=zoe+em",
         "/admin/league/player/?q=zoe",
         "/admin/accounts/user/?q=emile",
@@ -41,10 +41,13 @@ def test_a_search_by_a_column_ignores_accents_on_both_sides(league):
     ],
 )
 def test_pages_the_api_and_the_admin_search_without_case_or_accents(admin_client, league, address):
-    make_players(league, "Zoë Émile")
-    User.objects.create_user("Émile")
-    Group.objects.create(name="Émile")
-    assert "Émile" in admin_client.get(address.format(slug=league.slug)).text.replace(r"\u00c9", "É")
+    make_players(league, "Zoë Émile", "Quentin")
+    for name in ("Émile", "Quentin"):
+        User.objects.create_user(name)
+        Group.objects.create(name=name)
+    found = admin_client.get(address.format(slug=league.slug)).text.replace(r"\u00c9", "É")
+    assert "Émile" in found
+    assert "Quentin" not in found
 
 
 def test_every_admin_of_ours_searches_with_our_lookup(settings):
