@@ -92,7 +92,7 @@ def _play_round(event, number, tables):
             fixtures.append(Fixture(event=event, round=round, table=round and place, home_id=table.first))
         if table and not table.is_bye:
             match = new_match(rules, event.length)
-            match.played_on, vars(match)["rules"] = event.date + timedelta(days=number), rules
+            match.played_on, match.rules = event.date + timedelta(days=number), rules
             fixtures[-1].away_id, fixtures[-1].match = table.second, match
             matches.append((match, [_game(event.length)]))
     bulk.create_matches(matches)

@@ -1,6 +1,6 @@
 from datetime import datetime
 from typing import Any, cast
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import available_timezones
 
 from django import forms
 from django.db.models import QuerySet
@@ -98,7 +98,7 @@ class ContestForm(SettingsForm):
         super().__init__(*args, **kwargs)
         typed = self.data.get("time_zone")
         zone = typed if typed and typed in available_timezones() else self.instance.time_zone
-        vars(self.fields["deadline"])["zone"] = ZoneInfo(zone)
+        cast(LocalTimeField, self.fields["deadline"]).zone = zone
 
 
 class NewContestForm(ContestForm):

@@ -18,7 +18,6 @@ from league.views.shortcuts import show_error
 
 Row = TypeVar("Row", bound=Model)
 
-
 _TO_DELETE = "upcard.admin.to_delete"
 
 

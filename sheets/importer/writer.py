@@ -201,7 +201,7 @@ def _store_matches(maker: Maker, event: Event, matches: Sequence[SheetMatch]) ->
 def _played(said: SheetMatch, places: Places) -> tuple[Match, list[bulk.PlayedGame]]:
     line = said.first
     match = new_match(line.play.rules, length_of(said))
-    vars(match)["rules"] = line.play.rules  # Or each match would read back what it was just given.
+    match.rules = line.play.rules  # Or each match would read back what it was just given.
     if said.games:
         match.played_on = places.night_of(line)
     if said.void:
