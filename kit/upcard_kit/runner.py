@@ -23,7 +23,7 @@ _NEWS = {"deal": Seat.deal, "opponent": Seat.opponent, "result": Seat.result}
 
 class Runner:
     def __init__(self, entry: str, answers: int) -> None:
-        self._generators = shared_random.TableStates()
+        self._generators = shared_random.TableStates(entry)
         self._kind, self._answers = load(entry), answers
         self._seats: dict[int, Seat] = {}
         self._table = self._logging_for = 0

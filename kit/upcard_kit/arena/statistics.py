@@ -162,8 +162,8 @@ class Tally:
     def _smoothed(self, luck: Luck) -> tuple[float, float]:
         """Return the mean and variance of A's share of a pair, with one imaginary pair won by each bot.
 
-        This is Bonett and Price's adjustment for paired proportions.
-        Without it, a bot that won every game, or split every pair, would show no uncertainty at all.
+        This is Bonett and Price's adjustment for paired proportions. Without it, a bot that won every game, or
+        split every pair, would show no uncertainty at all.
         """
         pairs = self.pairs + 2
         edge = (self.wins - self.losses - luck.net_wins) / 4 / pairs

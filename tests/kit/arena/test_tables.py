@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.kit.sources import source
+from tests.kit.sources import source, zipped
 from upcard_kit.arena import blocks, trials
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
@@ -80,6 +80,16 @@ def test_a_bot_that_keeps_nothing_gets_the_same_games_and_logs_either_way(contes
     assert {len(numbers) for numbers in sittings[6:]} == {1}
     assert printed(together)
     assert not any(game.forfeit for game in together.games)
+
+
+def test_a_module_that_is_first_imported_with_several_games_in_play_gets_each_tables_own_numbers(contestant, sittings):
+    first = f"if self.seed not in {FIRST_GAMES} and view.turn > 4:\n    import dice\n    print(dice.roll())"
+    files = {"bot.py": source(first, more=MANY), "dice.py": "from random import random as roll"}
+    bot = contestant(zipped(files), "bot.zip")
+    together = play(bot)
+    assert [3, 5, 7, 9] in sittings
+    assert len(set(printed(together).split())) > 20
+    assert together == play(alone(bot))
 
 
 @pytest.mark.parametrize(

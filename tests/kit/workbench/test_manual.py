@@ -9,6 +9,7 @@ from upcard_kit.arena.trials import try_out
 from upcard_kit.gin.rules import PRESETS
 
 PAGES = [(CHECKOUT / "docs" / name).read_text() for name in ("workbench.md", "training.md")]
+TUTORIAL = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/bots.md").read_text(), re.DOTALL)
 EXAMPLES = re.findall(r"```python\n(.*?)```", "".join(PAGES), re.DOTALL)
 
 
@@ -20,9 +21,6 @@ def test_each_example_runs(code):
             value()
         elif name == "Mine" and issubclass(value, PolicyBot):
             assert duel(value, "house:random", games=2, seed=1).faults == []
-
-
-TUTORIAL = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/bots.md").read_text(), re.DOTALL)
 
 
 @pytest.mark.needs("sandbox")

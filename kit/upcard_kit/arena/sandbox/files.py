@@ -48,7 +48,7 @@ def ruleset(folder: Path, command: Command) -> int:
         folders, files = _runtime_paths((*SYSTEM, *command.readable))
         _allow(descriptor, [folder, *folders], read | FSAccess.READ_DIR)
         _allow(descriptor, files, read)
-        _allow(descriptor, filter(Path.is_dir, command.listable), FSAccess.READ_DIR)
+        _allow(descriptor, [path for path in command.listable if path.is_dir()], FSAccess.READ_DIR)
     except OSError:
         _runtime_paths.cache_clear()  # The runtime may have been upgraded.
         os.close(descriptor)
