@@ -125,7 +125,7 @@ class ByPage(Visitor):
 
     def _read(self, page: str) -> int:
         """If it shows a showdown, how many hands have ended."""
-        if 'class="notice bad refusal"' in page:
+        if 'class="notice bad move-error"' in page:
             raise ConnectionError(f"{self.address} refused a move.")
         moment, ended, showdown = re.search(r'data-moment="(\d+)".*? data-deal="(\d+)( shown)?"', page).groups()
         if showdown:

@@ -21,10 +21,10 @@ from core.http import client_address
 from core.ratelimit import RateLimit
 from league import access
 from league.links import WRONG_CODES
-from league.models import Fixture, PlayerLink
 
 HEADER = "Upcard-Seat"
 NEW_GAMES = RateLimit("new games from this address", 600, 3600)
+NO_SUCH_TABLE = "There is no such table. It may have been cleared away."
 NO_SUCH_CODE = "No table has that code. Check it, or ask your friend for the link."
 
 _KEYS = "seats"
@@ -37,10 +37,10 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
     try:
         table = play.current(key)
     except Table.DoesNotExist:
-        raise Http404("There is no such table. It may have been cleared away.") from None
+        raise Http404(NO_SUCH_TABLE) from None
     seat = seat_at(request, table)
     if table.match and seat is None and not _may_watch(request, table, following):
-        raise Http404("There is no such table. It may have been cleared away.")
+        raise Http404(NO_SUCH_TABLE)
     if table.match and seat is not None and not (table.begun or table.over) and seat in table.sitters:
         with suppress(ValidationError):  # If the organiser has changed their mind, the page says so.
             table = seating.sit_at_match(table.match.fixture, seat)
@@ -48,7 +48,7 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
 
 
 def _may_watch(request: HttpRequest, table: Table, following: bool) -> bool:
-    """It is the slowest question here, so a spectator who is `following` the table is not asked at every stream."""
+    """The query is slow, so a spectator who is `following` the table gets its cached answer."""
     name = f"watching-{table.key}-{request.user.pk}-{request.session.session_key}"
     if following and cache.get(name):
         return True
@@ -59,19 +59,10 @@ def _may_watch(request: HttpRequest, table: Table, following: bool) -> bool:
 
 def seat_at(request: HttpRequest, table: Table) -> int | None:
     if table.match:
-        return None if access.is_stranger(request) else _members_seat(request, table.match.fixture)
+        return access.held_seat(request, table.match.fixture)
     keys = _keys(request)
     own = (seat for seat in table.sitters.values() if seat.key in keys or (seat.user and seat.user == request.user))
     return min((seat.number for seat in own), default=None)
-
-
-def _members_seat(request: HttpRequest, fixture: Fixture) -> int | None:
-    """The seat of `league.access.seated_player`, in a tenth of the time, since every move asks."""
-    holders = {link.code: link.player_id for link in PlayerLink.objects.filter(player__in=fixture.players)}
-    latest_first = [holders[code] for code in access.links_held(request) if code in holders]
-    latest_first += [one.pk for one in fixture.players if one.user_id and one.user_id == request.user.pk]
-    seats = {player.pk: seat for seat, player in enumerate(fixture.players) if player.active}
-    return next((seats[pk] for pk in latest_first if pk in seats), None)
 
 
 def by_code(request: HttpRequest, typed: str) -> Table | None:

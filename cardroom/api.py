@@ -1,12 +1,16 @@
 """Card tables, for programs."""
 
 import json
+import re
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
-from django.urls import path
+from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, viewsets
@@ -17,10 +21,11 @@ from rest_framework.response import Response
 from bots import access as bot_access
 from bots.competitions import entries
 from bots.models import Version
-from cardroom import access, clocks, downloads, play, seating
+from cardroom import access, clocks, downloads, play, seating, streams
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from cardroom.serializers import state
-from cardroom.streams import LONGEST_WAIT, Audience, after_a_change, events
+from cardroom.streams import LONGEST_WAIT, Audience
+from core import errors
 from core.api.guards import CALLS, validated_data
 from core.http import client_address
 from core.ids import parse_id
@@ -97,6 +102,14 @@ class MoveSerializer(serializers.Serializer[Any]):
             raise serializers.ValidationError({"move": [str(error)]}) from None
 
 
+class PendingResponse(Response):
+    """A response whose data is to be read once the table has changed, or after so many seconds."""
+
+    def __init__(self, table: Table, seconds: int, read: Callable[[], dict[str, Any]]) -> None:
+        super().__init__()
+        self.table, self.seconds, self.read = table, seconds, read
+
+
 class TableViewSet(viewsets.ViewSet):
     """Each answer is the table as the caller may know it. The manual's page on the API describes its fields."""
 
@@ -107,7 +120,7 @@ class TableViewSet(viewsets.ViewSet):
             super().check_permissions(request)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """Whoever asks for an event stream is refused in JSON too."""
+        """Whoever asks for an event stream gets errors in JSON too."""
         return super().perform_content_negotiation(request, force or self.action == "events")
 
     def check_throttles(self, request: Request) -> None:
@@ -126,9 +139,8 @@ class TableViewSet(viewsets.ViewSet):
         fixture = league_access.fixtures(request).for_display().filter(match=given["match"]).first()
         if fixture is None:
             raise Http404("There is no such match.")
-        if (player := league_access.seated_player(request, fixture)) is None:
+        if (seat := league_access.held_seat(request, fixture)) is None:
             raise PermissionDenied("Only its two players can sit down to this match.")
-        seat = fixture.seat_of(player)
         return self._seated(seating.sit_at_match(fixture, seat), seat, 201)
 
     @extend_schema(request=JoinSerializer, responses=STATE)
@@ -141,7 +153,7 @@ class TableViewSet(viewsets.ViewSet):
         if (seat := access.seat_at(request, table)) is None:
             try:
                 table, seat = seating.join(table, access.sitter(request, given["name"])), 1
-            except ValidationError:  # Perhaps this request's twin has taken the seat.
+            except ValidationError:  # Perhaps a duplicate of this request has taken the seat.
                 if (seat := access.seat_at(request, table := play.reread(table))) is None:
                     raise
         return self._seated(table, seat, 200)
@@ -159,15 +171,19 @@ class TableViewSet(viewsets.ViewSet):
     )
     def changes(self, request: Request, id: str) -> Response:
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
-        return self.retrieve(request, id)
+        table, seat = self._find(id)
+        seconds = min(_whole_number(request, "wait", LONGEST_WAIT), LONGEST_WAIT)
+        if not seconds or _whole_number(request, "moment", -1) != table.moment:
+            return Response(state(table, seat))
+        streams.check_capacity()
+        return PendingResponse(table, seconds, lambda: state(*access.find(request, id, following=True)))
 
     @extend_schema(responses={(200, "text/event-stream"): EVENT}, parameters=[ID, SEAT])
-    @action(detail=True)
     def events(self, request: Request, id: str) -> HttpResponseBase:
         """Server-sent events: the table, and then each change to it in the next 25 seconds."""
         table, seat = self._find(id)
         audience = Audience(lambda now: json.dumps(state(now, seat)), ("api", seat), seated=seat is not None)
-        return events(request._request, table, audience)
+        return streams.events(table, audience)
 
     @extend_schema(request=MoveSerializer, responses=STATE, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
@@ -209,10 +225,31 @@ class TableViewSet(viewsets.ViewSet):
     def _seated(self, table: Table, seat: int, status: int) -> Response:
         if not self.request.user.is_authenticated:
             access.keep_seat(self.request, table)
-            get_token(self.request._request)  # A guest who goes on by cookie needs it.
+            get_token(self.request)  # A guest who goes on by cookie needs it.
         return Response(state(play.reread(table), seat), status)
 
 
-changes = path(
-    "tables/<id>/changes/", after_a_change(TableViewSet.as_view({"get": "changes"}, detail=True)), name="tables-changes"
-)
+def _whole_number(request: Request, name: str, default: int) -> int:
+    text = request.query_params.get(name, "")
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else default
+
+
+def _async_route(name: str) -> URLPattern:
+    """Route to an action through an async view. DRF, which is synchronous, checks the call, and the view waits."""
+    call = TableViewSet.as_view({"get": name}, detail=True)
+
+    @wraps(call)  # The schema is made from its attributes.
+    async def view(request: HttpRequest, id: str) -> HttpResponseBase:
+        response: HttpResponseBase = await sync_to_async(call)(request, id=id)
+        if isinstance(response, PendingResponse):
+            await streams.wait_for_change(response.table, response.seconds)
+            try:
+                response.data = await sync_to_async(response.read)()
+            except Http404 as error:
+                return errors.page(request, 404, str(error))
+        return response
+
+    return path(f"tables/<id>/{name}/", view, name=f"tables-{name}")
+
+
+async_routes = [_async_route("changes"), _async_route("events")]

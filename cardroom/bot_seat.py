@@ -48,12 +48,12 @@ def host(lease: leases.Lease[BotSeat]) -> None:
             return
         for remembers in (True, False):
             with suppress(_Diverged), closing(contestant.start(table.rules, limits, lease.heartbeat)) as player:
-                _Sitting(lease, player, remembers).play(table)
+                _BotProcess(lease, player, remembers).play(table)
                 break
         lease.hand_back()
 
 
-class _Sitting:
+class _BotProcess:
     """One process of the bot. Unless it `remembers`, it is dealt its present cards as though the hand began there."""
 
     def __init__(self, lease: leases.Lease[BotSeat], player: Player, remembers: bool) -> None:
@@ -66,7 +66,7 @@ class _Sitting:
 
     def play(self, table: Table) -> None:
         try:
-            self.player.start_game(table.dealing.for_bot(1, BOT))
+            self.player.start_game(table.deal_seed.for_bot(1, BOT))
             if not self.remembers:
                 self._join_late(table)
             self._catch_up(table)

@@ -1,7 +1,7 @@
 """The players' clocks, which run only while the site is up.
 
-A table stores the time at which the player to move loses. Each web process marks a pulse every second. The first to
-find a gap in it puts every such time back by the gap, and nobody loses on time until the pulse has passed theirs.
+A table stores the time at which the player to move loses. Each web process records a heartbeat every second. The first
+to find a gap puts every such time back by the gap, and nobody loses on time until a heartbeat has passed theirs.
 """
 
 import logging
@@ -13,7 +13,7 @@ from django.db import Error, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from cardroom.models import DAY, Pulse, Table
+from cardroom.models import DAY, Heartbeat, Table
 
 logger = logging.getLogger(__name__)
 
@@ -34,45 +34,47 @@ def slow(days: int = 3) -> Clock:
 
 
 def last_up() -> datetime | None:
-    return Pulse.objects.values_list("at", flat=True).first()
+    return Heartbeat.objects.values_list("at", flat=True).first()
 
 
-_kept: list[datetime] = []
-"""When this process's own thread last marked the pulse, which spares each request a look at it."""
+_last_beat: list[datetime] = []
+"""When this process's own thread last recorded a heartbeat, which spares each request a query."""
 
 
 def beat() -> datetime:
-    """Say that the site is up, and return the time until which the clocks are right. Read a table after this."""
+    """Record that the site is up, and return the time until which the clocks are right. Read a table after this."""
     now = timezone.now()
-    return now if any(now - at < 2 * BEAT for at in _kept) else _mark()
+    return now if any(now - at < 2 * BEAT for at in _last_beat) else _record()
 
 
-def _mark() -> datetime:
+def _record() -> datetime:
     was, now = last_up(), timezone.now()
     if was is None:
-        return Pulse.objects.get_or_create(pk=1, defaults={"at": now})[0].at
+        return Heartbeat.objects.get_or_create(pk=1, defaults={"at": now})[0].at
     if now - was < BEAT:
         return now
     with transaction.atomic():
-        if Pulse.objects.filter(at=was).update(at=now) and now - was > OUTAGE:
+        if Heartbeat.objects.filter(at=was).update(at=now) and now - was > OUTAGE:
             Table.objects.playing().update(due_at=F("due_at") + (now - was))
     return now
 
 
-def keep_time() -> None:
-    """Beat for as long as this process lives, and a clock is running."""
+def start_heartbeat() -> None:
+    """Start a thread that records a heartbeat every second while any clock is running."""
 
     def run() -> None:
         while True:
             time.sleep(BEAT.total_seconds())
             try:
                 if Table.objects.playing().exists():
-                    _kept[:] = [_mark()]
+                    _last_beat[:] = [_record()]
             except Error as error:
-                logger.debug("pulse.missed", extra={"error": str(error)})
+                logger.debug("heartbeat.missed", extra={"error": str(error)})
                 connection.close()
+                if pool := getattr(connection, "pool", None):
+                    pool.check()  # After a restart, a request would try the dead connections one by one, with pauses.
 
-    threading.Thread(target=run, daemon=True, name="pulse").start()
+    threading.Thread(target=run, daemon=True, name="heartbeat").start()
 
 
 def stop(table: Table, now: datetime) -> None:

@@ -17,7 +17,7 @@ def match_file(table: Table) -> HttpResponse:
     if not (table.over and table.begun):
         raise PermissionDenied("The seed and the download appear when the game is over.")
     if not table.from_seed:
-        raise PermissionDenied("This game began before its table was laid, so it has no seed to check.")
+        raise PermissionDenied("This game began before it had a table, so it has no seed to check.")
     packed = defaultdict(list)
     for hand in table.hands.all():
         packed[hand.game].append(bytes(hand.moves))

@@ -72,9 +72,9 @@ class TableQuerySet(models.QuerySet["Table"]):
         players = ["match__fixture__home", "match__fixture__away"]
         return self.select_related(*players).only(
             *(field.name for field in Table._meta.concrete_fields),
-            *(f"match__{name}" for name in ("over", "winner", "hand_count", "game_count")),
+            *(f"match__{name}" for name in ("over", "winner", "partnership", "hand_count", "game_count")),
             *(f"match__fixture__{name}" for name in ("event", "match")),
-            *(f"{player}__{name}" for player in players for name in ("name", "user", "active")),
+            *(f"{player}__{name}" for player in players for name in ("name", "user", "partner_0", "partner_1")),
         )
 
 
@@ -148,8 +148,8 @@ class Table(HasLength, HasClock):
         return [self.sitters[number].shown_as if number in self.sitters else "A friend" for number in (0, 1)]
 
     @property
-    def dealing(self) -> Seed:
-        """People remember cards, so no game has the deals of another."""
+    def deal_seed(self) -> Seed:
+        """The seed that deals its hands. People remember cards, so no game has the deals of another."""
         return Seed(bytes.fromhex(self.seed), independent=True)
 
     @property
@@ -185,7 +185,7 @@ class Table(HasLength, HasClock):
         return bool(self.answered.get(str(seat), "").startswith(f"{self.moment - 1} "))
 
     def game_number(self, number: int) -> Game:
-        return Game(self.rules, self.dealing, number, None, self.length.hollywood, self.length.hand_limit)
+        return Game(self.rules, self.deal_seed, number, None, self.length.hollywood, self.length.hand_limit)
 
 
 class Seat(models.Model):
@@ -211,7 +211,7 @@ class Seat(models.Model):
 
 
 class PlayedHand(models.Model):
-    """A hand that has ended, and so is no secret."""
+    """A finished hand, whose cards anyone at the table may see."""
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="hands", db_index=False)
     game = fields.PositiveIntegerField()
@@ -226,7 +226,7 @@ class PlayedHand(models.Model):
         return f"Game {self.game}, hand {self.number}"
 
 
-class Pulse(models.Model):
+class Heartbeat(models.Model):
     """One row: when the site was last known to be up. `cardroom.clocks` keeps it."""
 
     at = models.DateTimeField()
@@ -236,7 +236,7 @@ class Pulse(models.Model):
 
 
 class OnlineEvent(HasClock):
-    """An organiser's leave for an event's matches to be played here, and their clock."""
+    """An event whose matches may be played at card tables, and their clock."""
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="online")
     required = models.BooleanField(default=False, help_text="Its players cannot score a match on a pad.")
@@ -251,7 +251,7 @@ class OnlineEvent(HasClock):
 
 
 class OpenBot(models.Model):
-    """An author's leave for anyone who can see their bot to play it."""
+    """A bot that anyone who can see it may play."""
 
     bot = models.OneToOneField(Bot, models.CASCADE, related_name="opening")
     tables = fields.PositiveSmallIntegerField(

@@ -7,7 +7,7 @@ So of two changes at once only one is made. A league's lock is taken only when a
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -15,9 +15,8 @@ from django.utils import timezone
 
 from cardroom import clocks, ratings
 from cardroom.models import BotSeat, PlayedHand, Table
-from games import actions
-from games.lengths import match_winner
-from games.models import Match
+from games import actions, summaries
+from games.models import Game, Match
 from jobs.tasks import wake_workers
 from league.models import Fixture
 from league.results import writes
@@ -38,12 +37,6 @@ _CHANGING = [
 class Stale(ValidationError):
     def __init__(self) -> None:
         super().__init__("The table has changed since then, so that was not played. Look at it again.", code="stale")
-
-
-class _Result(NamedTuple):
-    winner: int | None
-    over: bool = True
-    total_0: int | None = None
 
 
 def current(key: str) -> Table:
@@ -78,9 +71,8 @@ def reread(table: Table) -> Table:
 
 
 def begin(table: Table) -> None:
-    """Deal the first hand, or go on with the game that the table was given. Call it in the seating's transaction."""
-    if not table.begun:
-        table.game = table.game_number(1)
+    """Deal the first hand. Call it in the transaction that seats the players."""
+    table.game = table.game_number(1)
     table.reserves = [table.reserve_seconds] * 2
     _go_on(table)
 
@@ -101,8 +93,8 @@ def move(table: Table, seat: int, moment: int, made: Move) -> Table:
     table.answered[str(seat)] = said
     try:
         play(table, [made])
-    except IllegalMove as refusal:
-        raise ValidationError(str(refusal), code="illegal") from None
+    except IllegalMove as error:
+        raise ValidationError(str(error), code="illegal") from None
     except Stale:
         if (table := reread(table)).answered.get(str(seat)) != said:
             raise
@@ -194,16 +186,21 @@ def _after_hand(table: Table, hand: PlayedHand) -> None:
         return
     score = game.score
     table.results += [[each.winner, *each.totals] for each in [column.score for column in score.columns] or [score]]
-    if table.length.decided_after({number: _Result(each[0]) for number, each in enumerate(table.results, start=1)}):
-        first, second = (sum(each[1 + seat] for each in table.results) for seat in (0, 1))
-        _close(table, Ending.PLAYED, match_winner(games_won(table.results), (first, second)))
+    if (match := match_summary(table, table.results)).over:
+        _close(table, Ending.PLAYED, match.winner)
     else:
         table.game = table.game_number(game.number + 1)
 
 
-def games_won(games: list[list[Any]]) -> tuple[int, int]:
-    winners = [each[0] for each in games]
-    return winners.count(0), winners.count(1)
+def match_summary(table: Table, results: list[list[Any]]) -> Match:
+    """An unsaved match of the table's length, summed up from each game's winner and totals as a league's would be."""
+    match = Match(length_kind=table.length_kind, length_count=table.length_count)
+    games = [
+        Game(number=number, over=True, winner=winner, points_0=first, points_1=second, total_0=first, total_1=second)
+        for number, (winner, first, second) in enumerate(results, start=1)
+    ]
+    summaries.summarise_match(match, games)
+    return match
 
 
 def _close(table: Table, ending: str, winner: int | None) -> None:

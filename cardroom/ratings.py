@@ -1,7 +1,6 @@
 """Where a person stands among bots: the rating that best explains their games, with each bot's held as it is."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from django.db.models import Count, QuerySet, Sum
@@ -10,14 +9,12 @@ from accounts.models import User
 from bots.models import Rung, Version
 from cardroom.models import BotGame, Table
 from league.models import Event
-from upcard_kit.arena.statistics import Z95
+from upcard_kit.arena.ranking import rate_against
 
 HOUSE_RATINGS = {"random": 148, "simple": 1385, "patient": 1469, "shark": 1681, "orca": 1745}
 """docs/house-bots.md says how they were measured. A house bot that is not here is rated on ladders only."""
 PRIOR_DEVIATION = 350
 MOST_LADDERS = 10
-
-_SCALE = 400 / math.log(10)
 
 
 class Place(NamedTuple):
@@ -63,17 +60,6 @@ def standings(user: User, events: QuerySet[Event]) -> Iterator[Standing]:
 
 def _standing(ladder: Event | None, field: Mapping[int, Place], records: Mapping[int, tuple[int, float]]) -> Standing:
     met = [(field[version].rating, *record) for version, record in records.items() if version in field]
-    rating, margin = fit(met)
+    rating, _, high = rate_against(met, PRIOR_DEVIATION)
     places = sorted([*field.values(), Place("You", rating, is_you=True)], key=lambda place: -place.rating)
-    return Standing(ladder, rating, margin, sum(games for _, games, _ in met), places)
-
-
-def fit(met: Sequence[tuple[float, int, float]]) -> tuple[float, float]:
-    """A rating and the reach of its 95% interval, from each opponent's rating, the games and the wins."""
-    prior, rating = (_SCALE / PRIOR_DEVIATION) ** 2, 1500.0
-    for _ in range(100):
-        chances = [(1 / (1 + math.exp((theirs - rating) / _SCALE)), games, won) for theirs, games, won in met]
-        slope = sum(won - games * chance for chance, games, won in chances) - prior * (rating - 1500) / _SCALE
-        curvature = sum(games * chance * (1 - chance) for chance, games, _ in chances) + prior
-        rating += _SCALE * max(-1, min(1, slope / curvature))
-    return rating, Z95 * _SCALE / math.sqrt(curvature)
+    return Standing(ladder, rating, high - rating, sum(games for _, games, _ in met), places)

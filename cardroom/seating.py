@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -18,7 +18,6 @@ from league.models import Event, Fixture
 from league.results import writes
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.installer import check_rules
-from upcard_kit.gin.game import Game
 from upcard_kit.gin.rules import Rules
 
 STILL_THERE = timedelta(seconds=90)
@@ -44,27 +43,22 @@ def open_table(
     """A game against a bot begins at once. One with no opponent waits for a friend."""
     clocks.beat()
     with transaction.atomic():
-        table = _lay(host, rules, opponent, clock, practice=practice)
+        table = _create_table(host, rules, opponent, clock, practice)
         if opponent:
             play.begin(table)
     return table
 
 
-def carry_on(host: Sitter, opponent: Version, game: Game) -> Table:
-    """Give a table to a game against a house bot that began elsewhere."""
-    clocks.beat()
-    with transaction.atomic():
-        table = _lay(host, game.rules, opponent, None, from_seed=False, stored_game=game.to_dict())
-        play.begin(table)
-    return table
-
-
-def _lay(host: Sitter, rules: Rules, opponent: Version | None, clock: clocks.Clock | None, **more: Any) -> Table:
+def _create_table(
+    host: Sitter, rules: Rules, opponent: Version | None, clock: clocks.Clock | None, practice: bool
+) -> Table:
     house = opponent.bot.name if opponent and opponent.runtime == HOUSE else ""
     if opponent and not house:
         _check_upload(opponent, host.user, rules)
     clock = clock or (clocks.slow() if house else clocks.live())
-    table = Table.objects.create(rule_settings=rules.to_dict(), version=opponent, house=house, **clock, **more)
+    table = Table.objects.create(
+        rule_settings=rules.to_dict(), version=opponent, house=house, practice=practice, **clock
+    )
     table.seats.create(number=0, **host._asdict())
     if opponent:
         table.seats.create(number=1, name=house.capitalize() or str(opponent))

@@ -47,7 +47,7 @@ def state(table: Table, seat: int | None) -> dict[str, Any]:
         "over": table.over,
         "ending": table.ending or None,
         "winner": _relative(table.winner, side),
-        "seed_hash": table.dealing.commitment if table.from_seed else None,
+        "seed_hash": table.deal_seed.commitment if table.from_seed else None,
         "seed": table.seed if table.over and table.from_seed else None,
     }
 

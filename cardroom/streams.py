@@ -1,24 +1,22 @@
-"""Waiting for a table to change, and following it, without a thread.
+"""Long polls and event streams, which wait for a table to change without holding a thread.
 
-One query of each web process looks at every table that is waited on. The same thread reads a table that has changed,
-once, and draws it once for each audience.
+Each web process polls all the tables that are waited on with one query. The same thread reads a table that has
+changed, once, and renders it once for each audience.
 """
 
 import asyncio
+import contextvars
 import json
 import logging
-import re
 import time
-from collections.abc import AsyncIterator, Callable, Hashable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache
 from typing import NamedTuple
 
-from asgiref.sync import async_to_sync
-from django.core.handlers.asgi import ASGIRequest
 from django.db import Error, connection
-from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 
 from cardroom import clocks, play
 from cardroom.models import Table
@@ -26,65 +24,60 @@ from core.ratelimit import RateLimitExceeded
 
 logger = logging.getLogger(__name__)
 
-LOOK_EVERY = 0.06
-QUICK_LOOK, SLOW_LOOK, SPECTATORS_WAIT = 0.01, 0.03, 8
-"""Players come first. As looks go from quick to slow, spectators wait up to so many seconds for news."""
+POLL_EVERY = 0.06
+QUICK_POLL, SLOW_POLL, SPECTATORS_WAIT = 0.01, 0.03, 8
+"""Players come first. As polls go from quick to slow, spectators wait up to so many seconds for an event."""
 LONGEST_WAIT = 25
-"""Seconds. It is less than a proxy's patience. A stream lasts as long, so its reader's rights are checked as often."""
+"""Seconds, fewer than a proxy's timeout. A stream lasts as long, so its reader's rights are checked as often."""
 WAIT_FOR_A_WORKER = 2
-"""That all the workers are busy is news, but it is no change to the table."""
+"""Seconds between events on a bot's move: that all the workers are busy is shown, but does not change the table."""
 MOST_WAITING = 5000
 
-_thread = ThreadPoolExecutor(1, "changes")
+_thread = ThreadPoolExecutor(1, "watcher")
 
 
 class Audience(NamedTuple):
-    draw: Callable[[Table], str]
-    """The table as they may know it. It must not change the table, which others are given too."""
-    alike: Hashable
-    """Audiences for which this is equal share one drawing."""
+    render: Callable[[Table], str]
+    """The table as they may see it. It must not change the table, which other audiences are given too."""
+    key: Hashable
+    """Audiences with the same key share one rendering."""
     seated: bool
 
 
-def after_a_change(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """The same view, answered once its table is no longer at `?moment=`, or after `?wait=` seconds."""
-
-    @wraps(view)
-    def waited_for(request: HttpRequest, id: str) -> HttpResponseBase:
-        if request.method == "GET" and not isinstance(request, ASGIRequest):  # Our own server has waited already.
-            async_to_sync(_wait_as_asked)(request.GET.dict(), id)
-        return view(request, id=id)
-
-    vars(waited_for)["wait_first"] = _wait_as_asked
-    return waited_for
+def check_capacity() -> None:
+    if len(_watcher.waiting) >= MOST_WAITING:
+        raise RateLimitExceeded("people at the card tables", 10)
 
 
-def events(request: HttpRequest, table: Table, audience: Audience) -> StreamingHttpResponse:
+async def wait_for_change(table: Table, seconds: float) -> bool:
+    """Wait until the stored table has left this one's moment, and say whether it did in time."""
+    return await _watcher.wait(table.key, table.moment, seconds)
+
+
+def end_all() -> None:
+    """End every wait, now and from now on, because the server is stopping."""
+    _watcher.stopped = True
+    for woken in _watcher.waiting:
+        woken.set()
+
+
+def events(table: Table, audience: Audience) -> StreamingHttpResponse:
     """Server-sent events: the table as it is, and then each change to it, for up to `LONGEST_WAIT`."""
-    _check_room()
-    first = _event(audience.draw(table))
-    stream = _follow(first, table, audience) if isinstance(request, ASGIRequest) else _until_a_change(first, table)
+    check_capacity()
     headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingHttpResponse(stream, headers=headers)
-
-
-def _until_a_change(first: bytes, table: Table) -> Iterator[bytes]:
-    """Under WSGI a stream holds a thread, and its reader asks again for each change."""
-    yield first
-    if not table.over:
-        async_to_sync(_wait)(table.key, table.moment, LONGEST_WAIT)
+    return StreamingHttpResponse(_follow(_event(audience.render(table)), table, audience), headers=headers)
 
 
 async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterator[bytes]:
     yield first
     until = time.monotonic() + LONGEST_WAIT
-    with suppress(Table.DoesNotExist, Error):  # The next request is told why.
-        while not table.over and (left := until - time.monotonic()) > 0:
+    with suppress(Table.DoesNotExist, Error):  # The client's next request gets the error.
+        while not (table.over or _watcher.stopped) and (left := until - time.monotonic()) > 0:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
-            if await _wait(table.key, table.moment, WAIT_FOR_A_WORKER if needs_worker else left) or needs_worker:
+            if await wait_for_change(table, WAIT_FOR_A_WORKER if needs_worker else left) or needs_worker:
                 if not audience.seated:
-                    await asyncio.sleep(_Lookout.strain * SPECTATORS_WAIT)
-                table, event = await asyncio.wrap_future(_thread.submit(_draw, table.key, audience))
+                    await asyncio.sleep(_watcher.strain * SPECTATORS_WAIT)
+                table, event = await asyncio.wrap_future(_thread.submit(_render, table.key, audience))
                 yield event
 
 
@@ -92,67 +85,56 @@ def _event(text: str) -> bytes:
     return b"data: " + b"\ndata: ".join(text.encode().splitlines()) + b"\n\n"
 
 
-async def _wait_as_asked(query: Mapping[str, str], id: str) -> None:
-    moment, seconds = (re.fullmatch("[0-9]{1,9}", query.get(name, "")) for name in ("moment", "wait"))
-    if moment and id.isalnum():
-        _check_room()
-        await _wait(id, int(moment[0]), min(int(seconds[0]), LONGEST_WAIT) if seconds else LONGEST_WAIT)
+class Watcher:
+    """Polls the tables that are waited on, for as long as anyone waits."""
 
-
-def _check_room() -> None:
-    if sum(len(lookout.waiting) for lookout in list(_Lookout.on_duty.values())) >= MOST_WAITING:
-        raise RateLimitExceeded("people at the card tables", 10)
-
-
-async def _wait(key: str, moment: int, seconds: float) -> bool:
-    """Whether the table has left that moment in time."""
-    loop, changed = asyncio.get_running_loop(), asyncio.Event()
-    lookout = _Lookout.on_duty[loop] = _Lookout.on_duty.get(loop) or _Lookout(loop)
-    lookout.waiting[changed] = key, moment
-    try:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await changed.wait()
-    finally:
-        del lookout.waiting[changed]
-    return changed.is_set()
-
-
-class _Lookout:
-    """It lasts for as long as anyone on its event loop waits."""
-
-    on_duty: dict[asyncio.AbstractEventLoop, "_Lookout"] = {}
-    strain = 0.0
-    """How busy this process has been in the last second or two, from 0 to 1."""
-
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.loop = loop
+    def __init__(self) -> None:
         self.waiting: dict[asyncio.Event, tuple[str, int]] = {}
-        self.task = loop.create_task(self._watch())
+        self.stopped = False
+        self.strain = 0.0
+        """How busy this process has been in the last second or two, from 0 to 1."""
+        self._task: asyncio.Task[None] | None = None
 
-    async def _watch(self) -> None:
+    async def wait(self, key: str, moment: int, seconds: float) -> bool:
+        if self.stopped:
+            return False
+        woken = asyncio.Event()
+        self.waiting[woken] = key, moment
+        if self._task is None or self._task.done():
+            # In a context of its own, since it outlives this request.
+            self._task = asyncio.create_task(self._poll(), context=contextvars.Context())
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await woken.wait()
+        finally:
+            del self.waiting[woken]
+        return woken.is_set() and not self.stopped
+
+    async def _poll(self) -> None:
         try:
             while self.waiting:
                 # Whoever comes during the query may know of a later moment than it finds.
                 asked = dict(self.waiting)
                 keys = list({key for key, _ in asked.values()})
                 began = time.monotonic()
-                found = await self.loop.run_in_executor(_thread, _look, keys)
-                slowness = (time.monotonic() - began - QUICK_LOOK) / (SLOW_LOOK - QUICK_LOOK)
-                _Lookout.strain += (min(max(slowness, 0), 1) - _Lookout.strain) / 25
-                for changed, (key, moment) in asked.items():
+                found = await asyncio.wrap_future(_thread.submit(_moments, keys))
+                slowness = (time.monotonic() - began - QUICK_POLL) / (SLOW_POLL - QUICK_POLL)
+                self.strain += (min(max(slowness, 0), 1) - self.strain) / 25
+                for woken, (key, moment) in asked.items():
                     if found.get(key) != moment:
-                        changed.set()
-                await asyncio.sleep(LOOK_EVERY)
+                        woken.set()
+                await asyncio.sleep(POLL_EVERY)
         finally:
-            del self.on_duty[self.loop]
             _thread.submit(lambda: connection.close())
 
 
-# The rest runs on `_thread` alone, so what has been read since the last look is at least as new as that look.
+_watcher = Watcher()
+
+# The rest runs on `_thread` alone, so what has been read since the last poll is at least as new as that poll.
 
 
-def _look(keys: list[str]) -> dict[str, int]:
+def _moments(keys: list[str]) -> dict[str, int]:
     _read.cache_clear()
     # A parameter for each key would take the ORM and the driver ten times as long as the database does.
     listed = (
@@ -175,8 +157,8 @@ def _read(key: str) -> tuple[Table, dict[Hashable, bytes]]:
     return play.read(key), {}
 
 
-def _draw(key: str, audience: Audience) -> tuple[Table, bytes]:
-    table, drawn = _read(key)
-    if audience.alike not in drawn:
-        drawn[audience.alike] = _event(audience.draw(table))
-    return table, drawn[audience.alike]
+def _render(key: str, audience: Audience) -> tuple[Table, bytes]:
+    table, rendered = _read(key)
+    if audience.key not in rendered:
+        rendered[audience.key] = _event(audience.render(table))
+    return table, rendered[audience.key]

@@ -19,5 +19,4 @@ urlpatterns = [
     path("events/<int:pk>/online/", settings.event_terms, name="event_terms"),
     path("bots/<int:pk>/people/", settings.bot_terms, name="bot_terms"),
     path("matches/<int:pk>/replay/<int:game>/<int:number>/", replay.replay, name="replay"),
-    path("duels/<int:pk>/<int:game>/<int:number>/", replay.replay, name="duel_replay"),  # In links that were shared.
 ]

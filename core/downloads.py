@@ -1,4 +1,4 @@
-"""A league's hands, or a long match's moves, take seconds to export, and anyone may ask. So that time is rationed."""
+"""Rate limits on the CPU time of large exports, which take seconds and which anyone may ask for."""
 
 import math
 import tempfile
@@ -24,7 +24,7 @@ def rate_limited(request: HttpRequest, response: StreamingHttpResponse) -> Strea
     for limit, key in shares.items():
         limit.check(key)
     # Or many at once would all pass the check before any was charged.
-    if not (turn := _ONE_AT_A_TIME["strangers" if stranger else "accounts"]).acquire(timeout=0.1):
+    if not (lock := _ONE_AT_A_TIME["strangers" if stranger else "accounts"]).acquire(timeout=0.1):
         raise RateLimitExceeded("large downloads at once", 5)
     start, file = time.thread_time(), tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
@@ -32,7 +32,7 @@ def rate_limited(request: HttpRequest, response: StreamingHttpResponse) -> Strea
     finally:
         for limit, key in shares.items():
             limit.charge(key, math.ceil(10 * (time.thread_time() - start)))
-        turn.release()
+        lock.release()
     file.seek(0)
     response.streaming_content = FileWrapper(file)
     return response

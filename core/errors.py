@@ -21,6 +21,7 @@ KINDS = {
     400: ("bad_request", "That request made no sense"),
     403: ("permission_denied", "That is not open to you"),
     404: ("not_found", "There is no such page"),
+    408: ("too_slow", "That took too long to arrive"),
     409: ("in_progress", "That has been sent already"),
     413: ("too_large", "That is too large"),
     422: ("key_reused", "That key has been used"),

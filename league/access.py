@@ -26,11 +26,6 @@ def remember_link(request: HttpRequest, link: PlayerLink) -> None:
     request.session[_LINKS] = [link.code, *others][:_MOST_LINKS]
 
 
-def links_held(request: HttpRequest) -> list[str]:
-    """The codes that this browser has opened, the latest first. Some may have been revoked."""
-    return list(request.session.get(_LINKS, []))
-
-
 def is_stranger(request: HttpRequest) -> bool:
     return not request.user.is_authenticated and _LINKS not in request.session
 
@@ -80,6 +75,12 @@ def has_no_pad(fixture: Fixture) -> bool:
     return match.refereed or (online.mode(fixture.event) == online.REQUIRED and not match.partnership)
 
 
+def held_seat(request: HttpRequest, fixture: Fixture) -> int | None:
+    """The seat that the visitor holds in the match, if any."""
+    player = seated_player(request, fixture)
+    return None if player is None else fixture.seat_of(player)
+
+
 def seated_player(request: HttpRequest, fixture: Fixture) -> Player | None:
     """Which of its two sides the visitor plays for."""
     person = seated_person(request, fixture)
@@ -88,11 +89,13 @@ def seated_player(request: HttpRequest, fixture: Fixture) -> Player | None:
 
 def seated_person(request: HttpRequest, fixture: Fixture) -> Player | None:
     """Which of the people in it the visitor is. On a phone that several have used, whoever did so last."""
-    own = own_players(request).filter(pk__in=fixture.people_ids)
+    own = [] if is_stranger(request) else list(own_players(request).filter(pk__in=fixture.people_ids))
+    if len(own) < 2:
+        return own[0] if own else None
     codes = request.session.get(_LINKS, [])
     holders = dict(PlayerLink.objects.filter(code__in=codes).values_list("code", "player"))
     latest_first = [holders.get(code) for code in codes]
-    return min(own, key=lambda one: latest_first.index(one.pk) if one.pk in latest_first else _MOST_LINKS, default=None)
+    return min(own, key=lambda one: latest_first.index(one.pk) if one.pk in latest_first else _MOST_LINKS)
 
 
 def may_claim(request: HttpRequest, player: Player) -> bool:

@@ -29,7 +29,10 @@ def set_the_scene() -> dict[str, str]:
     league = sample.create()
     fixture = Fixture.objects.in_play().order_by("-match__hand_count", "pk")[0]
     shark = entries.house_bots().get(name="shark").versions.get()
-    table = seating.carry_on(seating.Sitter(None, "picture"), shark, Game("classic", "picture"))
+    game = Game("classic", "picture")
+    table = seating.open_table(seating.Sitter(None, "picture"), game.rules, shark)
+    table.game = game  # The same cards in every picture.
+    play.play(table, [])
     while not (table.game.hands and table.game.hand.turns > 5 and table.game.hand.phase == "discard"):
         play.play(table, [next_move("simple", table.game.hand)])
     return {

@@ -52,7 +52,7 @@ calls = [
 ]
 
 urlpatterns = [
-    path("v1/", include(([*calls, cardroom.changes, *router.urls], "api"))),
+    path("v1/", include(([*calls, *cardroom.async_routes, *router.urls], "api"))),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", docs, name="api-docs"),
 ]

@@ -67,9 +67,10 @@ INSTALLED_APPS = [
     "simple_history",
 ]
 MIDDLEWARE = [
+    "upcard.web.middleware.SpoolMiddleware",
     "upcard.health.Healthz",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "upcard.web.middleware.StaticFilesMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "core.idempotency.IdempotencyMiddleware",
@@ -219,6 +220,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+FILE_UPLOAD_MAX_MEMORY_SIZE = 2**17  # Of each body that is still arriving, and thousands may be.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20  # Cells pasted from a spreadsheet are a form field.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # A large event's grid of results.
 DATA_UPLOAD_MAX_NUMBER_FILES = 10

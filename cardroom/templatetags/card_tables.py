@@ -1,4 +1,4 @@
-"""The card room's parts of other apps' pages, and the pieces of its own that are drawn once and kept."""
+"""Template tags for the card room's panels on other pages, and for cards, whose HTML is cached."""
 
 from collections.abc import Collection
 from functools import cache, lru_cache
@@ -26,15 +26,14 @@ def online_play(context: template.RequestContext, fixture: Fixture) -> dict[str,
     terms = OnlineEvent.objects.filter(event=fixture.event_id).first()
     if table is None and terms is None:
         return {}
-    player = league_access.seated_player(context.request, fixture)
-    seat = fixture.seat_of(player) if player else None
+    seat = league_access.held_seat(context.request, fixture)
     begun = table is not None and table.begun
     return {
         "terms": terms,
         "table": table if begun else None,
-        "seated": player is not None,
+        "seated": seat is not None,
         "your_move": table is not None and seat is not None and table.turn == seat,
-        "may_sit": player and not begun and not seating.why_not_online(fixture),
+        "may_sit": seat is not None and not begun and not seating.why_not_online(fixture),
         "waiting": [fixture.players[each] for each in table.sitters if each != seat]
         if table and not table.over
         else [],

@@ -1,13 +1,10 @@
-"""The ways to a casual table: a new game, a friend's link or code, a guest's own link, and where one left off."""
-
-from typing import Any
+"""The lobby: start a casual game, join one by link or code, or go back to the last."""
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django_htmx.http import HttpResponseClientRedirect
 
 from accounts.models import User
 from bots.competitions import entries
@@ -21,7 +18,6 @@ from core.ids import parse_id
 from league import access as league_access
 from league.views.desk.rules_form import PRESET_CHOICES
 from league.views.shortcuts import errors_as_messages, errors_on_form, form_page
-from upcard_kit.gin.game import Game
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.house import HOUSE_BOTS
 
@@ -31,7 +27,6 @@ _MOST_LISTED = 20
 
 @never_cache
 def start(request: HttpRequest) -> HttpResponse:
-    _adopt(request)
     if request.method == "POST":
         with errors_as_messages(request):
             return redirect(_open(request))
@@ -80,23 +75,8 @@ def _upload(request: HttpRequest, given: str) -> Version | None:
 @idempotency_exempt
 def latest(request: HttpRequest) -> HttpResponse:
     """The table that the visitor last sat down at."""
-    _adopt(request)
     table = access.own_tables(request).first()
-    if request.htmx:  # type: ignore[attr-defined]  # A page that the first release served, and that is still open.
-        return HttpResponseClientRedirect(request.path)
     return room.table(request, table.key) if table else redirect("cardroom:start")
-
-
-def _adopt(request: HttpRequest) -> None:
-    """Give a table to a game that was kept in the session, as the first release did."""
-    stored: dict[str, Any] | None = request.session.get("sitting")
-    if not stored:
-        return
-    if stored["format"] == 1:  # It counted deals in another way, so under its seed an old deal could come again.
-        bot, preset, _, earlier, hand = stored["fields"]
-        stored = {"bot": bot, "game": Game(preset, first_dealer=1).to_dict() | {"earlier": earlier, "hand": hand}}
-    seating.carry_on(access.sitter(request), _house(stored["bot"]), Game.from_dict(stored["game"]))
-    del request.session["sitting"]
 
 
 def by_code(request: HttpRequest) -> HttpResponse:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
@@ -34,41 +35,45 @@ _LATEST_PLAYS = 4
 @never_cache
 def table(request: HttpRequest, id: str) -> HttpResponse:
     found, seat = access.find(request, id)
-    refusal = ""
+    error = ""
     if request.method == "POST":
         try:
             found = _act(request, found, seat)
-        except ValidationError as refused:
-            found, refusal = play.reread(found), " ".join(refused.messages)
+        except ValidationError as invalid:
+            found, error = play.reread(found), " ".join(invalid.messages)
     if "Upcard-Part" in request.headers:
-        return HttpResponse(_room(request, seat, found, refusal))
+        return HttpResponse(_room(request, seat, found, error))
     if request.method == "POST":
-        if refusal:
-            show_error(request, refusal)
+        if error:
+            show_error(request, error)
         return redirect(found)
     access.keep_seat(request, found)
     return render(request, "cardroom/table.html", _context(request, found, seat))
 
 
-def events(request: HttpRequest, id: str) -> HttpResponseBase:
+async def events(request: HttpRequest, id: str) -> HttpResponseBase:
+    return await sync_to_async(_open_stream)(request, id)
+
+
+def _open_stream(request: HttpRequest, id: str) -> HttpResponseBase:
     found, seat = access.find(request, id, following=True)
     author = request.user.pk if found.hosted else None
-    alike = "page", seat, number(request, "seen"), request.get_host(), author
+    key = "page", seat, number(request, "seen"), request.get_host(), author
 
-    def draw(table: Table) -> str:
+    def render_room(table: Table) -> str:
         """A player's own move was answered with the room. Only its moment is sent, for another tab to notice."""
         own = table is not found and not table.hosted and not table.over and table.was_moved_by(seat)
         return str(table.moment) if own else _room(request, seat, table)
 
     # Until it begins, the room may have this browser's token in it.
-    audience = streams.Audience(draw, alike if found.begun else object(), seated=seat is not None)
-    return streams.events(request, found, audience)
+    audience = streams.Audience(render_room, key if found.begun else object(), seated=seat is not None)
+    return streams.events(found, audience)
 
 
-def _room(request: HttpRequest, seat: int | None, table: Table, refusal: str = "") -> str:
+def _room(request: HttpRequest, seat: int | None, table: Table, error: str = "") -> str:
     """Spectators share it, so it has no `user`, and once it has begun no token. The script adds one to a move."""
     token = "NOTPROVIDED" if table.begun else get_token(request)
-    context = {**_context(request, table, seat), "refusal": refusal, "csrf_token": token}
+    context = {**_context(request, table, seat), "error": error, "csrf_token": token}
     return render_to_string("cardroom/room.html", context)
 
 
@@ -125,6 +130,7 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
         seats[place]["total"] = totals[place]
         timed = not (table.over or table.house or (place == play.BOT and table.version_id))
         seats[place]["clock"] = clocks.reading(table, place) if timed else None
+    games_won = play.match_summary(table, results).games_won if table.length.most_games > 1 else None
     legal = [] if showdown else serializers.legal_moves(table, seat)
     return {
         **shown,
@@ -135,7 +141,7 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
         "doubled": table.rules.spade_doubles and hand.upcard.suit == "S",
         "game_just_won": ". ".join(_game_in_words(each, results[each - 1], names) for each in just_ended),
         "result": _result(table, names) if table.over else "",
-        "games_won": serializers.own_first(play.games_won(results), side) if table.length.most_games > 1 else None,
+        "games_won": None if games_won is None else serializers.own_first(games_won, side),
         "earlier_games": range(1, game.number),
         "first_kept": 1 if table.from_seed else getattr(table.hands.first(), "number", len(game.hands) + 1),
         **_news(hand, side, names),
@@ -187,11 +193,11 @@ def _result(table: Table, names: list[str]) -> str:
     if table.quitter is not None:
         how = {"resigned": "resigned", "time": "ran out of time", "fault": "forfeited by a fault"}[table.ending]
         return f"{wins}: {'you' if loser == 'You' else loser} {how}"
-    games, first = play.games_won(table.results), table.winner
+    match, first = play.match_summary(table, table.results), table.winner
+    games, points = match.games_won, match.points
     if len(table.results) > 1 and games[0] != games[1]:
         return f"{wins} by games, {games[first]}–{games[1 - first]}"
-    points = [sum(each[1 + seat] for each in table.results) for seat in (first, 1 - first)]
-    return f"{wins}, {points[0]}–{points[1]}"
+    return f"{wins}, {points[first]}–{points[1 - first]}"
 
 
 @never_cache

@@ -1,4 +1,4 @@
-"""What a league or a bot's author offers at the tables, and a member's way to their match."""
+"""Views that open an event or a bot to online play, seat a member at their match, and void it."""
 
 from functools import partial
 
@@ -21,10 +21,10 @@ def sit(request: HttpRequest, pk: int) -> HttpResponse:
     fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
     if request.method != "POST":
         return redirect(Table.objects.filter(match=pk).first() or fixture)
-    if (player := access.seated_player(request, fixture)) is None:
+    if (seat := access.held_seat(request, fixture)) is None:
         raise PermissionDenied("Only its two players can sit down to this match. Scan your card first.")
     with errors_as_messages(request):
-        return redirect(seating.sit_at_match(fixture, fixture.seat_of(player)))
+        return redirect(seating.sit_at_match(fixture, seat))
     return redirect(fixture)
 
 

@@ -46,10 +46,10 @@ async function* eventsOf(response) {
 function show(fresh) {
   const old = room();
   // The answer to a move and the stream overtake each other.
-  if (Number(fresh.dataset.moment) < Number(old.dataset.moment) && !fresh.querySelector(".refusal")) return;
+  if (Number(fresh.dataset.moment) < Number(old.dataset.moment) && !fresh.querySelector(".move-error")) return;
   const sameAs = (each) => [each.dataset.moment, each.dataset.deal, each.querySelector(".news")?.textContent].join();
   clocksRead = performance.now();
-  if (sameAs(fresh) === sameAs(old) && !fresh.querySelector(".refusal")) {
+  if (sameAs(fresh) === sameAs(old) && !fresh.querySelector(".move-error")) {
     // Only the clocks, so that a card that is chosen or being moved stays so.
     const clocks = fresh.querySelectorAll(".clock");
     old.querySelectorAll(".clock").forEach((clock, place) => clock.replaceWith(clocks[place]));

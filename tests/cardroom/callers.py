@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts import tokens
 from cardroom import clocks, play, seating
-from cardroom.models import Pulse, Table
+from cardroom.models import Heartbeat, Table
 from upcard_kit.commands import verify as verify_command
 from upcard_kit.house import next_move
 
@@ -22,7 +22,7 @@ class Caller:
         assert response.status_code == expect, response.text
         return response.json()
 
-    def refused(self, path, **body):
+    def error_code(self, path, **body):
         return self.post(path, 409, **body)["error"]["code"]
 
     def open(self, **body):
@@ -82,8 +82,16 @@ def play_online(fixture):
     return play.resign(table, 1)
 
 
+def table_from_a_session(user, house_bot, game):
+    """A stored table whose game began in a visitor's session, and so was not dealt from the table's seed."""
+    table = seating.open_table(seating.Sitter(user), game.rules, house_bot)
+    Table.objects.filter(pk=table.pk).update(from_seed=False, stored_game=game.to_dict())
+    play.play(table := play.reread(table), [])
+    return table
+
+
 def let_pass(seconds, *, site_up=True):
     """Move everything that is stored into the past."""
     gone = timedelta(seconds=seconds)
     Table.objects.update(due_at=F("due_at") - gone, changed_at=F("changed_at") - gone)
-    Pulse.objects.update(at=timezone.now() if site_up else timezone.now() - gone)
+    Heartbeat.objects.update(at=timezone.now() if site_up else timezone.now() - gone)

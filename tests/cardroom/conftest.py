@@ -1,6 +1,16 @@
+from itertools import count
+
 import pytest
 
 from tests.cardroom.callers import Caller
+from upcard_kit.gin.seeds import Seed
+
+
+@pytest.fixture(autouse=True)
+def fixed_seeds(monkeypatch):
+    """Each test's tables get the same seeds at every run."""
+    numbers = count(1)
+    monkeypatch.setattr(Seed, "fresh", lambda: Seed(next(numbers).to_bytes(32)))
 
 
 @pytest.fixture

@@ -27,13 +27,13 @@ def play_two_hands(caller, monkeypatch, turns_a_worker):
     """The person moves while the worker waits. Now and then the worker gives the table up."""
     waits = []
 
-    def wait(sitting, table):
+    def wait(process, table):
         waits.append(table)
         while caller.table.turn == 0:
             caller.resign() if caller.table.hands.count() == 2 else caller.move()
         return len(waits) % turns_a_worker != 0
 
-    monkeypatch.setattr(bot_seat._Sitting, "_wait", wait)
+    monkeypatch.setattr(bot_seat._BotProcess, "_wait", wait)
     while not (table := caller.table).over:
         assert caller.move() if table.turn == 0 else queue.run_next()
         assert not BotSeat.objects.get().error
@@ -63,16 +63,16 @@ def test_a_bot_that_faults_forfeits(ann, member, monkeypatch):
 @pytest.mark.needs("sandbox")
 def test_others_play_a_bot_within_its_owners_limit_and_are_told_when_workers_are_busy(member, guest, settings):
     version = uploaded(member, league=bot_league(public=True))
-    assert guest.refused("", opponent=version.pk) == "not_open"
+    assert guest.error_code("", opponent=version.pk) == "not_open"
     OpenBot.objects.create(bot=version.bot, tables=2)
     other = Caller()
     for caller in (guest, other):
         caller.open(opponent=version.pk)
         while caller.table.turn == 0:
             caller.move()
-    assert guest.refused("", opponent=version.pk) == "bot_busy"
+    assert guest.error_code("", opponent=version.pk) == "bot_busy"
     settings.UPCARD_MAX_BOT_TABLES = 2
-    assert Caller(member).refused("", opponent=version.pk) == "over_ceiling"
+    assert Caller(member).error_code("", opponent=version.pk) == "over_ceiling"
     assert "No worker" in other.look()["waiting"]
     Worker.objects.create(name="one", queues=Queue.Name.MATCHES, slots=1, runtimes=["python"])
     leases.claim(BotSeat.objects.for_worker(None))

@@ -1,16 +1,15 @@
 import json
 import re
-import threading
 
 import pytest
-from django.contrib.sessions.models import Session
-from django.db import connection
 from django.test import Client
 
-from cardroom import play, sweeping
+from bots.competitions import entries
+from cardroom import play, tasks
 from cardroom.models import DAY, Table
 from games.templatetags.card_faces import card_name
-from tests.cardroom.callers import Caller, let_pass, play_until, to_move
+from tests.cardroom.callers import Caller, let_pass, play_until, table_from_a_session, to_move
+from upcard_kit.gin.game import Game
 
 
 def cards_in(state):
@@ -57,18 +56,18 @@ def test_a_house_bot_answers_at_once_and_the_next_hand_deals_itself(guest, prese
 def test_a_move_is_made_once_and_only_for_its_moment(friends):
     mover = to_move(friends)
     other, moves, moment = friends[mover is friends[0]], f"{mover.id}/moves/", mover.table.moment
-    assert other.refused(moves, moment=moment, do="pass") == "not_your_turn"
-    assert mover.refused(moves, moment=moment, do="draw") == "illegal"
+    assert other.error_code(moves, moment=moment, do="pass") == "not_your_turn"
+    assert mover.error_code(moves, moment=moment, do="draw") == "illegal"
     Caller().post(moves, 403, moment=moment, do="pass")
     mover.post(moves, 400, moment=moment, do="discard", card="1X")
     assert mover.post(moves, moment=moment, move={"do": "pass"})["moment"] == moment + 1
     other.post(moves, moment=moment + 1, do="pass")
     assert mover.post(moves, moment=moment, do="pass")["moment"] == moment + 2
-    assert mover.refused(moves, moment=moment, do="take") == "stale"
+    assert mover.error_code(moves, moment=moment, do="take") == "stale"
     assert mover.look()["legal_moves"] == [{"do": "draw"}]
 
 
-def test_of_two_tabs_that_read_the_same_moment_one_moves(friends):
+def test_only_one_of_two_moves_for_the_same_moment_is_made(friends):
     first, second, third = (friends[0].table for _ in range(3))
     (take, let_go), seat, moment = first.game.hand.legal_moves(), first.turn, first.moment
     play.move(first, seat, moment, take)
@@ -84,7 +83,7 @@ def test_a_code_gives_one_seat_and_a_guests_key_takes_it_anywhere(ann, guest):
     assert Client().get(f"/play/join/{opened['code']}/").status_code == 200
     joined = guest.join(typed)
     assert (joined["seat"], guest.join(typed)["moment"]) == (1, joined["moment"])
-    assert Caller().refused("join/", code=typed) == "full"
+    assert Caller().error_code("join/", code=typed) == "full"
     Caller().post("join/", 404, code="NOTACODE")
     assert {Caller().look(ann.id)[name] for name in ("code", "seat", "seat_key")} == {None}
     by_header = Client(headers={"Upcard-Seat": joined["seat_key"]}).get(f"/api/v1/tables/{ann.id}/").json()
@@ -96,24 +95,24 @@ def test_a_code_gives_one_seat_and_a_guests_key_takes_it_anywhere(ann, guest):
 @pytest.mark.parametrize(
     "body", [{"rules": "bridge"}, {"rules": 3}, {"opponent": "nobody"}, {"clock": {"days": 1, "seconds": 5}}]
 )
-def test_a_table_that_cannot_be_is_refused(guest, body):
+def test_invalid_terms_are_an_error_that_names_the_field(guest, body):
     assert set(guest.post("", 400, **body)["error"]["fields"]) == set(body)
 
 
-def test_the_reserve_pays_for_a_long_move_and_who_walks_away_loses(friends):
+def test_the_reserve_pays_for_a_long_move_and_a_player_out_of_time_loses(friends):
     let_pass(100)
     slow = to_move(friends)
     assert slow.move()["clocks"][0]["reserve"] == pytest.approx(260, abs=10)
     absent = to_move(friends)
     let_pass(400)
-    sweeping.end_what_is_due()
+    tasks.sweep()
     assert (absent.table.ending, absent.look()["winner"]) == ("time", 1)
-    assert absent.refused(f"{absent.id}/moves/", moment=absent.table.moment, do="draw") == "over"
+    assert absent.error_code(f"{absent.id}/moves/", moment=absent.table.moment, do="draw") == "over"
 
 
 def test_time_when_the_site_was_down_is_charged_to_nobody(friends):
     let_pass(3600, site_up=False)
-    sweeping.end_what_is_due()
+    tasks.sweep()
     clock = to_move(friends).look()["clocks"][0]
     assert (clock["move"], clock["reserve"]) == (pytest.approx(60, abs=10), 300)
 
@@ -121,7 +120,7 @@ def test_time_when_the_site_was_down_is_charged_to_nobody(friends):
 def test_leaving_before_it_begins_is_nobodys_win(ann, guest):
     code = ann.open()["code"]
     assert [ann.resign()[name] for name in ("ending", "winner")] == ["called_off", None]
-    assert guest.refused("join/", code=code) == "over"
+    assert guest.error_code("join/", code=code) == "over"
 
 
 def test_leaving_too_late_is_not_resigning(friends):
@@ -136,24 +135,10 @@ def test_old_casual_tables_are_pruned(ann, guest):
     left = []
     for days in (4, 2.5, 1, 90):
         let_pass(days * DAY)
-        sweeping.end_what_is_due()
-        sweeping.prune()
+        tasks.sweep()
+        tasks.prune()
         left.append(Table.objects.count())
     assert left == [3, 2, 1, 0]
-
-
-def test_a_client_waits_for_a_change(transactional_db):
-    ann, bob = Caller(), Caller()
-    opened = ann.open()
-    changes = f"/api/v1/tables/{ann.id}/changes/?moment={opened['moment']}"
-    assert ann.client.get(f"{changes}&wait=0").json()["view"] is None
-    joining = threading.Timer(0.3, lambda: (bob.join(opened["code"]), connection.close()))
-    joining.start()
-    assert len(ann.client.get(changes).json()["view"]["hand"]) == 10
-    joining.join()
-    assert ann.client.get("/api/v1/tables/nothing/changes/?moment=1").status_code == 404
-    events = ann.client.get(f"/api/v1/tables/{ann.id}/events/", headers={"Accept": "text/event-stream"})
-    assert json.loads(next(events.streaming_content).removeprefix(b"data: "))["view"] == ann.look()["view"]
 
 
 def test_the_page_plays_by_plain_forms_and_takes_a_double_tap_once(client, db):
@@ -178,16 +163,14 @@ def test_the_page_says_who_won_by_what_and_that_a_spade_doubles(guest):
     assert f"{['You win', 'Simple wins'][table.winner]}, {winner}–{loser}" in guest.client.get("/play/table/").text
 
 
-def test_a_game_left_in_a_session_by_the_first_release_carries_on(client, db):
-    earlier = [{"knocker": 0, "knocker_deadwood": 1, "defender_deadwood": 18, "upcard": "2H"}]
-    hand = "01053f7cd1c216524c7f6db12e5632325f3dfd573edf45b4da4a3c25ee701880"
-    session = client.session
-    session["sitting"] = {"format": 1, "fields": ["simple", "classic", "old", earlier, hand]}
-    session.save()
-    assert [client.get("/play/table/").status_code for _ in range(2)] == [200, 200]
-    table = Table.objects.get()
-    assert (table.game.points, table.stored_game["hand"], table.turn) == ((17, 0), hand, 0)
-    assert set(Session.objects.get().get_decoded()) == {"seats"}
+def test_a_stored_table_that_began_in_a_session_plays_on_and_claims_no_seed(ann, member):
+    game = Game("classic", "from a session")
+    ann.id = table_from_a_session(member, entries.house_bots().get(name="simple").versions.get(), game).key
+    assert ann.look()["view"]["hand"] == [card.text for card in game.hand.cards(0)]
+    ann.move()
+    assert ann.resign()["seed"] is None
+    assert "SHA-256" not in ann.client.get(f"/tables/{ann.id}/").text
+    assert ann.client.get(f"/tables/{ann.id}/download/").status_code == 403
 
 
 @pytest.mark.parametrize("practice", [False, True])

@@ -1,9 +1,7 @@
 import io
 from datetime import timedelta
-from itertools import product
 
 import pytest
-from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.test import Client
@@ -11,11 +9,10 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from backups import league_files
-from cardroom import access, clocks, seating, serializers, sweeping
+from cardroom import clocks, seating, serializers, tasks
 from cardroom.models import Seat, Table
 from games import summaries
 from games.models import Match
-from league import access as league_access
 from league import links, online
 from league.models import Fixture, League, Player
 from league.results import writes
@@ -80,14 +77,14 @@ def test_the_table_says_when_the_first_game_of_a_match_ends(pair, member, fixtur
     assert "You win" not in next_hand
 
 
-def test_it_begins_when_both_are_there_and_until_then_is_nobodys(pair, fixture, players):
+def test_a_match_begins_only_when_both_players_are_at_the_table(pair, fixture, players):
     ann, bob = pair
     assert "Play online" in own_page(bob, players[1])
     assert ann.open(match=fixture.match_id)["view"] is None
     assert "Ann has sat down" in own_page(bob, players[1])
     let_pass(10**6)
     Seat.objects.update(seen_at=timezone.now() - timedelta(hours=1))
-    sweeping.end_what_is_due()
+    tasks.sweep()
     assert bob.open(match=fixture.match_id)["view"] is None
     assert not Match.objects.filter(refereed=True).exists()
     assert len(ann.look()["view"]["hand"]) == 10
@@ -98,7 +95,7 @@ def test_it_begins_when_both_are_there_and_until_then_is_nobodys(pair, fixture, 
 def test_a_pad_and_a_table_shut_each_other_out(pair, fixture):
     pair[0].open(match=fixture.match_id)
     written = writes.record_hand(fixture, knock(0, 4, 8), by=None)
-    assert pair[1].refused("", match=fixture.match_id) == "not_online"
+    assert pair[1].error_code("", match=fixture.match_id) == "not_online"
     assert pair[0].look()["ending"] == "called_off"
     writes.delete_hand(fixture, written.hand, by=None)
     assert sit(pair, fixture)[1]["view"]
@@ -106,13 +103,13 @@ def test_a_pad_and_a_table_shut_each_other_out(pair, fixture):
         writes.record_hand(fixture, knock(0, 4, 8), by=None)
 
 
-def test_an_organiser_allows_or_requires_it(pair, fixture, organiser, players, client):
+def test_an_organiser_allows_or_requires_online_play(pair, fixture, organiser, players, client):
     client.force_login(organiser)
     terms, pad = f"/events/{fixture.event_id}/online/", f"/matches/{fixture.match_id}/pad/"
     hand = {"position": 1, "winner": 0, "points": 5}
     assert "needs a number" in client.post(terms, {"mode": "allowed", "clock": "slow"}).text
     client.post(terms, {"mode": "", "clock": "slow", "days": 2})
-    assert pair[0].refused("", match=fixture.match_id) == "not_online"
+    assert pair[0].error_code("", match=fixture.match_id) == "not_online"
     client.post(terms, {"mode": "required", "clock": "slow", "days": 2})
     page = own_page(pair[1], players[1])
     assert ("2 days a move" in page, pad in page) == (True, False)
@@ -135,19 +132,19 @@ def test_a_move_takes_no_leagues_lock_until_a_hand_ends(pair, fixture):
 
 
 @pytest.mark.parametrize("how", ["resigned", "time"])
-def test_who_resigns_or_walks_away_loses_the_whole_match(pair, fixture, how, tmp_path):
+def test_resigning_or_running_out_of_time_loses_the_whole_match(pair, fixture, how, tmp_path):
     Match.objects.update(length_kind="best_of", length_count=3)
     sit(pair, fixture)
     loser = pair[0].table.turn
     pair[loser].resign() if how == "resigned" else let_pass(400)
-    sweeping.end_what_is_due()
+    tasks.sweep()
     match = Match.objects.get()
     assert (pair[0].table.ending, match.winner, match.games_won[1 - loser]) == (how, 1 - loser, 2)
     assert fixture.event.entries.get(player=fixture.players[1 - loser]).points_for == 2 * match.rules.target
     assert pair[0].verified(tmp_path)
 
 
-def test_the_organiser_voids_it_and_the_table_stops(pair, fixture, organiser, client, tmp_path):
+def test_voiding_the_match_ends_its_table(pair, fixture, organiser, client, tmp_path):
     Match.objects.update(length_count=3)
     sit(pair, fixture)
     play_until(pair, lambda table: table.last_hand)
@@ -162,7 +159,7 @@ def test_the_organiser_voids_it_and_the_table_stops(pair, fixture, organiser, cl
     assert pair[0].verified(tmp_path)
 
 
-def test_a_league_file_carries_the_terms_the_replays_and_a_seed_that_is_no_secret(pair, fixture, client, tmp_path):
+def test_a_league_file_carries_the_terms_the_replays_and_the_seed_of_a_finished_table(pair, fixture, client, tmp_path):
     def copy():
         league_files.export_league(fixture.league, file := io.BytesIO())
         file.seek(0)
@@ -179,16 +176,31 @@ def test_a_league_file_carries_the_terms_the_replays_and_a_seed_that_is_no_secre
     assert client.get(f"/tables/{reader.id}/").status_code == 200
 
 
-def test_a_seat_is_held_as_a_pad_is(pair, fixture, players, member, rf):
+def seat_with_links(table, *players):
+    caller = Caller()
+    for player in players:
+        caller.client.get(links.link_of(player).get_absolute_url())
+    return caller.look(table.key)["seat"]
+
+
+@pytest.mark.parametrize(("opened", "seat"), [([1], 1), ([0, 1], 1), ([1, 0], 0), ([1, 2], 1), ([2], None)])
+def test_the_seat_goes_to_the_link_that_a_phone_opened_last(pair, fixture, players, opened, seat):
     sit(pair, fixture)
-    ann, bob, other = (links.link_of(player).code for player in players[:3])
-    for change in (lambda: None, lambda: links.revoke(players[1]), lambda: Player.objects.update(active=False)):
-        change()
-        for user, codes in product([member, AnonymousUser()], [[], [bob], [ann, bob], [other, bob, ann], [other]]):
-            request, table = rf.get("/"), pair[0].table
-            request.user, request.session = user, {"player_links": codes}
-            player = league_access.seated_player(request, fixture)
-            assert access.seat_at(request, table) == (player and fixture.seat_of(player))
+    assert seat_with_links(pair[0].table, *(players[each] for each in opened)) == seat
+
+
+def test_a_revoked_link_holds_no_seat(pair, fixture, players):
+    sit(pair, fixture)
+    League.objects.update(public=True)
+    links.revoke(players[1])
+    assert pair[1].look()["seat"] is None
+
+
+def test_a_player_who_has_left_holds_no_seat(pair, fixture):
+    sit(pair, fixture)
+    League.objects.update(public=True)
+    Player.objects.update(active=False)
+    assert [caller.look()["seat"] for caller in pair] == [None, None]
 
 
 def test_only_those_who_see_the_league_watch_its_tables(pair, fixture):
@@ -208,7 +220,7 @@ def test_on_a_slow_clock_a_member_is_told_once_that_it_is_their_move(
     sit(pair, fixture)
     play_until(pair, lambda table: table.turn == 0)
     for _ in range(2):
-        sweeping.tell_whose_move()
+        tasks.tell_whose_move()
     [mail] = mailoutbox
     assert (mail.to, mail.subject, pair[0].id in mail.body) == (["ann@example.org"], "Your move against Bob", True)
     assert ["Your move" in own_page(Caller(), player) for player in players[:2]] == [True, False]

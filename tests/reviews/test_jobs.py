@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from bots import replays
 from bots.competitions import duels
-from cardroom import play, sweeping
+from cardroom import play, tasks
 from core.ratelimit import RateLimit
 from games import actions
 from games.models import Match
@@ -163,8 +163,8 @@ def test_it_is_deleted_with_its_table_or_its_match(ann, fixture, lost):
     play_out(online(fixture))
     reviewed(ann, "/play/accuracy/")
     assert Review.objects.count() == 2
-    let_pass(sweeping.KEPT_FOR_ACCOUNTS.total_seconds() + 1)
-    sweeping.prune()
+    let_pass(tasks.KEPT_FOR_ACCOUNTS.total_seconds() + 1)
+    tasks.prune()
     assert Review.objects.get().match == fixture.match
     deletion.purge_fixtures(Fixture.objects.all())
     assert not Review.objects.exists()

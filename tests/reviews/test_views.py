@@ -14,6 +14,7 @@ from games.models import Match
 from reviews import access, decisions, records
 from reviews.models import Review
 from tests.bots.leagues import ready
+from tests.cardroom.callers import table_from_a_session
 from tests.reviews import games
 from tests.reviews.games import SHORT, against_simple, house, online, play_out, reviewed
 from upcard_kit.gin.game import Game
@@ -61,7 +62,7 @@ def test_a_game_that_began_before_its_table_is_reviewed_at_its_score(ann, member
     while not game.hand.over:
         game.play(next_move("simple", game.hand))
     game.deal()
-    score, table = game.points, seating.carry_on(seating.Sitter(member), house("simple"), game)
+    score, table = game.points, table_from_a_session(member, house("simple"), game)
     play.resign(play_out(table, until=lambda table: table.last_hand), 0)
     [hand] = reviewed(ann, f"/reviews/{table.key}/").context["game"].hands
     assert (hand.hand.number, hand.hand.scores) == (2, score)

@@ -1,9 +1,11 @@
 """The site's routes, and views for test_web.py."""
 
+import os
+import resource
 import threading
-from collections import Counter
 
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
+from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 
@@ -11,28 +13,36 @@ from cardroom import streams
 from league.models import League
 from upcard import urls
 from upcard.urls import handler400, handler403, handler404, handler500  # noqa: F401
-from upcard.web.connections import Connection
-from upcard.web.handlers import THREADS
+from upcard.web import limits, server
 
-everyone = threading.Barrier(THREADS, timeout=30)
+if seconds := os.environ.get("PROBE_TIMEOUT_SECONDS"):
+    limits.STALL_SECONDS = server.KEEP_ALIVE_SECONDS = int(seconds)
 
-
-def meet(request):
-    """It answers when every thread is in it, each with its connection."""
-    leagues = League.objects.count()
-    everyone.wait()
-    return HttpResponse(f"{leagues} leagues")
+held, gate = [], threading.Event()
 
 
-def hurry(request):
-    Connection.patience = 2
+@csrf_exempt
+def hold(request):
+    """Keep a thread and a database connection until `release`."""
+    held.append(League.objects.count())
+    gate.wait(60)
+    return redirect("/")
+
+
+async def release(request):
+    gate.set()
     return HttpResponse()
 
 
-def count(request):
-    waiting = sum(len(lookout.waiting) for lookout in list(streams._Lookout.on_duty.values()))
-    threads = Counter(thread.name.partition("_")[0] for thread in threading.enumerate())
-    return JsonResponse({"waiting": waiting, "threads": threads})
+async def status(request):
+    return JsonResponse(
+        {
+            "waiting": len(streams._watcher.waiting),
+            "held": len(held),
+            "threads": threading.active_count(),
+            "peak_kb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
+        }
+    )
 
 
 @csrf_exempt
@@ -42,10 +52,10 @@ def echo(request):
 
 def large(request):
     def parts():
-        yield from [bytes(2**20)] * 12
+        yield from (b"x" * 2**20 for _ in range(int(request.GET.get("megabytes", 12))))
         yield b"%d" % (1 / (League.objects.count() + int(request.GET.get("over", 1))))
 
     return StreamingHttpResponse(parts())
 
 
-urlpatterns = [path(view.__name__, view) for view in (meet, hurry, count, echo, large)] + urls.urlpatterns
+urlpatterns = [path(view.__name__, view) for view in (hold, release, status, echo, large)] + urls.urlpatterns

@@ -26,7 +26,7 @@ def lasts():
 
 
 @pytest.mark.parametrize(("route", "form"), STARTS)
-def test_a_pastimes_session_lasts_hours_until_its_owner_signs_in(client, member, route, form):
+def test_a_guest_session_lasts_hours_until_its_owner_signs_in(client, member, route, form):
     client.post(reverse(route), form)
     assert lasts() == 6
     client.post(reverse("accounts:login"), {"username": "member", "password": "member's password"})
@@ -42,13 +42,13 @@ def test_an_address_can_start_only_so_many_and_those_begun_go_on(client, db, mon
     assert Session.objects.count() == 3
 
 
-def test_moves_in_a_pastime_leave_no_rows_behind(client, db):
+def test_a_guests_moves_leave_no_rows_behind(client, db):
     for route in ("pad:demo", "cardroom:play"):
         assert client.post(reverse(route), {"action": "restart", "request_key": route}).status_code == 302
     assert not RequestKey.objects.exists()
 
 
-def test_exports_are_rationed_by_their_cost_but_not_for_organisers(client, league, fixture, organiser, monkeypatch):
+def test_exports_are_rate_limited_by_their_cost_but_not_for_organisers(client, league, fixture, organiser, monkeypatch):
     def export(name="hands.xlsx", **sender):
         return client.get(f"/leagues/{league.slug}/export/{name}", **sender)
 
@@ -63,7 +63,7 @@ def test_exports_are_rationed_by_their_cost_but_not_for_organisers(client, leagu
     assert [export().status_code for _ in range(2)] == [200, 200]
 
 
-def test_a_match_file_is_rationed_too(client, db, monkeypatch):
+def test_a_match_file_is_rate_limited_too(client, db, monkeypatch):
     event = tournaments.launch(bot_league("simple", "random"), "Cup", format="round_robin")
     work()
     monkeypatch.setattr(downloads, "EACH", replace(downloads.EACH, count=1))

@@ -129,7 +129,6 @@ ROUTES = {
     "bots:cancel": (AUTHOR, "challenge", "post"),
     "bots:transcript": (BOT_LEAGUE, "duel"),
     "cardroom:replay": (BOT_LEAGUE, "duel 1 1"),
-    "cardroom:duel_replay": (BOT_LEAGUE, "duel 1 1"),
     "reviews:match": (BOT_LEAGUE, "duel", "get", "post"),
     "reviews:game": (MEMBERS, "card_table 1", "get", "post"),
     "reviews:retry": (MEMBERS, "online 1 1 1"),

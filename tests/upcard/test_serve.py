@@ -40,7 +40,8 @@ def test_a_busy_port_and_a_wrong_setting_say_how_to_mend_them(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         assert "make run PORT=" in upcard("serve", "--port", busy.getsockname()[1], env=environment(tmp_path)).stderr
     done = upcard("check", env=environment(tmp_path, UPCARD_SIGNUP="maybe"))
-    assert ("must be one of" in done.stderr, "Traceback" in done.stderr) == (True, False)
+    assert "must be one of" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_an_old_python_is_told_which_to_install(tmp_path):
@@ -50,7 +51,8 @@ def test_an_old_python_is_told_which_to_install(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, "needs Python 3.11" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "needs Python 3.11" in done.stderr
 
 
 def test_production_settings_are_clean_and_bots_cannot_be_trusted_there(tmp_path):

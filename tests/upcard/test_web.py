@@ -2,37 +2,47 @@
 
 import json
 import resource
+import selectors
 import time
 from contextlib import suppress
 
 import pytest
+from django.conf import settings
 from django.db import connection
+from django.utils.module_loading import import_string
 
 from cardroom import play, seating
-from tests.support.site import wait_until
+from tests.support.site import CHECKOUT, wait_until
 from tests.support.web import Web
-from upcard.web.handlers import THREADS
+from upcard.web.limits import LARGEST_BODIES_AT_ONCE, VIEW_THREADS
+from upcard.web.server import POOL
 from upcard_kit.gin.rules import Rules
 
 HALF_A_HEADER = b"GET / HTTP/1.1\r\nHost: local"
-STOPPED_BODY = b"POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000\r\n\r\nname="
+HALF_A_BODY = b"POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000\r\n\r\nname="
+
+short_timeouts = pytest.mark.parametrize("web", [{"PROBE_TIMEOUT_SECONDS": "2"}], indirect=True, ids=["2s"])
 
 
-def get(path):
-    return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+def get(path, *headers):
+    return "\r\n".join([f"GET {path} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode()
 
 
-def count(web):
-    return json.loads(web.ask("/count")[1])
+def status_code(client):
+    return int(client.recv(12)[-3:])
 
 
-def connections():
+def probe(web, name):
+    return json.loads(web.ask("/status")[1])[name]
+
+
+def servers_connections(select="pid"):
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT count(*) FROM pg_stat_activity "
+            f"SELECT {select} FROM pg_stat_activity "
             "WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
         )
-        return cursor.fetchone()[0]
+        return len(cursor.fetchall())
 
 
 def next_state(stream):
@@ -40,84 +50,153 @@ def next_state(stream):
     return next(json.loads(line[6:]) for line in stream if line.startswith(b"data: "))
 
 
+def read_to_the_end(client):
+    received = bytearray()
+    with suppress(ConnectionError):
+        while part := client.recv(2**20):
+            received += part
+    return received
+
+
 @pytest.fixture
-def web(site_environment, tmp_path):
+def web(site_environment, tmp_path, request):
     most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(most[0], 4096), most[1]))
     probing = {"DJANGO_SETTINGS_MODULE": "tests.support.probing_settings", "UPCARD_MAX_REQUEST_MB": "1"}
-    with Web(site_environment | probing, tmp_path / "web.log") as web:
+    with Web(site_environment | probing | getattr(request, "param", {}), tmp_path / "web.log") as web:
         assert web.ask("/healthz")[0] == 200
         yield web
-        web.begin(STOPPED_BODY)
-        web.process.terminate()
-        assert web.process.wait(30) == 0
+    assert web.process.returncode == 0
 
 
-def test_idle_and_held_connections_cost_no_thread_and_only_the_idle_are_dropped(web):
-    idle = [web.begin(start) for start in (HALF_A_HEADER, STOPPED_BODY) * 250]
-    for reader in [web.begin(get("/large")) for _ in range(9)]:
-        assert b" 200 " in reader.recv(20)
-    assert [web.ask(path)[0] for path in ("/healthz", "/", "/static/js/pad.js")] == [200] * 3
+@pytest.fixture
+def table(transactional_db):
+    return seating.join(seating.open_table(seating.Sitter(None, "host"), Rules()), seating.Sitter(None, "friend"))
+
+
+def test_every_middleware_is_async_capable():
+    """One that is not would run each long poll on the thread that they all share, one after another."""
+    assert [name for name in settings.MIDDLEWARE if not getattr(import_string(name), "async_capable", False)] == []
+
+
+def test_pages_answer_beside_500_unfinished_requests_and_unread_downloads(web):
+    idle = [web.begin(start) for start in (HALF_A_HEADER, HALF_A_BODY) * 250]
+    readers = [web.begin(get("/large")) for _ in range(POOL["max_size"] + 1)]
+    assert {status_code(reader) for reader in readers} == {200}
+    assert [web.ask(path)[0] for path in ("/healthz", "/")] == [200, 200]
+    assert web.ask("/static/js/pad.js") == (200, (CHECKOUT / "static/js/pad.js").read_bytes())
     for client in idle:
         client.setblocking(False)
         with pytest.raises(BlockingIOError):  # It is still open, so the pages did not wait for it to be dropped.
             client.recv(1)
-
-    web.ask("/hurry")
-    table = seating.open_table(seating.Sitter(None, "host"), Rules())
-    table = seating.join(table, seating.Sitter(None, "friend"))
-    address = f"/api/v1/tables/{table.key}"
-    polls = [web.begin(get(f"{address}/changes/?moment={table.moment}")) for _ in range(100)]
-    seats = [b"Upcard-Seat: host\r\n", b"Upcard-Seat: friend\r\n", *[b""] * 48]
-    streams = [web.begin(get(f"{address}/events/")[:-2] + seat + b"\r\n").makefile("rb") for seat in seats]
-    assert {next_state(stream)["moment"] for stream in streams} == {table.moment}
-    assert {each.recv(15) for each in [web.begin(get("/meet")) for _ in range(THREADS)]} == {b"HTTP/1.1 200 OK"}
-    wait_until(lambda: count(web)["waiting"] == 150)
-    assert count(web)["threads"] == {"MainThread": 1, "views": THREADS, "pulse": 1, "changes": 1}
-    if connection.vendor == "postgresql":  # One for each thread but the event loop's.
-        wait_until(lambda: connections() == THREADS + 2, 20, "a connection for each thread")
-
-    polls.pop().close()
-    wait_until(lambda: count(web)["waiting"] == 149, what="a wait to end when its client leaves")
-    play.move(table, table.turn, table.moment, table.game.hand.legal_moves()[0])
-    assert {client.recv(15) for client in polls} == {b"HTTP/1.1 200 OK"}
-    hands = [next_state(stream)["view"]["hand"] for stream in streams]
-    assert hands == [[card.text for card in table.game.hand.cards(seat)] for seat in (0, 1)] + [[]] * 48
-    play.resign(table, 0)
-    assert all(next_state(stream)["over"] for stream in streams)
-    for stream in streams:
-        stream.close()
-
-    reader = web.begin(get("/large"))
-    reader.recv(20)
-    idle = [web.begin(start) for start in (HALF_A_HEADER, STOPPED_BODY, b"")]
-    renewed = web.begin(HALF_A_HEADER)
-    with pytest.raises(ConnectionError):  # noqa: PT012
-        for _ in range(600):
-            renewed.sendall(b"h")
-            time.sleep(0.1)
-    assert {client.recv(1) for client in idle} == {b""}
-    taken = 0
-    time.sleep(1)
-    with suppress(ConnectionError):
-        while part := reader.recv(2**20):
-            taken += len(part)
-    assert taken < 12 * 2**20
     assert web.log.read_text() == ""
 
 
-def test_bodies_are_limited_as_they_come_and_a_download_is_whole_or_an_error(web):
+@short_timeouts
+def test_clients_that_stall_are_dropped(web):
+    reader = web.begin(get("/large"))
+    assert status_code(reader) == 200
+    silent, half_a_header, half_a_body = (web.begin(start) for start in (b"", HALF_A_HEADER, HALF_A_BODY))
+    for start in (HALF_A_HEADER, HALF_A_BODY):
+        trickle = web.begin(start)
+        with pytest.raises(ConnectionError):  # noqa: PT012
+            for _ in range(600):
+                trickle.sendall(b"h")
+                time.sleep(0.1)
+    assert read_to_the_end(silent) == read_to_the_end(half_a_header) == b""
+    assert read_to_the_end(half_a_body).startswith(b"HTTP/1.1 408")
+    assert len(read_to_the_end(reader)) < 12 * 2**20
+    assert web.log.read_text() == ""
+
+
+@short_timeouts
+def test_those_who_wait_at_a_table_hold_no_thread_and_are_all_told_of_a_move(web, table):
+    address = f"/api/v1/tables/{table.key}"
+    polls = [web.begin(get(f"{address}/changes/?moment={table.moment}")) for _ in range(100)]
+    seats = [["Upcard-Seat: host"], ["Upcard-Seat: friend"], *[[]] * 48]
+    streams = [web.enter_context(web.begin(get(f"{address}/events/", *seat)).makefile("rb")) for seat in seats]
+    assert {next_state(stream)["moment"] for stream in streams} == {table.moment}
+    wait_until(lambda: probe(web, "waiting") == 150)
+    assert probe(web, "threads") <= 8  # The event loop, three of ours, and the four of psycopg's pool.
+    polls.pop().close()
+    wait_until(lambda: probe(web, "waiting") == 149, 10, "a wait to end when its client leaves")
+    assert read_to_the_end(web.begin(b"")) == b""  # The waits have now outlasted the timeout for idle clients.
+
+    play.move(table, table.turn, table.moment, table.game.hand.legal_moves()[0])
+    assert {status_code(client) for client in polls} == {200}
+    hands = [next_state(stream)["view"]["hand"] for stream in streams]
+    assert hands == [[card.text for card in table.game.hand.cards(seat)] for seat in (0, 1)] + [[]] * 48
+    assert web.log.read_text() == ""
+
+
+def test_waits_end_properly_when_the_server_stops(web, table):
+    poll = web.begin(get(f"/api/v1/tables/{table.key}/changes/?moment={table.moment}"))
+    stream = web.begin(get(f"/tables/{table.key}/events/"))
+    wait_until(lambda: probe(web, "waiting") == 2)
+    web.process.terminate()
+    assert status_code(poll) == 200
+    assert read_to_the_end(stream).endswith(b"\r\n0\r\n\r\n")
+    assert web.process.wait(30) == 0
+    assert web.log.read_text() == ""
+
+
+def test_requests_queue_for_a_few_threads_and_connections(web):
+    clients = [web.begin(get("/hold")) for _ in range(50)]
+    wait_until(lambda: probe(web, "held") == VIEW_THREADS)
+    assert probe(web, "threads") <= VIEW_THREADS + 7
+    if connection.vendor == "postgresql":
+        assert VIEW_THREADS <= servers_connections() <= POOL["max_size"]
+    web.ask("/release")
+    assert {status_code(client) for client in clients} == {302}
+
+
+@pytest.mark.needs("postgres")
+def test_a_page_answers_after_postgresql_has_dropped_a_full_pool(web):
+    clients = [web.begin(get("/hold")) for _ in range(VIEW_THREADS)]
+    wait_until(lambda: servers_connections() > VIEW_THREADS, what="a connection for each view and the heartbeat")
+    web.ask("/release")
+    assert {status_code(client) for client in clients} == {302}
+    servers_connections("pg_terminate_backend(pid)")
+    assert web.ask("/")[0] == 200
+
+
+def test_a_request_whose_client_leaves_still_stores_the_response_to_its_key(web):
+    headers = {"Cookie": "csrftoken=" + "a" * 32, "Content-Type": "application/x-www-form-urlencoded"}
+    form = b"request_key=once"
+    lines = [f"{name}: {value}" for name, value in {**headers, "Content-Length": len(form)}.items()]
+    first = web.begin(get("/hold", *lines).replace(b"GET", b"POST") + form)
+    wait_until(lambda: probe(web, "held") == 1)
+    first.close()
+    web.ask("/release")
+    assert web.ask("/hold", form, **headers)[0] == 302
+    assert probe(web, "held") == 1
+
+
+def test_bodies_are_limited_as_they_come(web):
     assert web.ask("/echo", iter([b"in ", b"chunks"])) == (200, b"9 9")
-    assert b" 413 " in web.begin(STOPPED_BODY.replace(b"1000", b"2000000")).recv(20)
-    status, page = web.ask("/echo", iter([bytes(2**20)] * 3))
-    assert (status, b"at most 1 MB" in page) == (413, True)
+    assert status_code(web.begin(HALF_A_BODY.replace(b"1000", b"2000000"))) == 413
+    status, page = web.ask("/echo", iter([bytes(2**20)] * 30))
+    assert status == 413
+    assert b"at most 1 MB" in page
+    assert web.log.read_text() == ""
 
-    assert web.ask("/large") == (200, bytes(12 * 2**20) + b"1")
-    assert web.ask("/large?over=0")[0] == 500
 
-    nearly = STOPPED_BODY.replace(b"1000", b"1048576") + bytes(1_000_000)
-    stalled = [web.begin(nearly) for _ in range(8)]
-    wait_until(lambda: web.ask("/echo", bytes(500_000))[0] == 503, 20, "large uploads to be turned away")
+def test_large_uploads_are_turned_away_while_too_many_are_held(web):
+    nearly = HALF_A_BODY.replace(b"1000", b"1048576") + bytes(1_000_000)
+    stalled = [web.begin(nearly) for _ in range(LARGEST_BODIES_AT_ONCE + 1)]
+    with selectors.DefaultSelector() as answers:
+        for client in stalled:
+            answers.register(client, selectors.EVENT_READ)
+        assert {status_code(key.fileobj) for key, _ in answers.select(30)} == {503}
     assert web.ask("/echo", b"small") == (200, b"5 5")
-    stalled[0].close()
-    wait_until(lambda: web.ask("/echo", bytes(500_000))[0] == 200, 20, "room for one")
+    for client in stalled:
+        client.close()
+    wait_until(lambda: web.ask("/echo", bytes(2**20))[0] == 200, 20, "room for one")
+    assert web.log.read_text() == ""
+
+
+def test_a_download_is_whole_or_an_error_and_does_not_sit_in_memory(web):
+    before = probe(web, "peak_kb")
+    assert web.ask("/large?megabytes=100") == (200, b"x" * 100 * 2**20 + b"1")
+    assert probe(web, "peak_kb") - before < 30 * 1024
+    assert web.ask("/large?over=0")[0] == 500

@@ -1,1 +1,1 @@
-"""The web server: gunicorn keeps the processes, uvicorn the connections, and Django answers."""
+"""The web server: gunicorn runs the processes, Hypercorn speaks HTTP, and Django's ASGI application answers."""

@@ -123,6 +123,18 @@ class Ranking:
         return [(self._bots[a], self._bots[b]) for a, b in pairs]
 
 
+def rate_against(records: Iterable[tuple[float, int, float]], prior_deviation: float) -> Estimate:
+    """Rate one player from each opponent's rating, the games against it and the wins. The opponents are held still.
+
+    `prior_deviation` is how far from average, in rating points, the player is expected to be before any game.
+    """
+    ratings, games, wins = np.array(list(records), dtype=float).reshape(-1, 3).T
+    opponents = (ratings - AVERAGE_RATING) / _RATING_SCALE
+    strength, curvature = _fit_one(opponents, games, wins.sum(), prior_deviation / _RATING_SCALE)
+    rating, reach = float(AVERAGE_RATING + _RATING_SCALE * strength), Z95 * _RATING_SCALE / math.sqrt(curvature)
+    return Estimate(rating, rating - reach, rating + reach)
+
+
 def _fit(wins: Floats) -> tuple[Floats, Floats]:
     """The likeliest strengths and their covariance, both measured from the field's average."""
     games = wins + wins.T
@@ -149,21 +161,27 @@ def _charge(wins: Floats, given_up: Floats, strength: Floats, covariance: Floats
     charged, narrowing = strength.copy(), np.ones(len(wins))
     for bot in np.flatnonzero(given_up.any(axis=1)):
         played = wins[bot] + wins[:, bot]
-
-        def expect(games: Floats, own: float) -> tuple[float, float]:
-            """The wins that this strength should give, with the prior's pull, and how fast they rise with it."""
-            chances = 1 / (1 + np.exp(strength - own))
-            prior = _PRIOR_DEVIATION**-2
-            return games @ chances + prior * own, games @ (chances * (1 - chances)) + prior
-
-        won, curvature = expect(played, strength[bot])
-        for _ in range(200):
-            expected, slope = expect(played + given_up[bot], charged[bot])
-            charged[bot] += (step := np.clip((won - expected) / slope, -1, 1))
-            if abs(step) < 1e-8:
-                break
+        won, curvature = _expected_wins(strength[bot], strength, played, _PRIOR_DEVIATION)
+        charged[bot], slope = _fit_one(strength, played + given_up[bot], won, _PRIOR_DEVIATION)
         narrowing[bot] = math.sqrt(min(1, curvature / slope))
     return charged, covariance * np.outer(narrowing, narrowing)
+
+
+def _fit_one(opponents: Floats, games: Floats, won: float, prior_deviation: float) -> tuple[float, float]:
+    """The one strength that explains so many wins against fixed opponents, and the inverse of its variance."""
+    own = 0.0
+    for _ in range(200):
+        expected, slope = _expected_wins(own, opponents, games, prior_deviation)
+        own += (step := max(-1, min(1, (won - expected) / slope)))
+        if abs(step) < 1e-8:
+            break
+    return own, slope
+
+
+def _expected_wins(own: float, opponents: Floats, games: Floats, prior_deviation: float) -> tuple[float, float]:
+    """The wins that this strength should give, with the prior's pull, and how fast they rise with it."""
+    chances, prior = 1 / (1 + np.exp(opponents - own)), prior_deviation**-2
+    return float(games @ chances + prior * own), float(games @ (chances * (1 - chances)) + prior)
 
 
 def _gaps(strength: Floats) -> Floats:

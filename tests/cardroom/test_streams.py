@@ -1,0 +1,122 @@
+"""`changes/` and `events/`. tests/upcard/test_web.py has them on the real server."""
+
+import asyncio
+import json
+from dataclasses import replace
+
+import pytest
+from asgiref.sync import async_to_sync, sync_to_async
+from django.test import AsyncClient
+
+from cardroom import api, play, streams
+from cardroom.models import Table
+from tests.cardroom.callers import Caller, to_move
+from tests.support.site import wait_until
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(autouse=True)
+def watcher(monkeypatch):
+    monkeypatch.setattr(streams, "_watcher", watcher := streams.Watcher())
+    return watcher
+
+
+def address(table, name, **query):
+    return f"/api/v1/tables/{table.key}/{name}/?" + "&".join(f"{key}={value}" for key, value in query.items())
+
+
+@async_to_sync
+async def poll_during(table, change):
+    """The response to the guest's long poll, which is waiting when `change` is called."""
+    key = await table.seats.values_list("key", flat=True).aget(number=1)
+    poll = asyncio.create_task(
+        AsyncClient().get(address(table, "changes", moment=table.moment), headers={"Upcard-Seat": key})
+    )
+    await asyncio.to_thread(wait_until, lambda: streams._watcher.waiting)
+    await sync_to_async(change)()
+    return await poll
+
+
+def test_a_long_poll_is_answered_with_the_change(friends):
+    table = friends[0].table
+    state = poll_during(table, to_move(friends).move).json()
+    assert state["moment"] == table.moment + 1
+    assert state["view"] == friends[1].look()["view"]
+
+
+def test_a_long_poll_for_a_table_that_is_deleted_gets_the_usual_error(friends):
+    response = poll_during(friends[0].table, Table.objects.all().delete)
+    assert response.status_code == 404
+    assert response.json() == friends[0].look()
+
+
+def test_a_long_poll_is_answered_unchanged_when_its_wait_is_over(friends):
+    table = friends[0].table
+    assert (
+        friends[0].client.get(address(table, "changes", moment=table.moment, wait=1)).json()["moment"] == table.moment
+    )
+
+
+def test_a_long_poll_counts_once_against_the_rate_limit(friends, monkeypatch):
+    monkeypatch.setattr(api, "CALLS", replace(api.CALLS, what="polls", count=1))
+    url = address(table := friends[0].table, "changes", moment=table.moment, wait=1)
+    assert [friends[0].client.get(url).status_code for _ in range(2)] == [200, 429]
+
+
+@pytest.mark.parametrize("query", [{}, {"moment": "x"}, {"moment": 0}, {"moment": 1, "wait": 0}])
+def test_a_poll_with_nothing_to_wait_for_is_answered_even_when_nobody_may_wait(friends, monkeypatch, query):
+    monkeypatch.setattr(streams, "MOST_WAITING", 0)
+    assert friends[0].client.get(address(friends[0].table, "changes", **query)).json()["moment"] == 1
+
+
+@pytest.mark.parametrize("name", ["changes", "events"])
+def test_too_many_waiting_get_a_429(friends, monkeypatch, name):
+    monkeypatch.setattr(streams, "MOST_WAITING", 0)
+    response = friends[0].client.get(address(friends[0].table, name, moment=1))
+    assert response.status_code == 429
+    assert response["Retry-After"] == "10"
+
+
+@pytest.mark.parametrize("name", ["changes", "events"])
+def test_a_wrong_token_gets_a_401(friends, client, name):
+    assert (
+        client.get(address(friends[0].table, name, moment=1), headers={"Authorization": "Bearer x"}).status_code == 401
+    )
+
+
+@pytest.mark.parametrize("name", ["changes", "events"])
+def test_an_unknown_table_gets_a_404_in_json(name):
+    assert Caller().client.get(f"/api/v1/tables/nothing/{name}/?moment=1").json()["error"]["code"] == "not_found"
+
+
+def test_a_stream_starts_with_the_table_as_the_caller_sees_it(friends):
+    ann = friends[0]
+    response = ann.client.get(address(ann.table, "events"), headers={"Accept": "text/event-stream"})
+
+    async def first_event():
+        return await anext(response.streaming_content)
+
+    assert json.loads(asyncio.run(first_event()).removeprefix(b"data: "))["view"] == ann.look()["view"]
+
+
+@pytest.mark.parametrize(("quick_poll", "spectator_is_told"), [(60, True), (-1, False)])
+def test_under_strain_a_player_is_told_while_a_spectator_waits(friends, monkeypatch, quick_poll, spectator_is_told):
+    table = friends[0].table
+    moved = play.move(play.reread(table), table.turn, table.moment, table.game.hand.legal_moves()[0])
+    monkeypatch.setattr(streams, "SPECTATORS_WAIT", 10**6)
+    monkeypatch.setattr(streams, "QUICK_POLL", quick_poll)
+    monkeypatch.setattr(streams, "SLOW_POLL", quick_poll + 1)
+
+    async def second_event(seated):
+        stream = streams.events(table, streams.Audience(lambda now: str(now.moment), seated, seated)).streaming_content
+        await anext(stream)
+        return await anext(stream)
+
+    async def follow():
+        spectator, player = (asyncio.create_task(second_event(seated)) for seated in (False, True))
+        assert await player == b"data: %d\n\n" % moved.moment
+        await asyncio.wait([spectator], timeout=30 if spectator_is_told else 0.3)
+        return spectator.done()
+
+    assert asyncio.run(follow()) == spectator_is_told

@@ -1,0 +1,106 @@
+"""The settings of gunicorn and Hypercorn, and the worker that joins them.
+
+Hypercorn is used because it closes a connection that never finishes its headers. uvicorn, and gunicorn's own ASGI
+worker, wait for those for ever.
+"""
+
+import asyncio
+import gc
+import logging
+import os
+import socket
+from typing import Any
+
+from django.conf import settings
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+from gunicorn.workers.base import Worker
+from hypercorn.asyncio import serve
+from hypercorn.config import Config
+
+from cardroom import clocks, streams
+from upcard.web import limits
+
+# Longer than a proxy's (Caddy's is two minutes), or it would send a request down a connection as we close it.
+KEEP_ALIVE_SECONDS = 150
+STOP_SECONDS = 4
+POOL = {
+    "min_size": 2,
+    # One more each for the async views, the watcher of card tables and the heartbeat, so nobody queues for one.
+    "max_size": limits.VIEW_THREADS + 3,
+    "timeout": 5,
+    "reconnect_timeout": 5,  # The pause between attempts doubles until then, and would outlast an outage.
+}
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, bind: str) -> None:
+        self.bind = bind
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in {
+            "bind": self.bind,
+            "workers": settings.UPCARD_WEB_PROCESSES,
+            "worker_class": HypercornWorker,
+            "preload_app": True,
+            "timeout": 120,
+            "graceful_timeout": STOP_SECONDS + 1,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> limits.Application:
+        _use_a_pool()
+        from upcard.asgi import application
+
+        # Importing the views before the fork spares each process a slow first request.
+        get_resolver().url_patterns  # noqa: B018
+        gc.freeze()  # Or now and then a request waits 60 ms while the collector walks all that was imported.
+        return limits.BodyLimit(limits.ThreadLimit(application))
+
+
+def _use_a_pool() -> None:
+    """Only web processes pool their connections. A pool does not survive a fork, and Celery forks at any time."""
+    database: dict[str, Any] = settings.DATABASES["default"]
+    database["CONN_MAX_AGE"] = 0
+    if database["ENGINE"].endswith("postgresql"):
+        database["OPTIONS"]["pool"] = POOL
+
+
+class HypercornWorker(Worker):  # type: ignore[misc]
+    def run(self) -> None:
+        for listener in self.sockets:
+            _drop_stalled_readers(listener)
+        config = Config.from_mapping(
+            bind=[f"fd://{os.dup(listener.fileno())}" for listener in self.sockets],
+            backlog=self.cfg.backlog,
+            keep_alive_timeout=KEEP_ALIVE_SECONDS,  # It runs until a request's headers are complete.
+            graceful_timeout=STOP_SECONDS,
+            h11_max_incomplete_size=2**16,
+            include_server_header=False,
+            errorlog=logging.getLogger("hypercorn"),
+        )
+        clocks.start_heartbeat()
+        with asyncio.Runner() as runner:
+            runner.get_loop().set_exception_handler(_log_unless_timed_out)
+            runner.run(serve(self.wsgi, config, shutdown_trigger=self._until_stopped, mode="asgi"))
+
+    async def _until_stopped(self) -> None:
+        # An orphan stops too, or it would keep the port from the next server.
+        while self.alive and os.getppid() == self.ppid:
+            self.notify()
+            await asyncio.sleep(0.2)
+        streams.end_all()
+
+
+def _drop_stalled_readers(listener: socket.socket) -> None:
+    """Have Linux close a connection whose client takes none of its response. Connections inherit the option."""
+    if hasattr(socket, "TCP_USER_TIMEOUT") and listener.family != socket.AF_UNIX:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, limits.STALL_SECONDS * 1000)
+
+
+def _log_unless_timed_out(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    if not isinstance(context.get("exception"), TimeoutError):
+        loop.default_exception_handler(context)
