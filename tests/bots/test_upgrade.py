@@ -44,7 +44,6 @@ from bots.kit.loading import load
 from games.gin.scoring import Line
 from bots.house.shark import reading
 from upcard_kit.house.orca.outlook import worth_a_look
-from upcard_kit.house.orca import networks, shapes
 from bots.house.orca.networks import Network, trained
 import bots.house.orca.believing, upcard_kit.house.orca.reading, upcard_kit.house.orca.shapes, upcard_kit.gin.drawing
 assert isinstance(trained("judge"), Network)
