@@ -1,31 +1,42 @@
-"""The state machine of tests/league/machine at length. A failure is shrunk to the fewest steps that show it."""
+"""The state machine of tests/league/machine at length.
+
+MACHINE_SEED is the first club's seed and MACHINE_CLUBS the number of clubs. MACHINE_SEED may also be a range, such as
+1000-1199. pytest's `-n auto` uses every core.
+"""
 
 import os
-from collections import Counter
 
 import pytest
 
 from core.idempotency import KeyedRequest
 from league import leagues, members, tallies
-from tests.league.machine.running import STEPS, run
+from tests.league.machine.runner import STEPS, run, run_until_reached
 
-FIRST_SEED = int(os.environ.get("MACHINE_SEED", "100"))
 CLUBS, LENGTH = 40, 80
+RESTORE_EVERY = 20
+"""One club in so many is restored from a backup, which runs every migration and so costs as much as several clubs."""
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + CLUBS))
+def seeds():
+    first, _, last = os.environ.get("MACHINE_SEED", "100").partition("-")
+    return range(int(first), int(last) + 1 if last else int(first) + int(os.environ.get("MACHINE_CLUBS", CLUBS)))
+
+
+@pytest.mark.parametrize("seed", seeds())
 def test_a_club_is_sound_after_every_step(site_environment, seed):
-    reached = run(seed, LENGTH, favoured=["restore"] if seed % 4 == 0 else [], shrink=True)
-    assert reached.total() >= LENGTH
+    try:
+        reached = run(seed, LENGTH, favoured=[] if seed % RESTORE_EVERY else ["restore"])
+    except Exception as error:
+        error.add_note(
+            f'Run this club alone: MACHINE_SEED={seed} MACHINE_CLUBS=1 make drill ARGS="-k after_every_step"'
+        )
+        raise
+    assert reached.total() - reached["refusals"] >= LENGTH / 2
 
 
 def test_a_club_is_sound_after_every_kind_of_step(site_environment):
-    """Each club favours the steps that none before it has taken, until there are none."""
-    wanted, reached = [name for name, step in STEPS.items() if step.weight], Counter()
-    for seed in range(CLUBS):
-        if missing := [name for name in wanted if not reached[name]]:
-            reached += run(seed, 25, favoured=missing)
-    assert [name for name in [*wanted, "refusals"] if not reached[name]] == []
+    names = [name for name, step in STEPS.items() if step.weight]
+    assert run_until_reached([*names, "refusals"], range(CLUBS), 25) == []
 
 
 def _forget_the_tallies(patch):

@@ -1,4 +1,4 @@
-"""A Hypothesis state machine that runs a club through its write functions in any order.
+"""A state machine that runs a club through its write functions in a random order.
 
 | Module | Holds |
 |---|---|
@@ -8,7 +8,8 @@
 | `recount`, `scoresheets` | The tables worked out from the hands, with none of the product's arithmetic |
 | `club` | The club, and the dice that choose among its rows |
 | `site` | The view through which a write is sent, so that it meets the real request keys |
-| `running` | The machine |
+| `snapshots` | Copies of the stored rows, to tell what a write has changed |
+| `runner` | The machine |
 
 A failure prints the steps that led to it, in words.
 """

@@ -18,10 +18,10 @@ class NotNow(Exception):
 
 
 class Club:
-    def __init__(self):
+    def __init__(self, seed):
         self.organiser = User.objects.create(username="organiser")
         self.pk = leagues.create_league("Tuesday Club", organiser=self.organiser, roster=NAMES[:MEMBERS]).pk
-        self.dice = Random(0)
+        self.dice = Random(seed)
 
     def one_of(self, choices):
         if not (choices := list(choices)):

@@ -3,57 +3,83 @@
 from collections import Counter
 from io import StringIO
 
-from django.apps import apps
 from django.core.management import call_command
-from django.db import connection
+from django.db import transaction
 
-from league.models import Event, Forecast
+from games import summaries
+from games.models import Game, Hand, Match
+from league.draw import rounds
+from league.models import Entry, Event, Fixture, League, Rating, Receipt, Round
 from league.standings import ratings, tables
 from tests.league.machine import recount
 from tests.league.machine.recount import Books, Row, in_play, is_released, is_void, seats
 from tests.league.machine.registry import FORMATS, holds
+from tests.league.machine.snapshots import Snapshot, is_history
 
-# A forecast is made again for each revision, and even a refused write can move that on.
-_MODELS = {model for app in ("league", "games", "sheets") for model in apps.get_app_config(app).get_models()} - {
-    Forecast
-}
-_NOT_THE_RECORD = ("revision", "ratings_stale")
-
-
-def stored():
-    """Every row of the record, with its history."""
-    rows = set()
-    with connection.cursor() as cursor:
-        for model in _MODELS:
-            cursor.execute(f"SELECT * FROM {model._meta.db_table}")
-            names = [column[0] for column in cursor.description]
-            for values in cursor.fetchall():
-                row = {name: value for name, value in zip(names, values, strict=True) if name not in _NOT_THE_RECORD}
-                rows.add(f"{model.__name__} {row}")
-    return rows
-
-
-def assert_unchanged(before, cause, history=True):
-    after = stored()
-    changes = [*(f"- {row}" for row in sorted(before - after)), *(f"+ {row}" for row in sorted(after - before))]
-    changes = [row for row in changes if history or not row.startswith("+ Historical")]
-    assert not changes, "\n".join([f"{cause} changed the record:", *changes])
-
-
-def rebuild_changes_nothing():
-    ratings.refresh_stale()  # As a worker would have by now.
-    before = stored()
-    call_command("rebuild", stdout=StringIO())
-    assert_unchanged(before, "Rebuilding")
+_IN_AN_EVENT = {Event, Round, Entry, Fixture, Match, Game, Hand}
+_IN_NO_TABLE = {Receipt, Rating}
 
 
 class Moment(Books):
-    """The books, with the tables that the product shows for them."""
+    """The books, with the tables that the product shows for them.
 
-    def __init__(self, pk):
+    Given the moment `before` and the rows that have `changed` since, it reads only the tables that those rows can
+    affect. A change to any model that is not listed above, such as a player or a season, affects them all.
+    """
+
+    def __init__(self, pk, before=None, changed=None):
         super().__init__(pk)
-        self.shown = {event: _rows(tables.event_table(event)) for event in self.events.values()}
-        self.shown |= {season: _rows(tables.season_table(season)) for season in self.seasons.values()}
+        self.changed_matches = self._matches_with(changed) if before else list(self.matches.values())
+        self.changed_events, self.changed_seasons = list(self.events.values()), list(self.seasons.values())
+        if before and all(model in _IN_AN_EVENT | _IN_NO_TABLE or is_history(model) for model in changed):
+            ids = self._event_ids_with(changed)
+            self.changed_events = [event for event in self.changed_events if event.pk in ids]
+            seasons = {
+                event.season_id for books in (before, self) for event in books.events.values() if event.pk in ids
+            }
+            self.changed_seasons = [season for season in self.changed_seasons if season.pk in seasons]
+        holders = {*self.events.values(), *self.seasons.values()}
+        self.shown = {holder: table for holder, table in before.shown.items() if holder in holders} if before else {}
+        self.shown |= {event: _rows(tables.event_table(event)) for event in self.changed_events}
+        self.shown |= {season: _rows(tables.season_table(season)) for season in self.changed_seasons}
+
+    def _matches_with(self, changed):
+        games = {row["game_id"] for row in changed.get(Hand, ())}
+        ids = {row["id"] for row in changed.get(Match, ())} | {row["match_id"] for row in changed.get(Game, ())}
+        ids |= {game.match_id for fixture in self.fixtures.values() for game in fixture.games if game.pk in games}
+        return [match for pk, match in self.matches.items() if pk in ids]
+
+    def _event_ids_with(self, changed):
+        ids = {row["id"] for row in changed.get(Event, ())}
+        ids |= {row["event_id"] for model in (Round, Entry, Fixture) for row in changed.get(model, ())}
+        return ids | {fixture.event_id for fixture in self.fixtures.values() if fixture.match in self.changed_matches}
+
+
+def rebuilding_the_changes_does_nothing(now, snapshot):
+    """What `upcard rebuild` does, for the matches and events that have changed. Return a new snapshot."""
+    if now.league.ratings_stale:
+        _store_ratings(now.league)  # As a worker would have by now. Its forecast waits for the full check.
+        snapshot = Snapshot()
+    elif now.changed_events:
+        _store_ratings(now.league)
+    with transaction.atomic():
+        for match in now.changed_matches:
+            summaries.rebuild(match)
+        for event in now.changed_events:
+            rounds.update_standings(event)
+        League.objects.update(ratings_stale=False)
+    return snapshot.assert_unchanged("Rebuilding")
+
+
+def _store_ratings(league):
+    Rating.objects.all().delete()
+    Rating.objects.bulk_create(ratings.compute(league))
+
+
+def rebuilding_everything_does_nothing():
+    before = Snapshot()
+    call_command("rebuild", stdout=StringIO())
+    before.assert_unchanged("Rebuilding")
 
 
 def _rows(table):
@@ -70,10 +96,10 @@ def results_equal_a_recount(now):
 
 @holds
 def tables_equal_a_recount(now):
-    for event in now.events.values():
+    for event in now.changed_events:
         table = FORMATS[event.format].table or recount.event_table
         assert now.shown[event] == table(now, event), f"The table of {event} is not what its results add up to."
-    for season in now.seasons.values():
+    for season in now.changed_seasons:
         if season.closed:
             entries = [entry for event in now.events_of(season) for entry in now.entries_of(event)]
             guests = {entry.player_id for entry in entries} - {entry.player_id for entry in entries if not entry.guest}
@@ -113,25 +139,25 @@ def one_season_is_open_and_only_it_has_running_events(now):
 
 
 def the_past_stays(before, now, write):
-    """Scores, finished events and closed seasons are as they were, but for what the write owns up to."""
+    """Scores, finished events and closed seasons are as they were, unless the write says that it changes them."""
     corrected = [before.fixtures[fixture.pk] for fixture in write.corrects if fixture.pk in before.fixtures]
     events = {before.events[fixture.event_id] for fixture in corrected}
     seasons = {event.season for event in events} | set(write.amends_seasons)
     for fixture in before.fixtures.values():
         if fixture not in corrected:
-            _score_stays(fixture, now.fixtures.get(fixture.pk), write.merges)
+            _assert_score_kept(fixture, now.fixtures.get(fixture.pk), write.merges)
     for event in before.events.values():
         if any(map(in_play, before.fixtures_of(event))):
             seasons.add(event.season)  # If that is closed, a correction has opened a match again.
         elif event.finished and event not in {*events, *write.amends}:
-            _table_stays(event, before, now, write.merges)
+            _assert_table_kept(event, before, now, write.merges)
     for season in before.seasons.values():
         if season.closed and season not in seasons:
-            _table_stays(season, before, now, write.merges)
+            _assert_table_kept(season, before, now, write.merges)
         assert write.moves_season or season.closed or not now.seasons[season.pk].closed
 
 
-def _score_stays(old, new, merges):
+def _assert_score_kept(old, new, merges):
     if old.result or old.double_forfeit:
         assert new, f"The result of fixture {old.pk} has gone."
         was = ([merges.get(player, player) for player in seats(old)], old.result, old.double_forfeit)
@@ -144,7 +170,7 @@ def _hands(fixture):
     return {(hand.pk, hand.facts) for game in (fixture.games if fixture else ()) for hand in game.played}
 
 
-def _table_stays(holder, before, now, merges):
+def _assert_table_kept(holder, before, now, merges):
     events = [holder] if isinstance(holder, Event) else before.events_of(holder)
     entered = {entry.player_id for event in events for entry in before.entries_of(event)}
     if not any({*pair} <= entered for pair in merges.items()):  # Two rows that become one move the others.

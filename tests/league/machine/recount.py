@@ -30,6 +30,7 @@ class Books:
         self.rounds = Round.objects.filter(event__in=self.events).in_bulk()
         self.entries = list(Entry.objects.filter(event__in=self.events))
         self.fixtures = Fixture.objects.filter(event__in=self.events).select_related("match").in_bulk()
+        self.matches = {fixture.match_id: fixture.match for fixture in self.fixtures.values() if fixture.match}
         for event in self.events.values():
             event.season = self.seasons[event.season_id]
         hands, games = defaultdict(list), defaultdict(list)

@@ -63,6 +63,9 @@ def plays(format, settings=lambda club: {}, table=None):
 
 
 def holds(invariant):
-    """Register a function that asserts something of `recount.Books` after every change."""
+    """Register a function that asserts something of an `invariants.Moment` after every change.
+
+    One that queries the database should look only at the moment's `changed_events`, to keep the machine fast.
+    """
     INVARIANTS.append(invariant)
     return invariant

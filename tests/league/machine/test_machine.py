@@ -2,23 +2,22 @@
 
 import pytest
 
-from tests.league.machine.running import run
+from tests.league.machine.runner import run_until_reached
 
-MOST_CLUBS = 12
+SEEDS = range(200, 212)
 THEMES = {
-    200: "challenge play_bracket copy_by_sheet edit_bracket",
-    201: "partners_night score_second_table copy_by_sheet copy_league play_out part_partners choose_partners",
-    202: "sections_night play_out play_off_from_sections play_bracket divide_season copy_by_sheet own_rules keep_apart",
+    "pads": "score_hand score_hand_again score_hand_by_api take_back withdraw_hand correct_hand",
+    "brackets and ladders": "challenge play_bracket copy_by_sheet edit_bracket",
+    "partners": "partners_night score_second_table copy_by_sheet copy_league play_out part_partners choose_partners",
+    "sections": "sections_night play_out play_off_from_sections play_bracket divide_season own_rules keep_apart",
 }
-"""Seeds, each with the steps that its club favours."""
 
 
-@pytest.mark.parametrize(("seed", "favoured"), THEMES.items())
-def test_a_club_is_sound_after_every_step(site_environment, seed, favoured):
-    reached = run(seed, 25, favoured=favoured.split())
-    assert reached.keys() & favoured.split()
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_club_is_sound_after_each_step_of_a_theme(site_environment, theme):
+    assert run_until_reached(THEMES[theme].split(), SEEDS, 25) == []
 
 
 @pytest.mark.slow
 def test_a_club_goes_on_from_a_backup(site_environment):
-    assert any(run(seed, 20, favoured=["restore", "play_out"])["restore"] for seed in range(MOST_CLUBS))
+    assert run_until_reached(["restore", "play_out"], SEEDS, 25) == []

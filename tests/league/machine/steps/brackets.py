@@ -9,9 +9,9 @@ from league import events
 from league.draw import advancement, rounds
 from league.draw.formats import get_bracket, get_format
 from tests.league.machine import recount
-from tests.league.machine.invariants import assert_unchanged, stored
 from tests.league.machine.recount import seats
 from tests.league.machine.registry import Write, holds, plays, step
+from tests.league.machine.snapshots import Snapshot
 from tests.league.machine.steps.results import play_to_the_end
 
 FORMATS = ["knockout", "double_knockout"]
@@ -76,16 +76,16 @@ def play_bracket(club):
 
 @holds
 def a_bracket_seats_whom_its_results_call_for(now):
-    for event in now.events.values():
+    for event in now.changed_events:
         if not event.format_spec.free_seating:
-            before = stored()
+            before = Snapshot()
             get_format(event).on_results_changed(event)
-            assert_unchanged(before, f"Mending the bracket of {event}")
+            before.assert_unchanged(f"Mending the bracket of {event}")
 
 
 @holds
 def each_way_through_a_bracket_is_unbroken(now):
-    for event in now.events.values():
+    for event in now.changed_events:
         if event.format in FORMATS:
             bracket = get_bracket(event)
             assert all(player in bracket.seated(feed.spot) for feed, player in bracket.holders.items())

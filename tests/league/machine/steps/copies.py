@@ -14,8 +14,9 @@ from league.models import Event
 from league.standings import tables
 from sheets import export
 from tests.league.machine.club import NotNow
-from tests.league.machine.invariants import Moment, assert_unchanged, stored
+from tests.league.machine.invariants import Moment
 from tests.league.machine.registry import step
+from tests.league.machine.snapshots import Snapshot
 from tests.league.stages import through_a_sheet
 
 
@@ -59,12 +60,12 @@ def copy_by_sheet(club):
 
 
 def back_up_and_restore():
-    before = stored()
+    before = Snapshot()
     site.back_up(file := BytesIO())
     call_command("flush", interactive=False, inhibit_post_migrate=True)
     site.restore(file)
     ContentType.objects.clear_cache()
-    assert_unchanged(before, "Restoring")
+    before.assert_unchanged("Restoring")
 
 
 @step(0)

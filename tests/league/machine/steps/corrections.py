@@ -3,14 +3,14 @@
 from functools import partial
 
 from league.results import corrections, writes
-from tests.league.machine.invariants import assert_unchanged, stored
 from tests.league.machine.registry import Write, step
+from tests.league.machine.snapshots import Snapshot
 
 
 def correct(fixture, change):
-    before = stored()
+    before = Snapshot()
     corrections.preview(fixture, change)
-    assert_unchanged(before, "A preview")
+    before.assert_unchanged("A preview")
     corrections.apply(fixture, change)
 
 
