@@ -201,6 +201,7 @@ def reopen_event(event: Event) -> None:
     save_checked(event, {"finished": False, "ranked_by_points": False}, ["finished", "ranked_by_points"])
     signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)
+    get_format(event).on_results_changed(event)
 
 
 def advance(event: Event) -> Round | None:

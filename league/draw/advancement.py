@@ -31,6 +31,8 @@ class Misplacement:
     #: Describes later play that prevents the seat from being changed, if there is any.
     overtaken: str
     replay: bool
+    #: The event has finished with matches cut short, which are not paired again until it is reopened.
+    needs_reopening: bool
 
     @property
     def can_be_fixed(self) -> bool:
@@ -49,7 +51,9 @@ class Misplacement:
             cause = f"{self.source} needs no replay" if self.replay else f"Nobody goes on from {self.source}"
         if self.overtaken:
             stays_out = f" and {self.due} does not go on" if self.due and not self.feed.loser else ""
-            return f"{cause}, but {self.overtaken}. That match stands{stays_out}, unless you void it and play it again."
+            remedy = "reopen the event" if self.needs_reopening else "void it"
+            stands = f"That match stands{stays_out}, unless you {remedy} and play it again."
+            return f"{cause}, but {self.overtaken}. {stands}"
         if self.due is None:
             walkover = "" if self.replay else " Whoever was to play them has a walkover."
             return f"{cause}, so {self.seated} leaves {where}.{walkover}"
@@ -90,7 +94,7 @@ def _played_from(bracket: Bracket) -> dict[Spot, int]:
     """Map each table that has a score, or leads to one, to the first round in which that score is."""
     played: dict[Spot, int] = {}
     for spot, table in reversed(bracket.plan.items()):
-        if (tie := bracket.ties.get(spot)) and tie.has_result:
+        if (tie := bracket.ties.get(spot)) and (tie.has_result or tie.fixture in bracket.cut_short):
             played[spot] = spot.round
         for feed in table.feeds if spot in played else ():
             played[feed.spot] = min(played[spot], played.get(feed.spot, played[spot]))
@@ -123,6 +127,7 @@ def _out_of(bracket: Bracket, source: Spot, played: Callable[[], dict[Spot, int]
             cut_off=holder is not None and holder not in bracket.seated(source),
             overtaken=overtaken,
             replay=bracket.plan[spot].replay,
+            needs_reopening=bool(bracket.cut_short),
         )
 
 

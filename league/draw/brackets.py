@@ -90,6 +90,17 @@ class Bracket:
         winner = self.last and self.out_of(Feed(self.last))
         return Player.objects.filter(pk=winner).first() if winner else None
 
+    @cached_property
+    def cut_short(self) -> set[int]:
+        """In a finished event, the ids of the fixtures that were voided in mid-play. They keep their hands."""
+        begun = Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)
+        void = self.event.fixtures.filter(begun, event__finished=True, match__ending=Match.Ending.VOID)
+        return {
+            fixture.pk
+            for fixture in void.select_related("match")
+            if (match := fixture.match) and not match.length.decided_after({g.number: g for g in match.games.all()})
+        }
+
     @property
     def seeded(self) -> list[Player]:
         self._fetch(self.seeds)
