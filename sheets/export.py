@@ -132,11 +132,12 @@ class _EventRows:
             ) != self.play:
                 parts["play"], self.play = play, self.play or play
             counted = [game for game in games if not match.over or match.ending or game.number <= match.game_count]
-            rows = [
-                {"Game": game.number, **row}
-                for game in counted
-                for row in self.of_game(match, game, played[game.pk], names)
-            ]
+            rows = []
+            for game in counted:
+                own = list(self.of_game(match, game, played[game.pk], names))
+                if not own and any(later.over or later.hand_count for later in counted[game.number :]):
+                    own = [{"Ending": Ending.UNFINISHED.value}]  # A correction has emptied it. It keeps its place.
+                rows += ({"Game": game.number, **row} for row in own)
             if match.void or not rows:
                 rows.append({"Ending": (Ending.VOID if match.void else Ending.UNFINISHED).value})
         rows[0]["Upcard setup"] = self._setup(entries, parts)

@@ -28,6 +28,8 @@ class Assembler:
         games = [game for run in _runs(lines) for game in self._games(run)]
         self._check_company(games)
         matches: dict[object, SheetMatch] = {}
+        # A correction can reopen a game that others follow. It stays, empty, so that they keep their numbers.
+        reopened: dict[object, list[SheetGame]] = {}
         gameless = (line for line in lines if _is_gameless(line))
         starts = [*((game.first, game) for game in games), *((line, None) for line in gameless)]
         for line, game in sorted(starts, key=lambda start: start[0].row):
@@ -36,7 +38,10 @@ class Assembler:
             match = matches.setdefault(key, SheetMatch(line))
             match.void |= Ending.VOID in (line.ending, game and game.ending)
             if game:
+                match.games += reopened.pop(key, [])
                 match.games.append(game if line.players == match.first.players else _turned(game))
+            elif self.exported and line.game and line.ending is Ending.UNFINISHED:
+                reopened.setdefault(key, []).append(SheetGame(line, [], (0, 0), None, over=False))
         return list(matches.values())
 
     def _games(self, run: list[Line]) -> Iterator[SheetGame]:
