@@ -2,15 +2,14 @@ import io
 import json
 import re
 import zipfile
-from contextlib import suppress
+from collections import Counter
 from pathlib import Path
+from random import Random
 
 import openpyxl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from games.models import Match
 from league.models import League
@@ -145,17 +144,24 @@ def test_a_workbook_that_unpacks_to_gigabytes_is_refused_unread():
         read(data.getvalue())
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(
-    st.sampled_from(list(LAYOUTS)),
-    st.lists(st.tuples(st.integers(0, 400), st.text(',;"\n-.e09x/\0é', max_size=5)), max_size=5),
-)
-def test_any_damage_to_a_sheet_is_read_or_refused(layout, damage):
-    text = sample(layout)[:400]
-    for place, noise in damage:
-        text = text[:place] + noise + text[place + 1 :]
-    with suppress(SheetError):
-        assert all(min(totals.values()) >= 0 for totals, *_ in read(text))
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_damaged_sheet_is_read_or_refused_and_both_happen_often(layout):
+    dice, outcomes = Random(layout), Counter()
+    for _ in range(100):
+        text = sample(layout)
+        for _ in range(dice.choice([1, 1, 2, 5])):
+            place, noise = dice.randrange(len(text)), dice.choices(',;"\n-.e09x/\0é', k=dice.randint(0, 3))
+            text = text[:place] + "".join(noise) + text[place + 1 :]
+        try:
+            games = read(text)
+        except SheetError:
+            outcomes["refused"] += 1
+        else:
+            outcomes["read"] += 1
+            assert games, text
+            assert all(min(totals.values()) >= 0 for totals, *_ in games), text
+    assert outcomes["read"] >= 5
+    assert outcomes["refused"] >= 5
 
 
 def command(path, *flags):

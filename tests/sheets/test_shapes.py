@@ -187,7 +187,25 @@ def test_an_empty_result_is_a_saved_value_and_a_stand_in_zero_is_not(cell, cells
     assert read_workbook(workbook(pad_with(cell)))[0]["Sheet"][2].cells == cells
 
 
-def test_empty_cells_far_to_the_right_cost_nothing():
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ('<c t="str"><f>A1</f></c>', "#UNSAVED!"),
+        ('<c><f t="array" ref="C3">SUM(A1:A2)</f><v>7</v></c>', "7"),
+        ('<c t="inlineStr"><is><t>=1+1</t></is></c>', "=1+1"),
+    ],
+)
+def test_each_kind_of_formula_is_told_from_text(cell, text):
+    assert read_workbook(workbook(pad_with(cell)))[0]["Sheet"][2].cells == ("2", "", text)
+
+
+@pytest.mark.parametrize("content", ["<v>1</v>", "<f>0+1</f><v>1</v>"])
+def test_a_value_far_to_the_right_is_refused_with_its_row(content):
+    with pytest.raises(SheetError, match="Row 9: a sheet can have at most 100 columns"):
+        read_workbook(workbook(pad_with("<c/>") + f'<row r="9"><c r="ZZ9">{content}</c></row>'))
+
+
+def test_empty_cells_far_to_the_right_are_ignored():
     far = "".join(f'<row r="{n}"><c r="ZZZ{n}"/></row>' for n in range(5, 20_005))
     assert games(read(workbook(pad_with("<c/>") + far))) == "Una 105 12 Vic: Una"
 
