@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import signal
@@ -8,36 +9,53 @@ import time
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from http.client import HTTPException
+from http.cookiejar import CookieJar
 from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 import pytest
 
 from drills import servers
 from drills.rig import Rig
+from tests.league.pad.phone import JSON, delivery, unsent
 from tests.support.site import wait_until
+from upcard_kit.gin.scoring import HandFacts
 
 LEASE_SECONDS = 6
 COMPARED = ("standings", "games a match", "bots' hands", "faults")
 
 
 class Scorer(threading.Thread):
-    """Someone who records a hand every so often, and tries each again until it is acknowledged."""
+    """A player who scans their card, enters a hand every so often, and sends each until it has landed."""
 
     def __init__(self, rig, ids):
         super().__init__(daemon=True)
-        self.rig, self.ids, self.acknowledged, self.enough = rig, ids, [], threading.Event()
+        self.acknowledged, self.unexpected, self.enough = [], [], threading.Event()
+        self.cookies = CookieJar()
+        self.browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(self.cookies))
+        with self.browser.open(rig.url + ids["card"], timeout=90) as page:
+            self.pad = page.url
 
     def run(self):
+        seen, last = 0, ""
         while not self.enough.is_set() and len(self.acknowledged) < 900:
-            hand = {"winner": 0, "points": 1 + len(self.acknowledged) % 9, "position": len(self.acknowledged) + 1}
-            while not self._send(hand):
+            key, scored = f"hand-{len(self.acknowledged)}", 1 + len(self.acknowledged) % 9
+            while not (answer := self._send(unsent(key, HandFacts(winner=0, points=scored), seen=seen, after=last))):
                 time.sleep(0.2)
-            self.acknowledged.append(hand["points"])
+            if answer.get("landed") != [key]:
+                self.unexpected.append(answer)
+                return
+            self.acknowledged.append(scored)
+            seen, last = answer["seen"], key
             time.sleep(0.3)
 
     def _send(self, hand):
+        token = next(cookie.value for cookie in self.cookies if cookie.name == "csrftoken")
+        form = urlencode(delivery(hand) | {"csrfmiddlewaretoken": token}, doseq=True)
         try:
-            return self.rig.api(f"matches/{self.ids['match']}/hands/", hand, self.ids["token"])
+            with self.browser.open(Request(self.pad, form.encode(), JSON), timeout=90) as response:
+                return json.load(response)
         except (OSError, HTTPException):
             return None
 
@@ -69,6 +87,7 @@ def tournament(template, ids, size, small_disk=False, **variables):
         rig.scorer.enough.set()
         rig.scorer.join(120)
         rig.outcome = rig.run("drills.scenario.outcome", ids["cup"], ids["match"])
+        assert rig.scorer.unexpected == []
         assert rig.outcome["people's points"] == rig.scorer.acknowledged != []
         rig.site.process.send_signal(signal.SIGINT)
         wait_until(lambda: not rig.site.processes() and not rig.bots(), 30, "every process to end")
@@ -92,7 +111,8 @@ def drill():
                 ids = rig.run("drills.scenario.prepare")
             with tournament(template, ids, size) as rig:
                 pass
-            assert (rig.outcome["games a match"], rig.outcome["faults"]) == ([10] * 32, 0)
+            assert rig.outcome["games a match"] == [10] * 32
+            assert rig.outcome["faults"] == 0
             return template, ids, rig.outcome
 
         @contextmanager

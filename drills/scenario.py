@@ -10,7 +10,7 @@ from bots.competitions import tournaments
 from bots.courses import contests
 from bots.models import Block, Fault, Run
 from games.models import Game, Hand
-from league import events, leagues
+from league import events, leagues, links
 from league.draw import entries, manual_pairings
 from league.models import Event
 from league.standings import tables
@@ -33,7 +33,8 @@ def prepare():
     tournaments.start(cup)
     club = leagues.create_league("Club", roster=["Ann", "Bob"], house_rules={"target": 10_000})
     match = manual_pairings.add_match(events.create_event(club, "Night", format="open"), *club.players.all()).match
-    return {"cup": cup.pk, "match": match.pk, "token": tokens.issue(user, "drills")}
+    card = links.link_of(club.players.first()).get_absolute_url()
+    return {"cup": cup.pk, "match": match.pk, "card": card, "token": tokens.issue(user, "drills")}
 
 
 def prepare_tables():

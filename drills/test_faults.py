@@ -129,7 +129,8 @@ def test_two_machines_share_the_work_and_one_stops_on_sigterm(drill):
             assert other.wait(30) == 0
         finally:
             other.kill()
-    assert (rig.outcome["workers"], rig.outcome["retried"]) == (2, 0)
+    assert rig.outcome["workers"] == 2
+    assert not rig.outcome["retried"]
 
 
 def test_a_trial_does_not_wait_behind_a_tournament(drill):
