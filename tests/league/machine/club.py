@@ -8,6 +8,7 @@ from games.models import Hand
 from league import leagues
 from league.models import Event, Fixture, League, Round
 from tests.league.factories import CANCELLED, knock, points
+from tests.league.machine.recount import in_play
 
 NAMES = ["Ann", "Bob", "Cy", "Di", "Émile", "Flo", "Gus", "Hal"]
 MEMBERS = 5
@@ -22,6 +23,7 @@ class Club:
         self.organiser = User.objects.create(username="organiser")
         self.pk = leagues.create_league("Tuesday Club", organiser=self.organiser, roster=NAMES[:MEMBERS]).pk
         self.dice = Random(seed)
+        self.books = None  # As of the last change. They tell without a query that a step is not possible.
 
     def one_of(self, choices):
         if not (choices := list(choices)):
@@ -39,6 +41,12 @@ class Club:
     def usually(self, rows, *conditions, **filters):
         """One of the rows that suit, or now and then any of them, which the product should refuse or cope with."""
         return self.one_of(rows if self.chance(0.1) else rows.filter(*conditions, **filters).distinct())
+
+    def require_event(self, **fields):
+        """Give up on a step unless a running event has one of the given values in each of these fields."""
+        running = (event for event in self.books.events.values() if not event.finished)
+        if not any(all(getattr(event, name) in values for name, values in fields.items()) for event in running):
+            raise NotNow
 
     def league(self):
         return League.objects.get(pk=self.pk)
@@ -64,7 +72,10 @@ class Club:
         return self.fixtures().exclude(match=None)
 
     def match_in_play(self, **filters):
-        return self.usually(self.matches(), pk__in=Fixture.objects.in_play(), **filters)
+        playing = [pk for pk, fixture in self.books.fixtures.items() if in_play(fixture)]
+        if self.chance(0.1):
+            return self.one_of(self.matches())
+        return self.one_of(self.matches().filter(pk__in=playing, **filters) if playing else ())
 
     def scored_match(self):
         return self.usually(self.matches(), match__played_on__isnull=False)

@@ -25,19 +25,22 @@ class Moment(Books):
 
     Given the moment `before` and the rows that have `changed` since, it reads only the tables that those rows can
     affect. A change to any model that is not listed above, such as a player or a season, affects them all.
+    `retallied` has only the events whose own rows changed, which are all that their stored tallies depend on.
     """
 
     def __init__(self, pk, before=None, changed=None):
         super().__init__(pk)
-        self.changed_matches = self._matches_with(changed) if before else list(self.matches.values())
+        self.changed_matches, self.retallied = list(self.matches.values()), list(self.events.values())
         self.changed_events, self.changed_seasons = list(self.events.values()), list(self.seasons.values())
-        if before and all(model in _IN_AN_EVENT | _IN_NO_TABLE or is_history(model) for model in changed):
-            ids = self._event_ids_with(changed)
-            self.changed_events = [event for event in self.changed_events if event.pk in ids]
-            seasons = {
-                event.season_id for books in (before, self) for event in books.events.values() if event.pk in ids
-            }
-            self.changed_seasons = [season for season in self.changed_seasons if season.pk in seasons]
+        if before:
+            self.changed_matches = self._matches_with(changed)
+            ids = self._event_ids_with(changed, before)
+            self.retallied = [event for event in self.events.values() if event.pk in ids]
+            if all(model in _IN_AN_EVENT | _IN_NO_TABLE or is_history(model) for model in changed):
+                events = (event for books in (before, self) for event in books.events.values() if event.pk in ids)
+                seasons = {event.season_id for event in events}
+                self.changed_events = self.retallied
+                self.changed_seasons = [season for season in self.seasons.values() if season.pk in seasons]
         holders = {*self.events.values(), *self.seasons.values()}
         self.shown = {holder: table for holder, table in before.shown.items() if holder in holders} if before else {}
         self.shown |= {event: _rows(tables.event_table(event)) for event in self.changed_events}
@@ -49,10 +52,18 @@ class Moment(Books):
         ids |= {game.match_id for fixture in self.fixtures.values() for game in fixture.games if game.pk in games}
         return [match for pk, match in self.matches.items() if pk in ids]
 
-    def _event_ids_with(self, changed):
+    def _event_ids_with(self, changed, before):
         ids = {row["id"] for row in changed.get(Event, ())}
         ids |= {row["event_id"] for model in (Round, Entry, Fixture) for row in changed.get(model, ())}
-        return ids | {fixture.event_id for fixture in self.fixtures.values() if fixture.match in self.changed_matches}
+        for fixture in self.fixtures.values():
+            if fixture.match in self.changed_matches and not _still_playing(before.fixtures.get(fixture.pk), fixture):
+                ids.add(fixture.event_id)
+        return ids
+
+
+def _still_playing(old, new):
+    """A match that had begun and has not ended is the same to a table, whatever its score."""
+    return old and all(in_play(each) and each.match.hand_count for each in (old, new))
 
 
 def rebuilding_the_changes_does_nothing(now, snapshot):
@@ -60,12 +71,12 @@ def rebuilding_the_changes_does_nothing(now, snapshot):
     if now.league.ratings_stale:
         _store_ratings(now.league)  # As a worker would have by now. Its forecast waits for the full check.
         snapshot = Snapshot()
-    elif now.changed_events:
+    elif now.changed_events or now.changed_matches:
         _store_ratings(now.league)
     with transaction.atomic():
         for match in now.changed_matches:
             summaries.rebuild(match)
-        for event in now.changed_events:
+        for event in now.retallied:
             rounds.update_standings(event)
         League.objects.update(ratings_stale=False)
     return snapshot.assert_unchanged("Rebuilding")

@@ -30,18 +30,20 @@ class Write:
 class Step:
     choose: Callable
     weight: float
+    needs: tuple[str, ...]
 
 
-def step(weight=1.0):
+def step(weight=1.0, needs=()):
     """Register a function of the club that chooses a write and returns it, as a `partial` or a `Write`.
 
     It changes nothing itself, for another write may come between its choice and the call. A step of weight 0 is too
-    slow to come up by chance, and is taken once in a run that asks for it.
+    slow to come up by chance, and is taken once in a run that asks for it. `needs` names the steps that make this one
+    possible, which a run that favours it favours too.
     """
 
     def register(choose):
         assert choose.__name__ not in STEPS
-        STEPS[choose.__name__] = Step(choose, weight)
+        STEPS[choose.__name__] = Step(choose, weight, tuple(needs))
         return choose
 
     return register

@@ -3,6 +3,7 @@
 import pkgutil
 import random
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
@@ -38,6 +39,7 @@ class ClubMachine:
         self.moment, self.snapshot = Moment(self.club.pk), Snapshot()
 
     def take_a_step(self):
+        self.club.books = self.moment
         first = self._choose()
         if self.club.chance(OVERTAKEN):
             print("Two at once. The second read its rows before the first wrote.")
@@ -53,7 +55,8 @@ class ClubMachine:
         invariants.rebuilding_everything_does_nothing()
 
     def _choose(self):
-        weights = {name: step.weight + FAVOUR * (name in self.favoured) for name, step in STEPS.items()}
+        favoured = self.favoured.union(*(STEPS[name].needs for name in self.favoured if name in STEPS))
+        weights = {name: step.weight + FAVOUR * (name in favoured) for name, step in STEPS.items()}
         while True:
             [name] = self.club.dice.choices(list(weights), list(weights.values()))
             try:
@@ -81,7 +84,8 @@ class ClubMachine:
         request.send()
         self.snapshot.assert_unchanged("A repeat")
         if write.idempotent:
-            site.Request(write.call).send()
+            with suppress(*site.REFUSALS):
+                write.call()
             self.snapshot = self.snapshot.assert_unchanged("A repeat under a new key", allow_history=True)
         if changed := before.changed_rows(self.snapshot):
             self._check(write, changed)

@@ -12,12 +12,14 @@ from league.views.shortcuts import show_error
 from sheets.reader.exceptions import SheetError
 from upcard import urls
 
+REFUSALS = (ValidationError, SheetError)
+
 
 def write(request):
     sent = request.META["machine.request"]
     try:
         sent.call()
-    except (ValidationError, SheetError) as refusal:
+    except REFUSALS as refusal:
         sent.refusal = refusal
         show_error(request, str(refusal))
     except Exception as error:  # The site would make a page of some.

@@ -70,6 +70,7 @@ def play_to_the_final(event, hands):
 
 @step(1.5)
 def play_bracket(club):
+    club.require_event(format=FORMATS)
     event = club.one_of(club.events().filter(finished=False, format__in=FORMATS))
     return partial(play_to_the_final, event, club.winning_hands())
 

@@ -5,8 +5,10 @@ from functools import partial
 
 from django.db import transaction
 
+from league import events
 from league.draw import manual_pairings
 from tests.league.machine import recount
+from tests.league.machine.club import NotNow
 from tests.league.machine.registry import plays, step
 from tests.league.machine.steps.results import play_to_the_end
 
@@ -39,8 +41,16 @@ def challenge_and_play(event, challenges, hands):
         play_to_the_end([manual_pairings.start_match(event, *two)], hands)
 
 
-@step(4)
+@step(0.2)
+def start_ladder(club):
+    if club.events().filter(finished=False, format="challenge_ladder", partners="").exists():
+        raise NotNow
+    return partial(events.create_event, club.league(), f"Ladder {club.events().count() + 1}", format="challenge_ladder")
+
+
+@step(4, needs=["start_ladder"])
 def challenge(club):
+    club.require_event(format=["challenge_ladder"])
     event = club.one_of(club.events().filter(finished=False, format="challenge_ladder", partners=""))
     challenges = [club.some_of(club.players(), 2, 2) for _ in range(club.one_of([1, 3]))]
     return partial(challenge_and_play, event, challenges, club.winning_hands())

@@ -53,14 +53,15 @@ def score_hand(club):
     return delivery(club, club.match_in_play())
 
 
-@step(2)
+@step(2, needs=["score_hand"])
 def score_hand_again(club):
     """At a table that has hands already, so that the pads are asked."""
     return delivery(club, club.match_in_play(match__hand_count__gt=0))
 
 
-@step(4)
+@step(4, needs=["partners_night", "match_pairs"])
 def score_second_table(club):
+    club.require_event(partners=["fixed", "drawn"])
     return delivery(club, club.match_in_play(match__partnership=True), table=1)
 
 
@@ -72,7 +73,7 @@ def take_back(club):
     return Write(call, corrects=[fixture], idempotent=True)
 
 
-@step(0.5)
+@step(0.5, needs=["score_hand"])
 def withdraw_hand(club):
     """A pad takes back a hand whose arrival it never heard of."""
     fixture = club.one_of(club.matches().filter(match__receipts__hand__isnull=False).distinct())

@@ -38,12 +38,12 @@ def partners_night(club):
     return partial(begin_with_partners, club.league(), name, club.some_of(club.players(), 4), **settings)
 
 
-@step(0.7)
+@step(0.7, needs=["partners_night"])
 def draw_partners(club):
     return Write(partial(partnerships.draw, club.running_event(partners__in=KINDS)), idempotent=True)
 
 
-@step()
+@step(needs=["partners_night"])
 def choose_partners(club):
     event = club.running_event(partners__in=KINDS)
     again = club.league().players.pairs().order_by("pk")
@@ -51,20 +51,20 @@ def choose_partners(club):
     return Write(partial(partnerships.join, event, *two), idempotent=True)
 
 
-@step()
+@step(needs=["partners_night"])
 def part_partners(club):
     event = club.running_event(partners__in=KINDS)
     return Write(partial(partnerships.part, event, club.one_of(pairs.present(event))), idempotent=True)
 
 
-@step(0.7)
+@step(0.7, needs=["partners_night"])
 def match_pairs(club):
     event = club.running_event(partners__in=KINDS)
     two = club.some_of(club.league().players.pairs().order_by("pk"), 2, 2)
     return Write(partial(manual_pairings.start_match, event, *two), idempotent=True)
 
 
-@step(0.7)
+@step(0.7, needs=["partners_night"])
 def insert_at_second_table(club):
     fixture = club.one_of(club.matches().released().filter(match__partnership=True))
     return correction(club, writes.insert_hand, fixture, 1, 1, club.hand(), table=1)

@@ -39,13 +39,13 @@ def edit_sections(club):
     return Write(change, idempotent=True)
 
 
-@step(0.5)
+@step(0.5, needs=["sections_night"])
 def change_section(club):
     event = club.running_event(sections=2)
     return Write(partial(entries.move, event, {club.one_of(club.players()): club.one_of([1, 2])}), idempotent=True)
 
 
-@step(0.7)
+@step(0.7, needs=["sections_night"])
 def play_off_from_sections(club):
     event = club.usually(club.events(), sections=2, fixtures__match__over=True)
     return partial(playoffs.create_planned, event, "Finals", format=club.one_of(["knockout", "double_knockout"]))
