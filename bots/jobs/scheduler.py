@@ -50,7 +50,7 @@ def _advance_each(events: Iterable[Event]) -> None:
             advance(event)
         except Exception:  # One broken event must not stop the others, and one that was just deleted is no news.
             if Event.objects.filter(pk=event.pk).exists():
-                logger.exception("event.not_tended", extra={"event": event.pk})
+                logger.exception("event.not_advanced", extra={"event": event.pk})
 
 
 def _repair_blocks() -> None:
