@@ -75,7 +75,8 @@ def reseat(fixture: Fixture, replacements: Mapping[int, int]) -> None:
 
 def renew_unplayed(league: League, events: QuerySet[Event]) -> None:
     """Update the matches that have not begun to their event's current rules and length."""
-    waiting = Fixture.objects.filter(match__played_on=None, match__over=False)
+    voided_unplayed = Q(match__ending=Match.Ending.VOID, match__hand_count=0, match__game_count=0)  # It may be resumed.
+    waiting = Fixture.objects.filter(Q(match__over=False) | voided_unplayed, match__played_on=None)
     # The referee may be playing a released match that has stored nothing yet.
     waiting = waiting.filter(Q(match__refereed=False) | Q(round__status=Round.Status.SCHEDULED))
     for event in events.filter(pk__in=waiting.values("event")).select_related("season"):

@@ -69,3 +69,12 @@ def test_own_rules_are_no_way_round_what_bots_can_play():
     events.create_event(league := bot_league(), "Final", house_rules={"target": 200})
     with pytest.raises(ValidationError, match="EAAI entries"):
         leagues.change_league(league, preset="eaai")
+
+
+def test_a_match_voided_before_it_began_is_resumed_under_the_events_new_rules(league):
+    event = night(league, 2)
+    fixture = rounds.open_next_round(event).fixtures.get()
+    writes.void(fixture, by=None)
+    events.change_event(event, house_rules={"target": 50})
+    writes.resume(fixture, by=None)
+    assert targets(event) == [50]
