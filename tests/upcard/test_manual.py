@@ -72,6 +72,13 @@ def test_every_link_into_the_manual_leads_somewhere():
     assert [target for target in targets if not leads_somewhere(target)] == []
 
 
+@pytest.mark.parametrize("slug", ["developing", "formats"])
+def test_every_path_in_a_chapter_about_the_source_exists(slug):
+    paths = re.findall(r"`([\w.]+/[\w./]*)`", (CHECKOUT / "docs" / f"{slug}.md").read_text())
+    assert paths
+    assert [path for path in paths if not (CHECKOUT / path).exists()] == []
+
+
 def test_only_routes_that_exist_are_given_a_chapter():
     for name in manual.CHAPTERS:
         namespace, _, route = name.partition(":")
