@@ -28,7 +28,9 @@ class Seats:
         if tokens[1:]:
             rig.api("tables/join/", {"code": opened["code"]}, tokens[1])
 
-    def patiently(self, path, body=None, token=None):
+    def call(self, path, body=None, token=None):
+        """Call the table's API, and retry until the site answers."""
+
         def answer():
             with suppress(OSError, HTTPException):
                 return self.rig.api(self.path + path, body, token)
@@ -38,16 +40,16 @@ class Seats:
     def move(self):
         """False once it is over."""
         for token in self.tokens:
-            state = self.patiently("", token=token)
+            state = self.call("", token=token)
             assert state["moment"] >= self.acknowledged
             if state["legal_moves"]:
                 move = {"moment": state["moment"], **state["legal_moves"][-1]}
-                self.acknowledged = self.patiently("moves/", move, token)["moment"]
+                self.acknowledged = self.call("moves/", move, token)["moment"]
                 assert self.acknowledged == state["moment"] + 1
         return not state["over"]
 
     def verify(self, ending):
-        assert self.patiently("")["ending"] == ending
+        assert self.call("")["ending"] == ending
         file = self.rig.folder / "match.jsonl"
         file.write_bytes(open_url(f"{self.rig.url}/api/v1/{self.path}download/").read())
         assert upcard("verify", file, "--hash", self.hash, env=self.rig.env).returncode == 0
@@ -75,15 +77,15 @@ def test_an_uploaded_bot_waits_for_a_worker_outlives_its_death_and_keeps_its_log
     first = against_the_bot(rig, rules={"target": 500})
     wait_until(lambda: first.move() and first.acknowledged > 4, what="the bot's moves")
     second = against_the_bot(rig, rules={"target": 500})
-    wait_until(lambda: second.move() and "workers are busy" in str(second.patiently("")["waiting"]), what="the queue")
-    assert not second.patiently("")["clocks"][0]["running"]
+    wait_until(lambda: second.move() and "workers are busy" in str(second.call("")["waiting"]), what="the queue")
+    assert not second.call("")["clocks"][0]["running"]
 
     _, [worker] = rig.processes("worker matches")
     os.kill(worker, signal.SIGKILL)
     for table in (first, second):
         stopped_at = table.acknowledged
         wait_until(lambda: table.move() and table.acknowledged > stopped_at + 2, what="a new worker")  # noqa: B023
-        table.patiently("resign/", {"sure": True}, table.tokens[0])
+        table.call("resign/", {"sure": True}, table.tokens[0])
         table.verify("resigned")
 
     page = f"{rig.url}/{first.path}"
@@ -98,7 +100,7 @@ def test_tables_outlive_a_kill_of_every_process_and_an_outage_longer_than_their_
     wait_until(lambda: not against_bot.move() or against_bot.acknowledged > 4, what="the bot's moves")
     friends = Seats(rig, ids["tokens"], clock={"seconds": MOVE_SECONDS, "reserve": 0})
     friends.move()
-    before = friends.patiently("", token=ids["tokens"][0])
+    before = friends.call("", token=ids["tokens"][0])
 
     for pid in rig.site.processes():
         with suppress(ProcessLookupError):
@@ -109,11 +111,11 @@ def test_tables_outlive_a_kill_of_every_process_and_an_outage_longer_than_their_
     time.sleep(MOVE_SECONDS + 1)
     rig.serve()
 
-    after = friends.patiently("", token=ids["tokens"][0])
+    after = friends.call("", token=ids["tokens"][0])
     assert {**after, "clocks": None} == {**before, "clocks": None}
     friends.move()
     wait_until(lambda: not against_bot.move(), 300, "the game against the bot to end")
     against_bot.verify("played")
     waiting = f"changes/?moment={friends.acknowledged}"
-    wait_until(lambda: friends.patiently(waiting)["over"], what="the player who walked away to lose")
+    wait_until(lambda: friends.call(waiting)["over"], what="the player who walked away to lose")
     friends.verify("time")

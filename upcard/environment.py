@@ -80,8 +80,9 @@ def database(name: str, sqlite_file: str) -> dict[str, Any]:
     if address:
         config = environ.Env.db_url_config(address)
     defaults = SQLITE_OPTIONS if config["ENGINE"].endswith("sqlite3") else POSTGRESQL_OPTIONS
-    # The health check is what lets a pooled connection outlive a restart of PostgreSQL.
-    return {"CONN_HEALTH_CHECKS": True} | config | {"OPTIONS": defaults | config.get("OPTIONS", {})}
+    # The health check is what lets a kept connection outlive a restart of PostgreSQL.
+    kept = {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
+    return kept | config | {"OPTIONS": defaults | config.get("OPTIONS", {})}
 
 
 def mail(name: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ Scope = dict[str, Any]
 Message = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
-Application = Callable[[Scope, Receive, Send], Awaitable[None]]
+Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 VIEW_THREADS = 8
 STALL_SECONDS = 60
@@ -117,7 +117,7 @@ class ThreadLimit:
         self.shared_thread = ThreadPoolExecutor(1, "async-views")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] == "GET" and _has_async_view(scope["path"]):
+        if shares_a_thread(scope["method"], scope["path"]):
             async with ThreadSensitiveContext(executor=self.shared_thread):
                 await self.application(scope, receive, send)
         else:
@@ -150,8 +150,9 @@ class ThreadLimit:
             await self.application(scope, receive_then_queue, release_then_send)
 
 
-def _has_async_view(path: str) -> bool:
+def shares_a_thread(method: str | None, path: str) -> bool:
+    """Whether a request is for an async view. Those do little but wait, so one thread does the rest for them all."""
     try:
-        return iscoroutinefunction(resolve(path).func)
+        return method == "GET" and iscoroutinefunction(resolve(path).func)
     except Resolver404:
         return False

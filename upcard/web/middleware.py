@@ -7,10 +7,12 @@ from typing import Any
 
 from django.core.exceptions import MiddlewareNotUsed
 from django.core.handlers.asgi import ASGIHandler
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from whitenoise.middleware import WhiteNoiseMiddleware
+
+from upcard.web.limits import shares_a_thread
 
 IN_MEMORY = 2**17
 
@@ -52,7 +54,10 @@ class SpoolMiddleware(MiddlewareMixin):
                     response["Content-Length"] = spool.size
             return response
         finally:
-            close_old_connections()
+            if shares_a_thread(request.method, request.path_info):
+                close_old_connections()
+            else:
+                connection.close()  # Its thread ends with the request.
 
 
 class StaticFilesMiddleware(MiddlewareMixin):

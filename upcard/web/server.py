@@ -64,9 +64,8 @@ class Server(BaseApplication):  # type: ignore[misc]
 def _use_a_pool() -> None:
     """Only web processes pool their connections. A pool does not survive a fork, and Celery forks at any time."""
     database: dict[str, Any] = settings.DATABASES["default"]
-    database["CONN_MAX_AGE"] = 0
     if database["ENGINE"].endswith("postgresql"):
-        database["OPTIONS"]["pool"] = POOL
+        database["CONN_MAX_AGE"], database["OPTIONS"]["pool"] = 0, POOL
 
 
 class HypercornWorker(Worker):  # type: ignore[misc]
