@@ -24,7 +24,7 @@ RELEASES = {
 }
 SCRIPTS = Path(__file__).with_name("release")
 DJANGOS_OWN = {"auth.permission", "contenttypes.contenttype"}
-MOVED = {"bots.share": "jobs.share"}
+MOVED = {"bots.share": "jobs.share", "cardroom.pulse": "cardroom.heartbeat"}
 DROPPED = {
     ("bots.block", "turn"),  # A job's place in the queue.
     ("bots.validation", "turn"),
