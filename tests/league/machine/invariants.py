@@ -71,7 +71,7 @@ def rebuilding_the_changes_does_nothing(now, snapshot):
     if now.league.ratings_stale:
         _store_ratings(now.league)  # As a worker would have by now. Its forecast waits for the full check.
         snapshot = Snapshot()
-    elif now.changed_events or now.changed_matches:
+    elif now.changed_events:
         _store_ratings(now.league)
     with transaction.atomic():
         for match in now.changed_matches:
