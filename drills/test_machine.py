@@ -31,12 +31,12 @@ def test_a_club_is_sound_after_every_step(site_environment, seed):
             f'Run this club alone: MACHINE_SEED={seed} MACHINE_CLUBS=1 make drill ARGS="-k after_every_step"'
         )
         raise
-    assert reached.total() - reached["refusals"] >= LENGTH / 2
+    assert reached.total() - reached["refused"] >= LENGTH / 2
 
 
 def test_a_club_is_sound_after_every_kind_of_step(site_environment):
     names = [name for name, step in STEPS.items() if step.weight]
-    assert run_until_reached([*names, "refusals"], range(CLUBS), 25) == []
+    assert run_until_reached([*names, "refused"], range(CLUBS), 25) == []
 
 
 def _forget_the_tallies(patch):
@@ -65,7 +65,7 @@ def _let_the_past_follow(patch):
         (_forget_the_tallies, ["play_out"], "is not what its results add up to"),
         (_forget_the_ratings, ["play_out"], "Rebuilding changed the record"),
         (_forget_the_key, ["new_event"], "A repeat changed the record"),
-        (_write_before_refusing, ["guest_walks_in"], "A refusal changed the record"),
+        (_write_before_refusing, ["guest_walks_in"], "A refused write changed the record"),
         (_let_the_past_follow, ["play_out", "roll_over", "edit_season"], "is closed, and its table has changed"),
     ],
 )

@@ -3,7 +3,7 @@
 | Module | Holds |
 |---|---|
 | `steps/` | What can happen. Every module there is found by itself. |
-| `registry` | `step`, `plays` and `holds`, with which such a module adds a step, a format or an invariant |
+| `registry` | `step`, `add_format` and `invariant`, with which such a module adds a step, a format or an invariant |
 | `invariants` | What must be true after every step |
 | `recount`, `scoresheets` | The tables worked out from the hands, with none of the product's arithmetic |
 | `club` | The club, and the dice that choose among its rows |

@@ -13,7 +13,7 @@ from league.models import Entry, Event, Fixture, League, Rating, Receipt, Round
 from league.standings import ratings, tables
 from tests.league.machine import recount
 from tests.league.machine.recount import Books, Row, in_play, is_released, is_void, seats
-from tests.league.machine.registry import FORMATS, holds
+from tests.league.machine.registry import FORMATS, invariant
 from tests.league.machine.snapshots import Snapshot, is_history
 
 _IN_AN_EVENT = {Event, Round, Entry, Fixture, Match, Game, Hand}
@@ -97,7 +97,7 @@ def _rows(table):
     return {row.player.pk: Row(row.rank, row.points, tuple(row.record)) for row in table}
 
 
-@holds
+@invariant
 def results_equal_a_recount(now):
     for fixture in now.fixtures.values():
         if match := fixture.match:
@@ -105,7 +105,7 @@ def results_equal_a_recount(now):
             assert fixture.result in (None, (match.winner, match.points))
 
 
-@holds
+@invariant
 def tables_equal_a_recount(now):
     for event in now.changed_events:
         table = FORMATS[event.format].table or recount.event_table
@@ -120,13 +120,13 @@ def tables_equal_a_recount(now):
         assert now.shown[season] == table, f"The table of season {season} is not what its results add up to."
 
 
-@holds
+@invariant
 def a_round_is_open_while_a_match_is_in_play(now):
     playing = {fixture.round for fixture in now.fixtures.values() if fixture.round and in_play(fixture)}
     assert playing == {round for round in now.rounds.values() if round.status == "open"}
 
 
-@holds
+@invariant
 def everyone_who_is_seated_is_entered_and_sits_at_one_table(now):
     entered = {(entry.event_id, entry.player_id) for entry in now.entries}
     taken = Counter()
@@ -136,14 +136,14 @@ def everyone_who_is_seated_is_entered_and_sits_at_one_table(now):
     assert set(taken.values()) <= {1}
 
 
-@holds
+@invariant
 def only_a_match_that_was_opened_has_a_score(now):
     for fixture in now.fixtures.values():
         assert is_released(fixture) or not fixture.games
         assert is_void(fixture) or not fixture.double_forfeit
 
 
-@holds
+@invariant
 def one_season_is_open_and_only_it_has_running_events(now):
     [current] = [season for season in now.seasons.values() if not season.closed]
     assert {event.season for event in now.events.values() if not event.finished} <= {current}

@@ -50,24 +50,24 @@ def step(weight=1.0, needs=()):
 
 
 @dataclass(frozen=True)
-class Played:
+class Format:
     settings: Callable
     table: Callable | None
 
 
-def plays(format, settings=lambda club: {}, table=None):
+def add_format(format, settings=lambda club: {}, table=None):
     """Let new events have this format.
 
     `settings(club)` chooses whatever else `create_event` needs. `table(books, event)` recounts a table that is not
     ranked by points, and returns it as `recount.event_table` does.
     """
-    FORMATS[format] = Played(settings, table)
+    FORMATS[format] = Format(settings, table)
 
 
-def holds(invariant):
+def invariant(check):
     """Register a function that asserts something of an `invariants.Moment` after every change.
 
     One that queries the database should look only at the moment's `changed_events`, to keep the machine fast.
     """
-    INVARIANTS.append(invariant)
-    return invariant
+    INVARIANTS.append(check)
+    return check

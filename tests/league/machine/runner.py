@@ -50,8 +50,8 @@ class ClubMachine:
         """After a step only what it changed is checked. This takes no such short cut."""
         before, self.moment = self.moment, Moment(self.club.pk)
         assert self.moment.shown == before.shown, "A table has changed, though none of its rows did."
-        for invariant in INVARIANTS:
-            invariant(self.moment)
+        for check in INVARIANTS:
+            check(self.moment)
         invariants.rebuilding_everything_does_nothing()
 
     def _choose(self):
@@ -71,10 +71,10 @@ class ClubMachine:
         print(f"{name}: {words}")
         before = self.snapshot
         request = site.Request(write.call).send()
-        if request.refusal:
-            print(f"  refused: {request.refusal}")
-            self.reached["refusals"] += 1
-            before.assert_unchanged("A refusal")
+        if request.error:
+            print(f"  refused: {request.error}")
+            self.reached["refused"] += 1
+            before.assert_unchanged("A refused write")
             return
         self.reached[name] += 1
         self.favoured.discard(name)
@@ -84,7 +84,7 @@ class ClubMachine:
         request.send()
         self.snapshot.assert_unchanged("A repeat")
         if write.idempotent:
-            with suppress(*site.REFUSALS):
+            with suppress(*site.USER_ERRORS):
                 write.call()
             self.snapshot = self.snapshot.assert_unchanged("A repeat under a new key", allow_history=True)
         if changed := before.changed_rows(self.snapshot):
@@ -92,8 +92,8 @@ class ClubMachine:
 
     def _check(self, write, changed):
         before, self.moment = self.moment, Moment(self.club.pk, self.moment, changed)
-        for invariant in INVARIANTS:
-            invariant(self.moment)
+        for check in INVARIANTS:
+            check(self.moment)
         invariants.the_past_stays(before, self.moment, write)
         self.snapshot = invariants.rebuilding_the_changes_does_nothing(self.moment, self.snapshot)
 

@@ -12,18 +12,18 @@ from league.views.shortcuts import show_error
 from sheets.reader.exceptions import SheetError
 from upcard import urls
 
-REFUSALS = (ValidationError, SheetError)
+USER_ERRORS = (ValidationError, SheetError)
 
 
 def write(request):
     sent = request.META["machine.request"]
     try:
         sent.call()
-    except REFUSALS as refusal:
-        sent.refusal = refusal
-        show_error(request, str(refusal))
-    except Exception as error:  # The site would make a page of some.
+    except USER_ERRORS as error:
         sent.error = error
+        show_error(request, str(error))
+    except Exception as error:  # The site would make a page of some.
+        sent.crash = error
     return redirect("/")
 
 
@@ -35,12 +35,12 @@ class Request:
     """A form with its key, which can be sent any number of times."""
 
     def __init__(self, call):
-        self.call, self.key, self.refusal, self.error = call, uuid4().hex, None, None
+        self.call, self.key, self.error, self.crash = call, uuid4().hex, None, None
 
     def send(self):
         _BROWSER.cookies.clear()
         reply = _BROWSER.post("/write/", {FIELD: self.key}, **{"machine.request": self})
-        if self.error:
-            raise self.error
+        if self.crash:
+            raise self.crash
         assert reply.status_code == 302
         return self

@@ -10,7 +10,7 @@ from league.draw import advancement, rounds
 from league.draw.formats import get_bracket, get_format
 from tests.league.machine import recount
 from tests.league.machine.recount import seats
-from tests.league.machine.registry import Write, holds, plays, step
+from tests.league.machine.registry import Write, add_format, invariant, step
 from tests.league.machine.snapshots import Snapshot
 from tests.league.machine.steps.results import play_to_the_end
 
@@ -49,8 +49,8 @@ def table(books, event):
     return recount.event_table(books, event, places)
 
 
-plays("knockout", lambda club: {"third_place": club.chance(0.5)}, table)
-plays("double_knockout", lambda club: {"replay_final": club.chance(0.8)}, table)
+add_format("knockout", lambda club: {"third_place": club.chance(0.5)}, table)
+add_format("double_knockout", lambda club: {"replay_final": club.chance(0.8)}, table)
 
 
 @step(0.7)
@@ -75,7 +75,7 @@ def play_bracket(club):
     return partial(play_to_the_final, event, club.winning_hands())
 
 
-@holds
+@invariant
 def a_bracket_seats_whom_its_results_call_for(now):
     for event in now.changed_events:
         if not event.format_spec.free_seating:
@@ -84,7 +84,7 @@ def a_bracket_seats_whom_its_results_call_for(now):
             before.assert_unchanged(f"Mending the bracket of {event}")
 
 
-@holds
+@invariant
 def each_way_through_a_bracket_is_unbroken(now):
     for event in now.changed_events:
         if event.format in FORMATS:

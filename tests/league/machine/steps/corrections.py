@@ -23,7 +23,7 @@ def any_game(club, fixture):
     return club.one_of(range(1, fixture.match.games.count() + 1 + club.chance(0.2)))
 
 
-@step(1.5)
+@step(1.5, needs=["score_hand"])
 def correct_hand(club):
     return correction(club, writes.correct_hand, *club.stored_hand(), club.hand())
 

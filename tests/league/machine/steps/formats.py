@@ -1,14 +1,14 @@
 """The formats that are ranked by points."""
 
-from tests.league.machine.registry import holds, plays
+from tests.league.machine.registry import add_format, invariant
 
-plays("swiss", lambda club: {"planned_rounds": club.one_of([None, 2, 3])})
-plays("round_robin")
-plays("double_round_robin")
-plays("open")
+add_format("swiss", lambda club: {"planned_rounds": club.one_of([None, 2, 3])})
+add_format("round_robin")
+add_format("double_round_robin")
+add_format("open")
 
 
-@holds
+@invariant
 def a_schedule_seats_only_those_who_are_here(now):
     here = {(entry.event_id, entry.player_id) for entry in now.entries if not entry.withdrawn}
     for fixture in now.fixtures.values():

@@ -9,7 +9,7 @@ from league import events
 from league.draw import manual_pairings
 from tests.league.machine import recount
 from tests.league.machine.club import NotNow
-from tests.league.machine.registry import plays, step
+from tests.league.machine.registry import add_format, step
 from tests.league.machine.steps.results import play_to_the_end
 
 
@@ -32,7 +32,7 @@ def table(books, event):
     return {pk: row._replace(rank=ranks.get(pk)) for pk, row in recount.event_table(books, event).items()}
 
 
-plays("challenge_ladder", lambda club: {"rematch_days": club.one_of([0, 0, 7])}, table)
+add_format("challenge_ladder", lambda club: {"rematch_days": club.one_of([0, 0, 7])}, table)
 
 
 @transaction.atomic

@@ -65,7 +65,7 @@ def score_second_table(club):
     return delivery(club, club.match_in_play(match__partnership=True), table=1)
 
 
-@step(0.7)
+@step(0.7, needs=["score_hand"])
 def take_back(club):
     fixture, hand = club.stored_hand()
     last = disputes.hands_of(fixture.match, hand.table)[-1]

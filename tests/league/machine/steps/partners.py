@@ -10,7 +10,7 @@ from league.draw import entries, manual_pairings, pairs, partnerships, rounds
 from league.results import writes
 from tests.league.machine.club import NotNow
 from tests.league.machine.recount import partners, seats
-from tests.league.machine.registry import Write, holds, step
+from tests.league.machine.registry import Write, invariant, step
 from tests.league.machine.steps.corrections import correction
 
 KINDS = ["fixed", "drawn"]
@@ -70,7 +70,7 @@ def insert_at_second_table(club):
     return correction(club, writes.insert_hand, fixture, 1, 1, club.hand(), table=1)
 
 
-@holds
+@invariant
 def whoever_is_here_has_one_partner_at_most_who_is_here_too(now):
     for event in now.events.values():
         here = {entry.player_id for entry in now.entries_of(event) if not entry.withdrawn}
@@ -79,7 +79,7 @@ def whoever_is_here_has_one_partner_at_most_who_is_here_too(now):
         assert set(paired) <= here
 
 
-@holds
+@invariant
 def pairs_meet_pairs_and_their_partners_are_entered(now):
     entered = {(entry.event_id, entry.player_id) for entry in now.entries}
     for fixture in now.fixtures.values():

@@ -8,7 +8,7 @@ from league import divisions, events, leagues, playoffs
 from league.draw import entries, rounds
 from tests.league.machine.club import NotNow
 from tests.league.machine.recount import seats
-from tests.league.machine.registry import Write, holds, step
+from tests.league.machine.registry import Write, invariant, step
 from tests.league.machine.steps.seasons import HOUSE_RULES
 
 
@@ -62,7 +62,7 @@ def divide_season(club):
     return Write(partial(divide, club.league().current_season(), club.some_of(club.players(), 2, 3)), idempotent=True)
 
 
-@holds
+@invariant
 def players_meet_within_their_section(now):
     dealt = {(entry.event_id, entry.player_id): entry.section for entry in now.entries}
     for fixture in now.fixtures.values():
@@ -70,7 +70,7 @@ def players_meet_within_their_section(now):
             assert len({dealt[fixture.event_id, player] for player in seats(fixture)}) == 1
 
 
-@holds
+@invariant
 def a_match_that_has_not_begun_has_its_events_rules(now):
     for fixture in now.fixtures.values():
         match, event = fixture.match, now.events[fixture.event_id]
