@@ -75,7 +75,7 @@ def _register_sqlite_function(connection: Any, **kwargs: Any) -> None:
 
 
 @CharField.register_lookup
-class PlainContains(lookups.Lookup):  # type: ignore[type-arg]  # Sheet readers import this without Django set up.
+class PlainContains(lookups.Lookup):
     """`icontains` that also ignores accents, and gives the same rows in both databases."""
 
     lookup_name = "plain_contains"
