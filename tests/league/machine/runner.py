@@ -109,16 +109,19 @@ def _in_words(value):
     return f"<{value.pk}: {value}>" if isinstance(value, Model) else repr(value)
 
 
-def run(seed, length, *, favoured=()):
+def run(seed, length, *, favoured=(), stop_early=False):
     """Run one club for so many steps, and count by name those that succeeded. It needs `site_environment`.
 
-    Each step is printed, so pytest shows how a failure came about.
+    `stop_early` ends it once every favoured step has succeeded. Each step is printed, so pytest shows how a failure
+    came about.
     """
     print(f"Club {seed}, favouring {list(favoured)}")
     with override_settings(ROOT_URLCONF=site.__name__):
         machine = ClubMachine(seed, favoured)
         for _ in range(length):
             machine.take_a_step()
+            if stop_early and not machine.favoured:
+                break
         machine.check_everything()
     return machine.reached
 
@@ -128,6 +131,6 @@ def run_until_reached(names, seeds, length):
     missing = list(names)
     for seed in seeds:
         if missing:
-            reached = run(seed, length, favoured=missing)
+            reached = run(seed, length, favoured=missing, stop_early=True)
             missing = [name for name in missing if not reached[name]]
     return missing

@@ -48,12 +48,12 @@ def delivery(club, fixture, table=0):
     return Write(call, corrects=[] if answer == "new" else [fixture], idempotent=True)
 
 
-@step(6)
+@step(6, needs=["pair_round", "add_match"])
 def score_hand(club):
     return delivery(club, club.match_in_play())
 
 
-@step(2, needs=["score_hand"])
+@step(2, needs=["score_hand", "add_match"])
 def score_hand_again(club):
     """At a table that has hands already, so that the pads are asked."""
     return delivery(club, club.match_in_play(match__hand_count__gt=0))
@@ -65,7 +65,7 @@ def score_second_table(club):
     return delivery(club, club.match_in_play(match__partnership=True), table=1)
 
 
-@step(0.7, needs=["score_hand"])
+@step(0.7, needs=["score_hand", "add_match"])
 def take_back(club):
     fixture, hand = club.stored_hand()
     last = disputes.hands_of(fixture.match, hand.table)[-1]
@@ -73,7 +73,7 @@ def take_back(club):
     return Write(call, corrects=[fixture], idempotent=True)
 
 
-@step(0.5, needs=["score_hand"])
+@step(0.5, needs=["score_hand", "add_match"])
 def withdraw_hand(club):
     """A pad takes back a hand whose arrival it never heard of."""
     fixture = club.one_of(club.matches().filter(match__receipts__hand__isnull=False).distinct())
