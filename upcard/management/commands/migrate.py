@@ -13,7 +13,8 @@ class Command(migrate.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["check_unapplied"]:  # It changes nothing, so it need not wait for a migration that is running.
-            return super().handle(*args, **options)
+            super().handle(*args, **options)
+            return
         with (settings.UPCARD_DATA / "migrating").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             # SQLite changes a table by copying it, and the copy counts on from the highest surviving id.
