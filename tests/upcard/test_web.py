@@ -3,6 +3,7 @@
 import json
 import resource
 import selectors
+import signal
 import time
 from contextlib import suppress
 
@@ -129,11 +130,13 @@ def test_those_who_wait_at_a_table_hold_no_thread_and_are_all_told_of_a_move(web
     assert web.log.read_text() == ""
 
 
-def test_waits_end_properly_when_the_server_stops(web, table):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_waits_end_properly_when_the_server_stops(web, table, stop):
+    web.begin(HALF_A_BODY)
     poll = web.begin(get(f"/api/v1/tables/{table.key}/changes/?moment={table.moment}"))
     stream = web.begin(get(f"/tables/{table.key}/events/"))
     wait_until(lambda: probe(web, "waiting") == 2)
-    web.process.terminate()
+    web.process.send_signal(stop)
     assert status_code(poll) == 200
     assert read_to_the_end(stream).endswith(b"\r\n0\r\n\r\n")
     assert web.process.wait(30) == 0

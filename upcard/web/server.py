@@ -83,8 +83,12 @@ class HypercornWorker(Worker):  # type: ignore[misc]
         )
         clocks.start_heartbeat()
         with asyncio.Runner() as runner:
-            runner.get_loop().set_exception_handler(_log_unless_timed_out)
+            runner.get_loop().set_exception_handler(_log_unless_dropped)
             runner.run(serve(self.wsgi, config, shutdown_trigger=self._until_stopped, mode="asgi"))
+
+    def handle_quit(self, signal: int, frame: object) -> None:
+        """Stop on Ctrl-C as on SIGTERM, and not by raising SystemExit in the middle of the event loop."""
+        self.handle_exit(signal, frame)
 
     async def _until_stopped(self) -> None:
         # An orphan stops too, or it would keep the port from the next server.
@@ -100,6 +104,7 @@ def _drop_stalled_readers(listener: socket.socket) -> None:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, limits.STALL_SECONDS * 1000)
 
 
-def _log_unless_timed_out(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    if not isinstance(context.get("exception"), TimeoutError):
+def _log_unless_dropped(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A connection that timed out, or was cut off when the server stopped, is not an error of ours."""
+    if not isinstance(context.get("exception"), TimeoutError | asyncio.CancelledError):
         loop.default_exception_handler(context)
