@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from django.db.models import Q
+
 from core.spreadsheets import Cell
 from games import summaries
 from games.lengths import LengthKind
 from games.models import Game, Hand, Match
 from league.models import Entry, Event, Fixture, Round
+from league.models.fixtures import FixtureQuerySet
 from league.ranking import TableRow
 from sheets.event_labels import event_labels
 from sheets.reader import setup
@@ -62,20 +65,32 @@ def hands(events: Iterable[Event]) -> Iterator[list[Cell]]:
     return _sheet(events, HANDS, _hand_by_hand)
 
 
+def hands_of(event: Event, label: str, fixtures: FixtureQuerySet) -> Iterator[list[Cell]]:
+    """The hands of only these fixtures of an event."""
+    return _cells(_EventRows(event, _hand_by_hand, fixtures), label, HANDS)
+
+
 def _sheet(events: Iterable[Event], headings: list[str], of_game: GameRows) -> Iterator[list[Cell]]:
     labels = event_labels(events)
     for event in sorted(labels, key=lambda event: (not event.season.closed, event.season_id, event.pk)):
-        for row in _EventRows(event, of_game):
-            row |= {"Season": event.season.name, "Event": labels[event]}
-            yield [row.get(heading) for heading in headings]
+        yield from _cells(_EventRows(event, of_game), labels[event], headings)
+
+
+def _cells(rows: "_EventRows", label: str, headings: list[str]) -> Iterator[list[Cell]]:
+    for row in rows:
+        row |= {"Season": rows.event.season.name, "Event": label}
+        yield [row.get(heading) for heading in headings]
 
 
 class _EventRows:
     """Each setting is written once, on the first row that it bears on."""
 
-    def __init__(self, event: Event, of_game: GameRows) -> None:
+    def __init__(self, event: Event, of_game: GameRows, only: FixtureQuerySet | None = None) -> None:
         self.event, self.of_game = event, of_game
+        self.fixtures = event.fixtures.all() if only is None else only
         entries = event.entries.select_related("player__partner_0", "player__partner_1").order_by("pk")
+        if only is not None:
+            entries = entries.filter(Q(player__in=only.values("home")) | Q(player__in=only.values("away")))
         self.entries = {entry.player_id: entry for entry in entries}
         self.unseen, self.divisions = dict(self.entries), event.season.placed()
         self.play: dict[str, Any] | None = None
@@ -107,7 +122,7 @@ class _EventRows:
 
     def _batches(self) -> Iterator[list[Fixture]]:
         batch, rows = [], 0
-        for fixture in self.event.fixtures.select_related("match", "round").order_by("pk").iterator():
+        for fixture in self.fixtures.select_related("match", "round").order_by("pk").iterator():
             batch.append(fixture)
             rows += 20 + (fixture.match.hand_count if fixture.match else 0)
             if rows > _ROWS_AT_ONCE:

@@ -5,7 +5,7 @@ from django.db import models
 
 from accounts.models import User
 from core import fields
-from league.models import Fixture, League
+from league.models import Event, Fixture, League
 
 
 class Upload(models.Model):
@@ -50,9 +50,20 @@ class SheetImport(models.Model):
 
 
 class ImportedFixture(models.Model):
+    """Says which import made a fixture, and from what."""
+
     sheet_import = models.ForeignKey(SheetImport, models.CASCADE, related_name="fixtures")
     fixture = models.ForeignKey(Fixture, models.CASCADE, related_name="+")
     fingerprint = fields.CharField(max_length=32, help_text="Of what the sheet said: corrections leave it.")
+    held_by = models.ForeignKey(
+        SheetImport,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="held",
+        help_text="The last import of a later copy of the sheet that still had this match.",
+    )
+    replaces = fields.PositiveBigIntegerField(null=True, blank=True, help_text="The id of a fixture that it corrected.")
     added_hands = fields.JSONField(
         null=True, blank=True, help_text="If the import only carried the match on: the ids of its hands."
     )
@@ -60,3 +71,19 @@ class ImportedFixture(models.Model):
 
     def __str__(self) -> str:
         return f"{self.fixture} from {self.sheet_import}"
+
+
+class RemovedFixtures(models.Model):
+    """Some fixtures of one event that an import replaced or deleted, kept so that undoing it can put them back."""
+
+    sheet_import = models.ForeignKey(SheetImport, models.CASCADE, related_name="removed")
+    event = models.ForeignKey(Event, models.SET_NULL, null=True, blank=True, related_name="+")
+    sheet = models.BinaryField(help_text="The fixtures, as a CSV export of their hands.")
+    links = fields.JSONField(help_text="For each in order: its id, the import that made it, and its fingerprint.")
+    players = fields.JSONField(help_text="The id of each name in the sheet, since a player may be renamed.")
+
+    class Meta:
+        verbose_name_plural = "removed fixtures"
+
+    def __str__(self) -> str:
+        return f"Removed by {self.sheet_import}"

@@ -1,1 +1,1 @@
-"""From a sheet that has been read to rows in a league, and back out again."""
+"""Compare a sheet that has been read with a league, store the differences, and undo them."""

@@ -1,6 +1,6 @@
-"""Long work on a league, done in short transactions.
+"""Run an import, or its undoing, in short transactions.
 
-SQLite has one writer for the whole site, so an import or its undoing keeps letting go. Between turns it holds a
+SQLite has one writer for the whole site, so the work keeps releasing the lock. Between transactions it holds a
 lease on its `SheetImport`. If that runs out, the work has died, and `undo.clear_abandoned` takes it back.
 """
 
@@ -20,6 +20,7 @@ Steps: TypeAlias = Iterator[None]
 """Work that yields wherever its transaction may end. Each step takes a small part of a second."""
 
 LEASE = timedelta(seconds=30)
+LEAGUE_CHANGED = "The league changed while the sheet was being imported, so nothing was. Import it again."
 
 
 class TakenOver(SheetError):

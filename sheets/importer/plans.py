@@ -1,7 +1,8 @@
-"""Hold a sheet against a league, to find what importing it would add."""
+"""Work out what importing a sheet would do to a league, and put it in words."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import nsmallest
@@ -9,8 +10,9 @@ from heapq import nsmallest
 from django.template.defaultfilters import pluralize
 
 from league.models import Event, League
-from sheets.importer.duplicates import Mark, Verdict, recognise
-from sheets.importer.ledger import Ledger
+from sheets.importer import removal
+from sheets.importer.comparison import CHANGES, Comparison, Difference, Mark
+from sheets.importer.index import FixtureValues, LeagueIndex
 from sheets.importer.lookalikes import lookalikes
 from sheets.reader.exceptions import Problem, Question, SheetError, listed, rows_named, some
 from sheets.reader.options import Options
@@ -18,66 +20,88 @@ from sheets.reader.records import Ending, Line, SheetGame, SheetMatch
 from sheets.reader.sheet import Sheet
 from sheets.reader.values import folded
 
+MAX_CHANGES_SHOWN = 2_000
+_SHOWN_FIRST = [Mark.UNSURE, Mark.REMOVED, Mark.CHANGED, Mark.NEW, Mark.KNOWN]
+
 
 @dataclass
 class Plan:
     sheet: Sheet
-    verdicts: list[Verdict]
+    comparison: Comparison
     new_players: list[str] = field(default_factory=list)
     lookalikes: list[tuple[str, str]] = field(default_factory=list)
+    unused: removal.Ids = field(default_factory=dict)  # What goes with the fixtures that are removed.
     notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # What it does to seasons, and to whatever is closed.
+    warnings: list[str] = field(default_factory=list)  # What it does to members, seasons and whatever is closed.
 
     @cached_property
-    def new(self) -> list[SheetMatch]:
-        return [verdict.match for verdict in self.verdicts if verdict.mark is Mark.NEW]
+    def added(self) -> list[SheetMatch]:
+        matches = (each.row.match for each in self.comparison.differences if each.row and each.adds)
+        return sorted(matches, key=lambda match: match.first.row)
 
     @cached_property
-    def amended(self) -> list[Verdict]:
-        """The league's matches that get further hands, or another date."""
-        return [verdict for verdict in self.verdicts if verdict.further_hands or verdict.redate]
+    def removed(self) -> list[FixtureValues]:
+        return [each.stored.values for each in self.comparison.differences if each.stored and each.removes]
 
     @cached_property
-    def games(self) -> list[tuple[SheetGame, Verdict]]:
-        games = ((game, verdict) for verdict in self.verdicts for game in verdict.match.scored_games)
+    def games(self) -> list[tuple[SheetGame, Mark]]:
+        rows = ((each.row.match, each.mark) for each in self.comparison.differences if each.row)
+        games = ((game, mark) for match, mark in rows for game in match.scored_games)
         return sorted(games, key=lambda pair: pair[0].first.row)
 
-    def shown(self, most: int) -> list[tuple[SheetGame, Verdict]]:
-        """So many of the games, in order. Those in doubt come before the new, and the new before the known."""
-        wanted = [Mark.UNSURE, Mark.CHANGED, Mark.NEW, Mark.KNOWN]
-        chosen = nsmallest(most, self.games, key=lambda pair: wanted.index(pair[1].mark))
-        return sorted(chosen, key=lambda pair: pair[0].first.row)
+    @cached_property
+    def rows(self) -> list[Difference]:
+        """The matches and byes, of the sheet and of its earlier copies."""
+        differences = self.comparison.differences
+        return [each for each in differences if not each.row or each.row.match.first.ending is not Ending.ENTERED]
+
+    def shown(self, most: int) -> list[Difference]:
+        """Choose so many rows, those that matter most first, and return them in the sheet's order.
+
+        Changed and removed rows are shown past that limit, up to `MAX_CHANGES_SHOWN`.
+        """
+        most = max(most, min(sum(each.mark in CHANGES for each in self.rows), MAX_CHANGES_SHOWN))
+        chosen = nsmallest(most, self.rows, key=lambda each: _SHOWN_FIRST.index(each.mark))
+        return sorted(chosen, key=lambda each: each.row.match.first.row if each.row else 0)
 
     @property
     def tally(self) -> str:
         """As in "2 new and 4 known"."""
-        marks = Counter(verdict.mark for _, verdict in self.games)
+        marks = Counter(each.mark for each in self.rows)
         return listed([f"{marks[mark]:,} {mark}" for mark in Mark if marks[mark]] or [""])
 
     @property
+    def digest(self) -> str:
+        """Hash what must be seen before the import goes ahead. Empty when it only adds, and warns of nothing."""
+        said = [*self.warnings, *self.removed]
+        return hashlib.sha256(repr(said).encode()).hexdigest() if said else ""
+
+    @cached_property
+    def _new(self) -> list[SheetMatch]:
+        return [each.row.match for each in self.comparison.differences if each.row and each.adds and not each.removes]
+
+    @property
     def new_games(self) -> int:
-        return sum(len(match.scored_games) for match in self.new)
+        return sum(len(match.scored_games) for match in self._new)
 
     @property
     def summary(self) -> str:
-        """What is added, as in "6 games and 4 players". Empty when nothing is."""
-        entries = sum(match.first.ending is Ending.ENTERED for match in self.new)
-        gameless = sum(not match.games for match in self.new) - entries
-        hands = sum(len(verdict.further_hands) for verdict in self.amended)
-        dates = sum(verdict.redate for verdict in self.amended)
-        parts = {
-            f"game{pluralize(self.new_games)}": self.new_games,
-            f"hand{pluralize(hands)} of unfinished games": hands,
-            f"corrected date{pluralize(dates)}": dates,
-            pluralize(gameless, "bye or pairing,byes and pairings"): gameless,
-            f"check-in{pluralize(entries)}": entries,
-            f"player{pluralize(len(self.new_players))}": len(self.new_players),
+        """What the import consists of, as in "6 games, 1 correction and 4 players". Empty when it does nothing."""
+        entries = sum(match.first.ending is Ending.ENTERED for match in self._new)
+        corrections = len(self.added) - len(self._new)
+        counts = {
+            "game,games": self.new_games,
+            "bye or pairing,byes and pairings": sum(not match.games for match in self._new) - entries,
+            "correction,corrections": corrections,
+            "deletion,deletions": len(self.removed) - corrections,
+            "check-in,check-ins": entries,
+            "player,players": len(self.new_players),
         }
-        return listed([f"{count:,} {what}" for what, count in parts.items() if count] or [""])
+        return listed([f"{count:,} {pluralize(count, words)}" for words, count in counts.items() if count] or [""])
 
 
 class Undecided(SheetError):
-    """The sheet was read, but cannot go into this league as it stands. The plan shows which games are meant."""
+    """The sheet was read, but cannot go into this league as it stands. The plan shows which rows are meant."""
 
     def __init__(self, plan: Plan, *reasons: Problem | Question) -> None:
         super().__init__(*reasons)
@@ -95,87 +119,83 @@ def remembering(league: League, options: Options) -> Options:
     return replace(options, same=names, scoring=options.scoring or usual)
 
 
-def plan_import(ledger: Ledger, sheet: Sheet, options: Options, name: str) -> Plan:
-    """It uses the ledger up, and asks the database nothing more. `name` is the file's."""
-    if ledger.league.refereed:
-        raise SheetError(f"{ledger.league} is a league of bots, whose games only the referee records.")
-    _check_names(ledger, sheet)
-    plan = Plan(sheet, recognise(ledger, sheet.matches, options, name), notes=list(sheet.notes))
-    clashes = [Problem(cause, match.first.row) for match in plan.new if (cause := _clash(ledger, match))]
-    if (questions := list(_questions(plan.verdicts))) or clashes:
-        raise Undecided(plan, *clashes, *questions)
-    wanted = dict.fromkeys(name for match in plan.new for name in match.first.players) if sheet.matches else None
-    taken = set(map(folded, ledger.names))
-    plan.new_players = [name for name in (sheet.players if wanted is None else wanted) if folded(name) not in taken]
-    plan.lookalikes = lookalikes(plan.new_players, ledger.names, {frozenset(m.first.players) for m in sheet.matches})
-    if wanted is None and (members := [name for name in sheet.players if folded(name) in taken]):
-        plan.notes.append(f"Taken for the members of that name: {some(members)}. Give a namesake an initial.")
-    if rows := [v.match.first.row for v in plan.verdicts if v.mark is Mark.KNOWN and v.why]:
+def plan_import(index: LeagueIndex, sheet: Sheet, options: Options) -> Plan:
+    """Raises `Undecided` while there is a question to answer or a row that cannot be stored."""
+    if index.league.refereed:
+        raise SheetError(f"{index.league} is a league of bots, whose games only the referee records.")
+    _check_names(index, sheet)
+    comparison = Comparison(index, sheet.matches, options)
+    plan = Plan(sheet, comparison, notes=list(sheet.notes))
+    if any(each.open for each in comparison.differences):
+        raise Undecided(plan, *(each for each in comparison.questions if not getattr(options, each.option)))
+    gone = {values.id for values in plan.removed}
+    staying = (stored.values for stored in index.fixtures if stored.values.round and stored.values.id not in gone)
+    seated = {(values.event, values.round, folded(name)) for values in staying for name in values.players}
+    if clashes := [Problem(cause, match.first.row) for match in plan.added if (cause := _clash(index, match, seated))]:
+        raise Undecided(plan, *clashes)
+    plan.unused = removal.left_unused(
+        index, plan.removed, (each.row.match for each in comparison.differences if each.row)
+    )
+    _plan_players(plan, index)
+    if comparison.copies:
+        plan.notes.append(f"Compared with {some(map(index.describe, comparison.copies))}.")
+    known = (each.row.match for each in plan.rows if each.row and each.mark is Mark.KNOWN)
+    if rows := [m.first.row for m in known if m.games and not (m.first.date or m.first.names_event)]:
         plan.notes.append(
             f"Known by their players and scores alone: {rows_named(rows)}. If they are another night's, give its date."
         )
-    if rows := [
-        v.match.first.row for v in plan.verdicts if v.mark is Mark.CHANGED and not (v.redate or v.further_hands)
-    ]:
-        plan.notes.append(f"Left out, as changed copies of games that are here: {rows_named(rows)}.")
-    plan.notes += ledger.places.notes(plan.new)
-    plan.warnings += ledger.places.warnings(plan.new, [each.stored.event for each in plan.amended if each.stored])
+    plan.notes += index.destinations.notes(plan.added)
+    plan.warnings += index.destinations.warnings(plan.added, {values.event for values in plan.removed})
     return plan
 
 
-def _check_names(ledger: Ledger, sheet: Sheet) -> None:
-    times, named = Counter(map(folded, ledger.names)), set(map(folded, sheet.players))
-    if twins := [name for name in ledger.names if times[folded(name)] > 1 and folded(name) in named]:
-        raise SheetError(f"A sheet cannot tell {some(twins)} apart by case. Rename or merge one of them first.")
+def _plan_players(plan: Plan, index: LeagueIndex) -> None:
+    sheet, taken = plan.sheet, set(map(folded, index.names))
+    named = dict.fromkeys(name for match in plan.added for name in match.first.players)
+    plan.new_players = [name for name in (named if sheet.matches else sheet.players) if folded(name) not in taken]
+    leaving = {player.name for player in index.league.players.in_bulk(plan.unused.get("player", [])).values()}
+    if leaving:
+        plan.warnings.append(f"Deleted from the members, as no game of theirs is left: {some(sorted(leaving))}.")
+    opponents = {frozenset(match.first.players) for match in sheet.matches}
+    plan.lookalikes = lookalikes(plan.new_players, [name for name in index.names if name not in leaving], opponents)
+    if not sheet.matches and (members := [name for name in sheet.players if folded(name) in taken]):
+        plan.notes.append(f"Taken for the members of that name: {some(members)}. Give a namesake an initial.")
 
 
-def _clash(ledger: Ledger, match: SheetMatch) -> str:
-    event, number = ledger.places.event(match.first.place), match.first.place.round
+def _check_names(index: LeagueIndex, sheet: Sheet) -> None:
+    times, named = Counter(map(folded, index.names)), set(map(folded, sheet.players))
+    if namesakes := [name for name in index.names if times[folded(name)] > 1 and folded(name) in named]:
+        raise SheetError(f"A sheet cannot tell {some(namesakes)} apart by case. Rename or merge one of them first.")
+
+
+def _clash(index: LeagueIndex, match: SheetMatch, seated: Collection[tuple[int, int | None, str]]) -> str:
+    """Say why a match cannot go into its event, if it cannot."""
+    event, number = index.destinations.event(match.first.place), match.first.place.round
     if event and len(match.first.players) == 2 and bool(event.partners) != match.first.play.partners:
         how = "with partners, and this row has none" if event.partners else "singly, and this row has partners"
         return f"{event} is played {how}. Name another event."
     if event and event.has_rounds and not number and match.first.ending is not Ending.ENTERED:
         return f"{event} is played in rounds, and this row names none. Add a Round column, or name another event."
     for name in match.first.players:
-        if event and (event.pk, number, folded(name)) in ledger.seated:
+        if event and (event.pk, number, folded(name)) in seated:
             return (
                 f"{name} already has a place in round {number} of {event}, with another opponent or score. "
                 "Change it on the event's page, or take this row out."
             )
-    if event and number and number >= ledger.places.first_unopened.get(event.pk, number + 1):
+    if event and number and number >= index.destinations.first_unopened.get(event.pk, number + 1):
         return f"Round {number} of {event} is not open yet. Open it at the desk, or name another event."
     if event and number and not event.format_spec.free_seating and not match.first.setup:
         return f"The matches of {event} come from its bracket. Score them at the desk, or name another event."
-    if event and number and event.sections > 1 and not _in_one_section(ledger, event, match.first):
+    if event and number and event.sections > 1 and not _in_one_section(index, event, match.first):
         who = listed(match.first.players)
         return f"{event} is played in sections, and no section has {who}. Pair them at the desk, or name another event."
     return ""
 
 
-def _in_one_section(ledger: Ledger, event: Event, line: Line) -> bool:
+def _in_one_section(index: LeagueIndex, event: Event, line: Line) -> bool:
     said = [each.get("section") for each in line.setup.players] if line.setup else []
     first, *others = (
-        ledger.entered.get((event.pk, folded(name)), section)
+        index.sections.get((event.pk, folded(name)), section)
         for name, section in zip(line.players, [*said, None, None], strict=False)
     )
     return first is not None and all(other == first for other in others)
-
-
-def _questions(verdicts: list[Verdict]) -> Iterator[Question]:
-    if unsure := [verdict for verdict in verdicts if verdict.asks == "repeats"]:
-        choices = {"add": "further games: add them", "known": "the same games: leave them as they are"}
-        if any(verdict.match.first.date for verdict in unsure):
-            choices["redate"] = "the same games: give them this sheet's dates"
-        text = f"The league has the same players and score as {_rows(unsure)}, such as {unsure[0].stored}."
-        yield Question("repeats", f"{text} Which are they?", choices)
-    if changed := [verdict for verdict in verdicts if verdict.asks == "changed"]:
-        yield Question(
-            "changed",
-            f"The score has changed in {_rows(changed)}: an earlier copy of this sheet had {changed[0].stored}, and "
-            "this one has not. To replace a game, correct it on its page, or undo the earlier import first.",
-            {"skip": "leave such rows out, as changed copies", "add": "add them as further games"},
-        )
-
-
-def _rows(verdicts: list[Verdict]) -> str:
-    return rows_named([verdict.match.first.row for verdict in verdicts])

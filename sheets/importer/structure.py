@@ -1,4 +1,4 @@
-"""The seasons, events, rounds and entries that an import needs and the league lacks."""
+"""Create the players, seasons, events, rounds and entries that an import needs and the league lacks."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ from league.models import Entry, Event, Player, Round, Season
 from league.models.formats import FORMAT_SPECS
 from league.validators import save_checked
 from sheets.importer.batches import Steps, batches
-from sheets.importer.places import Places
+from sheets.importer.destinations import Destinations
 from sheets.models import SheetImport
 from sheets.reader.exceptions import Problem, SheetError
 from sheets.reader.records import Ending, Line
@@ -24,11 +24,11 @@ from sheets.reader.setup import EVENT_SETTINGS, LEAGUE_SETTINGS, SEASON_SETTINGS
 from sheets.reader.values import folded
 
 
-class Maker:
-    """Notes what it makes in `record.created`, for undoing."""
+class StructureWriter:
+    """Creates what fixtures belong to, and lists it in `record.created` so that it can be deleted again."""
 
-    def __init__(self, record: SheetImport, places: Places) -> None:
-        self.record, self.league, self.places = record, record.league, places
+    def __init__(self, record: SheetImport, destinations: Destinations) -> None:
+        self.record, self.league, self.destinations = record, record.league, destinations
         self.players: dict[str, int] = {}
         self.rounds: dict[tuple[int, int | None], int] = {}
         self._newcomers: set[int] = set()
@@ -37,10 +37,10 @@ class Maker:
         """Open the season of these lines. It is for a league with no events, in which that changes no table."""
         if Event.objects.filter(season__league=self.league).exists():
             raise SheetError(f"{self.league} has just been given its first event. Import the sheet again.")
-        with _blaming(lines[0]):
+        with _reported_at(lines[0]):
             seasons.make_current(self._season(lines[0]))
-        self.record.created["was_current"] = [self.places.current.pk]
-        for season in self.places.seasons.values():
+        self.record.created["was_current"] = [self.destinations.current.pk]
+        for season in self.destinations.seasons.values():
             season.refresh_from_db()
 
     def add_players(self, names: Sequence[str], lines: Sequence[Line]) -> Steps:
@@ -76,15 +76,18 @@ class Maker:
     def add_event(self, lines: Sequence[Line]) -> Event:
         """It is hidden, and so counts nowhere, until the import is whole."""
         first = next((line for line in lines if line.setup and line.setup.event), lines[0])
-        key = self.places.key(first.place)
-        with _blaming(first):
-            if first.setup and not self.places.events:  # A league with no events has no table that this could change.
+        key = self.destinations.key(first.place)
+        with _reported_at(first):
+            if (
+                first.setup and not self.destinations.events
+            ):  # A league with no events has no table that this could change.
                 save_checked(self.league, _only(first.setup.league, LEAGUE_SETTINGS), LEAGUE_SETTINGS)
             in_rounds = all(line.place.round for line in lines if line.ending is not Ending.ENTERED)
+            matches = [line for line in lines if len(line.players) == 2]
             event = Event(
                 season=self._season(first),
                 name=first.place.event,
-                date=min((line.date for line in lines if line.date), default=timezone.localdate()),
+                date=min((line.date for line in matches or lines if line.date), default=timezone.localdate()),
                 format=Event.Format.SWISS if in_rounds else Event.Format.OPEN,
                 finished=True,
                 **{name: getattr(self.league, name) for name in INHERITED},
@@ -96,15 +99,15 @@ class Maker:
         self._note("event", [event])
         if not settings.get("hidden"):
             self._note("hidden", [event])
-        self.places.events[key] = event
+        self.destinations.events[key] = event
         return event
 
     def _season(self, first: Line) -> Season:
-        key = self.places.key(first.place)[0]
-        if key not in self.places.seasons:
-            self.places.seasons[key] = seasons.add_past(self.league, first.place.season)
-            self._note("season", [self.places.seasons[key]])
-        season = self.places.seasons[key]
+        key = self.destinations.key(first.place)[0]
+        if key not in self.destinations.seasons:
+            self.destinations.seasons[key] = seasons.add_past(self.league, first.place.season)
+            self._note("season", [self.destinations.seasons[key]])
+        season = self.destinations.seasons[key]
         if first.setup and not season.events.exists():
             names = (*SEASON_SETTINGS, *LEAGUE_SETTINGS) if season.closed else SEASON_SETTINGS
             save_checked(season, _only(first.setup.league | first.setup.season, names), names)
@@ -140,7 +143,7 @@ class Maker:
         entry = Entry(event=event, player_id=player, **_only(said, ("seed", "withdrawn", "section", "drops")))
         if event.season.closed:
             entry.guest = said.get("was_guest", said.get("guest"))
-        with _blaming(line):
+        with _reported_at(line):
             entry.clean_fields(exclude=["event", "player"])
         if type(division := said.get("division")) is int and 0 < division < event.season.divisions:
             divisions.adopt(event.season, {player: division})
@@ -161,7 +164,7 @@ def _couples(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
     for line in lines:
         for name, said in zip(line.players, line.setup.players if line.setup else [], strict=False):
             if (partners := said.get("partners")) is not None:
-                with _blaming(line):
+                with _reported_at(line):
                     if not isinstance(partners, list) or len(set(map(folded, partners))) != 2 or len(partners) != 2:
                         raise ValidationError(f"{name} must have two partners.")
                     yield folded(name), list(map(tidy, partners))
@@ -176,7 +179,7 @@ def _only(given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
 
 
 @contextmanager
-def _blaming(line: Line) -> Iterator[None]:
+def _reported_at(line: Line) -> Iterator[None]:
     try:
         yield
     except (ValidationError, TypeError, AttributeError) as error:  # The last two: JSON of the wrong type.

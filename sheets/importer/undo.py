@@ -1,9 +1,5 @@
-"""Take an import back, leaving whatever has been scored since and whatever the league has come to use.
+"""Take an import back, leaving whatever has been scored since and whatever the league has come to use."""
 
-What an import stores in bulk has no history, so a row with a history is one that somebody has touched.
-"""
-
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -15,22 +11,21 @@ from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
 from accounts.models import User
-from games.deletion import purge
-from games.models import Game, Hand, Match
-from league import deletion, seasons, tallies
+from games.models import Hand, Match
+from league import deletion, seasons
 from league.draw import rounds
-from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.models import Entry, Event, Fixture, League, Round, Season
 from league.models.fixtures import FixtureQuerySet
 from league.results import writes
+from sheets.importer import removal, storage
 from sheets.importer.batches import LEASE, Steps, TakenOver, batches, under_lease
 from sheets.models import ImportedFixture, SheetImport
 
 _BATCH = 200
-_FIXTURES_SETTLED = 10_000
 
 
 def undo_import(record: SheetImport, *, by: User | None) -> None:
-    """Delete the import's matches, except those `kept`, and the players and events that only it needed."""
+    """Delete the import's matches, except those `kept`, and whatever only they needed. Put back those it removed."""
     clear_abandoned(record.league)
     with transaction.atomic():
         record.league.lock()
@@ -39,6 +34,8 @@ def undo_import(record: SheetImport, *, by: User | None) -> None:
             raise ValidationError(f"The import of {record} has already been undone.")
         if record.league.sheet_imports.exclude(working_until=None).exists():
             raise ValidationError("An import is still at work in this league. Try again when it has ended.")
+        if later := removal.later_correction(record):
+            raise ValidationError(f"The later import of {later} changed the same sheet again. Undo that one first.")
         _claim(record)
     with suppress(TakenOver):  # Whoever took it over will finish it.
         under_lease(record, _undo(record, by))
@@ -59,12 +56,15 @@ def clear_abandoned(league: League | None = None) -> None:
 
 def kept(record: SheetImport) -> FixtureQuerySet:
     """The import's matches that somebody has scored or corrected since. Undoing leaves them whole."""
-    return _touched(Fixture.objects.filter(pk__in=record.fixtures.filter(added_hands__isnull=True).values("fixture")))
+    return removal.touched(
+        Fixture.objects.filter(pk__in=record.fixtures.filter(added_hands__isnull=True).values("fixture"))
+    )
 
 
 def closed_seasons(record: SheetImport) -> list[Season]:
     """The closed seasons, other than the import's own, whose tables undoing it would change."""
-    held = Season.objects.filter(closed=True, pk__in=record.fixtures.values("fixture__event__season"))
+    added, removed = record.fixtures.values("fixture__event__season"), record.removed.values("event__season")
+    held = Season.objects.filter(Q(pk__in=added) | Q(pk__in=removed), closed=True)
     return list(held.exclude(pk__in=record.created.get("season", [])))
 
 
@@ -72,15 +72,6 @@ def reveal(record: SheetImport) -> None:
     for ids in batches(record.created.pop("hidden", []), 500):
         Event.objects.filter(pk__in=ids).update(hidden=False)
     League.objects.filter(pk=record.league_id).update(ratings_stale=True)
-
-
-def settle_in_steps(event: Event) -> Steps:
-    players = list(event.entries.values_list("player", flat=True))
-    size = min(_BATCH, 1 + _FIXTURES_SETTLED * len(players) // (event.fixtures.count() + 1))
-    for batch in batches(players, size):
-        tallies.refresh(event, batch)
-        yield
-    rounds.update_standings(event, [])
 
 
 def _claim(record: SheetImport) -> bool:
@@ -91,15 +82,9 @@ def _claim(record: SheetImport) -> bool:
     return bool(claimed)
 
 
-def _touched(fixtures: FixtureQuerySet) -> FixtureQuerySet:
-    hands = Hand.objects.filter(Exists(Hand.history.filter(id=OuterRef("pk"))), game__match=OuterRef("match"))
-    games = Game.objects.filter(Exists(Game.history.filter(id=OuterRef("pk"))), match=OuterRef("match"))
-    return fixtures.filter(Exists(hands) | Exists(games) | Exists(Match.history.filter(id=OuterRef("match"))))
-
-
 def _undo(record: SheetImport, by: User | None) -> Steps:
     """It can begin again from any step, since it reads what is left to do from the database."""
-    # An event that is emptied in several turns leaves the tables at once, and what is left of it comes back.
+    # An event that is emptied in several transactions leaves the tables at once, and what is left of it comes back.
     links = record.fixtures.filter(added_hands__isnull=True)
     sizes = dict(links.values_list("fixture__event").annotate(Count("pk")))
     shown = Event.objects.filter(season__league=record.league, hidden=False).values_list("pk", flat=True)
@@ -121,13 +106,19 @@ def _undo(record: SheetImport, by: User | None) -> Steps:
             if event not in hidden:
                 rounds.update_standings(Event.objects.get(pk=event))
             yield
+    yield from removal.restore(record)
     yield from _delete_unused(record)
-    for left in list(Event.objects.filter(pk__in=hidden)):
-        yield from settle_in_steps(left)
+    for pk, date in record.created.get("was_dated", []):
+        Event.objects.filter(pk=pk).update(date=date)
+    for left in list(Event.objects.filter(pk__in=[*hidden, *record.created.get("restored", [])])):
+        yield from storage.update_standings(left)
+    copies = record.created.get("copy_of", [])  # Several sheets fall apart into the imports that made them.
+    record.held.update(held_by=copies[0] if len(copies) == 1 else None)
     reveal(record)
 
 
 def _unamend(link: ImportedFixture, by: User | None) -> None:
+    """Take back the date or the further hands that an import by Upcard 0.1 or 0.2 gave a match in place."""
     if link.was_dated:
         Match.objects.filter(fixture=link.fixture).update(played_on=link.was_dated)
         rounds.update_standings(link.fixture.event, [])
@@ -146,34 +137,19 @@ def _unamend(link: ImportedFixture, by: User | None) -> None:
 
 def _erase(ids: Sequence[int]) -> None:
     fixtures = Fixture.objects.filter(pk__in=ids)
-    deletion.purge_fixtures(fixtures.exclude(pk__in=list(_touched(fixtures).values_list("pk", flat=True))))
+    deletion.purge_fixtures(fixtures.exclude(pk__in=list(removal.touched(fixtures).values_list("pk", flat=True))))
 
 
 def _delete_unused(record: SheetImport) -> Steps:
     """A later import may have kept what an earlier one made, so this looks at every undone import."""
-    made: defaultdict[str, list[int]] = defaultdict(list)
-    for created in record.league.sheet_imports.filter(undone=True).values_list("created", flat=True):
-        for kind, ids in created.items():
-            made[kind] += ids
-    fixtures = Fixture.objects.filter(event=OuterRef("event"))
-    plays = Exists(fixtures.filter(home=OuterRef("player"))) | Exists(fixtures.filter(away=OuterRef("player")))
-    plays |= Q(Exists(fixtures.with_partner(OuterRef("player"))))
+    made = removal.made_by(record.league.sheet_imports.filter(undone=True))
     untouched = Entry.objects.filter(~Exists(Entry.history.filter(id=OuterRef("pk"))))
     for events in batches(made["event"], 10):
         made["entry"] += untouched.filter(event__in=events).values_list("pk", flat=True)
         made["round"] += Round.objects.filter(event__in=events).values_list("pk", flat=True)
         yield
-    for ids in batches(made["entry"], 10 * _BATCH):
-        idle = list(Entry.objects.filter(~plays, pk__in=ids).values_list("pk", flat=True))
-        purge(Entry.objects.filter(pk__in=idle))
-        yield
-    for model, unused in ((Round, Q(fixtures=None)), (Event, Q(entries=None)), (Player, Q(entries=None, user=None))):
-        for ids in batches(made[model.__name__.lower()], _BATCH // 4):
-            model._default_manager.filter(unused, pk__in=ids).delete()
-            yield
+    yield from removal.delete_unused(made)
     if not Event.objects.filter(season__league=record.league).exists():
         for season in record.league.seasons.filter(pk__in=record.created.get("was_current", [])):
             seasons.make_current(season)
-    for ids in batches(made["season"], _BATCH):
-        Season.objects.filter(pk__in=ids, events=None, closed=True).delete()
-        yield
+        yield from removal.delete_unused({"season": made["season"]})

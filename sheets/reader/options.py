@@ -8,7 +8,7 @@ ANSWERS = {
     "pad": ("hands", "running"),
     "trust": ("deadwood", "points"),
     "overnight": ("continue", "new"),
-    "changed": ("add", "skip"),
+    "changed": ("replace", "correct", "skip", "add"),
     "scoring": ("games", "hollywood"),
     "repeats": ("known", "redate", "add"),
     "namesakes": ("several", "one"),
@@ -33,6 +33,8 @@ class Options:
     trust: str = ""
     overnight: str = ""
     changed: str = ""
+    copy_of: str = ""  # The numbers of the imports of which the sheet is a later copy, or "none".
+    keep: str = ""  # The numbers of fixtures that stay though the sheet has changed or lost them.
     scoring: str = ""
     repeats: str = ""
     namesakes: str = ""

@@ -14,8 +14,8 @@ from django.utils import timezone
 from core.ratelimit import RateLimit
 from league.models import League
 from league.views.shortcuts import errors_as_messages, league_page, organised_league, signed_in
-from sheets.importer.ledger import Ledger
-from sheets.importer.plans import Undecided, plan_import, remembering
+from sheets.importer.index import LeagueIndex
+from sheets.importer.plans import Plan, Undecided, plan_import, remembering
 from sheets.importer.undo import clear_abandoned, closed_seasons, kept, undo_import
 from sheets.importer.writer import import_sheet
 from sheets.models import Upload
@@ -32,6 +32,7 @@ KEPT = timedelta(days=1)
 SHOWN = 100
 _TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
 _CONTROLLED = {"event", "season", "date", "header_row", "scoring"}  # The preview always has a field for these.
+_TICKED = ("copy_of", "keep")  # Each is a list of numbers, from tick boxes.
 
 
 class SheetForm(forms.Form):
@@ -70,6 +71,7 @@ def _options(request: HttpRequest) -> Options:
     }
     same = {wrong: right for wrong, _, right in (pair.partition("\t") for pair in request.POST.getlist("same"))}
     answers = {name: given.get(name, "") for name in _TYPED}
+    answers |= {name: tidy(",".join(request.POST.getlist(name))) for name in _TICKED}
     allowed = {**ANSWERS, "encoding": tuple(ENCODINGS)}
     answers = {name: value for name, value in answers.items() if value in allowed.get(name, [value])}
     return Options(columns, {tidy(wrong): tidy(right) for wrong, right in same.items() if tidy(right)}, **answers)
@@ -91,8 +93,8 @@ def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             context |= {"contents": contents, "encodings": ENCODINGS, "read_as": ENCODINGS[contents.encoding]}
         table = open_table(contents, options, upload.name)
         sheet = read_table(table, league.rules, options)
-        context["plan"] = plan = plan_import(_ledger(league), sheet, options, upload.name)
-        context["warned"] = " ".join(plan.warnings)
+        context["plan"] = plan = plan_import(_index(league), sheet, options)
+        context["warned"] = plan.digest
         # An option may have been changed, or a season closed, since the preview that this button was on.
         context["unseen"] = "go" in request.POST and request.POST.get("warned", context["warned"]) != context["warned"]
         if "go" in request.POST and not context["unseen"]:
@@ -100,24 +102,38 @@ def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             upload.delete()
             messages.success(request, f"Added {plan.summary}." if plan.summary else "There was nothing new to add.")
             return redirect("sheets:import", slug)
-        context |= {"games": plan.shown(SHOWN), "marked": plan}
+        context |= _comparison(plan, chosen)
     except SheetError as error:
         context |= {"plan": None, "problems": error.problems[:2000], "problem_count": len(error.problems)}
         context["questions"] = error.questions
         if isinstance(error, Undecided):
-            context |= {"games": error.plan.shown(SHOWN), "marked": error.plan}
+            context |= _comparison(error.plan, chosen)
     asked = {question.option for question in context.get("questions", ())}
-    shown = asked | _CONTROLLED | ({"encoding"} if "contents" in context else set())
+    shown = asked | _CONTROLLED | {*_TICKED} | ({"encoding"} if "contents" in context else set())
     context |= {"asked": asked, "answered": {n: v for n in _TYPED if n not in shown and (v := getattr(chosen, n))}}
     context["columns"] = [(column, chosen.columns.get(column.letter, "")) for column in table.columns] if table else []
     return league_page(request, league, "sheets/preview.html", context)
 
 
-def _ledger(league: League) -> Ledger:
+def _comparison(plan: Plan, chosen: Options) -> dict[str, Any]:
+    """The rows as they compare, and the controls for that. A question stays on the page once it has been answered."""
+    comparison = plan.comparison
+    recent = sorted({stored.sheet for stored in comparison.index.fixtures if stored.sheet}, reverse=True)[:SHOWN]
+    return {
+        "marked": plan,
+        "rows": plan.shown(SHOWN),
+        "questions": comparison.questions,
+        "earlier_sheets": {str(pk): comparison.index.describe(pk) for pk in [*recent, *comparison.copies]},
+        "copies": chosen.copy_of.split(","),
+        "kept": chosen.keep.split(","),
+    }
+
+
+def _index(league: League) -> LeagueIndex:
     clear_abandoned(league)
     if league.sheet_imports.exclude(working_until=None).exists():
         raise SheetError("An import is still at work in this league. Preview this again when it has ended.")
-    return Ledger(league)
+    return LeagueIndex(league)
 
 
 @login_required

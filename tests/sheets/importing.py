@@ -1,6 +1,6 @@
 """Importing and previewing text, whose lines are set apart by bars."""
 
-from sheets.importer.ledger import Ledger
+from sheets.importer.index import LeagueIndex
 from sheets.importer.plans import Undecided, plan_import
 from sheets.importer.writer import import_sheet
 from sheets.reader.options import Options
@@ -17,12 +17,12 @@ def take(league, text, name="sheet.csv", **options):
     return import_sheet(league, _read(league, text, Options(**options)), Options(**options), name=name, by=None)
 
 
-def preview(league, text, name="another.csv", **options):
+def preview(league, text, **options):
     try:
-        return plan_import(Ledger(league), _read(league, text, Options(**options)), Options(**options), name)
+        return plan_import(LeagueIndex(league), _read(league, text, Options(**options)), Options(**options))
     except Undecided as undecided:
         return undecided.plan
 
 
 def marks(league, text, **options):
-    return " ".join(verdict.mark for _, verdict in preview(league, text, **options).games)
+    return " ".join(each.mark for each in preview(league, text, **options).shown(100))

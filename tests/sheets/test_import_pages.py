@@ -48,8 +48,8 @@ def test_the_page_shows_the_accented_names_and_reads_them_another_way(client, up
 def test_the_games_are_marked_beside_the_question(client, upload, league):
     take(league, f"{FINALS}|Una,Vic,104,7|Wyn,Xan,100,1|Una,Xan,100,2")
     page = client.get(upload(f"{FINALS}|Vic,Xan,100,3|Una,Vic,104,7")).text
-    assert "Games: 1 new and 1 unsure" in page
-    assert 'name="repeats" value="add"' in page
+    assert "Games and byes: 1 new and 1 unsure" in page
+    assert 'name="copy_of" value="none"' in page
 
 
 def test_an_option_typed_after_the_preview_cannot_change_a_finished_event_unseen(client, upload, league):

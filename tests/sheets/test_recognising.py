@@ -9,7 +9,7 @@ from league import events, leagues
 from league.models import Event, Fixture
 from league.results import writes
 from league.standings import tables
-from sheets.importer.fingerprints import fingerprint
+from sheets.importer.fingerprints import fingerprints
 from sheets.importer.undo import undo_import
 from sheets.models import ImportedFixture
 from sheets.reader.exceptions import SheetError
@@ -19,6 +19,15 @@ UNDATED = f"{FINALS}|Una,Vic,104,7|Wyn,Xan,12,110|Una,Wyn,101,99"
 DATED = f"Date,{FINALS}|2026-03-17,Una,Vic,104,7|2026-03-17,Wyn,Xan,12,110|2026-03-24,Una,Wyn,101,99"
 HANDS = "Winner,Loser,Points|Una,Vic,40|Vic,Una,7|Una,Vic,70"
 ROUNDS = f"Round,{FINALS}|1,Una,Vic,104,7|1,Wyn,Bye,,|2,Una,Wyn,101,99"
+
+
+def as_first_released(league, text, **options):
+    """Give the league's only import the fingerprints that the first two releases stored."""
+    for link, match in zip(
+        ImportedFixture.objects.order_by("pk"), preview(league, text, **options).sheet.matches, strict=True
+    ):
+        link.fingerprint = fingerprints(match, match.first.date)[1]
+        link.save()
 
 
 def dates():
@@ -39,7 +48,7 @@ def test_an_undated_sheet_is_known_though_a_date_was_typed_the_first_time(league
         (UNDATED, f"{FINALS}|Vic,Xan,100,3|Vic,Una,7,104", "new unsure"),
         (UNDATED, UNDATED.replace("12,110", "21,110"), "known changed known"),
         (UNDATED, DATED, "unsure unsure unsure"),
-        (DATED, DATED.replace("03-24", "03-25"), "known known unsure"),
+        (DATED, DATED.replace("03-24", "03-25"), "known known changed"),
         (DATED, f"Date,{FINALS}|2026-03-31,Una,Vic,104,7|2026-03-31,Vic,Xan,100,3", "new new"),
         (DATED, f"{DATED}|2026-03-31,Una,Vic,104,7", "known known known new"),
         (HANDS.rpartition("|")[0], HANDS, "changed"),
@@ -62,7 +71,7 @@ def test_each_game_is_marked(league, first, second, expected):
 def test_a_corrected_date_is_asked_about_and_the_answer_can_be_undone(league, answer, added):
     take(league, DATED)
     corrected = DATED.replace("03-24", "03-25")
-    with pytest.raises(SheetError, match="same players and score as row 4, such as Una 101–99 Wyn of 24 Mar 2026"):
+    with pytest.raises(SheetError, match="Since this sheet was last imported, row 4 has changed"):
         take(league, corrected)
     take(league, corrected, repeats=answer)
     assert dates()[2:] == added
@@ -95,12 +104,14 @@ def test_a_game_that_was_corrected_here_is_still_known(league):
     ],
 )
 def test_a_sheet_has_the_fingerprint_that_the_first_release_stored(league, text, stored):
-    assert fingerprint(preview(league, text).sheet.matches[0]) == stored
+    match = preview(league, text).sheet.matches[0]
+    assert fingerprints(match, match.first.date)[1] == stored
 
 
 def test_rounds_that_the_first_release_stored_as_open_play_are_known(league):
     text = f"Round,{FINALS}|1,Una,Vic,104,7|1,Una,Vic,9,100|1,Wyn,Bye,,|2,Una,Wyn,101,99"
     take(league, text, columns={"Round": "ignore"})
+    as_first_released(league, text, columns={"Round": "ignore"})
     assert (take(league, text).summary, ImportedFixture.objects.count()) == ("", 4)
 
 

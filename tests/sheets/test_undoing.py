@@ -25,7 +25,7 @@ NIGHTS = f"Season,Event,Round,{FINALS}|,A,1,Una,Vic,104,7|,B,1,Una,Wyn,100,3|202
 
 
 @pytest.fixture(autouse=True)
-def _short_turns(monkeypatch):
+def _short_batches(monkeypatch):
     monkeypatch.setattr(db, "BATCH_SECONDS", -1)
 
 
@@ -70,14 +70,14 @@ class Killed(BaseException):
 
 
 @contextmanager
-def killed_in(turn):
-    """Stop the work in that turn, and let nothing tidy up, as kill -9 does."""
+def killed_in(batch):
+    """Stop the work in that batch, and let nothing tidy up, as kill -9 does."""
     in_batches, numbers = db.in_batches, count(1)
 
     def dying(lock, step):
         def counted():
             more = step()
-            if next(numbers) == turn:
+            if next(numbers) == batch:
                 raise Killed
             return more
 
@@ -103,11 +103,11 @@ def lease_runs_out(league):
     league.sheet_imports.exclude(working_until=None).update(working_until=timezone.now())
 
 
-@pytest.mark.parametrize("turn", [1, 4, 7, 12, 17])
-def test_an_import_that_dies_shows_nothing_and_is_taken_back(league, turn):
+@pytest.mark.parametrize("batch", [1, 4, 7, 12, 17])
+def test_an_import_that_dies_shows_nothing_and_is_taken_back(league, batch):
     take(league, f"{FINALS}|Una,Vic,100,0")
     before = everything(league)
-    with killed_in(turn):
+    with killed_in(batch):
         take(league, f"{NIGHTS}|,,,Una,Zed,100,1")
     assert shown(league) == before[-1]
     lease_runs_out(league)
@@ -115,11 +115,11 @@ def test_an_import_that_dies_shows_nothing_and_is_taken_back(league, turn):
     assert everything(league) == before
 
 
-@pytest.mark.parametrize("turn", [1, 3, 6])
-def test_an_undoing_that_dies_is_finished_before_the_next_import(league, turn):
+@pytest.mark.parametrize("batch", [1, 3, 6])
+def test_an_undoing_that_dies_is_finished_before_the_next_import(league, batch):
     take(league, NIGHTS)
     whole = everything(league)
-    with killed_in(turn):
+    with killed_in(batch):
         undo_import(league.sheet_imports.get(), by=None)
     assert league.sheet_imports.get().working_until
     lease_runs_out(league)
@@ -156,3 +156,26 @@ def test_a_season_that_an_undo_has_just_deleted_is_refused_and_nothing_ends(leag
     with pytest.raises(ValidationError, match="Season 2020 has just been deleted"):
         write(season)
     assert not Event.objects.get().finished
+
+
+@pytest.mark.parametrize("batch", [2, 4, 6, 9])
+def test_a_large_correction_that_dies_is_taken_back(league, monkeypatch, batch):
+    monkeypatch.setattr(writer, "BATCH_MATCHES", 1)
+    take(league, NIGHTS)
+    before = everything(league)
+    with killed_in(batch):
+        take(league, NIGHTS.replace("Wyn", "Wynn"), changed="replace")
+    lease_runs_out(league)
+    tasks.clear_abandoned_imports()
+    assert everything(league) == before
+
+
+def test_hands_and_a_date_that_an_earlier_release_gave_a_match_in_place_are_taken_back(league):
+    take(league, BEGUN, date="2026-03-24")
+    fixture = Fixture.objects.get(home__name="Una")
+    hand = writes.record_hand(fixture, points(1, 5), by="sheet.csv").hand
+    record = league.sheet_imports.create(name="sheet.csv")
+    record.fixtures.create(fixture=fixture, added_hands=[hand.pk], was_dated="2026-03-17")
+    undo_import(record, by=None)
+    assert hands() == [100, 40]
+    assert str(Match.objects.get(fixture=fixture).played_on) == "2026-03-17"

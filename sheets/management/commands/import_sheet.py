@@ -16,9 +16,9 @@ from core.commands import file_errors, migrate_if_needed
 from league.leagues import create_league, delete_league, differences
 from league.management.arguments import find_league
 from league.models import League
-from sheets.importer.duplicates import Mark
-from sheets.importer.ledger import Ledger
-from sheets.importer.plans import Plan, plan_import, remembering
+from sheets.importer.comparison import Mark
+from sheets.importer.index import LeagueIndex
+from sheets.importer.plans import Plan, Undecided, plan_import, remembering
 from sheets.importer.writer import import_sheet
 from sheets.reader.exceptions import SheetError, listed
 from sheets.reader.fields import Field
@@ -40,7 +40,9 @@ _HELP = {
     "pad": "whether a pad's numbers are the points of each hand or running totals",
     "trust": "what to go by when a row's points contradict its deadwood",
     "overnight": "whether a game left unfinished on one date goes on at the next",
-    "changed": "what to do with a game that has changed since the sheet was last imported",
+    "changed": "what to do with rows that have changed or gone since the sheet was last imported",
+    "copy_of": "the numbers of the imports of which this sheet is a later copy, as in 3,4, or none",
+    "keep": "the numbers of games that stay though the sheet has changed or lost them, as in 17,18",
     "scoring": "whether hands score one game after another, or three at once",
     "repeats": "what to make of a game with the players and score of one that is here, but not its date",
     "namesakes": "whether the rows of a roster that repeat a name are several people or one",
@@ -90,7 +92,10 @@ class Command(BaseCommand):
             if given["json"]:
                 problems, questions = map(asdict, error.problems), map(asdict, error.questions)
                 refusal = {"error": str(error), "problems": [*problems], "questions": [*questions]}
-                self.stdout.write(json.dumps(refusal))
+                changes = _changes(error.plan) if isinstance(error, Undecided) else []
+                self.stdout.write(json.dumps(refusal | {"changes": changes}))
+            elif isinstance(error, Undecided):
+                self._write(_table(error.plan))
             raise CommandError(f"Nothing was imported.\n{error}") from error
         if given["json"]:
             self.stdout.write(json.dumps(_report(league, plan, given["dry_run"])))
@@ -98,27 +103,58 @@ class Command(BaseCommand):
             self._show(league, plan, given["dry_run"])
 
     def _show(self, league: League, plan: Plan, dry_run: bool) -> None:
-        console = Console(markup=False, emoji=False, highlight=False)
-        games = plan.games
-        table = Table("Row", "Date", "Players", "Score", "Winner", "Here", box=None, pad_edge=False)
-        for game, verdict in plan.shown(_GAMES_SHOWN):
-            line, winner = game.first, game.winner_name or ("drawn" if game.over else "unfinished")
-            score = "" if game.scoreless else "–".join(map(str, game.totals))
-            table.add_row(str(line.row), str(line.date or ""), " v ".join(line.players), score, winner, verdict.mark)
-        lines = [f"… and {len(games) - _GAMES_SHOWN:,} more."] if len(games) > _GAMES_SHOWN else []
+        lines = [f"Read as {plan.sheet.layout}.", *_table(plan)]
         if plan.new_players:
             lines.append(f"New players: {listed(plan.new_players)}.")
         lines += [f'{a} looks like {b}. If they are one, use --same "{a}={b}".' for a, b in plan.lookalikes]
-        lines += [*([f"Games: {plan.tally}."] if games else []), *plan.notes, *plan.warnings]
+        lines += [*plan.notes, *plan.warnings]
         if not plan.summary:
             lines.append(f"{league} already has everything in this sheet.")
         else:
             lines.append(f"{'Would add' if dry_run else 'Added'} {plan.summary} to {league}.")
-        with console.capture() as drawn:
-            console.print(table)
-        text = "\n".join([f"Read as {plan.sheet.layout}.", *([drawn.get()] if games else []), *lines])
-        encoding = console.encoding  # A terminal that cannot show a name must not hide that the import worked.
-        self.stdout.write(text.encode(encoding, "replace").decode(encoding))
+        self._write(lines)
+
+    def _write(self, lines: list[str]) -> None:
+        encoding = Console().encoding  # A terminal that cannot show a name must not hide that the import worked.
+        self.stdout.write("\n".join(lines).encode(encoding, "replace").decode(encoding))
+
+
+def _table(plan: Plan) -> list[str]:
+    """Draw the sheet's matches and byes, and say below what the league has in place of those that differ."""
+    rows, below = plan.shown(_GAMES_SHOWN), []
+    table = Table("Row", "Date", "Players", "Score", "Winner", "Here", box=None, pad_edge=False)
+    for each in rows:
+        if match := each.row and each.row.match:
+            line = match.first
+            for game in match.scored_games:
+                winner = game.winner_name or ("drawn" if game.over else "unfinished")
+                score = "" if game.scoreless else "–".join(map(str, game.totals))
+                table.add_row(
+                    str(game.first.row), str(line.date or ""), " v ".join(line.players), score, winner, each.mark
+                )
+            if not match.games:
+                table.add_row(str(line.row), str(line.date or ""), " v ".join(line.players), line.ending, "", each.mark)
+        if each.stored and each.note:
+            below.append(f"{f'Row {match.first.row}: ' if match else ''}{each.note} (game {each.stored.values.id}).")
+    console = Console(markup=False, emoji=False, highlight=False)
+    with console.capture() as drawn:
+        console.print(table)
+    more = [f"… and {len(plan.rows) - len(rows):,} more."] if len(plan.rows) > len(rows) else []
+    return [drawn.get(), *more, *below, f"Games and byes: {plan.tally}."] if rows else []
+
+
+def _changes(plan: Plan) -> list[dict[str, Any]]:
+    return [
+        {
+            "status": each.mark,
+            "row": each.row and each.row.match.first.row,
+            "game": each.stored.values.id,
+            "was": str(each.stored.values),
+            "removed": each.removes,
+        }
+        for each in plan.rows
+        if each.stored and each.mark is not Mark.KNOWN
+    ]
 
 
 def _read(name: str) -> bytes:
@@ -137,10 +173,10 @@ def _run(data: bytes, given: dict[str, Any]) -> tuple[League, Plan]:
     sheet = read_sheet(data, rules, options, name)
     if given["dry_run"]:
         with transaction.atomic() if league is None else nullcontext():
-            ledger = Ledger(league or _create(given["league"], base, rules))
+            index = LeagueIndex(league or _create(given["league"], base, rules))
             if league is None:
                 transaction.set_rollback(True)
-        return ledger.league, plan_import(ledger, sheet, options, name)
+        return index.league, plan_import(index, sheet, options)
     with transaction.atomic():
         found = find_league(given["league"])  # Looked for again, now that no other import can be creating it.
         league = found or _create(given["league"], base, rules)
@@ -169,11 +205,12 @@ def _report(league: League, plan: Plan, dry_run: bool) -> dict[str, Any]:
                 "winner": game.winner_name,
                 "date": game.first.date and game.first.date.isoformat(),
                 "finished": game.over,
-                "new": verdict.mark is Mark.NEW,
-                "status": verdict.mark,
+                "new": mark is Mark.NEW,
+                "status": mark,
             }
-            for game, verdict in plan.games
+            for game, mark in plan.games
         ],
+        "changes": _changes(plan),
         "new_games": plan.new_games,
         "new_players": plan.new_players,
         "lookalikes": plan.lookalikes,

@@ -1,4 +1,4 @@
-"""Which seasons and events a sheet's matches go into, and what that does to the league."""
+"""Choose the season and event for each of a sheet's matches, and say what that does to the league."""
 
 import datetime
 import re
@@ -18,61 +18,76 @@ from sheets.reader.values import MAX_NAME, folded
 
 DEFAULT_EVENT, DEFAULT_ROUNDS = "Imported games", "Imported rounds"
 MAX_EVENTS = 2_000
-MOST_AT_ONCE = 200
+BATCH_MATCHES = 200
 """So many matches can be stored in one transaction without holding anyone up."""
 _STALE = datetime.timedelta(days=120)
 
-Key = tuple[str, str]
+EventKey = tuple[str, str]
+"""The folded names of a season and of an event in it."""
 
 
-class Places:
+class Destinations:
+    """A league's seasons and events, by the names that a sheet gives them."""
+
     def __init__(self, league: League) -> None:
         self.current = league.current_season()
         self.seasons = {folded(season.name): season for season in league.seasons.all()}
-        self._labels = event_labels(Event.objects.filter(season__league=league).select_related("season"))
-        self._by_id = {event.pk: event for event in self._labels}
-        self.events = {(folded(event.season.name), folded(label)): event for event, label in self._labels.items()}
+        self.labels = event_labels(Event.objects.filter(season__league=league).select_related("season"))
+        self.by_id = {event.pk: event for event in self.labels}
+        self.events = {(folded(event.season.name), folded(label)): event for event, label in self.labels.items()}
         scheduled = Round.objects.filter(event__season__league=league, status=Round.Status.SCHEDULED)
         self.first_unopened: dict[int, int] = dict(scheduled.order_by().values_list("event").annotate(Min("number")))
 
-    def key(self, place: Place) -> Key:
+    def key(self, place: Place) -> EventKey:
         return folded(place.season or self.current.name), folded(place.event or DEFAULT_EVENT)
 
     def event(self, place: Place) -> Event | None:
         return self.events.get(self.key(place))
 
-    def is_in(self, place: Place, event: int) -> bool:
-        return folded(place.event) == folded(self._labels[self._by_id[event]])
+    def assign(self, matches: Sequence[tuple[SheetMatch, int | None]], known: Iterable[tuple[Place, int]]) -> None:
+        """Give each match an event.
 
-    def assign(self, new: Sequence[SheetMatch], homes: Iterable[tuple[SheetMatch, int]]) -> list[SheetMatch]:
-        """The new matches with an event each. `homes` are the sheet's other matches, with the events that hold them."""
-        names: dict[object, tuple[str, str]] = {}
-        for match, pk in homes:  # A sheet of rounds that has grown goes on in its own event.
-            if match.first.place.round and not match.first.names_event:
-                names[_group(match.first.place)] = self._by_id[pk].season.name, self._labels[self._by_id[pk]]
-        sizes = Counter(_group(match.first.place) for match in new)
-        placed = []
-        for match in new:
+        With each comes the event of the fixture that it replaces, if any. `known` has the sheet's other matches'
+        places, with the events that hold them.
+        """
+        homes: dict[object, tuple[str, str]] = {}
+        for place, pk in [*((match.first.place, pk) for match, pk in matches if pk), *known]:
+            # A sheet of rounds that has grown goes on in its own event.
+            if place.round and self._suits(place, self.by_id[pk]):
+                homes[_group(place)] = self._names(pk)
+        sizes = Counter(_group(match.first.place) for match, _ in matches)
+        for match, replaced in matches:
             place = match.first.place
-            if not place.event or place.night:
-                if (group := _group(place)) not in names:
-                    names[group] = place.season, self._name(place, sizes[group])
-                place = place._replace(season=names[group][0], event=names[group][1])
-                match = replace(match, first=replace(match.first, place=place))
-            placed.append(match)
-        return placed
+            if replaced and not place.round and self._suits(place, self.by_id[replaced]):
+                season, event = self._names(replaced)
+            elif place.event and not place.night and not (replaced and _group(place) in homes):
+                continue
+            else:
+                if (group := _group(place)) not in homes:
+                    homes[group] = place.season, self._name(place, sizes[group])
+                season, event = homes[group]
+            match.first = replace(match.first, place=place._replace(season=season, event=event, night=None))
+
+    def _names(self, pk: int) -> tuple[str, str]:
+        return self.by_id[pk].season.name, self.labels[self.by_id[pk]]
+
+    def _suits(self, place: Place, event: Event) -> bool:
+        """Whether nothing that a sheet says of a match rules this event out."""
+        if bool(place.round) != event.has_rounds or folded(place.season) not in ("", folded(event.season.name)):
+            return False
+        return place.night == event.date if place.night else folded(place.event) in ("", folded(self.labels[event]))
 
     def _name(self, place: Place, size: int) -> str:
         name = place.event or (DEFAULT_ROUNDS if place.round else DEFAULT_EVENT)
         if place.night:
             name = f"{name[: MAX_NAME - 22]}, {place.night.day} {place.night:%b %Y}"
-        elif not place.round and size <= MOST_AT_ONCE:
+        elif not place.round and size <= BATCH_MATCHES:
             return name  # A larger import gets an event of its own, which stays out of sight until it is whole.
         numbered = (name if n == 1 else f"{name} ({n})" for n in count(1))
         return next(free for free in numbered if not self.event(place._replace(event=free)))
 
     def night_of(self, line: Line) -> datetime.date:
-        """A match that the sheet does not date is of its event's night, if that is one night."""
+        """Date a match by its row, or else by its event if that is a single night, or else today."""
         event = self.event(line.place)
         is_a_night = event and not event.name.startswith(DEFAULT_EVENT)
         return line.date or (event.date if event and is_a_night else timezone.localdate())
@@ -112,10 +127,11 @@ class Places:
             notes.append(f"The round is not used, as the event is open play: {rows_named(lost)}.")
         return notes
 
-    def warnings(self, matches: Sequence[SheetMatch], amended: Iterable[int]) -> list[str]:
+    def warnings(self, matches: Sequence[SheetMatch], losing: Iterable[int]) -> list[str]:
+        """`losing` are the events from which fixtures are removed."""
         places = {self.key(match.first.place): match.first.place for match in matches}
         named = {season: place.season or self.current.name for (season, _), place in places.items()}
-        events = [*(self.events[key] for key in places if key in self.events), *map(self._by_id.__getitem__, amended)]
+        events = [*(self.events[key] for key in places if key in self.events), *map(self.by_id.__getitem__, losing)]
         seasons = [*(self.seasons[key] for key in named if key in self.seasons), *(event.season for event in events)]
         current = self.next_current(matches)
         if current == folded(self.current.name):
