@@ -132,6 +132,8 @@ class Comparison:
                 answer = answer or _BY_REPEATS.get(self.options.repeats, "")
             removes = answer == "replace" or (answer == "correct" and row is not None)
             adds = row is not None and (removes or answer == "add")
+            if row and removes and not row.match.first.date:  # It is the same game, and keeps its day.
+                row.match.first = replace(row.match.first, date=stored.values.date)
             mark = Mark.CHANGED if row else Mark.REMOVED
             self.differences.append(Difference(mark, row, stored, adds, removes, not answer, pk in scored_here))
 

@@ -125,7 +125,7 @@ def _comparison(plan: Plan, chosen: Options) -> dict[str, Any]:
         "questions": comparison.questions,
         "earlier_sheets": {str(pk): comparison.index.describe(pk) for pk in [*recent, *comparison.copies]},
         "copies": chosen.copy_of.split(","),
-        "kept": chosen.keep.split(","),
+        "kept": chosen.keep.split(",") if chosen.keep else [],
     }
 
 

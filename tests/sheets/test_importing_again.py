@@ -167,6 +167,18 @@ def test_one_row_can_be_kept_on_the_page(client, upload, league):
     assert fixtures(league) == [UNA_VIC, XAN_WYN, BYE]
 
 
+def test_only_a_game_that_would_go_can_be_ticked_to_stay(client, upload, league):
+    take(league, NIGHT)
+    page = client.post(upload(f"{MENDED}|2026-03-24,Una,Wyn,102,7"), {"changed": "replace"}).text
+    assert re.findall(r'name="keep" value="(\d*)"', page) == [str(Fixture.objects.get(home__name="Wyn").pk)]
+
+
+def test_an_undated_game_keeps_its_day_when_it_is_corrected(league):
+    take(league, UNDATED, date="2026-03-17")
+    take(league, UNDATED.replace("104,61", "104,16"), changed="replace")
+    assert str(Fixture.objects.get(match__points_1=16).match.played_on) == "2026-03-17"
+
+
 def test_a_row_that_was_kept_is_not_asked_about_again(league):
     take(league, NIGHT)
     take(league, MENDED, changed="add")
