@@ -218,5 +218,5 @@ def _as_first_imported(match: SheetMatch, said: Collection[str]) -> list[SheetMa
         )
     else:
         apart = [] if match.first.names_event else [SheetMatch(game.first, [game]) for game in match.games]
-    known = len(apart) > 1 and any(fingerprints(part, part.first.date)[1] in said for part in apart)
+    known = len(apart) > 1 and any(each in said for part in apart for each in fingerprints(part, part.first.date))
     return apart if known else [match]

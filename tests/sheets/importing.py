@@ -25,4 +25,6 @@ def preview(league, text, **options):
 
 
 def marks(league, text, **options):
-    return " ".join(each.mark for each in preview(league, text, **options).shown(100))
+    """The mark of each game, bye and removed row."""
+    rows = preview(league, text, **options).shown(100)
+    return " ".join(each.mark for each in rows for _ in (each.row and each.row.match.scored_games) or [each])

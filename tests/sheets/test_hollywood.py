@@ -41,7 +41,7 @@ def test_hands_that_come_out_only_as_hollywood_are_asked_about(league):
 
 def test_an_unfinished_sheet_is_carried_on(league):
     take(league, hands(5), scoring="hollywood")
-    assert take(league, hands(), scoring="hollywood").summary == "3 hands of unfinished games"
+    assert take(league, hands(), scoring="hollywood").summary == "1 correction"
     assert Match.objects.get().points == (271, 167)
 
 
