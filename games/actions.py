@@ -125,6 +125,7 @@ def change_hand(match: Match, hand: Hand, facts: HandFacts, by: Recorder) -> Han
     hand.moves = None  # They would no longer replay to this score.
     store(hand, by)
     _refresh_summaries(match, hand.game)
+    _void_if_stopped_unscored(match, by)
     return hand
 
 
@@ -135,6 +136,7 @@ def delete_hand(match: Match, hand: Hand, by: Recorder) -> None:
     for later in game.hands.filter(table=hand.table, number__gt=hand.number).order_by("number").only("number"):
         Hand.objects.filter(pk=later.pk).update(number=later.number - 1)
     _refresh_summaries(match, game)
+    _void_if_stopped_unscored(match, by)
 
 
 def arrange(
@@ -201,19 +203,27 @@ def set_all_totals(match: Match, totals: Sequence[tuple[int, int]], by: Recorder
 def stop_game(match: Match, by: Recorder) -> None:
     """End the game in play as it stands. The match goes on if it has more games."""
     _stop(match, next_game(match), by)
+    _void_if_stopped_unscored(match, by)
 
 
 def stop_match(match: Match, by: Recorder) -> None:
-    """End the match as it stands, with the game in play if that has begun."""
+    """End the match as it stands, with the game in play if that has begun. If no hand has scored, it is void."""
     game = next_game(match)
-    if game.hand_count:
-        _stop(match, game, by)
-    elif not match.game_count:
+    if not (game.hand_count or match.game_count):
         raise ValidationError(
             "Nothing has been scored in this match. Enter the scores so far, or void it.", code="not_begun"
         )
+    if not match.scored:
+        void_match(match, by)
+    elif game.hand_count:
+        _stop(match, game, by)
     if not match.over:
-        _set_match_ending(match, Match.Ending.TIME, by)
+        drop_remaining_games(match, by)
+
+
+def drop_remaining_games(match: Match, by: Recorder) -> None:
+    """End the match between two games. Those that have been played decide it."""
+    _set_match_ending(match, Match.Ending.TIME, by)
 
 
 def forfeit_match(match: Match, seat: int, by: Recorder) -> None:
@@ -237,6 +247,11 @@ def void_match(match: Match, by: Recorder) -> None:
 
 def resume_game(match: Match, game: Game, by: Recorder) -> None:
     """Take back a game's stated totals, forfeit or stop, so that its hands decide it again."""
+    _clear_ending(match, game, by)
+    _void_if_stopped_unscored(match, by)
+
+
+def _clear_ending(match: Match, game: Game, by: Recorder) -> None:
     if _dealt_by_referee(match, game):
         check_reported(match)
     _set_ending(game, "")
@@ -252,7 +267,7 @@ def resume_match(match: Match, by: Recorder) -> None:
         for game in Game.objects.filter(match=match).order_by("-number"):
             if game.ending not in (Game.Ending.TIME, Game.Ending.FORFEIT) or _dealt_by_referee(match, game):
                 break
-            resume_game(match, game, by)
+            _clear_ending(match, game, by)
     _set_match_ending(match, "", by)
 
 
@@ -311,6 +326,17 @@ def _set_ending(game: Game, ending: str, forfeited_by: int | None = None) -> Non
 def _stop(match: Match, game: Game, by: Recorder) -> None:
     _set_ending(game, Game.Ending.TIME)
     _refresh_summaries(match, store(game, by))
+
+
+def _void_if_stopped_unscored(match: Match, by: Recorder) -> None:
+    """Void a stopped match that a change has left with no score. The stop goes, so that resuming opens the match."""
+    if match.scored or not match.over:
+        return
+    stopped = [game for game in match.games.filter(ending=Game.Ending.TIME) if not _dealt_by_referee(match, game)]
+    if stopped or match.ending == Match.Ending.TIME:
+        for game in stopped:
+            _clear_ending(match, game, by)
+        void_match(match, by)
 
 
 def _set_match_ending(match: Match, ending: str, by: Recorder) -> None:

@@ -126,6 +126,11 @@ class Match(Summary, HasLength, HasHistory):
         return self.ending == self.Ending.VOID
 
     @property
+    def scored(self) -> bool:
+        """Whether either player has a point. Cancelled hands give none, and nor does half a partnership's deal."""
+        return any((*self.points, self.hand_points_0, self.hand_points_1))
+
+    @property
     def has_replays(self) -> bool:
         """Only a refereed match has its cards on record, and they are secret until it is over."""
         return self.refereed and self.over

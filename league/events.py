@@ -1,6 +1,7 @@
 """Create, change, finish and delete events."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -16,6 +17,7 @@ from league import deletion, signals
 from league.draw import fixtures, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.models.fixtures import FixtureQuerySet
 from league.results import writes
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
@@ -35,8 +37,54 @@ class Unfinished(StrEnum):
     """What becomes of the matches still in play when an event finishes."""
 
     KEEP = "keep"  # They stay open, to be finished another day.
-    STOP = "stop"  # The leader wins. A match with no score yet is void.
+    STOP = "stop"  # Whoever has left forfeits. Otherwise the leader wins, and a match with no score is void.
     VOID = "void"
+
+
+class Fate(StrEnum):
+    """What becomes of one of them."""
+
+    KEPT = "kept"
+    STOPPED = "stopped"
+    VOID = "void"
+    FORFEIT = "forfeit"
+    DOUBLE_FORFEIT = "double_forfeit"
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a match in play is to end. As a string, it explains itself."""
+
+    fixture: Fixture
+    fate: Fate
+    #: Those who forfeit it.
+    leavers: Sequence[Player] = ()
+
+    def __str__(self) -> str:
+        match = self.fixture.match
+        score = "{}–{}".format(*match.points) if match and match.scored else "no score"
+        gone = " and ".join(map(str, self.leavers))
+        return (
+            f"{self.fixture} ({score}) "
+            + {
+                Fate.KEPT: "stays open.",
+                Fate.STOPPED: "ends as it stands.",
+                Fate.VOID: "becomes void.",
+                Fate.FORFEIT: f"is forfeited by {gone}, who left.",
+                Fate.DOUBLE_FORFEIT: "is a loss for both, who left.",
+            }[self.fate]
+        )
+
+    def apply(self, by: Recorder) -> None:
+        match self.fate:
+            case Fate.STOPPED:
+                writes.stop_match(self.fixture, by=by)
+            case Fate.VOID:
+                writes.void(self.fixture, by=by)
+            case Fate.FORFEIT:
+                writes.forfeit(self.fixture, self.fixture.seat_of(self.leavers[0]), by=by)
+            case Fate.DOUBLE_FORFEIT:
+                writes.forfeit_both(self.fixture, by=by)
 
 
 @transaction.atomic
@@ -141,10 +189,8 @@ def finish_event(
         rounds.drop_scheduled(event)
         sections.assign(event)
         save_checked(event, {"finished": True}, ["finished"])
-    if unfinished == Unfinished.STOP:
-        call_time(event, standing=standing, by=by)
-    elif unfinished == Unfinished.VOID:
-        _end_each(event, lambda fixture: writes.void(fixture, by=by))
+    if unfinished != Unfinished.KEEP:
+        _end_each(event, unfinished, standing, by)
 
 
 def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = None) -> None:
@@ -153,41 +199,55 @@ def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = No
     A player who has left forfeits, so that nobody wins by going home while ahead. In the fixtures whose ids are in
     `standing`, the score stands instead.
     """
-    gone = {fixture.pk: players for fixture, players in leavers(event) if fixture.pk not in standing}
+    _end_each(event, Unfinished.STOP, standing, by)
 
-    def end(fixture: Fixture) -> writes.Written:
-        if not fixtures.has_result(fixture):
-            return writes.void(fixture, by=by)
-        match gone.get(fixture.pk):
-            case [player]:
-                return writes.forfeit(fixture, fixture.seat_of(player), by=by)
-            case [_, _]:
-                return writes.forfeit_both(fixture, by=by)
-        return writes.stop_match(fixture, by=by)
 
-    _end_each(event, end)
+def endings(event: Event, unfinished: Unfinished = Unfinished.STOP, standing: Collection[int] = ()) -> list[Ending]:
+    """Say what finishing the event, or calling time, will do to each match in play. It changes nothing."""
+    gone = _withdrawn(event)
+    return [_ending(fixture, unfinished, () if fixture.pk in standing else gone) for fixture in _playing(event)]
 
 
 def leavers(event: Event) -> list[tuple[Fixture, list[Player]]]:
     """List the matches in play from which somebody has left, each with the players who left."""
-    gone = set(event.entries.filter(withdrawn=True).values_list("player", flat=True))
-    playing = event.fixtures.in_play().filter(Q(home__in=gone) | Q(away__in=gone), match__refereed=False)
-    if event.has_rounds:  # Whoever comes only for a make-up match is entered as withdrawn.
-        playing = playing.exclude(round=None)
-    return [
-        (fixture, [player for player in fixture.players if player.pk in gone])
-        for fixture in playing.for_display().order_by("pk")
-    ]
+    gone = _withdrawn(event)
+    deserted = ((fixture, _who_left(fixture, gone)) for fixture in _playing(event).involving_any(gone))
+    return [(fixture, players) for fixture, players in deserted if players]
 
 
-def _end_each(event: Event, end: Callable[[Fixture], writes.Written]) -> None:
-    """End every match in play, in batches. Earlier rounds go first, because their results can reseat a later one."""
+def _playing(event: Event) -> FixtureQuerySet:
+    """The matches in play. Earlier rounds come first, because their results can reseat a later one."""
+    return event.fixtures.in_play().for_display().order_by("round__number", "pk")
+
+
+def _withdrawn(event: Event) -> set[int]:
+    return set(event.entries.filter(withdrawn=True).values_list("player", flat=True))
+
+
+def _who_left(fixture: Fixture, gone: Collection[int]) -> list[Player]:
+    make_up = fixture.event.has_rounds and not fixture.round  # Whoever comes only for one is entered as withdrawn.
+    if make_up or (fixture.match and fixture.match.refereed):
+        return []
+    return [player for player in fixture.players if player.pk in gone]
+
+
+def _ending(fixture: Fixture, unfinished: Unfinished, gone: Collection[int]) -> Ending:
+    if unfinished != Unfinished.STOP:
+        return Ending(fixture, Fate.KEPT if unfinished == Unfinished.KEEP else Fate.VOID)
+    if left := _who_left(fixture, gone):
+        return Ending(fixture, Fate.FORFEIT if len(left) == 1 else Fate.DOUBLE_FORFEIT, left)
+    return Ending(fixture, Fate.STOPPED if fixture.match and fixture.match.scored else Fate.VOID)
+
+
+def _end_each(event: Event, unfinished: Unfinished, standing: Collection[int], by: Recorder) -> None:
+    """End every match in play, in batches."""
     last = latest.number if (latest := rounds.latest(event)) else 0  # A round that is opened meanwhile is left alone.
-    playing = event.fixtures.in_play().exclude(round__number__gt=last).for_display().order_by("round__number", "pk")
+    playing, gone = _playing(event).exclude(round__number__gt=last), _withdrawn(event)
 
     def end_one() -> bool:
-        fixture = playing.first()
-        return bool(fixture and end(fixture))
+        if fixture := playing.first():
+            _ending(fixture, unfinished, () if fixture.pk in standing else gone).apply(by)
+        return fixture is not None
 
     in_batches(event.league.lock, end_one)
 

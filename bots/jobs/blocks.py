@@ -72,7 +72,7 @@ def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> Non
         ):
             _add(duel, match, forfeited)
         if not match.over and duel.kind == Duel.Kind.TEST and duel.bounds.verdict(duel.tally) != Verdict.UNDECIDED:
-            actions.stop_match(match, None)
+            actions.drop_remaining_games(match, None)
         if match.over:
             logger.info("match.played", extra={"match": match.pk, "games": match.game_count})
         else:
