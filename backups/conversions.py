@@ -7,9 +7,12 @@ than that has a step here.
 
 from collections.abc import Callable
 
+from django.db.models import Q
+
 from backups.archives import Row
 from games.models import Match
 from league import seasons
+from league.draw import byes
 from league.models import Event, League
 
 FORMAT_1_TABLES = {
@@ -35,6 +38,13 @@ def _keep_knockouts_tables(league: League) -> None:
     knockouts.filter(finished=True).update(ranked_by_points=True)
 
 
+def _keep_byes(league: League) -> None:
+    own = Event.objects.filter(season__league=league)
+    own.filter(Q(finished=True) | Q(season__closed=True)).update(lenient_byes=True)
+    for event in own.filter(lenient_byes=False):
+        byes.lapse(event, list(event.entries.filter(withdrawn=True).values_list("player", flat=True)))
+
+
 def _drop_passed_over(version: Row) -> None:
     version.pop("passed_over", None)  # It was always empty in a file.
 
@@ -42,5 +52,10 @@ def _drop_passed_over(version: Row) -> None:
 # By table, for a file of any older format. Each changes a row in place: JSON values, with the file's own ids.
 ROW_STEPS: dict[str, Callable[[Row], None]] = {"bots.version": _drop_passed_over}
 
-# For format 1. In order, once every row is stored, and before totals and standings are worked out.
-LEAGUE_STEPS: list[Callable[[League], None]] = [_close_past_seasons, _mark_refereed, _keep_knockouts_tables]
+# Each with the last format that needs it. In order, once every row is stored, and before standings are worked out.
+LEAGUE_STEPS: list[tuple[int, Callable[[League], None]]] = [
+    (1, _close_past_seasons),
+    (1, _mark_refereed),
+    (1, _keep_knockouts_tables),
+    (2, _keep_byes),
+]

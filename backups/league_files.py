@@ -119,8 +119,9 @@ def _store(archive: archives.Reader) -> League:
     for change in archive.changes:
         logger.warning("league_file.value_changed", extra={"change": change})
     [league] = League.objects.filter(pk__in=loader.ids[League].values())
-    for step in conversions.LEAGUE_STEPS if format == 1 else ():
-        step(league)
+    for last, step in conversions.LEAGUE_STEPS:
+        if format <= last:
+            step(league)
     league.refresh_from_db()
     return league
 

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 
+from league.draw import entries
 from league.models import Entry, Event, Placement, Player, Season
 from league.standings import tables
 from league.validators import check_open, lock_season
@@ -36,7 +37,7 @@ def members(season: Season) -> dict[Player, int]:
 
 @transaction.atomic
 def place(season: Season, wanted: Mapping[Player, int]) -> None:
-    """Put players into these divisions. Their points go with them."""
+    """Put players into these divisions. Their points go with them, and so do their sections in unpaired events."""
     lock_season(season)
     check_open(season)
     known = set(season.league.players.values_list("pk", flat=True))
@@ -45,7 +46,10 @@ def place(season: Season, wanted: Mapping[Player, int]) -> None:
             raise ValidationError(f"That player is not in {season.league}.", code="other_league")
         if not 1 <= division <= season.divisions:
             raise ValidationError(f"Season {season} has no division {division}. Choose how many in its settings.")
-    _store(season, {player.pk: division for player, division in wanted.items()})
+    _store(season, placed := {player.pk: division for player, division in wanted.items()})
+    for event in season.events.unpaired().filter(by_division=True, sections__gt=1):
+        if moved := event.entries.filter(player__in=placed, section__isnull=False).select_related("player"):
+            entries.move(event, {entry.player: min(placed[entry.player_id], event.sections) for entry in moved})
 
 
 def proposal(season: Season) -> list[Move]:

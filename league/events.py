@@ -13,7 +13,7 @@ from core.db import in_batches
 from games.history import Recorder
 from games.lengths import LengthKind
 from games.models import Match
-from league import deletion, signals
+from league import deletion, signals, tallies
 from league.draw import fixtures, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
@@ -97,6 +97,7 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     event = Event(season=season or league.current_season())
     check_open(event.season)
     defaults = {setting: getattr(league, setting) for setting in INHERITED}
+    defaults["bye_points"] = league.bye_points_in(settings.get("format", event.format))
     defaults["by_division"] = settings.get("sections", 1) == 1  # Where the season has divisions.
     if settings.get("partners") and league.length.most_games > 1:
         defaults |= {"length_kind": LengthKind.GAMES, "length_count": 1}
@@ -114,6 +115,9 @@ def change_event(event: Event, **changes: Any) -> None:
     old_date, old_bracket = event.date, [getattr(event, name) for name in BRACKET]
     old_sections, old_partners = event.section_names, event.partners
     old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
+    usual = event.league.bye_points_in
+    if changes.get("format", old_format) != old_format and event.bye_points == usual(old_format):
+        changes.setdefault("bye_points", usual(changes["format"]))
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     if not event.finished and not event.fixtures.released().exists():
         _follow_divisions(event, len(old_sections))
@@ -153,6 +157,24 @@ def change_event(event: Event, **changes: Any) -> None:
 def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Check the house rules among these settings. All are kept, so that they hold if the league's own change."""
     return {name: read_house_rules(value) if name == "house_rules" else value for name, value in settings.items()}
+
+
+def follow_season(season: Season, had: int) -> None:
+    """Fit the events that are not paired yet to a season that `had` another number of divisions.
+
+    An event with qualifiers is left alone, as its sections decide the size of its play-off. The caller holds the lock.
+    """
+    undivided = Q(sections=1) if had == 1 else Q()  # With one division, nobody was asked.
+    divisible = season.events.whose_format(lambda format: format.has_sections).unpaired()
+    for event in divisible.filter(Q(by_division=True) | undivided, qualifiers=None):
+        change_event(event, by_division=True)
+
+
+def ignores_divisions(event: Event) -> bool:
+    """Whether the event could have a section for each of its season's divisions, and does not."""
+    if event.season.divisions == 1 or event.shares_results or not event.format_spec.has_sections:
+        return False
+    return event.sections != event.season.divisions if event.by_division else event.sections == 1
 
 
 def _follow_divisions(event: Event, had: int = 1) -> None:
@@ -258,7 +280,9 @@ def reopen_event(event: Event) -> None:
     check_open(event.season)
     if not event.finished:  # Scheduling it again would throw away the tables that have been printed since.
         return
-    save_checked(event, {"finished": False, "ranked_by_points": False}, ["finished", "ranked_by_points"])
+    cleared = dict.fromkeys(["finished", "ranked_by_points", "lenient_byes"], False)
+    save_checked(event, cleared, cleared)
+    tallies.refresh(event)
     signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)
     get_format(event).on_results_changed(event)

@@ -70,6 +70,8 @@ def change_league(league: League, **changes: Any) -> None:
     league.seasons.filter(closed=False, net_points=defaults["net_points"]).update(net_points=league.net_points)
     running = Event.objects.filter(season__league=league, finished=False)
     old_length = {name: defaults.pop(name) for name in events.LENGTH}
+    rewarding = running.whose_format(lambda format: format.rewards_byes)
+    rewarding.filter(bye_points=defaults.pop("bye_points")).update(bye_points=league.bye_points)
     for name, old in defaults.items():
         running.filter(**{name: old}).update(**{name: getattr(league, name)})
     if league.length != terms[1]:
@@ -122,7 +124,10 @@ def change_season(season: Season, **changes: Any) -> None:
     lock_season(season)
     if any(getattr(season, name) != value for name, value in changes.items() if name != "name"):
         check_open(season)
+    had = season.divisions
     save_checked(season, changes, SEASON_SETTINGS)
+    if season.divisions != had:
+        events.follow_season(season, had)
 
 
 def next_season_name(league: League) -> str:

@@ -1,6 +1,7 @@
 """Create a play-off: a knockout seeded from the table of an event or a season."""
 
 from collections.abc import Collection
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -72,15 +73,15 @@ def _seed(source: Event | Season, chosen: list[list[TableRow]], name: str, setti
     event = events.create_event(source.league, name, season=season, **settings)
     save_checked(event, {"fed_by": fed_by}, ["fed_by"])
     # The winners of the sections come first, then those who were second, and so on.
-    seeds = [row.player for tier in zip_longest(*chosen) for row in sorted(filter(None, tier), key=_strength)]
+    strength = partial(_strength, byes_score=bool(fed_by and fed_by.bye_points and not fed_by.net_points))
+    seeds = [row.player for tier in zip_longest(*chosen) for row in sorted(filter(None, tier), key=strength)]
     pairs.check_sides(event, seeds)
     entries.seed(event, seeds)
     sections.store(event, sections.by_player(fed_by) if fed_by else {})
     return event
 
 
-def _strength(row: TableRow) -> tuple[float, float]:
+def _strength(row: TableRow, byes_score: bool) -> tuple[float, float]:
     """A sort key that compares players by their results per match, because sections differ in size."""
-    return -float(row.points) / (row.record.played + row.record.byes or 1), -row.record.difference / (
-        row.record.played or 1
-    )
+    chances = row.record.played + (row.record.byes if byes_score else 0)
+    return -float(row.points) / (chances or 1), -row.record.difference / (row.record.played or 1)

@@ -135,7 +135,7 @@ class _EventRows:
         names = [entry.player.name for entry in entries]
         scheduled = fixture.round is not None and fixture.round.status == Round.Status.SCHEDULED
         said = {"table": fixture.table, "scheduled": scheduled, "ending": match and match.ending}
-        said["double_forfeit"] = fixture.double_forfeit
+        said |= {"double_forfeit": fixture.double_forfeit, "absent": fixture.absent}
         parts: dict[str, Any] = {"match": {name: value for name, value in said.items() if value}}
         place: Row = {"Round": fixture.round.number if fixture.round else None, "Player 1": names[0]}
         if match is None:

@@ -50,6 +50,8 @@ class EventAdmin(BatchDeleteAdmin[Event]):
         return event
 
     def change(self, request: HttpRequest, row: Event, values: dict[str, Any]) -> None:
+        if values.get("bye_points") == row.bye_points:  # Left alone, it follows a new format.
+            del values["bye_points"]
         events.change_event(row, **values)
 
     def check_removable(self, row: Event) -> None:

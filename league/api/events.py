@@ -111,7 +111,7 @@ class RoundViewSet(BaseViewSet):
     queryset, serializer_class, filterset_class = Round.objects.none(), RoundSerializer, RoundFilter
 
     def get_queryset(self) -> QuerySet[Round]:
-        byes = Prefetch("fixtures", Fixture.objects.filter(away=None), "byes")
+        byes = Prefetch("fixtures", Fixture.objects.filter(away=None, absent=False), "byes")
         newest = Fixture.objects.filter(round=OuterRef("pk")).order_by("-pk").values("pk")[:1]
         return (
             access.rounds(self.request)

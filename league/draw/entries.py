@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from games.deletion import purge
 from league import signals
-from league.draw import fixtures, lineup, pairs, rounds, sections
+from league.draw import byes, fixtures, lineup, pairs, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Player
 from league.validators import lock_unfinished
@@ -43,6 +43,8 @@ def change_field(event: Event, *, arriving: Collection[Player] = (), leaving: Co
     before = rounds.field(event)
     _arrive(event, arriving)
     _leave(event, leaving)
+    if arriving and (latest := rounds.latest(event)):
+        byes.restore(event, latest)
     if rounds.field(event) != before:
         if arriving:
             signals.event_grew.send(Event, event=event)
@@ -72,6 +74,8 @@ def _leave(event: Event, players: Collection[Player]) -> None:
         get_format(event).on_withdrawal(event, played)
     _mark(present.filter(seated), withdrawn=True)
     purge(present)
+    if played:
+        byes.lapse(event, played)
 
 
 def _mark(entries: QuerySet[Entry], *, withdrawn: bool) -> None:

@@ -9,6 +9,7 @@ from simple_history.utils import bulk_create_with_history
 from games.actions import new_match
 from games.models import Match
 from league.deletion import purge_fixtures
+from league.draw import byes
 from league.draw.algorithms.pairing import Pairing
 from league.models import Event, Fixture, League, Player, Round
 
@@ -37,6 +38,8 @@ def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> li
         if not table.is_bye
     }
     Match.objects.bulk_create(matches.values())
+    resting = [table.first for table in tables.values() if table.is_bye]
+    absent = set(byes.absentees(event).filter(pk__in=resting).values_list("pk", flat=True))
     fixtures = [
         Fixture(
             event=event,
@@ -45,6 +48,7 @@ def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> li
             home_id=table.first,
             away_id=table.second,
             match=matches.get(number),
+            absent=table.first in absent,
         )
         for number, table in tables.items()
     ]

@@ -37,6 +37,7 @@ def swap(round: Round, first: Player, second: Player, *, seen: int | None = None
     check_unplayed(fixtures)
     for fixture in fixtures:
         reseat(fixture, {first.pk: second.pk, second.pk: first.pk})
+    _clear_former_pairs_byes(round, first, second)
     _after_change(event)
 
 
@@ -53,11 +54,33 @@ def pair(round: Round, first: Player, second: Player | None) -> Fixture:
         if fixture.away_id:
             raise ValidationError(f"{fixture} is already at table {fixture.table}. Unpair that table first.")
     clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in seats]))
+    _clear_former_pairs_byes(round, *players)
     taken = set(round.fixtures.values_list("table", flat=True))
     table = next(number for number in count(1) if number not in taken)
     [fixture] = seat(event, round, {table: Pairing(*(player.pk for player in players))})
     _after_change(event)
     return fixture
+
+
+@transaction.atomic
+def join_next_section(event: Event, player: Player) -> Fixture | None:
+    """Move someone who is alone in their section to the nearest one that has players. Their results go with them.
+
+    If a player there has a bye in the round in play, seat the two at once and return their fixture.
+    """
+    lock_unfinished(event)
+    lone = next((each for each in sections.alone(event) if each.player == player), None)
+    if lone is None:
+        raise ValidationError(f"{player} is not waiting alone in a section.", code="not_alone")
+    clear(event.fixtures.waiting_byes().filter(home=player))  # The other section's matches would make them score.
+    sections.store(event, assigned := sections.by_player(event) | {player.pk: lone.nearest})
+    round = rounds.latest(event)
+    if round and round.status == Round.Status.OPEN and not (event.league.refereed or _seats_of(round, player)):
+        peers = [other for other in rounds.field(event) if assigned[other] == lone.nearest]
+        if bye := round.fixtures.filter(away=None, home__in=peers).first():
+            return pair(round, bye.home, player)
+    _after_change(event)
+    return None
 
 
 @transaction.atomic
@@ -145,6 +168,13 @@ def _lock_for_seating(round: Round, *players: Player) -> Event:
 
 def _seats_of(round: Round, *players: Player) -> list[Fixture]:
     return list({fixture for player in players for fixture in round.fixtures.involving(player).for_display()})
+
+
+def _clear_former_pairs_byes(round: Round, *sides: Player) -> None:
+    """Take away the byes that these pairs' people had with other partners, so that nobody scores twice in a round."""
+    if people := [person for side in sides for person in side.partner_ids]:
+        former = Player.objects.pairs_of(people).exclude(pk__in=[side.pk for side in sides])
+        clear(round.fixtures.filter(away=None, home__in=former))
 
 
 def _after_change(event: Event) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from league.draw import entries, fixtures, pairs, rounds
+from league.draw import byes, entries, fixtures, pairs, rounds, sections
 from league.models import Entry, Event, Player
 from league.validators import lock_unfinished
 
@@ -23,14 +23,24 @@ def single(event: Event) -> list[Player]:
 def draw(event: Event) -> list[Player]:
     """Draw partners for the single players.
 
-    Of several shuffles, the one that repeats fewest of the season's pairs wins.
+    Those who have sat out least are the odd one out, and make the pair that is next in line for a bye. Of several such
+    draws, the one that repeats fewest of the season's pairs wins.
     """
     _lock(event)
     people = single(event)
     entered = Entry.objects.filter(event__season=event.season_id, player__partner_0__isnull=False)
     before = Counter(map(frozenset, entered.values_list("player__partner_0", "player__partner_1")))
-    orders = (random.sample(people, len(people)) for _ in range(_SHUFFLES))
-    draws = (list(zip(order[::2], order[1::2], strict=False)) for order in orders)
+    attendance = byes.attendance(event, people)
+    sizes = sections.even_sizes(len(rounds.field(event)) + len(people) // 2, event)
+    resting = len(people) % 2 + 2 * sum(size % 2 for size in sizes)
+
+    def shuffle() -> list[pairs.Couple]:
+        order = random.sample(people, len(people))
+        due = sorted(order, key=lambda person: attendance[person.pk])[:resting]
+        order = [*due, *(person for person in order if person not in due)][len(people) % 2 :]
+        return list(zip(order[::2], order[1::2], strict=True))
+
+    draws = (shuffle() for _ in range(_SHUFFLES))
     couples = min(draws, key=lambda couples: sum(before[frozenset((a.pk, b.pk))] for a, b in couples))
     drawn = pairs.get_or_create(event.league, couples)
     entries.change_field(event, arriving=drawn)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from league import tallies
-from league.draw import bulk, fixtures, sections
+from league.draw import bulk, byes, fixtures, sections
 from league.draw.algorithms.pairing import Slots
 from league.draw.formats import get_format
 from league.draw.lineup import field as field
@@ -73,6 +73,8 @@ def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -
     Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=timezone.localdate())
     update_standings(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
     round.refresh_from_db()
+    if event.partners and event.format_spec.free_seating:
+        byes.record_unseated(round)
     return round
 
 
@@ -123,8 +125,9 @@ def update_standings(event: Event, players: Collection[int] | None = None) -> No
 def update_standings_for(fixture: Fixture) -> None:
     """Do the same after one result has changed, at a cost that does not grow with the event."""
     players = [player.pk for player in fixture.players]
-    if fixture.round_id:  # Whether a bye counts depends on the round's matches.
-        players += Fixture.objects.filter(round=fixture.round_id, away=None).values_list("home", flat=True)
+    # Whether a bye scores depends on its round's matches, or on the event's if it has no round.
+    resting = Fixture.objects.filter(Q(round=fixture.round_id) | Q(round=None), event=fixture.event_id, away=None)
+    players += resting.values_list("home", flat=True)
     tallies.recompute(fixture.event, players, Round.objects.filter(pk=fixture.round_id or 0))
     get_format(fixture.event).store_order(fixture.event, fixture)
 

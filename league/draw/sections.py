@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, zip_longest
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db.models import F
 from simple_history.utils import bulk_update_with_history
 
+from league import tallies
 from league.draw import lineup
 from league.draw.algorithms.pairing import History, Pairing
 from league.models import Entry, Event, Player
@@ -42,6 +44,8 @@ def store(event: Event, sections: Mapping[int, int | None]) -> None:
     for entry in changed:
         entry.section = sections[entry.player_id]
     bulk_update_with_history(changed, Entry, ["section"])
+    if changed and (resting := list(event.fixtures.released().filter(away=None).values_list("home", flat=True))):
+        tallies.refresh(event, resting)  # A bye scores by the matches of its section.
 
 
 def has_played(event: Event, player: Player) -> bool:
@@ -59,6 +63,31 @@ def bring_together(event: Event, first: Player, second: Player | None) -> None:
             return store(event, {mover.pk: assigned[other.pk]})
     here, there = (event.section_names[assigned[player.pk] - 1] for player in (first, second))
     raise ValidationError(f"{first} is in {here} and {second} in {there}. Choose two players of one section.")
+
+
+class Alone(NamedTuple):
+    """The only player who is present in a section, and the section that they could join."""
+
+    player: Player
+    section_name: str
+    nearest: int
+    nearest_name: str
+
+
+def alone(event: Event) -> list[Alone]:
+    """List those who have nobody to play in their section. The nearest with players is the lower of two as near."""
+    if event.sections == 1 or event.finished or not (event.by_division or event.rounds.exists()):
+        return []
+    assigned, present, names = by_player(event), lineup.field(event), event.section_names
+    sizes = Counter(assigned[player] for player in present)
+    found = []
+    for player in Player.objects.filter(pk__in=[player for player in present if sizes[assigned[player]] == 1]):
+        own = assigned[player.pk]
+        others = [(abs(other - own), other < own, other) for other in sizes if other != own]
+        if others and not event.fixtures.in_play().involving(player).exists():
+            *_, nearest = min(others)
+            found.append(Alone(player, names[own - 1], nearest, names[nearest - 1]))
+    return found
 
 
 def even_sizes(players: int, event: Event | None) -> list[int]:
@@ -80,13 +109,16 @@ def too_few(event: Event) -> str:
 def side_by_side(
     event: Event, pair: Callable[[list[int], History], Sequence[Sequence[Pairing]]]
 ) -> list[list[Pairing]]:
-    """Pair each section with `pair`, from its own players and history, and join the results into common rounds."""
+    """Pair each section with `pair`, from its own players and history, and join the results into common rounds.
+
+    Someone who is alone in a section is left out: the draw denies them no match, so they have no bye.
+    """
     assigned, present, history = by_player(event), lineup.field(event), lineup.history(event)
     if not assigned:
         return list(map(list, pair(present, history)))
-    schedules = [
-        pair(players, [[table for table in tables if assigned[table.first] == section] for tables in history])
-        for section in range(1, event.sections + 1)
-        if (players := [player for player in present if assigned[player] == section])
-    ]
+    schedules = []
+    for section in range(1, event.sections + 1):
+        own = {player for player, each in assigned.items() if each == section}
+        if len(players := [player for player in present if player in own]) > 1:
+            schedules.append(pair(players, [[table for table in tables if table.players & own] for tables in history]))
     return [sorted(chain(*tables), key=lambda table: table.is_bye) for tables in zip_longest(*schedules, fillvalue=())]

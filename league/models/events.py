@@ -27,6 +27,12 @@ class EventQuerySet(models.QuerySet["Event"]):
         """The events whose format passes the test, such as `lambda format: format.has_bracket`."""
         return self.filter(format__in=[name for name, spec in FORMAT_SPECS.items() if test(spec)])
 
+    def unpaired(self) -> Self:
+        """The events that are not finished, and have no pairing outside a round that is only scheduled."""
+        opened = Round.Status.OPEN, Round.Status.FINISHED
+        released = models.Q(fixtures__round=None) | models.Q(fixtures__round__status__in=opened)
+        return self.filter(finished=False).exclude(pk__in=self.filter(released, fixtures__isnull=False))
+
 
 class Event(HasLength, HasPoints):
     """A club night, a tournament or a ladder: one format and one table."""
@@ -112,6 +118,12 @@ class Event(HasLength, HasPoints):
         editable=False,
         help_text="A knockout that was ranked by points when it finished keeps that table, until it is reopened.",
     )
+    # Only stored data sets this too.
+    lenient_byes = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="Until it is reopened, its byes score in any round that has a match which is not void.",
+    )
 
     objects = EventQuerySet.as_manager()
 
@@ -179,6 +191,11 @@ def validate_drops(value: object) -> None:
         raise ValidationError('Drops are a list such as [["2026-03-01", 0]].')
 
 
+def validate_round_numbers(value: object) -> None:
+    if not isinstance(value, list) or any(type(number) is not int for number in value):
+        raise ValidationError("Rounds are a list of numbers, such as [1, 4].")
+
+
 class Entry(HasHistory):
     """A player's place in an event. Everyone in one of the event's fixtures has one."""
 
@@ -199,6 +216,13 @@ class Entry(HasHistory):
         validators=[validate_drops],
         help_text="Each day on which they left a challenge ladder, with how many matches had begun that day.",
     )
+    unseated = fields.JSONField(
+        default=list,
+        blank=True,
+        editable=False,
+        validators=[validate_round_numbers],
+        help_text="With partners: the rounds that opened while they were there, with no table or bye for them.",
+    )
     guest = models.BooleanField(
         null=True, blank=True, editable=False, help_text="Once the season is closed: whether they were a guest."
     )
@@ -207,11 +231,11 @@ class Entry(HasHistory):
     won = counter("Matches won.")
     drawn = counter("Matches drawn.")
     lost = counter("Matches lost.")
-    byes = counter("Byes in rounds that have been opened.")
+    byes = counter("Byes that score.")
     points_for = counter("Game points scored in finished matches.")
     points_against = counter("Game points conceded in them.")
 
-    history = HistoricalRecords(excluded_fields=[*TALLY_FIELDS, "guest", "drops"])
+    history = HistoricalRecords(excluded_fields=[*TALLY_FIELDS, "guest", "drops", "unseated"])
 
     class Meta:
         verbose_name_plural = "entries"
@@ -229,7 +253,7 @@ class Entry(HasHistory):
 
 class Round(models.Model):
     class Status(models.TextChoices):
-        SCHEDULED = "scheduled", "scheduled"  # Paired, but it takes no results and its byes do not count yet.
+        SCHEDULED = "scheduled", "scheduled"  # Paired, but it takes no results yet.
         OPEN = "open", "in play"
         FINISHED = "finished", "finished"  # Every match is over. A correction can open it again.
 

@@ -4,14 +4,14 @@ from operator import or_
 from typing import Self
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, When
 from django.urls import reverse
 from simple_history.models import HistoricalRecords
 
 from core import fields
 from games.history import HasHistory
 from games.models import Match
-from league.models.events import Event, Round
+from league.models.events import Entry, Event, Round
 from league.models.leagues import League
 from league.models.players import Player
 
@@ -40,10 +40,27 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         return self.filter(match__over=True).exclude(match__ending=Match.Ending.VOID)
 
     def counted_byes(self) -> Self:
-        """Byes that earn points. A bye stands in for a match, so it earns none in a round where no match counts."""
-        matches = Fixture.objects.filter(round=OuterRef("round"), match__isnull=False)
-        played = Exists(matches.exclude(match__ending=Match.Ending.VOID))
-        return self.released().filter(Q(round=None) | played, away=None)
+        """Byes that score: a match of their round and section counts, and their holder was there until it did."""
+        return self._byes().filter(due=True, absent=False)
+
+    def waiting_byes(self) -> Self:
+        """Byes for which no match counts yet, whether or not their holder is there."""
+        return self._byes().filter(due=False)
+
+    def _byes(self) -> Self:
+        """The byes that have been given, with `due` to filter on. An imported bye with no round goes by its event."""
+        holder = Entry.objects.filter(event=OuterRef("event"), player=OuterRef("home"), event__sections__gt=1)
+        peers = Entry.objects.filter(event=OuterRef(OuterRef("event")), section=OuterRef(OuterRef("section")))
+        in_round = Fixture.objects.filter(round=OuterRef("round"), match__isnull=False)
+        in_section = in_round.filter(Q(home__in=peers.values("player")) | Q(away__in=peers.values("player")))
+        due = Case(
+            When(event__lenient_byes=True, round=None, then=True),
+            When(event__lenient_byes=True, then=Exists(in_round.exclude(match__ending=Match.Ending.VOID))),
+            When(round=None, then=Exists(Fixture.objects.filter(event=OuterRef("event")).decided())),
+            When(section=None, then=Exists(in_round.decided())),
+            default=Exists(in_section.decided()),
+        )
+        return self.released().filter(away=None).alias(section=Subquery(holder.values("section"))).alias(due=due)
 
     def for_display(self) -> Self:
         shown = self.select_related("home__rating", "away__rating", "match", "round", "event__season__league")
@@ -64,13 +81,16 @@ class Fixture(HasHistory):
     confirmed_0 = models.BooleanField(default=False, help_text="Home has agreed to the result as it stands.")
     confirmed_1 = models.BooleanField(default=False, help_text="Away has agreed to the result as it stands.")
     double_forfeit = models.BooleanField(default=False, help_text="Its match is void, and both players lose.")
+    absent = models.BooleanField(
+        default=False, editable=False, help_text="A bye whose holder left before it scored. It earns nothing."
+    )
     disputed_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="disputes")
     dispute = fields.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
     also_disputed = models.BooleanField(default=False, help_text="The other player has disputed it as well.")
     other_dispute = fields.CharField(max_length=500, blank=True, help_text="What that player says is wrong.")
 
     objects = FixtureQuerySet.as_manager()
-    history = HistoricalRecords()
+    history = HistoricalRecords(excluded_fields=["absent"])
 
     class Meta:
         indexes = [models.Index(fields=["home", "event"]), models.Index(fields=["away", "event"])]
@@ -87,7 +107,13 @@ class Fixture(HasHistory):
         ]
 
     def __str__(self) -> str:
-        return f"{self.home} v {self.away}" if self.away else f"{self.home} has a {self.no_opponent}"
+        if self.away:
+            return f"{self.home} v {self.away}"
+        return (
+            f"{self.home} left, so has no {self.no_opponent}"
+            if self.absent
+            else f"{self.home} has a {self.no_opponent}"
+        )
 
     def get_absolute_url(self) -> str:
         return reverse("league:match", args=[self.match_id]) if self.match_id else self.event.get_absolute_url()

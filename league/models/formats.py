@@ -43,6 +43,8 @@ class FormatSpec:
     #: Workers choose each next match, and rank the players by rating.
     pairs_itself: bool = False
     in_season_table: bool = True
+    #: A bye costs its holder a match, so by default it earns the league's points for one.
+    rewards_byes: bool = True
 
     # How it is shown.
     #: It is ranked by points, so it has standings, a crosstable and a play-off.
@@ -60,7 +62,7 @@ class FormatSpec:
     no_opponent: str = "bye"
 
 
-_ROUND_ROBIN = FormatSpec(most_players=128, schedules_ahead=True, has_sections=True)
+_ROUND_ROBIN = FormatSpec(most_players=128, schedules_ahead=True, has_sections=True, rewards_byes=False)
 _KNOCKOUT = FormatSpec(
     free_seating=False,
     has_table=False,

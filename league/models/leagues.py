@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -6,6 +8,7 @@ from django.urls import reverse
 
 from core import fields
 from games.models import HasLength
+from league.models.formats import FORMAT_SPECS
 from league.models.points import HasPoints, net_points_field, validate_tiebreaks
 from league.tiebreaks import Tiebreak
 from upcard_kit.gin.rules import PRESETS, Rules
@@ -73,6 +76,10 @@ class League(HasLength, HasPoints):
     def has_ratings(self) -> bool:
         """Whether its players are rated. Bots are ranked by a ladder instead."""
         return not self.of_bots
+
+    def bye_points_in(self, format: str) -> Decimal:
+        """Return what a bye is worth in an event of this format, unless the event sets its own value."""
+        return Decimal(self.bye_points if format not in FORMAT_SPECS or FORMAT_SPECS[format].rewards_byes else 0)
 
     def current_season(self) -> "Season":
         return self.seasons.earliest("closed", "-pk")

@@ -118,7 +118,8 @@ class _SeasonArrays:
     def _running(self) -> dict[int, RemainingEvent]:
         """Return the events that have something left to play, by column."""
         waiting, banked = defaultdict(list), self.scores.copy()
-        to_come = Q(match__over=False) | Q(away=None, round__status=Round.Status.SCHEDULED)
+        unscored = Fixture.objects.filter(event__in=self.events, absent=False, round__isnull=False).waiting_byes()
+        to_come = Q(match__over=False) | Q(away=None, round__status=Round.Status.SCHEDULED) | Q(pk__in=unscored)
         fixtures = Fixture.objects.filter(to_come, event__in=self.events).exclude(round__status=Round.Status.FINISHED)
         for event, home, away in fixtures.order_by("pk").values_list("event", "home", "away"):
             column = self.columns[event]

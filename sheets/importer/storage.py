@@ -90,6 +90,7 @@ def _create_fixtures(structure: StructureWriter, event: Event, matches: Sequence
                 away_id=away[0] if away else None,
                 match_id=played[line.row][0].pk if away else None,
                 double_forfeit=match.void and said.get("double_forfeit") is True,
+                absent=not away and said.get("absent") is True,
             )
         )
     Fixture.objects.bulk_create(fixtures)

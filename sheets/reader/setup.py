@@ -2,10 +2,10 @@
 
 A cell is a JSON object with a `version`. An event's first row carries the settings of its `league`, `season`
 and `event`, and `play`: the `rules` and `length` of its matches. A match's first row may carry its own
-`play`, `match` (its `table`, `ending`, `double_forfeit`, and whether its round is only `scheduled`) and `players`
-(the `seed`, `withdrawn`, `guest`, `section`, `division` and `drops` of each, the first time that they appear in
-the event). A season that is `closed` has its own `tiebreaks`, and says of each player whether they were a guest then
-(`was_guest`). A pair names its two `partners`, and its `play` says `partners`.
+`play`, `match` (its `table`, `ending`, `double_forfeit`, a bye's `absent`, and whether its round is only
+`scheduled`) and `players` (the `seed`, `withdrawn`, `guest`, `section`, `division` and `drops` of each, the first time
+that they appear in the event). A season that is `closed` has its own `tiebreaks`, and says of each player whether they
+were a guest then (`was_guest`). A pair names its two `partners`, and its `play` says `partners`.
 """
 
 import json
@@ -44,6 +44,7 @@ EVENT_SETTINGS = (
         "idle_days",
         "partners",
         "ranked_by_points",
+        "lenient_byes",
     ),
 )
 _PARTS = ("league", "season", "event", "match")
@@ -92,6 +93,8 @@ def read_setup(text: str) -> Setup | None:
             if play.partners and not (play.hand_limit or (kind != HOLLYWOOD and play.count == 1)):
                 raise BadCell(_DAMAGED)
         league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)
+        if event and (event.get("finished") or season.get("closed")):
+            event.setdefault("lenient_byes", True)  # A sheet that does not say was ranked so.
         return Setup(league, season, event, match, [dict(player) for player in given.get("players", [])], play)
     except BadCell:
         raise

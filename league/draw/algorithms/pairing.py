@@ -1,4 +1,4 @@
-"""The two value types that every format shares."""
+"""The value types that the formats share."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -17,6 +17,14 @@ class Pairing(NamedTuple):
     @property
     def players(self) -> frozenset[int]:
         return frozenset(player for player in self if player is not None)
+
+
+class Attendance(NamedTuple):
+    """What a player or pair has done in the rounds so far. The least is the first in line to sit out."""
+
+    #: How often each of its people has sat out, the most first.
+    byes: tuple[int, ...] = (0,)
+    missed_a_round: bool = False
 
 
 History = Sequence[Sequence[Pairing]]

@@ -13,16 +13,19 @@ Owed = dict[int, dict[int, int]]
 """For each player, how many times they have still to meet each opponent."""
 
 
-def schedule(players: Sequence[int], legs: int = 1, history: History = ()) -> list[list[Pairing]]:
+def schedule(
+    players: Sequence[int], legs: int = 1, history: History = (), rested: Mapping[int, int] | None = None
+) -> list[list[Pairing]]:
     """The rounds still to play so that every two players meet `legs` times.
 
     A history that left the plain schedule (a late entry, a withdrawal, a swap) is respected: the
-    meetings still owed are packed into few rounds.
+    meetings still owed are packed into few rounds. Where that leaves a choice of who sits out, those who
+    have `rested` most are seated first.
     """
     plain = [_swap_seats(pairings) if leg % 2 else pairings for leg in range(legs) for pairings in _circle(players)]
     if all(_tables(a) == _tables(b) for a, b in zip(history, plain, strict=False)):
         return plain[len(history) :]
-    return _level_byes(list(_owed_rounds(players, legs, history)), players, history)
+    return _level_byes(list(_owed_rounds(players, legs, history, Counter(rested))), players, history)
 
 
 def _circle(players: Sequence[int]) -> Iterator[list[Pairing]]:
@@ -48,14 +51,14 @@ def _tables(pairings: Sequence[Pairing]) -> set[frozenset[int]]:
     return {table.players for table in pairings}
 
 
-def _owed_rounds(players: Sequence[int], legs: int, history: History) -> Iterator[list[Pairing]]:
+def _owed_rounds(players: Sequence[int], legs: int, history: History, rested: Counter[int]) -> Iterator[list[Pairing]]:
     met = Counter(table.players for table in pairings_in(history))
     place = {player: place for place, player in enumerate(players)}
     owed: Owed = {a: {b: n for b in players if b != a and (n := legs - met[frozenset((a, b))]) > 0} for a in players}
     backlog = {player: sum(times.values()) for player, times in owed.items()}
     while pairs := sum(map(len, owed.values())) // 2:
         tables = []
-        for pair in (_best_seating if pairs <= FEW_PAIRS else _quick_seating)(owed, backlog):
+        for pair in (_best_seating if pairs <= FEW_PAIRS else _quick_seating)(owed, backlog, rested):
             a, b = sorted(pair, key=place.__getitem__)
             tables.append(Pairing(a, b) if (legs - owed[a][b]) % 2 == 0 else Pairing(b, a))
             for player, opponent in ((a, b), (b, a)):
@@ -66,20 +69,21 @@ def _owed_rounds(players: Sequence[int], legs: int, history: History) -> Iterato
         yield sorted(tables, key=lambda table: place[table.first])
 
 
-def _best_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
+def _best_seating(owed: Owed, backlog: Mapping[int, int], rested: Counter[int]) -> Iterable[tuple[int, int]]:
     """Find the best round by matching. Those with most matches left go first, as they set how many rounds remain."""
     import networkx as nx  # It is slow to import, and few processes come here.
 
-    graph = nx.Graph()
+    graph, scale = nx.Graph(), rested.total() + 1
     for a, opponents in owed.items():
         for b, times in opponents.items():
-            graph.add_edge(a, b, weight=(backlog[a] + backlog[b]) * len(owed) + times)
+            urgency = (backlog[a] + backlog[b]) * len(owed) + times
+            graph.add_edge(a, b, weight=urgency * scale + rested[a] + rested[b])
     return list(nx.max_weight_matching(graph))
 
 
-def _quick_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int, int]]:
+def _quick_seating(owed: Owed, backlog: Mapping[int, int], rested: Counter[int]) -> Iterable[tuple[int, int]]:
     """Find a good round greedily, those with most matches left first. Two left over split a table if they can."""
-    waiting = sorted(owed, key=lambda player: -backlog[player])
+    waiting = sorted(owed, key=lambda player: (-backlog[player], -rested[player]))
     seated: dict[int, int] = {}
     left: list[int] = []
     while waiting:
@@ -99,7 +103,7 @@ def _quick_seating(owed: Owed, backlog: Mapping[int, int]) -> Iterable[tuple[int
 
 
 def _level_byes(rounds: list[list[Pairing]], players: Sequence[int], history: History) -> list[list[Pairing]]:
-    """Add byes to a changed schedule, but only to even out those already given, because byes earn points."""
+    """Add byes to a changed schedule, but only to even out those already given, as they may earn points."""
     byes = Counter(table.first for table in pairings_in(history) if table.is_bye)
     most = max((byes[player] for player in players), default=0)
     for pairings in rounds:

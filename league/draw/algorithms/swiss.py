@@ -2,7 +2,7 @@
 
 Each aim outweighs all the later ones together:
 
-1. Nobody has a second bye before everyone has had one.
+1. Nobody has a second bye before everyone has had one. With partners, byes are counted by person.
 2. Players who are to be kept apart do not meet.
 3. No rematch. Where that cannot be, as few as possible, and of those who have met least.
 4. The bye does not go to someone who missed a round, for whom it would be free points.
@@ -12,11 +12,11 @@ Each aim outweighs all the later ones together:
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from league.draw.algorithms.pairing import History, Pairing, pairings_in
+from league.draw.algorithms.pairing import Attendance, History, Pairing, pairings_in
 
 NEIGHBOURS = 12
 """How many opponents below each player the first attempt considers."""
@@ -58,13 +58,20 @@ def draw(order: Sequence[int], apart: Apart = ()) -> list[Pairing]:
     return [*map(Pairing, top, bottom), *map(Pairing, bottom[half:])]
 
 
-def pair(standings: Mapping[int, float], history: History = (), apart: Apart = ()) -> list[Pairing]:
+def pair(
+    standings: Mapping[int, float],
+    history: History = (),
+    apart: Apart = (),
+    attendance: Mapping[int, Attendance] | None = None,
+) -> list[Pairing]:
     """Pair the next round. `standings` maps each player to their points, leader first.
+
+    `attendance` decides the bye. By default it is read from the history, which knows nothing of partners.
 
     Matching is cubic in the number of players, so it first looks only among neighbours in the
     standings, and looks further each time that the best it finds there is a compromise.
     """
-    field = _Field(standings, history, apart)
+    field = _Field(standings, history, apart, attendance or _attendance(standings, history))
     reach = NEIGHBOURS
     while True:
         costs = dict(field.candidates(reach))
@@ -75,22 +82,28 @@ def pair(standings: Mapping[int, float], history: History = (), apart: Apart = (
         reach *= 4
 
 
+def _attendance(players: Iterable[int], history: History) -> dict[int, Attendance]:
+    came = Counter(player for table in pairings_in(history) for player in table.players)
+    byes = Counter(table.first for table in pairings_in(history) if table.is_bye)
+    return {player: Attendance((byes[player],), came[player] < len(history)) for player in players}
+
+
 class _Field:
     """The players to pair, with what they have done so far."""
 
-    def __init__(self, standings: Mapping[int, float], history: History, apart: Apart) -> None:
-        self.players, self.apart = list(standings), apart
+    def __init__(
+        self, standings: Mapping[int, float], history: History, apart: Apart, attendance: Mapping[int, Attendance]
+    ) -> None:
+        self.players, self.apart, self.attendance = list(standings), apart, attendance
         self.place = {player: place for place, player in enumerate(standings)}
         self.hundredths = {player: round(points * 100) for player, points in standings.items()}
         self.met_in: dict[frozenset[int], list[int]] = defaultdict(list)
         for number, pairings in enumerate(history, start=1):
             for table in pairings:
                 self.met_in[table.players].append(number)
-        present = Counter(player for table in pairings_in(history) for player in table.players)
-        self.missed_a_round = {player for player in standings if present[player] < len(history)}
 
     def meetings(self, *players: int) -> list[int]:
-        """The rounds in which two players met, or in which one had a bye."""
+        """The rounds in which two players met."""
         return self.met_in.get(frozenset(players), [])
 
     def candidates(self, reach: int) -> Iterator[tuple[Pairing, Cost]]:
@@ -114,13 +127,13 @@ class _Field:
         )
 
     def bye_candidates(self) -> Iterator[tuple[Pairing, Cost]]:
-        fewest = min(len(self.meetings(player)) for player in self.players)
-        due = [player for player in self.players if len(self.meetings(player)) == fewest]
-        excusable = all(player in self.missed_a_round for player in due)
+        fewest = min(self.attendance[player].byes for player in self.players)
+        due = [player for player in self.players if self.attendance[player].byes == fewest]
+        excusable = all(self.attendance[player].missed_a_round for player in due)
         bottom = min(self.hundredths.values())
         for player in due:
             cost = Cost(
-                free_bye=player in self.missed_a_round and not excusable,
+                free_bye=self.attendance[player].missed_a_round and not excusable,
                 points_apart=(self.hundredths[player] - bottom) ** 2,
                 places_apart=2 * (len(self.players) - self.place[player]),
             )

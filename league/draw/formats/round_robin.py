@@ -1,6 +1,6 @@
 """Everyone plays everyone, once or twice."""
 
-from league.draw import sections
+from league.draw import byes, pairs, sections
 from league.draw.algorithms import round_robin
 from league.draw.algorithms.pairing import Slots
 from league.draw.formats.base import Format, last_planned, too_few
@@ -22,4 +22,8 @@ class RoundRobin(Format):
         return last_planned(last, event.planned_rounds)
 
     def pair(self, event: Event, last: Round | None) -> list[Slots]:
-        return [*sections.side_by_side(event, lambda players, played: round_robin.schedule(players, self.legs, played))]
+        # Pairs that are drawn afresh have not met, so only their people's records say whose turn it is to sit out.
+        attendance = byes.attendance(event, pairs.present(event)) if event.shares_results else {}
+        line = sorted(set(attendance.values()))
+        rested = {pair: line.index(own) for pair, own in attendance.items()}
+        return [*sections.side_by_side(event, lambda own, played: round_robin.schedule(own, self.legs, played, rested))]

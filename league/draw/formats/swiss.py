@@ -4,7 +4,7 @@ import random
 from functools import partial
 
 from league import ranking
-from league.draw import lineup, sections
+from league.draw import byes, lineup, sections
 from league.draw.algorithms import swiss
 from league.draw.algorithms.knockout import round_count
 from league.draw.algorithms.pairing import History, Pairing, Slots
@@ -31,8 +31,10 @@ class Swiss(Format):
         if played:
             present = set(players)
             rows = ranking.rank_sides(event, self.arrangement(event))
-            points = {row.player.pk: float(row.points) for row in rows if row.player.pk in present}
-            return [swiss.pair(points, played, lineup.kept_apart(event.league))]
+            own = [row for row in rows if row.player.pk in present]
+            points = {row.player.pk: float(row.points) for row in own}
+            attendance = byes.attendance(event, (row.player for row in own))
+            return [swiss.pair(points, played, lineup.kept_apart(event.league), attendance)]
         seeded = event.entries.filter(player__in=players, seed__isnull=False).count()
         order = players[:seeded] + random.sample(players[seeded:], len(players) - seeded)
         return [swiss.draw(order, lineup.kept_apart(event.league))]

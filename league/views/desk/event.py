@@ -12,7 +12,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 
 from league import events
-from league.draw import entries, manual_pairings, partnerships, rounds
+from league.draw import entries, manual_pairings, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Event, Fixture, Player, Round
 from league.results import disputes, writes
@@ -49,6 +49,8 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
         "disputes": fixtures.exclude(disputed_by=None),
         "leavers": events.leavers(event),
+        "alone": sections.alone(event),
+        "ignores_divisions": not event.finished and events.ignores_divisions(event),
         "idle": get_format(event).idle(event),
         "no_more": rounds.why_no_more(event),
         "members": players,
@@ -87,6 +89,13 @@ def _swap(request: HttpRequest, event: Event) -> str:
 def _seat(request: HttpRequest, event: Event) -> None:
     second = None if request.POST.get("second") == "bye" else _player(request, event, "second")
     manual_pairings.pair(_round(request, event), _player(request, event, "first"), second)
+
+
+def _join_next_section(request: HttpRequest, event: Event) -> str:
+    player = _player(request, event, "player")
+    if fixture := manual_pairings.join_next_section(event, player):
+        return f"{fixture} is at table {fixture.table}."
+    return f"{player} will be paired in {event.section_names[sections.by_player(event)[player.pk] - 1]}."
 
 
 def _add_match(request: HttpRequest, event: Event) -> str:
@@ -142,6 +151,8 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "swap": _swap,
     "seat": _seat,
     "match": _add_match,
+    "next_section": _join_next_section,
+    "by_division": lambda request, event: events.change_event(event, by_division=True),
     "forfeit": _forfeit,
     "forfeit_both": lambda request, event: _end(request, event, writes.forfeit_both),
     "void": lambda request, event: _end(request, event, writes.void),

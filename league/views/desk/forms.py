@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any, cast
 
 from django import forms
@@ -105,6 +106,13 @@ class EventForm(LengthMixin, SettingsForm):
 
     def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.league, bye = league, self.fields["bye_points"]
+        bye.required = False
+        bye.help_text = f"Left empty, it is {league.points.bye.normalize():f}, or nothing in a round robin."
+        if not self.instance.pk or (
+            not self.instance.finished and self.instance.bye_points == league.bye_points_in(self.instance.format)
+        ):
+            self.initial["bye_points"] = None
         if league.current_season().divisions == 1 and not self.instance.by_division:
             del self.fields["by_division"]
         if league.of_bots:
@@ -117,6 +125,10 @@ class EventForm(LengthMixin, SettingsForm):
             choices=[choice for choice in Event.Format.choices if choice[0] in offered],
             help_text="Swiss pairs players on like scores, and suits a night when people come and go.",
         )
+
+    def clean_bye_points(self) -> Decimal:
+        given: Decimal | None = self.cleaned_data["bye_points"]
+        return self.league.bye_points_in(self.cleaned_data.get("format", "")) if given is None else given
 
 
 class SeasonForm(SettingsForm):

@@ -35,7 +35,7 @@ def event_printout(request: HttpRequest, pk: int, what: str) -> HttpResponse:
     fixtures = (latest.fixtures if latest else event.fixtures.in_play()).for_display().order_by("table", "pk")
     if event.partners:
         fixtures = fixtures.select_related(*(f"{side}__partner_{n}" for side in ("home", "away") for n in (0, 1)))
-    seats = [seat for fixture in fixtures for seat in _seats(fixture)]
+    seats = [seat for fixture in fixtures if not fixture.absent for seat in _seats(fixture)]
     context = {"event": event, "league": event.league, "round": latest, "fixtures": fixtures, "rows": range(1, 13)}
     context |= {"seats": sorted(seats, key=lambda seat: plain(seat[0].name)), "page": tables.event_table(event)}
     return render(request, f"desk/print_{what}.html", context)
