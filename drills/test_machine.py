@@ -9,7 +9,12 @@ import os
 import pytest
 
 from core.idempotency import KeyedRequest
-from league import leagues, members, tallies
+from games.models import Match
+from league import events, leagues, members, tallies
+from league.draw import byes
+from league.draw.algorithms.pairing import Attendance
+from league.models import League
+from league.models.fixtures import FixtureQuerySet
 from tests.league.machine.runner import STEPS, run, run_until_reached
 
 CLUBS, LENGTH = 40, 80
@@ -59,6 +64,33 @@ def _let_the_past_follow(patch):
     patch.setattr(leagues, "check_open", lambda season: None)
 
 
+def _reward_sitting_out(patch):
+    patch.setattr(League, "bye_points_in", lambda league, format: league.bye_points)
+
+
+def _let_leavers_keep_byes(patch):
+    patch.setattr(byes, "lapse", lambda event, ids: None)
+
+
+def _count_byes_at_once(patch):
+    patch.setattr(FixtureQuerySet, "counted_byes", lambda fixtures: fixtures.released().filter(away=None))
+
+
+def _count_byes_by_pair(patch):
+    def attendance(event, sides):
+        return {side.pk: Attendance((event.fixtures.filter(home=side, away=None).count(),)) for side in sides}
+
+    patch.setattr(byes, "attendance", attendance)
+
+
+def _draw_unscored_matches(patch):
+    patch.setattr(Match, "scored", property(lambda match: bool(match.hand_count or match.game_count)))
+
+
+def _void_deserted_tables(patch):
+    patch.setattr(events, "_who_left", lambda fixture, gone: [])
+
+
 @pytest.mark.parametrize(
     ("fault", "steps", "complaint"),
     [
@@ -67,6 +99,12 @@ def _let_the_past_follow(patch):
         (_forget_the_key, ["new_event"], "A repeat changed the record"),
         (_write_before_refusing, ["guest_walks_in"], "A refused write changed the record"),
         (_let_the_past_follow, ["play_out", "roll_over", "edit_season"], "is closed, and its table has changed"),
+        (_reward_sitting_out, ["odd_night", "play_out"], "do not follow its results alone"),
+        (_let_leavers_keep_byes, ["bye_holder_comes_or_goes", "play_out"], "a round they were not part of"),
+        (_count_byes_at_once, ["odd_night"], "a round they were not part of"),
+        (_count_byes_by_pair, ["round_with_new_partners"], "leaves someone out again"),
+        (_draw_unscored_matches, ["stop_unscored"], "though nobody scored"),
+        (_void_deserted_tables, ["leave_a_table"], "A leaver did not forfeit"),
     ],
 )
 def test_the_machine_finds_a_fault(site_environment, monkeypatch, fault, steps, complaint):

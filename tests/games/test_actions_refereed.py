@@ -82,6 +82,6 @@ def test_a_league_file_of_format_1_gets_the_same_marks(fixture):
     theirs = make_fixture(make_event(bots), *make_players(bots, "one", "two"))
     Match.objects.update(refereed=False)
     for league in (fixture.league, bots):
-        for step in conversions.LEAGUE_STEPS:
+        for _, step in conversions.LEAGUE_STEPS:
             step(league)
     assert list(Match.objects.filter(refereed=True)) == [theirs.match]

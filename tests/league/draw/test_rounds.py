@@ -18,10 +18,9 @@ def meetings(event):
     return Counter(frozenset(p.name for p in f.players) for f in event.fixtures.exclude(away=None))
 
 
-def test_the_first_swiss_round_keeps_seeds_apart_and_the_bye_counts_at_once(league):
+def test_the_first_swiss_round_keeps_seeds_apart(league):
     event = night(league, 5)
     assert seating(rounds.open_next_round(event)) == [("Ann", "Cy"), ("Bob", "Di"), ("Ed",)]
-    assert points(event)["Ed"] == 2
 
 
 def test_winners_meet_winners(league):
@@ -172,6 +171,7 @@ def test_a_swap_moves_the_bye_and_its_points_and_is_not_undone_by_a_double_click
     with pytest.raises(ValidationError, match="just been changed"):
         manual_pairings.swap(*swap, seen=seen)
     assert seating(round) == [("Ed", "Cy"), ("Bob", "Di"), ("Ann",)]
+    win(table_of(round, "Bob"), "Bob")
     assert (points(event)["Ann"], points(event)["Ed"]) == (2, 0)
 
 

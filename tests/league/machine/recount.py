@@ -70,10 +70,10 @@ def in_play(fixture):
     return bool(fixture.match) and is_released(fixture) and not fixture.result and not is_void(fixture)
 
 
-def tally(fixtures):
+def tally(fixtures, section):
     """For each player who has anything to show, a count of each of TALLIES."""
     counts = defaultdict(Counter)
-    rounds_played = {fixture.round_id for fixture in fixtures if fixture.match and not is_void(fixture)}
+    played = {(each.round_id, section.get(player)) for each in fixtures if each.result for player in seats(each)}
     for fixture in filter(is_released, fixtures):
         for seat, player in enumerate(seats(fixture)):
             if fixture.result:
@@ -82,14 +82,15 @@ def tally(fixtures):
                 counts[player].update(points_for=points[seat], points_against=points[1 - seat])
             elif fixture.double_forfeit:
                 counts[player]["lost"] += 1
-            elif not fixture.match and (fixture.round is None or fixture.round_id in rounds_played):
+            elif not (fixture.match or fixture.absent) and (fixture.round_id, section.get(player)) in played:
                 counts[player]["byes"] += 1
     return dict(counts)
 
 
 def event_tally(books, event):
     """The tally of those whom the event ranks. With drawn partners, each has whatever their pairs have."""
-    counts = tally(books.fixtures_of(event))
+    section = {entry.player_id: entry.section for entry in books.entries_of(event) if event.sections > 1}
+    counts = tally(books.fixtures_of(event), section)
     if event.partners != "drawn":
         return counts
     own = defaultdict(Counter)

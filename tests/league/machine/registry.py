@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
-STEPS, FORMATS, INVARIANTS = {}, {}, []
+STEPS, FORMATS, INVARIANTS, WATCHERS = {}, {}, [], []
 
 
 @dataclass
@@ -22,6 +22,10 @@ class Write:
     moves_season: bool = False
     #: The ids of players who become one: the one who goes, and the one who stays.
     merges: dict = field(default_factory=dict)
+    #: It may move someone who has played to another section.
+    changes_section: bool = False
+    #: It draws everyone's partners afresh, and pairs a round.
+    draws_partners: bool = False
     #: Its function promises that a second call changes nothing, even under a new key.
     idempotent: bool = False
 
@@ -70,4 +74,10 @@ def invariant(check):
     One that queries the database should look only at the moment's `changed_events`, to keep the machine fast.
     """
     INVARIANTS.append(check)
+    return check
+
+
+def watcher(check):
+    """Register a class for a check that remembers. Each club has an instance, called with (before, now, write)."""
+    WATCHERS.append(check)
     return check

@@ -16,7 +16,7 @@ from league.models import Fixture
 from tests.league.machine import invariants, site, steps
 from tests.league.machine.club import Club, NotNow
 from tests.league.machine.invariants import Moment
-from tests.league.machine.registry import INVARIANTS, STEPS, Write
+from tests.league.machine.registry import INVARIANTS, STEPS, WATCHERS, Write
 from tests.league.machine.snapshots import Snapshot
 
 for module in pkgutil.iter_modules(steps.__path__):
@@ -37,6 +37,7 @@ class ClubMachine:
             connection.cursor().execute("SELECT setseed(0)")
         self.club, self.favoured, self.reached = Club(seed), set(favoured), Counter()
         self.moment, self.snapshot = Moment(self.club.pk), Snapshot()
+        self.watchers = [watcher() for watcher in WATCHERS]
 
     def take_a_step(self):
         self.club.books = self.moment
@@ -92,6 +93,8 @@ class ClubMachine:
 
     def _check(self, write, changed):
         before, self.moment = self.moment, Moment(self.club.pk, self.moment, changed)
+        for watch in self.watchers:
+            watch(before, self.moment, write)
         for check in INVARIANTS:
             check(self.moment)
         invariants.the_past_stays(before, self.moment, write)

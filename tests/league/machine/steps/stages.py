@@ -8,7 +8,7 @@ from league import divisions, events, leagues, playoffs
 from league.draw import entries, rounds
 from tests.league.machine.club import NotNow
 from tests.league.machine.recount import seats
-from tests.league.machine.registry import Write, invariant, step
+from tests.league.machine.registry import Write, invariant, step, watcher
 from tests.league.machine.steps.seasons import HOUSE_RULES
 
 
@@ -62,12 +62,19 @@ def divide_season(club):
     return Write(partial(divide, club.league().current_season(), club.some_of(club.players(), 2, 3)), idempotent=True)
 
 
-@invariant
-def players_meet_within_their_section(now):
-    dealt = {(entry.event_id, entry.player_id): entry.section for entry in now.entries}
-    for fixture in now.fixtures.values():
-        if fixture.round and now.events[fixture.event_id].sections > 1:
-            assert len({dealt[fixture.event_id, player] for player in seats(fixture)}) == 1
+@watcher
+class PlayersMeetWithinTheirSection:
+    def __call__(self, before, now, write):
+        assert write.changes_section or self._across(now) <= self._across(before)
+
+    def _across(self, books):
+        dealt = {(entry.event_id, entry.player_id): entry.section for entry in books.entries}
+        return {
+            fixture.pk
+            for fixture in books.fixtures.values()
+            if fixture.round and books.events[fixture.event_id].sections > 1
+            if len({dealt[fixture.event_id, player] for player in seats(fixture)}) > 1
+        }
 
 
 @invariant
