@@ -12,7 +12,7 @@ from simple_history.utils import bulk_update_with_history
 from league import tallies
 from league.draw import lineup
 from league.draw.algorithms.pairing import History, Pairing
-from league.models import Entry, Event, Player
+from league.models import Entry, Event, Player, Season
 
 
 def by_player(event: Event) -> dict[int, int]:
@@ -24,7 +24,8 @@ def by_player(event: Event) -> dict[int, int]:
     assigned = {player: min(section, event.sections) for player, section, _ in rows if section}
     waiting = [player for player, section, _ in rows if not section]
     if event.by_division:
-        placed = event.season.placed()
+        # Read afresh, as the event's lock does not reload its season.
+        placed = Season.objects.get(pk=event.season_id).placed() if waiting else {}
         return assigned | {player: min(placed.get(player, event.sections), event.sections) for player in waiting}
     sizes = Counter(section for _, section, withdrawn in rows if not withdrawn)
     numbers = range(1, event.sections + 1)

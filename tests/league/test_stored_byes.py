@@ -25,8 +25,8 @@ STORED = Path(__file__).parent / "stored"
 TABLES = json.loads((STORED / "byes-tables.json").read_text())
 RUNNING_BYES = {
     ("Running played", "Cy"): 1,
-    ("Running partners", "Ed"): 1,
-    ("Running partners", "Flo"): 1,
+    ("Running partners", "Ann"): 1,
+    ("Running partners", "Bob"): 1,
 }
 
 
