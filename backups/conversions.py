@@ -57,5 +57,5 @@ LEAGUE_STEPS: list[tuple[int, Callable[[League], None]]] = [
     (1, _close_past_seasons),
     (1, _mark_refereed),
     (1, _keep_knockouts_tables),
-    (2, _keep_byes),
+    (3, _keep_byes),
 ]

@@ -28,7 +28,7 @@ from league.models import Entry, Event, Fixture, League, Placement, Player, Roun
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 3
+FORMAT = 4
 MAX_UNPACKED = 4 * 2**30
 
 _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]

@@ -101,18 +101,23 @@ def seed(event: Event, players: Sequence[Player]) -> None:
 
 @transaction.atomic
 def move(event: Event, wanted: Mapping[Player, int]) -> None:
-    """Put players who have not been paired yet into these sections, counted from 1. The rest stay where they are."""
+    """Put players who have not been paired yet into these sections, counted from 1. The rest stay where they are.
+
+    Someone who is alone in their section can be moved at any time, and their results go with them.
+    """
     lock_unfinished(event)
     if event.sections == 1:
         raise ValidationError(f"{event} has no sections. Choose how many in its settings.")
-    assigned = sections.by_player(event)
+    assigned, alone = sections.by_player(event), {each.player for each in sections.alone(event)}
     for player, section in wanted.items():
         if player.pk not in assigned:
             raise ValidationError(f"{player} is not in {event}. Check them in first.")
         if not 1 <= section <= event.sections:
             raise ValidationError(f"{event} has sections 1 to {event.sections}, and no section {section}.")
         if section != assigned[player.pk] and sections.has_played(event, player):
-            raise ValidationError(f"{player} has been paired in their section. Unpair them first.")
+            if player not in alone:
+                raise ValidationError(f"{player} has been paired in their section. Unpair them first.")
+            fixtures.clear(event.fixtures.waiting_byes().filter(home=player))  # The new section would make them score.
     sections.store(event, moved := assigned | {player.pk: section for player, section in wanted.items()})
     if moved != assigned:
         rounds.reschedule(event)

@@ -72,14 +72,13 @@ def join_next_section(event: Event, player: Player) -> Fixture | None:
     lone = next((each for each in sections.alone(event) if each.player == player), None)
     if lone is None:
         raise ValidationError(f"{player} is not waiting alone in a section.", code="not_alone")
-    clear(event.fixtures.waiting_byes().filter(home=player))  # The other section's matches would make them score.
-    sections.store(event, assigned := sections.by_player(event) | {player.pk: lone.nearest})
+    entries.move(event, {player: lone.nearest})
     round = rounds.latest(event)
     if round and round.status == Round.Status.OPEN and not (event.league.refereed or _seats_of(round, player)):
+        assigned = sections.by_player(event)
         peers = [other for other in rounds.field(event) if assigned[other] == lone.nearest]
         if bye := round.fixtures.filter(away=None, home__in=peers).first():
             return pair(round, bye.home, player)
-    _after_change(event)
     return None
 
 

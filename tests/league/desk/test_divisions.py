@@ -109,3 +109,12 @@ def test_a_night_that_was_told_to_ignore_divisions_goes_on_doing_so(league):
     divide(league, 3)
     event.refresh_from_db()
     assert event.section_names == []
+
+
+def test_the_api_moves_someone_who_is_left_alone(league, admin_client):
+    divide(league, Ann=1, Bob=1)
+    play_out(rounds.open_next_round(event := night(league, 4)))
+    entries.withdraw(event, named(league, "Bob"))
+    moves = {"players": [{"player": named(league, "Ann").pk, "number": 2}]}
+    assert admin_client.patch(f"/api/v1/sections/{event.pk}/", moves, "application/json").status_code == 200
+    assert event.entries.get(player__name="Ann").section == 2

@@ -22,8 +22,6 @@ class Write:
     moves_season: bool = False
     #: The ids of players who become one: the one who goes, and the one who stays.
     merges: dict = field(default_factory=dict)
-    #: It may move someone who has played to another section.
-    changes_section: bool = False
     #: It draws everyone's partners afresh, and pairs a round.
     draws_partners: bool = False
     #: Its function promises that a second call changes nothing, even under a new key.

@@ -94,3 +94,9 @@ def test_a_hand_that_ends_no_match_needs_no_new_forecast_and_hides_no_other_chan
     members.change_player(decider.home, guest=True)
     writes.record_hand(decider, knock(0, 2, 9), by=None)
     assert chances(league) != before
+
+
+def test_a_bye_that_waits_for_its_round_is_expected_to_score(league):
+    leagues.change_season(league.current_season(), playoff_seats=2)
+    rounds.open_next_round(nights.night(league, 3, planned_rounds=1))
+    assert chances(league)["Cy"] == 1

@@ -210,8 +210,7 @@ def bye_holder_comes_or_goes(club):
 def join_next_section(club):
     club.require_event(sections=[2])
     event = club.running_event(sections=2)
-    call = partial(manual_pairings.join_next_section, event, club.one_of(sections.alone(event)).player)
-    return Write(call, changes_section=True)
+    return partial(manual_pairings.join_next_section, event, club.one_of(sections.alone(event)).player)
 
 
 @transaction.atomic

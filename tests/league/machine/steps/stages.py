@@ -1,5 +1,6 @@
 """An event's own rules, sections and divisions."""
 
+from collections import Counter
 from functools import partial
 
 from django.db import transaction
@@ -64,13 +65,20 @@ def divide_season(club):
 
 @watcher
 class PlayersMeetWithinTheirSection:
+    """Unless one of them was left alone in it, and has moved since."""
+
     def __call__(self, before, now, write):
-        assert write.changes_section or self._across(now) <= self._across(before)
+        here = [entry for entry in before.entries if not entry.withdrawn]
+        sizes = Counter((entry.event_id, entry.section) for entry in here)
+        alone = {(entry.event_id, entry.player_id) for entry in here if sizes[entry.event_id, entry.section] == 1}
+        for fixture in self._across(now) - self._across(before):
+            assert fixture.pk in before.fixtures
+            assert any((fixture.event_id, player) in alone for player in seats(fixture))
 
     def _across(self, books):
         dealt = {(entry.event_id, entry.player_id): entry.section for entry in books.entries}
         return {
-            fixture.pk
+            fixture
             for fixture in books.fixtures.values()
             if fixture.round and books.events[fixture.event_id].sections > 1
             if len({dealt[fixture.event_id, player] for player in seats(fixture)}) > 1
