@@ -64,16 +64,14 @@ class Ending:
         match = self.fixture.match
         score = "{}–{}".format(*match.points) if match and match.scored else "no score"
         gone = " and ".join(map(str, self.leavers))
-        return (
-            f"{self.fixture} ({score}) "
-            + {
-                Fate.KEPT: "stays open.",
-                Fate.STOPPED: "ends as it stands.",
-                Fate.VOID: "becomes void.",
-                Fate.FORFEIT: f"is forfeited by {gone}, who left.",
-                Fate.DOUBLE_FORFEIT: "is a loss for both, who left.",
-            }[self.fate]
-        )
+        outcomes = {
+            Fate.KEPT: "stays open",
+            Fate.STOPPED: "ends as it stands",
+            Fate.VOID: "becomes void",
+            Fate.FORFEIT: f"is forfeited by {gone}, who left",
+            Fate.DOUBLE_FORFEIT: "is a loss for both, who left",
+        }
+        return f"{self.fixture} ({score}) {outcomes[self.fate]}."
 
     def apply(self, by: Recorder) -> None:
         match self.fate:

@@ -40,12 +40,12 @@ def _waiting(event: Event) -> FixtureQuerySet:
 def record_unseated(round: Round) -> None:
     """Note who is there as a round with partners opens, and has neither a table nor a bye."""
     seated = {person for _, people, _ in _seats(round.fixtures.all()) for person in people}
-    entries = list(round.event.entries.filter(player__partner_0=None))
-    for entry in entries:
-        entry.unseated = [number for number in entry.unseated if number < round.number]
+    for entry in round.event.entries.filter(player__partner_0=None):
+        numbers = [number for number in entry.unseated if number < round.number]  # It may have been paired before.
         if not entry.withdrawn and entry.player_id not in seated:
-            entry.unseated.append(round.number)
-    Entry.objects.bulk_update(entries, ["unseated"])
+            numbers.append(round.number)
+        if numbers != entry.unseated:
+            Entry.objects.filter(pk=entry.pk).update(unseated=numbers)
 
 
 def attendance(event: Event, sides: Iterable[Player]) -> dict[int, Attendance]:
