@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from django.contrib.auth import aget_user
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
@@ -18,6 +18,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.sessions import SessionStore
 from bots import access as bot_access
 from bots.competitions import entries
 from bots.models import Version
@@ -25,7 +26,6 @@ from cardroom import access, clocks, downloads, play, seating, streams
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from cardroom.serializers import state
 from cardroom.streams import LONGEST_WAIT, Audience
-from core import errors
 from core.api.guards import CALLS, validated_data
 from core.http import client_address
 from core.ids import parse_id
@@ -103,17 +103,18 @@ class MoveSerializer(serializers.Serializer[Any]):
 
 
 class PendingResponse(Response):
-    """A response whose data is to be read once the table has changed, or after so many seconds."""
+    """Asks the async view to wait until the table has changed, or for so many seconds, and then to call again."""
 
-    def __init__(self, table: Table, seconds: int, read: Callable[[], dict[str, Any]]) -> None:
+    def __init__(self, table: Table, seconds: int) -> None:
         super().__init__()
-        self.table, self.seconds, self.read = table, seconds, read
+        self.table, self.seconds = table, seconds
 
 
 class TableViewSet(viewsets.ViewSet):
     """Each answer is the table as the caller may know it. The manual's page on the API describes its fields."""
 
     lookup_field = "id"
+    has_waited = False
 
     def check_permissions(self, request: Request) -> None:
         if access.HEADER not in request.headers or self.action in ("create", "join"):
@@ -171,12 +172,14 @@ class TableViewSet(viewsets.ViewSet):
     )
     def changes(self, request: Request, id: str) -> Response:
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
+        if self.has_waited:  # The call has been counted already.
+            return Response(state(*access.find(request, id)))
         table, seat = self._find(id)
         seconds = min(_whole_number(request, "wait", LONGEST_WAIT), LONGEST_WAIT)
         if not seconds or _whole_number(request, "moment", -1) != table.moment:
             return Response(state(table, seat))
         streams.check_capacity()
-        return PendingResponse(table, seconds, lambda: state(*access.find(request, id, following=True)))
+        return PendingResponse(table, seconds)
 
     @extend_schema(responses={(200, "text/event-stream"): EVENT}, parameters=[ID, SEAT])
     def events(self, request: Request, id: str) -> HttpResponseBase:
@@ -237,16 +240,17 @@ def _whole_number(request: Request, name: str, default: int) -> int:
 def _async_route(name: str) -> URLPattern:
     """Route to an action through an async view. DRF, which is synchronous, checks the call, and the view waits."""
     call = TableViewSet.as_view({"get": name}, detail=True)
+    call_again = TableViewSet.as_view({"get": name}, detail=True, has_waited=True)
 
     @wraps(call)  # The schema is made from its attributes.
     async def view(request: HttpRequest, id: str) -> HttpResponseBase:
         response: HttpResponseBase = await sync_to_async(call)(request, id=id)
         if isinstance(response, PendingResponse):
             await streams.wait_for_change(response.table, response.seconds)
-            try:
-                response.data = await sync_to_async(response.read)()
-            except Http404 as error:
-                return errors.page(request, 404, str(error))
+            # The caller's token or session may have ended meanwhile.
+            request.session = SessionStore(request.session.session_key)
+            request.user = await aget_user(request)
+            response = await sync_to_async(call_again)(request, id=id)
         return response
 
     return path(f"tables/<id>/{name}/", view, name=f"tables-{name}")

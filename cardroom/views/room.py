@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
 from cardroom import access, clocks, downloads, play, serializers, streams
 from cardroom.models import Table
@@ -51,6 +52,7 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
     return render(request, "cardroom/table.html", _context(request, found, seat))
 
 
+@require_safe
 async def events(request: HttpRequest, id: str) -> HttpResponseBase:
     return await sync_to_async(_open_stream)(request, id)
 

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
+from django.contrib.sessions.models import Session
 from django.test import AsyncClient
 
+from accounts import tokens
+from accounts.models import Token
 from cardroom import api, play, streams
 from cardroom.models import Table
 from tests.cardroom.callers import Caller, to_move
@@ -120,3 +123,32 @@ def test_under_strain_a_player_is_told_while_a_spectator_waits(friends, monkeypa
         return spectator.done()
 
     assert asyncio.run(follow()) == spectator_is_told
+
+
+@async_to_sync
+async def poll_as(client, table, change, **headers):
+    """The response to a client's long poll, which is waiting when `change` is called and the table moves on."""
+    poll = asyncio.create_task(client.get(address(table, "changes", moment=table.moment), headers=headers))
+    await asyncio.to_thread(wait_until, lambda: streams._watcher.waiting)
+    await sync_to_async(change)()
+    await Table.objects.aupdate(moment=table.moment + 1)
+    return await poll
+
+
+def test_a_token_that_is_revoked_during_a_long_poll_gets_a_401(friends):
+    table = friends[0].table
+    token = tokens.issue(table.sitters[0].user, "poll")
+    response = poll_as(AsyncClient(), table, Token.objects.all().delete, Authorization=f"Bearer {token}")
+    assert response.status_code == 401
+
+
+@pytest.mark.parametrize(("signs_out", "seat"), [(False, 0), (True, None)])
+def test_a_long_poll_shows_a_seat_only_if_its_session_is_still_signed_in(friends, signs_out, seat):
+    table, client = friends[0].table, AsyncClient()
+    client.force_login(table.sitters[0].user, "django.contrib.auth.backends.ModelBackend")
+    response = poll_as(client, table, Session.objects.all().delete if signs_out else lambda: None)
+    assert response.json()["seat"] == seat
+
+
+def test_a_page_stream_refuses_a_post(friends, client):
+    assert client.post(f"/tables/{friends[0].id}/events/").status_code == 405

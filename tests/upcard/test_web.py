@@ -110,6 +110,12 @@ def test_clients_that_stall_are_dropped(web):
     assert web.log.read_text() == ""
 
 
+def test_long_polls_by_head_leave_the_threads_to_pages(web, table):
+    head = get(f"/api/v1/tables/{table.key}/changes/?moment={table.moment}").replace(b"GET", b"HEAD", 1)
+    polls = [web.begin(head) for _ in range(2 * VIEW_THREADS)]
+    wait_until(lambda: probe(web, "waiting") == len(polls), 20, "all the polls to wait at once")
+
+
 @short_timeouts
 def test_those_who_wait_at_a_table_hold_no_thread_and_are_all_told_of_a_move(web, table):
     address = f"/api/v1/tables/{table.key}"

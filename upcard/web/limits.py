@@ -153,6 +153,6 @@ class ThreadLimit:
 def shares_a_thread(method: str | None, path: str) -> bool:
     """Whether a request is for an async view. Those do little but wait, so one thread does the rest for them all."""
     try:
-        return method == "GET" and iscoroutinefunction(resolve(path).func)
+        return method in ("GET", "HEAD") and iscoroutinefunction(resolve(path).func)
     except Resolver404:
         return False
