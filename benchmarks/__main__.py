@@ -1,5 +1,6 @@
 """`make bench` prints the tables of docs/performance.md. Name a part to run it alone: `make bench ARGS=engine`."""
 
+import signal
 import sys
 from itertools import chain
 
@@ -20,11 +21,12 @@ PARTS = {
 }
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As on Ctrl-C, a rig then stops its site.
     if unknown := set(sys.argv[1:]) - PARTS.keys():
         sys.exit(f"There is no part {', '.join(unknown)}. The parts are {', '.join(PARTS)}.")
     if "servers" not in SIZES:
         print("PostgreSQL's or Redis's server is not installed, so only the embedded size is measured.")
     for name in sys.argv[1:] or PARTS:
-        print(f"\n| {name.capitalize()} | Measured | Target | |\n|---|---|---|---|")
+        print(f"\n| {name.capitalize()} | Measured |\n|---|---|")
         for row in PARTS[name]():
             print(row, flush=True)

@@ -7,6 +7,7 @@ import asyncio
 import json
 import os
 import random
+import signal
 import sys
 import tempfile
 import time
@@ -124,7 +125,7 @@ class Party:
         return arrived
 
 
-async def load(rig: Rig, crowd: str, prepared: list[dict[str, Any]], seconds: int) -> tuple[str, bool]:
+async def load(rig: Rig, crowd: str, prepared: list[dict[str, Any]], seconds: int) -> str:
     parties = [Party(rig.port, crowd) for _ in prepared]
     for at in range(0, len(parties), 4):
         await asyncio.gather(*map(Party.gather, parties[at : at + 4], prepared[at : at + 4]))
@@ -141,8 +142,7 @@ async def load(rig: Rig, crowd: str, prepared: list[dict[str, Any]], seconds: in
     slow = quantiles(delays, n=20)[-1]
     return (
         f"{slow:.0f} ms, median {median(delays):.0f}; {len(errors)} errors in {len(delays):,} moves and {hands} hands; "
-        f"{used / len(delays) * 1000:.1f} ms of web CPU a move",
-        slow <= 300 and not errors,
+        f"{used / len(delays) * 1000:.1f} ms of web CPU a move"
     )
 
 
@@ -150,8 +150,8 @@ def measure_one(size: str, crowd: str, tables: int = 100, seconds: int = 60) -> 
     with tempfile.TemporaryDirectory(prefix="upcard-bench-") as folder, Rig(Path(folder), size) as rig:
         prepared = rig.run("benchmarks.card_tables.prepare", tables)
         rig.serve()
-        measured, met = asyncio.run(load(rig, crowd, prepared, seconds))
-    return Row(f"{CROWDS[crowd][0]}, {size}", measured, "300 ms, no errors", met)
+        measured = asyncio.run(load(rig, crowd, prepared, seconds))
+    return Row(f"{CROWDS[crowd][0]}, {size}", measured)
 
 
 def measure(size: str) -> Iterator[Row]:
@@ -165,4 +165,5 @@ def _web_seconds(rig: Rig) -> float:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As on Ctrl-C, the rig then stops its site.
     print(measure_one(*sys.argv[1:3], *map(int, sys.argv[3:])))

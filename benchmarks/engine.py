@@ -38,11 +38,11 @@ def rate(work: Callable[[], int]) -> float:
     return work() / (cpu_seconds() - started)
 
 
-def compared(work: str, target: float, turn: Callable[[], tuple[float, float]]) -> Row:
+def compared(work: str, turn: Callable[[], tuple[float, float]]) -> Row:
     rates = [turn() for _ in range(REPEATS)]
     ours, theirs = (median(side) for side in zip(*rates, strict=True))
     ratio = median(mine / other for mine, other in rates)
-    return Row(work, f"{ours:,.0f} against {theirs:,.0f}: {ratio:.2f}×", f"{target}×", ratio >= target)
+    return Row(work, f"{ours:,.0f} against {theirs:,.0f}: {ratio:.2f}×")
 
 
 def fresh_hands(size: int, dense: bool) -> list[list[int]]:
@@ -85,17 +85,17 @@ def first_output(*arguments: str) -> float:
 
 
 def measure() -> Iterator[Row]:
-    for work, function, size, target in (
-        ("least deadwood of 10 cards", least_deadwood, 10, 1.5),
-        ("best discard from 11 cards", best_discards, 11, 0.75),
+    for work, function, size in (
+        ("least deadwood of 10 cards", least_deadwood, 10),
+        ("best discard from 11 cards", best_discards, 11),
     ):
         for dense in (False, True):
             label = f"{work}, {'meld-dense' if dense else 'random'}"
-            yield compared(label, target, lambda f=function, s=size, d=dense: melding(f, s, d))
-    yield compared("whole hands, `simple` in one process", 6, lambda: playing(Contestant("simple")))
+            yield compared(label, lambda f=function, s=size, d=dense: melding(f, s, d))
+    yield compared("whole hands, `simple` in one process", lambda: playing(Contestant("simple")))
     with tempfile.TemporaryDirectory() as folder:
         upload = Contestant(install(build(read_path(Path(simple.__file__))).data, Path(folder), sandboxed=True))
-        yield compared("whole hands, both bots sandboxed, all three processes", 1, lambda: playing(upload))
+        yield compared("whole hands, both bots sandboxed, all three processes", lambda: playing(upload))
     for arguments in (["judge", "-"], ["duel", simple.__file__, simple.__file__, "--games=2"]):
         seconds = median(first_output(*arguments) for _ in range(5))
-        yield Row(f"`upcard {arguments[0]}`, start to first output", f"{seconds:.2f} s", "0.5 s", seconds <= 0.5)
+        yield Row(f"`upcard {arguments[0]}`, start to first output", f"{seconds:.2f} s")

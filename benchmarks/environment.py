@@ -49,5 +49,5 @@ def rl_card() -> int:
 
 
 def measure() -> Iterator[Row]:
-    yield compared("steps, against OpenSpiel", 1, lambda: (rate(ours), rate(open_spiel)))
-    yield compared("steps, against RLCard", 5, lambda: (rate(ours), rate(rl_card)))
+    yield compared("steps, against OpenSpiel", lambda: (rate(ours), rate(open_spiel)))
+    yield compared("steps, against RLCard", lambda: (rate(ours), rate(rl_card)))

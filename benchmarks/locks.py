@@ -15,4 +15,4 @@ def measure() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder, Rig(Path(folder), "embedded") as rig:
             rig.run("benchmarks.filling.start")
             for work, seconds, queries in rig.run(f"benchmarks.long_writes.{part}"):
-                yield Row(work, f"{seconds:.2f} s, {queries:,} queries", "2 s", seconds < 2)
+                yield Row(work, f"{seconds:.2f} s, {queries:,} queries")

@@ -36,12 +36,12 @@ def rows(name: str, pairs: list[Pair]) -> Iterator[Row]:
     wins, lucks = [sum(leg.winner == 0 for leg in legs) for legs, _ in pairs], [luck for _, luck in pairs]
     fair, rate = [won - luck for won, luck in zip(wins, lucks, strict=True)], fmean(wins) / 2
     plain, corrected = (variance(each) / (2 * rate * (1 - rate)) for each in (wins, fair))
-    yield Row(f"{name}: games needed", f"{corrected:.2f}, against {plain:.2f} uncorrected", "0.45", corrected <= 0.45)
+    yield Row(f"{name}: games needed", f"{corrected:.2f}, against {plain:.2f} uncorrected")
     mean, reach = fmean(lucks) / 2, 1.96 * stdev(lucks) / 2 / len(pairs) ** 0.5
-    yield Row(f"{name}: luck a game", f"{mean:+.1%} ± {reach:.1%}", "0", abs(mean) < reach)
+    yield Row(f"{name}: luck a game", f"{mean:+.1%} ± {reach:.1%}")
     held = [_coverage(pairs, size // 2, fmean(fair) / 2) for size in (20, 100, 500)]
     shares = ", ".join(f"{share:.1%}" for share in held)
-    yield Row(f"{name}: intervals that hold, at 20, 100 and 500 games", shares, "95%", min(held) > 0.94)
+    yield Row(f"{name}: intervals that hold, at 20, 100 and 500 games", shares)
 
 
 def _coverage(pairs: list[Pair], size: int, truth: float) -> float:

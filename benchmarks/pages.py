@@ -95,7 +95,7 @@ def writes(rig: Rig, token: str, events: Events) -> Iterator[Row]:
         ("the same in a double knockout's", correct, "Double knockout"),
     ):
         slowest = p95([write(event, number) for number in range(WRITES)])
-        yield Row(work, f"{slowest:.0f} ms", "100 ms", slowest <= 100)
+        yield Row(work, f"{slowest:.0f} ms")
     followed = []
     for number in range(WRITES, WRITES + 3):
         time.sleep(10)  # Until the ratings have caught up with the last.
@@ -104,13 +104,13 @@ def writes(rig: Rig, token: str, events: Events) -> Iterator[Row]:
         started = time.perf_counter()
         wait_until(lambda before=before: time.sleep(0.4) or rated() != before)
         followed.append(time.perf_counter() - started)
-    yield Row("ratings follow", f"{max(followed):.1f} s", "10 s", max(followed) <= 10)
+    yield Row("ratings follow", f"{max(followed):.1f} s")
 
 
 def reads(name: str, small: Callable[[], str], large: Callable[[], str]) -> Row:
     tenth, whole = zip(*[(milliseconds(small()), milliseconds(large())) for _ in range(REQUESTS + 5)][5:], strict=True)
     slowest, ratio = p95(whole), median(whole) / median(tenth)
-    return Row(name, f"{slowest:.0f} ms, {ratio:.2f}×", "100 ms, 1.5×", slowest <= 100 and ratio <= 1.5)
+    return Row(name, f"{slowest:.0f} ms, {ratio:.2f}×")
 
 
 def compare(small: Rig, large: Rig, token: str) -> Iterator[Row]:

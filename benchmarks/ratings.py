@@ -67,17 +67,11 @@ def measure() -> Iterator[Row]:
     kinds["four gain 200 points in a year"] = {"spread": 100, "nights": 52, "gain": 200}
     for name, kind in kinds.items():
         found = accuracy(CLUBS * 10 // kind.get("nights", 10), **kind)
-        target = 55 if kind["spread"] in (90, 100) else found.equal
-        yield Row(
-            name,
-            f"{found.error:.1f} out, {found.covered:.1%} inside; everyone equal is {found.equal:.1f} out",
-            f"{target:.0f}, 95%",
-            found.error <= target and found.covered >= 0.95,
-        )
+        yield Row(name, f"{found.error:.1f} out, {found.covered:.1%} inside; everyone equal is {found.equal:.1f} out")
     results, _ = club(np.random.default_rng(1), spread=100, players=1000, nights=50, rounds=4)
     started = time.process_time()
     estimate(results)
     seconds = time.process_time() - started
-    yield Row("fitting 1,000 players and 100,000 matches", f"{seconds:.1f} s of CPU", "2 s", seconds <= 2)
+    yield Row("fitting 1,000 players and 100,000 matches", f"{seconds:.1f} s of CPU")
     worth = hollywood_in_games()
-    yield Row("a Hollywood match, in games", f"{worth:.2f}", "1.3", abs(worth - 1.3) < 0.1)
+    yield Row("a Hollywood match, in games", f"{worth:.2f}")

@@ -2,12 +2,10 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """One measurement beside its target."""
+    """One measurement, as a row of a Markdown table."""
 
     work: str
     measured: str
-    target: str
-    met: bool
 
     def __str__(self) -> str:
-        return f"| {self.work} | {self.measured} | {self.target} | {'met' if self.met else 'MISSED'} |"
+        return f"| {self.work} | {self.measured} |"

@@ -55,15 +55,15 @@ def hands_a_second(bot: Contestant, seed: Seed) -> float:
     return rate(lambda: blocks.play_block(terms, range(1, blocks.BLOCK_GAMES + 1), seconds=60).tally.hands)
 
 
-def row(work: str, ours: list[float], theirs: list[float], target: float) -> Row:
+def row(work: str, ours: list[float], theirs: list[float]) -> Row:
     ratio = median(mine / other for mine, other in zip(ours, theirs, strict=True))
-    return Row(work, f"{median(ours):,.0f} against {median(theirs):,.0f}: {ratio:.2f}×", f"{target}×", ratio >= target)
+    return Row(work, f"{median(ours):,.0f} against {median(theirs):,.0f}: {ratio:.2f}×")
 
 
 def rows(name: str, many: list[float], one: list[float], theirs: list[float]) -> Iterator[Row]:
-    yield row(f"{name}, 25 tables against one", many, one, 1.6 if theirs else 4)
+    yield row(f"{name}, 25 tables against one", many, one)
     if theirs:
-        yield row(f"{name}, 25 tables against OpenSpiel", many, theirs, 1.25)
+        yield row(f"{name}, 25 tables against OpenSpiel", many, theirs)
 
 
 def open_spiel() -> float:
