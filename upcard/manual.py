@@ -1,8 +1,9 @@
-"""The manual: every file in docs/, as a page of the site."""
+"""The manual: the changelog and every file in docs/, each as a page of the site."""
 
 import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -33,6 +34,7 @@ GROUPS = {
 }  # fmt: skip
 """The contents page: each reader's chapters, in reading order."""
 SLUGS = [slug for slugs in GROUPS.values() for slug in slugs]
+FILES = {**{slug: f"docs/{slug}.md" for slug in SLUGS}, "changelog": "CHANGELOG.md"}
 
 CHAPTERS = {
     "league": "seasons",
@@ -80,7 +82,7 @@ class Chapter:
 def address(target: str) -> str:
     """Return the URL of a target such as "duels#ladders", or of the contents if there is no such chapter."""
     slug, mark, anchor = target.partition("#")
-    return reverse("manual:chapter", args=[slug]) + mark + anchor if slug in SLUGS else reverse("manual:contents")
+    return reverse("manual:chapter", args=[slug]) + mark + anchor if slug in FILES else reverse("manual:contents")
 
 
 def address_for(request: HttpRequest) -> str:
@@ -90,7 +92,7 @@ def address_for(request: HttpRequest) -> str:
 
 @cache
 def read(slug: str) -> Chapter:
-    tokens = _markdown.parse((settings.ASSETS / "docs" / f"{slug}.md").read_text(encoding="utf-8"))
+    tokens = _markdown.parse((settings.ASSETS / FILES[slug]).read_text(encoding="utf-8"))
     title, sections = slug, []
     for token, following in zip(tokens, [*tokens[1:], Token("", "", 0)], strict=True):
         if token.type == "heading_open":
@@ -114,7 +116,8 @@ def _relink(link: Token) -> None:
     parts = urlsplit(str(link.attrs["href"]))
     if parts.scheme or not parts.path:
         return
-    if (slug := parts.path.removesuffix(".md")) in SLUGS:
+    path = PurePosixPath(parts.path)
+    if path.suffix == ".md" and (slug := path.stem.lower()) in FILES:
         link.attrSet("href", address(f"{slug}#{parts.fragment}".rstrip("#")))
     else:  # A file of the source, which the site does not serve.
         del link.attrs["href"]
@@ -128,7 +131,7 @@ def contents(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def chapter(request: HttpRequest, slug: str) -> HttpResponse:
-    if slug not in SLUGS:
+    if slug not in FILES:
         raise Http404
     shown = read(slug)
     here = f"--server {escape(public_url(request, '/').rstrip('/'))}"

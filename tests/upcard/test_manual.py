@@ -31,7 +31,7 @@ def manual_links(text):
 
 def leads_somewhere(target):
     slug, _, anchor = target.partition("#")
-    return slug in manual.SLUGS and (not anchor or f'id="{anchor}"' in manual.read(slug).html)
+    return slug in manual.FILES and (not anchor or f'id="{anchor}"' in manual.read(slug).html)
 
 
 def test_every_file_in_docs_is_in_exactly_one_group():
@@ -39,7 +39,7 @@ def test_every_file_in_docs_is_in_exactly_one_group():
 
 
 def test_the_contents_page_lists_every_chapter_in_order(client):
-    assert re.findall(r'href="/manual/([\w-]+)/"', client.get("/manual/").text) == manual.SLUGS
+    assert re.findall(r'href="/manual/([\w-]+)/"', client.get("/manual/").text) == [*manual.SLUGS, "changelog"]
 
 
 def test_the_readme_has_the_same_groups_and_titles():
@@ -62,6 +62,11 @@ def test_a_chapter_links_to_pages_and_not_to_files(client):
     assert "CHANGELOG.md" in page.text
     assert not re.search(r'href="[^"]*\.md', page.text)
     assert link(client.get("/manual/bots/"), "ladder") == "/manual/duels/#ladders"
+
+
+def test_the_link_to_the_changelog_leads_to_its_page(client):
+    page = client.get(link(client.get("/manual/backups/"), "CHANGELOG.md"))
+    assert '<h1 id="changelog">Changelog</h1>' in page.text
 
 
 def test_every_link_into_the_manual_leads_somewhere():
