@@ -11,7 +11,9 @@ from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation,
 from bots.models.jobs import Worker
 from jobs.admin import JobAdmin, ReadOnlyAdmin, WorkerAdmin
 from league.admin.base import BaseAdmin, for_each
-from league.models import League
+from league.models import Fixture, League
+from league.results import scopes
+from league.results.scopes import Scope
 from league.views.shortcuts import signed_in
 
 
@@ -25,7 +27,14 @@ class BotAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Retire: delete their files and logs", permissions=["change"])
     def retire(self, request: HttpRequest, queryset: QuerySet[Bot]) -> None:
-        for_each(request, queryset.filter(house=False), versions.retire)
+        for_each(request, "Retire", queryset, _retire)
+
+
+def _retire(bot: Bot) -> str:
+    if bot.house or bot.retired:
+        raise forms.ValidationError("A house bot cannot be retired." if bot.house else "It is retired already.")
+    versions.retire(bot)
+    return "retired"
 
 
 @admin.register(Version)
@@ -93,7 +102,21 @@ class DuelAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Void, if still in play", permissions=["change"])
     def void(self, request: HttpRequest, queryset: QuerySet[Duel]) -> None:
-        for_each(request, queryset, lambda duel: duels.void(duel, by=signed_in(request)))
+        _void_each(request, queryset)
+
+
+def _void_each(request: HttpRequest, chosen: QuerySet[Duel]) -> None:
+    def void(duel: Duel) -> str:
+        if duel.match.over:
+            raise forms.ValidationError("It is over already.")
+        duels.void(duel, by=signed_in(request))
+        return "voided"
+
+    def scope_of(duel: Duel) -> Scope:
+        fixture = Fixture.objects.filter(match=duel.pk).first()
+        return scopes.of_fixture(fixture) if fixture else Scope()
+
+    for_each(request, "Void", chosen, void, scope_of)
 
 
 @admin.register(Validation)
@@ -113,7 +136,7 @@ class BlockAdmin(JobAdmin):
 
     @admin.action(description="Void their matches", permissions=["change"])
     def void(self, request: HttpRequest, queryset: QuerySet[Block]) -> None:
-        for_each(request, queryset, lambda block: duels.void(block.duel, by=signed_in(request)))
+        _void_each(request, Duel.objects.filter(pk__in=queryset.values("duel")))
 
 
 admin.site.register(Worker, WorkerAdmin)

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 
 from core.db import in_batches
 from games.history import Recorder
@@ -18,7 +19,7 @@ from league.draw import fixtures, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.fixtures import FixtureQuerySet
-from league.results import writes
+from league.results import scopes, writes
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
 LENGTH = ("length_kind", "length_count")
@@ -270,6 +271,18 @@ def _end_each(event: Event, unfinished: Unfinished, standing: Collection[int], b
         return fixture is not None
 
     in_batches(event.league.lock, end_one)
+
+
+def foretell_if_long(event: Event, standing: Collection[int] = ()) -> list[str]:
+    """If the matches in play are too many for a preview to end, say which of them would not end as they stand."""
+    if not scopes.of_ending(event.league, [event]).long:
+        return []
+    return [str(ending) for ending in endings(event, Unfinished.STOP, standing) if ending.fate != Fate.STOPPED]
+
+
+def finished_in_words(event: Event) -> str:
+    playing = event.fixtures.in_play().count()
+    return f"finished, with {playing} match{pluralize(playing, 'es')} still in play" if playing else "finished"
 
 
 @transaction.atomic

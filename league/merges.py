@@ -1,22 +1,46 @@
 """Merge two players who are the same person."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from league import divisions
 from league.draw import fixtures, pairs, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, Player, Round
+from league.results import scopes
+from league.results.previews import Change
+from league.results.scopes import Scope
 from league.tallies import outdate_ratings
+
+
+def change(keep: Player, duplicate: Player) -> Change:
+    """Prepare a merge for its preview."""
+    count = Fixture.objects.involving_any(duplicate.sides()).decided().count()
+    warning = (
+        f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted. "
+        "A card printed for either goes on working."
+    )
+    return Change(partial(merge_players, keep, duplicate), scope(keep, duplicate), [warning])
+
+
+def scope(keep: Player, duplicate: Player) -> Scope:
+    """An event in which only one of the two is entered keeps its table, so only the events of both are compared."""
+    league, sides = keep.league, duplicate.sides()
+    shared = Event.objects.filter(entries__player=keep).filter(entries__player=duplicate)
+    seasons = league.seasons.filter(events__entries__player__in=[keep, duplicate]).distinct()
+    met = Fixture.objects.involving_any(sides).involving_any(keep.sides()).values_list("pk", flat=True)
+    return scopes.of_events(league, shared) | scopes.of_tables(league, seasons=seasons) | Scope(fixtures=frozenset(met))
 
 
 @transaction.atomic
 def merge_players(keep: Player, duplicate: Player) -> None:
     """Give `keep` all the matches, entries, account and links of `duplicate`, and delete the duplicate."""
     keep.league.lock()
-    dropped = check(keep, duplicate)
+    dropped = _check(keep, duplicate)
     _merge_pairs(keep, duplicate)
     _merge(keep, duplicate, dropped)
     pairs.update_for(keep)
@@ -64,7 +88,7 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     outdate_ratings(keep.league_id)
 
 
-def check(keep: Player, duplicate: Player) -> list[Fixture]:
+def _check(keep: Player, duplicate: Player) -> list[Fixture]:
     """Refuse a merge that cannot be right, or return the unplayed pairings that it would take away."""
     if keep == duplicate or keep.league_id != duplicate.league_id:
         raise ValidationError("Choose two different players of the same league.")

@@ -71,7 +71,7 @@ def _seed(source: Event | Season, chosen: list[list[TableRow]], name: str, setti
     if (settings := usual | settings)["format"] not in dict(Event.PLAYOFF_FORMATS):
         raise ValidationError("A play-off is a knockout or a double knockout.")
     event = events.create_event(source.league, name, season=season, **settings)
-    save_checked(event, {"fed_by": fed_by}, ["fed_by"])
+    save_checked(event, {"fed_by": fed_by, "fed_by_season": not fed_by}, ["fed_by", "fed_by_season"])
     # The winners of the sections come first, then those who were second, and so on.
     strength = partial(_strength, byes_score=bool(fed_by and fed_by.bye_points and not fed_by.net_points))
     seeds = [row.player for tier in zip_longest(*chosen) for row in sorted(filter(None, tier), key=strength)]

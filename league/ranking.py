@@ -32,6 +32,15 @@ class Night(NamedTuple):
     dropped: bool
 
 
+class Place(NamedTuple):
+    """The figures of a player's row in a table."""
+
+    rank: int | None
+    part: str
+    points: Decimal
+    record: Record
+
+
 @dataclass(frozen=True)
 class TableRow:
     """One player's row in a table."""
@@ -78,7 +87,6 @@ class RankedTable:
         self.points, self.records, self.tiebreaks, self.fixtures = points, records, tiebreaks, fixtures
         self.unranked, self.nights, self.net = unranked or {}, nights, net
         self.arrangement = arrangement or Arrangement()
-        self._held: list[Meeting] = []
         self.unranked = {**self.unranked, **{p: why for p, why in self.arrangement.unranked.items() if p in points}}
 
     def __len__(self) -> int:
@@ -98,33 +106,16 @@ class RankedTable:
         first = groups[0][0]
         return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
 
-    def hold(self, fixture: Fixture) -> None:
-        """Remember a fixture's current result, so that this table still breaks ties by it after it is changed."""
-        match = fixture.match
-        if match and fixture.away_id and match.over and not match.void:
-            self._held.append(Meeting(fixture.home_id, fixture.away_id, match.winner))
-        self.fixtures = self.fixtures.exclude(pk=fixture.pk)
-
-    def ranks_unlike(self, other: "RankedTable", count: int) -> dict[int, int | None]:
-        """Return, by player's id, those of the first `count` ranks that may differ in `other`.
-
-        No other tie is broken.
-        """
-        groups, theirs = self._leading(count), other._leading(count)
-        if BY_OPPONENTS.intersection(self.tiebreaks):
-            theirs = {}
-        places = self._places([group for facts, group in groups.items() if facts not in theirs])
-        return {place.player: None if place.player in self.unranked else place.rank for place in places}
-
-    def _leading(self, count: int) -> dict[object, tuple[int, list[int]]]:
-        """Return the tied groups in the first `count` places, each keyed by its position and its players' records."""
+    def places(self) -> dict[int, Place]:
+        """Return each player's place by id. For a long table that is much quicker than reading its rows."""
         return {
-            (
-                above - self._tops[self.arrangement.part_of(group[0])],
-                frozenset((player, self.records[player], player in self.unranked) for player in group),
-            ): (above, group)
-            for above, group in self._groups
-            if above < count
+            (player := ranked.player): Place(
+                None if player in self.unranked else ranked.rank,
+                self.arrangement.name_of_part(player),
+                self.points[player],
+                self.records[player],
+            )
+            for ranked in self._places(self._groups)
         }
 
     def _places(self, groups: list[tuple[int, list[int]]]) -> Iterator[RankedPlayer]:
@@ -187,7 +178,7 @@ class RankedTable:
 
     def _read(self, wanted: Q) -> list[Meeting]:
         rows = self.fixtures.decided().filter(wanted).values_list("home", "away", "match__winner")
-        return [*(Meeting(*row) for row in rows), *self._held]
+        return [Meeting(*row) for row in rows]
 
     def _standing(self, place: RankedPlayer, player: Player) -> TableRow:
         points, record = self.points[player.pk], self.records[player.pk]

@@ -4,6 +4,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 from typing import Any
 from wsgiref.util import FileWrapper
 
@@ -32,6 +33,9 @@ from jobs.tasks import wake_workers
 from jobs.wakeups import send_on_commit
 from league import events
 from league.models import Event, League
+from league.results import scopes
+from league.results.previews import Change
+from league.views.confirmation import confirm
 from league.views.shortcuts import (
     chosen,
     errors_as_messages,
@@ -171,9 +175,15 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
         elif action in ("pause", "resume"):
             tournaments.pause(event, paused=action == "pause")
         elif action == "cancel":
-            tournaments.cancel(event, by=signed_in(request))
+            write, scope = (
+                partial(tournaments.cancel, event, by=signed_in(request)),
+                scopes.of_ending(event.league, [event]),
+            )
+            change = Change(write, scope, ["Matches that are over stand, and the others become void."])
+            confirm(request, f"Cancel the rest of {event}", change, back_url=event.get_absolute_url())
         elif action == "reveal":
-            events.change_event(event, hidden=False)
+            change = Change(partial(events.change_event, event, hidden=False), scopes.of_tables(event.league, [event]))
+            confirm(request, f"Reveal {event}", change, back_url=event.get_absolute_url())
         send_on_commit(tasks.sweep)
     return redirect(event)
 

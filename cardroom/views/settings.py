@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -13,8 +12,10 @@ from cardroom import seating
 from cardroom.models import OnlineEvent, OpenBot, Table
 from cardroom.views.forms import OnlineForm, OpeningForm
 from league import access
+from league.models import Fixture
 from league.results import corrections, writes
-from league.views.shortcuts import errors_as_messages, errors_on_form, form_page, organised_event, signed_in
+from league.views.confirmation import confirm
+from league.views.shortcuts import errors_as_messages, form_page, organised_event, signed_in
 
 
 def sit(request: HttpRequest, pk: int) -> HttpResponse:
@@ -33,17 +34,14 @@ def void(request: HttpRequest, pk: int) -> HttpResponse:
     access.require_organiser(request, fixture.league)
     assert fixture.match is not None
     undo = "undo" in request.GET
-    change = partial(writes.resume if undo else writes.void, fixture, by=signed_in(request))
-    form, notes = forms.Form(request.POST if request.method == "POST" else None), []
     if undo and not fixture.match.void:
         return redirect(fixture)
-    with errors_on_form(form) if form.is_bound else errors_as_messages(request):
-        if form.is_valid():
-            messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change)]))
-            return redirect(fixture)
-        notes = ["Nothing is saved yet. This is what would follow:", *corrections.preview(fixture, change)]
-    title = "Let it count again" if undo else "Void the match"
-    return form_page(request, title, form, title, lede=" ".join(notes), back=fixture, danger=not undo)
+    write = partial(writes.resume if undo else writes.void, fixture, by=signed_in(request))
+    title = f"Let {fixture} count again" if undo else f"Void {fixture}"
+    with errors_as_messages(request):
+        done = confirm(request, title, corrections.correction(fixture, write), back_url=fixture.get_absolute_url())
+        messages.success(request, " ".join(["Done.", *done.notes]))
+    return redirect(Fixture.objects.filter(pk=fixture.pk).first() or fixture.event)
 
 
 def event_terms(request: HttpRequest, pk: int) -> HttpResponse:

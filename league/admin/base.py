@@ -1,10 +1,13 @@
 """Base classes for admins that save and delete through the write functions."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from functools import partial, reduce
+from operator import or_
 from typing import Any, TypeVar
 
 from django.contrib import admin, messages
+from django.contrib.admin.actions import delete_selected
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Model, QuerySet
@@ -14,10 +17,16 @@ from django.http import HttpRequest, HttpResponse
 from core import idempotency
 from league import deletion
 from league.admin import pickers
+from league.results import scopes
+from league.results.previews import Change
+from league.results.scopes import Scope
+from league.views.confirmation import confirm
 from league.views.shortcuts import show_error
 
 Row = TypeVar("Row", bound=Model)
 
+SAVED = "upcard.admin.saved"
+"""Under this key, `request.META` has the `Preview` of what a form has saved."""
 _TO_DELETE = "upcard.admin.to_delete"
 
 
@@ -58,6 +67,13 @@ class BaseAdmin(admin.ModelAdmin[Row]):
     def remove(self, request: HttpRequest, row: Row) -> None:
         raise NotImplementedError
 
+    def scope_of_saving(self, row: Row | None, values: dict[str, Any]) -> Scope:
+        """Say what `change` can reach, or with no row what `create` can."""
+        return Scope()
+
+    def scope_of_removing(self, row: Row) -> Scope:
+        return Scope()
+
     def get_readonly_fields(self, request: HttpRequest, obj: Row | None = None) -> list[str]:
         return [*self.readonly_fields, *(self.fixed if obj else ())]
 
@@ -70,7 +86,13 @@ class BaseAdmin(admin.ModelAdmin[Row]):
         return type(base.__name__, (DryRunForm, base), {**base.base_fields, "Meta": meta, "write": write})
 
     def save_model(self, request: HttpRequest, obj: Row, form: ModelForm[Row], change: bool) -> None:
-        obj.pk, obj._state.adding = self._write(request, form).pk, False
+        def write() -> None:
+            obj.pk = self._write(request, form).pk
+
+        scope = self.scope_of_saving(obj if change else None, form.cleaned_data)
+        title = f"Change {pickers.label(obj)}" if change else f"Add this {self.opts.verbose_name}"
+        request.META[SAVED] = confirm(request, title, Change(write, scope))
+        obj._state.adding = False
         obj.refresh_from_db()
 
     def _write(self, request: HttpRequest, form: ModelForm[Row]) -> Row:
@@ -102,14 +124,32 @@ class BaseAdmin(admin.ModelAdmin[Row]):
         return errors
 
     def delete_model(self, request: HttpRequest, obj: Row) -> None:
-        self.remove(request, obj)
+        change = Change(partial(self.remove, request, obj), self.scope_of_removing(obj))
+        confirm(request, f"Delete {pickers.label(obj)}", change)
 
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Row]) -> None:
-        for_each(request, queryset, lambda row: self.remove(request, row))
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        actions = super().get_actions(request)
+        if stock := actions.get("delete_selected"):
+            actions["delete_selected"] = (BaseAdmin._delete_selected, *stock[1:])
+        return actions
+
+    def _delete_selected(self, request: HttpRequest, queryset: QuerySet[Row]) -> HttpResponse | None:
+        """Django's action asks first. But it would then log and report every row as deleted, whatever came of it."""
+        if not request.POST.get("post"):
+            return delete_selected(self, request, queryset)
+        as_they_were = {id(row): copy(row) for row in queryset}
+
+        def remove(row: Row) -> str:
+            self.remove(request, row)
+            return "deleted"
+
+        for row in for_each(request, "Delete", queryset, remove, self.scope_of_removing):
+            self.log_deletions(request, [as_they_were[id(row)]])  # type: ignore[arg-type]
+        return None
 
 
 class BatchDeleteAdmin(BaseAdmin[Row]):
-    """For rows that are deleted in batches. A dry run, or one transaction, would hold the lock for too long."""
+    """For rows that may be deleted in batches. A dry run, or one transaction, would hold the lock for too long."""
 
     def check_removable(self, row: Row) -> None:
         """Raise what `remove` would."""
@@ -124,24 +164,57 @@ class BatchDeleteAdmin(BaseAdmin[Row]):
         return errors
 
     def delete_model(self, request: HttpRequest, obj: Row) -> None:
-        request.META[_TO_DELETE] = obj
+        if (scope := self.scope_of_removing(obj)).long:
+            confirm(
+                request, f"Delete {pickers.label(obj)}", Change(partial(request.META.update, {_TO_DELETE: obj}), scope)
+            )
+        else:
+            super().delete_model(request, obj)
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        """Delete after Django's view has returned, since it runs in one transaction."""
+        """Delete a large row after Django's view has returned, since it runs in one transaction."""
         response = super().delete_view(request, object_id, extra_context)
         if row := request.META.pop(_TO_DELETE, None):
-            self.remove(request, row)
+            try:
+                self.remove(request, row)
+            except ValidationError as error:
+                list(messages.get_messages(request))  # Django has already said that it was deleted.
+                show_error(request, " ".join(error.messages))
         return response
 
 
-def for_each(request: HttpRequest, rows: Iterable[Row], act: Callable[[Row], object]) -> None:
-    """Run an action on each row, and say how it went."""
-    for row in rows:
-        name = str(row)
-        try:
-            act(row)
-        except ValidationError as error:
-            show_error(request, f"{name}: {' '.join(error.messages)}")
-        else:
-            idempotency.mark_saved(request)
-            messages.success(request, f"{name}: done.")
+def for_each(
+    request: HttpRequest,
+    verb: str,
+    rows: Iterable[Row],
+    act: Callable[[Row], str],
+    scope_of: Callable[[Row], Scope] | None = None,
+    warnings: Sequence[str] = (),
+) -> list[Row]:
+    """Run an action on each row, report what it says it did or why it refused, and return the rows that it changed.
+
+    Given `scope_of`, the rows share one preview. An action that has nothing to do must refuse.
+    """
+    named = [(row, str(row)) for row in rows]
+    done: list[tuple[Row, str]] = []
+    refusals: list[str] = []
+
+    def write() -> None:
+        for row, name in named:
+            try:
+                done.append((row, f"{name}: {act(row)}."))
+            except ValidationError as error:
+                refusals.append(f"{name}: {' '.join(error.messages)}")
+
+    if scope_of:
+        scope = reduce(or_, (scope_of(row) for row, _ in named), Scope(long=len(named) > scopes.MOST_ENDED))
+        title = f"{verb} {named[0][1]}" if len(named) == 1 else f"{verb} these {len(named)}"
+        confirm(request, title, Change(write, scope, warnings))
+    else:
+        write()
+    for _, said in done:
+        idempotency.mark_saved(request)
+        messages.success(request, said)
+    for refusal in refusals:
+        show_error(request, refusal)
+    return [row for row, _ in done]

@@ -1,17 +1,24 @@
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 
+from games.history import Recorder
 from league import events
 from league.admin.base import BaseAdmin, BatchDeleteAdmin, for_each
 from league.draw import entries, manual_pairings, partnerships, rounds
-from league.models import Entry, Event, League, Round
+from league.models import Entry, Event, League, Player, Round
+from league.results import scopes
+from league.results.scopes import Scope
 from league.views.desk.forms import TiebreaksField
+from league.views.shortcuts import signed_in
 
 
 class EventForm(forms.ModelForm[Event]):
@@ -24,8 +31,8 @@ class NewEventForm(forms.ModelForm[Event]):
     everyone = forms.BooleanField(label="Enter all its players", required=False, initial=True)
 
 
-def _enter_everyone(event: Event) -> None:
-    entries.change_field(event, arriving=list(event.league.players.people().filter(active=True, guest=False)))
+def _members(event: Event) -> QuerySet[Player]:
+    return event.league.players.people().filter(active=True, guest=False)
 
 
 @admin.register(Event)
@@ -34,7 +41,7 @@ class EventAdmin(BatchDeleteAdmin[Event]):
     list_filter = ["season__league", "format", "finished"]
     list_select_related = ["season__league"]
     search_fields = ["name__plain_contains", "season__league__name__plain_contains"]
-    actions = ["enter_everyone", "draw_partners", "schedule", "open_next_round", "finish", "reopen"]
+    actions = ["enter_everyone", "draw_partners", "schedule", "open_next_round", "finish", "stop", "reopen"]
 
     def get_form(self, request: HttpRequest, obj: Event | None = None, change: bool = False, **kwargs: Any) -> Any:
         return super().get_form(request, obj, change, **kwargs, form=EventForm if obj else NewEventForm)
@@ -46,13 +53,19 @@ class EventAdmin(BatchDeleteAdmin[Event]):
         everyone = values.pop("everyone")
         event = events.create_event(**values)
         if everyone:
-            _enter_everyone(event)
+            entries.change_field(event, arriving=list(_members(event)))
         return event
 
     def change(self, request: HttpRequest, row: Event, values: dict[str, Any]) -> None:
         if values.get("bye_points") == row.bye_points:  # Left alone, it follows a new format.
             del values["bye_points"]
         events.change_event(row, **values)
+
+    def scope_of_saving(self, row: Event | None, values: dict[str, Any]) -> Scope:
+        return scopes.of_event(row) if row else Scope()
+
+    def scope_of_removing(self, row: Event) -> Scope:
+        return scopes.of_deleted_event(row)
 
     def check_removable(self, row: Event) -> None:
         events.check_deletable(row)
@@ -65,27 +78,34 @@ class EventAdmin(BatchDeleteAdmin[Event]):
 
     @admin.action(description="Enter all the league's players", permissions=["change"])
     def enter_everyone(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, queryset, _enter_everyone)
+        for_each(request, "Enter everyone in", queryset, _enter_everyone, scopes.of_event)
 
     @admin.action(description="Draw partners", permissions=["change"])
     def draw_partners(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, queryset, partnerships.draw)
+        for_each(request, "Draw partners in", queryset, _draw_partners)
 
     @admin.action(description="Schedule the round robin", permissions=["change"])
     def schedule(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, queryset, rounds.schedule)
+        for_each(request, "Schedule", queryset, _schedule)
 
     @admin.action(description="Open the next round", permissions=["change"])
     def open_next_round(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, queryset, rounds.open_next_round)
+        for_each(request, "Pair", queryset, lambda event: f"round {rounds.open_next_round(event).number} is open")
 
     @admin.action(description="Finish", permissions=["change"])
     def finish(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, queryset, events.finish_event)
+        kept = [f"{event}: {ending}" for event in queryset for ending in events.endings(event, events.Unfinished.KEEP)]
+        for_each(request, "Finish", queryset, _finish, scopes.of_event, kept)
+
+    @admin.action(description="Finish, and end open matches as they stand", permissions=["change"])
+    def stop(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
+        warnings = [words for event in queryset for words in events.foretell_if_long(event)]
+        stop = partial(_finish, unfinished=events.Unfinished.STOP, by=signed_in(request))
+        for_each(request, "Finish", queryset, stop, lambda event: scopes.of_ending(event.league, [event]), warnings)
 
     @admin.action(description="Reopen", permissions=["change"])
     def reopen(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, queryset, events.reopen_event)
+        for_each(request, "Reopen", queryset, _reopen, scopes.of_event)
 
 
 @admin.register(Entry)
@@ -101,6 +121,9 @@ class EntryAdmin(BaseAdmin[Entry]):
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Entry:
         return entries.enter(**values)
 
+    def scope_of_saving(self, row: Entry | None, values: dict[str, Any]) -> Scope:
+        return scopes.of_event(values["event"])
+
     def has_change_permission(self, request: HttpRequest, obj: Entry | None = None) -> bool:
         return obj is None and super().has_change_permission(request)
 
@@ -109,11 +132,11 @@ class EntryAdmin(BaseAdmin[Entry]):
 
     @admin.action(description="Withdraw", permissions=["change"])
     def withdraw(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
-        for_each(request, queryset, lambda entry: entries.withdraw(entry.event, entry.player))
+        for_each(request, "Withdraw", queryset, _withdraw, lambda entry: scopes.of_event(entry.event))
 
     @admin.action(description="Bring back", permissions=["change"])
     def bring_back(self, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
-        for_each(request, queryset, lambda entry: entries.enter(entry.event, entry.player))
+        for_each(request, "Bring back", queryset, _bring_back, lambda entry: scopes.of_event(entry.event))
 
 
 @admin.register(Round)
@@ -133,6 +156,9 @@ class RoundAdmin(BaseAdmin[Round]):
     def remove(self, request: HttpRequest, row: Round) -> None:
         manual_pairings.unpair_round(row)
 
+    def scope_of_removing(self, row: Round) -> Scope:
+        return scopes.of_event(row.event)
+
     def matches(self, round: Round) -> str:
         return format_html(
             '<a href="{}?round__id__exact={}">Its matches</a>', reverse("admin:league_fixture_changelist"), round.pk
@@ -140,4 +166,60 @@ class RoundAdmin(BaseAdmin[Round]):
 
     @admin.action(description="Open", permissions=["change"])
     def open(self, request: HttpRequest, queryset: QuerySet[Round]) -> None:
-        for_each(request, queryset, lambda round: rounds.open_next_round(round.event, number=round.number))
+        for_each(request, "Open", queryset, _open)
+
+
+def _enter_everyone(event: Event) -> str:
+    present = event.entries.filter(withdrawn=False).values("player")
+    missing = list(_members(event).exclude(pk__in=present))
+    if not missing:
+        raise ValidationError("Every member is entered already.")
+    entries.change_field(event, arriving=missing)
+    return f"{len(missing)} entered"
+
+
+def _draw_partners(event: Event) -> str:
+    if not (drawn := partnerships.draw(event)):
+        raise ValidationError("It takes two players who have no partner.")
+    return f"{len(drawn)} pair{pluralize(len(drawn))} drawn"
+
+
+def _schedule(event: Event) -> str:
+    if not (scheduled := rounds.schedule(event)):
+        raise ValidationError("It has no rounds left to schedule.")
+    return f"{len(scheduled)} round{pluralize(len(scheduled))} scheduled"
+
+
+def _finish(event: Event, unfinished: events.Unfinished = events.Unfinished.KEEP, by: Recorder = None) -> str:
+    if event.finished and (unfinished == events.Unfinished.KEEP or not event.fixtures.in_play().exists()):
+        raise ValidationError("It is finished already.")
+    events.finish_event(event, unfinished=unfinished, by=by)
+    return events.finished_in_words(event)
+
+
+def _reopen(event: Event) -> str:
+    if not event.finished:
+        raise ValidationError("It is not finished.")
+    events.reopen_event(event)
+    return "reopened"
+
+
+def _withdraw(entry: Entry) -> str:
+    if entry.withdrawn:
+        raise ValidationError("They have withdrawn already.")
+    entries.withdraw(entry.event, entry.player)
+    return "withdrawn"
+
+
+def _bring_back(entry: Entry) -> str:
+    if not entry.withdrawn:
+        raise ValidationError("They have not withdrawn.")
+    entries.enter(entry.event, entry.player)
+    return "brought back"
+
+
+def _open(round: Round) -> str:
+    if round.status != Round.Status.SCHEDULED:
+        raise ValidationError("It has been opened already.")
+    rounds.open_next_round(round.event, number=round.number)
+    return "opened"

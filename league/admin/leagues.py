@@ -8,6 +8,8 @@ from django.http import HttpRequest
 from league import divisions, leagues, members, seasons
 from league.admin.base import BaseAdmin, BatchDeleteAdmin
 from league.models import League, Placement, Player, Season
+from league.results import scopes
+from league.results.scopes import Scope
 from league.views.desk.forms import TiebreaksField
 from league.views.desk.names_field import NamesField
 from league.views.shortcuts import signed_in
@@ -63,6 +65,13 @@ class LeagueAdmin(BatchDeleteAdmin[League]):
     def remove(self, request: HttpRequest, row: League) -> None:
         leagues.delete_league(row)
 
+    def scope_of_saving(self, row: League | None, values: dict[str, Any]) -> Scope:
+        return scopes.of_league(row) if row else Scope()
+
+    def scope_of_removing(self, row: League) -> Scope:
+        """Nothing is left to compare, and the page that asks lists all that goes."""
+        return Scope(long=True)
+
     def save_model(self, request: HttpRequest, obj: League, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if "members" in form.changed_data:
@@ -106,6 +115,9 @@ class SeasonAdmin(BaseAdmin[Season]):
     def change(self, request: HttpRequest, row: Season, values: dict[str, Any]) -> None:
         leagues.change_season(row, **values)
 
+    def scope_of_saving(self, row: Season | None, values: dict[str, Any]) -> Scope:
+        return scopes.of_season(row) if row else Scope()
+
     def has_delete_permission(self, request: HttpRequest, obj: Season | None = None) -> bool:
         return False
 
@@ -137,6 +149,12 @@ class PlacementAdmin(BaseAdmin[Placement]):
         divisions.place(row.season, {row.player: row.season.divisions})
         row.delete()
 
+    def scope_of_saving(self, row: Placement | None, values: dict[str, Any]) -> Scope:
+        return scopes.of_season(row.season if row else values["season"])
+
+    def scope_of_removing(self, row: Placement) -> Scope:
+        return scopes.of_season(row.season)
+
 
 @admin.register(Player)
 class PlayerAdmin(BaseAdmin[Player]):
@@ -158,3 +176,9 @@ class PlayerAdmin(BaseAdmin[Player]):
 
     def remove(self, request: HttpRequest, row: Player) -> None:
         members.remove_player(row)
+
+    def scope_of_saving(self, row: Player | None, values: dict[str, Any]) -> Scope:
+        return scopes.of_player(row) if row else Scope()
+
+    def scope_of_removing(self, row: Player) -> Scope:
+        return scopes.of_deleted_player(row)

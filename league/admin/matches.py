@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -13,17 +14,17 @@ from django.utils.text import capfirst
 from games import scoresheet
 from games.actions import facts_from
 from games.descriptions import hand_in_words
+from games.history import Recorder
 from games.models import Hand
 from league.admin import pickers
-from league.admin.base import BaseAdmin, for_each
+from league.admin.base import SAVED, BaseAdmin, for_each
 from league.draw import manual_pairings
 from league.models import Fixture, Round
-from league.results import corrections, writes
+from league.results import corrections, scopes, writes
+from league.results.scopes import Scope
 from league.views.pad.forms import UPCARDS, seat_field
 from league.views.shortcuts import number, signed_in
 from upcard_kit.gin.scoring import HandFacts
-
-_NOTES = "upcard.admin.correction_notes"
 
 
 @admin.register(Fixture)
@@ -48,6 +49,9 @@ class FixtureAdmin(BaseAdmin[Fixture]):
 
     def remove(self, request: HttpRequest, row: Fixture) -> None:
         manual_pairings.unpair(row)
+
+    def scope_of_removing(self, row: Fixture) -> Scope:
+        return scopes.of_fixture(row)
 
     def score(self, fixture: Fixture) -> str:
         match = fixture.match
@@ -83,15 +87,40 @@ class FixtureAdmin(BaseAdmin[Fixture]):
 
     @admin.action(description="End as they stand", permissions=["change"])
     def stop(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
-        for_each(request, queryset, lambda fixture: writes.stop_match(fixture, by=signed_in(request)))
+        for_each(request, "End", queryset, partial(_stop, by=signed_in(request)), scopes.of_fixture)
 
     @admin.action(description="Void", permissions=["change"])
     def void(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
-        for_each(request, queryset, lambda fixture: writes.void(fixture, by=signed_in(request)))
+        for_each(request, "Void", queryset, partial(_void, by=signed_in(request)), scopes.of_fixture)
 
     @admin.action(description="Take back an early ending", permissions=["change"])
     def resume(self, request: HttpRequest, queryset: QuerySet[Fixture]) -> None:
-        for_each(request, queryset, lambda fixture: writes.resume(fixture, by=signed_in(request)))
+        for_each(
+            request, "Take back the ending of", queryset, partial(_resume, by=signed_in(request)), scopes.of_fixture
+        )
+
+
+def _stop(fixture: Fixture, by: Recorder) -> str:
+    writes.stop_match(fixture, by=by)
+    return "ended"
+
+
+def _void(fixture: Fixture, by: Recorder) -> str:
+    with writes.locked(fixture) as match:
+        if match.void and not fixture.double_forfeit:
+            raise ValidationError("It is void already.")
+        writes.void(fixture, by=by)
+    return "voided"
+
+
+def _resume(fixture: Fixture, by: Recorder) -> str:
+    with writes.locked(fixture) as match:
+        before = corrections.state(match)
+        writes.resume(fixture, by=by)
+        assert fixture.match is not None
+        if corrections.state(fixture.match) == before:
+            raise ValidationError("It has no early ending to take back.")
+    return "its ending is taken back"
 
 
 def _unopened(fixture: Fixture) -> bool:
@@ -169,10 +198,13 @@ class HandAdmin(BaseAdmin[Hand]):
         return writes.record_hand(values["fixture"], _facts(values), by=signed_in(request), table=table).hand
 
     def change(self, request: HttpRequest, row: Hand, values: dict[str, Any]) -> None:
-        fixture, by = values["fixture"], signed_in(request)
-        request.META[_NOTES] = corrections.apply(
-            fixture, lambda: writes.correct_hand(fixture, row, _facts(values), by=by)
-        )
+        writes.correct_hand(values["fixture"], row, _facts(values), by=signed_in(request))
+
+    def scope_of_saving(self, row: Hand | None, values: dict[str, Any]) -> Scope:
+        return scopes.of_fixture(values["fixture"])
+
+    def scope_of_removing(self, row: Hand) -> Scope:
+        return scopes.of_fixture(row.game.match.fixture)
 
     def remove(self, request: HttpRequest, row: Hand) -> None:
         writes.delete_hand(row.game.match.fixture, row, by=signed_in(request))
@@ -195,7 +227,7 @@ class HandAdmin(BaseAdmin[Hand]):
         return redirect("admin:league_fixture_change", fixture.pk)
 
     def response_change(self, request: HttpRequest, obj: Hand) -> HttpResponse:
-        messages.success(request, " ".join([f"{self.result(obj)}.", *request.META[_NOTES]]))
+        messages.success(request, " ".join([f"{self.result(obj)}.", *request.META[SAVED].notes]))
         return redirect("admin:league_fixture_change", obj.game.match.fixture.pk)
 
     def match(self, hand: Hand) -> str:

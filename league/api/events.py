@@ -19,10 +19,12 @@ from core.text import tidy
 from league import access, events
 from league.api import changes
 from league.api.base import BaseViewSet, create_schema, require_organiser
+from league.api.previews import previewable
 from league.api.serializers import EntrySerializer, EventSerializer, RoundSerializer
 from league.api.standings import standings_action, standings_response
 from league.draw import entries, manual_pairings, rounds
 from league.models import Entry, Event, Fixture, Round
+from league.results import scopes
 from league.standings import tables
 from league.validators import lock_event
 
@@ -52,6 +54,7 @@ class EventViewSet(BaseViewSet):
         existing = self.respond_if_repeat(given, Event.objects.filter(season__league=league, **same).first())
         return existing or self.respond_with(events.create_event(**given), new=True)
 
+    @previewable(lambda event, request: scopes.of_event(event))
     @transaction.atomic
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change its settings. `finished` finishes or reopens it."""
@@ -95,6 +98,7 @@ class EntryViewSet(BaseViewSet):
         new = not Entry.objects.filter(**given).exists()
         return self.respond_with(entries.enter(**given), new=new)
 
+    @previewable(lambda entry, request: scopes.of_event(entry.event))
     def destroy(self, request: Request, pk: str) -> Response:
         """Withdraw a player. Their results stay."""
         require_organiser(self.request, (entry := self.get_object()).event.league)
@@ -129,6 +133,7 @@ class RoundViewSet(BaseViewSet):
         last = rounds.latest(given["event"])
         return self.respond_with(rounds.open_next_round(**given), new=not last or last.number < given["number"])
 
+    @previewable(lambda round, request: scopes.of_event(round.event))
     def destroy(self, request: Request, pk: str) -> Response:
         """Unpair the round that was opened last, if it has no score."""
         require_organiser(self.request, (round := self.get_object()).event.league)
@@ -137,6 +142,7 @@ class RoundViewSet(BaseViewSet):
 
     @extend_schema(request=changes.SwapSerializer)
     @action(detail=True, methods=["post"], filterset_class=None)
+    @previewable(lambda round, request: scopes.of_event(round.event))
     def swap(self, request: Request, pk: str) -> Response:
         """Let two players change places, at tables with no score. Send `version` or a key, or a retry swaps back."""
         require_organiser(self.request, (round := self.get_object()).event.league)

@@ -13,9 +13,11 @@ from core.api.ignored import ignore
 from core.text import tidy
 from league import access, leagues, seasons
 from league.api.base import BaseViewSet, ByLeagueFilter, create_schema, require_organiser
+from league.api.previews import previewable
 from league.api.serializers import LeagueSerializer, SeasonSerializer
 from league.api.standings import standings_action, standings_response
 from league.models import League, Season
+from league.results import scopes
 from league.standings import tables
 
 
@@ -39,6 +41,7 @@ class LeagueViewSet(BaseViewSet):
         existing = self.respond_if_repeat(given, user.organised_leagues.filter(name=tidy(given["name"])).first())
         return existing or self.respond_with(leagues.create_league(organiser=user, **given), new=True)
 
+    @previewable(lambda league, request: scopes.of_league(league))
     def partial_update(self, request: Request, slug: str) -> Response:
         require_organiser(self.request, league := self.get_object())
         leagues.change_league(league, **self.validated_changes("kind"))
@@ -68,6 +71,7 @@ class SeasonViewSet(BaseViewSet):
         _check_may_close(league, sure)
         return self.respond_with(leagues.roll_over(league, by=user, **given), new=True)
 
+    @previewable(lambda season, request: scopes.of_reopening(season) if season.closed else scopes.of_season(season))
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change how it adds up. A closed season takes only a new name, unless it is made current again."""
         require_organiser(self.request, (season := self.get_object()).league)

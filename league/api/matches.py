@@ -23,6 +23,7 @@ from games.actions import REFEREED
 from games.models import Hand
 from league import access
 from league.api.base import BaseViewSet, ViewMethod, create_schema, require_organiser
+from league.api.previews import PREVIEW, wants_preview
 from league.api.serializers import (
     ChangeSerializer,
     EndingSerializer,
@@ -38,7 +39,6 @@ from league.draw import manual_pairings
 from league.models import Fixture, Player
 from league.results import corrections, disputes, pad_sync, writes
 
-PREVIEW = OpenApiParameter("preview", bool, description="Say what it would change, and change nothing.")
 HAND_ID = OpenApiParameter("hand", int, "path")
 
 
@@ -185,6 +185,5 @@ class MatchViewSet(BaseViewSet):
         return fixture
 
     def _correct(self, fixture: Fixture, change: Callable[..., writes.Written]) -> Response:
-        preview = serializers.BooleanField().run_validation(self.request.query_params.get("preview", False))
-        run = corrections.preview if preview else corrections.apply
+        run = corrections.preview if wants_preview(self.request) else corrections.apply
         return Response({"notes": run(fixture, partial(change, by=account(self.request)))})

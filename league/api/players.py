@@ -16,13 +16,21 @@ from core.text import tidy
 from league import access, members, merges
 from league.api import changes
 from league.api.base import BaseViewSet, ByLeagueFilter, create_schema, require_organiser
+from league.api.previews import previewable
 from league.api.serializers import PlayerSerializer, RatingSerializer
 from league.models import Player, Rating
+from league.results import scopes
+from league.results.scopes import Scope
 
 
 class PlayerFilter(ByLeagueFilter):
     name = django_filters.CharFilter(lookup_expr="plain_contains")
     active = django_filters.BooleanFilter()
+
+
+def _scope_of_merging(player: Player, request: Request) -> Scope:
+    require_organiser(request, player.league)
+    return merges.scope(player, validated_data(changes.MergeSerializer, request)["duplicate"])
 
 
 class PlayerViewSet(BaseViewSet):
@@ -43,6 +51,7 @@ class PlayerViewSet(BaseViewSet):
         existing = self.respond_if_repeat(given, league.players.filter(name=tidy(given["name"])).first())
         return existing or self.respond_with(members.add_player(**given), new=True)
 
+    @previewable(lambda player, request: scopes.of_player(player))
     def partial_update(self, request: Request, pk: str) -> Response:
         require_organiser(self.request, (player := self.get_object()).league)
         members.change_player(player, **self.validated_changes("league"))
@@ -50,6 +59,7 @@ class PlayerViewSet(BaseViewSet):
 
     @extend_schema(request=changes.MergeSerializer)
     @action(detail=True, methods=["post"], filterset_class=None)
+    @previewable(_scope_of_merging)
     def merge(self, request: Request, pk: str) -> Response:
         """Give this player all that belongs to a second record of the same person."""
         require_organiser(self.request, (player := self.get_object()).league)

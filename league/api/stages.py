@@ -17,11 +17,13 @@ from core.ids import ID_PATTERN
 from core.text import tidy
 from league import access, divisions, events, playoffs
 from league.api.base import create_schema, require_organiser
+from league.api.previews import previewable
 from league.api.serializers import BaseModelSerializer, EventSerializer, VisibleRelatedField
 from league.draw import advancement, bracket_layout, entries, sections
 from league.draw.algorithms.knockout import Side
 from league.draw.formats import get_bracket, get_format
 from league.models import Event, League, Player, Season
+from league.results import scopes
 
 
 class FeedSerializer(serializers.Serializer[Any]):
@@ -189,6 +191,7 @@ class DivisionViewSet(viewsets.GenericViewSet[Season]):
         return Response(DivisionsSerializer({"players": players, "proposal": proposal}).data)
 
     @extend_schema(request=PlacesSerializer)
+    @previewable(lambda season, request: scopes.of_season(season))
     def partial_update(self, request: Request, pk: str) -> Response:
         """Move these players."""
         season = self.get_object()

@@ -1,7 +1,8 @@
 """Advance the right players through a bracket after a result changes.
 
 A match's winner and loser are moved together or not at all, and only if nothing has been played further on. That keeps
-each player's path through the bracket unbroken, and seats nobody twice.
+each player's path through the bracket unbroken. A table with no score is unpaired while it waits for an earlier one,
+and paired again once that is decided, so that nobody is seated at two open tables.
 """
 
 from collections.abc import Callable, Iterator
@@ -26,8 +27,6 @@ class Misplacement:
     seated: Player | None
     due: Player | None
     decided: bool
-    #: The seated player is no longer at the table that feeds this seat.
-    cut_off: bool
     #: Describes later play that prevents the seat from being changed, if there is any.
     overtaken: str
     replay: bool
@@ -36,13 +35,11 @@ class Misplacement:
 
     @property
     def can_be_fixed(self) -> bool:
-        return (self.decided or self.cut_off) and not self.overtaken
+        return self.decided and not self.overtaken
 
     def __str__(self) -> str:
         where = f"round {self.spot.round}"
         if not self.decided:
-            if self.can_be_fixed:
-                return f"{self.seated} leaves {where}, whose seat waits for {self.source}."
             waits = f"{self.seated} stays in {where}" if self.seated else f"Its seat in {where} is empty"
             return f"{self.source} is undecided again. {waits} until it is decided."
         if self.due:
@@ -70,24 +67,49 @@ def misplacements(bracket: Bracket) -> list[Misplacement]:
 def advance(bracket: Bracket) -> list[str]:
     """Reseat players as the results require, where nothing has been played since. Return a note on each seat."""
     said: list[str] = []
-    reseated, doubtful, played = False, bracket.doubtful(), cache(partial(_played_from, bracket))
+    doubtful, played = bracket.doubtful(), cache(partial(_played_from, bracket))
     bracket.fetch_players(doubtful)
+    moved: set[Spot] = set()
     # In order of play, so each sees what the ones before it did.
-    for spot in filter(doubtful.__contains__, bracket.plan):
-        places = list(_out_of(bracket, spot, played))
-        said += map(str, places)
-        moves = [place for place in places if place.can_be_fixed]
-        for place in moves:
-            bracket.holders.pop(place.feed, None)
-            if place.due:
-                bracket.holders[place.feed] = place.due.pk
-        for changed in sorted({place.spot for place in moves}):
-            _reseat(bracket, changed)
-            doubtful.add(changed)
-            reseated = True
-    if reseated:
+    for spot in bracket.plan:
+        if spot.round in bracket.rounds and (notes := _wait_or_fill(bracket, spot, played)):
+            said += notes
+            moved.add(spot)
+        if spot in moved:
+            _reseat(bracket, spot)
+        for place in list(_out_of(bracket, spot, played)) if spot in doubtful or spot in moved else ():
+            said.append(str(place))
+            if place.can_be_fixed:
+                _hold(bracket, place.feed, place.due and place.due.pk)
+                moved.add(place.spot)
+    if moved:
         tallies.recompute(bracket.event)
     return said
+
+
+def _wait_or_fill(bracket: Bracket, spot: Spot, played: Callable[[], dict[Spot, int]]) -> list[str]:
+    """Take the seats from a table that has to wait, or give them to an empty one that need not. Say what was done."""
+    feeds, earlier = bracket.plan[spot].feeds, bracket.waits_for(spot)
+    if spot in bracket.ties:
+        if not earlier or spot in played():
+            return []
+        for feed in feeds:
+            _hold(bracket, feed, None)
+        return [f"Table {spot.table} of round {spot.round} is unpaired until {_name(bracket, earlier)} is decided."]
+    coming = {feed: player for feed in feeds if (player := bracket.coming(feed))}
+    if earlier or not coming or spot in played():
+        return []
+    bracket.holders.update(coming)
+    names = [str(bracket.player(player)) for player in coming.values()]
+    seated = f"{' v '.join(names)} is paired" if len(names) == 2 else f"{names[0]} has a walkover"
+    return [f"{seated} in round {spot.round}."]
+
+
+def _hold(bracket: Bracket, feed: Feed, player: int | None) -> None:
+    if player:
+        bracket.holders[feed] = player
+    else:
+        bracket.holders.pop(feed, None)
 
 
 def _played_from(bracket: Bracket) -> dict[Spot, int]:
@@ -107,7 +129,10 @@ def _out_of(bracket: Bracket, source: Spot, played: Callable[[], dict[Spot, int]
     for feed in (Feed(source), Feed(source, loser=True)):
         if (spot := bracket.onward.get(feed)) and spot.round in bracket.rounds:
             holder, due = bracket.holders.get(feed), bracket.due(feed)
-            if not decided or holder not in (due, bracket.present(due)):
+            if decided and holder in (due, bracket.present(due)):
+                continue
+            # A table that is waiting or empty has nobody to misplace, unless play has gone on from it.
+            if (decided and spot in bracket.ties) or spot in played():
                 wrong[feed] = spot
     overtaken = ""
     for feed, spot in wrong.items():
@@ -124,7 +149,6 @@ def _out_of(bracket: Bracket, source: Spot, played: Callable[[], dict[Spot, int]
             seated=bracket.player(holder),
             due=bracket.player(bracket.present(bracket.due(feed))),
             decided=decided,
-            cut_off=holder is not None and holder not in bracket.seated(source),
             overtaken=overtaken,
             replay=bracket.plan[spot].replay,
             needs_reopening=bool(bracket.cut_short),

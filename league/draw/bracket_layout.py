@@ -53,7 +53,7 @@ def spots(bracket: Bracket) -> dict[tuple[Side, int], list[Spot]]:
 
 def players_at(bracket: Bracket, spot: Spot) -> list[int | None]:
     """Return the players who hold, or will take, a table's two seats."""
-    if spot.round <= bracket.paired:
+    if spot in bracket.ties or bracket.is_decided(spot):
         return [*bracket.seated(spot), None, None][:2]
     return [bracket.coming(feed) for feed in bracket.plan[spot].feeds]
 
@@ -96,7 +96,7 @@ def _box(bracket: Bracket, spot: Spot, fixture: Fixture | None, named: Mapping[i
 def _why_empty(bracket: Bracket, spot: Spot, seat: int) -> str:
     if spot in bracket.ties:
         return bracket.event.format_spec.no_opponent if spot.round > 1 else "bye"
-    if spot.round <= bracket.paired:
+    if bracket.is_decided(spot):
         return "" if seat else "nobody"
     table = bracket.plan[spot]
     if bracket.is_decided((feed := table.feeds[seat]).spot):

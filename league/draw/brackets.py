@@ -3,6 +3,7 @@
 A fixture's round and table are its spot in the plan. Nobody advances from a table that is void or empty.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -45,6 +46,7 @@ class Bracket:
         self.rounds = {round.number: round for round in event.rounds.all()}
         self.ties: dict[Spot, Tie] = {}
         self._players: dict[int, Player] = {}
+        self._open_tables: defaultdict[int, set[Spot]] = defaultdict(set)
         self.read(event.fixtures.all())
         #: Who has the seat that each feed leads to. After a correction, that may not be whom it sends.
         self.holders: dict[Feed, int] = {}
@@ -66,7 +68,10 @@ class Bracket:
                 if winner is None:  # The higher seed goes on from a draw.
                     winner = players.index(min(players, key=list(self.seeds).index))
                 out = (away, home) if winner else (home, away)
-            self.ties[Spot(numbers[round], table)] = Tie(pk, match, players, over is False, bool(has_result), out)
+            spot = Spot(numbers[round], table)
+            self.ties[spot] = Tie(pk, match, players, over is False, bool(has_result), out)
+            for player in players if over is False else ():
+                self._open_tables[player].add(spot)
 
     @property
     def depth(self) -> int:
@@ -122,8 +127,20 @@ class Bracket:
         return None if player in self._gone else player
 
     def is_decided(self, spot: Spot) -> bool:
-        tie = self.ties.get(spot)
-        return spot.round <= self.paired and not (tie and tie.in_play)
+        if tie := self.ties.get(spot):
+            return not tie.in_play
+        return spot.round <= self.paired and not self.waits_for(spot)
+
+    def waits_for(self, spot: Spot) -> Spot | None:
+        """Return an undecided table that feeds this one, or an earlier one at which one of its players is playing."""
+        for feed in self.plan[spot].feeds if spot in self.plan else ():
+            if not self.is_decided(feed.spot):
+                return feed.spot
+            player = self.holders.get(feed) if spot in self.ties else self.coming(feed)
+            for other in sorted(self._open_tables.get(player or 0, ())):
+                if other.round < spot.round and player in self.seated(other) and self.ties[other].in_play:
+                    return other
+        return None
 
     def out_of(self, feed: Feed) -> int | None:
         """A table's winner or loser, if that is known and it has one."""

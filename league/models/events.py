@@ -78,6 +78,9 @@ class Event(HasLength, HasPoints):
         related_name="playoffs",
         help_text="The event from whose table it was seeded.",
     )
+    fed_by_season = models.BooleanField(
+        default=False, editable=False, help_text="It was seeded from its season's table."
+    )
     third_place = models.BooleanField(
         "third-place match", default=False, help_text="Knockout: the beaten semi-finalists play, beside the final."
     )

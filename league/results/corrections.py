@@ -1,29 +1,20 @@
-"""Preview a correction, make it, describe its effects, and list the changes made to a match."""
+"""Describe what a correction does to a match, and list the changes that have been made to one."""
 
 import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
-from math import inf
 from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.template.defaultfilters import pluralize
 
-from core.text import plain
 from games import scoresheet
 from games.descriptions import hand_in_words
 from games.models import Game, Hand, Match
 from games.scoresheet import GameSheet
-from league.models import Fixture, Player
-from league.ranking import RankedTable
-from league.results import writes
-from league.standings import tables
-from league.standings.cuts import left_out
-
-_PLACES_WATCHED, _MOVES_NAMED = 100, 12
+from league.models import Fixture
+from league.results import previews, scopes, writes
 
 
 def state(match: Match, table: int | None = None) -> str:
@@ -34,56 +25,33 @@ def state(match: Match, table: int | None = None) -> str:
     return hashlib.sha256(repr((match.ending, games, hands)).encode()).hexdigest()[:16]
 
 
-def apply(fixture: Fixture, change: Callable[[], writes.Written], *, seen: str | None = None) -> list[str]:
-    """Make a change and describe its effects. `seen` is the `state` of the match when the change was previewed."""
-    with writes.locked(fixture) as match:
-        if seen is not None and seen != state(match):
-            raise ValidationError("The match has changed since that preview. Look at it again.", code="changed")
-        before, table, verdict = scoresheet.sheets(match), _table_before(fixture), _verdict(fixture)
-        written = change()
-        assert fixture.match is not None
-        notes = list(_games(before, scoresheet.sheets(fixture.match)))
-        if (now := _verdict(fixture)) != verdict:
-            notes.append(f"The match was {verdict}. It is now {now}.")
-            notes += _later_rounds(fixture)
-        moves = _moves(table, tables.event_table(fixture.event)) if table else []
-        notes += moves
-        notes += left_out(fixture.event) if moves else []
-        return [*notes, *written.followed] or ["No total and no place in the table changes."]
+def correction(fixture: Fixture, write: Callable[[], writes.Written], basis: object = None) -> previews.Change:
+    """Wrap a write to one match, so that its preview says what becomes of each game."""
+
+    def described() -> writes.Written:
+        with writes.locked(fixture) as match:
+            before, verdict = scoresheet.sheets(match), _verdict(fixture)
+            written = write()
+            assert fixture.match is not None
+            stays = Fixture.objects.filter(pk=fixture.pk).exists()  # A bracket may have paired its table again.
+            notes = list(_games(before, scoresheet.sheets(fixture.match))) if stays else []
+            if (now := _verdict(fixture)) != verdict:
+                notes += [f"The match was {verdict}. It is now {now}.", *_later_rounds(fixture)]
+            return writes.Written([*notes, *written.followed])
+
+    return previews.Change(described, scopes.of_fixture(fixture), subject=fixture.pk, basis=basis)
 
 
-def preview(fixture: Fixture, change: Callable[[], writes.Written]) -> list[str]:
-    """Describe the effects of a change, by making it and rolling it back."""
-    with transaction.atomic():
-        notes = apply(fixture, change)
-        transaction.set_rollback(True)
+def apply(fixture: Fixture, write: Callable[[], writes.Written]) -> list[str]:
+    """Make a correction without asking, and describe its effects."""
+    return previews.apply(correction(fixture, write)).notes
+
+
+def preview(fixture: Fixture, write: Callable[[], writes.Written]) -> list[str]:
+    """Describe the effects of a correction, and save nothing."""
+    notes = previews.preview(correction(fixture, write)).notes
     fixture.refresh_from_db()
     return notes
-
-
-def _table_before(fixture: Fixture) -> RankedTable | None:
-    if not fixture.event.format_spec.has_table:
-        return None
-    table = tables.event_table(fixture.event)
-    table.hold(fixture)
-    return table
-
-
-def _moves(was: RankedTable, now: RankedTable) -> list[str]:
-    before, after = was.ranks_unlike(now, _PLACES_WATCHED), now.ranks_unlike(was, _PLACES_WATCHED)
-    moved = [player for player, rank in after.items() if before.get(player) != rank]
-    names = dict(Player.objects.filter(pk__in=moved).order_by().values_list("pk", "name"))
-    moved.sort(key=lambda player: (after[player] or inf, plain(names[player])))
-    said = []
-    for player in moved[:_MOVES_NAMED]:
-        name, old, new = names[player], before.get(player), after[player]
-        if old and new:
-            said.append(f"{name} moves from place {old} to {new}.")
-        elif player in before:
-            said.append(f"{name} {'has a' if new else 'has no'} place now.")
-        else:  # From below the places that are watched.
-            said.append(f"{name} moves to place {new}.")
-    return said
 
 
 def _verdict(fixture: Fixture) -> str:

@@ -27,7 +27,13 @@ def undo(fixture: Fixture, hand: int, *, by: Recorder, table: int = 0) -> None:
                 "That is no longer the last hand, so it was not taken back. Look at the sheet again.", code="not_last"
             )
         check_may_take_back(fixture)
+        stored = Fixture.objects.filter(pk=fixture.pk)
+        disputed = stored.exclude(disputed_by=None).exists()
         writes.delete_hand(fixture, hands[-1], by=by)
+        if disputed and not stored.exists():  # With no score left, a bracket has paired the table again.
+            raise ValidationError(
+                "This match is disputed, so only the organiser can take back its first hand.", code="closed"
+            )
 
 
 def may_take_back(fixture: Fixture) -> bool:
@@ -57,12 +63,11 @@ def check_may_take_back(fixture: Fixture) -> None:
 
 @transaction.atomic
 def confirm(fixture: Fixture, player: Player, score: tuple[int, int] | None, *, by: Recorder) -> None:
-    """Agree to the result, which withdraws the player's own dispute. `score` is the points as the player saw them."""
+    """Agree to the result, whose points the player saw as `score`. A dispute stays until the organiser settles it."""
     current = _locked(fixture)
     if current.match is None or not current.match.over or score not in (None, current.match.points):
         raise ValidationError("The result has changed. Look at it again.", code="changed")
     setattr(current, f"confirmed_{current.seat_of(player)}", True)
-    _set_disputes(current, {other: reason for other, reason in current.disputes.items() if other != player})
     store(current, by)
 
 

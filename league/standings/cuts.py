@@ -1,12 +1,13 @@
 """Where the cut for a play-off falls in a table: who is through, who is tied for the last seats and who is out."""
 
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 
 from league.models import Event, Season
 from league.ranking import TableRow
@@ -77,17 +78,46 @@ def _cut(rows: list[TableRow], seats: int) -> Cut:
     return Cut(seats, rows[:above], tied, rows[above + len(tied) :])
 
 
-def left_out(source: Event) -> list[str]:
-    """Return a warning for each player who is above the cut, but not in a play-off that is already seeded."""
-    said = []
-    for playoff in source.playoffs.all():
-        came_from = dict(playoff.entries.values_list("player", "section"))
-        with suppress(ValidationError):  # Too few are left to make a cut.
-            lines = cuts(source, max(Counter(came_from.values()).values(), default=0))
-            said += [
-                f"{row.player} is above the cut for {playoff}, which keeps its players. Change them at its desk."
-                for line in lines
-                for row in line.through
-                if row.player.pk not in came_from
-            ]
-    return said
+class Qualifying:
+    """Who is above the cut of a play-off that has been seeded, kept so that it can be compared after a change."""
+
+    def __init__(self, playoff: Event) -> None:
+        self.playoff = playoff
+        self.entrants = dict(playoff.entries.values_list("player", "section"))
+        # Read once, so that going home after the seeding does not count as a change in who qualified.
+        gone = Q(active=False) | Q(entries__event=playoff.fed_by_id or 0, entries__withdrawn=True)
+        self.gone = set(playoff.league.players.filter(gone).values_list("pk", flat=True)) - self.entrants.keys()
+        self.before = self._standing()
+
+    def changes(self, name: Callable[[int], str]) -> list[str]:
+        """Describe who has crossed the cut since, the fallen first."""
+        if not Event.objects.filter(pk=self.playoff.pk).exists():
+            return []
+        now, playoff = self._standing(), self.playoff
+        said = [
+            f"{name(player)} is no longer above the cut for {playoff}." for player in sorted(self.before.keys() - now)
+        ]
+        for player, tied in sorted(now.items() - self.before.items()):
+            words = f"{name(player)} is {'tied at' if tied else 'above'} the cut for {playoff}"
+            seated = player in self.entrants
+            said.append(f"{words}." if seated else f"{words}, which keeps its players. Change them at its desk.")
+        return said
+
+    def _standing(self) -> dict[int, bool]:
+        """Map the id of each player who is not below the cut to whether they are tied for its last seats."""
+        playoff = self.playoff
+        source = Event.objects.filter(pk=playoff.fed_by_id or 0).first()
+        if source:
+            table = tables.sides_table(source)
+        elif playoff.fed_by_season:
+            earlier = (Q(date__lte=playoff.date) | Q(pk__lt=playoff.pk)) & Q(fed_by_season=False)
+            table = tables.season_table(Season.objects.get(pk=playoff.season_id), earlier)
+        else:
+            return {}
+        rows = [row for row in table if row.rank and row.player.pk not in self.gone]
+        parts, seats = [rows], len(self.entrants)
+        if source and source.section_names:
+            parts = [list(part) for _, part in groupby(rows, key=attrgetter("part"))]
+            seats = max(Counter(self.entrants.values()).values(), default=0)
+        lines = [_cut(part, min(seats, len(part))) for part in parts if part and seats]
+        return {row.player.pk: row in line.tied for line in lines for row in (*line.through, *line.tied)}

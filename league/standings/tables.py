@@ -35,9 +35,9 @@ def worth_in(season: Season, event: Event) -> Points:
     return event.points._replace(net=season.net_points)
 
 
-def season_table(season: Season) -> RankedTable:
-    """The season's events added up by its method. Records and tiebreaks take in every counted event."""
-    events = list(counted_events(season))
+def season_table(season: Season, only: Q | None = None) -> RankedTable:
+    """The season's events, or `only` some, added up by its method. Records and tiebreaks take in every counted one."""
+    events = list(counted_events(season).filter(only or Q()))
     entries = Entry.objects.exclude(won=0, drawn=0, lost=0, byes=0)
     if season.method == Season.Method.BEST:
         points, records, nights = _best_events(season, events, entries)

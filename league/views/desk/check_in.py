@@ -1,5 +1,7 @@
 """Check players in at the desk, members by their ticks and guests by name."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import Q
@@ -9,8 +11,14 @@ from core import idempotency
 from league import members
 from league.draw import entries
 from league.models import Event, Player
+from league.results import scopes
+from league.results.previews import Change
+from league.views.confirmation import confirm
 from league.views.desk.forms import NameForm
 from league.views.shortcuts import chosen, league_page
+
+FIELDS = ("here", "was_here", "name", "member")
+"""They come with any of the desk's buttons."""
 
 
 def roll(event: Event) -> list[Player]:
@@ -28,7 +36,8 @@ def check_in(request: HttpRequest, event: Event) -> HttpResponse | None:
     action, joining = request.POST.get("action"), "member" in request.POST
     if action == "returning":
         player = chosen(request, "player", event.league.players.all())
-        members.welcome_back(event, player, joining=joining)
+        write = partial(members.welcome_back, event, player, joining=joining)
+        confirm(request, f"Check {player} in", Change(write, scopes.of_event(event)))
     elif action == "guest" or request.POST.get("name", "").strip():
         if event.league.of_bots or not (form := NameForm(request.POST)).is_valid():
             raise ValidationError("Give the guest's name, in at most 80 characters.")
@@ -55,6 +64,7 @@ def _save_ticks(request: HttpRequest, event: Event) -> None:
     arriving, leaving = (
         [player for player in players if str(player.pk) in ids] for ids in (now - before, before - now)
     )
-    entries.change_field(event, arriving=arriving, leaving=leaving)
+    write = partial(entries.change_field, event, arriving=arriving, leaving=leaving)
+    confirm(request, "Change who is here", Change(write, scopes.of_event(event)))
     idempotency.mark_saved(request)
     messages.success(request, f"{len(checked_in(event))} are checked in.")

@@ -1,6 +1,5 @@
 """The organiser's corrections to one match. Each is previewed first."""
 
-import hashlib
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
@@ -16,7 +15,8 @@ from games.actions import REFEREED
 from games.models import TABLES, Hand
 from league import access
 from league.models import Fixture
-from league.results import corrections, writes
+from league.results import corrections, previews, writes
+from league.views import confirmation
 from league.views.pad.forms import FinalsForm, HandForm, TotalsForm, count_field, seat_field
 from league.views.shortcuts import errors_on_form, number, signed_in
 
@@ -42,20 +42,23 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
 
 def correct(request: HttpRequest, pk: int, what: str) -> HttpResponse:
     fixture = _fixture(request, pk)
-    title, form, change = _plan(request, fixture, what)
-    notes, seen = None, request.POST.get("seen")
-    # Only values that have been previewed are saved. If they have been edited since, they are previewed afresh.
-    values = hashlib.sha256(repr(form.cleaned_data).encode()).hexdigest()[:16] if form.is_valid() else ""
-    edited = request.POST.get("previewed", values) != values
-    if form.is_valid():
-        with errors_on_form(form):
-            if seen and not edited and "again" not in request.POST:
-                messages.success(request, " ".join(["Done.", *corrections.apply(fixture, change, seen=seen)]))
-                return redirect("desk:corrections", pk)
-            notes = corrections.preview(fixture, change)
+    title, form, write = _plan(request, fixture, what)
     assert fixture.match is not None
-    context = {"title": title, "form": form, "notes": notes, "fixture": fixture}
-    context |= {"seen": corrections.state(fixture.match), "previewed": values, "edited": edited}
+    preview, seen = None, None if "again" in request.POST else request.POST.get(confirmation.FIELD)
+    if form.is_valid():
+        # Only values that have been previewed are saved, and only to the match as it was then.
+        change = corrections.correction(fixture, write, (form.cleaned_data, corrections.state(fixture.match)))
+        with errors_on_form(form):
+            try:
+                done = previews.apply_if_seen(change, seen)
+            except previews.Unconfirmed as unconfirmed:
+                preview = unconfirmed.preview
+            else:
+                messages.success(request, " ".join(["Done.", *done.notes]))
+                if Fixture.objects.filter(pk=fixture.pk).exists():
+                    return redirect("desk:corrections", pk)
+                return redirect("desk:event", fixture.event_id)
+    context = {"title": title, "form": form, "preview": preview, "outdated": bool(seen), "fixture": fixture}
     return render(request, "pad/correct.html", context)
 
 

@@ -15,7 +15,9 @@ from league import events
 from league.draw import entries, manual_pairings, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Event, Fixture, Player, Round
-from league.results import disputes, writes
+from league.results import disputes, scopes, writes
+from league.results.previews import Change, Preview
+from league.views.confirmation import confirm
 from league.views.desk import check_in
 from league.views.shortcuts import chosen, errors_as_messages, league_page, number, numbers, organised_event, signed_in
 
@@ -76,19 +78,39 @@ def _round(request: HttpRequest, event: Event) -> Round:
     return chosen(request, "round", event.rounds.all())
 
 
+def _confirm(request: HttpRequest, title: str, change: Change) -> Preview:
+    return confirm(request, title, change, saved=check_in.FIELDS)
+
+
+def _reseat(request: HttpRequest, event: Event, title: str, write: Callable[[], object]) -> None:
+    _confirm(request, title, Change(write, scopes.of_event(event)))
+
+
 def _pair_round(request: HttpRequest, event: Event) -> None:
     rounds.open_next_round(event, number=number(request, "number"), early="early" in request.POST)
 
 
 def _swap(request: HttpRequest, event: Event) -> str:
     first, second = _player(request, event, "first"), _player(request, event, "second")
-    manual_pairings.swap(_round(request, event), first, second, seen=number(request, "seen"))
+    swap = partial(manual_pairings.swap, _round(request, event), first, second, seen=number(request, "seen"))
+    _reseat(request, event, f"Swap {first} and {second}", swap)
     return f"{first} and {second} have changed places."
 
 
 def _seat(request: HttpRequest, event: Event) -> None:
     second = None if request.POST.get("second") == "bye" else _player(request, event, "second")
-    manual_pairings.pair(_round(request, event), _player(request, event, "first"), second)
+    first = _player(request, event, "first")
+    _reseat(request, event, f"Seat {first}", partial(manual_pairings.pair, _round(request, event), first, second))
+
+
+def _unpair(request: HttpRequest, event: Event) -> None:
+    fixture = _table(request, event)
+    _confirm(request, f"Unpair {fixture}", Change(partial(manual_pairings.unpair, fixture), scopes.of_fixture(fixture)))
+
+
+def _unpair_round(request: HttpRequest, event: Event) -> None:
+    round = _round(request, event)
+    _reseat(request, event, f"Unpair round {round.number}", partial(manual_pairings.unpair_round, round))
 
 
 def _join_next_section(request: HttpRequest, event: Event) -> str:
@@ -115,21 +137,40 @@ def _join(request: HttpRequest, event: Event) -> str:
 
 
 def _forfeit(request: HttpRequest, event: Event) -> str:
-    return _end(request, event, partial(writes.forfeit, seat=1 if number(request, "seat") else 0))
+    return _end(
+        request, event, "Record a forfeit in", partial(writes.forfeit, seat=1 if number(request, "seat") else 0)
+    )
 
 
-def _end(request: HttpRequest, event: Event, end: Callable[..., writes.Written]) -> str:
+def _end(request: HttpRequest, event: Event, verb: str, end: Callable[..., writes.Written]) -> str:
     fixture = _table(request, event)
-    with writes.locked(fixture) as match:
-        if match.over:
-            raise ValidationError(f"{fixture} has meanwhile ended. Correct it if need be.")
-        return " ".join(end(fixture, by=signed_in(request)).followed)
+
+    def write() -> writes.Written:
+        with writes.locked(fixture) as match:
+            if match.over:
+                raise ValidationError(f"{fixture} has meanwhile ended. Correct it if need be.")
+            return end(fixture, by=signed_in(request))
+
+    return " ".join(_confirm(request, f"{verb} {fixture}", Change(write, scopes.of_fixture(fixture))).notes)
+
+
+def _ending(event: Event, write: Callable[[], object], standing: list[int]) -> Change:
+    return Change(write, scopes.of_ending(event.league, [event]), events.foretell_if_long(event, standing))
+
+
+def _call_time(request: HttpRequest, event: Event) -> None:
+    standing = numbers(request, "stands")
+    write = partial(events.call_time, event, standing=standing, by=signed_in(request))
+    _confirm(request, "End every game as it stands", _ending(event, write, standing))
 
 
 def _finish(request: HttpRequest, event: Event) -> str:
-    unfinished = events.Unfinished.STOP if "stop" in request.POST else events.Unfinished.KEEP
-    events.finish_event(event, unfinished=unfinished, standing=numbers(request, "stands"), by=signed_in(request))
-    return f"{event} is finished."
+    stop, standing = "stop" in request.POST, numbers(request, "stands")
+    unfinished = events.Unfinished.STOP if stop else events.Unfinished.KEEP
+    write = partial(events.finish_event, event, unfinished=unfinished, standing=standing, by=signed_in(request))
+    change = _ending(event, write, standing) if stop else Change(write, scopes.of_event(event))
+    _confirm(request, f"Finish {event}", change)
+    return f"{event} is {events.finished_in_words(event)}."
 
 
 def _drop_idle(request: HttpRequest, event: Event) -> str:
@@ -154,17 +195,15 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "next_section": _join_next_section,
     "by_division": lambda request, event: events.change_event(event, by_division=True),
     "forfeit": _forfeit,
-    "forfeit_both": lambda request, event: _end(request, event, writes.forfeit_both),
-    "void": lambda request, event: _end(request, event, writes.void),
-    "stop": lambda request, event: _end(request, event, writes.stop_match),
+    "forfeit_both": lambda request, event: _end(request, event, "Give both a loss in", writes.forfeit_both),
+    "void": lambda request, event: _end(request, event, "Void", writes.void),
+    "stop": lambda request, event: _end(request, event, "End", writes.stop_match),
     "finish": _finish,
-    "unpair": lambda request, event: manual_pairings.unpair(_table(request, event)),
-    "unpair_round": lambda request, event: manual_pairings.unpair_round(_round(request, event)),
-    "call_time": lambda request, event: events.call_time(
-        event, standing=numbers(request, "stands"), by=signed_in(request)
-    ),
+    "unpair": _unpair,
+    "unpair_round": _unpair_round,
+    "call_time": _call_time,
     "settle": lambda request, event: disputes.settle_dispute(
         _table(request, event), by=signed_in(request), seen=number(request, "disputes")
     ),
-    "reopen": lambda request, event: events.reopen_event(event),
+    "reopen": lambda request, event: _reseat(request, event, f"Reopen {event}", partial(events.reopen_event, event)),
 }

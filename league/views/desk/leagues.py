@@ -1,5 +1,6 @@
 """Starting a club, and its settings."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -18,6 +19,9 @@ from core.text import folded
 from games.descriptions import rules_in_words, variants_in_words
 from league import access, events, leagues
 from league.models import Event, Fixture, League
+from league.results import scopes
+from league.results.previews import Change
+from league.views.confirmation import confirm
 from league.views.desk.forms import LeagueForm, NameForm, StartForm
 from league.views.desk.rules_form import RulesForm
 from league.views.shortcuts import (
@@ -82,7 +86,8 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     form = LeagueForm(request.POST or None, instance=league)
     if form.is_valid():
         with errors_on_form(form):
-            leagues.change_league(league, **form.cleaned_data)
+            write = partial(leagues.change_league, league, **form.cleaned_data)
+            confirm(request, "Change the settings", Change(write, scopes.of_league(league)))
             messages.success(request, "Saved. Finished events keep their points and tiebreaks.")
             return redirect("desk:league", slug)
     return form_page(request, "Settings", form, **back_to(league))

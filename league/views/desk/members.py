@@ -1,19 +1,23 @@
 """A league's members: adding, changing and merging them, their links, and the accounts that claim them."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from core.text import folded
 from league import access, links, members, merges
-from league.models import Fixture, Player
+from league.models import Player
 from league.names import listed
+from league.results import scopes
+from league.results.previews import Change
+from league.views.confirmation import confirm
 from league.views.desk.forms import MembersForm, MergeForm, PlayerForm
 from league.views.shortcuts import (
     chosen,
@@ -58,7 +62,8 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
     form = PlayerForm(request.POST or None, instance=player)
     if form.is_valid():
         with errors_on_form(form):
-            members.change_player(player, **form.cleaned_data)
+            write = partial(members.change_player, player, **form.cleaned_data)
+            confirm(request, f"Change {player}", Change(write, scopes.of_player(player)))
             return redirect("desk:members", player.league.slug)
     context = {"title": player.name, "form": form, "button": "Save", "player": player, "back": "Members"}
     context["others"] = player.league.players.people().exclude(pk=player.pk).exclude(kept_apart_from=player)
@@ -84,7 +89,10 @@ def member_action(request: HttpRequest, pk: int) -> HttpResponse:
             kept, other = set(player.kept_apart_from.all()), chosen(request, "other", player.league.players.all())
             members.keep_apart(player, kept | {other} if action == "keep_apart" else kept - {other})
         elif action == "delete":
-            members.remove_player(player)
+            name, warning = player.name, f"{player} is deleted for good, and a card of theirs stops working."
+            change = Change(partial(members.remove_player, player), scopes.of_deleted_player(player), [warning])
+            confirm(request, f"Delete {name}", change, back_url=reverse("desk:member", args=[pk]))
+            messages.success(request, f"{name} has been deleted.")
             return redirect("desk:members", player.league.slug)
     return redirect("desk:member", pk)
 
@@ -92,21 +100,14 @@ def member_action(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 def merge(request: HttpRequest, pk: int) -> HttpResponse:
     duplicate = _organised_player(request, pk)
-    form, lede, button = MergeForm(request.POST or None, duplicate), "", "Preview"
+    form = MergeForm(request.POST or None, duplicate)
     if form.is_valid():
         keep = form.cleaned_data["keep"]
         with errors_on_form(form):
-            if request.POST.get("previewed") == str(keep.pk):
-                merges.merge_players(keep, duplicate)
-                messages.success(request, f"{duplicate} has been merged into {keep}.")
-                return redirect(keep)
-            dropped = "".join(f" The unplayed pairing “{fixture}” goes." for fixture in merges.check(keep, duplicate))
-            count = Fixture.objects.involving(duplicate).decided().count()
-            lede = f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted. "
-            lede += f"A card printed for either goes on working.{dropped}"
-            form, button = MergeForm({"keep": keep.pk, "previewed": keep.pk}, duplicate), "Merge them"
-            form.fields["previewed"] = forms.CharField(widget=forms.HiddenInput)
-    return form_page(request, f"Merge {duplicate}", form, button, lede=lede, back=duplicate)
+            confirm(request, f"Merge {duplicate} into {keep}", merges.change(keep, duplicate))
+            messages.success(request, f"{duplicate} has been merged into {keep}.")
+            return redirect(keep)
+    return form_page(request, f"Merge {duplicate}", form, "Preview", back=duplicate)
 
 
 @login_required

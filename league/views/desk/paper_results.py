@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -12,11 +13,14 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from accounts.models import User
-from games import scoresheet
+from games import plausibility, scoresheet
 from games.descriptions import what_to_write
 from games.models import Match
 from league.models import Fixture, Player
-from league.results import writes
+from league.results import scopes, writes
+from league.results.previews import Change
+from league.results.scopes import Scope
+from league.views.confirmation import confirm
 from league.views.pad.forms import FinalsForm, problems
 from league.views.shortcuts import number, numbers, organised_event, signed_in
 
@@ -29,6 +33,7 @@ class ResultRow:
 
     fixture: Fixture
     typed: Mapping[str, Any] = field(default_factory=dict)
+    saved: bool = False
     problem: str = ""
     #: The scores that the organiser has been asked about, and those that they have said are right.
     queried: str = ""
@@ -65,14 +70,13 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
         raise PermissionDenied("This league's matches are the referee's record, and are not typed in.")
     fixtures = event.fixtures.exclude(match=None).for_display().order_by("round__number", "table", "pk")
     sent = numbers(request, "table")[:MOST_TABLES]
-    refused, saved, posted = {}, 0, request.POST.dict()
-    for fixture in fixtures.filter(pk__in=sent):
-        line = ResultRow(fixture, posted, confirmed=posted.get(f"{fixture.pk}-sure", ""))
-        try:
-            saved += _save(line, number(request, f"{fixture.pk}-game") or 1, signed_in(request))
-        except ValidationError as error:
-            line.problem, refused[fixture.pk] = " ".join(error.messages), line
+    posted, refused = request.POST.dict(), {}
     if request.method == "POST":
+        rows = [ResultRow(f, posted, confirmed=posted.get(f"{f.pk}-sure", "")) for f in fixtures.filter(pk__in=sent)]
+        filled = [row for row in rows if any(typed for _, boxes in row.boxes for *_, typed in boxes)]
+        scope = scopes.of_event(event) | Scope(long=len(filled) > scopes.MOST_ENDED)
+        confirm(request, "Save these results", Change(partial(_save_all, request, filled), scope))
+        refused, saved = {row.fixture.pk: row for row in filled if row.problem}, sum(row.saved for row in filled)
         if saved or not refused:
             messages.success(request, f"Saved {saved} result{pluralize(saved)}.")
         if not refused:
@@ -83,13 +87,19 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "desk/grid.html", {"event": event, "lines": lines.values(), "guidance": guidance})
 
 
+def _save_all(request: HttpRequest, rows: list[ResultRow]) -> None:
+    for row in rows:
+        try:
+            row.saved = _save(row, number(request, f"{row.fixture.pk}-game") or 1, signed_in(request))
+        except ValidationError as error:
+            row.problem = " ".join(error.messages)
+
+
 def _save(line: ResultRow, first: int, by: User) -> bool:
     games = line.games(first)
     typed = {
         f"{game}-{seat}": line.typed.get(line.box(index, seat)) for index, game in enumerate(games) for seat in (0, 1)
     }
-    if not any(typed.values()):
-        return False
     if not (form := FinalsForm(typed, line.fixture.players, games)).is_valid():
         raise ValidationError(problems(form))
     with writes.locked(line.fixture) as match:
@@ -102,7 +112,7 @@ def _save(line: ResultRow, first: int, by: User) -> bool:
         warnings = [
             f"Game {game}: {warning}" if whole else warning
             for game, totals in zip(games, form.finals, strict=True)
-            if (warning := _warning(match, totals))
+            if (warning := plausibility.doubt(totals, match.rules, match.length))
         ]
         if warnings and line.confirmed != _in_words(form.finals):
             line.queried = _in_words(form.finals)
@@ -123,19 +133,3 @@ def _ended(match: Match, game: int) -> list[tuple[int, int]]:
 
 def _in_words(finals: list[tuple[int, int]]) -> str:
     return ", ".join(f"{first}–{second}" for first, second in finals)
-
-
-def _warning(match: Match, totals: tuple[int, int]) -> str:
-    """Say why these look wrong as the final scores of a completed game, or return an empty string."""
-    rules, (low, high) = match.rules, sorted(totals)
-    if not high:
-        return "0–0 would be a draw, with points for both. If it was not played, void it or record a forfeit."
-    if match.length.hand_limit:
-        return ""
-    if high < rules.target:
-        return f"Nobody has reached {rules.target}. Was the game stopped on time?"
-    if high < (least := rules.target + rules.game_bonus + rules.box_bonus):
-        return f"With the bonuses at the end, a winner has at least {least}. Were they left out?"
-    if low >= rules.target and not rules.box_bonus:
-        return f"Both have reached {rules.target}, but the game ends when one does."
-    return "A game that is played to its end is not drawn." if low == high else ""

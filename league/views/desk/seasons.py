@@ -1,5 +1,7 @@
 """Pages that change or close a season, and create, change or delete its events."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -9,12 +11,21 @@ from django.urls import reverse
 from django.utils import timezone
 
 from league import access, deletion, events, leagues, seasons
-from league.models import League
+from league.results import scopes
+from league.results.previews import Change
+from league.views.confirmation import confirm
 from league.views.desk.forms import EventForm, NameForm, SeasonForm
 from league.views.desk.leagues import back_to, tonight
 from league.views.desk.rules_form import RulesForm
 from league.views.desk.stages import ask_about_moves
-from league.views.shortcuts import errors_on_form, form_page, organised_event, organised_league, signed_in
+from league.views.shortcuts import (
+    errors_as_messages,
+    errors_on_form,
+    form_page,
+    organised_event,
+    organised_league,
+    signed_in,
+)
 
 
 @login_required
@@ -23,7 +34,8 @@ def season(request: HttpRequest, slug: str) -> HttpResponse:
     form = SeasonForm(request.POST or None, instance=league.current_season())
     if form.is_valid():
         with errors_on_form(form):
-            leagues.change_season(form.instance, **form.cleaned_data)
+            write = partial(leagues.change_season, form.instance, **form.cleaned_data)
+            confirm(request, "Change how the season adds up", Change(write, scopes.of_season(form.instance)))
             if "divisions" in form.changed_data and form.instance.divisions > 1:
                 return redirect("desk:divisions", slug)
             return redirect(form.instance)
@@ -35,15 +47,16 @@ def roll_over(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     form = NameForm(request.POST or None, initial={"name": leagues.next_season_name(league)})
     asked = ask_about_moves(form, league.current_season())
-    _ask_to_end_running_events(form, league)
     if form.is_valid():
         with errors_on_form(form):
             moves = {player: form.cleaned_data[name] for name, player in asked.items() if form.cleaned_data[name]}
-            season = leagues.roll_over(league, form.cleaned_data["name"], moves=moves, by=signed_in(request))
-            messages.success(request, f"Season {season} has begun.")
+            write = partial(leagues.roll_over, league, form.cleaned_data["name"], moves=moves, by=signed_in(request))
+            change = Change(write, scopes.of_closing(league), seasons.closing_effects(league.current_season()))
+            confirm(request, "Start a new season", change)
+            messages.success(request, f"Season {league.current_season()} has begun.")
             return redirect("desk:league", slug)
     lede = f"Season {league.current_season()} closes, and its table stays as it is. Members and ratings carry on."
-    return _closing_page(request, league, "Start a new season", form, "Start it", lede)
+    return form_page(request, "Start a new season", form, "Start it", lede=lede, **back_to(league))
 
 
 @login_required
@@ -53,50 +66,33 @@ def reopen_season(request: HttpRequest, pk: int) -> HttpResponse:
     if not season.closed:
         return redirect(season)
     form = forms.Form(request.POST if request.method == "POST" else None)
-    _ask_to_end_running_events(form, league)
     if form.is_valid():
         with errors_on_form(form):
-            seasons.make_current(season, by=signed_in(request))
+            write = partial(seasons.make_current, season, by=signed_in(request))
+            running = seasons.closing_effects(league.current_season())
+            confirm(request, f"Make {season} the current season", Change(write, scopes.of_reopening(season), running))
             messages.success(request, f"{season} is the current season.")
             return redirect(season)
     lede = (
         f"Season {league.current_season()} closes, and new events go into {season}. "
         "Its table will follow today's tiebreaks, and rank guests who have joined since."
     )
-    return _closing_page(request, league, f"Make {season} the current season", form, "Make it current", lede)
-
-
-def _ask_to_end_running_events(form: forms.Form, league: League) -> None:
-    if seasons.closing_effects(league.current_season()):
-        form.fields["sure"] = forms.BooleanField(
-            label="End what is still running",
-            label_suffix="",
-            error_messages={"required": "Tick this, or go back and finish those events first."},
-        )
-
-
-def _closing_page(
-    request: HttpRequest, league: League, title: str, form: forms.Form, button: str, lede: str
-) -> HttpResponse:
-    context = {"title": title, "form": form, "button": button, "lede": lede, **back_to(league)}
-    context |= {"warning": "These are still running:", "effects": seasons.closing_effects(league.current_season())}
-    return render(request, "desk/confirm.html", context)
+    return form_page(
+        request, f"Make {season} the current season", form, "Make it current", lede=lede, **back_to(league)
+    )
 
 
 @login_required
 def delete_event(request: HttpRequest, pk: int) -> HttpResponse:
-    event = organised_event(request, pk)
-    form = forms.Form(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        with errors_on_form(form):
-            events.delete_event(event)
-            messages.success(request, f"{event} has been deleted.")
-            return redirect("desk:league", event.league.slug)
-    context = {"title": f"Delete {event}", "form": form, "button": "Delete it", "danger": True}
-    context |= {"warning": "This will go, for good:", "effects": [f"The event {event}", *deletion.summary(event)]}
-    return render(
-        request, "desk/confirm.html", {**context, "back": event, "back_url": reverse("desk:event", args=[pk])}
-    )
+    event, desk = organised_event(request, pk), reverse("desk:event", args=[pk])
+    with errors_as_messages(request):
+        events.check_deletable(event)
+        warnings = [f"The event {event} goes for good.", *(f"It holds {each}." for each in deletion.summary(event))]
+        change = Change(partial(events.delete_event, event), scopes.of_deleted_event(event), warnings)
+        confirm(request, f"Delete {event}", change, back_url=desk)
+        messages.success(request, f"{event} has been deleted.")
+        return redirect("desk:league", event.league.slug)
+    return redirect(desk)
 
 
 @login_required
@@ -122,7 +118,8 @@ def event_settings(request: HttpRequest, pk: int) -> HttpResponse:
     form = EventForm(request.POST or None, league=event.league, instance=event)
     if form.is_valid():
         with errors_on_form(form):
-            events.change_event(event, **form.cleaned_data)
+            write = partial(events.change_event, event, **form.cleaned_data)
+            confirm(request, "Change the settings", Change(write, scopes.of_event(event)))
             return redirect("desk:event", pk)
     context = {"title": "Settings", "form": form, "button": "Save", "back": event}
     return render(request, "desk/event_form.html", {**context, "back_url": reverse("desk:event", args=[pk])})

@@ -1,6 +1,7 @@
 """Sections, divisions and play-offs at the desk."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -13,7 +14,10 @@ from django.urls import reverse
 from league import divisions, playoffs
 from league.draw import entries, sections
 from league.models import Event, Player, Season
+from league.results import scopes
+from league.results.previews import Change
 from league.standings import cuts
+from league.views.confirmation import confirm
 from league.views.desk.forms import NameForm
 from league.views.desk.leagues import back_to
 from league.views.shortcuts import errors_on_form, number, numbers, organised_event, organised_league
@@ -64,7 +68,8 @@ def event_sections(request: HttpRequest, pk: int) -> HttpResponse:
     )
     if form.is_valid():
         with errors_on_form(form):
-            entries.move(event, form.changes)
+            write = partial(entries.move, event, form.changes)
+            confirm(request, "Change the sections", Change(write, scopes.of_event(event)))
             return redirect("desk:event", pk)
     lede = "A player can be moved until they have been paired. Anyone who comes later joins the smallest section."
     context = {"title": "Sections", "form": form, "button": "Save", "lede": lede, "back": event}
@@ -80,7 +85,8 @@ def season_divisions(request: HttpRequest, slug: str) -> HttpResponse:
     )
     if form.is_valid():
         with errors_on_form(form):
-            divisions.place(season, form.changes)
+            write = partial(divisions.place, season, form.changes)
+            confirm(request, "Change the divisions", Change(write, scopes.of_season(season)))
             messages.success(request, "Saved. Events that have been paired keep their sections.")
             return redirect("desk:league", slug)
     lede = "New members start in the lowest. A player who is moved takes their points with them."

@@ -1,0 +1,66 @@
+"""Ask an organiser before a write that takes something away, on the desk and in the admin alike.
+
+A view calls `confirm`. If the change has to be seen first, that raises, and the middleware answers with the preview
+and a button that sends the same form again.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from core import idempotency
+from league.results import previews
+from league.results.previews import Change, Preview
+
+FIELD = "previewed"
+_CONFIRMED = "upcard.confirmed"
+
+
+@dataclass
+class Question(Exception):
+    title: str
+    preview: Preview
+    back_url: str
+    saved: Collection[str]
+    #: An earlier preview was confirmed, but it no longer holds.
+    outdated: bool
+
+
+def confirm(
+    request: HttpRequest, title: str, change: Change, *, back_url: str = "", saved: Collection[str] = ()
+) -> Preview:
+    """Make the change if it is harmless or has been confirmed. Otherwise end the view, and show its preview.
+
+    `title` says what was asked for, such as "Delete Ann". `saved` names the fields of the form that the view has
+    already dealt with, which are not sent again. A GET only ever shows the preview.
+    """
+    seen = None if request.META.get(_CONFIRMED) else request.POST.get(FIELD)
+    try:
+        if request.method != "POST":
+            raise previews.Unconfirmed(previews.preview(change))
+        done = previews.apply_if_seen(change, seen)
+    except previews.Unconfirmed as unconfirmed:
+        raise Question(title, unconfirmed.preview, back_url or request.get_full_path(), saved, bool(seen)) from None
+    request.META[_CONFIRMED] = True  # A second change in the same request has not been seen.
+    return done
+
+
+class ConfirmationMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, Question):
+            return None
+        dropped = {"csrfmiddlewaretoken", idempotency.FIELD, FIELD, *exception.saved}
+        context = {
+            "title": f"{exception.title}?",
+            "preview": exception.preview,
+            "outdated": exception.outdated,
+            "back_url": exception.back_url,
+            "sent": [(name, each) for name, values in request.POST.lists() if name not in dropped for each in values],
+        }
+        if request.resolver_match and request.resolver_match.namespace == "admin":
+            return render(request, "admin/preview.html", admin.site.each_context(request) | context)
+        return render(request, "desk/preview.html", context)
