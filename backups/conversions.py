@@ -45,6 +45,11 @@ def _keep_byes(league: League) -> None:
         byes.lapse(event, list(event.entries.filter(withdrawn=True).values_list("player", flat=True)))
 
 
+def _mark_seasons_playoffs(league: League) -> None:
+    brackets = Event.objects.filter(season__league=league).whose_format(lambda format: format.has_bracket)
+    brackets.filter(fed_by=None, counts_for_season=False, entries__seed=1).update(fed_by_season=True)
+
+
 def _drop_passed_over(version: Row) -> None:
     version.pop("passed_over", None)  # It was always empty in a file.
 
@@ -58,4 +63,5 @@ LEAGUE_STEPS: list[tuple[int, Callable[[League], None]]] = [
     (1, _mark_refereed),
     (1, _keep_knockouts_tables),
     (3, _keep_byes),
+    (3, _mark_seasons_playoffs),
 ]

@@ -31,9 +31,7 @@ def undo(fixture: Fixture, hand: int, *, by: Recorder, table: int = 0) -> None:
         disputed = stored.exclude(disputed_by=None).exists()
         writes.delete_hand(fixture, hands[-1], by=by)
         if disputed and not stored.exists():  # With no score left, a bracket has paired the table again.
-            raise ValidationError(
-                "This match is disputed, so only the organiser can take back its first hand.", code="closed"
-            )
+            raise ValidationError("This match is disputed, so only the organiser can clear its score.", code="closed")
 
 
 def may_take_back(fixture: Fixture) -> bool:

@@ -5,6 +5,7 @@
 | `steps/` | What can happen. Every module there is found by itself. |
 | `registry` | `step`, `add_format` and `invariant`, with which such a module adds a step, a format or an invariant |
 | `invariants` | What must be true after every step |
+| `previews` | Sending a write through its preview, and the check that whatever moved was in it |
 | `recount`, `scoresheets` | The tables worked out from the hands, with none of the product's arithmetic |
 | `club` | The club, and the dice that choose among its rows |
 | `site` | The view through which a write is sent, so that it meets the real request keys |

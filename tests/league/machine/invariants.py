@@ -182,8 +182,5 @@ def _hands(fixture):
 
 
 def _assert_table_kept(holder, before, now, merges):
-    events = [holder] if isinstance(holder, Event) else before.events_of(holder)
-    entered = {entry.player_id for event in events for entry in before.entries_of(event)}
-    if not any({*pair} <= entered for pair in merges.items()):  # Two rows that become one move the others.
-        old = {merges.get(player, player): row for player, row in before.shown[holder].items()}
-        assert now.shown.get(holder, {}) == old, f"{holder!r} is closed, and its table has changed."
+    if not merges:  # `previews.what_moved_was_shown` checks every table after a merge.
+        assert now.shown.get(holder, {}) == before.shown[holder], f"{holder!r} is closed, and its table has changed."

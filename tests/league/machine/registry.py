@@ -24,6 +24,8 @@ class Write:
     merges: dict = field(default_factory=dict)
     #: It draws everyone's partners afresh, and pairs a round.
     draws_partners: bool = False
+    #: The sentences that the organiser saw before it was saved, if it goes through a preview.
+    shown: list | None = None
     #: Its function promises that a second call changes nothing, even under a new key.
     idempotent: bool = False
 

@@ -13,7 +13,7 @@ from django.db.models import Model
 from django.test import override_settings
 
 from league.models import Fixture
-from tests.league.machine import invariants, site, steps
+from tests.league.machine import invariants, previews, site, steps
 from tests.league.machine.club import Club, NotNow
 from tests.league.machine.invariants import Moment
 from tests.league.machine.registry import INVARIANTS, STEPS, WATCHERS, Write
@@ -98,6 +98,7 @@ class ClubMachine:
         for check in INVARIANTS:
             check(self.moment)
         invariants.the_past_stays(before, self.moment, write)
+        previews.what_moved_was_shown(before, self.moment, write)
         self.snapshot = invariants.rebuilding_the_changes_does_nothing(self.moment, self.snapshot)
 
 

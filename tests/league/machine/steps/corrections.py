@@ -3,20 +3,13 @@
 from functools import partial
 
 from league.results import corrections, writes
-from tests.league.machine.registry import Write, step
-from tests.league.machine.snapshots import Snapshot
-
-
-def correct(fixture, change):
-    before = Snapshot()
-    corrections.preview(fixture, change)
-    before.assert_unchanged("A preview")
-    corrections.apply(fixture, change)
+from tests.league.machine.previews import previewed
+from tests.league.machine.registry import step
 
 
 def correction(club, write, fixture, *args, **more):
     change = partial(write, fixture, *args, by=club.organiser, **more)
-    return Write(partial(correct, fixture, change), corrects=[fixture])
+    return previewed(partial(corrections.correction, fixture, change), corrects=[fixture])
 
 
 def any_game(club, fixture):

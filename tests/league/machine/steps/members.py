@@ -1,10 +1,12 @@
 """People come, join, leave, and turn out to have been entered twice."""
 
+from copy import copy
 from functools import partial
 
 from league import members, merges
 from league.models import Player
 from tests.league.machine.club import NAMES
+from tests.league.machine.previews import previewed
 from tests.league.machine.registry import Write, step
 
 
@@ -46,7 +48,11 @@ def _merges(keep, duplicate):
     return {duplicate.pk: keep.pk} | {pk: kept[other] for other, pk in gone.items() if other in kept}
 
 
+def _prepare_merge(keep, duplicate):
+    return merges.change(copy(keep), copy(duplicate))
+
+
 @step(1.5)
 def merge(club):
     keep, duplicate = club.some_of(club.players(), 2, 2)
-    return Write(partial(merges.merge_players, keep, duplicate), merges=_merges(keep, duplicate))
+    return previewed(partial(_prepare_merge, keep, duplicate), merges=_merges(keep, duplicate))
