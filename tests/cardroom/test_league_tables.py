@@ -18,6 +18,7 @@ from league.models import Fixture, League, Player
 from league.results import writes
 from tests.cardroom.callers import Caller, let_pass, play_until, to_move
 from tests.league import nights
+from tests.league.confirming import go_on
 from tests.league.factories import knock
 
 
@@ -151,9 +152,9 @@ def test_voiding_the_match_ends_its_table(pair, fixture, organiser, client, tmp_
     client.force_login(organiser)
     void = f"/matches/{fixture.match_id}/table/void/"
     assert void in client.get(fixture.get_absolute_url()).text
-    assert "It is now void" in client.get(void).text
+    assert "It is now void" in (preview := client.get(void)).text
     assert not pair[0].look()["over"]
-    client.post(void)
+    go_on(preview)
     assert [pair[0].look()[name] for name in ("ending", "winner")] == ["organiser", None]
     assert Match.objects.get().void
     assert pair[0].verified(tmp_path)

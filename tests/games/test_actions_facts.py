@@ -57,7 +57,7 @@ def admin(client, fixture, typed):
 def corrections(client, fixture, typed):
     address = f"/matches/{fixture.match_id}/corrections/hand/?hand={Hand.objects.get().pk}"
     preview = client.post(address, typed)
-    return client.post(address, typed | {"seen": preview.context["seen"]})
+    return client.post(address, typed | {"previewed": preview.context["preview"].digest})
 
 
 def api_correction(client, fixture, typed):

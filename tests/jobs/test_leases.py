@@ -16,6 +16,7 @@ from league import events, leagues
 from league.results import writes
 from league.standings import tables
 from tests.bots.leagues import bot_league, play_next, work
+from tests.league.confirming import go_on
 from upcard_kit.arena import blocks as arena_blocks
 
 pytestmark = pytest.mark.django_db
@@ -61,7 +62,7 @@ def test_a_match_that_keeps_killing_its_worker_stops_and_can_be_retried_or_voide
     stuck = {"_selected_action": Block.objects.stuck().get().pk}
     admin_client.post("/admin/bots/block/", {"action": "retry", **stuck})
     assert claim().job.attempts == 1
-    admin_client.post("/admin/bots/block/", {"action": "void", **stuck})
+    go_on(admin_client.post("/admin/bots/block/", {"action": "void", **stuck}))
     work()
     event.refresh_from_db()
     assert (event.finished, Duel.objects.get().match.void) == (True, True)

@@ -10,6 +10,7 @@ from league import leagues, sample
 from league.models import Event, Fixture, League
 from league.standings import tables
 from tests.bots.leagues import work
+from tests.league.confirming import go_on
 
 LEAGUE = {
     "preset": "classic",
@@ -54,12 +55,10 @@ def test_an_administrator_runs_a_league_of_people_without_a_shell(admin_client):
     assert f"{fixture.home} scores 115 (gin: 25 + 90). It stands 115–0. The game is over." in done
 
     change = f"/admin/games/hand/{Hand.objects.get().pk}/change/"
-    assert (
-        "It is now won by" in admin_client.post(change, hand | {"knocker": 1, "knocker_deadwood": 0}, follow=True).text
-    )
+    assert "It is now won by" in go_on(admin_client.post(change, hand | {"knocker": 1, "knocker_deadwood": 0})).text
     assert {row.player: row.record.won for row in tables.event_table(event)}[fixture.away] == 1
     assert "has scores in 1" in admin_client.get(f"/admin/league/event/{event.pk}/delete/").text
-    admin_client.post(change.replace("change", "delete"), {"post": "yes"})
+    go_on(admin_client.post(change.replace("change", "delete"), {"post": "yes"}))
     assert Fixture.objects.in_play().get() == fixture
 
 

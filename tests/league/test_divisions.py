@@ -8,6 +8,7 @@ from backups import league_files
 from league import divisions, leagues, members, merges
 from league.draw import rounds
 from league.standings import tables
+from tests.league.confirming import go_on
 from tests.league.nights import NAMES, named, night, play_out
 from tests.league.stages import through_a_sheet
 
@@ -50,7 +51,7 @@ def test_the_roll_over_proposes_who_moves_and_the_closed_season_stays(client, le
     ]
     address = reverse("desk:roll_over", args=[league.slug])
     assert "In division 2. Goes up." in client.get(address).text
-    client.post(address, {"name": "Next", "sure": "on", f"player-{named(league, 'Cy').pk}": 1})
+    go_on(client.post(address, {"name": "Next", f"player-{named(league, 'Cy').pk}": 1}))
     assert top_division(league.current_season()) == ["Ann", "Bob", "Cy", "Di"]
 
     divisions.place(league.current_season(), {named(league, "Ann"): 2})

@@ -10,7 +10,7 @@ from league import deletion, events, leagues, members
 from league.draw import entries, rounds
 from league.draw.algorithms import swiss
 from league.models import Fixture, League, Player, Receipt
-from league.results import writes
+from league.results import scopes, writes
 from tests.league.factories import make_league, points
 from tests.league.nights import named, night, play_out, seating
 
@@ -57,7 +57,7 @@ def test_a_league_goes_in_many_batches_and_takes_nothing_of_anothers(league, mon
 
 
 @pytest.mark.django_db(transaction=True)
-def test_the_admin_deletes_an_event_once_and_outside_any_transaction(admin_client, league, monkeypatch):
+def test_the_admin_deletes_a_large_event_once_and_outside_any_transaction(admin_client, league, monkeypatch):
     event, delete, locked = night(league, 4), events.delete_event, []
 
     def note_the_lock(event):
@@ -65,6 +65,8 @@ def test_the_admin_deletes_an_event_once_and_outside_any_transaction(admin_clien
         delete(event)
 
     monkeypatch.setattr(events, "delete_event", note_the_lock)
+    monkeypatch.setattr(scopes, "MOST_DELETED", 1)
+    rounds.open_next_round(event)
     admin_client.post(f"/admin/league/event/{event.pk}/delete/", {"post": "yes"})
     assert (locked, league.current_season().events.count()) == ([False], 0)
 

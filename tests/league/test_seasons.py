@@ -12,6 +12,7 @@ from league.draw import manual_pairings, rounds
 from league.models import Entry, Event, Round, Season
 from league.results import corrections, writes
 from league.standings import tables
+from tests.league.confirming import go_on
 from tests.league.factories import make_event, play, points
 from tests.league.nights import named, night, play_out, table_of, win
 
@@ -86,10 +87,10 @@ def test_starting_a_season_says_what_it_will_end_and_asks(league, organiser, cli
     client.force_login(organiser)
     address = reverse("desk:roll_over", args=[league.slug])
     said = "Night: it finishes, 2 scheduled rounds are deleted, 2 unfinished matches become void."
-    assert said in client.post(address, {"name": "Next"}).text
+    assert said in (page := client.post(address, {"name": "Next"})).text
     assert (league.seasons.count(), event.rounds.count()) == (1, 3)
 
-    client.post(address, {"name": "Next", "sure": "on"})
+    go_on(page)
     assert league.current_season().name == "Next"
     with pytest.raises(ValidationError, match="has ended"):
         writes.record_hand(fixture, points(0, 80), by=None)
@@ -110,8 +111,8 @@ def test_deleting_an_event_says_what_will_go_and_asks(league, organiser, client)
     client.force_login(organiser)
     client.post(reverse("desk:event", args=[event.pk]), {"action": "delete"})
     address = reverse("desk:delete_event", args=[event.pk])
-    assert "4 entries" in client.get(address).text
-    client.post(address)
+    assert "4 entries" in (page := client.get(address)).text
+    go_on(page)
     assert not Event.objects.exists()
 
 

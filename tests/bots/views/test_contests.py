@@ -17,6 +17,7 @@ from bots.models import Duel, Entrant
 from league.models import Event
 from tests.bots.classes import grades, hand_in, make_contest, students
 from tests.kit.sources import source
+from tests.league.confirming import go_on
 from upcard_kit.arena.statistics import Tally
 
 PAGE, PLAN = "/leagues/cs/contest/", "/leagues/cs/contest/plan/"
@@ -197,6 +198,6 @@ def test_the_same_file_again_is_said_to_be_no_new_version(contest, client):
 def test_a_deleted_organisers_cancelling_is_not_put_down_to_upcard(contest, organiser, client):
     students(contest, "Ann", "Bob")
     event = tournaments.launch(contest, "Cup", format="round_robin")
-    client.post(f"/events/{event.pk}/control/", {"action": "cancel"})
+    go_on(client.post(f"/events/{event.pk}/control/", {"action": "cancel"}))
     delete_account(organiser)
     assert event.duels.get().match.history.latest().history_change_reason == "a deleted account"

@@ -159,6 +159,7 @@ def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
     page.get_by_label("The other player").select_option("Ann")
     press(page, "Add the match")
     type_in(page)
+    press(page, "Yes, go on")
 
     manage = f"{live_server.url}/leagues/{league.slug}/manage/"
     page.goto(f"{manage}members/")
@@ -166,7 +167,7 @@ def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
     press(page, "Merge with another")
     page.get_by_label("is the same person as").select_option("Ann")
     press(page, "Preview")
-    press(page, "Merge them")
+    press(page, "Yes, go on")
     assert tables.season_table(league.current_season())[:1][0].record.won == 12
 
     page.goto(f"{manage}play-off/?seats=3")
@@ -178,8 +179,8 @@ def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
 
     page.goto(manage)
     page.get_by_role("link", name="Start a new season").click()
-    page.get_by_label("End what is still running").check()
     press(page, "Start it")
+    press(page, "Yes, go on")
     page.get_by_label("Their account's name").fill("Outsider")
     press(page, "Appoint")
     page.get_by_label("Remove organiser").click()

@@ -6,6 +6,7 @@ from league.draw import entries, rounds
 from league.results import corrections, writes
 from league.standings import tables
 from league.standings.careers import career
+from tests.league.confirming import go_on
 from tests.league.factories import points as scored
 from tests.league.nights import named, night, points, seating, table_of, win
 
@@ -46,14 +47,16 @@ def test_the_desk_asks_about_a_player_who_leaves_while_ahead(league, desk, stand
     page = desk(event).text
     assert "has left, but Ann v Bob is not over (40–0). How does it end?" in page
     assert "Ann has left, and will forfeit Ann v Bob" in page
-    desk(event, action="finish", stop="", stands=[fixture.pk] * stands)
+    answer = desk(event, action="finish", stop="", stands=[fixture.pk] * stands)
+    if not stands:
+        go_on(answer)
     assert event.fixtures.get().winner.name == winner
 
 
 def test_a_double_forfeit_is_a_loss_for_both_until_it_is_taken_back(league, desk):
     event = night(league, 4, "knockout")
     first = rounds.open_next_round(event)
-    desk(event, action="forfeit_both", table=table_of(first, "Ann").pk)
+    go_on(desk(event, action="forfeit_both", table=table_of(first, "Ann").pk))
     win(table_of(first, "Bob"), "Bob")
     assert seating(rounds.open_next_round(event)) == [("Bob",)]
     assert set(event.entries.filter(lost=1).values_list("player__name", flat=True)) == {"Ann", "Di", "Cy"}
@@ -73,6 +76,7 @@ def test_a_double_forfeit_is_a_loss_for_both_until_it_is_taken_back(league, desk
         ("classic", (0, 0), "0–0 would be a draw"),
         ("classic", (25, 8), "Nobody has reached 100"),
         ("classic", (104, 140), "Both have reached 100"),
+        ("modern", (45, 2750), "Is a digit wrong"),
         ("modern", (104, 40), "Were they left out"),
     ],
 )

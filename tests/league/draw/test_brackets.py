@@ -72,8 +72,16 @@ def test_a_played_round_stands_until_the_organiser_voids_it(cup):
     assert seating(final) == [("Di", "Bob")]
 
 
-def test_a_result_that_is_undecided_again_is_reported(cup):
+def test_an_unplayed_final_waits_for_a_result_that_is_undecided_again(cup):
     first, final = cup
+    [note] = writes.resume(table_of(first, "Di"), game=1, by=None).followed
+    assert note == "Table 1 of round 2 is unpaired until Ann v Di is decided."
+    assert seating(final) == []
+
+
+def test_a_played_final_stays_when_an_earlier_result_is_undecided_again(cup):
+    first, final = cup
+    play_out(final)
     assert writes.resume(table_of(first, "Di"), game=1, by=None).followed == [
         "Ann v Di is undecided again. Ann stays in round 2 until it is decided."
     ]

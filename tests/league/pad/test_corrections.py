@@ -1,10 +1,10 @@
 import pytest
-from django.core.exceptions import ValidationError
 
 from games.models import Hand
 from league.results import corrections, writes
 from tests.league.factories import points
 from tests.league.test_matches_in_admin import hidden
+from upcard_kit.gin.scoring import HandFacts
 
 
 @pytest.fixture
@@ -50,13 +50,13 @@ def test_a_preview_says_that_a_game_ends_sooner_and_changes_nothing(fixture, ear
 
 
 def test_a_correction_does_what_its_preview_said(fixture, early_end):
-    seen, notes = corrections.state(fixture.match), corrections.preview(fixture, early_end)
-    assert corrections.apply(fixture, early_end, seen=seen) == notes
+    notes = corrections.preview(fixture, early_end)
+    assert corrections.apply(fixture, early_end) == notes
     assert Hand.objects.count() == 3
 
 
-def test_a_correction_is_refused_if_the_match_has_changed_since_its_preview(fixture, early_end):
-    seen = corrections.state(fixture.match)
-    early_end()
-    with pytest.raises(ValidationError, match="changed since that preview"):
-        corrections.apply(fixture, early_end, seen=seen)
+def test_a_correction_is_previewed_again_if_the_match_has_changed_since(correct, fixture):
+    preview = correct(20)
+    writes.record_hand(fixture, HandFacts(), by=None)
+    assert "That is not what you saw before" in correct(20, preview).text
+    assert Hand.objects.first().points == 9

@@ -31,7 +31,7 @@ def disputes(fixture):
 
 
 @pytest.mark.parametrize("say", [on_the_pad, by_the_api])
-def test_each_player_makes_and_withdraws_only_their_own_dispute(fixture, phones, admin_client, say):
+def test_each_player_makes_their_own_dispute(fixture, phones, admin_client, say):
     ann, bob = phones
     writes.record_totals(fixture, (100, 50), by=None)
     say(bob, fixture, "I laid off a four")
@@ -39,12 +39,16 @@ def test_each_player_makes_and_withdraws_only_their_own_dispute(fixture, phones,
     assert disputes(fixture) == {"Bob": "I laid off a four", "Ann": "He did not"}
     desk = admin_client.get(f"/events/{fixture.event_id}/desk/").text
     assert ("I laid off a four" in desk, "He did not" in desk) == (True, True)
-    say(ann, fixture)
-    assert disputes(fixture) == {"Bob": "I laid off a four"}
-    say(ann, fixture, "On second thoughts")
-    say(bob, fixture)
-    assert disputes(fixture) == {"Ann": "On second thoughts"}
     assert "Disputed: “He did not”" in [change.what for change in corrections.history(fixture)]
+
+
+@pytest.mark.parametrize("say", [on_the_pad, by_the_api])
+def test_confirming_leaves_a_dispute_for_the_organiser(fixture, phones, admin_client, say):
+    writes.record_totals(fixture, (100, 50), by=None)
+    say(phones[1], fixture, "I laid off a four")
+    say(phones[1], fixture)
+    assert disputes(fixture) == {"Bob": "I laid off a four"}
+    assert "They have since confirmed the result." in admin_client.get(f"/events/{fixture.event_id}/desk/").text
 
 
 def test_settling_does_not_clear_a_dispute_that_the_organiser_has_not_read(fixture, phones, admin_client):

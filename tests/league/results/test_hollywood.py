@@ -5,6 +5,7 @@ from games import scoresheet
 from league import events
 from league.results import corrections, writes
 from league.standings.careers import career
+from tests.league.confirming import go_on
 from tests.league.factories import make_fixture
 from upcard_kit.gin.scoring import HandFacts
 
@@ -67,7 +68,7 @@ def test_final_scores_replace_the_hands_until_they_are_taken_back(fixture, admin
     address = f"/matches/{fixture.match_id}/corrections/totals/"
     assert admin_client.get(address).context["form"].initial["2-0"] == 75
     card = {"1-0": 105, "1-1": 20, "2-0": 75, "2-1": 100, "3-0": 35, "3-1": 110}
-    admin_client.post(address, card | {"seen": admin_client.post(address, card).context["seen"]})
+    go_on(admin_client.post(address, card), **card)
     fixture.refresh_from_db()
     assert result(fixture) == (True, 1, (1, 2), (215, 230))
     assert "Game 3 goes from 35–110 to 35–0." in corrections.apply(

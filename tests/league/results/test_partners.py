@@ -16,6 +16,7 @@ from league.standings.partners import partnerships
 from sheets.importer import undo
 from sheets.reader.exceptions import SheetError
 from tests.league import nights
+from tests.league.confirming import go_on
 from tests.league.factories import CANCELLED, knock, points
 from tests.league.nights import NAMES, named
 from tests.sheets.importing import FINALS, take
@@ -85,9 +86,7 @@ def test_a_correction_moves_only_its_own_table(doubles, admin_client):
     address = f"/matches/{doubles.match_id}/corrections/"
     assert "Table B, hand 1 deleted" in admin_client.get(address).text
     again = {"winner": 1, "points": 10, "place": 1, "table": 1}
-    admin_client.post(
-        f"{address}insert/", again | {"seen": admin_client.post(f"{address}insert/", again).context["seen"]}
-    )
+    go_on(admin_client.post(f"{address}insert/", again), **again)
     assert Match.objects.get().points == (328, 0)
 
 
