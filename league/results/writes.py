@@ -34,6 +34,7 @@ class WrittenHand(Written):
 
 class _State(NamedTuple):
     begun: bool
+    blank: bool
     #: All that tables and ratings read of a match.
     result: object
 
@@ -175,9 +176,10 @@ def _after_change(fixture: Fixture, match: Match, before: _State) -> list[str]:
             match.played_on = night
             Match.objects.filter(pk=match.pk).update(played_on=night)
         get_format(fixture.event).on_match_started(fixture, match.played_on)
-    if _state(fixture, match).result == before.result:
+    if (now := _state(fixture, match)).result == before.result:
         forecasts.keep_valid(fixture.league)
-        return []
+        # In a bracket, its score may have been all that kept a correction from reseating the table.
+        return get_format(fixture.event).on_results_changed(fixture.event) if now.blank and not before.blank else []
     fixture.confirmed_0 = fixture.confirmed_1 = False
     Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
     rounds.update_standings_for(fixture)
@@ -198,7 +200,7 @@ def _playable_match(fixture: Fixture) -> Match:
 
 def _state(fixture: Fixture, match: Match) -> _State:
     result = (match.winner, match.points, match.void, fixture.double_forfeit) if match.over else None
-    return _State(match.played_on is not None, result)
+    return _State(match.played_on is not None, not (match.hand_count or match.game_count), result)
 
 
 def _date_played(fixture: Fixture, match: Match) -> date | None:

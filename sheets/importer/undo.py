@@ -2,26 +2,41 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from accounts.models import User
 from games.models import Hand, Match
 from league import deletion, seasons
 from league.draw import rounds
-from league.models import Entry, Event, Fixture, League, Round, Season
+from league.models import Entry, Event, Fixture, League, Round
 from league.models.fixtures import FixtureQuerySet
-from league.results import writes
+from league.results import scopes, writes
+from league.results.previews import Change
 from sheets.importer import removal, storage
 from sheets.importer.batches import LEASE, Steps, TakenOver, batches, under_lease
 from sheets.models import ImportedFixture, SheetImport
 
 _BATCH = 200
+
+
+def undoing(record: SheetImport, *, by: User | None) -> Change:
+    """Prepare the undoing of an import for its preview."""
+    deleted = "Its games are deleted, with the players, events and seasons that nothing else uses."
+    staying = kept(record).for_display().order_by("pk")[:_BATCH]
+    warnings = [f"It added {record.summary}. {deleted}"]
+    if record.removed.exists():
+        warnings.append("The games that it corrected or deleted come back as they were.")
+    warnings += [f"{fixture} has been scored or corrected since, so it stays whole." for fixture in staying]
+    scope = scopes.of_deletion(record.league, Fixture.objects.filter(pk__in=record.fixtures.values("fixture")))
+    scope |= scopes.of_tables(record.league, Event.objects.filter(pk__in=record.removed.values("event")))
+    return Change(partial(undo_import, record, by=by), scope, warnings)
 
 
 def undo_import(record: SheetImport, *, by: User | None) -> None:
@@ -59,13 +74,6 @@ def kept(record: SheetImport) -> FixtureQuerySet:
     return removal.touched(
         Fixture.objects.filter(pk__in=record.fixtures.filter(added_hands__isnull=True).values("fixture"))
     )
-
-
-def closed_seasons(record: SheetImport) -> list[Season]:
-    """The closed seasons, other than the import's own, whose tables undoing it would change."""
-    added, removed = record.fixtures.values("fixture__event__season"), record.removed.values("event__season")
-    held = Season.objects.filter(Q(pk__in=added) | Q(pk__in=removed), closed=True)
-    return list(held.exclude(pk__in=record.created.get("season", [])))
 
 
 def reveal(record: SheetImport) -> None:

@@ -9,14 +9,16 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils import timezone
 
 from core.ratelimit import RateLimit
 from league.models import League
+from league.views.confirmation import confirm
 from league.views.shortcuts import errors_as_messages, league_page, organised_league, signed_in
 from sheets.importer.index import LeagueIndex
 from sheets.importer.plans import Plan, Undecided, plan_import, remembering
-from sheets.importer.undo import clear_abandoned, closed_seasons, kept, undo_import
+from sheets.importer.undo import clear_abandoned, undoing
 from sheets.importer.writer import import_sheet
 from sheets.models import Upload
 from sheets.reader.encodings import ENCODINGS
@@ -139,13 +141,10 @@ def _index(league: League) -> LeagueIndex:
 @login_required
 def undo(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     league = organised_league(request, slug)
-    record = get_object_or_404(league.sheet_imports, pk=pk)
-    if request.method != "POST":
-        context = {"record": record, "kept": kept(record).for_display()[:SHOWN], "tab": "manage"}
-        return league_page(request, league, "sheets/undo.html", context | {"closed": closed_seasons(record)})
+    record, imports = get_object_or_404(league.sheet_imports, pk=pk), reverse("sheets:import", args=[slug])
     with errors_as_messages(request):
-        undo_import(record, by=signed_in(request))
+        confirm(request, f"Undo the import of {record}", undoing(record, by=signed_in(request)), back_url=imports)
         messages.success(request, f"The import of {record} has been undone.")
         if left := [str(link.fixture) for link in record.fixtures.select_related("fixture__home", "fixture__away")]:
             messages.warning(request, f"Kept, because they have been scored or corrected since: {some(left)}.")
-    return redirect("sheets:import", slug)
+    return redirect(imports)

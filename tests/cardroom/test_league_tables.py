@@ -152,7 +152,8 @@ def test_voiding_the_match_ends_its_table(pair, fixture, organiser, client, tmp_
     client.force_login(organiser)
     void = f"/matches/{fixture.match_id}/table/void/"
     assert void in client.get(fixture.get_absolute_url()).text
-    assert "It is now void" in (preview := client.get(void)).text
+    preview = client.get(void)
+    assert "It is now void" in preview.text
     assert not pair[0].look()["over"]
     go_on(preview)
     assert [pair[0].look()[name] for name in ("ending", "winner")] == ["organiser", None]

@@ -87,7 +87,8 @@ def test_starting_a_season_says_what_it_will_end_and_asks(league, organiser, cli
     client.force_login(organiser)
     address = reverse("desk:roll_over", args=[league.slug])
     said = "Night: it finishes, 2 scheduled rounds are deleted, 2 unfinished matches become void."
-    assert said in (page := client.post(address, {"name": "Next"})).text
+    page = client.post(address, {"name": "Next"})
+    assert said in page.text
     assert (league.seasons.count(), event.rounds.count()) == (1, 3)
 
     go_on(page)
@@ -111,7 +112,8 @@ def test_deleting_an_event_says_what_will_go_and_asks(league, organiser, client)
     client.force_login(organiser)
     client.post(reverse("desk:event", args=[event.pk]), {"action": "delete"})
     address = reverse("desk:delete_event", args=[event.pk])
-    assert "4 entries" in (page := client.get(address)).text
+    page = client.get(address)
+    assert "4 entries" in page.text
     go_on(page)
     assert not Event.objects.exists()
 

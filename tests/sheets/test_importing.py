@@ -16,6 +16,7 @@ from league.models import League
 from sheets.reader.exceptions import SheetError
 from sheets.reader.options import Options
 from sheets.reader.sheet import read_sheet
+from tests.league.confirming import go_on
 from upcard_kit.gin.rules import Rules
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -199,7 +200,7 @@ def test_the_web_previews_maps_asks_merges_imports_and_undoes(client, organiser,
     assert not Match.objects.exists()
     client.post(preview, answers | {"same": "Ánn\tAnn", "go": ""})
     assert (str(Match.objects.get().fixture), Match.objects.get().played_on.month) == ("Ann v Zed", 4)
-    client.post(f"/leagues/{league.slug}/imports/{league.sheet_imports.get().pk}/undo/")
+    go_on(client.get(f"/leagues/{league.slug}/imports/{league.sheet_imports.get().pk}/undo/"))
     assert (Match.objects.count(), league.players.count()) == (0, 4)
 
 

@@ -17,6 +17,7 @@ from sheets import tasks
 from sheets.importer import undo, writer
 from sheets.importer.undo import undo_import
 from sheets.reader.exceptions import SheetError
+from tests.league.confirming import go_on
 from tests.league.factories import points
 from tests.sheets.importing import FINALS, take
 
@@ -38,8 +39,9 @@ def test_a_match_that_was_scored_since_stays_whole(client, organiser, league):
     writes.record_hand(Fixture.objects.get(home__name="Una"), points(0, 70), by=organiser)
     client.force_login(organiser)
     address = f"/leagues/{league.slug}/imports/{league.sheet_imports.get().pk}/undo/"
-    assert "Una v Vic</a>" in client.get(address).text
-    assert "scored or corrected since: Una v Vic." in client.post(address, follow=True).text
+    preview = client.get(address)
+    assert "Una v Vic has been scored or corrected since" in preview.text
+    assert "scored or corrected since: Una v Vic." in go_on(preview).text
     assert hands() == [40, 70]
     assert [(row.player.name, row.points) for row in tables.season_table(league.current_season())] == [
         ("Una", 2),

@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from tests.league.machine.recount import in_play, is_void, seats
-from tests.league.machine.registry import holds
+from tests.league.machine.registry import invariant
 
 
-@holds
+@invariant
 def nobody_sits_at_two_open_tables_of_a_bracket(now):
     """Only a correction can cause that, by reopening a match after scores have been entered further on."""
     for event in now.changed_events:
