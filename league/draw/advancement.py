@@ -80,7 +80,7 @@ def advance(bracket: Bracket) -> list[str]:
         for place in list(_out_of(bracket, spot, played)) if spot in doubtful or spot in moved else ():
             said.append(str(place))
             if place.can_be_fixed:
-                _hold(bracket, place.feed, place.due and place.due.pk)
+                _hold(bracket, place.feed, place.due.pk if place.due else None)
                 moved.add(place.spot)
     if moved:
         tallies.recompute(bracket.event)

@@ -87,7 +87,8 @@ class Watch:
         self.results = _results(Fixture.objects.filter(reachable, event__in=scope.seated).released())
         self.results |= _results_by_id(scope.fixtures)
         watched = [e for e in self.events.values() if e.finished or (subject and e.format_spec.has_table)]
-        self.tables = {holder: _places(holder) for holder in (*watched, *_closed_seasons(scope))}
+        holders: list[Event | Season] = [*watched, *_closed_seasons(scope)]
+        self.tables = {holder: _places(holder) for holder in holders}
         self.playoffs = [cuts.Qualifying(playoff) for playoff in _playoffs(scope)]
 
     def effects(self) -> list[list[Effect]]:
@@ -183,7 +184,8 @@ def _results(fixtures: QuerySet[Fixture]) -> dict[int, Result]:
 
 
 def _results_by_id(wanted: Collection[int]) -> dict[int, Result]:
-    ids, found = list(wanted), {}
+    ids = list(wanted)
+    found: dict[int, Result] = {}
     for start in range(0, len(ids), _IDS_A_QUERY):
         found |= _results(Fixture.objects.filter(pk__in=ids[start : start + _IDS_A_QUERY]))
     return found
