@@ -141,7 +141,10 @@ class Watch:
                 yield Effect(f"The unplayed pairing {name} goes." if old.away else f"{name} goes.")
         elif old.outcome != new.outcome and pk != self.subject:
             takes_away = old.over or new.void or new.points_0 < old.points_0 or new.points_1 < old.points_1
-            yield Effect(f"{name} was {self._verdict(old)}. It is now {self._verdict(new)}.", takes_away)
+            if old.over or old.scored:
+                yield Effect(f"{name} was {self._verdict(old)}. It is now {self._verdict(new)}.", takes_away)
+            else:
+                yield Effect(f"{name}, which had no score, is now {self._verdict(new)}.", takes_away)
 
     def _table(self, holder: Event | Season, was: Mapping[int, Place]) -> list[list[Effect]]:
         fresh = type(holder).objects.filter(pk=holder.pk).first()

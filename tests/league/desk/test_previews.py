@@ -190,7 +190,7 @@ def test_a_forfeit_shows_the_score_that_it_takes_away(post, round):
 @pytest.mark.parametrize("action", ["finish", "call_time"])
 def test_ending_the_games_says_which_tables_become_void(post, round, action):
     page = post("event", round.event_id, action=action, stop="")
-    assert "Bob v Di (round 1) was without a score. It is now void." in notes(page)
+    assert "Bob v Di (round 1), which had no score, is now void." in notes(page)
     assert round.fixtures.in_play().count() == 2
 
 
