@@ -5,6 +5,7 @@ from django.db import transaction
 
 from games.models import Hand, Match
 from league.results import writes
+from tests.league.confirming import go_on, notes
 from tests.league.factories import CANCELLED, knock, points
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.judging import INPUT_ERRORS
@@ -54,10 +55,13 @@ def admin(client, fixture, typed):
     return client.post("/admin/games/hand/add/", typed | {"fixture": fixture.pk})
 
 
+def confirmed(page, **typed):
+    return go_on(page, **typed) if notes(page) else page
+
+
 def corrections(client, fixture, typed):
     address = f"/matches/{fixture.match_id}/corrections/hand/?hand={Hand.objects.get().pk}"
-    preview = client.post(address, typed)
-    return client.post(address, typed | {"previewed": preview.context["preview"].digest})
+    return confirmed(client.post(address, typed), **typed)
 
 
 def api_correction(client, fixture, typed):
@@ -65,7 +69,7 @@ def api_correction(client, fixture, typed):
 
 
 def admin_correction(client, fixture, typed):
-    return client.post(f"/admin/games/hand/{Hand.objects.get().pk}/change/", typed | {"fixture": fixture.pk})
+    return confirmed(client.post(f"/admin/games/hand/{Hand.objects.get().pk}/change/", typed | {"fixture": fixture.pk}))
 
 
 @pytest.mark.parametrize("enter", [pad, api, admin, corrections, api_correction, admin_correction])
