@@ -1,1 +1,1 @@
-"""From the bytes of a spreadsheet to players and scored games. No Django here."""
+"""Read a spreadsheet's bytes into players and scored games, with no database or settings."""

@@ -21,12 +21,12 @@ class Assembler:
     overnight: str = ""  # The user's answer about games that run from one date into another.
     one_pad: bool = False  # Hand numbers that go on after a game's end are then a mistake, not a new game.
     exported: bool = False  # Upcard wrote the sheet, so it has accepted these scores before.
-    trouble: list[Problem | Question] = field(default_factory=list)
+    errors: list[Problem | Question] = field(default_factory=list)
     doubts: list[Problem | Question] = field(default_factory=list)  # These can follow from one bad row.
 
     def matches(self, lines: Sequence[Line]) -> list[SheetMatch]:
         games = [game for run in _runs(lines) for game in self._games(run)]
-        self._check_company(games)
+        self._check_two_players(games)
         matches: dict[object, SheetMatch] = {}
         # A correction can reopen a game that others follow. It stays, empty, so that they keep their numbers.
         reopened: dict[object, list[SheetGame]] = {}
@@ -45,7 +45,7 @@ class Assembler:
         return list(matches.values())
 
     def _games(self, run: list[Line]) -> Iterator[SheetGame]:
-        """The games in a run of lines that have the same players and label."""
+        """Yield the games in a run of lines that have the same players and label."""
         if run[0].totals:
             yield self._final(run[0], run[0].totals)
             return
@@ -62,7 +62,7 @@ class Assembler:
             start = end
             while start < len(run) and not self._may_follow(run[end - 1], run[start]):
                 if run[start].facts != HandFacts():  # A pad's lines are often numbered beyond its last hand.
-                    self.trouble.append(self._after_the_end(game, run[end - 1], run[start]))
+                    self.errors.append(self._after_the_end(game, run[end - 1], run[start]))
                 start += 1
 
     def _next_game(self, run: list[Line], start: int) -> tuple[SheetGame, int]:
@@ -92,14 +92,14 @@ class Assembler:
         else:
             ending = Ending.VOID if last.ending is Ending.VOID else None
         if len(hands) > MAX_HANDS_IN_GAME:
-            self.trouble.append(Problem(f"a game can have at most {MAX_HANDS_IN_GAME:,} hands.", first.row))
+            self.errors.append(Problem(f"a game can have at most {MAX_HANDS_IN_GAME:,} hands.", first.row))
         columns = [SheetGame(first, [], each.totals, each.winner, each.over) for _, each in score.columns]
         game = SheetGame(first, hands, score.totals, score.winner, score.over, ending)
         game.forfeited_by, game.columns = loser, columns
         return game, end
 
     def _deals(self, run: list[Line]) -> SheetGame:
-        """The one game of a match with partners."""
+        """Score the one game of a match with partners."""
         first, play = run[0], run[0].play
         tables: tuple[list[HandFacts], list[HandFacts]] = ([], [])
         for line in sorted(run, key=lambda line: line.hand or 0):
@@ -108,11 +108,11 @@ class Assembler:
                 hands.append(line.facts if line.players == first.players else swapped(line.facts))
                 if line.hand != len(hands) or len(hands) > MAX_HANDS_IN_GAME:
                     cause = f"table {'AB'[line.table]} needs one row for each deal, and deal {len(hands)} comes next."
-                    self.trouble.append(Problem(cause, line.row))
+                    self.errors.append(Problem(cause, line.row))
                     break
         nets = [net(deal, play.rules) for deal in zip(*tables, strict=False)]
         if any((deal.points or 0) > MAX_HAND_POINTS for deal in nets):
-            self.trouble.append(Problem(f"a deal nets at most {MAX_HAND_POINTS:,} points.", first.row))
+            self.errors.append(Problem(f"a deal nets at most {MAX_HAND_POINTS:,} points.", first.row))
             nets = []
         end = next((line for line in run if line.ending in (Ending.TIME, Ending.FORFEIT)), None)
         forfeit = end and end.ending is Ending.FORFEIT
@@ -127,7 +127,7 @@ class Assembler:
         if previous.ending in (Ending.TIME, Ending.FORFEIT):
             return False
         if line.hand is not None and line.hand == previous.hand and line.game and line.date == previous.date:
-            self.trouble.append(Problem(f"hand {line.hand:g} is already in row {previous.row}.", line.row))
+            self.errors.append(Problem(f"hand {line.hand:g} is already in row {previous.row}.", line.row))
         elif line.hand == 1 and (previous.hand or 0) > 1:
             return False
         if line.date == previous.date or not previous.date or (line.game and line.row == previous.row + 1):
@@ -167,15 +167,15 @@ class Assembler:
                     f"both players have {rules.target} or more, but under these rules the game ends when one "
                     "does. Set the rules that it was played by, unless it is from another rummy game."
                 )
-                self.trouble.append(Problem(cause, line.row))
+                self.errors.append(Problem(cause, line.row))
             elif line.winner not in (None, leader) and any(totals):
                 cause = f"the winner is {line.players[line.winner or 0]}, who does not have the higher score."
-                self.trouble.append(Problem(cause, line.row))
+                self.errors.append(Problem(cause, line.row))
         winner = leader if line.winner is None else line.winner
         return SheetGame(line, [], totals, winner, True, line.ending, bare=True)
 
-    def _check_company(self, games: list[SheetGame]) -> None:
-        """A third name under one game's number splits it into games that are left unfinished."""
+    def _check_two_players(self, games: list[SheetGame]) -> None:
+        """Report a third name under one game's number, which splits it into unfinished games."""
         seen: dict[object, list[SheetGame]] = {}
         for game in games:
             if game.first.game and not game.bare:
@@ -199,7 +199,7 @@ def _is_gameless(line: Line) -> bool:
 
 
 def _runs(lines: Sequence[Line]) -> list[list[Line]]:
-    """Lines by players and label. A line with no label takes the players' last, as in merged cells."""
+    """Group lines by players and label. A line with no label takes the players' last, as in merged cells."""
     runs: list[list[Line]] = []
     labelled: dict[object, list[Line]] = {}
     latest: dict[object, list[Line]] = {}

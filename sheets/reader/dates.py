@@ -1,12 +1,13 @@
-"""Dates as people spell them. A column is read as a whole, since one row can settle the others."""
+"""Parse dates as people spell them. A column is read as a whole, since one row can settle the others."""
 
 import datetime
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 
-from sheets.reader.exceptions import BadCell, Question, quoted
-from sheets.reader.values import as_number, folded, is_blank, keyword, sound
+from sheets.reader.exceptions import CellError, Question, quoted
+from sheets.reader.values import as_number, checked, folded, is_blank, keyword
 
 _MONTHS = (  # English, German, French, Spanish, Italian, Dutch and the Nordic languages.
     "january januar janvier enero gennaio januari",
@@ -44,23 +45,25 @@ class Calendar:
         if re.fullmatch(r"(19|2[01])\d\d", year):
             self._count_years(int(year))
         elif first := next((text for text in read if text in self._yearless), None):
-            self.question = Question("year", f"The date {quoted(first)} has no year. Which is it?", {})
+            this_year = datetime.date.today().year
+            examples = {str(each): f"it is in {each}" for each in (this_year, this_year - 1)}
+            self.question = Question("year", f"The date {quoted(first)} has no year. Which is it?", {}, examples)
 
     def read(self, row: int) -> datetime.date | None:
         text = self._texts.get(row, "")
-        if is_blank(sound(text, "the date")):
+        if is_blank(checked(text, "the date")):
             return None
         readings = self._readings[text]
         if not readings:
-            raise BadCell(f"{quoted(text)} is not a date. Write it like 2026-03-17.")
+            raise CellError(f"{quoted(text)} is not a date. Write it like 2026-03-17.")
         if self._order not in readings:
-            raise BadCell(f"{quoted(text)} is not a date with the {_ORDERS[self._order]}, as the others are.")
+            raise CellError(f"{quoted(text)} is not a date with the {_ORDERS[self._order]}, as the others are.")
         if text not in self._yearless:
             return readings[self._order]
         try:
             return readings[self._order].replace(year=self._years[row]) if row in self._years else None
         except ValueError:
-            raise BadCell(f"{quoted(text)} is not a day of {self._years[row]}.") from None
+            raise CellError(f"{quoted(text)} is not a day of {self._years[row]}.") from None
 
     def _count_years(self, year: int) -> None:
         """A date with no year is the nearest such day to the one above, unless all run forwards through one year."""
@@ -94,18 +97,26 @@ class Calendar:
         return best[0]
 
 
+@lru_cache(maxsize=4096)
 def is_date(text: str) -> bool:
     return bool(_readings(text)[0])
 
 
+@lru_cache(maxsize=4096)
+def is_full_date(text: str) -> bool:
+    """Whether text is a date with its year, which no name is."""
+    readings, yearless = _readings(text)
+    return bool(readings) and not yearless and as_number(text) is None
+
+
 def _readings(text: str) -> tuple[dict[str, datetime.date], bool]:
-    """The day that the text means under each order in which it is a date, and whether it lacks its year."""
+    """Return the day that the text means under each order in which it is a date, and whether it lacks its year."""
     serial = as_number(text)
     if serial is not None and 10_000 <= serial < 80_000:
         return dict.fromkeys(_ORDERS, _SERIAL_ZERO + datetime.timedelta(days=int(serial))), False
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", _TIME.sub(" ", folded(text)).strip())
     numbers = re.findall(r"[0-9]+", text)
-    month = _month(text)
+    month = month_in(text)
     yearless = len(numbers) + bool(month) == 2 and all(len(number) <= 2 for number in numbers)
     if yearless:
         numbers.append(str(_LEAP_YEAR))
@@ -131,8 +142,8 @@ def _full_year(digits: str) -> int:
     return year
 
 
-def _month(text: str) -> int | None:
-    """The last month named, since a weekday comes first and Spanish `mar.` is also Tuesday."""
+def month_in(text: str) -> int | None:
+    """Return the last month named, since a weekday comes first and Spanish `mar.` is also Tuesday."""
     for word in map(keyword, reversed(re.findall(r"[^\W\d_]{3,}", text))):
         months = [n for n, names in enumerate(_MONTHS, 1) if any(m.startswith(word) for m in names.split())]
         if len(months) == 1:

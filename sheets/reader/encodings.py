@@ -1,4 +1,4 @@
-"""From bytes to text. No detector tells the old encodings apart in a short sheet, so people choose among those."""
+"""Decode a file. No detector tells the old encodings apart in a short sheet, so people choose among those."""
 
 import re
 from itertools import islice
@@ -30,7 +30,7 @@ _CELL = re.compile(r'[^,;|\t"\r\n]+')
 
 
 def decode(data: bytes, chosen: str) -> tuple[str, str]:
-    """The text, and its encoding if that is not Unicode and makes a difference."""
+    """Return the text, and its encoding if that is not Unicode and makes a difference."""
     detected = chardet.detect(data, include_encodings=_DETECTED, max_bytes=len(data) + 1, compat_names=False)
     encoding = detected["encoding"] or "utf-8"  # It takes text with many colour codes for binary.
     if chosen and not encoding.startswith(("utf-8-sig", "utf-16", "utf-32")):
@@ -50,7 +50,7 @@ def describe(encoding: str) -> str:
 
 
 def accented(text: str, most: int) -> list[str]:
-    """The first few different cells that an encoding can garble."""
+    """Return the first few different cells that an encoding can garble."""
     cells = dict.fromkeys(cell.strip() for cell in _CELL.findall(text[:1_000_000]) if not cell.isascii())
     return [cell[:40] for cell in islice(cells, most)]
 

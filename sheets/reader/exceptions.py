@@ -1,7 +1,7 @@
-"""Why a sheet cannot be imported as it stands: rows to mend, and questions to answer."""
+"""The errors that stop an import: rows to mend, and questions to answer."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 ANOTHER_GAME = "This looks like a sheet from another rummy game"
 
@@ -10,14 +10,13 @@ ANOTHER_GAME = "This looks like a sheet from another rummy game"
 class Problem:
     cause: str
     row: int | None = None
-    option: str = ""  # How the command does what the cause advises. The page has a control for it.
 
     @property
     def text(self) -> str:
         return f"Row {self.row}: {self.cause}" if self.row else self.cause
 
     def __str__(self) -> str:
-        return f"{self.text} Use {self.option}." if self.option else self.text
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Question:
     option: str
     text: str
     choices: Mapping[str, str]  # Each answer and what it means; empty where the answer is typed.
+    examples: Mapping[str, str] = field(default_factory=dict)  # Likely answers, where it is typed.
 
     def __str__(self) -> str:
         flag = "--" + self.option.replace("_", "-")
@@ -35,7 +35,7 @@ class Question:
 
 
 class SheetError(Exception):
-    """Everything that stands between a sheet and its import."""
+    """A sheet cannot be imported. It holds every problem and question that was found."""
 
     def __init__(self, *reasons: Problem | Question | str) -> None:
         super().__init__(*reasons)
@@ -47,15 +47,23 @@ class SheetError(Exception):
         return "\n".join(map(str, [*self.problems, *self.questions]))
 
 
-class BadCell(ValueError):
+class ColumnsError(SheetError):
+    """It is not certain what the columns hold, so the user has to be asked."""
+
+
+class OtherSheetError(ColumnsError):
+    """The columns seem to be those of something that cannot be imported, such as another game's scores."""
+
+
+class CellError(ValueError):
     """A row cannot be read. Whoever catches this knows the row's number."""
 
-    def __init__(self, cause: str, *questions: Question, option: str = "") -> None:
+    def __init__(self, cause: str, *questions: Question) -> None:
         super().__init__(cause)
-        self.questions, self.option = questions, option
+        self.questions = questions
 
     def at(self, row: int) -> list[Problem | Question]:
-        return [Problem(str(self), row, self.option), *self.questions]
+        return [Problem(str(self), row), *self.questions]
 
 
 def quoted(text: str) -> str:

@@ -33,6 +33,7 @@ class Field(StrEnum):
     LAST_NAME = "last_name"
     SEASON = "season"
     EVENT = "event"
+    WEEK = "week"  # Each is an event.
     ROUND = "round"
     MATCH = "match"
     ENDING = "ending"
@@ -46,12 +47,21 @@ class Field(StrEnum):
 
 
 _LABELS = {
-    Field.PAD_PLAYER: "this player's points on a pad",
-    Field.NAME: "name on a roster",
+    Field.PAD_PLAYER: "points on a pad",
     Field.SETUP: "Upcard setup",
-    Field.IGNORE: "leave it out",
 }
 NAMING_FIELDS = (Field.PLAYER_1, Field.PLAYER_2, Field.KNOCKER, Field.DEFENDER, Field.WINNER, Field.LOSER)
+FIELD_GROUPS = {
+    "Players": (Field.PLAYER_1, Field.PLAYER_2, Field.WINNER, Field.LOSER),
+    "A game": (Field.SCORE_1, Field.SCORE_2, Field.WINNER_SCORE, Field.LOSER_SCORE, Field.RESULT, Field.STATE),
+    "A hand": (
+        *(Field.POINTS, Field.PAD_PLAYER, Field.KNOCKER, Field.DEFENDER, Field.KNOCKER_DEADWOOD),
+        *(Field.DEFENDER_DEADWOOD, Field.BIG_GIN, Field.UPCARD, Field.DEALER),
+    ),
+    "When": (Field.DATE, Field.SEASON, Field.EVENT, Field.WEEK, Field.ROUND, Field.MATCH, Field.GAME, Field.HAND),
+    "A roster": (Field.NAME, Field.FIRST_NAME, Field.LAST_NAME),
+    "Upcard's exports": (Field.ENDING, Field.SETUP),
+}
 
 _NO = "(no|nr|num|number|id)?"
 _ASKING = "(please)?(what(is)?|enter|type|write|give|tellus)?(your|the)?"  # As a form puts it.
@@ -70,7 +80,7 @@ _HEADINGS = {
     Field.DEFENDER: "defender(name)?|nonknocker|defendingplayer",
     Field.KNOCKER_DEADWOOD: f"(knocker|knock|k)s?{_DEADWOOD}|{_DEADWOOD}(of)?knocker|knocked(with|on)",
     Field.DEFENDER_DEADWOOD: f"{_DEFENDER}s?{_DEADWOOD}|{_DEADWOOD}(of)?{_DEFENDER}",
-    Field.RESULT: "(hand)?(result|outcome|type)|how|wintype|ergebnis",
+    Field.RESULT: "(hand)?(result|outcome|type)|how|wintype|ergebnis|wl[dt]?|w[dt]l|w[io]n(or)?los[set]",
     Field.BIG_GIN: "biggin",
     Field.UPCARD: "(first)?upcard|knockcard",
     Field.DEALER: "dealer|dealtby",
@@ -79,8 +89,10 @@ _HEADINGS = {
     Field.POINTS: "(hand|final)?(points?|pts|score)(won|scored|awarded)?|punkte|puntos",
     Field.PLAYER_1: f"{_FIRST}(name)?",
     Field.PLAYER_2: f"{_SECOND}(name)?|opponent(name)?|opp|versus|vs|against|gegner",
-    Field.SCORE_1: f"{_FIRST}s?{_SCORE}|{_SCORE}(1|a|{_FIRST})|s1|(player|my){_SCORE}|{_SCORE}for|punkte1",
-    Field.SCORE_2: (f"({_SECOND}|opponent|opp|their)s?{_SCORE}|{_SCORE}(2|b|{_SECOND}|against|opponent)|s2|punkte2"),
+    Field.SCORE_1: f"({_FIRST}|1|a|player|my|own)s?{_SCORE}|{_SCORE}(1|a|{_FIRST}|for)|s1|for|punkte1",
+    Field.SCORE_2: (
+        f"({_SECOND}|2|b|opponent|opp|their)s?{_SCORE}|{_SCORE}(2|b|{_SECOND}|against|opp|opponent)|s2|punkte2"
+    ),
     Field.WINNER_SCORE: f"(winners?|winning|w){_SCORE}|{_SCORE}winner",
     Field.LOSER_SCORE: f"(losers?|losing|l){_SCORE}|{_SCORE}loser",
     Field.NAME: (
@@ -91,14 +103,21 @@ _HEADINGS = {
     Field.LAST_NAME: f"{_ASKING}(last|family|sur)name",
     Field.SEASON: "season",
     Field.EVENT: "(event|tournament)(name)?",
+    Field.WEEK: f"((game|match|league)?week|wk|matchday|woche|spieltag|semaine|semana){_NO}",
     Field.ROUND: f"(round|rd|rnd){_NO}",
     Field.MATCH: f"match{_NO}",
     Field.ENDING: "ending",
     Field.STATE: "(game|match)?(state|status)",
     Field.SETUP: "upcardsetup",
-    Field.IGNORE: "notes?|comments?|remarks?|table|e?mail(address)?|phone|venue|time|id|.*(total|running|cumulative).*",
+    Field.IGNORE: (
+        "notes?|comments?|remarks?|table|e?mail(address)?|phone|venue|location|time|id|.*(total|running|cumulative).*"
+    ),
 }
 _PATTERNS = {field: re.compile(pattern) for field, pattern in _HEADINGS.items()}
+_MEASURES = re.compile(
+    "ratings?|elo|rank|seed|change|diff(erence)?|margin|spread|length|duration|minutes|age|year|handicap|wins|losses"
+    "|games|hands|turns|rounds?|stage|bracket|board"
+)
 _THIRD_PLAYER = re.compile(f"(player|name|team|p|{_SCORE})([3-9]|c|three)({_SCORE}|name)?|thirdplayer")
 
 
@@ -112,11 +131,25 @@ def recognise(heading: str) -> Field | None:
     return None
 
 
+def names_an_opponent(heading: str) -> bool:
+    """Whether a heading shows that each row is written from one player's side."""
+    return keyword(heading).startswith(("opp", "vs", "versus", "against", "gegner"))
+
+
 def asks_a_name(heading: str) -> bool:
     """Whether a form's question, in words of its own, may ask for the name of whoever answers."""
-    words = set(re.findall(r"\w+", heading.lower()))
+    words = _words(heading)
     others = {"team", "user", "partner", "parent", "guardian", "contact", "school", "club", "bot", "file", "guest"}
     return bool(words & {"name", "nom", "nombre", "naam"}) and not words & others
+
+
+def names_a_measure(heading: str) -> bool:
+    """Whether a heading over numbers is something like a rating or a round, and so not a player on a pad."""
+    return any(map(_MEASURES.fullmatch, _words(heading)))
+
+
+def _words(heading: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower()))
 
 
 def names_third_player(heading: str) -> bool:

@@ -46,7 +46,7 @@ def read_file(data: bytes, encoding: str) -> Contents:
 
 
 def _capped(read: Callable[[bytes], T], data: bytes) -> T:
-    """A real workbook takes a few seconds for each megabyte. A made-up one can take minutes for a kilobyte."""
+    """Read in a child process with limits, since a crafted file can take minutes for a kilobyte."""
     megabytes = len(data) / 1_000_000
     try:
         return quarantined(

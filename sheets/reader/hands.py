@@ -1,6 +1,6 @@
-"""The hand in one row, checked against the rules and against itself."""
+"""Read the hand in one row, and check it against the rules and the rest of the row."""
 
-from sheets.reader.exceptions import BadCell, Question, quoted
+from sheets.reader.exceptions import CellError, Question, quoted
 from sheets.reader.fields import Field
 from sheets.reader.records import Line
 from sheets.reader.table import Cells
@@ -35,11 +35,11 @@ def read_hand(row: Cells, line: Line, trust: str) -> HandFacts:
     defender = count(row[Field.DEFENDER_DEADWOOD], "the defender's deadwood")
     if result == Outcome.CANCELLED:
         if points or knocker or defender:
-            raise BadCell("the hand is marked as cancelled, but has a score.")
+            raise CellError("the hand is marked as cancelled, but has a score.")
         return HandFacts()
     if knocker is None and defender is None:
-        if points is None and (result or Field.KNOCKER_DEADWOOD not in row.places):
-            raise BadCell("the hand has no score. If nobody scored, mark it as cancelled, or write 0.")
+        if points is None and (result or Field.KNOCKER_DEADWOOD not in row.indexes):
+            raise CellError("the hand has no score. If nobody scored, mark it as cancelled, or write 0.")
         if not points and (winner is None or not result):
             return HandFacts()
         return _checked(HandFacts(winner=winner, points=points), line)
@@ -56,10 +56,9 @@ def _result(row: Cells) -> str:
     if is_blank(text):
         return ""
     if keyword(text) not in _RESULTS:
-        raise BadCell(
+        raise CellError(
             f"the result is {quoted(text)}; it can be knock, gin, big gin, undercut or cancelled. "
-            "If the column holds something else, say what.",
-            option="--column",
+            "If the column holds something else, say what."
         )
     return _RESULTS[keyword(text)]
 
@@ -69,13 +68,13 @@ def _upcard(row: Cells) -> Card | None:
     try:
         return None if is_blank(text) else Card.parse(text)
     except CardError:
-        raise BadCell(f"the upcard is {quoted(text)}, which is not a card. Write it like 7S or TD.") from None
+        raise CellError(f"the upcard is {quoted(text)}, which is not a card. Write it like 7S or TD.") from None
 
 
 def _reconciled(
     facts: HandFacts, line: Line, result: str, winner: int | None, points: int | None, trust: str
 ) -> HandFacts:
-    """The hand, once its deadwood has been held against whatever else the row says of it."""
+    """Compare the score from the deadwood with the result, winner and points that the row gives."""
     score = score_hand(facts, line.play.rules)
     agrees = winner in (None, score.winner) and points in (None, score.points)
     if (agrees and result in ("", Outcome.POINTS, score.outcome)) or trust == "deadwood":
@@ -86,7 +85,7 @@ def _reconciled(
     written.append("" if winner is None else f"to {line.players[winner]}")
     choices = _TRUST if points is not None else {"deadwood": _TRUST["deadwood"]}
     text = "Some rows contradict their deadwood. If they were scored by other rules, set those first."
-    raise BadCell(
+    raise CellError(
         f"deadwood of {facts.knocker_deadwood} against {facts.defender_deadwood} gives "
         f"{line.players[score.winner or 0]} {score.points} points ({score.outcome}: {score.arithmetic}), "
         f"but the row says {' '.join(filter(None, written))}.",
@@ -101,5 +100,5 @@ def _checked(facts: HandFacts, line: Line) -> HandFacts:
         text = str(cause)
         if facts.knocker is not None:
             text = text.replace("The knocker has", f"{line.players[facts.knocker]} knocked with")
-        raise BadCell(text.replace("The ", "the ", text.startswith("The "))) from None
+        raise CellError(text.replace("The ", "the ", text.startswith("The "))) from None
     return facts

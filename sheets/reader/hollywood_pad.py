@@ -1,16 +1,18 @@
-"""A Hollywood pad as it is ruled on paper: a column for each of two players in each of three games."""
+"""Read a Hollywood pad as it is ruled on paper: a column for each of two players in each of three games."""
 
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from sheets.reader import values
-from sheets.reader.exceptions import BadCell, Problem, SheetError, listed
+from sheets.reader.columns import Column
+from sheets.reader.exceptions import CellError, Problem, SheetError, listed
 from sheets.reader.fields import Field
 from sheets.reader.rows import Row
-from sheets.reader.table import Column, Table
+from sheets.reader.table import SheetTable
 from upcard_kit.gin.hollywood import GAMES, score_hollywood
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import MAX_HAND_POINTS, HandFacts
@@ -33,11 +35,13 @@ class _Won(NamedTuple):
     games: list[int]
 
 
-def fold(table: Table, rules: Rules) -> bool:
-    """If the table is such a pad, make it one of two columns with each hand's points. Raises `SheetError`."""
+def fold(table: SheetTable, rules: Rules) -> SheetTable | None:
+    """If the table is such a pad, return it as two columns with each hand's points. Raises `SheetError`."""
     if table.header is None or not (named := _columns_by_player(table)):
-        return False
+        return None
     seats = list(named.values())
+    for column in chain(*seats):
+        column.field = Field.PAD_PLAYER
     hands = {won.row: won for won in _by_the_reading_that_fits(table.rows, seats, rules)}
 
     def with_pair(row: Row, pair: Sequence[str]) -> Row:
@@ -48,17 +52,16 @@ def fold(table: Table, rules: Rules) -> bool:
     def points(won: _Won | None) -> list[str]:
         return [str(won.points) if won and won.seat == seat else "" for seat in (0, 1)]
 
-    table.header = with_pair(table.header, list(named))
-    table.rows = [with_pair(row, points(hands.get(row.number))) for row in table.rows]
-    kept = [replace(columns[0], heading=name, field=Field.PAD_PLAYER) for name, columns in named.items()]
+    rows = [with_pair(row, points(hands.get(row.number))) for row in table.rows]
+    kept = [replace(columns[0], heading=name) for name, columns in named.items()]
     others = [column for column in table.columns if not any(column in columns for columns in seats)]
-    table.columns = sorted([*kept, *others], key=lambda column: column.index)
-    return True
+    columns = sorted([*kept, *others], key=lambda column: column.index)
+    return replace(table, header=with_pair(table.header, list(named)), rows=rows, columns=columns)
 
 
-def _columns_by_player(table: Table) -> dict[str, list[Column]]:
+def _columns_by_player(table: SheetTable) -> dict[str, list[Column]]:
     by_name: dict[str, list[Column]] = {}
-    for column in table.holding(None):
+    for column in (column for column in table.columns if column.field in (None, Field.PAD_PLAYER)):
         if (name := _AROUND_A_NAME.sub("", column.heading)) and (column.numeric or not column.sample):
             spelt = next((other for other in by_name if values.folded(other) == values.folded(name)), name)
             by_name.setdefault(spelt, []).append(column)
@@ -67,7 +70,7 @@ def _columns_by_player(table: Table) -> dict[str, list[Column]]:
 
 
 def _by_the_reading_that_fits(rows: Sequence[Row], seats: Seats, rules: Rules) -> list[_Won]:
-    """Running totals or each hand's points. If neither fits, the one that got further says why."""
+    """Read the pad as running totals, or else as points. If neither fits, report the one that got further."""
     failures: list[Problem] = []
     for running in (True, False):
         try:
@@ -78,7 +81,7 @@ def _by_the_reading_that_fits(rows: Sequence[Row], seats: Seats, rules: Rules) -
 
 
 def _hands(rows: Sequence[Row], seats: Seats, rules: Rules, running: bool) -> Iterator[_Won]:
-    """The hands of one sheet after another, each checked against the games that the scorer puts it in."""
+    """Yield the hands of one sheet after another, each checked against the games that the scorer puts it in."""
     left = deque(rows)
     while left:
         sheet: list[_Won] = []
@@ -101,7 +104,7 @@ def _until_over(left: deque[Row], seats: Seats, running: bool, sheet: list[_Won]
             for game, column in enumerate(columns):
                 try:
                     written = values.count(row.cell(column.index), f"the score in column {column.letter}")
-                except BadCell as cause:
+                except CellError as cause:
                     raise SheetError(*cause.at(row.number)) from None
                 if written and (gain := written - before[seat][game] * running):
                     gains[seat, game], before[seat][game] = gain, written

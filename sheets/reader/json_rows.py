@@ -1,4 +1,4 @@
-"""The JSON that Upcard exports. `files` reads it in a child process, under a cap on time and memory."""
+"""Read the JSON that Upcard exports. `files` reads it in a child process, under a cap on time and memory."""
 
 import json
 import re
@@ -15,7 +15,7 @@ def is_json(text: str) -> bool:
 
 
 def read_json(data: bytes) -> list[Row]:
-    """A list of objects, whose keys are the headings. Rows are numbered as the lines of an exported file are."""
+    """Read a list of objects, whose keys are the headings. Rows are numbered as the lines of an exported file are."""
     try:
         records = json.loads(data)
     except (ValueError, RecursionError) as error:

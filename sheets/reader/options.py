@@ -1,4 +1,4 @@
-"""What a user can say about a sheet that the sheet does not say itself."""
+"""The options of an import, which answer whatever the sheet leaves open."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +12,7 @@ ANSWERS = {
     "scoring": ("games", "hollywood"),
     "repeats": ("known", "redate", "add"),
     "namesakes": ("several", "one"),
+    "sides": ("both", "one"),
 }
 
 
@@ -19,7 +20,7 @@ ANSWERS = {
 class Options:
     """Every field is text, as typed on a command line or in a form. Empty means "work it out or ask"."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)  # From a heading or a letter to a `Field`.
+    columns: Mapping[str, str] = field(default_factory=dict)  # By heading or letter. If any, the rest are unused.
     same: Mapping[str, str] = field(default_factory=dict)  # From a name in the sheet to the right one.
     season: str = ""  # For games that the sheet puts in none.
     event: str = ""
@@ -35,6 +36,16 @@ class Options:
     changed: str = ""
     copy_of: str = ""  # The numbers of the imports of which the sheet is a later copy, or "none".
     keep: str = ""  # The numbers of fixtures that stay though the sheet has changed or lost them.
+    sides: str = ""
     scoring: str = ""
     repeats: str = ""
     namesakes: str = ""
+
+
+def write_columns(columns: Mapping[str, str]) -> str:
+    """Write a choice of columns as one answer, such as `B=winner C=loser`."""
+    return " ".join(f"{letter}={held}" for letter, held in columns.items())
+
+
+def parse_columns(answer: str) -> dict[str, str]:
+    return {letter: held for letter, _, held in (pair.partition("=") for pair in answer.split())}

@@ -1,15 +1,15 @@
-"""A pad: two columns of numbers, which may be each hand's points or running totals."""
+"""Read a pad: two columns of numbers, which may be each hand's points or running totals."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from sheets.reader import values
-from sheets.reader.exceptions import ANOTHER_GAME, BadCell, Problem, Question, SheetError, listed, rows_named
+from sheets.reader.exceptions import ANOTHER_GAME, CellError, Problem, Question, SheetError, listed, rows_named
 from sheets.reader.fields import Field
 from sheets.reader.lines import LineReader
 from sheets.reader.records import Line
-from sheets.reader.table import Cells, Table
+from sheets.reader.table import Cells, SheetTable
 from sheets.reader.values import as_number, count, is_blank, keyword
 from upcard_kit.gin.scoring import MAX_HAND_POINTS, HandFacts
 
@@ -21,13 +21,13 @@ _AROUND_A_NAME = [
 ]
 
 
-def read_pad(table: Table, reader: LineReader) -> list[Line]:
-    """A line for each row, with its two numbers as `totals` and 0 for an empty cell."""
+def read_pad(table: SheetTable, reader: LineReader) -> list[Line]:
+    """Return a line for each row, with its two numbers as `totals` and 0 for an empty cell."""
     columns = [column.index for column in table.holding(Field.PAD_PLAYER)]
-    places = reader.places
-    if Field.ROUND in places and Field.EVENT not in places:
+    indexes = reader.indexes
+    if Field.ROUND in indexes and Field.EVENT not in indexes:
         table.used.add(Field.ROUND)
-        places.setdefault(Field.HAND, places.pop(Field.ROUND))
+        indexes.setdefault(Field.HAND, indexes.pop(Field.ROUND))
     table.used.add(Field.PAD_PLAYER)
     players: tuple[str, ...] = ()
     lines, strangers = [], []
@@ -43,42 +43,42 @@ def read_pad(table: Table, reader: LineReader) -> list[Line]:
             first, second = (count(t, f"{p}'s score") or 0 for t, p in zip(texts, players, strict=True))
             line.totals = (first, second)
             try:
-                line.winner = Cells(row, places, set(), reader.spelt).seat(Field.WINNER, players)
-            except BadCell:  # A pad may call its players one thing in the headings and another here.
+                line.winner = Cells(row, indexes, set(), reader.spelt).seat(Field.WINNER, players)
+            except CellError:  # A pad may call its players one thing in the headings and another here.
                 strangers.append(row.number)
             line.in_doubt = not any(line.totals) and line.winner is None
             line.in_doubt &= not values.is_draw(cells.peek(Field.WINNER))
             lines.append(line)
-        except BadCell as cause:
+        except CellError as cause:
             if row is table.header:
                 raise SheetError(*cause.at(row.number)) from None
-            reader.trouble += cause.at(row.number)
+            reader.errors += cause.at(row.number)
     if strangers:
         table.notes.append(f"The winner is not used, being neither of the two players: {rows_named(strangers)}.")
     return lines
 
 
 def _player(heading: str) -> str:
-    """The name in a heading such as "Ann", "Ann's score", "ann_score", "AnnScore" or "Points (Ann)"."""
+    """Return the name in a heading such as "Ann", "Ann's score", "ann_score", "AnnScore" or "Points (Ann)"."""
     name = heading
     for pattern in _AROUND_A_NAME:
         if found := pattern.fullmatch(heading):
             name = found["name"] if " " in heading else found["name"].replace("_", " ")
             break
     if values.is_bye(name):
-        raise BadCell("a bye has no points, so it cannot head a column of a pad.")
+        raise CellError("a bye has no points, so it cannot head a column of a pad.")
     return values.name(name, "a column's player")
 
 
-def lists_games(table: Table, lines: Sequence[Line]) -> bool:
+def lists_games(table: SheetTable, lines: Sequence[Line]) -> bool:
     """Whether each row of a sheet that is laid out as a pad is a whole game."""
     if any(keyword(column.heading).startswith(("hand", "deal")) for column in table.holding(Field.HAND)):
         return False
     scored = [line.totals for line in lines if line.totals and any(line.totals)]
     whole = [totals for totals in scored if max(totals) >= lines[0].play.rules.target]
-    held = set(table.places)
+    held = set(table.indexes)
     if len(whole) == len(scored) and scored:
-        labelled = held & {Field.GAME, Field.DATE, Field.WINNER} and not held & {Field.HAND, Field.ROUND}
+        labelled = held & {Field.GAME, Field.DATE, Field.WEEK, Field.WINNER} and not held & {Field.HAND, Field.ROUND}
         return bool(labelled) or any(map(all, scored))
     if 2 * (both := sum(map(all, whole))) > len(scored) and both > 1:
         return True  # Only one row of each game is at the target in running totals, and none of these is a hand.
@@ -102,7 +102,7 @@ def _each_is_a_game(lines: Sequence[Line]) -> bool:
 
 
 def pad_hands(lines: Sequence[Line], stated: tuple[int, int] | None, answer: str) -> list[Line]:
-    """The lines with a hand each, by the one reading that fits. Raises `SheetError` if none does, or two."""
+    """Give each line its hand, by the one reading that fits. Raises `SheetError` if none does, or two."""
     lines = list(lines)
     if len(lines) > 2 and lines[-1].hand is None and lines[-1].totals == _sums(lines[:-1]) and all(_sums(lines)):
         stated = lines.pop().totals  # A totals row with no label.
@@ -120,8 +120,8 @@ def pad_hands(lines: Sequence[Line], stated: tuple[int, int] | None, answer: str
     return [replace(line, totals=None, facts=facts) for line, facts in zip(lines, hands, strict=True)]
 
 
-def written_totals(table: Table) -> tuple[int, int] | None:
-    """What the pad's own totals row says, which can tell its two readings apart."""
+def written_totals(table: SheetTable) -> tuple[int, int] | None:
+    """Return the pad's own totals row, which can tell its two readings apart."""
     columns = table.holding(Field.PAD_PLAYER)
     if not columns or not table.summaries:
         return None

@@ -1,4 +1,4 @@
-"""What a sheet says: lines as they are read, then the games and matches that they make."""
+"""The lines that are read from a sheet, and the games and matches that they make."""
 
 import datetime
 from dataclasses import dataclass, field
@@ -44,7 +44,7 @@ class Line:
     dealer: int | None = None
     ending: Ending | None = None
     setup: Setup | None = None
-    round_label: str = ""  # Of a row that names no event, until `rounds` has seen what it means.
+    round_label: str = ""  # As written. `rounds` turns it into the round's number.
     names_event: bool = False
     in_doubt: bool = False  # No points and no result: a cancelled hand, or else a game that was not played.
 

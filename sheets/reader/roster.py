@@ -1,4 +1,4 @@
-"""A list of names. Two rows with one name may be two people, so the organiser is asked."""
+"""Read a list of names. Two rows with one name may be two people, so the organiser is asked."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,15 +6,15 @@ from itertools import count
 
 from league.names import read_names
 from sheets.reader import values
-from sheets.reader.exceptions import BadCell, Problem, Question, SheetError, listed, rows_named, some
+from sheets.reader.exceptions import CellError, Problem, Question, SheetError, listed, rows_named, some
 from sheets.reader.fields import Field
 from sheets.reader.lines import spellings
 from sheets.reader.options import Options
-from sheets.reader.table import Cells, Table
+from sheets.reader.table import Cells, SheetTable
 
 
-def read_roster(table: Table, options: Options) -> tuple[list[str], list[str]]:
-    """The names, and notes on how they were read."""
+def read_roster(table: SheetTable, options: Options) -> tuple[list[str], list[str]]:
+    """Return the names, and notes on how they were read."""
     written = dict(_names(table))
     byes = [number for number, name in written.items() if values.is_bye(name)]
     notes = [f"Left out, as a bye is not a player: {rows_named(byes)}."] if byes else []
@@ -45,11 +45,11 @@ def read_roster(table: Table, options: Options) -> tuple[list[str], list[str]]:
     return names, [*notes, f"Namesakes are numbered, and can be renamed afterwards: {listed(added[:50])}."]
 
 
-def _names(table: Table) -> Iterator[tuple[int, str]]:
-    trouble: list[Problem | Question] = []
-    places = table.places
+def _names(table: SheetTable) -> Iterator[tuple[int, str]]:
+    errors: list[Problem | Question] = []
+    indexes = table.indexes
     for row in table.rows:
-        cells = Cells(row, places, table.used)
+        cells = Cells(row, indexes, table.used)
         try:
             text = cells[Field.NAME] or cells[Field.FIRST_NAME]
             if not text.endswith(f" {cells[Field.LAST_NAME]}") or not cells[Field.NAME]:
@@ -58,7 +58,7 @@ def _names(table: Table) -> Iterator[tuple[int, str]]:
             if len(table.columns) == 1 and len(people := read_names(name).people) == 1:
                 name = people[0].name  # A typed list may be numbered, or give addresses.
             yield row.number, name
-        except BadCell as cause:
-            trouble += cause.at(row.number)
-    if trouble:
-        raise SheetError(*trouble)
+        except CellError as cause:
+            errors += cause.at(row.number)
+    if errors:
+        raise SheetError(*errors)

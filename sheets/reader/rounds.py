@@ -1,22 +1,39 @@
-"""A Round column with no Event beside it, which may number an event's rounds, each night's, or a game's hands."""
+"""Number the rounds. With no Event beside it, a Round column may count rounds or the hands of a game."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from sheets.reader.exceptions import SheetError
 from sheets.reader.records import Line
+from sheets.reader.values import folded
 
 MAX_ROUND = 10_000
 
 
+def round_number(label: str) -> int | None:
+    return int(label) if label.isdecimal() and len(label) < 9 and 0 < int(label) <= MAX_ROUND else None
+
+
+def number_event_rounds(lines: Sequence[Line]) -> None:
+    """Number the rounds of each named event that has labels such as "Final" or -1."""
+    events: defaultdict[tuple[str, str], list[Line]] = defaultdict(list)
+    for line in lines:
+        if line.names_event and line.round_label:
+            events[folded(line.place.season), folded(line.place.event)].append(line)
+    for own in events.values():
+        numbers = _numbers([line.round_label for line in own])
+        if len(numbers) > MAX_ROUND:
+            raise SheetError(f"An event can have at most {MAX_ROUND:,} rounds.")
+        for line in own:
+            line.place = line.place._replace(round=numbers[line.round_label])
+
+
 def place_in_rounds(lines: Sequence[Line]) -> bool:
     """Put the lines into rounds, if the column can mean that: nobody is in two matches of one round."""
-    labels, last = [], ""
-    for line in lines:
-        labels.append(last := line.round_label or last)  # Written once for each round.
-    if not all(labels) or _number_hands(lines, labels):
+    labels = [line.round_label for line in lines]
+    if not lines or not all(labels) or _number_hands(lines, labels):
         return False
-    numbers = {label: int(label) for label in labels if label.isdecimal() and 0 < int(label) <= MAX_ROUND}
-    if len(numbers) < len(set(labels)):  # "Semi-final", "Final": they go in the sheet's order.
-        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels), start=1)}
+    numbers = _numbers(labels)
     for by_night in (False, True):
         seats: dict[object, object] = {}
         places = [
@@ -35,8 +52,16 @@ def place_in_rounds(lines: Sequence[Line]) -> bool:
     return False
 
 
+def _numbers(labels: Sequence[str]) -> dict[str, int]:
+    """Map labels to round numbers. Names, and the -1, -2 of a bracket's losers' side, go in the sheet's order."""
+    numbers = {label: number for label in labels if (number := round_number(label))}
+    if len(numbers) == len(set(labels)):
+        return numbers
+    return {label: number for number, label in enumerate(dict.fromkeys(labels), start=1)}
+
+
 def _number_hands(lines: Sequence[Line], labels: Sequence[str]) -> bool:
-    """A round has several hands between the same two players, one after another."""
+    """Whether the labels count hands. A real round has several hands in a row between the same two players."""
     latest: dict[object, str] = {}
     repeats = hands = 0
     for line, label in zip(lines, labels, strict=True):

@@ -25,6 +25,11 @@ class Row(NamedTuple):
     number: int  # As a spreadsheet shows it, counting the empty rows.
     cells: tuple[str, ...]
 
+    @property
+    def width(self) -> int:
+        """The number of cells that hold anything."""
+        return len(self.cells) - self.cells.count("")
+
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 

@@ -12,7 +12,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from sheets.reader.exceptions import BadCell
+from sheets.reader.exceptions import CellError
 from upcard_kit.gin.rules import Rules
 
 VERSION = 1
@@ -81,25 +81,25 @@ def read_setup(text: str) -> Setup | None:
     try:
         given = json.loads(text)
         if given["version"] != VERSION:
-            raise BadCell("the sheet was exported by a later Upcard. Upgrade this one to read it.")
+            raise CellError("the sheet was exported by a later Upcard. Upgrade this one to read it.")
         play = None
         if "play" in given:
             kind, count = given["play"]["length"]
             if kind not in ("games", "best_of", "hands", HOLLYWOOD) or not 1 <= int(count) <= 100_000:
-                raise BadCell(_DAMAGED)
+                raise CellError(_DAMAGED)
             play = Play(
                 Rules.from_dict(given["play"]["rules"]), kind, int(count), given["play"].get("partners") is True
             )
             if play.partners and not (play.hand_limit or (kind != HOLLYWOOD and play.count == 1)):
-                raise BadCell(_DAMAGED)
+                raise CellError(_DAMAGED)
         league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)
         if event and (event.get("finished") or season.get("closed")):
             event.setdefault("lenient_byes", True)  # A sheet that does not say was ranked so.
         return Setup(league, season, event, match, [dict(player) for player in given.get("players", [])], play)
-    except BadCell:
+    except CellError:
         raise
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
-        raise BadCell(_DAMAGED) from None
+        raise CellError(_DAMAGED) from None
 
 
 def write_setup(parts: dict[str, Any]) -> str:

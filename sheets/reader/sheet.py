@@ -1,26 +1,40 @@
 """Read a whole file: find its table, then its players and matches."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 
-from sheets.reader import hollywood, hollywood_pad, pad, values
+from sheets.reader import hollywood, hollywood_pad, pad, sides, values
 from sheets.reader.assembly import Assembler
 from sheets.reader.encodings import describe
-from sheets.reader.exceptions import Question, SheetError, listed, quoted, rows_named, some
+from sheets.reader.exceptions import (
+    ColumnsError,
+    OtherSheetError,
+    Question,
+    SheetError,
+    listed,
+    quoted,
+    rows_named,
+    some,
+)
 from sheets.reader.fields import Field
 from sheets.reader.files import Contents, read_file
 from sheets.reader.layouts import Layout, find_layout
 from sheets.reader.lines import LineReader
-from sheets.reader.options import Options
+from sheets.reader.options import Options, parse_columns
 from sheets.reader.records import Ending, Line, SheetGame, SheetMatch
 from sheets.reader.roster import read_roster
-from sheets.reader.rounds import place_in_rounds
+from sheets.reader.rounds import number_event_rounds, place_in_rounds
 from sheets.reader.rows import Row
 from sheets.reader.setup import HOLLYWOOD
-from sheets.reader.table import Table, find_table
+from sheets.reader.suggestions import suggest_readings, without_one_column
+from sheets.reader.table import SheetTable, find_table
 from upcard_kit.gin.rules import Rules
 
 MAX_PLAYERS = 10_000
+_ROWS_TRIED = 200
+_MOST_OFFERED = 4
 
 
 @dataclass
@@ -36,7 +50,7 @@ class Sheet:
 
 
 def read_sheet(data: bytes, rules: Rules, options: Options, name: str = "") -> Sheet:
-    """Raises `SheetError` with every bad row and open question. `name` is the file's."""
+    """Read the file called `name`. Raises `SheetError` with every bad row and open question."""
     contents = read_file(data, options.encoding)
     sheet = read_table(open_table(contents, options, name), rules, options)
     if contents.encoding:
@@ -47,7 +61,7 @@ def read_sheet(data: bytes, rules: Rules, options: Options, name: str = "") -> S
     return sheet
 
 
-def open_table(contents: Contents, options: Options, name: str) -> Table:
+def open_table(contents: Contents, options: Options, name: str) -> SheetTable:
     tab = _choose_tab(contents.tabs, options)
     if not contents.tabs.get(tab):
         raise SheetError("The sheet is empty.")
@@ -59,15 +73,52 @@ def open_table(contents: Contents, options: Options, name: str) -> Table:
     return table
 
 
-def read_table(table: Table, rules: Rules, options: Options) -> Sheet:
+def read_table(table: SheetTable, rules: Rules, options: Options) -> Sheet:
+    """Read a table. If its columns are in doubt, the `SheetError` asks about them and offers readings."""
+    try:
+        return _read_as_it_stands(table, rules, options)
+    except ColumnsError as error:
+        likely = suggest_readings(table.source[:_ROWS_TRIED], options)
+        offered = _readable(likely, table, rules, options)
+        if isinstance(error, OtherSheetError):
+            question = Question("columns", "If it is not that, what does each column hold?", offered)
+            raise SheetError(*error.problems, *[question] * bool(offered)) from None
+        if not offered:  # Trying the likeliest shows which rows are at fault.
+            offered = dict(islice(likely.items(), 1))
+        raise SheetError(Question("columns", f"{error} What does each column hold?", offered)) from None
+    except SheetError as error:
+        all_bad = not error.questions and len({problem.row for problem in error.problems}) >= len(table.rows) > 1
+        if all_bad and (offered := _readable(without_one_column(table), table, rules, options)):
+            text = "No row can be read. Does a column hold something other than its heading suggests?"
+            raise SheetError(*error.problems, Question("columns", text, offered)) from None
+        raise
+
+
+def _readable(readings: Mapping[str, str], table: SheetTable, rules: Rules, options: Options) -> dict[str, str]:
+    """Keep the first few readings that find no fault in the top of the sheet."""
+
+    def is_readable(answer: str) -> bool:
+        chosen = replace(options, columns=parse_columns(answer))
+        try:
+            sheet = _read_as_it_stands(find_table(table.source[:_ROWS_TRIED], chosen), rules, chosen)
+        except SheetError as error:  # In a longer sheet, a game's other row may be further down.
+            return not error.problems or (len(table.source) > _ROWS_TRIED and Layout.SIDES in readings[answer])
+        return bool(sheet.players)
+
+    return {answer: readings[answer] for answer in islice(filter(is_readable, readings), _MOST_OFFERED)}
+
+
+def _read_as_it_stands(table: SheetTable, rules: Rules, options: Options) -> Sheet:
     if not table.rows:
         raise SheetError("The sheet has headings, but no rows below them.")
-    if hollywood_pad.fold(table, rules):
-        options = replace(options, scoring=HOLLYWOOD, pad="hands")
+    if folded := hollywood_pad.fold(table, rules):
+        table, options = folded, replace(options, scoring=HOLLYWOOD, pad="hands")
     layout = find_layout(table)
     if layout is Layout.ROSTER:
         names, notes = read_roster(table, options)
         sheet = Sheet(layout, names, notes=notes)
+    elif layout is Layout.SIDES:
+        sheet = replace(_read_scores(sides.join_rows(table), Layout.FINALS, rules, options), layout=layout)
     else:
         sheet = _read_scores(table, layout, rules, options)
     if len(sheet.players) > MAX_PLAYERS:
@@ -75,6 +126,8 @@ def read_table(table: Table, rules: Rules, options: Options) -> Sheet:
     sheet.notes += table.notes
     if unused := [str(column) for column in table.columns if column.sample and column.field not in table.used]:
         sheet.notes.append(f"Not used: {listed(unused)}.")
+    if table.sections.rows:
+        sheet.notes.append(f"Read as the date, week or round of the games below: {rows_named(table.sections.rows)}.")
     for what, rows in (("totals", table.summaries), ("titles, remarks or repeated headings", table.asides)):
         if rows:
             sheet.notes.append(f"Left out as {what}: {rows_named([row.number for row in rows])}.")
@@ -103,9 +156,9 @@ def _layout_of(rows: list[Row]) -> Layout | None:
         return None
 
 
-def _read_scores(table: Table, layout: Layout, rules: Rules, options: Options) -> Sheet:
+def _read_scores(table: SheetTable, layout: Layout, rules: Rules, options: Options) -> Sheet:
     reader = LineReader(table, layout, rules, options)
-    exported = Field.SETUP in reader.places
+    exported = Field.SETUP in reader.indexes
     if layout is Layout.PAD:
         lines = pad.read_pad(table, reader)
         by_hand = not pad.lists_games(table, lines)
@@ -113,26 +166,30 @@ def _read_scores(table: Table, layout: Layout, rules: Rules, options: Options) -
             table.used.add(Field.WINNER)
     else:
         lines = reader.read_all(table.rows)
+        if not (exported or reader.errors):
+            lines = sides.drop_second_listings(table, lines, options.sides)
         by_hand = layout is not Layout.RESULTS and pad.holds_hands(lines)
     if by_hand:
         try:
             lines = pad.pad_hands(lines, pad.written_totals(table), options.pad)
         except SheetError as error:
-            raise SheetError(*reader.trouble, *error.problems, *(() if reader.trouble else error.questions)) from None
+            raise SheetError(*reader.errors, *error.problems, *(() if reader.errors else error.questions)) from None
     else:
         reader.unplayed += [line.row for line in lines if line.in_doubt]
         lines = [line for line in lines if not line.in_doubt]
-    if lines and not any(line.names_event for line in lines) and place_in_rounds(lines):
+    if any(row.cell(reader.indexes.get(Field.EVENT)) for row in table.rows):
+        number_event_rounds(lines)
+    elif place_in_rounds(lines):
         table.used.add(Field.ROUND)
     titles = " ".join([table.title, *(cell for row in table.asides for cell in row.cells)])
     assembler, matches = hollywood.assemble(
         lines,
         partial(Assembler, options.overnight, one_pad=by_hand, exported=exported),
-        options.scoring or ("games" if reader.trouble else ""),
+        options.scoring or ("games" if reader.errors else ""),
         mentioned="hollywood" in titles.lower(),
     )
-    if trouble := [*(reader.trouble or assembler.doubts), *assembler.trouble]:
-        raise SheetError(*trouble)
+    if errors := [*(reader.errors or assembler.doubts), *assembler.errors]:
+        raise SheetError(*errors)
     sheet = Sheet(layout, list(dict.fromkeys(name for line in lines for name in line.players)), matches)
     sheet.notes += _remarks(sheet.games, lines, reader.unplayed, exported)
     sheet.notes += filter(None, [reader.calendar.note])

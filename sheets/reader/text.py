@@ -1,4 +1,4 @@
-"""CSV, TSV and pasted cells, in the dialects that spreadsheets save."""
+"""Split CSV, TSV and pasted cells into rows, in the dialects that spreadsheets save."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ from itertools import islice
 
 from sheets.reader.exceptions import Problem, SheetError
 from sheets.reader.fields import Field, recognise
+from sheets.reader.markdown import is_markdown, split_markdown
 from sheets.reader.rows import MAX_ROWS, Row, number_rows, too_long
 
 _HINT = re.compile(r'"?sep=([^\w\r\n"])"?(?=[\r\n])', re.IGNORECASE)
@@ -22,6 +23,8 @@ def read_text(text: str) -> list[Row]:
     if max(text.count("\n"), text.count("\r")) > 5 * MAX_ROWS:  # Excel pads to 1,048,576 empty rows.
         raise too_long()
     text = _FENCE.sub("", text)
+    if is_markdown(text):
+        return number_rows(split_markdown(_lines(text)))
     if hint := _HINT.match(text):
         return number_rows(_split(text[hint.end() :], hint[1]))
     separators = "\t" if _lists_names(text) else "\t;,|"

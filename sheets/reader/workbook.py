@@ -1,4 +1,4 @@
-"""The tabs of an xlsx workbook. `files` runs this in a child process, under a cap on time and memory."""
+"""Read the tabs of an xlsx workbook. `files` runs this in a child process, under a cap on time and memory."""
 
 import datetime
 import io
@@ -27,7 +27,7 @@ Formulas = dict[int, list[int]]
 
 
 def read_workbook(data: bytes) -> tuple[dict[str, list[Row]], list[str]]:
-    """The visible tabs that hold anything, and the names of the hidden ones. A formula gives its saved value."""
+    """Return the visible tabs that hold anything, and the hidden ones' names. A formula gives its saved value."""
     try:
         _check(zipfile.ZipFile(io.BytesIO(data)))
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.

@@ -23,22 +23,22 @@ from sheets.importer.writer import import_sheet
 from sheets.models import Upload
 from sheets.reader.encodings import ENCODINGS
 from sheets.reader.exceptions import SheetError, some
-from sheets.reader.fields import Field
 from sheets.reader.files import read_file
 from sheets.reader.options import ANSWERS, Options
 from sheets.reader.rows import MAX_BYTES, tidy
 from sheets.reader.sheet import open_table, read_table
+from sheets.views.columns import chosen_columns, column_chooser
 
 READINGS = RateLimit("sheets and previews from you", 200, 3600)
 KEPT = timedelta(days=1)
 SHOWN = 100
 _TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
-_CONTROLLED = {"event", "season", "date", "header_row", "scoring"}  # The preview always has a field for these.
+_CONTROLLED = {"event", "season", "date", "header_row", "scoring", "sides"}  # The preview has a field for each.
 _TICKED = ("copy_of", "keep")  # Each is a list of numbers, from tick boxes.
 
 
 class SheetForm(forms.Form):
-    file = forms.FileField(label="A file", required=False, help_text="CSV, TSV, xlsx or Upcard's JSON, up to 50 MB.")
+    file = forms.FileField(label="A file", required=False, help_text="CSV, TSV, xlsx, Markdown or JSON, up to 50 MB.")
     cells = forms.CharField(label="Or cells, pasted", required=False, strip=False, widget=forms.Textarea({"rows": 5}))
 
     def clean(self) -> None:
@@ -68,9 +68,7 @@ def choose(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _options(request: HttpRequest) -> Options:
     given = {name: tidy(value)[:200] for name, value in request.POST.dict().items()}
-    columns = {
-        name.removeprefix("column-"): value for name, value in given.items() if name.startswith("column-") and value
-    }
+    columns = chosen_columns(request.POST)
     same = {wrong: right for wrong, _, right in (pair.partition("\t") for pair in request.POST.getlist("same"))}
     answers = {name: given.get(name, "") for name in _TYPED}
     answers |= {name: tidy(",".join(request.POST.getlist(name))) for name in _TICKED}
@@ -87,7 +85,7 @@ def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     READINGS.spend(user.pk)
     chosen = _options(request)
     options = remembering(league, chosen)
-    context: dict[str, Any] = {"tab": "manage", "upload": upload, "options": chosen, "fields": list(Field)}
+    context: dict[str, Any] = {"tab": "manage", "upload": upload, "options": chosen}
     table = None
     try:
         contents = read_file(bytes(upload.data), options.encoding)
@@ -113,7 +111,7 @@ def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     asked = {question.option for question in context.get("questions", ())}
     shown = asked | _CONTROLLED | {*_TICKED} | ({"encoding"} if "contents" in context else set())
     context |= {"asked": asked, "answered": {n: v for n in _TYPED if n not in shown and (v := getattr(chosen, n))}}
-    context["columns"] = [(column, chosen.columns.get(column.letter, "")) for column in table.columns] if table else []
+    context["chooser"] = table and column_chooser(table, chosen, context.get("questions", ()))
     return league_page(request, league, "sheets/preview.html", context)
 
 

@@ -44,6 +44,6 @@ def test_it_is_the_same_match_as_its_list_of_hands(league):
     ],
 )
 def test_a_pad_that_is_kept_another_way_is_refused_as_hollywood(rows, cause):
-    with pytest.raises(SheetError, match=cause) as refusal:
+    with pytest.raises(SheetError, match=cause) as error:
         read(f"{NAMES}|{rows}")
-    assert "final scores" in str(refusal.value)
+    assert "final scores" in str(error.value)

@@ -192,8 +192,9 @@ def test_the_web_previews_maps_asks_merges_imports_and_undoes(client, organiser,
     client.force_login(organiser)
     text = "When,Player 1,Player 2,Score 1,Theirs\n03/04/2026,Ánn,Zed,100,5"
     preview = client.post(f"/leagues/{league.slug}/import/", {"file": SimpleUploadedFile("s.csv", text.encode())}).url
-    assert "no column for the score 2" in client.get(preview).text
-    answers = {"column-E": "score_2"}
+    assert "not sure what is under “Theirs”" in client.get(preview).text
+    held = ["date", "player_1", "player_2", "score_1", "score_2"]
+    answers = {f"column-{letter}": field for letter, field in zip("ABCDE", held, strict=True)}
     assert 'name="dates" value="dmy"' in client.post(preview, answers).text
     answers["dates"] = "dmy"
     assert "Ánn is Ann" in client.post(preview, answers).text

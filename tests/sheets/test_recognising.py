@@ -110,8 +110,9 @@ def test_a_sheet_has_the_fingerprint_that_the_first_release_stored(league, text,
 
 def test_rounds_that_the_first_release_stored_as_open_play_are_known(league):
     text = f"Round,{FINALS}|1,Una,Vic,104,7|1,Una,Vic,9,100|1,Wyn,Bye,,|2,Una,Wyn,101,99"
-    take(league, text, columns={"Round": "ignore"})
-    as_first_released(league, text, columns={"Round": "ignore"})
+    columns = {"B": "player_1", "C": "player_2", "D": "score_1", "E": "score_2"}
+    take(league, text, columns=columns)
+    as_first_released(league, text, columns=columns)
     assert (take(league, text).summary, ImportedFixture.objects.count()) == ("", 4)
 
 

@@ -72,7 +72,7 @@ def test_an_unplayed_game_is_left_out_and_named(row):
     ("text", "cause"),
     [
         ("Winner,Points|Una,5|Vic,6|Wyn,7", "no column for the loser.*Una, Vic and Wyn"),
-        ("Winner,Loser,Margin|Una,Vic,50", "no column for the points. If “Margin” is it"),
+        ("Winner,Loser,Margin|Una,Vic,50", "not sure what is under “Margin”"),
         (f"{FINALS},State|Una,Vic,,,complete", "Row 2: the result is missing"),
         (f"{FINALS},Winner|Una,Vic,DQ,0,Una", "Una is the winner, but is also marked as forfeiting"),
         ("Player 1,Player 2,Winner,Result|Una,Vic,Una,0-1", "Row 2: the row contradicts itself"),

@@ -20,6 +20,7 @@ from sheets.importer.comparison import Mark
 from sheets.importer.index import LeagueIndex
 from sheets.importer.plans import Plan, Undecided, plan_import, remembering
 from sheets.importer.writer import import_sheet
+from sheets.management.offers import explain, find_offers
 from sheets.reader.exceptions import SheetError, listed
 from sheets.reader.fields import Field
 from sheets.reader.options import ANSWERS, Options
@@ -43,6 +44,7 @@ _HELP = {
     "changed": "what to do with rows that have changed or gone since the sheet was last imported",
     "copy_of": "the numbers of the imports of which this sheet is a later copy, as in 3,4, or none",
     "keep": "the numbers of games that stay though the sheet has changed or lost them, as in 17,18",
+    "sides": "whether each game is listed from both players' sides, or from one",
     "scoring": "whether hands score one game after another, or three at once",
     "repeats": "what to make of a game with the players and score of one that is here, but not its date",
     "namesakes": "whether the rows of a roster that repeat a name are several people or one",
@@ -57,7 +59,7 @@ def pair(text: str) -> tuple[str, str]:
 
 
 class Command(BaseCommand):
-    help = "Import a score sheet or a roster (CSV, TSV, xlsx or JSON) into a league, creating the league if it is new."
+    help = "Import a score sheet or a roster (CSV, TSV, Markdown, xlsx or JSON) into a league, which may be new."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -67,17 +69,13 @@ class Command(BaseCommand):
         add("--rules", metavar="NAME", help=f"{listed(PRESETS, 'or')} (default: the league's, or classic)")
         add("--dry-run", action="store_true", help="show what would be imported, and change nothing")
         add("--json", action="store_true")
-        for flag, dest, metavar, text in (
-            ("--set", "settings_changed", "KEY=VALUE", "change one of the rules, as in target=150"),
-            (
-                "--column",
-                "columns",
-                "COLUMN=FIELD",
-                f"what a column (a heading or letter) holds: {', '.join(Field)}",
-            ),
-            ("--same", "same", "WRONG=RIGHT", "read one name as another"),
+        fields = ", ".join(Field)
+        for flag, metavar, text in (
+            ("--set", "KEY=VALUE", "change one of the rules, as in target=150"),
+            ("--column", "COLUMN=FIELD", f"what a column (a heading or letter) holds; the rest are unused: {fields}"),
+            ("--same", "WRONG=RIGHT", "read one name as another"),
         ):
-            add(flag, dest=dest, metavar=metavar, help=text, type=pair, action="append", default=[])
+            add(flag, metavar=metavar, help=text, type=pair, action="append", default=[])
         for name, text in _HELP.items():
             add(f"--{name.replace('_', '-')}", default="", choices=ANSWERS.get(name), help=text)
 
@@ -89,14 +87,17 @@ class Command(BaseCommand):
         except (RulesError, ValidationError) as error:
             raise CommandError(" ".join(getattr(error, "messages", [str(error)]))) from error
         except SheetError as error:
+            parser = self.create_parser("upcard", "import_sheet")
+            offers = find_offers(error, given, parser, lambda tried: _run(data, tried | {"dry_run": True}), len(data))
             if given["json"]:
                 problems, questions = map(asdict, error.problems), map(asdict, error.questions)
-                refusal = {"error": str(error), "problems": [*problems], "questions": [*questions]}
+                refusal = {"error": explain(error, offers), "problems": [*problems], "questions": [*questions]}
+                refusal["readings"] = [{"meaning": o.meaning, "command": o.command} for o in offers if not o.error]
                 changes = _changes(error.plan) if isinstance(error, Undecided) else []
                 self.stdout.write(json.dumps(refusal | {"changes": changes}))
             elif isinstance(error, Undecided):
                 self._write(_table(error.plan))
-            raise CommandError(f"Nothing was imported.\n{error}") from error
+            raise CommandError(f"Nothing was imported.\n{explain(error, offers)}") from error
         if given["json"]:
             self.stdout.write(json.dumps(_report(league, plan, given["dry_run"])))
         else:
@@ -164,10 +165,10 @@ def _read(name: str) -> bytes:
 
 def _run(data: bytes, given: dict[str, Any]) -> tuple[League, Plan]:
     answers = {name: tidy(given[name]) for name in _HELP}
-    options = Options(dict(given["columns"]), dict(given["same"]), **answers)
+    options = Options(dict(given["column"]), dict(given["same"]), **answers)
     league = find_league(given["league"])
     base = preset(given["rules"]) if given["rules"] else league.rules if league else Rules()
-    rules = base.changed(dict(given["settings_changed"]))
+    rules = base.changed(dict(given["set"]))
     options = remembering(league, options) if league else options
     name = tidy(Path(given["file"]).name)
     sheet = read_sheet(data, rules, options, name)
