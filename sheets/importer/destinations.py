@@ -13,7 +13,7 @@ from django.utils import timezone
 from league.models import Event, League, Round
 from sheets.event_labels import event_labels
 from sheets.reader.exceptions import SheetError, quoted, rows_named, some
-from sheets.reader.records import Line, Place, SheetMatch
+from sheets.reader.records import Destination, SheetLine, SheetMatch
 from sheets.reader.values import MAX_NAME, folded
 
 DEFAULT_EVENT, DEFAULT_ROUNDS = "Imported games", "Imported rounds"
@@ -38,13 +38,15 @@ class Destinations:
         scheduled = Round.objects.filter(event__season__league=league, status=Round.Status.SCHEDULED)
         self.first_unopened: dict[int, int] = dict(scheduled.order_by().values_list("event").annotate(Min("number")))
 
-    def key(self, place: Place) -> EventKey:
+    def key(self, place: Destination) -> EventKey:
         return folded(place.season or self.current.name), folded(place.event or DEFAULT_EVENT)
 
-    def event(self, place: Place) -> Event | None:
+    def event(self, place: Destination) -> Event | None:
         return self.events.get(self.key(place))
 
-    def assign(self, matches: Sequence[tuple[SheetMatch, int | None]], known: Iterable[tuple[Place, int]]) -> None:
+    def assign(
+        self, matches: Sequence[tuple[SheetMatch, int | None]], known: Iterable[tuple[Destination, int]]
+    ) -> None:
         """Give each match an event.
 
         With each comes the event of the fixture that it replaces, if any. `known` has the sheet's other matches'
@@ -71,13 +73,13 @@ class Destinations:
     def _names(self, pk: int) -> tuple[str, str]:
         return self.by_id[pk].season.name, self.labels[self.by_id[pk]]
 
-    def _suits(self, place: Place, event: Event) -> bool:
+    def _suits(self, place: Destination, event: Event) -> bool:
         """Whether nothing that a sheet says of a match rules this event out."""
         if bool(place.round) != event.has_rounds or folded(place.season) not in ("", folded(event.season.name)):
             return False
         return place.night == event.date if place.night else folded(place.event) in ("", folded(self.labels[event]))
 
-    def _name(self, place: Place, size: int) -> str:
+    def _name(self, place: Destination, size: int) -> str:
         name = place.event or (DEFAULT_ROUNDS if place.round else DEFAULT_EVENT)
         if place.night:
             name = f"{name[: MAX_NAME - 22]}, {place.night.day} {place.night:%b %Y}"
@@ -86,7 +88,7 @@ class Destinations:
         numbered = (name if n == 1 else f"{name} ({n})" for n in count(1))
         return next(free for free in numbered if not self.event(place._replace(event=free)))
 
-    def night_of(self, line: Line) -> datetime.date:
+    def night_of(self, line: SheetLine) -> datetime.date:
         """Date a match by its row, or else by its event if that is a single night, or else today."""
         event = self.event(line.place)
         is_a_night = event and not event.name.startswith(DEFAULT_EVENT)
@@ -94,7 +96,7 @@ class Destinations:
 
     def next_current(self, matches: Sequence[SheetMatch]) -> str | None:
         """The season of the sheet that is to be the current one. Only a league with no events takes one."""
-        lines: defaultdict[str, list[Line]] = defaultdict(list)
+        lines: defaultdict[str, list[SheetLine]] = defaultdict(list)
         for match in () if self.events else matches:
             lines[self.key(match.first.place)[0]].append(match.first)
         today = timezone.localdate()
@@ -149,7 +151,7 @@ class Destinations:
         return [text.format(some(map(quoted, dict.fromkeys(names)))) for text, names in sentences.items() if names]
 
 
-def _group(place: Place) -> object:
+def _group(place: Destination) -> object:
     return folded(place.season), folded(place.event), bool(place.round), place.night
 
 

@@ -16,7 +16,7 @@ from sheets.importer.index import FixtureValues, LeagueIndex
 from sheets.importer.lookalikes import lookalikes
 from sheets.reader.exceptions import Problem, Question, SheetError, listed, rows_named, some
 from sheets.reader.options import Options
-from sheets.reader.records import Ending, Line, SheetGame, SheetMatch
+from sheets.reader.records import Ending, SheetGame, SheetLine, SheetMatch
 from sheets.reader.sheet import Sheet
 from sheets.reader.values import folded
 
@@ -192,7 +192,7 @@ def _clash(index: LeagueIndex, match: SheetMatch, seated: Collection[tuple[int, 
     return ""
 
 
-def _in_one_section(index: LeagueIndex, event: Event, line: Line) -> bool:
+def _in_one_section(index: LeagueIndex, event: Event, line: SheetLine) -> bool:
     said = [each.get("section") for each in line.setup.players] if line.setup else []
     first, *others = (
         index.sections.get((event.pk, folded(name)), section)

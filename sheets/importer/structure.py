@@ -19,7 +19,7 @@ from sheets.importer.batches import Steps, batches
 from sheets.importer.destinations import Destinations
 from sheets.models import SheetImport
 from sheets.reader.exceptions import Problem, SheetError
-from sheets.reader.records import Ending, Line
+from sheets.reader.records import Ending, SheetLine
 from sheets.reader.setup import EVENT_SETTINGS, LEAGUE_SETTINGS, SEASON_SETTINGS
 from sheets.reader.values import folded
 
@@ -33,7 +33,7 @@ class StructureWriter:
         self.rounds: dict[tuple[int, int | None], int] = {}
         self._newcomers: set[int] = set()
 
-    def make_current(self, lines: Sequence[Line]) -> None:
+    def make_current(self, lines: Sequence[SheetLine]) -> None:
         """Open the season of these lines. It is for a league with no events, in which that changes no table."""
         if Event.objects.filter(season__league=self.league).exists():
             raise SheetError(f"{self.league} has just been given its first event. Import the sheet again.")
@@ -43,7 +43,7 @@ class StructureWriter:
         for season in self.destinations.seasons.values():
             season.refresh_from_db()
 
-    def add_players(self, names: Sequence[str], lines: Sequence[Line]) -> Steps:
+    def add_players(self, names: Sequence[str], lines: Sequence[SheetLine]) -> Steps:
         couples = dict(_couples(lines))
         people = [name for name in names if folded(name) not in couples]
         for batch in batches([*people, *dict.fromkeys(chain(*couples.values()))], 50):
@@ -55,7 +55,7 @@ class StructureWriter:
             yield
         self._check_sides(lines)
 
-    def _check_sides(self, lines: Sequence[Line]) -> None:
+    def _check_sides(self, lines: Sequence[SheetLine]) -> None:
         known = set(self.league.players.pairs().values_list("pk", flat=True))
         for line in lines:
             for name in line.players if len(line.players) == 2 else ():
@@ -73,7 +73,7 @@ class StructureWriter:
         self._newcomers.update(self._note("player", [pair for pair in found if pair.pk not in known]))
         self.players |= {name: pair.pk for name, pair in zip(couples, found, strict=True)}
 
-    def add_event(self, lines: Sequence[Line]) -> Event:
+    def add_event(self, lines: Sequence[SheetLine]) -> Event:
         """It is hidden, and so counts nowhere, until the import is whole."""
         first = next((line for line in lines if line.setup and line.setup.event), lines[0])
         key = self.destinations.key(first.place)
@@ -102,7 +102,7 @@ class StructureWriter:
         self.destinations.events[key] = event
         return event
 
-    def _season(self, first: Line) -> Season:
+    def _season(self, first: SheetLine) -> Season:
         key = self.destinations.key(first.place)[0]
         if key not in self.destinations.seasons:
             self.destinations.seasons[key] = seasons.add_past(self.league, first.place.season)
@@ -113,7 +113,7 @@ class StructureWriter:
             save_checked(season, _only(first.setup.league | first.setup.season, names), names)
         return season
 
-    def add_rounds(self, event: Event, lines: Sequence[Line]) -> Steps:
+    def add_rounds(self, event: Event, lines: Sequence[SheetLine]) -> Steps:
         if not event.has_rounds:
             return
         self.rounds |= {(event.pk, number): pk for number, pk in event.rounds.values_list("number", "pk")}
@@ -124,7 +124,7 @@ class StructureWriter:
             self.rounds |= {(event.pk, round.number): round.pk for round in rounds}
             yield
 
-    def enter(self, event: Event, lines: Sequence[Line]) -> Steps:
+    def enter(self, event: Event, lines: Sequence[SheetLine]) -> Steps:
         entered = set(event.entries.values_list("player", flat=True))
         for batch in batches(lines, 200):
             entries = []
@@ -136,7 +136,7 @@ class StructureWriter:
             self._note("entry", Entry.objects.bulk_create(entries), event)
             yield
 
-    def _entry(self, event: Event, player: int, line: Line, seat: int) -> Entry:
+    def _entry(self, event: Event, player: int, line: SheetLine, seat: int) -> Entry:
         if not line.setup or seat >= len(line.setup.players):
             return Entry(event=event, player_id=player)
         said = line.setup.players[seat]
@@ -159,7 +159,7 @@ class StructureWriter:
         return ids
 
 
-def _couples(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
+def _couples(lines: Sequence[SheetLine]) -> Iterator[tuple[str, list[str]]]:
     """Each name that is a pair's, with those of its partners."""
     for line in lines:
         for name, said in zip(line.players, line.setup.players if line.setup else [], strict=False):
@@ -170,7 +170,7 @@ def _couples(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
                     yield folded(name), list(map(tidy, partners))
 
 
-def _status(line: Line) -> str:
+def _status(line: SheetLine) -> str:
     return Round.Status.SCHEDULED if line.setup and line.setup.match.get("scheduled") else Round.Status.OPEN
 
 
@@ -179,7 +179,7 @@ def _only(given: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
 
 
 @contextmanager
-def _reported_at(line: Line) -> Iterator[None]:
+def _reported_at(line: SheetLine) -> Iterator[None]:
     try:
         yield
     except (ValidationError, TypeError, AttributeError) as error:  # The last two: JSON of the wrong type.

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sheets.reader.exceptions import Question, SheetError
+from sheets.reader.exceptions import SheetError
 from sheets.reader.options import parse_columns
 
 _MOST_TRIALS = 60
@@ -27,7 +27,7 @@ def find_offers(
 ) -> list[Offer]:
     """Follow each answer through the questions after it. A sheet of `size` bytes is tried only so many times."""
     trials = min(_MOST_TRIALS, _MOST_BYTES_TRIED // max(size, 1))
-    waiting = deque(_answers(error.questions[0], given, ()) if error.questions else ())
+    waiting = deque(_answers(error, given, ()))
     offers = []
     while waiting:
         arguments, meanings = waiting.popleft()
@@ -38,9 +38,8 @@ def find_offers(
         try:
             dry_run(arguments)
         except SheetError as further:
-            question = next(iter(further.questions), None)
-            is_open = question and not arguments.get("column" if question.option == "columns" else question.option)
-            if question and is_open and (answers := list(_answers(question, arguments, meanings))):
+            asks_again = arguments["column"] and any(question.option == "columns" for question in further.questions)
+            if not asks_again and (answers := list(_answers(further, arguments, meanings))):
                 waiting += answers
                 continue
             offer = offer._replace(error=str(further.problems[0]) if further.problems else further.questions[0].text)
@@ -79,8 +78,11 @@ def command_line(arguments: Mapping[str, Any], parser: ArgumentParser) -> str:
 
 
 def _answers(
-    question: Question, given: Arguments, meanings: tuple[str, ...]
+    error: SheetError, given: Arguments, meanings: tuple[str, ...]
 ) -> Iterator[tuple[Arguments, tuple[str, ...]]]:
+    """Yield the arguments and their meaning for each answer to the first question that is still open."""
+    if not (question := next((each for each in error.questions if not given.get(each.option)), None)):
+        return
     for answer, meaning in (question.choices or question.examples).items():
         if question.option == "columns":
             yield given | {"column": list(parse_columns(answer).items())}, (*meanings, meaning)

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from sheets.reader.exceptions import ANOTHER_GAME, Problem, Question, listed
-from sheets.reader.records import Ending, Line, SheetGame, SheetMatch
+from sheets.reader.records import Ending, SheetGame, SheetLine, SheetMatch
 from sheets.reader.setup import HOLLYWOOD
 from upcard_kit.gin.hollywood import score_hollywood
 from upcard_kit.gin.partnership import net
@@ -24,7 +24,7 @@ class Assembler:
     errors: list[Problem | Question] = field(default_factory=list)
     doubts: list[Problem | Question] = field(default_factory=list)  # These can follow from one bad row.
 
-    def matches(self, lines: Sequence[Line]) -> list[SheetMatch]:
+    def matches(self, lines: Sequence[SheetLine]) -> list[SheetMatch]:
         games = [game for run in _runs(lines) for game in self._games(run)]
         self._check_two_players(games)
         matches: dict[object, SheetMatch] = {}
@@ -44,7 +44,7 @@ class Assembler:
                 reopened.setdefault(key, []).append(SheetGame(line, [], (0, 0), None, over=False))
         return list(matches.values())
 
-    def _games(self, run: list[Line]) -> Iterator[SheetGame]:
+    def _games(self, run: list[SheetLine]) -> Iterator[SheetGame]:
         """Yield the games in a run of lines that have the same players and label."""
         if run[0].totals:
             yield self._final(run[0], run[0].totals)
@@ -65,7 +65,7 @@ class Assembler:
                     self.errors.append(self._after_the_end(game, run[end - 1], run[start]))
                 start += 1
 
-    def _next_game(self, run: list[Line], start: int) -> tuple[SheetGame, int]:
+    def _next_game(self, run: list[SheetLine], start: int) -> tuple[SheetGame, int]:
         first, play = run[start], run[start].play
         hands: list[HandFacts] = []
         end = start
@@ -98,7 +98,7 @@ class Assembler:
         game.forfeited_by, game.columns = loser, columns
         return game, end
 
-    def _deals(self, run: list[Line]) -> SheetGame:
+    def _deals(self, run: list[SheetLine]) -> SheetGame:
         """Score the one game of a match with partners."""
         first, play = run[0], run[0].play
         tables: tuple[list[HandFacts], list[HandFacts]] = ([], [])
@@ -122,7 +122,7 @@ class Assembler:
         game.forfeited_by, game.beside = loser, tables[1]
         return game
 
-    def _continues(self, previous: Line, line: Line) -> bool:
+    def _continues(self, previous: SheetLine, line: SheetLine) -> bool:
         """Whether a line belongs to the unfinished game before it."""
         if previous.ending in (Ending.TIME, Ending.FORFEIT):
             return False
@@ -141,7 +141,7 @@ class Assembler:
             self.doubts.append(Question("overnight", text, choices))
         return self.overnight == "continue"
 
-    def _may_follow(self, last: Line, line: Line) -> bool:
+    def _may_follow(self, last: SheetLine, line: SheetLine) -> bool:
         """Whether a line can begin a new game, after the one that ended with `last`."""
         if line.date != last.date or line.hand == 1:
             return True
@@ -149,7 +149,7 @@ class Assembler:
             return False
         return not line.game
 
-    def _after_the_end(self, game: SheetGame, last: Line, line: Line) -> Problem:
+    def _after_the_end(self, game: SheetGame, last: SheetLine, line: SheetLine) -> Problem:
         return Problem(
             f"the game between {listed(game.first.players)} ended {game.totals[0]}–{game.totals[1]} in row "
             f"{last.row}, so this hand cannot be part of it. Give it a new game number or hand number 1, "
@@ -157,7 +157,7 @@ class Assembler:
             line.row,
         )
 
-    def _final(self, line: Line, totals: tuple[int, int]) -> SheetGame:
+    def _final(self, line: SheetLine, totals: tuple[int, int]) -> SheetGame:
         rules = line.play.rules
         leader = None if totals[0] == totals[1] else totals.index(max(totals))
         # Only boxes can carry the loser past the target, or past the winner.
@@ -192,17 +192,17 @@ class Assembler:
                     self.doubts.append(Problem(cause, other.first.row))
 
 
-def _is_gameless(line: Line) -> bool:
+def _is_gameless(line: SheetLine) -> bool:
     if line.ending is Ending.UNFINISHED:
         return line.facts is None  # Scores so far do not make a result.
     return line.ending in _NO_GAME and line.facts is None and line.totals is None
 
 
-def _runs(lines: Sequence[Line]) -> list[list[Line]]:
+def _runs(lines: Sequence[SheetLine]) -> list[list[SheetLine]]:
     """Group lines by players and label. A line with no label takes the players' last, as in merged cells."""
-    runs: list[list[Line]] = []
-    labelled: dict[object, list[Line]] = {}
-    latest: dict[object, list[Line]] = {}
+    runs: list[list[SheetLine]] = []
+    labelled: dict[object, list[SheetLine]] = {}
+    latest: dict[object, list[SheetLine]] = {}
     for line in lines:
         if _is_gameless(line):
             continue

@@ -36,7 +36,7 @@ class Column:
     def counts_rows(self) -> bool:
         """Whether it counts up from 1, as rows and rounds do and scores do not. It may start again, or at -1."""
         numbers = [abs(as_number(cell) or 0) for cell in self.sample]
-        highest = accumulate(numbers, max, initial=0)
+        highest = accumulate(numbers, max, initial=0.0)
         return bool(numbers) and all(1 <= number <= above + 1 for number, above in zip(numbers, highest, strict=False))
 
     @cached_property

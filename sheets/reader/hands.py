@@ -2,7 +2,7 @@
 
 from sheets.reader.exceptions import CellError, Question, quoted
 from sheets.reader.fields import Field
-from sheets.reader.records import Line
+from sheets.reader.records import SheetLine
 from sheets.reader.table import Cells
 from sheets.reader.values import count, is_blank, keyword
 from upcard_kit.gin.cards import Card, CardError
@@ -28,7 +28,7 @@ def is_cancelled(row: Cells) -> bool:
     return _RESULTS.get(keyword(row.peek(Field.RESULT))) == Outcome.CANCELLED
 
 
-def read_hand(row: Cells, line: Line, trust: str) -> HandFacts:
+def read_hand(row: Cells, line: SheetLine, trust: str) -> HandFacts:
     result, winner = _result(row), row.seat(Field.WINNER, line.players)
     points = count(row[Field.POINTS], "the hand's score")
     knocker = count(row[Field.KNOCKER_DEADWOOD], "the knocker's deadwood")
@@ -72,7 +72,7 @@ def _upcard(row: Cells) -> Card | None:
 
 
 def _reconciled(
-    facts: HandFacts, line: Line, result: str, winner: int | None, points: int | None, trust: str
+    facts: HandFacts, line: SheetLine, result: str, winner: int | None, points: int | None, trust: str
 ) -> HandFacts:
     """Compare the score from the deadwood with the result, winner and points that the row gives."""
     score = score_hand(facts, line.play.rules)
@@ -93,7 +93,7 @@ def _reconciled(
     )
 
 
-def _checked(facts: HandFacts, line: Line) -> HandFacts:
+def _checked(facts: HandFacts, line: SheetLine) -> HandFacts:
     try:
         score_hand(facts, line.play.rules)
     except ImpossibleHand as cause:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sheets.reader.assembly import Assembler
 from sheets.reader.exceptions import Question, SheetError, some
-from sheets.reader.records import Line, SheetMatch
+from sheets.reader.records import SheetLine, SheetMatch
 from sheets.reader.setup import HOLLYWOOD
 
 
 def assemble(
-    lines: Sequence[Line], assembler: Callable[[], Assembler], answer: str, mentioned: bool
+    lines: Sequence[SheetLine], assembler: Callable[[], Assembler], answer: str, mentioned: bool
 ) -> tuple[Assembler, list[SheetMatch]]:
     """Return the matches by the scoring that fits. `mentioned`: the file's name or a title says Hollywood."""
     if not any(line.facts for line in lines) or any(line.play.kind for line in lines):

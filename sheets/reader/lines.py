@@ -1,4 +1,4 @@
-"""Read each row of a table into a `Line`, checking it against the rules and against itself."""
+"""Read each row of a table into a `SheetLine`, checking it against the rules and against itself."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from sheets.reader.fields import NAMING_FIELDS, Field
 from sheets.reader.hands import is_cancelled, read_hand
 from sheets.reader.layouts import Layout
 from sheets.reader.options import Options
-from sheets.reader.records import Ending, Line, Place
+from sheets.reader.records import Destination, Ending, SheetLine
 from sheets.reader.rounds import MAX_ROUND, round_number
 from sheets.reader.rows import Row
 from sheets.reader.sections import week_name
@@ -42,7 +42,7 @@ class LineReader:
         self._exported = Field.SETUP in indexes
         self._usual_play = Play(rules)
         self._plays: dict[object, Play] = {}
-        self._last: Line | None = None
+        self._last: SheetLine | None = None
         self._week = self._round = ""  # Like the date, each may be written once for several rows.
         naming = [indexes[field] for field in NAMING_FIELDS if field in indexes]
         self.written = Counter(row.cell(index) for row in table.rows for index in naming)
@@ -77,7 +77,7 @@ class LineReader:
         self._round = values.label(values.checked(cells.peek(Field.ROUND), "the round")) or self._round
         return cells
 
-    def read_all(self, rows: Iterable[Row]) -> list[Line]:
+    def read_all(self, rows: Iterable[Row]) -> list[SheetLine]:
         lines = []
         for row in rows:
             try:
@@ -89,14 +89,14 @@ class LineReader:
                 self.errors += cause.at(row.number)
         return lines
 
-    def begin(self, row: Cells, players: tuple[str, ...]) -> Line:
+    def begin(self, row: Cells, players: tuple[str, ...]) -> SheetLine:
         """Start a line, with everything but what was scored."""
         if len(players) == 2 and folded(players[0]) == folded(players[1]):
             raise CellError(f"{players[0]} is on both sides. If they are namesakes, add an initial to one.")
         if not self._exported and (date := next(filter(is_full_date, players), None)):
             raise CellError(f"{quoted(date)} is a date, not a player. Give it a row or a column of its own.")
         place, setup = self._place(row), read_setup(row[Field.SETUP])
-        line = Line(row.number, players, place, self._play(place, setup), self._date, setup=setup)
+        line = SheetLine(row.number, players, place, self._play(place, setup), self._date, setup=setup)
         line.game = values.label(row[Field.GAME])
         line.hand = values.as_number(values.label(row[Field.HAND]))
         if line.play.partners and (deal := row[Field.HAND].upper()):
@@ -119,22 +119,22 @@ class LineReader:
             )
         return tuple(map(values.unescaped, names))
 
-    def _place(self, row: Cells) -> Place:
+    def _place(self, row: Cells) -> Destination:
         event = values.title(row[Field.EVENT] or self._options.event or self._week, "the event")
         label = values.label(row[Field.ROUND]) if row[Field.EVENT] else ""
         if (values.as_number(label) or 0) > MAX_ROUND:
             raise CellError(f"the round is {label}; rounds are numbered from 1 to {MAX_ROUND:,}.")
         number = round_number(label)
         season = values.title(row[Field.SEASON] or self._options.season, "the season")
-        return Place(season, event, number, values.label(row[Field.MATCH]))
+        return Destination(season, event, number, values.label(row[Field.MATCH]))
 
-    def _play(self, place: Place, setup: Setup | None) -> Play:
+    def _play(self, place: Destination, setup: Setup | None) -> Play:
         if setup and setup.play:
             self._plays[place] = setup.play
             self._plays.setdefault(place[:2], setup.play)
         return self._plays.get(place) or self._plays.get(place[:2], self._usual_play)
 
-    def _read(self, row: Cells) -> Line | None:
+    def _read(self, row: Cells) -> SheetLine | None:
         """Read one row. A game that has not been played gives None."""
         ending = self._ending(row)
         names = self._names(row, ending)
@@ -171,7 +171,7 @@ class LineReader:
             line.totals, line.winner = (0, 0), outcomes.read_result(row, line.players, winner)
         return line
 
-    def _forfeiters(self, row: Cells, line: Line) -> list[int]:
+    def _forfeiters(self, row: Cells, line: SheetLine) -> list[int]:
         return outcomes.forfeiters(row, line.players, row.seat(Field.WINNER, line.players))
 
     def _ending(self, row: Cells) -> Ending | None:
@@ -196,7 +196,7 @@ class LineReader:
             return [(text, what) for text, what in people if not is_blank(text) and keyword(text) != "tbd"][:1]
         return names
 
-    def _totals(self, row: Cells, line: Line) -> tuple[int, int] | None:
+    def _totals(self, row: Cells, line: SheetLine) -> tuple[int, int] | None:
         if pair := values.score_pair(row.peek(Field.POINTS)):
             row.used.add(Field.POINTS)
             return pair.first, pair.second

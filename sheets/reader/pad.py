@@ -8,7 +8,7 @@ from sheets.reader import values
 from sheets.reader.exceptions import ANOTHER_GAME, CellError, Problem, Question, SheetError, listed, rows_named
 from sheets.reader.fields import Field
 from sheets.reader.lines import LineReader
-from sheets.reader.records import Line
+from sheets.reader.records import SheetLine
 from sheets.reader.table import Cells, SheetTable
 from sheets.reader.values import as_number, count, is_blank, keyword
 from upcard_kit.gin.scoring import MAX_HAND_POINTS, HandFacts
@@ -21,7 +21,7 @@ _AROUND_A_NAME = [
 ]
 
 
-def read_pad(table: SheetTable, reader: LineReader) -> list[Line]:
+def read_pad(table: SheetTable, reader: LineReader) -> list[SheetLine]:
     """Return a line for each row, with its two numbers as `totals` and 0 for an empty cell."""
     columns = [column.index for column in table.holding(Field.PAD_PLAYER)]
     indexes = reader.indexes
@@ -70,7 +70,7 @@ def _player(heading: str) -> str:
     return values.name(name, "a column's player")
 
 
-def lists_games(table: SheetTable, lines: Sequence[Line]) -> bool:
+def lists_games(table: SheetTable, lines: Sequence[SheetLine]) -> bool:
     """Whether each row of a sheet that is laid out as a pad is a whole game."""
     if any(keyword(column.heading).startswith(("hand", "deal")) for column in table.holding(Field.HAND)):
         return False
@@ -86,7 +86,7 @@ def lists_games(table: SheetTable, lines: Sequence[Line]) -> bool:
     return bool(whole) and all(whole[0]) and whole[0] is scored[0] and 4 * len(whole) >= 3 * len(scored)
 
 
-def holds_hands(lines: Sequence[Line]) -> bool:
+def holds_hands(lines: Sequence[SheetLine]) -> bool:
     """Whether rows of two scores are the hands of games, and not each a game."""
     if not lines or any(line.totals is None or line.ending or line.setup for line in lines):
         return False
@@ -97,11 +97,11 @@ def holds_hands(lines: Sequence[Line]) -> bool:
     return (repeats or any(line.hand is not None for line in lines)) and not _each_is_a_game(lines)
 
 
-def _each_is_a_game(lines: Sequence[Line]) -> bool:
+def _each_is_a_game(lines: Sequence[SheetLine]) -> bool:
     return all(max(line.totals or (0, 0)) >= line.play.rules.target for line in lines)
 
 
-def pad_hands(lines: Sequence[Line], stated: tuple[int, int] | None, answer: str) -> list[Line]:
+def pad_hands(lines: Sequence[SheetLine], stated: tuple[int, int] | None, answer: str) -> list[SheetLine]:
     """Give each line its hand, by the one reading that fits. Raises `SheetError` if none does, or two."""
     lines = list(lines)
     if len(lines) > 2 and lines[-1].hand is None and lines[-1].totals == _sums(lines[:-1]) and all(_sums(lines)):
@@ -129,12 +129,12 @@ def written_totals(table: SheetTable) -> tuple[int, int] | None:
     return first, second
 
 
-def _as_hands(lines: Sequence[Line]) -> tuple[list[HandFacts], list[Problem]]:
+def _as_hands(lines: Sequence[SheetLine]) -> tuple[list[HandFacts], list[Problem]]:
     problems: list[Problem] = []
     return [_hand(line, line.totals or (0, 0), problems) for line in lines], problems
 
 
-def _as_running(lines: Sequence[Line]) -> tuple[list[HandFacts], list[Problem]]:
+def _as_running(lines: Sequence[SheetLine]) -> tuple[list[HandFacts], list[Problem]]:
     hands: list[HandFacts] = []
     problems: list[Problem] = []
     before, game = (0, 0), ""
@@ -158,7 +158,7 @@ def _as_running(lines: Sequence[Line]) -> tuple[list[HandFacts], list[Problem]]:
     return hands, problems
 
 
-def _hand(line: Line, points: tuple[int, int], problems: list[Problem]) -> HandFacts:
+def _hand(line: SheetLine, points: tuple[int, int], problems: list[Problem]) -> HandFacts:
     if all(points):
         cause = f"{listed(line.players)} both score, but a hand of Gin Rummy has one winner. {ANOTHER_GAME}."
         problems.append(Problem(cause, line.row))
@@ -169,7 +169,7 @@ def _hand(line: Line, points: tuple[int, int], problems: list[Problem]) -> HandF
     return HandFacts()
 
 
-def _sums(lines: Sequence[Line]) -> tuple[int, int]:
+def _sums(lines: Sequence[SheetLine]) -> tuple[int, int]:
     first, second = (sum(line.totals[seat] for line in lines if line.totals) for seat in (0, 1))
     return first, second
 
@@ -179,7 +179,7 @@ def _scored(hands: Sequence[HandFacts]) -> tuple[int, int]:
     return first, second
 
 
-def _which(lines: Sequence[Line], hands: Sequence[HandFacts], running: Sequence[HandFacts]) -> Question:
+def _which(lines: Sequence[SheetLine], hands: Sequence[HandFacts], running: Sequence[HandFacts]) -> Question:
     def outcome(reading: Sequence[HandFacts]) -> str:
         return listed(f"{name} {points}" for name, points in zip(lines[0].players, _scored(reading), strict=True))
 

@@ -18,7 +18,7 @@ class Ending(StrEnum):
     ENTERED = "entered"  # In the event, with no match.
 
 
-class Place(NamedTuple):
+class Destination(NamedTuple):
     season: str = ""
     event: str = ""
     round: int | None = None
@@ -27,12 +27,12 @@ class Place(NamedTuple):
 
 
 @dataclass(slots=True)
-class Line:
+class SheetLine:
     """One row: a hand, a game's final scores, or only an ending. Seats are places in `players`."""
 
     row: int
     players: tuple[str, ...]  # One name alone for a bye or an entry.
-    place: Place
+    place: Destination
     play: Play
     date: datetime.date | None = None
     game: str = ""
@@ -51,7 +51,7 @@ class Line:
 
 @dataclass(slots=True)
 class SheetGame:
-    first: Line  # Its players' order is the game's.
+    first: SheetLine  # Its players' order is the game's.
     hands: list[HandFacts]
     totals: tuple[int, int]
     winner: int | None
@@ -80,7 +80,7 @@ class SheetGame:
 class SheetMatch:
     """A fixture. A bye, an entry and a match not yet begun have no games."""
 
-    first: Line
+    first: SheetLine
     games: list[SheetGame] = field(default_factory=list)
     void: bool = False
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from sheets.reader.exceptions import SheetError
-from sheets.reader.records import Line
+from sheets.reader.records import SheetLine
 from sheets.reader.values import folded
 
 MAX_ROUND = 10_000
@@ -14,9 +14,9 @@ def round_number(label: str) -> int | None:
     return int(label) if label.isdecimal() and len(label) < 9 and 0 < int(label) <= MAX_ROUND else None
 
 
-def number_event_rounds(lines: Sequence[Line]) -> None:
+def number_event_rounds(lines: Sequence[SheetLine]) -> None:
     """Number the rounds of each named event that has labels such as "Final" or -1."""
-    events: defaultdict[tuple[str, str], list[Line]] = defaultdict(list)
+    events: defaultdict[tuple[str, str], list[SheetLine]] = defaultdict(list)
     for line in lines:
         if line.names_event and line.round_label:
             events[folded(line.place.season), folded(line.place.event)].append(line)
@@ -28,7 +28,7 @@ def number_event_rounds(lines: Sequence[Line]) -> None:
             line.place = line.place._replace(round=numbers[line.round_label])
 
 
-def place_in_rounds(lines: Sequence[Line]) -> bool:
+def place_in_rounds(lines: Sequence[SheetLine]) -> bool:
     """Put the lines into rounds, if the column can mean that: nobody is in two matches of one round."""
     labels = [line.round_label for line in lines]
     if not lines or not all(labels) or _number_hands(lines, labels):
@@ -60,7 +60,7 @@ def _numbers(labels: Sequence[str]) -> dict[str, int]:
     return {label: number for number, label in enumerate(dict.fromkeys(labels), start=1)}
 
 
-def _number_hands(lines: Sequence[Line], labels: Sequence[str]) -> bool:
+def _number_hands(lines: Sequence[SheetLine], labels: Sequence[str]) -> bool:
     """Whether the labels count hands. A real round has several hands in a row between the same two players."""
     latest: dict[object, str] = {}
     repeats = hands = 0

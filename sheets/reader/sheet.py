@@ -23,7 +23,7 @@ from sheets.reader.files import Contents, read_file
 from sheets.reader.layouts import Layout, find_layout
 from sheets.reader.lines import LineReader
 from sheets.reader.options import Options, parse_columns
-from sheets.reader.records import Ending, Line, SheetGame, SheetMatch
+from sheets.reader.records import Ending, SheetGame, SheetLine, SheetMatch
 from sheets.reader.roster import read_roster
 from sheets.reader.rounds import number_event_rounds, place_in_rounds
 from sheets.reader.rows import Row
@@ -201,7 +201,7 @@ def _read_scores(table: SheetTable, layout: Layout, rules: Rules, options: Optio
     return sheet
 
 
-def _remarks(games: list[SheetGame], lines: list[Line], unplayed: list[int], exported: bool) -> list[str]:
+def _remarks(games: list[SheetGame], lines: list[SheetLine], unplayed: list[int], exported: bool) -> list[str]:
     def ended(ending: Ending) -> list[int]:
         return [] if exported else [line.row for line in lines if line.ending is ending]
 

@@ -8,7 +8,7 @@ from sheets.reader.assembly import swapped
 from sheets.reader.columns import Column
 from sheets.reader.exceptions import Problem, Question, SheetError, listed, rows_named
 from sheets.reader.fields import Field, names_an_opponent
-from sheets.reader.records import Ending, Line
+from sheets.reader.records import Ending, SheetLine
 from sheets.reader.rows import Row
 from sheets.reader.table import SheetTable
 from sheets.reader.values import folded, is_blank, is_bye, label
@@ -16,10 +16,10 @@ from sheets.reader.values import folded, is_blank, is_bye, label
 _CHOICES = {"both": "each game is listed from both sides: count it once", "one": "every row is a game of its own"}
 _WHEN = (Field.SEASON, Field.EVENT, Field.DATE, Field.WEEK, Field.ROUND)
 
-Pairs = list[tuple[Line, Line]]
+Pairs = list[tuple[SheetLine, SheetLine]]
 
 
-def drop_second_listings(table: SheetTable, lines: list[Line], answer: str) -> list[Line]:
+def drop_second_listings(table: SheetTable, lines: list[SheetLine], answer: str) -> list[SheetLine]:
     """Drop the rows that repeat a game from the other side. Raises `SheetError` if they may be games of their own."""
     games = [line for line in lines if len(line.players) == 2 and (line.hand or not line.in_doubt)]
     mirrored = [] if answer == "one" else _pair_off(games, _result)
@@ -83,20 +83,20 @@ def join_rows(table: SheetTable) -> SheetTable:
     return replace(table, rows=rows, columns=columns)
 
 
-def _are_final_scores(lines: Sequence[Line]) -> bool:
+def _are_final_scores(lines: Sequence[SheetLine]) -> bool:
     return 2 * sum(max(line.totals or (0,)) >= line.play.rules.target for line in lines) > len(lines)
 
 
-def _meeting(line: Line) -> Hashable:
+def _meeting(line: SheetLine) -> Hashable:
     """Return who met and when. Game numbers are left out, since each player may count their own."""
     return line.place._replace(match=""), line.date, line.round_label, frozenset(line.players)
 
 
-def _result(line: Line) -> Hashable:
+def _result(line: SheetLine) -> Hashable:
     return _meeting(line), _outcome(line)
 
 
-def _outcome(line: Line) -> Hashable:
+def _outcome(line: SheetLine) -> Hashable:
     """Return the players and what they scored, the same from either side."""
     totals, facts = line.totals, line.facts
     if line.players[0] > line.players[1]:
@@ -105,9 +105,9 @@ def _outcome(line: Line) -> Hashable:
     return frozenset(line.players), totals, facts, winner, line.ending
 
 
-def _pair_off(games: Sequence[Line], key: Callable[[Line], Hashable]) -> Pairs:
+def _pair_off(games: Sequence[SheetLine], key: Callable[[SheetLine], Hashable]) -> Pairs:
     """Pair each line with the earliest that has the same key and names the two players the other way round."""
-    waiting: defaultdict[Hashable, deque[Line]] = defaultdict(deque)
+    waiting: defaultdict[Hashable, deque[SheetLine]] = defaultdict(deque)
     pairs = []
     for line in games:
         if others := waiting.get((same := key(line), line.players[1])):
@@ -117,11 +117,11 @@ def _pair_off(games: Sequence[Line], key: Callable[[Line], Hashable]) -> Pairs:
     return pairs
 
 
-def _listed_twice(table: SheetTable, games: Sequence[Line]) -> Pairs:
+def _listed_twice(table: SheetTable, games: Sequence[SheetLine]) -> Pairs:
     """Pair the lines if every game has two alike, as when each player's list names the winner first."""
     if not (table.holding(Field.NAME) or _are_final_scores(games)):
         return []
-    groups: defaultdict[Hashable, list[Line]] = defaultdict(list)
+    groups: defaultdict[Hashable, list[SheetLine]] = defaultdict(list)
     for line in games:
         groups[_result(line)].append(line)
     if len(groups) < 2 or any(len(group) % 2 for group in groups.values()):
@@ -129,13 +129,13 @@ def _listed_twice(table: SheetTable, games: Sequence[Line]) -> Pairs:
     return [pair for group in groups.values() for pair in zip(group[::2], group[1::2], strict=True)]
 
 
-def _repeated_byes(lines: Sequence[Line]) -> set[int]:
+def _repeated_byes(lines: Sequence[SheetLine]) -> set[int]:
     """Return the rows that give a player a second bye in one round."""
     byes = [line for line in lines if line.ending is Ending.BYE and line.round_label]
     first = {_meeting(line): line.row for line in reversed(byes)}
     return {line.row for line in byes} - set(first.values())
 
 
-def _disagreement(first: Line, second: Line) -> Problem:
+def _disagreement(first: SheetLine, second: SheetLine) -> Problem:
     cause = f"this is the other side of row {first.row}, between {listed(first.players)}, but says something else."
     return Problem(f"{cause} Make the two agree.", second.row)

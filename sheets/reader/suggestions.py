@@ -112,7 +112,7 @@ def _likeliest_pair(words: Sequence[Column]) -> tuple[Column, Column] | None:
     def likelihood(pair: tuple[Column, Column]) -> tuple[bool, int, bool]:
         fields = {column.field for column in pair}
         shared = bool(pair[0].values & pair[1].values)
-        return fields in map(set, _SCORES), len(fields & {*NAMING_FIELDS, Field.NAME}), shared
+        return any(fields == {*roles} for roles in _SCORES), len(fields & {*NAMING_FIELDS, Field.NAME}), shared
 
     return max(combinations(words, 2), key=likelihood, default=None)
 

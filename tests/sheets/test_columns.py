@@ -130,6 +130,16 @@ def test_an_offered_line_answers_the_questions_that_would_follow(refusal):
     assert len({json.loads(run(line))["games"][0]["date"] for line in lines}) == 4
 
 
+def test_a_changed_sheet_is_offered_lines_that_work(refusal, tmp_path):
+    text = f"Date,{FINALS}|2026-01-02,Una,Vic,104,7|2026-01-02,Wyn,Xan,100,1|2026-01-09,Una,Wyn,100,"
+    (first := tmp_path / "first.csv").write_text(f"{text}2".replace("|", "\n"))
+    run(f"upcard import_sheet {first} --league 'Our Club'")
+    lines = offered(refusal(f"{text}20", "--dry-run --json"))
+    assert len(lines) > 1
+    for line in lines:
+        assert len(json.loads(run(line))["games"]) == 3
+
+
 def test_naming_too_few_columns_offers_the_rest_by_their_headings(refusal):
     line, *_ = offered(refusal("Date,Winner,Loser,Much|2026-01-02,Una,Vic,5", "--column Much=points"))
     assert line.endswith("--column A=date --column B=winner --column C=loser --column D=points")

@@ -91,10 +91,10 @@ class Command(BaseCommand):
             offers = find_offers(error, given, parser, lambda tried: _run(data, tried | {"dry_run": True}), len(data))
             if given["json"]:
                 problems, questions = map(asdict, error.problems), map(asdict, error.questions)
-                refusal = {"error": explain(error, offers), "problems": [*problems], "questions": [*questions]}
-                refusal["readings"] = [{"meaning": o.meaning, "command": o.command} for o in offers if not o.error]
+                report = {"error": explain(error, offers), "problems": [*problems], "questions": [*questions]}
+                report["readings"] = [{"meaning": o.meaning, "command": o.command} for o in offers if not o.error]
                 changes = _changes(error.plan) if isinstance(error, Undecided) else []
-                self.stdout.write(json.dumps(refusal | {"changes": changes}))
+                self.stdout.write(json.dumps(report | {"changes": changes}))
             elif isinstance(error, Undecided):
                 self._write(_table(error.plan))
             raise CommandError(f"Nothing was imported.\n{explain(error, offers)}") from error
