@@ -108,7 +108,7 @@ def test_the_command_brings_the_league_to_the_second_sheet(command, league, pair
 
 def test_the_command_changes_nothing_until_it_is_told_to(command, league):
     command(NIGHT)
-    with pytest.raises(CommandError, match=r"row 3 has changed.*--changed replace"):
+    with pytest.raises(CommandError, match=r"(?s)row 3 has changed.*--changed replace"):
         command(MENDED)
     assert XNA_WYN in fixtures(league)
 
