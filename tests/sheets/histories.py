@@ -146,7 +146,7 @@ class Organiser:
         text = self.history.sheet(weeks)
         copies = {self.last_import[week] for week in weeks if week in self.last_import}
         truth = {"copy_of": ",".join(map(str, copies)) or "none", "changed": "replace"}
-        answers = {}
+        answers = {"sides": "one"}
         while True:
             comparison = preview(self.league, text, **answers).comparison
             asked = [question.option for question in comparison.questions if question.option not in answers]

@@ -25,7 +25,7 @@ def test_truthful_answers_give_one_import_of_the_final_sheet(league, seed, recor
         record_property(count, getattr(organiser, count))
 
     once = leagues.create_league("Once")
-    take(once, history.sheet(range(len(history.weeks))))
+    take(once, history.sheet(range(len(history.weeks))), sides="one")
     named = "Event" in history.places  # Other events are named for the way in which their games arrived.
     assert contents(league, events=named) == contents(once, events=named)
 
