@@ -86,13 +86,10 @@ class BaseAdmin(admin.ModelAdmin[Row]):
         return type(base.__name__, (DryRunForm, base), {**base.base_fields, "Meta": meta, "write": write})
 
     def save_model(self, request: HttpRequest, obj: Row, form: ModelForm[Row], change: bool) -> None:
-        def write() -> None:
-            obj.pk = self._write(request, form).pk
-
         scope = self.scope_of_saving(obj if change else None, form.cleaned_data)
         title = f"Change {pickers.label(obj)}" if change else f"Add this {self.opts.verbose_name}"
-        request.META[SAVED] = confirm(request, title, Change(write, scope))
-        obj._state.adding = False
+        done = request.META[SAVED] = confirm(request, title, Change(partial(self._write, request, form), scope))
+        obj.pk, obj._state.adding = done.returned.pk, False
         obj.refresh_from_db()
 
     def _write(self, request: HttpRequest, form: ModelForm[Row]) -> Row:

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from django.db import transaction
 
@@ -38,6 +39,8 @@ class Preview:
     weighty: bool
     #: Differs if any effect does, even one that `notes` has no room for.
     digest: str
+    #: What the write returned, if it was run.
+    returned: Any = None
 
 
 class Unconfirmed(Exception):
@@ -65,15 +68,15 @@ def apply(change: Change) -> Preview:
     watch = Watch(change.scope, change.subject)
     written = change.write()
     followed = written.followed if isinstance(written, Written) else ()
-    return _summarise(change, [*([Effect(words)] for words in followed), *watch.effects()])
+    shown = _summarise(change, [*([Effect(words)] for words in followed), *watch.effects()])
+    return replace(shown, returned=written)
 
 
 def apply_if_seen(change: Change, seen: str | None) -> Preview:
     """Make a change whose preview has the digest `seen`, or a harmless one unseen. Otherwise raise `Unconfirmed`."""
     if change.scope.long:
         _check_seen(shown := _untried(change), seen)
-        change.write()
-        return shown
+        return replace(shown, returned=change.write())
     with transaction.atomic():
         _check_seen(shown := apply(change), seen)
     return shown

@@ -10,7 +10,7 @@ from itertools import count
 from django.db.models import Min
 from django.utils import timezone
 
-from league.models import Event, League, Round
+from league.models import Event, League, Round, Season
 from sheets.event_labels import event_labels
 from sheets.reader.exceptions import SheetError, quoted, rows_named, some
 from sheets.reader.records import Destination, SheetLine, SheetMatch
@@ -129,12 +129,18 @@ class Destinations:
             notes.append(f"The round is not used, as the event is open play: {rows_named(lost)}.")
         return notes
 
+    def reached(self, matches: Sequence[SheetMatch], losing: Iterable[int]) -> tuple[list[Event], list[Season]]:
+        """List the stored events and seasons that change. The default event is left out, as it is meant to grow."""
+        keys = dict.fromkeys(self.key(match.first.place) for match in matches)
+        events = [*(self.events[key] for key in keys if key in self.events), *map(self.by_id.__getitem__, losing)]
+        seasons = [*(self.seasons[key] for key, _ in keys if key in self.seasons), *(event.season for event in events)]
+        return [event for event in events if not event.name.startswith(DEFAULT_EVENT)], seasons
+
     def warnings(self, matches: Sequence[SheetMatch], losing: Iterable[int]) -> list[str]:
         """`losing` are the events from which fixtures are removed."""
         places = {self.key(match.first.place): match.first.place for match in matches}
         named = {season: place.season or self.current.name for (season, _), place in places.items()}
-        events = [*(self.events[key] for key in places if key in self.events), *map(self.by_id.__getitem__, losing)]
-        seasons = [*(self.seasons[key] for key in named if key in self.seasons), *(event.season for event in events)]
+        events, seasons = self.reached(matches, losing)
         current = self.next_current(matches)
         if current == folded(self.current.name):
             current = None
@@ -144,9 +150,7 @@ class Destinations:
                 name for key, name in named.items() if key not in self.seasons and key != current
             ],
             "This changes the table of a closed season: {}.": [season.name for season in seasons if season.closed],
-            "This changes the results of a finished event: {}.": [
-                event.name for event in events if event.finished and not event.name.startswith(DEFAULT_EVENT)
-            ],
+            "This changes the results of a finished event: {}.": [event.name for event in events if event.finished],
         }
         return [text.format(some(map(quoted, dict.fromkeys(names)))) for text, names in sentences.items() if names]
 

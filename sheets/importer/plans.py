@@ -10,6 +10,8 @@ from heapq import nsmallest
 from django.template.defaultfilters import pluralize
 
 from league.models import Event, League
+from league.results import scopes
+from league.results.scopes import Scope
 from sheets.importer import removal
 from sheets.importer.comparison import CHANGES, Comparison, Difference, Mark
 from sheets.importer.index import FixtureValues, LeagueIndex
@@ -20,6 +22,8 @@ from sheets.reader.records import Ending, SheetGame, SheetLine, SheetMatch
 from sheets.reader.sheet import Sheet
 from sheets.reader.values import folded
 
+MOST_TRIED = 500
+"""An import of more matches works in batches, so it cannot be tried and rolled back."""
 MAX_CHANGES_SHOWN = 2_000
 _SHOWN_FIRST = [Mark.UNSURE, Mark.REMOVED, Mark.CHANGED, Mark.NEW, Mark.KNOWN]
 
@@ -75,6 +79,14 @@ class Plan:
         """Hash what must be seen before the import goes ahead. Empty when it only adds, and warns of nothing."""
         said = [*self.warnings, *self.removed]
         return hashlib.sha256(repr(said).encode()).hexdigest() if said else ""
+
+    @property
+    def scope(self) -> Scope:
+        """The tables that the import can reach. The plan itself shows which matches change."""
+        index = self.comparison.index
+        events, seasons = index.destinations.reached(self.added, {values.event for values in self.removed})
+        long = len(self.added) + len(self.removed) > MOST_TRIED
+        return scopes.of_tables(index.league, events, seasons) | Scope(long=long)
 
     @cached_property
     def _new(self) -> list[SheetMatch]:

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -14,6 +15,7 @@ from django.utils import timezone
 
 from core.ratelimit import RateLimit
 from league.models import League
+from league.results.previews import Change
 from league.views.confirmation import confirm
 from league.views.shortcuts import errors_as_messages, league_page, organised_league, signed_in
 from sheets.importer.index import LeagueIndex
@@ -98,9 +100,10 @@ def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         # An option may have been changed, or a season closed, since the preview that this button was on.
         context["unseen"] = "go" in request.POST and request.POST.get("warned", context["warned"]) != context["warned"]
         if "go" in request.POST and not context["unseen"]:
-            plan = import_sheet(league, sheet, options, name=upload.name, by=user)
+            write = partial(import_sheet, league, sheet, options, name=upload.name, by=user)
+            summary = confirm(request, f"Import {upload.name}", Change(write, plan.scope)).returned.summary
             upload.delete()
-            messages.success(request, f"Added {plan.summary}." if plan.summary else "There was nothing new to add.")
+            messages.success(request, f"Added {summary}." if summary else "There was nothing new to add.")
             return redirect("sheets:import", slug)
         context |= _comparison(plan, chosen)
     except SheetError as error:

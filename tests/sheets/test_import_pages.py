@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from games.models import Match
+from tests.league.confirming import go_on, notes
 from tests.sheets.importing import FINALS, take
 
 
@@ -57,6 +58,15 @@ def test_an_option_typed_after_the_preview_cannot_change_a_finished_event_unseen
     page = client.post(upload(f"{FINALS}|Wyn,Xan,100,3"), {"warned": "", "event": "Cup", "go": ""}).text
     assert "This changes the results of a finished event: “Cup”." in page
     assert Match.objects.count() == 1
+
+
+def test_an_import_names_the_new_champion_of_a_finished_event_before_it_is_saved(client, upload, league):
+    take(league, f"{FINALS}|Una,Vic,104,7", event="Cup")
+    address, options = upload(f"{FINALS}|Wyn,Xan,100,0"), {"event": "Cup"}
+    page = client.post(address, options | {"warned": client.post(address, options).context["warned"], "go": ""})
+    assert "The champion of Cup changes from Una to Wyn." in notes(page)
+    assert Match.objects.count() == 1
+    assert "Added 1 game" in go_on(page).text
 
 
 def test_a_leagues_file_is_told_from_a_sheet(client, upload, league):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -82,8 +83,8 @@ def _confirm(request: HttpRequest, title: str, change: Change) -> Preview:
     return confirm(request, title, change, saved=check_in.FIELDS)
 
 
-def _reseat(request: HttpRequest, event: Event, title: str, write: Callable[[], object]) -> None:
-    _confirm(request, title, Change(write, scopes.of_event(event)))
+def _reseat(request: HttpRequest, event: Event, title: str, write: Callable[[], object]) -> Any:
+    return _confirm(request, title, Change(write, scopes.of_event(event))).returned
 
 
 def _pair_round(request: HttpRequest, event: Event) -> None:
@@ -115,7 +116,7 @@ def _unpair_round(request: HttpRequest, event: Event) -> None:
 
 def _join_next_section(request: HttpRequest, event: Event) -> str:
     player = _player(request, event, "player")
-    if fixture := manual_pairings.join_next_section(event, player):
+    if fixture := _reseat(request, event, f"Move {player}", partial(manual_pairings.join_next_section, event, player)):
         return f"{fixture} is at table {fixture.table}."
     return f"{player} will be paired in {event.section_names[sections.by_player(event)[player.pk] - 1]}."
 
@@ -173,6 +174,10 @@ def _finish(request: HttpRequest, event: Event) -> str:
     return f"{event} is {events.finished_in_words(event)}."
 
 
+def _reopen(request: HttpRequest, event: Event) -> None:
+    _reseat(request, event, f"Reopen {event}", partial(events.reopen_event, event))
+
+
 def _drop_idle(request: HttpRequest, event: Event) -> str:
     dropped = entries.drop_idle(event, numbers(request, "idle"))
     return f"Dropped from the ladder: {', '.join(map(str, dropped)) or 'nobody'}."
@@ -205,5 +210,5 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "settle": lambda request, event: disputes.settle_dispute(
         _table(request, event), by=signed_in(request), seen=number(request, "disputes")
     ),
-    "reopen": lambda request, event: _reseat(request, event, f"Reopen {event}", partial(events.reopen_event, event)),
+    "reopen": _reopen,
 }
