@@ -4,6 +4,7 @@ from functools import partial
 
 from league.models import Event, Fixture
 from sheets.importer import undo
+from sheets.models import ImportedFixture
 from tests.league.machine.club import NAMES
 from tests.league.machine.registry import Write, step
 from tests.sheets.importing import take
@@ -35,22 +36,37 @@ def import_sheet(club):
     if place is None:
         event = club.one_of(club.events())
         place = {"season": event.season.name, "event": event.name}
-    call = partial(take, club.league(), "|".join([headings, *lines]), **place)
+    answers = club.one_of([{}, {"repeats": "add"}, {"changed": "replace"}])
+    imported = club.fixtures().filter(pk__in=club.league().sheet_imports.values("fixtures__fixture"))
+    replaceable = imported.filter(match__over=False)  # A game that is carried on is stored again.
+    if "changed" in answers and (earlier := imported.first()):
+        link = ImportedFixture.objects.get(fixture=earlier)
+        answers["copy_of"], replaceable = str(link.held_by_id or link.sheet_import_id), imported
+    call = partial(take, club.league(), "|".join([headings, *lines]), **place, **answers)
     # Evaluated after the write, as another may come first.
     own = club.fixtures().filter(pk__in=club.league().sheet_imports.order_by("-pk")[:1].values("fixtures__fixture"))
     events = Event.objects.filter(fixtures__in=own)
     seasons = club.league().seasons.filter(name=place.get("season"))
-    return Write(call, amends=events, amends_seasons=seasons, moves_season=not club.events(), idempotent=True)
+    return Write(
+        call,
+        corrects=list(replaceable),
+        amends=events,
+        amends_seasons=seasons,
+        moves_season=not club.events(),
+        idempotent="copy_of" not in answers,
+    )
 
 
 @step()
 def undo_import(club):
     record = club.usually(club.league().sheet_imports.all(), undone=False)
     own = list(Fixture.objects.filter(pk__in=record.fixtures.values("fixture")))
-    carried_on = set(record.fixtures.filter(added_hands__isnull=False).values_list("fixture", flat=True))
-    scored_since = [fixture for fixture in undo.kept(record) if fixture.pk not in carried_on]
+    scored_since = list(undo.kept(record))
+    refilled = [removed.event for removed in record.removed.all()]
     return Write(
         partial(undo.undo_import, record, by=club.organiser),
         corrects=[fixture for fixture in own if fixture not in scored_since],
+        amends=list(filter(None, refilled)),
+        amends_seasons=list(club.league().seasons.all()) if refilled else (),
         moves_season=not club.events().exclude(pk__in=record.created.get("event", [])),
     )
