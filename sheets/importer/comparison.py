@@ -44,7 +44,7 @@ class Difference:
     removes: bool = False
     #: The organiser has still to say what is done.
     open: bool = False
-    #: The fixture has been scored or corrected here since it was imported.
+    #: The fixture has been scored, corrected or disputed here since it was imported.
     touched: bool = False
 
     @property
@@ -56,7 +56,7 @@ class Difference:
         """Say what the league has, and what becomes of it."""
         if not self.stored or self.mark is Mark.KNOWN:
             return ""
-        had = f"{self.stored.values}{', scored or corrected here since its import' * self.touched}"
+        had = f"{self.stored.values}{', scored, corrected or disputed here since' * self.touched}"
         if self.mark is Mark.UNSURE:
             return f"Like {had}"
         if self.open:
@@ -117,8 +117,9 @@ class Comparison:
         changes = [*changed, *((None, stored, None) for stored in lost)]
         ids = [stored.values.id for _, stored, _ in changes]
         kept = numbers(self.options.keep, set(ids), "changed or removed game")
-        batched = (touched(Fixture.objects.filter(pk__in=batch)) for batch in batches(ids, 2_000))
-        scored_here = {pk for fixtures in batched for pk in fixtures.values_list("pk", flat=True)}
+        batched = (Fixture.objects.filter(pk__in=batch) for batch in batches(ids, 2_000))
+        used = (touched(fixtures) | fixtures.exclude(disputed_by=None) for fixtures in batched)
+        used_here = {pk for fixtures in used for pk in fixtures.values_list("pk", flat=True)}
         for row, stored, likeness in changes:
             pk, answer = stored.values.id, self.options.changed
             if row and not row.setting[0] and {*fingerprints(row.match, stored.values.date)} & {*stored.fingerprints}:
@@ -126,7 +127,7 @@ class Comparison:
                 continue
             if pk in kept:
                 answer = "add"
-            elif likeness is Likeness.CARRIED_ON and pk not in scored_here:
+            elif likeness is Likeness.CARRIED_ON and pk not in used_here:
                 answer = "correct"  # Nothing is lost.
             elif likeness is Likeness.OTHER_DATE:
                 answer = answer or _BY_REPEATS.get(self.options.repeats, "")
@@ -135,7 +136,7 @@ class Comparison:
             if row and removes and not row.match.first.date:  # It is the same game, and keeps its day.
                 row.match.first = replace(row.match.first, date=stored.values.date)
             mark = Mark.CHANGED if row else Mark.REMOVED
-            self.differences.append(Difference(mark, row, stored, adds, removes, not answer, pk in scored_here))
+            self.differences.append(Difference(mark, row, stored, adds, removes, not answer, pk in used_here))
 
     def _settle_new(self, rows: Sequence[SheetRow]) -> None:
         destinations = self.index.destinations

@@ -17,6 +17,7 @@ from sheets.importer import writer
 from sheets.importer.index import FixtureValues
 from sheets.importer.undo import undo_import
 from sheets.reader.exceptions import SheetError
+from tests.league.factories import points
 from tests.sheets.exporting import download, round_trip
 from tests.sheets.histories import contents
 from tests.sheets.importing import FINALS, marks, preview, take
@@ -246,7 +247,15 @@ def test_the_preview_says_that_a_changed_game_was_corrected_here(league):
     take(league, NIGHT)
     writes.record_totals(Fixture.objects.get(home__name="Una"), (104, 70), by=None, game=1)
     [note] = filter(None, (each.note for each in preview(league, NIGHT.replace("104,7", "104,17")).rows))
-    assert note == "Was Una 104–70 Vic of 17 Mar 2026, scored or corrected here since its import"
+    assert note == "Was Una 104–70 Vic of 17 Mar 2026, scored, corrected or disputed here since"
+
+
+def test_an_unfinished_game_that_was_scored_here_is_not_carried_on_unasked(league):
+    begun = "Winner,Loser,Points|Una,Vic,40"
+    take(league, begun)
+    writes.record_hand(Fixture.objects.get(), points(1, 5), by=None)
+    with pytest.raises(SheetError, match="row 2 has changed"):
+        take(league, f"{begun}|Vic,Una,5|Una,Vic,70")
 
 
 def test_a_match_scored_here_is_never_removed(league):
