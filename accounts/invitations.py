@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 from django.db.models import F
+from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from accounts import signals
@@ -23,7 +24,8 @@ def tidy(typed: str) -> str:
 
 def redeem(typed: str) -> None:
     code = tidy(typed)
-    if Invitation.objects.usable().filter(code=code).update(uses_left=F("uses_left") - 1):
+    usable = Invitation.objects.exclude(uses_left=0).exclude(expires_at__lte=timezone.now())
+    if usable.filter(code=code).update(uses_left=F("uses_left") - 1):
         return
     if not code or not any(answers(signals.code_offered, Invitation, code=code)):
         raise ValidationError("That invitation code is mistyped, used up or out of date. Ask for a new one.")

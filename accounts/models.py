@@ -2,7 +2,6 @@ from django.contrib.auth import models as auth
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
 
 from core import fields
 from core.text import AsciiLower, folded, plain
@@ -81,11 +80,6 @@ class Token(models.Model):
         return f"{self.name} (…{self.ending})"
 
 
-class InvitationQuerySet(models.QuerySet["Invitation"]):
-    def usable(self) -> "InvitationQuerySet":
-        return self.exclude(uses_left=0).exclude(expires_at__lte=timezone.now())
-
-
 class Invitation(models.Model):
     """A code that lets someone sign up when sign-up is by invitation. Deleting the row revokes it."""
 
@@ -98,8 +92,6 @@ class Invitation(models.Model):
         help_text="How many more accounts it can make. Empty for any number.",
     )
     expires_at = models.DateTimeField(null=True, blank=True, help_text="Empty for never.")
-
-    objects = InvitationQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.code

@@ -1,27 +1,23 @@
 """A refereed match, read back as the referee recorded it, and pruned when it is old."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 
 from django.db import transaction
 
 from bots import signals
 from bots.models import Duel
-from games.models import Game, Hand, Match
+from games.models import Game, Hand
 from upcard_kit.arena import transcripts
 from upcard_kit.arena.referee import Forfeit, GameRecord
-from upcard_kit.gin.seeds import Seed
 
 _GAMES_AT_ONCE = 100
 
 
 def transcript(duel: Duel) -> Iterator[transcripts.JsonLine]:
-    return match_file(duel.match, duel.names, duel.parsed_seed)
-
-
-def match_file(match: Match, names: Sequence[object], seed: Seed) -> Iterator[transcripts.JsonLine]:
-    yield transcripts.heading(list(map(str, names)), match.rules, seed, match.game_count)
+    match = duel.match
+    yield transcripts.heading(duel.names, match.rules, duel.parsed_seed, match.game_count)
     for first in range(1, match.game_count + 1, _GAMES_AT_ONCE):
         games = list(match.games.filter(number__range=(first, first + _GAMES_AT_ONCE - 1)))
         hands = defaultdict(list)

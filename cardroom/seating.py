@@ -42,28 +42,20 @@ def open_table(
 ) -> Table:
     """A game against a bot begins at once. One with no opponent waits for a friend."""
     clocks.beat()
-    with transaction.atomic():
-        table = _create_table(host, rules, opponent, clock, practice)
-        if opponent:
-            play.begin(table)
-    return table
-
-
-def _create_table(
-    host: Sitter, rules: Rules, opponent: Version | None, clock: clocks.Clock | None, practice: bool
-) -> Table:
     house = opponent.bot.name if opponent and opponent.runtime == HOUSE else ""
-    if opponent and not house:
-        _check_upload(opponent, host.user, rules)
     clock = clock or (clocks.slow() if house else clocks.live())
-    table = Table.objects.create(
-        rule_settings=rules.to_dict(), version=opponent, house=house, practice=practice, **clock
-    )
-    table.seats.create(number=0, **host._asdict())
-    if opponent:
-        table.seats.create(number=1, name=house.capitalize() or str(opponent))
-        if not house:
-            BotSeat.objects.create(table=table, account_id=host.user.pk if host.user else opponent.bot.owner_id)
+    with transaction.atomic():
+        if opponent and not house:
+            _check_upload(opponent, host.user, rules)
+        table = Table.objects.create(
+            rule_settings=rules.to_dict(), version=opponent, house=house, practice=practice, **clock
+        )
+        table.seats.create(number=0, **host._asdict())
+        if opponent:
+            table.seats.create(number=1, name=house.capitalize() or str(opponent))
+            if not house:
+                BotSeat.objects.create(table=table, account_id=host.user.pk if host.user else opponent.bot.owner_id)
+            play.begin(table)
     return table
 
 

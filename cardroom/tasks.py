@@ -1,20 +1,17 @@
 """Periodic tasks: end tables whose time has run out, mail players whose move it is, and delete old tables."""
 
-import logging
 from contextlib import suppress
 from datetime import timedelta
 
 from celery import shared_task
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
-from django.core.mail import send_mail
 from django.db.models import F, Q
 from django.utils import timezone
 
+from accounts import mail
 from cardroom import clocks, play
 from cardroom.models import DAY, BotSeat, Seat, Table
-
-logger = logging.getLogger(__name__)
 
 AT_ONCE = 200
 BETWEEN_MAILS = timedelta(minutes=30)
@@ -50,14 +47,10 @@ def tell_whose_move() -> None:
 def _tell(seat: Seat) -> None:
     table = seat.table
     user = table.match.fixture.players[seat.number].user if table.match else seat.user
-    if user and user.email and table.due_at:
+    if table.due_at:
         opponent = " ".join(table.names[1 - seat.number].split())
         text = f"It is your move against {opponent}, until {timezone.localtime(table.due_at):%a %d %b, %H:%M %Z}."
-        text += f"\n\n{settings.UPCARD_URL}{table.get_absolute_url()}\n"
-        try:
-            send_mail(f"Your move against {opponent}", text, None, [user.email])
-        except (OSError, ValueError) as error:  # Their page says the same.
-            logger.warning("mail.not_sent", extra={"table": table.pk, "error": str(error)})
+        mail.tell(user, f"Your move against {opponent}", text, table.get_absolute_url())
 
 
 @shared_task

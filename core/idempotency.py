@@ -244,11 +244,8 @@ def _hash_contents(request: HttpRequest, key: str) -> str:
         sent += sorted(item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken")
         for name, files in request.FILES.lists():
             for file in files:
-                digest = hashlib.sha256()
-                for chunk in file.chunks():
-                    digest.update(chunk)
+                sent.append([name, file.name, hashlib.file_digest(file, "sha256").hexdigest()])
                 file.seek(0)
-                sent.append([name, file.name, digest.hexdigest()])
     else:
         sent.append(hashlib.sha256(request.body).hexdigest())
     return salted_hmac("request contents", json.dumps([key, sent]), algorithm="sha256").hexdigest()

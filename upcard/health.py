@@ -1,10 +1,10 @@
-"""/healthz, for a load balancer or a monitor."""
+"""Whether the database and the broker can be reached, for `upcard doctor` and for /healthz."""
 
+from celery import current_app
 from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
-
-from jobs import broker
+from kombu.exceptions import OperationalError
 
 
 class Healthz(MiddlewareMixin):
@@ -16,7 +16,7 @@ class Healthz(MiddlewareMixin):
 
 def report() -> JsonResponse:
     """Only the database decides the status code: with the broker down, the site still serves."""
-    database_up, broker_up = database_trouble() is None, broker.trouble() is None
+    database_up, broker_up = database_trouble() is None, broker_trouble() is None
     return JsonResponse(
         {
             "status": "down" if not database_up else "ok" if broker_up else "degraded",
@@ -35,4 +35,13 @@ def database_trouble() -> str | None:
             cursor.execute("SELECT 1")
     except Error as error:
         return str(error).strip().split("\n")[0]
+    return None
+
+
+def broker_trouble() -> str | None:
+    with current_app.connection_for_write() as broker:
+        try:
+            broker.ensure_connection(max_retries=0)
+        except OperationalError as error:
+            return str(error)
     return None

@@ -9,9 +9,9 @@ from itertools import chain, islice, zip_longest
 from django.db import transaction
 from django.db.models import Count, Max, Q, Sum
 
+from accounts import mail
 from bots.competitions import duels, picks
 from bots.competitions.entries import Lineup
-from bots.mail import tell_author
 from bots.models import Contest, Entrant, Fault, Run, Rung, Version
 from games.models import Match
 from jobs.models import Queue, Worker
@@ -204,4 +204,4 @@ def _tell_author(event: Event, version: Version) -> None:
         f"{version} faulted in each of its last {BENCHED_AFTER_MATCHES} matches, so {event.league} no longer plays "
         "it. The reasons are on its page. A new version goes back on the ladder."
     )
-    tell_author(version, f"{version} has been benched", text)
+    mail.tell(version.bot.owner, f"{version} has been benched", text, version.bot.get_absolute_url())

@@ -29,10 +29,6 @@ class OneVersionQuerySet(JobQuerySet[J]):
         return jobs if runtimes is None else jobs.filter(version__runtime__in=runtimes)
 
 
-class ValidationQuerySet(OneVersionQuerySet["Validation"]):
-    pass
-
-
 class Validation(Job):
     """A version's trial against a house bot, and the report that its author reads."""
 
@@ -44,7 +40,7 @@ class Validation(Job):
     problem = fields.TextField(blank=True, help_text="Why it failed.")
     log = fields.TextField(blank=True, help_text="What it printed.")
 
-    objects = ValidationQuerySet.as_manager()
+    objects = OneVersionQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["id"], condition=Q(done=False), name="validations_to_do")]
@@ -102,10 +98,6 @@ class Block(Job):
         return Event.objects.filter(duels=self.duel_id)
 
 
-class FingerprintQuerySet(OneVersionQuerySet["Fingerprint"]):
-    pass
-
-
 class Fingerprint(Job):
     """How a version plays its league's secret hands. It is a cache: a missing one is taken again."""
 
@@ -117,7 +109,7 @@ class Fingerprint(Job):
     telling = models.BooleanField(default=False, help_text="It has enough turns to be judged by.")
     alike = fields.JSONField(default=list, help_text="[version, share of turns] for each earlier one that it is like.")
 
-    objects = FingerprintQuerySet.as_manager()
+    objects = OneVersionQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["league", "version"], name="fingerprint_is_taken_once")]

@@ -1,38 +1,19 @@
 from datetime import timedelta
-from typing import Any
 
 from django import template
-from django.core.paginator import Page
 
 from bots.courses import integrity
-from bots.models import Contest, Duel
+from bots.models import Contest
 from bots.views import panels
-from league.models import Event, League
 
 register = template.Library()
+register.simple_tag(panels.of_league, name="league_panel")
 register.simple_tag(panels.of_event, name="event_panel")
+register.simple_tag(panels.of_match, name="match_panel")
+register.simple_tag(panels.of_ladder, name="ladder_panel")
+register.simple_tag(panels.of_yardsticks, name="yardstick_panel")
 register.simple_tag(integrity.in_event, name="suspects_in")
 register.filter("local", Contest.local)
-
-
-@register.simple_tag(takes_context=True)
-def league_panel(context: template.RequestContext, league: League) -> dict[str, Any]:
-    return panels.of_league(context.request, league)
-
-
-@register.simple_tag(takes_context=True)
-def match_panel(context: template.RequestContext, pk: int) -> dict[str, Any]:
-    return panels.of_match(context.request, pk)
-
-
-@register.simple_tag(takes_context=True)
-def ladder_panel(context: template.RequestContext, event: Event) -> dict[str, Any]:
-    return panels.of_ladder(context.request, event)
-
-
-@register.simple_tag(takes_context=True)
-def yardstick_panel(context: template.RequestContext, event: Event) -> "Page[Duel]":
-    return panels.of_yardsticks(context.request, event)
 
 
 @register.filter

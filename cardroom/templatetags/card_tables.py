@@ -1,7 +1,7 @@
 """Template tags for the card room's panels on other pages, and for cards, whose HTML is cached."""
 
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from django import template
@@ -70,17 +70,6 @@ def _card(card: Card, kind: str, last: bool, fresh: bool, choosable: bool, knock
 @register.simple_tag
 def face_down(count: int) -> SafeString:
     return mark_safe("<i></i>" * count)
-
-
-@register.simple_tag
-def flying_cards(flights: list[tuple[int, str, str, Card | None]]) -> SafeString:
-    """The latest plays, for static/js/flights.js to show in motion."""
-    return mark_safe("".join(_flight(*each) for each in flights))
-
-
-@lru_cache(4096)
-def _flight(made: int, do: str, by: str, card: Card | None) -> SafeString:
-    return render_to_string("cardroom/flight.html", locals())
 
 
 @register.filter

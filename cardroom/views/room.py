@@ -164,7 +164,7 @@ def _news(hand: Hand, side: int, names: list[str]) -> dict[str, Any]:
     since = max((at for at, play in enumerate(history) if play.seat == side), default=-1) + 1
     return {
         "news": [in_words(play, names) for play in history[since:]],
-        "flights": [
+        "flights": [  # For static/js/flights.js to show in motion.
             (made, do, "near" if who == side else "far", card)
             for made, (who, do, card) in list(enumerate(history, start=1))[-_LATEST_PLAYS:]
             if do not in ("pass", "big_gin")

@@ -41,5 +41,5 @@ def redis(tmp_path_factory):
 )
 def test_rediss_checks_the_certificate_and_its_name(redis, tmp_path, address, answer):
     env = environment(tmp_path, REDIS_URL=f"rediss://{address}".format(port=redis[0], authority=redis[1]))
-    done = upcard("shell", "-c", "from jobs import broker; print('trouble:', broker.trouble())", env=env)
+    done = upcard("shell", "-c", "from upcard import health; print('trouble:', health.broker_trouble())", env=env)
     assert answer in done.stdout, done.stderr

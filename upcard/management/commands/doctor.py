@@ -10,9 +10,9 @@ from django.db import connection
 
 from accounts import administrators
 from core.commands import is_migrated
-from jobs import broker, queue
+from jobs import queue
 from jobs.models import Queue, Worker
-from upcard.health import database_trouble
+from upcard.health import broker_trouble, database_trouble
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
 from upcard_kit.arena.selftest import SelfTests
@@ -68,7 +68,7 @@ def _database() -> Iterator[Finding]:
 
 
 def _broker() -> Iterator[Finding]:
-    if trouble := broker.trouble():
+    if trouble := broker_trouble():
         yield Finding(FAIL, "broker", f"{trouble} Start Redis, or check REDIS_URL.")
     else:
         yield Finding(OK, "broker", "Redis" if settings.REDIS_URL else "a folder in the data folder")
