@@ -186,3 +186,11 @@ def test_a_guest_called_you_is_not_taken_for_the_reader(ann, member, guest):
     ann.join(guest.open(name="You")["code"])
     ann.resign()
     assert "“You” wins: you resigned" in ann.client.get(ann.table.get_absolute_url()).text
+
+
+def test_the_page_lists_the_latest_plays_for_its_script_to_show_in_motion(friends, client):
+    play_until(friends, lambda table: table.game.hand.turns == 1)
+    table = friends[0].table
+    page = client.get(table.get_absolute_url()).text
+    shown = re.findall(r'class="flight" data-made="\d+" data-do="(\w+)"[^>]*data-card="(\w*)"', page)
+    assert shown == [(do, card.text if card else "") for _, do, card in table.game.hand.history if do != "pass"]
