@@ -21,6 +21,11 @@ FORMAT_1_TABLES = {
     *("bots.bot", "bots.version", "bots.entrant", "bots.duel", "bots.fault", "bots.rung"),
     *("games.historicalmatch", "games.historicalgame", "games.historicalhand", "league.historicalfixture"),
 }
+FORMAT_2_LACKS = {"league.kepthands"}
+
+
+def has_table(format: int, table: str) -> bool:
+    return table in FORMAT_1_TABLES if format == 1 else format > 2 or table not in FORMAT_2_LACKS
 
 
 def _close_past_seasons(league: League) -> None:

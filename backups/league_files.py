@@ -24,7 +24,7 @@ from games import summaries
 from games.models import Game, Hand, Match
 from league import events, leagues, signals
 from league.draw import rounds
-from league.models import Entry, Event, Fixture, League, Placement, Player, Round, Season
+from league.models import Entry, Event, Fixture, KeptHands, League, Placement, Player, Round, Season
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ MAX_UNPACKED = 4 * 2**30
 _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fixture)]
 _KeptApart = Player.kept_apart_from.through
 _MODELS: list[type[Model]] = [
-    *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture),
+    *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture, KeptHands),
     *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, Table, PlayedHand, *_HISTORIES),
 ]
 
@@ -62,6 +62,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     for rows in (own, Entry.objects.filter(event__in=own), Round.objects.filter(event__in=own), matches, games, hands):
         yield rows, {}
     yield fixtures, {}
+    yield league.kept_hands.all(), {}
     yield bots, {}
     authors_own = dict.fromkeys(["filename", "entry", "plays"], Cast(Value(""), CharField()))
     yield Version.objects.filter(bot__in=bots), authors_own
@@ -112,7 +113,7 @@ def _store(archive: archives.Reader) -> League:
     format, loader = archive.manifest["format"], _Loader(archive)
     for model in _MODELS:
         table = model._meta.label_lower
-        if format > 1 or table in conversions.FORMAT_1_TABLES:
+        if conversions.has_table(format, table):
             for batch in archive.batches(model, conversions.ROW_STEPS.get(table) if format < FORMAT else None):
                 loader.store(model, batch)
     loader.link()

@@ -5,7 +5,7 @@ So the key is stored only as a hash, and the response is encrypted with it: only
 
 This is the only rule for a repeat by key. Four others cover repeats that share no key:
 - the API answers a create that has none with the row of the same name (`league.api.base`);
-- a pad resends a hand in lists that differ, for days, so each hand has a `Receipt`;
+- a pad resends a hand in lists that differ, for days, so each hand has a `Receipt` or is among some `KeptHands`;
 - a move at a card table names its moment, which is cheaper than a row for each move (`Table.answered`);
 - a swap names the round's version, which also catches a change by someone else.
 """

@@ -13,7 +13,7 @@ from games.models import Match
 from league import events, leagues, members, tallies
 from league.draw import byes
 from league.draw.algorithms.pairing import Attendance
-from league.models import League
+from league.models import KeptHands, League
 from league.models.fixtures import FixtureQuerySet
 from tests.league.machine.runner import STEPS, run, run_until_reached
 
@@ -60,6 +60,10 @@ def _write_before_refusing(patch):
     patch.setattr(members, "walk_in", lambda event, name: [members.add_player(event.league, name) for _ in range(2)])
 
 
+def _drop_late_hands(patch):
+    patch.setattr(KeptHands, "save", lambda kept: None)
+
+
 def _let_the_past_follow(patch):
     patch.setattr(leagues, "check_open", lambda season: None)
 
@@ -98,6 +102,7 @@ def _void_deserted_tables(patch):
         (_forget_the_ratings, ["play_out"], "Rebuilding changed the record"),
         (_forget_the_key, ["new_event"], "A repeat changed the record"),
         (_write_before_refusing, ["guest_walks_in"], "A refused write changed the record"),
+        (_drop_late_hands, ["play_out", "send_after_the_end", "pair_round"], "that a pad sent is in 0 places"),
         (_let_the_past_follow, ["play_out", "roll_over", "edit_season"], "is closed, and its table has changed"),
         (_reward_sitting_out, ["odd_night", "play_out"], "do not follow its results alone"),
         (_let_leavers_keep_byes, ["bye_holder_comes_or_goes", "play_out"], "a round they were not part of"),

@@ -271,6 +271,11 @@ def resume_match(match: Match, by: Recorder) -> None:
     _set_match_ending(match, "", by)
 
 
+def reopen_match(match: Match, by: Recorder) -> None:
+    """Take back the voiding or the stop of the match itself, and leave its games as they are."""
+    _set_match_ending(match, "", by)
+
+
 def take_over(match: Match) -> None:
     """Make the match a refereed one: Upcard deals its cards from here on, and no pad can write to it."""
     match.refereed = True

@@ -13,8 +13,9 @@ from accounts.models import User
 from core.signals import answers
 from games.history import Recorder
 from league import online, signals
-from league.models import Event, Fixture, League, Player, PlayerLink, Round, Season
+from league.models import Event, Fixture, KeptHands, League, Player, PlayerLink, Round, Season
 from league.models.fixtures import FixtureQuerySet
+from league.models.kept_hands import KeptHandsQuerySet
 
 _LINKS = "player_links"
 _MOST_LINKS = 20  # A phone may be passed round a table, but a session must not grow for ever.
@@ -151,3 +152,10 @@ def rounds(request: HttpRequest) -> QuerySet[Round]:
 
 def fixtures(request: HttpRequest) -> FixtureQuerySet:
     return Fixture.objects.filter(event__in=events(request))
+
+
+def kept_hands(request: HttpRequest) -> KeptHandsQuerySet:
+    """Those of the leagues that the visitor organises, and of the visitor's own matches."""
+    own = own_players(request).values("pk")
+    sides = Player.objects.filter(Q(pk__in=own) | Q(partner_0__in=own) | Q(partner_1__in=own))
+    return KeptHands.objects.filter(Q(league__in=organised_leagues(request)) | Q(home__in=sides) | Q(away__in=sides))

@@ -72,6 +72,8 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     _hand_over(Entry, ["player"], keep, duplicate)
     _hand_over(Fixture, ["home", "away", "disputed_by"], keep, duplicate)
     duplicate.links.update(player=keep)
+    for role in ("home", "away", "player"):
+        keep.league.kept_hands.filter(**{role: duplicate}).update(**{role: keep})
     keep.kept_apart_from.add(*duplicate.kept_apart_from.exclude(pk=keep.pk))
 
     keep.user_id = keep.user_id or duplicate.user_id

@@ -2,6 +2,7 @@
 
 from league.models.events import Entry, Event, LadderOrder, Round
 from league.models.fixtures import Fixture
+from league.models.kept_hands import KeptHands
 from league.models.leagues import League, Season
 from league.models.links import PlayerLink, Receipt
 from league.models.players import Placement, Player
@@ -12,6 +13,7 @@ __all__ = [
     "Event",
     "Fixture",
     "Forecast",
+    "KeptHands",
     "LadderOrder",
     "League",
     "Placement",

@@ -118,6 +118,8 @@ def _apart(mine: UnsentHand, row: SheetHand) -> timedelta:
 
 
 def _likeness(mine: UnsentHand, row: SheetHand, rules: Rules) -> float:
+    if row.own:  # A pad does not take one hand twice.
+        return 0
     nearness = SAME_MOMENT / (SAME_MOMENT + _apart(mine, row))
     if same_score(mine.facts, row.hand.facts, rules):
         return 1 + nearness

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -28,7 +28,7 @@ class Question:
     start: int
     """The sheet's hands before this index are not in doubt."""
     placements: Sequence[Placement]
-    """The likeliest_placements answer."""
+    """The likeliest answer."""
     state: str
     """The match's `corrections.state`. An answer is ignored once that has changed."""
     problem: str = ""
@@ -40,6 +40,55 @@ class Delivered:
     """The hands that the pad need not send again."""
     already_there: int = 0
     """How many of them were found on the sheet without asking."""
+
+
+@dataclass
+class Merged:
+    """A sheet with a pad's hands in their places, before any of it is stored."""
+
+    order: list[Hand]
+    positions: dict[str, int]
+    """Where each unsent hand is in that list, from 1. One that goes nowhere is left out."""
+    corrected: dict[Hand, HandFacts]
+
+    @classmethod
+    def of(
+        cls, sheet: Sequence[Hand], unsent: Sequence[UnsentHand], placements: Sequence[Placement], table: int
+    ) -> "Merged":
+        merged, reached = cls([], {}, {}), 0
+        for mine, (how, index) in zip(unsent, placements, strict=True):
+            if how == "nowhere":
+                continue
+            merged.order += sheet[reached:index]
+            merged.order.append(Hand(table=table, **Hand.fields_for(mine.facts)) if how == "before" else sheet[index])
+            merged.positions[mine.key], reached = len(merged.order), index + (how != "before")
+            if how == "mine":
+                merged.corrected[sheet[index]] = mine.facts
+        merged.order += sheet[reached:]
+        return merged
+
+    @property
+    def first_change(self) -> int | None:
+        return next((at for at, hand in enumerate(self.order) if hand.pk is None or hand in self.corrected), None)
+
+    def leave_out(self, hand: Hand) -> None:
+        gone = self.order.index(hand) + 1
+        self.order.remove(hand)
+        self.corrected.pop(hand, None)
+        self.positions = {key: at - (at > gone) for key, at in self.positions.items() if at != gone}
+
+    def store_receipts(self, match: Match, unsent: Sequence[UnsentHand], sender: str) -> None:
+        Receipt.objects.bulk_create(
+            Receipt(
+                match=match,
+                key=mine.key,
+                hand=self.order[self.positions[mine.key] - 1] if mine.key in self.positions else None,
+                position=self.positions.get(mine.key, 0),
+                sender=sender,
+                typed_at=mine.typed_at,
+            )
+            for mine in unsent
+        )
 
 
 def deliver(
@@ -63,12 +112,12 @@ def deliver(
         if not (new := [hand for hand in unsent if hand.key not in received]):
             return Delivered(done)
         hands, state = disputes.hands_of(match, table), corrections.state(match, table)
-        sheet = _sheet(hands, receipts, sender, new[0], done)
+        sheet = _sheet(hands, receipts, _came_before(new[0], sender, done))
         start, problem = hand_comparison.first_uncertain(new, sheet, match.rules), ""
         if answer and asked == state and new[0].key in answer:
             answered = [hand for hand in new if hand.key in answer]
             placements = [answer[hand.key] for hand in answered]
-            if _in_order(placements, len(hands)):
+            if in_order(placements, len(hands)):
                 _write(fixture, match, hands, answered, placements, by, sender, table)
                 return Delivered([*done, *(hand.key for hand in answered)])
             problem = OUT_OF_ORDER
@@ -98,32 +147,51 @@ def append_at(fixture: Fixture, facts: HandFacts, position: int, *, by: Recorder
         raise ValidationError(f"The sheet already has this: {theirs}. You entered: {mine}.", code="clash")
 
 
-def withdraw(fixture: Fixture, key: str, *, by: Recorder, sender: str, table: int = 0) -> None:
-    """Take back a hand that its pad still shows as unsent. It may have arrived already, or be on its way."""
-    with writes.locked(fixture) as match:
-        receipt, _ = match.receipts.get_or_create(key=key, defaults={"sender": sender, "position": 0})
-        if receipt.hand_id and not match.receipts.filter(hand=receipt.hand_id, pk__lt=receipt.pk).exists():
-            disputes.undo(fixture, receipt.hand_id, by=by, table=table)
+def last_certain(match: Match, unsent: Sequence[UnsentHand], *, sender: str, table: int) -> Hand | None:
+    """The last hand of the sheet that is beyond doubt earlier than those that a pad has still to deliver."""
+    receipts, hands = list(match.receipts.all()), disputes.hands_of(match, table)
+    received = {receipt.key for receipt in receipts}
+    new = [hand for hand in unsent if hand.key not in received]
+    sheet = _sheet(hands, receipts, _came_before(new[0], sender, [hand.key for hand in unsent]))
+    start = hand_comparison.first_uncertain(new, sheet, match.rules)
+    return hands[start - 1] if start else None
 
 
-def _sheet(
-    hands: list[Hand], receipts: list[Receipt], sender: str, first: UnsentHand, done: list[str]
-) -> list[SheetHand]:
+def likeliest(
+    match: Match, hands: list[Hand], unsent: Sequence[UnsentHand], *, sender: str, after: Collection[int | None]
+) -> list[Placement]:
+    """Place hands without asking. They are known to be later than the sheet's hands whose ids are in `after`."""
+    sheet = _sheet(hands, list(match.receipts.all()), lambda receipt: receipt.sender == sender)
+    earlier = (
+        index + 1
+        for index, row in enumerate(sheet)
+        if row.hand.pk in after or (row.own and row.typed_at and row.typed_at < unsent[0].typed_at)
+    )
+    return hand_comparison.likeliest_placements(unsent, sheet, max(earlier, default=0), match.rules)
+
+
+def _came_before(first: UnsentHand, sender: str, done: Collection[str]) -> Callable[[Receipt], bool]:
+    # A hand from the same browser that this pad has not shown came from another tab.
+    return lambda receipt: (
+        receipt.key in (first.after, *done) or (receipt.sender == sender and (receipt.hand_id or 0) <= first.seen)
+    )
+
+
+def _sheet(hands: list[Hand], receipts: list[Receipt], is_own: Callable[[Receipt], bool]) -> list[SheetHand]:
     of_hand = defaultdict(list)
     for receipt in receipts:
         of_hand[receipt.hand_id].append(receipt)
 
     def row(hand: Hand) -> SheetHand:
         its = of_hand[hand.pk]
-        # A hand from the same browser that this pad has not shown came from another tab.
-        own = any(each.key in (first.after, *done) or (each.sender == sender and hand.pk <= first.seen) for each in its)
         typed = min((each.typed_at or each.received_at for each in its), default=None)
-        return SheetHand(hand, own, typed, min((each.received_at for each in its), default=None))
+        return SheetHand(hand, any(map(is_own, its)), typed, min((each.received_at for each in its), default=None))
 
     return [row(hand) for hand in hands]
 
 
-def _in_order(placements: Sequence[Placement], hands: int) -> bool:
+def in_order(placements: Sequence[Placement], hands: int) -> bool:
+    """Whether the placements keep the unsent hands in order, within a sheet of so many hands."""
     reached = 0
     for how, index in placements:
         if how != "nowhere":
@@ -143,36 +211,12 @@ def _write(
     sender: str,
     table: int,
 ) -> None:
-    order: list[Hand] = []
-    positions: dict[str, int] = {}
-    corrected: dict[Hand, HandFacts] = {}
-    reached = 0
-    for mine, (how, index) in zip(unsent, placements, strict=True):
-        if how == "nowhere":
-            continue
-        order += hands[reached:index]
-        order.append(Hand(table=table, **Hand.fields_for(mine.facts)) if how == "before" else hands[index])
-        positions[mine.key], reached = len(order), index + (how != "before")
-        if how == "mine":
-            corrected[hands[index]] = mine.facts
-    order += hands[reached:]
-
-    changes = [index for index, hand in enumerate(order) if hand.pk is None or hand in corrected]
-    if changes:
+    merged = Merged.of(hands, unsent, placements, table)
+    if (start := merged.first_change) is not None:
         disputes.check_may_take_back(fixture)
         _check_no_ruling_since(match, unsent[0])
-        arrange(match, order[changes[0] :], by, corrected)
-    Receipt.objects.bulk_create(
-        Receipt(
-            match=match,
-            key=mine.key,
-            hand=order[positions[mine.key] - 1] if mine.key in positions else None,
-            position=positions.get(mine.key, 0),
-            sender=sender,
-            typed_at=mine.typed_at,
-        )
-        for mine in unsent
-    )
+        arrange(match, merged.order[start:], by, merged.corrected)
+    merged.store_receipts(match, unsent, sender)
 
 
 def _check_no_ruling_since(match: Match, first: UnsentHand) -> None:

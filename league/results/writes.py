@@ -132,6 +132,16 @@ def resume(fixture: Fixture, *, by: Recorder, game: int | None = None) -> Writte
     return _write(fixture, lambda match: actions.resume_game(match, _game(match, game), by))
 
 
+def overrule(fixture: Fixture, change: Callable[[Match], None], *, by: Recorder) -> Written:
+    """Make a change of several steps that may replace the match's ending. Only its outcome reaches the event."""
+
+    def replace_ending(match: Match) -> None:
+        change(match)
+        _mark_double_forfeit(fixture, fixture.double_forfeit and match.void, by)
+
+    return _write(fixture, replace_ending)
+
+
 def record_games(fixture: Fixture, games: Sequence[bulk.PlayedGame]) -> Written:
     return _write(fixture, lambda match: bulk.add_games(match, games))
 

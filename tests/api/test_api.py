@@ -16,7 +16,10 @@ from bots.jobs import scheduler
 from core.api import guards
 from core.ratelimit import RateLimit
 from league import links, sample
+from league.models import Fixture
 from tests.bots.leagues import bot_league, work
+from tests.league.factories import CANCELLED
+from tests.league.pad.late import LatePhone
 from upcard.api import router
 
 
@@ -107,8 +110,11 @@ def test_a_players_link_needs_the_csrf_token(fixture, players):
 
 
 @pytest.mark.slow
-def test_no_list_asks_more_of_the_database_for_a_longer_page(api):
+def test_no_list_asks_more_of_the_database_for_a_longer_page(api, organiser):
     sample.create()
+    for closed in Fixture.objects.decided().filter(event__finished=True)[:2]:
+        closed.league.organisers.add(organiser)
+        LatePhone(closed.home, closed).enter(CANCELLED).send()
     arena = bot_league("random", "simple", "patient")
     tournaments.launch(arena, "Cup", format="round_robin")
     work()

@@ -31,6 +31,7 @@ from reviews.jobs import review as work_on_a_review
 from tests.bots.leagues import bot_league, ready, work
 from tests.cardroom.callers import play_online
 from tests.league.factories import knock, make_fixture, play
+from tests.league.pad.late import LatePhone
 
 ALL, SIGNED_IN, MEMBERS, SCORERS, MANAGERS, ADMIN = "VLMXOA", "MXOA", "LMOA", "LMOA", "OA", "A"
 BOT_LEAGUE, AUTHOR, PLAYER = "MOA", "MA", "LM"
@@ -109,6 +110,8 @@ ROUTES = {
     "cardroom:event_terms": (MANAGERS, "event", "get", "post"),
     "cardroom:bot_terms": (AUTHOR, "bot", "get", "post"),
     "pad:worker": (ALL, ""),
+    "pad:token": (ALL, ""),
+    "desk:kept_hands": (MANAGERS, "kept", "post"),
     "pad:link": (ALL, "code"),
     "pad:next": (PLAYER, "player", "get", "post"),
     "pad:score": (SCORERS, "match", "get", "post"),
@@ -190,6 +193,9 @@ API = {
     "matches-hand": ("match hand", {"put": (MANAGERS, HAND), "delete": (MANAGERS, {})}),
     "matches-ending": ("match", {"put": (MANAGERS, {"ending": "void"})}),
     "matches-verdict": ("match", {"put": (PLAYER, {"agree": False})}),
+    "kept-hands-list": ("", {"get": MEMBERS}),
+    "kept-hands-detail": ("kept", {"get": MEMBERS}),
+    "kept-hands-decision": ("kept", {"put": (MANAGERS, {"accept": True})}),
     "bots-list": ("", {"get": BOT_LEAGUE}),
     "bots-detail": ("bot", {"get": BOT_LEAGUE}),
     "versions-list": ("", {"get": BOT_LEAGUE, "post": (SIGNED_IN, None)}),
@@ -250,7 +256,7 @@ def test_every_writing_form_in_a_template_has_a_key():
 @pytest.fixture
 def world(league, players, event, organiser, member, outsider, admin_user):
     ann, bob = players[:2]
-    play(event, ann, bob)
+    LatePhone(ann, play(event, ann, bob)).enter(knock(0, 4, 18)).send()
     ratings.refresh(league)
     night = events.create_event(league, "Night", format="round_robin")
     entries.change_field(night, arriving=[ann, bob])
@@ -273,6 +279,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
         **{"hand": Hand.objects.get(game__match=fixture.match), "bot": version.bot, "version": version},
         **{"duel": Duel.objects.get(event=cup), "challenge": challenge, "token": member.tokens.get()},
         "knockout": events.create_event(league, "Cup", format="knockout"),
+        "kept": league.kept_hands.get(),
         "import": league.sheet_imports.create(name="sheet"),
         "student": member.studies.get(),
     }

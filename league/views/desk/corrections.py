@@ -14,9 +14,10 @@ from games import scoresheet
 from games.actions import REFEREED
 from games.models import TABLES, Hand
 from league import access
-from league.models import Fixture
+from league.models import Fixture, KeptHands
 from league.results import corrections, previews, writes
 from league.views import confirmation
+from league.views.desk import kept_hands
 from league.views.pad.forms import FinalsForm, HandForm, TotalsForm, count_field, seat_field
 from league.views.shortcuts import errors_on_form, number, signed_in
 
@@ -37,6 +38,8 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     assert fixture.match is not None
     context = {"fixture": fixture, "match": fixture.match, "players": fixture.players}
     context |= {"sheets": scoresheet.sheets(fixture.match), "history": corrections.history(fixture)}
+    open_to_accept = KeptHands.objects.filter(match=pk).exclude(status=KeptHands.Status.ACCEPTED)
+    context["kept_cases"] = kept_hands.cases(request, open_to_accept)
     return render(request, "pad/corrections.html", context)
 
 

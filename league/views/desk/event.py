@@ -19,7 +19,7 @@ from league.models import Event, Fixture, Player, Round
 from league.results import disputes, scopes, writes
 from league.results.previews import Change, Preview
 from league.views.confirmation import confirm
-from league.views.desk import check_in
+from league.views.desk import check_in, kept_hands
 from league.views.shortcuts import chosen, errors_as_messages, league_page, number, numbers, organised_event, signed_in
 
 
@@ -51,6 +51,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "playing": [table for table in tables if table.match and not table.match.over],
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
         "disputes": fixtures.exclude(disputed_by=None),
+        "kept_cases": kept_hands.cases(request, event.kept_hands.waiting()),
         "leavers": events.leavers(event),
         "alone": sections.alone(event),
         "ignores_divisions": not event.finished and events.ignores_divisions(event),

@@ -22,6 +22,7 @@ from league.models import Event, Fixture, League
 from league.results import scopes
 from league.results.previews import Change
 from league.views.confirmation import confirm
+from league.views.desk import kept_hands
 from league.views.desk.forms import LeagueForm, NameForm, StartForm
 from league.views.desk.rules_form import RulesForm
 from league.views.shortcuts import (
@@ -75,6 +76,7 @@ def manage(request: HttpRequest, slug: str) -> HttpResponse:
         "season": season,
         "events": Event.objects.filter(season__league=league).order_by("finished", "-date", "-pk")[:30],
         "disputes": Fixture.objects.filter(event__season__league=league).exclude(disputed_by=None).for_display(),
+        "kept_cases": kept_hands.cases(request, league.kept_hands.waiting()),
         "claims": league.players.exclude(claimed_by=None).select_related("claimed_by"),
     }
     return league_page(request, league, "desk/league.html", context)

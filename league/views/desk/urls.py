@@ -1,6 +1,17 @@
 from django.urls import path
 
-from league.views.desk import corrections, event, leagues, members, paper_results, printouts, room, seasons, stages
+from league.views.desk import (
+    corrections,
+    event,
+    kept_hands,
+    leagues,
+    members,
+    paper_results,
+    printouts,
+    room,
+    seasons,
+    stages,
+)
 
 app_name = "desk"
 urlpatterns = [
@@ -31,6 +42,7 @@ urlpatterns = [
     path("events/<int:pk>/desk/results/", paper_results.grid, name="grid"),
     path("events/<int:pk>/desk/print/<slug:what>/", printouts.event_printout, name="print"),
     path("events/<int:pk>/room/", room.room, name="room"),
+    path("kept-hands/<int:pk>/", kept_hands.settle, name="kept_hands"),
     path("matches/<int:pk>/corrections/", corrections.overview, name="corrections"),
     path("matches/<int:pk>/corrections/<slug:what>/", corrections.correct, name="correct"),
 ]

@@ -11,7 +11,7 @@ from league.results import disputes
 from league.views.pad import partners
 from league.views.pad.demo import NAMES, DemoGame
 from league.views.pad.forms import UPCARDS
-from league.views.pad.score import scored_fixture
+from league.views.pad.scorers import scored_fixture
 from upcard_kit.gin.cards import DECK, CardError, mask_of, parse_cards
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.scoring import HandFacts, ImpossibleHand, score_hand

@@ -102,26 +102,34 @@ class UnsentForm(PadForm):
     age = forms.IntegerField(min_value=0, max_value=10**9, required=False)  # Seconds: a phone's clock may be wrong.
 
 
-def read_unsent(posted: QueryDict, match: Match, names: Sequence[object], table: int) -> list[UnsentHand]:
-    """The script posts each hand as a query string in a `hand` field. A plain form is one hand itself."""
+def read_unsent(
+    posted: QueryDict, match: Match | None, names: Sequence[object], table: int, shown: Rules | None = None
+) -> list[UnsentHand]:
+    """The script posts each hand as a query string in a `hand` field. A plain form is one hand itself.
+
+    A hand must be possible under the match's rules or under those that its pad had `shown`, which may be older.
+    """
+    rule_sets = [rules for rules in (match.rules if match else None, shown) if rules]
     if "hand" not in posted:
-        hand = _read_hand(posted, match, names, table)
+        hand = _read_hand(posted, match, rule_sets, names, table)
         # All the forms of a page have one key, and the Back button lets it be used again for another hand.
         key = hashlib.sha256(f"{hand.key} {hand.facts}".encode()).hexdigest()
         return [UnsentHand(key, hand.facts, hand.typed_at, hand.seen)]
     if len(texts := posted.getlist("hand")) > MAX_COMPARED:
         raise ValidationError(f"A pad sends at most {MAX_COMPARED} hands at a time.")
-    hands = (_read_hand(QueryDict(text), match, names, table) for text in texts)
+    hands = (_read_hand(QueryDict(text), match, rule_sets, names, table) for text in texts)
     return list({hand.key: hand for hand in hands}.values())
 
 
-def _read_hand(fields: QueryDict, match: Match, names: Sequence[object], table: int) -> UnsentHand:
-    form = UnsentForm(fields, match.rules, names)
-    if not form.is_valid():
-        raise ValidationError(problems(form))
+def _read_hand(
+    fields: QueryDict, match: Match | None, rule_sets: Sequence[Rules], names: Sequence[object], table: int
+) -> UnsentHand:
+    readings = [UnsentForm(fields, rules, names) for rules in rule_sets]
+    if (form := next((each for each in readings if each.is_valid()), None)) is None:
+        raise ValidationError(problems(readings[0]))
     given = form.cleaned_data
     if (seen := given["seen"]) is None:
-        ids = [hand.pk for hand in disputes.hands_of(match, table)]
+        ids = [hand.pk for hand in disputes.hands_of(match, table)] if match else []
         seen = min(ids[(given["position"] or 1) - 1 :], default=max(ids, default=0) + 1) - 1
     typed_at = timezone.now() - timedelta(seconds=given["age"] or 0)
     return UnsentHand(given["key"], form.facts, typed_at, seen, given["after"])

@@ -10,6 +10,7 @@ from core.http import client_address
 from league import access, links, online
 from league.draw import manual_pairings
 from league.models import Event, Fixture, PlayerLink
+from league.views.pad import notices
 from league.views.pad.forms import CodeForm
 from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of
 
@@ -77,4 +78,5 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     context["on_a_pad"] = [one for one in to_play if not _may_be_online(one) or access.may_score(request, one)]
     played = own.filter(match__over=True).order_by(F("match__played_on").desc(nulls_last=True), "-pk")
     context["page"] = page_of(played, request.GET.get("page"), _RESULTS_PER_PAGE)
+    context["own_kept"] = notices.for_player(player)
     return render(request, "pad/next.html", context)

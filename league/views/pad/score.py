@@ -1,12 +1,13 @@
 """The pad of one match. It works as plain forms; static/js/pad.js makes it work offline too."""
 
 import hashlib
-import secrets
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -16,127 +17,133 @@ from django.views.decorators.http import require_POST, require_safe
 from games import scoresheet
 from games.descriptions import hand_in_words
 from league import access
-from league.models import Fixture, Player
-from league.results import corrections, disputes, pad_sync, writes
-from league.views.pad import forms, partners
+from league.models import Fixture, KeptHands
+from league.results import corrections, disputes, kept_hands, pad_sync, writes
+from league.views.pad import forms, notices, partners, scorers
 from league.views.pad.context import before_last, board, score_table
 from league.views.pad.forms import DisputeForm, WithdrawalForm, problems
 from league.views.pad.question import question_context
+from league.views.pad.scorers import Scorer, scored_fixture
 from league.views.shortcuts import number, show_error
 
 ALREADY_THERE = "The other pad had just entered the same, so it counts once. If yours was another hand, enter it again."
 REPAIRED = "The pairings have been changed, and the match that this pad was for is no more."
-PROTOCOL = 3
+TAKEN_BACK = "The last hand has been taken back."
+PROTOCOL = 4
 """Raise this when the JSON changes, and every open pad reloads itself."""
 OUT_OF_DATE = {"refusal": "Upcard has been updated. Reload this page: your hands are kept on this phone.", "version": 0}
 """For a script that posts no `hand` and cannot reload itself. It shows `refusal`, and ignores a sheet of version 0."""
 
 Outcome = dict[str, Any]
-"""A request's result: a `note`, `error` or `question` for the player, and the keys of the hands that `landed`."""
+"""A request's result. The player is shown its `note`, `error`, `question` or what was `kept` for the organiser.
 
-
-def scored_fixture(request: HttpRequest, pk: int, table: int | None = None) -> Fixture:
-    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
-    if table is not None and not (fixture.match and fixture.match.partnership):
-        raise Http404
-    if not access.may_score(request, fixture):
-        if access.has_no_pad(fixture):
-            raise PermissionDenied(
-                "Upcard deals this match and keeps its score, so it has no pad. See the match's page."
-            )
-        raise PermissionDenied("Only its two players and the organisers can score this match. Scan your card first.")
-    return fixture
+The phone drops the hands whose keys have `landed`, on the sheet or among those kept.
+"""
 
 
 @never_cache
 def score(request: HttpRequest, pk: int, table: int | None = None) -> HttpResponse:
+    outcome: Outcome = {}
+    if request.method == "POST":
+        scorer = scorers.identify(request, pk, table)
+        if _needs_table(scorer.fixture, table):
+            return partners.choose_table(request, scored_fixture(request, pk))
+        if _wants_json(request) and "hand" not in request.POST:
+            return JsonResponse(OUT_OF_DATE)
+        outcome = _attempt(_deliver, request, scorer)
+        if _wants_json(request):
+            return _reply(request, scorer, table, outcome)
+        if "landed" in outcome:
+            if words := outcome.get("note") or outcome.get("kept"):
+                messages.info(request, words)
+            return redirect(partners.address(pk, table))
     try:
         fixture = scored_fixture(request, pk, table)
     except Http404:
         return _follow_new_pairing(request, pk)
-    if table is None and fixture.match and fixture.match.partnership:
+    if _needs_table(fixture, table):
         return partners.choose_table(request, fixture)
-    outcome: Outcome = {}
-    if request.method == "POST":
-        if _wants_json(request) and "hand" not in request.POST:
-            return JsonResponse(OUT_OF_DATE)
-        try:
-            outcome = _deliver(request, fixture, table or 0)
-        except ValidationError as error:
-            outcome = {"error": " ".join(error.messages)}
     if _wants_json(request):
         return _state(request, fixture, table, outcome)
-    if "landed" in outcome:
-        if outcome["note"]:
-            messages.info(request, outcome["note"])
-        return redirect(partners.address(pk, table))
     context = _context(request, fixture, table)
-    scores = score_table(context["match"].rules, context["match"].length)
-    return render(request, "pad/score.html", {**context, **outcome, "score_table": scores})
+    context["score_table"] = score_table(context["match"].rules, context["match"].length)
+    context["ticket"] = scorers.ticket(request, context["fixture"], table)
+    return render(request, "pad/score.html", {**context, **outcome})
+
+
+def _needs_table(fixture: Fixture | None, table: int | None) -> bool:
+    return table is None and bool(fixture and fixture.match and fixture.match.partnership)
 
 
 def _follow_new_pairing(request: HttpRequest, pk: int) -> HttpResponse:
     """A table that is paired again gets a new match. Redirect whoever had the old match's pad open."""
-    was = Fixture.history.filter(match_id=pk).first()
-    if was is None or Fixture.objects.filter(match=pk).exists():
-        raise Http404
-    sides = Player.objects.filter(pk__in=[was.home_id, was.away_id])
-    if player := access.own_players(request).filter(pk__in=[pk for side in sides for pk in side.people_ids]).first():
-        onward = reverse("pad:next", args=[player.pk])
-    elif access.organised_leagues(request).filter(seasons__events=was.event_id).exists():
-        onward = reverse("desk:event", args=[was.event_id])
-    else:
-        raise Http404
+    was = scorers.former_pad(request, pk, 0)
     if _wants_json(request):
         return JsonResponse({"repaired": True}, status=404)
     messages.warning(request, REPAIRED)
-    return redirect(onward)
+    return redirect(reverse("pad:next", args=[was.person]) if was.person else reverse("desk:event", args=[was.event]))
 
 
-def _deliver(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
-    assert fixture.match is not None
-    unsent = forms.read_unsent(request.POST, fixture.match, fixture.players, table)
-    delivered = pad_sync.deliver(
-        fixture,
-        unsent,
-        by=access.recorder(request, fixture),
-        sender=_sender(request),
-        answer=forms.read_answer(request.POST, unsent),
-        asked=request.POST.get("asked", ""),
-        table=table,
-    )
-    if isinstance(delivered, pad_sync.Question):
-        context = question_context(delivered, fixture.match, fixture.players)
-        return {"question": render_to_string("pad/question.html", context, request)}
-    return {"landed": delivered.keys, "note": ALREADY_THERE if delivered.already_there else ""}
+def _attempt(work: Callable[..., Outcome], *arguments: object) -> Outcome:
+    try:
+        return work(*arguments)
+    except ValidationError as error:
+        return {"error": " ".join(error.messages)}
+
+
+def _deliver(request: HttpRequest, scorer: Scorer) -> Outcome:
+    pad, match = scorer.pad, scorer.fixture.match if scorer.fixture else None
+    unsent = forms.read_unsent(request.POST, match, pad.names, pad.table, pad.rules)
+    answer, asked = forms.read_answer(request.POST, unsent), request.POST.get("asked", "")
+    result = kept_hands.receive(pad, unsent, by=scorer.by, barred=scorer.barred, answer=answer, asked=asked)
+    if isinstance(result, pad_sync.Question):
+        assert match is not None
+        return {"question": render_to_string("pad/question.html", question_context(result, match, pad.names), request)}
+    if isinstance(result, kept_hands.Kept):
+        return {"landed": result.keys, **_kept(result.kept)}
+    return {"landed": result.keys, "note": ALREADY_THERE if result.already_there else ""}
+
+
+def _kept(kept: KeptHands) -> Outcome:
+    if kept.waiting:
+        return {"kept": f"Upcard has kept {kept} for the organiser to accept. {kept.get_reason_display()}"}
+    return {"kept": f"The organiser has {kept.status} {kept}."}
 
 
 @require_POST
 def act(request: HttpRequest, pk: int, table: int | None = None) -> HttpResponse:
     """Undo or withdraw a hand, choose the first dealer, or confirm or dispute the result."""
+    if _wants_json(request) and request.POST.get("action") in ("undo", "withdraw"):  # These wait in the outbox.
+        scorer = scorers.identify(request, pk, table)
+        return _reply(request, scorer, table, _attempt(_take_back, request, scorer))
     fixture = scored_fixture(request, pk, table)
-    try:
-        outcome = {"note": _act(request, fixture, table or 0)}
-    except ValidationError as error:
-        outcome = {"error": " ".join(error.messages)}
+    outcome = _attempt(_act, request, fixture, table or 0)
     if _wants_json(request):
         return _state(request, fixture, table, outcome)
     if "error" in outcome:
         show_error(request, outcome["error"])
-    elif outcome["note"]:
+    elif "note" in outcome:
         messages.success(request, outcome["note"])
     return redirect(partners.address(pk, table))
 
 
-def _act(request: HttpRequest, fixture: Fixture, table: int) -> str:
+def _take_back(request: HttpRequest, scorer: Scorer) -> Outcome:
+    if request.POST["action"] == "undo":
+        kept = kept_hands.undo(scorer.pad, number(request, "hand") or 0, by=scorer.by, barred=scorer.barred)
+        return _kept(kept) if kept else {"note": TAKEN_BACK if scorer.fixture else ""}
+    if not (form := WithdrawalForm(request.POST)).is_valid():
+        raise ValidationError(problems(form))
+    kept = kept_hands.withdraw(scorer.pad, form.cleaned_data["key"], by=scorer.by, barred=scorer.barred)
+    return _kept(kept) if kept else {}
+
+
+def _act(request: HttpRequest, fixture: Fixture, table: int) -> Outcome:
     by, me = access.recorder(request, fixture), access.seated_player(request, fixture)
     action = request.POST.get("action")
     if action == "undo":
         disputes.undo(fixture, number(request, "hand") or 0, by=by, table=table)
-        return "The last hand has been taken back."
-    if action == "withdraw" and (withdrawn := WithdrawalForm(request.POST)).is_valid():
-        pad_sync.withdraw(fixture, withdrawn.cleaned_data["key"], by=by, sender=_sender(request), table=table)
-    elif action == "dealer":
+        return {"note": TAKEN_BACK}
+    if action == "dealer":
         writes.set_first_dealer(fixture, 1 if number(request, "seat") else 0, by=by)
     elif action == "confirm" and me:
         disputes.confirm(fixture, me, (number(request, "first") or 0, number(request, "second") or 0), by=by)
@@ -144,7 +151,14 @@ def _act(request: HttpRequest, fixture: Fixture, table: int) -> str:
         if not (form := DisputeForm(request.POST)).is_valid():
             raise ValidationError(problems(form))
         disputes.dispute(fixture, me, form.cleaned_data["reason"], by=by)
-    return ""
+    return {}
+
+
+@never_cache
+@require_safe
+def token(request: HttpRequest) -> HttpResponse:
+    """A CSRF token with its cookie, for a phone whose own has expired while it had hands to send."""
+    return JsonResponse({"token": get_token(request)})
 
 
 @require_safe
@@ -157,8 +171,11 @@ def _wants_json(request: HttpRequest) -> bool:
     return request.headers.get("Accept") == "application/json"
 
 
-def _sender(request: HttpRequest) -> str:
-    return str(request.session.setdefault("pad", secrets.token_hex(8)))
+def _reply(request: HttpRequest, scorer: Scorer, table: int | None, outcome: Outcome) -> JsonResponse:
+    """Answer the script, with the sheet if the pad may still see it."""
+    if scorer.fixture is None or scorer.barred:
+        return JsonResponse(outcome)
+    return _state(request, scorer.fixture, table, outcome)
 
 
 def _state(request: HttpRequest, fixture: Fixture, table: int | None, outcome: Outcome) -> JsonResponse:
@@ -181,6 +198,7 @@ def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[
         shown |= partners.at_table(fixture, sheets, table, person)
         before = {**shown["totals"], "won": shown["totals"]["won"][: len(hands) - 1]}
     undoable = hands[-1] if hands and disputes.may_take_back(fixture) else None
+    kept = notices.for_pad(request, match)
     terms = repr((PROTOCOL, match.rule_settings, match.length, [player.name for player in fixture.players]))
     return {
         **shown,
@@ -193,11 +211,13 @@ def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[
         "confirmed": getattr(fixture, f"confirmed_{seat}", False),
         "my_dispute": fixture.disputes.get(me, "") if me else "",
         "undoable": undoable and undoable.pk,
+        "own_kept": kept,
         "organising": access.organises(request, fixture.league),
         # What the script knows of the sheet. It loads the page afresh if the `terms` change.
         "standing": {
             **{"totals": shown["totals"], "over": match.over, "state": corrections.state(match, table)},
             "seen": max((hand.pk for hand in hands), default=0),
+            "asking": [each.pk for each in kept if each.asking],
             "terms": hashlib.sha256(terms.encode()).hexdigest()[:16],
             "last": undoable
             and {

@@ -11,6 +11,7 @@ urlpatterns = [
     path("players/<int:pk>/next/", links.next_match, name="next"),
     path("pad/", demo.demo_pad, name="demo"),
     path("pad-worker.js", score.worker, name="worker"),
+    path("pad/token/", score.token, name="token"),
     path("pad/cards/", cards.of_demo, name="demo_cards"),
     path("matches/<int:pk>/pad/", score.score, name="score"),
     path("matches/<int:pk>/pad/act/", score.act, name="act"),

@@ -7,6 +7,7 @@ from tests.league.machine.runner import run, run_until_reached
 SEEDS = range(200, 212)
 THEMES = {
     "pads": "score_hand score_hand_again score_hand_by_api take_back withdraw_hand correct_hand",
+    "phones": "go_offline come_back send_after_the_end accept_kept_hands decline_kept_hands",
     "brackets and ladders": "challenge play_bracket copy_by_sheet edit_bracket",
     "partners": "partners_night score_second_table copy_by_sheet copy_league play_out part_partners choose_partners",
     "sections": "sections_night play_out play_off_from_sections play_bracket divide_season own_rules keep_apart",

@@ -5,7 +5,7 @@ from tests.support.browser import INSECURE_HOST
 
 
 @pytest.fixture
-def pad_of(live_server, new_page, fixture, settings):
+def pad_of(live_server, new_page, settings):
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, INSECURE_HOST]
 
     def open_pad(player, **options):

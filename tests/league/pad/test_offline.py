@@ -5,10 +5,11 @@ from playwright.sync_api import expect
 
 from league import leagues, links
 from league.draw import manual_pairings, rounds
-from league.results import disputes, writes
+from league.results import kept_hands, writes
 from league.views.pad import score
 from tests.league.factories import CANCELLED, knock, make_fixture, points
 from tests.league.nights import named, night
+from tests.league.pad.late import sheet
 from tests.support.browser import enter_knock, scrolls_sideways
 from tests.support.site import wait_until
 
@@ -16,10 +17,6 @@ from tests.support.site import wait_until
 def poll(pad):
     """Spare the test the wait for the pad's timer."""
     pad.evaluate("dispatchEvent(new Event('online'))")
-
-
-def sheet(fixture):
-    return [hand.facts for hand in disputes.hands_of(fixture.match)]
 
 
 def test_hands_taken_offline_go_in_order_after_a_reload(pad_of, players, fixture):
@@ -269,16 +266,13 @@ def test_in_a_secure_context_a_pad_opens_with_no_network(live_server, page, play
 
 
 @pytest.mark.slow
-def test_hands_that_a_closed_result_refuses_stay_on_the_phone_and_can_go_in_a_dispute(pad_of, players, fixture):
+def test_hands_that_the_server_has_no_room_for_stay_until_they_are_thrown_away(pad_of, players, fixture, monkeypatch):
+    monkeypatch.setattr(kept_hands, "MAX_WAITING", 0)
     pad = pad_of(players[0])
     pad.context.set_offline(True)
     enter_knock(pad, "Ann", 4, 22)
     writes.record_totals(fixture, (0, 100), by=None)
     pad.context.set_offline(False)
-    pad.get_by_role("button", name="Tell the organiser").click()
-    pad.get_by_role("button", name="Dispute the score").click()
-    expect(pad.locator("#board")).to_contain_text("Ann has disputed this")
-    fixture.refresh_from_db()
-    assert fixture.dispute == "These hands could not be saved: Ann scores 18."
+    expect(pad.locator("#outbox")).to_contain_text("Not saved: Ann scores 18")
     pad.get_by_role("button", name="Throw away: Ann scores 18").click()
     expect(pad.locator("#outbox")).to_be_empty()

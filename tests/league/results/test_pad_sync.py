@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from games import scoresheet
 from games.models import Game, Hand, Match
-from league.results import disputes, pad_sync, writes
+from league.results import disputes, kept_hands, pad_sync, writes
 from league.results.hand_comparison import Placement, UnsentHand
 from league.results.pad_sync import Delivered, Question
 from tests.league.factories import CANCELLED, knock, points
@@ -235,7 +235,7 @@ def test_withdrawing_stops_a_hand_on_its_way_and_spares_one_that_the_other_pad_e
     ann.enter(points(1, 5), 0).send(heard=False)
     ann.enter(points(0, 9), 1)
     for key in ("ann-1", "ann-0"):
-        pad_sync.withdraw(fixture, key, by=None, sender="ann")
+        kept_hands.withdraw(kept_hands.Pad.of(fixture, 0, None, "ann"), key, by=None)
     ann.send()
     assert sheet(fixture) == [points(1, 5)]
 

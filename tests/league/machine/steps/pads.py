@@ -5,8 +5,9 @@ from urllib.parse import urlencode
 
 from django.http import QueryDict
 
-from league.results import disputes, pad_sync
+from league.results import disputes, kept_hands, pad_sync
 from league.results.hand_comparison import Placement
+from league.results.kept_hands import Pad
 from league.views.pad import forms
 from tests.league.machine.registry import Write, step
 from tests.league.pad import phone
@@ -78,7 +79,9 @@ def withdraw_hand(club):
     """A pad takes back a hand whose arrival it never heard of."""
     fixture = club.one_of(club.matches().filter(match__receipts__hand__isnull=False).distinct())
     receipt = fixture.match.receipts.exclude(hand=None).latest("pk")
-    call = partial(pad_sync.withdraw, fixture, receipt.key, by="a pad", sender=receipt.sender, table=receipt.hand.table)
+    call = partial(
+        kept_hands.withdraw, Pad.of(fixture, receipt.hand.table, None, receipt.sender), receipt.key, by="a pad"
+    )
     return Write(call, corrects=[fixture], idempotent=True)
 
 
