@@ -16,7 +16,7 @@ def kept_hands_notices(context: template.RequestContext, league: League | str) -
     request = context.request
     if access.is_stranger(request) or not KeptHands.objects.waiting().exists():
         return {}
-    wanted = [league.pk] if isinstance(league, League) else access.own_leagues(request).values("pk")
+    wanted = League.objects.filter(pk=league.pk) if isinstance(league, League) else access.own_leagues(request)
     to_settle = access.organised_leagues(request).filter(pk__in=wanted, kept_hands__status=KeptHands.Status.WAITING)
     counted = to_settle.annotate(matches=Count("kept_hands__sent_to", distinct=True))
     return {"own_kept": notices.for_any_page(request), "to_settle": counted}

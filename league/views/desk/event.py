@@ -51,7 +51,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "playing": [table for table in tables if table.match and not table.match.over],
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
         "disputes": fixtures.exclude(disputed_by=None),
-        "kept_cases": kept_hands.cases(request, event.kept_hands.waiting()),
+        "kept_cases": kept_hands.cases(request, event.league.kept_hands.waiting()),
         "leavers": events.leavers(event),
         "alone": sections.alone(event),
         "ignores_divisions": not event.finished and events.ignores_divisions(event),

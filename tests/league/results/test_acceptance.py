@@ -68,6 +68,10 @@ def test_the_organisers_other_pages_point_to_them(desk, voided, address):
     assert "hands from 1 match do not count until you accept them" in desk.get(address.format(voided)).text
 
 
+def test_the_next_nights_desk_shows_them_too(desk, voided, league):
+    assert "phone sent 3 hands" in desk.get(f"/events/{events.create_event(league, 'Next').pk}/desk/").text
+
+
 def test_the_room_screen_shows_nothing_of_them(desk, voided):
     assert "accept" not in desk.get(f"/events/{voided.event_id}/room/").text
 
