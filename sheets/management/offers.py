@@ -81,7 +81,10 @@ def _answers(
     error: SheetError, given: Arguments, meanings: tuple[str, ...]
 ) -> Iterator[tuple[Arguments, tuple[str, ...]]]:
     """Yield the arguments and their meaning for each answer to the first question that is still open."""
-    if not (question := next((each for each in error.questions if not given.get(each.option)), None)):
+    questions = [each for each in error.questions if not given.get(each.option)]
+    if not meanings:  # The user's own answer may be the wrong one.
+        questions += error.questions
+    if not (question := next(iter(questions), None)):
         return
     for answer, meaning in (question.choices or question.examples).items():
         if question.option == "columns":

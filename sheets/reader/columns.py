@@ -55,6 +55,10 @@ class Column:
         return not (self.numeric or self.holds_score_pairs) and self._mostly(is_date)
 
     @cached_property
+    def holds_ticks(self) -> bool:
+        return self._mostly(lambda cell: keyword(cell) in _TICKS)
+
+    @cached_property
     def holds_words(self) -> bool:
         """Whether it holds text that could be names."""
         return not (self.numeric or self.holds_results or self.holds_score_pairs or self.holds_dates) and self._mostly(

@@ -88,7 +88,7 @@ def _of_scores(table: SheetTable, held: set[Field]) -> Layout | None:
         return Layout.SIDES
     if may_hold_own_scores(table):
         return None
-    lone = len(held & set(NAMING_FIELDS) - {Field.WINNER}) == (Field.KNOCKER in held)
+    lone = len(held & {*NAMING_FIELDS, Field.NAME} - {Field.WINNER}) == (Field.KNOCKER in held)
     for layout, needs in _NEEDS + _NEEDS_OF_A_COUPLE * lone:
         if held >= set(needs):
             return Layout.FINALS if joined and layout is Layout.POINTS else layout
@@ -159,6 +159,9 @@ def _settle_headings(table: SheetTable) -> None:
             column.field = None
     rename([column for column in guessed(Field.WEEK) if column.holds_dates], Field.DATE)
     rename([column for column in guessed(Field.WINNER) if column.holds_results], Field.RESULT)
+    for column in guessed(Field.WINNER):
+        if column.holds_ticks:  # "Won: yes" names nobody.
+            column.field = None
     if table.holding(Field.SCORE_1):  # "For" and "Against".
         rename([c for c in guessed(Field.PLAYER_2) if c.numeric and keyword(c.heading) == "against"], Field.SCORE_2)
     rename(guessed(Field.NAME), *_PLAYERS)

@@ -1,7 +1,7 @@
 """Find the rows that hold only a date, a week or a round, which applies to the games below them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,9 +12,12 @@ from sheets.reader.rows import Row
 from sheets.reader.values import as_number, keyword
 
 _SPELT = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_NTH = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_ORDINAL = re.compile(rf"(?ia)\b(?:([0-9]{{1,3}})(?:st|nd|rd|th)|({'|'.join(_NTH)})) (week|night|session|round)\b")
 _NUMBER = rf"[ .#:]*(?:no\.? ?)?(?P<number>[0-9]{{1,3}}|{'|'.join(_SPELT)})(?: of [0-9]+|(?![/.]?\w))"
 _WEEK = re.compile(
-    r"(?ia)\b(?P<word>week|wk|w|woche|semaine|semana|session|match ?day|game ?week|night(?! [0-9]+ ?\w))" + _NUMBER
+    r"(?ia)\b(?P<word>week|wk|w|woche|semaine|semana|session|match ?day|game ?week|(?:night|day)(?! [0-9]+ ?\w))"
+    + _NUMBER
 )
 _ROUND = re.compile(rf"(?ia)\b(?:round|rnd|rd|r|runde){_NUMBER}")
 _FILLER = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|date|played|on|of|the|de|st|nd|rd|th")
@@ -34,8 +37,8 @@ class Sections(NamedTuple):
 
 def find_sections(rows: Sequence[Row], body: Collection[int], header: Row | None) -> Sections:
     """Read the labels among `rows`. `body` has the numbers of the rows that would otherwise be data."""
-    top, remarks = header.number if header else 0, _remark_columns(header)
-    labels = {row.number: label for row in rows if (label := _label(row, remarks if row.number > top else ()))}
+    top, fields = header.number if header else 0, _game_columns(header)
+    labels = {row.number: label for row in rows if (label := _label(row, fields if row.number > top else {}))}
     data = [row for row in rows if row.number in body and row.number not in labels]
     if not labels or not data:
         return Sections(set(), {})
@@ -66,21 +69,31 @@ def week_name(text: str) -> str:
     return f"{'Week' if keyword(found['word']) in ('w', 'wk') else found['word'].capitalize()} {_number(found)}"
 
 
-def _remark_columns(header: Row | None) -> set[int]:
-    """Return the columns that may hold anything beside a label: those of a list of games that are not recognised."""
-    fields = {at: recognise(heading) for at, heading in enumerate(header.cells if header else ()) if heading}
-    if sum(field in NAMING_FIELDS for field in fields.values()) < 2:
-        return set()
-    return {index for index, field in fields.items() if field in (None, Field.IGNORE)}
+def _game_columns(header: Row | None) -> dict[int, Field]:
+    """Return the fields by their headings alone, if those are the headings of a list of games."""
+    headings = enumerate(header.cells if header else ())
+    fields = {index: recognise(heading) or Field.IGNORE for index, heading in headings if heading}
+    return fields if sum(field in NAMING_FIELDS for field in fields.values()) > 1 else {}
 
 
-def _label(row: Row, remarks: Collection[int]) -> _Label | None:
-    cells = [cell for index, cell in enumerate(row.cells) if cell and index not in remarks]
+def _label(row: Row, fields: Mapping[int, Field]) -> _Label | None:
+    """Read a row as a label. A remark beside it, in an unused column, is passed over."""
+    cells = [
+        cell
+        for index, cell in enumerate(row.cells)
+        if cell and (fields.get(index) is not Field.IGNORE or as_number(cell) is not None)
+    ]
     if len(cells := cells or list(filter(None, row.cells))) > _MOST_CELLS:
         return None
     text = " ".join(dict.fromkeys(cells))
     is_whole = len(set(cells)) == 1 or all(map(_is_part, cells)) or _WEEK.fullmatch(text) or _ROUND.fullmatch(text)
-    return _read(text) if is_whole else None
+    if is_whole and (label := _read(text)):
+        return label
+    # In a player's column, 17-11 cannot be a score.
+    for_a_name = row.width == 1 and fields.get(len(row.cells) - 1) in NAMING_FIELDS
+    if for_a_name and text[0].isdigit() and is_date(text):
+        return _Label({Field.DATE: text}, plain=True)
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -93,6 +106,7 @@ def _is_part(cell: str) -> bool:
 @lru_cache(maxsize=4096)
 def _read(text: str) -> _Label | None:
     values = {}
+    text = _ORDINAL.sub(lambda found: f"{found[3]} {found[1] or _NTH.index(found[2].lower()) + 1}", text)
     if week := _WEEK.search(text):
         values[Field.WEEK], text = week[0], text.replace(week[0], " ", 1)
     if round := _ROUND.search(text):

@@ -35,6 +35,7 @@ from upcard_kit.gin.rules import Rules
 MAX_PLAYERS = 10_000
 _ROWS_TRIED = 200
 _MOST_OFFERED = 4
+_INSTEAD = {Field.PAD_PLAYER, Field.NAME}  # What looks like another game or a table of standings may be one of these.
 
 
 @dataclass
@@ -81,6 +82,7 @@ def read_table(table: SheetTable, rules: Rules, options: Options) -> Sheet:
         likely = suggest_readings(table.source[:_ROWS_TRIED], options)
         offered = _readable(likely, table, rules, options)
         if isinstance(error, OtherSheetError):
+            offered = {key: text for key, text in offered.items() if _INSTEAD & {*parse_columns(key).values()}}
             question = Question("columns", "If it is not that, what does each column hold?", offered)
             raise SheetError(*error.problems, *[question] * bool(offered)) from None
         if not offered:  # Trying the likeliest shows which rows are at fault.

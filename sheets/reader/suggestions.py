@@ -71,6 +71,9 @@ def _readings(table: SheetTable) -> Iterator[Reading]:
     if may_hold_own_scores(table):
         yield {index: Field.SCORE_1 if field is Field.POINTS else field for index, field in present.items()}
     yield {index: field for index, field in present.items() if unpaired or field is not Field.NAME}
+    rosters = [{column.index: Field.NAME} for column in _likeliest_names(words)]
+    if pair and unpaired and table.header:
+        yield from rosters[:2]
     if pair and not (unpaired and named):
         yield from (context | reading for reading in _games(pair, free, numbers))
     if not pair:
@@ -80,7 +83,7 @@ def _readings(table: SheetTable) -> Iterator[Reading]:
         for players in combinations([column for column in numbers if column.heading], 2):
             yield context | {column.index: Field.PAD_PLAYER for column in players}
     if unpaired or named:
-        yield from ({column.index: Field.NAME} for column in _likeliest_names(words))
+        yield from rosters
 
 
 def _context(table: SheetTable) -> Reading:
@@ -103,7 +106,8 @@ def _is_name(column: Column) -> bool:
 def _likeliest_names(words: Sequence[Column]) -> list[Column]:
     """Return the columns that could be a roster's names: those headed as names, then those that repeat least."""
     named = [column for column in words if _is_name(column)]
-    return named or sorted(words, key=lambda column: -len(column.values) / len(column.sample))
+    others = [column for column in words if column.field is not Field.WINNER]
+    return named or sorted(others, key=lambda column: -len(column.values) / len(column.sample))
 
 
 def _likeliest_pair(words: Sequence[Column]) -> tuple[Column, Column] | None:

@@ -30,6 +30,8 @@ LIKELIEST = {
     "Una,104,Vic,3|Wyn,50,Xan,101": "A=player_1 B=score_1 C=player_2 D=score_2",
     "Una,Vic|Wyn,Una": "A=winner B=loser",
     "1,Una,Vic|1,Wyn,Xan": "A=result B=player_1 C=player_2",
+    "Match,Player,Score,Won|1,Una,112,Y|1,Vic,47,N": "A=match B=player_1 C=score_1",
+    "Who,Club,Old,New|Una,Ayr,1620,1644|Vic,Ayr,1588,1571": "A=name",
     "Game,Player,Score|1,Una,112|1,Vic,47": "A=game B=player_1 C=score_1",
     "Winner,Loser,Points,Type|Una,Vic,50,cup|Una,Vic,60,cup": "A=winner B=loser C=points",
 }
@@ -50,6 +52,7 @@ def test_unclear_columns_are_asked_about_with_the_likeliest_reading_first(text, 
         "Player,Opponent,Score|Una,Vic,L 118-64",
         "Player,Opponent,Result|Una,Vic,64–118 (L)",
         "Player,Opponent,Result,Score|Una,Vic,Lost,118-64",
+        "Name,Opponent,Points,Opponent points,Won|Una,Vic,64,118,FALSE",
         "Level,Una,Vic,Minutes|-1,64,118,25",
     ],
 )
@@ -140,6 +143,11 @@ def test_a_changed_sheet_is_offered_lines_that_work(refusal, tmp_path):
         assert len(json.loads(run(line))["games"]) == 3
 
 
+def test_a_wrong_answer_is_replaced_in_the_offered_lines(refusal):
+    line, *_ = offered(refusal("Date,Winner,Loser|17 Nov,Una,Vic", "--year soon"))
+    assert "Added 1 game" in run(line)
+
+
 def test_naming_too_few_columns_offers_the_rest_by_their_headings(refusal):
     line, *_ = offered(refusal("Date,Winner,Loser,Much|2026-01-02,Una,Vic,5", "--column Much=points"))
     assert line.endswith("--column A=date --column B=winner --column C=loser --column D=points")
@@ -152,7 +160,7 @@ def test_a_reading_that_meets_a_bad_row_is_explained_and_not_offered(refusal):
 
 
 def test_another_rummy_game_is_offered_no_reading(refusal):
-    message = refusal("Una,Vic,Wyn|70,35,-45|110,-15,60")
+    message = refusal("Una,Vic,Wyn,Winner|70,35,-45,Una|10,-15,60,Wyn")
     assert "another rummy game" in message
     assert offered(message) == []
 

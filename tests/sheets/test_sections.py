@@ -52,6 +52,11 @@ def test_a_date_row_on_a_pad_is_not_a_hand():
     assert [len(game.hands) for game in sheet.games] == [1, 1]
 
 
+def test_a_short_date_in_a_players_column_is_not_a_score():
+    text = f"{FINALS}|17-11|Una,Vic,104,7|24.11.|Una,Vic,104,8"
+    assert dates(read(text, year="2026")) == ["2026-11-17", "2026-11-24"]
+
+
 def test_a_title_that_mentions_a_date_dates_nothing():
     assert dates(read(f"Printed 2026-12-01|{FINALS}|Una,Vic,104,7")) == ["None"]
 
@@ -76,6 +81,7 @@ def test_date_rows_that_can_be_read_two_ways_are_asked_about():
         "Week,Winner,Loser|1,Una,Vic|1,Wyn,Xan|2,Una,Wyn",
         "Winner,Loser,Wk #|Una,Vic,W1|Wyn,Xan,|Una,Wyn,W2",
         "Winner,Loser|WEEK 1|Una,Vic|Wyn,Xan|Week two:|Una,Wyn",
+        "Winner,Loser|1st week|Una,Vic|Wyn,Xan|Second week|Una,Wyn",
         "Wk. 1|Winner,Loser|Una,Vic|Wyn,Xan|Wk. 2|Winner,Loser|Una,Wyn",
     ],
 )
