@@ -50,9 +50,11 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
     def _byes(self) -> Self:
         """The byes that have been given, with `due` to filter on. An imported bye with no round goes by its event."""
         holder = Entry.objects.filter(event=OuterRef("event"), player=OuterRef("home"), event__sections__gt=1)
-        peers = Entry.objects.filter(event=OuterRef(OuterRef("event")), section=OuterRef(OuterRef("section")))
         in_round = Fixture.objects.filter(round=OuterRef("round"), match__isnull=False)
-        in_section = in_round.filter(Q(home__in=peers.values("player")) | Q(away__in=peers.values("player")))
+        # Each match looks up its own two entries. A list of the section's players would be made again for every match.
+        peers = Entry.objects.filter(event=OuterRef("event"), section=OuterRef(OuterRef("section")))
+        home, away = (Exists(peers.filter(player=OuterRef(side))) for side in ("home", "away"))
+        in_section = in_round.filter(home | away)
         due = Case(
             When(event__lenient_byes=True, round=None, then=True),
             When(event__lenient_byes=True, then=Exists(in_round.exclude(match__ending=Match.Ending.VOID))),
