@@ -122,6 +122,14 @@ def test_a_dry_run_names_the_game_and_the_member_that_would_go(command, league):
     assert "Xna" in names(league)
 
 
+def test_a_dry_run_names_the_new_champion_of_a_closed_season(command, league):
+    command(MENDED)
+    leagues.roll_over(league, "Next")
+    said = command(MENDED.replace("104,7", "0,204"), "--changed", "replace", "--dry-run")
+    assert re.search("The champion of season .* to Vic", said)
+    assert UNA_VIC in fixtures(league)
+
+
 def test_the_json_lists_a_removed_row(command):
     command(NIGHT)
     [change] = json.loads(command(NIGHT.rpartition("|")[0], "--changed", "replace", "--json"))["changes"]

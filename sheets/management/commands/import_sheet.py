@@ -3,6 +3,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from core.commands import file_errors, migrate_if_needed
 from league.leagues import create_league, delete_league, differences
 from league.management.arguments import find_league
 from league.models import League
+from league.results.effects import at_stake
+from league.results.previews import Change, preview
 from sheets.importer.comparison import Mark
 from sheets.importer.index import LeagueIndex
 from sheets.importer.plans import Plan, Undecided, plan_import, remembering
@@ -98,6 +101,8 @@ class Command(BaseCommand):
             elif isinstance(error, Undecided):
                 self._write(_table(error.plan))
             raise CommandError(f"Nothing was imported.\n{explain(error, offers)}") from error
+        if given["dry_run"]:
+            plan.warnings += _moves(league, plan)
         if given["json"]:
             self.stdout.write(json.dumps(_report(league, plan, given["dry_run"])))
         else:
@@ -118,6 +123,15 @@ class Command(BaseCommand):
     def _write(self, lines: list[str]) -> None:
         encoding = Console().encoding  # A terminal that cannot show a name must not hide that the import worked.
         self.stdout.write("\n".join(lines).encode(encoding, "replace").decode(encoding))
+
+
+def _moves(league: League, plan: Plan) -> list[str]:
+    """Say how the import would move finished tables and seeded play-offs, by trying it and rolling it back."""
+    if not (plan.summary and at_stake(plan.scope)):
+        return []
+    write = partial(import_sheet, league, plan.sheet, plan.comparison.options, name="", by=None)
+    shown = preview(Change(write, plan.scope))
+    return shown.notes if shown.weighty else []
 
 
 def _table(plan: Plan) -> list[str]:
