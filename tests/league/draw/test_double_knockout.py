@@ -76,6 +76,8 @@ def assert_nobody_is_in_two_places(event):
     bracket = get_bracket(event)
     seats = Counter((spot.round, player) for spot in bracket.ties for player in bracket.seated(spot))
     assert set(seats.values()) == {1}
+    playing = [player for tie in bracket.ties.values() if tie.in_play for player in tie.players]
+    assert len(playing) == len(set(playing))
     assert all(player in bracket.seated(feed.spot) for feed, player in bracket.holders.items())
     assert len({(feed.spot, player) for feed, player in bracket.holders.items()}) == len(bracket.holders)
     assert not any(place.can_be_fixed for place in advancement.misplacements(bracket))
