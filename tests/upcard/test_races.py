@@ -13,7 +13,7 @@ from bots.jobs import scheduler
 from bots.models import Duel, Version
 from games.models import Hand
 from league.draw import rounds
-from league.models import League, Receipt
+from league.models import KeptHands, League, Receipt
 from league.results import writes
 from league.standings import tables
 from tests.bots.leagues import bot_league, play_next, ready, upload, work
@@ -55,6 +55,14 @@ def test_twenty_pads_deliver_the_same_hand_and_it_counts_once(organiser, fixture
     assert [answer.json()["landed"] for answer in answers] == [[key] for key in keys]
     assert Hand.objects.get().points == 7
     assert Receipt.objects.count() == len(set(keys))
+
+
+def test_eight_tabs_send_the_same_late_hands_and_they_are_kept_once(organiser, fixture):
+    writes.void(fixture, by=None)
+    form = delivery(unsent("a", points(0, 7)), unsent("b", points(0, 9), after="a"))
+    answers = together(*(posting(organiser, pad_of(fixture), form) for _ in range(8)))
+    assert [answer.json()["landed"] for answer in answers] == [["a", "b"]] * 8
+    assert KeptHands.objects.get().keys == ["a", "b"]
 
 
 def test_of_twenty_different_hands_one_lands_and_the_other_pads_are_asked(organiser, fixture):

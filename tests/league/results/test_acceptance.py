@@ -1,6 +1,8 @@
 """An organiser accepts or declines kept hands."""
 
 import re
+from functools import partial
+from random import Random
 
 import pytest
 
@@ -9,7 +11,7 @@ from league import events
 from league.draw import manual_pairings, rounds
 from league.models import Fixture, KeptHands
 from league.results import disputes, writes
-from tests.league.factories import CANCELLED, knock, points
+from tests.league.factories import CANCELLED, knock, make_fixture, points
 from tests.league.nights import named, night, play_out, seating, table_of
 from tests.league.pad.late import LatePhone, accept_all, sheet
 from tests.league.results import test_partners
@@ -227,6 +229,36 @@ def test_a_forfeit_of_several_games_gives_way_to_the_whole_match(fixture, player
     ann.send()
     accept_all(organiser)
     assert stored(fixture).games_won == won
+
+
+RULINGS = [
+    writes.void,
+    writes.stop_match,
+    writes.stop_game,
+    writes.forfeit_both,
+    partial(writes.forfeit, seat=0),
+    partial(writes.record_totals, totals=(7, 100)),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "count"), [("games", 1), ("best_of", 3), ("hands", 4), ("hollywood", 3)])
+def test_wherever_a_ruling_cuts_a_match_short_accepting_restores_it(event, players, organiser, kind, count):
+    dice, event.length_kind, event.length_count = Random(kind), kind, count
+    whole, hands = make_fixture(event, *players[:2]), []
+    while not whole.match.over:
+        hands.append(dice.choice([points(0, 60), points(1, 60), knock(1, 4, 49), CANCELLED]))
+        writes.record_hand(whole, hands[-1], by=None)
+    for rule in RULINGS * 2:
+        cut, sent = make_fixture(event, *players[:2]), dice.randrange(1, len(hands))
+        phone = LatePhone(players[0], cut).enter(*hands[:sent])
+        phone.send()
+        rule(cut, by=None)
+        phone.enter(*hands[sent:]).send()
+        accept_all(organiser)
+        assert sheet(cut) == hands
+        assert stored(cut).points == whole.match.points, rule
+        assert stored(cut).winner == whole.match.winner, rule
 
 
 def test_a_game_that_was_played_on_from_keeps_its_place(fixture, players, organiser):
