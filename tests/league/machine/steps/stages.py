@@ -65,7 +65,7 @@ def divide_season(club):
 
 @watcher
 class PlayersMeetWithinTheirSection:
-    """Unless one of them was left alone in it, and has moved since."""
+    """Unless one of them has moved since: after being left alone, or by a merge with a player of another section."""
 
     def __call__(self, before, now, write):
         here = [entry for entry in before.entries if not entry.withdrawn]
@@ -73,7 +73,7 @@ class PlayersMeetWithinTheirSection:
         alone = {(entry.event_id, entry.player_id) for entry in here if sizes[entry.event_id, entry.section] == 1}
         for fixture in self._across(now) - self._across(before):
             assert fixture.pk in before.fixtures
-            assert any((fixture.event_id, player) in alone for player in seats(fixture))
+            assert any((fixture.event_id, each) in alone or each in write.merges.values() for each in seats(fixture))
 
     def _across(self, books):
         dealt = {(entry.event_id, entry.player_id): entry.section for entry in books.entries}
