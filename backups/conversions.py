@@ -55,6 +55,11 @@ def _mark_seasons_playoffs(league: League) -> None:
     brackets.filter(fed_by=None, counts_for_season=False, entries__seed=1).update(fed_by_season=True)
 
 
+def _keep_brackets_places(league: League) -> None:
+    brackets = Event.objects.filter(season__league=league).whose_format(lambda format: format.has_bracket)
+    brackets.filter(Q(finished=True) | Q(season__closed=True)).update(ranked_by_last_seat=True)
+
+
 def _drop_passed_over(version: Row) -> None:
     version.pop("passed_over", None)  # It was always empty in a file.
 
@@ -69,4 +74,5 @@ LEAGUE_STEPS: list[tuple[int, Callable[[League], None]]] = [
     (1, _keep_knockouts_tables),
     (3, _keep_byes),
     (3, _mark_seasons_playoffs),
+    (3, _keep_brackets_places),
 ]

@@ -291,7 +291,7 @@ def reopen_event(event: Event) -> None:
     check_open(event.season)
     if not event.finished:  # Scheduling it again would throw away the tables that have been printed since.
         return
-    cleared = dict.fromkeys(["finished", "ranked_by_points", "lenient_byes"], False)
+    cleared = dict.fromkeys(["finished", "ranked_by_points", "ranked_by_last_seat", "lenient_byes"], False)
     save_checked(event, cleared, cleared)
     tallies.refresh(event)
     signals.event_planned.send(Event, event=event)

@@ -100,6 +100,12 @@ def remove_player(player: Player) -> None:
             f"{player} has been paired in a match, so cannot be deleted. Mark them as having left, "
             "or merge them with another player."
         )
+    started = Event.objects.filter(entries__player__in=player.sides(), entries__starting_place__isnull=False)
+    if ladder := started.filter(fixtures__ended_on__isnull=False).first():
+        raise ValidationError(
+            f"{player} is in the starting order of {ladder}, on which its places depend, so cannot be deleted. "
+            "Mark them as having left, or take them out of that order first."
+        )
     _withdraw_everywhere(player)
     player.delete()
 

@@ -138,6 +138,8 @@ def _merge_entry(event: Event, keep: Player, duplicate: Player) -> None:
     entry, kept = event.entries.get(player=duplicate), event.entries.get(player=keep)
     kept.withdrawn = kept.withdrawn and entry.withdrawn
     kept.seed = kept.seed or entry.seed
+    kept.starting_place = min(filter(None, [kept.starting_place, entry.starting_place]), default=None)
+    kept.placed_on = kept.placed_on or entry.placed_on
     if not sections.has_played(event, keep):
         kept.section, kept.drops = entry.section, entry.drops
     kept.guest = kept.guest and entry.guest

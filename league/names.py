@@ -91,13 +91,18 @@ def read_names(
     return reading
 
 
+def without_bullet(line: str) -> str:
+    """Remove the number or bullet with which a line of a list begins."""
+    return _BULLET.sub("", line)
+
+
 def _people(text: str, several: bool, reading: Reading) -> Iterator[Person]:
     lines = [(number, line) for number, line in enumerate(text.splitlines(), start=1) if tidy(line)]
     in_columns = len(lines) > 1 and all(re.search("[\t,;]", line) for _, line in lines)
     for number, line in lines:
         if len(line) > MAX_LINE:
             raise ValidationError(f"Line {number} is longer than {MAX_LINE:,} characters. Put one name on each line.")
-        line = _BULLET.sub("", line.replace("\ufeff", "").strip())
+        line = without_bullet(line.replace("\ufeff", "").strip())
         if number == lines[0][0] and len(lines) > 1 and _is_heading(line):
             reading.heading = tidy(line)
             continue

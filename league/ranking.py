@@ -197,18 +197,19 @@ def rank_entries(event: Event, arrangement: Arrangement, after_round: int | None
     entries = Entry.objects.filter(event=event).values_list("player", "withdrawn", *TALLY_FIELDS)
     if event.partners:
         entries = entries.filter(player__partner_0__isnull=event.shares_results)
-    # Whoever withdrew without playing was never really there.
-    records = {row[0]: Record._make(row[2:]) for row in entries if not row[1] or any(row[2:])}
+    if event.shares_results and (arrangement.names or arrangement.places is not None):
+        pairs = Player.objects.pairs().filter(entries__event=event).order_by("-entries__withdrawn", "entries")
+        partners = pairs.values_list("pk", "partner_0", "partner_1")
+        arrangement = arrangement.shared_out({person: pair for pair, *two in partners for person in two})
+    # Whoever withdrew without playing was never really there, unless they were drawn into a bracket.
+    placed = () if event.ranked_by_last_seat else arrangement.places or ()
+    records = {row[0]: Record._make(row[2:]) for row in entries if not row[1] or any(row[2:]) or row[0] in placed}
     if after_round is not None:
         fixtures = fixtures.filter(round__number__lte=after_round)
         # Late entries would only pad an early table with zeros.
         records = dict(tallies.shared_out(tallies.count(fixtures)) if event.shares_results else tallies.count(fixtures))
     worth = event.points
     points = worth.earned_by(records)
-    if event.shares_results and (arrangement.names or arrangement.places is not None):
-        pairs = Player.objects.pairs().filter(entries__event=event).order_by("-entries__withdrawn", "entries")
-        partners = pairs.values_list("pk", "partner_0", "partner_1")
-        arrangement = arrangement.shared_out({person: pair for pair, *two in partners for person in two})
     if after_round is not None:
         arrangement = replace(arrangement, places=None)
     return RankedTable(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)

@@ -134,8 +134,9 @@ class _EventRows:
         match, entries = fixture.match, [self.entries[pk] for pk in (fixture.home_id, fixture.away_id) if pk]
         names = [entry.player.name for entry in entries]
         scheduled = fixture.round is not None and fixture.round.status == Round.Status.SCHEDULED
-        said = {"table": fixture.table, "scheduled": scheduled, "ending": match and match.ending}
+        said: dict[str, Any] = {"table": fixture.table, "scheduled": scheduled, "ending": match and match.ending}
         said |= {"double_forfeit": fixture.double_forfeit, "absent": fixture.absent}
+        said |= {"ended_on": fixture.ended_on, "ended_number": fixture.ended_number}
         parts: dict[str, Any] = {"match": {name: value for name, value in said.items() if value}}
         place: Row = {"Round": fixture.round.number if fixture.round else None, "Player 1": names[0]}
         if match is None:
@@ -170,6 +171,8 @@ class _EventRows:
         rare = {
             "was_guest": entry.guest,
             "drops": entry.drops or None,
+            "starting_place": entry.starting_place,
+            "placed_on": entry.placed_on,
             "partners": [partner.name for partner in entry.player.partners] or None,
             "section": entry.section,
             "division": self.divisions.get(entry.player_id),

@@ -43,6 +43,7 @@ CHAPTERS = {
     "desk:new_event": "tournaments",
     **{f"desk:{name}": "members" for name in ("members", "merge")},
     **{f"desk:{name}": "tournaments#sections-and-a-play-off" for name in ("sections", "playoff")},
+    "desk:starting_order": "tournaments#a-challenge-ladder",
     "desk:divisions": "seasons#divisions",
     "desk:event_rules": "tournaments#an-events-own-rules",
     "desk:rules": "rules",

@@ -59,6 +59,9 @@ def play(table, until):
 finish(round_robin := start("Round robin", people, format="round_robin"))
 assert round_robin.fixtures.filter(away=None).count() == 5
 finish(bracket := start("Bracket", people, format="double_knockout"))
+play_round(deserted := start("Bracket with a leaver", people[:4], format="knockout", third_place=True))
+entries.withdraw(deserted, deserted.fixtures.get(table=1).winner)
+finish(deserted)
 clubs.roll_over(league, "Next")
 assert league.seasons.filter(closed=True).count() == 1
 
@@ -67,6 +70,16 @@ play_round(open_bracket := start("Bracket in play", people, format="knockout"))
 ladder = start("Ladder", people, format="challenge_ladder")
 for challenger, holder, winner in ((ed, ann, 0), (di, bob, 1), (cy, ann, 0)):
     enter(by_hand.start_match(ladder, challenger, holder), (winner, 100))
+
+busy = start("Ladder with two tables", people, format="challenge_ladder")
+for winner in (ann, bob, cy, ed):
+    enter(by_hand.start_match(busy, winner, di), (0, 100))
+enter(slow := by_hand.start_match(busy, bob, cy), (0, 10))
+enter(by_hand.start_match(busy, cy, ann), (0, 100))
+enter(slow, (0, 100))
+enter(by_hand.start_match(busy, ed, ann), (0, 10))
+entries.withdraw(busy, ann)
+enter(by_hand.start_match(busy, di, cy), (0, 100))
 
 hollywood = by_hand.add_match(start("Hollywood", [ann, bob], format="open", length_kind="hollywood"), ann, bob)
 enter(hollywood, (0, 30), (1, 20), (0, 40), (0, 35), (1, 45), (0, 28), (1, 60), (1, 42))

@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
@@ -18,12 +18,21 @@ from league.models import Entry, Event, League, Player, Round
 from league.results import scopes
 from league.results.scopes import Scope
 from league.views.desk.forms import TiebreaksField
+from league.views.desk.ladders import StartingOrderField
 from league.views.shortcuts import signed_in
 
 
 class EventForm(forms.ModelForm[Event]):
     class Meta:
         field_classes = {"tiebreaks": TiebreaksField}
+
+
+class LadderForm(EventForm):
+    starting_order = StartingOrderField()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        cast(StartingOrderField, self.fields["starting_order"]).show(self.instance)
 
 
 class NewEventForm(forms.ModelForm[Event]):
@@ -44,10 +53,14 @@ class EventAdmin(BatchDeleteAdmin[Event]):
     actions = ["enter_everyone", "draw_partners", "schedule", "open_next_round", "finish", "stop", "reopen"]
 
     def get_form(self, request: HttpRequest, obj: Event | None = None, change: bool = False, **kwargs: Any) -> Any:
-        return super().get_form(request, obj, change, **kwargs, form=EventForm if obj else NewEventForm)
+        form = NewEventForm if obj is None else LadderForm if obj.format_spec.has_starting_order else EventForm
+        return super().get_form(request, obj, change, **kwargs, form=form)
 
     def get_fields(self, request: HttpRequest, obj: Event | None = None) -> list[Any]:
-        return list(events.EVENT_SETTINGS) if obj else ["league", "name", "format", "date", "partners", "everyone"]
+        if obj is None:
+            return ["league", "name", "format", "date", "partners", "everyone"]
+        editable = obj.format_spec.has_starting_order and self.has_change_permission(request, obj)
+        return [*events.EVENT_SETTINGS, *(["starting_order"] if editable else [])]
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Event:
         everyone = values.pop("everyone")
@@ -59,6 +72,8 @@ class EventAdmin(BatchDeleteAdmin[Event]):
     def change(self, request: HttpRequest, row: Event, values: dict[str, Any]) -> None:
         if values.get("bye_points") == row.bye_points:  # Left alone, it follows a new format.
             del values["bye_points"]
+        if "starting_order" in values:
+            entries.set_starting_order(row, values.pop("starting_order"))
         events.change_event(row, **values)
 
     def scope_of_saving(self, row: Event | None, values: dict[str, Any]) -> Scope:

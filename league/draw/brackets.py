@@ -13,7 +13,7 @@ from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from games.models import Match
 from league.draw import lineup
 from league.draw.algorithms import knockout
-from league.draw.algorithms.knockout import Feed, Plan, Side, Spot
+from league.draw.algorithms.knockout import Feed, Plan, Spot
 from league.draw.fixtures import BEGUN
 from league.models import Event, Fixture, Player
 
@@ -150,15 +150,19 @@ class Bracket:
         """Return the player whom the results send to the seat that a feed leads to."""
         return self.out_of(feed) if self._is_due(self.onward[feed]) else None
 
-    def coming(self, feed: Feed) -> int | None:
-        """Return the player who will take a seat when it is paired. Someone who has withdrawn leaves it empty.
+    def bound_for(self, feed: Feed) -> int | None:
+        """Return the player whose seat a feed leads to, even if they have left.
 
         If a correction came too late to move one player of a table, the other player takes the remaining seat.
         """
         player = self.due(feed)
         if player and player == self.holders.get(Feed(feed.spot, not feed.loser)):
             player = next((other for other in self.seated(feed.spot) if other != player), None)
-        return self.present(player)
+        return player
+
+    def coming(self, feed: Feed) -> int | None:
+        """Return the player who will take a seat when it is paired. Someone who has withdrawn leaves it empty."""
+        return self.present(self.bound_for(feed))
 
     def pairings(self, round: int) -> list[knockout.Slot]:
         """Pair a round after the first."""
@@ -177,21 +181,6 @@ class Bracket:
             for feed, to in self.onward.items()
             if to.round in self.rounds and (self.holders.get(feed, 0) != self.out_of(feed) or self.plan[to].replay)
         }
-
-    def progress(self) -> dict[int, tuple[int, int]]:
-        """How far each player has got, as a key that sorts the furthest first."""
-        reached = {player: spot for spot in sorted(self.ties) for player in self.seated(spot) if spot in self.plan}
-        keys = {}
-        for player, spot in reached.items():
-            won = self.out_of(Feed(spot)) == player
-            if self.plan[spot].side is Side.THIRD_PLACE:
-                keys[player] = (-spot.round, 4 - won)
-            elif (feed := Feed(spot, not won)) in self.onward and self.coming(feed) == player:
-                to = self.onward[feed]
-                keys[player] = (-to.round, 3 if self.plan[to].side is Side.THIRD_PLACE else 1)
-            else:
-                keys[player] = (-spot.round, 0 if won else 2 if self.is_decided(spot) else 1)
-        return keys
 
     def _fetch(self, players: Iterable[int | None]) -> None:
         if missing := {pk for pk in players if pk and pk not in self._players}:

@@ -1,17 +1,19 @@
 """Enter, withdraw and seed an event's players. A late entry or a withdrawal changes only the rounds not yet opened."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from games.deletion import purge
 from league import signals
 from league.draw import byes, fixtures, lineup, pairs, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Player
-from league.validators import lock_unfinished
+from league.validators import lock_event, lock_unfinished
 
 
 def enter(event: Event, player: Player) -> Entry:
@@ -30,6 +32,8 @@ def drop_idle(event: Event, among: Collection[int] | None = None) -> list[Player
     """Withdraw a ladder's idle players. Given `among`, withdraw only those of these ids who are still idle."""
     lock_unfinished(event)
     idle = [player for player in get_format(event).idle(event) if among is None or player.pk in among]
+    if idle:  # Someone who won a match after they had withdrawn has a place to lose as well.
+        get_format(event).on_withdrawal(event, [player.pk for player in idle])
     change_field(event, leaving=idle)
     return idle
 
@@ -70,6 +74,8 @@ def _leave(event: Event, players: Collection[Player]) -> None:
     seated = Exists(seats.filter(home=OuterRef("player"))) | Exists(seats.filter(away=OuterRef("player")))
     if event.partners:
         seated |= Q(Exists(seats.with_partner(OuterRef("player"))))
+    if event.fixtures.numbered().exists():  # How far others have climbed depends on who started above them.
+        seated |= Q(starting_place__isnull=False)
     if played := list(present.filter(seated).values_list("player", flat=True)):
         get_format(event).on_withdrawal(event, played)
     _mark(present.filter(seated), withdrawn=True)
@@ -97,6 +103,32 @@ def seed(event: Event, players: Sequence[Player]) -> None:
     change_field(event, arriving=players)
     if lineup.store_seeds(event, [player.pk for player in players]):
         rounds.reschedule(event)
+
+
+@transaction.atomic
+def set_starting_order(event: Event, players: Sequence[Player]) -> None:
+    """Enter these players as the top of a challenge ladder, and apply its results and drops to that order."""
+    lock_event(event)
+    if not event.format_spec.has_starting_order:
+        raise ValidationError(f"{event} is not a challenge ladder, so it has no starting order.")
+    if twice := [player for player, times in Counter(players).items() if times > 1]:
+        raise ValidationError(f"{twice[0]} is in the order more than once. A player has only one place.")
+    if len(players) > (most := event.format_spec.most_players):
+        raise ValidationError(f"A starting order holds at most {most:,} players.")
+    places = {player.pk: place for place, player in enumerate(players, start=1)}
+    if list(places) == lineup.starting_order(event):
+        return
+    pairs.check_sides(event, players)
+    if not event.fixtures.numbered().exists():
+        event.entries.filter(player__in=places).update(drops=[])
+    dropped = set(event.entries.exclude(drops=[]).values_list("player", flat=True))
+    change_field(event, arriving=[player for player in players if player.pk not in dropped])
+    changed = [entry for entry in event.entries.all() if entry.starting_place != places.get(entry.player_id)]
+    for entry in changed:
+        entry.starting_place = places.get(entry.player_id)
+        entry.placed_on = (entry.placed_on or timezone.localdate()) if entry.starting_place else None
+    Entry.objects.bulk_update(changed, ["starting_place", "placed_on"], batch_size=200)
+    rounds.update_standings(event, [])
 
 
 @transaction.atomic

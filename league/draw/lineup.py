@@ -24,6 +24,12 @@ def field(event: Event) -> list[int]:
     return list(present(event).order_by(F("seed").asc(nulls_last=True), "pk").values_list("player", flat=True))
 
 
+def starting_order(event: Event) -> list[int]:
+    """The players with whom a challenge ladder starts, from the top."""
+    placed = sides(event).exclude(starting_place=None)
+    return list(placed.order_by("starting_place", "pk").values_list("player", flat=True))
+
+
 def history(event: Event) -> list[list[Pairing]]:
     """The pairings of the opened rounds. Make-up matches count with the first."""
     by_round = defaultdict(list)

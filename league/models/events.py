@@ -127,6 +127,11 @@ class Event(HasLength, HasPoints):
         editable=False,
         help_text="Until it is reopened, its byes score in any round that has a match which is not void.",
     )
+    ranked_by_last_seat = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="A bracket that placed players by their last seat when it finished does so until it is reopened.",
+    )
 
     objects = EventQuerySet.as_manager()
 
@@ -217,7 +222,13 @@ class Entry(HasHistory):
         blank=True,
         editable=False,
         validators=[validate_drops],
-        help_text="Each day on which they left a challenge ladder, with how many matches had begun that day.",
+        help_text="Each day on which they left a challenge ladder, with the number of that day's last result.",
+    )
+    starting_place = fields.PositiveIntegerField(
+        null=True, blank=True, editable=False, help_text="On a challenge ladder, before any result. 1 is the top."
+    )
+    placed_on = models.DateField(
+        null=True, blank=True, editable=False, help_text="When they were given it. They are not idle until later."
     )
     unseated = fields.JSONField(
         default=list,
@@ -238,7 +249,9 @@ class Entry(HasHistory):
     points_for = counter("Game points scored in finished matches.")
     points_against = counter("Game points conceded in them.")
 
-    history = HistoricalRecords(excluded_fields=[*TALLY_FIELDS, "guest", "drops", "unseated"])
+    history = HistoricalRecords(
+        excluded_fields=[*TALLY_FIELDS, "guest", "drops", "starting_place", "placed_on", "unseated"]
+    )
 
     class Meta:
         verbose_name_plural = "entries"
@@ -293,7 +306,6 @@ class LadderOrder(models.Model):
     event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
     players = fields.JSONField(help_text="The ids of those who have a place, from the top.")
     last_day = models.DateField(help_text="Of the last result or drop that it takes in.")
-    last_fixture = fields.PositiveBigIntegerField(null=True, help_text="That result's. Empty if that day has a drop.")
 
     def __str__(self) -> str:
         return f"The places in {self.event}"

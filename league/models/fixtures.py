@@ -39,6 +39,10 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         """Fixtures whose match has a result that counts."""
         return self.filter(match__over=True).exclude(match__ending=Match.Ending.VOID)
 
+    def numbered(self) -> Self:
+        """Fixtures that have their place in the order of a challenge ladder's results."""
+        return self.filter(ended_on__isnull=False)
+
     def counted_byes(self) -> Self:
         """Byes that score: a match of their round and section counts, and their holder was there until it did."""
         return self._byes().filter(due=True, absent=False)
@@ -90,12 +94,22 @@ class Fixture(HasHistory):
     dispute = fields.CharField(max_length=500, blank=True, help_text="What they say is wrong.")
     also_disputed = models.BooleanField(default=False, help_text="The other player has disputed it as well.")
     other_dispute = fields.CharField(max_length=500, blank=True, help_text="What that player says is wrong.")
+    ended_on = models.DateField(
+        null=True, blank=True, editable=False, help_text="On a challenge ladder: the day on which it first ended."
+    )
+    ended_number = fields.PositiveIntegerField(
+        null=True, blank=True, editable=False, help_text="Its place among the results of that day, from 1."
+    )
 
     objects = FixtureQuerySet.as_manager()
-    history = HistoricalRecords(excluded_fields=["absent"])
+    history = HistoricalRecords(excluded_fields=["absent", "ended_on", "ended_number"])
 
     class Meta:
-        indexes = [models.Index(fields=["home", "event"]), models.Index(fields=["away", "event"])]
+        indexes = [
+            models.Index(fields=["home", "event"]),
+            models.Index(fields=["away", "event"]),
+            models.Index(fields=["event", "ended_on"], condition=Q(ended_on__isnull=False), name="ladder_results"),
+        ]
         constraints = [
             models.CheckConstraint(
                 name="fixture_has_two_different_players",

@@ -181,11 +181,9 @@ def _after_change(fixture: Fixture, match: Match, before: _State) -> list[str]:
     """Update the match's date, the standings and any bracket after a change, and refresh `fixture`."""
     match.refresh_from_db()
     fixture.match = match
-    if match.played_on and not before.begun:
-        if night := _date_played(fixture, match):
-            match.played_on = night
-            Match.objects.filter(pk=match.pk).update(played_on=night)
-        get_format(fixture.event).on_match_started(fixture, match.played_on)
+    if match.played_on and not before.begun and (night := _date_played(fixture, match)):
+        match.played_on = night
+        Match.objects.filter(pk=match.pk).update(played_on=night)
     if (now := _state(fixture, match)).result == before.result:
         forecasts.keep_valid(fixture.league)
         # In a bracket, its score may have been all that kept a correction from reseating the table.

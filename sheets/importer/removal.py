@@ -57,6 +57,22 @@ def remove(record: SheetImport, removed: Iterable[FixtureValues], destinations: 
             yield
 
 
+def ladder_order(removed: Sequence[FixtureValues]) -> dict[int, Fixture]:
+    """Read, by id, those of these fixtures that have a place in the order of a challenge ladder's results."""
+    numbered = Fixture.objects.numbered().select_related("match")
+    return numbered.in_bulk([values.id for values in removed])
+
+
+def keep_ladder_order(record: SheetImport, replaced: Mapping[int, Fixture]) -> Steps:
+    """Give each correction the place of the result that it replaces, unless its event or its date has changed."""
+    for pk, old in replaced.items():
+        assert old.match
+        new = Fixture.objects.filter(pk__in=record.fixtures.filter(replaces=pk).values("fixture"), event=old.event_id)
+        same_day = new.filter(match__played_on=old.match.played_on, match__over=True)
+        same_day.update(ended_on=old.ended_on, ended_number=old.ended_number)
+        yield
+
+
 def redate_events(record: SheetImport, events: Sequence[int], removed: Iterable[FixtureValues]) -> Steps:
     """Give each of these events the date of its first match again, if it had the date of one that was removed."""
     lost = {(values.event, values.date) for values in removed}

@@ -91,6 +91,8 @@ def _create_fixtures(structure: StructureWriter, event: Event, matches: Sequence
                 match_id=played[line.row][0].pk if away else None,
                 double_forfeit=match.void and said.get("double_forfeit") is True,
                 absent=not away and said.get("absent") is True,
+                ended_on=said.get("ended_on"),
+                ended_number=said.get("ended_number"),
             )
         )
     Fixture.objects.bulk_create(fixtures)

@@ -140,7 +140,8 @@ class StructureWriter:
         if not line.setup or seat >= len(line.setup.players):
             return Entry(event=event, player_id=player)
         said = line.setup.players[seat]
-        entry = Entry(event=event, player_id=player, **_only(said, ("seed", "withdrawn", "section", "drops")))
+        stated = _only(said, ("seed", "withdrawn", "section", "drops", "starting_place", "placed_on"))
+        entry = Entry(event=event, player_id=player, **stated)
         if event.season.closed:
             entry.guest = said.get("was_guest", said.get("guest"))
         with _reported_at(line):

@@ -113,11 +113,13 @@ def _store(record: SheetImport, plan: Plan, index: LeagueIndex) -> Steps:
         yield
 
     def last_steps() -> Steps:
+        ladder_order = removal.ladder_order(plan.removed)
         yield from removal.remove(record, plan.removed, destinations)
         for event, matches in visible.items():
             if len(storage.with_free_seats(event, matches)) < len(matches):  # The plan was made without the lock.
                 raise SheetError(LEAGUE_CHANGED)
             yield from storage.store_matches(structure, event, matches, links)
+        yield from removal.keep_ladder_order(record, ladder_order)
         yield from removal.delete_unused(plan.unused)
         yield from removal.redate_events(record, plan.unused.get("event", []), plan.removed)
         for event in list(Event.objects.filter(pk__in=[event.pk for event in changed])):

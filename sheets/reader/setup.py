@@ -6,10 +6,13 @@ and `event`, and `play`: the `rules` and `length` of its matches. A match's firs
 `scheduled`) and `players` (the `seed`, `withdrawn`, `guest`, `section`, `division` and `drops` of each, the first time
 that they appear in the event). A season that is `closed` has its own `tiebreaks`, and says of each player whether they
 were a guest then (`was_guest`). A pair names its two `partners`, and its `play` says `partners`.
+On a challenge ladder, a match has `ended_on` and `ended_number`, and a player may have `starting_place` and
+`placed_on`.
 """
 
 import json
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from sheets.reader.exceptions import CellError
@@ -44,6 +47,7 @@ EVENT_SETTINGS = (
         "idle_days",
         "partners",
         "ranked_by_points",
+        "ranked_by_last_seat",
         "lenient_byes",
     ),
 )
@@ -95,6 +99,11 @@ def read_setup(text: str) -> Setup | None:
         league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)
         if event and (event.get("finished") or season.get("closed")):
             event.setdefault("lenient_byes", True)  # A sheet that does not say was ranked so.
+            event.setdefault("ranked_by_last_seat", True)
+        if "ended_on" in match or "ended_number" in match:
+            match["ended_on"] = date.fromisoformat(match["ended_on"])
+            if type(match["ended_number"]) is not int or not 0 < match["ended_number"] < 10**9:
+                raise CellError(_DAMAGED)
         return Setup(league, season, event, match, [dict(player) for player in given.get("players", [])], play)
     except CellError:
         raise

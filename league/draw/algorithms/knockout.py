@@ -1,6 +1,6 @@
 """A seeded bracket. A round is a list of slots, and slots 2n and 2n + 1 feed slot n of the next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -104,31 +104,17 @@ def double_plan(players: int, *, replay: bool = True) -> Plan:
     return dict(sorted(tables.items()))
 
 
-def keep_apart(seeds: Sequence[int], sections: Mapping[int, int | None]) -> list[int]:
-    """Reorder seeds so that, where possible, no two of a section meet in the first round.
-
-    The lower seed of such a match is swapped with the nearest seed that fits.
-    """
-    order, size = list(seeds), 1 << round_count(len(seeds))
-    lower = range(size // 2, len(order))
-
-    def clash(player: int, line: int) -> bool:
-        return sections.get(player) is not None and sections[player] == sections.get(order[size - 1 - line])
-
-    for line in lower:
-        if clash(order[line], line):
-            fits = [other for other in lower if not clash(order[line], other) and not clash(order[other], line)]
-            _, other = min(((abs(other - line), other) for other in fits), default=(0, line))
-            order[line], order[other] = order[other], order[line]
-    return order
+def lines(players: int) -> list[int]:
+    """List the seeds, counted from 0, from the top of the bracket to the bottom. Those beyond `players` are byes."""
+    seeds = [0]
+    for _ in range(round_count(players)):
+        seeds = [each for seed in seeds for each in (seed, 2 * len(seeds) - 1 - seed)]
+    return seeds
 
 
 def first_round(seeds: Sequence[int]) -> list[Slot]:
     """Pair the first round: seed 1 meets the last seed, the top two can meet only in the final, and get any byes."""
-    lines = [0]
-    for _ in range(round_count(len(seeds))):
-        lines = [seed for line in lines for seed in (line, 2 * len(lines) - 1 - line)]
-    return next_round([seeds[line] if line < len(seeds) else None for line in lines] if seeds else [])
+    return next_round([seeds[line] if line < len(seeds) else None for line in lines(len(seeds))])
 
 
 def next_round(advancing: Sequence[int | None]) -> list[Slot]:

@@ -1,7 +1,6 @@
 """The interface of a format, and the limits on rounds that several formats share."""
 
 from collections.abc import Collection
-from datetime import date
 
 from league.draw import lineup, sections
 from league.draw.algorithms.pairing import Slots
@@ -30,7 +29,7 @@ class Format:
         return Arrangement(event.section_names, sections.by_player(event))
 
     def store_order(self, event: Event, changed: Fixture | None = None) -> None:
-        """Cache an order that `arrangement` would be slow to compute.
+        """Record the order of new results if it matters, and cache what `arrangement` would be slow to compute.
 
         `changed` is given if only that result changed.
         """
@@ -47,14 +46,11 @@ class Format:
         """Carry changed results into the rounds that are already paired, and describe the effects."""
         return []
 
-    def on_match_started(self, fixture: Fixture, on: date) -> None:
-        """Called when a match gets its first score, and with it its date."""
-
     def on_settings_changed(self, event: Event) -> None:
         """Fit the rounds that are already paired to changed settings, or refuse them."""
 
     def on_withdrawal(self, event: Event, players: Collection[int]) -> None:
-        """Called just before players who have had matches are withdrawn."""
+        """Called just before players whose entries have to stay are withdrawn."""
 
     def idle(self, event: Event) -> list[Player]:
         """List the players who hold a place but have not played for too long."""

@@ -1,19 +1,28 @@
-"""People challenge each other when they like. Places are derived from the results, so a correction replays them."""
+"""People challenge each other when they like. Places are derived from the results, so a correction replays them.
 
-from bisect import bisect_left, bisect_right
+A result's moment is the day on which its match first ended, and its number among that day's results. A drop has a
+moment too, and comes just after the result that has the same one.
+"""
+
+from collections import Counter
 from collections.abc import Collection
 from datetime import date, timedelta
-from operator import itemgetter
 
 from django.core.exceptions import ValidationError
 from django.db.models import BooleanField, ExpressionWrapper, Max, Q
+from django.db.models.functions import Coalesce
 from django.utils import dateformat, timezone
 
 from games.models import Match
+from league.draw import lineup
 from league.draw.algorithms.challenge_ladder import Drop, Win, replay
 from league.draw.formats.base import Format
 from league.models import Event, Fixture, LadderOrder, Player
 from league.tiebreaks import Arrangement
+
+#: A match that is voided before any game is over may yet be resumed, and played to its end.
+_ENDED = Q(match__over=True) & (~Q(match__ending=Match.Ending.VOID) | Q(match__game_count__gt=0))
+_LAST_PLAYED = Coalesce("ended_on", "match__played_on")
 
 
 class ChallengeLadder(Format):
@@ -28,33 +37,20 @@ class ChallengeLadder(Format):
         return Arrangement(places=places, unranked=unranked)
 
     def store_order(self, event: Event, changed: Fixture | None = None) -> None:
-        order = LadderOrder.objects.filter(event=event).first()
-        if not (order and changed and _apply_result(order, changed)):
-            order = _replayed(event)
-        if order.last_day:
-            order.save()
+        if changed is None:
+            _number_imported(event)
+        elif _number_if_just_ended(changed) and _apply_latest(changed):
+            return
+        if event.fixtures.numbered().exists():
+            _replayed(event).save()
         else:
             LadderOrder.objects.filter(event=event).delete()
-
-    def on_match_started(self, fixture: Fixture, on: date) -> None:
-        """Keep that day's drops in their place among its matches.
-
-        A drop records how many of the day's matches came before it, and this match may have been made before one of
-        those.
-        """
-        event, day = fixture.event, on.isoformat()
-        dropped = event.entries.exclude(drops=[]).values_list("pk", "drops")
-        if that_day := [(pk, drops) for pk, drops in dropped if day in map(itemgetter(0), drops)]:
-            number = event.fixtures.filter(match__played_on=day, pk__lte=fixture.pk).count()
-            for pk, drops in that_day:
-                moved = [[when, after + (when == day and after >= number)] for when, after in drops]
-                event.entries.filter(pk=pk).update(drops=moved)
 
     def check_meeting(self, event: Event, home: Player, away: Player) -> None:
         if not event.rematch_days:
             return
         met = event.fixtures.involving(home).involving(away).exclude(match__ending=Match.Ending.VOID)
-        last = met.aggregate(day=Max("match__played_on"))["day"]
+        last = met.aggregate(day=Max(_LAST_PLAYED))["day"]
         if last and (timezone.localdate() - last).days < event.rematch_days:
             again = last + timedelta(days=event.rematch_days)
             raise ValidationError(
@@ -65,7 +61,7 @@ class ChallengeLadder(Format):
 
     def on_withdrawal(self, event: Event, players: Collection[int]) -> None:
         today = timezone.localdate()
-        drop = [today.isoformat(), event.fixtures.filter(match__played_on=today).count()]
+        drop = [today.isoformat(), _last_number(event, today)]
         for pk, drops in event.entries.filter(player__in=players).values_list("pk", "drops"):
             event.entries.filter(pk=pk).update(drops=drops if drop in drops else [*drops, drop])
         self.store_order(event)
@@ -73,43 +69,74 @@ class ChallengeLadder(Format):
     def idle(self, event: Event) -> list[Player]:
         if not event.idle_days or event.finished:
             return []
-        lately = event.fixtures.filter(match__played_on__gt=timezone.localdate() - timedelta(days=event.idle_days))
-        lately = lately.exclude(match__ending=Match.Ending.VOID)
+        since = timezone.localdate() - timedelta(days=event.idle_days)
+        lately = event.fixtures.alias(day=_LAST_PLAYED).filter(day__gt=since).exclude(match__ending=Match.Ending.VOID)
         placed = event.league.players.filter(pk__in=self.arrangement(event).places or ())
-        here = placed.filter(entries__event=event, entries__withdrawn=False)
-        return list(here.exclude(pk__in=lately.values("home")).exclude(pk__in=lately.values("away")))
+        settled = placed.exclude(pk__in=event.entries.filter(placed_on__gt=since).values("player"))
+        return list(settled.exclude(pk__in=lately.values("home")).exclude(pk__in=lately.values("away")))
+
+
+def _drops(event: Event) -> list[tuple[date, int, Drop]]:
+    dropped = event.entries.exclude(drops=[]).values_list("player", "drops")
+    return [(date.fromisoformat(day), number, Drop(player)) for player, own in dropped for day, number in own]
+
+
+def _last_number(event: Event, day: date) -> int:
+    """Return the highest number that a result or a drop has on this day."""
+    results = event.fixtures.filter(ended_on=day).aggregate(last=Max("ended_number", default=0))["last"]
+    return max([results, *(number for when, number, _ in _drops(event) if when == day)])
+
+
+def _number_if_just_ended(fixture: Fixture) -> bool:
+    """Make a match that has ended for the first time today's latest result. Return whether it was such a match."""
+    unnumbered = Fixture.objects.filter(_ENDED, pk=fixture.pk, ended_on=None)
+    if not unnumbered.exists():
+        return False
+    today = timezone.localdate()
+    fixture.ended_on, fixture.ended_number = today, _last_number(fixture.event, today) + 1
+    unnumbered.update(ended_on=fixture.ended_on, ended_number=fixture.ended_number)
+    return True
+
+
+def _number_imported(event: Event) -> None:
+    """Number the results whose file gave only their date. They follow that day's others, in the file's order.
+
+    An unfinished match uses up a number too, because a drop in such a file counts the matches that had begun.
+    """
+    begun = event.fixtures.filter(ended_on=None, match__played_on__isnull=False)
+    if not begun.filter(_ENDED).exists():
+        return
+    last = Counter(dict(event.fixtures.numbered().values_list("ended_on").annotate(Max("ended_number"))))
+    rows = begun.order_by("pk").values_list("pk", "match__played_on", ExpressionWrapper(_ENDED, BooleanField()))
+    numbered = []
+    for pk, day, ended in rows:
+        last[day] += 1
+        if ended:
+            numbered.append(Fixture(pk=pk, ended_on=day, ended_number=last[day]))
+    Fixture.objects.bulk_update(numbered, ["ended_on", "ended_number"], batch_size=200)
 
 
 def _replayed(event: Event) -> LadderOrder:
-    """Compute the order from all of the event's results and drops."""
-    begun = event.fixtures.filter(match__played_on__isnull=False).order_by("match__played_on", "pk")
-    rows = list(begun.values_list("home", "away", "match__winner", "pk"))
-    steps: list[Win | Drop | None] = [
-        None if winner is None else (away, home) if winner else (home, away) for home, away, winner, _ in rows
+    """Compute the order from the starting order, and all of the event's results and drops."""
+    results = event.fixtures.numbered().order_by("pk")
+    steps: list[tuple[date, int, Win | Drop]] = [
+        (day, number, (away, home) if winner else (home, away))
+        for day, number, home, away, winner in results.values_list(
+            "ended_on", "ended_number", "home", "away", "match__winner"
+        )
+        if day and number and winner is not None
     ]
-    order = LadderOrder(event=event)
-    if last := next((pk for *_, winner, pk in reversed(rows) if winner is not None), None):
-        order.last_day = begun.values_list("match__played_on", flat=True).get(pk=last) or date.min
-        order.last_fixture = last
-    dropped = event.entries.exclude(drops=[]).values_list("player", "drops")
-    if drops := sorted((date.fromisoformat(day), after, player) for player, own in dropped for day, after in own):
-        days = [day for day in begun.values_list("match__played_on", flat=True) if day]
-        for day, after, player in reversed(drops):
-            steps.insert(min(bisect_left(days, day) + after, bisect_right(days, day)), Drop(player))
-        if drops[-1][0] >= (order.last_day or date.min):
-            order.last_day, order.last_fixture = drops[-1][0], None
-    order.players = replay(filter(None, steps))
-    return order
+    steps = sorted([*steps, *_drops(event)], key=lambda step: step[:2])  # It is stable, so drops follow results.
+    players = replay((step for *_, step in steps), lineup.starting_order(event))
+    return LadderOrder(event=event, players=players, last_day=steps[-1][0] if steps else date.min)
 
 
-def _apply_result(order: LadderOrder, fixture: Fixture) -> bool:
-    """Apply one result to the stored order, if it is a win that comes after all the others. Return whether it was."""
-    match = fixture.match
-    if not (match and match.winner is not None and match.played_on):
+def _apply_latest(fixture: Fixture) -> bool:
+    """Apply today's latest result to the stored order, unless that holds a later day's. Return whether it was."""
+    order = LadderOrder.objects.filter(event=fixture.event, last_day__lte=fixture.ended_on).first()
+    if not (order and fixture.winner and fixture.ended_on):
         return False
-    if (match.played_on, fixture.pk) <= (order.last_day, order.last_fixture or fixture.pk):
-        return False
-    winner, loser = fixture.players[match.winner], fixture.players[1 - match.winner]
-    order.players = replay([(winner.pk, loser.pk)], order.players)
-    order.last_day, order.last_fixture = match.played_on, fixture.pk
+    loser = fixture.players[1 - fixture.seat_of(fixture.winner)]
+    order.players, order.last_day = replay([(fixture.winner.pk, loser.pk)], order.players), fixture.ended_on
+    order.save()
     return True

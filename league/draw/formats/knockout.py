@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.db.models import F
 
 from league import tallies
-from league.draw import advancement, fixtures, lineup
-from league.draw.algorithms import knockout
+from league.draw import advancement, bracket_places, fixtures, lineup
+from league.draw.algorithms import knockout, seeding
 from league.draw.algorithms.pairing import Slots
 from league.draw.brackets import Bracket
 from league.draw.formats.base import Format, too_few
@@ -30,7 +30,10 @@ class Knockout(Format):
         return 2 * tables + (2 * (tables // 2) + 2 if event.format_spec.has_two_sides else 5)
 
     def arrangement(self, event: Event) -> Arrangement:
-        return Arrangement(places=None if event.ranked_by_points else self.bracket(event).progress())
+        if event.ranked_by_points:
+            return Arrangement()
+        rank = bracket_places.places_by_last_seat if event.ranked_by_last_seat else bracket_places.places
+        return Arrangement(places=rank(self.bracket(event)))
 
     def why_no_more(self, event: Event, last: Round | None) -> str:
         if last is None:
@@ -47,7 +50,7 @@ class Knockout(Format):
             F("seed").asc(nulls_last=True), F("player__rating__value").desc(nulls_last=True), "?"
         )
         came_from = dict(by_strength.values_list("player", "section"))
-        seeds = knockout.keep_apart(list(came_from), came_from)
+        seeds = seeding.keep_apart(list(came_from), came_from)
         lineup.store_seeds(event, seeds)
         return [knockout.first_round(seeds)]
 

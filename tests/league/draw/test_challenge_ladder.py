@@ -1,18 +1,15 @@
-from datetime import timedelta
-
 import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
-from django.utils import timezone
 
-from games.models import Match
 from league import events, links, members, merges
-from league.draw import entries, manual_pairings, rounds
+from league.draw import entries, manual_pairings
 from league.draw.algorithms.challenge_ladder import Drop, replay
 from league.models.events import validate_drops
 from league.results import corrections, writes
+from tests.league.ladders import beats
 from tests.league.nights import named, night, win
 from tests.league.stages import places, through_a_sheet
 
@@ -36,17 +33,6 @@ def test_a_winner_climbs_half_the_gap_rounded_up(step, ladder):
     assert replay([*TEN, step]) == ladder
 
 
-def beats(event, winner, loser):
-    win(fixture := manual_pairings.start_match(event, named(event.league, winner), named(event.league, loser)), winner)
-    return fixture
-
-
-def days_pass(count):
-    for match in Match.objects.exclude(played_on=None):
-        Match.objects.filter(pk=match.pk).update(played_on=match.played_on - timedelta(days=count))
-    rounds.update_standings(match.fixture.event)
-
-
 @pytest.fixture
 def ladder(league):
     """Ann, Bob and Cy have each beaten Di."""
@@ -68,13 +54,7 @@ def test_a_correction_replays_the_places(client, league, ladder):
     assert "Pts" not in page
 
 
-def test_results_apply_by_the_day_of_play(ladder):
-    Match.objects.filter(fixture__home__name="Cy").update(played_on=timezone.localdate() - timedelta(days=1))
-    rounds.update_standings(ladder)
-    assert [name for _, name in places(ladder)] == ["Cy", "Ann", "Bob", "Di"]
-
-
-def test_a_pair_waits_for_a_rematch_on_the_pad_too(client, league, ladder):
+def test_a_pair_waits_for_a_rematch_on_the_pad_too(client, league, ladder, days_pass):
     events.change_event(ladder, rematch_days=7)
     ann, di = named(league, "Ann"), named(league, "Di")
     client.get(links.link_of(di).get_absolute_url())
@@ -89,7 +69,7 @@ def test_a_pair_waits_for_a_rematch_on_the_pad_too(client, league, ladder):
         manual_pairings.add_match(ladder, ann, di)
 
 
-def test_an_idle_player_is_dropped_and_starts_again_from_the_foot(client, league, ladder, organiser):
+def test_an_idle_player_is_dropped_and_starts_again_from_the_foot(client, league, ladder, organiser, days_pass):
     days_pass(30)
     beats(ladder, "Cy", "Di")
     ann, bob = named(league, "Ann"), named(league, "Bob")

@@ -5,7 +5,6 @@ from django.urls import reverse
 from bots.competitions import tournaments
 from league import events
 from league.draw import entries, manual_pairings, rounds, sections
-from league.draw.algorithms import knockout
 from league.draw.formats import get_bracket, get_format
 from league.results import corrections
 from league.standings import tables
@@ -57,17 +56,6 @@ def test_the_desk_takes_so_many_from_each_section_and_no_other_split(client, lea
     assert "Choose 2 players from Section A, not 3" in seed("Ann", "Di", "Ed", "Bob").text
     seed("Ann", "Di", "Bob", "Cy")
     assert event.playoffs.get().format == "double_knockout"
-
-
-@pytest.mark.parametrize("count", range(2, 7))
-@pytest.mark.parametrize("each", range(1, 7))
-def test_no_two_of_a_section_meet_in_the_first_round(count, each):
-    for turn in range(count):  # Each tier is in another order.
-        came_from = {tier * count + n + 1: (n + tier * turn) % count for tier in range(each) for n in range(count)}
-        first = knockout.first_round(knockout.keep_apart(list(came_from), came_from))
-        assert all(came_from[table.first] != came_from.get(table.second) for table in first)
-        byes = sorted(table.first for table in first if table.is_bye)
-        assert byes == list(came_from)[: len(byes)]
 
 
 def test_swiss_sections_are_paired_by_themselves_and_a_latecomer_joins_the_smaller(league):

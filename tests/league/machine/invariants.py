@@ -30,6 +30,7 @@ class Moment(Books):
 
     def __init__(self, pk, before=None, changed=None):
         super().__init__(pk)
+        self.fixtures_before = before.fixtures if before else self.fixtures
         self.changed_matches, self.retallied = list(self.matches.values()), list(self.events.values())
         self.changed_events, self.changed_seasons = list(self.events.values()), list(self.seasons.values())
         if before:

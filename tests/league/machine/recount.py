@@ -112,14 +112,13 @@ def earned(event, count, net):
 
 def event_table(books, event, places=None):
     """Each player's `Row`, by id. `places` are as in `ranked`, for those who are drawn against each other."""
-    fixtures = books.fixtures_of(event)
-    here = [entry.player_id for entry in books.entries_of(event) if not entry.withdrawn]
+    fixtures, places = books.fixtures_of(event), places if places is None else by_person(books, event, places)
+    here = [*(entry.player_id for entry in books.entries_of(event) if not entry.withdrawn), *(places or ())]
     here = [player for player in here if bool(partners(books, player)) == (event.partners == "fixed")]
     counts = {player: Counter() for player in here} | event_tally(books, event)
     points = {player: earned(event, count, event.net_points) for player, count in counts.items()}
     parts = by_person(books, event, sections.by_player(event))
     parts = {player: parts.get(player, event.sections) for player in points}
-    places = places if places is None else by_person(books, event, places)
     return ranked(points, counts, event.tiebreaks, fixtures, parts=parts, places=places)
 
 

@@ -8,7 +8,7 @@ SEEDS = range(200, 212)
 THEMES = {
     "pads": "score_hand score_hand_again score_hand_by_api take_back withdraw_hand correct_hand",
     "phones": "go_offline come_back send_after_the_end accept_kept_hands decline_kept_hands",
-    "brackets and ladders": "challenge play_bracket copy_by_sheet edit_bracket",
+    "brackets and ladders": "challenge enter_starting_order leave_bracket play_bracket copy_by_sheet edit_bracket",
     "partners": "partners_night score_second_table copy_by_sheet copy_league play_out part_partners choose_partners",
     "sections": "sections_night play_out play_off_from_sections play_bracket divide_season own_rules keep_apart",
     "byes": "bye_holder_comes_or_goes join_next_section round_with_new_partners stop_unscored leave_a_table",

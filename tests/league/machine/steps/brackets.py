@@ -1,12 +1,11 @@
 """Knockouts and double knockouts."""
 
-from collections import Counter
 from functools import partial
 
 from django.db import transaction
 
 from league import events
-from league.draw import advancement, rounds
+from league.draw import advancement, bracket_places, entries, rounds
 from league.draw.formats import get_bracket, get_format
 from tests.league.machine import recount
 from tests.league.machine.recount import seats
@@ -18,35 +17,42 @@ FORMATS = ["knockout", "double_knockout"]
 
 
 def went_by_the_book(books, event, bracket):
-    """It has been played to its end, with nobody leaving, nothing void and no correction that came too late."""
-    upset = any(entry.withdrawn for entry in books.entries_of(event)) or advancement.misplacements(bracket)
-    return bracket.champion and not upset and all(each.result or not each.match for each in books.fixtures_of(event))
+    """It has been played to its end, with nothing void and no correction or return that came too late."""
+    sound = all(each.result or not each.match for each in books.fixtures_of(event))
+    return bracket.champion and sound and not advancement.misplacements(bracket)
 
 
-def places_by_the_book(books, event):
-    """Whoever went out later is ahead. It also holds that everyone but the winner has lost all their lives."""
+def places_by_the_book(books, event, plan):
+    """Play the bracket through again, in which whoever is missing from their table has left, and loses there.
+
+    Whoever went out later is ahead. A seat holds a set of players, since two who have left both lose when they meet.
+    """
     seeds = {entry.player_id: entry.seed for entry in books.entries_of(event)}
-    fixtures = sorted(books.fixtures_of(event), key=lambda fixture: fixture.round.number)
-    last, single = fixtures[-1].round.number, event.format == "knockout"
-    places, losses = {}, Counter()
-    for fixture in filter(lambda fixture: fixture.match, fixtures):
-        number, won = fixture.round.number, fixture.result.winner
-        winner, loser = sorted(seats(fixture), key=seeds.get) if won is None else seats(fixture)[:: -1 if won else 1]
-        for_third = single and number == last and fixture.table == 2
-        places |= {winner: (-number, for_third, 0), loser: (-number, for_third, 1)}
-        losses[loser] += not for_third
-    champion, runner_up, *others = sorted(places, key=places.get)
-    lives = 1 if single else 2
-    assert losses[champion] < lives
-    assert losses[runner_up] == lives or not (single or event.replay_final)
-    assert all(losses[player] == lives for player in others)
+    tables = {(fixture.round.number, fixture.table): fixture for fixture in books.fixtures_of(event)}
+    places, sent = {}, {}
+    for spot, planned in plan.items():
+        if not (fixture := tables.get(spot)) and planned.replay:
+            continue
+        seated = seats(fixture) if fixture else []
+        sides = [sent[feed] for feed in planned.feeds if feed in sent] if planned.feeds else [{pk} for pk in seated]
+        players = set().union(*sides)
+        assert set(seated) <= players
+        if len(sides) == 2:
+            won = fixture.result.winner if len(seated) == 2 else 0
+            winner = {min(seated, key=seeds.get)} if won is None else set(seated[won : won + 1])
+            sent[spot, False], sent[spot, True] = winner, players - winner
+            for_third = event.format == "knockout" and spot == (max(plan).round, 2)
+            places |= {player: (-spot.round, for_third, player not in winner) for player in players}
+        elif sides:
+            sent[spot, False] = players
     return places
 
 
 def table(books, event):
     bracket = get_bracket(event)
-    places = places_by_the_book(books, event) if went_by_the_book(books, event, bracket) else bracket.progress()
-    return recount.event_table(books, event, places)
+    if went_by_the_book(books, event, bracket):
+        return recount.event_table(books, event, places_by_the_book(books, event, bracket.plan))
+    return recount.event_table(books, event, bracket_places.places(bracket))
 
 
 add_format("knockout", lambda club: {"third_place": club.chance(0.5)}, table)
@@ -73,6 +79,25 @@ def play_bracket(club):
     club.require_event(format=FORMATS)
     event = club.one_of(club.events().filter(finished=False, format__in=FORMATS))
     return partial(play_to_the_final, event, club.winning_hands())
+
+
+@transaction.atomic
+def leave_and_play_on(event, player, rounds_before, hands):
+    for _ in range(rounds_before):
+        play_to_the_end(event.fixtures.in_play().for_display(), hands)
+        if not rounds.why_no_more(event):
+            rounds.open_next_round(event)
+    play_to_the_end(event.fixtures.in_play().for_display(), hands)
+    entries.withdraw(event, player)
+    play_to_the_final(event, hands)
+
+
+@step(1)
+def leave_bracket(club):
+    club.require_event(format=FORMATS)
+    event = club.one_of(club.events().filter(finished=False, format__in=FORMATS))
+    player = club.one_of(club.players().filter(entries__event=event, entries__withdrawn=False))
+    return partial(leave_and_play_on, event, player, club.one_of([1, 1, 2, 3]), club.winning_hands())
 
 
 @invariant
