@@ -1,7 +1,6 @@
 """Card tables, for programs."""
 
 import json
-import re
 from functools import wraps
 from typing import Any
 
@@ -23,12 +22,15 @@ from bots import access as bot_access
 from bots.competitions import entries
 from bots.models import Version
 from cardroom import access, clocks, downloads, play, seating, streams
+from cardroom.api_schema import CardTableSerializer
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from cardroom.serializers import state
 from cardroom.streams import LONGEST_WAIT, Audience
-from core.api.guards import CALLS, validated_data
+from core.api.guards import CALLS
+from core.api.inputs import StrictView, check_no_body, takes_query, validated_data
 from core.http import client_address
 from core.ids import parse_id
+from games.api.serializers import HouseRulesField
 from league import access as league_access
 from upcard_kit.gin.judging import INPUT_ERRORS
 from upcard_kit.gin.notation import ACTIONS, read_move
@@ -38,7 +40,6 @@ from upcard_kit.house import HOUSE_BOTS
 ID = OpenApiParameter("id", str, "path")
 SEAT = OpenApiParameter(access.HEADER, str, "header", description="A guest's `seat_key`, in place of a cookie.")
 EVENT = {"type": "object", "properties": {"data": {"type": "string", "description": "The table, as JSON."}}}
-STATE = OpenApiTypes.OBJECT
 
 
 class ClockSerializer(serializers.Serializer[Any]):
@@ -54,7 +55,7 @@ class ClockSerializer(serializers.Serializer[Any]):
 
 class NewTableSerializer(serializers.Serializer[Any]):
     rules = serializers.JSONField(default="classic", help_text="A preset's name, or an object of settings.")
-    house_rules = serializers.DictField(default=dict, help_text="Settings that differ from the preset.")
+    house_rules = HouseRulesField(default=dict, help_text="Settings that differ from the preset.")
     opponent = serializers.CharField(
         max_length=100, default=None, allow_null=True, help_text="A house bot's name or a version's id. None: a friend."
     )
@@ -66,6 +67,9 @@ class NewTableSerializer(serializers.Serializer[Any]):
     )
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        terms = ["rules", "house_rules", "opponent", "clock", "practice"]
+        if given["match"] and (stated := [name for name in terms if self.initial_data.get(name)]):
+            raise serializers.ValidationError({name: ["A league's match has its own terms."] for name in stated})
         try:
             rules = preset(given["rules"]) if isinstance(given["rules"], str) else Rules.from_dict(given["rules"])
             return given | {"rules": rules.changed(given["house_rules"])}
@@ -88,18 +92,30 @@ class JoinSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=30, default="", allow_blank=True, help_text="What a guest is called.")
 
 
-class MoveSerializer(serializers.Serializer[Any]):
-    moment = serializers.IntegerField(help_text="The table's, as you last read it.")
-    move = serializers.DictField(required=False, help_text="One of `legal_moves`. Or give its fields beside `moment`.")
+class MadeMoveSerializer(serializers.Serializer[Any]):
     do = serializers.ChoiceField(ACTIONS, required=False)
     card = serializers.CharField(max_length=20, required=False, allow_null=True)
-    melds = serializers.JSONField(required=False, help_text="A knocker may declare them.")
+    melds = serializers.JSONField(required=False, allow_null=True, help_text="A knocker may declare them.")
+
+
+class MoveSerializer(MadeMoveSerializer):
+    moment = serializers.IntegerField(help_text="The table's, as you last read it.")
+    move = MadeMoveSerializer(required=False, help_text="One of `legal_moves`. Or give its fields beside `moment`.")
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if "move" in given and (twice := sorted(given.keys() - {"moment", "move"})):
+            raise serializers.ValidationError({name: ["Put it inside `move`, or leave that out."] for name in twice})
         try:
             return {"moment": given["moment"], "made": read_move(given.get("move", given))}
         except INPUT_ERRORS as error:
             raise serializers.ValidationError({"move": [str(error)]}) from None
+
+
+class ChangesQuery(serializers.Serializer[Any]):
+    moment = serializers.IntegerField(required=False, help_text="The one that you have.")
+    wait = serializers.IntegerField(
+        min_value=0, required=False, help_text=f"Seconds, up to {LONGEST_WAIT}, the default."
+    )
 
 
 class PendingResponse(Response):
@@ -110,8 +126,8 @@ class PendingResponse(Response):
         self.table, self.seconds = table, seconds
 
 
-class TableViewSet(viewsets.ViewSet):
-    """Each answer is the table as the caller may know it. The manual's page on the API describes its fields."""
+class TableViewSet(StrictView, viewsets.ViewSet):
+    """Each answer is the table as the caller may know it."""
 
     lookup_field = "id"
     has_waited = False
@@ -129,7 +145,7 @@ class TableViewSet(viewsets.ViewSet):
         if not self.detail:
             super().check_throttles(request)
 
-    @extend_schema(request=NewTableSerializer, responses={201: STATE})
+    @extend_schema(request=NewTableSerializer, responses={201: CardTableSerializer})
     def create(self, request: Request) -> Response:
         """Open a table against a bot or for a friend, or sit down to a league's match."""
         given = validated_data(NewTableSerializer, request)
@@ -144,7 +160,7 @@ class TableViewSet(viewsets.ViewSet):
             raise PermissionDenied("Only its two players can sit down to this match.")
         return self._seated(seating.sit_at_match(fixture, seat), seat, 201)
 
-    @extend_schema(request=JoinSerializer, responses=STATE)
+    @extend_schema(request=JoinSerializer, responses=CardTableSerializer)
     @action(detail=False, methods=["post"])
     def join(self, request: Request) -> Response:
         """Take the second seat at a friend's table."""
@@ -159,24 +175,19 @@ class TableViewSet(viewsets.ViewSet):
                     raise
         return self._seated(table, seat, 200)
 
-    @extend_schema(responses=STATE, parameters=[ID, SEAT])
+    @extend_schema(responses=CardTableSerializer, parameters=[ID, SEAT])
     def retrieve(self, request: Request, id: str) -> Response:
         return Response(state(*self._find(id)))
 
-    @extend_schema(
-        responses=STATE,
-        parameters=[
-            *(ID, SEAT, OpenApiParameter("moment", int, description="The one that you have.")),
-            OpenApiParameter("wait", int, description=f"Seconds, at most and by default {LONGEST_WAIT}."),
-        ],
-    )
+    @extend_schema(responses=CardTableSerializer, parameters=[ID, SEAT])
+    @takes_query(ChangesQuery)
     def changes(self, request: Request, id: str) -> Response:
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
         if self.has_waited:  # The call has been counted already.
             return Response(state(*access.find(request, id)))
         table, seat = self._find(id)
-        seconds = min(_whole_number(request, "wait", LONGEST_WAIT), LONGEST_WAIT)
-        if not seconds or _whole_number(request, "moment", -1) != table.moment:
+        seconds = min(self.query.get("wait", LONGEST_WAIT), LONGEST_WAIT)
+        if not seconds or self.query.get("moment") != table.moment:
             return Response(state(table, seat))
         streams.check_capacity()
         return PendingResponse(table, seconds)
@@ -188,17 +199,18 @@ class TableViewSet(viewsets.ViewSet):
         audience = Audience(lambda now: json.dumps(state(now, seat)), ("api", seat), seated=seat is not None)
         return streams.events(table, audience)
 
-    @extend_schema(request=MoveSerializer, responses=STATE, parameters=[ID, SEAT])
+    @extend_schema(request=MoveSerializer, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
     def moves(self, request: Request, id: str) -> Response:
         """Make a move. A repeat of your last changes nothing; any other for a past moment is refused as `stale`."""
         table, seat = self._own(id)
         return Response(state(play.move(table, seat, **validated_data(MoveSerializer, request)), seat))
 
-    @extend_schema(request=None, responses=STATE, parameters=[ID, SEAT])
+    @extend_schema(request=None, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
     def resign(self, request: Request, id: str) -> Response:
         """Give up the match, or leave a table that has not begun."""
+        check_no_body(request)
         table, seat = self._own(id)
         return Response(state(play.resign(table, seat), seat))
 
@@ -230,11 +242,6 @@ class TableViewSet(viewsets.ViewSet):
             access.keep_seat(self.request, table)
             get_token(self.request)  # A guest who goes on by cookie needs it.
         return Response(state(play.reread(table), seat), status)
-
-
-def _whole_number(request: Request, name: str, default: int) -> int:
-    text = request.query_params.get(name, "")
-    return int(text) if re.fullmatch("[0-9]{1,9}", text) else default
 
 
 def _async_route(name: str) -> URLPattern:

@@ -10,7 +10,7 @@ from bots.api.duels import DuelViewSet
 from bots.api.events import RungViewSet, RunViewSet
 from bots.api.versions import BotViewSet, VersionViewSet
 from cardroom import api as cardroom
-from games.api import Judge
+from games.api.judge import Judge
 from league.api import events, kept_hands, leagues, matches, pairs, players, stages
 from reviews.api import GameReview
 
@@ -28,6 +28,7 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "divisions": stages.DivisionViewSet,
     "playoffs": stages.PlayoffViewSet,
     "idle": stages.IdlePlayerViewSet,
+    "starting-orders": stages.StartingOrderViewSet,
     "brackets": stages.BracketViewSet,
     "matches": matches.MatchViewSet,
     "kept-hands": kept_hands.KeptHandsViewSet,

@@ -18,9 +18,10 @@ from bots import access
 from bots.competitions import bounds, duels
 from bots.models import Duel
 from core import idempotency
-from core.api.guards import validated_data
+from core.api.inputs import validated_data
 from core.api.lists import IdFilter
 from core.ids import ID_PATTERN
+from games.api.serializers import PlayedHandSerializer, seat
 from games.models import Hand
 from jobs.tasks import wake_workers
 from league.api.base import BaseViewSet
@@ -89,10 +90,22 @@ class ChallengeSerializer(serializers.Serializer[Any]):
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         if "opponent" in given and given.keys() & {"margin", "error"}:
             raise serializers.ValidationError("margin and error are for a version test, which has no opponent.")
+        if "opponent" not in given and self.initial_data.keys() & {"games", "rules"}:
+            raise serializers.ValidationError("games and rules are for a challenge. Give its opponent too.")
         try:
             return given | {"bounds": bounds.in_percent(given.get("margin"), given.get("error"))}
         except ValueError as error:  # NaN, which passes any comparison with a limit.
             raise serializers.ValidationError(str(error)) from None
+
+
+class LogLineSerializer(serializers.Serializer[Any]):
+    seat = seat(help_text="The bot's seat in the match.")
+    after_moves = serializers.IntegerField()
+    text = serializers.CharField(allow_blank=True)
+
+
+class ReplaySerializer(PlayedHandSerializer):
+    log = LogLineSerializer(many=True, help_text="What your own bot printed.")
 
 
 class DuelFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -125,7 +138,7 @@ class DuelViewSet(BaseViewSet):
         return self.respond_with(duel)
 
     @extend_schema(
-        responses={200: dict}, parameters=[OpenApiParameter(name, int, "path") for name in ("id", "game", "hand")]
+        responses=ReplaySerializer, parameters=[OpenApiParameter(name, int, "path") for name in ("id", "game", "hand")]
     )
     @action(detail=True, url_path=f"replays/(?P<game>{ID_PATTERN})/(?P<hand>{ID_PATTERN})", filterset_class=None)
     def replay(self, request: Request, id: str, game: str, hand: str) -> Response:

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from accounts.authentication import account
 from bots.competitions import runs
 from bots.models import Run, Rung
-from core.api.guards import validated_data
+from core.api.inputs import StrictView, validated_data
 from core.api.lists import IdFilter
 from core.ids import ID_PATTERN
 from league import access as league_access
@@ -35,7 +35,7 @@ class RungSerializer(serializers.ModelSerializer[Rung]):
 
 
 @extend_schema(parameters=[OpenApiParameter("event", int, "path")])
-class RunViewSet(viewsets.GenericViewSet[Any]):
+class RunViewSet(StrictView, viewsets.GenericViewSet[Any]):
     """How an event of bots is played, by the event's id."""
 
     queryset, serializer_class = Event.objects.none(), RunSerializer
@@ -52,14 +52,17 @@ class RunViewSet(viewsets.GenericViewSet[Any]):
         shown = self.get_object()
         account(request)
         league_access.require_organiser(request, shown.league)
-        return Response(RunSerializer(runs.change(shown, **validated_data(RunSerializer, request, partial=True))).data)
+        run, given = runs.of(shown), validated_data(RunSerializer, request, partial=True)
+        if any(getattr(run, name) != value for name, value in given.items()):  # A finished event takes no change.
+            run = runs.change(shown, **given)
+        return Response(RunSerializer(run).data)
 
 
 class RungFilter(django_filters.FilterSet):  # type: ignore[misc]
     event = IdFilter()
 
 
-class RungViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Rung]):
+class RungViewSet(StrictView, mixins.ListModelMixin, viewsets.GenericViewSet[Rung]):
     """The rows of ladders' tables, in order of rank."""
 
     queryset, serializer_class, filterset_class = Rung.objects.none(), RungSerializer, RungFilter

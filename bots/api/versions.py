@@ -17,8 +17,8 @@ from bots import access, versions
 from bots.competitions import entries
 from bots.competitions.entries import obstacles
 from bots.models import Bot, Version
-from core.api.guards import validated_data
-from core.api.lists import IdFilter
+from core.api.inputs import validated_data
+from core.api.lists import BooleanFilter, IdFilter
 from core.http import public_url
 from league import access as league_access
 from league.api.base import BaseViewSet, create_schema
@@ -90,7 +90,7 @@ class UploadSerializer(serializers.Serializer[Any]):
 class BotFilter(django_filters.FilterSet):  # type: ignore[misc]
     name = django_filters.CharFilter(lookup_expr="plain_contains")
     owner = django_filters.CharFilter(method="owned_by")
-    house = django_filters.BooleanFilter()
+    house = BooleanFilter()
 
     def owned_by(self, bots: QuerySet[Bot], field: str, username: str) -> QuerySet[Bot]:
         return bots.filter(owner=owner) if (owner := User.objects.named(username)) else bots.none()

@@ -1,4 +1,4 @@
-"""The checks on every call to the API: its rate limit, CSRF, the size of its body and its fields."""
+"""The checks on every call to the API: its rate limit, CSRF and the size of its body."""
 
 from typing import Any
 
@@ -8,20 +8,11 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from core.api.ignored import ignore
 from core.http import client_address
 from core.ratelimit import RateLimit
 
 CALLS = RateLimit("calls to the API", 1200, 60)
 MAX_JSON_BYTES = 1_000_000
-
-
-def validated_data(serializer_class: type[Any], request: Request, **options: Any) -> dict[str, Any]:
-    """Validate the request's body, and note the fields in it that the serializer ignores."""
-    serializer = serializer_class(data=request.data, context={"request": request}, **options)
-    serializer.is_valid(raise_exception=True)
-    ignore(request, set(request.data) - {name for name, field in serializer.fields.items() if not field.read_only})
-    return dict(serializer.validated_data)
 
 
 class RateLimitThrottle(BaseThrottle):

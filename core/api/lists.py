@@ -4,7 +4,7 @@ from typing import Any
 
 import django_filters
 from django import forms
-from rest_framework import exceptions, pagination
+from rest_framework import exceptions, pagination, serializers
 from rest_framework.request import Request
 
 from core.ids import MAX_ID, parse_id
@@ -29,3 +29,17 @@ class IdFilter(django_filters.NumberFilter):  # type: ignore[misc]
 
     def __init__(self, field_name: str | None = None, **options: Any) -> None:
         super().__init__(field_name, min_value=0, max_value=MAX_ID, **options)
+
+
+class _BooleanField(forms.Field):
+    def to_python(self, value: Any) -> bool | None:
+        try:
+            return None if value is None else serializers.BooleanField().to_internal_value(value)
+        except serializers.ValidationError:
+            raise forms.ValidationError("Give true or false.") from None
+
+
+class BooleanFilter(django_filters.BooleanFilter):  # type: ignore[misc]
+    """The library's own takes a value that it does not know as no filter at all."""
+
+    field_class = _BooleanField

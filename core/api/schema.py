@@ -1,11 +1,12 @@
 """What the OpenAPI schema says of every operation."""
 
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular import openapi
 from drf_spectacular.utils import OpenApiParameter
 
 from core.api.errors import ErrorSerializer
+from core.api.inputs import StrictView
 from core.idempotency import HEADER
 
 KEY_PARAMETER = OpenApiParameter(
@@ -17,10 +18,12 @@ KEY_PARAMETER = OpenApiParameter(
 
 
 class AutoSchema(openapi.AutoSchema):
-    """Add the idempotency key to every write, and the error response to every operation."""
+    """Add each operation's query parameters and error response, and the idempotency key of a write."""
 
     def get_override_parameters(self) -> Any:
-        return [*super().get_override_parameters(), *([] if self.method == "GET" else [KEY_PARAMETER])]
+        query = cast(StrictView, self.view).get_query_serializer(self.method)
+        key = [] if self.method == "GET" else [KEY_PARAMETER]
+        return [*super().get_override_parameters(), *([query] if query().fields else []), *key]
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if operation := super().get_operation(*args, **kwargs):

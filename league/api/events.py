@@ -1,27 +1,36 @@
 """Events, their entries and their rounds."""
 
+from functools import partial
+from typing import Any
+
 import django_filters
 from django.db import transaction
 from django.db.models import BigIntegerField, F, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import validated_data
-from core.api.ignored import ignore
-from core.api.lists import IdFilter
+from core.api.inputs import validated_data
+from core.api.lists import BooleanFilter, IdFilter
 from core.text import tidy
 from league import access, events
 from league.api import changes
-from league.api.base import BaseViewSet, create_schema, require_organiser
+from league.api.base import (
+    BaseViewSet,
+    create_schema,
+    differences,
+    find_repeat,
+    refuse_if_set,
+    require_organiser,
+)
 from league.api.previews import previewable
 from league.api.serializers import EntrySerializer, EventSerializer, RoundSerializer
-from league.api.standings import standings_action, standings_response
+from league.api.standings import PageQuery, standings_action, standings_response
 from league.draw import entries, manual_pairings, rounds
 from league.models import Entry, Event, Fixture, Round
 from league.results import scopes
@@ -32,7 +41,13 @@ from league.validators import lock_event
 class EventFilter(django_filters.FilterSet):  # type: ignore[misc]
     league = IdFilter("season__league")
     season = IdFilter()
-    finished = django_filters.BooleanFilter()
+    finished = BooleanFilter()
+
+
+class AfterRoundQuery(PageQuery):
+    after_round = serializers.IntegerField(
+        min_value=0, max_value=10_000, required=False, help_text="As it stood after this round."
+    )
 
 
 class EventViewSet(BaseViewSet):
@@ -41,25 +56,26 @@ class EventViewSet(BaseViewSet):
     def get_queryset(self) -> QuerySet[Event]:
         return access.events(self.request).annotate(league_id=F("season__league"))
 
-    @create_schema(EventSerializer, "Add an event. With no key, one of this name and date is the answer.")
+    @create_schema(EventSerializer, "Add an event. With no key, one of this name and date is the answer.", by_name=True)
     @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
         given = validated_data(EventSerializer, request)
         require_organiser(self.request, league := given["league"])
         league.lock()
-        if given.pop("finished", False):
-            ignore(request, ["finished"])
         same = {"name": tidy(given["name"]), "date": given.get("date", timezone.localdate())}
-        existing = self.respond_if_repeat(given, Event.objects.filter(season__league=league, **same).first())
-        return existing or self.respond_with(events.create_event(**given), new=True)
+        namesakes = Event.objects.filter(season__league=league, **same)
+        if existing := find_repeat(request, namesakes, partial(_event_differences, given)):
+            return self.respond_with(existing)
+        refuse_if_set(given, "finished", "A new event is not finished. Finish it with a PATCH.")
+        return self.respond_with(events.create_event(**given), new=True)
 
     @previewable(lambda event, request: scopes.of_event(event))
     @transaction.atomic
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change its settings. `finished` finishes or reopens it."""
         require_organiser(self.request, (event := self.get_object()).league)
-        given = self.validated_changes("league")
+        given = self.validated_changes(event, "league")
         finished = given.pop("finished", event.finished)
         if event.finished and not finished:
             events.reopen_event(event)
@@ -68,13 +84,22 @@ class EventViewSet(BaseViewSet):
             events.finish_event(event)
         return self.respond_with(event)
 
-    @standings_action(OpenApiParameter("after_round", int, description="As it stood after this round."))
+    @standings_action(AfterRoundQuery)
     def standings(self, request: Request, pk: str) -> Response:
-        after = serializers.IntegerField(min_value=0, max_value=10_000, allow_null=True)
-        return standings_response(
-            self,
-            tables.event_table(self.get_object(), after.run_validation(request.query_params.get("after_round"))),
-        )
+        event, after = self.get_object(), self.query.get("after_round")
+        if after is not None and not event.has_rounds:
+            raise serializers.ValidationError({"after_round": [f"{event} has no rounds."]})
+        return standings_response(self, tables.event_table(event, after))
+
+
+def _event_differences(given: dict[str, Any], event: Event) -> list[str]:
+    stated = dict(given)
+    if stated.get("by_division"):  # It asks for a section for each division, where the season and format have them.
+        if stated.get("sections") == 1:
+            del stated["sections"]
+        if event.season.divisions == 1 or not event.format_spec.has_sections or event.shares_results:
+            del stated["by_division"]
+    return differences(event, stated)
 
 
 class EntryFilter(django_filters.FilterSet):  # type: ignore[misc]

@@ -10,12 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import validated_data
+from core.api.inputs import takes_query, validated_data
 from core.api.lists import IdFilter
 from games.models import Hand
 from league import access
 from league.api.base import BaseViewSet, ByLeagueFilter, require_organiser
-from league.api.previews import PREVIEW, wants_preview
+from league.api.previews import PreviewQuery
 from league.api.serializers import ChangeSerializer, FactsSerializer
 from league.models import KeptHands
 from league.results import acceptance, previews
@@ -63,12 +63,13 @@ class KeptHandsViewSet(BaseViewSet):
     def get_queryset(self) -> QuerySet[KeptHands]:
         return access.kept_hands(self.request).for_display()
 
-    @extend_schema(request=DecisionSerializer, responses=ChangeSerializer, parameters=[PREVIEW])
+    @extend_schema(request=DecisionSerializer, responses=ChangeSerializer)
     @action(detail=True, methods=["put"], filterset_class=None)
+    @takes_query(PreviewQuery)
     def decision(self, request: Request, pk: str) -> Response:
         """Accept or decline them."""
         kept = self.get_object()
         require_organiser(request, kept.league)
         decide = acceptance.accept if validated_data(DecisionSerializer, request)["accept"] else acceptance.decline
-        run = previews.preview if wants_preview(request) else previews.apply
+        run = previews.preview if self.query["preview"] else previews.apply
         return Response({"notes": run(decide(kept, by=account(request))).notes})

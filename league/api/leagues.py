@@ -1,5 +1,7 @@
 """Leagues and their seasons."""
 
+from functools import partial
+
 import django_filters
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -8,11 +10,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import validated_data
-from core.api.ignored import ignore
+from core.api.inputs import validated_data
 from core.text import tidy
 from league import access, leagues, seasons
-from league.api.base import BaseViewSet, ByLeagueFilter, create_schema, require_organiser
+from league.api.base import (
+    BaseViewSet,
+    ByLeagueFilter,
+    create_schema,
+    differences,
+    find_repeat,
+    refuse_if_set,
+    require_organiser,
+)
 from league.api.previews import previewable
 from league.api.serializers import LeagueSerializer, SeasonSerializer
 from league.api.standings import standings_action, standings_response
@@ -33,18 +42,23 @@ class LeagueViewSet(BaseViewSet):
     def get_queryset(self) -> QuerySet[League]:
         return access.leagues(self.request)
 
-    @create_schema(LeagueSerializer, "Start a league. With no key, one of this name that you organise is the answer.")
+    @create_schema(
+        LeagueSerializer,
+        "Start a league. With no key, one of this name that you organise is the answer.",
+        by_name=True,
+    )
     @transaction.atomic
     def create(self, request: Request) -> Response:
         user, given = account(request), validated_data(LeagueSerializer, request)
         user.lock()
-        existing = self.respond_if_repeat(given, user.organised_leagues.filter(name=tidy(given["name"])).first())
-        return existing or self.respond_with(leagues.create_league(organiser=user, **given), new=True)
+        namesakes = user.organised_leagues.filter(name=tidy(given["name"]))
+        existing = find_repeat(request, namesakes, partial(differences, stated=given))
+        return self.respond_with(existing or leagues.create_league(organiser=user, **given), new=not existing)
 
     @previewable(lambda league, request: scopes.of_league(league))
     def partial_update(self, request: Request, slug: str) -> Response:
         require_organiser(self.request, league := self.get_object())
-        leagues.change_league(league, **self.validated_changes("kind"))
+        leagues.change_league(league, **self.validated_changes(league, "kind"))
         return self.respond_with(league)
 
     @standings_action()
@@ -59,15 +73,19 @@ class SeasonViewSet(BaseViewSet):
     def get_queryset(self) -> QuerySet[Season]:
         return access.seasons(self.request)
 
-    @create_schema(SeasonSerializer, "Close the current season and start this one. One of this name is the answer.")
+    @create_schema(
+        SeasonSerializer,
+        "Close the current season and start this one. With no key, one of this name is the answer.",
+        by_name=True,
+    )
     def create(self, request: Request) -> Response:
         user, given = account(request), validated_data(SeasonSerializer, request)
         require_organiser(self.request, league := given.pop("league"))
         sure = given.pop("end_running", False)
-        if existing := self.respond_if_repeat(given, league.seasons.filter(name=tidy(given["name"])).first()):
-            return existing
-        if given.pop("closed", False):
-            ignore(request, ["closed"])
+        namesakes = league.seasons.filter(name=tidy(given["name"]))
+        if existing := find_repeat(request, namesakes, partial(differences, stated=given)):
+            return self.respond_with(existing)
+        refuse_if_set(given, "closed", "A new season is the current one. It closes when the next is started.")
         _check_may_close(league, sure)
         return self.respond_with(leagues.roll_over(league, by=user, **given), new=True)
 
@@ -75,7 +93,7 @@ class SeasonViewSet(BaseViewSet):
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change how it adds up. A closed season takes only a new name, unless it is made current again."""
         require_organiser(self.request, (season := self.get_object()).league)
-        given = self.validated_changes("league")
+        given = self.validated_changes(season, "league")
         sure, closed = given.pop("end_running", False), given.pop("closed", season.closed)
         if closed and not season.closed:
             raise ValidationError("A season closes when the next one is started.")

@@ -16,14 +16,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import validated_data
-from core.api.lists import IdFilter
+from core.api.inputs import CursorQuery, ViewMethod, takes_query, validated_data
+from core.api.lists import BooleanFilter, IdFilter
 from core.ids import ID_PATTERN
 from games.actions import REFEREED
 from games.models import Hand
 from league import access
-from league.api.base import BaseViewSet, ViewMethod, create_schema, require_organiser
-from league.api.previews import PREVIEW, wants_preview
+from league.api.base import BaseViewSet, create_schema, require_organiser
+from league.api.previews import PreviewQuery
 from league.api.serializers import (
     ChangeSerializer,
     EndingSerializer,
@@ -42,12 +42,16 @@ from league.results import corrections, disputes, pad_sync, writes
 HAND_ID = OpenApiParameter("hand", int, "path")
 
 
+class HandsQuery(CursorQuery):
+    game = serializers.IntegerField(min_value=1, max_value=10**6, required=False, help_text="Only this game's.")
+
+
 class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
     league = IdFilter("event__season__league")
     event = IdFilter()
     round = IdFilter()
     player = IdFilter(method="of_player")
-    over = django_filters.BooleanFilter("match__over")
+    over = BooleanFilter("match__over")
 
     def of_player(self, queryset: Any, name: str, value: int) -> Any:
         pairs = Player.objects.pairs_of([value]).values_list("pk", flat=True)
@@ -55,7 +59,8 @@ class MatchFilter(django_filters.FilterSet):  # type: ignore[misc]
 
 
 def correction_schema(*parameters: OpenApiParameter, **options: Any) -> Callable[[ViewMethod], ViewMethod]:
-    return extend_schema(responses={200: ChangeSerializer}, parameters=[PREVIEW, *parameters], **options)
+    schema = extend_schema(responses={200: ChangeSerializer}, parameters=list(parameters), **options)
+    return lambda view: schema(takes_query(PreviewQuery)(view))
 
 
 class MatchViewSet(BaseViewSet):
@@ -83,6 +88,7 @@ class MatchViewSet(BaseViewSet):
 
     @extend_schema(responses=GameSerializer(many=True))
     @action(detail=True, filterset_class=None)
+    @takes_query(CursorQuery)
     def games(self, request: Request, id: str) -> Response:
         page = self.paginate_queryset(self.get_object().match.games.all())
         return self.get_paginated_response(GameSerializer(page, many=True).data)
@@ -95,15 +101,14 @@ class MatchViewSet(BaseViewSet):
         change = partial(writes.record_totals, fixture, tuple(given["points"]), game=int(game), winner=given["winner"])
         return self._correct(fixture, change)
 
-    @extend_schema(responses=HandSerializer(many=True), parameters=[OpenApiParameter("game", int)])
+    @extend_schema(responses=HandSerializer(many=True))
     @action(detail=True, filterset_class=None)
+    @takes_query(HandsQuery)
     def hands(self, request: Request, id: str) -> Response:
         match = self.get_object().match
         hands = Hand.objects.filter(game__match=match).select_related("game__match").defer("moves")
-        if game := request.query_params.get("game"):
-            hands = hands.filter(
-                game__number=serializers.IntegerField(min_value=1, max_value=10**6).run_validation(game)
-            )
+        if "game" in self.query:
+            hands = hands.filter(game__number=self.query["game"])
         page = HandSerializer(self.paginate_queryset(hands), many=True, context={"rules": match.rules})
         return self.get_paginated_response(page.data)
 
@@ -117,7 +122,7 @@ class MatchViewSet(BaseViewSet):
             if access.has_no_pad(fixture):
                 raise PermissionDenied("Upcard deals this match and keeps its score, so no hand can be entered.")
             raise PermissionDenied("Only its two players and the organisers can score this match.")
-        given, by = validated_data(NewHandSerializer, request), access.recorder(request, fixture)
+        given, by = validated_data(NewHandSerializer, request, answer=HandSerializer), access.recorder(request, fixture)
         if fixture.match.partnership and "table" not in given:
             raise serializers.ValidationError({"table": ["Say where the hand was played: 0 for table A, or 1 for B."]})
         table = given.get("table", 0)
@@ -132,7 +137,7 @@ class MatchViewSet(BaseViewSet):
         fixture = self._correctable()
         stored, facts = (
             get_object_or_404(Hand, pk=hand, game__match=id),
-            validated_data(FactsSerializer, request)["facts"],
+            validated_data(FactsSerializer, request, answer=HandSerializer)["facts"],
         )
         return self._correct(fixture, partial(writes.correct_hand, fixture, stored, facts))
 
@@ -185,5 +190,5 @@ class MatchViewSet(BaseViewSet):
         return fixture
 
     def _correct(self, fixture: Fixture, change: Callable[..., writes.Written]) -> Response:
-        run = corrections.preview if wants_preview(self.request) else corrections.apply
+        run = corrections.preview if self.query["preview"] else corrections.apply
         return Response({"notes": run(fixture, partial(change, by=account(self.request)))})

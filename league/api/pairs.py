@@ -6,10 +6,9 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from accounts.authentication import account
-from core.api.guards import validated_data
+from core.api.inputs import StrictView, validated_data
 from league import access
 from league.api.base import require_organiser
 from league.api.serializers import PlayerSerializer, VisibleRelatedField
@@ -27,7 +26,7 @@ class PartnersSerializer(serializers.Serializer[Any]):
     )
 
 
-class PairsView(APIView):
+class PairsView(StrictView):
     @extend_schema(request=PartnersSerializer, responses=PlayerSerializer(many=True))
     def post(self, request: Request) -> Response:
         """Choose or draw partners. The answer is all the pairs that are checked in, so a repeat changes nothing."""

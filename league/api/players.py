@@ -1,5 +1,7 @@
 """Players and their ratings."""
 
+from functools import partial
+
 import django_filters
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -10,12 +12,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import validated_data
-from core.api.lists import IdFilter
+from core.api.inputs import validated_data
+from core.api.lists import BooleanFilter, IdFilter
 from core.text import tidy
 from league import access, members, merges
 from league.api import changes
-from league.api.base import BaseViewSet, ByLeagueFilter, create_schema, require_organiser
+from league.api.base import (
+    BaseViewSet,
+    ByLeagueFilter,
+    create_schema,
+    differences,
+    find_repeat,
+    require_organiser,
+)
 from league.api.previews import previewable
 from league.api.serializers import PlayerSerializer, RatingSerializer
 from league.models import Player, Rating
@@ -25,7 +34,7 @@ from league.results.scopes import Scope
 
 class PlayerFilter(ByLeagueFilter):
     name = django_filters.CharFilter(lookup_expr="plain_contains")
-    active = django_filters.BooleanFilter()
+    active = BooleanFilter()
 
 
 def _scope_of_merging(player: Player, request: Request) -> Scope:
@@ -39,7 +48,9 @@ class PlayerViewSet(BaseViewSet):
     def get_queryset(self) -> QuerySet[Player]:
         return access.players(self.request).select_related("rating").defer("rating__trail")
 
-    @create_schema(PlayerSerializer, "Add a player. With no key, the league's player of this name is the answer.")
+    @create_schema(
+        PlayerSerializer, "Add a player. With no key, the league's player of this name is the answer.", by_name=True
+    )
     @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
@@ -48,13 +59,16 @@ class PlayerViewSet(BaseViewSet):
         if league.of_bots:
             raise ValidationError("Bots join by upload.")
         league.lock()
-        existing = self.respond_if_repeat(given, league.players.filter(name=tidy(given["name"])).first())
-        return existing or self.respond_with(members.add_player(**given), new=True)
+        namesakes = league.players.filter(name=tidy(given["name"]))
+        existing = find_repeat(request, namesakes, partial(differences, stated=given))
+        return self.respond_with(existing or members.add_player(**given), new=not existing)
 
     @previewable(lambda player, request: scopes.of_player(player))
     def partial_update(self, request: Request, pk: str) -> Response:
         require_organiser(self.request, (player := self.get_object()).league)
-        members.change_player(player, **self.validated_changes("league"))
+        given = self.validated_changes(player, "league")
+        if any(getattr(player, name) != value for name, value in given.items()):  # A pair takes no change at all.
+            members.change_player(player, **given)
         return self.respond_with(player)
 
     @extend_schema(request=changes.MergeSerializer)

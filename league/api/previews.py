@@ -4,34 +4,32 @@ from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any, cast
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from league.api.base import ViewMethod, require_organiser
+from core.api.inputs import ViewMethod, takes_query
+from league.api.base import require_organiser
 from league.models import League
 from league.results import previews
 from league.results.scopes import Scope
 
-PREVIEW = OpenApiParameter(
-    "preview", bool, description='Change nothing, and answer 200 with `{"notes": [...]}`: what it would change.'
-)
 
-
-def wants_preview(request: Request) -> bool:
-    return bool(serializers.BooleanField().run_validation(request.query_params.get("preview", False)))
+class PreviewQuery(serializers.Serializer[Any]):
+    preview = serializers.BooleanField(
+        default=False, help_text='Change nothing, and answer 200 with `{"notes": [...]}`: what it would change.'
+    )
 
 
 def previewable(scope_of: Callable[[Any, Request], Scope]) -> Callable[[ViewMethod], ViewMethod]:
     """Let a view's method be previewed. `scope_of` is given the view's object and the request."""
 
     def decorate(method: ViewMethod) -> ViewMethod:
-        @extend_schema(parameters=[PREVIEW])
+        @takes_query(PreviewQuery)
         @wraps(method)
         def respond(view: Any, request: Request, **ids: str) -> Any:
             write = partial(method, view, request, **ids)
-            if not wants_preview(request):
+            if not view.query["preview"]:
                 return write()
             scope = scope_of(view.get_object(), request)
             for league in League.objects.filter(pk__in=scope.leagues):

@@ -8,12 +8,13 @@ from rest_framework import serializers
 from core.ids import MAX_ID
 from games import scoresheet
 from games.actions import MAX_TOTAL, facts_from
+from games.api.serializers import HandResultSerializer, HouseRulesField, RulesSerializer, seat
 from games.models import Game, Hand
 from league import access, events, leagues
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
 from league.tiebreaks import Tiebreak
 from upcard_kit.gin.cards import DECK
-from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, Column, HandScore, Outcome, score_hand
+from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, Column, HandScore, score_hand
 
 
 @extend_schema_field({"type": "integer", "minimum": 1, "maximum": MAX_ID})
@@ -37,10 +38,6 @@ class VisibleRelatedField(serializers.Field[Any, Any, Any, Any]):
         return value
 
 
-def seat(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=1, **options)
-
-
 def tiebreaks() -> serializers.ListField:
     return serializers.ListField(
         child=serializers.ChoiceField([each.value for each in Tiebreak]), required=False, max_length=10
@@ -55,8 +52,8 @@ class BaseModelSerializer(serializers.ModelSerializer[Any]):
 
 
 class LeagueSerializer(BaseModelSerializer):
-    rules = serializers.DictField(source="rules.to_dict", read_only=True)
-    house_rules = serializers.DictField(required=False)
+    rules = RulesSerializer(source="rules.to_dict", read_only=True)
+    house_rules = HouseRulesField(required=False)
     tiebreaks = tiebreaks()
 
     class Meta:
@@ -82,8 +79,8 @@ class SeasonSerializer(BaseModelSerializer):
 class EventSerializer(BaseModelSerializer):
     league = VisibleRelatedField(access.leagues)
     tiebreaks = tiebreaks()
-    rules = serializers.DictField(source="rules.to_dict", read_only=True)
-    house_rules = serializers.DictField(required=False)
+    rules = RulesSerializer(source="rules.to_dict", read_only=True)
+    house_rules = HouseRulesField(required=False)
 
     class Meta:
         model = Event
@@ -207,10 +204,7 @@ class GameSerializer(BaseModelSerializer):
         return ColumnSerializer(scoresheet.sheets(game.match)[0].score.columns, many=True).data
 
 
-class ScoreSerializer(serializers.Serializer[Any]):
-    outcome = serializers.ChoiceField([each.value for each in Outcome])
-    winner = seat(allow_null=True)
-    points = serializers.IntegerField()
+class ScoreSerializer(HandResultSerializer):
     arithmetic = serializers.CharField()
 
 
@@ -244,6 +238,7 @@ class HandSerializer(FactsSerializer):
     game = serializers.IntegerField(source="game.number")
     number = serializers.IntegerField(help_text="Its place in the game.")
     table = seat(help_text="With partners: 0 for table A or 1 for B. Otherwise 0.")
+    cancelled = serializers.SerializerMethodField()  # type: ignore[assignment]
     score = serializers.SerializerMethodField()
     counts = serializers.SerializerMethodField(help_text="False if it lies beyond the end of its game or match.")
 
@@ -251,6 +246,9 @@ class HandSerializer(FactsSerializer):
     def get_score(self, hand: Hand) -> Any:
         score: HandScore = score_hand(hand.facts, self.context["rules"])
         return ScoreSerializer(score).data
+
+    def get_cancelled(self, hand: Hand) -> bool:
+        return hand.knocker is None and hand.winner is None
 
     def get_counts(self, hand: Hand) -> bool:
         return hand.counts

@@ -1,29 +1,31 @@
-"""Brackets, play-offs, sections, divisions and a ladder's idle players."""
+"""Brackets, play-offs, sections, divisions and a ladder's starting order and idle players."""
 
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.guards import validated_data
-from core.idempotency import has_key
+from core.api.inputs import StrictView, validated_data
 from core.ids import ID_PATTERN
 from core.text import tidy
+from games.api.serializers import HouseRulesField
 from league import access, divisions, events, playoffs
-from league.api.base import create_schema, require_organiser
+from league.api.base import create_schema, difference, differences, find_repeat, require_organiser
 from league.api.previews import previewable
 from league.api.serializers import BaseModelSerializer, EventSerializer, VisibleRelatedField
-from league.draw import advancement, bracket_layout, entries, sections
+from league.draw import advancement, bracket_layout, entries, lineup, sections
 from league.draw.algorithms.knockout import Side
 from league.draw.formats import get_bracket, get_format
 from league.models import Event, League, Player, Season
 from league.results import scopes
+from league.standings.cuts import cuts
 
 
 class FeedSerializer(serializers.Serializer[Any]):
@@ -49,7 +51,7 @@ class BracketSerializer(serializers.Serializer[Any]):
     tables = BracketTableSerializer(many=True)
 
 
-class BracketViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
+class BracketViewSet(StrictView, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Event]):
     queryset, serializer_class, lookup_value_regex = Event.objects.none(), BracketSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:
@@ -95,7 +97,7 @@ class PlayoffSerializer(BaseModelSerializer):
     players = serializers.ListField(
         child=serializers.IntegerField(), max_length=1024, required=False, help_text="All who play, to settle a tie."
     )
-    house_rules = serializers.DictField(required=False)
+    house_rules = HouseRulesField(required=False)
 
     class Meta:
         model = Event
@@ -111,11 +113,23 @@ class PlayoffSerializer(BaseModelSerializer):
         return attrs | {"source": source, "seats": seats}
 
 
-class PlayoffViewSet(viewsets.GenericViewSet[Event]):
+def _playoff_differences(given: dict[str, Any], playoff: Event) -> list[str]:
+    settings = {name: value for name, value in given.items() if name not in ("source", "seats", "players")}
+    found, seeded = differences(playoff, settings), set(lineup.sides(playoff).values_list("player", flat=True))
+    if "players" in given and set(given["players"]) != seeded:
+        found.append(difference("list of players", sorted(seeded), sorted(given["players"])))
+    if len(seeded) != (seats := sum(cut.seats for cut in cuts(given["source"], given["seats"]))):
+        found.append(difference("number of seats", len(seeded), seats))
+    return found
+
+
+class PlayoffViewSet(StrictView, viewsets.GenericViewSet[Event]):
     queryset, serializer_class = Event.objects.none(), PlayoffSerializer
 
     @create_schema(
-        EventSerializer, "Seed a knockout from a table. With no key, that table's play-off of this name is the answer."
+        EventSerializer,
+        "Seed a knockout from a table. With no key, that table's play-off of this name is the answer.",
+        by_name=True,
     )
     @transaction.atomic
     def create(self, request: Request) -> Response:
@@ -123,9 +137,9 @@ class PlayoffViewSet(viewsets.GenericViewSet[Event]):
         given = validated_data(PlayoffSerializer, request)
         require_organiser(request, league := (source := given["source"]).league)
         league.lock()
-        seeded = Event.objects.filter(Q(fed_by=source) if isinstance(source, Event) else Q(season=source, fed_by=None))
+        seeded = source.playoffs.all() if isinstance(source, Event) else source.events.filter(fed_by_season=True)
         namesakes = seeded.filter(name=tidy(given["name"])).whose_format(lambda format: format.has_bracket)
-        existing = None if has_key(request) else namesakes.first()
+        existing = find_repeat(request, namesakes, partial(_playoff_differences, given))
         if "players" in given:
             given["players"] = set(_players(league, given["players"]).values())
         pk = (existing or playoffs.create_playoff(**given)).pk
@@ -153,13 +167,14 @@ class DivisionsSerializer(PlacesSerializer):
     proposal = MoveSerializer(many=True, help_text="Who goes up or down when the next season starts.")
 
 
-def _wanted(request: Request, league: League) -> dict[Player, int]:
+def _wanted(request: Request, league: League, answer: type[PlacesSerializer]) -> dict[Player, int]:
     require_organiser(request, league)
-    numbers = {row["player"]: row["number"] for row in validated_data(PlacesSerializer, request)["players"]}
+    rows = validated_data(PlacesSerializer, request, answer=answer)["players"]
+    numbers = {row["player"]: row["number"] for row in rows}
     return {player: numbers[pk] for pk, player in _players(league, list(numbers)).items()}
 
 
-class SectionViewSet(viewsets.GenericViewSet[Event]):
+class SectionViewSet(StrictView, viewsets.GenericViewSet[Event]):
     queryset, serializer_class, lookup_value_regex = Event.objects.none(), PlacesSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:
@@ -173,11 +188,13 @@ class SectionViewSet(viewsets.GenericViewSet[Event]):
     def partial_update(self, request: Request, pk: str) -> Response:
         """Move these players, who have not been paired yet."""
         event = self.get_object()
-        entries.move(event, _wanted(request, event.league))
+        wanted, now = _wanted(request, event.league, PlacesSerializer), sections.by_player(event)
+        if any(not event.finished or now.get(player.pk) != number for player, number in wanted.items()):
+            entries.move(event, wanted)
         return self.retrieve(request, pk)
 
 
-class DivisionViewSet(viewsets.GenericViewSet[Season]):
+class DivisionViewSet(StrictView, viewsets.GenericViewSet[Season]):
     queryset, serializer_class, lookup_value_regex = Season.objects.none(), DivisionsSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Season]:
@@ -195,7 +212,34 @@ class DivisionViewSet(viewsets.GenericViewSet[Season]):
     def partial_update(self, request: Request, pk: str) -> Response:
         """Move these players."""
         season = self.get_object()
-        divisions.place(season, _wanted(request, season.league))
+        wanted = _wanted(request, season.league, DivisionsSerializer)
+        if not (season.closed and wanted.items() <= divisions.members(season).items()):
+            divisions.place(season, wanted)
+        return self.retrieve(request, pk)
+
+
+class StartingOrderSerializer(serializers.Serializer[Any]):
+    players = serializers.ListField(child=serializers.IntegerField(), max_length=1024, help_text="From the top down.")
+
+
+class StartingOrderViewSet(StrictView, viewsets.GenericViewSet[Event]):
+    queryset, serializer_class, lookup_value_regex = Event.objects.none(), StartingOrderSerializer, ID_PATTERN
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return access.events(self.request).filter(
+            pk__in=Event.objects.whose_format(lambda format: format.has_starting_order)
+        )
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """The order in which a challenge ladder starts, by the event's id. Its places are the event's standings."""
+        return Response({"players": lineup.starting_order(self.get_object())})
+
+    def update(self, request: Request, pk: str) -> Response:
+        """Replace it, and enter those players. Any results and drops so far are applied to the new order."""
+        require_organiser(request, (event := self.get_object()).league)
+        ids = validated_data(StartingOrderSerializer, request)["players"]
+        players = _players(event.league, ids)
+        entries.set_starting_order(event, [players[each] for each in ids])
         return self.retrieve(request, pk)
 
 
@@ -203,7 +247,7 @@ class IdleSerializer(serializers.Serializer[Any]):
     players = serializers.ListField(child=serializers.IntegerField())
 
 
-class IdlePlayerViewSet(viewsets.GenericViewSet[Event]):
+class IdlePlayerViewSet(StrictView, viewsets.GenericViewSet[Event]):
     queryset, serializer_class, lookup_value_regex = Event.objects.none(), IdleSerializer, ID_PATTERN
 
     def get_queryset(self) -> QuerySet[Event]:

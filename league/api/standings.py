@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
 
-from league.api.base import BaseViewSet, ViewMethod
+from core.api.inputs import PageSizeQuery, ViewMethod, takes_query
+from league.api.base import BaseViewSet
 from league.api.serializers import StandingSerializer
 
 
@@ -17,9 +19,14 @@ class StandingsPagination(PageNumberPagination):
     page_size_query_param = "page_size"
 
 
-def standings_action(*parameters: OpenApiParameter) -> Callable[[ViewMethod], ViewMethod]:
-    schema: Any = extend_schema(responses=StandingSerializer(many=True), parameters=list(parameters))
-    return lambda view: schema(action(detail=True, pagination_class=StandingsPagination, filterset_class=None)(view))
+class PageQuery(PageSizeQuery):
+    page = serializers.CharField(max_length=20, required=False, help_text="A number from 1, or `last`.")
+
+
+def standings_action(query: type[PageQuery] = PageQuery) -> Callable[[ViewMethod], ViewMethod]:
+    schema: Any = extend_schema(responses=StandingSerializer(many=True))
+    paged = action(detail=True, pagination_class=StandingsPagination, filterset_class=None)
+    return lambda view: schema(paged(takes_query(query)(view)))
 
 
 def standings_response(view: BaseViewSet, standings: Any) -> Response:

@@ -8,7 +8,6 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
-from rest_framework.test import APIClient
 
 from accounts import tokens
 from bots.competitions import tournaments
@@ -21,13 +20,6 @@ from tests.bots.leagues import bot_league, work
 from tests.league.factories import CANCELLED
 from tests.league.pad.late import LatePhone
 from upcard.api import router
-
-
-@pytest.fixture
-def api(organiser):
-    client = APIClient()
-    client.credentials(HTTP_AUTHORIZATION=f"Bearer {tokens.issue(organiser, 'script')}")
-    return client
 
 
 def twice(api, address, body):
@@ -56,9 +48,9 @@ def test_a_script_runs_a_league_and_retries_its_writes(api):
         return api.get(f"/api/v1/events/{event['id']}/standings/").json()["results"][0]["name"]
 
     address = f"/api/v1/matches/{match['id']}/hands/{hand['id']}/"
-    assert "now won by" in " ".join(api.put(f"{address}?preview=true", gin | {"knocker": 1}).json()["notes"])
+    assert "now won by" in " ".join(api.put(f"{address}?preview=true", hand | {"knocker": 1}).json()["notes"])
     assert leader() == match["names"][0]
-    api.put(address, gin | {"knocker": 1})
+    api.put(address, hand | {"knocker": 1})
     assert leader() == match["names"][1]
 
 
@@ -66,15 +58,6 @@ def test_a_new_key_makes_a_second_of_the_same_name(api, league):
     for key in "ab":
         body = {"league": league.pk, "name": "Night"}
         assert api.post("/api/v1/events/", body, headers={"Idempotency-Key": key}).status_code == 201
-
-
-def test_a_response_names_what_was_ignored(api, league):
-    body = {"league": league.pk, "name": "Night", "win_points": 3}
-    made = api.post("/api/v1/events/", body | {"fromat": "swiss", "season": 9, "finished": True}).json()
-    assert made["ignored"] == ["finished", "fromat", "season"]
-    assert "ignored" not in api.post("/api/v1/events/", body).json()
-    assert api.post("/api/v1/events/", body | {"win_points": 5}).json()["ignored"] == ["win_points"]
-    assert api.get("/api/v1/events/", {"leage": 1, "finished": False, "page_size": 5}).json()["ignored"] == ["leage"]
 
 
 @pytest.mark.parametrize(

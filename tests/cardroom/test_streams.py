@@ -67,16 +67,16 @@ def test_a_long_poll_counts_once_against_the_rate_limit(friends, monkeypatch):
     assert [friends[0].client.get(url).status_code for _ in range(2)] == [200, 429]
 
 
-@pytest.mark.parametrize("query", [{}, {"moment": "x"}, {"moment": 0}, {"moment": 1, "wait": 0}])
+@pytest.mark.parametrize("query", [{}, {"moment": 0}, {"moment": 1, "wait": 0}])
 def test_a_poll_with_nothing_to_wait_for_is_answered_even_when_nobody_may_wait(friends, monkeypatch, query):
     monkeypatch.setattr(streams, "MOST_WAITING", 0)
     assert friends[0].client.get(address(friends[0].table, "changes", **query)).json()["moment"] == 1
 
 
-@pytest.mark.parametrize("name", ["changes", "events"])
-def test_too_many_waiting_get_a_429(friends, monkeypatch, name):
+@pytest.mark.parametrize(("name", "query"), [("changes", {"moment": 1}), ("events", {})])
+def test_too_many_waiting_get_a_429(friends, monkeypatch, name, query):
     monkeypatch.setattr(streams, "MOST_WAITING", 0)
-    response = friends[0].client.get(address(friends[0].table, name, moment=1))
+    response = friends[0].client.get(address(friends[0].table, name, **query))
     assert response.status_code == 429
     assert response["Retry-After"] == "10"
 
@@ -90,7 +90,7 @@ def test_a_wrong_token_gets_a_401(friends, client, name):
 
 @pytest.mark.parametrize("name", ["changes", "events"])
 def test_an_unknown_table_gets_a_404_in_json(name):
-    assert Caller().client.get(f"/api/v1/tables/nothing/{name}/?moment=1").json()["error"]["code"] == "not_found"
+    assert Caller().client.get(f"/api/v1/tables/nothing/{name}/").json()["error"]["code"] == "not_found"
 
 
 def test_a_stream_starts_with_the_table_as_the_caller_sees_it(friends):

@@ -21,7 +21,6 @@ def test_a_final_is_played_to_200_from_the_api(client, league, organiser):
     body = {"preset": "modern", "house_rules": {"Target": "200"}}
     answer = client.patch(f"/api/v1/events/{event.pk}/", body, content_type="application/json").json()
     assert (answer["house_rules"], answer["rules"]["game_bonus"]) == ({"target": 200}, 100)
-    assert "ignored" not in answer
 
     final = rounds.open_next_round(event).fixtures.get()
     writes.record_hand(final, points(0, 120), by=None)

@@ -66,6 +66,7 @@ ROUTES = {
     ),
     "league:event_rules": (MEMBERS, "event"),
     "desk:sections": (MANAGERS, "event", "get", "post"),
+    "desk:starting_order": (MANAGERS, "ladder", "get", "post"),
     "desk:divisions": (MANAGERS, "slug", "get", "post"),
     "desk:event_rules": (MANAGERS, "event", "get", "post"),
     "league:round": (MEMBERS, "round"),
@@ -181,6 +182,7 @@ API = {
     "divisions-detail": ("season", {"get": MEMBERS, "patch": (MANAGERS, {"players": []})}),
     "playoffs-list": ("", {"post": (MANAGERS, {"event": "event", "seats": 2, "name": "Last two"})}),
     "idle-detail": ("event", {"get": MEMBERS, "delete": (MANAGERS, {})}),
+    "starting-orders-detail": ("ladder", {"get": MEMBERS, "put": (MANAGERS, {"players": []})}),
     "brackets-detail": ("knockout", {"get": MEMBERS}),
     "rounds-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "number": 1})}),
     "rounds-detail": ("round", {"get": MEMBERS, "delete": (MANAGERS, {})}),
@@ -280,6 +282,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
         **{"duel": Duel.objects.get(event=cup), "challenge": challenge, "token": member.tokens.get()},
         "knockout": events.create_event(league, "Cup", format="knockout"),
         "kept": league.kept_hands.get(),
+        "ladder": events.create_event(league, "Ladder", format="challenge_ladder"),
         "import": league.sheet_imports.create(name="sheet"),
         "student": member.studies.get(),
     }

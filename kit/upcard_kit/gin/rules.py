@@ -75,7 +75,7 @@ class Rules(NamedTuple):
         """Settings as typed, each under its proper name and with its value checked."""
         values: dict[str, Any] = {}
         for typed_name, value in settings.items():
-            name = _word(str(typed_name))
+            name = setting_name(str(typed_name))
             if name not in SETTINGS:
                 raise RulesError(
                     f"There is no setting {reprlib.repr(typed_name)}. The settings are {', '.join(SETTINGS)}."
@@ -124,7 +124,8 @@ class Rules(NamedTuple):
 SETTINGS = Rules._fields
 
 
-def _word(text: str) -> str:
+def setting_name(text: str) -> str:
+    """The name of a setting or of one of its choices, however it was typed."""
     return text.strip().lower().replace("-", "_").replace(" ", "_")
 
 
@@ -137,7 +138,7 @@ def _read(name: str, value: object) -> object:
         elif text in _ON and name in SWITCHES:
             value = True
         elif text not in _OFF:
-            value = _word(text)
+            value = setting_name(text)
         elif name in ("knock_limit", "target") or None not in CHOICES.get(name, (None,)):
             return value
         else:
@@ -194,7 +195,7 @@ PRESETS = {
 
 def preset(name: str) -> Rules:
     try:
-        return PRESETS[_word(name)]
+        return PRESETS[setting_name(name)]
     except KeyError:
         raise RulesError(
             f"There are no rules called {reprlib.repr(name)}. The presets are {', '.join(PRESETS)}."
