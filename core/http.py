@@ -1,6 +1,7 @@
 """The site's public address and the visitor's own, allowing for proxies and a club's wifi."""
 
 from ipaddress import IPv6Address, ip_address, ip_network
+from pathlib import Path
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -10,12 +11,23 @@ def is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/api/")
 
 
-def public_url(request: HttpRequest, path: str) -> str:
-    """The address of `path` for another device, as in a QR code or a mail.
+def public_url(request: HttpRequest | None, path: str) -> str:
+    """Build the absolute link to `path`. Every such link is built here; a mail or a command has no request.
 
-    An organiser may be looking at localhost while the phones need the laptop's address on the wifi.
+    The site's own address comes first: a proxy may name another host, and an organiser may be looking at localhost
+    while the phones need the laptop's address on the wifi.
     """
-    return f"{settings.UPCARD_URL}{path}" if settings.UPCARD_URL else request.build_absolute_uri(path)
+    if settings.UPCARD_URL:
+        return f"{settings.UPCARD_URL}{path}"
+    if request is not None:
+        return f"{request.scheme}://{request.get_host()}{path}"
+    last_served = address_file().read_text() if address_file().exists() else ""
+    return f"{last_served or 'http://127.0.0.1:8000'}{path}"
+
+
+def address_file() -> Path:
+    """Where `upcard serve` records the address at which it serves the data folder."""
+    return settings.UPCARD_DATA / "serving"
 
 
 def client_address(request: HttpRequest) -> str:

@@ -15,6 +15,7 @@ from bots.competitions.entries import obstacles
 from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
 from bots.views import kit
 from bots.views.forms import BoundsForm
+from core.http import public_url
 from core.spreadsheets import attachment
 from jobs.tasks import wake_workers
 from league import access as league_access
@@ -34,7 +35,7 @@ def mine(request: HttpRequest) -> HttpResponse:
         "may_start": not request.user.is_authenticated or quotas.may_start_contests(request.user),
         "leagues": access.leagues_to_enter(request)[:50],
         "packages": requirements.in_words(versions.offered_packages()),
-        "kit": request.build_absolute_uri(reverse("bots:kit", args=[kit.FILENAME])),
+        "kit": public_url(request, reverse("bots:kit", args=[kit.FILENAME])),
     }
     return render(request, "bots/mine.html", context)
 

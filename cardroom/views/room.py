@@ -18,6 +18,7 @@ from cardroom import access, clocks, downloads, play, serializers, streams
 from cardroom.models import Table
 from cardroom.positions import in_words, position
 from cardroom.replay import render_replay, stepped
+from core.http import public_url
 from core.idempotency import idempotency_exempt
 from league.views.shortcuts import number, show_error
 from upcard_kit.gin.cards import CardError
@@ -102,7 +103,7 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
     casual = seat is not None and not table.match_id
 
     def link(route: str, secret: str) -> str:
-        return request.build_absolute_uri(reverse(route, args=[secret]))
+        return public_url(request, reverse(route, args=[secret]))
 
     context: dict[str, Any] = {
         **{"table": table, "seated": seat is not None, "side": side, "names": names, "other": names[1 - side]},

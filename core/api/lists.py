@@ -7,6 +7,7 @@ from django import forms
 from rest_framework import exceptions, pagination, serializers
 from rest_framework.request import Request
 
+from core.http import public_url
 from core.ids import MAX_ID, parse_id
 
 
@@ -16,6 +17,11 @@ class IdCursorPagination(pagination.CursorPagination):
     ordering = "pk"
     page_size, max_page_size = 50, 500
     page_size_query_param = "page_size"
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
+        page = super().paginate_queryset(queryset, request, view)
+        self.base_url = public_url(request, request.get_full_path())
+        return page
 
     def decode_cursor(self, request: Request) -> Any:
         cursor = super().decode_cursor(request)

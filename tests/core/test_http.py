@@ -1,6 +1,7 @@
 import pytest
 
 from core.http import client_address, public_url
+from upcard.serve import lockfile
 
 
 @pytest.mark.parametrize(
@@ -26,3 +27,21 @@ def test_links_for_other_devices_carry_the_public_address(rf, settings):
     assert public_url(request, "/p/") == "http://localhost:8000/p/"
     settings.UPCARD_URL = "http://192.168.1.20:8000"
     assert public_url(request, "/p/") == "http://192.168.1.20:8000/p/"
+
+
+def test_a_link_without_a_request_carries_the_public_address(settings):
+    settings.UPCARD_URL = "https://gin.example.org"
+    assert public_url(None, "/p/") == "https://gin.example.org/p/"
+
+
+def test_a_site_with_no_public_address_links_to_where_it_is_served(settings, tmp_path):
+    settings.UPCARD_DATA = tmp_path
+    assert public_url(None, "/p/") == "http://127.0.0.1:8000/p/"
+    with lockfile.alone("http://127.0.0.1:8123"):
+        assert public_url(None, "/p/") == "http://127.0.0.1:8123/p/"
+
+
+def test_the_next_page_of_a_list_is_at_the_public_address(client, settings, players):
+    settings.UPCARD_URL = "http://192.168.1.20:8000"
+    page = client.get("/api/v1/players/", {"page_size": 1}).json()
+    assert page["next"].startswith("http://192.168.1.20:8000/api/v1/players/?cursor=")

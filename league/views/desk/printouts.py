@@ -66,9 +66,7 @@ def player_cards(request: HttpRequest, slug: str) -> HttpResponse:
         "cards": _cards(request, players[:MOST_CARDS]),
         "address": public_url(request, reverse("pad:code")),
     }
-    local = request.get_host().startswith(("127.", "localhost")) and context["address"] == request.build_absolute_uri(
-        reverse("pad:code")
-    )
+    local = public_url(request, "").partition("://")[2].startswith(("127.", "localhost"))
     return render(request, "desk/print_cards.html", {**context, "local": local})
 
 

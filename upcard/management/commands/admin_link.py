@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from accounts import administrators, passwords
 from accounts.models import User
 from core.commands import migrate_if_needed
-from upcard.serve import lockfile
+from core.http import public_url
 
 
 class Command(BaseCommand):
@@ -16,7 +16,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, username: str | None, **options: Any) -> None:
         migrate_if_needed()
-        url = lockfile.address()
+        url = public_url(None, "")
         if username:
             users = [user] if (user := User.objects.named(username)) and user.is_active else []
             if not users:
