@@ -140,8 +140,6 @@ document.addEventListener("click", (event) => {
   if (!tooSoon && dismiss && !sending) send(`${room().dataset.address}?seen=${dismiss}`);
 });
 
-document.addEventListener("focusin", ({ target }) => target.matches("#room [readonly]") && target.select());
-
 function written(seconds) {
   const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
   if (hours >= 24) return `${Math.floor(hours / 24)} d ${hours % 24} h`;
