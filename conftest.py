@@ -1,6 +1,6 @@
 import gc
 
-pytest_plugins = ["tests.support.browser", "tests.support.needs", "tests.support.site"]
+pytest_plugins = ["tests.support.browser", "tests.support.needs", "tests.support.site", "tests.support.mail"]
 
 gc.set_threshold(10_000)  # As `upcard` does.
 

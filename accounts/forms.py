@@ -3,10 +3,13 @@ from typing import Any
 from django import forms
 from django.contrib.auth import forms as auth
 from django.core.exceptions import ValidationError
+from django.template.loader import render_to_string
 
 from accounts import deletion
 from accounts.lockouts import PASSWORD_CHECKS
 from accounts.models import Token, User
+from core import outbox
+from core.models import Mail
 
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 
@@ -102,6 +105,20 @@ class ChangePasswordForm(NewPasswordForm, auth.PasswordChangeForm):
     def clean_old_password(self) -> str:
         PASSWORD_CHECKS.spend(self.user.pk)
         return super().clean_old_password()
+
+
+class ForgottenPasswordForm(auth.PasswordResetForm):
+    def send_mail(
+        self,
+        subject_template_name: str,
+        email_template_name: str,
+        context: dict[str, Any],
+        from_email: str | None,
+        to_email: str,
+        html_email_template_name: str | None = None,
+    ) -> None:
+        subject, body = (render_to_string(name, context) for name in (subject_template_name, email_template_name))
+        outbox.queue([Mail(address=to_email, subject=subject, body=body)])
 
 
 class EmailForm(CurrentPasswordForm):

@@ -1,3 +1,7 @@
+import uuid
+from datetime import datetime, timedelta
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 
@@ -14,3 +18,51 @@ class RequestKey(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+def in_three_days() -> datetime:
+    return timezone.now() + timedelta(days=3)
+
+
+class MailQuerySet(models.QuerySet["Mail"]):
+    def waiting(self) -> Self:
+        return self.filter(due_at__isnull=False)
+
+    def due(self) -> Self:
+        return self.filter(due_at__lte=timezone.now())
+
+    def failed(self) -> Self:
+        return self.filter(due_at=None, sent_at=None)
+
+    def of_last_day(self) -> Self:
+        return self.filter(queued_at__gt=timezone.now() - timedelta(days=1))
+
+
+class Mail(models.Model):
+    """A mail in the outbox. Its row stays for some days after it has gone, for the daily limits and for `doctor`."""
+
+    key = models.UUIDField(default=uuid.uuid4, help_text="For its Message-ID.")
+    address = fields.EmailField(db_index=True)
+    sender_name = fields.CharField(max_length=80, blank=True, help_text="On whose behalf the site sends it.")
+    subject = fields.TextField()
+    body = fields.TextField(blank=True, help_text="Emptied once it has gone, as it may hold a secret link.")
+    unsubscribe_url = fields.TextField(blank=True, help_text="A POST to it stops such mail (RFC 8058).")
+    bulk = models.BooleanField(default=False, help_text="It goes to many people, and so after other mail.")
+    invitation = models.BooleanField(default=False, help_text="Its address has not yet said that it wants mail.")
+    quota = fields.CharField(max_length=40, blank=True, db_index=True, help_text="Whose daily limit it counts towards.")
+    queued_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(
+        null=True, default=timezone.now, db_index=True, help_text="The next attempt. Empty once sent or given up."
+    )
+    expires_at = models.DateTimeField(default=in_three_days, help_text="It is not sent after this.")
+    sent_at = models.DateTimeField(null=True)
+    attempts = fields.PositiveIntegerField(default=0)
+    error = fields.TextField(blank=True, help_text="Why the last attempt failed.")
+
+    objects = MailQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "outbox"
+
+    def __str__(self) -> str:
+        return f"Mail to {self.address}"

@@ -7,6 +7,9 @@ from django.dispatch import Signal
 panels_wanted = Signal()
 """Sent with the name of a `place` on a page. Receivers return the names of the templates to include there."""
 
+mail_due = Signal()
+"""Sent with the time `at` which the outbox has mail to send. The receiver has a worker send it then."""
+
 
 def answers(signal: Signal, sender: type | None, **details: object) -> list[Any]:
     """Send a signal, and return what each of its receivers returned."""

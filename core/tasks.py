@@ -1,8 +1,40 @@
-from celery import shared_task
+import logging
+from concurrent.futures import ThreadPoolExecutor
 
-from core import idempotency
+from celery import shared_task
+from django.db import connection
+
+from core import idempotency, outbox
+
+logger = logging.getLogger(__name__)
+
+# Its thread starts with the first task, and so after the worker has forked.
+_mail_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="mail")
 
 
 @shared_task
 def delete_expired_keys() -> None:
     idempotency.expired().delete()
+
+
+@shared_task
+def send_mail() -> None:
+    """Empty the outbox in a thread, so that a mail server that hangs holds up no other task."""
+    if send_mail.app.conf.task_always_eager:
+        outbox.deliver()
+    else:
+        _mail_thread.submit(_deliver)
+
+
+def _deliver() -> None:
+    try:
+        outbox.deliver()
+    except Exception:
+        logger.exception("outbox.failed")
+    finally:
+        connection.close()
+
+
+@shared_task
+def forget_old_mail() -> None:
+    outbox.forget_old()

@@ -12,7 +12,7 @@ from league.draw import entries, pairs
 from league.models import Event, Fixture, League, Player
 from league.validators import save_checked
 
-PLAYER_SETTINGS = ("name", "guest", "active", "user")
+PLAYER_SETTINGS = ("name", "email", "guest", "active", "user")
 MAX_PLAYERS = 10_000
 MAX_KEPT_APART = 100
 MAX_NAME = Player._meta.get_field("name").max_length or 0

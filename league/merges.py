@@ -72,10 +72,12 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     _hand_over(Entry, ["player"], keep, duplicate)
     _hand_over(Fixture, ["home", "away", "disputed_by"], keep, duplicate)
     duplicate.links.update(player=keep)
+    duplicate.notices.update(player=keep)
     for role in ("home", "away", "player"):
         keep.league.kept_hands.filter(**{role: duplicate}).update(**{role: keep})
     keep.kept_apart_from.add(*duplicate.kept_apart_from.exclude(pk=keep.pk))
 
+    keep.email = keep.email or duplicate.email
     keep.user_id = keep.user_id or duplicate.user_id
     keep.claimed_by_id = None if keep.user_id else keep.claimed_by_id or duplicate.claimed_by_id
     keep.guest, keep.active = keep.guest and duplicate.guest, keep.active or duplicate.active

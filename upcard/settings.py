@@ -161,6 +161,7 @@ CELERY_BEAT_SCHEDULE = {
         "sheets.tasks.clear_abandoned_imports": 30,
         "accounts.tasks.forget_expired": 3600,
         "core.tasks.delete_expired_keys": 3600,
+        "core.tasks.forget_old_mail": 3600,
     }.items()
 }
 
@@ -190,6 +191,7 @@ AXES_LOCKOUT_CALLABLE = "core.errors.locked_out"
 
 MAIL = env.mail("UPCARD_EMAIL_URL")
 UPCARD_SENDS_MAIL = bool(MAIL)
+EMAIL_BACKEND = "core.smtp.EmailBackend"
 EMAIL_HOST = MAIL.get("EMAIL_HOST")
 EMAIL_HOST_USER = MAIL.get("EMAIL_HOST_USER")
 EMAIL_HOST_PASSWORD = MAIL.get("EMAIL_HOST_PASSWORD")

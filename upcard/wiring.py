@@ -4,7 +4,10 @@ Imports run down the apps. So a lower app sends a signal, declared in its `signa
 receives it. A signal's receivers are called in the order in which they are connected here.
 """
 
+from datetime import datetime
+
 from django.dispatch import receiver
+from django.utils import timezone
 
 from accounts import signals as accounts
 from bots import access, versions
@@ -17,8 +20,10 @@ from cardroom import bot_seat
 from cardroom import signals as cardroom
 from cardroom.models import BotSeat, OnlineEvent
 from core import signals as core
+from core.tasks import send_mail
 from jobs import signals as jobs
 from jobs.queue import Kind
+from jobs.wakeups import send_on_commit
 from league import leagues
 from league import signals as league
 from reviews import jobs as review_jobs
@@ -67,6 +72,12 @@ def job_kinds(**details: object) -> list[Kind]:
 @receiver(core.panels_wanted)
 def panels(place: str, **details: object) -> list[str]:
     return PANELS[place]
+
+
+@receiver(core.mail_due)
+def wake_outbox(at: datetime, **details: object) -> None:
+    if at <= timezone.now():
+        send_on_commit(send_mail)
 
 
 jobs.runtimes_wanted.connect(capabilities.runnable)

@@ -5,18 +5,17 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import views
-from django.contrib.auth.forms import PasswordResetForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from accounts import lockouts
-from accounts.forms import NewPasswordForm
+from accounts.forms import ForgottenPasswordForm, NewPasswordForm
 from accounts.views.signup import BACKEND
 from core.http import public_url
 
 
 def forgotten(request: HttpRequest) -> HttpResponse:
-    form = PasswordResetForm(request.POST or None) if settings.UPCARD_SENDS_MAIL else None
+    form = ForgottenPasswordForm(request.POST or None) if settings.UPCARD_SENDS_MAIL else None
     if form and form.is_valid():
         lockouts.RESET_MAILS.spend(form.cleaned_data["email"].lower())
         site = urlsplit(public_url(request, "/"))

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from functools import partial
 from itertools import chain, islice, zip_longest
 
 from django.db import transaction
@@ -187,7 +186,7 @@ def bench(event: Event, field: Mapping[int, Version]) -> list[int]:
         with transaction.atomic():
             event.league.lock()
             if Entrant.objects.filter(player=player).exclude(benched=field[player]).update(benched=field[player]):
-                transaction.on_commit(partial(_tell_author, event, field[player]))
+                _tell_author(event, field[player])
     return benched
 
 

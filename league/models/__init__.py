@@ -5,6 +5,7 @@ from league.models.fixtures import Fixture
 from league.models.kept_hands import KeptHands
 from league.models.leagues import League, Season
 from league.models.links import PlayerLink, Receipt
+from league.models.notices import Notice, Subscription
 from league.models.players import Placement, Player
 from league.models.ratings import Forecast, Rating
 
@@ -16,6 +17,7 @@ __all__ = [
     "KeptHands",
     "LadderOrder",
     "League",
+    "Notice",
     "Placement",
     "Player",
     "PlayerLink",
@@ -23,4 +25,5 @@ __all__ = [
     "Receipt",
     "Round",
     "Season",
+    "Subscription",
 ]

@@ -29,6 +29,7 @@ class Player(HasHistory):
 
     league = models.ForeignKey(League, models.CASCADE, related_name="players")
     name = fields.CharField(max_length=80)
+    email = fields.EmailField("email address", blank=True, help_text="Only organisers see it.")
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,
@@ -58,7 +59,7 @@ class Player(HasHistory):
     )
 
     objects = PlayerQuerySet.as_manager()
-    history = HistoricalRecords()
+    history = HistoricalRecords(excluded_fields=["email"])
 
     class Meta:
         ordering = ["name__plain", "pk"]

@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.test import Client
 
 from accounts.models import User
+from tests.support.mail import delivered
 
 PASSWORD = "member's password"
 NEW = {"new_password1": "seven of clubs", "new_password2": "seven of clubs"}
@@ -40,7 +41,7 @@ def test_an_odd_name_is_just_a_wrong_name(db, name):
     assert sign_in(name) == 200
 
 
-def test_a_mailed_link_sets_a_password_once_and_lifts_the_lock(member, settings, client, mailoutbox):
+def test_a_mailed_link_sets_a_password_once_and_lifts_the_lock(member, settings, client):
     settings.UPCARD_SENDS_MAIL, settings.UPCARD_URL = True, "https://gin.example.org"
     User.objects.update(email="ann@example.org")
     for _ in range(10):
@@ -48,19 +49,19 @@ def test_a_mailed_link_sets_a_password_once_and_lifts_the_lock(member, settings,
     known = client.post("/accounts/forgotten/", {"email": "Ann@example.org"})
     unknown = client.post("/accounts/forgotten/", {"email": "bob@example.org"})
     assert known.url == unknown.url
-    [mail] = mailoutbox
+    [mail] = delivered()
     assert "https://gin.example.org/accounts/reset/" in mail.body
     assert follow_reset_link(mail.body).status_code == 302
     assert sign_in(password="seven of clubs") == 302
     assert "no longer works" in follow_reset_link(mail.body).text
 
 
-def test_reset_mails_to_one_address_are_rate_limited(member, settings, client, mailoutbox):
+def test_reset_mails_to_one_address_are_rate_limited(member, settings, client):
     settings.UPCARD_SENDS_MAIL = True
     User.objects.update(email="ann@example.org")
     for _ in range(8):
         client.post("/accounts/forgotten/", {"email": "ann@example.org"})
-    assert len(mailoutbox) == 5
+    assert len(delivered()) == 5
 
 
 def test_with_no_mail_an_administrator_makes_the_link(member, admin_client):

@@ -20,6 +20,7 @@ from tests.cardroom.callers import Caller, let_pass, play_until, to_move
 from tests.league import nights
 from tests.league.confirming import go_on
 from tests.league.factories import knock
+from tests.support.mail import delivered
 
 
 @pytest.fixture
@@ -213,9 +214,7 @@ def test_only_those_who_see_the_league_watch_its_tables(pair, fixture):
     assert [Client().get(f"/tables/{pair[0].id}/{part}").status_code for part in ("", "events/")] == [404, 404]
 
 
-def test_on_a_slow_clock_a_member_is_told_once_that_it_is_their_move(
-    pair, fixture, member, players, settings, mailoutbox
-):
+def test_on_a_slow_clock_a_member_is_told_once_that_it_is_their_move(pair, fixture, member, players, settings):
     settings.UPCARD_SENDS_MAIL, member.email = True, "ann@example.org"
     member.save()
     seating.set_terms(fixture.event, clocks.slow())
@@ -223,6 +222,6 @@ def test_on_a_slow_clock_a_member_is_told_once_that_it_is_their_move(
     play_until(pair, lambda table: table.turn == 0)
     for _ in range(2):
         tasks.tell_whose_move()
-    [mail] = mailoutbox
+    [mail] = delivered()
     assert (mail.to, mail.subject, pair[0].id in mail.body) == (["ann@example.org"], "Your move against Bob", True)
     assert ["Your move" in own_page(Caller(), player) for player in players[:2]] == [True, False]

@@ -11,6 +11,7 @@ from django.db import connection
 from bots import versions
 from bots.competitions import duels, entries, ladder, tournaments
 from bots.models import Bot, Contest, Entrant, Fault, Version
+from core.models import Mail
 from games.models import Match
 from tests.bots.leagues import bot_league
 from tests.support.site import free_port, upcard
@@ -119,12 +120,13 @@ def test_a_benched_author_gets_one_mail_over_tls_and_none_by_an_unknown_server(
         version = new_version(event, "Émile's", member)
         for _ in range(3):
             Fault.objects.create(duel=played(event, version, simple, 0), seat=0, game=1, hand=1, move=3)
-        sweep_twice = "from bots.jobs.scheduler import sweep; sweep(); sweep()"
-        done = upcard("shell", "-c", sweep_twice, env=env | variables)
+        script = "from bots.jobs.scheduler import sweep; from core.outbox import deliver; sweep(); sweep(); deliver()"
+        done = upcard("shell", "-c", script, env=env | variables)
         assert Entrant.objects.get(bot=version.bot).benched == version, done.stderr
         return version, done.stderr
 
     assert "CERTIFICATE_VERIFY_FAILED" in bench()[1]
+    Mail.objects.all().delete()
     version, _ = bench(SSL_CERT_FILE=mail_server.authority)
     [(signed_in, recipients, message)] = mail_server.inbox
     assert (signed_in, recipients, message["From"]) == (True, [member.email], "Upcard <upcard@gin.example.org>")

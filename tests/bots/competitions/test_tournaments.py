@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from django.core import mail
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.utils import timezone
@@ -22,6 +21,7 @@ from league.draw.formats import FORMATS
 from league.standings import tables
 from tests.bots.leagues import bot_league, play_next, ready, upload, validate_next, work
 from tests.kit.sources import source
+from tests.support.mail import delivered
 from upcard_kit.arena.transcripts import Audit
 
 pytestmark = [pytest.mark.django_db, pytest.mark.needs("sandbox")]
@@ -136,7 +136,7 @@ def test_a_version_that_keeps_faulting_is_benched_and_its_author_told(
         work(2000)
     assert Entrant.objects.get(bot=version.bot).benched == version
     assert not ladder.rungs.filter(version=version).exists()
-    assert [message.subject for message in mail.outbox] == ["Mine v1 has been benched"]
+    assert [message.subject for message in delivered()] == ["Mine v1 has been benched"]
     assert "has benched it" in client.get(version.bot.get_absolute_url()).text
 
 
