@@ -29,6 +29,7 @@ DROPPED = {
     ("bots.block", "turn"),  # A job's place in the queue.
     ("bots.validation", "turn"),
     ("bots.version", "passed_over"),  # It becomes a line of the version's log.
+    ("league.event", "finished"),  # It becomes the state, and the API's answers show that it is kept.
     ("league.ladderorder", "last_fixture"),  # Part of a cache.
     ("league.league", "ratings_stale"),  # Set, so that ratings are worked out by today's model.
 }

@@ -11,7 +11,7 @@ from django.db.models import Q
 
 from backups.archives import Row
 from games.models import Match
-from league import seasons
+from league import seasons, states
 from league.draw import byes
 from league.models import Event, League
 
@@ -21,11 +21,12 @@ FORMAT_1_TABLES = {
     *("bots.bot", "bots.version", "bots.entrant", "bots.duel", "bots.fault", "bots.rung"),
     *("games.historicalmatch", "games.historicalgame", "games.historicalhand", "league.historicalfixture"),
 }
-FORMAT_2_LACKS = {"league.kepthands"}
+# The format in which each later table first appeared.
+ADDED_IN = {"league.kepthands": 3, "league.signup": 4, "league.payment": 4}
 
 
 def has_table(format: int, table: str) -> bool:
-    return table in FORMAT_1_TABLES if format == 1 else format > 2 or table not in FORMAT_2_LACKS
+    return table in FORMAT_1_TABLES if format == 1 else format >= ADDED_IN.get(table, 2)
 
 
 def _close_past_seasons(league: League) -> None:
@@ -40,12 +41,12 @@ def _mark_refereed(league: League) -> None:
 
 def _keep_knockouts_tables(league: League) -> None:
     knockouts = Event.objects.filter(season__league=league).whose_format(lambda format: format.has_bracket)
-    knockouts.filter(finished=True).update(ranked_by_points=True)
+    knockouts.finished().update(ranked_by_points=True)
 
 
 def _keep_byes(league: League) -> None:
     own = Event.objects.filter(season__league=league)
-    own.filter(Q(finished=True) | Q(season__closed=True)).update(lenient_byes=True)
+    own.filter(Q(state=Event.State.FINISHED) | Q(season__closed=True)).update(lenient_byes=True)
     for event in own.filter(lenient_byes=False):
         byes.lapse(event, list(event.entries.filter(withdrawn=True).values_list("player", flat=True)))
 
@@ -57,7 +58,17 @@ def _mark_seasons_playoffs(league: League) -> None:
 
 def _keep_brackets_places(league: League) -> None:
     brackets = Event.objects.filter(season__league=league).whose_format(lambda format: format.has_bracket)
-    brackets.filter(Q(finished=True) | Q(season__closed=True)).update(ranked_by_last_seat=True)
+    brackets.filter(Q(state=Event.State.FINISHED) | Q(season__closed=True)).update(ranked_by_last_seat=True)
+
+
+def _postpone_events(league: League) -> None:
+    for event in Event.objects.filter(season__league=league, state=Event.State.UNDER_WAY):
+        states.postpone(event)
+
+
+def _name_state(event: Row) -> None:
+    if "finished" in event:
+        event["state"] = Event.State.FINISHED if event.pop("finished") else Event.State.UNDER_WAY
 
 
 def _drop_passed_over(version: Row) -> None:
@@ -65,7 +76,7 @@ def _drop_passed_over(version: Row) -> None:
 
 
 # By table, for a file of any older format. Each changes a row in place: JSON values, with the file's own ids.
-ROW_STEPS: dict[str, Callable[[Row], None]] = {"bots.version": _drop_passed_over}
+ROW_STEPS: dict[str, Callable[[Row], None]] = {"bots.version": _drop_passed_over, "league.event": _name_state}
 
 # Each with the last format that needs it. In order, once every row is stored, and before standings are worked out.
 LEAGUE_STEPS: list[tuple[int, Callable[[League], None]]] = [
@@ -75,4 +86,5 @@ LEAGUE_STEPS: list[tuple[int, Callable[[League], None]]] = [
     (3, _keep_byes),
     (3, _mark_seasons_playoffs),
     (3, _keep_brackets_places),
+    (3, _postpone_events),
 ]

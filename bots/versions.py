@@ -159,7 +159,7 @@ def retire(bot: Bot) -> None:
 def _leave(player: Player) -> None:
     player.league.lock()
     save_checked(player, {"active": False}, ["active"])
-    for event in Event.objects.filter(finished=False, entries__player=player):
+    for event in Event.objects.unfinished().filter(entries__player=player):
         # Where all play all, leaving would hand one opponent a win and spare the bot its other losses.
         if not (event.format_spec.schedules_ahead and event.picks.filter(player=player).exists()):
             withdraw(event, player)

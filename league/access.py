@@ -14,6 +14,7 @@ from core.signals import answers
 from games.history import Recorder
 from league import online, signals
 from league.models import Event, Fixture, KeptHands, League, Player, PlayerLink, Round, Season
+from league.models.events import EventQuerySet
 from league.models.fixtures import FixtureQuerySet
 from league.models.kept_hands import KeptHandsQuerySet
 
@@ -139,7 +140,7 @@ def players(request: HttpRequest) -> QuerySet[Player]:
     return Player.objects.filter(league__in=leagues(request)).select_related("league")
 
 
-def events(request: HttpRequest) -> QuerySet[Event]:
+def events(request: HttpRequest) -> EventQuerySet:
     return Event.objects.filter(
         Q(hidden=False) | Q(season__league__in=organised_leagues(request)),
         season__league__in=leagues(request),

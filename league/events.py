@@ -1,7 +1,9 @@
-"""Create, change, finish and delete events."""
+"""Create, change and delete events, and move them from state to state."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -9,28 +11,32 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
 from core.db import in_batches
 from games.history import Recorder
 from games.lengths import LengthKind
 from games.models import Match
-from league import deletion, signals, tallies
+from league import deletion, signals, states, tallies
 from league.draw import fixtures, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.models.events import OPEN_STATES, validate_start
 from league.models.fixtures import FixtureQuerySet
 from league.results import scopes, writes
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
+State = Event.State
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "net_points", "tiebreaks")
 STAGES = ("by_division", "sections", "qualifiers", "playoff_format")
 BRACKET = ("third_place", "replay_final")
 LADDER = ("rematch_days", "idle_days")
 OWN_RULES = ("preset", "house_rules")
+ANNOUNCED = ("starts_at", "place", "notes", "fee", "capacity", "open_to_guests")
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners"),
-    *(*INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
+    *(*ANNOUNCED, *INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
 )
 
 
@@ -93,16 +99,18 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     league.refresh_from_db()
     if season and season.league_id != league.pk:
         raise ValidationError(f"{season} is not a season of {league}.")
-    event = Event(season=season or league.current_season())
+    event = Event(season=season or league.current_season(), date=league.today())
+    event.season.league = league
     check_open(event.season)
     defaults = {setting: getattr(league, setting) for setting in INHERITED}
     defaults["bye_points"] = league.bye_points_in(settings.get("format", event.format))
     defaults["by_division"] = settings.get("sections", 1) == 1  # Where the season has divisions.
     if settings.get("partners") and league.length.most_games > 1:
         defaults |= {"length_kind": LengthKind.GAMES, "length_count": 1}
-    save_checked(event, with_rules_read({**defaults, **settings, "name": name}), EVENT_SETTINGS)
+    save_checked(event, with_rules_read({**defaults, **_dated(event, settings), "name": name}), EVENT_SETTINGS)
     _follow_divisions(event)
     _check(event)
+    states.move(event, states.while_open(event))
     signals.event_planned.send(Event, event=event)
     return event
 
@@ -117,6 +125,7 @@ def change_event(event: Event, **changes: Any) -> None:
     usual = event.league.bye_points_in
     if changes.get("format", old_format) != old_format and event.bye_points == usual(old_format):
         changes.setdefault("bye_points", usual(changes["format"]))
+    old_start, changes = event.starts_at, _dated(event, changes)
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     if not event.finished and not event.fixtures.released().exists():
         _follow_divisions(event, len(old_sections))
@@ -151,6 +160,25 @@ def change_event(event: Event, **changes: Any) -> None:
         signals.event_planned.send(Event, event=event)
     if changes.keys() & {"date", "hidden"}:
         rounds.update_standings(event, [])
+    if (event.date, event.starts_at) != (old_date, old_start):
+        states.postpone(event)
+    if event.upcoming:
+        states.move(event, states.while_open(event))
+
+
+def _dated(event: Event, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Add to these changes what keeps an event's date and start on the same day. A new date keeps the local hour."""
+    start, day, zone = changes.get("starts_at", event.starts_at), changes.get("date"), event.league.zone
+    new_day = day if day != event.date or not event.pk else None
+    if start and start != event.starts_at:
+        validate_start(start)
+        falls_on = start.astimezone(zone).date()
+        if new_day not in (None, falls_on):
+            raise ValidationError(f"The date is {day}, but in {zone} the start falls on {falls_on}. Give only one.")
+        return {**changes, "date": falls_on}
+    if start and new_day:
+        return {**changes, "starts_at": datetime.combine(new_day, start.astimezone(zone).time(), zone)}
+    return dict(changes)
 
 
 def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -201,15 +229,58 @@ def _check(event: Event) -> None:
         raise ValidationError("An event has at least one round. Leave the number empty to decide on the night.")
 
 
+@transaction.atomic
+def move_event(event: Event, state: str) -> None:
+    """Start, finish, cancel or reopen an event, for a person or for a timer. Asking twice changes nothing.
+
+    Matches in play stay open when it finishes. `finish_event` can end them.
+    """
+    lock_event(event)
+    if state == State.FINISHED:
+        rounds.drop_scheduled(event)
+        sections.assign(event)
+    elif state == State.CANCELLED and not event.finished:
+        _unpair_all(event)
+    elif state == State.UPCOMING and states.while_open(event) != state:
+        why = "has been paired" if event.has_rounds or not event.due else "is open for play from its start"
+        raise ValidationError(f"{event} {why}, so it cannot be upcoming.", code="event_begun")
+    if event.finished and state in OPEN_STATES:
+        _reopen(event, State(state))
+    else:
+        states.move(event, State(state))
+
+
+def _unpair_all(event: Event) -> None:
+    if played := _played(event):
+        raise ValidationError(
+            f"{event} has scores in {played} of its matches, so it cannot be cancelled. Finish it, or void them first.",
+            code="already_played",
+        )
+    fixtures.clear(event.fixtures.all())
+    event.rounds.all().delete()
+    event.entries.filter(withdrawn=True).delete()
+    rounds.update_standings(event)
+
+
+def start_due_events() -> None:
+    """Start the events without rounds whose time has come. Those with rounds start when they are paired."""
+    upcoming = Event.objects.filter(state=State.UPCOMING, date__lte=timezone.now() + timedelta(days=2))
+    for event in upcoming.whose_format(lambda format: not format.has_rounds).select_related("season__league"):
+        if event.due:
+            with suppress(ValidationError, League.DoesNotExist), transaction.atomic():  # Unless it was just deleted.
+                lock_event(event)
+                if event.upcoming and event.due:
+                    move_event(event, State.UNDER_WAY)
+
+
 def finish_event(
     event: Event, *, unfinished: Unfinished = Unfinished.KEEP, standing: Collection[int] = (), by: Recorder = None
 ) -> None:
     """Pair no more rounds, and drop those that were scheduled and never opened. `standing` is as in `call_time`."""
     with transaction.atomic():
         lock_event(event)
-        rounds.drop_scheduled(event)
-        sections.assign(event)
-        save_checked(event, {"finished": True}, ["finished"])
+        if not event.cancelled:
+            move_event(event, State.FINISHED)
     if unfinished != Unfinished.KEEP:
         _end_each(event, unfinished, standing, by)
 
@@ -287,12 +358,18 @@ def finished_in_words(event: Event) -> str:
 
 @transaction.atomic
 def reopen_event(event: Event) -> None:
+    """Take back a finish or a cancellation."""
     lock_event(event)
     check_open(event.season)
-    if not event.finished:  # Scheduling it again would throw away the tables that have been printed since.
-        return
-    cleared = dict.fromkeys(["finished", "ranked_by_points", "ranked_by_last_seat", "lenient_byes"], False)
+    if event.finished:
+        move_event(event, states.while_open(event))
+
+
+def _reopen(event: Event, state: State) -> None:
+    check_open(event.season)
+    cleared = dict.fromkeys(["ranked_by_points", "ranked_by_last_seat", "lenient_byes"], False)
     save_checked(event, cleared, cleared)
+    states.move(event, state)
     tallies.refresh(event)
     signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)
@@ -316,9 +393,13 @@ def advance(event: Event) -> Round | None:
         return None  # The event has changed since the lock was let go. The next call sees how.
 
 
+def _played(event: Event) -> int:
+    return event.fixtures.filter(fixtures.BEGUN | Q(double_forfeit=True)).count()
+
+
 def check_deletable(event: Event) -> None:
     """Refuse to delete an event in which any score counts."""
-    if played := event.fixtures.filter(fixtures.BEGUN | Q(double_forfeit=True)).count():
+    if played := _played(event):
         raise ValidationError(
             f"{event} has scores in {played} of its matches, so it cannot be deleted. "
             "Void them first, or leave the event out of the season's table."
@@ -329,7 +410,7 @@ def delete_event(event: Event) -> None:
     def step() -> bool:
         lock_event(event)
         check_deletable(event)
-        Event.objects.filter(pk=event.pk).update(finished=True)  # So that nothing is paired between two batches.
+        Event.objects.filter(pk=event.pk).update(state=State.FINISHED)  # So that nothing is paired between batches.
         if deletion.purge_some_fixtures(event.fixtures.all()) or deletion.purge_some(Entry.objects.filter(event=event)):
             return True
         Entry.history.filter(event_id=event.pk).delete()

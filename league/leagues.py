@@ -9,7 +9,6 @@ from uuid import uuid4
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef
-from django.utils import timezone
 from django.utils.text import slugify
 
 from accounts.models import User
@@ -21,7 +20,7 @@ from league.models import Entry, Event, Fixture, League, Player, Season
 from league.validators import check_length, check_open, lock_season, read_house_rules, save_checked
 from upcard_kit.gin.rules import PRESETS, Rules
 
-LEAGUE_SETTINGS = ("name", "description", "public", "preset", "house_rules", *events.INHERITED)
+LEAGUE_SETTINGS = ("name", "description", "public", "time_zone", "preset", "house_rules", *events.INHERITED)
 SEASON_SETTINGS = seasons.SETTINGS
 MAX_LEAGUES_ORGANISED = 100
 GAMES_FOR_BOTS = 100
@@ -68,7 +67,7 @@ def change_league(league: League, **changes: Any) -> None:
     if (league.rules, league.length) != terms:
         signals.terms_set.send(League, league=league)
     league.seasons.filter(closed=False, net_points=defaults["net_points"]).update(net_points=league.net_points)
-    running = Event.objects.filter(season__league=league, finished=False)
+    running = Event.objects.unfinished().filter(season__league=league)
     old_length = {name: defaults.pop(name) for name in events.LENGTH}
     rewarding = running.whose_format(lambda format: format.rewards_byes)
     rewarding.filter(bye_points=defaults.pop("bye_points")).update(bye_points=league.bye_points)
@@ -132,7 +131,7 @@ def change_season(season: Season, **changes: Any) -> None:
 
 def next_season_name(league: League) -> str:
     taken = set(league.seasons.values_list("name", flat=True))
-    return next(str(year) for year in count(timezone.localdate().year) if str(year) not in taken)
+    return next(str(year) for year in count(league.today().year) if str(year) not in taken)
 
 
 def roll_over(
@@ -171,7 +170,7 @@ def delete_league(league: League) -> None:
     with transaction.atomic():
         league.lock()
         League.objects.filter(pk=league.pk).update(public=False)
-        its_events.update(finished=True)
+        its_events.unfinished().update(state=Event.State.FINISHED)
 
     def step() -> bool:
         if deletion.purge_some_fixtures(Fixture.objects.filter(event__in=its_events)):

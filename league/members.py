@@ -189,5 +189,5 @@ def _check_room(league: League, newcomers: int) -> None:
 
 
 def _withdraw_everywhere(player: Player) -> None:
-    for event in Event.objects.filter(finished=False, entries__player=player):
+    for event in Event.objects.unfinished().filter(entries__player=player):
         entries.withdraw(event, player)

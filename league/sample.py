@@ -42,7 +42,7 @@ def create() -> League:
     leagues.roll_over(league, "Two", method="best", best_events=NIGHTS_A_SEASON, planned_events=NIGHTS_A_SEASON + 3)
     for number in range(1, NIGHTS_A_SEASON + 1):
         _play_through(_night(league, number, next(days), luck), luck)
-    _hollywood(league, timezone.localdate() - timedelta(days=3))
+    _hollywood(league, league.today() - timedelta(days=3))
     _tonight(_night(league, NIGHTS_A_SEASON + 1, next(days), luck), luck)
     ratings.refresh(league)
     return league

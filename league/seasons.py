@@ -14,6 +14,7 @@ from django.template.defaultfilters import pluralize
 from games.history import Recorder
 from league import events
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.models.events import OPEN_STATES
 from league.validators import lock_season, save_checked
 
 SETTINGS = (
@@ -78,7 +79,7 @@ def closing_effects(season: Season) -> list[str]:
 
 
 def _is_running() -> Q:
-    return Q(finished=False) | Q(Exists(Fixture.objects.filter(event=OuterRef("pk")).in_play()))
+    return Q(state__in=OPEN_STATES) | Q(Exists(Fixture.objects.filter(event=OuterRef("pk")).in_play()))
 
 
 def _closing_effect(event: Event) -> str:

@@ -20,3 +20,5 @@ event_grew = Signal()
 """Sent with `event`, which has been given more players, or a manual pairing."""
 match_rebuilt = Signal()
 """Sent with `match`, whose totals have been recomputed. Whoever keeps sums of its games recomputes those."""
+event_moved = Signal()
+"""Sent with `event`, which is in a new state, and `was`: its state before."""

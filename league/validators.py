@@ -70,8 +70,12 @@ def lock_event(event: Event) -> None:
 
 def lock_unfinished(event: Event) -> None:
     lock_event(event)
+    check_unfinished(event)
+
+
+def check_unfinished(event: Event) -> None:
     if event.finished:
-        raise ValidationError(f"{event} is finished. Reopen it first.", code="event_finished")
+        raise ValidationError(f"{event} is {event.get_state_display()}. Reopen it first.", code="event_finished")
 
 
 def lock_season(season: Season) -> None:

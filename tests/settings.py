@@ -8,6 +8,7 @@ import tempfile
 
 os.environ["UPCARD_DATA"] = tempfile.mkdtemp(prefix="upcard-test-")
 os.environ["UPCARD_REDIS_PREFIX"] = f"upcard-test-{secrets.token_hex(4)}:"
+os.environ["UPCARD_TIME_ZONE"] = "UTC"
 atexit.register(shutil.rmtree, os.environ["UPCARD_DATA"], ignore_errors=True)
 
 from tests.support.served_settings import *  # noqa: E402, F403

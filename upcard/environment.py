@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import environ
+import tzlocal
 
 SQLITE_OPTIONS = {
     # FULL, so that an acknowledged hand survives a power cut.
@@ -46,12 +47,19 @@ def number(name: str, default: int, *, least: int = 1) -> int:
 
 
 def time_zone(name: str) -> str:
-    value = text(name, "UTC")
+    value = text(name) or _machines_time_zone()
     try:
         ZoneInfo(value)
     except (KeyError, ValueError, OSError):
         raise BadSetting(f"{name} is {value!r}, but must be a time zone such as Europe/London.") from None
     return value
+
+
+def _machines_time_zone() -> str:
+    try:
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC").key.replace("Etc/UTC", "UTC")
+    except (KeyError, ValueError, OSError):  # It has none, or one with no name, such as TZ=EST+5.
+        return "UTC"
 
 
 def url(name: str, schemes: Collection[str], example: str) -> str:

@@ -155,6 +155,7 @@ CELERY_BEAT_SCHEDULE = {
         "jobs.tasks.sweep": 2,
         "bots.tasks.sweep": 2,
         "league.tasks.refresh_ratings": 2,
+        "league.tasks.start_due_events": 10,
         "cardroom.tasks.sweep": 2,
         "cardroom.tasks.tell_whose_move": 10,
         "cardroom.tasks.prune": 3600,

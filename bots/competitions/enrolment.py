@@ -23,7 +23,7 @@ def add_students(league: League, roster: Iterable[tuple[str, str]]) -> list[Stud
     roster = list(roster)
     if Student.objects.enrolled().filter(league=league).count() + len(roster) > MAX_STUDENTS:
         raise ValidationError(f"A contest holds at most {MAX_STUDENTS:,} students.")
-    finished = list(Event.objects.filter(season__league=league, finished=True))
+    finished = list(Event.objects.finished().filter(season__league=league))
     new = [Student(league=league) for _ in roster]
     for student, (name, reference) in zip(new, roster, strict=True):
         set_name(student, name, reference)

@@ -18,6 +18,7 @@ from core.text import folded
 from league import members
 from league.draw import entries, rounds
 from league.models import Event, League, Player
+from league.models.events import OPEN_STATES
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.installer import check_rules
 from upcard_kit.arena.runtimes import RUNTIMES
@@ -53,7 +54,7 @@ def check_runtime(league: League, runtime: str) -> None:
 
 def check_own_rules(league: League | None = None, event: Event | None = None, **details: Any) -> None:
     """A league of the eaai rules takes bots that know no others, so none of its events may have others."""
-    running = Event.objects.filter(season__league=league, finished=False)
+    running = Event.objects.unfinished().filter(season__league=league)
     for each in [event] if event else running.select_related("season__league"):
         if each.league.of_bots and each.league.rules == PRESETS["eaai"] != each.rules:
             raise ValidationError(
@@ -141,7 +142,7 @@ def join_events(bot: Bot) -> None:
         player.league.lock()
         if player.pk not in Lineup(player.league).versions:
             continue
-        running = Event.objects.filter(season__league=player.league, finished=False, fed_by=None)
+        running = Event.objects.unfinished().filter(season__league=player.league, fed_by=None)
         for event in running.exclude(entries__player=player):
             if not rounds.latest(event) or Run.objects.filter(event=event, late_entries=True).exists():
                 with suppress(ValidationError):  # A bracket that has been drawn, or a round robin that is full.
@@ -160,7 +161,7 @@ def obstacles(version: Version, entrants: Iterable[Entrant], events: QuerySet[Ev
         elif not contest.allows(version.runtime):
             yield f"{league} does not take {version.language}, so this version does not count there."
         else:
-            fixed = Pick.objects.filter(player=entrant.player, event__in=events, event__finished=False)
+            fixed = Pick.objects.filter(player=entrant.player, event__in=events, event__state__in=OPEN_STATES)
             fixed = fixed.filter(version__number__lt=version.number, event__run__follows_uploads=False)
             for pick in fixed.select_related("event", "version"):
                 if pick.event.has_rounds:

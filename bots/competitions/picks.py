@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from bots.models import Pick, Student, Version
 from league.models import Event
+from league.models.events import OPEN_STATES
 
 
 def pick(event: Event, versions: Mapping[int, Version]) -> None:
@@ -26,7 +27,7 @@ def pick(event: Event, versions: Mapping[int, Version]) -> None:
 
 def follow_account(student: Student) -> None:
     """Give a student the grades of their account's bots, and no others, in every event that has not finished."""
-    running = Pick.objects.filter(event__season__league=student.league, event__finished=False)
+    running = Pick.objects.filter(event__season__league=student.league, event__state__in=OPEN_STATES)
     running.filter(student=student).update(student=None)
     if student.user_id:
         running.filter(version__bot__owner=student.user_id).update(student=student)

@@ -44,7 +44,7 @@ def check_plan(event: Event, **details: Any) -> None:
     _check_target(event.rules.target, "event")
     check_length(event.length_count)
     leagues = _sponsored_with(event.league)
-    if Event.objects.filter(season__league__in=leagues, finished=False).count() > (most := settings.UPCARD_MAX_EVENTS):
+    if Event.objects.unfinished().filter(season__league__in=leagues).count() > (most := settings.UPCARD_MAX_EVENTS):
         problem = f"One account's leagues of bots can have {most:,} unfinished events. Finish or cancel one first"
         raise _quota_error(problem, "UPCARD_MAX_EVENTS")
     check_queue(event)
@@ -94,7 +94,7 @@ def _games_to_play(leagues: QuerySet[League]) -> int:
     fixtures = Fixture.objects.filter(event__season__league__in=leagues)
     left = F("match__length_count") - F("match__game_count")
     games = dict(fixtures.in_play().order_by().values_list("event").annotate(games=Sum(left)))
-    for event in Event.objects.filter(season__league__in=leagues, finished=False):
+    for event in Event.objects.unfinished().filter(season__league__in=leagues):
         if event.has_rounds:
             bots = len(rounds.field(event))
             matches = get_format(event).match_count(bots, event)

@@ -58,7 +58,7 @@ def _lock(student: Student) -> None:
 
 
 def _take_off_roster(student: Student) -> None:
-    finished = Event.objects.filter(season__league=student.league, finished=True)
+    finished = Event.objects.finished().filter(season__league=student.league)
     student.graded_in.set(finished.exclude(pk__in=student.missed.all()))
     if student.picks.exists() or student.graded_in.exists():
         Student.objects.filter(pk=student.pk).update(removed=True, user=None, extension=None)

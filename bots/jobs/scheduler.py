@@ -36,7 +36,7 @@ def sweep() -> None:
     in_play = Fixture.objects.filter(event=OuterRef("pk")).in_play()
     events = Event.objects.filter(season__league__kind=League.Kind.BOTS).select_related("season__league")
     self_pairing = Event.objects.whose_format(lambda format: format.pairs_itself)
-    idle = events.filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)), finished=False)
+    idle = events.unfinished().filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)))
     without_duels = events.filter(pk__in=tournaments.without_duels().values("event"))
     unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
     _advance_each({*idle, *without_duels, *unranked})

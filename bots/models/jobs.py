@@ -50,7 +50,7 @@ class Validation(Job):
 
     def events(self) -> models.QuerySet[Event]:
         """The events that may be waiting for its verdict."""
-        return Event.objects.filter(finished=False, entries__player__entrant__bot__versions=self.version_id)
+        return Event.objects.unfinished().filter(entries__player__entrant__bot__versions=self.version_id)
 
     @property
     def waiting(self) -> str:

@@ -46,8 +46,8 @@ def _members(event: Event) -> QuerySet[Player]:
 
 @admin.register(Event)
 class EventAdmin(BatchDeleteAdmin[Event]):
-    list_display = ["name", "league", "format", "date", "finished", "desk"]
-    list_filter = ["season__league", "format", "finished"]
+    list_display = ["name", "league", "format", "date", "state", "desk"]
+    list_filter = ["season__league", "format", "state"]
     list_select_related = ["season__league"]
     search_fields = ["name__plain_contains", "season__league__name__plain_contains"]
     actions = ["enter_everyone", "draw_partners", "schedule", "open_next_round", "finish", "stop", "reopen"]

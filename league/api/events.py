@@ -7,7 +7,6 @@ import django_filters
 from django.db import transaction
 from django.db.models import BigIntegerField, F, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.decorators import action
@@ -33,6 +32,7 @@ from league.api.serializers import EntrySerializer, EventSerializer, RoundSerial
 from league.api.standings import PageQuery, standings_action, standings_response
 from league.draw import entries, manual_pairings, rounds
 from league.models import Entry, Event, Fixture, Round
+from league.models.events import EventQuerySet
 from league.results import scopes
 from league.standings import tables
 from league.validators import lock_event
@@ -41,7 +41,11 @@ from league.validators import lock_event
 class EventFilter(django_filters.FilterSet):  # type: ignore[misc]
     league = IdFilter("season__league")
     season = IdFilter()
-    finished = BooleanFilter()
+    state = django_filters.ChoiceFilter(choices=Event.State.choices)
+    finished = BooleanFilter(method="filter_finished")
+
+    def filter_finished(self, events: EventQuerySet, name: str, finished: bool) -> EventQuerySet:
+        return events.finished() if finished else events.unfinished()
 
 
 class AfterRoundQuery(PageQuery):
@@ -63,7 +67,7 @@ class EventViewSet(BaseViewSet):
         given = validated_data(EventSerializer, request)
         require_organiser(self.request, league := given["league"])
         league.lock()
-        same = {"name": tidy(given["name"]), "date": given.get("date", timezone.localdate())}
+        same = {"name": tidy(given["name"]), "date": given.get("date", league.today())}
         namesakes = Event.objects.filter(season__league=league, **same)
         if existing := find_repeat(request, namesakes, partial(_event_differences, given)):
             return self.respond_with(existing)

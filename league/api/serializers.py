@@ -81,10 +81,11 @@ class EventSerializer(BaseModelSerializer):
     tiebreaks = tiebreaks()
     rules = RulesSerializer(source="rules.to_dict", read_only=True)
     house_rules = HouseRulesField(required=False)
+    finished = serializers.BooleanField(required=False, help_text="Its state is finished or cancelled.")
 
     class Meta:
         model = Event
-        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "fed_by", "finished"]
+        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "fed_by", "state", "finished"]
         read_only_fields = ["season"]
 
 

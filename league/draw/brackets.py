@@ -99,7 +99,7 @@ class Bracket:
     def cut_short(self) -> set[int]:
         """In a finished event, the ids of the fixtures that were voided in mid-play. They keep their hands."""
         begun = Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)
-        void = self.event.fixtures.filter(begun, event__finished=True, match__ending=Match.Ending.VOID)
+        void = self.event.fixtures.filter(begun, event__state=Event.State.FINISHED, match__ending=Match.Ending.VOID)
         return {
             fixture.pk
             for fixture in void.select_related("match")

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
 
 from games.deletion import purge
 from league import signals
@@ -126,7 +125,7 @@ def set_starting_order(event: Event, players: Sequence[Player]) -> None:
     changed = [entry for entry in event.entries.all() if entry.starting_place != places.get(entry.player_id)]
     for entry in changed:
         entry.starting_place = places.get(entry.player_id)
-        entry.placed_on = (entry.placed_on or timezone.localdate()) if entry.starting_place else None
+        entry.placed_on = (entry.placed_on or event.league.today()) if entry.starting_place else None
     Entry.objects.bulk_update(changed, ["starting_place", "placed_on"], batch_size=200)
     rounds.update_standings(event, [])
 

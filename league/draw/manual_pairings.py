@@ -6,13 +6,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q
 
-from league import signals
+from league import signals, states
 from league.draw import entries, pairs, rounds, sections
 from league.draw.algorithms.pairing import Pairing
 from league.draw.fixtures import check_in_league, check_unplayed, clear, pairing, reseat, seat
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, Player, Round
-from league.validators import check_open, lock_event, lock_unfinished
+from league.validators import check_open, check_unfinished, lock_event, lock_unfinished
 
 
 def version(round: Round) -> int:
@@ -119,7 +119,9 @@ def unpair_round(round: Round) -> None:
 @transaction.atomic
 def add_match(event: Event, home: Player, away: Player) -> Fixture:
     """Add a match outside any round: open play, a ladder match, or a make-up, which even a finished night allows."""
-    (lock_event if event.has_rounds else lock_unfinished)(event)
+    lock_event(event)
+    if event.cancelled or not event.has_rounds:
+        check_unfinished(event)
     if event.finished:
         check_open(event.season)
     _check_free_seating(event)
@@ -138,6 +140,7 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
         entries.change_field(event, arriving=[player for player in (home, away) if player.active])
     sections.bring_together(event, home, away)
     [fixture] = seat(event, None, {1: Pairing(home.pk, away.pk)})
+    states.begin(event)
     signals.event_grew.send(Event, event=event)
     rounds.reschedule(event)
     return fixture
@@ -177,6 +180,7 @@ def _clear_former_pairs_byes(round: Round, *sides: Player) -> None:
 
 
 def _after_change(event: Event) -> None:
+    states.postpone(event)
     rounds.reschedule(event)
     rounds.update_standings(event)
 

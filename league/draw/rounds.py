@@ -6,9 +6,8 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Max, Q
-from django.utils import timezone
 
-from league import tallies
+from league import states, tallies
 from league.draw import bulk, byes, fixtures, sections
 from league.draw.algorithms.pairing import Slots
 from league.draw.formats import get_format
@@ -50,7 +49,7 @@ class _Draft(NamedTuple):
 
 
 def _draft(event: Event, number: int | None, early: bool) -> _Draft | None:
-    now = Event.objects.select_related("season__league").filter(pk=event.pk, finished=False).first()
+    now = Event.objects.select_related("season__league").unfinished().filter(pk=event.pk).first()
     if now is None or not now.format_spec.pairs_on_standings:
         return None
     basis = _basis(now)
@@ -70,7 +69,8 @@ def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -
     if draft and draft.basis != _basis(event):
         return None
     round = event.rounds.filter(status=Round.Status.SCHEDULED).first() or _lay_out(event, draft)[0]
-    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=timezone.localdate())
+    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=event.league.today())
+    states.begin(event)
     update_standings(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
     round.refresh_from_db()
     if event.partners and event.format_spec.free_seating:

@@ -8,6 +8,7 @@ from league.models.links import PlayerLink, Receipt
 from league.models.notices import Notice, Subscription
 from league.models.players import Placement, Player
 from league.models.ratings import Forecast, Rating
+from league.models.signups import Payment, Signup
 
 __all__ = [
     "Entry",
@@ -18,6 +19,7 @@ __all__ = [
     "LadderOrder",
     "League",
     "Notice",
+    "Payment",
     "Placement",
     "Player",
     "PlayerLink",
@@ -25,5 +27,6 @@ __all__ = [
     "Receipt",
     "Round",
     "Season",
+    "Signup",
     "Subscription",
 ]

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 from string import ascii_uppercase
 from typing import Self, TypeAlias
 
@@ -21,8 +21,36 @@ from league.models.players import Player
 from league.models.points import HasPoints
 from upcard_kit.gin.rules import PRESETS, Rules
 
+MAX_CAPACITY = 10_000
+
+
+class EventState(models.TextChoices):
+    UPCOMING = "upcoming", "upcoming"
+    UNDER_WAY = "under_way", "under way"
+    FINISHED = "finished", "finished"
+    CANCELLED = "cancelled", "cancelled"  # It has no pairings, and counts nowhere.
+
+
+OPEN_STATES = (EventState.UPCOMING, EventState.UNDER_WAY)
+
+
+def validate_start(moment: datetime) -> None:
+    if not datetime(1900, 1, 1, tzinfo=UTC) <= moment < datetime(2200, 1, 1, tzinfo=UTC):
+        raise ValidationError("The year must be from 1900 to 2199.")
+
 
 class EventQuerySet(models.QuerySet["Event"]):
+    def unfinished(self) -> Self:
+        """The events that are upcoming or under way."""
+        return self.filter(state__in=OPEN_STATES)
+
+    def finished(self) -> Self:
+        """The events that are over, whether they were played or cancelled."""
+        return self.exclude(state__in=OPEN_STATES)
+
+    def soonest_first(self) -> Self:
+        return self.order_by("date", models.F("starts_at").asc(nulls_first=True), "pk")
+
     def whose_format(self, test: Callable[[FormatSpec], bool]) -> Self:
         """The events whose format passes the test, such as `lambda format: format.has_bracket`."""
         return self.filter(format__in=[name for name, spec in FORMAT_SPECS.items() if test(spec)])
@@ -31,13 +59,14 @@ class EventQuerySet(models.QuerySet["Event"]):
         """The events that are not finished, and have no pairing outside a round that is only scheduled."""
         opened = Round.Status.OPEN, Round.Status.FINISHED
         released = models.Q(fixtures__round=None) | models.Q(fixtures__round__status__in=opened)
-        return self.filter(finished=False).exclude(pk__in=self.filter(released, fixtures__isnull=False))
+        return self.unfinished().exclude(pk__in=self.filter(released, fixtures__isnull=False))
 
 
 class Event(HasLength, HasPoints):
     """A club night, a tournament or a ladder: one format and one table."""
 
     Format: TypeAlias = FormatName
+    State: TypeAlias = EventState
     PLAYOFF_FORMATS = [(name.value, name.label) for name in FormatName if FORMAT_SPECS[name].has_bracket]
 
     class Partners(models.TextChoices):
@@ -48,7 +77,21 @@ class Event(HasLength, HasPoints):
     season = models.ForeignKey(Season, models.CASCADE, related_name="events")
     name = fields.CharField(max_length=80)
     format = fields.CharField(max_length=20, choices=Format.choices, default=Format.SWISS)
+    state = fields.CharField(max_length=10, choices=State.choices, default=State.UPCOMING, editable=False)
     date = models.DateField(default=timezone.localdate)
+    starts_at = models.DateTimeField(
+        null=True, blank=True, validators=[validate_start], help_text="Empty if it has only a date."
+    )
+    place = fields.CharField(max_length=200, blank=True, default="")
+    notes = fields.TextField(max_length=2000, blank=True, default="", help_text="Web addresses become links.")
+    fee = fields.CharField(max_length=40, blank=True, default="", help_text="Such as $5. Upcard takes no money.")
+    capacity = fields.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_CAPACITY)],
+        help_text="So many can sign up, and the rest join a waiting list. Empty for no limit.",
+    )
+    open_to_guests = models.BooleanField(default=False, help_text="Anyone with its link can ask for a place.")
     planned_rounds = fields.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Swiss: the event ends after this many rounds. Empty leaves it open."
     )
@@ -113,7 +156,6 @@ class Event(HasLength, HasPoints):
     )
     counts_for_season = models.BooleanField(default=True, help_text="Its points go into the season's table.")
     hidden = models.BooleanField(default=False, help_text="Only organisers see it, until it is revealed.")
-    finished = models.BooleanField(default=False, help_text="No more rounds or matches are added.")
     # Only stored data sets this, through a migration, a league file or a sheet. A table is derived and never stored,
     # so nothing but a flag can keep such a knockout's table, and the grades that come from it, as they were.
     ranked_by_points = models.BooleanField(
@@ -148,6 +190,29 @@ class Event(HasLength, HasPoints):
     @property
     def league(self) -> League:
         return self.season.league
+
+    @property
+    def finished(self) -> bool:
+        """Whether it is over, played or cancelled, so that no more rounds or matches are added."""
+        return self.state not in OPEN_STATES
+
+    @property
+    def upcoming(self) -> bool:
+        return self.state == self.State.UPCOMING
+
+    @property
+    def cancelled(self) -> bool:
+        return self.state == self.State.CANCELLED
+
+    @property
+    def local_start(self) -> datetime | None:
+        """`starts_at` on the league's clock."""
+        return self.starts_at and self.starts_at.astimezone(self.league.zone)
+
+    @property
+    def due(self) -> bool:
+        """Whether its starting time has come, or its date if it has no time."""
+        return self.starts_at <= timezone.now() if self.starts_at else self.date <= self.league.today()
 
     @property
     def length(self) -> Length:

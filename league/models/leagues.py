@@ -1,10 +1,15 @@
+from datetime import date
 from decimal import Decimal
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F
 from django.urls import reverse
+from django.utils import timezone
 
 from core import fields
 from games.models import HasLength
@@ -21,6 +26,20 @@ def division_names(count: int) -> list[str]:
     return [f"Division {number + 1}" for number in range(count)] if count > 1 else []
 
 
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"} | {settings.TIME_ZONE})
+
+
+def site_time_zone() -> str:
+    return settings.TIME_ZONE
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in time_zones():
+        raise ValidationError(f"There is no time zone called “{name}”. Give one such as America/New_York.")
+
+
 class League(HasLength, HasPoints):
     """A club or a bot contest. Its match length, points and tiebreaks are the defaults for new events."""
 
@@ -35,6 +54,12 @@ class League(HasLength, HasPoints):
     preset = fields.CharField("rules", max_length=20, choices=[(name, name) for name in PRESETS], default="classic")
     house_rules = fields.JSONField(default=dict, blank=True, help_text="Settings that differ from the preset.")
     public = models.BooleanField(default=True, help_text="If not, only members and organisers can see it.")
+    time_zone = fields.CharField(
+        max_length=64,
+        default=site_time_zone,
+        validators=[validate_time_zone],
+        help_text="Its dates and times go by this zone's clock.",
+    )
     organisers = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organised_leagues", blank=True)
     sample = models.BooleanField(default=False, help_text="Made-up data that shows what Upcard does.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -61,6 +86,13 @@ class League(HasLength, HasPoints):
     @property
     def rules(self) -> Rules:
         return PRESETS[self.preset].changed(self.house_rules)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def today(self) -> date:
+        return timezone.localdate(timezone=self.zone)
 
     @property
     def of_bots(self) -> bool:

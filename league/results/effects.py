@@ -175,7 +175,7 @@ class Watch:
 
 def at_stake(scope: Scope) -> list[str]:
     """For a write that cannot be tried first, name what it might change that an organiser must be told of."""
-    finished = Event.objects.filter(pk__in=scope.events, finished=True)
+    finished = Event.objects.finished().filter(pk__in=scope.events)
     said = [f"The table of {_title(holder)} may change." for holder in (*_closed_seasons(scope), *finished)]
     said += [f"Who is above the cut for {playoff} may change." for playoff in _playoffs(scope)]
     disputed = Fixture.objects.filter(event__in=scope.seated).exclude(disputed_by=None).for_display()

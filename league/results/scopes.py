@@ -7,6 +7,7 @@ from typing import Self
 from django.db.models import Count, Q, Sum
 
 from league.models import Event, Fixture, League, Player, Season
+from league.models.events import OPEN_STATES
 from league.models.fixtures import FixtureQuerySet
 
 MOST_ENDED = 100
@@ -58,7 +59,7 @@ def of_season(season: Season) -> Scope:
 def of_league(league: League) -> Scope:
     """For a change of its settings, which the open season and the unfinished events follow."""
     season = league.current_season()
-    return of_tables(league, season.events.filter(finished=False), [season])
+    return of_tables(league, season.events.unfinished(), [season])
 
 
 def of_fixture(fixture: Fixture) -> Scope:
@@ -70,7 +71,7 @@ def of_fixture(fixture: Fixture) -> Scope:
 
 def of_player(player: Player) -> Scope:
     """For a change of their settings, such as leaving the club."""
-    running = Event.objects.filter(entries__player=player, finished=False)
+    running = Event.objects.unfinished().filter(entries__player=player)
     return of_events(player.league, running) | of_season(player.league.current_season())
 
 
@@ -87,7 +88,7 @@ def of_ending(league: League, events: Iterable[Event]) -> Scope:
 def of_closing(league: League) -> Scope:
     """For closing the current season, which finishes its events."""
     season = league.current_season()
-    running = season.events.filter(Q(finished=False) | Q(fixtures__match__over=False)).distinct()
+    running = season.events.filter(Q(state__in=OPEN_STATES) | Q(fixtures__match__over=False)).distinct()
     return of_ending(league, running) | of_season(season)
 
 

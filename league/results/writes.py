@@ -181,7 +181,7 @@ def _after_change(fixture: Fixture, match: Match, before: _State) -> list[str]:
     """Update the match's date, the standings and any bracket after a change, and refresh `fixture`."""
     match.refresh_from_db()
     fixture.match = match
-    if match.played_on and not before.begun and (night := _date_played(fixture, match)):
+    if match.played_on and not before.begun and (night := _date_played(fixture, match)) != match.played_on:
         match.played_on = night
         Match.objects.filter(pk=match.pk).update(played_on=night)
     if (now := _state(fixture, match)).result == before.result:
@@ -211,15 +211,15 @@ def _state(fixture: Fixture, match: Match) -> _State:
     return _State(match.played_on is not None, not (match.hand_count or match.game_count), result)
 
 
-def _date_played(fixture: Fixture, match: Match) -> date | None:
-    """Return the date on which a match of a club night was played, or None to keep the day on which it is typed in."""
+def _date_played(fixture: Fixture, match: Match) -> date:
+    """Return the date on which a match of a club night was played. Any other is dated by the league's clock."""
     event = fixture.event
     if match.refereed or not event.has_rounds:
-        return None
+        return event.league.today()
     if fixture.round:
         return fixture.round.night
     latest = rounds.latest(event)
-    return None if event.finished else latest.night if latest else event.date
+    return event.league.today() if event.finished else latest.night if latest else event.date
 
 
 def _game(match: Match, number: int) -> Game:

@@ -25,9 +25,8 @@ def sides_table(event: Event) -> RankedTable:
 
 
 def counted_events(season: Season) -> QuerySet[Event]:
-    return season.events.whose_format(lambda format: format.in_season_table).filter(
-        counts_for_season=True, hidden=False
-    )
+    counted = season.events.whose_format(lambda format: format.in_season_table)
+    return counted.filter(counts_for_season=True, hidden=False).exclude(state=Event.State.CANCELLED)
 
 
 def worth_in(season: Season, event: Event) -> Points:

@@ -11,6 +11,7 @@ from django.db.models import F, Model, Q, QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers, get_conditional_response, patch_cache_control
 from django_htmx.http import HTMX_STOP_POLLING
 
@@ -25,7 +26,8 @@ PAGE_SIZE = 50
 
 def league_page(request: HttpRequest, league: League, template: str, context: Mapping[str, object]) -> HttpResponse:
     frame = {"league": league, "organising": access.organises(request, league), "mine": mine(request, league)}
-    return render(request, template, {**frame, **context})
+    with timezone.override(league.zone):
+        return render(request, template, {**frame, **context})
 
 
 def live_part(request: HttpRequest, event: Event, template: str) -> HttpResponse:

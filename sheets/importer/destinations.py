@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import count
 
 from django.db.models import Min
-from django.utils import timezone
 
 from league.models import Event, League, Round, Season
 from sheets.event_labels import event_labels
@@ -30,7 +29,7 @@ class Destinations:
     """A league's seasons and events, by the names that a sheet gives them."""
 
     def __init__(self, league: League) -> None:
-        self.current = league.current_season()
+        self.current, self.today = league.current_season(), league.today()
         self.seasons = {folded(season.name): season for season in league.seasons.all()}
         self.labels = event_labels(Event.objects.filter(season__league=league).select_related("season"))
         self.by_id = {event.pk: event for event in self.labels}
@@ -92,14 +91,14 @@ class Destinations:
         """Date a match by its row, or else by its event if that is a single night, or else today."""
         event = self.event(line.place)
         is_a_night = event and not event.name.startswith(DEFAULT_EVENT)
-        return line.date or (event.date if event and is_a_night else timezone.localdate())
+        return line.date or (event.date if event and is_a_night else self.today)
 
     def next_current(self, matches: Sequence[SheetMatch]) -> str | None:
         """The season of the sheet that is to be the current one. Only a league with no events takes one."""
         lines: defaultdict[str, list[SheetLine]] = defaultdict(list)
         for match in () if self.events else matches:
             lines[self.key(match.first.place)[0]].append(match.first)
-        today = timezone.localdate()
+        today = self.today
         last = {key: max((line.date for line in own if line.date), default=today) for key, own in lines.items()}
         setups = {
             key: line.setup.season for key, own in lines.items() for line in own if line.setup and line.setup.season

@@ -90,5 +90,5 @@ class LeagueIndex:
 
     def describe(self, sheet: int) -> str:
         record = self.imports[sheet]
-        day = timezone.localdate(record.created_at)
+        day = timezone.localdate(record.created_at, self.destinations.current.league.zone)
         return f"{quoted(record.name)} (import {record.pk}, {day.day} {day:%b %Y})"

@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.utils import timezone
 
 from core.text import tidy
 from league import divisions, members, seasons
@@ -87,9 +86,9 @@ class StructureWriter:
             event = Event(
                 season=self._season(first),
                 name=first.place.event,
-                date=min((line.date for line in matches or lines if line.date), default=timezone.localdate()),
+                date=min((line.date for line in matches or lines if line.date), default=self.league.today()),
                 format=Event.Format.SWISS if in_rounds else Event.Format.OPEN,
-                finished=True,
+                state=Event.State.FINISHED,
                 **{name: getattr(self.league, name) for name in INHERITED},
             )
             settings = with_rules_read(_only(first.setup.event if first.setup else {}, EVENT_SETTINGS))

@@ -32,7 +32,7 @@ SEASON_SETTINGS = (
     "planned_events",
 )
 EVENT_SETTINGS = (
-    *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "finished"),
+    *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "state"),
     *("length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"),
     *(
         "preset",
@@ -97,7 +97,9 @@ def read_setup(text: str) -> Setup | None:
             if play.partners and not (play.hand_limit or (kind != HOLLYWOOD and play.count == 1)):
                 raise CellError(_DAMAGED)
         league, season, event, match = (dict(given.get(part, {})) for part in _PARTS)
-        if event and (event.get("finished") or season.get("closed")):
+        if "finished" in event:  # Before events had a state.
+            event["state"] = "finished" if event.pop("finished") else "under_way"
+        if event and (event.get("state") == "finished" or season.get("closed")):
             event.setdefault("lenient_byes", True)  # A sheet that does not say was ranked so.
             event.setdefault("ranked_by_last_seat", True)
         if "ended_on" in match or "ended_number" in match:

@@ -95,7 +95,7 @@ def test_a_players_link_needs_the_csrf_token(fixture, players):
 @pytest.mark.slow
 def test_no_list_asks_more_of_the_database_for_a_longer_page(api, organiser):
     sample.create()
-    for closed in Fixture.objects.decided().filter(event__finished=True)[:2]:
+    for closed in Fixture.objects.decided().filter(event__state="finished")[:2]:
         closed.league.organisers.add(organiser)
         LatePhone(closed.home, closed).enter(CANCELLED).send()
     arena = bot_league("random", "simple", "patient")

@@ -29,6 +29,7 @@ def make_players(league, *names):
 
 
 def make_event(league, players=(), name="Club night", format=Event.Format.OPEN, **fields):
+    fields.setdefault("state", Event.State.UNDER_WAY)
     event = Event.objects.create(season=league.current_season(), name=name, format=format, **fields)
     Entry.objects.bulk_create(Entry(event=event, player=player) for player in players)
     return event

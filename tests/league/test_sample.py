@@ -16,7 +16,7 @@ def test_the_sample_shows_a_clubs_life_and_goes_in_one_click(admin_client):
     assert max(len(rating.trail) for rating in Rating.objects.all()) > 3
     assert Hand.history.filter(history_type="~").count() == 1
     assert Match.objects.filter(length_kind="hollywood", over=True, hand_count__gt=5).count() == 2
-    tonight = Event.objects.get(finished=False)
+    tonight = Event.objects.unfinished().get()
     assert tonight.fixtures.in_play().count() > 1
     assert tonight.fixtures.exclude(disputed_by=None).count() == 1
 

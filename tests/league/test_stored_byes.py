@@ -35,13 +35,13 @@ def lines(table):
 
 
 def closed_tables(league):
-    finished = Event.objects.filter(season__league=league, finished=True)
+    finished = Event.objects.finished().filter(season__league=league)
     past = lines(tables.season_table(league.seasons.get(name="Past")))
     return {event.name: lines(tables.event_table(event)) for event in finished} | {"Past": past}
 
 
 def running_byes():
-    rows = Entry.objects.filter(event__finished=False, byes__gt=0).values_list("event__name", "player__name", "byes")
+    rows = Entry.objects.filter(event__state="under_way", byes__gt=0).values_list("event__name", "player__name", "byes")
     return {(event, player): byes for event, player, byes in rows}
 
 

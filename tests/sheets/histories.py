@@ -204,7 +204,7 @@ def contents(league, *, events):
     }
     if events:
         own = Event.objects.filter(season__league=league)
-        found["events"] = sorted(own.values_list("name", "date", "hidden", "finished"))
+        found["events"] = sorted(own.values_list("name", "date", "hidden", "state"))
         found["rounds"] = sorted(Round.objects.filter(event__in=own).values_list("event__name", "number", "status"))
         found["entries"] = sorted(Entry.objects.filter(event__in=own).values_list("event__name", "player__name"))
     return found

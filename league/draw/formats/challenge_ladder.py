@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from django.core.exceptions import ValidationError
 from django.db.models import BooleanField, ExpressionWrapper, Max, Q
 from django.db.models.functions import Coalesce
-from django.utils import dateformat, timezone
+from django.utils import dateformat
 
 from games.models import Match
 from league.draw import lineup
@@ -51,7 +51,7 @@ class ChallengeLadder(Format):
             return
         met = event.fixtures.involving(home).involving(away).exclude(match__ending=Match.Ending.VOID)
         last = met.aggregate(day=Max(_LAST_PLAYED))["day"]
-        if last and (timezone.localdate() - last).days < event.rematch_days:
+        if last and (event.league.today() - last).days < event.rematch_days:
             again = last + timedelta(days=event.rematch_days)
             raise ValidationError(
                 f"{home} and {away} played on {dateformat.format(last, 'j F')}. "
@@ -60,7 +60,7 @@ class ChallengeLadder(Format):
             )
 
     def on_withdrawal(self, event: Event, players: Collection[int]) -> None:
-        today = timezone.localdate()
+        today = event.league.today()
         drop = [today.isoformat(), _last_number(event, today)]
         for pk, drops in event.entries.filter(player__in=players).values_list("pk", "drops"):
             event.entries.filter(pk=pk).update(drops=drops if drop in drops else [*drops, drop])
@@ -69,7 +69,7 @@ class ChallengeLadder(Format):
     def idle(self, event: Event) -> list[Player]:
         if not event.idle_days or event.finished:
             return []
-        since = timezone.localdate() - timedelta(days=event.idle_days)
+        since = event.league.today() - timedelta(days=event.idle_days)
         lately = event.fixtures.alias(day=_LAST_PLAYED).filter(day__gt=since).exclude(match__ending=Match.Ending.VOID)
         placed = event.league.players.filter(pk__in=self.arrangement(event).places or ())
         settled = placed.exclude(pk__in=event.entries.filter(placed_on__gt=since).values("player"))
@@ -92,7 +92,7 @@ def _number_if_just_ended(fixture: Fixture) -> bool:
     unnumbered = Fixture.objects.filter(_ENDED, pk=fixture.pk, ended_on=None)
     if not unnumbered.exists():
         return False
-    today = timezone.localdate()
+    today = fixture.league.today()
     fixture.ended_on, fixture.ended_number = today, _last_number(fixture.event, today) + 1
     unnumbered.update(ended_on=fixture.ended_on, ended_number=fixture.ended_number)
     return True

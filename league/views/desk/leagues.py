@@ -11,7 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import dateformat, timezone
+from django.utils import dateformat
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
@@ -36,8 +36,8 @@ from league.views.shortcuts import (
 )
 
 
-def tonight() -> str:
-    return f"Club night, {dateformat.format(timezone.localdate(), 'j F')}"
+def tonight(league: League) -> str:
+    return f"Club night, {dateformat.format(league.today(), 'j F')}"
 
 
 def back_to(league: League) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def start(request: HttpRequest) -> HttpResponse:
             names = form.cleaned_data["members"]
             roster = [person.name for person in names]
             league = leagues.create_league(organiser=user, roster=roster, **given, **form.settings)
-            event = events.create_event(league, tonight())
+            event = events.create_event(league, tonight(league))
             if names:
                 messages.success(request, names.summary)
             return redirect("desk:event", event.pk)
@@ -70,11 +70,11 @@ def rules(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
-    season = league.current_season()
+    season, own = league.current_season(), Event.objects.filter(season__league=league)
     context = {
         "tab": "manage",
         "season": season,
-        "events": Event.objects.filter(season__league=league).order_by("finished", "-date", "-pk")[:30],
+        "events": [*own.unfinished().soonest_first()[:60], *own.finished()[:20]],
         "disputes": Fixture.objects.filter(event__season__league=league).exclude(disputed_by=None).for_display(),
         "kept_cases": kept_hands.cases(request, league.kept_hands.waiting()),
         "claims": league.players.exclude(claimed_by=None).select_related("claimed_by"),

@@ -8,7 +8,6 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone
 
 from league import access, deletion, events, leagues, seasons
 from league.results import scopes
@@ -99,7 +98,7 @@ def delete_event(request: HttpRequest, pk: int) -> HttpResponse:
 def new_event(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     initial = {name: getattr(league, name) for name in events.INHERITED}
-    initial |= {"name": "Tournament" if league.of_bots else tonight(), "date": timezone.localdate()}
+    initial |= {"name": "Tournament" if league.of_bots else tonight(league), "date": league.today()}
     initial["by_division"] = True
     form = EventForm(request.POST or None, league=league, initial=initial)
     if form.is_valid():

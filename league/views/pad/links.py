@@ -1,7 +1,7 @@
 """Sign a player in by their card's QR code or short code, and take them to their next match."""
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F
+from django.db.models import Case, F, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -52,7 +52,7 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     open_play = access.events(request).filter(
         pk__in=Event.objects.whose_format(lambda format: format.players_start_matches),
         season__league=player.league,
-        finished=False,
+        state=Event.State.UNDER_WAY,
         partners="",
     )
     others = player.league.players.people().filter(active=True).exclude(pk=pk)
@@ -67,7 +67,7 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
         .involving_any(player.sides())
         .released()
         .for_display()
-        .order_by("event__finished", "-pk")
+        .order_by(Case(When(event__state=Event.State.FINISHED, then=1), default=0), "-pk")
     )
     to_play = list(own.in_play()[:20])
     tonight = [fixture for fixture in to_play if not fixture.event.finished]

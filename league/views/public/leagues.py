@@ -26,7 +26,7 @@ def league(request: HttpRequest, slug: str) -> HttpResponse:
     league = get_object_or_404(access.leagues(request), slug=slug)
     season = league.current_season()
     events = access.events(request).filter(season__league=league)
-    featured = list(events.filter(finished=False)[:_FEATURED_EVENTS]) or list(events[:1])
+    featured = list(events.unfinished()[:_FEATURED_EVENTS]) or list(events[:1])
     counted = set(tables.counted_events(season).values_list("pk", flat=True))
     says_more = len(counted) > 1 or not counted <= {event.pk for event in featured}
     table = tables.season_table(season) if says_more else None

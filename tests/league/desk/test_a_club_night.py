@@ -149,7 +149,7 @@ def test_a_season_with_a_make_up_a_double_entry_a_tie_and_a_new_organiser(
     ann, bob, cy, di = players
     duplicate = members.add_player(league, "Annie")
     for number in range(12):
-        night = make_event(league, name=f"Night {number + 1}", format="swiss", finished=True)
+        night = make_event(league, name=f"Night {number + 1}", format="swiss", state="finished")
         play(night, duplicate if number == 3 else ann, (bob, cy, di)[number % 3])
     sign_in(page, live_server.url, organiser)
 

@@ -1,12 +1,10 @@
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 from django.core.exceptions import ValidationError
 
 from league import events, leagues, playoffs
 from league.draw import entries, manual_pairings, rounds
 from league.draw.formats import get_bracket
+from league.models import Event
 from league.results import writes
 from tests.league.nights import named, night, play_out, seating, table_of, win
 from tests.league.stages import places, through_a_sheet
@@ -44,7 +42,7 @@ def test_a_finished_knockout_ranked_by_points_keeps_its_table_until_it_is_reopen
     for _ in range(2):
         play_out(rounds.open_next_round(event))
     events.finish_event(event)
-    import_module("league.migrations.0016_finished_knockouts_keep_their_tables").keep_tables(apps, None)
+    Event.objects.filter(pk=event.pk).update(ranked_by_points=True)
     assert places(event) == places(through_a_sheet(event)) == [(1, "Bob"), (2, "Ann"), (3, "Cy")]
     events.reopen_event(event)
     assert places(event) == [(1, "Ann"), (2, "Bob"), (3, "Cy")]

@@ -1,10 +1,8 @@
 """Whoever leaves a bracket is placed as if they had lost their next match and every one after it."""
 
 import io
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.core.management import call_command
 
 from backups import league_files
@@ -137,7 +135,7 @@ AS_IF_SHE_LOST = [(1, "Bob"), (2, "Ann"), (3, "Cy"), (4, "Di")]
 
 
 def test_a_stored_bracket_keeps_its_table_until_it_is_reopened(finished):
-    import_module("league.migrations.0023_stored_places_stay").keep_brackets_tables(apps, None)
+    Event.objects.filter(pk=finished.pk).update(ranked_by_last_seat=True)
     call_command("rebuild", stdout=io.StringIO())
     assert places(finished) == BY_LAST_SEAT
     assert places(through_a_sheet(finished)) == BY_LAST_SEAT

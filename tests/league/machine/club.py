@@ -7,6 +7,7 @@ from accounts.models import User
 from games.models import Hand
 from league import leagues
 from league.models import Event, Fixture, League, Round
+from league.models.events import OPEN_STATES
 from tests.league.factories import CANCELLED, knock, points
 from tests.league.machine.recount import in_play
 
@@ -58,7 +59,7 @@ class Club:
         return Event.objects.filter(season__league=self.pk).select_related("season__league").order_by("pk")
 
     def running_event(self, **filters):
-        return self.usually(self.events(), finished=False, **filters)
+        return self.usually(self.events(), state__in=OPEN_STATES, **filters)
 
     def latest_round(self):
         rounds = Round.objects.filter(event=self.running_event(rounds__number=1)).order_by("number")

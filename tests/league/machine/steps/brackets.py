@@ -77,7 +77,7 @@ def play_to_the_final(event, hands):
 @step(1.5)
 def play_bracket(club):
     club.require_event(format=FORMATS)
-    event = club.one_of(club.events().filter(finished=False, format__in=FORMATS))
+    event = club.one_of(club.events().unfinished().filter(format__in=FORMATS))
     return partial(play_to_the_final, event, club.winning_hands())
 
 
@@ -95,7 +95,7 @@ def leave_and_play_on(event, player, rounds_before, hands):
 @step(1)
 def leave_bracket(club):
     club.require_event(format=FORMATS)
-    event = club.one_of(club.events().filter(finished=False, format__in=FORMATS))
+    event = club.one_of(club.events().unfinished().filter(format__in=FORMATS))
     player = club.one_of(club.players().filter(entries__event=event, entries__withdrawn=False))
     return partial(leave_and_play_on, event, player, club.one_of([1, 1, 2, 3]), club.winning_hands())
 

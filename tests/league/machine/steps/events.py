@@ -38,7 +38,7 @@ def open_the_doors(league, name, players, **settings):
 
 @step(6)
 def new_event(club):
-    if club.events().filter(finished=False).exists() and club.chance(0.9):
+    if club.events().unfinished().exists() and club.chance(0.9):
         raise NotNow
     settings = any_format(club) | any_length(club) | (any_scoring(club) if club.chance(0.5) else {})
     name = f"Night {club.events().count() + 1}"
@@ -68,7 +68,9 @@ def finish_event(club):
 
 @step(0.7)
 def reopen_event(club):
-    return Write(partial(events.reopen_event, club.usually(club.events(), finished=True)), idempotent=True)
+    return Write(
+        partial(events.reopen_event, club.usually(club.events(), state__in=["finished", "cancelled"])), idempotent=True
+    )
 
 
 @step(0.3)

@@ -162,7 +162,7 @@ def begin(league, name, size, top=0, **settings):
 
 
 def _night(club, size, **settings):
-    if club.events().filter(finished=False).count() > 1:
+    if club.events().unfinished().count() > 1:
         raise NotNow
     return partial(begin, club.league(), f"Night {club.events().count() + 1}", size, **settings)
 
@@ -195,13 +195,13 @@ def play_and_draw_again(event, hands):
 @step(3, needs=["drawn_night"])
 def round_with_new_partners(club):
     club.require_event(partners=["drawn"])
-    event = club.one_of(club.events().filter(finished=False, partners="drawn"))
+    event = club.one_of(club.events().unfinished().filter(partners="drawn"))
     return Write(partial(play_and_draw_again, event, club.winning_hands()), draws_partners=True)
 
 
 @step(1.5, needs=["odd_night"])
 def bye_holder_comes_or_goes(club):
-    bye = club.one_of(club.fixtures().filter(away=None, round__status="open", event__finished=False))
+    bye = club.one_of(club.fixtures().filter(away=None, round__status="open", event__state="under_way"))
     player = club.one_of(bye.home.partners or [bye.home])
     return Write(partial(entries.enter if bye.absent else entries.withdraw, bye.event, player), idempotent=True)
 

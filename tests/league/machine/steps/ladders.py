@@ -75,12 +75,12 @@ def challenge_and_play(event, challenges, hands):
 
 def running_ladder(club):
     club.require_event(format=["challenge_ladder"])
-    return club.one_of(club.events().filter(finished=False, format="challenge_ladder", partners=""))
+    return club.one_of(club.events().unfinished().filter(format="challenge_ladder", partners=""))
 
 
 @step(0.2)
 def start_ladder(club):
-    if club.events().filter(finished=False, format="challenge_ladder", partners="").exists():
+    if club.events().unfinished().filter(format="challenge_ladder", partners="").exists():
         raise NotNow
     return partial(events.create_event, club.league(), f"Ladder {club.events().count() + 1}", format="challenge_ladder")
 

@@ -26,7 +26,7 @@ def begin_with_partners(league, name, people, **settings):
 
 @step(0.7)
 def partners_night(club):
-    if club.events().filter(finished=False, partners__in=KINDS).exists():
+    if club.events().unfinished().filter(partners__in=KINDS).exists():
         raise NotNow
     length = dict(zip(events.LENGTH, club.one_of([("games", 1), ("hands", 2)]), strict=True))
     settings = {

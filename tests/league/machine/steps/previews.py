@@ -33,7 +33,7 @@ def swap_at_a_disputed_table(club):
 
 @step(0.5, needs=["finish_event"])
 def reopen_after_a_preview(club):
-    event = club.usually(club.events(), finished=True)
+    event = club.usually(club.events(), state="finished")
     return previewed(partial(in_event, events.reopen_event, event), amends=[event])
 
 

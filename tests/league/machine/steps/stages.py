@@ -27,7 +27,7 @@ def begin_in_sections(league, name, players, **settings):
 
 @step(0.5)
 def sections_night(club):
-    if club.events().filter(finished=False, sections=2).exists():
+    if club.events().unfinished().filter(sections=2).exists():
         raise NotNow
     settings = {"format": club.one_of(["swiss", "round_robin"]), "qualifiers": club.one_of([1, 2])}
     name = f"Night {club.events().count() + 1}"
