@@ -16,6 +16,8 @@ from upcard_kit.house.shapes import loose_cards
 from upcard_kit.review.decisions import Decision
 
 ON_BALANCE = "No one fact decides it: that is the orca's judgement of the whole position."
+FEW_POINTS = 6
+"""The most deadwood that a sentence may make light of, with "only" or "little"."""
 
 
 def explain(view: View, decision: Decision, opponent: str) -> str:
@@ -27,22 +29,33 @@ def explain(view: View, decision: Decision, opponent: str) -> str:
         return _about_leaving(view, view.top_discard)
     if decision.played.do == decision.best.do == "discard":
         return _about_discarding(view, played, best, opponent)
-    kept, theirs = view.hand_mask ^ best.bit, round(Turn(view).threats[0] * 40)
-    left, could = least_deadwood(view.hand_mask ^ played.bit), least_deadwood(kept)
     if decision.best.do == "knock":
-        if not could:
-            return f"Knocking with the {spoken(best)} was gin."
-        if decision.kind == "not knocking":
-            return (
-                f"A knock with the {spoken(best)} leaves {could} deadwood, and {opponent} probably had about {theirs}."
-            )
-        return f"A knock with the {spoken(best)} leaves {could} deadwood, not {left}." if could < left else ON_BALANCE
-    outs = _outs(view, kept)
-    gins = [card for card in outs if best_discards(kept | card.bit)[0] == 0]
-    if gins and theirs > left + 3:
-        return f"Playing on was worth more: {_listed(gins, 'or')} would give gin."
-    if theirs <= left + 6:
+        return _for_knocking(view, played, best, opponent, knocked=decision.played.do == "knock")
+    return _against_knocking(view, played, best, opponent)
+
+
+def _for_knocking(view: View, played: Card, best: Card, opponent: str, *, knocked: bool) -> str:
+    left, could = (least_deadwood(view.hand_mask ^ card.bit) for card in (played, best))
+    if knocked and could >= left:
+        return ON_BALANCE
+    if not could:
+        return f"Knocking with the {spoken(best)} was gin."
+    leaves = f"A knock with the {spoken(best)} leaves {could} deadwood"
+    if knocked:
+        return f"{leaves}, not {left}."
+    theirs = _likely_deadwood(view)
+    return f"{leaves}, and {opponent} probably had about {theirs}." if theirs > could else ON_BALANCE
+
+
+def _against_knocking(view: View, played: Card, best: Card, opponent: str) -> str:
+    left, theirs = least_deadwood(view.hand_mask ^ played.bit), _likely_deadwood(view)
+    if left and view.rules.undercuts(left, theirs):
         return f"A knock on {left} risked an undercut, as {opponent} probably had only about {theirs} deadwood."
+    outs = _outs(view, kept := view.hand_mask ^ best.bit)
+    if gins := [card for card in outs if best_discards(kept | card.bit)[0] == 0]:
+        return f"Playing on was worth more: {_listed(gins, 'or')} would give gin."
+    if left and theirs <= left + FEW_POINTS:
+        return f"A knock on {left} stood to win little, as {opponent} probably had about {theirs} deadwood."
     return f"Playing on was worth more: {_cards(len(outs))} could still improve the hand." if outs else ON_BALANCE
 
 
@@ -52,7 +65,9 @@ def _about_leaving(view: View, card: Card) -> str:
     if not after:
         return f"The {name} would have given gin."
     if after < before:
-        what = "cuts" if loose_cards(hand | card.bit) & card.bit else "melds, and cuts"
+        # Among eleven cards it may be in a meld that the best ten do without.
+        melds = any(not loose_cards((hand | card.bit) ^ each.bit) & card.bit for each in cards_in(discards))
+        what = "melds, and cuts" if melds else "cuts"
         knock = ", which allows a knock" if after <= view.knock_limit < before else ""
         return f"The {name} {what} the deadwood from {before} to {after}{knock}."
     outs = max(len(_outs(view, (hand | card.bit) ^ each.bit)) for each in cards_in(discards))
@@ -67,6 +82,8 @@ def _about_taking(view: View, card: Card, opponent: str) -> str:
     if not can_meld(card, hand):
         return f"The {name} makes no meld and shows {opponent} a card, {so}."
     before, after = least_deadwood(hand), best_discards(hand | card.bit, card.bit)[0]
+    if not after or before - after > FEW_POINTS:
+        return ON_BALANCE
     gain = f"only cuts the deadwood from {before} to {after}" if after < before else "does not cut the deadwood"
     return f"The {name} can meld, but {gain}, {so}."
 
@@ -90,6 +107,11 @@ def _about_discarding(view: View, played: Card, best: Card, opponent: str) -> st
     if could < left:
         return lighter
     return f"The {other} was safer, as {opponent} was less likely to want it." if risk > 0.05 else ON_BALANCE
+
+
+def _likely_deadwood(view: View) -> int:
+    """The opponent's, as the orca estimates it."""
+    return round(Turn(view).threats[0] * 40)
 
 
 def _partners(view: View, card: Card) -> set[Card]:

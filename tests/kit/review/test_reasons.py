@@ -1,6 +1,7 @@
 import pytest
 
 from upcard_kit import Card, Move, position
+from upcard_kit.review import reasons
 from upcard_kit.review.decisions import MISTAKE, Decision, judge
 from upcard_kit.review.reasons import ON_BALANCE, explain
 
@@ -46,6 +47,20 @@ NINE = "AS 2S 3S 7H 7D 7C JD QD KD"
 )
 def test_an_explanation_is_true_of_the_cards(given, played, best, words):
     assert words in explained(position(**given), played, best)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "words"), [(9, "risked an undercut"), (10, "risked an undercut"), (16, "stood to win little")]
+)
+def test_only_an_opponent_with_no_more_deadwood_threatens_an_undercut(monkeypatch, theirs, words):
+    monkeypatch.setattr(reasons, "_likely_deadwood", lambda view: theirs)
+    view = position("AS 2S 3S 7H 7D 7C AD 2C 3H 4D KH")
+    assert f"A knock on 10 {words}" in explained(view, "knock KH", "discard KH")
+
+
+def test_a_large_cut_is_not_made_light_of():
+    view = position("AS 2S 3S 7H 7D 5C JD QD KS 4C", pile="KD")
+    assert "only cuts" not in explained(view, "take", "draw")
 
 
 def test_no_draw_is_promised_when_the_stock_is_spent():
