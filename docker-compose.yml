@@ -39,7 +39,7 @@ services:
     command: [worker, matches]
     mem_limit: ${WORKER_MEMORY:-4g}
     healthcheck: &doctor
-      test: [CMD, upcard, doctor]
+      test: [CMD, upcard, doctor, --skip-proxy]
       interval: 5m
       timeout: 1m
       start_period: 1m

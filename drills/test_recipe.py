@@ -121,6 +121,7 @@ def test_the_recipe_serves_by_https_and_backs_up_the_database_that_it_serves():
         assert SENDER in machine.run("upcard", "diffsettings")
 
         port, tls_port = free_port(), free_port()
+        settings.write_bytes(settings.read_bytes().replace(b"//localhost", b"//localhost:%d" % tls_port))
         site = machine.start(*machine.command_of("upcard.service"), "--port", str(port))
         caddyfile = machine.file("/etc/caddy/Caddyfile")
         caddyfile.write_text(LOCAL_CADDY % tls_port + caddyfile.read_text().replace(":8000", f":{port}"))
@@ -135,6 +136,7 @@ def test_the_recipe_serves_by_https_and_backs_up_the_database_that_it_serves():
 
         assert "Before the move" in wait_until(home_page)
         wait_until(lambda: machine.start("upcard", "doctor").wait() == 0, what="a clean bill of health")
+        assert "ok    proxy" in machine.run("upcard", "doctor")
         backed_up = machine.run(*machine.command_of("upcard-backup.service"))
         assert re.search(rf"/var/lib/upcard/backup-\w+.zip from the PostgreSQL .* port {postgres.port}", backed_up)
         site.terminate()

@@ -69,6 +69,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "upcard.web.middleware.SpoolMiddleware",
     "upcard.health.Healthz",
+    "upcard.proxies.ProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "upcard.web.middleware.StaticFilesMiddleware",
     "csp.middleware.CSPMiddleware",

@@ -1,27 +1,37 @@
 """Pagination and filters."""
 
 from typing import Any
+from urllib.parse import urlsplit, urlunsplit
 
 import django_filters
 from django import forms
 from rest_framework import exceptions, pagination, serializers
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from core.http import public_url
 from core.ids import MAX_ID, parse_id
 
 
-class IdCursorPagination(pagination.CursorPagination):
+class PublicLinks(pagination.BasePagination):
+    """Gives a paginator's `next` and `previous` the site's own address, in place of the request's host."""
+
+    request: Any
+
+    def get_paginated_response(self, data: Any) -> Response:
+        response = super().get_paginated_response(data)
+        for name in ("next", "previous"):
+            if link := response.data[name]:
+                response.data[name] = public_url(self.request, urlunsplit(("", "", *urlsplit(link)[2:])))
+        return response
+
+
+class IdCursorPagination(PublicLinks, pagination.CursorPagination):
     """With a cursor, a page costs the same however long the list is."""
 
     ordering = "pk"
     page_size, max_page_size = 50, 500
     page_size_query_param = "page_size"
-
-    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
-        page = super().paginate_queryset(queryset, request, view)
-        self.base_url = public_url(request, request.get_full_path())
-        return page
 
     def decode_cursor(self, request: Request) -> Any:
         cursor = super().decode_cursor(request)

@@ -10,11 +10,12 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
 
 from core.api.inputs import PageSizeQuery, ViewMethod, takes_query
+from core.api.lists import PublicLinks
 from league.api.base import BaseViewSet
 from league.api.serializers import StandingSerializer
 
 
-class StandingsPagination(PageNumberPagination):
+class StandingsPagination(PublicLinks, PageNumberPagination):
     page_size, max_page_size = 50, 500
     page_size_query_param = "page_size"
 

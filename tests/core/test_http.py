@@ -45,3 +45,15 @@ def test_the_next_page_of_a_list_is_at_the_public_address(client, settings, play
     settings.UPCARD_URL = "http://192.168.1.20:8000"
     page = client.get("/api/v1/players/", {"page_size": 1}).json()
     assert page["next"].startswith("http://192.168.1.20:8000/api/v1/players/?cursor=")
+
+
+def test_the_next_page_of_standings_is_at_the_public_address(client, settings, fixture):
+    settings.UPCARD_URL = "http://192.168.1.20:8000"
+    path = f"/api/v1/events/{fixture.event_id}/standings/"
+    assert client.get(path, {"page_size": 1}).json()["next"] == f"http://192.168.1.20:8000{path}?page=2&page_size=1"
+
+
+def test_an_invitation_made_on_the_laptop_carries_the_wifis_address(client, settings, db):
+    settings.UPCARD_URL = "http://192.168.1.20:8000"
+    page = client.post("/play/", {"bot": "friend", "preset": "classic"}, follow=True)
+    assert 'value="http://192.168.1.20:8000/play/join/' in page.text

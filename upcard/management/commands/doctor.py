@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.core.management import BaseCommand
+from django.core.management import BaseCommand, CommandParser
 from django.db import connection
 
 from accounts import administrators
 from core.commands import is_migrated
 from jobs import queue
 from jobs.models import Queue, Worker
+from upcard import proxies
 from upcard.health import broker_trouble, database_trouble
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.sandbox import probe
@@ -29,11 +30,16 @@ class Finding(NamedTuple):
 
 
 class Command(BaseCommand):
-    help = "Check the database, broker, workers, sandbox and runtimes, and say how to mend each."
+    help = "Check the database, broker, workers, sandbox, runtimes and proxy, and say how to mend each."
     requires_system_checks = ()
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--skip-proxy", action="store_true", help="leave the proxy out, as for a worker's health")
+
+    def handle(self, *args: Any, skip_proxy: bool, **options: Any) -> None:
         findings = [*_database(), *_broker(), *_machine()]
+        if settings.UPCARD_URL and not skip_proxy:
+            findings += _proxy()
         for verdict, subject, words in findings:
             self.stdout.write(f"{verdict:5} {subject:10} {words}")
         if any(finding.verdict == FAIL for finding in findings):
@@ -72,6 +78,17 @@ def _broker() -> Iterator[Finding]:
         yield Finding(FAIL, "broker", f"{trouble} Start Redis, or check REDIS_URL.")
     else:
         yield Finding(OK, "broker", "Redis" if settings.REDIS_URL else "a folder in the data folder")
+
+
+def _proxy() -> list[Finding]:
+    try:
+        problems = proxies.problems()
+    except proxies.Unreachable as error:
+        return [Finding(NOTE, "proxy", f"Not checked, as {settings.UPCARD_URL} cannot be reached from here: {error}.")]
+    if not problems:
+        return [Finding(OK, "proxy", f"Requests to {settings.UPCARD_URL} arrive with all that the site needs.")]
+    advice = Finding(NOTE, "proxy", "deploy/nginx.conf has the right settings, and the manual explains them.")
+    return [*(Finding(FAIL, "proxy", problem) for problem in problems), advice]
 
 
 def _machine() -> Iterator[Finding]:
