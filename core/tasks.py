@@ -12,7 +12,6 @@ logger = logging.getLogger(__name__)
 _mail_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="mail")
 
 
-@shared_task
 def delete_expired_keys() -> None:
     idempotency.expired().delete()
 
@@ -35,6 +34,5 @@ def _deliver() -> None:
         connection.close()
 
 
-@shared_task
 def forget_old_mail() -> None:
     outbox.forget_old()

@@ -1,9 +1,9 @@
-"""Jobs, each account's share of the workers, and the workers themselves."""
+"""Jobs, each account's share of the workers, the workers themselves, timers and outages."""
 
 import math
 import time
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Self, TypeVar
 
 from django.conf import settings
@@ -102,7 +102,7 @@ def _decayed(now: float) -> Any:
 
 
 class Queue(models.Model):
-    """One of Celery's queues. Its row keeps the sweep from flooding it with wake-ups."""
+    """One of Celery's queues. Its row keeps the scheduler from flooding it with wake-ups."""
 
     class Name(models.TextChoices):
         MATCHES = "matches"
@@ -147,3 +147,51 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class TimerQuerySet(models.QuerySet["Timer"]):
+    def due(self, now: datetime) -> Self:
+        """The timers that a worker can claim: those whose time has come, and those whose worker has died."""
+        return self.filter(Q(due_at__lte=now, leased_until=None) | Q(leased_until__lte=now))
+
+
+class Timer(models.Model):
+    """When to look at something next. `jobs.timers` has the rules."""
+
+    kind = fields.CharField(max_length=40, help_text="A name from `TIMERS` in `upcard.wiring`.")
+    key = fields.PositiveBigIntegerField(default=0, help_text="The id of the row to look at, or 0 for the whole site.")
+    due_at = models.DateTimeField(null=True, help_text="Empty if nothing has set it since it last fired.")
+    leased_until = models.DateTimeField(null=True, help_text="Until then, a worker is running it.")
+    failures = fields.PositiveIntegerField(default=0, help_text="How many times in a row it has raised an error.")
+
+    objects = TimerQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_timer_for_each_thing")]
+        indexes = [
+            models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="timers_set"),
+            models.Index(fields=["leased_until"], condition=Q(leased_until__isnull=False), name="timers_running"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}" if self.key else self.kind
+
+
+class Heartbeat(models.Model):
+    """The one row in which web processes record that the site is up."""
+
+    at = models.DateTimeField()
+    next_by = models.DateTimeField(help_text="If there is no other by then, the site has been down since this one.")
+
+    def __str__(self) -> str:
+        return f"Up at {self.at}"
+
+
+class Outage(models.Model):
+    """A time in which no web process recorded a heartbeat."""
+
+    began_at = models.DateTimeField()
+    ended_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"Down from {self.began_at} to {self.ended_at}"

@@ -4,6 +4,8 @@ from django.dispatch import Signal
 
 kinds_wanted = Signal()
 """Receivers return a list of `queue.Kind`, in the order in which one account's jobs are taken."""
+timer_kinds_wanted = Signal()
+"""Receivers return a dict of `timers.Kind` by name."""
 runtimes_wanted = Signal()
 """Receivers return the names of the runtimes in which this worker can run bots."""
 job_ran = Signal()

@@ -1,4 +1,4 @@
-"""Send Celery messages in the background. A sweep finds the work in the database, so a lost one costs only time."""
+"""Send Celery messages in the background. The work is in the database, so a lost one costs only time."""
 
 import logging
 import os

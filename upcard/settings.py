@@ -149,23 +149,6 @@ CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60  # The default, 4 s, kills healthy processes on a busy machine.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # It keeps no file for a kill to corrupt.
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": seconds * 5}}
-    for task, seconds in {
-        "jobs.tasks.sweep": 2,
-        "bots.tasks.sweep": 2,
-        "league.tasks.refresh_ratings": 2,
-        "league.tasks.start_due_events": 10,
-        "cardroom.tasks.sweep": 2,
-        "cardroom.tasks.tell_whose_move": 10,
-        "cardroom.tasks.prune": 3600,
-        "sheets.tasks.clear_abandoned_imports": 30,
-        "accounts.tasks.forget_expired": 3600,
-        "core.tasks.delete_expired_keys": 3600,
-        "core.tasks.forget_old_mail": 3600,
-    }.items()
-}
 
 # Accounts
 

@@ -4,31 +4,39 @@ Imports run down the apps. So a lower app sends a signal, declared in its `signa
 receives it. A signal's receivers are called in the order in which they are connected here.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.dispatch import receiver
 from django.utils import timezone
 
 from accounts import signals as accounts
+from accounts import tasks as account_tasks
 from bots import access, versions
 from bots import signals as bots
+from bots import tasks as bot_tasks
 from bots.competitions import duels, entries, quotas
 from bots.courses import roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
 from cardroom import bot_seat
 from cardroom import signals as cardroom
+from cardroom import tasks as table_tasks
 from cardroom.models import BotSeat, OnlineEvent
 from core import signals as core
+from core import tasks as core_tasks
 from core.tasks import send_mail
 from jobs import signals as jobs
+from jobs import tasks as job_tasks
+from jobs import timers
 from jobs.queue import Kind
 from jobs.wakeups import send_on_commit
 from league import leagues
 from league import signals as league
+from league import tasks as league_tasks
 from reviews import jobs as review_jobs
 from reviews.models import Review
 from reviews.views import replays
+from sheets import tasks as sheet_tasks
 from sheets.models import SheetImport
 
 # One account's jobs are taken in this order.
@@ -39,6 +47,24 @@ JOB_KINDS = [
     Kind("Matches", Block, blocks.play),
     Kind("Fingerprints", Fingerprint, fingerprints.take),
 ]
+
+# Timers are stored under these names, so a new name for one needs a migration.
+HOUR = timedelta(hours=1)
+TIMERS = {
+    "league": timers.Kind(league_tasks.after_change),
+    "due events": timers.Kind(league_tasks.start_due_events, every=timedelta(seconds=10)),
+    "ratings": timers.Kind(league_tasks.refresh_ratings, every=HOUR),
+    "bots": timers.Kind(bot_tasks.sweep, every=HOUR),
+    "tables": timers.Kind(table_tasks.sweep, every=timedelta(seconds=1)),
+    "whose move": timers.Kind(table_tasks.tell_whose_move, every=timedelta(seconds=10)),
+    "old tables": timers.Kind(table_tasks.prune, every=HOUR),
+    "imports": timers.Kind(sheet_tasks.clear_abandoned_imports, every=HOUR),
+    "sessions": timers.Kind(account_tasks.forget_expired, every=HOUR),
+    "request keys": timers.Kind(core_tasks.delete_expired_keys, every=HOUR),
+    "mail": timers.Kind(send_mail, every=HOUR),
+    "old mail": timers.Kind(core_tasks.forget_old_mail, every=HOUR),
+    "jobs": timers.Kind(job_tasks.tidy, every=HOUR),
+}
 
 # The templates that `{% panels "place" %}` includes.
 PANELS = {
@@ -69,6 +95,11 @@ def job_kinds(**details: object) -> list[Kind]:
     return JOB_KINDS
 
 
+@receiver(jobs.timer_kinds_wanted)
+def timer_kinds(**details: object) -> dict[str, timers.Kind]:
+    return TIMERS
+
+
 @receiver(core.panels_wanted)
 def panels(place: str, **details: object) -> list[str]:
     return PANELS[place]
@@ -76,6 +107,7 @@ def panels(place: str, **details: object) -> list[str]:
 
 @receiver(core.mail_due)
 def wake_outbox(at: datetime, **details: object) -> None:
+    timers.set_timer("mail", at=at)
     if at <= timezone.now():
         send_on_commit(send_mail)
 
@@ -93,6 +125,7 @@ accounts.account_deleting.connect(versions.forget_author)
 
 league.memberships_wanted.connect(access.studied_in)
 league.online_mode_wanted.connect(OnlineEvent.mode_of)
+league.league_changed.connect(bot_tasks.after_change)
 league.league_started.connect(quotas.sponsor_league)
 league.terms_set.connect(quotas.check_terms)
 league.terms_set.connect(entries.check_own_rules)

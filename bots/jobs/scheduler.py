@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from bots import versions
 from bots.competitions import duels, ladder, tournaments
 from bots.models import Block, Duel, HeldUpload, Validation
+from bots.models.duels import DuelQuerySet
 from games.deletion import purge
 from games.models import Match
 from league.models import Event, Fixture, League, Round
@@ -31,16 +32,20 @@ def after_job(job: Block | Validation, **details: object) -> None:
     _advance_each(job.events())
 
 
-def sweep() -> None:
+def sweep(league: int | None = None) -> None:
+    """Do whatever is left undone in a league that has changed, or on the whole site."""
     opened = Exists(Round.objects.filter(event=OuterRef("pk")).exclude(status=Round.Status.SCHEDULED))
     in_play = Fixture.objects.filter(event=OuterRef("pk")).in_play()
     events = Event.objects.filter(season__league__kind=League.Kind.BOTS).select_related("season__league")
+    in_scope = Duel.objects.all()
+    if league:
+        events, in_scope = events.filter(season__league=league), in_scope.filter(event__season__league=league)
     self_pairing = Event.objects.whose_format(lambda format: format.pairs_itself)
     idle = events.unfinished().filter(Q(pk__in=self_pairing) | (opened & ~Exists(in_play)))
     without_duels = events.filter(pk__in=tournaments.without_duels().values("event"))
     unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
     _advance_each({*idle, *without_duels, *unranked})
-    _repair_blocks()
+    _repair_blocks(in_scope)
     _delete_leftovers()
 
 
@@ -53,13 +58,13 @@ def _advance_each(events: Iterable[Event]) -> None:
                 logger.exception("event.not_advanced", extra={"event": event.pk})
 
 
-def _repair_blocks() -> None:
+def _repair_blocks(in_scope: DuelQuerySet) -> None:
     # An organiser can end a match while its block waits, and can open it again.
     abandoned = Block.objects.filter(done=False, duel__match__over=True)
     if abandoned.exists():
         abandoned.delete()
     waiting = Exists(Block.objects.filter(duel=OuterRef("pk"), done=False))
-    for pk in Duel.objects.in_play().filter(~waiting).values_list("pk", flat=True):
+    for pk in in_scope.in_play().filter(~waiting).values_list("pk", flat=True):
         # A match that has been deleted or paired again since is passed over.
         with suppress(ObjectDoesNotExist, ValidationError), duels.changing(pk) as duel:
             duels.queue_next_block(duel)

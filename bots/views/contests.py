@@ -18,7 +18,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from bots import tasks
 from bots.competitions import enrolment, estimates, quotas, tournaments
 from bots.competitions.entries import Lineup, enter, house_bots
 from bots.courses import contests, integrity, roster
@@ -30,7 +29,6 @@ from core.http import public_url
 from core.spreadsheets import attachment, download
 from jobs.models import Queue, Worker
 from jobs.tasks import wake_workers
-from jobs.wakeups import send_on_commit
 from league import events
 from league.models import Event, League
 from league.results import scopes
@@ -144,7 +142,6 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
         format, games = form.cleaned_data.pop("size").split()
         with errors_on_form(form):
             event = tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
-            send_on_commit(tasks.sweep)
             return redirect(event)
     ticked = [bot for bot in house if str(bot.pk) in request.POST.getlist("yardsticks")]
     field, minutes = estimates.Field(league, ticked), min(number(request, "minutes") or 120, 100_000)
@@ -184,7 +181,6 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
         elif action == "reveal":
             change = Change(partial(events.change_event, event, hidden=False), scopes.of_tables(event.league, [event]))
             confirm(request, f"Reveal {event}", change, back_url=event.get_absolute_url())
-        send_on_commit(tasks.sweep)
     return redirect(event)
 
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from core import fields
 from games.models import HasLength
+from jobs.timers import set_timer
 from league.models.formats import FORMAT_SPECS
 from league.models.points import HasPoints, net_points_field, validate_tiebreaks
 from league.tiebreaks import Tiebreak
@@ -120,9 +121,11 @@ class League(HasLength, HasPoints):
         """Wait for other writers in this league, and keep them waiting until this transaction ends.
 
         An UPDATE takes the lock on SQLite as well as on PostgreSQL, and the new revision tells polling
-        pages that something changed. Rows read before the call may be stale: read them again.
+        pages that something changed, as the timer tells a worker. Rows read before the call may be stale: read
+        them again.
         """
         League.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+        set_timer("league", self.pk)
         self.refresh_from_db(fields=["revision", "ratings_stale", "ratings_leased_until"])
 
 

@@ -7,7 +7,7 @@ from math import ceil
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from games.lengths import LengthKind
@@ -24,11 +24,12 @@ _BATCH = 25
 """Ratings stored at a time. Whoever is recording a hand waits for one batch, not for the whole league."""
 
 
-def refresh_stale() -> None:
+def refresh_stale(leagues: QuerySet[League] | None = None) -> None:
     """Refresh each league whose ratings or forecast are out of date, unless another worker holds its lease."""
     free = Q(ratings_leased_until=None) | Q(ratings_leased_until__lt=timezone.now())
     foreseen = Exists(Forecast.objects.filter(season__league=OuterRef("pk"), revision=OuterRef("revision")))
-    due = League.objects.filter(free, Q(ratings_stale=True) | Q(~foreseen, kind=League.Kind.PEOPLE))
+    leagues = League.objects.all() if leagues is None else leagues
+    due = leagues.filter(free, Q(ratings_stale=True) | Q(~foreseen, kind=League.Kind.PEOPLE))
     for league in due:
         if due.filter(pk=league.pk).update(ratings_leased_until=timezone.now() + _LEASE):
             with suppress(League.DoesNotExist, Season.DoesNotExist):  # It has just been deleted.
@@ -55,7 +56,7 @@ def _rate(league: League) -> None:
             Rating.objects.filter(player__in=present).delete()
             Rating.objects.bulk_create(ratings[player] for player in present if player in ratings)
         time.sleep(0.01)  # SQLite's writers do not queue, but try again. This gives them a gap to find.
-    # If anything changed meanwhile, the next sweep rates it again.
+    # If anything changed meanwhile, the league's timer has been set again.
     row.update(ratings_stale=~Q(revision=league.revision))
 
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from games.models import Hand, Match
+from jobs.timers import set_timer
 from league import deletion, seasons
 from league.draw import rounds
 from league.models import Entry, Event, Fixture, League, Round
@@ -86,6 +87,7 @@ def _claim(record: SheetImport) -> bool:
     lease = timezone.now() + LEASE
     own = SheetImport.objects.filter(pk=record.pk, working_until=record.working_until)
     if claimed := own.update(undone=True, working_until=lease):
+        set_timer("imports", at=lease)
         record.refresh_from_db()
     return bool(claimed)
 

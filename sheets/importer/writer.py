@@ -13,6 +13,7 @@ from django.db import DatabaseError, IntegrityError, transaction
 from django.utils import timezone
 
 from accounts.models import User
+from jobs.timers import set_timer
 from league.models import Event, League
 from sheets.importer import removal, storage, undo
 from sheets.importer.batches import LEAGUE_CHANGED, LEASE, Steps, TakenOver, batches, under_lease
@@ -50,6 +51,7 @@ def import_sheet(league: League, sheet: Sheet, options: Options, *, name: str, b
                     working_until=timezone.now() + LEASE,
                     created={"copy_of": plan.comparison.copies},
                 )
+                set_timer("imports", at=record.working_until)
                 break
     try:
         under_lease(record, _store(record, plan, index))

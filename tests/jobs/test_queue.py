@@ -12,6 +12,7 @@ from bots.jobs import scheduler
 from bots.models import Block, Duel, Validation
 from jobs import leases, presence, queue, tasks
 from jobs.models import HALF_LIFE_SECONDS, Job, Share, Worker
+from jobs.scheduler import wake_for_jobs
 from league import leagues
 from tests.bots.leagues import bot_league, ready, upload, work
 from tests.kit.sources import source
@@ -86,11 +87,11 @@ def test_a_ladders_match_and_a_challenge_count_against_the_author(member):
     assert Block.objects.filter(duel__event__isnull=False).exists()
 
 
-def test_a_sweep_leaves_a_trial_to_the_workers_of_matches(member, monkeypatch):
+def test_the_scheduler_leaves_a_trial_to_the_workers_of_matches(member, monkeypatch):
     version = upload(member)
     sent = []
     monkeypatch.setattr(tasks, "send_on_commit", lambda task, queue, **options: sent.append((task, queue)))
-    tasks.sweep()
+    wake_for_jobs()
     version.refresh_from_db()
     assert (version.pending, sent) == (True, [(tasks.take_jobs, "matches")])
 
@@ -140,8 +141,8 @@ def test_an_event_moves_on_after_its_job_without_a_sweep():
     assert event.finished
 
 
-def test_the_sweep_forgets_a_worker_that_has_long_been_silent():
+def test_tidying_forgets_a_worker_that_has_long_been_silent():
     Worker.objects.create(name="dead", queues="matches", seen_at=timezone.now() - timedelta(hours=2))
     presence.report("chores", 1)
-    tasks.sweep()
+    tasks.tidy()
     assert Worker.objects.get().name == presence.name()

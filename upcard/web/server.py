@@ -19,6 +19,7 @@ from hypercorn.asyncio import serve
 from hypercorn.config import Config
 
 from cardroom import clocks, streams
+from jobs import uptime
 from upcard.web import limits
 
 # Longer than a proxy's (Caddy's is two minutes), or it would send a request down a connection as we close it.
@@ -27,7 +28,7 @@ STOP_SECONDS = 4
 POOL = {
     "min_size": 2,
     # One more each for the async views, the watcher of card tables and the heartbeat, so nobody queues for one.
-    "max_size": limits.VIEW_THREADS + 3,
+    "max_size": limits.VIEW_THREADS + 4,
     "timeout": 5,
     "reconnect_timeout": 5,  # The pause between attempts doubles until then, and would outlast an outage.
 }
@@ -82,6 +83,7 @@ class HypercornWorker(Worker):  # type: ignore[misc]
             errorlog=logging.getLogger("hypercorn"),
         )
         clocks.start_heartbeat()
+        uptime.start_heartbeat()
         with asyncio.Runner() as runner:
             runner.get_loop().set_exception_handler(_log_unless_dropped)
             runner.run(serve(self.wsgi, config, shutdown_trigger=self._until_stopped, mode="asgi"))

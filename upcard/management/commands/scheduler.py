@@ -1,15 +1,17 @@
-import os
+import signal
+from contextlib import suppress
 from typing import Any
 
 from django.core.management import BaseCommand
 
-from upcard.celery import app
+from jobs import scheduler
 
 
 class Command(BaseCommand):
-    help = "Run the scheduler alone, which wakes the sweeps. A site needs one; a second does no harm."
+    help = "Run the scheduler alone, which wakes a worker when a timer is due. A site needs one; a second does no harm."
     requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        os.environ["CELERY_SKIP_CHECKS"] = "1"
-        app.start(["--quiet", "beat"])
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            scheduler.run()
