@@ -5,6 +5,7 @@ from functools import partial
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.template.defaultfilters import pluralize
 
 from league import divisions
@@ -24,7 +25,25 @@ def change(keep: Player, duplicate: Player) -> Change:
         f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted. "
         "A card printed for either goes on working."
     )
-    return Change(partial(merge_players, keep, duplicate), scope(keep, duplicate), [warning])
+    return Change(partial(merge_players, keep, duplicate), scope(keep, duplicate), [warning, *_moves(keep, duplicate)])
+
+
+def _moves(keep: Player, duplicate: Player) -> Iterator[str]:
+    """Name the events in which the two have been paired in different sections."""
+    for event in Event.objects.filter(entries__player=keep).filter(entries__player=duplicate).order_by("pk"):
+        assigned = sections.by_player(event)
+        both = all(player.pk in assigned and sections.has_played(event, player) for player in (keep, duplicate))
+        if both and assigned[keep.pk] != assigned[duplicate.pk]:
+            order = (duplicate, keep) if _paired_later(event, duplicate, keep) else (keep, duplicate)
+            stays, left = (event.section_names[assigned[player.pk] - 1] for player in order)
+            yield f"In {event}, {keep} is ranked in {stays}, and takes along the results from {left}."
+
+
+def _paired_later(event: Event, player: Player, other: Player) -> bool:
+    """Whether the latest pairing of either of them is this player's."""
+    theirs = event.fixtures.released().involving_any([player.pk, other.pk])
+    latest = theirs.order_by(F("round__number").desc(nulls_last=True), "-pk").first()
+    return latest is not None and other.pk not in (latest.home_id, latest.away_id)
 
 
 def scope(keep: Player, duplicate: Player) -> Scope:
@@ -144,6 +163,8 @@ def _merge_entry(event: Event, keep: Player, duplicate: Player) -> None:
     kept.placed_on = kept.placed_on or entry.placed_on
     if not sections.has_played(event, keep):
         kept.section, kept.drops = entry.section, entry.drops
+    elif _paired_later(event, duplicate, keep):  # They go on where they sit now.
+        kept.section = entry.section
     kept.guest = kept.guest and entry.guest
     entry.delete()
     kept.save()

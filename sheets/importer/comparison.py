@@ -1,6 +1,6 @@
 """Compare a sheet with what the last import of that sheet held, as rows that are known, new, changed or removed."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -10,7 +10,7 @@ from league.models import Fixture
 from sheets.importer.batches import batches
 from sheets.importer.earlier import EarlierSheets, numbers
 from sheets.importer.fingerprints import fingerprints
-from sheets.importer.index import LeagueIndex, StoredFixture
+from sheets.importer.index import FixtureValues, LeagueIndex, StoredFixture
 from sheets.importer.matching import NEAR, Likeness, Pair, SheetRow, pair_off
 from sheets.importer.removal import touched
 from sheets.reader.assembly import Assembler
@@ -74,7 +74,7 @@ class Comparison:
         #: Those that apply to this sheet, whether or not the options answer them.
         self.questions: list[Question] = []
         exported = any(match.first.setup for match in matches)
-        said = {fingerprint for stored in index.fixtures for fingerprint in stored.fingerprints}
+        said = {each: stored.values for stored in index.fixtures for each in stored.fingerprints}
         parts = (replace(part) for match in matches for part in _as_first_imported(match, said))
         rows = [SheetRow(part, index.destinations, exported=exported) for part in parts]
         played = [row for row in rows if row.match.first.ending is not Ending.ENTERED]
@@ -210,14 +210,18 @@ def _rows(differences: Iterable[Difference]) -> str:
     return rows_named([each.row.match.first.row for each in differences if each.row])
 
 
-def _as_first_imported(match: SheetMatch, said: Collection[str]) -> list[SheetMatch]:
+def _as_first_imported(match: SheetMatch, said: Mapping[str, FixtureValues]) -> list[SheetMatch]:
     """The match's games apart, if the league has them so: Upcard 0.1 read neither loose rounds nor Hollywood."""
+    loose = match.first.place.round and not match.first.names_event
     if match.first.play.kind == HOLLYWOOD and len(match.games) == 1 and said:
         line, hands = replace(match.first, play=Play(match.first.play.rules)), match.games[0].hands
         apart = Assembler().matches(
             [replace(line, row=line.row + n, facts=hand, game="", hand=None) for n, hand in enumerate(hands)]
         )
     else:
-        apart = [] if match.first.names_event else [SheetMatch(game.first, [game]) for game in match.games]
-    known = len(apart) > 1 and any(each in said for part in apart for each in fingerprints(part, part.first.date))
-    return apart if known else [match]
+        apart = [SheetMatch(game.first, [game]) for game in match.games] if loose else []
+    if len(apart) < 2:
+        return [match]
+    stored = (said[each] for part in apart for each in fingerprints(part, part.first.date) if each in said)
+    # One that is stored in its round is a whole match, which has gained games since.
+    return apart if any(not (loose and values.round) for values in stored) else [match]

@@ -1,13 +1,14 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from league.draw import rounds
+from league import merges
+from league.draw import entries, rounds
 from league.merges import merge_players
 from league.models import Player
-from league.results import writes
+from league.results import previews, writes
 from league.standings import tables
 from tests.league.factories import make_event, play
-from tests.league.nights import named, night, points, seating, table_of, win
+from tests.league.nights import named, night, play_out, points, seating, table_of, win
 
 
 def test_one_player_is_left_with_both_records_and_the_account(league, players, event, member):
@@ -45,3 +46,26 @@ def test_players_with_different_accounts_are_different_people(players, outsider)
     Player.objects.filter(pk=players[1].pk).update(user=outsider)
     with pytest.raises(ValidationError, match="different accounts"):
         merge_players(*players[:2])
+
+
+@pytest.fixture
+def in_two_sections(league):
+    """Ann plays round 1 in Section A and leaves. She comes back as Ida, who sits in Section B in round 2."""
+    event = night(league, 8, sections=2)
+    play_out(rounds.open_next_round(event))
+    entries.change_field(event, arriving=[named(league, "Ida")], leaving=[named(league, "Ann"), named(league, "Gus")])
+    entries.move(event, {named(league, "Ida"): 2})
+    rounds.open_next_round(event)
+    return event
+
+
+@pytest.mark.parametrize("names", [("Ann", "Ida"), ("Ida", "Ann")])
+def test_a_player_merged_across_sections_stays_where_they_now_sit(league, in_two_sections, names):
+    merge_players(*(named(league, name) for name in names))
+    open_table = in_two_sections.fixtures.in_play().involving(named(league, names[0])).get()
+    assert [in_two_sections.entries.get(player=player).section for player in open_table.players] == [2, 2]
+
+
+def test_the_preview_of_a_merge_names_both_sections(league, in_two_sections):
+    shown = previews.preview(merges.change(named(league, "Ann"), named(league, "Ida")))
+    assert "In Night, Ann is ranked in Section B, and takes along the results from Section A." in shown.notes

@@ -143,6 +143,17 @@ def test_the_page_deletes_nothing_that_its_last_preview_did_not_show(client, upl
     assert BYE in fixtures(league)
 
 
+@pytest.mark.parametrize("grouped_by", ["Round", "Match", "Week,Round"])
+@pytest.mark.parametrize("date", ["", "2026-03-17"])
+def test_a_match_that_gains_a_game_is_still_one_match(league, grouped_by, date):
+    before = f"{date},{re.sub('[A-Za-z]+', '1', grouped_by)}"
+    first = f"Date,{grouped_by},{FINALS}|{before},Una,Vic,104,7|{before},Wyn,Xan,12,110"
+    take(league, first)
+    copy_of = str(league.sheet_imports.get().pk)
+    take(league, f"{first}|{before},Una,Vic,100,50", changed="replace", copy_of=copy_of)
+    assert fixtures(league) == ["Una 204–57 Vic", XAN_WYN]
+
+
 def test_the_mended_score_is_the_one_called_changed(league):
     first, second, _ = PAIRS["newest first"]
     take(league, first)
