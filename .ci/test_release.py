@@ -24,12 +24,14 @@ RELEASES = {
 }
 SCRIPTS = Path(__file__).with_name("release")
 DJANGOS_OWN = {"auth.permission", "contenttypes.contenttype"}
-MOVED = {"bots.share": "jobs.share", "cardroom.pulse": "cardroom.heartbeat"}
+MOVED = {"bots.share": "jobs.share"}
 DROPPED = {
     ("bots.block", "turn"),  # A job's place in the queue.
     ("bots.validation", "turn"),
     ("bots.version", "passed_over"),  # It becomes a line of the version's log.
     ("league.event", "finished"),  # It becomes the state, and the API's answers show that it is kept.
+    *(("cardroom.pulse", column) for column in ("id", "at")),  # It becomes each table's `heard_at`.
+    ("cardroom.seat", "seen_at"),  # It moves to the table.
     ("league.ladderorder", "last_fixture"),  # Part of a cache.
     ("league.league", "ratings_stale"),  # Set, so that ratings are worked out by today's model.
 }

@@ -39,7 +39,8 @@ class Visitor:
             async for part in parts:
                 *events, text = (text + part).split("\n\n")
                 for event in events:
-                    yield event.removeprefix("data: ")
+                    if event.startswith("data: "):
+                        yield event.removeprefix("data: ")
 
     async def _parts(self, path: str, body: str = "", kind: str = "") -> AsyncGenerator[str, None]:
         reader, writer = self.idle.pop() if self.idle else await asyncio.open_connection("127.0.0.1", self.port)

@@ -3,10 +3,7 @@
 A casual table is watched by anyone who has its address, and a league's by anyone who can see its match.
 """
 
-from contextlib import suppress
-
 from django.core.cache import cache
-from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 
@@ -41,9 +38,6 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
     seat = seat_at(request, table)
     if table.match and seat is None and not _may_watch(request, table, following):
         raise Http404(NO_SUCH_TABLE)
-    if table.match and seat is not None and not (table.begun or table.over) and seat in table.sitters:
-        with suppress(ValidationError):  # If the organiser has changed their mind, the page says so.
-            table = seating.sit_at_match(table.match.fixture, seat)
     return table, seat
 
 

@@ -1,7 +1,7 @@
 """Card tables, for programs."""
 
 import json
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -21,7 +21,7 @@ from accounts.sessions import SessionStore
 from bots import access as bot_access
 from bots.competitions import entries
 from bots.models import Version
-from cardroom import access, clocks, downloads, play, seating, streams
+from cardroom import access, clocks, downloads, play, presence, seating, streams
 from cardroom.api_schema import CardTableSerializer
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from cardroom.serializers import state
@@ -121,7 +121,7 @@ class ChangesQuery(serializers.Serializer[Any]):
 class PendingResponse(Response):
     """Asks the async view to wait until the table has changed, or for so many seconds, and then to call again."""
 
-    def __init__(self, table: Table, seconds: int) -> None:
+    def __init__(self, table: Table, seconds: float) -> None:
         super().__init__()
         self.table, self.seconds = table, seconds
 
@@ -183,10 +183,10 @@ class TableViewSet(StrictView, viewsets.ViewSet):
     @takes_query(ChangesQuery)
     def changes(self, request: Request, id: str) -> Response:
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
-        if self.has_waited:  # The call has been counted already.
+        if self.has_waited:  # The call has been counted, and its caller heard, already.
             return Response(state(*access.find(request, id)))
         table, seat = self._find(id)
-        seconds = min(self.query.get("wait", LONGEST_WAIT), LONGEST_WAIT)
+        seconds = min(self.query.get("wait", LONGEST_WAIT), presence.longest_wait(table, seat) or LONGEST_WAIT)
         if not seconds or self.query.get("moment") != table.moment:
             return Response(state(table, seat))
         streams.check_capacity()
@@ -194,10 +194,10 @@ class TableViewSet(StrictView, viewsets.ViewSet):
 
     @extend_schema(responses={(200, "text/event-stream"): EVENT}, parameters=[ID, SEAT])
     def events(self, request: Request, id: str) -> HttpResponseBase:
-        """Server-sent events: the table, and then each change to it in the next 25 seconds."""
+        """Server-sent events: the table, and then each change to it for up to 25 seconds."""
         table, seat = self._find(id)
         audience = Audience(lambda now: json.dumps(state(now, seat)), ("api", seat), seated=seat is not None)
-        return streams.events(table, audience)
+        return streams.events(table, audience._replace(longest_wait=partial(presence.longest_wait, seat=seat)))
 
     @extend_schema(request=MoveSerializer, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
@@ -224,12 +224,12 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         request = self.request
         caller = f"user {request.user.pk}" if request.user.is_authenticated else client_address(request)
         try:
-            found = access.find(request, id, following=self.action == "events")
+            table, seat = access.find(request, id, following=self.action == "events")
         except Http404:
             CALLS.spend(caller)
             raise
-        CALLS.spend(f"{caller} at {id} in {found[1]}")
-        return found
+        CALLS.spend(f"{caller} at {id} in {seat}")
+        return presence.hear(request, table, seat, moving=self.action == "moves"), seat
 
     def _own(self, id: str) -> tuple[Table, int]:
         table, seat = self._find(id)

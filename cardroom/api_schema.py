@@ -85,6 +85,7 @@ class CardTableSerializer(serializers.Serializer[Any]):
     games = FinishedGameSerializer(many=True)
     columns = serializers.ListField(child=pair_of(serializers.IntegerField()), help_text="Hollywood's running totals.")
     clocks = ClockReadingSerializer(many=True)
+    present = pair_of(serializers.BooleanField(), help_text="Whether each was heard from in the last few seconds.")
     last_hand = LastHandSerializer(allow_null=True)
     over = serializers.BooleanField()
     ending = serializers.ChoiceField(Table.Ending.values, allow_null=True)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Self
 
@@ -27,6 +28,9 @@ from upcard_kit.gin.seeds import Seed
 DAY = 24 * 3600
 MOST_DAYS = 14
 MOST_SECONDS = 3600
+PRESENT_FOR = timedelta(seconds=6)
+"""A player who has not been heard from for this long is away."""
+SEEN_AT = "seen_at_0", "seen_at_1"
 
 
 def new_key() -> str:
@@ -107,6 +111,9 @@ class Table(HasLength, HasClock):
     turn = seat_field("Whose move it is.")
     turn_began = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True, help_text="When that player's time runs out, their reserve included.")
+    heard_at = models.DateTimeField(null=True, help_text="Their clock has run until then. See `cardroom.clocks`.")
+    seen_at_0 = models.DateTimeField(null=True, help_text="When the player in seat 0 was last heard from.")
+    seen_at_1 = models.DateTimeField(null=True, help_text="When the player in seat 1 was last heard from.")
     reserves = fields.JSONField(default=list, help_text="Each seat's seconds in reserve, as the move began.")
 
     ending = fields.CharField(max_length=10, choices=Ending.choices, blank=True)
@@ -180,6 +187,20 @@ class Table(HasLength, HasClock):
     def gives_hints(self) -> bool:
         return bool(self.house) and not self.rated
 
+    def seen_at(self, seat: int) -> datetime | None:
+        """When a seat's player was last heard from. None if they have not sat down, and for a bot."""
+        return (self.seen_at_0, self.seen_at_1)[seat]
+
+    def is_present(self, seat: int) -> bool:
+        if seat == 1 and self.version_id:
+            return True
+        return (seen := self.seen_at(seat)) is not None and timezone.now() - seen < PRESENT_FOR
+
+    @property
+    def deserted(self) -> bool:
+        """Both players have left a live game, so its clock is stopped."""
+        return self.due_at is not None and not (self.slow or self.is_present(0) or self.is_present(1))
+
     def was_moved_by(self, seat: int | None) -> bool:
         """Whether its latest change was this seat's move."""
         return bool(self.answered.get(str(seat), "").startswith(f"{self.moment - 1} "))
@@ -196,7 +217,6 @@ class Seat(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="seats")
     name = fields.CharField(max_length=100, blank=True, help_text="A guest's or a bot's.")
     key = fields.CharField(max_length=32, blank=True, db_index=True, help_text="The secret that a guest holds it by.")
-    seen_at = models.DateTimeField(default=timezone.now, help_text="Kept up only while a league's table waits.")
     mailed_at = models.DateTimeField(null=True, help_text="When they were last told that it is their move.")
 
     class Meta:
@@ -224,15 +244,6 @@ class PlayedHand(models.Model):
 
     def __str__(self) -> str:
         return f"Game {self.game}, hand {self.number}"
-
-
-class Heartbeat(models.Model):
-    """One row: when the site was last known to be up. `cardroom.clocks` keeps it."""
-
-    at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"Up at {self.at}"
 
 
 class OnlineEvent(HasClock):

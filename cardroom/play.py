@@ -6,7 +6,6 @@ So of two changes at once only one is made. A league's lock is taken only when a
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -30,7 +29,7 @@ Ending = Table.Ending
 
 _CHANGING = [
     *("stored_game", "results", "last_hand", "answered", "turn", "turn_began", "due_at", "reserves"),
-    *("ending", "winner", "changed_at"),
+    *("ending", "winner", "changed_at", "heard_at", "seen_at_0", "seen_at_1"),
 ]
 
 
@@ -41,15 +40,14 @@ class Stale(ValidationError):
 
 def current(key: str) -> Table:
     """The table as a player should find it: ended, if its time has run out or its match was ended elsewhere."""
-    now = clocks.beat()
-    return settled(read(key), now)
+    return settled(read(key))
 
 
 def read(key: str) -> Table:
     return Table.objects.whole().get(key=key)
 
 
-def settled(table: Table, up_until: datetime) -> Table:
+def settled(table: Table) -> Table:
     if table.over:
         return table
     with suppress(Stale):
@@ -57,7 +55,7 @@ def settled(table: Table, up_until: datetime) -> Table:
             end(table, Ending.CALLED_OFF)
         elif table.match and table.match.over:
             end(table, Ending.ORGANISER, table.match.winner)
-        elif table.turn is None or table.due_at is None or table.due_at > up_until:
+        elif table.turn is None or not clocks.has_run_out(table):
             return table
         elif clocks.is_bots_turn(table):
             end(table, Ending.CALLED_OFF)

@@ -1,6 +1,7 @@
 """Opening a table, and sitting down at one."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from django.utils import timezone
 from accounts.models import User
 from bots.models import HOUSE, Version
 from cardroom import clocks, play
-from cardroom.models import BotSeat, OnlineEvent, OpenBot, Seat, Table
+from cardroom.models import SEEN_AT, BotSeat, OnlineEvent, OpenBot, Seat, Table
 from games import actions
 from league.models import Event, Fixture
 from league.results import writes
@@ -20,8 +21,8 @@ from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.installer import check_rules
 from upcard_kit.gin.rules import Rules
 
-STILL_THERE = timedelta(seconds=90)
-"""A live match does not begin without a player who sat down and has not been heard from for this long."""
+GIVES_WAY_AFTER = timedelta(minutes=15)
+"""A table that has been silent for this long does not keep others from an uploaded bot."""
 
 
 class Sitter(NamedTuple):
@@ -41,14 +42,18 @@ def open_table(
     practice: bool = False,
 ) -> Table:
     """A game against a bot begins at once. One with no opponent waits for a friend."""
-    clocks.beat()
     house = opponent.bot.name if opponent and opponent.runtime == HOUSE else ""
     clock = clock or (clocks.slow() if house else clocks.live())
     with transaction.atomic():
         if opponent and not house:
             _check_upload(opponent, host.user, rules)
         table = Table.objects.create(
-            rule_settings=rules.to_dict(), version=opponent, house=house, practice=practice, **clock
+            rule_settings=rules.to_dict(),
+            version=opponent,
+            house=house,
+            practice=practice,
+            seen_at_0=timezone.now(),
+            **clock,
         )
         table.seats.create(number=0, **host._asdict())
         if opponent:
@@ -66,17 +71,18 @@ def _check_upload(version: Version, user: User | None, rules: Rules) -> None:
         raise ValidationError(f"{version} {why}, so it cannot be played.", code="not_ready")
     bot.owner.lock()
     playing = Table.objects.playing().filter(version__isnull=False, house="")
+    attended = playing.filter(heard_at__gt=timezone.now() - GIVES_WAY_AFTER)
     if user != bot.owner:
         if (opening := OpenBot.objects.filter(bot=bot).first()) is None:
             raise ValidationError(f"The author of {bot} has not opened it to people.", code="not_open")
-        if playing.filter(version__bot=bot).exclude(seats__user=bot.owner).count() >= opening.tables:
+        if attended.filter(version__bot=bot).exclude(seats__user=bot.owner).count() >= opening.tables:
             raise ValidationError(f"{bot} is at as many tables as its author allows. Try later.", code="bot_busy")
     if rules.target > settings.UPCARD_MAX_TARGET:
         raise ValidationError(f"On this site bots play to at most {settings.UPCARD_MAX_TARGET:,} points.")
     most = settings.UPCARD_MAX_BOT_TABLES
     if user and playing.filter(seats__user=user).count() >= max(1, most // 4):
         raise ValidationError("Finish or resign one of your games against uploaded bots first.", code="over_ceiling")
-    if playing.count() >= most:
+    if attended.count() >= most:
         raise ValidationError(
             f"Uploaded bots are at {most:,} tables, which is the most. Try later. "
             "(The site's operator sets this, as UPCARD_MAX_BOT_TABLES.)",
@@ -89,22 +95,40 @@ def _check_upload(version: Version, user: User | None, rules: Rules) -> None:
 
 
 def join(table: Table, friend: Sitter) -> Table:
-    """Take the second seat, which begins the game."""
-    clocks.beat()
+    """Take the second seat. The game begins if the host is there, or else when they are back."""
     with transaction.atomic():
         table = Table.objects.select_for_update().get(pk=table.pk)
         if table.over and not table.begun:
             raise ValidationError("That game was called off. Ask for a new link.", code="over")
-        if table.begun:
+        if table.seats.filter(number=1).exists():
             raise ValidationError("Both seats at that table are taken.", code="full")
         table.seats.create(number=1, **friend._asdict())
-        play.begin(table)
+        table.seen_at_1 = timezone.now()
+        if _is_ready(table, 1):
+            play.begin(table)
+        else:
+            play.store(table)
     return table
+
+
+def begin_if_ready(table: Table, seat: int) -> Table:
+    """Begin a table that waits, if the player in this seat, who has just been heard from, is the last to come."""
+    if table.over or not _is_ready(table, seat):
+        return table
+    if table.match:
+        return sit_at_match(table.match.fixture, seat)
+    with suppress(play.Stale):
+        play.begin(table)
+    return play.reread(table)
+
+
+def _is_ready(table: Table, seat: int) -> bool:
+    """Whether this seat's opponent has sat down and, on a live clock, is still there."""
+    return (table.slow or table.is_present(1 - seat)) and table.seats.filter(number=1 - seat).exists()
 
 
 def sit_at_match(fixture: Fixture, seat: int) -> Table:
     """Sit down to a league's match, or say that one is still waiting. It begins when both players are there."""
-    clocks.beat()
     with writes.changing(fixture) as match:
         table = Table.objects.whole().filter(match=match).first()
         if table and table.begun:
@@ -118,10 +142,9 @@ def sit_at_match(fixture: Fixture, seat: int) -> Table:
         }
         if table and table.over:
             table.delete()
-        table, _ = Table.objects.update_or_create(match=match, defaults=terms)
-        now = timezone.now()
-        Seat.objects.update_or_create(table=table, number=seat, defaults={"seen_at": now})
-        if sum(table.slow or now - each.seen_at < STILL_THERE for each in table.seats.all()) == 2:
+        table, _ = Table.objects.update_or_create(match=match, defaults={**terms, SEEN_AT[seat]: timezone.now()})
+        Seat.objects.get_or_create(table=table, number=seat)
+        if _is_ready(table, seat):
             actions.take_over(match)
             play.begin(table)
     return play.reread(table)

@@ -42,7 +42,8 @@ def state(table: Table, seat: int | None) -> dict[str, Any]:
             {"winner": _relative(won, side), "totals": own_first(totals, side)} for won, *totals in results(table)
         ],
         "columns": [own_first(each.score.totals, side) for each in score(table).columns] if table.begun else [],
-        "clocks": [clocks.reading(table, number) for number in (side, 1 - side)],
+        "clocks": readings(table, side),
+        "present": presences(table, side),
         "last_hand": _showdown(table, side),
         "over": table.over,
         "ending": table.ending or None,
@@ -50,6 +51,14 @@ def state(table: Table, seat: int | None) -> dict[str, Any]:
         "seed_hash": table.deal_seed.commitment if table.from_seed else None,
         "seed": table.seed if table.over and table.from_seed else None,
     }
+
+
+def readings(table: Table, side: int) -> list[dict[str, float | bool]]:
+    return [clocks.reading(table, number) for number in (side, 1 - side)]
+
+
+def presences(table: Table, side: int) -> list[bool]:
+    return [table.is_present(number) for number in (side, 1 - side)]
 
 
 def own_first(pair: Sequence[T], side: int) -> list[T]:
@@ -97,6 +106,8 @@ def last_hand(table: Table) -> Hand | None:
 def waiting_for(table: Table, *, invites: bool = False) -> str:
     """Why nothing is happening, unless a player is thinking."""
     if not table.begun and not table.over:
+        if len(table.sitters) == 2:
+            return "Waiting for both players to be at the table."
         return "Waiting for your friend to sit down." if invites else "Waiting for both players to sit down."
     if not table.hosted or table.turn != play.BOT or BotSeat.objects.running().filter(table=table).exists():
         return ""

@@ -32,6 +32,8 @@ LONGEST_WAIT = 25
 WAIT_FOR_A_WORKER = 2
 """Seconds between events on a bot's move: that all the workers are busy is shown, but does not change the table."""
 MOST_WAITING = 5000
+ASK_AGAIN = b"retry: 100\n\n"
+"""A browser's EventSource would otherwise pause for three seconds."""
 
 _thread = ThreadPoolExecutor(1, "watcher")
 
@@ -42,6 +44,8 @@ class Audience(NamedTuple):
     key: Hashable
     """Audiences with the same key share one rendering."""
     seated: bool
+    longest_wait: Callable[[Table], float | None] = lambda table: None
+    """The seconds without a change after which their stream ends, so that they ask again and are heard."""
 
 
 def check_capacity() -> None:
@@ -74,9 +78,15 @@ async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterat
     with suppress(Table.DoesNotExist, Error):  # The client's next request gets the error.
         while not (table.over or _watcher.stopped) and (left := until - time.monotonic()) > 0:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
-            if await wait_for_change(table, WAIT_FOR_A_WORKER if needs_worker else left) or needs_worker:
+            patience = audience.longest_wait(table)
+            seconds = min(left, patience or left, WAIT_FOR_A_WORKER if needs_worker else left)
+            changed = await wait_for_change(table, seconds)
+            if patience and not changed:
+                yield ASK_AGAIN
+                return
+            if changed or needs_worker:
                 if not audience.seated:
-                    await asyncio.sleep(_watcher.strain * SPECTATORS_WAIT)
+                    await _watcher.give_way()
                 table, event = await asyncio.wrap_future(_thread.submit(_render, table.key, audience))
                 yield event
 
@@ -110,6 +120,12 @@ class Watcher:
         finally:
             del self.waiting[woken]
         return woken.is_set() and not self.stopped
+
+    async def give_way(self) -> None:
+        """Wait for as long as players need this process, unless the server is stopping."""
+        until = time.monotonic() + self.strain * SPECTATORS_WAIT
+        while not self.stopped and (left := until - time.monotonic()) > 0:
+            await asyncio.sleep(min(left, 0.5))
 
     async def _poll(self) -> None:
         try:

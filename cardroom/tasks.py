@@ -1,34 +1,59 @@
 """Periodic tasks: end tables whose time has run out, mail players whose move it is, and delete old tables."""
 
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from celery import shared_task
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
-from django.db.models import F, Q
+from django.db.models import F, Max, Q
 from django.utils import timezone
 
 from accounts import mail
-from cardroom import clocks, play
-from cardroom.models import DAY, BotSeat, Seat, Table
+from cardroom import play, presence
+from cardroom.models import DAY, BotSeat, Seat, Table, TableQuerySet
 
 AT_ONCE = 200
+CALLED_OFF_AFTER = timedelta(days=1)
+"""For a casual table whose live clock has stopped. A league's is left to its organiser."""
 BETWEEN_MAILS = timedelta(minutes=30)
 KEPT_WAITING, KEPT_FOR_GUESTS, KEPT_FOR_ACCOUNTS = timedelta(days=7), timedelta(days=2), timedelta(days=90)
 
 
 @shared_task
 def sweep() -> None:
-    """End the tables that are due. It records no heartbeat: a worker can be up while nobody can reach the site."""
-    if (up_until := clocks.last_up()) is None:
-        return
-    for table in Table.objects.playing().filter(Q(due_at__lte=up_until) | Q(match__over=True)).whole()[:AT_ONCE]:
-        with suppress(ObjectDoesNotExist, ValidationError):  # Its match has just been deleted or paired again.
-            play.settled(table, up_until)
+    """Run the clocks that need no player to be there, and end the tables that cannot go on."""
+    now, playing = timezone.now(), Table.objects.playing()
+    slow, live = playing.filter(move_seconds__gte=DAY), playing.filter(move_seconds__lt=DAY)
+    for table in _some(slow.filter(due_at__lte=now)):
+        _settle(table, heard_at=now)
+    # A bot never leaves, so its table is heard from whenever the site hears from a player anywhere.
+    against_bots = live.filter(version__isnull=False, turn=0)
+    if against_bots.exists() and (heard_at := _last_player_heard()):
+        for table in _some(against_bots.filter(heard_at__lt=heard_at - presence.BETWEEN_WRITES)):
+            _settle(table, heard_at=heard_at)
+    for table in _some(playing.filter(Q(due_at__lte=F("heard_at")) | Q(match__over=True))):
+        _settle(table)
+    for table in _some(live.filter(match=None, heard_at__lt=now - CALLED_OFF_AFTER)):
+        with suppress(play.Stale):
+            play.end(table, Table.Ending.CALLED_OFF)
     for stuck in BotSeat.objects.stuck().select_related("table"):
         with suppress(play.Stale):
             play.end(stuck.table, Table.Ending.CALLED_OFF)
+
+
+def _some(tables: TableQuerySet) -> TableQuerySet:
+    return tables.whole()[:AT_ONCE]
+
+
+def _settle(table: Table, heard_at: datetime | None = None) -> None:
+    with suppress(ObjectDoesNotExist, ValidationError):  # Its match has just been deleted or paired again.
+        play.settled(presence.record(table, heard_at) if heard_at else table)
+
+
+def _last_player_heard() -> datetime | None:
+    latest = Table.objects.playing().aggregate(Max("seen_at_0"), Max("seen_at_1"))
+    return max(filter(None, latest.values()), default=None)
 
 
 @shared_task
@@ -55,7 +80,7 @@ def _tell(seat: Seat) -> None:
 
 @shared_task
 def prune() -> None:
-    """Delete casual tables that nobody joined, or that ended a while ago. One that is left in play ends on time."""
+    """Delete casual tables that nobody joined, or that ended a while ago. `sweep` ends one left in play."""
     now = timezone.now()
     idle = Table.objects.filter(match=None, due_at=None)
     of_accounts = Q(pk__in=Seat.objects.exclude(user=None).values("table"))

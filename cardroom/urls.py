@@ -12,6 +12,7 @@ urlpatterns = [
     path("play/seat/<key>/", lobby.by_seat_key, name="seat"),
     path("tables/<id>/", room.table, name="table"),
     path("tables/<id>/events/", room.events, name="events"),
+    path("tables/<id>/presence/", room.check_in, name="check_in"),
     path("tables/<id>/download/", room.download, name="download"),
     path("tables/<id>/hands/<int:game>/<int:number>/", room.hand, name="hand"),
     path("matches/<int:pk>/table/", settings.sit, name="sit"),

@@ -73,8 +73,6 @@ def _keep_beating() -> None:
         except Error as error:
             logger.debug("heartbeat.missed", extra={"error": str(error)})
             connection.close()
-            if pool := getattr(connection, "pool", None):
-                pool.check()  # After a restart, a request would try the dead connections one by one, with pauses.
         time.sleep(pause.total_seconds())
 
 

@@ -95,8 +95,9 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         raise Http404
     if access.seat_at(request, table) is not None:
         return redirect(table)
-    if table.begun or table.over:
-        messages.info(request, "Both seats are taken, but you can watch." if table.begun else "That game is off.")
+    if table.over or 1 in table.sitters:
+        off = table.over and not table.begun
+        messages.info(request, "That game is off." if off else "Both seats are taken, but you can watch.")
         return redirect(table)
     form = NameForm(request.POST if request.method == "POST" else None)
     if request.user.is_authenticated:
@@ -105,7 +106,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         with errors_on_form(form):
             return redirect(seating.join(table, access.sitter(request, form.cleaned_data.get("name", ""))))
     rules = next((f"{name.capitalize()} rules" for name in PRESETS if PRESETS[name] == table.rules), "House rules")
-    lede = f"{rules}, to {table.rules.target}, at {table.clock_in_words}. The game begins when you sit down."
+    lede = f"{rules}, to {table.rules.target}, at {table.clock_in_words}. It begins when you are both at the table."
     return form_page(request, f"Play {table.names[0]}", form, "Sit down", lede=lede)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -14,7 +14,7 @@ from django.utils.functional import SimpleLazyObject
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from cardroom import access, clocks, downloads, play, serializers, streams
+from cardroom import access, clocks, downloads, play, presence, serializers, streams
 from cardroom.models import Table
 from cardroom.positions import in_words, position
 from cardroom.replay import render_replay, stepped
@@ -37,6 +37,7 @@ _LATEST_PLAYS = 4
 @never_cache
 def table(request: HttpRequest, id: str) -> HttpResponse:
     found, seat = access.find(request, id)
+    found = presence.hear(request, found, seat, moving=request.method == "POST")
     error = ""
     if request.method == "POST":
         try:
@@ -53,6 +54,26 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
     return render(request, "cardroom/table.html", _context(request, found, seat))
 
 
+@idempotency_exempt
+@never_cache
+def check_in(request: HttpRequest, id: str) -> HttpResponse:
+    """An open page asks this every few seconds, to be heard. It posts when it closes."""
+    found, seat = access.find(request, id, following=True)
+    if request.method == "POST":
+        if seat is not None and found.is_present(seat):
+            presence.depart(found, seat)
+        return HttpResponse(status=204)
+    found = presence.hear(request, found, seat)
+    return JsonResponse(
+        {
+            "moment": found.moment,
+            "clocks": serializers.readings(found, seat or 0),
+            "present": serializers.presences(found, seat or 0),
+            "again": presence.check_in_seconds(found, seat),
+        }
+    )
+
+
 @require_safe
 async def events(request: HttpRequest, id: str) -> HttpResponseBase:
     return await sync_to_async(_open_stream)(request, id)
@@ -60,6 +81,7 @@ async def events(request: HttpRequest, id: str) -> HttpResponseBase:
 
 def _open_stream(request: HttpRequest, id: str) -> HttpResponseBase:
     found, seat = access.find(request, id, following=True)
+    found = presence.hear(request, found, seat)
     author = request.user.pk if found.hosted else None
     key = "page", seat, number(request, "seen"), request.get_host(), author
 
@@ -109,7 +131,8 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
         **{"table": table, "seated": seat is not None, "side": side, "names": names, "other": names[1 - side]},
         "address": table.get_absolute_url(),
         "waiting": serializers.waiting_for(table, invites=casual),
-        "invitation": casual and not table.begun and link("cardroom:join", table.code),
+        "check_in": presence.check_in_seconds(table, seat),
+        "invitation": casual and 1 not in table.sitters and link("cardroom:join", table.code),
         "own_link": casual and table.sitters[side].key and link("cardroom:seat", table.sitters[side].key),
         "fixture": table.match.fixture if table.match else None,
         "has_sat": seat is not None and not table.begun and seat in table.sitters,
@@ -133,6 +156,8 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
         seats[place]["total"] = totals[place]
         timed = not (table.over or table.house or (place == play.BOT and table.version_id))
         seats[place]["clock"] = clocks.reading(table, place) if timed else None
+        shows_presence = not (table.over or table.version_id or place == seat)
+        seats[place]["presence"] = ("here" if table.is_present(place) else "away") if shows_presence else ""
     games_won = play.match_summary(table, results).games_won if table.length.most_games > 1 else None
     legal = [] if showdown else serializers.legal_moves(table, seat)
     return {

@@ -2,19 +2,29 @@
 // The oldest browser that this and its imports are written for is Safari 16: so no `AbortSignal.any`.
 import { arrange } from "./holding.js";
 import { animate, measure } from "./flights.js";
+import { runClocks, setClocks } from "./clocks.js";
+import { claimStream, mayStream, onStreamLost } from "./tabs.js";
 
-const RETRY_MS = 2000;
+const RETRY_MS = 1000;
+const CHECK_IN_TIMEOUT_MS = 5000;
+const WITHOUT_STREAM_SECONDS = 2;
 const SILENCE_MS = 35_000;
 const SHOWDOWN_GUARD_MS = 800;
 const room = () => document.getElementById("room");
 const trouble = document.getElementById("trouble");
 const title = document.title;
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+// Whoever has gone to another app, to send the invitation, must not come back to a game that has begun.
+const steppedOut = () => document.hidden && "waitsForMe" in room().dataset;
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
 
 let watching = new AbortController();
 let sending = false;
-let clocksRead = performance.now();
+let lastAsked = performance.now();
+let nextCheckIn;
 let guardedUntil = 0;
+
+const UNREACHABLE = "The site cannot be reached. Trying again…";
 
 function complain(words) {
   trouble.textContent = words;
@@ -25,6 +35,7 @@ const roomIn = (html) => new DOMParser().parseFromString(html, "text/html").getE
 
 // The server's answer, or null if asking again would not help. Throws if it would.
 async function ask(address, options) {
+  lastAsked = performance.now();
   const response = await fetch(address, { ...options, headers: { "Upcard-Part": "room" } });
   if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
   if (response.ok) complain("");
@@ -48,11 +59,11 @@ function show(fresh) {
   // The answer to a move and the stream overtake each other.
   if (Number(fresh.dataset.moment) < Number(old.dataset.moment) && !fresh.querySelector(".move-error")) return;
   const sameAs = (each) => [each.dataset.moment, each.dataset.deal, each.querySelector(".news")?.textContent].join();
-  clocksRead = performance.now();
   if (sameAs(fresh) === sameAs(old) && !fresh.querySelector(".move-error")) {
     // Only the clocks, so that a card that is chosen or being moved stays so.
-    const clocks = fresh.querySelectorAll(".clock");
-    old.querySelectorAll(".clock").forEach((clock, place) => clock.replaceWith(clocks[place]));
+    const parts = fresh.querySelectorAll(".clock, .presence");
+    old.querySelectorAll(".clock, .presence").forEach((part, place) => part.replaceWith(parts[place]));
+    runClocks();
     return;
   }
   const before = measure(old);
@@ -66,14 +77,15 @@ function show(fresh) {
 
 function settle() {
   arrange();
-  tick();
+  runClocks();
+  planCheckIn();
   document.title = ("myTurn" in room().dataset ? "Your move · " : "") + title;
 }
 
 async function watch() {
   watching.abort();
   const { signal } = (watching = new AbortController());
-  while (!signal.aborted && !("over" in room().dataset)) {
+  while (!signal.aborted && mayStream() && !steppedOut() && !("over" in room().dataset)) {
     const { address, seen } = room().dataset;
     try {
       // A connection can die without a word, as when a phone changes networks.
@@ -92,10 +104,61 @@ async function watch() {
       }
     } catch {
       if (signal.aborted) return;
-      complain("The site cannot be reached. Trying again…");
+      complain(UNREACHABLE);
       await pause(RETRY_MS);
     }
   }
+}
+
+function planCheckIn() {
+  clearTimeout(nextCheckIn);
+  const { dataset } = room();
+  // Nothing hangs on whether a player is at a slow table, so a hidden one only follows its stream.
+  const needed = !(document.hidden && "slow" in dataset) && Number(dataset.checkIn);
+  const seconds = mayStream() || "over" in dataset ? needed : Math.min(needed || Infinity, WITHOUT_STREAM_SECONDS);
+  if (seconds && !steppedOut()) nextCheckIn = setTimeout(checkIn, lastAsked + seconds * 1000 - performance.now());
+}
+
+// The clock runs only while the site hears from a player. The answer also shows whether the stream has missed anything.
+async function checkIn() {
+  try {
+    const response = await ask(`${room().dataset.address}presence/`, { signal: AbortSignal.timeout(CHECK_IN_TIMEOUT_MS) });
+    if (!response) return;
+    const { moment, clocks, present, again } = await response.json();
+    const shown = Number(room().dataset.moment);
+    if (moment > shown && !sending) await catchUp();
+    else if (moment === shown) {
+      setClocks(clocks, present);
+      room().dataset.checkIn = again ?? "";
+    }
+    planCheckIn();
+  } catch {
+    if (!sending) complain(UNREACHABLE);
+    clearTimeout(nextCheckIn);
+    nextCheckIn = setTimeout(checkIn, RETRY_MS);
+  }
+}
+
+async function catchUp() {
+  if (mayStream()) return void watch();
+  const { address, seen } = room().dataset;
+  const response = await ask(`${address}?seen=${seen}`, { signal: AbortSignal.timeout(CHECK_IN_TIMEOUT_MS) });
+  if (response) show(roomIn(await response.text()));
+}
+
+// A stream that was open while the phone slept may be dead. A new one begins with the table as it is.
+function resume() {
+  claimStream();
+  watch();
+  planCheckIn();
+}
+
+function depart() {
+  watching.abort();
+  clearTimeout(nextCheckIn);
+  if (!room().dataset.checkIn) return;
+  const options = { method: "POST", keepalive: true, headers: { "X-CSRFToken": csrfToken() } };
+  fetch(`${room().dataset.address}presence/`, options).catch(() => {});
 }
 
 // A move names its moment, so sending it again is safe.
@@ -107,8 +170,7 @@ async function send(address, body) {
   document.dispatchEvent(new Event("room:busy"));
   for (;;) {
     // Signing in, in any tab, changes the token.
-    const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/);
-    if (body && token) body.set("csrfmiddlewaretoken", token[1]);
+    if (body && csrfToken()) body.set("csrfmiddlewaretoken", csrfToken());
     try {
       const response = await ask(address, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(15_000) });
       if (response) show(roomIn(await response.text()));
@@ -121,6 +183,7 @@ async function send(address, body) {
     }
   }
   sending = false;
+  planCheckIn();
   if (rewatch) watch();
   document.dispatchEvent(new Event("room:ready"));
 }
@@ -140,21 +203,18 @@ document.addEventListener("click", (event) => {
   if (!tooSoon && dismiss && !sending) send(`${room().dataset.address}?seen=${dismiss}`);
 });
 
-function written(seconds) {
-  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
-  if (hours >= 24) return `${Math.floor(hours / 24)} d ${hours % 24} h`;
-  return hours ? `${hours} h ${minutes % 60} min` : `${minutes}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-}
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden) resume();
+  else if (steppedOut()) depart();
+});
+addEventListener("pagehide", depart);
+addEventListener("pageshow", ({ persisted }) => persisted && resume());
+addEventListener("online", watch);
+for (const use of ["focus", "pointerdown", "keydown"]) addEventListener(use, () => mayStream() || resume());
+onStreamLost(() => {
+  watching.abort();
+  planCheckIn();
+});
 
-function tick() {
-  const clock = room().querySelector(".clock.running");
-  if (!clock || !trouble.hidden) return;
-  const move = clock.dataset.move - (performance.now() - clocksRead) / 1000;
-  const reserve = Math.max(0, Number(clock.dataset.reserve) + Math.min(0, move));
-  clock.textContent = written(Math.max(0, move)) + (reserve ? ` + ${written(reserve)}` : "");
-  clock.classList.toggle("short", Math.max(0, move) + reserve < 20);
-}
-
-setInterval(tick, 250);
 settle();
-watch();
+resume();

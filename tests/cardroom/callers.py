@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts import tokens
 from cardroom import clocks, play, seating
-from cardroom.models import Heartbeat, Table
+from cardroom.models import SEEN_AT, Table
 from upcard_kit.commands import verify as verify_command
 from upcard_kit.house import next_move
 
@@ -90,8 +90,9 @@ def table_from_a_session(user, house_bot, game):
     return table
 
 
-def let_pass(seconds, *, site_up=True):
-    """Move everything that is stored into the past."""
-    gone = timedelta(seconds=seconds)
-    Table.objects.update(due_at=F("due_at") - gone, changed_at=F("changed_at") - gone)
-    Heartbeat.objects.update(at=timezone.now() if site_up else timezone.now() - gone)
+def let_pass(seconds, *, heard=True):
+    """Move the tables into the past. If they were `heard` from all along, their clocks have run."""
+    times = ["due_at", "changed_at", "heard_at", *SEEN_AT]
+    Table.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in times})
+    if heard:
+        Table.objects.playing().update(heard_at=timezone.now())

@@ -110,13 +110,6 @@ def test_the_reserve_pays_for_a_long_move_and_a_player_out_of_time_loses(friends
     assert absent.error_code(f"{absent.id}/moves/", moment=absent.table.moment, do="draw") == "over"
 
 
-def test_time_when_the_site_was_down_is_charged_to_nobody(friends):
-    let_pass(3600, site_up=False)
-    tasks.sweep()
-    clock = to_move(friends).look()["clocks"][0]
-    assert (clock["move"], clock["reserve"]) == (pytest.approx(60, abs=10), 300)
-
-
 def test_leaving_before_it_begins_is_nobodys_win(ann, guest):
     code = ann.open()["code"]
     assert [ann.resign()[name] for name in ("ending", "winner")] == ["called_off", None]

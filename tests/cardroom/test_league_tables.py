@@ -1,16 +1,14 @@
 import io
-from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.utils import timezone
 
 from backups import league_files
 from cardroom import clocks, seating, serializers, tasks
-from cardroom.models import Seat, Table
+from cardroom.models import Table
 from games import summaries
 from games.models import Match
 from league import links, online
@@ -85,7 +83,6 @@ def test_a_match_begins_only_when_both_players_are_at_the_table(pair, fixture, p
     assert ann.open(match=fixture.match_id)["view"] is None
     assert "Ann has sat down" in own_page(bob, players[1])
     let_pass(10**6)
-    Seat.objects.update(seen_at=timezone.now() - timedelta(hours=1))
     tasks.sweep()
     assert bob.open(match=fixture.match_id)["view"] is None
     assert not Match.objects.filter(refereed=True).exists()

@@ -12,10 +12,10 @@ from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
 
-from cardroom import play, seating
+from cardroom import clocks, play, seating
 from tests.support.site import CHECKOUT, wait_until
 from tests.support.web import Web
-from upcard.web.limits import LARGEST_BODIES_AT_ONCE, VIEW_THREADS
+from upcard.web.limits import JAMMED_AFTER_SECONDS, LARGEST_BODIES_AT_ONCE, VIEW_THREADS
 from upcard.web.server import POOL
 from upcard_kit.gin.rules import Rules
 
@@ -72,7 +72,9 @@ def web(site_environment, tmp_path, request):
 
 @pytest.fixture
 def table(transactional_db):
-    return seating.join(seating.open_table(seating.Sitter(None, "host"), Rules()), seating.Sitter(None, "friend"))
+    return seating.join(
+        seating.open_table(seating.Sitter(None, "host"), Rules(), clock=clocks.slow()), seating.Sitter(None, "friend")
+    )
 
 
 def test_every_middleware_is_async_capable():
@@ -149,6 +151,19 @@ def test_waits_end_properly_when_the_server_stops(web, table, stop):
     assert web.log.read_text() == ""
 
 
+def test_while_the_threads_are_busy_a_move_gets_through_and_a_wait_is_not_heard(web, table):
+    busy = [web.begin(get("/hold")) for _ in range(VIEW_THREADS)]
+    wait_until(lambda: probe(web, "held") == VIEW_THREADS)
+    time.sleep(2 * JAMMED_AFTER_SECONDS)
+    address, seats = f"/api/v1/tables/{table.key}", ["host", "friend"]
+    assert web.ask(f"{address}/changes/", **{"Upcard-Seat": "host"})[0] == 200
+    assert play.reread(table).seen_at(0) == table.seen_at(0)
+    headers = {"Upcard-Seat": seats[table.turn], "Content-Type": "application/json"}
+    assert web.ask(f"{address}/moves/", json.dumps({"moment": table.moment, "do": "pass"}), **headers)[0] == 200
+    web.ask("/release")
+    assert {status_code(client) for client in busy} == {302}
+
+
 def test_requests_queue_for_a_few_threads_and_connections(web):
     clients = [web.begin(get("/hold")) for _ in range(50)]
     wait_until(lambda: probe(web, "held") == VIEW_THREADS)
@@ -162,7 +177,7 @@ def test_requests_queue_for_a_few_threads_and_connections(web):
 @pytest.mark.needs("postgres")
 def test_a_page_answers_after_postgresql_has_dropped_a_full_pool(web):
     clients = [web.begin(get("/hold")) for _ in range(VIEW_THREADS)]
-    wait_until(lambda: servers_connections() > VIEW_THREADS, what="a connection for each view and the heartbeat")
+    wait_until(lambda: servers_connections() >= VIEW_THREADS, what="a connection for each view")
     web.ask("/release")
     assert {status_code(client) for client in clients} == {302}
     servers_connections("pg_terminate_backend(pid)")

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.urls import Resolver404, resolve
 
+from cardroom.presence import JAMMED
 from core import errors
 
 Scope = dict[str, Any]
@@ -22,6 +23,10 @@ Send = Callable[[Message], Awaitable[None]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 VIEW_THREADS = 8
+SPARE_THREADS = 2
+"""For moves at card tables, while the others are busy. Another process may be hearing from the opponent."""
+MOVES = {"cardroom:table", "cardroom:play", "api:tables-moves"}
+JAMMED_AFTER_SECONDS = 0.5
 STALL_SECONDS = 60
 SLOWEST_BYTES_A_SECOND = 500
 LARGEST_BODIES_AT_ONCE = 8
@@ -114,10 +119,14 @@ class ThreadLimit:
     def __init__(self, application: Application) -> None:
         self.application = application
         self.slots = asyncio.Semaphore(VIEW_THREADS)
+        self.spare_slots = asyncio.Semaphore(SPARE_THREADS)
+        self.last_free = time.monotonic()
+        """When a request last had a slot without waiting."""
         self.shared_thread = ThreadPoolExecutor(1, "async-views")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if shares_a_thread(scope["method"], scope["path"]):
+            scope[JAMMED] = self.slots.locked() and time.monotonic() - self.last_free > JAMMED_AFTER_SECONDS
             async with ThreadSensitiveContext(executor=self.shared_thread):
                 await self.application(scope, receive, send)
         else:
@@ -136,8 +145,7 @@ class ThreadLimit:
                 return await receive()
             message = await receive()
             if received := message["type"] == "http.request" and not message.get("more_body"):
-                await self.slots.acquire()
-                slot.callback(self.slots.release)
+                slot.callback((await self._acquire(scope)).release)
             return message
 
         async def release_then_send(message: Message) -> None:
@@ -148,6 +156,23 @@ class ThreadLimit:
 
         with ExitStack() as slot:
             await self.application(scope, receive_then_queue, release_then_send)
+
+    async def _acquire(self, scope: Scope) -> asyncio.Semaphore:
+        slots, asked = self.slots, time.monotonic()
+        if not slots.locked():
+            self.last_free = asked
+        elif _is_a_move(scope):
+            slots = self.spare_slots
+        await slots.acquire()
+        scope[JAMMED] = time.monotonic() - asked > JAMMED_AFTER_SECONDS
+        return slots
+
+
+def _is_a_move(scope: Scope) -> bool:
+    try:
+        return scope["method"] == "POST" and resolve(scope["path"]).view_name in MOVES
+    except Resolver404:
+        return False
 
 
 def shares_a_thread(method: str | None, path: str) -> bool:

@@ -9,16 +9,18 @@ import gc
 import logging
 import os
 import socket
+import threading
 from typing import Any
 
 from django.conf import settings
+from django.db import connection
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers.base import Worker
 from hypercorn.asyncio import serve
 from hypercorn.config import Config
 
-from cardroom import clocks, streams
+from cardroom import streams
 from jobs import uptime
 from upcard.web import limits
 
@@ -28,7 +30,7 @@ STOP_SECONDS = 4
 POOL = {
     "min_size": 2,
     # One more each for the async views, the watcher of card tables and the heartbeat, so nobody queues for one.
-    "max_size": limits.VIEW_THREADS + 4,
+    "max_size": limits.VIEW_THREADS + limits.SPARE_THREADS + 3,
     "timeout": 5,
     "reconnect_timeout": 5,  # The pause between attempts doubles until then, and would outlast an outage.
 }
@@ -82,7 +84,6 @@ class HypercornWorker(Worker):  # type: ignore[misc]
             include_server_header=False,
             errorlog=logging.getLogger("hypercorn"),
         )
-        clocks.start_heartbeat()
         uptime.start_heartbeat()
         with asyncio.Runner() as runner:
             runner.get_loop().set_exception_handler(_log_unless_dropped)
@@ -96,8 +97,16 @@ class HypercornWorker(Worker):  # type: ignore[misc]
         # An orphan stops too, or it would keep the port from the next server.
         while self.alive and os.getppid() == self.ppid:
             self.notify()
+            _check_pool_after_a_loss()
             await asyncio.sleep(0.2)
         streams.end_all()
+
+
+def _check_pool_after_a_loss() -> None:
+    """After PostgreSQL restarts, a request would try the dead connections one by one, with pauses, and time out."""
+    pool = getattr(connection, "pool", None)
+    if pool and pool.pop_stats().keys() & {"connections_lost", "returns_bad"}:
+        threading.Thread(target=pool.check, daemon=True).start()
 
 
 def _drop_stalled_readers(listener: socket.socket) -> None:

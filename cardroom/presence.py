@@ -1,0 +1,85 @@
+"""Hearing from the players, which keeps their clock running, begins their game and shows each that the other is there.
+
+Only a request that has just arrived counts. An open connection does not, since a proxy or a network can fail and
+leave it open.
+"""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.utils import timezone
+
+from cardroom import clocks, play, seating
+from cardroom.models import PRESENT_FOR, SEEN_AT, Table
+
+JAMMED = "upcard.jammed"
+"""The web server sets this in a request's ASGI scope when its threads are keeping requests waiting."""
+STAY_PRESENT_SECONDS = 4
+"""How often a player checks in if no clock depends on it."""
+BETWEEN_WRITES = timedelta(seconds=1)
+
+
+def hear(request: HttpRequest, table: Table, seat: int | None, *, moving: bool = False) -> Table:
+    """Note a request for a table, and return the table as that leaves it: perhaps begun, or lost on time.
+
+    A player who is `moving` is stored with their move, which spares it a write.
+    """
+    if table.over or getattr(request, "scope", {}).get(JAMMED) or not _counts(table, seat):
+        return table
+    now = timezone.now()
+    if moving and seat is not None:
+        setattr(table, SEEN_AT[seat], now)
+        clocks.advance(table, now)
+    elif _is_news(table, seat, now):
+        table = record(table, now, seat)
+    if not (table.begun or moving or seat is None):
+        with suppress(ValidationError):  # If the organiser has changed their mind, the page says so.
+            return seating.begin_if_ready(table, seat)
+    return play.settled(table)
+
+
+def record(table: Table, now: datetime, seat: int | None = None) -> Table:
+    """Store that the table, or the player in a seat, was heard from. Its moment does not change."""
+    row, seen = Table.objects.filter(pk=table.pk), {} if seat is None else {SEEN_AT[seat]: now}
+    as_read = row.filter(moment=table.moment, heard_at=table.heard_at)
+    clocks.advance(table, now)
+    if not as_read.update(due_at=table.due_at, heard_at=table.heard_at, **seen):
+        row.update(**seen)  # Someone else has just run the clock.
+        return play.reread(table)
+    if seat is not None:
+        setattr(table, SEEN_AT[seat], now)
+    return table
+
+
+def depart(table: Table, seat: int) -> None:
+    """The player's page says that it is closing, so they are away at once."""
+    Table.objects.filter(pk=table.pk).update(**{SEEN_AT[seat]: timezone.now() - PRESENT_FOR})
+
+
+def longest_wait(table: Table, seat: int | None) -> float | None:
+    """For how many seconds a program may wait for a change before it must be heard again. None if it need not be."""
+    if seat is None or table.over or table.slow:
+        return None
+    return clocks.CHECK_IN_SECONDS if table.begun and not clocks.is_bots_turn(table) else STAY_PRESENT_SECONDS
+
+
+def check_in_seconds(table: Table, seat: int | None) -> float | None:
+    """How often a player's page checks in. One of the two is enough for the clock, so that is left to who waits."""
+    if seat is None or table.over or (table.slow and table.version_id):
+        return None
+    if seat == table.turn and not table.version_id and table.is_present(1 - seat):
+        return STAY_PRESENT_SECONDS
+    return longest_wait(table, seat) or STAY_PRESENT_SECONDS
+
+
+def _counts(table: Table, seat: int | None) -> bool:
+    if seat is None:  # A bot never leaves, so anyone who gets through shows that its opponent could.
+        return table.version_id is not None and not table.slow
+    return table.begun or seat in table.sitters
+
+
+def _is_news(table: Table, seat: int | None, now: datetime) -> bool:
+    last = table.heard_at if seat is None else table.seen_at(seat)
+    return last is None or now - last >= BETWEEN_WRITES or (table.due_at is not None and table.due_at <= now)
