@@ -159,7 +159,8 @@ def test_while_the_threads_are_busy_a_move_gets_through_and_a_wait_is_not_heard(
     assert web.ask(f"{address}/changes/", **{"Upcard-Seat": "host"})[0] == 200
     assert play.reread(table).seen_at(0) == table.seen_at(0)
     headers = {"Upcard-Seat": seats[table.turn], "Content-Type": "application/json"}
-    assert web.ask(f"{address}/moves/", json.dumps({"moment": table.moment, "do": "pass"}), **headers)[0] == 200
+    move = {"moment": table.moment, "do": table.game.hand.legal_moves()[0].do}
+    assert web.ask(f"{address}/moves/", json.dumps(move), **headers)[0] == 200
     web.ask("/release")
     assert {status_code(client) for client in busy} == {302}
 
