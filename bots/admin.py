@@ -9,7 +9,8 @@ from bots import versions
 from bots.competitions import duels, entries, runs
 from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version
 from bots.models.jobs import Worker
-from jobs.admin import JobAdmin, ReadOnlyAdmin, WorkerAdmin
+from core.admin import ReadOnlyAdmin
+from jobs.admin import JobAdmin, WorkerAdmin
 from league.admin.base import BaseAdmin, for_each
 from league.models import Fixture, League
 from league.results import scopes

@@ -32,7 +32,7 @@ class MailQuerySet(models.QuerySet["Mail"]):
         return self.filter(due_at__lte=timezone.now())
 
     def failed(self) -> Self:
-        return self.filter(due_at=None, sent_at=None)
+        return self.filter(due_at=None, sent_at=None).exclude(error="")
 
     def of_last_day(self) -> Self:
         return self.filter(queued_at__gt=timezone.now() - timedelta(days=1))

@@ -2,18 +2,18 @@
 
 import logging
 import smtplib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from datetime import timedelta
 from email.utils import formataddr
 
 from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
-from django.db.models import F, Min
+from django.db.models import F, Max, Min
 from django.utils import timezone
 
 from core import signals, smtp
-from core.models import Mail
+from core.models import Mail, MailQuerySet
 
 logger = logging.getLogger(__name__)
 
@@ -29,12 +29,14 @@ def queue(mails: Sequence[Mail]) -> None:
         for mail in mails:
             mail.subject = " ".join(mail.subject.split())
         Mail.objects.bulk_create(mails)
-        signals.mail_due.send(Mail, at=timezone.now())
+        signals.mail_due.send(Mail, at=timezone.now(), key=mails[0].pk)
 
 
 def deliver() -> None:
     """Send all that is due, and ask to be called again for whatever is left. Several workers may do so at once."""
     _give_up_on_expired()
+    if Mail.objects.due().exists():
+        signals.mail_due.send(Mail, at=timezone.now() + LEASE)  # In case this process dies.
     with closing(get_connection()) as connection:
         while mail := _claim():
             try:
@@ -50,6 +52,22 @@ def deliver() -> None:
                 Mail.objects.filter(pk=mail.pk).update(sent_at=timezone.now(), due_at=None, body="", error="")
     if at := Mail.objects.aggregate(first=Min("due_at"))["first"]:
         signals.mail_due.send(Mail, at=at)
+
+
+def retry(mails: MailQuerySet) -> int:
+    """Make the next attempt at these waiting mails now."""
+    signals.mail_due.send(Mail, at=timezone.now())
+    return mails.waiting().exclude(error="").update(due_at=timezone.now())
+
+
+def withdraw(mails: MailQuerySet) -> int:
+    return mails.waiting().update(due_at=None, body="", error="")
+
+
+def failures(addresses: Collection[str]) -> dict[str, str]:
+    """For each of these addresses whose latest mail was given up, say why."""
+    latest = Mail.objects.filter(address__in=addresses).values("address").annotate(last=Max("pk")).values("last")
+    return dict(Mail.objects.failed().filter(pk__in=latest).values_list("address", "error"))
 
 
 def forget_old() -> None:
@@ -78,6 +96,7 @@ def _is_permanent(error: Exception) -> bool:
 
 def _give_up_on_expired() -> None:
     if (expired := Mail.objects.due().filter(expires_at__lte=timezone.now())).exists():
+        expired.filter(error="").update(error="No worker sent it in time.")
         logger.warning("mail.expired", extra={"count": expired.update(due_at=None, body="")})
 
 
@@ -92,7 +111,8 @@ def _claim() -> Mail | None:
 def _fail(mail: Mail, error: Exception, *, for_good: bool = False) -> None:
     mail.error = describe(error).replace("\0", "")[:300]
     mail.due_at = None if for_good else timezone.now() + min(FIRST_RETRY * 2 ** min(mail.attempts, 10), LONGEST_RETRY)
-    Mail.objects.filter(pk=mail.pk).update(due_at=mail.due_at, error=mail.error, body="" if for_good else mail.body)
+    still_wanted = Mail.objects.waiting().filter(pk=mail.pk)
+    still_wanted.update(due_at=mail.due_at, error=mail.error, body="" if for_good else mail.body)
     logger.warning("mail.not_sent", extra={"mail": mail.pk, "error": mail.error, "next_attempt": mail.due_at})
 
 

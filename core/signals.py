@@ -8,7 +8,10 @@ panels_wanted = Signal()
 """Sent with the name of a `place` on a page. Receivers return the names of the templates to include there."""
 
 mail_due = Signal()
-"""Sent with the time `at` which the outbox has mail to send. The receiver has a worker send it then."""
+"""Sent with the time `at` which the outbox has mail to send. The receiver has a worker send it then.
+
+New mail also has a `key` for a timer of its own, so that its transaction locks no row that other leagues need.
+"""
 
 
 def answers(signal: Signal, sender: type | None, **details: object) -> list[Any]:

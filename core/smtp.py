@@ -57,6 +57,17 @@ def disconnect(server: smtplib.SMTP) -> None:
     server.close()
 
 
+def check() -> None:
+    """Go as far as naming the sender, and send nothing. Raise what a real mail would have raised."""
+    server = connect()
+    try:
+        code, words = server.mail(sender())
+    finally:
+        disconnect(server)
+    if code != 250:
+        raise smtplib.SMTPSenderRefused(code, words, sender())
+
+
 class EmailBackend(BaseEmailBackend):
     """Connects for its first message, and stays connected until it is closed."""
 

@@ -5,6 +5,7 @@ from celery import shared_task
 from django.db import connection
 
 from core import idempotency, outbox
+from core.models import Mail
 
 logger = logging.getLogger(__name__)
 
@@ -17,11 +18,11 @@ def delete_expired_keys() -> None:
 
 
 @shared_task
-def send_mail() -> None:
+def send_mail(key: int = 0) -> None:
     """Empty the outbox in a thread, so that a mail server that hangs holds up no other task."""
     if send_mail.app.conf.task_always_eager:
         outbox.deliver()
-    else:
+    elif Mail.objects.waiting().exists():
         _mail_thread.submit(_deliver)
 
 

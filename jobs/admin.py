@@ -3,26 +3,12 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from core.admin import ReadOnlyAdmin
 from jobs import queue
 from jobs.models import JobQuerySet, Worker
-
-
-class ReadOnlyAdmin(admin.ModelAdmin[Any]):
-    """Rows that only uploads and workers write. Actions are the way to change them."""
-
-    show_full_result_count = False
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return obj is None and super().has_change_permission(request)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
 
 
 def _by_state(jobs: JobQuerySet[Any]) -> dict[str, JobQuerySet[Any]]:

@@ -13,7 +13,7 @@ from accounts.models import User
 from core.signals import answers
 from games.history import Recorder
 from league import online, signals
-from league.models import Event, Fixture, KeptHands, League, Player, PlayerLink, Round, Season
+from league.models import Event, Fixture, KeptHands, League, Notice, Player, PlayerLink, Round, Season
 from league.models.events import EventQuerySet
 from league.models.fixtures import FixtureQuerySet
 from league.models.kept_hands import KeptHandsQuerySet
@@ -160,3 +160,9 @@ def kept_hands(request: HttpRequest) -> KeptHandsQuerySet:
     own = own_players(request).values("pk")
     sides = Player.objects.filter(Q(pk__in=own) | Q(partner_0__in=own) | Q(partner_1__in=own))
     return KeptHands.objects.filter(Q(league__in=organised_leagues(request)) | Q(home__in=sides) | Q(away__in=sides))
+
+
+def notices(request: HttpRequest) -> QuerySet[Notice]:
+    """The visitor's own, and those of the leagues that they organise."""
+    own = Q(player__in=own_players(request)) | Q(league__in=organised_leagues(request))
+    return Notice.objects.filter(own | Q(user=request.user) if request.user.is_authenticated else own)

@@ -1,11 +1,13 @@
 """A player's link: a secret short enough to type, which lets them score without an account."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 from django.utils.crypto import get_random_string
 
 from accounts.invitations import ALPHABET, tidy
 from core.ratelimit import RateLimit
-from league.models import Player, PlayerLink
+from league.models import League, Player, PlayerLink
 
 CODE_LENGTH = 8
 WRONG_CODES = RateLimit("wrong codes from this address", 100, 900)
@@ -14,11 +16,27 @@ WRONG_CODES = RateLimit("wrong codes from this address", 100, 900)
 
 def link_of(player: Player) -> PlayerLink:
     """Return the player's link, and create it if they have none."""
-    if link := player.links.first():
-        return link
-    with transaction.atomic():
-        player.league.lock()
-        return player.links.first() or player.links.create(code=get_random_string(CODE_LENGTH, ALPHABET))
+    return player.links.first() or links_of(player.league, [player])[player.pk]
+
+
+def links_of(league: League, players: Collection[Player]) -> dict[int, PlayerLink]:
+    """Return each player's link by their id, and create those that are missing."""
+
+    def stored() -> dict[int, PlayerLink]:
+        oldest_last = PlayerLink.objects.filter(player__in=players).select_related("player").order_by("-pk")
+        return {link.player_id: link for link in oldest_last}
+
+    if len(found := stored()) < len(set(players)):
+        with transaction.atomic():
+            league.lock()
+            found = stored()
+            new = [PlayerLink(player=each, code=_new_code()) for each in set(players) if each.pk not in found]
+            found |= {link.player_id: link for link in PlayerLink.objects.bulk_create(new)}
+    return found
+
+
+def _new_code() -> str:
+    return get_random_string(CODE_LENGTH, ALPHABET)
 
 
 @transaction.atomic

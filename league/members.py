@@ -1,20 +1,27 @@
-"""Add, change and remove a league's players, and attach them to accounts."""
+"""Add, change and remove a league's players, attach them to accounts, and write to them."""
 
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from django.conf import settings as site
 from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.db import transaction
 
 from accounts.models import User
+from core.ratelimit import RateLimit
 from core.text import folded, plain, tidy
+from league import mail, notices
 from league.draw import entries, pairs
 from league.models import Event, Fixture, League, Player
+from league.names import Person, Reading
 from league.validators import save_checked
 
 PLAYER_SETTINGS = ("name", "email", "guest", "active", "user")
 MAX_PLAYERS = 10_000
 MAX_KEPT_APART = 100
+MESSAGES = RateLimit("messages to members from your account", 30, 24 * 3600)
 MAX_NAME = Player._meta.get_field("name").max_length or 0
 
 
@@ -31,7 +38,7 @@ def named(league: League, name: str) -> Player | None:
 
 def known(league: League) -> list[tuple[str, str]]:
     """List the league's players in the form that `NamesField.knows` takes."""
-    return [(name, "") for name in league.players.order_by("pk").values_list("name", flat=True)]
+    return list(league.players.order_by("pk").values_list("name", "email"))
 
 
 @transaction.atomic
@@ -60,6 +67,52 @@ def add_players(league: League, names: Iterable[str]) -> list[Player]:
         if not 0 < len(name) <= MAX_NAME:
             save_checked(Player(league=league), {"name": name}, PLAYER_SETTINGS)  # Raises the usual error.
     return Player.objects.bulk_create(Player(league=league, name=name) for name in new)
+
+
+@transaction.atomic
+def add_pasted(league: League, reading: Reading) -> None:
+    """Add the new people of a pasted list, and give its addresses to the players who have none."""
+    add_players(league, [person.name for person in reading.people])
+    addressed = [person for person in (*reading.people, *reading.repeated) if person.email]
+    without = {folded(player.name): player for player in league.players.people().filter(email="")} if addressed else {}
+    changed = []
+    for person in addressed:
+        if player := without.pop(folded(person.name), None):
+            player.email = _checked_address(person)
+            changed.append(player)
+    Player.objects.bulk_update(changed, ["email"], batch_size=500)
+
+
+def _checked_address(person: Person) -> str:
+    try:
+        validate_email(person.email)
+    except ValidationError:
+        raise ValidationError(
+            f"{person.name}'s address, “{person.email}”, is not a valid one. Correct it or take it out."
+        ) from None
+    return person.email
+
+
+@transaction.atomic
+def send_links(league: League, *, by: User, players: Sequence[Player] | None = None) -> Counter[mail.Outcome]:
+    """Mail these players their links, or by default every member."""
+    if not site.UPCARD_SENDS_MAIL:
+        raise ValidationError("This site sends no mail. Share the links from the sheet of links instead.")
+    _check_has_people(league)
+    by.lock()
+    return mail.send_links(league, notices.members(league) if players is None else players, by=by)
+
+
+@transaction.atomic
+def message(league: League, subject: str, text: str, *, by: User) -> Counter[mail.Outcome]:
+    """Put an organiser's message on every member's page, and mail it to those who want mail."""
+    _check_has_people(league)
+    by.lock()
+    league.lock()
+    if not (everyone := notices.members(league)):
+        raise ValidationError(f"{league} has no members yet.")
+    MESSAGES.spend(by.pk)
+    return notices.send_message(league, everyone, notices.Words(subject, text.replace("\r\n", "\n")), by=by)
 
 
 @transaction.atomic
@@ -152,6 +205,11 @@ def check_kept_apart(player: Player, others: Collection[Player]) -> None:
         raise ValidationError(f"{player} can be kept apart only from other players of {player.league}.")
     if len(others) > MAX_KEPT_APART:
         raise ValidationError(f"A player can be kept apart from at most {MAX_KEPT_APART} others.")
+
+
+def _check_has_people(league: League) -> None:
+    if league.of_bots:
+        raise ValidationError("Bots have no links, and get no messages.")
 
 
 def _check_is_a_person(player: Player) -> None:

@@ -30,6 +30,11 @@ class Person(NamedTuple):
     reference: str = ""
     """Whatever else their line held that is an address or a number."""
 
+    @property
+    def email(self) -> str:
+        found = _ADDRESS.search(self.reference)
+        return found[0].removeprefix("mailto:").strip(".'") if found else ""
+
 
 class Namesake(NamedTuple):
     place: int
@@ -73,6 +78,8 @@ def read_names(
         seen[folded(person.name)][folded(person.reference)] = person, True
     numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for place, person in enumerate(_people(text, several, reading)):
+        if not by_reference and _ADDRESS.fullmatch(person.name):
+            person = person._replace(name=_name_from(person.email))
         if place == MAX_NAMES:
             raise ValidationError(f"A list holds at most {MAX_NAMES:,} names.")
         alike, reference = seen[folded(person.name)], folded(person.reference)
@@ -89,6 +96,11 @@ def read_names(
         seen[folded(person.name)][reference] = person, False
         reading.people.append(person)
     return reading
+
+
+def _name_from(address: str) -> str:
+    """Make “Ann Lee” of ann.lee@example.org, since a member's name is public and their address is not."""
+    return tidy(re.sub(r"[._]", " ", re.split("[+@]", address)[0])).title()[:MAX_NAME] or "Member"
 
 
 def without_bullet(line: str) -> str:

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from league import events, signals
+from league import events, notices, signals
 from league.models import League
 from league.standings import ratings
 
@@ -19,3 +19,7 @@ def refresh_ratings() -> None:
 
 def start_due_events() -> None:
     events.start_due_events()
+
+
+def forget_old_notices() -> None:
+    notices.forget_old()

@@ -25,4 +25,5 @@ urlpatterns = [
     path("", include((pages, "league"))),
     path("", include("league.views.desk.urls")),
     path("", include("league.views.pad.urls")),
+    path("", include("league.views.mail")),
 ]

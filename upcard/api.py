@@ -11,7 +11,7 @@ from bots.api.events import RungViewSet, RunViewSet
 from bots.api.versions import BotViewSet, VersionViewSet
 from cardroom import api as cardroom
 from games.api.judge import Judge
-from league.api import events, kept_hands, leagues, matches, pairs, players, stages
+from league.api import events, kept_hands, leagues, matches, notices, pairs, players, stages
 from reviews.api import GameReview
 
 router = DefaultRouter()
@@ -32,6 +32,7 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "brackets": stages.BracketViewSet,
     "matches": matches.MatchViewSet,
     "kept-hands": kept_hands.KeptHandsViewSet,
+    "notices": notices.NoticeViewSet,
     "bots": BotViewSet,
     "versions": VersionViewSet,
     "duels": DuelViewSet,

@@ -9,5 +9,6 @@ def site(request: HttpRequest) -> dict[str, object]:
     return {
         "bots_trusted": settings.UPCARD_TRUST_BOTS,
         "signup_closed": settings.UPCARD_SIGNUP == "closed",
+        "sends_mail": settings.UPCARD_SENDS_MAIL,
         "own_chapter": manual.address_for(request),
     }

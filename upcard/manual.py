@@ -21,7 +21,7 @@ from core.http import public_url
 EXAMPLE_SITE = "--server https://gin.example.org"
 GROUPS = {
     "For organisers": [
-        "organisers", "members", "corrections", "seasons", "tournaments", "hollywood-and-partners", "sheets",
+        "organisers", "members", "notices", "corrections", "seasons", "tournaments", "hollywood-and-partners", "sheets",
     ],
     "For players": ["pad", "players", "review"],
     "For bot authors": ["bots", "duels", "workbench", "training", "protocol", "eaai"],
@@ -43,6 +43,8 @@ CHAPTERS = {
     "desk:new_event": "tournaments",
     **{f"desk:{name}": "members" for name in ("members", "merge")},
     **{f"desk:{name}": "tournaments#sections-and-a-play-off" for name in ("sections", "playoff")},
+    **{f"desk:{name}": "notices" for name in ("links", "message")},
+    "mail": "notices#for-members",
     "desk:starting_order": "tournaments#a-challenge-ladder",
     "desk:divisions": "seasons#divisions",
     "desk:event_rules": "tournaments#an-events-own-rules",

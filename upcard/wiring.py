@@ -63,6 +63,7 @@ TIMERS = {
     "request keys": timers.Kind(core_tasks.delete_expired_keys, every=HOUR),
     "mail": timers.Kind(send_mail, every=HOUR),
     "old mail": timers.Kind(core_tasks.forget_old_mail, every=HOUR),
+    "old notices": timers.Kind(league_tasks.forget_old_notices, every=HOUR),
     "jobs": timers.Kind(job_tasks.tidy, every=HOUR),
 }
 
@@ -106,8 +107,8 @@ def panels(place: str, **details: object) -> list[str]:
 
 
 @receiver(core.mail_due)
-def wake_outbox(at: datetime, **details: object) -> None:
-    timers.set_timer("mail", at=at)
+def wake_outbox(at: datetime, key: int = 0, **details: object) -> None:
+    timers.set_timer("mail", key, at)
     if at <= timezone.now():
         send_on_commit(send_mail)
 

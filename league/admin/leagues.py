@@ -8,11 +8,13 @@ from django.http import HttpRequest
 from league import divisions, leagues, members, seasons
 from league.admin.base import BaseAdmin, BatchDeleteAdmin
 from league.models import League, Placement, Player, Season
+from league.models.players import PlayerQuerySet
 from league.results import scopes
 from league.results.scopes import Scope
 from league.views.desk.forms import TiebreaksField
+from league.views.desk.mail import report
 from league.views.desk.names_field import NamesField
-from league.views.shortcuts import signed_in
+from league.views.shortcuts import errors_as_messages, signed_in
 
 
 class LeagueForm(forms.ModelForm[League]):
@@ -81,9 +83,9 @@ class LeagueAdmin(BatchDeleteAdmin[League]):
         return {name: value for name, value in values.items() if name != "members" and value is not None}
 
     def _add_members(self, league: League, values: dict[str, Any]) -> None:
-        if values["members"]:
+        if values["members"] or values["members"].reading.repeated:
             _check_not_bots(league)
-            members.add_players(league, [name for name, _ in values["members"]])
+            members.add_pasted(league, values["members"].reading)
 
 
 def _check_not_bots(league: League) -> None:
@@ -159,12 +161,13 @@ class PlacementAdmin(BaseAdmin[Placement]):
 @admin.register(Player)
 class PlayerAdmin(BaseAdmin[Player]):
     form = PlayerForm
-    list_display = ["name", "league", "user", "guest", "active"]
+    list_display = ["name", "league", "email", "user", "guest", "active"]
     list_filter = ["league", "guest", "active"]
     list_select_related = ["league", "user"]
-    search_fields = ["name__plain_contains", "league__name__plain_contains"]
+    search_fields = ["name__plain_contains", "league__name__plain_contains", "email"]
+    actions = ["send_links"]
     autocomplete_fields = ["user", "kept_apart_from"]
-    fields = ["league", "name", "user", "guest", "active", "kept_apart_from"]
+    fields = ["league", "name", "email", "user", "guest", "active", "kept_apart_from"]
     fixed = ("league",)
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Player:
@@ -182,3 +185,11 @@ class PlayerAdmin(BaseAdmin[Player]):
 
     def scope_of_removing(self, row: Player) -> Scope:
         return scopes.of_deleted_player(row)
+
+    @admin.action(description="Mail them their links", permissions=["change"])
+    def send_links(self, request: HttpRequest, queryset: PlayerQuerySet) -> None:
+        chosen = queryset.people().filter(active=True)
+        for league in League.objects.filter(players__in=chosen).distinct():
+            with errors_as_messages(request):
+                players = list(chosen.filter(league=league))
+                report(request, members.send_links(league, by=signed_in(request), players=players), f"{league}:")

@@ -6,13 +6,15 @@ import django_filters
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from core.api.inputs import validated_data
+from core.api.inputs import check_no_body, validated_data
 from core.text import tidy
-from league import access, leagues, seasons
+from league import access, leagues, members, seasons
 from league.api.base import (
     BaseViewSet,
     ByLeagueFilter,
@@ -22,6 +24,7 @@ from league.api.base import (
     refuse_if_set,
     require_organiser,
 )
+from league.api.notices import MailedSerializer, MessageSerializer
 from league.api.previews import previewable
 from league.api.serializers import LeagueSerializer, SeasonSerializer
 from league.api.standings import standings_action, standings_response
@@ -65,6 +68,22 @@ class LeagueViewSet(BaseViewSet):
     def standings(self, request: Request, slug: str) -> Response:
         """The current season's table."""
         return standings_response(self, tables.season_table(self.get_object().current_season()))
+
+    @extend_schema(request=None, responses=MailedSerializer)
+    @action(detail=True, methods=["post"], url_path="send-links", filterset_class=None)
+    def send_links(self, request: Request, slug: str) -> Response:
+        """Mail every member their link. For an address that has not yet answered one, this is the invitation."""
+        require_organiser(self.request, league := self.get_object())
+        check_no_body(request)
+        return Response(MailedSerializer(members.send_links(league, by=account(request))).data)
+
+    @extend_schema(request=MessageSerializer, responses=MailedSerializer)
+    @action(detail=True, methods=["post"], filterset_class=None)
+    def message(self, request: Request, slug: str) -> Response:
+        """Put a message on every member's page, and mail it. Every count is 0 on a site that sends no mail."""
+        require_organiser(self.request, league := self.get_object())
+        given = validated_data(MessageSerializer, request)
+        return Response(MailedSerializer(members.message(league, **given, by=account(request))).data)
 
 
 class SeasonViewSet(BaseViewSet):

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -106,7 +107,18 @@ class PlayerSerializer(BaseModelSerializer):
 
     class Meta:
         model = Player
-        fields = ["id", "league", "name", "guest", "active", "rating", "partners"]
+        fields = ["id", "league", "name", "email", "guest", "active", "rating", "partners"]
+
+    @cached_property
+    def organised(self) -> set[int]:
+        request = self.context.get("request")
+        return set(access.organised_leagues(request).values_list("pk", flat=True)) if request else set()
+
+    def to_representation(self, instance: Player) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        if instance.league_id not in self.organised:
+            del shown["email"]
+        return shown
 
 
 class EntrySerializer(BaseModelSerializer):

@@ -1,10 +1,12 @@
 import secrets
+from typing import cast
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from accounts.models import User
 from core import fields
 from league.models.events import Event
 from league.models.leagues import League
@@ -47,6 +49,10 @@ class Notice(models.Model):
 
     def __str__(self) -> str:
         return self.subject
+
+    @property
+    def recipient(self) -> Player | User:
+        return cast(Player | User, self.player or self.user)
 
 
 def new_secret() -> str:

@@ -13,14 +13,16 @@ async function copy(field) {
 }
 
 document.addEventListener("click", async ({ target }) => {
-  const field = target.closest(".share")?.querySelector("input");
+  const field = target.closest(".share")?.querySelector("input, textarea");
   if (!field) return;
   if (target === field) field.select();
+  const shared = field.matches("textarea") ? { text: field.value } : { text: target.dataset.share, url: field.value };
   // It rejects when the person closes the sheet.
-  if (target.matches("[data-share]")) navigator.share({ text: target.dataset.share, url: field.value }).catch(() => {});
+  if (target.matches("[data-share]")) navigator.share(shared).catch(() => {});
   if (target.matches("[data-copy]")) {
+    const label = (target.dataset.label ??= target.textContent);
     target.textContent = (await copy(field)) ? "Copied" : "Copy it by hand";
-    setTimeout(() => (target.textContent = "Copy"), COPIED_MS);
+    setTimeout(() => (target.textContent = label), COPIED_MS);
   }
 });
 

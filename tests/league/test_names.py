@@ -45,7 +45,7 @@ def test_names_are_read_however_they_were_pasted(pasted):
         ('"Smith, John"', ["Smith, John"]),
         ("Smith, John, john@example.org", ["Smith, John"]),
         ("John Smith, Jr.", ["John Smith Jr."]),
-        ("a@example.org, b@example.org", ["a@example.org", "b@example.org"]),
+        ("a@example.org, b@example.org", ["A", "B"]),
     ],
 )
 def test_commas_that_leave_no_doubt(pasted, expected):

@@ -38,7 +38,9 @@ class MailServer:
         self.controller.start()
 
     def stop(self):
-        self.controller.stop(no_assert=True)
+        if self.controller:
+            self.controller.stop()
+        self.controller = None
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         self.greetings.append(session.host_name)

@@ -22,7 +22,7 @@ from bots.models import Duel
 from cardroom import seating
 from games.models import Hand
 from jobs import leases
-from league import events, leagues, links
+from league import events, leagues, links, notices
 from league.draw import entries, rounds
 from league.models import League
 from league.results import writes
@@ -86,8 +86,16 @@ ROUTES = {
             "playoff",
             "members",
             "cards",
+            "links",
+            "download_links",
+            "message",
         ]
     },
+    "desk:send_links": (MANAGERS, "slug", "post"),
+    "mail:my_link": (ALL, "", "get", "post"),
+    "mail:open": (ALL, "subscription code"),
+    "mail:switch": (ALL, "subscription", "get", "post"),
+    "mail:off": (PLAYER, "player", "post"),
     "desk:organisers": (MANAGERS, "slug", "post"),
     "desk:member": (MANAGERS, "player", "get", "post"),
     "desk:member_action": (MANAGERS, "player", "post"),
@@ -164,6 +172,10 @@ API = {
     "leagues-list": ("", {"get": MEMBERS, "post": (SIGNED_IN, {"name": "New"})}),
     "leagues-detail": ("slug", {"get": MEMBERS, "patch": (MANAGERS, {})}),
     "leagues-standings": ("slug", {"get": MEMBERS}),
+    "leagues-send-links": ("slug", {"post": (MANAGERS, {})}),
+    "leagues-message": ("slug", {"post": (MANAGERS, {"subject": "Hello", "text": "Hello"})}),
+    "notices-list": ("", {"get": MEMBERS}),
+    "notices-detail": ("notice", {"get": MEMBERS}),
     "seasons-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"league": "league", "name": "Next"})}),
     "seasons-detail": ("season", {"get": MEMBERS, "patch": (MANAGERS, {})}),
     "seasons-standings": ("season", {"get": MEMBERS}),
@@ -288,6 +300,8 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     }
     values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
     values["chapter"] = "bots"
+    values["subscription"] = league.subscriptions.create(address="ann@example.org").secret
+    values["notice"] = notices.notify(league, [ann], notices.Kind.MESSAGE, "Hello")[0].pk
     values |= {"code": links.link_of(ann).code, "uid": urlsafe_base64_encode(str(outsider.pk).encode())}
     online = play_online(make_fixture(event, ann, players[2]))
     casual = seating.open_table(seating.Sitter(None, "secret"), league.rules)

@@ -56,7 +56,7 @@ class LengthMixin(forms.BaseForm):
 class StartForm(LengthMixin, RulesForm):
     name = forms.CharField(label="The club's name", max_length=80)
     members = NamesField(
-        required=False, help_text="One on each line. Paste them from anywhere; you can add more later."
+        required=False, help_text="One on each line, with an email address if you have it. You can add more later."
     )
     length_kind = forms.ChoiceField(label="A match is", choices=LengthKind.choices)
     length_count = forms.IntegerField(label="How many", min_value=1, max_value=MAX_LENGTH, initial=1)
@@ -138,7 +138,7 @@ class SeasonForm(SettingsForm):
 
 class PlayerForm(SettingsForm):
     model = Player
-    field_names = ["name", "guest", "active"]
+    field_names = ["name", "email", "guest", "active"]
 
 
 class NameForm(forms.Form):
@@ -146,7 +146,7 @@ class NameForm(forms.Form):
 
 
 class MembersForm(forms.Form):
-    members = NamesField(label="Add members", help_text="One on each line.")
+    members = NamesField(label="Add members", help_text="One on each line, with an email address if you have it.")
 
     def __init__(self, data: Any, league: League) -> None:
         super().__init__(data)

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 from accounts.models import User
 from core.text import folded
 from games.descriptions import rules_in_words, variants_in_words
-from league import access, events, leagues
+from league import access, events, leagues, members
 from league.models import Event, Fixture, League
 from league.results import scopes
 from league.results.previews import Change
@@ -51,8 +51,8 @@ def start(request: HttpRequest) -> HttpResponse:
         given = {name: form.cleaned_data[name] for name in ("name", "public", *events.LENGTH)}
         with errors_on_form(form), transaction.atomic():
             names = form.cleaned_data["members"]
-            roster = [person.name for person in names]
-            league = leagues.create_league(organiser=user, roster=roster, **given, **form.settings)
+            league = leagues.create_league(organiser=user, **given, **form.settings)
+            members.add_pasted(league, names.reading)
             event = events.create_event(league, tonight(league))
             if names:
                 messages.success(request, names.summary)

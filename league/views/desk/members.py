@@ -11,14 +11,16 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from accounts.models import User
+from core import outbox
 from core.text import folded
-from league import access, links, members, merges
-from league.models import Player
-from league.names import listed
+from league import access, links, mail, members, merges
+from league.models import League, Player
+from league.names import Person, listed
 from league.results import scopes
 from league.results.previews import Change
 from league.views.confirmation import confirm
 from league.views.desk.forms import MembersForm, MergeForm, PlayerForm
+from league.views.desk.mail import report
 from league.views.shortcuts import (
     chosen,
     errors_as_messages,
@@ -44,16 +46,34 @@ def roster(request: HttpRequest, slug: str) -> HttpResponse:
     if not league.of_bots and form.is_valid():
         with errors_on_form(form):
             names = form.cleaned_data["members"]
-            members.add_players(league, [person.name for person in names])
+            members.add_pasted(league, names.reading)
             messages.success(request, names.summary)
             repeated = {folded(person.name) for person in names.reading.repeated}
             if aside := [p for p in league.players.exclude(active=True, guest=False) if folded(p.name) in repeated]:
                 messages.warning(
                     request, f"Still a guest, or marked as having left: {listed(aside)}. Open a name to change that."
                 )
+            _say_whose_addresses_stay(request, league, names.reading.repeated)
             return redirect("desk:members", slug)
     page = page_of(league.players.people().select_related("user"), request.GET.get("page"), 200)
-    return league_page(request, league, "desk/members.html", {"tab": "manage", "form": form, "page": page})
+    context = {"tab": "manage", "form": form, "page": page, "rows": _with_mail(league, list(page))}
+    return league_page(request, league, "desk/members.html", context)
+
+
+def _say_whose_addresses_stay(request: HttpRequest, league: League, repeated: list[Person]) -> None:
+    if pasted := {folded(person.name): person.email.lower() for person in repeated if person.email}:
+        known = [player for player in league.players.people() if folded(player.name) in pasted]
+        if same := [player for player in known if player.email.lower() == pasted[folded(player.name)]]:
+            messages.success(request, f"These have the address that you pasted: {listed(same)}.")
+        if others := [player for player in known if player.email.lower() != pasted[folded(player.name)]]:
+            messages.warning(request, f"These keep the address they had: {listed(others)}. Open a name to change it.")
+
+
+def _with_mail(league: League, players: list[Player]) -> list[tuple[Player, mail.Status, str]]:
+    """Each player with the state of their mail, and why the last mail to their address failed, if it did."""
+    subscriptions = mail.Subscriptions(league, players)
+    errors = outbox.failures([player.email.lower() for player in players if subscriptions.of(player)])
+    return [(player, subscriptions.status(player), errors.get(player.email.lower(), "")) for player in players]
 
 
 @login_required
@@ -66,6 +86,7 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
             confirm(request, f"Change {player}", Change(write, scopes.of_player(player)))
             return redirect("desk:members", player.league.slug)
     context = {"title": player.name, "form": form, "button": "Save", "player": player, "back": "Members"}
+    [(_, context["status"], context["mail_error"])] = _with_mail(player.league, [player])
     context["others"] = player.league.players.people().exclude(pk=player.pk).exclude(kept_apart_from=player)
     return render(
         request, "desk/member.html", {**context, "back_url": reverse("desk:members", args=[player.league.slug])}
@@ -80,6 +101,8 @@ def member_action(request: HttpRequest, pk: int) -> HttpResponse:
         if action == "revoke":
             links.revoke(player)
             messages.success(request, f"{player}'s link no longer works. Print their card for a new one.")
+        elif action == "send_link" and player.active:
+            report(request, members.send_links(player.league, by=signed_in(request), players=[player]))
         elif action == "detach":
             members.change_player(player, user=None)
         elif action in ("approve", "decline"):

@@ -78,6 +78,7 @@ class NamesWidget(forms.Textarea):
         except ValidationError:  # The field shows it.
             return box
         context = {"box": box, "name": name, "pasted": pasted, "reading": reading, "asked": asked}
+        context["by_reference"] = self.by_reference
         return render_to_string("desk/names_read.html", context) if asked else box
 
 

@@ -1,15 +1,21 @@
 import os
 import shutil
+import smtplib
 import sys
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
 from django.db import connection
+from django.utils import timezone
 
 from accounts import administrators
+from core import outbox, smtp
 from core.commands import is_migrated
+from core.http import public_url
+from core.models import Mail
 from jobs import queue
 from jobs.models import Queue, Worker
 from upcard import proxies
@@ -21,6 +27,7 @@ from upcard_kit.arena.selftest import SelfTests
 OK, NOTE, FAIL = "ok", "note", "FAIL"
 PACKAGES = {"node": "nodejs", "java": "default-jdk-headless", "eaai": "default-jdk-headless"}
 LEAST_FREE_MB = 500
+LATE_MAIL = timedelta(minutes=10)
 
 
 class Finding(NamedTuple):
@@ -30,14 +37,14 @@ class Finding(NamedTuple):
 
 
 class Command(BaseCommand):
-    help = "Check the database, broker, workers, sandbox, runtimes and proxy, and say how to mend each."
+    help = "Check the database, broker, workers, mail, sandbox, runtimes and proxy, and say how to mend each."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--skip-proxy", action="store_true", help="leave the proxy out, as for a worker's health")
 
     def handle(self, *args: Any, skip_proxy: bool, **options: Any) -> None:
-        findings = [*_database(), *_broker(), *_machine()]
+        findings = [*_database(), *_broker(), *_mail(), *_machine()]
         if settings.UPCARD_URL and not skip_proxy:
             findings += _proxy()
         for verdict, subject, words in findings:
@@ -71,6 +78,35 @@ def _database() -> Iterator[Finding]:
                 yield Finding(FAIL, "workers", f"{worker} does not offer {name}. {problem}")
     if stuck := queue.stuck():
         yield Finding(FAIL, "jobs", f"{stuck} are out of attempts. Retry or void them at /admin/bots/worker/.")
+    yield from _outbox()
+
+
+def _outbox() -> Iterator[Finding]:
+    late = Mail.objects.waiting().filter(queued_at__lt=timezone.now() - LATE_MAIL).order_by("pk")
+    if oldest := late.first():
+        cause = f"The last error was: {oldest.error}" if oldest.error else "No chores worker has tried them."
+        yield Finding(FAIL, "outbox", f"{late.count():,} have waited for over ten minutes. {cause}")
+    if last := (failed := Mail.objects.of_last_day().failed()).order_by("pk").last():
+        words = f"{failed.count():,} were given up in the last day. See /admin/core/mail/. The last: {last.error}"
+        yield Finding(NOTE, "outbox", words)
+
+
+def _mail() -> Iterator[Finding]:
+    if not settings.UPCARD_SENDS_MAIL:
+        yield Finding(NOTE, "mail", "The site sends none. To mail notices and password links, set UPCARD_EMAIL_URL.")
+        return
+    server = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}"
+    try:
+        smtp.check()
+    except smtplib.SMTPSenderRefused as error:
+        mend = "Check UPCARD_EMAIL_FROM and UPCARD_EMAIL_URL."
+        yield Finding(FAIL, "mail", f"{server} refuses mail from {smtp.sender()}: {outbox.describe(error)}. {mend}")
+    except (OSError, ValueError) as error:
+        yield Finding(FAIL, "mail", f"{server} cannot be used: {outbox.describe(error)}. Check UPCARD_EMAIL_URL.")
+    else:
+        yield Finding(OK, "mail", f"{server} takes mail from {smtp.sender()}, greeted as {smtp.site_name()}.")
+    if not settings.UPCARD_URL:
+        yield Finding(NOTE, "mail", f"Links in mail lead to {public_url(None, '/')}. Set UPCARD_URL to change that.")
 
 
 def _broker() -> Iterator[Finding]:
