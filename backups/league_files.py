@@ -18,7 +18,7 @@ from backups import archives, conversions
 from backups.archives import Row
 from bots.competitions import entries
 from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
-from cardroom.models import OnlineEvent, PlayedHand, Table, new_code, new_key
+from cardroom.models import Interruption, OnlineEvent, PlayedHand, Table, new_code, new_key
 from core.text import folded
 from games import summaries
 from games.models import Game, Hand, Match
@@ -36,7 +36,7 @@ _KeptApart = Player.kept_apart_from.through
 _MODELS: list[type[Model]] = [
     *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture, KeptHands),
     *(Signup, Payment),
-    *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, Table, PlayedHand, *_HISTORIES),
+    *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, Table, PlayedHand, Interruption, *_HISTORIES),
 ]
 
 
@@ -51,8 +51,10 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     fixtures = Fixture.objects.filter(event__in=own)
     matches = Match.objects.filter(fixture__in=fixtures)
     games = Game.objects.filter(match__in=matches)
-    # Until a refereed match is over, its seed and its moves are secret.
-    hands = Hand.objects.filter(Q(moves=None) | Q(game__match__over=True), game__in=games)
+    # Until a match of bots is over, its moves are secret. A card table shows each hand as it ends.
+    hands = Hand.objects.filter(game__in=games)
+    if league.refereed:
+        hands = hands.filter(Q(moves=None) | Q(game__match__over=True))
     bots = Bot.objects.filter(entrants__player__league=league)
     duels = Duel.objects.filter(match__in=matches, match__over=True)
     yield League.objects.filter(pk=league.pk), {}
@@ -77,6 +79,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     card_tables = Table.objects.filter(match__in=matches, stored_game__isnull=False).exclude(ending="")
     yield card_tables, dict.fromkeys(["key", "code"], Cast(Value(""), CharField()))
     yield PlayedHand.objects.filter(table__in=card_tables), {}
+    yield Interruption.objects.filter(match__card_table__in=card_tables), {}
     by_name = {"history_change_reason": Coalesce("history_user__username", "history_change_reason")}
     yield Match.history.filter(id__in=matches.values("pk")), by_name
     yield Game.history.filter(match_id__in=matches.values("pk")), by_name

@@ -1,23 +1,30 @@
 """Who has a seat at a table, and who may watch it. Pages and the API both ask here.
 
 A casual table is watched by anyone who has its address, and a league's by anyone who can see its match.
+
+A seat belongs to the account or the browser that sat down. A member's link lets them sit down, but never shows the
+cards of a seat that is taken, because organisers have every link and can attach any account to a player.
 """
 
+from datetime import timedelta
+
 from django.core.cache import cache
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 
 from accounts.invitations import tidy
 from accounts.models import User
-from accounts.sessions import store_for_guest
+from accounts.sessions import keep_for, store_for_guest
 from bots import access as bot_access
 from bots.models import Version
 from cardroom import play, seating
-from cardroom.models import DAY, MOST_DAYS, Seat, Table, new_key
+from cardroom.models import Seat, Table, new_key
 from core.http import client_address
 from core.ratelimit import RateLimit
 from league import access
 from league.links import WRONG_CODES
+from league.models import Fixture, Player
 
 HEADER = "Upcard-Seat"
 NEW_GAMES = RateLimit("new games from this address", 600, 3600)
@@ -27,6 +34,10 @@ NO_SUCH_CODE = "No table has that code. Check it, or ask your friend for the lin
 _KEYS = "seats"
 _MOST_KEYS = 50
 _STILL_WATCHING = 90
+_CASUAL_WAIT, _LEAGUE_WAIT = timedelta(days=9), timedelta(days=90)
+"""How long a table may stand with no clock running, and then be looked at."""
+_MOVES_IN_A_ROW = 5
+"""From one player's move to their next: up to four of the opponent's, across the end of a hand, and their own."""
 
 
 def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Table, int | None]:
@@ -36,14 +47,24 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
     except Table.DoesNotExist:
         raise Http404(NO_SUCH_TABLE) from None
     seat = seat_at(request, table)
+    if table.match and not table.over:
+        if seat is None:
+            seat = _claim(request, table)
+        else:
+            _renew(request, table, seat)
     if table.match and seat is None and not _may_watch(request, table, following):
         raise Http404(NO_SUCH_TABLE)
+    if seat is not None and not table.over:
+        keep_seat(request, table)
+        if seat in table.awaited:
+            table = play.welcome_back(table, seat)
+            seat = seat_at(request, table)
     return table, seat
 
 
 def _may_watch(request: HttpRequest, table: Table, following: bool) -> bool:
     """The query is slow, so a spectator who is `following` the table gets its cached answer."""
-    name = f"watching-{table.key}-{request.user.pk}-{request.session.session_key}"
+    name = f"watching-{table.key}-{table.access_version}-{request.user.pk}-{request.session.session_key}"
     if following and cache.get(name):
         return True
     allowed = access.fixtures(request).filter(match=table.match_id).exists()
@@ -52,11 +73,75 @@ def _may_watch(request: HttpRequest, table: Table, following: bool) -> bool:
 
 
 def seat_at(request: HttpRequest, table: Table) -> int | None:
-    if table.match:
-        return access.held_seat(request, table.match.fixture)
     keys = _keys(request)
-    own = (seat for seat in table.sitters.values() if seat.key in keys or (seat.user and seat.user == request.user))
+    own = [seat for seat in table.sitters.values() if seat.key in keys or (seat.user and seat.user == request.user)]
+    if table.match:
+        players = table.match.fixture.players
+        own = [seat for seat in own if _admitted(request, seat, players[seat.number])]
     return min((seat.number for seat in own), default=None)
+
+
+def _admitted(request: HttpRequest, seat: Seat, player: Player) -> bool:
+    """Whether the visitor, who has the seat's key or its account, still counts as its player."""
+    if seat.key in _keys(request):
+        return seat.key_admits(player) or access.own_players(request).filter(pk=player.pk).exists()
+    return seat.account_admits(player)
+
+
+def _renew(request: HttpRequest, table: Table, number: int) -> None:
+    """Tie a browser's seat to its player's account once it signs in, and to their new link if the old was revoked."""
+    seat = table.sitters[number]
+    assert table.match is not None
+    player = table.match.fixture.players[number]
+    if seat.key not in _keys(request):
+        return
+    if player.user_id and player.user_id == request.user.pk and seat.user_id != player.user_id:
+        seat.user_id = player.user_id
+        Seat.objects.filter(pk=seat.pk).update(user=player.user_id)
+    if seat.link_id is None and (link := access.own_links(request).filter(player=player).first()):
+        key = new_key()  # A lost phone, for which the link was revoked, has the old one.
+        if Seat.objects.filter(pk=seat.pk, key=seat.key).update(key=key, link=link):
+            seat.key, seat.link = key, link
+            remember(request, key)
+
+
+def _claim(request: HttpRequest, table: Table) -> int | None:
+    """A seat whose holder was not recorded goes to the first browser or account that comes as its player."""
+    assert table.match is not None
+    unclaimed = {number for number, seat in table.sitters.items() if not seat.key}
+    if not unclaimed or (number := access.held_seat(request, table.match.fixture)) not in unclaimed:
+        return None
+    assert number is not None
+    member = _member(request, table.match.fixture.players[number])
+    if seating.claim(table.sitters[number], member) and member.link:
+        remember(request, member.key)
+    del table.sitters
+    return seat_at(request, table)
+
+
+def sit_at_match(request: HttpRequest, fixture: Fixture) -> tuple[Table, int]:
+    """Seat the visitor at their league match, unless they hold a seat there already."""
+    table = Table.objects.whole().filter(match=fixture.match_id).first()
+    if table and (table.begun or not table.over) and (seat := seat_at(request, table)) is not None:
+        _renew(request, table, seat)
+        return seating.sit_at_match(fixture, seat), seat
+    if (seat := access.held_seat(request, fixture)) is None:
+        raise PermissionDenied("Only its two players can sit down to this match. Scan your card first.")
+    NEW_GAMES.spend(client_address(request))
+    member = _member(request, fixture.players[seat])
+    table = seating.sit_at_match(fixture, seat, member)
+    if table.over:
+        raise ValidationError("This match is over.", code="over")
+    if member.link:
+        remember(request, member.key)
+    return table, seat
+
+
+def _member(request: HttpRequest, player: Player) -> seating.Sitter:
+    """An account holds the seat only if the player is its own: on a borrowed phone, somebody else may be signed in."""
+    if isinstance(request.user, User) and player.user_id == request.user.pk:
+        return seating.Sitter(request.user, new_key())  # This key is shown to nobody, and marks the seat as held.
+    return seating.Sitter(None, new_key(), link=access.own_links(request).filter(player=player).first())
 
 
 def by_code(request: HttpRequest, typed: str) -> Table | None:
@@ -70,7 +155,7 @@ def by_code(request: HttpRequest, typed: str) -> Table | None:
 def own_tables(request: HttpRequest) -> QuerySet[Table]:
     """The visitor's casual tables, the latest first."""
     own = Q(key__in=_keys(request)) | (Q(user=request.user) if request.user.is_authenticated else Q(pk=None))
-    return Table.objects.filter(pk__in=Seat.objects.filter(own).values("table")).order_by("-pk")
+    return Table.objects.filter(pk__in=Seat.objects.filter(own).values("table"), match=None).order_by("-pk")
 
 
 def sitter(request: HttpRequest, name: str = "") -> seating.Sitter:
@@ -83,16 +168,31 @@ def sitter(request: HttpRequest, name: str = "") -> seating.Sitter:
 
 
 def remember(request: HttpRequest, key: str) -> None:
-    others = [each for each in request.session.get(_KEYS, []) if each != key]
-    store_for_guest(request, _KEYS, [key, *others][:_MOST_KEYS])
+    keys = [key, *(each for each in request.session.get(_KEYS, []) if each != key)]
+    if len(keys) > _MOST_KEYS:  # Seats at finished games go first, and then those against bots.
+        held = Seat.objects.filter(key__in=keys, table__ending="").values_list("key", "table__version")
+        worth = {key: 3} | {each: 1 if bot else 2 for each, bot in held if each != key}
+        keys = sorted(keys, key=lambda each: -worth.get(each, 0))[:_MOST_KEYS]
+    store_for_guest(request, _KEYS, keys)
+
+
+def move_seat_here(request: HttpRequest, key: str) -> Table:
+    """Give this browser the seat that has the key, and at a league's table its player's link too."""
+    seat = Seat.objects.filter(key=key).select_related("table", "link").first()
+    if seat is None or not seat.shown_key:
+        raise PermissionDenied("No seat has that link. It may have been freed or revoked, or its table cleared away.")
+    remember(request, key)
+    if seat.link:
+        access.remember_link(request, seat.link)
+    keep_seat(request, seat.table)
+    return seat.table
 
 
 def keep_seat(request: HttpRequest, table: Table) -> None:
-    """A guest's session lasts hours from their last visit, or for a slow game with a friend as long as a move may."""
+    """Keep a session that holds seats for as long as this game could go on without it."""
     if _KEYS in request.session and not table.over:
-        request.session.modified = True
-        if table.slow and not table.version_id:
-            request.session.set_expiry(2 * MOST_DAYS * DAY)
+        moves = timedelta(seconds=table.move_seconds * (1 if table.version_id else _MOVES_IN_A_ROW))
+        keep_for(request, moves + (_LEAGUE_WAIT if table.match_id else _CASUAL_WAIT))
 
 
 def opponents(request: HttpRequest) -> QuerySet[Version]:

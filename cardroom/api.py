@@ -17,11 +17,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.authentication import account
 from accounts.sessions import SessionStore
 from bots import access as bot_access
 from bots.competitions import entries
 from bots.models import Version
-from cardroom import access, clocks, downloads, play, presence, seating, streams
+from cardroom import access, clocks, downloads, interruptions, play, presence, seating, streams
 from cardroom.api_schema import CardTableSerializer
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from cardroom.serializers import state
@@ -32,6 +33,7 @@ from core.http import client_address
 from core.ids import parse_id
 from games.api.serializers import HouseRulesField
 from league import access as league_access
+from league.models import Fixture
 from upcard_kit.gin.judging import INPUT_ERRORS
 from upcard_kit.gin.notation import ACTIONS, read_move
 from upcard_kit.gin.rules import Rules, RulesError, preset
@@ -90,6 +92,10 @@ class NewTableSerializer(serializers.Serializer[Any]):
 class JoinSerializer(serializers.Serializer[Any]):
     code = serializers.CharField(max_length=40)
     name = serializers.CharField(max_length=30, default="", allow_blank=True, help_text="What a guest is called.")
+
+
+class FreeSeatSerializer(serializers.Serializer[Any]):
+    seat = serializers.IntegerField(min_value=0, max_value=1, help_text="In the match: 0 is its home player.")
 
 
 class MadeMoveSerializer(serializers.Serializer[Any]):
@@ -156,9 +162,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         fixture = league_access.fixtures(request).for_display().filter(match=given["match"]).first()
         if fixture is None:
             raise Http404("There is no such match.")
-        if (seat := league_access.held_seat(request, fixture)) is None:
-            raise PermissionDenied("Only its two players can sit down to this match.")
-        return self._seated(seating.sit_at_match(fixture, seat), seat, 201)
+        return self._seated(*access.sit_at_match(request, fixture), 201)
 
     @extend_schema(request=JoinSerializer, responses=CardTableSerializer)
     @action(detail=False, methods=["post"])
@@ -214,6 +218,18 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         table, seat = self._own(id)
         return Response(state(play.resign(table, seat), seat))
 
+    @extend_schema(request=FreeSeatSerializer, responses=CardTableSerializer, parameters=[ID])
+    @action(detail=True, methods=["post"])
+    def free(self, request: Request, id: str) -> Response:
+        """As an organiser, free a seat at a league's table. That cancels the hand in play."""
+        table, _ = self._find(id)
+        if table.match is None:
+            raise PermissionDenied("Only a league's table has an organiser who can free a seat.")
+        by, fixture = account(request), Fixture.objects.for_display().get(match=table.match_id)
+        league_access.require_organiser(request, fixture.league)
+        interruptions.free_seat(fixture, validated_data(FreeSeatSerializer, request)["seat"], by=by)
+        return Response(state(*access.find(request, id)))
+
     @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY}, parameters=[ID])
     @action(detail=True)
     def download(self, request: Request, id: str) -> HttpResponse:
@@ -238,8 +254,8 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         return table, seat
 
     def _seated(self, table: Table, seat: int, status: int) -> Response:
+        access.keep_seat(self.request, table)
         if not self.request.user.is_authenticated:
-            access.keep_seat(self.request, table)
             get_token(self.request)  # A guest who goes on by cookie needs it.
         return Response(state(play.reread(table), seat), status)
 

@@ -1,7 +1,8 @@
 """An uploaded bot at a table, played by a worker in the sandbox.
 
 The worker keeps the bot running between moves, unless other work waits or the person has gone quiet. Whoever has the
-table next plays the game so far through a new process, so that the bot knows all that it knew.
+table next plays the game so far through a new process, so that the bot knows all that it knew. A bot that
+then chooses other moves goes on without its memory, and the game is not rated.
 """
 
 import time
@@ -50,6 +51,7 @@ def host(lease: leases.Lease[BotSeat]) -> None:
             with suppress(_Diverged), closing(contestant.start(table.rules, limits, lease.heartbeat)) as player:
                 _BotProcess(lease, player, remembers).play(table)
                 break
+            BotSeat.objects.filter(pk=lease.job.pk).update(forgot=True)
         lease.hand_back()
 
 

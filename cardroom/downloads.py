@@ -2,15 +2,18 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 
 from cardroom.models import Table
+from games.models import Game as StoredGame
 from upcard_kit.arena import transcripts
-from upcard_kit.gin.game import Game
+from upcard_kit.arena.transcripts import Dealer, Reseeding, TableGame
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.packing import replay
+from upcard_kit.gin.seeds import Seed
 
 
 def match_file(table: Table) -> HttpResponse:
@@ -18,21 +21,37 @@ def match_file(table: Table) -> HttpResponse:
         raise PermissionDenied("The seed and the download appear when the game is over.")
     if not table.from_seed:
         raise PermissionDenied("This game began before it had a table, so it has no seed to check.")
-    packed = defaultdict(list)
-    for hand in table.hands.all():
-        packed[hand.game].append(bytes(hand.moves))
-    games = [(_played(table, number, packed[number]), packed[number]) for number in range(1, table.game.number + 1)]
-    lines = transcripts.table_lines(table.names, games, table.quitter)
+    dealer = _dealer(table)
+    void = table.match is not None and table.match.void
+    lines = transcripts.table_lines(table.names, dealer, list(_games(table, dealer)), void=void)
     headers = {"Content-Disposition": f'attachment; filename="table-{table.key[:8]}.jsonl"'}
     return HttpResponse("".join(f"{json.dumps(line)}\n" for line in lines), "application/jsonl", headers=headers)
 
 
-def _played(table: Table, number: int, hands: list[bytes]) -> Game:
-    game = table.game_number(number)
-    for moves in hands:
-        if game.hands:
-            game.deal()
-        hand = replay(moves, table.rules)
-        for _, do, card in hand.history:
-            game.play(Move(do, card, hand.declared))
-    return game
+def _dealer(table: Table) -> Dealer:
+    redeals = [each for each in table.interruptions if each.seed]
+    first, *later = (Seed(bytes.fromhex(each.seed), independent=True) for each in [*redeals, table])
+    changes = [Reseeding(each.game, each.hand, seed) for each, seed in zip(redeals, later, strict=True)]
+    return Dealer(table.rules, first, table.length.hollywood, table.length.hand_limit, changes)
+
+
+def _games(table: Table, dealer: Dealer) -> Iterator[TableGame]:
+    """The games that were dealt, and those that a league's match counts without a deal. Each ends as it does there."""
+    packed = defaultdict(list)
+    for hand in table.hands.all():
+        packed[hand.game].append(bytes(hand.moves))
+    ended = {game.number: game for game in StoredGame.objects.filter(match=table.match_id, over=True) if game.counts}
+    for number in range(1, max([1, *packed, *ended]) + 1):
+        game = dealer.begin(number)
+        for moves in packed[number]:
+            dealer.deal(game)
+            played = replay(moves, table.rules)
+            for _, do, card in played.history:
+                game.play(Move(do, card, played.declared))
+        if (stored := ended.get(number)) is None:
+            yield TableGame(game, packed[number], None if table.match_id else table.quitter)
+            continue
+        if stored.ending == StoredGame.Ending.TIME:
+            game.stop()
+        stated = (stored.winner, stored.points) if stored.ending == StoredGame.Ending.TOTALS else None
+        yield TableGame(game, packed[number], stored.forfeited_by, stated)

@@ -1,7 +1,7 @@
 """A card table and those who sit at it. `cardroom.seating` and `cardroom.play` make every change to one."""
 
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Self
@@ -20,7 +20,7 @@ from core import fields
 from games.models import HasLength, Match, seat_field
 from jobs.models import Job, JobQuerySet
 from league import online
-from league.models import Event
+from league.models import Event, Player, PlayerLink
 from upcard_kit.gin.game import Game
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
@@ -76,9 +76,13 @@ class TableQuerySet(models.QuerySet["Table"]):
         players = ["match__fixture__home", "match__fixture__away"]
         return self.select_related(*players).only(
             *(field.name for field in Table._meta.concrete_fields),
-            *(f"match__{name}" for name in ("over", "winner", "partnership", "hand_count", "game_count")),
+            *(f"match__{name}" for name in ("over", "winner", "ending", "partnership", "hand_count", "game_count")),
             *(f"match__fixture__{name}" for name in ("event", "match")),
-            *(f"{player}__{name}" for player in players for name in ("name", "user", "partner_0", "partner_1")),
+            *(
+                f"{player}__{name}"
+                for player in players
+                for name in ("name", "user", "active", "partner_0", "partner_1")
+            ),
         )
 
 
@@ -115,7 +119,10 @@ class Table(HasLength, HasClock):
     seen_at_0 = models.DateTimeField(null=True, help_text="When the player in seat 0 was last heard from.")
     seen_at_1 = models.DateTimeField(null=True, help_text="When the player in seat 1 was last heard from.")
     reserves = fields.JSONField(default=list, help_text="Each seat's seconds in reserve, as the move began.")
+    awaited = fields.JSONField(default=list, help_text="Seats whose clocks wait until their players are back.")
+    access_version = fields.PositiveIntegerField(default=0, help_text="Goes up when who may see what has changed.")
 
+    # How play stopped. `cardroom.results` gives the result, which at a league's table is the match's.
     ending = fields.CharField(max_length=10, choices=Ending.choices, blank=True)
     winner = seat_field("Empty for a draw, and for nobody's win.")
     changed_at = models.DateTimeField(default=timezone.now)
@@ -146,7 +153,12 @@ class Table(HasLength, HasClock):
 
     @cached_property
     def sitters(self) -> dict[int, "Seat"]:
-        return {seat.number: seat for seat in self.seats.select_related("user")}
+        return {seat.number: seat for seat in self.seats.select_related("user", "link")}
+
+    @cached_property
+    def interruptions(self) -> list["Interruption"]:
+        # Each raises the version, so most tables are spared the query.
+        return list(Interruption.objects.filter(match=self.match_id)) if self.match_id and self.access_version else []
 
     @property
     def names(self) -> list[str]:
@@ -210,13 +222,16 @@ class Table(HasLength, HasClock):
 
 
 class Seat(models.Model):
-    """Someone who has sat down. At a league's table the seat is its player's, whoever holds their link or account."""
+    """Someone who has sat down. The seat belongs to their account, or to whichever browser has its key."""
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="seats", db_index=False)
     number = fields.PositiveSmallIntegerField()
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="seats")
     name = fields.CharField(max_length=100, blank=True, help_text="A guest's or a bot's.")
     key = fields.CharField(max_length=32, blank=True, db_index=True, help_text="The secret that a guest holds it by.")
+    link = models.ForeignKey(
+        PlayerLink, models.SET_NULL, null=True, related_name="+", help_text="A member's. The key works while it does."
+    )
     mailed_at = models.DateTimeField(null=True, help_text="When they were last told that it is their move.")
 
     class Meta:
@@ -228,6 +243,41 @@ class Seat(models.Model):
     @property
     def shown_as(self) -> str:
         return str(self.user or self.name or ("Guest", "Friend")[self.number])
+
+    @property
+    def shown_key(self) -> str:
+        """The key, for the seat's holder, if it would give them the seat on another device."""
+        return self.key if self.link_id or not self.table.match_id else ""
+
+    def key_admits(self, player: Player) -> bool:
+        """At a league's table: whether the link by which they sat down is still this player's."""
+        return player.active and self.link is not None and self.link.player_id == player.pk
+
+    def account_admits(self, player: Player) -> bool:
+        return player.active and self.user_id is not None and self.user_id == player.user_id
+
+
+class Interruption(models.Model):
+    """An organiser freed a seat at a match's table, or resumed the table. If a hand was in play, it was cancelled."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="+")
+    seat = seat_field("The seat that was freed. Empty if the table was resumed.")
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    game = fields.PositiveIntegerField(default=0)
+    hand = fields.PositiveSmallIntegerField(default=0, help_text="The number of the hand that was dealt afresh.")
+    seed = fields.CharField(max_length=64, blank=True, help_text="The seed until then. Empty if play had not begun.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.in_words(["Seat 0", "Seat 1"])
+
+    def in_words(self, names: Sequence[str]) -> str:
+        what = "resumed the table" if self.seat is None else f"freed {names[self.seat]}'s seat"
+        cancelled = f" Hand {self.hand} of game {self.game} was cancelled and dealt afresh." if self.seed else ""
+        return f"An organiser {what}.{cancelled}"
 
 
 class PlayedHand(models.Model):
@@ -285,6 +335,7 @@ class BotSeat(Job):
     table = models.OneToOneField(Table, models.CASCADE, related_name="bot_seat")
     log = fields.JSONField(default=list, help_text="For its author: a hand, the moves made, and what it printed.")
     fault = fields.TextField(blank=True, help_text="For its author: why it forfeited.")
+    forgot = models.BooleanField(default=False, help_text="It was restarted, and played on without what it had seen.")
 
     objects = BotSeatQuerySet.as_manager()
 

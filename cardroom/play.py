@@ -6,15 +6,15 @@ So of two changes at once only one is made. A league's lock is taken only when a
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
-from cardroom import clocks, ratings
-from cardroom.models import BotSeat, PlayedHand, Table
-from games import actions, summaries
+from cardroom import clocks, ratings, results, signals
+from cardroom.models import BotSeat, Interruption, PlayedHand, Table, new_seed
+from games import actions
 from games.models import Game, Match
 from jobs.tasks import wake_workers
 from league.models import Fixture
@@ -25,11 +25,12 @@ from upcard_kit.gin.packing import pack
 from upcard_kit.house import next_move
 
 BOT = 1
+MOST_INTERRUPTIONS = 50
 Ending = Table.Ending
 
 _CHANGING = [
     *("stored_game", "results", "last_hand", "answered", "turn", "turn_began", "due_at", "reserves"),
-    *("ending", "winner", "changed_at", "heard_at", "seen_at_0", "seen_at_1"),
+    *("awaited", "ending", "winner", "changed_at", "heard_at", "seen_at_0", "seen_at_1"),
 ]
 
 
@@ -49,7 +50,7 @@ def read(key: str) -> Table:
 
 def settled(table: Table) -> Table:
     if table.over:
-        return table
+        return _resumed_if_stranded(table)
     with suppress(Stale):
         if table.match and not table.begun and (table.match.over or table.match.hand_count or table.match.game_count):
             end(table, Ending.CALLED_OFF)
@@ -62,6 +63,21 @@ def settled(table: Table) -> Table:
         else:
             end(table, Ending.TIME, 1 - table.turn)
     return reread(table)
+
+
+def _resumed_if_stranded(table: Table) -> Table:
+    """Releases before 0.2.0 could take back a match's ending and leave its table ended."""
+    if not (table.match and table.begun and table.ending != Ending.CALLED_OFF and may_go_on(table.match)):
+        return table
+    with suppress(Stale), writes.locked(Fixture.objects.for_display().get(match=table.match_id)) as match:
+        if may_go_on(match):
+            resume(table)
+    return reread(table)
+
+
+def may_go_on(match: Match) -> bool:
+    """Whether a match that began at a table has more to play there. It has none once final scores have been entered."""
+    return not match.over and not match.games.filter(ending=Game.Ending.TOTALS).exists()
 
 
 def reread(table: Table) -> Table:
@@ -104,7 +120,47 @@ def play(table: Table, moves: Sequence[Move]) -> None:
     for made in moves:
         table.game.play(made)
     clocks.stop(table, timezone.now())
+    table.awaited = [seat for seat in table.awaited if seat != table.turn]
     _go_on(table)
+
+
+def resume(table: Table) -> None:
+    """Go on at a league's table that ended early, with full reserves. The caller holds the league's lock."""
+    assert table.match is not None
+    table.ending, table.winner, table.reserves = "", None, [table.reserve_seconds] * 2
+    interrupt(table, Interruption(match=table.match), awaited=[0, 1])
+    signals.table_resumed.send(Table, table=table)
+
+
+def interrupt(table: Table, record: Interruption, awaited: list[int]) -> None:
+    """Cancel any hand in play, and deal it afresh from a new seed. The caller holds the league's lock."""
+    if len(table.interruptions) >= MOST_INTERRUPTIONS:
+        raise ValidationError(
+            f"This table has been resumed or had a seat freed {MOST_INTERRUPTIONS} times, which is the most. "
+            "Enter its result instead.",
+            code="too_many_interruptions",
+        )
+    if table.begun:
+        record.game, record.hand, record.seed = table.game.number, len(table.game.hands) + 1, table.seed
+        clocks.stop(table, timezone.now())
+        table.seed, table.awaited, table.answered, table.turn = new_seed(), awaited, {}, None
+        table.game.redeal(table.deal_seed)
+        _go_on(table)
+    else:
+        store(table)
+    Table.objects.filter(pk=table.pk).update(seed=table.seed, access_version=F("access_version") + 1)
+    record.save()
+
+
+def welcome_back(table: Table, seat: int) -> Table:
+    """Let an awaited player's clock run. The moment stays, so that a move which the other is making still counts."""
+    table.awaited.remove(seat)
+    if table.turn == seat:
+        clocks.start(table, timezone.now())
+    changes = {name: getattr(table, name) for name in _CHANGING}
+    unchanged = Table.objects.filter(pk=table.pk, moment=table.moment, access_version=table.access_version)
+    unchanged.update(access_version=F("access_version") + 1, **changes)
+    return reread(table)
 
 
 def leave(table: Table) -> Table:
@@ -163,6 +219,8 @@ def _go_on(table: Table) -> None:
             game.play(next_move(table.house, game.hand, game.points, game.seed.for_bot(len(game.hands) + 1, BOT)))
         else:
             clocks.start(table, timezone.now(), after_showdown=bool(ended))
+            if table.turn in table.awaited:
+                table.due_at = None
             break
     table.stored_game = table.game.to_dict()
     if not ended:  # One statement, so SQLite's lock is not held while this thread waits for Python's.
@@ -182,23 +240,11 @@ def _after_hand(table: Table, hand: PlayedHand) -> None:
     if not game.over:
         game.deal()
         return
-    score = game.score
-    table.results += [[each.winner, *each.totals] for each in [column.score for column in score.columns] or [score]]
-    if (match := match_summary(table, table.results)).over:
+    table.results += results.finished(game.score)
+    if (match := results.summary(table, table.results)).over:
         _close(table, Ending.PLAYED, match.winner)
     else:
         table.game = table.game_number(game.number + 1)
-
-
-def match_summary(table: Table, results: list[list[Any]]) -> Match:
-    """An unsaved match of the table's length, summed up from each game's winner and totals as a league's would be."""
-    match = Match(length_kind=table.length_kind, length_count=table.length_count)
-    games = [
-        Game(number=number, over=True, winner=winner, points_0=first, points_1=second, total_0=first, total_1=second)
-        for number, (winner, first, second) in enumerate(results, start=1)
-    ]
-    summaries.summarise_match(match, games)
-    return match
 
 
 def _close(table: Table, ending: str, winner: int | None) -> None:

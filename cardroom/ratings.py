@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet, Sum
 
 from accounts.models import User
 from bots.models import Rung, Version
-from cardroom.models import BotGame, Table
+from cardroom.models import BotGame, BotSeat, Table
 from league.models import Event
 from upcard_kit.arena.ranking import rate_against
 
@@ -33,12 +33,22 @@ class Standing(NamedTuple):
 
 
 def record(table: Table) -> None:
-    """Count a table that has ended, if it is rated and the person made a move."""
+    """Count a table that has ended, if it is rated, the person made a move, and the bot kept its memory."""
     user = table.sitters[0].user
-    if user and table.rated and "0" in table.answered and table.ending != Table.Ending.CALLED_OFF:
+    if (
+        user
+        and table.rated
+        and "0" in table.answered
+        and table.ending != Table.Ending.CALLED_OFF
+        and not bot_forgot(table)
+    ):
         assert table.version_id is not None
         score = 0.5 if table.winner is None else 1 - table.winner
         BotGame.objects.create(user=user, version_id=table.version_id, score=score)
+
+
+def bot_forgot(table: Table) -> bool:
+    return table.hosted and BotSeat.objects.filter(table=table, forgot=True).exists()
 
 
 def standings(user: User, events: QuerySet[Event]) -> Iterator[Standing]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from accounts.models import User
@@ -15,7 +16,7 @@ from bots.models import HOUSE, Version
 from cardroom import clocks, play
 from cardroom.models import SEEN_AT, BotSeat, OnlineEvent, OpenBot, Seat, Table
 from games import actions
-from league.models import Event, Fixture
+from league.models import Event, Fixture, Player, PlayerLink
 from league.results import writes
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.installer import check_rules
@@ -23,6 +24,11 @@ from upcard_kit.gin.rules import Rules
 
 GIVES_WAY_AFTER = timedelta(minutes=15)
 """A table that has been silent for this long does not keep others from an uploaded bot."""
+SEAT_TAKEN = (
+    "{name} has sat down from another browser or account, and only that one sees the cards. To move here, sign in "
+    "to that account, or open the link that the other browser shows under “The deal, and this table's links”. "
+    "If you cannot, or if that was not you, ask an organiser to free the seat."
+)
 
 
 class Sitter(NamedTuple):
@@ -31,6 +37,8 @@ class Sitter(NamedTuple):
     user: User | None
     key: str = ""
     name: str = ""
+    link: PlayerLink | None = None
+    """At a league's table, the link that shows who they are."""
 
 
 def open_table(
@@ -127,12 +135,17 @@ def _is_ready(table: Table, seat: int) -> bool:
     return (table.slow or table.is_present(1 - seat)) and table.seats.filter(number=1 - seat).exists()
 
 
-def sit_at_match(fixture: Fixture, seat: int) -> Table:
-    """Sit down to a league's match, or say that one is still waiting. It begins when both players are there."""
+def sit_at_match(fixture: Fixture, seat: int, sitter: Sitter | None = None) -> Table:
+    """Give `sitter` a seat at a league's match, or with none say that its holder is still waiting.
+
+    The match begins when both players are there.
+    """
     with writes.changing(fixture) as match:
         table = Table.objects.whole().filter(match=match).first()
         if table and table.begun:
-            return table
+            if sitter and not table.over:
+                _take(table, seat, sitter)
+            return play.reread(table)
         if problem := why_not_online(fixture):
             raise ValidationError(problem, code="not_online")
         online = OnlineEvent.objects.get(event=fixture.event)
@@ -143,11 +156,34 @@ def sit_at_match(fixture: Fixture, seat: int) -> Table:
         if table and table.over:
             table.delete()
         table, _ = Table.objects.update_or_create(match=match, defaults={**terms, SEEN_AT[seat]: timezone.now()})
+        _vacate_lapsed(table, fixture)
+        if sitter:
+            _take(table, seat, sitter)
         Seat.objects.get_or_create(table=table, number=seat)
         if _is_ready(table, seat):
             actions.take_over(match)
             play.begin(table)
     return play.reread(table)
+
+
+def _vacate_lapsed(table: Table, fixture: Fixture) -> None:
+    """Before the deal, a seat falls vacant if its link is revoked or somebody else is paired in its place."""
+    for seat in table.seats.exclude(key="").select_related("link"):
+        player = Player.objects.get(pk=fixture.players[seat.number].pk)
+        if not (seat.key_admits(player) or seat.account_admits(player)):
+            seat.delete()
+            Table.objects.filter(pk=table.pk).update(access_version=F("access_version") + 1)
+
+
+def _take(table: Table, number: int, sitter: Sitter) -> None:
+    seat, _ = Seat.objects.get_or_create(table=table, number=number)
+    if not claim(seat, sitter):
+        raise ValidationError(SEAT_TAKEN.format(name=table.names[number]), code="seat_taken")
+
+
+def claim(seat: Seat, sitter: Sitter) -> bool:
+    """Take a seat at a league's table if nobody holds it. Releases before 0.2.0 did not record who had sat down."""
+    return bool(Seat.objects.filter(pk=seat.pk, key="").update(**sitter._asdict()))
 
 
 def why_not_online(fixture: Fixture) -> str:

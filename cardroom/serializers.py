@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from cardroom import clocks, play
+from cardroom import clocks, play, ratings, results
 from cardroom.models import BotSeat, Table
 from jobs import queue
 from jobs.models import Queue, Worker
@@ -12,14 +12,14 @@ from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.notation import write_spread
 from upcard_kit.gin.packing import replay
-from upcard_kit.gin.scoring import GameScore
 
 T = TypeVar("T")
 
 
 def state(table: Table, seat: int | None) -> dict[str, Any]:
     """What the API answers."""
-    side = seat or 0
+    seat = still_held(table, seat)
+    side, result = seat or 0, results.of(table)
     invites = seat is not None and not table.match_id and not table.version_id
     return {
         "id": table.key,
@@ -27,7 +27,7 @@ def state(table: Table, seat: int | None) -> dict[str, Any]:
         "url": table.get_absolute_url(),
         "match": table.match_id,
         "seat": seat,
-        "seat_key": table.sitters[seat].key or None if seat is not None and not table.match_id else None,
+        "seat_key": table.sitters[seat].shown_key or None if seat is not None else None,
         "players": own_first(table.names, side),
         "rules": table.rule_settings,
         "length": {"kind": table.length_kind, "count": table.length_count},
@@ -37,20 +37,25 @@ def state(table: Table, seat: int | None) -> dict[str, Any]:
         "game": table.game.number if table.begun else None,
         "view": _view(table, seat) if table.begun else None,
         "legal_moves": [_move(move) for move in legal_moves(table, seat)],
-        "scores": own_first(scores(table), side),
-        "games": [
-            {"winner": _relative(won, side), "totals": own_first(totals, side)} for won, *totals in results(table)
-        ],
-        "columns": [own_first(each.score.totals, side) for each in score(table).columns] if table.begun else [],
+        "scores": own_first(result.scores, side),
+        "games": [{"winner": _relative(won, side), "totals": own_first(totals, side)} for won, *totals in result.games],
+        "columns": [own_first(each.score.totals, side) for each in result.sheet.columns] if result.sheet else [],
         "clocks": readings(table, side),
         "present": presences(table, side),
         "last_hand": _showdown(table, side),
         "over": table.over,
-        "ending": table.ending or None,
-        "winner": _relative(table.winner, side),
+        "ending": result.ending or None,
+        "winner": _relative(result.winner, side),
+        "void": result.match.void,
+        "notices": notices(table),
         "seed_hash": table.deal_seed.commitment if table.from_seed else None,
         "seed": table.seed if table.over and table.from_seed else None,
     }
+
+
+def still_held(table: Table, seat: int | None) -> int | None:
+    """A seat that was freed while a request was under way must not show that request the fresh deal."""
+    return seat if seat is not None and seat in table.sitters else None
 
 
 def readings(table: Table, side: int) -> list[dict[str, float | bool]]:
@@ -69,25 +74,12 @@ def legal_moves(table: Table, seat: int | None) -> list[Move]:
     return table.game.hand.legal_moves() if seat is not None and seat == table.turn else []
 
 
-def score(table: Table) -> GameScore:
-    return table.game.score_if(table.quitter)
-
-
-def scores(table: Table) -> tuple[int, int]:
-    """The hand points of the game in play, by seat. Once it has been played out, its totals with the bonuses."""
-    if not table.begun:
-        return 0, 0
-    return table.game.score.totals if table.game.over else table.game.points
-
-
-def results(table: Table) -> list[list[Any]]:
-    """The winner and the two totals of each game that has been played out.
-
-    A Hollywood sheet's games close one by one, and the table stores them only when all three have.
-    """
-    if not (table.begun and table.length.hollywood):
-        return list(table.results)
-    return [[each.score.winner, *each.score.totals] for each in table.game.score.columns if each.score.over]
+def notices(table: Table) -> list[str]:
+    """What has been done to the table that its players did not do."""
+    if ratings.bot_forgot(table):
+        unrated = ", so this game is not rated" if table.rated else ""
+        return [f"{table.names[play.BOT]} was restarted and lost its memory of the play{unrated}."]
+    return [each.in_words(table.names) for each in table.interruptions]
 
 
 def just_ended(table: Table) -> list[int]:
@@ -109,6 +101,8 @@ def waiting_for(table: Table, *, invites: bool = False) -> str:
         if len(table.sitters) == 2:
             return "Waiting for both players to be at the table."
         return "Waiting for your friend to sit down." if invites else "Waiting for both players to sit down."
+    if table.turn in table.awaited:
+        return f"Waiting for {table.names[table.turn]} to come back to the table. Their clock is stopped."
     if not table.hosted or table.turn != play.BOT or BotSeat.objects.running().filter(table=table).exists():
         return ""
     assert table.version is not None

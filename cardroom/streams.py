@@ -54,8 +54,8 @@ def check_capacity() -> None:
 
 
 async def wait_for_change(table: Table, seconds: float) -> bool:
-    """Wait until the stored table has left this one's moment, and say whether it did in time."""
-    return await _watcher.wait(table.key, table.moment, seconds)
+    """Wait until the stored table has left this one's moment or access version, and say whether in time."""
+    return await _watcher.wait(table.key, table.moment + table.access_version, seconds)
 
 
 def end_all() -> None:
@@ -74,7 +74,7 @@ def events(table: Table, audience: Audience) -> StreamingHttpResponse:
 
 async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterator[bytes]:
     yield first
-    until = time.monotonic() + LONGEST_WAIT
+    until, admitted_at = time.monotonic() + LONGEST_WAIT, table.access_version
     with suppress(Table.DoesNotExist, Error):  # The client's next request gets the error.
         while not (table.over or _watcher.stopped) and (left := until - time.monotonic()) > 0:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
@@ -88,6 +88,9 @@ async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterat
                 if not audience.seated:
                     await _watcher.give_way()
                 table, event = await asyncio.wrap_future(_thread.submit(_render, table.key, audience))
+                if table.access_version != admitted_at:  # Their next request finds out what they may see now.
+                    yield ASK_AGAIN
+                    return
                 yield event
 
 
@@ -159,7 +162,8 @@ def _moments(keys: list[str]) -> dict[str, int]:
     try:
         with connection.cursor() as cursor:
             cursor.execute(
-                f"SELECT key, moment FROM {Table._meta.db_table} WHERE key IN ({listed})", [json.dumps(keys)]
+                f"SELECT key, moment + access_version FROM {Table._meta.db_table} WHERE key IN ({listed})",
+                [json.dumps(keys)],
             )
             return dict(cursor.fetchall())
     except Error as error:  # Everyone is woken, and their own request says what is wrong.

@@ -17,6 +17,7 @@ urlpatterns = [
     path("tables/<id>/hands/<int:game>/<int:number>/", room.hand, name="hand"),
     path("matches/<int:pk>/table/", settings.sit, name="sit"),
     path("matches/<int:pk>/table/void/", settings.void, name="void"),
+    path("matches/<int:pk>/table/seats/<int:seat>/free/", settings.free_seat, name="free_seat"),
     path("events/<int:pk>/online/", settings.event_terms, name="event_terms"),
     path("bots/<int:pk>/people/", settings.bot_terms, name="bot_terms"),
     path("matches/<int:pk>/replay/<int:game>/<int:number>/", replay.replay, name="replay"),

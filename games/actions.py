@@ -13,6 +13,7 @@ from games import summaries
 from games.history import Recorder, remove, store
 from games.lengths import Length
 from games.models import Game, Hand, Match
+from upcard_kit.gin.game import MAX_CANCELLED_IN_A_ROW, MAX_HANDS
 from upcard_kit.gin.game import Game as GameInPlay
 from upcard_kit.gin.notation import NotationError, read_facts
 from upcard_kit.gin.packing import pack
@@ -181,9 +182,17 @@ def set_first_dealer(game: Game, seat: int | None, by: Recorder) -> None:
     store(game, by)
 
 
-def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, winner: int | None) -> None:
-    """Store a game's final scores. Any hands in it are kept, but no longer count."""
-    check_reported(match)
+def set_totals(
+    match: Match, game: Game, totals: tuple[int, int], by: Recorder, winner: int | None, *, at_table: bool = False
+) -> None:
+    """Store a game's final scores. Any hands in it are kept, but no longer count.
+
+    Of a match `at_table`, only a game that was not played out there can be given them.
+    """
+    if not at_table or _played_out(game):
+        check_reported(match)
+    elif match.games.filter(number__lt=game.number, over=True).count() < game.number - 1:
+        raise ValidationError("Give the final scores of the earlier games first.", code="out_of_order")
     check_totals(totals)
     _set_ending(game, Game.Ending.TOTALS)
     game.total_0, game.total_1 = totals
@@ -191,13 +200,13 @@ def set_totals(match: Match, game: Game, totals: tuple[int, int], by: Recorder, 
     _refresh_summaries(match, store(game, by))
 
 
-def set_all_totals(match: Match, totals: Sequence[tuple[int, int]], by: Recorder) -> None:
+def set_all_totals(match: Match, totals: Sequence[tuple[int, int]], by: Recorder, *, at_table: bool = False) -> None:
     """State the final scores of the first games, such as the three of a Hollywood card."""
     games = {game.number: game for game in Game.objects.filter(match=match)}
     for number, stated in enumerate(totals, start=1):
         game = games.get(number) or Game(match=match, number=number)
         if (game.total_0, game.total_1) != stated:
-            set_totals(match, game, stated, by, None)
+            set_totals(match, game, stated, by, None, at_table=at_table)
 
 
 def stop_game(match: Match, by: Recorder) -> None:
@@ -247,13 +256,13 @@ def void_match(match: Match, by: Recorder) -> None:
 
 def resume_game(match: Match, game: Game, by: Recorder) -> None:
     """Take back a game's stated totals, forfeit or stop, so that its hands decide it again."""
+    if _dealt_by_referee(match, game):
+        check_reported(match)
     _clear_ending(match, game, by)
     _void_if_stopped_unscored(match, by)
 
 
 def _clear_ending(match: Match, game: Game, by: Recorder) -> None:
-    if _dealt_by_referee(match, game):
-        check_reported(match)
     _set_ending(game, "")
     if match.length.in_columns(game.number, game):  # Its hands score the later games too.
         for later in Game.objects.filter(match=match, number__gt=game.number):
@@ -268,6 +277,15 @@ def resume_match(match: Match, by: Recorder) -> None:
             if game.ending not in (Game.Ending.TIME, Game.Ending.FORFEIT) or _dealt_by_referee(match, game):
                 break
             _clear_ending(match, game, by)
+    _set_match_ending(match, "", by)
+
+
+def resume_at_table(match: Match, by: Recorder) -> None:
+    """Take back a voiding, or else every ending that the cards did not bring about, even a resignation."""
+    if not match.void:
+        for game in Game.objects.filter(match=match).exclude(ending="").order_by("-number"):
+            if not _played_out(game):
+                _clear_ending(match, game, by)
     _set_match_ending(match, "", by)
 
 
@@ -321,6 +339,14 @@ def _put(match: Match, hand: Hand, game: Game, number: int, by: Recorder) -> Non
 def _dealt_by_referee(match: Match, game: Game) -> bool:
     """False for a game that an organiser's forfeit added to a refereed match."""
     return match.refereed and game.first_dealer is not None
+
+
+def _played_out(game: Game) -> bool:
+    """Whether its hands ended it. The rules stop a game themselves if it goes on for too long."""
+    if game.ending != Game.Ending.TIME:
+        return game.over and not game.ending
+    cancelled = game.hands.filter(number__gt=game.hand_count - MAX_CANCELLED_IN_A_ROW, knocker=None)
+    return game.hand_count == MAX_HANDS or cancelled.count() == MAX_CANCELLED_IN_A_ROW
 
 
 def _set_ending(game: Game, ending: str, forfeited_by: int | None = None) -> None:

@@ -8,6 +8,8 @@ online_mode_wanted = Signal()
 """Sent with `event`. Receivers return one of the modes of `league.online`, or an empty string."""
 league_changed = Signal()
 """Sent by a worker with `league`, an id, about a second after a change to that league. It may have been deleted."""
+history_wanted = Signal()
+"""Sent with `fixture`. Receivers return more `corrections.Change`s for the history of its match."""
 
 # The rest are sent under the league's lock, inside the change's transaction. A receiver that raises
 # `ValidationError` refuses the change, whichever page, admin or API call asked for it.
@@ -24,3 +26,5 @@ match_rebuilt = Signal()
 """Sent with `match`, whose totals have been recomputed. Whoever keeps sums of its games recomputes those."""
 event_moved = Signal()
 """Sent with `event`, which is in a new state, and `was`: its state before."""
+online_match_ruled = Signal()
+"""Sent with a `match` that began online, which an organiser has changed. Receivers say what followed, in a list."""

@@ -55,7 +55,7 @@ class Subject:
 
     @property
     def over(self) -> bool:
-        """A league's table goes on if its match is voided and put back before anyone looks, so both must be over."""
+        """Whether no card of it can still matter. At a league's table, both the table and the match must be over."""
         if (match := self.source.match) is None:
             return isinstance(self.source, Table) and self.source.over
         return match.over and not Table.objects.unfinished().filter(match=match, stored_game__isnull=False).exists()

@@ -13,6 +13,7 @@ from django.http import HttpRequest
 
 from accounts.models import User
 from bots.models import Duel
+from cardroom.models import Table
 from core.http import client_address
 from core.ratelimit import RateLimit
 from jobs.attempts import attempt, store_with_retries
@@ -100,6 +101,11 @@ def review(lease: Lease[Review]) -> None:
 
 def prune(duel: Duel, **details: Any) -> None:
     Review.objects.filter(match=duel.pk).delete()
+
+
+def forget_resumed(table: Table, **details: Any) -> None:
+    """The review of a game that goes on after all would lack its later hands."""
+    Review.objects.filter(match=table.match_id, game=table.game.number).delete()
 
 
 class Progress:

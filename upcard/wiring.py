@@ -6,6 +6,7 @@ receives it. A signal's receivers are called in the order in which they are conn
 
 from datetime import datetime, timedelta
 
+from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -18,7 +19,7 @@ from bots.competitions import duels, entries, quotas
 from bots.courses import roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
-from cardroom import bot_seat
+from cardroom import bot_seat, interruptions
 from cardroom import signals as cardroom
 from cardroom import tasks as table_tasks
 from cardroom.models import BotSeat, OnlineEvent
@@ -33,6 +34,7 @@ from jobs.wakeups import send_on_commit
 from league import leagues
 from league import signals as league
 from league import tasks as league_tasks
+from league.models import Event, League, Player, PlayerLink
 from reviews import jobs as review_jobs
 from reviews.models import Review
 from reviews.views import replays
@@ -76,6 +78,8 @@ PANELS = {
     "bot match": ["bots/on_match.html"],
     "bot actions": ["cardroom/on_bot.html"],
     "fixture": ["cardroom/on_match.html"],
+    "corrections": ["cardroom/on_corrections.html"],
+    "league file": ["cardroom/on_export.html"],
     "match": ["reviews/on_match.html"],
     "person": ["reviews/on_player.html"],
     "replay": ["reviews/on_replay.html"],
@@ -134,7 +138,14 @@ league.event_planned.connect(quotas.check_plan)
 league.event_planned.connect(entries.check_own_rules)
 league.event_grew.connect(quotas.check_queue)
 league.match_rebuilt.connect(duels.rebuild)
+league.online_match_ruled.connect(interruptions.follow_match)
+league.history_wanted.connect(interruptions.history)
+
+post_delete.connect(interruptions.check_viewers_again, sender=PlayerLink)
+for model in (Player, Event, League):
+    post_save.connect(interruptions.check_viewers_again, sender=model)
 
 bots.duel_pruned.connect(review_jobs.prune)
 
 cardroom.replay_context_wanted.connect(replays.review_of_hand)
+cardroom.table_resumed.connect(review_jobs.forget_resumed)

@@ -5,14 +5,15 @@ from functools import cache
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from bots.models import Bot, Version
-from cardroom import access, seating
+from cardroom import access, interruptions, seating
 from cardroom.models import OnlineEvent, Table
 from league import access as league_access
-from league.models import Fixture
+from league.models import Fixture, League
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.hand import Hand
 
@@ -28,16 +29,35 @@ def online_play(context: template.RequestContext, fixture: Fixture) -> dict[str,
         return {}
     seat = league_access.held_seat(context.request, fixture)
     begun = table is not None and table.begun
+    vacant = table is not None and begun and not table.over and seat not in table.sitters
     return {
         "terms": terms,
         "table": table if begun else None,
         "seated": seat is not None,
         "your_move": table is not None and seat is not None and table.turn == seat,
-        "may_sit": seat is not None and not begun and not seating.why_not_online(fixture),
+        "may_sit": seat is not None and (vacant or not (begun or seating.why_not_online(fixture))),
         "waiting": [fixture.players[each] for each in table.sitters if each != seat]
         if table and not table.over
         else [],
+        "interruptions": list(interruptions.history(fixture)) if table else [],
     }
+
+
+@register.simple_tag
+def table_rulings(fixture: Fixture) -> dict[str, Any]:
+    """What an organiser can do to a match's table."""
+    table = Table.objects.filter(match=fixture.match_id).first()
+    if table is None:
+        return {"lost": fixture.at_table and fixture.match is not None and not fixture.match.over}
+    return {
+        "seats": [] if table.over else [(number, fixture.players[number]) for number in sorted(table.sitters)],
+        "may_resume": table.begun and table.over and table.ending != Table.Ending.PLAYED,
+    }
+
+
+@register.simple_tag
+def unfinished_online(league: League) -> QuerySet[Fixture]:
+    return interruptions.unfinished(league)
 
 
 @register.simple_tag(takes_context=True)

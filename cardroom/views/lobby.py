@@ -1,7 +1,7 @@
 """The lobby: start a casual game, join one by link or code, or go back to the last."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -10,7 +10,7 @@ from accounts.models import User
 from bots.competitions import entries
 from bots.models import Version
 from cardroom import access, ratings, seating
-from cardroom.models import Seat, Table
+from cardroom.models import Table
 from cardroom.views import room
 from cardroom.views.forms import CLOCKS, CodeForm, NameForm
 from core.idempotency import idempotency_exempt
@@ -29,7 +29,7 @@ _MOST_LISTED = 20
 def start(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with errors_as_messages(request):
-            return redirect(_open(request))
+            return _to_seat(request, _open(request))
     own = list(access.own_tables(request).prefetch_related("seats__user")[:_MOST_LISTED])
     usual = request.POST.get("bot") or request.GET.get("bot") or next((one.house for one in own if one.house), "simple")
     latest = access.opponents(request).filter(bot__house=False).order_by("-pk")[:200]
@@ -49,6 +49,11 @@ def start(request: HttpRequest) -> HttpResponse:
     if isinstance(request.user, User):
         context["standings"] = list(ratings.standings(request.user, league_access.events(request)))
     return render(request, "cardroom/start.html", context)
+
+
+def _to_seat(request: HttpRequest, table: Table) -> HttpResponse:
+    access.keep_seat(request, table)
+    return redirect(table)
 
 
 def _open(request: HttpRequest) -> Table:
@@ -104,7 +109,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         del form.fields["name"]
     if form.is_valid():
         with errors_on_form(form):
-            return redirect(seating.join(table, access.sitter(request, form.cleaned_data.get("name", ""))))
+            return _to_seat(request, seating.join(table, access.sitter(request, form.cleaned_data.get("name", ""))))
     rules = next((f"{name.capitalize()} rules" for name in PRESETS if PRESETS[name] == table.rules), "House rules")
     lede = f"{rules}, to {table.rules.target}, at {table.clock_in_words}. It begins when you are both at the table."
     return form_page(request, f"Play {table.names[0]}", form, "Sit down", lede=lede)
@@ -112,8 +117,5 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 
 @never_cache
 def by_seat_key(request: HttpRequest, key: str) -> HttpResponse:
-    """A guest's own link, which takes their seat to another phone."""
-    if (seat := Seat.objects.filter(key=key).select_related("table").first()) is None:
-        raise PermissionDenied("No seat has that link. Its table may have been cleared away.")
-    access.remember(request, key)
-    return redirect(seat.table)
+    """A seated player's own link, which takes their seat to another phone."""
+    return redirect(access.move_seat_here(request, key))

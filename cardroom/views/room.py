@@ -1,6 +1,5 @@
 """The page of one table. It works as plain forms; static/js/room.js asks for the room alone, and keeps it live."""
 
-from functools import partial
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -10,16 +9,16 @@ from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.functional import SimpleLazyObject
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from cardroom import access, clocks, downloads, play, presence, serializers, streams
+from cardroom import access, clocks, downloads, play, presence, results, seating, serializers, streams
 from cardroom.models import Table
 from cardroom.positions import in_words, position
 from cardroom.replay import render_replay, stepped
 from core.http import public_url
 from core.idempotency import idempotency_exempt
+from league import access as league_access
 from league.views.shortcuts import number, show_error
 from upcard_kit.gin.cards import CardError
 from upcard_kit.gin.hand import Hand
@@ -27,9 +26,7 @@ from upcard_kit.gin.notation import NotationError, read_move
 from upcard_kit.gin.packing import replay
 from upcard_kit.gin.scoring import score_game
 
-NO_SEAT = (
-    "This browser has no seat here, so that was not played. If you signed out, sign in again or open your own link."
-)
+NO_SEAT = "This browser has no seat here, so that was not played. If you signed out, sign in again. If not, reload."
 _LATEST_PLAYS = 4
 
 
@@ -43,15 +40,25 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
         try:
             found = _act(request, found, seat)
         except ValidationError as invalid:
-            found, error = play.reread(found), " ".join(invalid.messages)
+            (found, seat), error = access.find(request, id), " ".join(invalid.messages)
     if "Upcard-Part" in request.headers:
         return HttpResponse(_room(request, seat, found, error))
     if request.method == "POST":
         if error:
             show_error(request, error)
         return redirect(found)
-    access.keep_seat(request, found)
-    return render(request, "cardroom/table.html", _context(request, found, seat))
+    return render(request, "cardroom/table.html", _context(request, found, seat) | _unseated(request, found, seat))
+
+
+def _unseated(request: HttpRequest, table: Table, seat: int | None) -> dict[str, Any]:
+    """For a member who has come to their own match without its seat: the way to sit down, or why they cannot."""
+    if seat is not None or not table.match or table.over:
+        return {}
+    if (own := league_access.held_seat(request, table.match.fixture)) is None:
+        return {}
+    if own in table.sitters:
+        return {"seat_taken": seating.SEAT_TAKEN.format(name=table.names[own])}
+    return {"may_sit_as": table.names[own]}
 
 
 @idempotency_exempt
@@ -119,10 +126,12 @@ def _act(request: HttpRequest, table: Table, seat: int | None) -> Table:
 
 def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, Any]:
     """It has every name that the room's templates ask for, as looking for one that is missing is slow."""
+    seat = serializers.still_held(table, seat)
     side = seat or 0
     # Someone who calls themselves "You" must not be taken for the reader.
     names = ["You" if place == seat else "“You”" if name == "You" else name for place, name in enumerate(table.names)]
     casual = seat is not None and not table.match_id
+    key = seat is not None and table.sitters[seat].shown_key
 
     def link(route: str, secret: str) -> str:
         return public_url(request, reverse(route, args=[secret]))
@@ -133,9 +142,10 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
         "waiting": serializers.waiting_for(table, invites=casual),
         "check_in": presence.check_in_seconds(table, seat),
         "invitation": casual and 1 not in table.sitters and link("cardroom:join", table.code),
-        "own_link": casual and table.sitters[side].key and link("cardroom:seat", table.sitters[side].key),
+        "own_link": key and link("cardroom:seat", key),
+        "notices": serializers.notices(table),
         "fixture": table.match.fixture if table.match else None,
-        "has_sat": seat is not None and not table.begun and seat in table.sitters,
+        "has_sat": seat is not None and not table.begun,
         "my_turn": seat is not None and seat == table.turn,
         "bot_seat": table.bot_seat if access.reads_log(request, table) else None,
     }
@@ -149,26 +159,27 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
     hand = (serializers.last_hand(table) if showdown else None) or game.hand
     shown = position(hand, names, [] if seat is None else [seat])
     seats: Any = shown["seats"]
-    results = serializers.results(table)
+    result = results.of(table)
     just_ended = serializers.just_ended(table) if showdown and not table.over else []
-    totals = results[just_ended[-1] - 1][1:] if just_ended else serializers.scores(table)
+    totals = result.games[just_ended[-1] - 1][1:] if just_ended else result.scores
     for place in (0, 1):
         seats[place]["total"] = totals[place]
         timed = not (table.over or table.house or (place == play.BOT and table.version_id))
         seats[place]["clock"] = clocks.reading(table, place) if timed else None
         shows_presence = not (table.over or table.version_id or place == seat)
         seats[place]["presence"] = ("here" if table.is_present(place) else "away") if shows_presence else ""
-    games_won = play.match_summary(table, results).games_won if table.length.most_games > 1 else None
+    games_won = result.match.games_won if table.length.most_games > 1 else None
     legal = [] if showdown else serializers.legal_moves(table, seat)
     return {
         **shown,
         **{"near": seats[side], "far": seats[1 - side], "seen": seen, "ended": ended, "game": game},
-        "sheet": SimpleLazyObject(partial(serializers.score, table)),
+        "sheet": result.sheet,
+        "other_games": _other_games(table, result),
         "may": {move.do for move in legal},
         "knock_cards": [move.card for move in legal if move.do == "knock"],
         "doubled": table.rules.spade_doubles and hand.upcard.suit == "S",
-        "game_just_won": ". ".join(_game_in_words(each, results[each - 1], names) for each in just_ended),
-        "result": _result(table, names) if table.over else "",
+        "game_just_won": ". ".join(_game_in_words(each, result.games[each - 1], names) for each in just_ended),
+        "result": _result(result, names) if table.over else "",
         "games_won": None if games_won is None else serializers.own_first(games_won, side),
         "earlier_games": range(1, game.number),
         "first_kept": 1 if table.from_seed else getattr(table.hands.first(), "number", len(game.hands) + 1),
@@ -209,23 +220,39 @@ def _game_in_words(game: int, result: list[Any], names: list[str]) -> str:
     return f"{_wins(names, winner)} game {game}, {totals[winner]}–{totals[1 - winner]}"
 
 
-def _result(table: Table, names: list[str]) -> str:
+def _other_games(table: Table, result: results.Result) -> list[tuple[int, int, int]]:
+    """The number and totals of each finished game that the sheet of the last does not give."""
+    assert result.sheet is not None
+    listed = [(number, first, second) for number, (_, first, second) in enumerate(result.games, start=1)]
+    if table.length.hollywood:
+        return listed if result.stated else []
+    return [game for game in listed if game[0] != table.game.number or not result.sheet.over]
+
+
+def _result(result: results.Result, names: list[str]) -> str:
     """The winner's figure comes first."""
-    if table.ending == Table.Ending.CALLED_OFF:
+    match, first = result.match, result.winner
+    if match.void:
+        return "Both players forfeited" if match.fixture.double_forfeit else "The match is void: it counts for neither"
+    if result.ending == Table.Ending.CALLED_OFF:
         return "The game was called off"
-    if table.ending == Table.Ending.ORGANISER:
-        return "The organiser has ended this match"
-    if table.winner is None:
-        return "It is a draw"
-    wins, loser = _wins(names, table.winner), names[1 - table.winner]
-    if table.quitter is not None:
-        how = {"resigned": "resigned", "time": "ran out of time", "fault": "forfeited by a fault"}[table.ending]
-        return f"{wins}: {'you' if loser == 'You' else loser} {how}"
-    match, first = play.match_summary(table, table.results), table.winner
+    if result.stated and not match.over:
+        return "The organiser is entering the result"
+    ruled = "By the organiser's ruling, " if result.ending == Table.Ending.ORGANISER else ""
     games, points = match.games_won, match.points
-    if len(table.results) > 1 and games[0] != games[1]:
-        return f"{wins} by games, {games[first]}–{games[1 - first]}"
-    return f"{wins}, {points[first]}–{points[1 - first]}"
+    if first is None:
+        verdict = "it is a draw" if ruled else "It is a draw"
+    else:
+        verdict = "you win" if ruled and names[first] == "You" else _wins(names, first)
+        if len(result.games) > 1 and games[0] != games[1]:
+            verdict += f" by games, {games[first]}–{games[1 - first]}"
+        elif result.forfeited_by is None or len(result.games) > 1:
+            verdict += f", {points[first]}–{points[1 - first]}"
+    if result.forfeited_by is not None:
+        how = {"resigned": "resigned", "time": "ran out of time", "fault": "forfeited by a fault"}
+        loser = names[result.forfeited_by]
+        verdict += f": {'you' if loser == 'You' else loser} {how.get(result.ending, 'forfeited')}"
+    return ruled + verdict
 
 
 @never_cache

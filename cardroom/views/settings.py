@@ -1,14 +1,15 @@
-"""Views that open an event or a bot to online play, seat a member at their match, and void it."""
+"""Views that open an event or a bot to online play, seat a member at their match, void it, and free a seat."""
 
 from functools import partial
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from bots import access as bot_access
-from cardroom import seating
+from cardroom import access as table_access
+from cardroom import interruptions, seating
 from cardroom.models import OnlineEvent, OpenBot, Table
 from cardroom.views.forms import OnlineForm, OpeningForm
 from league import access
@@ -22,10 +23,10 @@ def sit(request: HttpRequest, pk: int) -> HttpResponse:
     fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
     if request.method != "POST":
         return redirect(Table.objects.filter(match=pk).first() or fixture)
-    if (seat := access.held_seat(request, fixture)) is None:
-        raise PermissionDenied("Only its two players can sit down to this match. Scan your card first.")
     with errors_as_messages(request):
-        return redirect(seating.sit_at_match(fixture, seat))
+        table, _ = table_access.sit_at_match(request, fixture)
+        table_access.keep_seat(request, table)
+        return redirect(table)
     return redirect(fixture)
 
 
@@ -42,6 +43,19 @@ def void(request: HttpRequest, pk: int) -> HttpResponse:
         done = confirm(request, title, corrections.correction(fixture, write), back_url=fixture.get_absolute_url())
         messages.success(request, " ".join(["Done.", *done.notes]))
     return redirect(Fixture.objects.filter(pk=fixture.pk).first() or fixture.event)
+
+
+def free_seat(request: HttpRequest, pk: int, seat: int) -> HttpResponse:
+    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk, match__card_table__isnull=False)
+    access.require_organiser(request, fixture.league)
+    if seat not in (0, 1):
+        raise Http404
+    write = partial(interruptions.free_seat, fixture, seat, by=signed_in(request))
+    title = f"Free {fixture.players[seat]}'s seat"
+    with errors_as_messages(request):
+        done = confirm(request, title, corrections.correction(fixture, write), back_url=fixture.get_absolute_url())
+        messages.success(request, " ".join(["Done.", *done.notes]))
+    return redirect(fixture)
 
 
 def event_terms(request: HttpRequest, pk: int) -> HttpResponse:

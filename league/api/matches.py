@@ -97,7 +97,7 @@ class MatchViewSet(BaseViewSet):
     @action(detail=True, methods=["put"], url_path=r"games/(?P<game>[0-9]{1,6})/totals", filterset_class=None)
     def totals(self, request: Request, id: str, game: str) -> Response:
         """State a game's final scores."""
-        fixture, given = self._correctable(), validated_data(TotalsSerializer, request)
+        fixture, given = self._correctable(at_table=True), validated_data(TotalsSerializer, request)
         change = partial(writes.record_totals, fixture, tuple(given["points"]), game=int(game), winner=given["winner"])
         return self._correct(fixture, change)
 
@@ -153,7 +153,7 @@ class MatchViewSet(BaseViewSet):
     @action(detail=True, methods=["put"], filterset_class=None)
     def ending(self, request: Request, id: str) -> Response:
         """End the match early, or take that back."""
-        fixture, given = self._correctable(ending=True), validated_data(EndingSerializer, request)
+        fixture, given = self._correctable(at_table=True), validated_data(EndingSerializer, request)
         if given["ending"] == "forfeit" and "seat" not in given:
             raise serializers.ValidationError({"seat": ["Say who forfeits."]})
         changes: dict[str, Callable[..., writes.Written]] = {
@@ -182,10 +182,11 @@ class MatchViewSet(BaseViewSet):
             disputes.dispute(fixture, player, given["reason"], by=by)
         return self.respond_with(fixture)
 
-    def _correctable(self, *, ending: bool = False) -> Fixture:
+    def _correctable(self, *, at_table: bool = False) -> Fixture:
+        """With `at_table`, the correction is one that a match which began online takes too."""
         fixture: Fixture = self.get_object()
         require_organiser(self.request, fixture.league)
-        if fixture.match and fixture.match.refereed and (fixture.league.refereed or not ending):
+        if fixture.match and fixture.match.refereed and not (at_table and fixture.at_table):
             raise PermissionDenied(REFEREED)
         return fixture
 

@@ -144,6 +144,11 @@ class Fixture(HasHistory):
         return self.event.format_spec.no_opponent if self.round and self.round.number > 1 else "bye"
 
     @property
+    def at_table(self) -> bool:
+        """Whether people have begun its match online."""
+        return self.match is not None and self.match.refereed and not self.league.refereed
+
+    @property
     def players(self) -> tuple[Player, Player]:
         """The two players by seat."""
         if self.away is None:

@@ -4,15 +4,17 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from django.template.defaultfilters import pluralize
 
+from core.signals import answers
 from games import scoresheet
 from games.descriptions import hand_in_words
 from games.models import Game, Hand, Match
 from games.scoresheet import GameSheet
+from league import signals
 from league.models import Fixture
 from league.results import previews, scopes, writes
 
@@ -69,7 +71,8 @@ def _games(before: list[GameSheet], after: list[GameSheet]) -> Iterator[str]:
         if new != old:
             yield f"Game {number} goes from {old[0]}–{old[1]} to {new[0]}–{new[1]}."
         if was_over and not over:
-            yield f"Game {number} is no longer over. Play it out, or end it as it stands."
+            advice = "" if after[0].game.match.refereed else " Play it out, or end it as it stands."
+            yield f"Game {number} is no longer over.{advice}"
         elif over and not was_over:
             yield f"Game {number} is now over."
     for index, sheet in enumerate(after):
@@ -149,4 +152,5 @@ def history(fixture: Fixture) -> list[Change]:
                 if new != old:
                     note(record, f"Disputed: “{new}”")
         reasons = now
+    changes += chain(*answers(signals.history_wanted, Fixture, fixture=fixture))
     return sorted(changes, key=lambda change: change.when, reverse=True)

@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from core.signals import answers
 from games import actions, bulk
 from games.history import Recorder, store
 from games.models import Game, Hand, Match
+from league import signals
 from league.draw import rounds
 from league.draw.formats import get_format
 from league.models import Fixture, Round
@@ -70,13 +73,13 @@ def record_totals(
 
     def state(match: Match) -> None:
         stated = actions.next_game(match) if game is None else _game(match, game)
-        actions.set_totals(match, stated, totals, by, winner)
+        actions.set_totals(match, stated, totals, by, winner, at_table=fixture.at_table)
 
     return _write(fixture, state)
 
 
 def record_all_totals(fixture: Fixture, totals: Sequence[tuple[int, int]], *, by: Recorder) -> Written:
-    return _write(fixture, lambda match: actions.set_all_totals(match, totals, by))
+    return _write(fixture, lambda match: actions.set_all_totals(match, totals, by, at_table=fixture.at_table))
 
 
 def set_first_dealer(fixture: Fixture, seat: int, *, by: Recorder) -> Written:
@@ -124,10 +127,10 @@ def resume(fixture: Fixture, *, by: Recorder, game: int | None = None) -> Writte
     """Take back the early ending of the match, or the ending or stated totals of one game."""
 
     def resume_match(match: Match) -> None:
-        actions.resume_match(match, by)
+        (actions.resume_at_table if fixture.at_table else actions.resume_match)(match, by)
         _mark_double_forfeit(fixture, False, by)
 
-    if game is None:
+    if game is None or fixture.at_table:
         return _write(fixture, resume_match)
     return _write(fixture, lambda match: actions.resume_game(match, _game(match, game), by))
 
@@ -167,7 +170,8 @@ def _write(fixture: Fixture, change: Callable[[Match], None]) -> Written:
     with locked(fixture) as match:
         before = _state(fixture, match)
         change(match)
-        return Written(_after_change(fixture, match, before))
+        at_table = answers(signals.online_match_ruled, Match, match=match) if fixture.at_table else []
+        return Written([*chain(*at_table), *_after_change(fixture, match, before)])
 
 
 def _write_hand(fixture: Fixture, change: Callable[[Match], Hand]) -> WrittenHand:

@@ -51,10 +51,10 @@ class Caller:
     def resign(self):
         return self.post(f"{self.id}/resign/")
 
-    def verified(self, folder, edit=str):
+    def verified(self, folder, edit=str, hash=None):
         """Whether `upcard verify` passes the download."""
         (file := folder / "match.jsonl").write_text(edit(self.client.get(f"/api/v1/tables/{self.id}/download/").text))
-        options = type("Options", (), {"file": str(file), "hash": self.look()["seed_hash"]})
+        options = type("Options", (), {"file": str(file), "hash": hash or self.look()["seed_hash"]})
         return verify_command.run(options) == 0
 
 
@@ -96,3 +96,7 @@ def let_pass(seconds, *, heard=True):
     Table.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in times})
     if heard:
         Table.objects.playing().update(heard_at=timezone.now())
+
+
+def sit(pair, fixture):
+    return [caller.open(match=fixture.match_id) for caller in pair]

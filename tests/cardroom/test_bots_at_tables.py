@@ -53,6 +53,21 @@ def test_a_bot_goes_on_under_a_new_worker_and_its_author_reads_its_log(ann, memb
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.parametrize(("choice", "rated"), [(STEADY, True), (FICKLE, False)])
+def test_a_game_is_rated_only_if_a_restarted_bot_kept_its_memory(ann, member, monkeypatch, choice, rated):
+    ann.open(opponent=uploaded(member, choice).pk)
+    monkeypatch.setattr(bot_seat._BotProcess, "_wait", lambda process, table: False)
+    for _ in range(3 if rated else 40):
+        while ann.table.turn == 0:
+            ann.move()
+        queue.run_next()
+        if ann.look()["notices"]:
+            break
+    assert ("is not rated" in str(ann.resign()["notices"])) != rated
+    assert member.bot_games.exists() == rated
+
+
+@pytest.mark.needs("sandbox")
 def test_a_bot_that_faults_forfeits(ann, member, monkeypatch):
     ann.open(opponent=uploaded(member, "view.hand[0] if view.rules.target == 100 else 1 / 0").pk, rules={"target": 99})
     table = play_two_hands(ann, monkeypatch, turns_a_worker=99)

@@ -14,25 +14,11 @@ from games.models import Match
 from league import links, online
 from league.models import Fixture, League, Player
 from league.results import writes
-from tests.cardroom.callers import Caller, let_pass, play_until, to_move
+from tests.cardroom.callers import Caller, let_pass, play_until, sit, to_move
 from tests.league import nights
 from tests.league.confirming import go_on
 from tests.league.factories import knock
 from tests.support.mail import delivered
-
-
-@pytest.fixture
-def pair(fixture, ann, players):
-    """Ann by her account and Bob by his link, with a match to 15 that may be played online."""
-    seating.set_terms(fixture.event, clocks.live())
-    Match.objects.update(rule_settings=fixture.match.rules.changed({"target": 15}).to_dict())
-    bob = Caller()
-    bob.client.get(links.link_of(players[1]).get_absolute_url())
-    return ann, bob
-
-
-def sit(pair, fixture):
-    return [caller.open(match=fixture.match_id) for caller in pair]
 
 
 def own_page(caller, player):
@@ -176,17 +162,12 @@ def test_a_league_file_carries_the_terms_the_replays_and_the_seed_of_a_finished_
     assert client.get(f"/tables/{reader.id}/").status_code == 200
 
 
-def seat_with_links(table, *players):
+@pytest.mark.parametrize(("opened", "seat"), [([1], 1), ([0, 1], 1), ([1, 0], 0), ([1, 2], 1)])
+def test_a_phone_sits_down_as_the_player_whose_link_it_opened_last(pair, fixture, players, opened, seat):
     caller = Caller()
-    for player in players:
-        caller.client.get(links.link_of(player).get_absolute_url())
-    return caller.look(table.key)["seat"]
-
-
-@pytest.mark.parametrize(("opened", "seat"), [([1], 1), ([0, 1], 1), ([1, 0], 0), ([1, 2], 1), ([2], None)])
-def test_the_seat_goes_to_the_link_that_a_phone_opened_last(pair, fixture, players, opened, seat):
-    sit(pair, fixture)
-    assert seat_with_links(pair[0].table, *(players[each] for each in opened)) == seat
+    for each in opened:
+        caller.client.get(links.link_of(players[each]).get_absolute_url())
+    assert caller.open(match=fixture.match_id)["seat"] == seat
 
 
 def test_a_revoked_link_holds_no_seat(pair, fixture, players):

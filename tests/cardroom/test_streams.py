@@ -11,9 +11,10 @@ from django.test import AsyncClient
 
 from accounts import tokens
 from accounts.models import Token
-from cardroom import api, play, streams
+from cardroom import api, interruptions, play, streams
 from cardroom.models import Table
-from tests.cardroom.callers import Caller, to_move
+from league import links, members
+from tests.cardroom.callers import Caller, sit, to_move
 from tests.support.site import wait_until
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -152,3 +153,30 @@ def test_a_long_poll_shows_a_seat_only_if_its_session_is_still_signed_in(friends
 
 def test_a_page_stream_refuses_a_post(friends, client):
     assert client.post(f"/tables/{friends[0].id}/events/").status_code == 405
+
+
+@async_to_sync
+async def events_during(table, key, change):
+    """What a seat's stream sends after its first event, if `change` is called while it waits."""
+    response = await AsyncClient().get(f"/tables/{table.key}/events/", headers={"Upcard-Seat": key})
+    stream = aiter(response.streaming_content)
+    await anext(stream)
+
+    async def rest():
+        return [event async for event in stream]
+
+    reading = asyncio.create_task(rest())
+    await asyncio.to_thread(wait_until, lambda: streams._watcher.waiting)
+    await sync_to_async(change)()
+    return await reading
+
+
+@pytest.mark.parametrize("how", ["revoked", "left", "freed"])
+def test_a_stream_ends_as_soon_as_its_seat_is_lost(pair, fixture, players, organiser, how):
+    key, bob = sit(pair, fixture)[1]["seat_key"], players[1]
+    change = {
+        "revoked": lambda: links.revoke(bob),
+        "left": lambda: members.change_player(bob, active=False),
+        "freed": lambda: interruptions.free_seat(fixture, 1, by=organiser),
+    }[how]
+    assert events_during(pair[0].table, key, change) == [streams.ASK_AGAIN]

@@ -116,6 +116,7 @@ ROUTES = {
     "cardroom:hand": (MEMBERS, "card_table 1 1"),
     "cardroom:sit": (PLAYER, "online", "post"),
     "cardroom:void": (MANAGERS, "online", "get", "post"),
+    "cardroom:free_seat": (MANAGERS, "online 1", "get", "post"),
     "cardroom:event_terms": (MANAGERS, "event", "get", "post"),
     "cardroom:bot_terms": (AUTHOR, "bot", "get", "post"),
     "pad:worker": (ALL, ""),
@@ -221,7 +222,8 @@ API = {
     "tables-list": ("", {"post": (PLAYER, {"match": "online"})}),
     "tables-join": ("", {"post": (ALL, {"code": "invitation"})}),
     **{f"tables-{name}": ("card_table", {"get": MEMBERS}) for name in ("detail", "changes", "events", "download")},
-    **{f"tables-{name}": ("card_table", {"post": (PLAYER, {})}) for name in ("moves", "resign")},
+    **{f"tables-{name}": ("card_table", {"post": ("M", {})}) for name in ("moves", "resign")},
+    "tables-free": ("card_table", {"post": (MANAGERS, {"seat": 1})}),
     "rungs-list": ("", {"get": BOT_LEAGUE}),
 }
 ONLY_OURS = {
@@ -304,6 +306,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     values["notice"] = notices.notify(league, [ann], notices.Kind.MESSAGE, "Hello")[0].pk
     values |= {"code": links.link_of(ann).code, "uid": urlsafe_base64_encode(str(outsider.pk).encode())}
     online = play_online(make_fixture(event, ann, players[2]))
+    online.seats.filter(number=0).update(user=member, key="held")
     casual = seating.open_table(seating.Sitter(None, "secret"), league.rules)
     values |= {"online": online.match_id, "card_table": online.key, "invitation": casual.code, "seat_key": "secret"}
     online.match.reviews.create(game=1)

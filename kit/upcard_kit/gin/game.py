@@ -97,6 +97,13 @@ class Game:
         self.hand = self._next_hand()
         return self.hand
 
+    def redeal(self, seed: Seed) -> None:
+        """Throw in the hand on the table, which leaves no line on the score sheet, and deal on from another seed."""
+        if self.over or self.hand.over:
+            raise IllegalMove("No hand is in play.")
+        self.seed = seed
+        self.hand = self._next_hand()
+
     def stop(self) -> None:
         """End the game now, in favour of the leader."""
         self.stopped = self.stopped or not self.over

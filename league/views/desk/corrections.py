@@ -23,18 +23,20 @@ from league.views.shortcuts import errors_on_form, number, signed_in
 
 Plan = tuple[str, forms.Form, Callable[[], writes.Written]]
 """A title, a form, and the change to make once that form is valid."""
+_AT_A_TABLE = {"totals", "forfeit", "stop", "forfeit_both", "void", "resume"}
+"""The corrections that a match which began online takes."""
 
 
-def _fixture(request: HttpRequest, pk: int) -> Fixture:
+def _fixture(request: HttpRequest, pk: int, *, at_table: bool) -> Fixture:
     fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
     access.require_organiser(request, fixture.league)
-    if fixture.match and fixture.match.refereed:
+    if fixture.match and fixture.match.refereed and not (at_table and fixture.at_table):
         raise PermissionDenied(REFEREED)
     return fixture
 
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
-    fixture = _fixture(request, pk)
+    fixture = _fixture(request, pk, at_table=True)
     assert fixture.match is not None
     context = {"fixture": fixture, "match": fixture.match, "players": fixture.players}
     context |= {"sheets": scoresheet.sheets(fixture.match), "history": corrections.history(fixture)}
@@ -44,7 +46,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def correct(request: HttpRequest, pk: int, what: str) -> HttpResponse:
-    fixture = _fixture(request, pk)
+    fixture = _fixture(request, pk, at_table=what in _AT_A_TABLE)
     title, form, write = _plan(request, fixture, what)
     assert fixture.match is not None
     preview, seen = None, None if "again" in request.POST else request.POST.get(confirmation.FIELD)

@@ -37,7 +37,8 @@ def test_each_hand_is_reviewed_at_its_score_and_the_last_chance_is_the_result(te
 
 
 def saved(game, moves):
-    return list(transcripts.table_lines(["Ann", "Bob"], [(game, list(moves.values()))], None))
+    dealer = transcripts.Dealer(game.rules, game.seed, game.hollywood, game.hand_limit)
+    return list(transcripts.table_lines(["Ann", "Bob"], dealer, [transcripts.TableGame(game, list(moves.values()))]))
 
 
 @pytest.mark.parametrize("terms", [Terms(RULES, hollywood=True), Terms(RULES, hand_limit=5)])
