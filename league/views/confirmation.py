@@ -62,5 +62,5 @@ class ConfirmationMiddleware(MiddlewareMixin):
             "sent": [(name, each) for name, values in request.POST.lists() if name not in dropped for each in values],
         }
         if request.resolver_match and request.resolver_match.namespace == "admin":
-            return render(request, "admin/preview.html", admin.site.each_context(request) | context)
+            return render(request, "desk/admin_preview.html", admin.site.each_context(request) | context)
         return render(request, "desk/preview.html", context)

@@ -95,7 +95,7 @@ def test_six_pads_that_each_answer_that_their_hand_is_new_add_six_hands(organise
     assert fixture.match.points == (21, 0)
 
 
-def calling(user, method, path, body=None, **headers):
+def calling(user, method, path, body="", **headers):
     client = Client(headers=headers)
     client.force_login(user)
     return lambda: getattr(client, method)(f"/api/v1/{path}/", body, content_type="application/json")
