@@ -178,7 +178,7 @@ def remember(request: HttpRequest, key: str) -> None:
 
 def move_seat_here(request: HttpRequest, key: str) -> Table:
     """Give this browser the seat that has the key, and at a league's table its player's link too."""
-    seat = Seat.objects.filter(key=key).select_related("table", "link").first()
+    seat = Seat.objects.filter(key=key).select_related("table", "link").last()  # A rematch keeps the key.
     if seat is None or not seat.shown_key:
         raise PermissionDenied("No seat has that link. It may have been freed or revoked, or its table cleared away.")
     remember(request, key)

@@ -22,8 +22,8 @@ from accounts.sessions import SessionStore
 from bots import access as bot_access
 from bots.competitions import entries
 from bots.models import Version
-from cardroom import access, clocks, downloads, interruptions, play, presence, seating, streams
-from cardroom.api_schema import CardTableSerializer
+from cardroom import access, clocks, downloads, greetings, interruptions, play, presence, rematches, seating, streams
+from cardroom.api_schema import CardTableSerializer, GreetingSerializer
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
 from cardroom.serializers import state
 from cardroom.streams import LONGEST_WAIT, Audience
@@ -64,12 +64,13 @@ class NewTableSerializer(serializers.Serializer[Any]):
     clock = ClockSerializer(default=None, allow_null=True)
     name = serializers.CharField(max_length=30, default="", allow_blank=True, help_text="What a guest is called.")
     practice = serializers.BooleanField(default=False, help_text="Against a bot: it counts for no rating.")
+    memory_aid = serializers.BooleanField(default=True, help_text="Its page lists what was taken and discarded.")
     match = serializers.IntegerField(
         min_value=1, max_value=2**62, default=None, allow_null=True, help_text="Sit down to your league match instead."
     )
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
-        terms = ["rules", "house_rules", "opponent", "clock", "practice"]
+        terms = ["rules", "house_rules", "opponent", "clock", "practice", "memory_aid"]
         if given["match"] and (stated := [name for name in terms if self.initial_data.get(name)]):
             raise serializers.ValidationError({name: ["A league's match has its own terms."] for name in stated})
         try:
@@ -158,7 +159,8 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         if given["match"] is None:
             host = access.sitter(request, given["name"])
             terms = given["rules"], given["opponent"], given["clock"]
-            return self._seated(seating.open_table(host, *terms, practice=given["practice"]), 0, 201)
+            table = seating.open_table(host, *terms, practice=given["practice"], memory_aid=given["memory_aid"])
+            return self._seated(table, 0, 201)
         fixture = league_access.fixtures(request).for_display().filter(match=given["match"]).first()
         if fixture is None:
             raise Http404("There is no such match.")
@@ -229,6 +231,30 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         league_access.require_organiser(request, fixture.league)
         interruptions.free_seat(fixture, validated_data(FreeSeatSerializer, request)["seat"], by=by)
         return Response(state(*access.find(request, id)))
+
+    @extend_schema(request=GreetingSerializer, responses=CardTableSerializer, parameters=[ID, SEAT])
+    @action(detail=True, methods=["post"], url_path="greetings")
+    def greet(self, request: Request, id: str) -> Response:
+        """Greet the opponent. It ends a wait for `changes`, but leaves the `moment` as it is."""
+        table, seat = self._own(id)
+        return Response(state(greetings.greet(table, seat, **validated_data(GreetingSerializer, request)), seat))
+
+    @extend_schema(request=None, responses=CardTableSerializer, parameters=[ID, SEAT])
+    @action(detail=True, methods=["post"])
+    def rematch(self, request: Request, id: str) -> Response:
+        """Offer a rematch, or accept the opponent's offer. Once both have asked, `rematch` names the next table."""
+        check_no_body(request)
+        table, seat = self._own(id)
+        access.NEW_GAMES.spend(client_address(request))
+        return Response(state(rematches.ask(table, seat), seat))
+
+    @extend_schema(request=None, responses={200: CardTableSerializer}, parameters=[ID, SEAT])
+    @rematch.mapping.delete
+    def decline_rematch(self, request: Request, id: str) -> Response:
+        """Decline the opponent's offer of a rematch, or withdraw your own."""
+        check_no_body(request)
+        table, seat = self._own(id)
+        return Response(state(rematches.decline(table), seat))
 
     @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY}, parameters=[ID])
     @action(detail=True)

@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 from rest_framework import serializers
 
+from cardroom import greetings
 from cardroom.models import Table
 from games.api.serializers import HandResultSerializer, RulesSerializer, SpreadSerializer, cards, pair_of, seat
 from games.lengths import LengthKind
@@ -64,6 +65,15 @@ class LastHandSerializer(HandResultSerializer):
     history = SeenMoveSerializer(many=True)
 
 
+class GreetingSerializer(serializers.Serializer[Any]):
+    greeting = serializers.ChoiceField(list(greetings.WORDS))
+
+
+class SaidGreetingSerializer(GreetingSerializer):
+    number = serializers.IntegerField(help_text="It rises with each of the table's greetings.")
+    seat = seat()
+
+
 class CardTableSerializer(serializers.Serializer[Any]):
     """A table as the caller may know it. They are seat 0, and first in every pair; a spectator sees the first seat."""
 
@@ -92,6 +102,10 @@ class CardTableSerializer(serializers.Serializer[Any]):
     winner = seat(allow_null=True)
     void = serializers.BooleanField(help_text="The league's match counts for neither player.")
     notices = serializers.ListField(child=serializers.CharField(), help_text="What both players should know.")
+    memory_aid = serializers.BooleanField(help_text="Its page lists what the opponent has taken and discarded.")
+    greetings = SaidGreetingSerializer(many=True, help_text="Each player's last.")
+    rematch_offered_by = seat(allow_null=True)
+    rematch = serializers.CharField(allow_null=True, help_text="The `id` of the next table, once both have agreed.")
     seed_hash = serializers.CharField(allow_null=True)
     seed = serializers.CharField(allow_null=True, help_text="Null until the table is over.")
     seat = seat(allow_null=True, help_text="The caller's seat in the match. Null for a spectator.")

@@ -31,6 +31,8 @@ MOST_SECONDS = 3600
 PRESENT_FOR = timedelta(seconds=6)
 """A player who has not been heard from for this long is away."""
 SEEN_AT = "seen_at_0", "seen_at_1"
+LINGER = timedelta(minutes=5)
+"""How long two people stay at a table that has ended, for a last greeting or a rematch."""
 
 
 def new_key() -> str:
@@ -106,6 +108,7 @@ class Table(HasLength, HasClock):
     seed = fields.CharField(max_length=64, default=new_seed, help_text="Secret until the table has ended.")
     from_seed = models.BooleanField(default=True, help_text="False for a game that began in a visitor's session.")
     practice = models.BooleanField(default=False, help_text="Chosen before the deal: it counts for no rating.")
+    memory_aid = models.BooleanField(default=False, help_text="Its page lists what the opponent took and discarded.")
 
     moment = fields.PositiveIntegerField(default=0, help_text="Goes up with every change that anyone can see.")
     stored_game = fields.JSONField(null=True, help_text="The game in play, or the last. Empty while it waits.")
@@ -126,6 +129,11 @@ class Table(HasLength, HasClock):
     ending = fields.CharField(max_length=10, choices=Ending.choices, blank=True)
     winner = seat_field("Empty for a draw, and for nobody's win.")
     changed_at = models.DateTimeField(default=timezone.now)
+
+    greetings = fields.JSONField(default=list, help_text="Each seat's last, as `cardroom.greetings.Greeting` has it.")
+    greeting_count = fields.PositiveIntegerField(default=0)
+    rematch_offered_by = seat_field("Who offered a rematch, at `changed_at`.")
+    rematch = models.OneToOneField("self", models.SET_NULL, null=True, related_name="+")
 
     objects = TableQuerySet.as_manager()
 
@@ -172,12 +180,23 @@ class Table(HasLength, HasClock):
         return Seed(bytes.fromhex(self.seed), independent=True)
 
     @property
+    def revision(self) -> int:
+        """Goes up with whatever ends a wait for the table. `cardroom.streams` reads the same sum."""
+        return self.moment + self.access_version + self.greeting_count
+
+    @property
     def begun(self) -> bool:
         return self.stored_game is not None
 
     @property
     def over(self) -> bool:
         return bool(self.ending)
+
+    @property
+    def closed(self) -> bool:
+        """It is over, and a page need not wait for a greeting or a rematch either."""
+        between_people = self.begun and not self.version_id
+        return self.over and not (between_people and not self.rematch_id and timezone.now() - self.changed_at < LINGER)
 
     @property
     def quitter(self) -> int | None:
@@ -301,6 +320,7 @@ class OnlineEvent(HasClock):
 
     event = models.OneToOneField(Event, models.CASCADE, related_name="online")
     required = models.BooleanField(default=False, help_text="Its players cannot score a match on a pad.")
+    memory_aid = models.BooleanField(default=False, help_text="Its tables list what the opponent took and discarded.")
 
     def __str__(self) -> str:
         return f"{self.event}, online"

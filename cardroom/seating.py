@@ -48,6 +48,7 @@ def open_table(
     clock: clocks.Clock | None = None,
     *,
     practice: bool = False,
+    memory_aid: bool = True,
 ) -> Table:
     """A game against a bot begins at once. One with no opponent waits for a friend."""
     house = opponent.bot.name if opponent and opponent.runtime == HOUSE else ""
@@ -61,6 +62,7 @@ def open_table(
             house=house,
             practice=practice,
             seen_at_0=timezone.now(),
+            memory_aid=memory_aid,
             **clock,
         )
         table.seats.create(number=0, **host._asdict())
@@ -152,6 +154,7 @@ def sit_at_match(fixture: Fixture, seat: int, sitter: Sitter | None = None) -> T
         terms = {
             **{"rule_settings": match.rule_settings, "length_kind": match.length_kind},
             **{"length_count": match.length_count, **clocks.live(online.move_seconds, online.reserve_seconds)},
+            "memory_aid": online.memory_aid,
         }
         if table and table.over:
             table.delete()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from cardroom import clocks, play, ratings, results
+from cardroom import clocks, greetings, play, ratings, rematches, results
 from cardroom.models import BotSeat, Table
 from jobs import queue
 from jobs.models import Queue, Worker
@@ -48,6 +48,13 @@ def state(table: Table, seat: int | None) -> dict[str, Any]:
         "winner": _relative(result.winner, side),
         "void": result.match.void,
         "notices": notices(table),
+        "memory_aid": table.memory_aid,
+        "greetings": [
+            {"number": each.number, "seat": each.seat ^ side, "greeting": each.greeting}
+            for each in greetings.latest(table)
+        ],
+        "rematch_offered_by": _relative(rematches.offered_by(table), side),
+        "rematch": table.rematch.key if table.rematch else None,
         "seed_hash": table.deal_seed.commitment if table.from_seed else None,
         "seed": table.seed if table.over and table.from_seed else None,
     }

@@ -46,6 +46,11 @@ class Audience(NamedTuple):
     seated: bool
     longest_wait: Callable[[Table], float | None] = lambda table: None
     """The seconds without a change after which their stream ends, so that they ask again and are heard."""
+    lingers: bool = False
+    """Whether they follow a table that is over until it is closed."""
+
+    def has_left(self, table: Table) -> bool:
+        return table.closed if self.lingers else table.over
 
 
 def check_capacity() -> None:
@@ -54,8 +59,8 @@ def check_capacity() -> None:
 
 
 async def wait_for_change(table: Table, seconds: float) -> bool:
-    """Wait until the stored table has left this one's moment or access version, and say whether in time."""
-    return await _watcher.wait(table.key, table.moment + table.access_version, seconds)
+    """Wait until the stored table has left this one's revision, and say whether it did in time."""
+    return await _watcher.wait(table.key, table.revision, seconds)
 
 
 def end_all() -> None:
@@ -76,7 +81,7 @@ async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterat
     yield first
     until, admitted_at = time.monotonic() + LONGEST_WAIT, table.access_version
     with suppress(Table.DoesNotExist, Error):  # The client's next request gets the error.
-        while not (table.over or _watcher.stopped) and (left := until - time.monotonic()) > 0:
+        while not (audience.has_left(table) or _watcher.stopped) and (left := until - time.monotonic()) > 0:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
             patience = audience.longest_wait(table)
             seconds = min(left, patience or left, WAIT_FOR_A_WORKER if needs_worker else left)
@@ -108,11 +113,11 @@ class Watcher:
         """How busy this process has been in the last second or two, from 0 to 1."""
         self._task: asyncio.Task[None] | None = None
 
-    async def wait(self, key: str, moment: int, seconds: float) -> bool:
+    async def wait(self, key: str, revision: int, seconds: float) -> bool:
         if self.stopped:
             return False
         woken = asyncio.Event()
-        self.waiting[woken] = key, moment
+        self.waiting[woken] = key, revision
         if self._task is None or self._task.done():
             # In a context of its own, since it outlives this request.
             self._task = asyncio.create_task(self._poll(), context=contextvars.Context())
@@ -133,15 +138,15 @@ class Watcher:
     async def _poll(self) -> None:
         try:
             while self.waiting:
-                # Whoever comes during the query may know of a later moment than it finds.
+                # Whoever comes during the query may know of a later revision than it finds.
                 asked = dict(self.waiting)
                 keys = list({key for key, _ in asked.values()})
                 began = time.monotonic()
-                found = await asyncio.wrap_future(_thread.submit(_moments, keys))
+                found = await asyncio.wrap_future(_thread.submit(_revisions, keys))
                 slowness = (time.monotonic() - began - QUICK_POLL) / (SLOW_POLL - QUICK_POLL)
                 self.strain += (min(max(slowness, 0), 1) - self.strain) / 25
-                for woken, (key, moment) in asked.items():
-                    if found.get(key) != moment:
+                for woken, (key, revision) in asked.items():
+                    if found.get(key) != revision:
                         woken.set()
                 await asyncio.sleep(POLL_EVERY)
         finally:
@@ -153,7 +158,7 @@ _watcher = Watcher()
 # The rest runs on `_thread` alone, so what has been read since the last poll is at least as new as that poll.
 
 
-def _moments(keys: list[str]) -> dict[str, int]:
+def _revisions(keys: list[str]) -> dict[str, int]:
     _read.cache_clear()
     # A parameter for each key would take the ORM and the driver ten times as long as the database does.
     listed = (
@@ -162,7 +167,8 @@ def _moments(keys: list[str]) -> dict[str, int]:
     try:
         with connection.cursor() as cursor:
             cursor.execute(
-                f"SELECT key, moment + access_version FROM {Table._meta.db_table} WHERE key IN ({listed})",
+                f"SELECT key, moment + access_version + greeting_count FROM {Table._meta.db_table} "
+                f"WHERE key IN ({listed})",
                 [json.dumps(keys)],
             )
             return dict(cursor.fetchall())

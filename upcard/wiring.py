@@ -80,6 +80,7 @@ PANELS = {
     "fixture": ["cardroom/on_match.html"],
     "corrections": ["cardroom/on_corrections.html"],
     "league file": ["cardroom/on_export.html"],
+    "home": ["cardroom/your_move.html"],
     "match": ["reviews/on_match.html"],
     "person": ["reviews/on_player.html"],
     "replay": ["reviews/on_replay.html"],

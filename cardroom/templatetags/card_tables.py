@@ -5,19 +5,21 @@ from functools import cache
 from typing import Any
 
 from django import template
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from bots.models import Bot, Version
 from cardroom import access, interruptions, seating
-from cardroom.models import OnlineEvent, Table
+from cardroom.models import OnlineEvent, Seat, Table
 from league import access as league_access
 from league.models import Fixture, League
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.hand import Hand
 
 register = template.Library()
+
+_MOST_LISTED = 20
 
 
 @register.simple_tag(takes_context=True)
@@ -58,6 +60,22 @@ def table_rulings(fixture: Fixture) -> dict[str, Any]:
 @register.simple_tag
 def unfinished_online(league: League) -> QuerySet[Fixture]:
     return interruptions.unfinished(league)
+
+
+@register.simple_tag(takes_context=True)
+def matches_awaiting_you(context: template.RequestContext) -> list[Table]:
+    """League tables where it is the visitor's move, or only their opponent has sat down, the most urgent first."""
+    if league_access.is_stranger(context.request):
+        return []
+    own, awaiting = league_access.own_players(context.request), Q()
+    for seat, side in enumerate(("home", "away")):
+        sat, opponent_sat = (Exists(Seat.objects.filter(table=OuterRef("pk"), number=n)) for n in (seat, 1 - seat))
+        wanted = Q(turn=seat) | Q(opponent_sat, ~sat, stored_game__isnull=True, match__hand_count=0)
+        awaiting |= Q(wanted, **{f"match__fixture__{side}__in": own})
+    tables = Table.objects.unfinished().filter(awaiting, match__over=False)
+    tables = tables.filter(match__fixture__event__in=league_access.events(context.request))
+    tables = tables.select_related("match__fixture__home", "match__fixture__away", "match__fixture__event")
+    return list(tables.order_by(F("due_at").asc(nulls_last=True))[:_MOST_LISTED])
 
 
 @register.simple_tag(takes_context=True)

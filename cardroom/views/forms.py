@@ -48,11 +48,15 @@ class OnlineForm(forms.Form):
         help_text="Each player's, for the whole match.",
     )
     days = forms.IntegerField(label="Slow: days a move", min_value=1, max_value=MOST_DAYS, required=False)
+    memory_aid = forms.BooleanField(
+        label="Show each player what their opponent has taken and discarded", required=False
+    )
 
     def __init__(self, data: Any, terms: OnlineEvent | None) -> None:
         initial: dict[str, object] = {"mode": "", "clock": "live", "seconds": 60, "reserve": 300, "days": 3}
         if terms:
             initial["mode"] = online.REQUIRED if terms.required else online.ALLOWED
+            initial["memory_aid"] = terms.memory_aid
             live = {"seconds": terms.move_seconds, "reserve": terms.reserve_seconds}
             initial |= {"clock": "slow", "days": terms.move_seconds // DAY} if terms.slow else live
         super().__init__(data, initial=initial)
@@ -68,7 +72,7 @@ class OnlineForm(forms.Form):
         given = self.cleaned_data
         slow = given["clock"] == "slow"
         clock = clocks.slow(given["days"]) if slow else clocks.live(given["seconds"], given["reserve"])
-        return {**clock, "required": given["mode"] == online.REQUIRED}
+        return {**clock, "required": given["mode"] == online.REQUIRED, "memory_aid": given["memory_aid"]}
 
 
 class OpeningForm(forms.Form):

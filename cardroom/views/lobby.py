@@ -1,5 +1,7 @@
 """The lobby: start a casual game, join one by link or code, or go back to the last."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
@@ -9,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from accounts.models import User
 from bots.competitions import entries
 from bots.models import Version
-from cardroom import access, ratings, seating
+from cardroom import access, clocks, ratings, rematches, seating
 from cardroom.models import Table
 from cardroom.views import room
 from cardroom.views.forms import CLOCKS, CodeForm, NameForm
@@ -18,7 +20,7 @@ from core.ids import parse_id
 from league import access as league_access
 from league.views.desk.rules_form import PRESET_CHOICES
 from league.views.shortcuts import errors_as_messages, errors_on_form, form_page
-from upcard_kit.gin.rules import PRESETS
+from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.house import HOUSE_BOTS
 
 FRIEND = "friend"
@@ -31,7 +33,9 @@ def start(request: HttpRequest) -> HttpResponse:
         with errors_as_messages(request):
             return _to_seat(request, _open(request))
     own = list(access.own_tables(request).prefetch_related("seats__user")[:_MOST_LISTED])
-    usual = request.POST.get("bot") or request.GET.get("bot") or next((one.house for one in own if one.house), "simple")
+    again = access.own_tables(request).filter(key=request.GET["again"]).first() if "again" in request.GET else None
+    chosen = request.POST.dict() or (_choices(request, again) if again else request.GET.dict())
+    usual = chosen.get("bot") or next((one.house for one in own if one.house), "simple")
     latest = access.opponents(request).filter(bot__house=False).order_by("-pk")[:200]
     uploads = {version.bot_id: version for version in reversed(latest)}
     if asked := _upload(request, usual):
@@ -39,8 +43,8 @@ def start(request: HttpRequest) -> HttpResponse:
     rules = PRESETS["eaai"] if asked and asked.runtime == "eaai" else own[0].rules if own else None
     context: dict[str, object] = {
         **{"bots": HOUSE_BOTS, "uploads": uploads.values(), "asked": asked, "usual": usual, "clocks": CLOCKS},
-        "presets": PRESET_CHOICES,
-        "preset": request.POST.get("preset") or next((name for name in PRESETS if PRESETS[name] == rules), ""),
+        **{"chosen": chosen, "presets": PRESET_CHOICES, "preset": chosen.get("preset") or _preset(rules)},
+        "offers": [one for one in own if rematches.offered_by(one) is not None],
         "open": [
             (one, one.turn is not None and one.turn == access.seat_at(request, one)) for one in own if not one.over
         ],
@@ -56,6 +60,24 @@ def _to_seat(request: HttpRequest, table: Table) -> HttpResponse:
     return redirect(table)
 
 
+def _choices(request: HttpRequest, table: Table) -> dict[str, Any]:
+    """The form's values that would open this table again."""
+    clock = clocks.live(table.move_seconds, table.reserve_seconds)
+    seat = access.seat_at(request, table)
+    return {
+        "bot": table.house or str(table.version_id or FRIEND),
+        "preset": _preset(table.rules),
+        "clock": next((name for name, (_, each) in CLOCKS.items() if each == clock), ""),
+        "name": "" if seat is None else table.sitters[seat].name,
+        "practice": "on" if table.practice else "",
+        "from_memory": "" if table.memory_aid else "on",
+    }
+
+
+def _preset(rules: Rules | None) -> str:
+    return next((name for name in PRESETS if PRESETS[name] == rules), "")
+
+
 def _open(request: HttpRequest) -> Table:
     bot, preset = request.POST.get("bot", ""), request.POST.get("preset", "")
     opponent = _house(bot) if bot in HOUSE_BOTS else _upload(request, bot)
@@ -65,8 +87,8 @@ def _open(request: HttpRequest) -> Table:
         raise ValidationError([str(error) for error in form.errors["name"]])
     _, clock = CLOCKS.get(request.POST.get("clock", ""), ("", None))
     host = access.sitter(request, form.cleaned_data["name"])
-    practice = "practice" in request.POST
-    return seating.open_table(host, PRESETS[preset], opponent, None if opponent else clock, practice=practice)
+    terms = {"practice": "practice" in request.POST, "memory_aid": "from_memory" not in request.POST}
+    return seating.open_table(host, PRESETS[preset], opponent, None if opponent else clock, **terms)
 
 
 def _house(name: str) -> Version:
@@ -110,7 +132,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     if form.is_valid():
         with errors_on_form(form):
             return _to_seat(request, seating.join(table, access.sitter(request, form.cleaned_data.get("name", ""))))
-    rules = next((f"{name.capitalize()} rules" for name in PRESETS if PRESETS[name] == table.rules), "House rules")
+    rules = f"{_preset(table.rules).capitalize() or 'House'} rules"
     lede = f"{rules}, to {table.rules.target}, at {table.clock_in_words}. It begins when you are both at the table."
     return form_page(request, f"Play {table.names[0]}", form, "Sit down", lede=lede)
 

@@ -12,15 +12,28 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from cardroom import access, clocks, downloads, play, presence, results, seating, serializers, streams
+from cardroom import (
+    access,
+    clocks,
+    downloads,
+    greetings,
+    play,
+    presence,
+    rematches,
+    results,
+    seating,
+    serializers,
+    streams,
+)
 from cardroom.models import Table
 from cardroom.positions import in_words, position
 from cardroom.replay import render_replay, stepped
-from core.http import public_url
+from core.http import client_address, public_url
 from core.idempotency import idempotency_exempt
+from core.ratelimit import RateLimitExceeded
 from league import access as league_access
 from league.views.shortcuts import number, show_error
-from upcard_kit.gin.cards import CardError
+from upcard_kit.gin.cards import Card, CardError
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.notation import NotationError, read_move
 from upcard_kit.gin.packing import replay
@@ -41,12 +54,14 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
             found = _act(request, found, seat)
         except ValidationError as invalid:
             (found, seat), error = access.find(request, id), " ".join(invalid.messages)
+        except RateLimitExceeded as exceeded:  # The page would take a 429 for an outage, and send it again.
+            error = str(exceeded)
     if "Upcard-Part" in request.headers:
         return HttpResponse(_room(request, seat, found, error))
     if request.method == "POST":
         if error:
             show_error(request, error)
-        return redirect(found)
+        return redirect(found.rematch if found.rematch and request.POST.get("do") == "rematch" else found)
     return render(request, "cardroom/table.html", _context(request, found, seat) | _unseated(request, found, seat))
 
 
@@ -95,10 +110,10 @@ def _open_stream(request: HttpRequest, id: str) -> HttpResponseBase:
     def render_room(table: Table) -> str:
         """A player's own move was answered with the room. Only its moment is sent, for another tab to notice."""
         own = table is not found and not table.hosted and not table.over and table.was_moved_by(seat)
-        return str(table.moment) if own else _room(request, seat, table)
+        return str(table.moment) if own and not greetings.shown(table) else _room(request, seat, table)
 
     # Until it begins, the room may have this browser's token in it.
-    audience = streams.Audience(render_room, key if found.begun else object(), seated=seat is not None)
+    audience = streams.Audience(render_room, key if found.begun else object(), seated=seat is not None, lingers=True)
     return streams.events(found, audience)
 
 
@@ -117,6 +132,13 @@ def _act(request: HttpRequest, table: Table, seat: int | None) -> Table:
             return play.leave(table)
         case "resign":
             return play.resign(table, seat)
+        case "greet":
+            return greetings.greet(table, seat, request.POST.get("greeting", ""))
+        case "rematch":
+            access.NEW_GAMES.spend(client_address(request))
+            return rematches.ask(table, seat)
+        case "decline":
+            return rematches.decline(table)
     try:
         move = read_move(request.POST.dict())
     except (NotationError, CardError):
@@ -147,6 +169,9 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
         "fixture": table.match.fixture if table.match else None,
         "has_sat": seat is not None and not table.begun,
         "my_turn": seat is not None and seat == table.turn,
+        "said": [(each.number, names[each.seat], each.words, each.seat == seat) for each in greetings.shown(table)],
+        "greetings": greetings.WORDS if seat is not None and not table.version_id else {},
+        "offered_by": rematches.offered_by(table),
         "bot_seat": table.bot_seat if access.reads_log(request, table) else None,
     }
     return context | (_cards(request, table, seat, names) if table.begun else {"seen": 0})
@@ -155,7 +180,8 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
 def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str]) -> dict[str, Any]:
     side, game, seen = seat or 0, table.game, _seen(request, table, seat)
     ended = table.last_hand["place"] if table.last_hand else 0
-    showdown = table.ending == Table.Ending.PLAYED or (seen < ended and not table.over)
+    dismissed = seen >= ended or _spectator_moves_on(table, seat)
+    showdown = table.ending == Table.Ending.PLAYED or not (dismissed or table.over)
     hand = (serializers.last_hand(table) if showdown else None) or game.hand
     shown = position(hand, names, [] if seat is None else [seat])
     seats: Any = shown["seats"]
@@ -183,6 +209,7 @@ def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str
         "games_won": None if games_won is None else serializers.own_first(games_won, side),
         "earlier_games": range(1, game.number),
         "first_kept": 1 if table.from_seed else getattr(table.hands.first(), "number", len(game.hands) + 1),
+        "shown_cards": _shown_cards(hand, seat, names) if table.memory_aid and not (showdown or table.over) else [],
         **_news(hand, side, names),
     }
 
@@ -194,6 +221,21 @@ def _seen(request: HttpRequest, table: Table, seat: int | None) -> int:
     ended = table.last_hand["place"] if table.last_hand else 0
     played_on = seat is None or any(play.seat == seat for play in table.game.hand.history)
     return ended if played_on else max(ended - 1, 0)
+
+
+def _spectator_moves_on(table: Table, seat: int | None) -> bool:
+    """A spectator leaves a showdown by themselves, at the latest when both players have moved in the next hand."""
+    return seat is None and len({play.seat for play in table.game.hand.history}) == 2
+
+
+def _shown_cards(hand: Hand, seat: int | None, names: list[str]) -> list[tuple[str, list[Card]]]:
+    """What the opponent has taken and discarded, in order. A spectator gets both players'."""
+    return [
+        (f"{names[place]} {words}", [card for who, do, card in hand.history if card and (who, do) == (place, move)])
+        for place in (0, 1)
+        if place != seat
+        for move, words in (("take", "took"), ("discard", "discarded"))
+    ]
 
 
 def _news(hand: Hand, side: int, names: list[str]) -> dict[str, Any]:

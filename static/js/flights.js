@@ -14,7 +14,7 @@ export function measure(room) {
 }
 
 export function animate(room, before) {
-  const [stock, pile] = [".stock", ".pile"].map((name) => room.querySelector(`${name} > :first-child`));
+  const [stock, pile] = [".stock", ".pile"].map((name) => room.querySelector(`${name} > :is(.card-face, .no-card)`));
   if (!pile || matchMedia("(prefers-reduced-motion)").matches) return;
   const sameHand = before.deal === room.dataset.deal;
   for (const card of room.querySelectorAll(".near .card")) {

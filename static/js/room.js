@@ -10,6 +10,7 @@ const CHECK_IN_TIMEOUT_MS = 5000;
 const WITHOUT_STREAM_SECONDS = 2;
 const SILENCE_MS = 35_000;
 const SHOWDOWN_GUARD_MS = 800;
+const SPECTATORS_SHOWDOWN_MS = 8000;
 const room = () => document.getElementById("room");
 const trouble = document.getElementById("trouble");
 const title = document.title;
@@ -23,6 +24,7 @@ let sending = false;
 let lastAsked = performance.now();
 let nextCheckIn;
 let guardedUntil = 0;
+let movingOn;
 
 const UNREACHABLE = "The site cannot be reached. Trying again…";
 
@@ -56,9 +58,10 @@ async function* eventsOf(response) {
 
 function show(fresh) {
   const old = room();
+  document.dispatchEvent(new CustomEvent("room:received", { detail: fresh }));
   // The answer to a move and the stream overtake each other.
   if (Number(fresh.dataset.moment) < Number(old.dataset.moment) && !fresh.querySelector(".move-error")) return;
-  const sameAs = (each) => [each.dataset.moment, each.dataset.deal, each.querySelector(".news")?.textContent].join();
+  const sameAs = (each) => [each.dataset.moment, each.dataset.deal, "closed" in each.dataset, each.querySelector(".news")?.textContent].join();
   if (sameAs(fresh) === sameAs(old) && !fresh.querySelector(".move-error")) {
     // Only the clocks, so that a card that is chosen or being moved stays so.
     const parts = fresh.querySelectorAll(".clock, .presence");
@@ -73,9 +76,13 @@ function show(fresh) {
   settle();
   animate(fresh, before);
   document.getElementById("spoken").textContent = fresh.querySelector(".middle, .lobby")?.innerText;
+  document.dispatchEvent(new Event("room:shown"));
 }
 
 function settle() {
+  clearTimeout(movingOn);
+  const forSpectator = room().querySelector("[data-dismiss][data-by-itself]");
+  if (forSpectator) movingOn = setTimeout(() => forSpectator.click(), SPECTATORS_SHOWDOWN_MS);
   arrange();
   runClocks();
   planCheckIn();
@@ -85,7 +92,7 @@ function settle() {
 async function watch() {
   watching.abort();
   const { signal } = (watching = new AbortController());
-  while (!signal.aborted && mayStream() && !steppedOut() && !("over" in room().dataset)) {
+  while (!signal.aborted && mayStream() && !steppedOut() && !("closed" in room().dataset)) {
     const { address, seen } = room().dataset;
     try {
       // A connection can die without a word, as when a phone changes networks.
@@ -165,7 +172,7 @@ function depart() {
 async function send(address, body) {
   sending = true;
   // The stream draws the showdown that is being dismissed.
-  let rewatch = !body;
+  let rewatch = !body || "closed" in room().dataset;
   if (rewatch) watching.abort();
   document.dispatchEvent(new Event("room:busy"));
   for (;;) {
@@ -195,7 +202,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", (event) => {
-  const onward = event.target.closest(".onward a");
+  const onward = event.target.closest(".onward > *");
   if (!onward) return;
   const { dismiss } = onward.dataset;
   const tooSoon = performance.now() < guardedUntil;

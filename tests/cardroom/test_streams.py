@@ -49,6 +49,13 @@ def test_a_long_poll_is_answered_with_the_change(friends):
     assert state["view"] == friends[1].look()["view"]
 
 
+def test_a_long_poll_is_answered_with_a_greeting(friends):
+    table = friends[0].table
+    state = poll_during(table, lambda: friends[0].post(f"{table.key}/greetings/", greeting="hello")).json()
+    assert state["moment"] == table.moment
+    assert [each["greeting"] for each in state["greetings"]] == ["hello"]
+
+
 def test_a_long_poll_for_a_table_that_is_deleted_gets_the_usual_error(friends):
     response = poll_during(friends[0].table, Table.objects.all().delete)
     assert response.status_code == 404

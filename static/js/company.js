@@ -1,0 +1,32 @@
+// At a table of two people: the chime, greetings as they are said, and the way on to a rematch.
+import { chime } from "./chime.js";
+
+const GREETING_MS = 5000;
+const find = (selector) => document.querySelector(selector);
+const greetingsIn = (room) => [...room.querySelectorAll(".said > span")];
+// What the player should come back for.
+const calls = () => ["#room[data-my-turn]", "[data-offered]", "#room .seat"].filter(find);
+
+let lastGreeting = Number(greetingsIn(document).at(-1)?.dataset.number ?? 0);
+let called = calls();
+const rematchWasKnown = Boolean(find("[data-rematch]"));
+
+// A greeting leaves the moment alone, so the room around it may not be replaced.
+document.addEventListener("room:received", ({ detail: fresh }) => {
+  const news = greetingsIn(fresh).filter(({ dataset }) => Number(dataset.number) > lastGreeting);
+  for (const greeting of news) {
+    lastGreeting = Number(greeting.dataset.number);
+    if ("own" in greeting.dataset) continue;
+    const bubble = find("#greeted").appendChild(greeting.cloneNode(true));
+    setTimeout(() => bubble.remove(), GREETING_MS);
+  }
+  find(".said")?.replaceChildren(...greetingsIn(fresh).map((greeting) => greeting.cloneNode(true)));
+});
+
+document.addEventListener("room:shown", () => {
+  const before = called;
+  called = calls();
+  if (find("[data-chime]") && called.some((call) => !before.includes(call))) chime();
+  // Someone who opens the old table later has come to look at it, and stays.
+  if (!rematchWasKnown && find("[data-rematch]")) location.assign(find("[data-rematch]").href);
+});
