@@ -27,6 +27,21 @@ class BadArchive(ValidationError):
     pass
 
 
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read every table as it was at one moment, while others go on writing."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        # Django's own transaction would take SQLite's write lock.
+        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
 def write(
     file: IO[bytes], manifest: Mapping[str, object], tables: Iterable[tuple[QuerySet[Any], Mapping[str, Any]]]
 ) -> None:

@@ -6,7 +6,7 @@ Accounts, players' links and bots' sources, logs and secrets are not the league'
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from django.db import connection, transaction
@@ -87,14 +87,20 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield Fixture.history.filter(id__in=fixtures.values("pk")), by_name
 
 
-@transaction.atomic
-def export_league(league: League, file: IO[bytes]) -> None:
-    league.lock()
+@archives.snapshot()
+def export_league(league: League, file: IO[bytes], report: Callable[[int, int], None] | None = None) -> None:
+    """Write the league's file. `report` is told how many tables have been written, and of how many."""
     if connection.vendor == "postgresql":
         # Misled by statistics from when the tables were empty, it would nest these loops five deep, for hours.
         connection.cursor().execute("SET LOCAL enable_nestloop = off")
-    tables = ((rows, _outside_references(rows.model) | instead) for rows, instead in _tables(league))
-    archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, tables)
+
+    def tables() -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
+        for done, (rows, instead) in enumerate(_tables(league)):
+            if report:
+                report(done, len(_MODELS))
+            yield rows, _outside_references(rows.model) | instead
+
+    archives.write(file, {"upcard": "league", "format": FORMAT, "name": league.name}, tables())
 
 
 def load_league(file: IO[bytes], organiser: User | None = None) -> League:

@@ -5,8 +5,6 @@ from there. So every later release can read it.
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO
 
 from django.apps import apps
@@ -20,19 +18,8 @@ from backups import archives, schema, sequences
 
 FORMAT = 1
 _NOT_BACKED_UP = {"sessions.session", "core.requestkey", "core.mail", "jobs.worker", "jobs.queue", "bots.fingerprint"}
+_NOT_BACKED_UP |= {"jobs.requestjob", "jobs.filepart"}
 _NOT_BACKED_UP |= {"accounts.requestkey", "bots.worker", "bots.queue"}  # Their labels in older backups.
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Read every table as it was at one moment, while others go on writing."""
-    with connection.cursor() as cursor:
-        # Django's own transaction would take SQLite's write lock.
-        cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def database_name() -> str:
@@ -45,7 +32,7 @@ def database_name() -> str:
 
 
 def back_up(file: IO[bytes]) -> None:
-    with _snapshot():
+    with archives.snapshot():
         if not (migrations := schema.applied()):
             raise archives.BadArchive(f"There is no site in {database_name()}. Check UPCARD_DATA and DATABASE_URL.")
         manifest = {

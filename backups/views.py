@@ -1,27 +1,50 @@
 """Download a league's file, and load one from another installation."""
 
 import tempfile
+from collections.abc import Iterator
+from functools import partial
+from wsgiref.util import FileWrapper
 
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from backups import league_files
+from core.downloads import DOWNLOADS
 from core.http import client_address
+from jobs import downloads
+from jobs.deferred import Progress
+from league.models import Event, League
 from league.views.shortcuts import errors_on_form, form_page, organised_league, signed_in
-from sheets.views.exports import DOWNLOADS
+from sheets import export
+
+MOST_AT_ONCE = 20_000
+"""A league's file of so many rows takes about a second to write."""
 
 
 @login_required
 def download(request: HttpRequest, slug: str) -> HttpResponseBase:
     league = organised_league(request, slug)
     DOWNLOADS.spend(client_address(request))
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    league_files.export_league(league, file)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{league.slug}.upcard")
+    events = list(Event.objects.filter(season__league=league).values_list("pk", flat=True))
+    return downloads.respond(
+        request,
+        write_league_file,
+        {"league": league.pk},
+        filename=f"{league.slug}.upcard",
+        content_type="application/octet-stream",
+        large=export.is_larger(events, MOST_AT_ONCE, by_hand=True),
+        metered=False,
+    )
+
+
+def write_league_file(progress: Progress, league: int) -> Iterator[bytes]:
+    with tempfile.TemporaryFile() as file:
+        league_files.export_league(League.objects.get(pk=league), file, partial(progress.report, "Writing the tables"))
+        file.seek(0)
+        yield from FileWrapper(file)
 
 
 class LoadForm(forms.Form):

@@ -30,6 +30,7 @@ from cardroom.streams import LONGEST_WAIT, Audience
 from core.api.guards import CALLS
 from core.api.inputs import StrictView, check_no_body, takes_query, validated_data
 from core.http import client_address
+from core.idempotency import idempotency_exempt
 from core.ids import parse_id
 from games.api.serializers import HouseRulesField
 from league import access as league_access
@@ -207,6 +208,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
 
     @extend_schema(request=MoveSerializer, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
+    @idempotency_exempt
     def moves(self, request: Request, id: str) -> Response:
         """Make a move. A repeat of your last changes nothing; any other for a past moment is refused as `stale`."""
         table, seat = self._own(id)

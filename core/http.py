@@ -43,3 +43,12 @@ def client_address(request: HttpRequest) -> str:
             return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False)[0])
         return str(address)
     return "0.0.0.0"
+
+
+def caller(request: HttpRequest) -> str:
+    """Whom a limit counts a request against: its account, or else its address."""
+    return f"user {request.user.pk}" if request.user.is_authenticated else client_address(request)
+
+
+def is_account(caller: str) -> bool:
+    return caller.startswith("user ")

@@ -40,8 +40,9 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from core import errors
-from core.http import is_api
+from core.http import client_address, is_account, is_api
 from core.models import RequestKey
+from core.ratelimit import RateLimit, RateLimitExceeded
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +52,9 @@ KEY_LIFETIME = timedelta(hours=24)
 WAIT_SECONDS = 20
 LONGEST_REQUEST = timedelta(minutes=15)
 DOUBLE_CLICK = timedelta(seconds=20)
+ACCOUNTS_BYTES = RateLimit("responses kept for your idempotency keys", 100 * 2**20, 24 * 3600)
+GUESTS_BYTES = RateLimit("responses kept for idempotency keys from this address", 10 * 2**20, 24 * 3600)
+ROW_BYTES = 300
 FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 CSRF_INPUT = b'<input type="hidden" name="csrfmiddlewaretoken"'
 
@@ -68,7 +72,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 
 
 def idempotency_exempt(view: View) -> View:
-    """Ignore keys for a view that recognises repeats itself. Anonymous visitors then cannot fill the table."""
+    """Ignore keys for a view, or a method of the API, that saves nothing or recognises repeats itself."""
     view.idempotency_exempt = True  # type: ignore[attr-defined]
     return view
 
@@ -124,14 +128,17 @@ class KeyedRequest:
     def release(self) -> None:
         self._row().delete()
 
-    def store_response(self, response: HttpResponse) -> None:
+    def store_response(self, response: HttpResponse) -> int:
+        """Store the response, and return how many bytes the key's row then takes."""
         answer = {
             "status": response.status_code,
             "headers": dict(response.headers),
             "cookies": [cookie.OutputString() for cookie in response.cookies.values()],
             "body": b64encode(response.content).decode(),
         }
-        self._row().update(answer=self._cipher().encrypt(json.dumps(answer).encode()).decode())
+        encrypted = self._cipher().encrypt(json.dumps(answer).encode()).decode()
+        self._row().update(answer=encrypted)
+        return ROW_BYTES + len(encrypted)
 
     def load_response(self, row: RequestKey) -> tuple[HttpResponse, list[str]]:
         """Return the stored response, and apart from it the cookies that it set."""
@@ -174,7 +181,7 @@ class IdempotencyMiddleware(MiddlewareMixin):
     """
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: object) -> HttpResponse | None:
-        if request.method not in ("POST", "PUT", "PATCH", "DELETE") or hasattr(view, "idempotency_exempt"):
+        if request.method not in ("POST", "PUT", "PATCH", "DELETE") or _is_exempt(request, view):
             return None
         key = request.headers.get(HEADER) if is_api(request) else request.POST.get(FIELD)
         if not key:
@@ -199,7 +206,8 @@ class IdempotencyMiddleware(MiddlewareMixin):
         if state.claimed:
             try:
                 if isinstance(response, HttpResponse) and _succeeded(request, response):
-                    state.claimed.store_response(response)
+                    limit, payer = _storage_limit(request, state.claimed)
+                    limit.charge(payer, state.claimed.store_response(response))
                 else:
                     state.claimed.release()
             except OperationalError:
@@ -207,6 +215,17 @@ class IdempotencyMiddleware(MiddlewareMixin):
         for cookie in state.replayed_cookies:
             response.cookies.load(cookie)
         return response
+
+
+def _is_exempt(request: HttpRequest, view: object) -> bool:
+    method = (request.method or "").lower()
+    handler = getattr(getattr(view, "cls", None), getattr(view, "actions", {}).get(method, method), None)
+    return hasattr(view, "idempotency_exempt") or hasattr(handler, "idempotency_exempt")
+
+
+def _storage_limit(request: HttpRequest, keyed: KeyedRequest) -> tuple[RateLimit, str]:
+    """The limit on the bytes that are kept, and whom it counts. A guest could start a new session for each."""
+    return (ACCOUNTS_BYTES, keyed.sender) if is_account(keyed.sender) else (GUESTS_BYTES, client_address(request))
 
 
 def _add_keys(page: SimpleTemplateResponse) -> None:
@@ -267,6 +286,13 @@ def _claim_or_replay(request: HttpRequest, keyed: KeyedRequest) -> HttpResponse 
         elif time.monotonic() > deadline:
             return errors.page(request, 409, IN_PROGRESS)
         time.sleep(0.05)
+    limit, payer = _storage_limit(request, keyed)
+    try:
+        limit.check(payer)
+    except RateLimitExceeded as error:
+        keyed.release()
+        # A form goes ahead without its key, or one guest could stop a whole club from signing in.
+        return errors.too_many_requests(request, error) if is_api(request) else None
     _state(request).claimed = keyed
     return None
 

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
@@ -81,11 +81,14 @@ def download(title: str, extension: str, headings: Sequence[str], rows: Rows) ->
     if extension not in FORMATS:
         raise Http404
     content_type, write = FORMATS[extension]
-    return attachment(title, extension, content_type, write(headings, rows))
+    return attachment(file_name(title, extension), content_type, write(headings, rows))
 
 
-def attachment(title: str, extension: str, content_type: str, chunks: Iterable[bytes]) -> StreamingHttpResponse:
-    name = f"{slugify(title, allow_unicode=True) or 'upcard'}.{extension}"
+def file_name(title: str, extension: str) -> str:
+    return f"{slugify(title, allow_unicode=True)[:200] or 'upcard'}.{extension}"
+
+
+def attachment(name: str, content_type: str, chunks: Iterable[bytes] | AsyncIterable[bytes]) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name), "Cache-Control": "private"}
     return StreamingHttpResponse(chunks, content_type=content_type, headers=headers)
 

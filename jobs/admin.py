@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from core.admin import ReadOnlyAdmin
 from jobs import queue
-from jobs.models import JobQuerySet, Worker
+from jobs.models import JobQuerySet, RequestJob, Worker
 
 
 def _by_state(jobs: JobQuerySet[Any]) -> dict[str, JobQuerySet[Any]]:
@@ -49,3 +49,8 @@ class WorkerAdmin(ReadOnlyAdmin):
             for kind in queue.kinds()
         ]
         return super().changelist_view(request, {"kinds": kinds, "title": "Workers and queues"})
+
+
+@admin.register(RequestJob)
+class RequestJobAdmin(JobAdmin):
+    fields = ["title", "account", "function", "created_at", "doing", "done", "problem", "attempts", "worker", "error"]

@@ -1,6 +1,7 @@
 """Jobs, each account's share of the workers, the workers themselves, timers and outages."""
 
 import math
+import secrets
 import time
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -10,6 +11,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import F, OuterRef, Q, Subquery, Value
 from django.db.models.functions import Coalesce, Exp, Greatest, Now
+from django.urls import reverse
+from django.utils import timezone
 
 from core import fields
 
@@ -68,6 +71,64 @@ class Job(models.Model):
 
     class Meta:
         abstract = True
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class RequestJob(Job):
+    """Work that a request asked for, and that takes too long to do in it. `jobs.deferred` starts and runs it."""
+
+    key = fields.CharField(max_length=32, unique=True, default=new_key, editable=False)
+    caller = fields.CharField(max_length=60, help_text="The account or the address that asked for it.")
+    title = fields.CharField(max_length=255)
+    function = fields.CharField(max_length=200, help_text="The dotted path of what does the work.")
+    arguments = fields.JSONField(default=dict)
+    next_url = fields.CharField(max_length=200, blank=True, help_text="The page that shows its result.")
+    filename = fields.CharField(max_length=220, blank=True, help_text="If it makes a file.")
+    content_type = fields.CharField(max_length=100, blank=True)
+    metered = models.BooleanField(default=False, help_text="Its CPU time counts towards the limits on downloads.")
+    doing = fields.CharField(max_length=100, blank=True)
+    fraction = models.FloatField(null=True, blank=True, help_text="How much of that is done, if it is known.")
+    result = fields.JSONField(null=True, blank=True)
+    problem = fields.TextField(blank=True, help_text="Why it was refused, for whoever asked.")
+    stored_bytes = fields.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(db_default=Now())
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=Q(done=False), name="request_jobs_to_do")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("jobs:progress", args=[self.key])
+
+    @property
+    def over(self) -> bool:
+        return self.done or (self.attempts >= MAX_ATTEMPTS and (not self.lease or self.due_at < timezone.now()))
+
+    @property
+    def failure(self) -> str:
+        """Why it has ended with no result, if it has."""
+        if self.over and not self.done:
+            return "This keeps failing on our side. It is in the site's log, so tell an administrator."
+        return self.problem
+
+
+class FilePart(models.Model):
+    """A piece of the file that a `RequestJob` made, compressed with zlib."""
+
+    job = models.ForeignKey(RequestJob, models.CASCADE, related_name="parts")
+    lease = models.UUIDField(null=True, help_text="Of the attempt that stored it.")
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Part of {self.job}"
 
 
 class Share(models.Model):

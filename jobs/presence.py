@@ -1,6 +1,7 @@
 """A worker's name, and the row in which it reports that it is alive."""
 
 import logging
+import math
 import os
 import socket
 import threading
@@ -14,18 +15,25 @@ from django.db.models.functions import Now
 
 from core.signals import answers
 from jobs import shutdown, signals
-from jobs.models import Worker
+from jobs.models import Queue, Worker
 
 logger = logging.getLogger(__name__)
 
+SPARE_PROCESSES = 1
 REPORT_SECONDS = 20
 FORGOTTEN_AFTER = timedelta(hours=1)
 
 _name = f"{os.getpid()}@{socket.gethostname()}"
+_slots = math.inf
 
 
 def name() -> str:
     return _name
+
+
+def slots() -> float:
+    """How many jobs this worker runs at once, apart from one in its spare process."""
+    return _slots
 
 
 def report(queues: str, slots: int) -> None:
@@ -42,15 +50,16 @@ def forget_absent() -> None:
 
 
 @celeryd_after_setup.connect
-def _take_name(sender: str, **details: Any) -> None:
-    global _name
-    _name = sender
+def _take_name(sender: str, instance: Any, **details: Any) -> None:
+    global _name, _slots
+    spare = SPARE_PROCESSES if Queue.Name.MATCHES in instance.app.amqp.queues.consume_from else 0
+    _name, _slots = sender, max(1, instance.concurrency - spare)
 
 
 @worker_ready.connect
 def _start_reporting(sender: Any, **details: Any) -> None:
     queues = ",".join(sender.app.amqp.queues.consume_from)
-    threading.Thread(target=_keep_reporting, args=(queues, sender.controller.concurrency), daemon=True).start()
+    threading.Thread(target=_keep_reporting, args=(queues, _slots), daemon=True).start()
 
 
 def _keep_reporting(queues: str, slots: int) -> None:

@@ -1,4 +1,8 @@
-"""Take the next job, and count those that wait. All kinds are in one queue, so an account has one share of it."""
+"""Take the next job, and count those that wait. All kinds are in one queue, so an account has one share of it.
+
+A running job is never interrupted, and a bot can make one last for minutes. So each worker has a spare process besides
+its slots, which takes only a job that a person is waiting for, of an account that has nothing running.
+"""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -8,7 +12,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from core.signals import answers
-from jobs import leases, signals
+from jobs import leases, presence, signals
 from jobs.models import Job, JobQuerySet, Queue, Worker
 
 WAKE_AGAIN_AFTER = timedelta(seconds=10)
@@ -19,6 +23,8 @@ class Kind(NamedTuple):
     """What the admin calls them."""
     model: type[Job]
     run: Callable[[leases.Lease[Any]], object]
+    awaited: bool = True
+    """A person is waiting for it, so it may have a worker's spare process."""
 
     @property
     def jobs(self) -> JobQuerySet[Any]:
@@ -32,11 +38,31 @@ def kinds() -> list[Kind]:
 def run_next() -> Job | None:
     """Claim and run one job that this worker is able to, if there is one."""
     runtimes = [name for names in answers(signals.runtimes_wanted, Worker) for name in names]
-    if (lease := leases.claim(*(kind.jobs.for_worker(runtimes) for kind in kinds()))) is None:
+    if (lease := _claim(runtimes)) is None:
         return None
     job: Job = lease.job
     next(kind for kind in kinds() if isinstance(job, kind.model)).run(lease)
     return job
+
+
+def _claim(runtimes: list[str]) -> leases.Lease[Any] | None:
+    while _free_slots() > 0:
+        lease = leases.claim(*(kind.jobs.for_worker(runtimes) for kind in kinds()))
+        if lease is None or _free_slots() >= 0:
+            return lease
+        lease.hand_back()  # Another of this worker's processes took the last slot meanwhile.
+        lease.charge_time_used()
+    return leases.claim(*_for_a_spare(runtimes))
+
+
+def _free_slots() -> float:
+    return presence.slots() - sum(kind.jobs.running().filter(worker=presence.name()).count() for kind in kinds())
+
+
+def _for_a_spare(runtimes: list[str] | None) -> list[JobQuerySet[Any]]:
+    busy = {account for kind in kinds() for account in kind.jobs.running().values_list("account", flat=True) if account}
+    awaited = (kind.jobs.for_worker(runtimes) for kind in kinds() if kind.awaited)
+    return [jobs.filter(account__isnull=False).exclude(account__in=busy) for jobs in awaited]
 
 
 def waiting() -> int:
@@ -52,10 +78,14 @@ def stuck() -> int:
 
 
 def wakeups_due() -> int:
-    """How many messages to send now: one for each free slot with work, unless the last are still unanswered."""
+    """How many messages to send now: one for each free process with work, unless the last are still unanswered."""
     name = Queue.Name.MATCHES
-    if not (jobs := waiting()) or (wanted := min(jobs, Worker.objects.slots(name) - running())) <= 0:
+    if not (jobs := waiting()):
         return 0
+    if (wanted := min(jobs, free := Worker.objects.slots(name) - running())) <= 0:
+        spares = Worker.objects.present().serving(name).count() + free
+        if spares <= 0 or not (wanted := min(spares, sum(each.count() for each in _for_a_spare(None)))):
+            return 0
     Queue.objects.get_or_create(name=name)
     answered = Queue.objects.filter(Q(woken_at=None) | Q(woken_at__lt=Now() - WAKE_AGAIN_AFTER), name=name)
     return wanted if answered.update(woken_at=Now()) else 0

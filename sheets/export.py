@@ -1,10 +1,11 @@
 """Standings, matches and hands as rows. The last two import back to the same standings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import IntegerField, Q, Sum
+from django.db.models.functions import Coalesce, Greatest
 
 from core.spreadsheets import Cell
 from games import summaries
@@ -39,6 +40,7 @@ HANDS = [
     *("Upcard", "Result", "Winner", "Points", *_END),
 ]
 _ROWS_AT_ONCE = 10_000
+_ROWS_AN_EVENT, _ROWS_A_FIXTURE = 100, 3  # What each costs to read, as so many rows.
 
 Row = dict[str, Cell]
 GameRows = Callable[[Match, Game, list[Hand], list[str]], Iterator[Row]]
@@ -63,6 +65,21 @@ def matches(events: Iterable[Event]) -> Iterator[list[Cell]]:
 
 def hands(events: Iterable[Event]) -> Iterator[list[Cell]]:
     return _sheet(events, HANDS, _hand_by_hand)
+
+
+def row_count(events: Collection[int], *, by_hand: bool) -> int:
+    """About how many rows the matches, or the hands, of these events make."""
+    counted = "match__hand_count" if by_hand else "match__game_count"
+    rows = Sum(Greatest(Coalesce(counted, 0), 1, output_field=IntegerField()), default=0)
+    return int(Fixture.objects.filter(event__in=events).aggregate(rows=rows)["rows"])
+
+
+def is_larger(events: Collection[int], most: int, *, by_hand: bool) -> bool:
+    """Whether exporting these events costs more than writing so many rows. This is quick for a league of any size."""
+    if (cost := _ROWS_AN_EVENT * len(events)) > most:
+        return True
+    cost += _ROWS_A_FIXTURE * Fixture.objects.filter(event__in=events).order_by()[:most].count()
+    return cost > most or cost + row_count(events, by_hand=by_hand) > most
 
 
 def hands_of(event: Event, label: str, fixtures: FixtureQuerySet) -> Iterator[list[Cell]]:

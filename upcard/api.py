@@ -2,7 +2,7 @@
 
 from csp.decorators import csp_update
 from django.urls import include, path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 from rest_framework.viewsets import ViewSetMixin
 
@@ -10,6 +10,7 @@ from bots.api.duels import DuelViewSet
 from bots.api.events import RungViewSet, RunViewSet
 from bots.api.versions import BotViewSet, VersionViewSet
 from cardroom import api as cardroom
+from core.api.views import SchemaView
 from games.api.judge import Judge
 from league.api import events, kept_hands, leagues, matches, notices, pairs, players, stages
 from reviews.api import GameReview
@@ -56,6 +57,6 @@ calls = [
 
 urlpatterns = [
     path("v1/", include(([*calls, *cardroom.async_routes, *router.urls], "api"))),
-    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("schema/", SchemaView.as_view(), name="api-schema"),
     path("docs/", docs, name="api-docs"),
 ]

@@ -18,6 +18,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
     path("api/", include("upcard.api")),
+    path("jobs/", include("jobs.urls")),
     path("manual/", include((manual_pages, "manual"))),
     path("", include("league.urls")),
     path("", include("bots.urls")),

@@ -26,9 +26,11 @@ from cardroom.models import BotSeat, OnlineEvent
 from core import signals as core
 from core import tasks as core_tasks
 from core.tasks import send_mail
+from jobs import deferred
 from jobs import signals as jobs
 from jobs import tasks as job_tasks
 from jobs import timers
+from jobs.models import RequestJob
 from jobs.queue import Kind
 from jobs.wakeups import send_on_commit
 from league import leagues
@@ -46,8 +48,9 @@ JOB_KINDS = [
     Kind("Card tables", BotSeat, bot_seat.host),  # A person is waiting for the move.
     Kind("Validations", Validation, trials.validate),
     Kind("Reviews", Review, review_jobs.review),  # Behind blocks, a review would wait for the end of a whole match.
-    Kind("Matches", Block, blocks.play),
-    Kind("Fingerprints", Fingerprint, fingerprints.take),
+    Kind("Exports and imports", RequestJob, deferred.run),
+    Kind("Matches", Block, blocks.play, awaited=False),
+    Kind("Fingerprints", Fingerprint, fingerprints.take, awaited=False),
 ]
 
 # Timers are stored under these names, so a new name for one needs a migration.
@@ -67,6 +70,7 @@ TIMERS = {
     "old mail": timers.Kind(core_tasks.forget_old_mail, every=HOUR),
     "old notices": timers.Kind(league_tasks.forget_old_notices, every=HOUR),
     "jobs": timers.Kind(job_tasks.tidy, every=HOUR),
+    "old exports": timers.Kind(deferred.delete_expired, every=timedelta(minutes=15)),
 }
 
 # The templates that `{% panels "place" %}` includes.

@@ -14,6 +14,7 @@ from bots.models import Run, Sponsor, Validation
 from league.draw import rounds
 from league.draw.formats import get_format
 from league.models import Event, Fixture, League
+from league.quotas import quota_error
 
 ADMINISTRATORS_ONLY = (
     "On this site only an administrator can start a league of bots. Ask one to, and to make you its organiser."
@@ -46,7 +47,7 @@ def check_plan(event: Event, **details: Any) -> None:
     leagues = _sponsored_with(event.league)
     if Event.objects.unfinished().filter(season__league__in=leagues).count() > (most := settings.UPCARD_MAX_EVENTS):
         problem = f"One account's leagues of bots can have {most:,} unfinished events. Finish or cancel one first"
-        raise _quota_error(problem, "UPCARD_MAX_EVENTS")
+        raise quota_error(problem, "UPCARD_MAX_EVENTS")
     check_queue(event)
 
 
@@ -59,18 +60,18 @@ def check_queue(event: Event, **details: Any) -> None:
             f"That would leave {games:,} games to play in one account's leagues, and the most is {most:,}. "
             "Choose shorter matches or a Swiss, or wait for another event to finish"
         )
-        raise _quota_error(problem, "UPCARD_MAX_QUEUED_GAMES")
+        raise quota_error(problem, "UPCARD_MAX_QUEUED_GAMES")
 
 
 def check_length(games: int) -> None:
     if games > (most := settings.UPCARD_MAX_MATCH_GAMES):
-        raise _quota_error(f"On this site a match of bots is at most {most:,} games", "UPCARD_MAX_MATCH_GAMES")
+        raise quota_error(f"On this site a match of bots is at most {most:,} games", "UPCARD_MAX_MATCH_GAMES")
 
 
 def check_trials(user: User) -> None:
     """Call this with the account locked, before queueing another trial."""
     if Validation.objects.filter(account=user, done=False).count() >= (most := settings.UPCARD_MAX_QUEUED_TRIALS):
-        raise _quota_error(
+        raise quota_error(
             f"You have {most:,} uploads waiting for their trials. Wait for one", "UPCARD_MAX_QUEUED_TRIALS"
         )
 
@@ -78,7 +79,7 @@ def check_trials(user: User) -> None:
 def _check_target(target: int, whose: str) -> None:
     if target > (most := settings.UPCARD_MAX_TARGET):
         problem = f"On this site bots play to at most {most:,} points, and the {whose}'s rules say {target:,}"
-        raise _quota_error(problem, "UPCARD_MAX_TARGET")
+        raise quota_error(problem, "UPCARD_MAX_TARGET")
 
 
 def _sponsored_with(league: League) -> QuerySet[League]:
@@ -102,7 +103,3 @@ def _games_to_play(leagues: QuerySet[League]) -> int:
             matches -= event.duels.filter(match__over=True).count()
             games[event.pk] = max(games.get(event.pk, 0), matches * event.length_count)
     return sum(games.values())
-
-
-def _quota_error(problem: str, setting: str) -> ValidationError:
-    return ValidationError(f"{problem}. (The site's operator sets this, as {setting}.)", code="over_ceiling")

@@ -6,10 +6,10 @@ They are read from the event's own picks and results, so nothing that a student 
 import io
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
-from django.db.models import Q
+from django.db.models import Q, Sum
 from django.utils.text import slugify
 
 from bots.competitions.entries import Lineup
@@ -83,11 +83,17 @@ class Grades:
             return pick.version.bot.owner.username if pick.version.bot.owner else "(deleted)"
         return student.user.username if student.user else "(deleted)" if student.account_deleted else ""
 
-    def write_sources(self, file: IO[bytes]) -> None:
+    def source_bytes(self) -> int:
+        """The size of all the students' bots."""
+        files = {pick.version.file_id for student in self.students for pick in self._picks[student.pk]} - {None}
+        return int(BotFile.objects.filter(pk__in=files).aggregate(size=Sum("size", default=0))["size"])
+
+    def write_sources(self, file: IO[bytes], report: Callable[[int, int], None]) -> None:
         """A folder for each student who joined by a code, and so was told that organisers get their source."""
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             left_out = []
-            for student in self.students:
+            for done, student in enumerate(self.students):
+                report(done, len(self.students))
                 if reason := self._why_left_out(student):
                     left_out.append(f"{student}: {reason}\n")
                     continue

@@ -16,7 +16,7 @@ from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
 from bots.views import kit
 from bots.views.forms import BoundsForm
 from core.http import public_url
-from core.spreadsheets import attachment
+from core.spreadsheets import attachment, file_name
 from jobs.tasks import wake_workers
 from league import access as league_access
 from league.models import League
@@ -88,7 +88,9 @@ def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
     access.require_owner(request, shown.bot)
     if shown.file_id is None:
         raise Http404
-    return attachment(str(shown), "zip", "application/zip", [bytes(BotFile.objects.get(pk=shown.file_id).data)])
+    return attachment(
+        file_name(str(shown), "zip"), "application/zip", [bytes(BotFile.objects.get(pk=shown.file_id).data)]
+    )
 
 
 @login_required

@@ -24,9 +24,10 @@ from bots.courses import contests, integrity, roster
 from bots.courses.grades import Grades
 from bots.models import Contest, Entrant, Student
 from bots.views.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
-from core.downloads import rate_limited
 from core.http import public_url
-from core.spreadsheets import attachment, download
+from core.spreadsheets import download, file_name
+from jobs import downloads
+from jobs.deferred import Progress
 from jobs.models import Queue, Worker
 from jobs.tasks import wake_workers
 from league import events
@@ -45,6 +46,9 @@ from league.views.shortcuts import (
     organised_league,
     signed_in,
 )
+
+MOST_SOURCE_AT_ONCE = 10 * 2**20
+"""So many bytes take about a second to pack."""
 
 
 def _contest(request: HttpRequest, slug: str) -> Contest:
@@ -193,11 +197,18 @@ def grades(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
 @login_required
 def sources(request: HttpRequest, pk: int) -> HttpResponseBase:
     sheet = Grades(_event(request, pk))
+    return downloads.respond(
+        request,
+        write_sources,
+        {"event": pk},
+        filename=file_name(sheet.title("sources"), "zip"),
+        content_type="application/zip",
+        large=sheet.source_bytes() > MOST_SOURCE_AT_ONCE,
+    )
 
-    def zipped() -> Iterator[bytes]:
-        with tempfile.TemporaryFile() as file:
-            sheet.write_sources(file)
-            file.seek(0)
-            yield from FileWrapper(file)
 
-    return rate_limited(request, attachment(sheet.title("sources"), "zip", "application/zip", zipped()))
+def write_sources(progress: Progress, event: int) -> Iterator[bytes]:
+    with tempfile.TemporaryFile() as file:
+        Grades(Event.objects.get(pk=event)).write_sources(file, partial(progress.report, "Packing the bots"))
+        file.seek(0)
+        yield from FileWrapper(file)

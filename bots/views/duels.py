@@ -1,6 +1,7 @@
 """Matches of bots: challenges, the page of one that has no fixture, and any one's download."""
 
 import json
+from collections.abc import Iterator
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -10,15 +11,18 @@ from django.views.decorators.http import require_POST
 
 from bots import access, replays
 from bots.competitions import duels, entries
-from bots.models import Version
+from bots.models import Duel, Version
 from bots.views.forms import ChallengeForm
-from core.downloads import rate_limited
-from core.spreadsheets import attachment
 from games import scoresheet
+from jobs import downloads
+from jobs.deferred import Progress
 from jobs.tasks import wake_workers
 from league import access as league_access
 from league.models import League
 from league.views.shortcuts import errors_on_form, form_page, live_part, page_of, signed_in
+
+MOST_HANDS_AT_ONCE = 2_000
+"""So many take about a second to write to a match file."""
 
 
 @login_required
@@ -62,8 +66,22 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 def transcript(request: HttpRequest, pk: int) -> HttpResponseBase:
     shown = get_object_or_404(access.duels(request), pk=pk)
     access.require_replays(shown)
-    lines = (f"{json.dumps(line)}\n".encode() for line in replays.transcript(shown))
-    return rate_limited(request, attachment(f"match {pk}", "jsonl", "application/jsonl", lines))
+    return downloads.respond(
+        request,
+        write_transcript,
+        {"duel": pk},
+        filename=f"match-{pk}.jsonl",
+        content_type="application/jsonl",
+        large=shown.match.hand_count > MOST_HANDS_AT_ONCE,
+    )
+
+
+def write_transcript(progress: Progress, duel: int) -> Iterator[bytes]:
+    shown = Duel.objects.for_display().get(pk=duel)
+    lines = progress.track(
+        "Writing the hands", replays.transcript(shown), shown.match.hand_count + shown.match.game_count
+    )
+    return (f"{json.dumps(line)}\n".encode() for line in lines)
 
 
 def event_panel(request: HttpRequest, pk: int) -> HttpResponse:

@@ -8,7 +8,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from core.http import client_address
+from core.http import caller
 from core.ratelimit import RateLimit
 
 CALLS = RateLimit("calls to the API", 1200, 60)
@@ -17,7 +17,7 @@ MAX_JSON_BYTES = 1_000_000
 
 class RateLimitThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: object) -> bool:
-        CALLS.spend(f"user {request.user.pk}" if request.user.is_authenticated else client_address(request))
+        CALLS.spend(caller(request))
         return True
 
 

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.inputs import Fault, ObjectField, StrictView, unknown_names, validated_data
+from core.idempotency import idempotency_exempt
 from games.api.serializers import (
     DeadwoodSerializer,
     HandResultSerializer,
@@ -116,6 +117,7 @@ class QuestionSerializer(serializers.Serializer[Any]):
 
 class Judge(StrictView):
     @extend_schema(request=QuestionSerializer, responses=JUDGEMENT, examples=EXAMPLES)
+    @idempotency_exempt
     def post(self, request: Request) -> Response:
         """Judge a hand's deadwood, a showdown, a hand move by move, or a game. Nothing is stored."""
         given = validated_data(QuestionSerializer, request)

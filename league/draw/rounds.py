@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Max, Q
 
-from league import states, tallies
+from league import quotas, states, tallies
 from league.draw import bulk, byes, fixtures, sections
 from league.draw.algorithms.pairing import Slots
 from league.draw.formats import get_format
@@ -145,10 +145,14 @@ def _pair(event: Event) -> list[Slots]:
 
 
 def _lay_out(event: Event, draft: _Draft | None = None) -> list[Round]:
+    had = event.fixtures.filter(round__status=Round.Status.SCHEDULED).count()
     drop_scheduled(event)
     sections.assign(event)
     last = latest(event)
     paired = draft.rounds if draft else _pair(event)
+    # A schedule that does not grow is never refused, so that a player can always withdraw.
+    if len(paired) > 1 and (adding := sum(bool(slot) for slots in paired for slot in slots)) > had:
+        quotas.check_schedule(event.league, adding)
     return bulk.store_rounds(event, dict(enumerate(paired, start=last.number + 1 if last else 1)))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
@@ -49,18 +49,21 @@ def confirm(
     return done
 
 
+def ask(request: HttpRequest, question: Question, form: QueryDict) -> HttpResponse:
+    """Show the preview, with a button that sends this form again."""
+    dropped = {"csrfmiddlewaretoken", idempotency.FIELD, FIELD, *question.saved}
+    context = {
+        "title": f"{question.title}?",
+        "preview": question.preview,
+        "outdated": question.outdated,
+        "back_url": question.back_url,
+        "sent": [(name, each) for name, values in form.lists() if name not in dropped for each in values],
+    }
+    if request.resolver_match and request.resolver_match.namespace == "admin":
+        return render(request, "desk/admin_preview.html", admin.site.each_context(request) | context)
+    return render(request, "desk/preview.html", context)
+
+
 class ConfirmationMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not isinstance(exception, Question):
-            return None
-        dropped = {"csrfmiddlewaretoken", idempotency.FIELD, FIELD, *exception.saved}
-        context = {
-            "title": f"{exception.title}?",
-            "preview": exception.preview,
-            "outdated": exception.outdated,
-            "back_url": exception.back_url,
-            "sent": [(name, each) for name, values in request.POST.lists() if name not in dropped for each in values],
-        }
-        if request.resolver_match and request.resolver_match.namespace == "admin":
-            return render(request, "desk/admin_preview.html", admin.site.each_context(request) | context)
-        return render(request, "desk/preview.html", context)
+        return ask(request, exception, request.POST) if isinstance(exception, Question) else None

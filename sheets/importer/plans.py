@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import nsmallest
 
+from django.core.exceptions import ValidationError
 from django.template.defaultfilters import pluralize
 
+from league import quotas
 from league.models import Event, League
 from league.results import scopes
 from league.results.scopes import Scope
@@ -145,6 +147,7 @@ def plan_import(index: LeagueIndex, sheet: Sheet, options: Options) -> Plan:
     seated = {(values.event, values.round, folded(name)) for values in staying for name in values.players}
     if clashes := [Problem(cause, match.first.row) for match in plan.added if (cause := _clash(index, match, seated))]:
         raise Undecided(plan, *clashes)
+    _check_quota(plan, index.league)
     plan.unused = removal.left_unused(
         index, plan.removed, (each.row.match for each in comparison.differences if each.row)
     )
@@ -159,6 +162,15 @@ def plan_import(index: LeagueIndex, sheet: Sheet, options: Options) -> Plan:
     plan.notes += index.destinations.notes(plan.added)
     plan.warnings += index.destinations.warnings(plan.added, {values.event for values in plan.removed})
     return plan
+
+
+def _check_quota(plan: Plan, league: League) -> None:
+    if len(plan.added) > len(plan.removed):  # A sheet that only corrects is never refused.
+        hands = sum(len(game.hands) for match in plan.added for game in match.games)
+        try:
+            quotas.check_import(league, len(plan.added) + hands)
+        except ValidationError as error:
+            raise SheetError(*error.messages) from None
 
 
 def _plan_players(plan: Plan, index: LeagueIndex) -> None:

@@ -34,6 +34,7 @@ def store_matches(structure: StructureWriter, event: Event, matches: Sequence[Sh
         seasons.record_guests(event.season)
     for batch in _by_size(match for match in matches if match.first.ending is not Ending.ENTERED):
         _create_fixtures(structure, event, batch, links)
+        structure.matches_stored += len(batch)
         yield
 
 

@@ -30,6 +30,7 @@ class StructureWriter:
         self.record, self.league, self.destinations = record, record.league, destinations
         self.players: dict[str, int] = {}
         self.rounds: dict[tuple[int, int | None], int] = {}
+        self.matches_stored = 0
         self._newcomers: set[int] = set()
 
     def make_current(self, lines: Sequence[SheetLine]) -> None:

@@ -6,6 +6,7 @@ events, and reveals the rest. An import that fails or dies before then is taken 
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 
 from django.core.exceptions import ValidationError
@@ -17,7 +18,7 @@ from jobs.timers import set_timer
 from league.models import Event, League
 from sheets.importer import removal, storage, undo
 from sheets.importer.batches import LEAGUE_CHANGED, LEASE, Steps, TakenOver, batches, under_lease
-from sheets.importer.destinations import BATCH_MATCHES, EventKey
+from sheets.importer.destinations import BATCH_MATCHES, Destinations, EventKey
 from sheets.importer.index import LeagueIndex
 from sheets.importer.plans import Plan, plan_import
 from sheets.importer.structure import StructureWriter
@@ -31,8 +32,19 @@ from sheets.reader.values import folded
 _MATCHES_IN_AN_UPDATE = 4  # So many matches take as long to store as an event's standings take to update.
 
 
-def import_sheet(league: League, sheet: Sheet, options: Options, *, name: str, by: User | None) -> Plan:
-    """Bring the league into line with the sheet, and return what that took. Raises `SheetError`."""
+def import_sheet(
+    league: League,
+    sheet: Sheet,
+    options: Options,
+    *,
+    name: str,
+    by: User | None,
+    report: Callable[[int, int], None] | None = None,
+) -> Plan:
+    """Bring the league into line with the sheet, and return what that took. Raises `SheetError`.
+
+    `report` is told how many matches have been stored, and of how many.
+    """
     while True:
         before = _wait_for_other_imports(league)
         index = LeagueIndex(league)  # It is slow for a large league, so the lock is not held.
@@ -53,8 +65,16 @@ def import_sheet(league: League, sheet: Sheet, options: Options, *, name: str, b
                 )
                 set_timer("imports", at=record.working_until)
                 break
+    structure = StructureWriter(record, index.destinations)
+
+    def steps() -> Steps:
+        for _ in _store(record, plan, structure, index.destinations):
+            if report:
+                report(structure.matches_stored, len(plan.added))
+            yield
+
     try:
-        under_lease(record, _store(record, plan, index))
+        under_lease(record, steps())
     except TakenOver:
         raise
     except BaseException as error:
@@ -84,8 +104,7 @@ def _wait_for_other_imports(league: League) -> list[tuple[int, bool, object]]:
         time.sleep(0.2)
 
 
-def _store(record: SheetImport, plan: Plan, index: LeagueIndex) -> Steps:
-    destinations, structure = index.destinations, StructureWriter(record, index.destinations)
+def _store(record: SheetImport, plan: Plan, structure: StructureWriter, destinations: Destinations) -> Steps:
     links = {
         each.row.match.first.row: {
             "sheet_import_id": record.pk,

@@ -1,25 +1,31 @@
 """Download a league's standings, matches or hands as a spreadsheet."""
 
+from collections.abc import Iterator
+
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from core.downloads import rate_limited
+from core.downloads import DOWNLOADS
 from core.http import client_address
-from core.ratelimit import RateLimit
-from core.spreadsheets import FORMATS, download
+from core.spreadsheets import FORMATS, download, file_name
+from jobs import downloads
+from jobs.deferred import Progress
 from league import access
+from league.models import Event
 from league.standings import tables
 from league.views.shortcuts import league_page, number
 from sheets import export
 
-DOWNLOADS = RateLimit("downloads to this address", 120, 600)
+#: So many rows take about a second to write.
+MOST_AT_ONCE = {"csv": 20_000, "json": 20_000, "xlsx": 5_000}
+_SHEETS = {"matches": (export.MATCHES, export.matches), "hands": (export.HANDS, export.hands)}
 
 
 def exports(request: HttpRequest, slug: str) -> HttpResponse:
     league = get_object_or_404(access.leagues(request), slug=slug)
     context = {
         "formats": FORMATS,
-        "tables": ("standings", "matches", "hands"),
+        "tables": ("standings", *_SHEETS),
         "events": access.events(request).filter(season__league=league)[:200],
     }
     return league_page(request, league, "sheets/exports.html", context)
@@ -36,11 +42,23 @@ def table(request: HttpRequest, slug: str, what: str, extension: str) -> HttpRes
     if what == "standings":
         rows = tables.event_table(event) if event else tables.season_table(season or league.current_season())
         return download(title, extension, export.STANDINGS, export.standings(rows))
-    chosen = [event] if event else events.filter(season=season) if season else events
-    if what == "matches":
-        response = download(title, extension, export.MATCHES, export.matches(chosen))
-    elif what == "hands":
-        response = download(title, extension, export.HANDS, export.hands(chosen))
-    else:
+    if what not in _SHEETS or extension not in FORMATS:
         raise Http404
-    return response if access.organises(request, league) else rate_limited(request, response)
+    chosen = events.filter(pk=event.pk) if event else events.filter(season=season) if season else events
+    ids, most = list(chosen.order_by("pk").values_list("pk", flat=True)), MOST_AT_ONCE[extension]
+    return downloads.respond(
+        request,
+        write_sheet,
+        {"events": ids, "what": what, "extension": extension},
+        filename=file_name(title, extension),
+        content_type=FORMATS[extension].content_type,
+        large=export.is_larger(ids, most, by_hand=what == "hands"),
+        metered=not access.organises(request, league),
+    )
+
+
+def write_sheet(progress: Progress, events: list[int], what: str, extension: str) -> Iterator[bytes]:
+    headings, rows_of = _SHEETS[what]
+    rows = rows_of(Event.objects.select_related("season__league").in_bulk(events).values())
+    total = export.row_count(events, by_hand=what == "hands")
+    return FORMATS[extension].write(headings, progress.track("Writing the rows", rows, total))

@@ -1,6 +1,7 @@
 """Importing on the web: choose a sheet, settle what it leaves open, see the preview, and go ahead."""
 
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -8,35 +9,33 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.db.models.functions import Length
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.models import User
+from core import errors, idempotency
 from core.ratelimit import RateLimit
-from league.models import League
-from league.results.previews import Change
-from league.views.confirmation import confirm
+from jobs import deferred
+from jobs.models import RequestJob
+from jobs.views import own_job
+from league.models import Fixture, League
+from league.results.previews import Preview
+from league.views import confirmation
 from league.views.shortcuts import errors_as_messages, league_page, organised_league, signed_in
-from sheets.importer.index import LeagueIndex
-from sheets.importer.plans import Plan, Undecided, plan_import, remembering
-from sheets.importer.undo import clear_abandoned, undoing
-from sheets.importer.writer import import_sheet
-from sheets.models import Upload
-from sheets.reader.encodings import ENCODINGS
-from sheets.reader.exceptions import SheetError, some
-from sheets.reader.files import read_file
-from sheets.reader.options import ANSWERS, Options
+from sheets.importer.undo import undo_import, undoing
+from sheets.models import SheetImport, Upload
+from sheets.reader.exceptions import some
 from sheets.reader.rows import MAX_BYTES, tidy
-from sheets.reader.sheet import open_table, read_table
-from sheets.views.columns import chosen_columns, column_chooser
+from sheets.views import previews
 
 READINGS = RateLimit("sheets and previews from you", 200, 3600)
-KEPT = timedelta(days=1)
-SHOWN = 100
-_TYPED = [field.name for field in fields(Options) if field.name not in ("columns", "same")]
-_CONTROLLED = {"event", "season", "date", "header_row", "scoring", "sides"}  # The preview has a field for each.
-_TICKED = ("copy_of", "keep")  # Each is a list of numbers, from tick boxes.
+KEPT, MOST_KEPT = timedelta(days=1), 5
+MAX_FORM_BYTES = 500_000
+# What can be previewed or imported in about a second.
+MOST_BYTES_AT_ONCE, MOST_ROWS_AT_ONCE, MOST_FIXTURES_AT_ONCE = 300_000, 2_000, 20_000
 
 
 class SheetForm(forms.Form):
@@ -62,90 +61,91 @@ def choose(request: HttpRequest, slug: str) -> HttpResponse:
             (tidy(file.name)[:200], file.read()) if file else ("Pasted cells", form.cleaned_data["cells"].encode())
         )
         Upload.objects.filter(created_at__lt=timezone.now() - KEPT).only("pk").delete()
-        user.sheet_uploads.filter(league=league).only("pk").delete()
+        latest = list(user.sheet_uploads.order_by("-pk").values_list("pk", flat=True)[: MOST_KEPT - 1])
+        user.sheet_uploads.exclude(pk__in=latest).only("pk").delete()
         return redirect("sheets:preview", slug, league.sheet_uploads.create(user=user, name=name, data=data).pk)
     context = {"tab": "manage", "form": form, "imports": league.sheet_imports.select_related("user")[:50]}
+    unfinished = RequestJob.objects.filter(account=user, done=False)
+    context["jobs"] = unfinished.filter(next_url__startswith=f"/leagues/{slug}/").order_by("pk")
     return league_page(request, league, "sheets/choose.html", context)
-
-
-def _options(request: HttpRequest) -> Options:
-    given = {name: tidy(value)[:200] for name, value in request.POST.dict().items()}
-    columns = chosen_columns(request.POST)
-    same = {wrong: right for wrong, _, right in (pair.partition("\t") for pair in request.POST.getlist("same"))}
-    answers = {name: given.get(name, "") for name in _TYPED}
-    answers |= {name: tidy(",".join(request.POST.getlist(name))) for name in _TICKED}
-    allowed = {**ANSWERS, "encoding": tuple(ENCODINGS)}
-    answers = {name: value for name, value in answers.items() if value in allowed.get(name, [value])}
-    return Options(columns, {tidy(wrong): tidy(right) for wrong, right in same.items() if tidy(right)}, **answers)
 
 
 @login_required
 def preview(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     league, user = organised_league(request, slug), signed_in(request)
-    if (upload := league.sheet_uploads.filter(user=user, pk=pk).first()) is None:
+    job = _finished_job(request)
+    if job and "added" in job.result:
+        return _imported(request, league, job.result["added"])
+    uploads = league.sheet_uploads.defer("data").annotate(size=Length("data"))
+    if (upload := uploads.filter(user=user, pk=pk).first()) is None:
         return redirect("sheets:import", slug)  # It has been imported, perhaps by the first click of two.
+    if job:
+        return _show(request, upload, job.result, QueryDict(job.arguments["form"]))
     READINGS.spend(user.pk)
-    chosen = _options(request)
-    options = remembering(league, chosen)
-    context: dict[str, Any] = {"tab": "manage", "upload": upload, "options": chosen}
-    table = None
-    try:
-        contents = read_file(bytes(upload.data), options.encoding)
-        if contents.encoding:
-            context |= {"contents": contents, "encodings": ENCODINGS, "read_as": ENCODINGS[contents.encoding]}
-        table = open_table(contents, options, upload.name)
-        sheet = read_table(table, league.rules, options)
-        context["plan"] = plan = plan_import(_index(league), sheet, options)
-        context["warned"] = plan.digest
-        # An option may have been changed, or a season closed, since the preview that this button was on.
-        context["unseen"] = "go" in request.POST and request.POST.get("warned", context["warned"]) != context["warned"]
-        if "go" in request.POST and not context["unseen"]:
-            write = partial(import_sheet, league, sheet, options, name=upload.name, by=user)
-            summary = confirm(request, f"Import {upload.name}", Change(write, plan.scope)).returned.summary
-            upload.delete()
-            messages.success(request, f"Added {summary}." if summary else "There was nothing new to add.")
-            return redirect("sheets:import", slug)
-        context |= _comparison(plan, chosen)
-    except SheetError as error:
-        context |= {"plan": None, "problems": error.problems[:2000], "problem_count": len(error.problems)}
-        context["questions"] = error.questions
-        if isinstance(error, Undecided):
-            context |= _comparison(error.plan, chosen)
-    asked = {question.option for question in context.get("questions", ())}
-    shown = asked | _CONTROLLED | {*_TICKED} | ({"encoding"} if "contents" in context else set())
-    context |= {"asked": asked, "answered": {n: v for n in _TYPED if n not in shown and (v := getattr(chosen, n))}}
-    context["chooser"] = table and column_chooser(table, chosen, context.get("questions", ()))
-    return league_page(request, league, "sheets/preview.html", context)
+    form = request.POST.copy()
+    for name in ("csrfmiddlewaretoken", idempotency.FIELD):
+        form.pop(name, None)
+    if len(sent := form.urlencode()) > MAX_FORM_BYTES:
+        return errors.page(request, 413, f"A preview's answers can be at most {MAX_FORM_BYTES:,} bytes in all.")
+    submit = partial(previews.submit, deferred.Progress(), pk, sent)
+    if not deferred.available():
+        return _show(request, upload, submit(), form)
+    fixtures = Fixture.objects.filter(event__season__league=league).order_by()
+    if upload.size <= MOST_BYTES_AT_ONCE and not fixtures[MOST_FIXTURES_AT_ONCE:].exists():
+        with suppress(previews.TooManyRows):
+            return _show(request, upload, submit(MOST_ROWS_AT_ONCE), form)
+    title = f"{'Import' if 'go' in form else 'Preview'} {upload}"
+    arguments = {"upload": pk, "form": sent}
+    return redirect(deferred.start(request, previews.submit, arguments, title=title, next_url=request.path))
 
 
-def _comparison(plan: Plan, chosen: Options) -> dict[str, Any]:
-    """The rows as they compare, and the controls for that. A question stays on the page once it has been answered."""
-    comparison = plan.comparison
-    recent = sorted({stored.sheet for stored in comparison.index.fixtures if stored.sheet}, reverse=True)[:SHOWN]
-    return {
-        "marked": plan,
-        "rows": plan.shown(SHOWN),
-        "questions": comparison.questions,
-        "earlier_sheets": {str(pk): comparison.index.describe(pk) for pk in [*recent, *comparison.copies]},
-        "copies": chosen.copy_of.split(","),
-        "kept": chosen.keep.split(",") if chosen.keep else [],
-    }
+def _finished_job(request: HttpRequest) -> RequestJob | None:
+    """The job whose page has sent the browser back here for its result."""
+    if request.method != "GET" or "job" not in request.GET:
+        return None
+    with suppress(Http404):  # It has expired.
+        job = own_job(request, request.GET["job"])
+        if job.next_url == request.path and job.result is not None:
+            return job
+    return None
 
 
-def _index(league: League) -> LeagueIndex:
-    clear_abandoned(league)
-    if league.sheet_imports.exclude(working_until=None).exists():
-        raise SheetError("An import is still at work in this league. Preview this again when it has ended.")
-    return LeagueIndex(league)
+def _show(request: HttpRequest, upload: Upload, outcome: dict[str, Any], form: QueryDict) -> HttpResponse:
+    if "added" in outcome:
+        return _imported(request, upload.league, outcome["added"])
+    if "unconfirmed" in outcome:
+        shown, outdated = Preview(**outcome["unconfirmed"]), bool(form.get(confirmation.FIELD))
+        return confirmation.ask(
+            request, confirmation.Question(f"Import {upload}", shown, request.path, (), outdated), form
+        )
+    return league_page(request, upload.league, "sheets/preview.html", {"tab": "manage", "upload": upload, **outcome})
+
+
+def _imported(request: HttpRequest, league: League, summary: str) -> HttpResponse:
+    messages.success(request, f"Added {summary}." if summary else "There was nothing new to add.")
+    return redirect("sheets:import", league.slug)
 
 
 @login_required
 def undo(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    league = organised_league(request, slug)
+    league, user = organised_league(request, slug), signed_in(request)
     record, imports = get_object_or_404(league.sheet_imports, pk=pk), reverse("sheets:import", args=[slug])
     with errors_as_messages(request):
-        confirm(request, f"Undo the import of {record}", undoing(record, by=signed_in(request)), back_url=imports)
+        if not _finished_job(request):
+            title, change = f"Undo the import of {record}", undoing(record, by=user)
+            if change.scope.long and deferred.available():
+                arguments = {"record": pk, "by": user.pk}
+                start = partial(deferred.start, request, undo_later, arguments, title=title, next_url=request.path)
+                change = replace(change, write=start)
+            if job := confirmation.confirm(request, title, change, back_url=imports).returned:
+                return redirect(job)
         messages.success(request, f"The import of {record} has been undone.")
         if left := [str(link.fixture) for link in record.fixtures.select_related("fixture__home", "fixture__away")]:
             messages.warning(request, f"Kept, because they have been scored or corrected since: {some(left)}.")
     return redirect(imports)
+
+
+def undo_later(progress: deferred.Progress, record: int, by: int) -> bool:
+    progress.report("Deleting its games")
+    undo_import(SheetImport.objects.get(pk=record), by=User.objects.get(pk=by))
+    return True

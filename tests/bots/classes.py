@@ -48,6 +48,6 @@ def grades(event):
 
 def sources(event):
     event.refresh_from_db()
-    Grades(event).write_sources(file := io.BytesIO())
+    Grades(event).write_sources(file := io.BytesIO(), lambda done, total: None)
     with zipfile.ZipFile(file) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

@@ -23,6 +23,7 @@ from cardroom import seating
 from games.models import Hand
 from jobs import leases
 from league import events, leagues, links, notices
+from jobs.models import RequestJob
 from league.draw import entries, rounds
 from league.models import League
 from league.results import writes
@@ -41,6 +42,7 @@ ROUTES = {
     "home": (ALL, ""),
     "api-schema": (ALL, ""),
     "api-docs": (ALL, ""),
+    **dict.fromkeys(["jobs:progress", "jobs:file"], ("M", "job")),
     "manual:contents": (ALL, ""),
     "manual:chapter": (ALL, "chapter"),
     "admin:index": (ADMIN, ""),
@@ -304,6 +306,7 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     values["chapter"] = "bots"
     values["subscription"] = league.subscriptions.create(address="ann@example.org").secret
     values["notice"] = notices.notify(league, [ann], notices.Kind.MESSAGE, "Hello")[0].pk
+    values["job"] = RequestJob.objects.create(account=member, caller=f"user {member.pk}", title="Export").key
     values |= {"code": links.link_of(ann).code, "uid": urlsafe_base64_encode(str(outsider.pk).encode())}
     online = play_online(make_fixture(event, ann, players[2]))
     online.seats.filter(number=0).update(user=member, key="held")

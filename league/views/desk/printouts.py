@@ -23,7 +23,8 @@ MOST_CARDS = 500
 
 
 def qr_code(url: str) -> str:
-    return str(segno.make(url, error="m").svg_data_uri(border=2, light="#fff"))
+    # Any mask is valid, and trying all eight for the best would take seconds for a club's cards.
+    return str(segno.make(url, error="m", mask=2).svg_data_uri(border=2, light="#fff"))
 
 
 @login_required

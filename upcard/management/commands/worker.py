@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
 from django.db import connections
 
+from jobs.presence import SPARE_PROCESSES
 from upcard.celery import app
 
 
@@ -23,7 +24,9 @@ class Command(BaseCommand):
         usual = settings.UPCARD_MATCH_PROCESSES if queue == "matches" else settings.UPCARD_CHORE_PROCESSES
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.simplefilter("ignore", SecurityWarning)  # About root, which `upcard doctor` reports.
+        processes = processes or usual
         if queue == "matches":
+            processes += SPARE_PROCESSES
             os.nice(5)  # On a machine that also serves pages, people come before bots.
         connections.close_all()
         gc.freeze()
@@ -32,7 +35,7 @@ class Command(BaseCommand):
                 "--quiet",
                 "worker",
                 f"--queues={queue}",
-                f"--concurrency={processes or usual}",
+                f"--concurrency={processes}",
                 f"--hostname={queue}-{os.getpid()}@%h",
                 "--without-gossip",
                 "--without-heartbeat",
