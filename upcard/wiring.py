@@ -26,10 +26,9 @@ from cardroom.models import BotSeat, OnlineEvent
 from core import signals as core
 from core import tasks as core_tasks
 from core.tasks import send_mail
-from jobs import deferred
+from jobs import deferred, timers
 from jobs import signals as jobs
 from jobs import tasks as job_tasks
-from jobs import timers
 from jobs.models import RequestJob
 from jobs.queue import Kind
 from jobs.wakeups import send_on_commit

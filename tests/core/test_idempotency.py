@@ -1,6 +1,7 @@
 """A request that repeats its key changes nothing: on the pages, in the admin and in the API."""
 
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -216,3 +217,36 @@ def test_a_bot_is_uploaded_under_a_key(member):
     ]
     assert [answer.status_code for answer in answers] == [201, 201, 422]
     assert Version.objects.count() == 1
+
+
+def test_moves_under_new_keys_store_nothing(client, db):
+    table = client.post("/api/v1/tables/", {"opponent": "simple"}, "application/json").json()
+    move = {"moment": table["moment"], "move": table["legal_moves"][0]}
+    for key in "abc":
+        sent = client.post(
+            f"/api/v1/tables/{table['id']}/moves/", move, "application/json", headers={idempotency.HEADER: key}
+        )
+        assert sent.status_code == 200
+    assert not RequestKey.objects.exists()
+
+
+@pytest.fixture
+def room_for_one_key(monkeypatch):
+    monkeypatch.setattr(idempotency, "ACCOUNTS_BYTES", replace(idempotency.ACCOUNTS_BYTES, count=100))
+
+
+def test_past_the_limit_on_stored_responses_the_api_takes_only_repeats(client, organiser, room_for_one_key):
+    client.force_login(organiser)
+
+    def create(name):
+        return client.post("/api/v1/leagues/", {"name": name}, "application/json", headers={idempotency.HEADER: name})
+
+    assert [create(name).status_code for name in ("One", "Two", "One")] == [201, 429, 201]
+    assert RequestKey.objects.count() == 1
+
+
+def test_past_that_limit_a_form_goes_ahead_without_its_key(client, new_event, room_for_one_key):
+    for name in ("One", "Two"):
+        client.post(new_event, EVENT | {"name": name} | key_on(client, new_event))
+    assert Event.objects.count() == 2
+    assert RequestKey.objects.count() == 1

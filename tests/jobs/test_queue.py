@@ -11,7 +11,7 @@ from bots.courses import contests
 from bots.jobs import scheduler
 from bots.models import Block, Duel, Validation
 from jobs import leases, presence, queue, tasks
-from jobs.models import HALF_LIFE_SECONDS, Job, Share, Worker
+from jobs.models import HALF_LIFE_SECONDS, Job, RequestJob, Share, Worker
 from jobs.scheduler import wake_for_jobs
 from league import leagues
 from tests.bots.leagues import bot_league, ready, upload, work
@@ -146,3 +146,35 @@ def test_tidying_forgets_a_worker_that_has_long_been_silent():
     presence.report("chores", 1)
     tasks.tidy()
     assert Worker.objects.get().name == presence.name()
+
+
+@pytest.fixture
+def full_worker(member, monkeypatch):
+    """A worker of two slots, both held by the member's blocks. What it claims next is left unrun."""
+    Worker.objects.create(name=presence.name(), queues="matches", slots=2)
+    monkeypatch.setattr(presence, "_slots", 2)
+    contest_of(member, events=3)
+    assert [next_account(), next_account()] == [member, member]
+    return lambda: (lease := queue._claim(["python", "house"])) and lease.job
+
+
+def test_another_accounts_trial_has_the_spare_process(full_worker, outsider):
+    version = upload(outsider)
+    assert queue.wakeups_due() == 1
+    assert full_worker() == version.validation
+
+
+def test_the_spare_process_is_not_for_the_account_that_holds_the_slots(full_worker, member):
+    upload(member)
+    assert queue.wakeups_due() == 0
+    assert full_worker() is None
+
+
+def test_the_spare_process_plays_no_blocks(full_worker, outsider):
+    contest_of(outsider)
+    assert full_worker() is None
+
+
+def test_the_spare_process_does_no_work_for_visitors(full_worker):
+    RequestJob.objects.create(title="Export")
+    assert full_worker() is None
