@@ -25,6 +25,7 @@ from bots.models import Version
 from cardroom import access, clocks, downloads, greetings, interruptions, play, presence, rematches, seating, streams
 from cardroom.api_schema import CardTableSerializer, GreetingSerializer
 from cardroom.models import MOST_DAYS, MOST_SECONDS, Table
+from cardroom.places import Place
 from cardroom.serializers import state
 from cardroom.streams import LONGEST_WAIT, Audience
 from core.api.guards import CALLS
@@ -129,9 +130,9 @@ class ChangesQuery(serializers.Serializer[Any]):
 class PendingResponse(Response):
     """Asks the async view to wait until the table has changed, or for so many seconds, and then to call again."""
 
-    def __init__(self, table: Table, seconds: float) -> None:
+    def __init__(self, table: Table, seconds: float, place: Place) -> None:
         super().__init__()
-        self.table, self.seconds = table, seconds
+        self.table, self.seconds, self.place = table, seconds, place
 
 
 class TableViewSet(StrictView, viewsets.ViewSet):
@@ -196,15 +197,15 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         seconds = min(self.query.get("wait", LONGEST_WAIT), presence.longest_wait(table, seat) or LONGEST_WAIT)
         if not seconds or self.query.get("moment") != table.moment:
             return Response(state(table, seat))
-        streams.check_capacity()
-        return PendingResponse(table, seconds)
+        return PendingResponse(table, seconds, Place.claim(request, table, seat))
 
     @extend_schema(responses={(200, "text/event-stream"): EVENT}, parameters=[ID, SEAT])
     def events(self, request: Request, id: str) -> HttpResponseBase:
         """Server-sent events: the table, and then each change to it for up to 25 seconds."""
         table, seat = self._find(id)
         audience = Audience(lambda now: json.dumps(state(now, seat)), ("api", seat), seated=seat is not None)
-        return streams.events(table, audience._replace(longest_wait=partial(presence.longest_wait, seat=seat)))
+        audience = audience._replace(longest_wait=partial(presence.longest_wait, seat=seat))
+        return streams.events(table, audience, Place.claim(request, table, seat))
 
     @extend_schema(request=MoveSerializer, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
@@ -297,7 +298,8 @@ def _async_route(name: str) -> URLPattern:
     async def view(request: HttpRequest, id: str) -> HttpResponseBase:
         response: HttpResponseBase = await sync_to_async(call)(request, id=id)
         if isinstance(response, PendingResponse):
-            await streams.wait_for_change(response.table, response.seconds)
+            with response.place.held():
+                await streams.wait_for_change(response.table, response.seconds)
             # The caller's token or session may have ended meanwhile.
             request.session = SessionStore(request.session.session_key)
             request.user = await aget_user(request)

@@ -20,7 +20,7 @@ from django.http import StreamingHttpResponse
 
 from cardroom import clocks, play
 from cardroom.models import Table
-from core.ratelimit import RateLimitExceeded
+from cardroom.places import Place
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,6 @@ LONGEST_WAIT = 25
 """Seconds, fewer than a proxy's timeout. A stream lasts as long, so its reader's rights are checked as often."""
 WAIT_FOR_A_WORKER = 2
 """Seconds between events on a bot's move: that all the workers are busy is shown, but does not change the table."""
-MOST_WAITING = 5000
 ASK_AGAIN = b"retry: 100\n\n"
 """A browser's EventSource would otherwise pause for three seconds."""
 
@@ -53,11 +52,6 @@ class Audience(NamedTuple):
         return table.closed if self.lingers else table.over
 
 
-def check_capacity() -> None:
-    if len(_watcher.waiting) >= MOST_WAITING:
-        raise RateLimitExceeded("people at the card tables", 10)
-
-
 async def wait_for_change(table: Table, seconds: float) -> bool:
     """Wait until the stored table has left this one's revision, and say whether it did in time."""
     return await _watcher.wait(table.key, table.revision, seconds)
@@ -70,17 +64,16 @@ def end_all() -> None:
         woken.set()
 
 
-def events(table: Table, audience: Audience) -> StreamingHttpResponse:
+def events(table: Table, audience: Audience, place: Place) -> StreamingHttpResponse:
     """Server-sent events: the table as it is, and then each change to it, for up to `LONGEST_WAIT`."""
-    check_capacity()
     headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingHttpResponse(_follow(_event(audience.render(table)), table, audience), headers=headers)
+    return StreamingHttpResponse(_follow(_event(audience.render(table)), table, audience, place), headers=headers)
 
 
-async def _follow(first: bytes, table: Table, audience: Audience) -> AsyncIterator[bytes]:
+async def _follow(first: bytes, table: Table, audience: Audience, place: Place) -> AsyncIterator[bytes]:
     yield first
     until, admitted_at = time.monotonic() + LONGEST_WAIT, table.access_version
-    with suppress(Table.DoesNotExist, Error):  # The client's next request gets the error.
+    with place.held(), suppress(Table.DoesNotExist, Error):  # The client's next request gets the error.
         while not (audience.has_left(table) or _watcher.stopped) and (left := until - time.monotonic()) > 0:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
             patience = audience.longest_wait(table)

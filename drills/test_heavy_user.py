@@ -19,7 +19,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from cardroom.streams import MOST_WAITING
+from cardroom.places import MOST_WAITING
 from drills import servers
 from drills.conftest import Scorer, scratch
 from drills.rig import SIZES, Rig

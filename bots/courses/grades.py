@@ -85,7 +85,7 @@ class Grades:
 
     def source_bytes(self) -> int:
         """The size of all the students' bots."""
-        files = {pick.version.file_id for student in self.students for pick in self._picks[student.pk]} - {None}
+        files = {pick.version.file_id or 0 for student in self.students for pick in self._picks[student.pk]}
         return int(BotFile.objects.filter(pk__in=files).aggregate(size=Sum("size", default=0))["size"])
 
     def write_sources(self, file: IO[bytes], report: Callable[[int, int], None]) -> None:

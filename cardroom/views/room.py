@@ -26,6 +26,7 @@ from cardroom import (
     streams,
 )
 from cardroom.models import Table
+from cardroom.places import Place
 from cardroom.positions import in_words, position
 from cardroom.replay import render_replay, stepped
 from core.http import client_address, public_url
@@ -114,7 +115,7 @@ def _open_stream(request: HttpRequest, id: str) -> HttpResponseBase:
 
     # Until it begins, the room may have this browser's token in it.
     audience = streams.Audience(render_room, key if found.begun else object(), seated=seat is not None, lingers=True)
-    return streams.events(found, audience)
+    return streams.events(found, audience, Place.claim(request, found, seat))
 
 
 def _room(request: HttpRequest, seat: int | None, table: Table, error: str = "") -> str:

@@ -8,7 +8,6 @@ from django.http import HttpResponse
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularAPIView
-from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 _building = threading.Lock()
@@ -21,7 +20,7 @@ class SchemaView(SpectacularAPIView):
     def get(self, request: Request, *args: Any, **kwargs: Any) -> HttpResponse:
         renderer = request.accepted_renderer
         with _building:
-            content = _rendered(type(renderer))
+            content = _rendered(renderer.media_type)
         charset = f"; charset={renderer.charset}" if renderer.charset else ""
         headers = {"Content-Disposition": f'inline; filename="Upcard.{renderer.format}"'}
         return HttpResponse(content, content_type=renderer.media_type + charset, headers=headers)
@@ -33,5 +32,6 @@ def _schema() -> Any:
 
 
 @cache
-def _rendered(renderer: type[BaseRenderer]) -> Any:
-    return renderer().render(_schema(), renderer.media_type, {})
+def _rendered(media_type: str) -> Any:
+    renderer = next(each for each in SchemaView().get_renderers() if each.media_type == media_type)
+    return renderer.render(_schema(), media_type, {})

@@ -81,7 +81,7 @@ def submit(progress: Progress, upload: int, form: str, most_rows: int | None = N
 
 
 def _options(form: QueryDict) -> Options:
-    given = {name: tidy(value)[:200] for name, value in form.dict().items()}
+    given = {name: tidy(str(value))[:200] for name, value in form.dict().items()}
     columns = chosen_columns(form)
     same = {wrong: right for wrong, _, right in (pair.partition("\t") for pair in form.getlist("same"))}
     answers = {name: given.get(name, "") for name in _TYPED}

@@ -11,7 +11,7 @@ from django.test import AsyncClient
 
 from accounts import tokens
 from accounts.models import Token
-from cardroom import api, interruptions, play, streams
+from cardroom import api, interruptions, places, play, streams
 from cardroom.models import Table
 from league import links, members
 from tests.cardroom.callers import Caller, sit, to_move
@@ -77,13 +77,13 @@ def test_a_long_poll_counts_once_against_the_rate_limit(friends, monkeypatch):
 
 @pytest.mark.parametrize("query", [{}, {"moment": 0}, {"moment": 1, "wait": 0}])
 def test_a_poll_with_nothing_to_wait_for_is_answered_even_when_nobody_may_wait(friends, monkeypatch, query):
-    monkeypatch.setattr(streams, "MOST_WAITING", 0)
+    monkeypatch.setattr(places, "MOST_WAITING", 0)
     assert friends[0].client.get(address(friends[0].table, "changes", **query)).json()["moment"] == 1
 
 
 @pytest.mark.parametrize(("name", "query"), [("changes", {"moment": 1}), ("events", {})])
 def test_too_many_waiting_get_a_429(friends, monkeypatch, name, query):
-    monkeypatch.setattr(streams, "MOST_WAITING", 0)
+    monkeypatch.setattr(places, "MOST_WAITING", 0)
     response = friends[0].client.get(address(friends[0].table, name, **query))
     assert response.status_code == 429
     assert response["Retry-After"] == "10"
@@ -120,7 +120,8 @@ def test_under_strain_a_player_is_told_while_a_spectator_waits(friends, monkeypa
     monkeypatch.setattr(streams, "SLOW_POLL", quick_poll + 1)
 
     async def second_event(seated):
-        stream = streams.events(table, streams.Audience(lambda now: str(now.moment), seated, seated)).streaming_content
+        audience = streams.Audience(lambda now: str(now.moment), seated, seated)
+        stream = streams.events(table, audience, places.Place("", table.key, None)).streaming_content
         await anext(stream)
         return await anext(stream)
 
@@ -187,3 +188,33 @@ def test_a_stream_ends_as_soon_as_its_seat_is_lost(pair, fixture, players, organ
         "freed": lambda: interruptions.free_seat(fixture, 1, by=organiser),
     }[how]
     assert events_during(pair[0].table, key, change) == [streams.ASK_AGAIN]
+
+
+def status_while_spectators_wait(table, client, **sender):
+    with places.Place("127.0.0.1", table.key, None).held():
+        return client.get(address(table, "events"), **sender).status_code
+
+
+def test_one_address_cannot_take_the_places_of_other_spectators(friends, client, monkeypatch):
+    monkeypatch.setattr(places, "MOST_AT_AN_ADDRESS", 1)
+    assert status_while_spectators_wait(friends[0].table, client) == 429
+    assert status_while_spectators_wait(friends[0].table, client, REMOTE_ADDR="192.0.2.1") == 200
+
+
+@pytest.mark.parametrize("limit", ["MOST_AT_AN_ADDRESS", "MOST_SPECTATORS"])
+def test_spectators_cannot_take_a_players_place(friends, client, monkeypatch, limit):
+    monkeypatch.setattr(places, limit, 1)
+    assert status_while_spectators_wait(friends[0].table, client) == 429
+    assert status_while_spectators_wait(friends[0].table, friends[0].client) == 200
+
+
+def test_a_waiting_poll_holds_one_of_its_seats_places_until_it_is_answered(friends, monkeypatch):
+    monkeypatch.setattr(places, "MOST_FOR_A_SEAT", 1)
+    table, statuses = friends[0].table, []
+
+    def open_streams():
+        statuses.append([friend.client.get(address(table, "events")).status_code for friend in friends])
+
+    poll_during(table, lambda: (open_streams(), to_move(friends).move()))
+    open_streams()
+    assert statuses == [[200, 429], [200, 200]]

@@ -4,12 +4,12 @@ from bots.competitions import tournaments
 from bots.models import Fingerprint
 from cardroom.models import BotSeat, Table
 from jobs import queue
-from jobs.models import MAX_ATTEMPTS
+from jobs.models import MAX_ATTEMPTS, RequestJob
 from reviews.models import Review
 from tests.bots.leagues import bot_league, upload
 from tests.reviews.games import against_simple
 
-LABELS = ["Card tables", "Validations", "Reviews", "Matches", "Fingerprints"]
+LABELS = ["Card tables", "Validations", "Reviews", "Exports and imports", "Matches", "Fingerprints"]
 
 
 @pytest.fixture
@@ -21,6 +21,7 @@ def one_job_of_each_kind(member):
     Table.objects.update(turn=1)
     BotSeat.objects.create(table=table)
     Review.objects.create(table=table, game=1)
+    RequestJob.objects.create(title="Export")
 
 
 def counts(client):

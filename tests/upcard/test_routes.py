@@ -22,8 +22,8 @@ from bots.models import Duel
 from cardroom import seating
 from games.models import Hand
 from jobs import leases
-from league import events, leagues, links, notices
 from jobs.models import RequestJob
+from league import events, leagues, links, notices
 from league.draw import entries, rounds
 from league.models import League
 from league.results import writes

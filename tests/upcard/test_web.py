@@ -15,7 +15,13 @@ from django.utils.module_loading import import_string
 from cardroom import clocks, play, seating
 from tests.support.site import CHECKOUT, wait_until
 from tests.support.web import Web
-from upcard.web.limits import JAMMED_AFTER_SECONDS, LARGEST_BODIES_AT_ONCE, VIEW_THREADS
+from upcard.web.limits import (
+    JAMMED_AFTER_SECONDS,
+    LARGEST_BODIES_AT_ONCE,
+    THREADS_A_CALLER,
+    THREADS_AN_ADDRESS,
+    VIEW_THREADS,
+)
 from upcard.web.server import POOL
 from upcard_kit.gin.rules import Rules
 
@@ -27,6 +33,11 @@ short_timeouts = pytest.mark.parametrize("web", [{"PROBE_TIMEOUT_SECONDS": "2"}]
 
 def get(path, *headers):
     return "\r\n".join([f"GET {path} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode()
+
+
+def hold_threads(web, count):
+    """Send so many requests that do not end, each from an address of its own."""
+    return [web.begin(get("/hold", f"X-Forwarded-For: 192.0.2.{number}")) for number in range(count)]
 
 
 def status_code(client):
@@ -64,6 +75,7 @@ def web(site_environment, tmp_path, request):
     most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(most[0], 4096), most[1]))
     probing = {"DJANGO_SETTINGS_MODULE": "tests.support.probing_settings", "UPCARD_MAX_REQUEST_MB": "1"}
+    probing["UPCARD_PROXIES"] = "1"
     with Web(site_environment | probing | getattr(request, "param", {}), tmp_path / "web.log") as web:
         assert web.ask("/healthz")[0] == 200
         yield web
@@ -152,7 +164,7 @@ def test_waits_end_properly_when_the_server_stops(web, table, stop):
 
 
 def test_while_the_threads_are_busy_a_move_gets_through_and_a_wait_is_not_heard(web, table):
-    busy = [web.begin(get("/hold")) for _ in range(VIEW_THREADS)]
+    busy = hold_threads(web, VIEW_THREADS)
     wait_until(lambda: probe(web, "held") == VIEW_THREADS)
     time.sleep(2 * JAMMED_AFTER_SECONDS)
     address, seats = f"/api/v1/tables/{table.key}", ["host", "friend"]
@@ -165,8 +177,18 @@ def test_while_the_threads_are_busy_a_move_gets_through_and_a_wait_is_not_heard(
     assert {status_code(client) for client in busy} == {302}
 
 
+@pytest.mark.parametrize(("cookie", "most"), [("a=1", THREADS_A_CALLER), ("a={}", THREADS_AN_ADDRESS)])
+def test_one_caller_or_address_cannot_take_every_thread(web, cookie, most):
+    clients = [web.begin(get("/hold", f"Cookie: {cookie.format(number)}")) for number in range(20)]
+    wait_until(lambda: probe(web, "held") >= most)
+    assert web.ask("/", **{"X-Forwarded-For": "192.0.2.1"})[0] == 200
+    assert probe(web, "held") == most
+    web.ask("/release")
+    assert {status_code(client) for client in clients} == {302}
+
+
 def test_requests_queue_for_a_few_threads_and_connections(web):
-    clients = [web.begin(get("/hold")) for _ in range(50)]
+    clients = hold_threads(web, 50)
     wait_until(lambda: probe(web, "held") == VIEW_THREADS)
     assert probe(web, "threads") <= VIEW_THREADS + 7
     if connection.vendor == "postgresql":
@@ -177,7 +199,7 @@ def test_requests_queue_for_a_few_threads_and_connections(web):
 
 @pytest.mark.needs("postgres")
 def test_a_page_answers_after_postgresql_has_dropped_a_full_pool(web):
-    clients = [web.begin(get("/hold")) for _ in range(VIEW_THREADS)]
+    clients = hold_threads(web, VIEW_THREADS)
     wait_until(lambda: servers_connections() >= VIEW_THREADS, what="a connection for each view")
     web.ask("/release")
     assert {status_code(client) for client in clients} == {302}
