@@ -27,6 +27,7 @@ DJANGOS_OWN = {"auth.permission", "contenttypes.contenttype"}
 MOVED = {"bots.share": "jobs.share"}
 DROPPED = {
     ("bots.block", "turn"),  # A job's place in the queue.
+    ("bots.contest", "time_zone"),  # It becomes its league's.
     ("bots.validation", "turn"),
     ("bots.version", "passed_over"),  # It becomes a line of the version's log.
     ("league.event", "finished"),  # It becomes the state, and the API's answers show that it is kept.

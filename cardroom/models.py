@@ -330,6 +330,11 @@ class OnlineEvent(HasClock):
         terms = cls.objects.filter(event=event).first()
         return "" if terms is None else online.REQUIRED if terms.required else online.ALLOWED
 
+    @classmethod
+    def copy_terms(cls, event: Event, original: Event, **details: object) -> None:
+        if terms := cls.objects.filter(event=original).values().first():
+            cls.objects.create(**terms | {"id": None, "event_id": event.pk})
+
 
 class OpenBot(models.Model):
     """A bot that anyone who can see it may play."""

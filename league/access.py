@@ -45,6 +45,10 @@ def own_players(request: HttpRequest) -> QuerySet[Player]:
     return Player.objects.filter(mine)
 
 
+def is_player(request: HttpRequest, player: Player) -> bool:
+    return own_players(request).filter(pk=player.pk).exists()
+
+
 def organised_leagues(request: HttpRequest) -> QuerySet[League]:
     if not request.user.is_authenticated:
         return League.objects.none()
@@ -106,7 +110,7 @@ def may_claim(request: HttpRequest, player: Player) -> bool:
         return False
     if request.user.is_authenticated:
         return not player.league.players.filter(user=request.user).exists()
-    return not is_stranger(request) and own_players(request).filter(pk=player.pk).exists()
+    return not is_stranger(request) and is_player(request, player)
 
 
 def recorder(request: HttpRequest, fixture: Fixture) -> Recorder:

@@ -20,28 +20,42 @@ from league import access
 from league.models import Event, League, PlayerLink
 
 _MOST_EVENTS = 500
+_USUAL_LENGTH = timedelta(hours=3)
 _KEY = re.compile(r"([ap])([0-9]{1,15})-[0-9a-f]+")
 
 
 def feed(league: League, address: Callable[[str], str]) -> bytes:
-    """Write the league's latest events as all-day entries. `address` makes a path absolute."""
+    """Write the league's latest events.
+
+    One with no time takes the whole day. `address` makes a path absolute.
+    """
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Upcard//Nights//EN")
     calendar.add("version", "2.0")
     for name in ("name", "x-wr-calname"):
         calendar.add(name, icalendar.vText(league.name))
     host, now = urlsplit(address("/")).hostname, timezone.now()
-    for event in Event.objects.filter(season__league=league, hidden=False, date__lt=date.max)[:_MOST_EVENTS]:
+    shown = Event.objects.filter(season__league=league, hidden=False, date__lt=date.max)
+    for event in shown[:_MOST_EVENTS]:
         night, page = icalendar.Event(), address(event.get_absolute_url())
         night.add("uid", f"event-{event.pk}@{host}")
         night.add("dtstamp", now)
-        night.add("dtstart", event.date)
-        night.add("dtend", event.date + timedelta(days=1))
-        night.add("summary", f"{league}: {event}")
-        night.add("description", f"{event.get_format_display()}, {event.length}. {page}")
+        night.add("dtstart", event.starts_at or event.date)
+        night.add("dtend", event.starts_at + _USUAL_LENGTH if event.starts_at else event.date + timedelta(days=1))
+        night.add("summary", f"{league}: {event}{' (cancelled)' if event.cancelled else ''}")
+        night.add("status", "CANCELLED" if event.cancelled else "CONFIRMED")
+        if event.place:
+            night.add("location", event.place)
+        about = [f"{event.get_format_display()}, {event.length}.", event.fee and f"Fee: {event.fee}", event.notes, page]
+        night.add("description", "\n".join(filter(None, about)))
         night.add("url", page)
         night.add("transp", "TRANSPARENT")
         calendar.add_component(night)
+    if not calendar.subcomponents:  # RFC 5545 wants at least one, and a time zone shows nothing.
+        today = league.today()
+        calendar.add_component(
+            icalendar.Timezone.from_tzinfo(league.zone, first_date=today, last_date=today + timedelta(days=7))
+        )
     return bytes(calendar.to_ical())
 
 

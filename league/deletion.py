@@ -52,7 +52,7 @@ def summary(row: Model) -> list[str]:
             events = Event.objects.filter(season__league=row)
             return _listed(row.seasons.all(), row.players.all(), events, Fixture.objects.filter(event__in=events))
         case Event():
-            return _listed(row.entries.all(), row.rounds.all(), row.fixtures.all())
+            return _listed(row.signups.filter(coming=True), row.entries.all(), row.rounds.all(), row.fixtures.all())
         case Round():
             scheduled = row.event.rounds.filter(status=Round.Status.SCHEDULED).count()
             return [*_listed(row.fixtures.all()), *([f"all {scheduled} scheduled rounds"] if scheduled else [])]

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -17,13 +19,14 @@ from core.db import in_batches
 from games.history import Recorder
 from games.lengths import LengthKind
 from games.models import Match
-from league import deletion, signals, states, tallies
+from league import announcements, deletion, signals, signups, states, tallies
 from league.draw import fixtures, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.events import OPEN_STATES, validate_start
 from league.models.fixtures import FixtureQuerySet
 from league.results import scopes, writes
+from league.results.previews import Change
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
 State = Event.State
@@ -33,7 +36,8 @@ STAGES = ("by_division", "sections", "qualifiers", "playoff_format")
 BRACKET = ("third_place", "replay_final")
 LADDER = ("rematch_days", "idle_days")
 OWN_RULES = ("preset", "house_rules")
-ANNOUNCED = ("starts_at", "place", "notes", "fee", "capacity", "open_to_guests")
+SIGNUP = ("capacity", "open_to_guests")
+ANNOUNCED = ("starts_at", "place", "notes", "fee", *SIGNUP)
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners"),
     *(*ANNOUNCED, *INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
@@ -93,8 +97,13 @@ class Ending:
 
 
 @transaction.atomic
-def create_event(league: League, name: str, *, season: Season | None = None, **settings: Any) -> Event:
-    """Create an empty event with the league's defaults, in the current season unless another is given."""
+def create_event(
+    league: League, name: str, *, season: Season | None = None, quietly: bool = False, **settings: Any
+) -> Event:
+    """Create an empty event with the league's defaults, in the current season unless another is given.
+
+    If it lies ahead, it is announced to the members, unless it is made `quietly`.
+    """
     league.lock()
     league.refresh_from_db()
     if season and season.league_id != league.pk:
@@ -110,8 +119,10 @@ def create_event(league: League, name: str, *, season: Season | None = None, **s
     save_checked(event, with_rules_read({**defaults, **_dated(event, settings), "name": name}), EVENT_SETTINGS)
     _follow_divisions(event)
     _check(event)
-    states.move(event, states.while_open(event))
+    states.catch_up(event)
     signals.event_planned.send(Event, event=event)
+    if not quietly:
+        announcements.announce(event)
     return event
 
 
@@ -125,7 +136,7 @@ def change_event(event: Event, **changes: Any) -> None:
     usual = event.league.bye_points_in
     if changes.get("format", old_format) != old_format and event.bye_points == usual(old_format):
         changes.setdefault("bye_points", usual(changes["format"]))
-    old_start, changes = event.starts_at, _dated(event, changes)
+    before, changes = copy(event), _dated(event, changes)
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     if not event.finished and not event.fixtures.released().exists():
         _follow_divisions(event, len(old_sections))
@@ -144,6 +155,7 @@ def change_event(event: Event, **changes: Any) -> None:
         if event.fixtures.released().exists():
             raise ValidationError(f"{event} has been paired, so its format is fixed. Unpair it first.")
         rounds.drop_scheduled(event)
+        states.catch_up(event)
     if event.section_names != old_sections:
         lock_unfinished(event)
         if event.fixtures.released().exists():
@@ -160,14 +172,30 @@ def change_event(event: Event, **changes: Any) -> None:
         signals.event_planned.send(Event, event=event)
     if changes.keys() & {"date", "hidden"}:
         rounds.update_standings(event, [])
-    if (event.date, event.starts_at) != (old_date, old_start):
+    _follow_announcement(event, before)
+
+
+def _follow_announcement(event: Event, before: Event) -> None:
+    """Fit an event's state and waiting list to a new time or capacity, and tell the members what is new."""
+    if moved := (event.date, event.starts_at) != (before.date, before.starts_at):
         states.postpone(event)
-    if event.upcoming:
-        states.move(event, states.while_open(event))
+        states.catch_up(event)
+    if event.capacity != before.capacity:
+        signups.promote(event)
+    unheard_of = before.due and not (event.notices.exists() or event.signups.exists())
+    if before.hidden or unheard_of:
+        announcements.announce(event)
+    elif moved or event.place != before.place:
+        announcements.tell_of_change(event)
 
 
 def _dated(event: Event, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Add to these changes what keeps an event's date and start on the same day. A new date keeps the local hour."""
+    """Add to these changes what keeps an event's date and start on the same day. A new date keeps the local hour.
+
+    A form gives `start_time`, on the league's clock, in place of `starts_at`.
+    """
+    if "start_time" in (changes := dict(changes)):
+        changes["starts_at"] = _moment(event, changes.get("date", event.date), changes.pop("start_time"))
     start, day, zone = changes.get("starts_at", event.starts_at), changes.get("date"), event.league.zone
     new_day = day if day != event.date or not event.pk else None
     if start and start != event.starts_at:
@@ -177,8 +205,19 @@ def _dated(event: Event, changes: Mapping[str, Any]) -> dict[str, Any]:
             raise ValidationError(f"The date is {day}, but in {zone} the start falls on {falls_on}. Give only one.")
         return {**changes, "date": falls_on}
     if start and new_day:
-        return {**changes, "starts_at": datetime.combine(new_day, start.astimezone(zone).time(), zone)}
+        return {**changes, "starts_at": event.same_hour_on(new_day)}
     return dict(changes)
+
+
+def _moment(event: Event, day: date, hour: time | None) -> datetime | None:
+    if hour is None:
+        return None
+    if (start := event.local_start) and (day, hour) == (event.date, time(start.hour, start.minute)):
+        return event.starts_at  # It was not touched, so it keeps its seconds.
+    validate_start(moment := datetime.combine(day, hour, zone := event.league.zone))
+    if moment.astimezone(UTC).astimezone(zone).time() != hour:
+        raise ValidationError(f"In {zone} the clocks go forward on {day}, and there is no {hour:%H:%M}.")
+    return moment.astimezone(UTC)
 
 
 def with_rules_read(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -241,6 +280,7 @@ def move_event(event: Event, state: str) -> None:
         sections.assign(event)
     elif state == State.CANCELLED and not event.finished:
         _unpair_all(event)
+        announcements.tell_of_cancellation(event)
     elif state == State.UPCOMING and states.while_open(event) != state:
         why = "has been paired" if event.has_rounds or not event.due else "is open for play from its start"
         raise ValidationError(f"{event} {why}, so it cannot be upcoming.", code="event_begun")
@@ -248,6 +288,13 @@ def move_event(event: Event, state: str) -> None:
         _reopen(event, State(state))
     else:
         states.move(event, State(state))
+
+
+def cancellation(event: Event) -> Change:
+    """Prepare a cancellation for its preview."""
+    told = ", and its members are told" if announcements.is_awaited(event) else ""
+    warning = f"{event} is cancelled{told}. Any pairings are taken back, and you can reopen it."
+    return Change(partial(move_event, event, State.CANCELLED), scopes.of_event(event), [warning])
 
 
 def _unpair_all(event: Event) -> None:
@@ -369,7 +416,10 @@ def _reopen(event: Event, state: State) -> None:
     check_open(event.season)
     cleared = dict.fromkeys(["ranked_by_points", "ranked_by_last_seat", "lenient_byes"], False)
     save_checked(event, cleared, cleared)
+    if event.cancelled:
+        announcements.tell_of_reinstatement(event)
     states.move(event, state)
+    signups.promote(event)
     tallies.refresh(event)
     signals.event_planned.send(Event, event=event)
     rounds.reschedule(event)

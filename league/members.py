@@ -12,15 +12,16 @@ from django.db import transaction
 from accounts.models import User
 from core.ratelimit import RateLimit
 from core.text import folded, plain, tidy
-from league import mail, notices
+from league import mail, notices, signups
 from league.draw import entries, pairs
 from league.models import Event, Fixture, League, Player
 from league.names import Person, Reading
-from league.validators import save_checked
+from league.validators import lock_event, save_checked
 
 PLAYER_SETTINGS = ("name", "email", "guest", "active", "user")
 MAX_PLAYERS = 10_000
 MAX_KEPT_APART = 100
+MAX_GUESTS_WAITING = 200
 MESSAGES = RateLimit("messages to members from your account", 30, 24 * 3600)
 MAX_NAME = Player._meta.get_field("name").max_length or 0
 
@@ -120,6 +121,21 @@ def walk_in(event: Event, name: str, *, guest: bool = True) -> Player:
     """Add a new player, and enter them."""
     player = add_player(event.league, name, guest=guest)
     entries.enter(event, player)
+    return player
+
+
+@transaction.atomic
+def sign_up_guest(event: Event, name: str) -> Player:
+    """Add someone who asks for a place by the event's link, as a guest, and sign them up."""
+    lock_event(event)
+    if not (event.open_to_guests and event.upcoming):
+        raise ValidationError(f"{event} takes no more requests for a place.")
+    if event.signups.filter(player__guest=True).count() >= (event.capacity or 0) + MAX_GUESTS_WAITING:
+        raise ValidationError(f"{event} has had all the requests that it can take. Ask its organiser.")
+    if named(event.league, name):
+        raise ValidationError("Someone here has that name. If it is you, use your code. Otherwise, add an initial.")
+    player = add_player(event.league, name, guest=True)
+    signups.sign_up(event, player)
     return player
 
 
@@ -247,5 +263,6 @@ def _check_room(league: League, newcomers: int) -> None:
 
 
 def _withdraw_everywhere(player: Player) -> None:
+    signups.remove_everywhere(player)
     for event in Event.objects.unfinished().filter(entries__player=player):
         entries.withdraw(event, player)

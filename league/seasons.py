@@ -68,8 +68,13 @@ def make_current(season: Season, *, by: Recorder = None) -> None:
 
 
 def finish_events(season: Season, *, by: Recorder) -> None:
-    """Finish the season's events. A match that is not over is void, and keeps its hands for a correction."""
+    """Finish the season's events, and cancel those that lie ahead.
+
+    A match that is not over is void, and keeps its hands for a correction.
+    """
     for event in season.events.filter(_is_running()):
+        if _is_ahead(event):
+            events.move_event(event, Event.State.CANCELLED)
         events.finish_event(event, unfinished=events.Unfinished.VOID, by=by)
 
 
@@ -82,8 +87,12 @@ def _is_running() -> Q:
     return Q(state__in=OPEN_STATES) | Q(Exists(Fixture.objects.filter(event=OuterRef("pk")).in_play()))
 
 
+def _is_ahead(event: Event) -> bool:
+    return event.upcoming and not event.due
+
+
 def _closing_effect(event: Event) -> str:
-    effects = [] if event.finished else ["it finishes"]
+    effects = [] if event.finished else ["it is cancelled" if _is_ahead(event) else "it finishes"]
     if scheduled := event.rounds.filter(status=Round.Status.SCHEDULED).count():
         effects.append(f"{scheduled} scheduled {pluralize(scheduled, 'round is,rounds are')} deleted")
     if playing := event.fixtures.in_play().count():

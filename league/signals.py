@@ -28,3 +28,5 @@ event_moved = Signal()
 """Sent with `event`, which is in a new state, and `was`: its state before."""
 online_match_ruled = Signal()
 """Sent with a `match` that began online, which an organiser has changed. Receivers say what followed, in a list."""
+event_copied = Signal()
+"""Sent with `event`, a new copy of `original`. Whoever keeps settings for an event copies those."""

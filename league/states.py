@@ -41,6 +41,12 @@ def while_open(event: Event) -> State:
     return State.UNDER_WAY if begun else State.UPCOMING
 
 
+def catch_up(event: Event) -> None:
+    """Put an upcoming event under way if that now fits it. The caller holds the lock."""
+    if event.upcoming:
+        move(event, while_open(event))
+
+
 def postpone(event: Event) -> None:
     """Make an event upcoming again if its start is ahead and nothing is paired. The caller holds the lock."""
     if event.state == State.UNDER_WAY and not event.due and not event.rounds.exclude(status=Round.Status.SCHEDULED):

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from league.views.public import events, home, leagues, matches, players
+from league.views.public import events, home, leagues, matches, players, signups
 
 pages = [
     path("leagues/<slug:slug>/", leagues.league, name="league"),
@@ -15,6 +15,8 @@ pages = [
     path("events/<int:pk>/crosstable/", events.crosstable, name="crosstable"),
     path("events/<int:pk>/rules/", events.rules, name="event_rules"),
     path("events/<int:pk>/matches/", events.matches, name="matches"),
+    path("events/<int:pk>/reply/", signups.reply, name="reply"),
+    path("events/<int:pk>/ask/<slug:key>/", signups.ask, name="ask"),
     path("rounds/<int:pk>/", events.round_, name="round"),
     path("matches/<int:pk>/", matches.match, name="match"),
     path("players/<int:pk>/", players.player, name="player"),

@@ -12,7 +12,7 @@ from bots.api.versions import BotViewSet, VersionViewSet
 from cardroom import api as cardroom
 from core.api.views import SchemaView
 from games.api.judge import Judge
-from league.api import events, kept_hands, leagues, matches, notices, pairs, players, stages
+from league.api import events, kept_hands, leagues, matches, notices, pairs, players, signups, stages
 from reviews.api import GameReview
 
 router = DefaultRouter()
@@ -24,6 +24,8 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "ratings": players.RatingViewSet,
     "events": events.EventViewSet,
     "entries": events.EntryViewSet,
+    "signups": signups.SignupViewSet,
+    "payments": signups.PaymentViewSet,
     "rounds": events.RoundViewSet,
     "sections": stages.SectionViewSet,
     "divisions": stages.DivisionViewSet,

@@ -21,7 +21,8 @@ from core.http import public_url
 EXAMPLE_SITE = "--server https://gin.example.org"
 GROUPS = {
     "For organisers": [
-        "organisers", "members", "notices", "corrections", "seasons", "tournaments", "hollywood-and-partners", "sheets",
+        "organisers", "events", "members", "notices", "corrections", "seasons", "tournaments",
+        "hollywood-and-partners", "sheets",
     ],
     "For players": ["pad", "players", "review"],
     "For bot authors": ["bots", "duels", "workbench", "training", "protocol", "eaai"],
@@ -40,6 +41,7 @@ CHAPTERS = {
     "league": "seasons",
     "desk": "organisers",
     "desk:event": "organisers#run-the-night",
+    **dict.fromkeys(["desk:repeat_event", "league:ask"], "events"),
     "desk:new_event": "tournaments",
     **{f"desk:{name}": "members" for name in ("members", "merge")},
     **{f"desk:{name}": "tournaments#sections-and-a-play-off" for name in ("sections", "playoff")},

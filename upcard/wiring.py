@@ -15,7 +15,7 @@ from accounts import tasks as account_tasks
 from bots import access, versions
 from bots import signals as bots
 from bots import tasks as bot_tasks
-from bots.competitions import duels, entries, quotas
+from bots.competitions import duels, entries, quotas, runs
 from bots.courses import roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
@@ -140,6 +140,8 @@ league.terms_set.connect(quotas.check_terms)
 league.terms_set.connect(entries.check_own_rules)
 league.event_planned.connect(quotas.check_plan)
 league.event_planned.connect(entries.check_own_rules)
+league.event_copied.connect(OnlineEvent.copy_terms)
+league.event_copied.connect(runs.copy_choices)
 league.event_grew.connect(quotas.check_queue)
 league.match_rebuilt.connect(duels.rebuild)
 league.online_match_ruled.connect(interruptions.follow_match)

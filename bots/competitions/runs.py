@@ -24,3 +24,9 @@ def change(event: Event, **choices: Any) -> Run:
         raise ValidationError(f"{event.league} is a league of people.")
     lock_unfinished(event)
     return Run.objects.update_or_create(event=event, defaults=choices)[0]
+
+
+def copy_choices(event: Event, original: Event, **details: object) -> None:
+    if run := Run.objects.filter(event=original).first():
+        copy = change(event, **{name: getattr(run, name) for name in (*CHOICES, "late_entries")})
+        copy.yardsticks.set(run.yardsticks.all())

@@ -13,7 +13,7 @@ from league.models import League
 from league.validators import save_checked
 
 SETTINGS = (
-    *("admission", "deadline", "time_zone"),
+    *("admission", "deadline"),
     *("cpu_seconds", "memory_mb", "runtimes", "bots_per_author", "block_games"),
 )
 
@@ -26,8 +26,10 @@ def create(name: str, organiser: User, *, preset: str, public: bool, **settings:
 
 
 @transaction.atomic
-def change(league: League, **changes: Any) -> Contest:
+def change(league: League, *, time_zone: str = "", **changes: Any) -> Contest:
     league.lock()
+    if time_zone:
+        save_checked(league, {"time_zone": time_zone}, ["time_zone"])
     if changes.get("block_games", 2) % 2:
         raise ValidationError("A block is an even number of games, because each deal is played twice.")
     save_checked(contest := Contest.of(league), changes, SETTINGS)

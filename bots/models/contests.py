@@ -1,6 +1,5 @@
 from datetime import datetime
 from typing import Self
-from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -34,7 +33,6 @@ class Contest(models.Model):
     deadline = models.DateTimeField(
         null=True, blank=True, help_text="The last valid version uploaded before it is the one that plays."
     )
-    time_zone = fields.CharField(max_length=64, default="UTC", help_text="Deadlines are typed and shown in this zone.")
     cpu_seconds = fields.PositiveSmallIntegerField("CPU seconds a game", default=30, validators=_between(1, 600))
     memory_mb = fields.PositiveSmallIntegerField("memory in MB", default=512, validators=_between(64, 8192))
     runtimes = fields.JSONField("languages", default=list, blank=True, help_text="Empty allows them all.")
@@ -54,7 +52,7 @@ class Contest(models.Model):
 
     @classmethod
     def of(cls, league: League) -> Self:
-        stored = cls.objects.filter(league=league).first() or cls(time_zone=settings.TIME_ZONE)
+        stored = cls.objects.filter(league=league).first() or cls()
         stored.league = league
         return stored.within_quotas()
 
@@ -79,8 +77,8 @@ class Contest(models.Model):
 
     def local(self, moment: datetime) -> str:
         """A time as the class is told it."""
-        told = f"{moment.astimezone(ZoneInfo(self.time_zone)):%a %d %b %Y, %H:%M %Z}"
-        return told if told.endswith(self.time_zone) else f"{told} ({self.time_zone})"
+        told = f"{moment.astimezone(self.league.zone):%a %d %b %Y, %H:%M %Z}"
+        return told if told.endswith(self.league.time_zone) else f"{told} ({self.league.time_zone})"
 
     def deadline_with(self, extension: datetime | None) -> datetime | None:
         return max(self.deadline, extension) if self.deadline and extension else self.deadline

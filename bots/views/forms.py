@@ -1,6 +1,5 @@
 from datetime import datetime
 from typing import Any, cast
-from zoneinfo import available_timezones
 
 from django import forms
 from django.db.models import QuerySet
@@ -10,8 +9,8 @@ from bots.competitions import bounds, duels
 from bots.courses import contests
 from bots.models import Bot, Contest, Student, Version
 from league.models import Event, League
-from league.models.leagues import MAX_PARTS
-from league.views.desk.forms import SettingsForm
+from league.models.leagues import MAX_PARTS, site_time_zone, time_zones
+from league.views.desk.forms import BrowserZoneMixin, SettingsForm, TimeZoneField
 from league.views.desk.names_field import NamesField
 from league.views.desk.rules_form import PRESET_CHOICES
 from upcard_kit.arena.runtimes import RUNTIMES
@@ -88,7 +87,8 @@ class ContestForm(SettingsForm):
         required=False,
         help_text="Tick none to allow them all.",
     )
-    time_zone = forms.ChoiceField(choices=lambda: [(zone, zone) for zone in sorted(available_timezones())])
+    time_zone = TimeZoneField()
+    field_order = ["admission", "deadline", "time_zone"]
 
     model = Contest
     field_names = contests.SETTINGS
@@ -96,16 +96,18 @@ class ContestForm(SettingsForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        typed = self.data.get("time_zone")
-        zone = typed if typed and typed in available_timezones() else self.instance.time_zone
+        usual = self.initial["time_zone"] = (
+            self.instance.league.time_zone if self.instance.league_id else site_time_zone()
+        )
+        zone = self.data["time_zone"] if self.data.get("time_zone") in time_zones() else usual
         cast(LocalTimeField, self.fields["deadline"]).zone = zone
 
 
-class NewContestForm(ContestForm):
+class NewContestForm(BrowserZoneMixin, ContestForm):
     name = forms.CharField(label="The contest's name", max_length=80)
     preset = forms.ChoiceField(label="Rules", choices=list(PRESET_CHOICES.items()), initial="eaai")
     public = forms.BooleanField(label="Anyone may see the standings", label_suffix="", required=False, initial=True)
-    field_order = ["name", "preset", "public"]
+    field_order = ["name", "preset", "public", *ContestForm.field_order]
 
 
 class RosterForm(forms.Form):
@@ -134,8 +136,10 @@ class StudentField(forms.ModelChoiceField[Student]):
 class ExtensionForm(forms.Form):
     def __init__(self, *args: Any, contest: Contest, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        until = LocalTimeField(label=f"Until ({contest.time_zone})", required=False, help_text="Empty takes it back.")
-        until.zone = contest.time_zone
+        until = LocalTimeField(
+            label=f"Until ({contest.league.time_zone})", required=False, help_text="Empty takes it back."
+        )
+        until.zone = contest.league.time_zone
         students = Student.objects.enrolled().filter(league=contest.league)
         self.fields |= {"student": StudentField(students), "until": until}
 

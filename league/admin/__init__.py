@@ -1,5 +1,5 @@
 """The admin. It writes through the same functions as every other page."""
 
-from league.admin import events, kept_hands, leagues, matches, notices
+from league.admin import events, kept_hands, leagues, matches, notices, signups
 
-__all__ = ["events", "kept_hands", "leagues", "matches", "notices"]
+__all__ = ["events", "kept_hands", "leagues", "matches", "notices", "signups"]

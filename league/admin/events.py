@@ -1,8 +1,10 @@
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import AdminDateWidget
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -11,20 +13,30 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from games.history import Recorder
-from league import events
+from league import events, repeats
 from league.admin.base import BaseAdmin, BatchDeleteAdmin, for_each
 from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Entry, Event, League, Player, Round
 from league.results import scopes
 from league.results.scopes import Scope
-from league.views.desk.forms import TiebreaksField
+from league.views.desk.forms import StartTimeField, TiebreaksField
 from league.views.desk.ladders import StartingOrderField
 from league.views.shortcuts import signed_in
 
 
 class EventForm(forms.ModelForm[Event]):
+    start_time = StartTimeField()
+    repeat_until = forms.DateField(
+        label="Repeat weekly until", required=False, widget=AdminDateWidget, help_text="Each week gets a copy."
+    )
+
     class Meta:
         field_classes = {"tiebreaks": TiebreaksField}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "start_time" in self.fields:
+            cast(StartTimeField, self.fields["start_time"]).show(self.instance)
 
 
 class LadderForm(EventForm):
@@ -35,9 +47,14 @@ class LadderForm(EventForm):
         cast(StartingOrderField, self.fields["starting_order"]).show(self.instance)
 
 
-class NewEventForm(forms.ModelForm[Event]):
+class NewEventForm(EventForm):
+    date = forms.DateField(required=False, widget=AdminDateWidget, help_text="Empty for today, on the league's clock.")
     league = forms.ModelChoiceField(League.objects.all(), help_text="Match length, points and tiebreaks come from it.")
     everyone = forms.BooleanField(label="Enter all its players", required=False, initial=True)
+
+
+def _typed(settings: Iterable[str]) -> list[str]:
+    return ["start_time" if name == "starts_at" else name for name in settings]
 
 
 def _members(event: Event) -> QuerySet[Player]:
@@ -50,7 +67,9 @@ class EventAdmin(BatchDeleteAdmin[Event]):
     list_filter = ["season__league", "format", "state"]
     list_select_related = ["season__league"]
     search_fields = ["name__plain_contains", "season__league__name__plain_contains"]
-    actions = ["enter_everyone", "draw_partners", "schedule", "open_next_round", "finish", "stop", "reopen"]
+    actions = ["enter_everyone", "draw_partners", "schedule", "start", "open_next_round"]
+    actions += ["finish", "stop", "cancel", "reopen"]
+    readonly_fields = ["state"]
 
     def get_form(self, request: HttpRequest, obj: Event | None = None, change: bool = False, **kwargs: Any) -> Any:
         form = NewEventForm if obj is None else LadderForm if obj.format_spec.has_starting_order else EventForm
@@ -58,15 +77,28 @@ class EventAdmin(BatchDeleteAdmin[Event]):
 
     def get_fields(self, request: HttpRequest, obj: Event | None = None) -> list[Any]:
         if obj is None:
-            return ["league", "name", "format", "date", "partners", "everyone"]
-        editable = obj.format_spec.has_starting_order and self.has_change_permission(request, obj)
-        return [*events.EVENT_SETTINGS, *(["starting_order"] if editable else [])]
+            return [
+                "league",
+                "name",
+                "format",
+                "date",
+                *_typed(events.ANNOUNCED),
+                "repeat_until",
+                "partners",
+                "everyone",
+            ]
+        if not self.has_change_permission(request, obj):
+            return ["state", *events.EVENT_SETTINGS]
+        ladder = ["starting_order"] if obj.format_spec.has_starting_order else []
+        return ["state", *_typed(events.EVENT_SETTINGS), *ladder, "repeat_until"]
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Event:
-        everyone = values.pop("everyone")
-        event = events.create_event(**values)
+        everyone, until = values.pop("everyone"), values.pop("repeat_until")
+        event = events.create_event(**values | {"date": values["date"] or values["league"].today()})
         if everyone:
             entries.change_field(event, arriving=list(_members(event)))
+        if until:
+            repeats.repeat_weekly(event, until)
         return event
 
     def change(self, request: HttpRequest, row: Event, values: dict[str, Any]) -> None:
@@ -74,7 +106,10 @@ class EventAdmin(BatchDeleteAdmin[Event]):
             del values["bye_points"]
         if "starting_order" in values:
             entries.set_starting_order(row, values.pop("starting_order"))
+        until = values.pop("repeat_until")
         events.change_event(row, **values)
+        if until:
+            repeats.repeat_weekly(row, until)
 
     def scope_of_saving(self, row: Event | None, values: dict[str, Any]) -> Scope:
         return scopes.of_event(row) if row else Scope()
@@ -117,6 +152,15 @@ class EventAdmin(BatchDeleteAdmin[Event]):
         warnings = [words for event in queryset for words in events.foretell_if_long(event)]
         stop = partial(_finish, unfinished=events.Unfinished.STOP, by=signed_in(request))
         for_each(request, "Finish", queryset, stop, lambda event: scopes.of_ending(event.league, [event]), warnings)
+
+    @admin.action(description="Start", permissions=["change"])
+    def start(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
+        for_each(request, "Start", queryset, _start)
+
+    @admin.action(description="Cancel", permissions=["change"])
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
+        warnings = [words for event in queryset if not event.finished for words in events.cancellation(event).warnings]
+        for_each(request, "Cancel", queryset, _cancel, scopes.of_event, warnings)
 
     @admin.action(description="Reopen", permissions=["change"])
     def reopen(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
@@ -207,9 +251,23 @@ def _schedule(event: Event) -> str:
 
 def _finish(event: Event, unfinished: events.Unfinished = events.Unfinished.KEEP, by: Recorder = None) -> str:
     if event.finished and (unfinished == events.Unfinished.KEEP or not event.fixtures.in_play().exists()):
-        raise ValidationError("It is finished already.")
+        raise ValidationError(f"It is {event.get_state_display()} already.")
     events.finish_event(event, unfinished=unfinished, by=by)
     return events.finished_in_words(event)
+
+
+def _start(event: Event) -> str:
+    if not event.upcoming:
+        raise ValidationError(f"It is {event.get_state_display()}.")
+    events.move_event(event, Event.State.UNDER_WAY)
+    return "under way"
+
+
+def _cancel(event: Event) -> str:
+    if event.cancelled:
+        raise ValidationError("It is cancelled already.")
+    events.move_event(event, Event.State.CANCELLED)
+    return "cancelled"
 
 
 def _reopen(event: Event) -> str:

@@ -11,7 +11,7 @@ from league.models import League, Placement, Player, Season
 from league.models.players import PlayerQuerySet
 from league.results import scopes
 from league.results.scopes import Scope
-from league.views.desk.forms import TiebreaksField
+from league.views.desk.forms import BrowserZoneMixin, TiebreaksField, TimeZoneField
 from league.views.desk.mail import report
 from league.views.desk.names_field import NamesField
 from league.views.shortcuts import errors_as_messages, signed_in
@@ -24,12 +24,15 @@ class LeagueForm(forms.ModelForm[League]):
     )
 
     class Meta:
-        field_classes = {"tiebreaks": TiebreaksField}
+        field_classes = {"tiebreaks": TiebreaksField, "time_zone": TimeZoneField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk and isinstance(field := self.fields.get("members"), NamesField):
             field.knows(members.known(self.instance))
+
+    def clean_time_zone(self) -> str:
+        return str(self.cleaned_data["time_zone"] or self.instance.time_zone)
 
     def clean_organisers(self) -> Any:
         chosen = self.cleaned_data["organisers"]
@@ -38,19 +41,25 @@ class LeagueForm(forms.ModelForm[League]):
         return chosen
 
 
+class NewLeagueForm(BrowserZoneMixin, LeagueForm):
+    pass
+
+
 @admin.register(League)
 class LeagueAdmin(BatchDeleteAdmin[League]):
-    form = LeagueForm
     list_display = ["name", "kind", "preset", "public", "sample"]
     list_filter = ["kind", "preset", "public"]
     search_fields = ["name__plain_contains", "slug__plain_contains"]
     autocomplete_fields = ["organisers"]
     fixed = ("kind",)
     fieldsets = [
-        (None, {"fields": ["name", "kind", "members", "description", "public", "organisers"]}),
+        (None, {"fields": ["name", "kind", "members", "description", "public", "time_zone", "organisers"]}),
         ("Rules", {"fields": ["preset", "house_rules", "length_kind", "length_count"]}),
         ("The table", {"fields": ["win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]}),
     ]
+
+    def get_form(self, request: HttpRequest, obj: League | None = None, change: bool = False, **kwargs: Any) -> Any:
+        return super().get_form(request, obj, change, **kwargs, form=LeagueForm if obj else NewLeagueForm)
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"tiebreaks": League().tiebreaks, "length_count": None}

@@ -4,9 +4,11 @@ from functools import partial
 from typing import Any
 
 import django_filters
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import BigIntegerField, F, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.decorators import action
@@ -17,7 +19,7 @@ from accounts.authentication import account
 from core.api.inputs import validated_data
 from core.api.lists import BooleanFilter, IdFilter
 from core.text import tidy
-from league import access, events
+from league import access, events, repeats, signups
 from league.api import changes
 from league.api.base import (
     BaseViewSet,
@@ -28,11 +30,11 @@ from league.api.base import (
     require_organiser,
 )
 from league.api.previews import previewable
-from league.api.serializers import EntrySerializer, EventSerializer, RoundSerializer
+from league.api.serializers import EntrySerializer, EventSerializer, RepeatSerializer, RoundSerializer
 from league.api.standings import PageQuery, standings_action, standings_response
 from league.draw import entries, manual_pairings, rounds
 from league.models import Entry, Event, Fixture, Round
-from league.models.events import EventQuerySet
+from league.models.events import OPEN_STATES, EventQuerySet
 from league.results import scopes
 from league.standings import tables
 from league.validators import lock_event
@@ -67,26 +69,50 @@ class EventViewSet(BaseViewSet):
         given = validated_data(EventSerializer, request)
         require_organiser(self.request, league := given["league"])
         league.lock()
-        same = {"name": tidy(given["name"]), "date": given.get("date", league.today())}
+        with timezone.override(league.zone):  # A start with no offset is on the clock of the league, now known.
+            given = validated_data(EventSerializer, request)
+            day = timezone.localdate(given.get("starts_at"))
+        same = {"name": tidy(given["name"]), "date": given.get("date", day)}
         namesakes = Event.objects.filter(season__league=league, **same)
         if existing := find_repeat(request, namesakes, partial(_event_differences, given)):
             return self.respond_with(existing)
         refuse_if_set(given, "finished", "A new event is not finished. Finish it with a PATCH.")
-        return self.respond_with(events.create_event(**given), new=True)
+        if (state := given.pop("state", None)) not in (None, *OPEN_STATES):
+            raise serializers.ValidationError({"state": ["A new event is upcoming or under way."]})
+        event = events.create_event(**given)
+        if state == Event.State.UNDER_WAY:
+            events.move_event(event, state)
+        return self.respond_with(event, new=True)
 
     @previewable(lambda event, request: scopes.of_event(event))
     @transaction.atomic
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Change its settings. `finished` finishes or reopens it."""
+        """Change its settings. `state` moves it on, and `finished` finishes or reopens it."""
         require_organiser(self.request, (event := self.get_object()).league)
-        given = self.validated_changes(event, "league")
-        finished = given.pop("finished", event.finished)
-        if event.finished and not finished:
+        lock_event(event)
+        with timezone.override(event.league.zone):
+            given = self.validated_changes(event, "league")
+        # An object that is sent back as it was read has both, so only the one that differs counts.
+        state, finished = given.pop("state", event.state), given.pop("finished", event.finished)
+        if state != event.state and finished != event.finished and finished == (state in OPEN_STATES):
+            raise serializers.ValidationError({"finished": [f"It disagrees with the state {state}."]})
+        if state == event.state:
+            state = Event.State.FINISHED if finished and not event.finished else None
+        if event.finished and (not finished or state in OPEN_STATES):
             events.reopen_event(event)
         events.change_event(event, **given)
-        if finished and not event.finished:
-            events.finish_event(event)
+        if state:
+            events.move_event(event, state)
         return self.respond_with(event)
+
+    @extend_schema(request=RepeatSerializer, responses={200: RepeatSerializer, 201: RepeatSerializer})
+    @action(detail=True, methods=["post"], filterset_class=None)
+    def repeat(self, request: Request, pk: str) -> Response:
+        """Copy it to each later week, at the same local hour. A week that has its copy gets no second one."""
+        require_organiser(self.request, (event := self.get_object()).league)
+        copies = repeats.repeat_weekly(event, **validated_data(RepeatSerializer, request))
+        ids = [copy.pk for copy in copies]
+        return Response({"events": ids}, status.HTTP_201_CREATED if ids else status.HTTP_200_OK)
 
     @standings_action(AfterRoundQuery)
     def standings(self, request: Request, pk: str) -> Response:
@@ -97,7 +123,7 @@ class EventViewSet(BaseViewSet):
 
 
 def _event_differences(given: dict[str, Any], event: Event) -> list[str]:
-    stated = dict(given)
+    stated = {name: value for name, value in given.items() if name != "state"}  # It moves on by itself.
     if stated.get("by_division"):  # It asks for a section for each division, where the season and format have them.
         if stated.get("sections") == 1:
             del stated["sections"]
@@ -117,15 +143,21 @@ class EntryViewSet(BaseViewSet):
     def get_queryset(self) -> QuerySet[Entry]:
         return Entry.objects.filter(event__in=access.events(self.request))
 
-    @create_schema(EntrySerializer, "Check a player in, or bring back one who withdrew.")
+    @create_schema(
+        EntrySerializer, "Check a player in, or bring one back. In the hour before the start, they can themselves."
+    )
     @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
         given = validated_data(EntrySerializer, request)
-        require_organiser(self.request, given["event"].league)
-        lock_event(given["event"])
+        event, player = given["event"], given["player"]
+        by_organiser = access.organises(self.request, event.league)
+        if not (by_organiser or (access.is_player(self.request, player) and signups.check_in_is_open(event))):
+            raise PermissionDenied("An organiser checks players in, or they do so in the hour before the start.")
+        lock_event(event)
         new = not Entry.objects.filter(**given).exists()
-        return self.respond_with(entries.enter(**given), new=new)
+        (entries.enter if by_organiser else signups.check_self_in)(event, player)
+        return self.respond_with(Entry.objects.get(**given), new=new)
 
     @previewable(lambda entry, request: scopes.of_event(entry.event))
     def destroy(self, request: Request, pk: str) -> Response:

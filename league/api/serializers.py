@@ -3,6 +3,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -13,6 +14,7 @@ from games.api.serializers import HandResultSerializer, HouseRulesField, RulesSe
 from games.models import Game, Hand
 from league import access, events, leagues
 from league.models import Entry, Event, Fixture, League, Player, Rating, Round, Season
+from league.models.events import validate_start
 from league.tiebreaks import Tiebreak
 from upcard_kit.gin.cards import DECK
 from upcard_kit.gin.scoring import MAX_DEADWOOD, MAX_HAND_POINTS, Column, HandScore, score_hand
@@ -77,17 +79,37 @@ class SeasonSerializer(BaseModelSerializer):
         fields = ["id", "league", *leagues.SEASON_SETTINGS, "closed", "end_running"]
 
 
+class StartField(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> Any:
+        try:
+            validate_start(moment := super().to_internal_value(value))
+        except OverflowError:  # DRF lets it through for a time with no offset.
+            self.fail("overflow")
+        return moment
+
+
 class EventSerializer(BaseModelSerializer):
+    starts_at = StartField(required=False, allow_null=True, help_text="With no offset, in the league's time zone.")
     league = VisibleRelatedField(access.leagues)
     tiebreaks = tiebreaks()
     rules = RulesSerializer(source="rules.to_dict", read_only=True)
     house_rules = HouseRulesField(required=False)
+    state = serializers.ChoiceField(Event.State.choices, required=False, help_text="Set it to move the event on.")
     finished = serializers.BooleanField(required=False, help_text="Its state is finished or cancelled.")
 
     class Meta:
         model = Event
         fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "fed_by", "state", "finished"]
         read_only_fields = ["season"]
+
+    def to_representation(self, instance: Event) -> Any:
+        with timezone.override(instance.league.zone):
+            return super().to_representation(instance)
+
+
+class RepeatSerializer(serializers.Serializer[Any]):
+    until = serializers.DateField(write_only=True, help_text="The last day that may have a copy.")
+    events = serializers.ListField(child=serializers.IntegerField(), read_only=True, help_text="The new events' ids.")
 
 
 class RatingSerializer(BaseModelSerializer):

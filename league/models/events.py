@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from string import ascii_uppercase
 from typing import Self, TypeAlias
 
@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import dateformat, timezone
 from simple_history.models import HistoricalRecords
 
 from core import fields
@@ -21,7 +21,11 @@ from league.models.players import Player
 from league.models.points import HasPoints
 from upcard_kit.gin.rules import PRESETS, Rules
 
+Day: TypeAlias = date  # Inside `Event`, `date` is its field.
+
 MAX_CAPACITY = 10_000
+LATEST_START = timedelta(hours=6)
+"""An event that has not begun so long after its starting time is no longer expected."""
 
 
 class EventState(models.TextChoices):
@@ -47,6 +51,11 @@ class EventQuerySet(models.QuerySet["Event"]):
     def finished(self) -> Self:
         """The events that are over, whether they were played or cancelled."""
         return self.exclude(state__in=OPEN_STATES)
+
+    def ahead(self, league: League) -> Self:
+        """The league's upcoming events, the next first, without those whose day went by unplayed."""
+        expected = models.Q(date__gte=league.today()) | models.Q(starts_at__gte=timezone.now() - LATEST_START)
+        return self.filter(expected, season__league=league, state=EventState.UPCOMING).soonest_first()
 
     def soonest_first(self) -> Self:
         return self.order_by("date", models.F("starts_at").asc(nulls_first=True), "pk")
@@ -208,6 +217,17 @@ class Event(HasLength, HasPoints):
     def local_start(self) -> datetime | None:
         """`starts_at` on the league's clock."""
         return self.starts_at and self.starts_at.astimezone(self.league.zone)
+
+    def same_hour_on(self, day: Day) -> datetime | None:
+        """The moment at which it would start on another day, whatever the clocks do in between."""
+        return (start := self.local_start) and datetime.combine(day, start.time(), start.tzinfo)
+
+    @property
+    def when(self) -> str:
+        """Its day, and its time if it has one, as members are told them."""
+        if start := self.local_start:
+            return f"{dateformat.format(start, 'l j F Y')}, {start:%H:%M %Z}"
+        return dateformat.format(self.date, "l j F Y")
 
     @property
     def due(self) -> bool:

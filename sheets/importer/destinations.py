@@ -98,8 +98,7 @@ class Destinations:
         lines: defaultdict[str, list[SheetLine]] = defaultdict(list)
         for match in () if self.events else matches:
             lines[self.key(match.first.place)[0]].append(match.first)
-        today = self.today
-        last = {key: max((line.date for line in own if line.date), default=today) for key, own in lines.items()}
+        last = {key: max((line.date for line in own if line.date), default=self.today) for key, own in lines.items()}
         setups = {
             key: line.setup.season for key, own in lines.items() for line in own if line.setup and line.setup.season
         }
@@ -110,12 +109,18 @@ class Destinations:
             return None
         newest = max(reversed(open_seasons), key=last.__getitem__)
         years = [int(year) for year in re.findall(r"(?:19|20)\d\d", newest)]
-        return None if today - last[newest] > _STALE or max(years, default=today.year) < today.year else newest
+        return (
+            None
+            if self.today - last[newest] > _STALE or max(years, default=self.today.year) < self.today.year
+            else newest
+        )
 
     def notes(self, matches: Sequence[SheetMatch]) -> list[str]:
         places = {self.key(match.first.place): match.first.place for match in matches}
         if len(places) > MAX_EVENTS:
             raise SheetError(f"A sheet can name at most {MAX_EVENTS:,} events.")
+        if cancelled := [event.name for event in map(self.events.get, places) if event and event.cancelled]:
+            raise SheetError(f"The event {quoted(cancelled[0])} is cancelled. Reopen it, or name another in the sheet.")
         if not places:
             return []
         seasons = dict.fromkeys(quoted(place.season or self.current.name) for place in places.values())

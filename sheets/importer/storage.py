@@ -6,7 +6,7 @@ from typing import Any
 from games import bulk
 from games.actions import new_match
 from games.models import Game, Match
-from league import seasons, tallies
+from league import seasons, states, tallies
 from league.draw import rounds
 from league.models import Event, Fixture
 from sheets.importer.batches import Steps, batches
@@ -45,6 +45,8 @@ def update_standings(event: Event) -> Steps:
         tallies.refresh(event, batch)
         yield
     rounds.update_standings(event, [])
+    event.refresh_from_db(fields=["state"])
+    states.catch_up(event)
 
 
 def with_free_seats(event: Event, matches: Sequence[SheetMatch]) -> list[SheetMatch]:

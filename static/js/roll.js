@@ -1,6 +1,6 @@
 // What was ticked or typed under "Who is here" goes along with any button of the desk, and is not left unawares.
 const roll = document.getElementById("roll");
-const FIELDS = ["here", "was_here", "name", "member"];
+const FIELDS = ["here", "was_here", "paid", "was_paid", "name", "member"];
 const isChanged = (input) => (input.type === "checkbox" ? input.checked !== input.defaultChecked : input.value !== input.defaultValue);
 let sent = false;
 

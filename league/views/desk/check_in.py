@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 
 from core import idempotency
-from league import members
+from league import members, signups
 from league.draw import entries
 from league.models import Event, Player
 from league.results import scopes
@@ -17,8 +17,10 @@ from league.views.confirmation import confirm
 from league.views.desk.forms import NameForm
 from league.views.shortcuts import chosen, league_page
 
-FIELDS = ("here", "was_here", "name", "member")
+FIELDS = ("here", "was_here", "paid", "was_paid", "name", "member")
 """They come with any of the desk's buttons."""
+GROUPS = {"all_signed_up": signups.with_a_place, "as_last_time": signups.last_time}
+"""The buttons that tick many at once."""
 
 
 def roll(event: Event) -> list[Player]:
@@ -30,8 +32,17 @@ def checked_in(event: Event) -> set[int]:
     return set(event.entries.filter(withdrawn=False, player__partner_0=None).values_list("player", flat=True))
 
 
+def roll_extras(event: Event) -> dict[str, object]:
+    """The context for the roll's ticks of who has paid, and for its buttons that tick many."""
+    if event.finished or event.league.of_bots:
+        return {}
+    paid = set(event.payments.values_list("player", flat=True)) if event.fee else set()
+    return {"paid": paid} | ({name: len(group(event)) for name, group in GROUPS.items()} if event.upcoming else {})
+
+
 def check_in(request: HttpRequest, event: Event) -> HttpResponse | None:
     """Save the ticks and the guest that came with any of the desk's buttons, or return a question about the guest."""
+    _save_payments(request, event)
     _save_ticks(request, event)
     action, joining = request.POST.get("action"), "member" in request.POST
     if action == "returning":
@@ -55,15 +66,28 @@ def check_in(request: HttpRequest, event: Event) -> HttpResponse | None:
     return None
 
 
+def _changed(request: HttpRequest, event: Event, name: str) -> tuple[list[Player], list[Player]]:
+    """The players whose box of this name has been ticked, and those whose box has been unticked."""
+    now, before = set(request.POST.getlist(name)), set(request.POST.getlist(f"was_{name}"))
+    changed = now ^ before
+    players = [each for each in event.league.players.people() if str(each.pk) in changed] if changed else []
+    return [each for each in players if str(each.pk) in now], [each for each in players if str(each.pk) in before]
+
+
+def _save_payments(request: HttpRequest, event: Event) -> None:
+    paid, unpaid = _changed(request, event, "paid")
+    if paid or unpaid:
+        signups.mark_paid(event, paid=paid, unpaid=unpaid)
+        idempotency.mark_saved(request)
+
+
 def _save_ticks(request: HttpRequest, event: Event) -> None:
     """Save only the ticks that this organiser changed, so that two organisers do not undo each other's."""
-    now, before = (set(request.POST.getlist(name)) for name in ("here", "was_here"))
-    if now == before and request.POST.get("action") != "check_in":
+    arriving, leaving = _changed(request, event, "here")
+    if group := GROUPS.get(action := request.POST.get("action", "")):
+        arriving += [player for player in group(event) if player not in leaving]
+    if not (arriving or leaving or group or action == "check_in"):
         return
-    players = list(event.league.players.people())
-    arriving, leaving = (
-        [player for player in players if str(player.pk) in ids] for ids in (now - before, before - now)
-    )
     write = partial(entries.change_field, event, arriving=arriving, leaving=leaving)
     confirm(request, "Change who is here", Change(write, scopes.of_event(event)))
     idempotency.mark_saved(request)

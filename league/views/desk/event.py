@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 
-from league import events
+from league import events, signups
 from league.draw import entries, manual_pairings, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Event, Fixture, Player, Round
@@ -58,6 +58,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "idle": get_format(event).idle(event),
         "no_more": rounds.why_no_more(event),
         "members": players,
+        **check_in.roll_extras(event),
         "sides": sides,
         "present": check_in.checked_in(event),
         "pairs": [side for side in sides if side.is_pair and side.pk in present],
@@ -179,6 +180,21 @@ def _reopen(request: HttpRequest, event: Event) -> None:
     _reseat(request, event, f"Reopen {event}", partial(events.reopen_event, event))
 
 
+def _cancel(request: HttpRequest, event: Event) -> str:
+    _confirm(request, f"Cancel {event}", events.cancellation(event))
+    return f"{event} is cancelled."
+
+
+def _sign_up(request: HttpRequest, event: Event) -> str:
+    signup = signups.sign_up(event, _player(request, event, "player"))
+    return f"{signup.player} {'is on the waiting list' if signup.waiting else 'has a place'}."
+
+
+def _remove_signup(request: HttpRequest, event: Event) -> str:
+    signups.remove(signup := chosen(request, "signup", event.signups.all()))
+    return f"{signup.player} is no longer signed up."
+
+
 def _drop_idle(request: HttpRequest, event: Event) -> str:
     dropped = entries.drop_idle(event, numbers(request, "idle"))
     return f"Dropped from the ladder: {', '.join(map(str, dropped)) or 'nobody'}."
@@ -212,4 +228,8 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
         _table(request, event), by=signed_in(request), seen=number(request, "disputes")
     ),
     "reopen": _reopen,
+    "start": lambda request, event: events.move_event(event, Event.State.UNDER_WAY),
+    "cancel": _cancel,
+    "sign_up": _sign_up,
+    "remove_signup": _remove_signup,
 }

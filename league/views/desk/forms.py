@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from datetime import time
 from decimal import Decimal
 from typing import Any, cast
 
@@ -9,6 +10,7 @@ from games.lengths import MAX_LENGTH, LengthKind
 from league import events, members, seasons
 from league.models import Event, League, Player, Season
 from league.models.formats import FORMAT_SPECS
+from league.models.leagues import site_time_zone, time_zones
 from league.tiebreaks import Tiebreak
 from league.views.desk.names_field import NamesField
 from league.views.desk.rules_form import RulesForm
@@ -38,6 +40,46 @@ class TiebreaksField(forms.MultipleChoiceField):
         return list(dict.fromkeys(filter(None, value or ())))
 
 
+class TimeZoneField(forms.ChoiceField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(
+            choices=lambda: [(zone, zone.replace("_", " ")) for zone in time_zones()],
+            required=False,
+            initial=site_time_zone,
+            help_text="Dates and times go by its clock.",
+        )
+
+
+class BrowserZoneMixin(forms.BaseForm):
+    """Starts the `time_zone` of a new league's form in the zone of the browser."""
+
+    @property
+    def media(self) -> forms.Media:
+        return super().media + forms.Media(js=[forms.Script("js/time_zone.js", type="module")])
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not self.is_bound:
+            self.fields["time_zone"].widget.attrs["data-browser-zone"] = True
+
+    def clean_time_zone(self) -> str:
+        """A browser may know a zone that this site does not."""
+        zone: str = self.cleaned_data["time_zone"]
+        return zone if zone in time_zones() else site_time_zone()
+
+
+class StartTimeField(forms.TimeField):
+    """An event's start on its league's clock, for the write functions' `start_time`."""
+
+    widget = forms.TimeInput({"type": "time"}, "%H:%M")
+
+    def __init__(self) -> None:
+        super().__init__(label="Starts at", required=False, help_text="On the league's clock. It may be left empty.")
+
+    def show(self, event: Event) -> None:
+        self.initial = (start := event.local_start) and time(start.hour, start.minute)
+
+
 class LengthMixin(forms.BaseForm):
     """Lets "how many" be left empty for Hollywood, which is always three games and for which the page hides it."""
 
@@ -53,7 +95,8 @@ class LengthMixin(forms.BaseForm):
         return int(count)
 
 
-class StartForm(LengthMixin, RulesForm):
+class StartForm(BrowserZoneMixin, LengthMixin, RulesForm):
+    time_zone = forms.CharField(required=False, widget=forms.HiddenInput)
     name = forms.CharField(label="The club's name", max_length=80)
     members = NamesField(
         required=False, help_text="One on each line, with an email address if you have it. You can add more later."
@@ -71,7 +114,7 @@ class SettingsForm(forms.Form):
     field_classes: Mapping[str, type[forms.Field]] = {}
     widgets: Mapping[str, forms.Widget] = {}
     #: Left empty, these stay as they are.
-    optional = ("sections", "playoff_format", "divisions", "promoted", *events.LADDER)
+    optional = ("sections", "playoff_format", "divisions", "promoted", "time_zone", *events.LADDER)
 
     def __init__(self, *args: Any, instance: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -92,20 +135,25 @@ class SettingsForm(forms.Form):
 
 class LeagueForm(LengthMixin, SettingsForm):
     model = League
-    field_names = ["name", "description", "public", *_SCORING]
-    field_classes = {"tiebreaks": TiebreaksField}
+    field_names = ["name", "description", "public", "time_zone", *_SCORING]
+    field_classes = {"tiebreaks": TiebreaksField, "time_zone": TimeZoneField}
     widgets = {"description": forms.Textarea({"rows": 3})}
 
 
 class EventForm(LengthMixin, SettingsForm):
     model = Event
-    field_names = ["name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
+    start_time = StartTimeField()
+    field_order = ["name", "format", "date", "start_time"]
+    field_names = ["name", "format", "date", "place", "notes", "fee", *events.SIGNUP]
+    field_names += ["planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
     field_names += [*events.STAGES, *events.BRACKET, *events.LADDER]
     field_classes = {"tiebreaks": TiebreaksField}
-    widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d")}
+    widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d"), "notes": forms.Textarea({"rows": 3})}
 
     def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["start_time"].help_text = f"In {league.time_zone}. It may be left empty."
+        cast(StartTimeField, self.fields["start_time"]).show(self.instance)
         self.league, bye = league, self.fields["bye_points"]
         bye.required = False
         bye.help_text = f"Left empty, it is {league.points.bye.normalize():f}, or nothing in a round robin."
@@ -116,7 +164,7 @@ class EventForm(LengthMixin, SettingsForm):
         if league.current_season().divisions == 1 and not self.instance.by_division:
             del self.fields["by_division"]
         if league.of_bots:
-            for name in (*events.LADDER, "partners"):
+            for name in (*events.LADDER, *events.SIGNUP, "fee", "partners"):
                 del self.fields[name]
         offered = [
             name for name, format in FORMAT_SPECS.items() if (format.for_bots if league.of_bots else format.for_people)
@@ -143,6 +191,14 @@ class PlayerForm(SettingsForm):
 
 class NameForm(forms.Form):
     name = forms.CharField(max_length=80)
+
+
+class GuestForm(forms.Form):
+    name = forms.CharField(label="Your name", max_length=80)
+
+
+class RepeatForm(forms.Form):
+    until = forms.DateField(label="Repeat weekly until", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
 
 
 class MembersForm(forms.Form):

@@ -18,7 +18,7 @@ from accounts.models import User
 from core.text import folded
 from games.descriptions import rules_in_words, variants_in_words
 from league import access, events, leagues, members
-from league.models import Event, Fixture, League
+from league.models import Fixture, League
 from league.results import scopes
 from league.results.previews import Change
 from league.views.confirmation import confirm
@@ -48,7 +48,7 @@ def back_to(league: League) -> dict[str, Any]:
 def start(request: HttpRequest) -> HttpResponse:
     form, user = StartForm(request.POST or None), signed_in(request)
     if form.is_valid():
-        given = {name: form.cleaned_data[name] for name in ("name", "public", *events.LENGTH)}
+        given = {name: form.cleaned_data[name] for name in ("name", "public", "time_zone", *events.LENGTH)}
         with errors_on_form(form), transaction.atomic():
             names = form.cleaned_data["members"]
             league = leagues.create_league(organiser=user, **given, **form.settings)
@@ -70,7 +70,7 @@ def rules(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
-    season, own = league.current_season(), Event.objects.filter(season__league=league)
+    season, own = league.current_season(), access.events(request).filter(season__league=league)
     context = {
         "tab": "manage",
         "season": season,

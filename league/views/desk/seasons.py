@@ -7,13 +7,14 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from league import access, deletion, events, leagues, seasons
+from league import access, deletion, events, leagues, repeats, seasons
 from league.results import scopes
 from league.results.previews import Change
 from league.views.confirmation import confirm
-from league.views.desk.forms import EventForm, NameForm, SeasonForm
+from league.views.desk.forms import EventForm, NameForm, RepeatForm, SeasonForm
 from league.views.desk.leagues import back_to, tonight
 from league.views.desk.rules_form import RulesForm
 from league.views.desk.stages import ask_about_moves
@@ -87,6 +88,8 @@ def delete_event(request: HttpRequest, pk: int) -> HttpResponse:
     with errors_as_messages(request):
         events.check_deletable(event)
         warnings = [f"The event {event} goes for good.", *(f"It holds {each}." for each in deletion.summary(event))]
+        if event.upcoming and event.notices.exists():
+            warnings.append("It has been announced, and nobody is told that it goes. To tell them, cancel it instead.")
         change = Change(partial(events.delete_event, event), scopes.of_deleted_event(event), warnings)
         confirm(request, f"Delete {event}", change, back_url=desk)
         messages.success(request, f"{event} has been deleted.")
@@ -122,6 +125,20 @@ def event_settings(request: HttpRequest, pk: int) -> HttpResponse:
             return redirect("desk:event", pk)
     context = {"title": "Settings", "form": form, "button": "Save", "back": event}
     return render(request, "desk/event_form.html", {**context, "back_url": reverse("desk:event", args=[pk])})
+
+
+@login_required
+def repeat_event(request: HttpRequest, pk: int) -> HttpResponse:
+    event, form = organised_event(request, pk), RepeatForm(request.POST or None)
+    if form.is_valid():
+        with errors_on_form(form):
+            count = len(repeats.repeat_weekly(event, form.cleaned_data["until"]))
+            added = f"{count} event{pluralize(count, ' has,s have')} been added."
+            messages.success(request, added if count else "Each of those weeks has its event already.")
+            return redirect("desk:league", event.league.slug)
+    lede = f"Each week after {event.when} gets a copy, at the same hour and with all of its settings as they are now."
+    desk = reverse("desk:event", args=[pk])
+    return form_page(request, "Repeat weekly", form, "Repeat it", lede=lede, back=event, back_url=desk)
 
 
 @login_required

@@ -42,6 +42,7 @@ urlpatterns = [
     path("players/<int:pk>/claim/", members.claim, name="claim"),
     path("events/<int:pk>/desk/", event.desk, name="event"),
     path("events/<int:pk>/desk/settings/", seasons.event_settings, name="event_settings"),
+    path("events/<int:pk>/desk/repeat/", seasons.repeat_event, name="repeat_event"),
     path("events/<int:pk>/desk/rules/", seasons.event_rules, name="event_rules"),
     path("events/<int:pk>/desk/sections/", stages.event_sections, name="sections"),
     path("events/<int:pk>/desk/starting-order/", ladders.starting_order, name="starting_order"),

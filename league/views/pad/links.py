@@ -15,7 +15,7 @@ from league.views.pad.forms import CodeForm
 from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of
 
 UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
-_RESULTS_PER_PAGE = 10
+_RESULTS_PER_PAGE, _EVENTS_AHEAD = 10, 3
 
 
 def by_code(request: HttpRequest) -> HttpResponse:
@@ -78,5 +78,6 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     context["on_a_pad"] = [one for one in to_play if not _may_be_online(one) or access.may_score(request, one)]
     played = own.filter(match__over=True).order_by(F("match__played_on").desc(nulls_last=True), "-pk")
     context["page"] = page_of(played, request.GET.get("page"), _RESULTS_PER_PAGE)
+    context["ahead"] = access.events(request).ahead(player.league)[:_EVENTS_AHEAD]
     context["own_kept"] = notices.for_player(player)
     return render(request, "pad/next.html", context)

@@ -16,26 +16,32 @@ from league.models import Event, League, Season
 from league.standings import forecasts, tables
 from league.views.shortcuts import league_page, page_of
 
-_FEATURED_EVENTS = 2
+_FEATURED_EVENTS, _LISTED_EVENTS = 2, 5
 _FRONT_ROWS = 10
 _EMBEDDED_ROWS = 200
 
 
 def league(request: HttpRequest, slug: str) -> HttpResponse:
-    """The league's front page: the running events, or else the latest, beside the top of the season's table."""
+    """The league's front page: what is being played and what is next, beside the top of the season's table."""
     league = get_object_or_404(access.leagues(request), slug=slug)
     season = league.current_season()
     events = access.events(request).filter(season__league=league)
-    featured = list(events.unfinished()[:_FEATURED_EVENTS]) or list(events[:1])
-    counted = set(tables.counted_events(season).values_list("pk", flat=True))
+    playing = list(events.filter(state=Event.State.UNDER_WAY)[: _FEATURED_EVENTS + _LISTED_EVENTS])
+    last_played = [] if playing else list(events.filter(state=Event.State.FINISHED)[:1])
+    featured, ahead = [*playing[:_FEATURED_EVENTS], *last_played], list(events.ahead(league)[: 1 + _LISTED_EVENTS])
+    counted = set(tables.counted_events(season).exclude(state=Event.State.UPCOMING).values_list("pk", flat=True))
     says_more = len(counted) > 1 or not counted <= {event.pk for event in featured}
     table = tables.season_table(season) if says_more else None
     context = {
         "tab": "now",
-        "featured": featured,
+        "playing": playing[:_FEATURED_EVENTS],
+        "also_playing": playing[_FEATURED_EVENTS:],
+        "ahead": ahead,
+        "last_played": last_played,
+        "calendar": _calendar_path(request, league) if ahead else None,
         "season": season,
         "season_page": page_of(table, 1, _FRONT_ROWS) if table else None,
-        "latest": events[:5],
+        "latest": events.exclude(pk__in=events.ahead(league).values("pk"))[:_LISTED_EVENTS],
     }
     return league_page(request, league, "league/league.html", context)
 

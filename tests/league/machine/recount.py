@@ -133,7 +133,7 @@ def by_person(books, event, values):
 
 def season_table(books, season, guests, tiebreaks):
     events = [event for event in books.events_of(season) if event.counts_for_season and not event.hidden]
-    events = [event for event in events if event.format_spec.in_season_table]
+    events = [event for event in events if event.format_spec.in_season_table and event.state != "cancelled"]
     counts, nights = defaultdict(Counter), defaultdict(list)
     for event in events:
         for player, count in event_tally(books, event).items():

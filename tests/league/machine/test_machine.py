@@ -11,6 +11,7 @@ THEMES = {
     "brackets and ladders": "challenge enter_starting_order leave_bracket play_bracket copy_by_sheet edit_bracket",
     "partners": "partners_night score_second_table copy_by_sheet copy_league play_out part_partners choose_partners",
     "sections": "sections_night play_out play_off_from_sections play_bracket divide_season own_rules keep_apart",
+    "signing up": "sign_up give_up_a_place ask_for_a_place change_capacity check_self_in repeat_event cancel_event",
     "byes": "bye_holder_comes_or_goes join_next_section round_with_new_partners stop_unscored leave_a_table",
 }
 

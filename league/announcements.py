@@ -1,0 +1,76 @@
+"""Tell members of an event that lies ahead: that it is planned, moved or cancelled, or has a place for them."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Q
+from django.utils import dateformat
+
+from league import notices
+from league.models import Event, Player
+
+
+def announce(event: Event) -> None:
+    """Tell every member, once. An event that is made on the night is no news."""
+    if event.upcoming and not event.due and is_awaited(event):
+        _tell(event, notices.members(event.league), f"{event}: {event.when}", _details(event), key=f"event {event.pk}")
+
+
+def announce_repeats(copies: Sequence[Event]) -> None:
+    """One notice does for a whole run of weeks."""
+    first, last = copies[0], copies[-1]
+    if first == last:
+        announce(first)
+    elif is_awaited(first):
+        weekday, since, until = (
+            dateformat.format(*each) for each in [(first.date, "l"), (first.date, "j F"), (last.date, "j F Y")]
+        )
+        _tell(first, notices.members(first.league), f"Every {weekday} from {since} until {until}", _details(first))
+
+
+def tell_of_change(event: Event) -> None:
+    """Say that it has a new time or place."""
+    if event.upcoming and is_awaited(event):
+        _tell(event, _concerned(event), f"{event} has changed: {event.when}", _details(event))
+
+
+def tell_of_cancellation(event: Event) -> None:
+    if is_awaited(event):
+        _tell(event, _concerned(event), f"{event} is cancelled", f"It was to be on {event.when}.")
+
+
+def tell_of_reinstatement(event: Event) -> None:
+    if is_awaited(event):
+        _tell(event, _concerned(event), f"{event} is on again: {event.when}", _details(event))
+
+
+def tell_of_place(event: Event, players: Iterable[Player]) -> None:
+    text = f"A place has come free, and it is yours. If you can't come, please say so.\n\n{_details(event)}"
+    _tell(event, players, f"You have a place at {event}", text, kind=notices.Kind.PLACE)
+
+
+def is_awaited(event: Event) -> bool:
+    """Whether people could still be setting out for it."""
+    return event.date >= event.league.today() and not (event.hidden or event.league.of_bots)
+
+
+def _concerned(event: Event) -> list[Player]:
+    """The members, and the guests who are expected."""
+    coming, entered = event.signups.filter(coming=True).values("player"), event.entries.values("player")
+    return list(event.league.players.people().filter(Q(guest=False) | Q(pk__in=coming) | Q(pk__in=entered)))
+
+
+def _details(event: Event) -> str:
+    facts = {"When": event.when, "Where": event.place, "Fee": event.fee, "Places": event.capacity}
+    return "\n".join([*(f"{name}: {fact}" for name, fact in facts.items() if fact), "", event.notes]).strip()
+
+
+def _tell(
+    event: Event,
+    players: Iterable[Player],
+    subject: str,
+    text: str,
+    *,
+    kind: notices.Kind = notices.Kind.ANNOUNCEMENT,
+    key: str = "",
+) -> None:
+    notices.notify(event.league, players, kind, subject, text, path=event.get_absolute_url(), event=event, key=key)
