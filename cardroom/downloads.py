@@ -30,7 +30,7 @@ def match_file(table: Table) -> HttpResponse:
 
 def _dealer(table: Table) -> Dealer:
     redeals = [each for each in table.interruptions if each.seed]
-    first, *later = (Seed(bytes.fromhex(each.seed), independent=True) for each in [*redeals, table])
+    first, *later = [*(Seed(bytes.fromhex(each.seed), independent=True) for each in redeals), table.deal_seed]
     changes = [Reseeding(each.game, each.hand, seed) for each, seed in zip(redeals, later, strict=True)]
     return Dealer(table.rules, first, table.length.hollywood, table.length.hand_limit, changes)
 

@@ -108,7 +108,7 @@ def waiting_for(table: Table, *, invites: bool = False) -> str:
         if len(table.sitters) == 2:
             return "Waiting for both players to be at the table."
         return "Waiting for your friend to sit down." if invites else "Waiting for both players to sit down."
-    if table.turn in table.awaited:
+    if table.turn is not None and table.turn in table.awaited:
         return f"Waiting for {table.names[table.turn]} to come back to the table. Their clock is stopped."
     if not table.hosted or table.turn != play.BOT or BotSeat.objects.running().filter(table=table).exists():
         return ""
