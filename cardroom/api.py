@@ -31,7 +31,7 @@ from cardroom.streams import LONGEST_WAIT, Audience
 from core.api.guards import CALLS
 from core.api.inputs import StrictView, check_no_body, takes_query, validated_data
 from core.http import client_address
-from core.idempotency import idempotency_exempt
+from core.idempotency import idempotency_exempt, starts_guest_session
 from core.ids import parse_id
 from games.api.serializers import HouseRulesField
 from league import access as league_access
@@ -155,6 +155,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
             super().check_throttles(request)
 
     @extend_schema(request=NewTableSerializer, responses={201: CardTableSerializer})
+    @starts_guest_session
     def create(self, request: Request) -> Response:
         """Open a table against a bot or for a friend, or sit down to a league's match."""
         given = validated_data(NewTableSerializer, request)
@@ -170,6 +171,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
 
     @extend_schema(request=JoinSerializer, responses=CardTableSerializer)
     @action(detail=False, methods=["post"])
+    @starts_guest_session
     def join(self, request: Request) -> Response:
         """Take the second seat at a friend's table."""
         given = validated_data(JoinSerializer, request)

@@ -9,10 +9,11 @@ from contextlib import suppress
 
 from django.core.exceptions import ValidationError
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from accounts.models import User
 from cardroom import play
-from cardroom.models import Interruption, Table
+from cardroom.models import LINGER, Interruption, Table
 from games.models import Match
 from league.models import Event, Fixture, League, Player, PlayerLink
 from league.results import corrections, writes
@@ -85,4 +86,5 @@ def check_viewers_again(
             reached = Q(match__fixture__event__season__league=instance)
         case _:
             return
-    Table.objects.unfinished().filter(reached, match__over=False).update(access_version=F("access_version") + 1)
+    watched = Q(ending="") | Q(changed_at__gt=timezone.now() - LINGER)
+    Table.objects.filter(reached, watched).update(access_version=F("access_version") + 1)

@@ -48,6 +48,8 @@ logger = logging.getLogger(__name__)
 
 FIELD, HEADER = "request_key", "Idempotency-Key"
 MAX_KEY_LENGTH = 255
+SECRET_KEY_LENGTH = 16
+"""A shorter key could be guessed, or be chosen by somebody else as well."""
 KEY_LIFETIME = timedelta(hours=24)
 WAIT_SECONDS = 20
 LONGEST_REQUEST = timedelta(minutes=15)
@@ -74,6 +76,15 @@ View = TypeVar("View", bound=Callable[..., Any])
 def idempotency_exempt(view: View) -> View:
     """Ignore keys for a view, or a method of the API, that saves nothing or recognises repeats itself."""
     view.idempotency_exempt = True  # type: ignore[attr-defined]
+    return view
+
+
+def starts_guest_session(view: View) -> View:
+    """Honour the keys of callers who have no session yet, and give a repeat the session that the first request began.
+
+    It is for a view, or a method of the API, that gives a guest something which only that session holds.
+    """
+    view.starts_guest_session = True  # type: ignore[attr-defined]
     return view
 
 
@@ -148,6 +159,11 @@ class KeyedRequest:
         response = kind(content=b64decode(answer["body"]), status=answer["status"], headers=answer["headers"])
         return response, answer["cookies"]
 
+    def stored_cookies(self) -> list[str]:
+        """Those that the key's first response set, whatever its request held."""
+        row = RequestKey.objects.filter(digest=self._derive("name").hex()).exclude(answer="").first()
+        return self.load_response(row)[1] if row else []
+
     def _row(self) -> QuerySet[RequestKey]:
         return RequestKey.objects.filter(digest=self._derive("name").hex(), contents=self.contents)
 
@@ -165,6 +181,7 @@ class _State:
     claimed: KeyedRequest | None = None
     saved: bool = False
     failed: bool = False
+    starts_session: bool = False
     replayed_cookies: list[str] = field(default_factory=list)
 
 
@@ -181,15 +198,16 @@ class IdempotencyMiddleware(MiddlewareMixin):
     """
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: object) -> HttpResponse | None:
-        if request.method not in ("POST", "PUT", "PATCH", "DELETE") or _is_exempt(request, view):
+        if request.method not in ("POST", "PUT", "PATCH", "DELETE") or _is_marked(request, view, "idempotency_exempt"):
             return None
         key = request.headers.get(HEADER) if is_api(request) else request.POST.get(FIELD)
         if not key:
             return None
         if len(key) > MAX_KEY_LENGTH:
             return errors.page(request, 400, f"A request's key is at most {MAX_KEY_LENGTH} characters.")
+        _state(request).starts_session = _is_marked(request, view, "starts_guest_session")
         try:
-            if sender := _sender(request):
+            if sender := _sender(request, key):
                 return _claim_or_replay(request, KeyedRequest(sender, key, _hash_contents(request, key)))
         except OperationalError as error:
             return errors.unavailable(request, error)
@@ -217,10 +235,10 @@ class IdempotencyMiddleware(MiddlewareMixin):
         return response
 
 
-def _is_exempt(request: HttpRequest, view: object) -> bool:
+def _is_marked(request: HttpRequest, view: object, mark: str) -> bool:
     method = (request.method or "").lower()
     handler = getattr(getattr(view, "cls", None), getattr(view, "actions", {}).get(method, method), None)
-    return hasattr(view, "idempotency_exempt") or hasattr(handler, "idempotency_exempt")
+    return hasattr(view, mark) or hasattr(handler, mark)
 
 
 def _storage_limit(request: HttpRequest, keyed: KeyedRequest) -> tuple[RateLimit, str]:
@@ -233,7 +251,7 @@ def _add_keys(page: SimpleTemplateResponse) -> None:
     page.content = first + b"".join(hidden_input().encode() + CSRF_INPUT + part for part in rest)
 
 
-def _sender(request: HttpRequest) -> str | None:
+def _sender(request: HttpRequest, key: str) -> str | None:
     """Whose key it is. None for a caller whom the API will let change nothing."""
     try:
         user = (is_api(request) and _token_user(request)) or request.user
@@ -242,8 +260,18 @@ def _sender(request: HttpRequest) -> str | None:
     if user.is_authenticated:
         return f"user {user.pk}"
     if is_api(request):
+        newcomer = "newcomer" if len(key) >= SECRET_KEY_LENGTH else f"newcomer at {client_address(request)}"
+        if _state(request).starts_session and _was_newcomer(request, KeyedRequest(newcomer, key, "")):
+            return newcomer
         return f"session {request.session.session_key}" if request.session.keys() else None
     return f"browser {request.COOKIES.get(settings.CSRF_COOKIE_NAME)}"
+
+
+def _was_newcomer(request: HttpRequest, keyed: KeyedRequest) -> bool:
+    """Whether the caller has no session, or has the one that began when this key was first sent."""
+    if not request.session.keys():
+        return True
+    return any(str(request.session.session_key) in cookie for cookie in keyed.stored_cookies())
 
 
 def _token_user(request: HttpRequest) -> Any:
@@ -308,13 +336,16 @@ def _succeeded(request: HttpRequest, response: HttpResponse) -> bool:
 def _replay(request: HttpRequest, keyed: KeyedRequest, first: RequestKey) -> HttpResponse:
     response, cookies = keyed.load_response(first)
     response["Idempotent-Replayed"] = "true"
+    state, recent = _state(request), timezone.now() - first.sent_at < DOUBLE_CLICK
+    if state.starts_session and not request.session.keys() and (recent or len(keyed.key) >= SECRET_KEY_LENGTH):
+        state.replayed_cookies = cookies
     if is_api(request):
         return response
-    if timezone.now() - first.sent_at < DOUBLE_CLICK:
+    if recent:
         # The browser gave up on the first response, and with it its messages and any signing in.
-        _state(request).replayed_cookies = cookies
+        state.replayed_cookies = cookies
         if request.user.is_anonymous and any(settings.SESSION_COOKIE_NAME in cookie for cookie in cookies):
             rotate_token(request)
-    elif "Location" in response:
+    elif "Location" in response and not state.replayed_cookies:
         messages.info(request, SENT_BEFORE)
     return response

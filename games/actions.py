@@ -286,6 +286,8 @@ def resume_at_table(match: Match, by: Recorder) -> None:
         for game in Game.objects.filter(match=match).exclude(ending="").order_by("-number"):
             if not _played_out(game):
                 _clear_ending(match, game, by)
+                if not game.hands.exists():
+                    remove(game, by)
     _set_match_ending(match, "", by)
 
 

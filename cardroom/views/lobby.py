@@ -15,7 +15,7 @@ from cardroom import access, clocks, ratings, rematches, seating
 from cardroom.models import Table
 from cardroom.views import room
 from cardroom.views.forms import CLOCKS, CodeForm, NameForm
-from core.idempotency import idempotency_exempt
+from core.idempotency import idempotency_exempt, starts_guest_session
 from core.ids import parse_id
 from league import access as league_access
 from league.views.desk.rules_form import PRESET_CHOICES
@@ -27,6 +27,7 @@ FRIEND = "friend"
 _MOST_LISTED = 20
 
 
+@starts_guest_session
 @never_cache
 def start(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
@@ -115,6 +116,7 @@ def by_code(request: HttpRequest) -> HttpResponse:
     return render(request, "cardroom/code.html", {"form": form})
 
 
+@starts_guest_session
 @never_cache
 def join(request: HttpRequest, code: str) -> HttpResponse:
     """Opening the link takes no seat, as a messaging app opens it too."""

@@ -167,6 +167,7 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
         "invitation": casual and 1 not in table.sitters and link("cardroom:join", table.code),
         "own_link": key and link("cardroom:seat", key),
         "notices": serializers.notices(table),
+        "notice_is_news": _just_interrupted(table),
         "fixture": table.match.fixture if table.match else None,
         "has_sat": seat is not None and not table.begun,
         "my_turn": seat is not None and seat == table.turn,
@@ -176,6 +177,16 @@ def _context(request: HttpRequest, table: Table, seat: int | None) -> dict[str, 
         "bot_seat": table.bot_seat if access.reads_log(request, table) else None,
     }
     return context | (_cards(request, table, seat, names) if table.begun else {"seen": 0})
+
+
+def _just_interrupted(table: Table) -> bool:
+    """The notice stands above the cards only until play is under way again, as it pushes them down a phone."""
+    if not table.interruptions or table.over:
+        return False
+    if not table.begun:
+        return True
+    last, game = table.interruptions[-1], table.game
+    return (last.game, last.hand) == (game.number, len(game.hands) + 1) and game.hand.turns < 2
 
 
 def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str]) -> dict[str, Any]:

@@ -71,7 +71,7 @@ def _games(before: list[GameSheet], after: list[GameSheet]) -> Iterator[str]:
         if new != old:
             yield f"Game {number} goes from {old[0]}–{old[1]} to {new[0]}–{new[1]}."
         if was_over and not over:
-            advice = "" if after[0].game.match.refereed else " Play it out, or end it as it stands."
+            advice = "" if before[0].game.match.refereed else " Play it out, or end it as it stands."
             yield f"Game {number} is no longer over.{advice}"
         elif over and not was_over:
             yield f"Game {number} is now over."

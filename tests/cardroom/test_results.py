@@ -70,10 +70,11 @@ def test_a_match_that_is_stopped_between_games_goes_to_the_leader(one_up, rule, 
     assert Match.objects.get().winner == one_up
 
 
-@pytest.mark.parametrize("kind", ["games", "hollywood"])
+@pytest.mark.parametrize("kind", ["games", "hollywood", "hands"])
 @pytest.mark.parametrize("ruling", [{"ending": "time"}, {"ending": "forfeit", "seat": 1}])
 def test_a_game_that_is_ended_in_play_has_the_matchs_scores(pair, fixture, rule, agree, kind, ruling):
     Match.objects.update(length_kind=kind, rule_settings=fixture.match.rules.changed({"target": 200}).to_dict())
+    Match.objects.filter(length_kind="hands").update(length_count=5)
     sit(pair, fixture)
     play_until(pair, lambda table: any(table.game.points))
     rule(**ruling)
@@ -105,6 +106,7 @@ def test_a_table_that_ended_early_is_resumed_and_played_out(pair, one_up, rule, 
     said = " ".join(rule(ending="none")["notes"])
     assert "The table is open again" in said
     assert "Play it out" not in said
+    assert Match.objects.get().games.count() == 1
     assert play_until(pair).ending == "played"
     agree()
 
@@ -161,6 +163,15 @@ def test_an_organiser_enters_the_games_that_were_not_played_out(pair, one_up, ru
     _, printed = agree()
     assert Match.objects.get().winner == 1 - one_up
     assert "taken on trust: 2, 3." in printed
+
+
+def test_a_hollywood_match_takes_its_three_final_scores(pair, fixture, rule, agree):
+    Match.objects.update(length_kind="hollywood")
+    sit(pair, fixture)
+    for game, points in enumerate([[100, 5], [7, 100], [100, 9]], start=1):
+        rule(f"games/{game}/totals/", points=points)
+    page, _ = agree()
+    assert "Ann wins by games, 2–1" in page
 
 
 def test_entered_scores_can_be_taken_back(pair, one_up, rule):

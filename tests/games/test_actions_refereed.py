@@ -11,6 +11,7 @@ from django.db import connection
 from backups import conversions
 from games.bulk import PlayedGame
 from games.models import Game, Hand, Match
+from league.models import League
 from league.results import writes
 from tests.league.factories import knock, make_event, make_fixture, make_league, make_players
 from upcard_kit.gin.cards import DECK
@@ -28,6 +29,12 @@ def refereed(fixture):
     return fixture
 
 
+def of_bots(fixture):
+    """An organiser may do more to a match that people play at a card table."""
+    fixture.league.kind = League.Kind.BOTS
+    return fixture
+
+
 @pytest.mark.parametrize(
     "write",
     [
@@ -35,9 +42,10 @@ def refereed(fixture):
         lambda fixture: writes.insert_hand(fixture, 1, 1, knock(0, 4, 20), by=None),
         lambda fixture: writes.correct_hand(fixture, Hand.objects.get(), knock(0, 4, 20), by=None),
         lambda fixture: writes.delete_hand(fixture, Hand.objects.get(), by=None),
-        lambda fixture: writes.record_totals(fixture, (100, 0), by=None),
+        lambda fixture: writes.record_totals(fixture, (100, 0), by=None, game=1),
+        lambda fixture: writes.record_totals(of_bots(fixture), (100, 0), by=None),
         lambda fixture: writes.set_first_dealer(fixture, 1, by=None),
-        lambda fixture: writes.resume(fixture, game=1, by=None),
+        lambda fixture: writes.resume(of_bots(fixture), game=1, by=None),
     ],
 )
 def test_nobody_writes_its_scores_by_hand(refereed, write):
@@ -50,7 +58,7 @@ def test_taking_back_a_ruling_leaves_the_forfeits_that_the_referee_recorded(fixt
     faulted = Game(number=1, first_dealer=0, ending=Game.Ending.FORFEIT, forfeited_by=1)
     writes.record_games(fixture, [PlayedGame(faulted)])
     writes.forfeit(fixture, 1, by=None)
-    writes.resume(fixture, by=None)
+    writes.resume(of_bots(fixture), by=None)
     assert list(Game.objects.values_list("ending", flat=True)) == ["forfeit", ""]
 
 
