@@ -20,16 +20,16 @@ from league.tallies import outdate_ratings
 
 def change(keep: Player, duplicate: Player) -> Change:
     """Prepare a merge for its preview."""
+    return Change(partial(merge_players, keep, duplicate), scope(keep, duplicate), list(warnings(keep, duplicate)))
+
+
+def warnings(keep: Player, duplicate: Player) -> Iterator[str]:
+    """Say what a merge does that no comparison of finished tables would show."""
     count = Fixture.objects.involving_any(duplicate.sides()).decided().count()
-    warning = (
+    yield (
         f"{keep} gets {duplicate}'s {count} result{pluralize(count)}, and {duplicate} is deleted. "
         "A card printed for either goes on working."
     )
-    return Change(partial(merge_players, keep, duplicate), scope(keep, duplicate), [warning, *_moves(keep, duplicate)])
-
-
-def _moves(keep: Player, duplicate: Player) -> Iterator[str]:
-    """Name the events in which the two have been paired in different sections."""
     for event in Event.objects.filter(entries__player=keep).filter(entries__player=duplicate).order_by("pk"):
         assigned = sections.by_player(event)
         both = all(player.pk in assigned and sections.has_played(event, player) for player in (keep, duplicate))

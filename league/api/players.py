@@ -1,5 +1,6 @@
 """Players and their ratings."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import django_filters
@@ -42,6 +43,10 @@ def _scope_of_merging(player: Player, request: Request) -> Scope:
     return merges.scope(player, validated_data(changes.MergeSerializer, request)["duplicate"])
 
 
+def _warnings_of_merging(player: Player, request: Request) -> Iterable[str]:
+    return merges.warnings(player, validated_data(changes.MergeSerializer, request)["duplicate"])
+
+
 class PlayerViewSet(BaseViewSet):
     queryset, serializer_class, filterset_class = Player.objects.none(), PlayerSerializer, PlayerFilter
 
@@ -73,7 +78,7 @@ class PlayerViewSet(BaseViewSet):
 
     @extend_schema(request=changes.MergeSerializer)
     @action(detail=True, methods=["post"], filterset_class=None)
-    @previewable(_scope_of_merging)
+    @previewable(_scope_of_merging, _warnings_of_merging)
     def merge(self, request: Request, pk: str) -> Response:
         """Give this player all that belongs to a second record of the same person."""
         require_organiser(self.request, (player := self.get_object()).league)

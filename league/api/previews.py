@@ -1,6 +1,6 @@
 """`?preview=true`, which makes an organiser's write say what it would change, and change nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from typing import Any, cast
 
@@ -21,8 +21,10 @@ class PreviewQuery(serializers.Serializer[Any]):
     )
 
 
-def previewable(scope_of: Callable[[Any, Request], Scope]) -> Callable[[ViewMethod], ViewMethod]:
-    """Let a view's method be previewed. `scope_of` is given the view's object and the request."""
+def previewable(
+    scope_of: Callable[[Any, Request], Scope], warnings_of: Callable[[Any, Request], Iterable[str]] | None = None
+) -> Callable[[ViewMethod], ViewMethod]:
+    """Let a view's method be previewed. Both functions are given the view's object and the request."""
 
     def decorate(method: ViewMethod) -> ViewMethod:
         @takes_query(PreviewQuery)
@@ -31,10 +33,11 @@ def previewable(scope_of: Callable[[Any, Request], Scope]) -> Callable[[ViewMeth
             write = partial(method, view, request, **ids)
             if not view.query["preview"]:
                 return write()
-            scope = scope_of(view.get_object(), request)
+            scope = scope_of(row := view.get_object(), request)
             for league in League.objects.filter(pk__in=scope.leagues):
                 require_organiser(request, league)
-            return Response({"notes": previews.preview(previews.Change(write, scope)).notes})
+            change = previews.Change(write, scope, list(warnings_of(row, request)) if warnings_of else [])
+            return Response({"notes": previews.preview(change).notes})
 
         return cast(ViewMethod, respond)
 

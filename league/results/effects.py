@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
-from django.utils.text import capfirst
+from django.utils.text import capfirst, get_text_list
 
 from core.text import plain
 from league.models import Event, Fixture, Player, Season
@@ -165,12 +165,13 @@ class Watch:
     def _champions(self, title: str, was: Mapping[int, Place], now: Mapping[int, Place]) -> Iterator[str]:
         for part in sorted({place.part for place in (*was.values(), *now.values())}):
             old, new = (
-                " and ".join(sorted(self._name(p) for p, at in table.items() if (at.rank, at.part) == (1, part)))
+                sorted(self._name(p) for p, at in table.items() if (at.rank, at.part) == (1, part))
                 for table in (was, now)
             )
             if old != new:
                 where = f"{title}, {part}," if part else title
-                yield f"The champion of {where} changes from {old or 'nobody'} to {new or 'nobody'}."
+                before, after = (get_text_list([*names], "and") or "nobody" for names in (old, new))
+                yield f"The champion of {where} changes from {before} to {after}."
 
 
 def at_stake(scope: Scope) -> list[str]:

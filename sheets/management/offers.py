@@ -40,7 +40,7 @@ def find_offers(
         except SheetError as further:
             asks_again = arguments["column"] and any(question.option == "columns" for question in further.questions)
             if not asks_again and (answers := list(_answers(further, arguments, meanings))):
-                waiting += answers
+                waiting.extendleft(reversed(answers))  # The likeliest reading stays first.
                 continue
             offer = offer._replace(error=str(further.problems[0]) if further.problems else further.questions[0].text)
         offers.append(offer)

@@ -143,6 +143,13 @@ def test_a_changed_sheet_is_offered_lines_that_work(refusal, tmp_path):
         assert len(json.loads(run(line))["games"]) == 3
 
 
+def test_the_first_line_offered_is_the_likeliest_though_it_answers_more_questions(refusal, tmp_path):
+    (first := tmp_path / "first.csv").write_text(f"{FINALS}\nUna,Vci,104,7")
+    run(f"upcard import_sheet {first} --league 'Our Club'")
+    run(offered(refusal(f"{FINALS}|Una,Vic,104,7|Una,Wyn,100,2"))[0])
+    assert Match.objects.count() == 2
+
+
 def test_a_wrong_answer_is_replaced_in_the_offered_lines(refusal):
     line, *_ = offered(refusal("Date,Winner,Loser|17 Nov,Una,Vic", "--year soon"))
     assert "Added 1 game" in run(line)

@@ -80,6 +80,22 @@ def test_the_api_previews_a_merge(admin_client, league, players, twice_entered):
     assert champion(league) == "Bob"
 
 
+def test_the_api_says_what_a_merge_moves(admin_client, players, twice_entered):
+    address = f"/api/v1/players/{players[0].pk}/merge/?preview=true"
+    answer = admin_client.post(address, {"duplicate": twice_entered.pk}, content_type="application/json")
+    assert answer.json()["notes"][0].startswith("Ann gets Annie's 2 results, and Annie is deleted.")
+
+
+def test_the_desk_does_not_call_an_unpaired_final_paired(admin_client, league):
+    event = night(league, 4, "knockout")
+    semi_final = table_of(play_out(rounds.open_next_round(event)), "Ann")
+    rounds.open_next_round(event)
+    writes.resume(semi_final, game=1, by=None)
+    page = admin_client.get(reverse("desk:event", args=[event.pk])).text
+    assert "Round 2: waiting for an earlier match" in page
+    assert "The final has been paired." not in page
+
+
 def test_the_api_previews_for_organisers_only(client, outsider, round):
     client.force_login(outsider)
     assert client.delete(f"/api/v1/rounds/{round.pk}/?preview=true").status_code == 403
