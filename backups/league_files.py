@@ -22,7 +22,7 @@ from cardroom.models import Interruption, OnlineEvent, PlayedHand, Table, new_co
 from core.text import folded
 from games import summaries
 from games.models import Game, Hand, Match
-from league import events, leagues, signals
+from league import events, leagues, signals, states
 from league.draw import rounds
 from league.models import Entry, Event, Fixture, KeptHands, League, Payment, Placement, Player, Round, Season, Signup
 
@@ -116,6 +116,7 @@ def load_league(file: IO[bytes], organiser: User | None = None) -> League:
             if league.of_bots:  # Its bots are not here to play on.
                 events.finish_event(event, unfinished=events.Unfinished.STOP)
             rounds.update_standings(event)
+            states.set_paused(event, not event.finished)  # Its players do not know of this copy yet.
         if organiser:
             leagues.appoint(league, organiser)
         return league

@@ -16,7 +16,9 @@ from bots.models import HOUSE, Version
 from cardroom import clocks, play
 from cardroom.models import SEEN_AT, BotSeat, OnlineEvent, OpenBot, Seat, Table
 from games import actions
+from league import states
 from league.models import Event, Fixture, Player, PlayerLink
+from league.online import CardTable, CardTables
 from league.results import writes
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.installer import check_rules
@@ -207,9 +209,22 @@ def why_not_online(fixture: Fixture) -> str:
 def set_terms(event: Event, terms: Mapping[str, int] | None) -> None:
     """Open an event to play online, or with None close it. Whoever is waiting at a table must sit down again."""
     event.league.lock()
+    states.call_again(event)
     if terms is None:
         OnlineEvent.objects.filter(event=event).delete()
     else:
         OnlineEvent.objects.update_or_create(event=event, defaults=terms)
     for table in Table.objects.unfinished().filter(match__fixture__event=event, stored_game__isnull=True):
         play.leave(table)
+
+
+def card_tables(event: Event, **details: object) -> CardTables | None:
+    """Tell the league who has come to each of an event's tables."""
+    if (terms := OnlineEvent.objects.filter(event=event).first()) is None:
+        return None
+    rows = Table.objects.unfinished().filter(match__fixture__event=event)
+    tables = {
+        match: CardTable(opened_at, begun=due_at is not None, seen_at=(first, second))
+        for match, opened_at, due_at, first, second in rows.values_list("match", "changed_at", "due_at", *SEEN_AT)
+    }
+    return CardTables(terms.required, timedelta(seconds=terms.move_seconds) if terms.slow else None, tables)

@@ -1,5 +1,7 @@
 """What a drill sets up and reads back. These run inside the installation, by `Rig.run`."""
 
+from datetime import datetime
+
 from django.core.management import call_command
 from django.db.models import Count
 from django.test import Client
@@ -9,10 +11,11 @@ from accounts.models import User
 from bots.competitions import tournaments
 from bots.courses import contests
 from bots.models import Block, Fault, Run
+from cardroom import clocks, seating
 from games.models import Game, Hand
-from league import events, leagues, links
+from league import events, leagues, links, members
 from league.draw import entries, manual_pairings
-from league.models import Event
+from league.models import Event, League
 from league.standings import tables
 from tests.bots.leagues import bot_league, ready
 from tests.kit.sources import source
@@ -47,6 +50,23 @@ def prepare_tables():
         "cookie": f"sessionid={browser.session.session_key}",
         "version": ready(people[0], code=source("print('I am thinking')")).pk,
     }
+
+
+def prepare_club(size):
+    """A club whose members all have accounts. Return their tokens, by player."""
+    call_command("migrate", verbosity=0)
+    club = leagues.create_league("Evening Club", roster=[f"Player {number}" for number in range(size)])
+    for player in club.players.all():
+        members.change_player(player, user=User.objects.create_user(f"player{player.pk}"))
+    return {player.pk: tokens.issue(player.user, "drills") for player in club.players.all()}
+
+
+def announce_evening(start):
+    """All that the organiser does."""
+    timing = {"runs_itself": True, "planned_rounds": 3, "break_minutes": 0, "no_show_minutes": 1}
+    event = events.create_event(League.objects.get(), "Evening", starts_at=datetime.fromisoformat(start), **timing)
+    seating.set_terms(event, {**clocks.live(), "required": True})
+    return event.pk
 
 
 def outcome(cup, match):

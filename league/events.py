@@ -1,10 +1,9 @@
 """Create, change and delete events, and move them from state to state."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from enum import StrEnum
 from functools import partial
 from typing import Any
@@ -13,7 +12,6 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
-from django.utils import timezone
 
 from core.db import in_batches
 from games.history import Recorder
@@ -38,9 +36,10 @@ LADDER = ("rematch_days", "idle_days")
 OWN_RULES = ("preset", "house_rules")
 SIGNUP = ("capacity", "open_to_guests")
 ANNOUNCED = ("starts_at", "place", "notes", "fee", *SIGNUP)
+TIMING = ("runs_itself", "break_minutes", "no_show_minutes", "round_minutes")
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners"),
-    *(*ANNOUNCED, *INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
+    *(*ANNOUNCED, *TIMING, *INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
 )
 
 
@@ -149,6 +148,9 @@ def change_event(event: Event, **changes: Any) -> None:
         check_open(event.season)
     if event.date != old_date and event.has_rounds:
         Match.objects.filter(fixture__event=event, played_on=old_date, refereed=False).update(played_on=event.date)
+    if (event.runs_itself, event.no_show_minutes) != (before.runs_itself, before.no_show_minutes):
+        states.set_paused(event, event.paused)
+        states.call_again(event)
     if event.partners != old_partners:
         partnerships.reset(event)
     if event.format != old_format:
@@ -264,6 +266,10 @@ def _check(event: Event) -> None:
     partnerships.check_terms(event)
     if not (event.format_spec.for_people or event.league.of_bots):
         raise ValidationError("A ladder pairs bots by itself. For people, choose a challenge ladder.")
+    if (event.runs_itself or event.round_minutes) and event.league.of_bots:
+        raise ValidationError("An event of bots always runs itself, and its rounds are not timed.")
+    if (event.runs_itself or event.round_minutes) and not event.has_rounds:
+        raise ValidationError(f"{event} has no rounds to pair or to time. It opens for play at its start.")
     if event.planned_rounds == 0:
         raise ValidationError("An event has at least one round. Leave the number empty to decide on the night.")
 
@@ -307,17 +313,6 @@ def _unpair_all(event: Event) -> None:
     event.rounds.all().delete()
     event.entries.filter(withdrawn=True).delete()
     rounds.update_standings(event)
-
-
-def start_due_events() -> None:
-    """Start the events without rounds whose time has come. Those with rounds start when they are paired."""
-    upcoming = Event.objects.filter(state=State.UPCOMING, date__lte=timezone.now() + timedelta(days=2))
-    for event in upcoming.whose_format(lambda format: not format.has_rounds).select_related("season__league"):
-        if event.due:
-            with suppress(ValidationError, League.DoesNotExist), transaction.atomic():  # Unless it was just deleted.
-                lock_event(event)
-                if event.upcoming and event.due:
-                    move_event(event, State.UNDER_WAY)
 
 
 def finish_event(
@@ -418,6 +413,7 @@ def _reopen(event: Event, state: State) -> None:
     save_checked(event, cleared, cleared)
     if event.cancelled:
         announcements.tell_of_reinstatement(event)
+    states.set_paused(event, not event.cancelled)  # Or it would finish again at once.
     states.move(event, state)
     signups.promote(event)
     tallies.refresh(event)

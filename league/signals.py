@@ -6,6 +6,8 @@ memberships_wanted = Signal()
 """Sent with `user`. Receivers return a queryset of more leagues of which that account is a member."""
 online_mode_wanted = Signal()
 """Sent with `event`. Receivers return one of the modes of `league.online`, or an empty string."""
+card_tables_wanted = Signal()
+"""Sent with `event`. Receivers return its `league.online.CardTables`, or None if it is not played online."""
 league_changed = Signal()
 """Sent by a worker with `league`, an id, about a second after a change to that league. It may have been deleted."""
 history_wanted = Signal()

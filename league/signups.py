@@ -104,7 +104,7 @@ def guests_key(event: Event) -> str:
 
 def check_in_is_open(event: Event) -> bool:
     """Whether members can check themselves in: from shortly before the starting time, until the event begins."""
-    if not (event.upcoming and event.starts_at) or event.league.of_bots:
+    if not (event.upcoming and event.starts_at) or event.league.of_bots or event.fed_by_id or event.fed_by_season:
         return False
     return -CHECK_IN_OPENS <= timezone.now() - event.starts_at <= LATEST_START
 

@@ -51,3 +51,16 @@ def postpone(event: Event) -> None:
     """Make an event upcoming again if its start is ahead and nothing is paired. The caller holds the lock."""
     if event.state == State.UNDER_WAY and not event.due and not event.rounds.exclude(status=Round.Status.SCHEDULED):
         move(event, while_open(event))
+
+
+def set_paused(event: Event, paused: bool) -> None:
+    """Stop or resume an event that runs itself. The caller holds the lock."""
+    if (paused := paused and event.runs_itself) != event.paused:
+        event.paused = paused
+        event.save(update_fields=["paused"])
+        call_again(event)
+
+
+def call_again(event: Event) -> None:
+    """Have the time to sit down begin afresh at every table. The caller holds the lock."""
+    event.fixtures.exclude(called_at=None).update(called_at=None)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
 
 from games.models import Game, Match
 from league.models import Entry, Event, Fixture, League, Player, Round
@@ -82,8 +83,8 @@ def recompute(event: Event, players: Collection[int] | None = None, rounds: Quer
     if rounds is None:
         rounds = Round.objects.filter(event=event)
     in_play = Exists(Fixture.objects.filter(round=OuterRef("pk"), match__over=False))
-    rounds.filter(~in_play, status=Round.Status.OPEN).update(status=Round.Status.FINISHED)
-    rounds.filter(in_play, status=Round.Status.FINISHED).update(status=Round.Status.OPEN)
+    rounds.filter(~in_play, status=Round.Status.OPEN).update(status=Round.Status.FINISHED, finished_at=timezone.now())
+    rounds.filter(in_play, status=Round.Status.FINISHED).update(status=Round.Status.OPEN, finished_at=None)
     outdate_ratings(event.season.league_id)
 
 

@@ -1,24 +1,36 @@
-from datetime import datetime
+"""The functions of a league's timers."""
 
-from league import events, notices, signals
-from league.models import League
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from jobs.timers import set_timer
+from league import notices, signals
+from league.models import Event, League
+from league.schedule import runner
 from league.standings import ratings
 
 
 def after_change(league: int) -> datetime | None:
-    """Bring up to date what follows from a league's rows. Taking the league's lock sets this timer."""
+    """Do what follows from a league's rows, and what is due in its events. Taking its lock sets this timer."""
+    set_timer("ratings", league)  # They can take seconds, which no round should wait for.
     signals.league_changed.send(League, league=league)
-    ratings.refresh_stale(League.objects.filter(pk=league))
-    return League.objects.filter(pk=league).values_list("ratings_leased_until", flat=True).first()
+    return runner.run_league(league)
 
 
-def refresh_ratings() -> None:
-    """Rate the leagues that a migration has left out of date."""
-    ratings.refresh_stale()
+def refresh_ratings(league: int | None = None) -> datetime | None:
+    """Rate a league, or all that are out of date. If another worker is at it, look again when its lease runs out."""
+    leagues = League.objects.filter(pk=league) if league else League.objects.all()
+    ratings.refresh_stale(leagues)
+    return leagues.values_list("ratings_leased_until", flat=True).first() if league else None
 
 
-def start_due_events() -> None:
-    events.start_due_events()
+def find_upcoming_events() -> None:
+    """Set the timers of the leagues with an event at hand, which a migration may have left without one."""
+    today, near = timezone.localdate(), timedelta(days=3)
+    at_hand = Event.objects.filter(state=Event.State.UPCOMING, date__range=(today - near, today + near))
+    for league in set(at_hand.values_list("season__league", flat=True)):
+        set_timer("league", league)
 
 
 def forget_old_notices() -> None:

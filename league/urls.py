@@ -19,6 +19,7 @@ pages = [
     path("events/<int:pk>/ask/<slug:key>/", signups.ask, name="ask"),
     path("rounds/<int:pk>/", events.round_, name="round"),
     path("matches/<int:pk>/", matches.match, name="match"),
+    path("matches/<int:pk>/countdowns/", matches.countdowns, name="countdowns"),
     path("players/<int:pk>/", players.player, name="player"),
 ]
 

@@ -21,7 +21,7 @@ from core.http import public_url
 EXAMPLE_SITE = "--server https://gin.example.org"
 GROUPS = {
     "For organisers": [
-        "organisers", "events", "members", "notices", "corrections", "seasons", "tournaments",
+        "organisers", "events", "timing", "members", "notices", "corrections", "seasons", "tournaments",
         "hollywood-and-partners", "sheets",
     ],
     "For players": ["pad", "players", "review"],

@@ -19,7 +19,7 @@ from bots.competitions import duels, entries, quotas, runs
 from bots.courses import roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
-from cardroom import bot_seat, interruptions
+from cardroom import bot_seat, interruptions, seating
 from cardroom import signals as cardroom
 from cardroom import tasks as table_tasks
 from cardroom.models import BotSeat, OnlineEvent
@@ -56,7 +56,7 @@ JOB_KINDS = [
 HOUR = timedelta(hours=1)
 TIMERS = {
     "league": timers.Kind(league_tasks.after_change),
-    "due events": timers.Kind(league_tasks.start_due_events, every=timedelta(seconds=10)),
+    "upcoming events": timers.Kind(league_tasks.find_upcoming_events, every=HOUR),
     "ratings": timers.Kind(league_tasks.refresh_ratings, every=HOUR),
     "bots": timers.Kind(bot_tasks.sweep, every=HOUR),
     "tables": timers.Kind(table_tasks.sweep, every=timedelta(seconds=1)),
@@ -134,6 +134,7 @@ accounts.account_deleting.connect(versions.forget_author)
 
 league.memberships_wanted.connect(access.studied_in)
 league.online_mode_wanted.connect(OnlineEvent.mode_of)
+league.card_tables_wanted.connect(seating.card_tables)
 league.league_changed.connect(bot_tasks.after_change)
 league.league_started.connect(quotas.sponsor_league)
 league.terms_set.connect(quotas.check_terms)

@@ -108,13 +108,3 @@ def _card(card: Card, kind: str, last: bool, fresh: bool, choosable: bool, knock
 @register.simple_tag
 def face_down(count: int) -> SafeString:
     return mark_safe("<i></i>" * count)
-
-
-@register.filter
-def on_clock(seconds: float) -> str:
-    """As static/js/room.js writes it."""
-    minutes, seconds = divmod(int(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours >= 24:
-        return f"{hours // 24} d {hours % 24} h"
-    return f"{hours} h {minutes} min" if hours else f"{minutes}:{seconds:02}"

@@ -19,6 +19,7 @@ from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Entry, Event, League, Player, Round
 from league.results import scopes
 from league.results.scopes import Scope
+from league.schedule import controls
 from league.views.desk.forms import StartTimeField, TiebreaksField
 from league.views.desk.ladders import StartingOrderField
 from league.views.shortcuts import signed_in
@@ -68,7 +69,7 @@ class EventAdmin(BatchDeleteAdmin[Event]):
     list_select_related = ["season__league"]
     search_fields = ["name__plain_contains", "season__league__name__plain_contains"]
     actions = ["enter_everyone", "draw_partners", "schedule", "start", "open_next_round"]
-    actions += ["finish", "stop", "cancel", "reopen"]
+    actions += ["pause", "resume", "finish", "stop", "cancel", "reopen"]
     readonly_fields = ["state"]
 
     def get_form(self, request: HttpRequest, obj: Event | None = None, change: bool = False, **kwargs: Any) -> Any:
@@ -162,6 +163,14 @@ class EventAdmin(BatchDeleteAdmin[Event]):
         warnings = [words for event in queryset if not event.finished for words in events.cancellation(event).warnings]
         for_each(request, "Cancel", queryset, _cancel, scopes.of_event, warnings)
 
+    @admin.action(description="Pause", permissions=["change"])
+    def pause(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
+        for_each(request, "Pause", queryset, partial(_pause, paused=True))
+
+    @admin.action(description="Resume", permissions=["change"])
+    def resume(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
+        for_each(request, "Resume", queryset, partial(_pause, paused=False))
+
     @admin.action(description="Reopen", permissions=["change"])
     def reopen(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
         for_each(request, "Reopen", queryset, _reopen, scopes.of_event)
@@ -204,7 +213,7 @@ class RoundAdmin(BaseAdmin[Round]):
     list_filter = ["event__season__league", "status"]
     list_select_related = ["event"]
     search_fields = ["event__name__plain_contains"]
-    actions = ["open"]
+    actions = ["open", "extend"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -226,6 +235,10 @@ class RoundAdmin(BaseAdmin[Round]):
     @admin.action(description="Open", permissions=["change"])
     def open(self, request: HttpRequest, queryset: QuerySet[Round]) -> None:
         for_each(request, "Open", queryset, _open)
+
+    @admin.action(description=f"Add {controls.EXTRA_MINUTES} minutes", permissions=["change"])
+    def extend(self, request: HttpRequest, queryset: QuerySet[Round]) -> None:
+        for_each(request, "Extend", queryset, _extend)
 
 
 def _enter_everyone(event: Event) -> str:
@@ -275,6 +288,18 @@ def _reopen(event: Event) -> str:
         raise ValidationError("It is not finished.")
     events.reopen_event(event)
     return "reopened"
+
+
+def _pause(event: Event, paused: bool) -> str:
+    if event.paused == paused:
+        raise ValidationError("It is paused already." if paused else "It is not paused.")
+    controls.pause(event, paused=paused)
+    return "paused" if paused else "resumed"
+
+
+def _extend(round: Round) -> str:
+    controls.extend(round)
+    return f"{controls.EXTRA_MINUTES} minutes added"
 
 
 def _withdraw(entry: Entry) -> str:

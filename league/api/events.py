@@ -20,7 +20,7 @@ from core.api.inputs import validated_data
 from core.api.lists import BooleanFilter, IdFilter
 from core.text import tidy
 from league import access, events, repeats, signups
-from league.api import changes
+from league.api import changes, schedule
 from league.api.base import (
     BaseViewSet,
     create_schema,
@@ -36,6 +36,7 @@ from league.draw import entries, manual_pairings, rounds
 from league.models import Entry, Event, Fixture, Round
 from league.models.events import OPEN_STATES, EventQuerySet
 from league.results import scopes
+from league.schedule import controls
 from league.standings import tables
 from league.validators import lock_event
 
@@ -77,6 +78,7 @@ class EventViewSet(BaseViewSet):
         if existing := find_repeat(request, namesakes, partial(_event_differences, given)):
             return self.respond_with(existing)
         refuse_if_set(given, "finished", "A new event is not finished. Finish it with a PATCH.")
+        refuse_if_set(given, "paused", "A new event is not paused. Pause it with a PATCH.")
         if (state := given.pop("state", None)) not in (None, *OPEN_STATES):
             raise serializers.ValidationError({"state": ["A new event is upcoming or under way."]})
         event = events.create_event(**given)
@@ -98,9 +100,12 @@ class EventViewSet(BaseViewSet):
             raise serializers.ValidationError({"finished": [f"It disagrees with the state {state}."]})
         if state == event.state:
             state = Event.State.FINISHED if finished and not event.finished else None
+        was_paused, paused = event.paused, given.pop("paused", event.paused)
         if event.finished and (not finished or state in OPEN_STATES):
             events.reopen_event(event)
         events.change_event(event, **given)
+        if paused != was_paused:
+            controls.pause(event, paused=paused)
         if state:
             events.move_event(event, state)
         return self.respond_with(event)
@@ -120,6 +125,12 @@ class EventViewSet(BaseViewSet):
         if after is not None and not event.has_rounds:
             raise serializers.ValidationError({"after_round": [f"{event} has no rounds."]})
         return standings_response(self, tables.event_table(event, after))
+
+    @extend_schema(responses=schedule.ScheduleSerializer)
+    @action(detail=True, filterset_class=None)
+    def schedule(self, request: Request, pk: str) -> Response:
+        """What the event does next by itself, and who has sat down online."""
+        return Response(schedule.of_event(self.get_object()))
 
 
 def _event_differences(given: dict[str, Any], event: Event) -> list[str]:
@@ -181,6 +192,7 @@ class RoundViewSet(BaseViewSet):
         return (
             access.rounds(self.request)
             .annotate(version=Coalesce(Subquery(newest), 0, output_field=BigIntegerField()))
+            .select_related("event")
             .prefetch_related(byes)
         )
 
@@ -209,4 +221,12 @@ class RoundViewSet(BaseViewSet):
         require_organiser(self.request, (round := self.get_object()).event.league)
         given = validated_data(changes.SwapSerializer, request)
         manual_pairings.swap(round, given["first"], given["second"], seen=given.get("version"))
+        return self.respond_with(round)
+
+    @extend_schema(request=schedule.ExtensionSerializer)
+    @action(detail=True, methods=["post"], filterset_class=None)
+    def extend(self, request: Request, pk: str) -> Response:
+        """Give a timed round more minutes, from now if its time is up. Send a key, or a retry adds them again."""
+        require_organiser(self.request, (round := self.get_object()).event.league)
+        controls.extend(round, **validated_data(schedule.ExtensionSerializer, request))
         return self.respond_with(round)

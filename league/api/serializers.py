@@ -96,10 +96,11 @@ class EventSerializer(BaseModelSerializer):
     house_rules = HouseRulesField(required=False)
     state = serializers.ChoiceField(Event.State.choices, required=False, help_text="Set it to move the event on.")
     finished = serializers.BooleanField(required=False, help_text="Its state is finished or cancelled.")
+    paused = serializers.BooleanField(required=False, help_text="It has stopped running itself, until it is resumed.")
 
     class Meta:
         model = Event
-        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "fed_by", "state", "finished"]
+        fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "fed_by", "state", "finished", "paused"]
         read_only_fields = ["season"]
 
     def to_representation(self, instance: Event) -> Any:
@@ -159,10 +160,11 @@ class RoundSerializer(BaseModelSerializer):
     early = serializers.BooleanField(write_only=True, default=False, help_text="Go ahead while the last is in play.")
     byes = serializers.SerializerMethodField()
     version = serializers.IntegerField(read_only=True, help_text="It changes whenever a table is paired anew.")
+    ends_at = serializers.DateTimeField(read_only=True, allow_null=True, help_text="While a timed round is in play.")
 
     class Meta:
         model = Round
-        fields = ["id", "event", "number", "status", "early", "byes", "version"]
+        fields = ["id", "event", "number", "status", "early", "byes", "version", "ends_at"]
         read_only_fields = ["status"]
 
     def get_byes(self, round: Any) -> list[int]:

@@ -109,6 +109,7 @@ def unpair_round(round: Round) -> None:
     rounds.drop_scheduled(event)
     clear(round.fixtures.all())
     Round.objects.filter(pk=round.pk).delete()
+    states.set_paused(event, True)  # Or it would pair the round again at once.
     if not event.rounds.exists():
         seats, player = event.fixtures.all(), OuterRef("player")
         plays = Exists(seats.filter(Q(home=player) | Q(away=player))) | Exists(seats.with_partner(player))

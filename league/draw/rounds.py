@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Max, Q
+from django.utils import timezone
 
 from league import quotas, states, tallies
 from league.draw import bulk, byes, fixtures, sections
@@ -69,7 +70,8 @@ def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -
     if draft and draft.basis != _basis(event):
         return None
     round = event.rounds.filter(status=Round.Status.SCHEDULED).first() or _lay_out(event, draft)[0]
-    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, opened_on=event.league.today())
+    when = {"opened_on": event.league.today(), "opened_at": timezone.now()}
+    Round.objects.filter(pk=round.pk).update(status=Round.Status.OPEN, **when)
     states.begin(event)
     update_standings(event, list(round.fixtures.filter(away=None).values_list("home", flat=True)))
     round.refresh_from_db()

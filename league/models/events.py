@@ -24,6 +24,7 @@ from upcard_kit.gin.rules import PRESETS, Rules
 Day: TypeAlias = date  # Inside `Event`, `date` is its field.
 
 MAX_CAPACITY = 10_000
+MAX_MINUTES = 14 * 24 * 60
 LATEST_START = timedelta(hours=6)
 """An event that has not begun so long after its starting time is no longer expected."""
 
@@ -101,6 +102,33 @@ class Event(HasLength, HasPoints):
         help_text="So many can sign up, and the rest join a waiting list. Empty for no limit.",
     )
     open_to_guests = models.BooleanField(default=False, help_text="Anyone with its link can ask for a place.")
+    runs_itself = models.BooleanField(
+        default=False, help_text="Round 1 is paired at the start, the others follow, and it finishes after the last."
+    )
+    break_minutes = fields.PositiveSmallIntegerField(
+        "minutes between rounds",
+        default=5,
+        validators=[MaxValueValidator(MAX_MINUTES)],
+        help_text="If it runs itself, a round is paired so long after the last result.",
+    )
+    no_show_minutes = fields.PositiveSmallIntegerField(
+        "minutes to sit down online",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_MINUTES)],
+        help_text="If it runs itself, whoever takes longer forfeits and is withdrawn. "
+        "Left empty, it is 10 minutes, or on a clock of days the time for one move.",
+    )
+    round_minutes = fields.PositiveSmallIntegerField(
+        "minutes for a round",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_MINUTES)],
+        help_text="Counted down on the desk, the pads and the room screen. Empty for no limit.",
+    )
+    paused = models.BooleanField(
+        default=False, editable=False, help_text="It has stopped running itself, until an organiser resumes it."
+    )
     planned_rounds = fields.PositiveSmallIntegerField(
         null=True, blank=True, help_text="Swiss: the event ends after this many rounds. Empty leaves it open."
     )
@@ -362,6 +390,9 @@ class Round(models.Model):
     number = fields.PositiveSmallIntegerField()
     status = fields.CharField(max_length=10, choices=Status.choices, default=Status.SCHEDULED)
     opened_on = models.DateField(null=True, blank=True, editable=False)
+    opened_at = models.DateTimeField(null=True, blank=True, editable=False, help_text="Its clock runs from then.")
+    extra_seconds = fields.PositiveIntegerField(default=0, editable=False, help_text="Added to its clock.")
+    finished_at = models.DateTimeField(null=True, blank=True, editable=False, help_text="When its last result came.")
 
     class Meta:
         ordering = ["event_id", "number"]
@@ -372,6 +403,13 @@ class Round(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("league:round", args=[self.pk])
+
+    @property
+    def ends_at(self) -> datetime | None:
+        """When its time is up, if it is in play and the event's rounds are timed."""
+        if self.status != self.Status.OPEN or not (self.opened_at and (minutes := self.event.round_minutes)):
+            return None
+        return self.opened_at + timedelta(minutes=minutes, seconds=self.extra_seconds)
 
     @property
     def night(self) -> date:

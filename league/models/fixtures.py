@@ -100,9 +100,12 @@ class Fixture(HasHistory):
     ended_number = fields.PositiveIntegerField(
         null=True, blank=True, editable=False, help_text="Its place among the results of that day, from 1."
     )
+    called_at = models.DateTimeField(
+        null=True, blank=True, editable=False, help_text="Online, the players' time to sit down counts from then."
+    )
 
     objects = FixtureQuerySet.as_manager()
-    history = HistoricalRecords(excluded_fields=["absent", "ended_on", "ended_number"])
+    history = HistoricalRecords(excluded_fields=["absent", "ended_on", "ended_number", "called_at"])
 
     class Meta:
         indexes = [

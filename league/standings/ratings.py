@@ -24,11 +24,10 @@ _BATCH = 25
 """Ratings stored at a time. Whoever is recording a hand waits for one batch, not for the whole league."""
 
 
-def refresh_stale(leagues: QuerySet[League] | None = None) -> None:
+def refresh_stale(leagues: QuerySet[League]) -> None:
     """Refresh each league whose ratings or forecast are out of date, unless another worker holds its lease."""
     free = Q(ratings_leased_until=None) | Q(ratings_leased_until__lt=timezone.now())
     foreseen = Exists(Forecast.objects.filter(season__league=OuterRef("pk"), revision=OuterRef("revision")))
-    leagues = League.objects.all() if leagues is None else leagues
     due = leagues.filter(free, Q(ratings_stale=True) | Q(~foreseen, kind=League.Kind.PEOPLE))
     for league in due:
         if due.filter(pk=league.pk).update(ratings_leased_until=timezone.now() + _LEASE):

@@ -1,11 +1,7 @@
 // The clocks at a card table, which count down between the server's readings, and the sign that a player is there.
-let readAt = performance.now();
+import { written } from "./countdown.js";
 
-function written(seconds) {
-  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
-  if (hours >= 24) return `${Math.floor(hours / 24)} d ${hours % 24} h`;
-  return hours ? `${hours} h ${minutes % 60} min` : `${minutes}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-}
+let readAt = performance.now();
 
 function draw(clock, passed) {
   const move = clock.dataset.move - passed;

@@ -14,6 +14,7 @@ from league import events, leagues, repeats, signups
 from league.draw import entries, manual_pairings, rounds
 from league.models import Event, League, Notice
 from league.results import writes
+from league.schedule import runner
 from league.standings import tables
 from tests.league.confirming import go_on
 from tests.support.browser import sign_in
@@ -75,10 +76,10 @@ def test_a_paired_event_cannot_be_made_upcoming(night, players):
 def test_open_play_is_under_way_from_its_day(league):
     assert events.create_event(league, "Now", format="open").state == "under_way"
     later = events.create_event(league, "Later", format="open", starts_at=timezone.now() + timedelta(hours=1))
-    events.start_due_events()
+    runner.run_league(league.pk)
     assert Event.objects.get(pk=later.pk).state == "upcoming"
     with mock.patch("django.utils.timezone.now", return_value=later.starts_at):
-        events.start_due_events()
+        runner.run_league(league.pk)
     assert Event.objects.get(pk=later.pk).state == "under_way"
 
 

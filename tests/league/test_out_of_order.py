@@ -4,12 +4,12 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.db import connection
 
-from league import events, leagues, members
+from league import events, leagues, members, tasks
 from league.draw import entries, manual_pairings, rounds
 from league.merges import merge_players
 from league.models import Event, League, Player, Rating
 from league.results import disputes, writes
-from league.standings import ratings, tables
+from league.standings import tables
 from sheets.reader.exceptions import SheetError
 from tests.league.factories import make_event, make_fixture, play
 from tests.league.nights import night, play_out, seating, table_of, win
@@ -19,9 +19,9 @@ from tests.sheets.importing import FINALS, take
 def test_a_merge_carries_the_rating_over_though_the_two_shared_no_event(league, players):
     ann, bob, cy, _ = players
     play(make_event(league), ann, cy)
-    ratings.refresh_stale()
+    tasks.refresh_ratings()
     merge_players(bob, ann)
-    ratings.refresh_stale()
+    tasks.refresh_ratings()
     assert Rating.objects.get(player=bob).matches == 1
 
 

@@ -66,6 +66,7 @@ ROUTES = {
     **dict.fromkeys(
         ["league:event", "league:live", "league:crosstable", "league:matches", "desk:room"], (MEMBERS, "event")
     ),
+    "league:countdowns": (MEMBERS, "match"),
     "league:reply": (PLAYER, "event", "post"),
     "league:ask": ("", "event wrong", "get", "post"),
     "desk:repeat_event": (MANAGERS, "event", "get", "post"),
@@ -197,6 +198,8 @@ API = {
     "events-standings": ("event", {"get": MEMBERS}),
     "entries-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "player": "player"})}),
     "entries-detail": ("entry", {"get": MEMBERS, "delete": (MANAGERS, {})}),
+    "events-schedule": ("event", {"get": MEMBERS}),
+    "rounds-extend": ("round", {"post": (MANAGERS, {})}),
     "events-repeat": ("event", {"post": (MANAGERS, {"until": "2020-01-01"})}),
     "signups-list": ("", {"get": MEMBERS, "post": (SCORERS, {"event": "event", "player": "player"})}),
     "signups-detail": ("signup", {"get": MEMBERS, "delete": (SCORERS, {})}),

@@ -22,6 +22,10 @@ class Swiss(Format):
         if rounds is None and event.league.of_bots:
             # Nobody is at a desk to say when it ends.
             rounds = round_count(max(sections.even_sizes(len(lineup.field(event)), event)))
+        elif rounds is None and event.runs_itself:
+            # Those who have left still count, so that a no-show does not cost the others a round.
+            entered = event.entries.filter(player__partner_0=None).count() // (2 if event.partners else 1)
+            rounds = round_count(max(sections.even_sizes(entered, event)))
         return too_few(event) or last_planned(last, rounds)
 
     def pair(self, event: Event, last: Round | None) -> list[Slots]:

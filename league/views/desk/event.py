@@ -18,6 +18,7 @@ from league.draw.formats import get_format
 from league.models import Event, Fixture, Player, Round
 from league.results import disputes, scopes, writes
 from league.results.previews import Change, Preview
+from league.schedule import controls, no_shows
 from league.views.confirmation import confirm
 from league.views.desk import check_in, kept_hands
 from league.views.shortcuts import chosen, errors_as_messages, league_page, number, numbers, organised_event, signed_in
@@ -39,6 +40,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
     fixtures = event.fixtures.for_display()
     tables = list(fixtures.filter(round=latest).order_by("table")) if latest else []
     seated = {player for table in tables if table.away_id for player in (table.home_id, table.away_id)}
+    waiting_online = {each.fixture.pk: each for each in no_shows.attendance(event) if not each.begun}
     players = check_in.roll(event)
     sides = list(event.league.players.pairs().filter(entries__event=event)) if event.partners else players
     context = {
@@ -48,6 +50,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "following": latest.number + 1 if latest else 1,
         "version": manual_pairings.version(latest) if latest else 0,
         "tables": tables,
+        "waiting_online": waiting_online,
         "playing": [table for table in tables if table.match and not table.match.over],
         "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
         "disputes": fixtures.exclude(disputed_by=None),
@@ -207,6 +210,9 @@ def _schedule(request: HttpRequest, event: Event) -> str:
 ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "pair": _pair_round,
     "schedule": _schedule,
+    "pause": lambda request, event: controls.pause(event),
+    "resume": lambda request, event: controls.pause(event, paused=False),
+    "extend": lambda request, event: controls.extend(_round(request, event)),
     "drop_idle": _drop_idle,
     "draw_partners": _draw_partners,
     "join": _join,

@@ -114,7 +114,7 @@ class SettingsForm(forms.Form):
     field_classes: Mapping[str, type[forms.Field]] = {}
     widgets: Mapping[str, forms.Widget] = {}
     #: Left empty, these stay as they are.
-    optional = ("sections", "playoff_format", "divisions", "promoted", "time_zone", *events.LADDER)
+    optional = ("sections", "playoff_format", "divisions", "promoted", "time_zone", "break_minutes", *events.LADDER)
 
     def __init__(self, *args: Any, instance: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -145,7 +145,7 @@ class EventForm(LengthMixin, SettingsForm):
     start_time = StartTimeField()
     field_order = ["name", "format", "date", "start_time"]
     field_names = ["name", "format", "date", "place", "notes", "fee", *events.SIGNUP]
-    field_names += ["planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
+    field_names += [*events.TIMING, "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
     field_names += [*events.STAGES, *events.BRACKET, *events.LADDER]
     field_classes = {"tiebreaks": TiebreaksField}
     widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d"), "notes": forms.Textarea({"rows": 3})}
@@ -164,7 +164,7 @@ class EventForm(LengthMixin, SettingsForm):
         if league.current_season().divisions == 1 and not self.instance.by_division:
             del self.fields["by_division"]
         if league.of_bots:
-            for name in (*events.LADDER, *events.SIGNUP, "fee", "partners"):
+            for name in (*events.LADDER, *events.SIGNUP, *events.TIMING, "fee", "partners"):
                 del self.fields[name]
         offered = [
             name for name, format in FORMAT_SPECS.items() if (format.for_bots if league.of_bots else format.for_people)

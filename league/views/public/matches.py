@@ -1,5 +1,7 @@
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+from django_htmx.http import HTMX_STOP_POLLING
 
 from games import scoresheet
 from league import access
@@ -27,3 +29,13 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
         and access.seated_player(request, fixture),
     }
     return league_page(request, fixture.league, "league/match.html", context)
+
+
+@never_cache
+def countdowns(request: HttpRequest, pk: int) -> HttpResponse:
+    """The part of a pad or a card table that keeps up with the round's time, and with the time to sit down."""
+    fixture = get_object_or_404(access.fixtures(request).for_display(), match=pk)
+    assert fixture.match is not None
+    settled = fixture.match.refereed and not fixture.event.round_minutes  # Both have come, and nothing else is timed.
+    status = HTMX_STOP_POLLING if settled and "HX-Request" in request.headers else 200
+    return render(request, "schedule/match.html", {"fixture": fixture}, status=status)
