@@ -15,14 +15,9 @@ from django.utils.module_loading import import_string
 from cardroom import clocks, play, seating
 from tests.support.site import CHECKOUT, wait_until
 from tests.support.web import Web
-from upcard.web.limits import (
-    JAMMED_AFTER_SECONDS,
-    LARGEST_BODIES_AT_ONCE,
-    THREADS_A_CALLER,
-    THREADS_AN_ADDRESS,
-    VIEW_THREADS,
-)
+from upcard.web.limits import JAMMED_AFTER_SECONDS, LARGEST_BODIES_AT_ONCE, VIEW_THREADS
 from upcard.web.server import POOL
+from upcard.web.shares import THREADS_A_CALLER, THREADS_AN_ADDRESS
 from upcard_kit.gin.rules import Rules
 
 HALF_A_HEADER = b"GET / HTTP/1.1\r\nHost: local"

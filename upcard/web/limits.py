@@ -7,17 +7,15 @@ from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from typing import Any
-from weakref import WeakValueDictionary
 
 from asgiref.sync import ThreadSensitiveContext, iscoroutinefunction
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
-from django.http import HttpRequest
 from django.urls import Resolver404, resolve
 
 from cardroom.presence import JAMMED
 from core import errors
-from core.http import client_address
+from upcard.web.shares import Shares
 
 Scope = dict[str, Any]
 Message = Mapping[str, Any]
@@ -26,8 +24,6 @@ Send = Callable[[Message], Awaitable[None]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 VIEW_THREADS = 8
-THREADS_A_CALLER, THREADS_AN_ADDRESS = 2, 6
-CREDENTIALS = (b"authorization", b"cookie", b"upcard-seat")
 SPARE_THREADS = 2
 """For moves at card tables, while the others are busy. Another process may be hearing from the opponent."""
 MOVES = {"cardroom:table", "cardroom:play", "api:tables-moves"}
@@ -118,31 +114,6 @@ class BodyLimit:
             raise BodyError(503, "It is taking in too many large uploads at once. Try again in a minute.")
 
 
-class Shares:
-    """Makes one caller's requests, and one address's, queue behind each other before they queue with everyone's.
-
-    Nobody has been authenticated yet, so a caller is whoever sends the same credentials, true or false.
-    """
-
-    def __init__(self, each_caller: int, each_address: int) -> None:
-        self.each_caller, self.each_address = each_caller, each_address
-        self._in_use = WeakValueDictionary[tuple[object, ...], asyncio.Semaphore]()
-
-    async def take(self, scope: Scope, until: ExitStack, *, by_address: bool = True) -> None:
-        request, headers = HttpRequest(), scope["headers"]
-        forwarded = b",".join(value for name, value in headers if name == b"x-forwarded-for").decode("latin-1")
-        request.META = {"HTTP_X_FORWARDED_FOR": forwarded, "REMOTE_ADDR": (scope.get("client") or [""])[0]}
-        address, credentials = client_address(request), tuple(value for name, value in headers if name in CREDENTIALS)
-        await self._take((address, credentials), self.each_caller, until)
-        if by_address:
-            await self._take((address,), self.each_address, until)
-
-    async def _take(self, key: tuple[object, ...], most: int, until: ExitStack) -> None:
-        share = self._in_use.setdefault(key, asyncio.Semaphore(most))
-        await share.acquire()
-        until.callback(share.release)
-
-
 class ThreadLimit:
     """Limit the threads that run views. Left alone, Django keeps one for each request, even while it only waits."""
 
@@ -153,13 +124,11 @@ class ThreadLimit:
         self.last_free = time.monotonic()
         """When a request last had a slot without waiting."""
         self.shared_thread = ThreadPoolExecutor(1, "async-views")
-        self.shares, self.admissions = Shares(THREADS_A_CALLER, THREADS_AN_ADDRESS), Shares(1, 1)
+        self.shares = Shares()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if shares_a_thread(scope["method"], scope["path"]):
-            with ExitStack() as admission:  # One for each time round the thread's queue, which therefore stays short.
-                await self.admissions.take(scope, admission)
-                await asyncio.wrap_future(self.shared_thread.submit(lambda: None))
+            await self.shares.admit(scope, self.shared_thread)
             scope[JAMMED] = self.slots.locked() and time.monotonic() - self.last_free > JAMMED_AFTER_SECONDS
             async with ThreadSensitiveContext(executor=self.shared_thread):
                 await self.application(scope, receive, send)
@@ -179,7 +148,7 @@ class ThreadLimit:
                 return await receive()
             message = await receive()
             if received := message["type"] == "http.request" and not message.get("more_body"):
-                await self.shares.take(scope, slot, by_address=not _is_a_move(scope))
+                await self.shares.take(scope, slot, is_a_move=_is_a_move(scope))
                 slot.callback((await self._acquire(scope)).release)
             return message
 

@@ -1,6 +1,6 @@
 """Pages to print: pairings, scorecards, standings and players' cards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import segno
 from django.contrib.auth.decorators import login_required
@@ -15,7 +15,7 @@ from core.text import plain
 from games.models import TABLES
 from league import links
 from league.draw import rounds
-from league.models import Fixture, Player, PlayerLink
+from league.models import Fixture, League, Player, PlayerLink
 from league.standings import tables
 from league.views.shortcuts import number, organised_event, organised_league
 
@@ -64,13 +64,14 @@ def player_cards(request: HttpRequest, slug: str) -> HttpResponse:
         players = players.filter(pk=only)
     context = {
         "league": league,
-        "cards": _cards(request, players[:MOST_CARDS]),
+        "cards": _cards(request, league, list(players[:MOST_CARDS])),
         "address": public_url(request, reverse("pad:code")),
     }
     local = public_url(request, "").partition("://")[2].startswith(("127.", "localhost"))
     return render(request, "desk/print_cards.html", {**context, "local": local})
 
 
-def _cards(request: HttpRequest, players: Iterable[Player]) -> list[tuple[PlayerLink, str, str]]:
-    found = [(link := links.link_of(player), public_url(request, link.get_absolute_url())) for player in players]
+def _cards(request: HttpRequest, league: League, players: list[Player]) -> list[tuple[PlayerLink, str, str]]:
+    by_player = links.links_of(league, players)
+    found = [(link := by_player[player.pk], public_url(request, link.get_absolute_url())) for player in players]
     return [(link, url, qr_code(url)) for link, url in found]
