@@ -159,7 +159,8 @@ class EntryViewSet(BaseViewSet):
     )
     @transaction.atomic
     def create(self, request: Request) -> Response:
-        account(request)
+        if access.is_stranger(self.request):
+            account(request)
         given = validated_data(EntrySerializer, request)
         event, player = given["event"], given["player"]
         by_organiser = access.organises(self.request, event.league)
