@@ -74,7 +74,8 @@ def _tell(seat: Seat) -> None:
     user = table.match.fixture.players[seat.number].user if table.match else seat.user
     if table.due_at:
         opponent = " ".join(table.names[1 - seat.number].split())
-        text = f"It is your move against {opponent}, until {timezone.localtime(table.due_at):%a %d %b, %H:%M %Z}."
+        due = timezone.localtime(table.due_at, table.match.fixture.league.zone if table.match else None)
+        text = f"It is your move against {opponent}, until {due:%a %d %b, %H:%M %Z}."
         mail.tell(user, f"Your move against {opponent}", text, table.get_absolute_url())
 
 
