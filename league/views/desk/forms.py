@@ -55,7 +55,7 @@ class BrowserZoneMixin(forms.BaseForm):
 
     @property
     def media(self) -> forms.Media:
-        return super().media + forms.Media(js=[forms.Script("js/time_zone.js", type="module")])
+        return super().media + forms.Media(js=[forms.Script("js/time_zone.js", type="module")])  # type: ignore[list-item]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
