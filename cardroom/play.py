@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from cardroom import clocks, ratings, results, signals
+from cardroom import clocks, notices, ratings, results, signals
 from cardroom.models import BotSeat, Interruption, PlayedHand, Table, new_seed
 from games import actions
 from games.models import Game, Match
@@ -191,6 +191,8 @@ def end(table: Table, ending: str, winner: int | None = None) -> None:
         store(table)
         if match and quitter is not None:
             actions.forfeit_match(match, quitter, f"{table.names[quitter]}, {table.get_ending_display()}")
+            if ending == Ending.TIME:
+                notices.lost_on_time(table, match.fixture, quitter)
 
 
 def store(table: Table) -> None:

@@ -1,16 +1,15 @@
-"""Periodic tasks: end tables whose time has run out, mail players whose move it is, and delete old tables."""
+"""Periodic tasks: end tables whose time has run out, tell players whose move it is, and delete old tables."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from celery import shared_task
-from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.db import transaction
 from django.db.models import F, Max, Q
 from django.utils import timezone
 
-from accounts import mail
-from cardroom import play, presence
+from cardroom import notices, play, presence
 from cardroom.models import DAY, BotSeat, Seat, Table, TableQuerySet
 
 AT_ONCE = 200
@@ -58,25 +57,17 @@ def _last_player_heard() -> datetime | None:
 
 @shared_task
 def tell_whose_move() -> None:
-    """One mail for a turn on a slow clock, and fewer to two people who are both at the table."""
-    if not settings.UPCARD_SENDS_MAIL:
-        return
+    """One notice for a turn on a slow clock, and fewer to two people who are both at the table."""
     now = timezone.now()
     untold = Q(mailed_at=None) | Q(mailed_at__lt=F("table__turn_began")) & Q(mailed_at__lt=now - BETWEEN_MAILS)
     slow = Table.objects.playing().filter(move_seconds__gte=DAY, version=None)
     for seat in Seat.objects.filter(untold, table__in=slow, number=F("table__turn"))[:AT_ONCE]:
-        if Seat.objects.filter(pk=seat.pk, mailed_at=seat.mailed_at).update(mailed_at=now):
-            _tell(seat)
-
-
-def _tell(seat: Seat) -> None:
-    table = seat.table
-    user = table.match.fixture.players[seat.number].user if table.match else seat.user
-    if table.due_at:
-        opponent = " ".join(table.names[1 - seat.number].split())
-        due = timezone.localtime(table.due_at, table.match.fixture.league.zone if table.match else None)
-        text = f"It is your move against {opponent}, until {due:%a %d %b, %H:%M %Z}."
-        mail.tell(user, f"Your move against {opponent}", text, table.get_absolute_url())
+        with suppress(ObjectDoesNotExist), transaction.atomic():  # Unless its table has just been deleted.
+            if seat.table.match:
+                seat.table.match.fixture.league.lock()
+            claimed = Seat.objects.filter(pk=seat.pk, mailed_at=seat.mailed_at).update(mailed_at=now)
+            if claimed and seat.table.due_at:
+                notices.move_is_due(seat, seat.table.due_at)
 
 
 @shared_task

@@ -3,7 +3,6 @@
 import logging
 import smtplib
 from collections.abc import Collection, Sequence
-from contextlib import closing
 from datetime import timedelta
 from email.utils import formataddr
 
@@ -37,7 +36,7 @@ def deliver() -> None:
     _give_up_on_expired()
     if Mail.objects.due().exists():
         signals.mail_due.send(Mail, at=timezone.now() + LEASE)  # In case this process dies.
-    with closing(get_connection()) as connection:
+    with get_connection() as connection:
         while mail := _claim():
             try:
                 connection.send_messages([_message(mail)])
@@ -101,8 +100,12 @@ def _give_up_on_expired() -> None:
 
 
 def _claim() -> Mail | None:
-    """Take the next mail. One that a person is waiting for, such as a password link, goes before a club's hundreds."""
-    while mail := Mail.objects.due().order_by("bulk", "pk").first():
+    """Take the next mail.
+
+    One that has failed waits behind the others, in case it was the cause. One that a person is waiting for, such as a
+    password link, goes before a club's hundreds.
+    """
+    while mail := Mail.objects.due().order_by("attempts", "bulk", "pk").first():
         if Mail.objects.due().filter(pk=mail.pk).update(due_at=timezone.now() + LEASE, attempts=F("attempts") + 1):
             return mail
     return None

@@ -33,7 +33,7 @@ def sender() -> str:
 
 def connect() -> smtplib.SMTP:
     """Open a connection to the site's mail server, and sign in."""
-    host, port, timeout = settings.EMAIL_HOST, settings.EMAIL_PORT, settings.EMAIL_TIMEOUT
+    host, port, timeout = settings.EMAIL_HOST or "", settings.EMAIL_PORT, settings.EMAIL_TIMEOUT
     server: smtplib.SMTP
     if settings.EMAIL_USE_SSL:
         server = smtplib.SMTP_SSL(host, port, site_name(), timeout=timeout, context=ssl.create_default_context())
@@ -69,14 +69,23 @@ def check() -> None:
 
 
 class EmailBackend(BaseEmailBackend):
-    """Connects for its first message, and stays connected until it is closed."""
+    """Connects for its first message. Once it has been opened, it keeps the connection between messages."""
 
     server: smtplib.SMTP | None = None
+    opened = False
+
+    def open(self) -> None:
+        self.opened = True
 
     def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
-        for message in email_messages:
-            self.server = self.server or connect()
-            self.server.sendmail(sender(), message.recipients(), message.message().as_bytes(linesep="\r\n"))
+        try:
+            for message in email_messages:
+                self.server = self.server or connect()
+                lines = message.message().as_bytes().splitlines()
+                self.server.sendmail(sender(), message.recipients(), b"\r\n".join(lines))
+        finally:
+            if not self.opened:
+                self.close()
         return len(email_messages)
 
     def close(self) -> None:

@@ -61,6 +61,7 @@ def _concerned(event: Event) -> list[Player]:
 
 def _details(event: Event) -> str:
     facts = {"When": event.when, "Where": event.place, "Fee": event.fee, "Places": event.capacity}
+    facts["Prizes"] = "; ".join(event.prizes.splitlines())
     return "\n".join([*(f"{name}: {fact}" for name, fact in facts.items() if fact), "", event.notes]).strip()
 
 

@@ -23,7 +23,7 @@ from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.events import OPEN_STATES, validate_start
 from league.models.fixtures import FixtureQuerySet
-from league.results import scopes, writes
+from league.results import result_notices, scopes, writes
 from league.results.previews import Change
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
@@ -35,7 +35,7 @@ BRACKET = ("third_place", "replay_final")
 LADDER = ("rematch_days", "idle_days")
 OWN_RULES = ("preset", "house_rules")
 SIGNUP = ("capacity", "open_to_guests")
-ANNOUNCED = ("starts_at", "place", "notes", "fee", *SIGNUP)
+ANNOUNCED = ("starts_at", "place", "notes", "fee", "prizes", *SIGNUP)
 TIMING = ("runs_itself", "break_minutes", "no_show_minutes", "round_minutes")
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners"),
@@ -292,8 +292,9 @@ def move_event(event: Event, state: str) -> None:
         raise ValidationError(f"{event} {why}, so it cannot be upcoming.", code="event_begun")
     if event.finished and state in OPEN_STATES:
         _reopen(event, State(state))
-    else:
+    elif state != event.state:
         states.move(event, State(state))
+        result_notices.send(event)
 
 
 def cancellation(event: Event) -> Change:
@@ -381,6 +382,8 @@ def _end_each(event: Event, unfinished: Unfinished, standing: Collection[int], b
     def end_one() -> bool:
         if fixture := playing.first():
             _ending(fixture, unfinished, () if fixture.pk in standing else gone).apply(by)
+        else:
+            result_notices.send(event)
         return fixture is not None
 
     in_batches(event.league.lock, end_one)

@@ -100,7 +100,8 @@ def send_links(league: League, *, by: User, players: Sequence[Player] | None = N
     if not site.UPCARD_SENDS_MAIL:
         raise ValidationError("This site sends no mail. Share the links from the sheet of links instead.")
     _check_has_people(league)
-    by.lock()
+    league.lock()
+    by.lock()  # Or two of their leagues could both take the last of the daily limit.
     return mail.send_links(league, notices.members(league) if players is None else players, by=by)
 
 
@@ -108,8 +109,8 @@ def send_links(league: League, *, by: User, players: Sequence[Player] | None = N
 def message(league: League, subject: str, text: str, *, by: User) -> Counter[mail.Outcome]:
     """Put an organiser's message on every member's page, and mail it to those who want mail."""
     _check_has_people(league)
-    by.lock()
     league.lock()
+    by.lock()
     if not (everyone := notices.members(league)):
         raise ValidationError(f"{league} has no members yet.")
     MESSAGES.spend(by.pk)

@@ -36,6 +36,7 @@ from league import leagues
 from league import signals as league
 from league import tasks as league_tasks
 from league.models import Event, League, Player, PlayerLink
+from league.results import result_notices
 from reviews import jobs as review_jobs
 from reviews.models import Review
 from reviews.views import replays
@@ -57,6 +58,7 @@ HOUR = timedelta(hours=1)
 TIMERS = {
     "league": timers.Kind(league_tasks.after_change),
     "upcoming events": timers.Kind(league_tasks.find_upcoming_events, every=HOUR),
+    "results": timers.Kind(result_notices.send_when_over),
     "ratings": timers.Kind(league_tasks.refresh_ratings, every=HOUR),
     "bots": timers.Kind(bot_tasks.sweep, every=HOUR),
     "tables": timers.Kind(table_tasks.sweep, every=timedelta(seconds=1)),

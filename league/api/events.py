@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import django_filters
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import BigIntegerField, F, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -29,6 +29,7 @@ from league.api.base import (
     refuse_if_set,
     require_organiser,
 )
+from league.api.honours import EventResultSerializer
 from league.api.previews import previewable
 from league.api.serializers import EntrySerializer, EventSerializer, RepeatSerializer, RoundSerializer
 from league.api.standings import PageQuery, standings_action, standings_response
@@ -37,7 +38,7 @@ from league.models import Entry, Event, Fixture, Round
 from league.models.events import OPEN_STATES, EventQuerySet
 from league.results import scopes
 from league.schedule import controls
-from league.standings import tables
+from league.standings import honours, tables
 from league.validators import lock_event
 
 
@@ -131,6 +132,14 @@ class EventViewSet(BaseViewSet):
     def schedule(self, request: Request, pk: str) -> Response:
         """What the event does next by itself, and who has sat down online."""
         return Response(schedule.of_event(self.get_object()))
+
+    @extend_schema(responses=EventResultSerializer)
+    @action(detail=True, filterset_class=None)
+    def result(self, request: Request, pk: str) -> Response:
+        """Its winners and prizes. Until it has finished and every match is over, the answer is a 409."""
+        if not (result := honours.of_event(event := self.get_object())):
+            raise ValidationError(f"{event} has no result: it is not over, or nothing was played.", code="no_result")
+        return Response(EventResultSerializer(result).data)
 
 
 def _event_differences(given: dict[str, Any], event: Event) -> list[str]:

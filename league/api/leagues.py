@@ -24,13 +24,14 @@ from league.api.base import (
     refuse_if_set,
     require_organiser,
 )
+from league.api.honours import SeasonResultSerializer
 from league.api.notices import MailedSerializer, MessageSerializer
 from league.api.previews import previewable
 from league.api.serializers import LeagueSerializer, SeasonSerializer
 from league.api.standings import standings_action, standings_response
 from league.models import League, Season
 from league.results import scopes
-from league.standings import tables
+from league.standings import honours, tables
 
 
 class LeagueFilter(django_filters.FilterSet):  # type: ignore[misc]
@@ -126,6 +127,16 @@ class SeasonViewSet(BaseViewSet):
     @standings_action()
     def standings(self, request: Request, pk: str) -> Response:
         return standings_response(self, tables.season_table(self.get_object()))
+
+    @extend_schema(responses=SeasonResultSerializer)
+    @action(detail=True, filterset_class=None)
+    def result(self, request: Request, pk: str) -> Response:
+        """Its champions, and who went up and down. Until it is closed, the answer is a 409."""
+        if not (result := honours.of_season(season := self.get_object())):
+            raise ValidationError(
+                f"Season {season} has no result: it is open, or nothing was played.", code="no_result"
+            )
+        return Response(SeasonResultSerializer(result).data)
 
 
 def _check_may_close(league: League, sure: bool) -> None:

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from django.core.validators import validate_email
 from django.db.models import QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
@@ -123,6 +124,9 @@ class RatingSerializer(BaseModelSerializer):
 
 class PlayerSerializer(BaseModelSerializer):
     league = VisibleRelatedField(access.leagues)
+    email = serializers.CharField(
+        max_length=254, allow_blank=True, required=False, validators=[validate_email], help_text="Only for organisers."
+    )
     rating = serializers.FloatField(source="rating.value", read_only=True, allow_null=True)
     partners = serializers.ListField(
         source="partner_ids", child=serializers.IntegerField(), read_only=True, help_text="Of a pair. Otherwise empty."

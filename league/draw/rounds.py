@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from league import quotas, states, tallies
-from league.draw import bulk, byes, fixtures, sections
+from league.draw import bulk, byes, fixtures, round_notices, sections
 from league.draw.algorithms.pairing import Slots
 from league.draw.formats import get_format
 from league.draw.lineup import field as field
@@ -77,6 +77,7 @@ def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -
     round.refresh_from_db()
     if event.partners and event.format_spec.free_seating:
         byes.record_unseated(round)
+    round_notices.send(event, round)
     return round
 
 

@@ -95,6 +95,12 @@ class Event(HasLength, HasPoints):
     place = fields.CharField(max_length=200, blank=True, default="")
     notes = fields.TextField(max_length=2000, blank=True, default="", help_text="Web addresses become links.")
     fee = fields.CharField(max_length=40, blank=True, default="", help_text="Such as $5. Upcard takes no money.")
+    prizes = fields.TextField(
+        max_length=1000,
+        blank=True,
+        default="",
+        help_text="From first place down, such as $50, $30, a bottle. 50% means half of the fees. Ties are split.",
+    )
     capacity = fields.PositiveSmallIntegerField(
         null=True,
         blank=True,

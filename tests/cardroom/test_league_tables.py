@@ -8,16 +8,17 @@ from django.test.utils import CaptureQueriesContext
 
 from backups import league_files
 from cardroom import clocks, seating, serializers, tasks
-from cardroom.models import Table
+from cardroom.models import Seat, Table
 from games import summaries
 from games.models import Match
 from league import links, online
+from league.draw import rounds
 from league.models import Fixture, League, Player
 from league.results import writes
 from tests.cardroom.callers import Caller, let_pass, play_until, sit, to_move
 from tests.league import nights
 from tests.league.confirming import go_on
-from tests.league.factories import knock
+from tests.league.factories import knock, make_event
 from tests.support.mail import delivered
 
 
@@ -203,3 +204,35 @@ def test_on_a_slow_clock_a_member_is_told_once_that_it_is_their_move(pair, fixtu
     [mail] = delivered()
     assert (mail.to, mail.subject, pair[0].id in mail.body) == (["ann@example.org"], "Your move against Bob", True)
     assert ["Your move" in own_page(Caller(), player) for player in players[:2]] == [True, False]
+
+
+def test_without_mail_a_move_that_is_due_is_one_notice(pair, fixture, players):
+    seating.set_terms(fixture.event, clocks.slow())
+    sit(pair, fixture)
+    play_until(pair, lambda table: table.turn == 1)
+    for _ in range(2):
+        Seat.objects.update(mailed_at=None)
+        tasks.tell_whose_move()
+    assert [notice.subject for notice in players[1].notices.all()] == ["Your move against Ann"]
+
+
+def test_both_players_are_told_of_a_loss_on_time(pair, fixture, players):
+    seating.set_terms(fixture.event, clocks.slow())
+    sit(pair, fixture)
+    play_until(pair, lambda table: table.turn == 0)
+    let_pass(30 * 24 * 3600)
+    tasks.sweep()
+    told = [player.notices.get().subject for player in players[:2]]
+    assert told == ["You lost on time against Bob", "You won on time against Ann"]
+
+
+@pytest.mark.parametrize("is_online", [True, False])
+def test_only_an_online_round_tells_its_players(league, players, is_online):
+    event = make_event(league, players[:3], format="swiss")
+    if is_online:
+        seating.set_terms(event, clocks.live())
+    for _ in range(2):
+        table = rounds.open_next_round(event, number=1).fixtures.exclude(away=None).get()
+    assert league.notices.count() == 3 * is_online
+    if is_online:
+        assert table.home.notices.get().subject == f"Club night, round 1: you play {table.away}"

@@ -95,7 +95,7 @@ def test_a_server_that_hangs_is_waited_for_once_and_gets_everything_later(smtp_s
     assert [mail.attempts for mail in Mail.objects.order_by("pk")] == [1, 0, 0]
     smtp_server.hangs, settings.EMAIL_TIMEOUT = False, 60
     deliver_later()
-    assert recipients(smtp_server) == ["ann", "bob", "cy"]
+    assert recipients(smtp_server) == ["bob", "cy", "ann"]
 
 
 def test_mail_waits_for_a_server_that_is_down(smtp_server):

@@ -46,3 +46,11 @@ def test_a_merge_keeps_the_duplicates_notices_and_address(league, players):
     merges.merge_players(ann, bob)
     assert told() == ["Ann"]
     assert ann.email == "bob@example.org"
+
+
+def test_a_member_reads_their_notices_as_text_on_their_own_page(league, players, member, client):
+    notify(league, players[:1], Kind.MESSAGE, "Moved <b>", "See https://example.org/hall")
+    client.force_login(member)
+    page = client.get(f"/players/{players[0].pk}/next/").text
+    assert "Moved &lt;b&gt;" in page
+    assert '<a href="https://example.org/hall"' in page

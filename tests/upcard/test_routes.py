@@ -23,9 +23,9 @@ from cardroom import seating
 from games.models import Hand
 from jobs import leases
 from jobs.models import RequestJob
-from league import events, leagues, links, notices
+from league import events, leagues, links, notices, seasons
 from league.draw import entries, rounds
-from league.models import League
+from league.models import Event, League
 from league.results import writes
 from league.standings import ratings
 from reviews.jobs import review as work_on_a_review
@@ -195,6 +195,8 @@ API = {
     "ratings-detail": ("player", {"get": MEMBERS}),
     "events-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"league": "league", "name": "Next"})}),
     "events-detail": ("event", {"get": MEMBERS, "patch": (MANAGERS, {})}),
+    "events-result": ("past_event", {"get": MEMBERS}),
+    "seasons-result": ("past_season", {"get": MEMBERS}),
     "events-standings": ("event", {"get": MEMBERS}),
     "entries-list": ("", {"get": MEMBERS, "post": (MANAGERS, {"event": "event", "player": "player"})}),
     "entries-detail": ("entry", {"get": MEMBERS, "delete": (MANAGERS, {})}),
@@ -318,6 +320,9 @@ def world(league, players, event, organiser, member, outsider, admin_user):
     }
     values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
     values["chapter"] = "bots"
+    play(past := events.create_event(league, "Last year's", format="open"), ann, bob)
+    values |= {"past_event": past.pk, "past_season": seasons.add_past(league, "Last year").pk}
+    Event.objects.filter(pk=past.pk).update(state="finished", season=values["past_season"])
     values["subscription"] = league.subscriptions.create(address="ann@example.org").secret
     values["notice"] = notices.notify(league, [ann], notices.Kind.MESSAGE, "Hello")[0].pk
     values["job"] = RequestJob.objects.create(account=member, caller=f"user {member.pk}", title="Export").key

@@ -144,11 +144,12 @@ class EventForm(LengthMixin, SettingsForm):
     model = Event
     start_time = StartTimeField()
     field_order = ["name", "format", "date", "start_time"]
-    field_names = ["name", "format", "date", "place", "notes", "fee", *events.SIGNUP]
+    field_names = ["name", "format", "date", "place", "notes", "fee", "prizes", *events.SIGNUP]
     field_names += [*events.TIMING, "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
     field_names += [*events.STAGES, *events.BRACKET, *events.LADDER]
     field_classes = {"tiebreaks": TiebreaksField}
     widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d"), "notes": forms.Textarea({"rows": 3})}
+    widgets |= {"prizes": forms.Textarea({"rows": 2})}
 
     def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

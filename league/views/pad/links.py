@@ -1,7 +1,7 @@
 """Sign a player in by their card's QR code or short code, and take them to their next match."""
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Case, F, When
+from django.db.models import Case, F, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -12,10 +12,10 @@ from league.draw import manual_pairings
 from league.models import Event, Fixture, PlayerLink
 from league.views.pad import notices
 from league.views.pad.forms import CodeForm
-from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of
+from league.views.shortcuts import chosen, errors_as_messages, page_of
 
 UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
-_RESULTS_PER_PAGE, _EVENTS_AHEAD = 10, 3
+_RESULTS_PER_PAGE, _EVENTS_AHEAD, _NOTICES = 10, 3, 10
 
 
 def by_code(request: HttpRequest) -> HttpResponse:
@@ -24,7 +24,7 @@ def by_code(request: HttpRequest) -> HttpResponse:
         if link := links.find(form.cleaned_data["code"], client_address(request)):
             return _sign_in(request, link)
         form.add_error("code", UNKNOWN)
-    return form_page(request, "Find your match", form, "Find it")
+    return render(request, "pad/code.html", {"title": "Find your match", "form": form, "button": "Find it"})
 
 
 @never_cache
@@ -79,5 +79,6 @@ def next_match(request: HttpRequest, pk: int) -> HttpResponse:
     played = own.filter(match__over=True).order_by(F("match__played_on").desc(nulls_last=True), "-pk")
     context["page"] = page_of(played, request.GET.get("page"), _RESULTS_PER_PAGE)
     context["ahead"] = access.events(request).ahead(player.league)[:_EVENTS_AHEAD]
+    context["notices"] = player.notices.filter(Q(event=None) | Q(event__hidden=False))[:_NOTICES]
     context["own_kept"] = notices.for_player(player)
     return render(request, "pad/next.html", context)

@@ -3,7 +3,6 @@
 from functools import partial
 
 from csp.decorators import csp_replace
-from django.db.models import F, Max
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -13,7 +12,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from core.http import public_url
 from league import access, calendars
 from league.models import Event, League, Season
-from league.standings import forecasts, tables
+from league.standings import forecasts, honours, tables
 from league.views.shortcuts import league_page, page_of
 
 _FEATURED_EVENTS, _LISTED_EVENTS = 2, 5
@@ -55,16 +54,16 @@ def season(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _season_page(request: HttpRequest, season: Season) -> HttpResponse:
+    table = tables.season_table(season)
     context = {
         "tab": "season",
+        "result": honours.of_season(season, table),
         "forecast": forecasts.stored(season),
         "calendar": None if season.closed else _calendar_path(request, season.league),
         "season": season,
-        "page": page_of(tables.season_table(season), request.GET.get("page")),
+        "page": page_of(table, request.GET.get("page")),
         "events": access.events(request).filter(season=season),
-        "seasons": season.league.seasons.alias(last=Max("events__date")).order_by(
-            "closed", F("last").desc(nulls_last=True), "-pk"
-        ),
+        "seasons": honours.newest_first(season.league),
     }
     return league_page(request, season.league, "league/season.html", context)
 

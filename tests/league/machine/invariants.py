@@ -9,7 +9,19 @@ from django.db import transaction
 from games import summaries
 from games.models import Game, Hand, Match
 from league.draw import rounds
-from league.models import Entry, Event, Fixture, KeptHands, League, Rating, Receipt, Round
+from league.models import (
+    Entry,
+    Event,
+    Fixture,
+    KeptHands,
+    League,
+    Notice,
+    PlayerLink,
+    Rating,
+    Receipt,
+    Round,
+    Subscription,
+)
 from league.standings import ratings, tables
 from tests.league.machine import recount
 from tests.league.machine.recount import Books, Row, in_play, is_released, is_void, seats
@@ -17,7 +29,7 @@ from tests.league.machine.registry import FORMATS, invariant
 from tests.league.machine.snapshots import Snapshot, is_history
 
 _IN_AN_EVENT = {Event, Round, Entry, Fixture, Match, Game, Hand}
-_IN_NO_TABLE = {Receipt, KeptHands, Rating}
+_IN_NO_TABLE = {Receipt, KeptHands, Rating, Notice, PlayerLink, Subscription}
 
 
 class Moment(Books):
