@@ -58,7 +58,7 @@ def test_every_write_refuses_an_unknown_field(client, schema, world):  # noqa: F
 
 def test_an_unknown_field_is_named_with_the_known_ones_and_nothing_is_made(api, league):
     response = api.post("/api/v1/players/", {"league": league.pk, "name": "Eve", "gest": True})
-    assert faults(response) == {"gest": "There is no such field. The fields are league, name, guest, active."}
+    assert faults(response) == {"gest": "There is no such field. The fields are league, name, email, guest, active."}
     assert not league.players.exists()
 
 

@@ -239,6 +239,8 @@ API = {
     "tables-join": ("", {"post": (ALL, {"code": "invitation"})}),
     **{f"tables-{name}": ("card_table", {"get": MEMBERS}) for name in ("detail", "changes", "events", "download")},
     **{f"tables-{name}": ("card_table", {"post": ("M", {})}) for name in ("moves", "resign")},
+    "tables-greet": ("card_table", {"post": ("M", {"greeting": "hello"})}),
+    "tables-rematch": ("card_table", {"post": ("M", {}), "delete": ("M", {})}),
     "tables-free": ("card_table", {"post": (MANAGERS, {"seat": 1})}),
     "rungs-list": ("", {"get": BOT_LEAGUE}),
 }
