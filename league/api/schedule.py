@@ -18,9 +18,14 @@ class StepSerializer(serializers.Serializer[Any]):
 class AttendanceSerializer(serializers.Serializer[Any]):
     match = serializers.IntegerField(source="fixture.match_id")
     begun = serializers.BooleanField()
-    seated = serializers.PrimaryKeyRelatedField[Any](many=True, read_only=True, help_text="Who has sat down.")
+    seated = serializers.PrimaryKeyRelatedField[Any](
+        many=True, read_only=True, pk_field=serializers.IntegerField(), help_text="Who has sat down."
+    )
     awaited = serializers.PrimaryKeyRelatedField[Any](
-        many=True, read_only=True, help_text="Who forfeits at the deadline, unless they are heard from."
+        many=True,
+        read_only=True,
+        pk_field=serializers.IntegerField(),
+        help_text="Who forfeits at the deadline, unless they are heard from.",
     )
     deadline = serializers.DateTimeField(allow_null=True)
 
