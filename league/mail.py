@@ -174,11 +174,12 @@ def send_notices(
     if not settings.UPCARD_SENDS_MAIL or not notices:
         return Counter()
     subscriptions = Subscriptions(league, [notice.recipient for notice in notices])
+    organisers = set(league.organisers.all()) if any(notice.user for notice in notices) else set()
     outcomes: Counter[Outcome] = Counter()
     allowance, going = _Allowance(), []
     for notice in notices:
         status, subscription = subscriptions.status(notice.recipient), subscriptions.of(notice.recipient)
-        if status not in (Status.ON, Status.OFF) and (own := _own_account(league, notice)):
+        if status not in (Status.ON, Status.OFF) and (own := _own_account(league, notice, organisers)):
             status, subscription = Status.OFF if own.turned_off else Status.ON, own
         if subscription is None or status is not Status.ON:
             reasons = {Status.NO_ADDRESS: Outcome.NO_ADDRESS, Status.OFF: Outcome.TURNED_OFF}
@@ -198,10 +199,12 @@ def send_notices(
     return outcomes
 
 
-def _own_account(league: League, notice: Notice) -> Subscription | None:
-    """A move that is due needs no invitation at an address that the player gave for their own account."""
+def _own_account(league: League, notice: Notice, organisers: set[User]) -> Subscription | None:
+    """An account's own address needs no invitation for a move that is due, or for an alert to an organiser."""
     user = notice.player.user if notice.player else notice.user
-    if notice.kind != Notice.Kind.MOVE or not user or not user.email:
+    if not user or not user.email:
+        return None
+    if notice.kind != Notice.Kind.MOVE and not (notice.user and user in organisers):
         return None
     return league.subscriptions.get_or_create(address=user.email.lower(), defaults={"invited_by": user})[0]
 

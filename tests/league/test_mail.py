@@ -302,6 +302,12 @@ def test_an_account_is_invited_and_told_like_a_player(sends_mail, league, organi
     assert [message.to for message in delivered()] == [[outsider.email]]
 
 
+def test_of_accounts_only_an_organisers_is_alerted_without_an_invitation(sends_mail, league, organiser, outsider):
+    organiser.email, outsider.email = "organiser@example.org", "student@example.org"
+    notify(league, [organiser, outsider], Kind.REMINDER, "The Cup has been paused")
+    assert [message.to for message in delivered()] == [[organiser.email]]
+
+
 def test_a_message_reaches_every_members_page_and_those_who_want_mail(phone, players, desk):
     members.change_player(players[3], guest=True)
     desk("message", subject="Moved", text="We meet <upstairs>.")
