@@ -2,7 +2,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from django.core.validators import validate_email
 from django.db.models import QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
@@ -124,9 +123,7 @@ class RatingSerializer(BaseModelSerializer):
 
 class PlayerSerializer(BaseModelSerializer):
     league = VisibleRelatedField(access.leagues)
-    email = serializers.CharField(
-        max_length=254, allow_blank=True, required=False, validators=[validate_email], help_text="Only for organisers."
-    )
+    email = serializers.CharField(max_length=254, allow_blank=True, required=False, help_text="Only for organisers.")
     rating = serializers.FloatField(source="rating.value", read_only=True, allow_null=True)
     partners = serializers.ListField(
         source="partner_ids", child=serializers.IntegerField(), read_only=True, help_text="Of a pair. Otherwise empty."
@@ -135,6 +132,10 @@ class PlayerSerializer(BaseModelSerializer):
     class Meta:
         model = Player
         fields = ["id", "league", "name", "email", "guest", "active", "rating", "partners"]
+
+    def validate_email(self, address: str) -> str:
+        """As an EmailField it would have a schema under which an empty string fits twice, and so is not valid."""
+        return address and serializers.EmailField().run_validation(address)
 
     @cached_property
     def organised(self) -> set[int]:

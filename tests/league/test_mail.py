@@ -345,6 +345,14 @@ def test_the_api_sends_links_and_messages(bob, league, desk):
     assert post("message", subject="Moved", text="Upstairs")["unanswered"] == 1
 
 
+@pytest.mark.parametrize(
+    ("address", "status", "stored"), [("b@y.org", 200, "b@y.org"), ("", 200, ""), ("b", 400, ADDRESS)]
+)
+def test_the_api_changes_an_address(bob, desk, address, status, stored):
+    assert desk.client.patch(f"/api/v1/players/{bob.pk}/", {"email": address}, "application/json").status_code == status
+    assert Player.objects.get(pk=bob.pk).email == stored
+
+
 def test_the_api_lists_only_a_members_own_notices(phone, bob, league, players):
     notify(league, players, Kind.MESSAGE, "Hello")
     assert [each["player"] for each in phone.get("/api/v1/notices/").json()["results"]] == [bob.pk]
