@@ -93,4 +93,5 @@ def unpair_round(club):
 def add_match(club):
     event = club.one_of(club.events())
     call = partial(manual_pairings.start_match, event, *club.some_of(club.players(), 2, 2))
-    return Write(call, idempotent=True)
+    # A make-up match seats a player who has not played in their opponent's section.
+    return Write(call, amends=[event] if event.sections > 1 else [], idempotent=True)
