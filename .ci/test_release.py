@@ -28,6 +28,7 @@ MOVED = {"bots.share": "jobs.share"}
 DROPPED = {
     ("bots.block", "turn"),  # A job's place in the queue.
     ("bots.contest", "time_zone"),  # It becomes its league's.
+    ("bots.student", "reference"),  # It becomes the number and the address.
     ("bots.validation", "turn"),
     ("bots.version", "passed_over"),  # It becomes a line of the version's log.
     ("league.event", "finished"),  # It becomes the state, and the API's answers show that it is kept.

@@ -1,15 +1,18 @@
 """Who may see which bots and matches. Pages and the API both ask here.
 
 A bot is seen by whoever can see a league that it is in. Its source, its logs and the reasons for its faults
-are for its owner and for administrators.
+are for its authors: its owner, the owner's teammates in a contest that it is in, and administrators.
+
+A contest's staff are its organisers and their assistants. They see its roster and grades, give extensions, and read
+the source that students hand in. Everything else that changes a contest is for its organisers.
 """
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
 from accounts.models import User
-from bots.models import Bot, Duel, Entrant, Version
+from bots.models import Bot, Duel, Entrant, Pick, Student, Version
 from bots.models.duels import DuelQuerySet
 from league import access
 from league.models import League
@@ -36,7 +39,8 @@ def duels(request: HttpRequest) -> DuelQuerySet:
         return Duel.objects.for_display()
     seen = Q(event__in=access.events(request))
     if request.user.is_authenticated:
-        seen |= Q(event=None) & (Q(home__bot__owner=request.user) | Q(away__bot__owner=request.user))
+        own = authored_bots(request.user)
+        seen |= Q(event=None) & (Q(home__bot__in=own) | Q(away__bot__in=own))
     return Duel.objects.filter(seen).for_display()
 
 
@@ -45,8 +49,43 @@ def leagues_to_enter(request: HttpRequest) -> QuerySet[League]:
 
 
 def studied_in(user: User, **details: object) -> QuerySet[League]:
-    """A student is a member of their contest before they have a bot in it."""
-    return League.objects.filter(students__user=user)
+    """Students and assistants are members of their contest without having a bot in it."""
+    return League.objects.filter(
+        Q(pk__in=user.studies.values("league")) | Q(pk__in=user.assisted_contests.values("league"))
+    )
+
+
+def staffed_leagues(request: HttpRequest) -> QuerySet[League]:
+    """The contests in which the visitor is an organiser or an assistant."""
+    if not request.user.is_authenticated:
+        return League.objects.none()
+    assisted = request.user.assisted_contests.values("league")
+    staffed = Q(pk__in=access.organised_leagues(request).values("pk")) | Q(pk__in=assisted)
+    return League.objects.filter(staffed, kind=League.Kind.BOTS)
+
+
+def is_staff(request: HttpRequest, league: League) -> bool:
+    return staffed_leagues(request).filter(pk=league.pk).exists()
+
+
+def require_staff(request: HttpRequest, league: League) -> None:
+    if not is_staff(request, league):
+        raise PermissionDenied(f"Only an organiser or an assistant of {league} can do that.")
+
+
+def students(request: HttpRequest) -> QuerySet[Student]:
+    """The rosters that the visitor may read."""
+    return Student.objects.enrolled().filter(league__in=staffed_leagues(request))
+
+
+def authored_bots(user: User) -> QuerySet[Bot]:
+    """An account's own bots, and those that its teammates have entered in the team's contest."""
+    shared = Entrant.objects.filter(
+        player__active=True,
+        bot__owner__studies__in=Student.objects.with_teammates_of(user),
+        bot__owner__studies__league=F("player__league"),
+    )
+    return Bot.objects.filter(Q(owner=user) | Q(pk__in=shared.values("bot")))
 
 
 def owns(request: HttpRequest, bot: Bot) -> bool:
@@ -58,9 +97,31 @@ def require_owner(request: HttpRequest, bot: Bot) -> None:
         raise PermissionDenied(f"That is for the author of {bot} alone.")
 
 
+def is_author(request: HttpRequest, bot: Bot) -> bool:
+    if owns(request, bot):
+        return True
+    return request.user.is_authenticated and not bot.house and authored_bots(request.user).filter(pk=bot.pk).exists()
+
+
+def require_author(request: HttpRequest, bot: Bot) -> None:
+    if not is_author(request, bot):
+        raise PermissionDenied(f"That is for the author of {bot} alone.")
+
+
+def may_read_source(request: HttpRequest, version: Version) -> bool:
+    """Staff read a bot that a student has in their contest, and any version that was graded there."""
+    if is_author(request, version.bot):
+        return True
+    staffed = staffed_leagues(request)
+    entered = version.bot.entrants.filter(player__active=True).values("player__league")
+    handed_in = students(request).filter(hands_in=True, user__bots=version.bot, league__in=entered)
+    graded = Pick.objects.handed_in().filter(version=version, player__league__in=staffed)
+    return handed_in.exists() or graded.exists()
+
+
 def own_seats(request: HttpRequest, duel: Duel) -> list[int]:
     """The seats whose logs and reasons this visitor may read."""
-    return [seat for seat, version in enumerate(duel.versions) if owns(request, version.bot)]
+    return [seat for seat, version in enumerate(duel.versions) if is_author(request, version.bot)]
 
 
 def require_replays(duel: Duel) -> None:

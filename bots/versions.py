@@ -14,7 +14,7 @@ from django.db.models import Sum
 from accounts.models import User
 from bots.competitions import duels, entries, quotas
 from bots.courses import roster
-from bots.models import Bot, BotFile, Duel, Fault, Log, Pick, Validation, Version
+from bots.models import Bot, BotFile, Contest, Duel, Fault, Log, Pick, Validation, Version
 from core.ratelimit import RateLimit
 from core.text import folded, tidy
 from games import actions
@@ -70,7 +70,7 @@ def submit_bot(
             league.lock()
             entries.check_runtime(league, package.runtime)
         user.lock()
-        version = _add_version(user, _own_bot(user, name), upload, package, league)
+        version = _add_version(user, _team_bot(user, name, league) or _own_bot(user, name), upload, package, league)
         if league:
             entries.enter(version.bot, league)
         wake_workers()
@@ -91,6 +91,17 @@ def offered_packages() -> dict[str, str]:
     return {name: version for name, version in first.items() if all(name in other for other in others)}
 
 
+def _team_bot(user: User, name: str, league: League | None) -> Bot | None:
+    """The team's bot of that name. Where a team may have only one, the name does not matter."""
+    if league is None or not user.studies.filter(league=league).exclude(team="").exists():
+        return None
+    shared = list(entries.team_bots(league, user))
+    if len(shared) == Contest.of(league).bots_per_author == 1:
+        return shared[0]
+    named = [bot for bot in shared if folded(bot.name) == folded(tidy(name))]
+    return min(named, key=lambda bot: bot.owner_id != user.pk, default=None)
+
+
 def _own_bot(user: User, typed: str) -> Bot:
     name = tidy(typed)
     if not 0 < len(name) <= 40 or re.match(r"house\s*:", folded(name)):
@@ -105,6 +116,7 @@ def _own_bot(user: User, typed: str) -> Bot:
 
 def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league: League | None) -> Version:
     digest = hashlib.sha256(package.data).hexdigest()
+    Bot.objects.select_for_update().get(pk=bot.pk)  # Teammates may upload at the same moment.
     last = bot.versions.first()
     same = bot.versions.filter(pk=last.pk, file__sha256=digest) if last else bot.versions.none()
     # One that failed under another league's rules or limits deserves another trial.
@@ -128,6 +140,7 @@ def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league:
         runtime=package.runtime,
         entry=package.entry,
         plays=package.plays,
+        uploaded_by=None if bot.owner_id == user.pk else user,
     )
     quotas.check_trials(user)
     Validation.objects.create(version=version, league=league, account=user)

@@ -128,7 +128,7 @@ class DuelViewSet(BaseViewSet):
     def create(self, request: Request) -> Response:
         """Ask for an unrated challenge or a version test. With no key, the same one is the answer while it plays."""
         user, given = account(request), validated_data(ChallengeSerializer, request)
-        access.require_owner(request, given["version"].bot)
+        access.require_author(request, given["version"].bot)
         mine, reuse = given["version"], not idempotency.has_key(request)
         if "opponent" in given:
             duel = duels.challenge(user, mine, given["opponent"], given["rules"], given["games"], reuse=reuse)

@@ -4,7 +4,7 @@ from typing import Any
 
 import django_filters
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -61,16 +61,16 @@ class TriedVersionSerializer(VersionSerializer):
         fields = [*VersionSerializer.Meta.fields, "validation", "obstacles", "plays"]
 
     def get_plays(self, version: Version) -> str:
-        return (version.plays or version.entry) if access.owns(self.context["request"], version.bot) else ""
+        return (version.plays or version.entry) if access.is_author(self.context["request"], version.bot) else ""
 
     def get_obstacles(self, version: Version) -> list[str]:
-        if not access.owns(request := self.context["request"], version.bot):
+        if not access.is_author(request := self.context["request"], version.bot):
             return []
         return list(obstacles(version, access.entrants(request, version.bot), league_access.events(request)))
 
     @extend_schema_field(ValidationSerializer(allow_null=True))
     def get_validation(self, version: Version) -> Any:
-        readable = access.owns(self.context["request"], version.bot) and hasattr(version, "validation")
+        readable = access.is_author(self.context["request"], version.bot) and hasattr(version, "validation")
         return ValidationSerializer(version.validation).data if readable else None
 
 
@@ -127,7 +127,8 @@ class VersionViewSet(BaseViewSet):
         if "league" in given and league is None:
             raise serializers.ValidationError({"league": ["There is no league of bots with that slug."]})
         framework = versions.read_upload(given["framework"]) if "framework" in given else None
-        before = Version.objects.filter(bot__owner=user).count()
+        own = Version.objects.filter(Q(bot__owner=user) | Q(uploaded_by=user))
+        before = own.count()
         try:
             version = versions.submit_bot(
                 user,
@@ -140,4 +141,4 @@ class VersionViewSet(BaseViewSet):
         except PackageError as error:
             code = {EntryNeeded: "entry_needed", FrameworkNeeded: "framework_needed"}.get(type(error), "bad_package")
             raise ValidationError(str(error), code=code) from None
-        return self.respond_with(version, new=Version.objects.filter(bot__owner=user).count() > before)
+        return self.respond_with(version, new=own.count() > before)

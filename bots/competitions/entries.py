@@ -1,5 +1,6 @@
 """Enter a bot in a league and its events, and choose which of its versions plays there."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -8,7 +9,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
@@ -90,23 +91,34 @@ def _admit(author: User, league: League) -> None:
     organises = author.is_superuser or league.organisers.filter(pk=author.pk).exists()
     if not (student or organises or contest.admission == Contest.Admission.OPEN):
         raise ValidationError(f"{league} is by invitation. Enter your code on its page first.", code="needs_code")
-    deadline = contest.deadline_with(student.extension if student else None)
+    deadline = deadline_for(league, author)
     if deadline and deadline < timezone.now():
         raise ValidationError(f"The deadline of {league} was {contest.local(deadline)}.", code="too_late")
-    own = Entrant.objects.filter(player__league=league, player__active=True, bot__owner=author)
+    own = team_bots(league, author)
     if own.count() >= contest.bots_per_author and not organises:
-        names = ", ".join(entrant.bot.name for entrant in own)
+        names = ", ".join(bot.name for bot in own)
+        each = "team" if student and student.team else "author"
         raise ValidationError(
-            f"{league} takes {contest.bots_per_author} from each author, and you have entered {names}. "
+            f"{league} takes {contest.bots_per_author} from each {each}, and you have entered {names}. "
             "Upload this under that name, as a new version."
         )
     if not (student or organises):
         enrolment.enrol(league, author)
 
 
+def team_bots(league: League, author: User) -> QuerySet[Bot]:
+    """The bots that an author has in a league, with those of their teammates."""
+    team = Student.objects.with_teammates_of(author).filter(league=league)
+    entered = Entrant.objects.filter(player__league=league, player__active=True)
+    return Bot.objects.filter(Q(owner=author) | Q(owner__in=team.values("user")), pk__in=entered.values("bot"))
+
+
 def deadline_for(league: League, author: User | None) -> datetime | None:
-    extension = Student.objects.filter(league=league, user=author).values_list("extension", flat=True).first()
-    return Contest.of(league).deadline_with(extension) if author else None
+    """An extension for one member of a team holds for them all."""
+    if author is None:
+        return None
+    team = Student.objects.with_teammates_of(author).filter(league=league)
+    return Contest.of(league).deadline_with(team.aggregate(latest=Max("extension"))["latest"])
 
 
 class Lineup:
@@ -114,7 +126,11 @@ class Lineup:
 
     def __init__(self, league: League) -> None:
         contest = Contest.of(league)
-        extensions: dict[int | None, datetime | None] = dict(league.students.values_list("user", "extension"))
+        self._teams = Student.objects.filter(league=league).teams()
+        extensions: dict[int | None, datetime | None] = {
+            author: max((student.extension for student in team if student.extension), default=None)
+            for author, team in self._teams.items()
+        }
         entrants = Entrant.objects.filter(player__league=league, player__active=True, bot__retired=False)
         players = dict(entrants.values_list("bot", "player"))
         versions = Version.objects.filter(bot__in=entrants.values("bot")).exclude(status=Version.Status.FAILED)
@@ -134,6 +150,14 @@ class Lineup:
                 self.awaited.discard(player)
             elif player not in self.versions or (deadline and deadline < timezone.now()):
                 self.awaited.add(player)
+
+    def by_student(self) -> defaultdict[int, list[Version]]:
+        """The versions that count for each student, by the student's id: their own and their teammates'."""
+        counting = defaultdict(list)
+        for version in self.versions.values():
+            for student in self._teams.get(version.bot.owner_id or 0, []):
+                counting[student.pk].append(version)
+        return counting
 
 
 def join_events(bot: Bot) -> None:

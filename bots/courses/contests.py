@@ -36,6 +36,18 @@ def change(league: League, *, time_zone: str = "", **changes: Any) -> Contest:
     return contest
 
 
+@transaction.atomic
+def appoint_assistant(league: League, user: User) -> None:
+    league.lock()
+    if league.students.filter(user=user).exists():
+        raise ValidationError(f"{user} is a student here, and an assistant sees everyone's work.")
+    change(league).assistants.add(user)
+
+
+def dismiss_assistant(league: League, user: User) -> None:
+    user.assisted_contests.remove(*Contest.objects.filter(league=league))
+
+
 def renew_code(league: League) -> None:
     """Replace the code that the class shares. Those who have joined by the old one stay."""
     Contest.objects.filter(league=league).update(code=invitations.new_code())

@@ -7,6 +7,7 @@ import io
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from math import inf
 from typing import IO
 
 from django.db.models import Q, Sum
@@ -37,22 +38,28 @@ class Grades:
             table = list(tables.event_table(event))
             self._ranks = {row.player.pk: row.rank for row in table}
             self._sections = {row.player.pk: f"Ranked in {row.part}." for row in table if row.part}
-        graded = Q(removed=False) | Q(pk__in=event.picks.values("student"))
+        graded = Q(removed=False) | Q(pk__in=event.picks.values("student")) | Q(pk__in=event.picks.values("teammates"))
         graded |= Q(pk__in=Student.objects.filter(graded_in=event))
         students = event.league.students.filter(graded).select_related("user")
         self.students = list(students.exclude(missed=event) if event.finished else students)
         self._picks: defaultdict[int | None, list[Pick]] = defaultdict(list)
-        for pick in sorted(self._all_picks(), key=lambda pick: self._ranks.get(pick.player_id) or float("inf")):
-            self._picks[pick.student_id].append(pick)
+        for student, pick in sorted(self._credits(), key=lambda each: self._ranks.get(each[1].player_id) or inf):
+            self._picks[student].append(pick)
 
-    def _all_picks(self) -> list[Pick]:
-        """Until the event finishes, a bot that has not played is shown with the version that would."""
-        picks = {pick.player_id: pick for pick in self.event.picks.select_related("version__bot__owner").order_by("pk")}
-        students = {student.user_id: student for student in self.students if student.user_id}
-        for player, version in {} if self.event.finished else Lineup(self.event.league).versions.items():
-            student = students.get(version.bot.owner_id or 0)
-            picks.setdefault(player, Pick(player_id=player, version=version, student=student, name=version.bot.name))
-        return list(picks.values())
+    def _credits(self) -> Iterator[tuple[int | None, Pick]]:
+        """Each student's id with each of their bots. Until the event ends, some may have yet to play."""
+        picks = self.event.picks.select_related("version__bot__owner", "student").prefetch_related("teammates")
+        for pick in (stored := list(picks.order_by("pk"))):
+            yield pick.student_id, pick
+            yield from ((student.pk, pick) for student in pick.teammates.all())
+        if self.event.finished:
+            return
+        picked, teams = {pick.player_id for pick in stored}, Student.objects.filter(league=self.event.league).teams()
+        for player, version in Lineup(self.event.league).versions.items():
+            team = [] if player in picked else teams.get(version.bot.owner_id or 0, [])
+            author = next((student for student in team if student.user_id == version.bot.owner_id), None)
+            pick = Pick(player_id=player, version=version, student=author, name=version.bot.name)
+            yield from ((student.pk, pick) for student in team)
 
     def title(self, what: str) -> str:
         return f"{self.event} {'provisional ' * self.provisional}{what}"
@@ -61,12 +68,12 @@ class Grades:
     def headings(self) -> list[str]:
         rates = [f"{part} v {bot}" for bot in self.yardsticks for part in ("Win rate", "95% low", "95% high")]
         handed_in = ["Bot", "Version", "SHA-256", "Uploaded"]
-        return ["Student", "Reference", "Account", *handed_in, "Rank", *rates, "Faults", "Note", "Status"]
+        return ["Student", "Number", "Email", "Team", "Account", *handed_in, "Rank", *rates, "Faults", "Note", "Status"]
 
     def rows(self) -> Iterator[list[Cell]]:
         play = _Play(self.event)
         for student in self.students:
-            row: list[Cell] = [student.name, student.reference, self._account(student)]
+            row: list[Cell] = [student.name, student.number, student.email, student.team, self._account(student)]
             for pick in self._picks[student.pk][:1]:
                 version = pick.version
                 uploaded = version.uploaded_at.isoformat(timespec="seconds")
@@ -80,6 +87,8 @@ class Grades:
     def _account(self, student: Student) -> str:
         """The one that handed the bot in, whoever has held the student's place since."""
         for pick in self._picks[student.pk][:1] if self.event.finished else ():
+            if pick.student_id != student.pk:
+                break
             return pick.version.bot.owner.username if pick.version.bot.owner else "(deleted)"
         return student.user.username if student.user else "(deleted)" if student.account_deleted else ""
 
@@ -109,7 +118,7 @@ class Grades:
     def _why_left_out(self, student: Student) -> str:
         if not (picks := self._picks[student.pk]):
             return "no valid bot"
-        if not student.hands_in:
+        if not any(pick.student and pick.student.hands_in for pick in picks):
             return "did not join by a code"
         return "" if any(pick.version.file_id for pick in picks) else "retired the bot, and its files are gone"
 

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts import invitations
 from accounts.models import User
-from bots.competitions import enrolment
+from bots.competitions import enrolment, picks
 from bots.models import Contest, Student
 from league import members
 from league.models import Event, League
@@ -15,9 +15,10 @@ from league.validators import save_checked
 
 
 @transaction.atomic
-def correct(student: Student, name: str, reference: str) -> None:
-    student.league.lock()
-    enrolment.set_name(student, name, reference)
+def correct(student: Student, details: enrolment.Details) -> None:
+    _lock(student)
+    enrolment.set_details(student, details)
+    picks.follow_roster(student.league)
 
 
 @transaction.atomic
@@ -60,7 +61,7 @@ def _lock(student: Student) -> None:
 def _take_off_roster(student: Student) -> None:
     finished = Event.objects.finished().filter(season__league=student.league)
     student.graded_in.set(finished.exclude(pk__in=student.missed.all()))
-    if student.picks.exists() or student.graded_in.exists():
+    if student.picks.exists() or student.team_picks.exists() or student.graded_in.exists():
         Student.objects.filter(pk=student.pk).update(removed=True, user=None, extension=None)
     else:
         student.delete()

@@ -116,6 +116,14 @@ class Version(models.Model):
     prelude = models.ForeignKey(
         Prelude, models.PROTECT, null=True, blank=True, related_name="versions", help_text="Empty for a new upload."
     )
+    uploaded_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The teammate who uploaded it. Empty if the bot's owner did.",
+    )
     uploaded_at = models.DateTimeField(default=timezone.now)
     status = fields.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     seconds_a_game = models.FloatField(null=True, blank=True, help_text="Its CPU time, as validation found.")

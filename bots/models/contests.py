@@ -1,3 +1,4 @@
+from collections import defaultdict
 from datetime import datetime
 from typing import Self
 
@@ -5,9 +6,11 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from accounts.invitations import new_code
+from accounts.models import User
 from core import fields
 from league.models import Event, League
 from upcard_kit.arena.limits import Limits
@@ -42,6 +45,12 @@ class Contest(models.Model):
         default=100,
         validators=_between(2, 1000),
         help_text="A match is played and stored in blocks. A bot's process lives for half a block.",
+    )
+    assistants = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        blank=True,
+        related_name="assisted_contests",
+        help_text="They see the students' work and grades, and give extensions.",
     )
 
     def __str__(self) -> str:
@@ -92,15 +101,27 @@ class StudentQuerySet(models.QuerySet["Student"]):
         """Those whose code still admits someone."""
         return self.enrolled().filter(user=None, account_deleted=False)
 
+    def with_teammates_of(self, user: User) -> Self:
+        """An account's own places, and those of everyone who is in a team with it."""
+        own = Student.objects.filter(user=user, league=OuterRef("league"), team=OuterRef("team")).exclude(team="")
+        return self.enrolled().filter(Q(user=user) | Exists(own), league__in=user.studies.values("league"))
+
+    def teams(self) -> dict[int, list["Student"]]:
+        """Map each account to its team, or to its own place if it works alone. Call it on one league's students."""
+        teams: defaultdict[str | int, list[Student]] = defaultdict(list)
+        for student in self.enrolled():
+            teams[student.team or student.pk].append(student)
+        return {student.user_id: team for team in teams.values() for student in team if student.user_id}
+
 
 class Student(models.Model):
     """An author in one league: on its roster, or there by its code, or by having entered a bot."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="students")
     name = fields.CharField(max_length=MAX_NAME)
-    reference = fields.CharField(
-        max_length=120, blank=True, help_text="The teacher's own handle on them: an address or a number."
-    )
+    number = fields.CharField("student number", max_length=120, blank=True)
+    email = fields.EmailField("email address", blank=True)
+    team = fields.CharField(max_length=MAX_NAME, blank=True, help_text="A team shares its bots and its grades.")
     code = fields.CharField(max_length=10, unique=True, default=new_code, help_text="Claims this place.")
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -135,7 +156,17 @@ class Student(models.Model):
     @property
     def self_made(self) -> bool:
         """Whether joining made this row, which then holds nothing that a teacher typed."""
-        return self.user is not None and (self.name, self.reference) == (self.user.username[:MAX_NAME], "")
+        typed = self.number or self.email or self.team
+        return self.user is not None and self.name == self.user.username[:MAX_NAME] and not typed
+
+    @property
+    def label(self) -> str:
+        """The name, with what tells it from a namesake's."""
+        return " · ".join(filter(None, [self.name, self.number or self.email]))
+
+    def with_teammates(self) -> StudentQuerySet:
+        team = Q(team=self.team) if self.team else Q(pk=self.pk)
+        return Student.objects.enrolled().filter(team, league=self.league_id)
 
 
 class Sponsor(models.Model):

@@ -65,6 +65,12 @@ class Pick(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="picks")
     version = models.ForeignKey(Version, models.CASCADE, related_name="picks")
     student = models.ForeignKey(Student, models.SET_NULL, null=True, blank=True, related_name="picks")
+    teammates = models.ManyToManyField(
+        Student,
+        blank=True,
+        related_name="team_picks",
+        help_text="The rest of that student's team, who share it.",
+    )
     name = fields.CharField(max_length=40, help_text="The bot's, which loses its own with its author's account.")
 
     objects = PickQuerySet.as_manager()

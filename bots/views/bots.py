@@ -3,6 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -26,7 +27,8 @@ from upcard_kit.house import HOUSE_BOTS
 
 
 def mine(request: HttpRequest) -> HttpResponse:
-    own = request.user.bots.filter(retired=False).prefetch_related("versions") if request.user.is_authenticated else []
+    authored = access.authored_bots(request.user) if request.user.is_authenticated else Bot.objects.none()
+    own = authored.filter(retired=False).prefetch_related("versions")
     house = [(bot, HOUSE_BOTS[bot.name].description) for bot in entries.house_bots()]
     context = {
         "own": own,
@@ -66,7 +68,7 @@ def _version(request: HttpRequest, pk: int, number: int) -> Version:
 
 def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     shown = _version(request, pk, number)
-    owns = access.owns(request, shown.bot) and not shown.bot.house
+    owns = access.is_author(request, shown.bot) and not shown.bot.house
     entrants = access.entrants(request, shown.bot)
     context = {
         "version": shown,
@@ -85,7 +87,8 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 @login_required
 def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
     shown = _version(request, pk, number)
-    access.require_owner(request, shown.bot)
+    if not access.may_read_source(request, shown):
+        raise PermissionDenied(f"That is for the author of {shown.bot} alone.")
     if shown.file_id is None:
         raise Http404
     return attachment(
@@ -97,7 +100,7 @@ def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
 @require_POST
 def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     shown = _version(request, pk, number)
-    access.require_owner(request, shown.bot)
+    access.require_author(request, shown.bot)
     if not (form := BoundsForm(request.POST)).is_valid():
         return form_page(request, f"Test {shown}", form, "Test it", back=shown)
     with errors_as_messages(request):

@@ -1,7 +1,6 @@
 """A teacher's pages: the contest, the plan of an event, its controls and its grades."""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
@@ -103,15 +102,13 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, "The old link no longer works. Those who joined by it stay.")
     if action and not (adding.errors or extension.errors):
         return redirect(shown)
-    counting = defaultdict(list)
-    entries = list(Lineup(league).versions.values())
+    lineup = Lineup(league)
+    entries, counting = list(lineup.versions.values()), lineup.by_student()
     prefetch_related_objects(entries, "bot__owner")
     if (alike := integrity.among(league, entries)).waiting:
         wake_workers()
-    for version in entries:
-        counting[version.bot.owner_id].append(version)
     students = [
-        (student, counting[student.user_id] if student.user_id else [])
+        (student, counting[student.pk])
         for student in Student.objects.enrolled().filter(league=league).select_related("user")
     ]
     context = {"tab": "manage", "contest": shown, "roster": adding, "extension": extension, "students": students}

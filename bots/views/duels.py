@@ -29,7 +29,8 @@ MOST_HANDS_AT_ONCE = 2_000
 def challenge(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     entries.house_bots()
-    own = Version.objects.filter(bot__owner=user, bot__retired=False, status=Version.Status.READY).select_related("bot")
+    authored = access.authored_bots(user).filter(retired=False)
+    own = Version.objects.filter(bot__in=authored, status=Version.Status.READY).select_related("bot")
     opponents = access.bots(request).filter(retired=False, versions__status=Version.Status.READY).distinct()
     form = ChallengeForm(
         request.POST or None, own=own, opponents=opponents.order_by("-house", "name__plain"), initial=request.GET.dict()

@@ -118,19 +118,18 @@ class RosterForm(forms.Form):
     def __init__(self, *args: Any, league: League) -> None:
         super().__init__(*args)
         enrolled = Student.objects.enrolled().filter(league=league)
-        cast(NamesField, self.fields["students"]).knows(enrolled.values_list("name", "reference"))
+        cast(NamesField, self.fields["students"]).knows(enrolled.values_list("name", "number"))
 
 
 class StudentForm(forms.ModelForm[Student]):
     class Meta:
         model = Student
-        fields = ["name", "reference"]
-        help_texts = {"reference": "An address or a number, if you like. It goes into the grades."}
+        fields = ["name", "number", "email", "team"]
 
 
 class StudentField(forms.ModelChoiceField[Student]):
     def label_from_instance(self, student: Student) -> str:
-        return " · ".join(filter(None, [student.name, student.reference]))
+        return student.label
 
 
 class ExtensionForm(forms.Form):

@@ -3,10 +3,12 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
+from bots.competitions.enrolment import Details
 from bots.courses import roster
 from bots.models import Contest, Student
 from bots.views.forms import JoinForm, StudentForm
@@ -43,7 +45,7 @@ def student(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Student.objects.enrolled().filter(league__in=access.leagues(request)), pk=pk)
     access.require_organiser(request, shown.league)
     contest, action = Contest.of(shown.league), request.POST.get("action")
-    form = StudentForm(request.POST or None, initial={"name": shown.name, "reference": shown.reference})
+    form = StudentForm(request.POST or None, initial=model_to_dict(shown))
     with errors_on_form(form):
         if action == "reissue":
             roster.reissue(shown)
@@ -54,7 +56,7 @@ def student(request: HttpRequest, pk: int) -> HttpResponse:
             messages.success(request, f"{shown} is off the roster.")
             return redirect(contest)
         if form.is_valid():
-            roster.correct(shown, **form.cleaned_data)
+            roster.correct(shown, Details(**form.cleaned_data))
             return redirect(contest)
     context = {"title": shown.name, "student": shown, "form": form, "button": "Save", "back": contest}
     return render(request, "bots/student.html", context)

@@ -35,7 +35,7 @@ def person(request: HttpRequest, pk: int | None = None) -> HttpResponse:
 @never_cache
 def losses(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     version = get_object_or_404(bot_access.versions(request), bot=pk, number=number)
-    bot_access.require_owner(request, version.bot)
+    bot_access.require_author(request, version.bot)
     lost = records.Losses(request, version)
     record = lost.asked()
     if request.method == "POST":

@@ -40,6 +40,12 @@ def students(league, *names):
     return users
 
 
+def team(league, name, *members):
+    """Accounts that have joined one team by their own codes, and have no bot yet."""
+    places = enrolment.add_students(league, [enrolment.Details(member, team=name) for member in members])
+    return [roster.join(User.objects.create(username=f"{place.name.lower()}1"), place.code).user for place in places]
+
+
 def grades(event):
     event.refresh_from_db()
     sheet = Grades(event)

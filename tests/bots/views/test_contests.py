@@ -67,10 +67,10 @@ def test_a_teacher_corrects_a_row_reissues_its_code_and_removes_it(contest, clie
     place = ann.studies.get()
     page, old = f"/students/{place.pk}/", place.code
     assert "required" in client.post(page, {"name": " "}).text
-    client.post(page, {"name": "Anne", "reference": "a@example.org"})
+    client.post(page, {"name": "Anne", "email": "a@example.org"})
     client.post(page, {"name": "Anne", "action": "reissue"})
     place.refresh_from_db()
-    assert (place.name, place.reference, place.user, roster.is_code(old)) == ("Anne", "a@example.org", None, False)
+    assert (place.name, place.email, place.user, roster.is_code(old)) == ("Anne", "a@example.org", None, False)
     roster.join(ann, place.code)
     client.post(page, {"name": "Anne", "action": "remove"})
     assert (places(contest), Lineup(contest).versions, client.get(page).status_code) == ({}, {}, 404)
