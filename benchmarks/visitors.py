@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import NamedTuple
@@ -109,6 +110,16 @@ class ByPage(Visitor):
         self.headers["Upcard-Part"] = "room"
 
     async def watch(self) -> None:
+        await asyncio.gather(self._follow(), self._check_in())
+
+    async def _check_in(self) -> None:
+        """A player's page does so when it has sent no move for a while. A spectator's does not."""
+        while seconds := json.loads(await self.ask(f"{self.address}presence/"))["again"]:
+            self.asked = time.monotonic()
+            while (left := self.asked + seconds - time.monotonic()) > 0:
+                await asyncio.sleep(left)
+
+    async def _follow(self) -> None:
         """A showdown is dismissed at once, and the move that ended the hand has not arrived until it has been."""
         while True:
             async with aclosing(self.events(f"{self.address}events/?seen={self.sight.hands_ended}")) as events:
@@ -121,6 +132,7 @@ class ByPage(Visitor):
     async def send(self, move: Move) -> None:
         form = {"csrfmiddlewaretoken": self.cookies["csrftoken"], "seen": self.sight.hands_ended, **move}
         body = urlencode({"moment": self.sight.moment, **form})
+        self.asked = time.monotonic()
         self.answer = asyncio.create_task(self.ask(self.address, body, "application/x-www-form-urlencoded"))
         self._read(await self.answer)
 

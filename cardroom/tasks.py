@@ -1,16 +1,15 @@
-"""Periodic tasks: end tables whose time has run out, tell players whose move it is, and delete old tables."""
+"""Periodic timers: end tables that cannot go on, tell players whose move it is, and delete old tables."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from celery import shared_task
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import transaction
 from django.db.models import F, Max, Q
 from django.utils import timezone
 
 from cardroom import notices, play, presence
-from cardroom.models import DAY, BotSeat, Seat, Table, TableQuerySet
+from cardroom.models import DAY, PRESENT_FOR, BotSeat, Seat, Table, TableQuerySet
 
 AT_ONCE = 200
 CALLED_OFF_AFTER = timedelta(days=1)
@@ -19,18 +18,12 @@ BETWEEN_MAILS = timedelta(minutes=30)
 KEPT_WAITING, KEPT_FOR_GUESTS, KEPT_FOR_ACCOUNTS = timedelta(days=7), timedelta(days=2), timedelta(days=90)
 
 
-@shared_task
-def sweep() -> None:
+def sweep() -> datetime | None:
     """Run the clocks that need no player to be there, and end the tables that cannot go on."""
     now, playing = timezone.now(), Table.objects.playing()
     slow, live = playing.filter(move_seconds__gte=DAY), playing.filter(move_seconds__lt=DAY)
     for table in _some(slow.filter(due_at__lte=now)):
         _settle(table, heard_at=now)
-    # A bot never leaves, so its table is heard from whenever the site hears from a player anywhere.
-    against_bots = live.filter(version__isnull=False, turn=0)
-    if against_bots.exists() and (heard_at := _last_player_heard()):
-        for table in _some(against_bots.filter(heard_at__lt=heard_at - presence.BETWEEN_WRITES)):
-            _settle(table, heard_at=heard_at)
     for table in _some(playing.filter(Q(due_at__lte=F("heard_at")) | Q(match__over=True))):
         _settle(table)
     for table in _some(live.filter(match=None, heard_at__lt=now - CALLED_OFF_AFTER)):
@@ -39,6 +32,7 @@ def sweep() -> None:
     for stuck in BotSeat.objects.stuck().select_related("table"):
         with suppress(play.Stale):
             play.end(stuck.table, Table.Ending.CALLED_OFF)
+    return now + presence.BETWEEN_WRITES if _hear_bots(live.filter(version__isnull=False, turn=0)) else None
 
 
 def _some(tables: TableQuerySet) -> TableQuerySet:
@@ -50,12 +44,18 @@ def _settle(table: Table, heard_at: datetime | None = None) -> None:
         play.settled(presence.record(table, heard_at) if heard_at else table)
 
 
-def _last_player_heard() -> datetime | None:
+def _hear_bots(tables: TableQuerySet) -> bool:
+    """A bot never leaves, so it is heard whenever a player at any table is. Say whether that is happening now."""
+    if not tables.exists():
+        return False
     latest = Table.objects.playing().aggregate(Max("seen_at_0"), Max("seen_at_1"))
-    return max(filter(None, latest.values()), default=None)
+    if (heard_at := max(filter(None, latest.values()), default=None)) is None:
+        return False
+    for table in _some(tables.filter(heard_at__lt=heard_at - presence.BETWEEN_WRITES)):
+        _settle(table, heard_at)
+    return timezone.now() - heard_at < PRESENT_FOR
 
 
-@shared_task
 def tell_whose_move() -> None:
     """One notice for a turn on a slow clock, and fewer to two people who are both at the table."""
     now = timezone.now()
@@ -70,7 +70,6 @@ def tell_whose_move() -> None:
                 notices.move_is_due(seat, seat.table.due_at)
 
 
-@shared_task
 def prune() -> None:
     """Delete casual tables that nobody joined, or that ended a while ago. `sweep` ends one left in play."""
     now = timezone.now()

@@ -1,4 +1,4 @@
-"""A PostgreSQL and a Redis of our own, on loopback."""
+"""A PostgreSQL, a Redis and a Caddy of our own, on loopback."""
 
 import os
 import pwd
@@ -44,15 +44,10 @@ class Postgres:
             self._run("pg_ctl", "stop", "--wait", "--mode", mode, check=False)
 
 
-class Redis:
-    def __init__(self):
-        self.port, self.process = free_port(), None
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+class Server:
+    """A process that listens on a port."""
 
-    def start(self):
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        wait_until(self.answers)
+    port = process = None
 
     def answers(self):
         with socket.socket() as probe:
@@ -62,3 +57,30 @@ class Redis:
         if self.process:
             self.process.kill()
             self.process.wait()
+
+
+class Redis(Server):
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_until(self.answers)
+
+
+class Caddy(Server):
+    """A proxy in front of a site, as deploy/install sets one up, but with no TLS."""
+
+    def __init__(self, folder, site_port):
+        self.folder, self.port = folder, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        folder.mkdir()
+        site = f"{self.url} {{\nbind 127.0.0.1\nreverse_proxy 127.0.0.1:{site_port}\n}}\n"
+        (folder / "Caddyfile").write_text("{\nadmin off\nauto_https off\n}\n" + site)
+
+    def start(self):
+        options = {"cwd": self.folder, "env": {"HOME": self.folder}, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen([shutil.which("caddy"), "run"], **options)
+        wait_until(self.answers)

@@ -1,20 +1,29 @@
-"""Live card tables, two friends' and an uploaded bot's, while the site is killed under them."""
+"""Live card tables behind a real proxy, while the site or the way to it fails."""
 
+import json
 import os
+import shutil
 import signal
+import sqlite3
+import threading
 import time
-from contextlib import ExitStack, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPException
+from operator import itemgetter
 from urllib.request import Request
 
+import psycopg
 import pytest
 
 from drills import servers
 from drills.conftest import LEASE_SECONDS, scratch
 from drills.rig import SIZES, Rig
 from tests.support.site import open_url, upcard, wait_until
+from upcard.web.limits import VIEW_THREADS
 
 MOVE_SECONDS = 20
+SHORT_CLOCK, OUTAGE_SECONDS, MOST_COST = {"seconds": 1, "reserve": 15}, 20, 3
 pytestmark = pytest.mark.needs("sandbox")
 
 
@@ -55,16 +64,53 @@ class Seats:
         assert upcard("verify", file, "--hash", self.hash, env=self.rig.env).returncode == 0
 
 
-@pytest.fixture(params=SIZES)
+class Follower(threading.Thread):
+    """A player who keeps up with a table, by `events/`, by `changes/` or by polling, and notes each answer."""
+
+    def __init__(self, table, token, way):
+        super().__init__(daemon=True)
+        self.table, self.token, self.way = table, token, way
+        self.answers, self.enough = [], threading.Event()
+        self.start()
+
+    def run(self):
+        while not self.enough.is_set():
+            try:
+                self._ask()
+            except (OSError, HTTPException):
+                time.sleep(0.5)
+
+    def _ask(self):
+        moment = self.answers[-1][1]["moment"] if self.answers else 0
+        path = {"events": "events/", "changes": f"changes/?moment={moment}", "polling": ""}[self.way]
+        address = f"{self.table.rig.url}/api/v1/{self.table.path}{path}"
+        with open_url(Request(address, headers={"Authorization": f"Bearer {self.token}"}), timeout=90) as response:
+            for line in response:
+                if line.startswith((b"{", b"data: ")):
+                    self.answers.append((time.monotonic(), json.loads(line.removeprefix(b"data: "))))
+        time.sleep(self.way == "polling")
+
+    def first_answer_after(self, then):
+        return wait_until(lambda: next((each for each in self.answers if each[0] > then), None), what="an answer")
+
+
+@pytest.fixture(scope="module", params=SIZES)
 def rig(request):
-    """A running site with one worker, and the people and the bot of `rig.ids`."""
+    """A running site with one worker behind `rig.proxy`, and the people and the bot of `rig.ids`."""
     if request.param == "servers" and not servers.installed():
         pytest.skip("needs PostgreSQL's and Redis's servers")
+    if not shutil.which("caddy"):
+        pytest.skip("needs Caddy")
     variables = {"UPCARD_LEASE_SECONDS": str(LEASE_SECONDS), "UPCARD_MATCH_PROCESSES": "1", "UPCARD_WEB_PROCESSES": "1"}
+    variables["DJANGO_SETTINGS_MODULE"] = "tests.support.probing_settings"
     with ExitStack() as stack:
         rig = stack.enter_context(Rig(scratch(stack), request.param, **variables))
         rig.ids = rig.run("drills.scenario.prepare_tables")
         rig.serve()
+        rig.proxy = servers.Caddy(rig.folder / "caddy", rig.port)
+        rig.proxy.start()
+        rig.callback(rig.proxy.stop)
+        rig.url = rig.proxy.url
         yield rig
         print(*(log.read_text() for log in rig.logs.glob("*.log")))
 
@@ -112,10 +158,132 @@ def test_tables_outlive_a_kill_of_every_process_and_an_outage_longer_than_their_
     rig.serve()
 
     after = friends.call("", token=ids["tokens"][0])
-    assert {**after, "clocks": None} == {**before, "clocks": None}
+    assert {**after, "clocks": None, "present": None} == {**before, "clocks": None, "present": None}
     friends.move()
     wait_until(lambda: not against_bot.move(), 300, "the game against the bot to end")
     against_bot.verify("played")
     waiting = f"changes/?moment={friends.acknowledged}"
-    wait_until(lambda: friends.call(waiting)["over"], what="the player who walked away to lose")
+    wait_until(
+        lambda: friends.call(waiting, token=friends.tokens[0])["over"], what="the player who walked away to lose"
+    )
     friends.verify("time")
+
+
+@contextmanager
+def proxy_down(rig):
+    rig.proxy.stop()
+    yield
+    rig.proxy.start()
+
+
+@contextmanager
+def proxy_frozen(rig):
+    """Connections stay open, as they do when a network fails."""
+    rig.proxy.process.send_signal(signal.SIGSTOP)
+    yield
+    rig.proxy.process.send_signal(signal.SIGCONT)
+
+
+@contextmanager
+def restart(rig):
+    rig.site.process.terminate()
+    yield
+    rig.site.process.wait()
+    rig.serve()
+
+
+@contextmanager
+def database_locked(rig):
+    if rig.postgres:
+        database, lock = psycopg.connect(rig.postgres.url), "LOCK TABLE cardroom_table IN EXCLUSIVE MODE"
+    else:
+        database, lock = sqlite3.connect(rig.folder / "data/upcard.sqlite3", timeout=60), "BEGIN IMMEDIATE"
+    with closing(database):
+        database.execute(lock)
+        yield
+
+
+@contextmanager
+def threads_busy(rig):
+    with ThreadPoolExecutor(2 * VIEW_THREADS) as visitors:
+        for _ in range(2 * VIEW_THREADS):
+            visitors.submit(open_url, f"{rig.url}/hold")
+        wait_until(lambda: json.load(open_url(f"{rig.url}/status"))["held"] == VIEW_THREADS)
+        yield
+        open_url(f"{rig.url}/release")
+
+
+def seconds_left(state):
+    clock = state["clocks"][state["to_move"]]
+    return clock["move"] + clock["reserve"]
+
+
+def start_following(rig, way, stack):
+    """A new table on a short clock, and its first player and their opponent, who both follow it."""
+    table = Seats(rig, rig.ids["tokens"], clock=SHORT_CLOCK)
+    first = table.call("")["to_move"]
+    table.mover, table.opponent = (Follower(table, table.tokens[seat], way) for seat in (first, 1 - first))
+    for follower in (table.mover, table.opponent):
+        stack.callback(follower.enough.set)
+    return table
+
+
+@pytest.mark.parametrize("outage", [proxy_down, proxy_frozen, restart, database_locked, threads_busy])
+def test_an_outage_longer_than_the_clock_costs_three_seconds_at_most(rig, outage):
+    with ExitStack() as stack:
+        *thinking, moving = (start_following(rig, way, stack) for way in ("events", "changes", "polling", "events"))
+        before = {table: table.mover.first_answer_after(0) for table in (*thinking, moving)}
+        state = before[moving][1]
+        with outage(rig):
+            began = time.monotonic()
+            time.sleep(0.5)
+            move = {"moment": state["moment"], **state["legal_moves"][0]}
+            in_flight = stack.enter_context(ThreadPoolExecutor()).submit(
+                moving.call, "moves/", move, moving.mover.token
+            )
+            time.sleep(OUTAGE_SECONDS)
+        ended = time.monotonic()
+
+        costs = {}
+        for table, (read_at, state) in before.items():
+            if table is moving:
+                after = in_flight.result()
+                left = after["clocks"][0]["reserve"]
+            else:
+                # The test's own wait for this answer is charged too, as a player's would be.
+                after = min(
+                    (each.first_answer_after(ended) for each in (table.mover, table.opponent)), key=itemgetter(0)
+                )[1]
+                left = 0 if after["over"] else seconds_left(after)
+            assert not after["over"]
+            costs["a move" if table is moving else table.mover.way] = round(
+                seconds_left(state) - (began - read_at) - left, 1
+            )
+        print(f"{outage.__name__} cost {costs}")
+        assert max(costs.values()) <= MOST_COST
+        assert not moving.opponent.first_answer_after(ended)[1]["over"]
+
+
+def test_one_who_walks_away_loses_and_a_table_that_both_have_left_waits(rig):
+    clock = {"seconds": 5, "reserve": 0}
+    left_by_both = Seats(rig, rig.ids["tokens"], clock=clock)
+    left_to_a_bot = Seats(rig, rig.ids["tokens"][:1], opponent="simple", clock=clock)
+    with ExitStack() as stack:
+        tables = [start_following(rig, way, stack) for way in ("events", "changes", "polling")]
+        for table in tables:
+            table.mover.enough.set()
+        for table in tables:
+            wait_until(lambda: table.call("")["over"], what="a loss on time")  # noqa: B023
+            assert table.call("", token=table.opponent.token)["winner"] == 0
+    assert left_to_a_bot.call("")["ending"] == "time"
+    assert not left_by_both.call("", token=left_by_both.tokens[0])["over"]
+
+
+def test_a_friends_game_waits_for_its_host(rig):
+    host, friend = rig.ids["tokens"]
+    opened = rig.api("tables/", {"clock": SHORT_CLOCK}, host)
+    path = f"tables/{opened['id']}/"
+    wait_until(lambda: not rig.api(path)["present"][0], what="the host to be away")
+    assert rig.api("tables/join/", {"code": opened["code"]}, friend)["view"] is None
+    assert rig.api(f"{path}changes/?moment=1&wait=2", token=friend)["view"] is None
+    assert seconds_left(rig.api(path, token=host)) > sum(SHORT_CLOCK.values()) - MOST_COST

@@ -61,7 +61,7 @@ TIMERS = {
     "results": timers.Kind(result_notices.send_when_over),
     "ratings": timers.Kind(league_tasks.refresh_ratings, every=HOUR),
     "bots": timers.Kind(bot_tasks.sweep, every=HOUR),
-    "tables": timers.Kind(table_tasks.sweep, every=timedelta(seconds=1)),
+    "tables": timers.Kind(table_tasks.sweep, every=timedelta(seconds=10)),
     "whose move": timers.Kind(table_tasks.tell_whose_move, every=timedelta(seconds=10)),
     "old tables": timers.Kind(table_tasks.prune, every=HOUR),
     "imports": timers.Kind(sheet_tasks.clear_abandoned_imports, every=HOUR),
