@@ -33,10 +33,13 @@ def slow(days: int = 3) -> Clock:
     return live(days * DAY, 0)
 
 
-def advance(table: Table, now: datetime) -> None:
-    """Run the clock up to `now`, when the table was heard from. The caller stores it."""
-    if table.due_at and table.heard_at and now > table.heard_at:
-        table.due_at, table.heard_at = now + _left(table, now), now
+def advance(table: Table, now: datetime) -> tuple[timedelta, timedelta]:
+    """Run the clock up to `now`, without storing it. Return how much of that time was charged, and how much was not."""
+    if not (table.due_at and table.heard_at and now > table.heard_at):
+        return timedelta(), timedelta()
+    passed, given_back = now - table.heard_at, now + _left(table, now) - table.due_at
+    table.due_at, table.heard_at = table.due_at + given_back, now
+    return passed - given_back, given_back
 
 
 def has_run_out(table: Table) -> bool:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
+from django.db.models import F
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -43,10 +44,13 @@ def hear(request: HttpRequest, table: Table, seat: int | None, *, moving: bool =
 def record(table: Table, now: datetime, seat: int | None = None) -> Table:
     """Store that the table, or the player in a seat, was heard from. Its moment does not change."""
     row, seen = Table.objects.filter(pk=table.pk), {} if seat is None else {SEEN_AT[seat]: now}
-    as_read = row.filter(moment=table.moment, heard_at=table.heard_at)
-    clocks.advance(table, now)
-    if not as_read.update(due_at=table.due_at, heard_at=table.heard_at, **seen):
+    same_move, heard_at, asked = row.filter(moment=table.moment), table.heard_at, timezone.now()
+    charged, given_back = clocks.advance(table, now)
+    if not same_move.filter(heard_at=heard_at).update(due_at=F("due_at") + given_back, heard_at=table.heard_at, **seen):
         row.update(**seen)  # Someone else has just run the clock.
+        return play.reread(table)
+    if timezone.now() - asked > clocks.SILENCE:  # The database was locked, so no move could have been stored either.
+        same_move.update(due_at=F("due_at") + min(charged, clocks.SILENCE))
         return play.reread(table)
     if seat is not None:
         setattr(table, SEEN_AT[seat], now)

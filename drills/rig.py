@@ -43,7 +43,7 @@ class Rig(ExitStack):
 
     def api(self, path, body=None, token=None):
         headers = {"Content-Type": "application/json", **({"Authorization": f"Bearer {token}"} if token else {})}
-        request = Request(f"{self.url}/api/v1/{path}", body and json.dumps(body).encode(), headers)
+        request = Request(f"{self.url}/api/v1/{path}", None if body is None else json.dumps(body).encode(), headers)
         with open_url(request, timeout=90) as response:
             return json.load(response)
 

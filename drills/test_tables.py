@@ -102,7 +102,7 @@ def rig(request):
     if not shutil.which("caddy"):
         pytest.skip("needs Caddy")
     variables = {"UPCARD_LEASE_SECONDS": str(LEASE_SECONDS), "UPCARD_MATCH_PROCESSES": "1", "UPCARD_WEB_PROCESSES": "1"}
-    variables["DJANGO_SETTINGS_MODULE"] = "tests.support.probing_settings"
+    variables |= {"DJANGO_SETTINGS_MODULE": "tests.support.probing_settings", "UPCARD_PROXIES": "1"}
     with ExitStack() as stack:
         rig = stack.enter_context(Rig(scratch(stack), request.param, **variables))
         rig.ids = rig.run("drills.scenario.prepare_tables")
@@ -126,12 +126,12 @@ def test_an_uploaded_bot_waits_for_a_worker_outlives_its_death_and_keeps_its_log
     wait_until(lambda: second.move() and "workers are busy" in str(second.call("")["waiting"]), what="the queue")
     assert not second.call("")["clocks"][0]["running"]
 
-    _, [worker] = rig.processes("worker matches")
-    os.kill(worker, signal.SIGKILL)
+    for worker in rig.processes("worker matches")[1]:
+        os.kill(worker, signal.SIGKILL)
     for table in (first, second):
         stopped_at = table.acknowledged
         wait_until(lambda: table.move() and table.acknowledged > stopped_at + 2, what="a new worker")  # noqa: B023
-        table.call("resign/", {"sure": True}, table.tokens[0])
+        table.call("resign/", {}, table.tokens[0])
         table.verify("resigned")
 
     page = f"{rig.url}/{first.path}"
@@ -206,8 +206,8 @@ def database_locked(rig):
 @contextmanager
 def threads_busy(rig):
     with ThreadPoolExecutor(2 * VIEW_THREADS) as visitors:
-        for _ in range(2 * VIEW_THREADS):
-            visitors.submit(open_url, f"{rig.url}/hold")
+        for number in range(2 * VIEW_THREADS):  # Past the proxy, so that each can claim an address of its own.
+            visitors.submit(open_url, Request(f"{rig.site.url}/hold", headers={"X-Forwarded-For": f"192.0.2.{number}"}))
         wait_until(lambda: json.load(open_url(f"{rig.url}/status"))["held"] == VIEW_THREADS)
         yield
         open_url(f"{rig.url}/release")
@@ -250,7 +250,6 @@ def test_an_outage_longer_than_the_clock_costs_three_seconds_at_most(rig, outage
                 after = in_flight.result()
                 left = after["clocks"][0]["reserve"]
             else:
-                # The test's own wait for this answer is charged too, as a player's would be.
                 after = min(
                     (each.first_answer_after(ended) for each in (table.mover, table.opponent)), key=itemgetter(0)
                 )[1]

@@ -89,7 +89,7 @@ def check_in(request: HttpRequest, id: str) -> HttpResponse:
     found = presence.hear(request, found, seat)
     return JsonResponse(
         {
-            "moment": found.moment,
+            "revision": found.revision,
             "clocks": serializers.readings(found, seat or 0),
             "present": serializers.presences(found, seat or 0),
             "again": presence.check_in_seconds(found, seat),

@@ -11,6 +11,7 @@ const WITHOUT_STREAM_SECONDS = 2;
 const SILENCE_MS = 35_000;
 const SHOWDOWN_GUARD_MS = 800;
 const SPECTATORS_SHOWDOWN_MS = 8000;
+const UNREACHABLE = "The site cannot be reached. Trying again…";
 const room = () => document.getElementById("room");
 const trouble = document.getElementById("trouble");
 const title = document.title;
@@ -25,8 +26,6 @@ let lastAsked = performance.now();
 let nextCheckIn;
 let guardedUntil = 0;
 let movingOn;
-
-const UNREACHABLE = "The site cannot be reached. Trying again…";
 
 function complain(words) {
   trouble.textContent = words;
@@ -52,7 +51,7 @@ async function* eventsOf(response) {
   for (let text = "", part; !(part = await reader.read()).done; ) {
     const events = (text + part.value).split("\n\n");
     text = events.pop();
-    yield* events.map((event) => event.replace(/(^|\n)data: /g, "$1"));
+    yield* events.filter((event) => event.startsWith("data: ")).map((event) => event.replace(/(^|\n)data: /g, "$1"));
   }
 }
 
@@ -66,6 +65,7 @@ function show(fresh) {
     // Only the clocks, so that a card that is chosen or being moved stays so.
     const parts = fresh.querySelectorAll(".clock, .presence");
     old.querySelectorAll(".clock, .presence").forEach((part, place) => part.replaceWith(parts[place]));
+    old.dataset.revision = fresh.dataset.revision;
     runClocks();
     return;
   }
@@ -131,10 +131,10 @@ async function checkIn() {
   try {
     const response = await ask(`${room().dataset.address}presence/`, { signal: AbortSignal.timeout(CHECK_IN_TIMEOUT_MS) });
     if (!response) return;
-    const { moment, clocks, present, again } = await response.json();
-    const shown = Number(room().dataset.moment);
-    if (moment > shown && !sending) await catchUp();
-    else if (moment === shown) {
+    const { revision, clocks, present, again } = await response.json();
+    const shown = Number(room().dataset.revision);
+    if (revision > shown && !sending) await catchUp();
+    else if (revision === shown) {
       setClocks(clocks, present);
       room().dataset.checkIn = again ?? "";
     }

@@ -65,6 +65,19 @@ def test_a_move_that_waited_for_the_database_takes_no_time_from_the_next(friends
     assert seconds_left(friends[0]) == pytest.approx(359, abs=0.1)
 
 
+def test_a_request_that_waited_for_the_database_does_not_run_the_clock_out(friends, monkeypatch):
+    def wait_for_the_lock(execute, sql, *details):
+        if sql.startswith('UPDATE "cardroom_table"'):
+            monkeypatch.setattr(timezone, "now", lambda: after_the_wait)
+        return execute(sql, *details)
+
+    present, after_the_wait = waiter(friends), timezone.now() + timedelta(hours=1)
+    nearly_out_of_time()
+    with connection.execute_wrapper(wait_for_the_lock):
+        present.look()
+    assert not present.table.over
+
+
 @pytest.mark.parametrize(
     "address", ["/api/v1/tables/{}/", "/api/v1/tables/{}/changes/", "/api/v1/tables/{}/events/", "/tables/{}/presence/"]
 )

@@ -148,8 +148,7 @@ class ThreadLimit:
                 return await receive()
             message = await receive()
             if received := message["type"] == "http.request" and not message.get("more_body"):
-                await self.shares.take(scope, slot, is_a_move=_is_a_move(scope))
-                slot.callback((await self._acquire(scope)).release)
+                await self._take_slot(scope, slot)
             return message
 
         async def release_then_send(message: Message) -> None:
@@ -161,15 +160,17 @@ class ThreadLimit:
         with ExitStack() as slot:
             await self.application(scope, receive_then_queue, release_then_send)
 
-    async def _acquire(self, scope: Scope) -> asyncio.Semaphore:
-        slots, asked = self.slots, time.monotonic()
+    async def _take_slot(self, scope: Scope, until: ExitStack) -> None:
+        asked, is_a_move = time.monotonic(), _is_a_move(scope)
+        await self.shares.take(scope, until, is_a_move=is_a_move)
+        slots = self.slots
         if not slots.locked():
-            self.last_free = asked
-        elif _is_a_move(scope):
+            self.last_free = time.monotonic()
+        elif is_a_move:
             slots = self.spare_slots
         await slots.acquire()
+        until.callback(slots.release)
         scope[JAMMED] = time.monotonic() - asked > JAMMED_AFTER_SECONDS
-        return slots
 
 
 def _is_a_move(scope: Scope) -> bool:
