@@ -28,11 +28,11 @@ class Shares:
         self._one_writer = connection.vendor == "sqlite"
 
     async def take(self, scope: Mapping[str, Any], until: ExitStack, *, is_a_move: bool) -> None:
-        """Wait for a share of the threads. A move, which is against the clock, waits only for its own caller."""
+        """Wait for a share of the threads. A move, which is against the clock, waits only for its caller's moves."""
         address, caller = _identify(scope)
         if self._one_writer and scope["method"] not in ("GET", "HEAD") and not is_a_move:
             until.callback(_release_after_a_pause, await self._acquire(("writes", caller), 1), time.monotonic())
-        until.callback((await self._acquire(("threads", caller), THREADS_A_CALLER)).release)
+        until.callback((await self._acquire(("moves" if is_a_move else "threads", caller), THREADS_A_CALLER)).release)
         if not is_a_move:
             until.callback((await self._acquire(("threads", address), THREADS_AN_ADDRESS)).release)
 
