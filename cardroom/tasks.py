@@ -48,7 +48,7 @@ def _hear_bots(tables: TableQuerySet) -> bool:
     """A bot never leaves, so it is heard whenever a player at any table is. Say whether that is happening now."""
     if not tables.exists():
         return False
-    latest = Table.objects.playing().aggregate(Max("seen_at_0"), Max("seen_at_1"))
+    latest: dict[str, datetime | None] = Table.objects.playing().aggregate(Max("seen_at_0"), Max("seen_at_1"))
     if (heard_at := max(filter(None, latest.values()), default=None)) is None:
         return False
     for table in _some(tables.filter(heard_at__lt=heard_at - presence.BETWEEN_WRITES)):
