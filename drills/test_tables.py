@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPException
 from operator import itemgetter
+from pathlib import Path
 from urllib.request import Request
 
 import psycopg
@@ -126,8 +127,9 @@ def test_an_uploaded_bot_waits_for_a_worker_outlives_its_death_and_keeps_its_log
     wait_until(lambda: second.move() and "workers are busy" in str(second.call("")["waiting"]), what="the queue")
     assert not second.call("")["clocks"][0]["running"]
 
-    for worker in rig.processes("worker matches")[1]:
-        os.kill(worker, signal.SIGKILL)
+    _, workers = rig.processes("worker matches")
+    [playing] = [pid for pid in workers if Path(f"/proc/{pid}/task/{pid}/children").read_text()]  # Not the spare.
+    os.kill(playing, signal.SIGKILL)
     for table in (first, second):
         stopped_at = table.acknowledged
         wait_until(lambda: table.move() and table.acknowledged > stopped_at + 2, what="a new worker")  # noqa: B023
