@@ -12,7 +12,7 @@ from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
 from accounts.models import User
-from bots.models import Bot, Duel, Entrant, Pick, Student, Version
+from bots.models import Assignment, Bot, Duel, Entrant, Grade, Pick, Student, Submission, Version
 from bots.models.duels import DuelQuerySet
 from league import access
 from league.models import League
@@ -40,8 +40,20 @@ def duels(request: HttpRequest) -> DuelQuerySet:
     seen = Q(event__in=access.events(request))
     if request.user.is_authenticated:
         own = authored_bots(request.user)
-        seen |= Q(event=None) & (Q(home__bot__in=own) | Q(away__bot__in=own))
+        seen |= Q(event=None) & ~Q(kind=Duel.Kind.MARKING) & (Q(home__bot__in=own) | Q(away__bot__in=own))
+        # A replay or a log would give away a teacher's bot, or the deals that a classmate has yet to play.
+        final = Submission.objects.filter(final=True).exclude(assignment__in=Assignment.objects.with_open_deals())
+        seen |= Q(submission__isnull=False, home__bot__in=own, away__bot__house=True) & ~Q(submission__in=final)
+        seen |= Q(submission__in=Submission.objects.filter(assignment__league__in=staffed_leagues(request)))
     return Duel.objects.filter(seen).for_display()
+
+
+def assignments(request: HttpRequest) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(league__in=access.leagues(request)).select_related("league")
+
+
+def own_place(request: HttpRequest, league: League) -> Student | None:
+    return league.students.filter(user=request.user).first() if request.user.is_authenticated else None
 
 
 def leagues_to_enter(request: HttpRequest) -> QuerySet[League]:
@@ -116,7 +128,8 @@ def may_read_source(request: HttpRequest, version: Version) -> bool:
     entered = version.bot.entrants.filter(player__active=True).values("player__league")
     handed_in = students(request).filter(hands_in=True, user__bots=version.bot, league__in=entered)
     graded = Pick.objects.handed_in().filter(version=version, player__league__in=staffed)
-    return handed_in.exists() or graded.exists()
+    marked = Grade.objects.filter(submission__version=version, student__hands_in=True, assignment__league__in=staffed)
+    return handed_in.exists() or graded.exists() or marked.exists()
 
 
 def own_seats(request: HttpRequest, duel: Duel) -> list[int]:

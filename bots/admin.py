@@ -7,7 +7,22 @@ from django.http import HttpRequest
 
 from bots import versions
 from bots.competitions import duels, entries, runs
-from bots.models import Block, Bot, Duel, Entrant, Fingerprint, Run, Validation, Version
+from bots.courses import assignments
+from bots.models import (
+    Assignment,
+    Block,
+    Bot,
+    Duel,
+    Entrant,
+    Extension,
+    Fingerprint,
+    Grade,
+    Mark,
+    Override,
+    Run,
+    Validation,
+    Version,
+)
 from bots.models.jobs import Worker
 from core.admin import ReadOnlyAdmin
 from jobs.admin import JobAdmin, WorkerAdmin
@@ -91,6 +106,103 @@ class RunAdmin(BaseAdmin[Run]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Run | None = None) -> bool:
         return False
+
+
+class AssignmentForm(forms.ModelForm[Assignment]):
+    """A new assignment takes its first mark here. The rest are added under Marks."""
+
+    opponent = forms.ModelChoiceField(Version.objects.filter(bot__house=True).select_related("bot"), required=False)
+    win_rate = forms.DecimalField(required=False, help_text="From 0 to 1.")
+    points = forms.DecimalField(required=False)
+
+
+@admin.register(Assignment)
+class AssignmentAdmin(BaseAdmin[Assignment]):
+    list_display = ["name", "league", "deadline", "games", "marked_at"]
+    list_filter = ["league"]
+    list_select_related = ["league"]
+    fixed = ("league",)
+    search_fields = ["name__plain_contains"]
+
+    def get_fields(self, request: HttpRequest, obj: Assignment | None = None) -> list[Any]:
+        return ["league", *assignments.SETTINGS, *(() if obj else assignments.MARK)]
+
+    def get_form(self, request: HttpRequest, obj: Assignment | None = None, change: bool = False, **kwargs: Any) -> Any:
+        entries.house_bots()
+        return super().get_form(request, obj, change, **kwargs | ({} if obj else {"form": AssignmentForm}))
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Assignment:
+        mark = {name: values.pop(name) for name in assignments.MARK}
+        return assignments.create(marks=[mark] if mark["opponent"] else [], **values)
+
+    def change(self, request: HttpRequest, row: Assignment, values: dict[str, Any]) -> None:
+        assignments.change(row, **values)
+
+    def remove(self, request: HttpRequest, row: Assignment) -> None:
+        assignments.delete(row)
+
+
+@admin.register(Mark)
+class MarkAdmin(BaseAdmin[Mark]):
+    fields = ["assignment", *assignments.MARK]
+    list_display = ["__str__", "assignment"]
+    list_filter = ["assignment__league"]
+    list_select_related = ["assignment", "opponent__bot"]
+    fixed = ("assignment",)
+    autocomplete_fields = ["assignment", "opponent"]
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Mark:
+        return assignments.set_mark(Mark(assignment=values.pop("assignment")), values)
+
+    def change(self, request: HttpRequest, row: Mark, values: dict[str, Any]) -> None:
+        assignments.set_mark(row, values)
+
+    def remove(self, request: HttpRequest, row: Mark) -> None:
+        assignments.set_mark(row, None)
+
+
+@admin.register(Extension)
+class ExtensionAdmin(BaseAdmin[Extension]):
+    fields = list_display = ("assignment", "student", "until")
+    list_filter = ["assignment__league"]
+    list_select_related = ["assignment", "student"]
+    fixed = ("assignment", "student")
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Extension:
+        assignments.extend(**values)
+        return Extension.objects.get(**values)
+
+    def change(self, request: HttpRequest, row: Extension, values: dict[str, Any]) -> None:
+        assignments.extend(row.assignment, row.student, values["until"])
+
+    def remove(self, request: HttpRequest, row: Extension) -> None:
+        assignments.extend(row.assignment, row.student, None)
+
+
+@admin.register(Override)
+class OverrideAdmin(BaseAdmin[Override]):
+    """Overrides are only ever added."""
+
+    fields = ["assignment", "student", "points", "reason"]
+    list_display = ["assignment", "student", "points", "reason", "by", "created_at"]
+    list_filter = ["assignment__league"]
+    list_select_related = ["assignment", "student"]
+
+    def create(self, request: HttpRequest, values: dict[str, Any]) -> Override:
+        return assignments.override(**values, by=signed_in(request))
+
+    def has_change_permission(self, request: HttpRequest, obj: Override | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Override | None = None) -> bool:
+        return False
+
+
+@admin.register(Grade)
+class GradeAdmin(ReadOnlyAdmin):
+    list_display = ["student", "assignment", "deadline", "points"]
+    list_filter = ["assignment__league"]
+    list_select_related = ["assignment", "student"]
 
 
 @admin.register(Duel)

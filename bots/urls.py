@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from bots.views import bots, contests, duels, kit, students, uploads
+from bots.views import assignments, bots, contests, duels, kit, students, uploads
 
 pages = [
     path("bots/", bots.mine, name="mine"),
@@ -23,6 +23,17 @@ pages = [
     path("leagues/<slug:slug>/contest/", contests.contest, name="contest"),
     path("leagues/<slug:slug>/contest/settings/", contests.settings, name="contest_settings"),
     path("leagues/<slug:slug>/contest/plan/", contests.plan, name="plan"),
+    path("leagues/<slug:slug>/assignments/new/", assignments.new, name="new_assignment"),
+    path("leagues/<slug:slug>/gradebook/", assignments.gradebook, name="gradebook"),
+    path(
+        "leagues/<slug:slug>/gradebook/<slug:shape>.<slug:extension>",
+        assignments.download_gradebook,
+        name="download_gradebook",
+    ),
+    path("assignments/<int:pk>/", assignments.assignment, name="assignment"),
+    path("assignments/<int:pk>/change/", assignments.edit, name="edit_assignment"),
+    path("assignments/<int:pk>/delete/", assignments.delete, name="delete_assignment"),
+    path("assignments/<int:pk>/students/<int:student>/", assignments.grade, name="grade"),
     path("events/<int:pk>/control/", contests.control, name="control"),
     path("events/<int:pk>/grades.<slug:extension>", contests.grades, name="grades"),
     path("events/<int:pk>/sources.zip", contests.sources, name="sources"),

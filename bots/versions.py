@@ -14,7 +14,7 @@ from django.db.models import Sum
 from accounts.models import User
 from bots.competitions import duels, entries, quotas
 from bots.courses import roster
-from bots.models import Bot, BotFile, Contest, Duel, Fault, Log, Pick, Validation, Version
+from bots.models import Bot, BotFile, Contest, Duel, Fault, Log, Mark, Pick, Submission, Validation, Version
 from core.ratelimit import RateLimit
 from core.text import folded, tidy
 from games import actions
@@ -155,7 +155,7 @@ def retire(bot: Bot) -> None:
     """
     for player in Player.objects.filter(entrant__bot=bot).select_related("league").order_by("league_id"):
         _leave(player)
-    for duel in Duel.objects.of(bot).in_play().filter(event=None):
+    for duel in Duel.objects.of(bot).in_play().filter(event=None, submission=None):
         _end_unrated(duel)
     for seat, side in enumerate(("home", "away")):
         own = {"seat": seat, f"duel__{side}__bot": bot}
@@ -185,9 +185,11 @@ def _end_unrated(duel: Duel) -> None:
 
 
 def delete_unwanted_files() -> None:
-    """Delete retired bots' files. One that was handed in stays for as long as its event does."""
+    """Delete retired bots' files. A yardstick, or one handed in, stays as long as its event or assignment."""
     unwanted = Version.objects.filter(bot__retired=True, file__isnull=False)
     unwanted = unwanted.exclude(pk__in=Pick.objects.handed_in().values("version"))
+    marked = Submission.objects.filter(grades__student__hands_in=True)
+    unwanted = unwanted.exclude(pk__in=marked.values("version")).exclude(pk__in=Mark.objects.values("opponent"))
     if files := list(unwanted.values_list("file", flat=True)):
         with transaction.atomic():
             unwanted.update(file=None, entry="", plays="", prelude=None)

@@ -8,8 +8,8 @@ from django.test import Client
 
 from accounts import tokens
 from accounts.models import User
-from bots.competitions import tournaments
-from bots.courses import contests
+from bots.competitions import enrolment, tournaments
+from bots.courses import contests, roster
 from bots.models import Block, Fault, Run
 from cardroom import clocks, seating
 from games.models import Game, Hand
@@ -67,6 +67,26 @@ def announce_evening(start):
     event = events.create_event(League.objects.get(), "Evening", starts_at=datetime.fromisoformat(start), **timing)
     seating.set_terms(event, {**clocks.live(), "required": True})
     return event.pk
+
+
+def prepare_course(size, team):
+    """A contest whose students have all taken their places. Return the tokens, and the teacher's session."""
+    call_command("migrate", verbosity=0)
+    teacher = User.objects.create_user("teacher")
+    league = contests.create("Game AI", teacher, preset="classic", public=True, admission="roster", bots_per_author=1)
+    details = [(f"Student {n:02}", f"2027{n:04}", f"s{n}@example.edu", f"Team {n // team}") for n in range(size)]
+    students = []
+    for place in enrolment.add_students(league, details):
+        roster.join(user := User.objects.create_user(f"student{place.pk}"), place.code)
+        students.append(tokens.issue(user, "drills"))
+    (browser := Client()).force_login(teacher)
+    return {
+        "league": league.pk,
+        "slug": league.slug,
+        "teacher": tokens.issue(teacher, "drills"),
+        "cookie": "; ".join(f"{name}={cookie.value}" for name, cookie in browser.cookies.items()),
+        "students": students,
+    }
 
 
 def outcome(cup, match):

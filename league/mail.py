@@ -200,11 +200,12 @@ def send_notices(
 
 
 def _own_account(league: League, notice: Notice, organisers: set[User]) -> Subscription | None:
-    """An account's own address needs no invitation for a move that is due, or for an alert to an organiser."""
+    """An account's own address needs no invitation for a due move, a deadline, a grade or an organiser's alert."""
     user = notice.player.user if notice.player else notice.user
     if not user or not user.email:
         return None
-    if notice.kind != Notice.Kind.MOVE and not (notice.user and user in organisers):
+    own_affairs = (Notice.Kind.MOVE, Notice.Kind.DEADLINE, Notice.Kind.GRADE)
+    if notice.kind not in own_affairs and not (notice.user and user in organisers):
         return None
     return league.subscriptions.get_or_create(address=user.email.lower(), defaults={"invited_by": user})[0]
 

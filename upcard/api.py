@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 from rest_framework.viewsets import ViewSetMixin
 
+from bots.api.assignments import AssignmentViewSet
 from bots.api.duels import DuelViewSet
 from bots.api.events import RungViewSet, RunViewSet
 from bots.api.versions import BotViewSet, VersionViewSet
@@ -41,6 +42,7 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "duels": DuelViewSet,
     "runs": RunViewSet,
     "rungs": RungViewSet,
+    "assignments": AssignmentViewSet,
     "tables": cardroom.TableViewSet,
 }
 for prefix, viewset in RESOURCES.items():

@@ -26,7 +26,7 @@ GROUPS = {
     ],
     "For players": ["pad", "players", "review"],
     "For bot authors": ["bots", "duels", "workbench", "training", "protocol", "eaai"],
-    "For teachers": ["teachers", "grades"],
+    "For teachers": ["teachers", "assignments", "grades"],
     "For operators": ["operating", "backups", "scaling", "security"],
     "Reference": [
         "rules", "kit", "house-bots", "api", "settings", "sheet-layouts", "formats", "statistics", "performance",
@@ -68,6 +68,8 @@ CHAPTERS = {
     **{f"bots:{name}": "teachers" for name in ("new_contest", "contest", "contest_settings")},
     "bots:student": "teachers#the-roster",
     "bots:plan": "grades",
+    **{f"bots:{name}": "assignments" for name in ("assignment", "new_assignment", "edit_assignment", "grade")},
+    "bots:gradebook": "assignments#download-the-gradebook",
 }
 """Where the Help link leads from each route, or from all the routes of a namespace."""
 

@@ -76,7 +76,7 @@ TIMERS = {
 
 # The templates that `{% panels "place" %}` includes.
 PANELS = {
-    "bot league": ["bots/on_league.html"],
+    "bot league": ["bots/on_league.html", "bots/assignments.html"],
     "bot event": ["bots/on_event.html"],
     "bot event desk": ["bots/controls.html"],
     "bot event matches": ["bots/on_matches.html"],

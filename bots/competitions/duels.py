@@ -57,6 +57,8 @@ def queue_next_block(duel: Duel) -> None:
 
 def _payer(duel: Duel) -> int | None:
     """The account whose share a match uses. On a ladder, that is the home bot's author."""
+    if duel.submission:
+        return Sponsor.of(duel.submission.assignment.league) if duel.submission.final else duel.home.bot.owner_id
     if duel.event is None:
         return duel.challenger_id
     return (duel.home.bot.owner_id if duel.event.format_spec.pairs_itself else None) or Sponsor.of(duel.event.league)
@@ -136,6 +138,8 @@ def changing(pk: int) -> Iterator[Duel]:
                 yield duel
         else:
             for league in League.objects.filter(seasons__events__duels=pk):  # A yardstick's, whose pages follow it.
+                league.lock()
+            for league in League.objects.filter(assignments__submissions__duels=pk):  # The sweep then grades it.
                 league.lock()
             Match.objects.filter(pk=pk).update(over=F("over"))
             yield Duel.objects.for_display().get(pk=pk)

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from bots.competitions import enrolment
-from bots.models import HOUSE, Bot, Contest, Entrant, Pick, Run, Student, Version
+from bots.models import HOUSE, Bot, Contest, Entrant, Mark, Pick, Run, Student, Version
 from core.text import folded
 from league import members
 from league.draw import entries, rounds
@@ -73,6 +73,11 @@ def enter(bot: Bot, league: League) -> Entrant:
         return entrant
     if bot.retired:
         raise ValidationError(f"{bot} has been retired.")
+    if not (bot.house or bot.entrants.exists()) and (mark := Mark.objects.filter(opponent__bot=bot).first()):
+        raise ValidationError(
+            f"{bot} is a private yardstick of {mark.assignment}, and in a league others could play and watch it. "
+            "Choose no league, or upload it under another name."
+        )
     if bot.owner:
         _admit(bot.owner, league)
         for runtime in bot.versions.values_list("runtime", flat=True)[:1]:
@@ -92,7 +97,7 @@ def _admit(author: User, league: League) -> None:
     if not (student or organises or contest.admission == Contest.Admission.OPEN):
         raise ValidationError(f"{league} is by invitation. Enter your code on its page first.", code="needs_code")
     deadline = deadline_for(league, author)
-    if deadline and deadline < timezone.now():
+    if deadline and deadline < timezone.now() and not league.assignments.open_to(author, timezone.now()).exists():
         raise ValidationError(f"The deadline of {league} was {contest.local(deadline)}.", code="too_late")
     own = team_bots(league, author)
     if own.count() >= contest.bots_per_author and not organises:
@@ -180,8 +185,12 @@ def obstacles(version: Version, entrants: Iterable[Entrant], events: QuerySet[Ev
     for entrant in entrants:
         league = entrant.player.league
         contest, deadline = Contest.of(league), deadline_for(league, version.bot.owner)
+        in_time = version.bot.owner and league.assignments.open_to(version.bot.owner, version.uploaded_at).exists()
+        if not in_time and league.assignments.filter(created_at__lt=version.uploaded_at).exists():
+            yield f"This came after the deadline of every assignment of {league}, so it is not marked."
         if deadline and deadline < version.uploaded_at:
-            yield f"The deadline of {league} was {contest.local(deadline)}. This is too late to count there."
+            where = "in its events" if in_time else "there"
+            yield f"The deadline of {league} was {contest.local(deadline)}. This is too late to count {where}."
         elif not contest.allows(version.runtime):
             yield f"{league} does not take {version.language}, so this version does not count there."
         else:

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from bots.competitions import duels, ladder, picks
 from bots.competitions.entries import Lineup
-from bots.models import Bot, Contest, Duel, Run
+from bots.models import Bot, Contest, Duel, Run, Version
 from games.history import Recorder
 from league import events, playoffs
 from league.draw import entries, rounds
@@ -42,6 +42,22 @@ def launch(
     )
     run.yardsticks.set(yardsticks)
     start(event)
+    return event
+
+
+@transaction.atomic
+def launch_with(league: League, name: str, versions: Collection[Version], **settings: Any) -> Event:
+    """Create an event between exactly these versions, and start it."""
+    event = events.create_event(league, name, **settings)
+    Run.objects.create(event=event)
+    by_bot = {version.bot_id: version for version in sorted(versions, key=lambda version: version.number)}
+    players = list(league.players.filter(entrant__bot__in=by_bot, active=True).select_related("entrant").order_by("pk"))
+    if len(players) < 2:
+        raise ValidationError("It takes two bots that are ready.")
+    entries.change_field(event, arriving=players)
+    picks.pick(event, {player.pk: by_bot[player.entrant.bot_id] for player in players})
+    rounds.open_next_round(event)
+    advance(event)
     return event
 
 

@@ -61,6 +61,10 @@ class Grades:
             pick = Pick(player_id=player, version=version, student=author, name=version.bot.name)
             yield from ((student.pk, pick) for student in team)
 
+    def rank(self, student: Student) -> int | None:
+        """That of their best bot."""
+        return next((self._ranks.get(pick.player_id) for pick in self._picks[student.pk]), None)
+
     def title(self, what: str) -> str:
         return f"{self.event} {'provisional ' * self.provisional}{what}"
 

@@ -61,7 +61,8 @@ def _lock(student: Student) -> None:
 def _take_off_roster(student: Student) -> None:
     finished = Event.objects.finished().filter(season__league=student.league)
     student.graded_in.set(finished.exclude(pk__in=student.missed.all()))
-    if student.picks.exists() or student.team_picks.exists() or student.graded_in.exists():
+    graded = (student.picks, student.team_picks, student.graded_in, student.grades, student.overrides)
+    if any(rows.exists() for rows in graded):
         Student.objects.filter(pk=student.pk).update(removed=True, user=None, extension=None)
     else:
         student.delete()

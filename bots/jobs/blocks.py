@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from bots.competitions import duels
+from bots.courses import marker
 from bots.jobs import package_cache
 from bots.models import Block, Duel, Fault, Log
 from games import actions, bulk
@@ -41,7 +42,8 @@ def play(lease: leases.Lease[Block]) -> None:
 def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
     numbers, seed = duel.next_games(), duel.parsed_seed
     lease.allow(blocks.longest(duel.limits, settings.UPCARD_BLOCK_SECONDS))
-    if retired := [seat for seat, version in enumerate(duel.versions) if version.bot.retired]:
+    retired = [seat for seat, version in enumerate(duel.versions) if version.bot.retired]
+    if retired and duel.kind != Duel.Kind.MARKING:  # What was handed in is marked, and its yardstick stays.
         return blocks.forfeit_block(duel.match.rules, seed, numbers, retired[0])  # Even if its source is kept.
     contestants: list[Contestant] = []
     for seat, version in enumerate(duel.versions):
@@ -73,6 +75,8 @@ def store_block(lease: Lease[Block], played: PlayedBlock, seconds: float) -> Non
             _add(duel, match, forfeited)
         if not match.over and duel.kind == Duel.Kind.TEST and duel.bounds.verdict(duel.tally) != Verdict.UNDECIDED:
             actions.drop_remaining_games(match, None)
+        if match.over:
+            marker.play_on(duel)
         if match.over:
             logger.info("match.played", extra={"match": match.pk, "games": match.game_count})
         else:

@@ -6,12 +6,13 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from bots import versions
 from bots.competitions import duels, ladder, tournaments
-from bots.models import Block, Duel, HeldUpload, Validation
+from bots.courses import marker
+from bots.models import Assignment, Block, Duel, HeldUpload, Validation
 from bots.models.duels import DuelQuerySet
 from games.deletion import purge
 from games.models import Match
@@ -45,6 +46,7 @@ def sweep(league: int | None = None) -> None:
     without_duels = events.filter(pk__in=tournaments.without_duels().values("event"))
     unranked = events.whose_format(lambda format: format.pairs_itself).exclude(run__fitted__gt="")
     _advance_each({*idle, *without_duels, *unranked})
+    _mark(Assignment.objects.filter(league=league) if league else Assignment.objects.unmarked())
     _repair_blocks(in_scope)
     _delete_leftovers()
 
@@ -56,6 +58,15 @@ def _advance_each(events: Iterable[Event]) -> None:
         except Exception:  # One broken event must not stop the others, and one that was just deleted is no news.
             if Event.objects.filter(pk=event.pk).exists():
                 logger.exception("event.not_advanced", extra={"event": event.pk})
+
+
+def _mark(assignments: QuerySet[Assignment]) -> None:
+    for league in League.objects.filter(pk__in=assignments.values("league")):
+        try:
+            marker.advance(league)
+        except Exception:  # As with events.
+            if League.objects.filter(pk=league.pk).exists():
+                logger.exception("assignments.not_advanced", extra={"league": league.pk})
 
 
 def _repair_blocks(in_scope: DuelQuerySet) -> None:
@@ -71,8 +82,9 @@ def _repair_blocks(in_scope: DuelQuerySet) -> None:
 
 
 def _delete_leftovers() -> None:
-    if orphans := list(Duel.objects.filter(event=None, kind=Duel.Kind.YARDSTICK).values_list("pk", flat=True)):
-        purge(Match.objects.filter(pk__in=orphans))  # Their event has been deleted.
+    orphaned = Q(event=None, kind=Duel.Kind.YARDSTICK) | Q(submission=None, kind=Duel.Kind.MARKING)
+    for pk in list(Duel.objects.filter(orphaned).values_list("pk", flat=True)):
+        purge(Match.objects.filter(pk=pk))  # One at a time, as a class's marking is too much for one transaction.
     versions.delete_unwanted_files()
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():
         stale.delete()

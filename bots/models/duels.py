@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from bots.models.assignments import Submission
 from bots.models.bots import Bot, Version
 from core import fields
 from core.text import folded
@@ -52,10 +53,14 @@ class Duel(models.Model):
         YARDSTICK = "yardstick", "against a yardstick"
         CHALLENGE = "challenge", "unrated challenge"
         TEST = "test", "version test"  # It stops as soon as the answer is clear.
+        MARKING = "marking", "marking of an assignment"
 
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="duel")
     kind = fields.CharField(max_length=10, choices=Kind.choices, default=Kind.FIXTURE)
     event = models.ForeignKey(Event, models.SET_NULL, null=True, blank=True, related_name="duels")
+    submission = models.ForeignKey(
+        Submission, models.SET_NULL, null=True, blank=True, related_name="duels", help_text="What it marks: `home`."
+    )
     challenger = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,

@@ -4,16 +4,20 @@ from django import template
 
 from bots.courses import integrity
 from bots.models import Contest
+from bots.models.assignments import plain
 from bots.views import panels
 
 register = template.Library()
 register.simple_tag(panels.of_league, name="league_panel")
+register.simple_tag(panels.of_assignments, name="assignments_panel")
+register.simple_tag(panels.of_provisional, name="provisional_panel")
 register.simple_tag(panels.of_event, name="event_panel")
 register.simple_tag(panels.of_match, name="match_panel")
 register.simple_tag(panels.of_ladder, name="ladder_panel")
 register.simple_tag(panels.of_yardsticks, name="yardstick_panel")
 register.simple_tag(integrity.in_event, name="suspects_in")
 register.filter("local", Contest.local)
+register.filter(plain)
 
 
 @register.filter

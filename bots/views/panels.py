@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Page
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest
+from django.utils import timezone
 
 from bots import access
 from bots.competitions import entries, estimates
 from bots.courses import grades
-from bots.models import Block, Contest, Duel, Fault, Run, Rung
+from bots.courses.marksheets import Course, Marksheet, Score, scores
+from bots.models import Assignment, Block, Contest, Duel, Fault, Run, Rung, Student, Version
 from games.models import Game, Hand
 from jobs.models import Worker
 from league.draw import rounds
@@ -23,6 +25,7 @@ from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.arena.statistics import Tally, Verdict
 
 FAULTS_SHOWN = 10
+NOTICES_SHOWN = 5
 CROSS_COLUMNS = 7
 _CAUSES = {GAVE_UP: f"It faulted in {FAULTS_IN_A_ROW} games in a row.", Fault.RETIRED: "It was retired."}
 
@@ -37,6 +40,35 @@ def of_league(request: HttpRequest, league: League) -> dict[str, Any]:
         "languages": [RUNTIMES[name].label for name in contest.runtimes],
         "needs_code": contest.admission != Contest.Admission.OPEN and not (user and league.students.filter(user=user)),
     }
+
+
+def of_assignments(request: HttpRequest, league: League) -> dict[str, Any]:
+    """The contest's assignments, with a student's own grades and notices."""
+    assignments = list(league.assignments.prefetch_related("marks"))
+    student = access.own_place(request, league) if assignments else None
+    course = Course(league, student) if student else None
+    return {
+        "contest": Contest.of(league) if assignments else None,
+        "staff": access.is_staff(request, league),
+        "assignments": [(each, student and Marksheet(each, course).row_of(student)) for each in assignments],
+        "notices": league.notices.filter(user=student.user)[:NOTICES_SHOWN] if student else [],
+    }
+
+
+def of_provisional(request: HttpRequest, version: Version) -> dict[str, Any]:
+    """A version's provisional scores, for its authors."""
+    marked = access.assignments(request).filter(league__players__entrant__bot=version.bot).exclude(marks=None)
+    shown: list[tuple[Assignment, Score | None]] = []
+    for assignment in marked if version.ready and access.is_author(request, version.bot) else ():
+        if found := scores(assignment, Q(version=version, final=False)):
+            shown.append((assignment, found[0]))
+        elif student := Student.objects.filter(league=assignment.league, user__bots=version.bot).first():
+            row = Marksheet(assignment, Course(assignment.league, student)).row_of(student)
+            if row.version == version and row.deadline > timezone.now():  # Its duels are about to be queued.
+                shown.append((assignment, None))
+    seen = access.duels(request).filter(home=version, kind=Duel.Kind.MARKING) if shown else Duel.objects.none()
+    waiting = any(score is None or not score.complete for _, score in shown)
+    return {"scores": shown, "waiting": waiting, "seen": set(seen.values_list("pk", flat=True))}
 
 
 def of_event(event: Event) -> dict[str, Any]:

@@ -27,6 +27,8 @@ class Notice(models.Model):
         MOVE = "move", "A move that is due"
         TIME_LOSS = "time_loss", "A loss on time"
         RESULTS = "results"
+        DEADLINE = "deadline", "An assignment's deadline"
+        GRADE = "grade"
         MESSAGE = "message", "An organiser's message"
 
     league = models.ForeignKey(League, models.CASCADE, related_name="notices")

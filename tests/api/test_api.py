@@ -16,6 +16,7 @@ from core.api import guards
 from core.ratelimit import RateLimit
 from league import links, sample
 from league.models import Fixture
+from tests.bots.classes import set_assignment
 from tests.bots.leagues import bot_league, work
 from tests.league.factories import CANCELLED
 from tests.league.pad.late import LatePhone
@@ -103,6 +104,8 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api, organiser):
     work()
     tournaments.launch(arena, "Ladder", format="ladder")
     scheduler.sweep()
+    for name in ("First", "Second"):
+        set_assignment(arena, name=name)
     match = api.get("/api/v1/matches/").json()["results"][0]["id"]
     for address in [
         *(prefix for prefix, rows, _ in router.registry if hasattr(rows, "list")),

@@ -3,10 +3,14 @@
 import hashlib
 import io
 import zipfile
+from datetime import timedelta
+from decimal import Decimal
+
+from django.utils import timezone
 
 from accounts.models import User
 from bots.competitions import enrolment, entries
-from bots.courses import contests, roster
+from bots.courses import assignments, contests, roster
 from bots.courses.grades import Grades
 from bots.models import BotFile
 from tests.kit.sources import source
@@ -44,6 +48,16 @@ def team(league, name, *members):
     """Accounts that have joined one team by their own codes, and have no bot yet."""
     places = enrolment.add_students(league, [enrolment.Details(member, team=name) for member in members])
     return [roster.join(User.objects.create(username=f"{place.name.lower()}1"), place.code).user for place in places]
+
+
+def mark(opponent="random", win_rate="0.5", points=70):
+    version = entries.house_bots().get(name=opponent).versions.get() if isinstance(opponent, str) else opponent
+    return {"opponent": version, "win_rate": Decimal(win_rate), "points": Decimal(points)}
+
+
+def set_assignment(league, *marks, **values):
+    usual = {"name": "First", "deadline": timezone.now() + timedelta(days=7), "games": 2}
+    return assignments.create(league, marks=marks or [mark()], **usual | values)
 
 
 def grades(event):

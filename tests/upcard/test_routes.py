@@ -29,6 +29,7 @@ from league.models import Event, League
 from league.results import writes
 from league.standings import ratings
 from reviews.jobs import review as work_on_a_review
+from tests.bots.classes import set_assignment
 from tests.bots.leagues import bot_league, ready, work
 from tests.cardroom.callers import play_online
 from tests.league.factories import knock, make_fixture, play
@@ -159,6 +160,12 @@ ROUTES = {
     "bots:event_panel": (BOT_LEAGUE, "cup"),
     **dict.fromkeys(["bots:contest", "bots:contest_settings", "bots:plan"], (MANAGERS, "arena", "get", "post")),
     "bots:student": (MANAGERS, "student", "get", "post"),
+    "bots:assignment": (BOT_LEAGUE, "assignment"),
+    "bots:new_assignment": (MANAGERS, "arena", "get", "post"),
+    **dict.fromkeys(["bots:edit_assignment", "bots:delete_assignment"], (MANAGERS, "assignment", "get", "post")),
+    "bots:grade": (MANAGERS, "assignment student", "get", "post"),
+    "bots:gradebook": (MANAGERS, "arena"),
+    "bots:download_gradebook": (MANAGERS, "arena canvas csv"),
     "bots:control": (MANAGERS, "cup", "post"),
     "bots:grades": (MANAGERS, "cup csv"),
     "bots:sources": (MANAGERS, "cup"),
@@ -171,6 +178,7 @@ ROUTES = {
     "backups:load": (ADMIN, "", "get", "post"),
 }
 HAND = {"winner": 0, "points": 5}
+ASSIGNMENT = {"name": "Final", "deadline": "2100-01-01T00:00Z", "marks": [], "tournament": "swiss"}
 # A list is open to all, and the row says who finds anything of these leagues in it.
 API = {
     "api-root": ("", {"get": ALL}),
@@ -242,6 +250,11 @@ API = {
     "tables-greet": ("card_table", {"post": ("M", {"greeting": "hello"})}),
     "tables-rematch": ("card_table", {"post": ("M", {}), "delete": ("M", {})}),
     "tables-free": ("card_table", {"post": (MANAGERS, {"seat": 1})}),
+    "assignments-list": ("", {"get": BOT_LEAGUE, "post": (MANAGERS, {"league": "arena_id", **ASSIGNMENT})}),
+    "assignments-detail": ("assignment", {"get": BOT_LEAGUE, "patch": (MANAGERS, {}), "delete": (MANAGERS, {})}),
+    "assignments-grades": ("assignment", {"get": BOT_LEAGUE}),
+    "assignments-extensions": ("assignment", {"post": (MANAGERS, {"student": "student", "until": None})}),
+    "assignments-overrides": ("assignment", {"post": (MANAGERS, {"student": "student", "points": 1, "reason": "Ill"})}),
     "rungs-list": ("", {"get": BOT_LEAGUE}),
 }
 ONLY_OURS = {
@@ -319,6 +332,8 @@ def world(league, players, event, organiser, member, outsider, admin_user):
         "ladder": events.create_event(league, "Ladder", format="challenge_ladder"),
         "import": league.sheet_imports.create(name="sheet"),
         "student": member.studies.get(),
+        "assignment": set_assignment(arena),
+        "arena_id": arena,
     }
     values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
     values["chapter"] = "bots"
