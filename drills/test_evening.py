@@ -40,7 +40,7 @@ def play(rig, table, tokens):
     for token in 2 * tokens:
         if (state := rig.api(table, token=token))["legal_moves"]:
             rig.api(f"{table}moves/", {"moment": state["moment"], **state["legal_moves"][-1]}, token)
-    rig.api(f"{table}resign/", {"sure": True}, tokens[1])
+    rig.api(f"{table}resign/", {}, tokens[1])
 
 
 def crash_and_restart(rig):

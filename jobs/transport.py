@@ -20,7 +20,10 @@ class Channel(virtual.Channel):
         return Path(self.connection.client.transport_options["folder"]) / queue
 
     def _messages(self, queue: str) -> list[Path]:
-        return sorted(self._folder(queue).glob("*.json"))
+        try:  # An idle worker does this all day, and a glob costs several times as much.
+            return sorted(path for path in self._folder(queue).iterdir() if path.suffix == ".json")
+        except FileNotFoundError:
+            return []
 
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
         draft = self._folder(queue) / f"{time.time_ns():020}-{uuid.uuid4().hex}.draft"
@@ -53,4 +56,4 @@ class Channel(virtual.Channel):
 class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "folder"
-    polling_interval = 0.05
+    polling_interval = 0.1

@@ -98,7 +98,7 @@ class HypercornWorker(Worker):  # type: ignore[misc]
         while self.alive and os.getppid() == self.ppid:
             self.notify()
             _check_pool_after_a_loss()
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.5)
         streams.end_all()
 
 
