@@ -17,6 +17,7 @@ from cardroom.models import BotSeat, Interruption, PlayedHand, Table, new_seed
 from games import actions
 from games.models import Game, Match
 from jobs.tasks import wake_workers
+from jobs.timers import set_timer
 from league.models import Fixture
 from league.results import writes
 from upcard_kit.gin.hand import IllegalMove
@@ -89,6 +90,7 @@ def begin(table: Table) -> None:
     table.game = table.game_number(1)
     table.reserves = [table.reserve_seconds] * 2
     _go_on(table)
+    set_timer("tables")
 
 
 def move(table: Table, seat: int, moment: int, made: Move) -> Table:
@@ -206,6 +208,8 @@ def store(table: Table) -> None:
         BotSeat.objects.filter(table=table).update(done=True)
     elif table.hosted and table.turn == BOT and not BotSeat.objects.running().filter(table=table).exists():
         wake_workers()
+    elif table.slow and table.due_at and not table.version_id:
+        set_timer("whose move")
 
 
 def _go_on(table: Table) -> None:

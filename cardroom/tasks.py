@@ -5,13 +5,16 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import transaction
-from django.db.models import F, Max, Q
+from django.db.models import F, Max, Min, Q
 from django.utils import timezone
 
 from cardroom import notices, play, presence
 from cardroom.models import DAY, PRESENT_FOR, BotSeat, Seat, Table, TableQuerySet
+from jobs.timers import set_timer
 
 AT_ONCE = 200
+WHILE_ATTENDED, QUIET_AFTER = timedelta(seconds=10), timedelta(minutes=15)
+"""How often live games against bots are looked at, until no table has been heard from for a while."""
 CALLED_OFF_AFTER = timedelta(days=1)
 """For a casual table whose live clock has stopped. A league's is left to its organiser."""
 BETWEEN_MAILS = timedelta(minutes=30)
@@ -32,7 +35,22 @@ def sweep() -> datetime | None:
     for stuck in BotSeat.objects.stuck().select_related("table"):
         with suppress(play.Stale):
             play.end(stuck.table, Table.Ending.CALLED_OFF)
-    return now + presence.BETWEEN_WRITES if _hear_bots(live.filter(version__isnull=False, turn=0)) else None
+    if _hear_bots(live.filter(version__isnull=False, turn=0)):
+        return now + presence.BETWEEN_WRITES
+    attended = playing.filter(heard_at__gt=now - QUIET_AFTER)
+    if playing.filter(match__over=True).exists() or (live.filter(version__isnull=False).exists() and attended.exists()):
+        return now + WHILE_ATTENDED
+    return slow.aggregate(first=Min("due_at"))["first"]
+
+
+def after_league_change(league: int, **details: object) -> None:
+    """End the tables of the matches that an organiser has ended, without waiting for a player to ask."""
+    if Table.objects.playing().filter(match__over=True, match__fixture__event__season__league=league).exists():
+        set_timer("tables")
+
+
+def after_bots_job(**details: object) -> None:
+    set_timer("tables")  # It may have been the bot's last attempt.
 
 
 def _some(tables: TableQuerySet) -> TableQuerySet:
@@ -56,18 +74,23 @@ def _hear_bots(tables: TableQuerySet) -> bool:
     return timezone.now() - heard_at < PRESENT_FOR
 
 
-def tell_whose_move() -> None:
+def tell_whose_move() -> datetime | None:
     """One notice for a turn on a slow clock, and fewer to two people who are both at the table."""
     now = timezone.now()
-    untold = Q(mailed_at=None) | Q(mailed_at__lt=F("table__turn_began")) & Q(mailed_at__lt=now - BETWEEN_MAILS)
     slow = Table.objects.playing().filter(move_seconds__gte=DAY, version=None)
-    for seat in Seat.objects.filter(untold, table__in=slow, number=F("table__turn"))[:AT_ONCE]:
+    to_move = Seat.objects.filter(table__in=slow, number=F("table__turn"))
+    untold = to_move.filter(Q(mailed_at=None) | Q(mailed_at__lt=F("table__turn_began")))
+    for seat in untold.exclude(mailed_at__gt=now - BETWEEN_MAILS)[:AT_ONCE]:
         with suppress(ObjectDoesNotExist), transaction.atomic():  # Unless its table has just been deleted.
             if seat.table.match:
                 seat.table.match.fixture.league.lock()
             claimed = Seat.objects.filter(pk=seat.pk, mailed_at=seat.mailed_at).update(mailed_at=now)
             if claimed and seat.table.due_at:
                 notices.move_is_due(seat, seat.table.due_at)
+    if untold.filter(mailed_at=None).exists():  # There were more than it takes at once.
+        return now
+    last_told = untold.aggregate(first=Min("mailed_at"))["first"]
+    return last_told + BETWEEN_MAILS if last_told else None
 
 
 def prune() -> None:

@@ -61,8 +61,8 @@ TIMERS = {
     "results": timers.Kind(result_notices.send_when_over),
     "ratings": timers.Kind(league_tasks.refresh_ratings, every=HOUR),
     "bots": timers.Kind(bot_tasks.sweep, every=HOUR),
-    "tables": timers.Kind(table_tasks.sweep, every=timedelta(seconds=10)),
-    "whose move": timers.Kind(table_tasks.tell_whose_move, every=timedelta(seconds=10)),
+    "tables": timers.Kind(table_tasks.sweep, every=HOUR),
+    "whose move": timers.Kind(table_tasks.tell_whose_move, every=HOUR),
     "old tables": timers.Kind(table_tasks.prune, every=HOUR),
     "imports": timers.Kind(sheet_tasks.clear_abandoned_imports, every=HOUR),
     "sessions": timers.Kind(account_tasks.forget_expired, every=HOUR),
@@ -126,6 +126,7 @@ def wake_outbox(at: datetime, key: int = 0, **details: object) -> None:
 jobs.runtimes_wanted.connect(capabilities.runnable)
 jobs.job_ran.connect(scheduler.after_job, sender=Block)
 jobs.job_ran.connect(scheduler.after_job, sender=Validation)
+jobs.job_ran.connect(table_tasks.after_bots_job, sender=BotSeat)
 jobs.worker_reporting.connect(capabilities.describe)
 jobs.worker_reported.connect(package_cache.tidy)
 
@@ -137,6 +138,7 @@ accounts.account_deleting.connect(versions.forget_author)
 league.memberships_wanted.connect(access.studied_in)
 league.online_mode_wanted.connect(OnlineEvent.mode_of)
 league.card_tables_wanted.connect(seating.card_tables)
+league.league_changed.connect(table_tasks.after_league_change)
 league.league_changed.connect(bot_tasks.after_change)
 league.league_started.connect(quotas.sponsor_league)
 league.terms_set.connect(quotas.check_terms)
