@@ -22,7 +22,13 @@ FORMAT_1_TABLES = {
     *("games.historicalmatch", "games.historicalgame", "games.historicalhand", "league.historicalfixture"),
 }
 # The format in which each later table first appeared.
-ADDED_IN = {"league.kepthands": 3, "cardroom.interruption": 4, "league.signup": 4, "league.payment": 4}
+ADDED_IN = {
+    "league.kepthands": 3,
+    "cardroom.interruption": 4,
+    "league.signup": 4,
+    "league.payment": 4,
+    "league.challenge": 4,
+}
 
 
 def has_table(format: int, table: str) -> bool:

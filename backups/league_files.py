@@ -24,7 +24,20 @@ from games import summaries
 from games.models import Game, Hand, Match
 from league import events, leagues, signals, states
 from league.draw import rounds
-from league.models import Entry, Event, Fixture, KeptHands, League, Payment, Placement, Player, Round, Season, Signup
+from league.models import (
+    Challenge,
+    Entry,
+    Event,
+    Fixture,
+    KeptHands,
+    League,
+    Payment,
+    Placement,
+    Player,
+    Round,
+    Season,
+    Signup,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +48,7 @@ _HISTORIES: list[Any] = [model.history.model for model in (Match, Game, Hand, Fi
 _KeptApart = Player.kept_apart_from.through
 _MODELS: list[type[Model]] = [
     *(League, Season, Player, Placement, _KeptApart, Event, Entry, Round, Match, Game, Hand, Fixture, KeptHands),
-    *(Signup, Payment),
+    *(Signup, Payment, Challenge),
     *(Bot, Version, Entrant, Duel, Fault, Rung, OnlineEvent, Table, PlayedHand, Interruption, *_HISTORIES),
 ]
 
@@ -68,6 +81,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield league.kept_hands.all(), {}
     yield Signup.objects.filter(event__in=own), {}
     yield Payment.objects.filter(event__in=own), {}
+    yield Challenge.objects.filter(event__in=own), {}
     yield bots, {}
     authors_own = dict.fromkeys(["filename", "entry", "plays"], Cast(Value(""), CharField()))
     yield Version.objects.filter(bot__in=bots), authors_own

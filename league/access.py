@@ -5,27 +5,50 @@ browsers that have opened a player's link, unless that player has left. Its orga
 and manage all of it.
 """
 
+from datetime import timedelta
+
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from accounts.models import User
+from accounts.sessions import keep_for
 from core.signals import answers
 from games.history import Recorder
 from league import online, signals
-from league.models import Event, Fixture, KeptHands, League, Notice, Player, PlayerLink, Round, Season
+from league.models import (
+    Availability,
+    Challenge,
+    Event,
+    Fixture,
+    KeptHands,
+    League,
+    Notice,
+    Player,
+    PlayerLink,
+    Round,
+    Season,
+)
 from league.models.events import EventQuerySet
 from league.models.fixtures import FixtureQuerySet
 from league.models.kept_hands import KeptHandsQuerySet
 
 _LINKS = "player_links"
 _MOST_LINKS = 20  # A phone may be passed round a table, but a session must not grow for ever.
+MEMBERS_STAY = timedelta(days=365)
 
 
 def remember_link(request: HttpRequest, link: PlayerLink) -> None:
     """Treat this browser as the link's player, for as long as the link is not revoked."""
     others = [code for code in request.session.get(_LINKS, []) if code != link.code]
     request.session[_LINKS] = [link.code, *others][:_MOST_LINKS]
+    keep_signed_in(request)
+
+
+def keep_signed_in(request: HttpRequest) -> None:
+    """Make a member's session last a year from this visit. An administrator's is worth too much for that."""
+    if not request.user.is_staff:
+        keep_for(request, MEMBERS_STAY)
 
 
 def is_stranger(request: HttpRequest) -> bool:
@@ -170,3 +193,16 @@ def notices(request: HttpRequest) -> QuerySet[Notice]:
     """The visitor's own, and those of the leagues that they organise."""
     own = Q(player__in=own_players(request)) | Q(league__in=organised_leagues(request))
     return Notice.objects.filter(own | Q(user=request.user) if request.user.is_authenticated else own)
+
+
+def challenges(request: HttpRequest) -> QuerySet[Challenge]:
+    """The visitor's own, and those of the leagues that they organise."""
+    own, organised = own_players(request), organised_leagues(request)
+    concerned = Q(challenger__in=own) | Q(opponent__in=own) | Q(event__season__league__in=organised)
+    return Challenge.objects.filter(concerned, event__in=events(request))
+
+
+def availabilities(request: HttpRequest) -> QuerySet[Availability]:
+    """Only members and organisers see who is free to play, even in a public league."""
+    inside = Q(player__league__in=own_players(request).values("league"))
+    return Availability.objects.current().filter(inside | Q(player__league__in=organised_leagues(request)))

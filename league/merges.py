@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F
 from django.template.defaultfilters import pluralize
 
-from league import divisions, signups
+from league import challenges, divisions, signups
 from league.draw import fixtures, pairs, rounds, sections
 from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, Player, Round
@@ -81,6 +81,7 @@ def _merge(keep: Player, duplicate: Player, dropped: list[Fixture]) -> None:
     fixtures.clear(Fixture.objects.filter(pk__in=[fixture.pk for fixture in dropped]))
     divisions.merge(keep, duplicate)
     signups.merge(keep, duplicate)
+    challenges.merge(keep, duplicate)
     # An entry that only changes hands takes its tallies with it. The other events are worked out again.
     entered = Event.objects.filter(entries__player=duplicate).select_related("season__league")
     shared = list(entered.filter(entries__player=keep))

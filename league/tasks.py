@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from jobs.timers import set_timer
-from league import notices, signals
+from league import challenges, notices, signals
 from league.models import Event, League
 from league.schedule import runner
 from league.standings import ratings
@@ -15,7 +15,7 @@ def after_change(league: int) -> datetime | None:
     """Do what follows from a league's rows, and what is due in its events. Taking its lock sets this timer."""
     set_timer("ratings", league)  # They can take seconds, which no round should wait for.
     signals.league_changed.send(League, league=league)
-    return runner.run_league(league)
+    return min(filter(None, [runner.run_league(league), challenges.lapse_due(league)]), default=None)
 
 
 def refresh_ratings(league: int | None = None) -> datetime | None:

@@ -1,6 +1,9 @@
 """One small club, and the people around it."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from tests.league.factories import make_event, make_fixture, make_league, make_players
 
@@ -50,3 +53,14 @@ def event(league, players):
 def fixture(event, players):
     """Ann against Bob, not yet begun."""
     return make_fixture(event, *players[:2])
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """A function that puts the clock forward, and takes the arguments of a `timedelta`."""
+
+    def later(**span):
+        earlier = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: earlier() + timedelta(**span))
+
+    return later

@@ -13,7 +13,7 @@ from bots.api.versions import BotViewSet, VersionViewSet
 from cardroom import api as cardroom
 from core.api.views import SchemaView
 from games.api.judge import Judge
-from league.api import events, kept_hands, leagues, matches, notices, pairs, players, signups, stages
+from league.api import challenges, events, kept_hands, leagues, matches, notices, pairs, players, signups, stages
 from reviews.api import GameReview
 
 router = DefaultRouter()
@@ -35,6 +35,8 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "starting-orders": stages.StartingOrderViewSet,
     "brackets": stages.BracketViewSet,
     "matches": matches.MatchViewSet,
+    "challenges": challenges.ChallengeViewSet,
+    "free-players": challenges.AvailabilityViewSet,
     "kept-hands": kept_hands.KeptHandsViewSet,
     "notices": notices.NoticeViewSet,
     "bots": BotViewSet,

@@ -145,6 +145,13 @@ class BaseAdmin(admin.ModelAdmin[Row]):
         return None
 
 
+class UneditableAdmin(BaseAdmin[Row]):
+    """For rows that are added and deleted, but never edited."""
+
+    def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return obj is None and super().has_change_permission(request)
+
+
 class BatchDeleteAdmin(BaseAdmin[Row]):
     """For rows that may be deleted in batches. A dry run, or one transaction, would hold the lock for too long."""
 

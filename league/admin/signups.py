@@ -5,23 +5,20 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from league import signups
-from league.admin.base import BaseAdmin, Row, for_each
+from league.admin.base import Row, UneditableAdmin, for_each
 from league.draw import entries
 from league.models import Payment, Signup
 from league.results import scopes
 
 
-class PlayerAtEventAdmin(BaseAdmin[Row]):
-    """For rows that join a player to an event, which are added and deleted but never edited."""
+class PlayerAtEventAdmin(UneditableAdmin[Row]):
+    """For rows that join a player to an event."""
 
     list_filter = ["event__season__league"]
     list_select_related = ["player", "event"]
     search_fields = ["player__name__plain_contains", "event__name__plain_contains"]
     autocomplete_fields = ["event", "player"]
     fields = ["event", "player"]
-
-    def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
-        return obj is None and super().has_change_permission(request)
 
 
 @admin.register(Signup)

@@ -20,7 +20,7 @@ from core.api.lists import IdFilter
 from core.idempotency import has_key
 from core.ids import ID_PATTERN
 from league import access
-from league.models import League
+from league.models import League, Player
 from league.validators import read_house_rules
 
 
@@ -94,6 +94,11 @@ def require_organiser(request: Request, league: League) -> None:
     """Answer 401 to a caller with no account, and 403 to one who does not organise the league."""
     account(request)
     access.require_organiser(request, league)
+
+
+def require_organiser_or_self(request: Request, league: League, player: Player) -> None:
+    if not access.is_player(request, player):
+        require_organiser(request, league)
 
 
 def create_schema(

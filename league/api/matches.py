@@ -21,7 +21,7 @@ from core.api.lists import BooleanFilter, IdFilter
 from core.ids import ID_PATTERN
 from games.actions import REFEREED
 from games.models import Hand
-from league import access
+from league import access, challenges
 from league.api.base import BaseViewSet, create_schema, require_organiser
 from league.api.previews import PreviewQuery
 from league.api.serializers import (
@@ -85,6 +85,14 @@ class MatchViewSet(BaseViewSet):
         event.league.lock()
         new = not event.fixtures.in_play().involving(both[0]).involving(both[1]).exists()
         return self.respond_with(manual_pairings.start_match(**given), new=new)
+
+    def destroy(self, request: Request, id: str) -> Response:
+        """Take back a match of open play or a ladder that has no score, as one of its players or an organiser."""
+        fixture = self.get_object()
+        if (player := access.seated_player(request, fixture)) is None:
+            require_organiser(request, fixture.league)
+        challenges.take_back(fixture, by=player)
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(responses=GameSerializer(many=True))
     @action(detail=True, filterset_class=None)

@@ -9,10 +9,10 @@ from rest_framework.response import Response
 from accounts.authentication import account
 from core.api.inputs import validated_data
 from league import access, signups
-from league.api.base import BaseViewSet, create_schema, require_organiser
+from league.api.base import BaseViewSet, create_schema, require_organiser, require_organiser_or_self
 from league.api.events import EntryFilter
 from league.api.serializers import BaseModelSerializer, VisibleRelatedField
-from league.models import Event, Payment, Player, Signup
+from league.models import Payment, Signup
 from league.validators import lock_event
 
 
@@ -36,7 +36,7 @@ class SignupViewSet(BaseViewSet):
     @transaction.atomic
     def create(self, request: Request) -> Response:
         given = validated_data(SignupSerializer, request)
-        self._require_organiser_or_self(**given)
+        require_organiser_or_self(request, given["event"].league, given["player"])
         lock_event(given["event"])
         new = not Signup.objects.filter(coming=True, **given).exists()
         return self.respond_with(signups.sign_up(**given), new=new)
@@ -44,13 +44,9 @@ class SignupViewSet(BaseViewSet):
     def destroy(self, request: Request, pk: str) -> Response:
         """Take a sign-up back. Its place goes to the head of the waiting list."""
         signup = self.get_object()
-        self._require_organiser_or_self(signup.event, signup.player)
+        require_organiser_or_self(request, signup.event.league, signup.player)
         signups.remove(signup)
         return Response(status=status.HTTP_204_NO_CONTENT)
-
-    def _require_organiser_or_self(self, event: Event, player: Player) -> None:
-        if not access.is_player(self.request, player):
-            require_organiser(self.request, event.league)
 
 
 class PaymentSerializer(BaseModelSerializer):

@@ -11,8 +11,11 @@ from league.draw import entries, pairs, rounds, sections
 from league.draw.algorithms.pairing import Pairing
 from league.draw.fixtures import check_in_league, check_unplayed, clear, pairing, reseat, seat
 from league.draw.formats import get_format
-from league.models import Entry, Event, Fixture, Player, Round
+from league.models import Availability, Challenge, Entry, Event, Fixture, Player, Round
 from league.validators import check_open, check_unfinished, lock_event, lock_unfinished
+
+CAME_FOR_A_MATCH = "Came for a match"
+"""In its history, the reason for an entry that only a match outside any round has made."""
 
 
 def version(round: Round) -> int:
@@ -126,14 +129,14 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
     if event.finished:
         check_open(event.season)
     _check_free_seating(event)
-    check_in_league(event, [home, away])
-    _check_two_people(home, away)
-    pairs.check_sides(event, [home, away])
-    get_format(event).check_meeting(event, home, away)
+    check_opponents(event, home, away)
     passing = event.has_rounds or bool(event.partners)  # A pair is checked in only by `entries`.
     for player in (home, away, *home.partners, *away.partners):
-        # Coming for one make-up match is not a request to be paired in later rounds.
-        Entry.objects.get_or_create(event=event, player=player, defaults={"withdrawn": passing})
+        if not event.entries.filter(player=player).exists():
+            # Coming for one make-up match is not a request to be paired in later rounds.
+            entry = Entry(event=event, player=player, withdrawn=passing)
+            entry.set_change_reason(CAME_FOR_A_MATCH)
+            entry.save()
     if (
         event.format_spec.players_start_matches
         and event.entries.filter(player__in=[home, away], withdrawn=True).exists()
@@ -141,10 +144,21 @@ def add_match(event: Event, home: Player, away: Player) -> Fixture:
         entries.change_field(event, arriving=[player for player in (home, away) if player.active])
     sections.bring_together(event, home, away)
     [fixture] = seat(event, None, {1: Pairing(home.pk, away.pk)})
+    if event.format_spec.players_start_matches:  # However they came by it, they have found their opponent.
+        event.challenges.pending().between(home, away).update(state=Challenge.State.ACCEPTED, match=fixture.match)
+        Availability.objects.filter(player__in=[home, away]).delete()
     states.begin(event)
     signals.event_grew.send(Event, event=event)
     rounds.reschedule(event)
     return fixture
+
+
+def check_opponents(event: Event, home: Player, away: Player) -> None:
+    """Refuse two players who may not meet outside a round. The caller holds the lock."""
+    check_in_league(event, [home, away])
+    _check_two_people(home, away)
+    pairs.check_sides(event, [home, away])
+    get_format(event).check_meeting(event, home, away)
 
 
 @transaction.atomic

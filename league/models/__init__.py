@@ -1,5 +1,6 @@
 """League → Season → Event → Round → Fixture, and the Players who join events through Entries."""
 
+from league.models.challenges import Availability, Challenge
 from league.models.events import Entry, Event, LadderOrder, Round
 from league.models.fixtures import Fixture
 from league.models.kept_hands import KeptHands
@@ -11,6 +12,8 @@ from league.models.ratings import Forecast, Rating
 from league.models.signups import Payment, Signup
 
 __all__ = [
+    "Availability",
+    "Challenge",
     "Entry",
     "Event",
     "Fixture",

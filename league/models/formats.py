@@ -40,6 +40,8 @@ class FormatSpec:
     free_seating: bool = True
     #: Two members may start a match by themselves.
     players_start_matches: bool = False
+    #: If so, a challenge lapses after so many days.
+    challenge_days: int = 1
     #: An organiser may give the order in which its table starts.
     has_starting_order: bool = False
     #: Workers choose each next match, and rank the players by rating.
@@ -83,7 +85,11 @@ FORMAT_SPECS: dict[str, FormatSpec] = {
     FormatName.DOUBLE_KNOCKOUT: replace(_KNOCKOUT, has_two_sides=True),
     FormatName.OPEN: _OPEN_PLAY,
     FormatName.CHALLENGE_LADDER: replace(
-        _OPEN_PLAY, has_starting_order=True, heading="Ladder", explanation="league/formats/explain_ladder.html"
+        _OPEN_PLAY,
+        challenge_days=7,
+        has_starting_order=True,
+        heading="Ladder",
+        explanation="league/formats/explain_ladder.html",
     ),
     FormatName.LADDER: FormatSpec(
         for_people=False, has_rounds=False, pairs_itself=True, in_season_table=False, has_table=False, template=None

@@ -172,6 +172,7 @@ main.addEventListener("input", ({ target }) => {
 main.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.matches(".question")) return; // delivery.js answers its own, and one that came with the page is a plain form.
+  if (form.closest(".take-back")) return; // It leads away from the pad.
   event.preventDefault();
   const { key, position, ticket, ...fields } = delivery.fieldsOf(form);
   if (form.matches("[data-hand]")) enterHand(form, fields);
@@ -184,7 +185,7 @@ main.addEventListener("submit", (event) => {
 
 // Following a link would swap the pad for the browser's error page.
 document.addEventListener("click", (event) => {
-  if (!event.target.closest("a[href^='/']") || !(offline || !navigator.onLine)) return;
+  if (!event.target.closest("a[href^='/'], .take-back button") || !(offline || !navigator.onLine)) return;
   event.preventDefault();
   say(OFFLINE, "bad");
   scrollTo(0, 0);

@@ -14,7 +14,7 @@ from bots.competitions import tournaments
 from bots.jobs import scheduler
 from core.api import guards
 from core.ratelimit import RateLimit
-from league import links, sample
+from league import challenges, events, links, sample, signups
 from league.models import Fixture
 from tests.bots.classes import set_assignment
 from tests.bots.leagues import bot_league, work
@@ -99,6 +99,13 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api, organiser):
     for closed in Fixture.objects.decided().filter(event__state="finished")[:2]:
         closed.league.organisers.add(organiser)
         LatePhone(closed.home, closed).enter(CANCELLED).send()
+    ladder = events.create_event(closed.league, "Spring ladder", format="challenge_ladder")
+    challenger, *others = closed.league.players.people().filter(active=True)[:3]
+    signups.mark_paid(ladder, paid=others)
+    for other in others:
+        signups.sign_up(ladder, other)
+        challenges.challenge(ladder, challenger, other)
+        challenges.set_free(other, True)
     arena = bot_league("random", "simple", "patient")
     tournaments.launch(arena, "Cup", format="round_robin")
     work()

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -24,6 +25,14 @@ from tests.support.mail import delivered
 
 def own_page(caller, player):
     return caller.client.get(links.link_of(player).get_absolute_url(), follow=True).text
+
+
+def test_a_finished_table_leads_each_player_to_their_own_page(pair, fixture, member):
+    sit(pair, fixture)
+    address = play_until(pair).get_absolute_url()
+    pair[0].client.force_login(member)
+    for caller, player in zip(pair, fixture.players, strict=True):
+        assert re.findall(r'href="/players/(\d+)/next/"', caller.client.get(address).text) == [str(player.pk)]
 
 
 @pytest.mark.parametrize(("kind", "count"), [("games", 2), ("best_of", 3), ("hands", 3), ("hollywood", 1)])

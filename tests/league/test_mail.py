@@ -117,7 +117,7 @@ def test_pasting_again_fills_in_only_the_missing_addresses(desk, league, bob):
 
 def test_only_an_organiser_sees_an_address(bob, league, fixture, member, outsider, desk, phone):
     api = ["/api/v1/players/", f"/api/v1/players/{bob.pk}/"]
-    pages = [bob.get_absolute_url(), f"/players/{bob.pk}/next/?all", f"/leagues/{league.slug}/players/"]
+    pages = [bob.get_absolute_url(), f"/players/{bob.pk}/next/", f"/leagues/{league.slug}/players/"]
     others = [Client(), Client(), Client()]
     others[0].force_login(member)
     others[1].force_login(outsider)

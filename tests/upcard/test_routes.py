@@ -23,9 +23,9 @@ from cardroom import seating
 from games.models import Hand
 from jobs import leases
 from jobs.models import RequestJob
-from league import events, leagues, links, notices, seasons
+from league import challenges, events, leagues, links, notices, seasons
 from league.draw import entries, rounds
-from league.models import Event, League
+from league.models import Availability, Event, League
 from league.results import writes
 from league.standings import ratings
 from reviews.jobs import review as work_on_a_review
@@ -132,6 +132,7 @@ ROUTES = {
     "desk:kept_hands": (MANAGERS, "kept", "post"),
     "pad:link": (ALL, "code"),
     "pad:next": (PLAYER, "player", "get", "post"),
+    "pad:manifest": (ALL, "player"),
     "pad:score": (SCORERS, "match", "get", "post"),
     "pad:act": (SCORERS, "match", "post"),
     "pad:cards": (SCORERS, "match"),
@@ -225,7 +226,16 @@ API = {
     "rounds-detail": ("round", {"get": MEMBERS, "delete": (MANAGERS, {})}),
     "rounds-swap": ("round", {"post": (MANAGERS, {"first": "player", "second": "rival"})}),
     "matches-list": ("", {"get": MEMBERS, "post": (SCORERS, {"event": "open", "home": "player", "away": "rival"})}),
-    "matches-detail": ("match", {"get": MEMBERS}),
+    "matches-detail": ("match", {"get": MEMBERS, "delete": (SCORERS, {})}),
+    "challenges-list": (
+        "",
+        {"get": MEMBERS, "post": (SCORERS, {"event": "open", "challenger": "player", "opponent": "rival"})},
+    ),
+    "challenges-detail": ("offer", {"get": MEMBERS}),
+    **{f"challenges-{name}": ("offer", {"post": (SCORERS, {})}) for name in ("accept", "decline")},
+    "challenges-withdraw": ("offer", {"post": (MANAGERS, {})}),
+    "free-players-list": ("", {"get": MEMBERS, "post": (SCORERS, {"player": "player"})}),
+    "free-players-detail": ("free", {"get": MEMBERS, "delete": (SCORERS, {})}),
     "matches-games": ("match", {"get": MEMBERS}),
     "matches-totals": ("match 1", {"put": (MANAGERS, {"points": [100, 0]})}),
     "matches-hands": ("match", {"get": MEMBERS, "post": (SCORERS, HAND | {"position": 2})}),
@@ -336,6 +346,9 @@ def world(league, players, event, organiser, member, outsider, admin_user):
         "arena_id": arena,
     }
     values = {name: row.pk for name, row in rows.items()} | {"slug": league.slug, "arena": arena.slug}
+    values["offer"] = challenges.challenge(event, players[3], ann).pk
+    challenges.set_free(ann, True)
+    values["free"] = Availability.objects.get().pk
     values["chapter"] = "bots"
     play(past := events.create_event(league, "Last year's", format="open"), ann, bob)
     values |= {"past_event": past.pk, "past_season": seasons.add_past(league, "Last year").pk}
@@ -379,6 +392,8 @@ def admitted(world, who, method, name, arguments, body=None):
         return "There is none with the id" not in response.text
     if name.endswith("-list") and method == "get":
         return bool(response.json()["results"])
+    if name == "pad:next":  # Anyone else is asked for their code.
+        return response.get("Location") != reverse("pad:code")
     return response.status_code not in (401, 403, 404) and "/login/" not in response.get("Location", "")
 
 

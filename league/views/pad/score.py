@@ -16,12 +16,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from games import scoresheet
 from games.descriptions import hand_in_words
-from league import access
-from league.models import Fixture, KeptHands
+from league import access, challenges
+from league.models import Fixture, KeptHands, Player
 from league.results import corrections, disputes, kept_hands, pad_sync, writes
 from league.views.pad import forms, notices, partners, scorers
 from league.views.pad.context import before_last, board, score_table
 from league.views.pad.forms import DisputeForm, WithdrawalForm, problems
+from league.views.pad.links import pad_or_own_page
 from league.views.pad.question import question_context
 from league.views.pad.scorers import Scorer, scored_fixture
 from league.views.shortcuts import number, show_error
@@ -81,7 +82,8 @@ def _follow_new_pairing(request: HttpRequest, pk: int) -> HttpResponse:
     if _wants_json(request):
         return JsonResponse({"repaired": True}, status=404)
     messages.warning(request, REPAIRED)
-    return redirect(reverse("pad:next", args=[was.person]) if was.person else reverse("desk:event", args=[was.event]))
+    person = Player.objects.filter(pk=was.person or 0).first()
+    return redirect(pad_or_own_page(request, person) if person else reverse("desk:event", args=[was.event]))
 
 
 def _attempt(work: Callable[..., Outcome], *arguments: object) -> Outcome:
@@ -211,6 +213,7 @@ def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[
         "confirmed": getattr(fixture, f"confirmed_{seat}", False),
         "my_dispute": fixture.disputes.get(me, "") if me else "",
         "undoable": undoable and undoable.pk,
+        "may_take_back": bool(me) and not challenges.why_it_stays(fixture),
         "own_kept": kept,
         "organising": access.organises(request, fixture.league),
         # What the script knows of the sheet. It loads the page afresh if the `terms` change.

@@ -59,10 +59,10 @@ def test_a_pair_waits_for_a_rematch_on_the_pad_too(client, league, ladder, days_
     ann, di = named(league, "Ann"), named(league, "Di")
     client.get(links.link_of(di).get_absolute_url())
     days_pass(6)
-    challenge = {"event": ladder.pk, "opponent": ann.pk}
-    assert "they can meet again on" in client.post(reverse("pad:next", args=[di.pk]), challenge).text
+    challenge = {"event": ladder.pk, "opponent": ann.pk, "do": "begin"}
+    assert "they can meet again on" in client.post(reverse("pad:next", args=[di.pk]), challenge, follow=True).text
     days_pass(1)
-    assert client.post(reverse("pad:next", args=[di.pk]), challenge).status_code == 302
+    assert client.post(reverse("pad:next", args=[di.pk]), challenge).url.endswith("/pad/")
     writes.void(beats(ladder, "Di", "Ann"), by=None)
     beats(ladder, "Di", "Ann")
     with pytest.raises(ValidationError, match="meet again"):

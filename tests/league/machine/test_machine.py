@@ -13,6 +13,7 @@ THEMES = {
     "sections": "sections_night play_out play_off_from_sections play_bracket divide_season own_rules keep_apart",
     "signing up": "sign_up give_up_a_place ask_for_a_place change_capacity check_self_in repeat_event cancel_event",
     "notices": "give_an_address send_links answer_an_invitation message_the_members offer_prizes play_out",
+    "challenges": "offer_a_match accept_challenge call_off_challenge challenge_lapses take_back_match say_free",
     "byes": "bye_holder_comes_or_goes join_next_section round_with_new_partners stop_unscored leave_a_table",
     "timers": "let_it_run timer_fires no_show pause_or_resume extend_round play_out",
 }

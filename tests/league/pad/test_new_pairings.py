@@ -16,4 +16,5 @@ def test_the_pad_of_a_table_that_is_gone_sends_its_player_on(client, league, for
     else:
         manual_pairings.unpair_round(round)
     assert client.get(pad, headers={"Accept": "application/json"}).json() == {"repaired": True}
-    assert client.get(pad).url == f"/players/{ann.pk}/next/"
+    onward = f"/matches/{table_of(round, 'Ann').match_id}/pad/" if change == "swap" else f"/players/{ann.pk}/next/"
+    assert client.get(pad).url == onward

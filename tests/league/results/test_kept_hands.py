@@ -269,7 +269,7 @@ def test_a_phone_with_no_csrf_cookie_can_get_one(ann, fixture):
     assert sheet(fixture) == GAME
 
 
-@pytest.mark.parametrize("page", ["/", "/leagues/tuesday-club/", "/players/{ann}/next/?all", "/players/{ann}/next/"])
+@pytest.mark.parametrize("page", ["/", "/leagues/tuesday-club/", "/players/{ann}/next/"])
 def test_the_player_is_told_on_their_pages(table, page):
     phone = LatePhone(table.home, table).enter(*GAME)
     pair_the_next_round(table)

@@ -1,0 +1,1 @@
+"""A member's own page, which is their app."""

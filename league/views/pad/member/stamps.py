@@ -1,0 +1,60 @@
+"""Tell cheaply whether a member's page is out of date, since a whole hall has it open.
+
+The page carries a signed stamp of what it shows, so a poll needs no session. If the league is unchanged, that takes
+one query. Otherwise a second looks at the member's own matches, because most changes are other people's hands.
+"""
+
+import hashlib
+from datetime import datetime
+from typing import NamedTuple
+
+from django.core.signing import BadSignature, Signer
+from django.db.models import OuterRef, Q, Subquery
+from django.utils import timezone
+
+from league.models import Fixture, Notice, Player
+
+PAGES_A_SECOND, LONGEST_DELAY = 3, 60
+"""Other people's news reaches a league's pages at about this rate, but within so many seconds."""
+_MATCHES = 20
+
+
+class State(NamedTuple):
+    revision: int
+    last_notice: int | None
+    matches: str
+
+
+def read(player: Player) -> State:
+    last_notice = player.notices.values_list("pk", flat=True).first()
+    return State(player.league.revision, last_notice, _matches(player.pk))
+
+
+def sign(state: State, player: Player, fresh_until: datetime) -> str:
+    delay = min(player.league.players.filter(active=True).count() // PAGES_A_SECOND, LONGEST_DELAY)
+    times = [timezone.now().timestamp() + delay, fresh_until.timestamp()]
+    return _signer(player.pk).sign_object([*state, *times])
+
+
+def is_current(stamp: str, player: int) -> bool:
+    try:
+        revision, last_notice, matches, quiet_until, fresh_until = _signer(player).unsign_object(stamp)
+    except BadSignature:
+        return False
+    newest = Subquery(Notice.objects.filter(player=OuterRef("pk")).values("pk")[:1])
+    found = Player.objects.filter(pk=player).order_by("pk").values_list("league__revision", newest).first()
+    now = timezone.now().timestamp()
+    if found is None or found[1] != last_notice or now >= fresh_until:
+        return False
+    return bool(found[0] == revision or (now < quiet_until and _matches(player) == matches))
+
+
+def _matches(player: int) -> str:
+    sides = Player.objects.filter(Q(pk=player) | Q(partner_0=player) | Q(partner_1=player)).values("pk")
+    own = Fixture.objects.filter(Q(home__in=sides) | Q(away__in=sides)).released().order_by("-pk")
+    rows = own.values_list("pk", "called_at", "match__over", "match__winner")[:_MATCHES]
+    return hashlib.sha256(repr(list(rows)).encode()).hexdigest()[:16]
+
+
+def _signer(player: int) -> Signer:
+    return Signer(salt=f"own page {player}")
