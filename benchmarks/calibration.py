@@ -7,7 +7,7 @@ import math
 import random
 from bisect import bisect
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
 from statistics import NormalDist, pvariance
@@ -81,6 +81,28 @@ def verdicts(
         ends[verdict] += 1
         games += tally.games
     return {verdict: ends[verdict] / trials for verdict in Verdict}, games / trials
+
+
+def coverage_after_a_test(matchup: Matchup, trials: int, rng: random.Random) -> tuple[float, float, float]:
+    """How often the intervals beside a verdict hold the true win rate and points, and how often a plain one would."""
+    test, true_points = SequentialTest(), matchup.points_a_hand()
+    rates = points = plain = 0
+    for _ in range(trials):
+        tally = Tally(sequential=True)
+        while test.verdict(tally) is Verdict.UNDECIDED:
+            tally += matchup.tally(BLOCK_PAIRS, rng)
+        rate, lead, narrow = tally.win_rate, tally.points_a_hand, replace(tally, sequential=False).win_rate
+        rates += rate.low <= matchup.win_rate <= rate.high
+        points += lead is not None and lead.low <= true_points <= lead.high
+        plain += narrow.low <= matchup.win_rate <= narrow.high
+    return rates / trials, points / trials, plain / trials
+
+
+def stopping_table() -> None:
+    print("Coverage beside a verdict (win rate / points a hand / a plain interval), 1,000 tests a row")
+    for rate in (0.5, 0.5075, 0.515, 0.53, 0.6):
+        shares = coverage_after_a_test(Matchup(rate), 1000, random.Random(1))
+        print(f"{rate:6.2%}", " / ".join(f"{share:.1%}" for share in shares), sep="   ")
 
 
 def ladder(bots: int, matches: int, rng: random.Random, *, directed: bool) -> tuple[float, float]:
@@ -170,6 +192,9 @@ def main() -> None:
         shares, games = verdicts(Matchup(rate), 2000, rng)
         ends = (f"{end} {shares[end]:.1%}" for end in (Verdict.BETTER, Verdict.LEVEL, Verdict.WORSE))
         print(f"{rate:5.1%}", *ends, f"{games:,.0f} games", sep="   ")
+
+    print()
+    stopping_table()
 
     print("\nLadders of 12 bots after 132 matches, 200 ladders a row")
     for label, directed in (("least sure first", True), ("round robin", False)):

@@ -131,7 +131,7 @@ def _test(steps: list[Hand], step: int, totals: tuple[int, int], name: str) -> s
     hand, seat = steps[at], steps[at].to_move
     # Where a fault cut the hand short, no move was made.
     move = LOGGED[steps[at + 1].log[-1]] if at + 1 < len(steps) else next_move("simple", hand, totals)
-    return as_test(hand.view(seat, (totals[seat], totals[1 - seat])), move, f"{name}_move_{at + 1}")
+    return as_test(hand.view(seat, (totals[seat], totals[1 - seat])), [move], f"{name}_move_{at + 1}")
 
 
 def _move(hand: Hand, names: Sequence[object], seen: tuple[int, ...], printed: list[str]) -> dict[str, object]:

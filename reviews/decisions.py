@@ -13,8 +13,8 @@ from upcard_kit.gin.moves import Move
 from upcard_kit.gin.view import View
 from upcard_kit.review.decisions import Decision
 from upcard_kit.review.hands import Step
+from upcard_kit.review.pytest_files import mistake_as_test
 from upcard_kit.review.reasons import explain
-from upcard_kit.workbench.positions import as_test
 
 KINDS = {
     "discard": "Choosing a discard",
@@ -72,9 +72,9 @@ class Moment:
 
     @property
     def test(self) -> str:
-        """This position as a pytest test that expects the better move, with a name that is unique in a report."""
+        """This position as a pytest test that expects a better move, with a name that is unique in a report."""
         place = f"match_{self.game.subject.id}_game_{self.game.number}_hand_{self.hand.number}"
-        return as_test(self.step.view, self.decision.best, f"{place}_move_{self.step.number}")
+        return mistake_as_test(self.step.view, f"{place}_move_{self.step.number}")
 
 
 def decisions(game: Played) -> Iterator[Moment]:

@@ -136,7 +136,7 @@ class Duel(models.Model):
     def tally(self) -> Tally:
         """The pairs of games played so far, from seat 0's side."""
         counted = Tally.from_dict(self.sums) if self.sums else Tally()
-        return replace(counted, luck=Luck(self.luck, self.luck_squared))
+        return replace(counted, luck=Luck(self.luck, self.luck_squared), sequential=self.kind == self.Kind.TEST)
 
 
 class Fault(models.Model):

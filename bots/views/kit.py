@@ -27,8 +27,9 @@ def download(request: HttpRequest, filename: str) -> HttpResponse:
 def _source_archive() -> bytes:
     """Made from the installed files, so that it cannot differ from what the workers run."""
     package, packed = Path(upcard_kit.__file__).parent, io.BytesIO()
-    beside = ("pyproject.toml", "README.md", "examples/train.py")
-    files = {Path(name): settings.ASSETS / "kit" / name for name in beside}
+    kit = settings.ASSETS / "kit"
+    beside = [kit / "pyproject.toml", kit / "README.md", *kit.glob("examples/*.py")]
+    files = {path.relative_to(kit): path for path in beside}
     files |= {path.relative_to(package.parent): path for path in package.rglob("*") if path.is_file()}
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name, path in sorted(files.items()):

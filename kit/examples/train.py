@@ -1,19 +1,23 @@
 """Train a policy by playing, then upload it unchanged.
 
-    python train.py          # writes learner/bot.py and learner/weights.npy
-    upcard duel learner house:random
+    python train.py                       # writes learner/bot.py and learner/weights.npy
+    python train.py --opponent mine.py    # and says how well it has learned to exploit that bot
 
 It is REINFORCE on a linear policy whose weights all the cards share, so NumPy is enough.
 """
 
 import inspect
-import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
 
-from upcard_kit import PolicyBot
+from upcard_kit import PolicyBot, duel
+from upcard_kit.arena.faults import BotFault, PackageError
+from upcard_kit.bot import BotError
 from upcard_kit.env import gym_env
+from upcard_kit.gin.rules import PRESETS
+from upcard_kit.house import UnknownHouseBot
 from upcard_kit.policy import NUMBERS, PLANES
 
 DEADWOOD = 52 * len(PLANES) + NUMBERS.index("deadwood")
@@ -42,8 +46,8 @@ class Learner(PolicyBot):
         return np.array([features(observation) @ self.weights for observation in observations])
 
 
-def train(hands: int) -> np.ndarray:
-    env, rng = gym_env("house:random"), np.random.default_rng(1)
+def train(env, hands: int) -> np.ndarray:
+    rng = np.random.default_rng(1)
     weights, scale, usual = np.zeros(33), np.ones(33), 0.0
     for number in range(hands):
         (seen, _), over, slopes, rewards = env.reset(seed=number), False, [], []
@@ -63,9 +67,33 @@ def train(hands: int) -> np.ndarray:
     return weights
 
 
-if __name__ == "__main__":
-    folder = Path("learner")
-    folder.mkdir(exist_ok=True)
-    np.save(folder / "weights.npy", train(int(sys.argv[1]) if sys.argv[1:] else 2000))
+def write_bot(weights: np.ndarray, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    np.save(folder / "weights.npy", weights)
     imports = "from pathlib import Path\n\nimport numpy as np\n\nfrom upcard_kit import PolicyBot\n"
     (folder / "bot.py").write_text("\n\n".join([imports, inspect.getsource(features), inspect.getsource(Learner)]))
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("hands", type=int, nargs="?", default=2000, help="how many to train on (default: %(default)s)")
+    parser.add_argument("--opponent", default="house:random", metavar="BOT", help="default: %(default)s")
+    parser.add_argument("--rules", default="classic", choices=PRESETS, help="default: %(default)s")
+    parser.add_argument("--games", type=int, default=200, help="how many to measure it by (default: %(default)s)")
+    parser.add_argument("--out", type=Path, default="learner", metavar="FOLDER", help="default: %(default)s")
+    options = parser.parse_args()
+    if options.games < 2 or options.games % 2:
+        parser.error("--games must be an even number, because each deal is played twice.")
+    if Path(options.opponent).resolve() in (options.out.resolve(), options.out.resolve() / "bot.py"):
+        parser.error("The new bot would be written over its opponent. Give another folder with --out.")
+    try:
+        with gym_env(options.opponent, options.rules) as env:
+            write_bot(train(env, options.hands), options.out)
+    except (BotError, BotFault, PackageError, UnknownHouseBot) as error:
+        parser.error(f"{options.opponent}: {error}")
+    rate, low, high = duel(options.out, options.opponent, options.games, "unseen", options.rules).win_rate.values()
+    print(f"{options.out} wins {rate:.0%} ({low:.0%} to {high:.0%}) of its games against {options.opponent}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -16,21 +16,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from upcard_kit.gin.game import Game
     from upcard_kit.policy import PolicyBot
-    from upcard_kit.workbench.duels import duel
+    from upcard_kit.workbench.duels import duel, load_bot
     from upcard_kit.workbench.positions import ImpossiblePosition, ask, position
 
 __all__ = [
     "DECK", "ME", "OPPONENT", "PRESETS", "Bot", "Card", "Game", "Hand", "HandResult", "IllegalMove",
     "ImpossiblePosition", "Move", "PolicyBot", "Rules", "Spread", "View", "arrange", "ask", "best_discard",
-    "best_discards", "can_meld", "choose_move", "create", "deadwood", "deal_unseen", "duel", "is_meld", "play_out",
-    "position",
+    "best_discards", "can_meld", "choose_move", "create", "deadwood", "deal_unseen", "duel", "is_meld", "load_bot",
+    "play_out", "position",
 ]  # fmt: skip
 
 # Every bot's process imports this package as it starts, so names that few bots need are imported lazily.
 _LAZY = {
     "Game": "gin.game",
     "PolicyBot": "policy",
-    "duel": "workbench.duels",
+    **dict.fromkeys(["duel", "load_bot"], "workbench.duels"),
     **dict.fromkeys(["ImpossiblePosition", "ask", "position"], "workbench.positions"),
 }
 

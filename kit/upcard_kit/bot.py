@@ -86,6 +86,10 @@ def with_parameters(kind: type[AnyBot], parameters: Mapping[str, object]) -> typ
     if unknown := sorted(parameters.keys() - own):
         has = f"It has {', '.join(own)}." if own else f"Give its class an attribute, as in `{unknown[0]} = 1`."
         raise BotError(f"{kind.__name__} has no parameter {unknown[0]}. {has}")
+    for name, value in parameters.items():
+        if isinstance(value, str) and isinstance(usual := getattr(kind, name), int | float):
+            wanted = "true or false" if isinstance(usual, bool) else "a number"
+            raise BotError(f"{kind.__name__}'s parameter {name} is {wanted}, not {reprlib.repr(value)}.")
     return type(kind.__name__, (kind,), dict(parameters)) if parameters else kind
 
 

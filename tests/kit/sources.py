@@ -1,8 +1,14 @@
 """Bots for tests."""
 
 import io
+import shlex
+import sys
 import textwrap
 import zipfile
+from pathlib import Path
+
+PROGRAMS = Path(__file__).with_name("programs")
+FORGETFUL = shlex.join([sys.executable, "-S", str(PROGRAMS / "forgetful.py")])
 
 PLAIN = """\
 from upcard_kit import Bot, best_discard, deadwood

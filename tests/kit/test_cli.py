@@ -82,6 +82,8 @@ def test_sprt_stops_when_the_answer_is_clear(run):
     assert result["verdict"] == "worse"
     assert result["games"] <= 500
     assert result["win_rate"]["low"] < result["win_rate"]["value"] < result["win_rate"]["high"] < 0.5
+    fixed = run("duel", "house:simple", "house:patient", "--games", result["games"], "--seed", 1, "--json")
+    assert result["win_rate"]["low"] < json.loads(fixed.stdout)["win_rate"]["low"]
 
 
 def test_a_saved_match_is_judged_and_verified_and_any_tampering_is_found(run, tmp_path):

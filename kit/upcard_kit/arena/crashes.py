@@ -33,9 +33,15 @@ _HINTS = {
         "only those further packages that the site lists on its Bots page."
     ),
 }
+_LOCAL_HINTS = _HINTS | {
+    r"ModuleNotFoundError": (
+        "Install the package with pip. In the sandbox, a bot can import it only if you also name it in "
+        "UPCARD_BOT_PACKAGES, as in UPCARD_BOT_PACKAGES=scipy,scikit-learn."
+    ),
+}
 
 
-def describe(status: int, log: str, limits: Limits) -> str:
+def describe(status: int, log: str, limits: Limits, *, local: bool = False) -> str:
     """The reason for a forfeit, from the exit status and the end of the log."""
     if status >= 0:
         reason = f"Your bot exited with status {status} before it had answered."
@@ -45,7 +51,7 @@ def describe(status: int, log: str, limits: Limits) -> str:
     if status != 0 and errors:
         reason = f"Your bot crashed: {_printable(errors[-1]).rstrip('.')}."
     evidence = errors[-1] if errors else log
-    for pattern, hint in _HINTS.items():
+    for pattern, hint in (_LOCAL_HINTS if local else _HINTS).items():
         if status != 0 and re.search(pattern, evidence, re.IGNORECASE):
             return f"{reason} {hint.format(limits=limits)}"
     return reason

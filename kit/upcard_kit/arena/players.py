@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import chdir
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import process_time, thread_time
 from typing import Protocol
@@ -11,7 +11,7 @@ from upcard_kit import shared_random
 from upcard_kit.arena import protocol
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.process import BotProcess
-from upcard_kit.arena.programs import Program
+from upcard_kit.arena.programs import Command, Program
 from upcard_kit.bot import Bot, HandResult, choose_move, create, reseed, with_parameters
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import DRAW, Move, read_log
@@ -41,13 +41,14 @@ class Player(Protocol):
 
 @dataclass(frozen=True)
 class Contestant:
-    """A bot that can be started any number of times. `source` is a program, a class or a house bot's name."""
+    """A bot that can be started any number of times. `source` is a package's program, a command line, a class or a
+    house bot's name."""
 
-    source: Program | type[Bot] | str
+    source: Program | Command | type[Bot] | str
     sandboxed: bool = True
     parameters: Mapping[str, object] = field(default_factory=dict)
     folder: Path = Path()
-    """The working directory while a class is instantiated, so that it finds its data files as in the sandbox."""
+    """The working directory of a command line, or of a class while it is instantiated, as in the sandbox."""
 
     def start(self, rules: Rules, limits: Limits, heartbeat: Callable[[], object]) -> Player:
         if isinstance(self.source, str):
@@ -55,7 +56,14 @@ class Contestant:
         if isinstance(self.source, type):
             with chdir(self.folder):
                 return ClassPlayer(with_parameters(self.source, self.parameters), limits)
-        return ProgramPlayer(BotProcess(self.source, limits, self.sandboxed, heartbeat), rules, self.parameters)
+        if isinstance(self.source, Command):
+            # A script sleeps while the processes that it starts think, so it may sleep as long as it may think.
+            limits = replace(limits, wall_seconds=max(limits.wall_seconds, limits.cpu_seconds))
+            program = Program(self.folder, "executable", self.source.argv[0], local=True)
+            process = BotProcess(program, limits, self.sandboxed, heartbeat, command=self.source)
+        else:
+            process = BotProcess(self.source, limits, self.sandboxed, heartbeat)
+        return ProgramPlayer(process, rules, self.parameters)
 
 
 class HousePlayer:
@@ -130,8 +138,8 @@ class ClassPlayer(HousePlayer):
 class Briefing:
     """Builds a program's messages for one table. News goes with the next question, so a decision is one write."""
 
-    def __init__(self, process: BotProcess, wants_results: bool, heading: bytes = b"") -> None:
-        self.wants_results = wants_results
+    def __init__(self, process: BotProcess, greeting: protocol.Greeting, heading: bytes = b"") -> None:
+        self.wants_results, self._wants_view = greeting.results, greeting.view
         self._process = process
         self._news = self._heading = heading
 
@@ -139,7 +147,7 @@ class Briefing:
         self._news += protocol.message("game", seed=seed)
 
     def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:
-        self._seat, self._told = seat, 0
+        self._seat, self._scores, self._told = seat, scores, 0
         self._news += protocol.deal(hand, seat, scores, self._process.cpu_left())
 
     def question(self, hand: Hand) -> bytes | None:
@@ -157,6 +165,8 @@ class Briefing:
             return None
         else:
             question = (protocol.DRAW if hand.phase == "draw" else protocol.OFFER)[hand.pile[-1].index]
+        if self._wants_view:
+            question = protocol.with_view(question, hand, self._scores, self._process.cpu_left())
         self._news = self._heading
         return news + question
 
@@ -179,15 +189,16 @@ class ProgramPlayer:
         self.tables = 1
         """How many games it will play at once."""
         self._greeted = self._logs = False
-        self._briefing = Briefing(process, wants_results=False)
+        self._parameters, self._greeting = parameters, protocol.Greeting()
         process.send(protocol.hello(rules, parameters))
 
     def at_table(self, number: int) -> Briefing:
-        return Briefing(self.process, self._briefing.wants_results, protocol.TABLE[number])
+        return Briefing(self.process, self._greeting, protocol.TABLE[number])
 
     def start_game(self, seed: int) -> None:
         if not self._greeted:
-            self._briefing.wants_results, self.tables = protocol.read_greeting(self.process.receive())
+            self._greeting = protocol.read_greeting(self.process.receive(), self._parameters)
+            self._briefing, self.tables = Briefing(self.process, self._greeting), self._greeting.tables
             self._greeted = True
         self.process.start_clock()
         self._briefing.start_game(seed)

@@ -28,7 +28,7 @@ class BotProcess:
     The bot begins on the clock for starting; call `start_clock` as each game begins. `heartbeat` is
     called every second while the bot keeps us waiting. After a fault the process is gone, and its log
     and CPU time can still be read. `command` replaces the runtime's own, for our tools that run a
-    stranger's files, such as a compiler.
+    stranger's files, such as a compiler, and for an author's own command line.
     """
 
     def __init__(
@@ -49,7 +49,7 @@ class BotProcess:
         self._process, self._report = started.process, started.report
         self._pipes = [pipe for pipe in (self._process.stdin, self._process.stdout, self._process.stderr) if pipe]
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
-        self._limits, self._heartbeat = limits, heartbeat
+        self._limits, self._heartbeat, self._local = limits, heartbeat, program.local
         self.logs = logs.Log(limits.log_bytes)
         self.log = self.logs.unread
         """True when `take_log` has something to give."""
@@ -230,4 +230,4 @@ class BotProcess:
             raise BotFault("Your bot's main thread ended before it had answered.")
         if status in (-signal.SIGKILL, -signal.SIGTERM):
             raise PlatformFault(f"A bot's process was ended from outside, by signal {-status}.")
-        raise BotFault(crashes.describe(status, ending, self._limits))
+        raise BotFault(crashes.describe(status, ending, self._limits, local=self._local))

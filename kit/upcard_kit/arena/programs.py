@@ -14,11 +14,13 @@ class Program:
     """The file to run, relative to the folder; for an EAAI entry, the class."""
     prelude: str = ""
     """Python source to run in a Python bot's process before its own code. It can read `entry`."""
+    local: bool = False
+    """Whether it plays on its author's machine and not on a site, which changes the advice after a crash."""
 
 
 @dataclass(frozen=True)
 class Command:
-    """What the launcher runs once the sandbox is in place."""
+    """What the launcher runs, once any sandbox is in place."""
 
     argv: list[str]
     readable: list[Path] = field(default_factory=list)

@@ -7,29 +7,45 @@ import json
 import reprlib
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from upcard_kit.arena.faults import BotFault
-from upcard_kit.gin.cards import DECK, CardError, cards_in
+from upcard_kit.gin.cards import DECK, Card, CardError, cards_in
 from upcard_kit.gin.hand import Hand
-from upcard_kit.gin.moves import LOGGED, Move
+from upcard_kit.gin.moves import LOGGED, Action, Move
 from upcard_kit.gin.notation import NotationError, read_move, write_spread
 from upcard_kit.gin.rules import Rules
+from upcard_kit.gin.view import ME
 
 VERSION = 1
 MAX_TABLES = 50
 
+_LISTS_IN_A_VIEW = (
+    "hand", "discard_pile", "opponent_took", "opponent_passed", "opponent_discarded", "opponent_holds", "unseen",
+)  # fmt: skip
 _encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Greeting(NamedTuple):
+    """What a bot asked for in its answer to `hello`."""
+
+    results: bool = False
+    view: bool = False
+    tables: int = 1
 
 
 def message(kind: str, **fields: object) -> bytes:
     return _encode({"type": kind, **fields}).encode() + b"\n"
 
 
+def _move(do: Action, card: Card | None) -> dict[str, str]:
+    return {"do": do, "card": card.text} if card else {"do": do}
+
+
 SYNC = message("sync")
 TABLE = [message("table", number=number) for number in range(MAX_TABLES)]
 OVER = message("over")
-OPPONENT = [message("opponent", do=do, **({"card": card.text} if card else {})) for do, card, _ in LOGGED]
+OPPONENT = [message("opponent", **_move(do, card)) for do, card, _ in LOGGED]
 """The news of each move of the opponent, indexed by the move's code in a hand's log."""
 OFFER = [message("offer", card=card.text) for card in DECK]
 DRAW = [message("draw", card=card.text) for card in DECK]
@@ -53,6 +69,22 @@ def deal(hand: Hand, seat: int, scores: tuple[int, int], time_left: float) -> by
         scores=scores,
         time_left=round(time_left, 3),
     )
+
+
+def with_view(question: bytes, hand: Hand, scores: tuple[int, int], time_left: float) -> bytes:
+    """Add to a question all that the player to move knows, under the names that a `View` uses."""
+    view = hand.view(hand.to_move, scores)
+    fields = {
+        "phase": view.phase,
+        **{name: [card.text for card in getattr(view, name)] for name in _LISTS_IN_A_VIEW},
+        **{name: (card := getattr(view, name)) and card.text for name in ("top_discard", "upcard", "taken", "drawn")},
+        **{name: getattr(view, name) for name in ("turn", "stock_count", "is_dealer", "scores", "knock_limit")},
+        "history": [{"by": "you" if seat == ME else "opponent", **_move(do, card)} for seat, do, card in view.history],
+        "legal_moves": [_move(do, card) for do, card, _ in hand.legal_moves()],
+        "rules": view.rules.to_dict(),
+        "time_left": round(time_left, 3),
+    }
+    return _encode(json.loads(question) | {"view": fields}).encode() + b"\n"
 
 
 def result(hand: Hand, seat: int, scores: tuple[int, int]) -> bytes:
@@ -82,13 +114,15 @@ def read_reply(line: bytes) -> dict[str, Any]:
     return reply
 
 
-def read_greeting(line: bytes) -> tuple[bool, int]:
-    """Check the answer to `hello`. It says whether the bot wants each hand's result, and how many tables it allows."""
+def read_greeting(line: bytes, parameters: Mapping[str, object]) -> Greeting:
+    """Check the answer to `hello`, and that the bot has these parameters if it lists its own."""
     reply = read_reply(line)
     if reply.get("protocol") != VERSION:
         raise BotFault(f'Your bot answered hello with {_shown(line)}. It must be {{"protocol": {VERSION}}}.')
-    tables = reply.get("tables")
-    return reply.get("results") is not False, min(max(tables, 1), MAX_TABLES) if type(tables) is int else 1
+    if isinstance(own := reply.get("parameters"), list) and (unknown := [key for key in parameters if key not in own]):
+        raise BotFault(f"Your bot has no parameter {unknown[0]}. It has {', '.join(map(str, own))[:300] or 'none'}.")
+    tables = reply["tables"] if type(reply.get("tables")) is int else 1
+    return Greeting(reply.get("results") is not False, reply.get("view") is True, min(max(tables, 1), MAX_TABLES))
 
 
 @lru_cache(maxsize=512)

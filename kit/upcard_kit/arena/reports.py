@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from upcard_kit.arena.blocks import PlayedBlock
@@ -36,6 +36,9 @@ class Report:
     printing: set[int] = field(default_factory=set)
     interrupted: bool = False
     started: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self.tally = replace(self.tally, sequential=self.test is not None)
 
     def add(self, block: PlayedBlock) -> None:
         self.tally += block.tally

@@ -13,6 +13,11 @@ from typing import Any, NamedTuple, Self
 
 Z95 = 1.959964
 """The standard errors on either side of an estimate that make a 95% interval."""
+Z95_SEQUENTIAL = math.sqrt(2 * math.log(20))
+"""The same for games that a sequential test stops, which it tends to do when the estimate has strayed.
+
+It is the least distance at which a test with 5% error rejects a win rate, so the interval agrees with its verdict.
+"""
 
 _FORMAT = 1
 
@@ -71,6 +76,8 @@ class Tally:
     lead_by_hands: int = 0
     luck: Luck = Luck()
     """Not in `to_dict`, as it cannot be counted again from the scores."""
+    sequential: bool = False
+    """Whether a sequential test decides when play stops, which widens the intervals. Not in `to_dict`."""
 
     @classmethod
     def of(cls, pairs: Iterable[tuple[Leg, Leg]]) -> Self:
@@ -84,7 +91,9 @@ class Tally:
         return cls(*sums)
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
+        names = [field.name for field in fields(self) if field.name != "sequential"]
+        sums = {name: getattr(self, name) + getattr(other, name) for name in names}
+        return Tally(**sums, sequential=self.sequential or other.sequential)
 
     def swapped(self) -> "Tally":
         """The same games from B's side."""
@@ -94,7 +103,8 @@ class Tally:
         )
 
     def to_dict(self) -> dict[str, int]:
-        return {"format": _FORMAT} | {name: value for name, value in asdict(self).items() if name != "luck"}
+        sums = {name: value for name, value in asdict(self).items() if name not in ("luck", "sequential")}
+        return {"format": _FORMAT} | sums
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
@@ -131,7 +141,7 @@ class Tally:
         # Pairs differ in length, so this is a ratio of two sums, and its error is the delta method's.
         scatter = self.lead_squared - 2 * rate * self.lead_by_hands + rate**2 * self.hands_squared
         scatter += (_IMAGINED_POINTS_A_HAND * hands_a_pair) ** 2
-        reach = Z95 * math.sqrt(scatter / max(self.pairs - 1, 1) / self.pairs) / hands_a_pair
+        reach = self._z * math.sqrt(scatter / max(self.pairs - 1, 1) / self.pairs) / hands_a_pair
         return Estimate(rate, rate - reach, rate + reach)
 
     @property
@@ -149,13 +159,17 @@ class Tally:
         return self._smoothed(self.luck if self._luck_helps else Luck())
 
     @property
+    def _z(self) -> float:
+        return Z95_SEQUENTIAL if self.sequential else Z95
+
+    @property
     def _luck_helps(self) -> bool:
         """Whether removing the luck lowers the variance. It does not against a bot that loses with any cards."""
         return self._smoothed(self.luck)[1] < self._smoothed(Luck())[1]
 
     def _share(self, luck: Luck) -> Estimate:
         centre, variance = self._smoothed(luck)
-        reach = Z95 * math.sqrt(variance / (self.pairs + 2))
+        reach = self._z * math.sqrt(variance / (self.pairs + 2))
         share = (self.wins + (self.draws - luck.net_wins) / 2) / self.games
         return Estimate(*(min(max(each, 0.0), 1.0) for each in (share, centre - reach, centre + reach)))
 

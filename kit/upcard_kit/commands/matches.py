@@ -1,7 +1,5 @@
 """What the commands that play matches share: their options and their bots."""
 
-import json
-import re
 import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
@@ -20,17 +18,19 @@ from upcard_kit.arena.packaging import requirements
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.sandbox import probe
-from upcard_kit.bot import BotError, with_parameters
+from upcard_kit.bot import BotError
 from upcard_kit.commands.arguments import CommandError, add_rules, as_text, rules_from, whole_number
 from upcard_kit.commands.contestants import package_of
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import HOUSE_BOTS, UnknownHouseBot, house_bot
+from upcard_kit.workbench import command_lines
 from upcard_kit.workbench.duels import in_process
+from upcard_kit.workbench.parameters import check_parameters, split_entry, split_parameters
 
 A_BOT = (
-    f"a file, folder or zip, or house:NAME ({', '.join(HOUSE_BOTS)}). Where a path holds several bots, write "
-    "PATH:NAME. Add ,KEY=VALUE to set a parameter"
+    f'a file, folder or zip, house:NAME ({", ".join(HOUSE_BOTS)}), or with --no-sandbox cmd:"A COMMAND LINE". '
+    "Where a path holds several bots, write PATH:NAME. Add ,KEY=VALUE to set a parameter"
 )
 
 
@@ -72,26 +72,22 @@ def field_of(names: Sequence[str], options: Namespace) -> Iterator[Field]:
     printing = redirect_stdout(sys.stderr if options.json else sys.stdout)  # A bot's print() must not spoil the JSON.
     try:
         with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch, printing, naming_new_imports():
-            yield _field([_with_parameters(name) for name in names], options, Path(scratch))
+            field = _field([split_parameters(name) for name in names], options, Path(scratch))
+            for name, bot in zip(names, field.contestants, strict=True):
+                try:
+                    check_parameters(bot, field.rules, field.limits)
+                except BotError as error:
+                    raise CommandError(f"{name}: {error}") from None
+            yield field
     except (PackageError, PlatformFault, UnknownHouseBot, BotError) as error:
         raise CommandError(str(error)) from None
 
 
-def _with_parameters(name: str) -> tuple[str, dict[str, object]]:
-    """Split "bot.py,depth=3" into a name and parameters. A value is read as JSON if possible, or else as text."""
-    bot, *settings = [name] if Path(name[:250]).exists() else re.split(r",(?=[A-Za-z]\w*=)", name)
-    parameters: dict[str, object] = {}
-    for key, _, text in (setting.partition("=") for setting in settings):
-        try:
-            parameters[key] = json.loads(text.lower() if text in ("True", "False") else text)
-        except (ValueError, RecursionError):
-            parameters[key] = text
-    return bot, parameters
-
-
 def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratch: Path) -> Field:
     sandboxed = not options.no_sandbox
-    paths = dict.fromkeys(name for name, _ in bots if not name.startswith("house:"))
+    paths = dict.fromkeys(name for name, _ in bots if not name.startswith(("house:", command_lines.PREFIX)))
+    if sandboxed and (line := next((name for name, _ in bots if name.startswith(command_lines.PREFIX)), None)):
+        raise CommandError(f"{line} cannot run in the sandbox. Add --no-sandbox if you trust every bot named.")
     packages = {name: package_of(name, options.framework)[1] for name in paths}
     runtimes = {package.runtime for package in packages.values()}
     rules = rules_from(options, PRESETS["eaai" if "eaai" in runtimes else "classic"])
@@ -106,17 +102,20 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
         if unmet := each.requirements and requirements.unmet(
             each.requirements, allowed_packages().versions, "the sandbox"
         ):
-            print(as_text(f"{name}: {unmet} With --no-sandbox, it has your own packages."), file=sys.stderr)
+            way_out = "To offer it a package that you have installed, name that in UPCARD_BOT_PACKAGES."
+            print(as_text(f"{name}: {unmet} {way_out} With --no-sandbox, it has them all."), file=sys.stderr)
 
     def contestant(place: int, name: str, parameters: dict[str, object]) -> Contestant:
-        if (package := packages.get(name)) is None:
-            with_parameters(house_bot(name := name.removeprefix("house:")), parameters)
-            return Contestant(name, parameters=parameters)
-        if options.in_process:
-            path = Path(name if Path(name).exists() else name.rpartition(":")[0])
-            found = in_process(path, package, scratch / str(place), sandboxed=sandboxed)
+        if name.startswith(command_lines.PREFIX):
+            found = command_lines.contestant(name)
+        elif (package := packages.get(name)) is None:
+            house_bot(name := name.removeprefix("house:"))
+            found = Contestant(name)
+        elif options.in_process:
+            found = in_process(split_entry(name)[0], package, scratch / str(place), sandboxed=sandboxed)
         else:
-            found = Contestant(installer.install(package.data, scratch / str(place), sandboxed=sandboxed), sandboxed)
+            program = installer.install(package.data, scratch / str(place), sandboxed=sandboxed)
+            found = Contestant(replace(program, local=True), sandboxed)
         return replace(found, parameters=parameters)
 
     seed = Seed.fresh() if options.seed is None else Seed.from_text(options.seed)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from upcard_kit.gin.game import Game
 from upcard_kit.gin.hand import IllegalMove
@@ -17,6 +18,8 @@ Length = Literal["hand", "game"]
 RenderMode = Literal["ansi", "human"] | None
 RENDER_MODES = ["ansi", "human"]
 Observation = dict[str, Any]
+_COLOURS = np.array([(20, 80, 50), (250, 250, 245), (190, 50, 40), (130, 130, 130), (240, 200, 60)], np.uint8)
+"""The stock's, seat 0's, seat 1's, the pile's and its top card's."""
 
 
 def observation_space() -> spaces.Dict:
@@ -90,6 +93,14 @@ class Episodes:
 
     def info(self) -> dict[str, Any]:
         return {"illegal": self.forfeit[1]} if self.forfeit else {}
+
+    def picture(self) -> NDArray[np.uint8]:
+        """Draw the deck as four rows of 13 tiles, each coloured by where its card is."""
+        hand, places = self.game.hand, np.zeros(52, int)
+        for place, cards in enumerate([hand.cards(0), hand.cards(1), hand.pile, hand.pile[-1:]], start=1):
+            places[[card.index for card in cards]] = place
+        tile = np.pad(np.ones((30, 22, 1), np.uint8), ((1, 1), (1, 1), (0, 0)))
+        return np.kron(_COLOURS[places.reshape(4, 13)], tile).astype(np.uint8)
 
     def render(self) -> str | None:
         """The mode "ansi" returns the table as text, and "human" prints it."""

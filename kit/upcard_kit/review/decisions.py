@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from upcard_kit.gin.moves import TAKE, Move
+from upcard_kit.gin.moves import DISCARDS, TAKE, Move
 from upcard_kit.gin.view import View
 from upcard_kit.house.orca.options import Option, Turn
 
@@ -41,6 +41,20 @@ def options(turn: Turn, played: Move | None = None) -> list[Option]:
     assert view.top_discard
     taking = Option(turn.after(view.top_discard, taken=True)[0].worth, TAKE)
     return sorted([turn.declining(), taking], key=lambda option: -option.worth)
+
+
+def close_calls(view: View) -> list[Move]:
+    """The best move, and every other legal move that is too close to it to tell."""
+    turn = Turn(view)
+    # The evaluator skips poor-looking discards unless it is asked about them.
+    asked = [DISCARDS[card.index] for card in view.hand if card is not view.taken] if view.phase == "discard" else []
+    weighed = options(turn)
+    worths = {option.move: option.worth for option in weighed}
+    for move in asked:
+        if move not in worths:
+            worths = {option.move: option.worth for option in options(turn, move)} | worths
+    ranked = sorted(worths, key=lambda move: (move != weighed[0].move, -worths[move]))
+    return [move for move in ranked if (weighed[0].worth - worths[move]) * turn.stakes.unit < CLOSE]
 
 
 def judge(view: View, played: Move) -> Decision:

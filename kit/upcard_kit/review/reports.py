@@ -4,8 +4,8 @@ from typing import Any
 
 from upcard_kit.arena.match_files import PlayedHand
 from upcard_kit.review.hands import Step, Summary
+from upcard_kit.review.pytest_files import mistake_as_test
 from upcard_kit.review.reasons import explain
-from upcard_kit.workbench.positions import as_test
 
 
 def report(summary: Summary, name: str, opponent: str) -> dict[str, Any]:
@@ -27,5 +27,5 @@ def _position(hand: PlayedHand, step: Step, opponent: str) -> dict[str, Any]:
         **{"game": hand.game, "hand": hand.number, "move": step.number, "kind": decision.kind},
         **{"played": repr(played), "best": repr(best), "cost": cost},
         "why": explain(step.view, decision, opponent),
-        "test": as_test(step.view, best, f"game_{hand.game}_hand_{hand.number}_move_{step.number}"),
+        "test": mistake_as_test(step.view, f"game_{hand.game}_hand_{hand.number}_move_{step.number}"),
     }

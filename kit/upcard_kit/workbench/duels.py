@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import pkgutil
 import reprlib
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -19,13 +21,15 @@ from upcard_kit.arena.packaging import packages
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Terms
 from upcard_kit.arena.reports import Report
-from upcard_kit.bot import Bot, BotError
+from upcard_kit.bot import Bot, BotError, with_parameters
 from upcard_kit.gin.rules import Rules, rules_of
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.house import HOUSE_BOTS, house_bot
+from upcard_kit.workbench import command_lines
+from upcard_kit.workbench.parameters import split_entry, split_parameters
 
 Named = type[Bot] | str | os.PathLike[str]
-"""A bot's class, "house:NAME", or the path of a file, folder or zip."""
+"""A bot's class, "house:NAME", "cmd:COMMAND", or the path of a file, folder or zip. Text may end in parameters."""
 
 
 class Result(dict[str, Any]):
@@ -60,22 +64,52 @@ def duel(a: Named, b: Named, games: int = 200, seed: str | int | None = None, ru
     return result
 
 
+def load_bot(bot: Named) -> type[Bot]:
+    """Return the class of a Python bot that is named as for a duel, with its parameters set.
+
+    >>> load_bot("house:simple").__name__
+    'Simple'
+    """
+    files = ExitStack()
+    atexit.register(files.close)  # A zip's data must stay unpacked for as long as the class can be used.
+    found = files.enter_context(seated(bot))
+    if not isinstance(found.source, str | type):
+        raise BotError(f"{bot} is not a Python bot, so it has no class.")
+    kind = with_parameters(house_bot(found.source) if isinstance(found.source, str) else found.source, found.parameters)
+
+    def init_in_its_folder(self: Bot) -> None:
+        with chdir(found.folder):
+            kind.__init__(self)
+
+    return type(kind.__name__, (kind,), {"__init__": init_in_its_folder})
+
+
 @contextmanager
 def seated(bot: Named) -> Iterator[Contestant]:
-    """Yield a contestant. Python bots play in this process, and any other program in the sandbox."""
+    """Yield a contestant. Python bots play in this process, a command line as it is, and the rest in the sandbox."""
+    name, parameters = split_parameters(bot) if isinstance(bot, str) else (bot, {})
+    with _seated(name) as found:
+        yield replace(found, parameters=parameters)
+
+
+@contextmanager
+def _seated(bot: Named) -> Iterator[Contestant]:
     if isinstance(bot, type) and issubclass(bot, Bot):
         yield Contestant(loader.complete(bot))
     elif not isinstance(bot, str | os.PathLike):
         raise BotError(f'Give a subclass of Bot (not an instance), "house:NAME" or a path, not {reprlib.repr(bot)}.')
+    elif isinstance(bot, str) and bot.startswith(command_lines.PREFIX):
+        yield command_lines.contestant(bot)
     elif (name := os.fspath(bot)).startswith("house:"):
         house_bot(name.removeprefix("house:"))
         yield Contestant(name.removeprefix("house:"))
     elif name in HOUSE_BOTS and not Path(name).exists():
         raise BotError(f'There is no file or folder {name}. For the house bot, write "house:{name}".')
     else:
-        package = packages.build(packages.read_path(Path(name)))
+        path, entry = split_entry(name)
+        package = packages.build(packages.read_path(path), entry)
         with tempfile.TemporaryDirectory(prefix="upcard-duel-") as scratch, crashes.naming_new_imports():
-            yield in_process(Path(name), package, Path(scratch, "bot"))
+            yield in_process(path, package, Path(scratch, "bot"))
 
 
 def in_process(path: Path, package: packages.Package, scratch: Path, *, sandboxed: bool = True) -> Contestant:

@@ -89,13 +89,19 @@ def ask(kind: type[Bot], view: View, seed: int = 0) -> Move:
     return choose_move(bot, hand.view(ME, view.scores, view.deadline))
 
 
-def as_test(view: View, move: Move, name: str) -> str:
-    """A pytest function that expects this move of this view.
+def as_test(view: View, moves: Sequence[Move], name: str) -> str:
+    """A test to paste into a file of its own, with its imports."""
+    return IMPORTS + as_function(view, moves, name)
+
+
+def as_function(view: View, moves: Sequence[Move], name: str) -> str:
+    """A pytest function that expects one of these moves of this view.
 
     A position belongs to an ordinary game, so a score past the target, as on a Hollywood sheet, is brought under it.
     """
     got = {"drawn": view.drawn, "taken": view.taken}
-    return TEST.format(
+    texts = [f'"{"take" if move.do == "take" else move}"' for move in moves]
+    return FUNCTION.format(
         name=name,
         hand=spell(view.hand_mask),
         got="".join(f' {how}="{card}",' for how, card in got.items() if card),
@@ -103,15 +109,17 @@ def as_test(view: View, move: Move, name: str) -> str:
         history=", ".join(repr(Move(do, card)) for _, do, card in view.history),
         scores=tuple(min(score, view.rules.target - 1) for score in view.scores),
         rules=rules_as_code(view.rules),
-        move=repr(move._replace(card=None) if move.do == "take" else move),
+        expected=f"in ({', '.join(texts)})" if texts[1:] else f"== {texts[0]}",
     )
 
 
-TEST = """\
+IMPORTS = """\
 from upcard_kit import Rules, ask, position
 from mine import MyBot  # Your bot's file and class.
 
 
+"""
+FUNCTION = """\
 def test_{name}():
     view = position(
         hand="{hand}",{got}
@@ -120,7 +128,7 @@ def test_{name}():
         scores={scores},
         rules={rules},
     )
-    assert str(ask(MyBot, view)) == "{move}"
+    assert str(ask(MyBot, view)) {expected}
 """
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from upcard_kit.arena.match_files import PlayedHand, PlayedMatch
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.moves import Move
-from upcard_kit.workbench.positions import TEST, rules_as_code
+from upcard_kit.workbench.positions import FUNCTION, IMPORTS, rules_as_code
 
 PAGE = Path(__file__).with_name("replay.html")
 
@@ -15,7 +15,7 @@ PAGE = Path(__file__).with_name("replay.html")
 def page(match: PlayedMatch) -> str:
     data = {
         "names": match.names,
-        "test": TEST,
+        "test": IMPORTS + FUNCTION,
         "rules": rules_as_code(match.rules),
         "target": match.rules.target,
         "hands": [_hand(match, hand) for hand in match.hands],

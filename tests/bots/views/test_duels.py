@@ -14,6 +14,7 @@ from games.models import Hand
 from tests.bots.classes import hand_in, make_contest
 from tests.bots.leagues import work
 from tests.kit.sources import source
+from upcard_kit.arena.statistics import Tally
 from upcard_kit.gin.scoring import score_hand
 from upcard_kit.house import simple
 
@@ -39,6 +40,7 @@ def test_a_version_test_stops_by_its_own_bounds(client, ann):
     duel = Duel.objects.get()
     assert duel.match.game_count == 10
     assert "is better than" in client.get(page).text
+    assert client.get(f"/api/v1/duels/{duel.pk}/").json()["win_rate"]["low"] < Tally.from_dict(duel.sums).win_rate.low
     assert client.get(f"/api/v1/duels/{duel.pk}/").json()["test"] == {"margin": 30, "error": 20, "verdict": "better"}
 
     def ask(**given):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from upcard_kit.arena.statistics import Leg, SequentialTest, Tally, Verdict
@@ -100,3 +101,36 @@ def test_a_senseless_test_is_refused(settings):
 def test_statistics_load_without_numpy():
     check = "import sys, upcard_kit.arena.statistics; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def stopped_tests(rate, trials):
+    """Flip two coins for each pair of games, until the test has a verdict."""
+    rng, test, kinds = np.random.default_rng(1), SequentialTest(margin=0.05), (tally(1), tally(0, 1), tally(0, 0, 1))
+    for _ in range(trials):
+        counts, record = np.zeros(3, int), Tally()
+        while test.verdict(record) is Verdict.UNDECIDED:
+            counts += rng.multinomial(50, [rate**2, 2 * rate * (1 - rate), (1 - rate) ** 2])
+            sums = counts @ [list(kind.to_dict().values())[1:] for kind in kinds]
+            record = Tally(*sums.tolist(), sequential=True)
+        yield record, test.verdict(record)
+
+
+@pytest.mark.parametrize("rate", [0.5, 0.5125, 0.55])
+def test_the_interval_beside_a_verdict_allows_for_the_early_stop(rate):
+    # A plain interval holds the second of these win rates only 88% of the time.
+    held = [record.win_rate.low <= rate <= record.win_rate.high for record, _ in stopped_tests(rate, 600)]
+    assert 0.95 <= np.mean(held) < 0.995
+
+
+def test_the_interval_agrees_with_the_verdict():
+    for record, verdict in stopped_tests(0.525, 200):
+        _, low, high = record.win_rate
+        assert {Verdict.BETTER: low > 0.5, Verdict.WORSE: high < 0.5, Verdict.LEVEL: 0.45 < low < high < 0.55}[verdict]
+
+
+def test_every_interval_of_a_sequential_test_is_wider():
+    plain = tally(14, 25, 11)
+    stopped = Tally(sequential=True) + plain
+    assert stopped.points_a_hand.high > plain.points_a_hand.high
+    assert stopped.win_rate.high > plain.win_rate.high
+    assert stopped.to_dict() == plain.to_dict()

@@ -65,7 +65,7 @@ def test_an_impossible_position_is_refused_with_its_cause(given, cause):
 
 def test_a_test_runs_though_its_match_went_on_past_the_target():
     hand = Game("classic", "a").hand
-    code = as_test(hand.view(hand.to_move, (140, 20)), next_move("simple", hand), "it")
+    code = as_test(hand.view(hand.to_move, (140, 20)), [next_move("simple", hand)], "it")
     exec(code.replace("from mine import MyBot", ""), names := {"MyBot": Simple})
     names["test_it"]()
     assert "scores=(99, 20)" in code
@@ -76,7 +76,7 @@ def test_every_step_of_a_real_hand_comes_back_from_its_test(rules):
     game, seen = Game(rules, "steps"), []
     while not game.hand.over:
         view, move = game.view(game.hand.to_move), next_move("simple", game.hand)
-        code = as_test(view, move, "it").replace("from mine import MyBot", "MyBot = None")
+        code = as_test(view, [move], "it").replace("from mine import MyBot", "MyBot = None")
         exec(code, names := {})
         names["ask"] = lambda kind, found, move=move: seen.append(found) or move
         names["test_it"]()
