@@ -40,7 +40,7 @@ def sweep() -> datetime | None:
     attended = playing.filter(heard_at__gt=now - QUIET_AFTER)
     if playing.filter(match__over=True).exists() or (live.filter(version__isnull=False).exists() and attended.exists()):
         return now + WHILE_ATTENDED
-    return slow.aggregate(first=Min("due_at"))["first"]
+    return slow.order_by("due_at").values_list("due_at", flat=True).first()
 
 
 def after_league_change(league: int, **details: object) -> None:
