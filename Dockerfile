@@ -8,7 +8,7 @@ RUN apt-get update \
 # Packages for bots to import, such as "onnxruntime scipy".
 ARG BOT_PACKAGES=""
 ENV UPCARD_BOT_PACKAGES=$BOT_PACKAGES
-RUN --mount=target=/source pip install --no-cache-dir --constraint /source/constraints.txt /source $BOT_PACKAGES
+RUN --mount=target=/source pip install --no-cache-dir --constraint /source/constraints.txt "/source[oidc]" $BOT_PACKAGES
 
 RUN useradd --system --uid 10001 --home-dir /data upcard && install -d -o upcard -m 700 /data
 USER upcard

@@ -10,7 +10,7 @@ run: .venv/has-site
 	@exec $(BIN)/upcard serve --demo --port $(PORT) $(ARGS)
 
 # Tests start hundreds of processes, which should not each compile the project. They use schemathesis only as a command.
-test: .venv/has-dev
+test: .venv/has-dev $(if $(shell command -v npm),.venv/provider/made)
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -p no:schemathesis --numprocesses auto --maxprocesses 8 --dist loadfile \
 		-m "not slow" $(ARGS)
 
@@ -36,6 +36,12 @@ constraints:
 
 .venv/made:
 	@sh scripts/make-venv .venv
+	@touch $@
+
+# The OpenID Connect provider against which signing in is tested.
+.venv/provider/made: tests/accounts/provider/package-lock.json | .venv/made
+	@mkdir -p $(@D) && cp tests/accounts/provider/package*.json $(@D)
+	@npm ci --prefix $(@D) --silent --ignore-scripts --no-audit --no-fund
 	@touch $@
 
 .venv/has-site: .venv/made pyproject.toml constraints.txt

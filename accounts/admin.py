@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from accounts import administrators, deletion, invitations, passwords
-from accounts.models import Invitation, Token, User
+from accounts.models import Identity, Invitation, Token, User
 from core.http import public_url
 
 
@@ -21,6 +21,14 @@ class AccountForm(UserChangeForm):  # type: ignore[type-arg]
         super().clean()
         if not all(self.cleaned_data.get(flag, True) for flag in ("is_active", "is_staff", "is_superuser")):
             administrators.check_not_the_last(self.instance)
+
+
+class IdentityInline(admin.TabularInline[Identity, User]):
+    """Deleting a row disconnects the provider. Only the account's owner can connect one."""
+
+    model = Identity
+    readonly_fields = ["issuer", "subject", "address"]
+    max_num = 0
 
 
 @admin.register(User)
@@ -36,6 +44,9 @@ class UserAdmin(auth.UserAdmin):  # type: ignore[type-arg]
         links = [(user, public_url(request, passwords.reset_path(user))) for user in users]
         context = self.admin_site.each_context(request) | {"title": "Password links", "links": links}
         return TemplateResponse(request, "accounts/password_links.html", context)
+
+    def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
+        return [IdentityInline] if obj and obj.identities.exists() else []
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

@@ -1,33 +1,72 @@
-"""Signing a request to the API: `Authorization: Bearer <token>`."""
+"""Signing a request to the API, or for a download: `Authorization: Bearer <token>`."""
 
-from django.http import HttpRequest
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 
 from accounts import tokens
+from accounts.lockouts import View
 from accounts.models import Token, User
+from core.api.guards import CALLS
+from core.http import caller, is_browser
+
+SEND_A_TOKEN = "Send a token, as `Authorization: Bearer …`."
 
 
 def account(request: Request) -> User:
     if not isinstance(request.user, User):
-        raise NotAuthenticated("Send a token, as `Authorization: Bearer …`.")
+        raise NotAuthenticated(SEND_A_TOKEN)
     return request.user
 
 
 class TokenAuthentication(BaseAuthentication):
     def authenticate(self, request: HttpRequest) -> tuple[User, Token] | None:
-        scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
-        # "Token" is what clients of other Django REST framework sites are used to sending.
-        if scheme.lower() not in ("bearer", "token"):
+        if not has_token(request):
             return None
-        if token := tokens.use(secret.strip()):
+        if token := tokens.use(request.headers["Authorization"].strip().partition(" ")[2].strip()):
             return token.user, token
         raise AuthenticationFailed("This token is mistyped or revoked. Make a new one on your account page.")
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+def has_token(request: HttpRequest) -> bool:
+    # "Token" is what clients of other Django REST framework sites are used to sending.
+    return request.headers.get("Authorization", "").strip().partition(" ")[0].lower() in ("bearer", "token")
+
+
+def unauthenticated(message: str) -> JsonResponse:
+    """What a script gets in place of the sign-in page."""
+    error = {"code": "not_authenticated", "message": message}
+    return JsonResponse({"error": error}, status=401, headers={"WWW-Authenticate": "Bearer"})
+
+
+def token_or_login_required(view: View) -> View:
+    """Like `login_required`, but a script may read with a token, and gets a 401 without one."""
+    for_people = login_required(view)
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.method in ("GET", "HEAD"):
+            try:
+                found = TokenAuthentication().authenticate(request)
+            except AuthenticationFailed as error:
+                return unauthenticated(str(error.detail))
+            if found:
+                request.user = found[0]
+                CALLS.spend(caller(request))
+            elif not (request.user.is_authenticated or is_browser(request)):
+                return unauthenticated(SEND_A_TOKEN)
+        return for_people(request, *args, **kwargs)
+
+    return guarded
 
 
 class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -1,9 +1,11 @@
+from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.contrib.auth import forms as auth
 from django.core.exceptions import ValidationError
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from accounts import deletion
 from accounts.lockouts import PASSWORD_CHECKS
@@ -11,6 +13,7 @@ from accounts.models import Token, User
 from core import outbox
 from core.models import Mail
 
+JUST_SIGNED_IN = timedelta(minutes=10)
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 
 
@@ -73,7 +76,10 @@ class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
 
 
 class CurrentPasswordForm(forms.Form):
-    """Asks for the current password, so that someone who finds a phone unlocked cannot make the change."""
+    """Asks for the current password, so that someone who finds a phone unlocked cannot make the change.
+
+    An account that has none must have just signed in through its provider.
+    """
 
     password = forms.CharField(
         label="Your current password",
@@ -84,6 +90,13 @@ class CurrentPasswordForm(forms.Form):
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         self.user = user
         super().__init__(*args, **kwargs)
+        if user.signs_in_elsewhere:
+            del self.fields["password"]
+
+    def clean(self) -> None:
+        signed_in = self.user.last_login or self.user.date_joined
+        if self.user.signs_in_elsewhere and timezone.now() - signed_in > JUST_SIGNED_IN:
+            raise ValidationError("To show that it is you, sign out and in again. Then do this within ten minutes.")
 
     def clean_password(self) -> None:
         PASSWORD_CHECKS.spend(self.user.pk)

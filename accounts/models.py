@@ -57,6 +57,11 @@ class User(auth.AbstractUser):
         if namesakes and self not in namesakes:
             raise ValidationError({"username": "That name is taken."})
 
+    @property
+    def signs_in_elsewhere(self) -> bool:
+        """Whether the account has no password, and only a provider can say that a visitor owns it."""
+        return not self.has_usable_password() and self.identities.exists()
+
     def lock(self) -> None:
         """Keep their other requests waiting until this transaction ends, so that a quota is counted truly."""
         User.objects.filter(pk=self.pk).update(is_active=models.F("is_active"))
@@ -78,6 +83,22 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} (…{self.ending})"
+
+
+class Identity(models.Model):
+    """Someone at an OpenID Connect provider who signs in to this account."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = fields.CharField(max_length=255)
+    subject = fields.CharField(max_length=255, help_text="The provider's id for them, which never changes.")
+    address = fields.EmailField(blank=True, help_text="As the provider verified it at their last sign-in.")
+
+    class Meta:
+        verbose_name_plural = "identities"
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="identity_has_one_account")]
+
+    def __str__(self) -> str:
+        return self.address or self.subject
 
 
 class Invitation(models.Model):

@@ -6,6 +6,10 @@ deletion_warnings_wanted = Signal()
 """Sent with `user`. Receivers return a list of sentences about what would be left without that account."""
 account_deleting = Signal()
 """Sent with `user`, in the transaction that then deletes it. A receiver may refuse, by `ValidationError`."""
+address_offered = Signal()
+"""Sent with a verified `address`, where sign-up is by invitation. Receivers return whether it admits an account."""
+address_verified = Signal()
+"""Sent with `user` and the `address` that a provider vouches for. Receivers return sentences to show them."""
 code_offered = Signal()
 """Sent with a tidied `code` that is no administrator's invitation. Receivers return whether it admits an account."""
 guest_keys_wanted = Signal()

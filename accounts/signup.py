@@ -15,16 +15,16 @@ def sign_up(user: User, code: str = "") -> None:
     with transaction.atomic():
         if settings.UPCARD_SIGNUP == "invitation":
             invitations.redeem(code)
-        _save(user)
+        save_account(user)
 
 
 def make_administrator(user: User) -> None:
     user.is_staff = user.is_superuser = True
     with transaction.atomic():
-        _save(user)
+        save_account(user)
 
 
-def _save(user: User) -> None:
+def save_account(user: User) -> None:
     try:
         user.save()
     except IntegrityError:

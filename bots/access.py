@@ -12,6 +12,7 @@ from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
 from accounts.models import User
+from bots.competitions import entries
 from bots.models import Assignment, Bot, Duel, Entrant, Grade, Pick, Student, Submission, Version
 from bots.models.duels import DuelQuerySet
 from league import access
@@ -118,6 +119,13 @@ def is_author(request: HttpRequest, bot: Bot) -> bool:
 def require_author(request: HttpRequest, bot: Bot) -> None:
     if not is_author(request, bot):
         raise PermissionDenied(f"That is for the author of {bot} alone.")
+
+
+def prospects(request: HttpRequest, version: Version) -> entries.Prospects:
+    """Only its authors are told where a version counts."""
+    if not is_author(request, version.bot):
+        return entries.Prospects()
+    return entries.prospects(version, entrants(request, version.bot), access.events(request))
 
 
 def may_read_source(request: HttpRequest, version: Version) -> bool:

@@ -22,6 +22,7 @@ pages = [
     path("students/<int:pk>/", students.student, name="student"),
     path("leagues/<slug:slug>/contest/", contests.contest, name="contest"),
     path("leagues/<slug:slug>/contest/settings/", contests.settings, name="contest_settings"),
+    path("leagues/<slug:slug>/contest/roster.<slug:extension>", contests.download_roster, name="roster"),
     path("leagues/<slug:slug>/contest/plan/", contests.plan, name="plan"),
     path("leagues/<slug:slug>/assignments/new/", assignments.new, name="new_assignment"),
     path("leagues/<slug:slug>/gradebook/", assignments.gradebook, name="gradebook"),

@@ -77,6 +77,17 @@ def submit_bot(
     return version
 
 
+def usual_league(user: User, name: str) -> League | None:
+    """The contest that a student means by naming none: the one that has the bot, or their only open one."""
+
+    def has_the_bot(league: League) -> bool:
+        return any(folded(bot.name) == folded(tidy(name)) for bot in entries.team_bots(league, user))
+
+    classes = list(entries.classes_of(user))
+    meant = list(filter(has_the_bot, classes)) or [each for each in classes if not entries.missed_deadline(each, user)]
+    return meant[0] if len(meant) == 1 else None
+
+
 def offered_runtimes() -> list[str]:
     """The runtimes that some worker has. While none has reported, an upload in any language may wait for one."""
     workers = Worker.objects.present().serving(Queue.Name.MATCHES)

@@ -11,6 +11,11 @@ def is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/api/")
 
 
+def is_browser(request: HttpRequest) -> bool:
+    """Whether a person is opening a page. Some HTTP libraries ask for text/html too, but none for this."""
+    return "application/xhtml+xml" in request.headers.get("Accept", "")
+
+
 def public_url(request: HttpRequest | None, path: str) -> str:
     """Build the absolute link to `path`. Every such link is built here; a mail or a command has no request.
 

@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
 
 from core import downloads
-from core.http import caller
+from core.http import caller, is_browser
 from core.spreadsheets import attachment
 from jobs import deferred
 from jobs.models import FilePart, RequestJob
@@ -49,8 +49,7 @@ def respond(
         downloads.check(caller(request))
     described = {"title": f"Download {filename}", "filename": filename, "content_type": content_type}
     job = deferred.start(request, write, arguments, metered=metered, **described)
-    # Some HTTP libraries ask for text/html too, but only a browser asks for this.
-    if "application/xhtml+xml" in request.headers.get("Accept", ""):
+    if is_browser(request):
         return redirect(job)
     return attachment(filename, content_type, _when_made(job.pk))
 

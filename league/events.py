@@ -175,6 +175,9 @@ def change_event(event: Event, **changes: Any) -> None:
     if changes.keys() & {"date", "hidden"}:
         rounds.update_standings(event, [])
     _follow_announcement(event, before)
+    if before.hidden and not event.hidden:  # A play-off is hidden because its event was.
+        for playoff in event.playoffs.filter(hidden=True):
+            change_event(playoff, hidden=False)
 
 
 def _follow_announcement(event: Event, before: Event) -> None:

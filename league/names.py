@@ -17,10 +17,10 @@ from core.text import folded, plain, tidy
 MAX_NAME, MAX_REFERENCE, MAX_LINE, MAX_NAMES = 80, 120, 20_000, 10_000
 
 _BULLET = re.compile(r"^(?:\d{1,4}[.)]?\s+|\d{1,4}[.)](?=[^\W\d])|[-*•–]\s+)")
-_ADDRESS = re.compile(r"(?<![^\s<>,;\"(])([^\s<>,;\"()@]+@[^\s<>,;\"()]+)")
+ADDRESS = re.compile(r"(?<![^\s<>,;\"(])([^\s<>,;\"()@]+@[^\s<>,;\"()]+)")
 _CELL = re.compile(r'"[^"]*"|[^\t,;]+')
 _NUMBER = re.compile(r"\D{,2}\d{4,}\w?")
-_SUFFIXES = {"jr", "sr", "jnr", "snr", "ii", "iii", "iv"}
+SUFFIXES = {"jr", "sr", "jnr", "snr", "ii", "iii", "iv"}
 _NAME_COLUMN = re.compile(r"((first|last|full|given|family|player|student|member) ?|sur|fore)?names?")
 _FIRST_COLUMN = re.compile(r"(player|member|student)s?|no\.|#|id")
 
@@ -32,7 +32,7 @@ class Person(NamedTuple):
 
     @property
     def email(self) -> str:
-        found = _ADDRESS.search(self.reference)
+        found = ADDRESS.search(self.reference)
         return found[0].removeprefix("mailto:").strip(".'") if found else ""
 
 
@@ -65,12 +65,10 @@ def read_names(
     *,
     several: bool = False,
     different: Collection[int] = (),
-    by_reference: bool = False,
 ) -> Reading:
     """Read the people in a pasted list, and compare them with those already `known`.
 
     With `several`, an ambiguous line is several people. `different` holds the places of namesakes who are other people.
-    With `by_reference`, namesakes whose references differ are different people, and keep their names.
     """
     reading = Reading()
     seen: defaultdict[str, dict[str, tuple[Person, bool]]] = defaultdict(dict)
@@ -78,7 +76,7 @@ def read_names(
         seen[folded(person.name)][folded(person.reference)] = person, True
     numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for place, person in enumerate(_people(text, several, reading)):
-        if not by_reference and _ADDRESS.fullmatch(person.name):
+        if ADDRESS.fullmatch(person.name):
             person = person._replace(name=_name_from(person.email))
         if place == MAX_NAMES:
             raise ValidationError(f"A list holds at most {MAX_NAMES:,} names.")
@@ -86,7 +84,7 @@ def read_names(
         if reference and reference in alike:
             reading.repeated.append(person)
             continue
-        if alike and not (by_reference and reference and "" not in alike):
+        if alike:
             reading.namesakes.append(Namesake(place, person, *next(iter(alike.values()))))
             if place not in different:
                 reading.repeated.append(person)
@@ -139,7 +137,7 @@ def _is_heading(line: str) -> bool:
 
 def _pieces(line: str, alone: bool) -> list[str]:
     """Split a line only where its parts are certainly different people."""
-    around = _ADDRESS.split(line)
+    around = ADDRESS.split(line)
     if len(around) > 3 and "\t" not in line:
         named = [any(map(str.isalpha, words)) for words in around[::2]]
         if not named[-1] and (any(named[1:]) or not named[0]):  # As in a mail's list of recipients.
@@ -149,12 +147,12 @@ def _pieces(line: str, alone: bool) -> list[str]:
 
 def _read(line: str, reading: Reading, alone: bool, paired: bool, several: bool) -> list[Person]:
     """Read one piece of a line. It is `alone` if it is the whole list, and `paired` if two parts make one name."""
-    addresses = _ADDRESS.findall(line)
+    addresses = ADDRESS.findall(line)
     parts: list[str] = []
     others = []
-    for cell in _CELL.findall(re.sub(r"[<(]?\0[>)]?", ",", _ADDRESS.sub("\0", line))):
+    for cell in _CELL.findall(re.sub(r"[<(]?\0[>)]?", ",", ADDRESS.sub("\0", line))):
         cell = tidy(cell.replace('"', "") if cell.strip().startswith('"') else cell).strip("> ")
-        if parts and cell.lower().strip(".") in _SUFFIXES:
+        if parts and cell.lower().strip(".") in SUFFIXES:
             parts[-1] += f" {cell}"
         elif any(map(str.isalpha, cell)) and not _NUMBER.fullmatch(cell):
             parts.append(cell)

@@ -9,6 +9,7 @@ from rest_framework.viewsets import ViewSetMixin
 from bots.api.assignments import AssignmentViewSet
 from bots.api.duels import DuelViewSet
 from bots.api.events import RungViewSet, RunViewSet
+from bots.api.students import StudentViewSet
 from bots.api.versions import BotViewSet, VersionViewSet
 from cardroom import api as cardroom
 from core.api.views import SchemaView
@@ -41,6 +42,7 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "notices": notices.NoticeViewSet,
     "bots": BotViewSet,
     "versions": VersionViewSet,
+    "students": StudentViewSet,
     "duels": DuelViewSet,
     "runs": RunViewSet,
     "rungs": RungViewSet,

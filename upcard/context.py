@@ -9,6 +9,7 @@ def site(request: HttpRequest) -> dict[str, object]:
     return {
         "bots_trusted": settings.UPCARD_TRUST_BOTS,
         "signup_closed": settings.UPCARD_SIGNUP == "closed",
+        "provider": settings.UPCARD_OIDC_NAME if settings.UPCARD_OIDC_ISSUER else "",
         "sends_mail": settings.UPCARD_SENDS_MAIL,
         "own_chapter": manual.address_for(request),
     }

@@ -62,6 +62,14 @@ def _machines_time_zone() -> str:
         return "UTC"
 
 
+def issuer(name: str) -> str:
+    """An OpenID Connect provider. Its keys come from this address, so only one on this machine may be plain HTTP."""
+    value = text(name).removesuffix("/.well-known/openid-configuration")
+    if value and not re.fullmatch(r"(https://[^\s/?#]+|http://(localhost|127\.0\.0\.1)(:\d+)?)(/[^\s?#]*)?", value):
+        raise BadSetting(f"{name} is {value!r}, but must be an address such as https://login.example.edu.")
+    return value
+
+
 def url(name: str, schemes: Collection[str], example: str) -> str:
     """The error does not repeat the value, which may hold a password."""
     if not (value := text(name)):

@@ -27,7 +27,7 @@ GROUPS = {
     "For players": ["own-page", "pad", "players", "review"],
     "For bot authors": ["bots", "duels", "workbench", "training", "protocol", "eaai"],
     "For teachers": ["teachers", "assignments", "grades"],
-    "For operators": ["operating", "backups", "scaling", "security"],
+    "For operators": ["operating", "sign-in", "backups", "scaling", "security"],
     "Reference": [
         "rules", "kit", "house-bots", "api", "settings", "sheet-layouts", "formats", "statistics", "performance",
         "developing",

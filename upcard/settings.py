@@ -1,5 +1,6 @@
 """Settings, all read from the environment. docs/settings.md describes each variable."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -165,6 +166,16 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_ENGINE = "accounts.sessions"
 LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+
+UPCARD_OIDC_ISSUER = env.issuer("UPCARD_OIDC_ISSUER")
+UPCARD_OIDC_CLIENT_ID = env.text("UPCARD_OIDC_CLIENT_ID")
+UPCARD_OIDC_CLIENT_SECRET = env.text("UPCARD_OIDC_CLIENT_SECRET")
+UPCARD_OIDC_NAME = env.text("UPCARD_OIDC_NAME", "your university account")
+UPCARD_OIDC_DOMAINS = env.text("UPCARD_OIDC_DOMAINS").lower().replace(",", " ").replace("@", "").split()
+if len({bool(UPCARD_OIDC_ISSUER), bool(UPCARD_OIDC_CLIENT_ID), bool(UPCARD_OIDC_CLIENT_SECRET)}) > 1:
+    raise env.BadSetting("Set all of UPCARD_OIDC_ISSUER, UPCARD_OIDC_CLIENT_ID and UPCARD_OIDC_CLIENT_SECRET, or none.")
+if UPCARD_OIDC_ISSUER and not (find_spec("authlib") and find_spec("requests")):
+    raise env.BadSetting("UPCARD_OIDC_ISSUER needs the extra “oidc”. Install Upcard again, with [oidc] after its name.")
 
 # By name and address together: a whole club shares one address, and anyone can type another's name.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

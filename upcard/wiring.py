@@ -16,7 +16,7 @@ from bots import access, versions
 from bots import signals as bots
 from bots import tasks as bot_tasks
 from bots.competitions import duels, entries, quotas, runs
-from bots.courses import roster
+from bots.courses import absences, roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
 from cardroom import bot_seat, interruptions, seating
@@ -42,6 +42,7 @@ from reviews.models import Review
 from reviews.views import replays
 from sheets import tasks as sheet_tasks
 from sheets.models import SheetImport
+from sheets.reader.class_lists import read_class_list
 
 # One account's jobs are taken in this order.
 JOB_KINDS = [
@@ -131,8 +132,11 @@ jobs.worker_reporting.connect(capabilities.describe)
 jobs.worker_reported.connect(package_cache.tidy)
 
 accounts.code_offered.connect(roster.is_code)
+accounts.address_offered.connect(roster.is_listed)
+accounts.address_verified.connect(roster.welcome)
 accounts.deletion_warnings_wanted.connect(leagues.sole_organiser_warnings)
 accounts.account_deleting.connect(SheetImport.forget_account)
+accounts.account_deleting.connect(roster.leave_bots_to_teams)
 accounts.account_deleting.connect(versions.forget_author)
 
 league.memberships_wanted.connect(access.studied_in)
@@ -147,6 +151,7 @@ league.event_planned.connect(quotas.check_plan)
 league.event_planned.connect(entries.check_own_rules)
 league.event_copied.connect(OnlineEvent.copy_terms)
 league.event_copied.connect(runs.copy_choices)
+league.event_moved.connect(absences.follow_event)
 league.event_grew.connect(quotas.check_queue)
 league.match_rebuilt.connect(duels.rebuild)
 league.online_match_ruled.connect(interruptions.follow_match)
@@ -156,6 +161,7 @@ post_delete.connect(interruptions.check_viewers_again, sender=PlayerLink)
 for model in (Player, Event, League):
     post_save.connect(interruptions.check_viewers_again, sender=model)
 
+bots.class_list_given.connect(read_class_list)
 bots.duel_pruned.connect(review_jobs.prune)
 
 cardroom.replay_context_wanted.connect(replays.review_of_hand)

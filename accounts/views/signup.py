@@ -4,23 +4,35 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, views
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from accounts import administrators, signup
+from accounts.authentication import has_token, unauthenticated
 from accounts.forms import InvitedSignUpForm, SignInForm, SignUpForm
+from core.http import is_browser
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
-sign_in = views.LoginView.as_view(template_name="accounts/login.html", authentication_form=SignInForm)
+_sign_in = views.LoginView.as_view(template_name="accounts/login.html", authentication_form=SignInForm)
+
+
+def sign_in(request: HttpRequest) -> HttpResponseBase:
+    if has_token(request) and not is_browser(request):  # A script has followed a redirect, and must not take a 200.
+        return unauthenticated("That page is for browsers. A token opens the API, and a contest's downloads.")
+    return _sign_in(request)
+
+
+def next_page(request: HttpRequest) -> str:
+    wanted = request.POST.get("next") or request.GET.get("next", "")
+    return wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted.startswith("/") else "/"
 
 
 @never_cache
 def sign_up(request: HttpRequest) -> HttpResponse:
-    wanted = request.POST.get("next") or request.GET.get("next", "")
-    onward = wanted if url_has_allowed_host_and_scheme(wanted, None) and wanted.startswith("/") else "/"
+    onward = next_page(request)
     if request.user.is_authenticated:
         return redirect(onward)
     if settings.UPCARD_SIGNUP == "closed":

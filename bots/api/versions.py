@@ -15,12 +15,10 @@ from accounts.authentication import account
 from accounts.models import User
 from bots import access, versions
 from bots.competitions import entries
-from bots.competitions.entries import obstacles
 from bots.models import Bot, Version
 from core.api.inputs import validated_data
 from core.api.lists import BooleanFilter, IdFilter
 from core.http import public_url
-from league import access as league_access
 from league.api.base import BaseViewSet, create_schema
 from upcard_kit.arena.faults import EntryNeeded, FrameworkNeeded, PackageError
 
@@ -40,6 +38,11 @@ class ValidationSerializer(serializers.Serializer[Any]):
     waiting = serializers.CharField(allow_blank=True, help_text="Why there is no verdict yet, if it is not the queue.")
 
 
+class LeagueNameSerializer(serializers.Serializer[Any]):
+    slug = serializers.SlugField()
+    name = serializers.CharField()
+
+
 class VersionSerializer(serializers.ModelSerializer[Version]):
     name = serializers.CharField(source="bot.name")
     page = serializers.SerializerMethodField()
@@ -54,19 +57,22 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
 
 class TriedVersionSerializer(VersionSerializer):
     validation = serializers.SerializerMethodField(help_text="For its author only.")
+    counts_in = serializers.SerializerMethodField(help_text="For its author: the leagues in which it counts.")
     obstacles = serializers.SerializerMethodField(help_text="For its author: why it will not play, such as a deadline.")
     plays = serializers.SerializerMethodField(help_text="For its author: its file and class, in words.")
 
     class Meta(VersionSerializer.Meta):
-        fields = [*VersionSerializer.Meta.fields, "validation", "obstacles", "plays"]
+        fields = [*VersionSerializer.Meta.fields, "validation", "counts_in", "obstacles", "plays"]
 
     def get_plays(self, version: Version) -> str:
         return (version.plays or version.entry) if access.is_author(self.context["request"], version.bot) else ""
 
+    @extend_schema_field(LeagueNameSerializer(many=True))
+    def get_counts_in(self, version: Version) -> Any:
+        return LeagueNameSerializer(access.prospects(self.context["request"], version).leagues, many=True).data
+
     def get_obstacles(self, version: Version) -> list[str]:
-        if not access.is_author(request := self.context["request"], version.bot):
-            return []
-        return list(obstacles(version, access.entrants(request, version.bot), league_access.events(request)))
+        return access.prospects(self.context["request"], version).obstacles
 
     @extend_schema_field(ValidationSerializer(allow_null=True))
     def get_validation(self, version: Version) -> Any:
@@ -82,7 +88,13 @@ class BinaryField(serializers.FileField):
 class UploadSerializer(serializers.Serializer[Any]):
     file = BinaryField()
     name = serializers.CharField(max_length=40, help_text="The name of one of your bots makes this its next version.")
-    league = serializers.SlugField(required=False, help_text="The slug of a league to enter.")
+    league = serializers.RegexField(
+        r"^[-\w]*$",
+        required=False,
+        allow_blank=True,
+        max_length=200,
+        help_text="The slug of a league to enter, or empty for none. Left out, it is a student's only open contest.",
+    )
     entry = serializers.CharField(default="", max_length=500, help_text="Which file or class plays, of several.")
     framework = BinaryField(required=False, help_text="The EAAI framework, for an entry that lacks it.")
 
@@ -123,8 +135,11 @@ class VersionViewSet(BaseViewSet):
     @create_schema(TriedVersionSerializer, "Upload a bot, then poll its version until it is no longer pending.")
     def create(self, request: Request) -> Response:
         user, given = account(request), validated_data(UploadSerializer, request)
-        league = access.leagues_to_enter(request).filter(slug=given["league"]).first() if "league" in given else None
-        if "league" in given and league is None:
+        if "league" not in given:
+            league = versions.usual_league(user, given["name"])
+        elif (league := access.leagues_to_enter(request).filter(slug=given["league"]).first()) is None and given[
+            "league"
+        ]:
             raise serializers.ValidationError({"league": ["There is no league of bots with that slug."]})
         framework = versions.read_upload(given["framework"]) if "framework" in given else None
         own = Version.objects.filter(Q(bot__owner=user) | Q(uploaded_by=user))

@@ -25,6 +25,10 @@ class Details(NamedTuple):
     email: str = ""
     team: str = ""
 
+    @classmethod
+    def of(cls, student: Student) -> "Details":
+        return cls(student.name, student.number, student.email, student.team)
+
 
 @transaction.atomic
 def add_students(league: League, roster: Iterable[tuple[str, ...]]) -> list[Student]:
@@ -47,6 +51,13 @@ def enrol(league: League, user: User) -> Student:
     [student] = add_students(league, [Details(user.username[:MAX_NAME])])
     set_account(student, user)
     return student
+
+
+def check_details(details: Details) -> None:
+    try:
+        Student(**details._asdict()).clean_fields(exclude=["league"])
+    except ValidationError as error:
+        raise ValidationError([f"{name}: {' '.join(words)}" for name, words in error.message_dict.items()]) from None
 
 
 def set_details(student: Student, details: Details) -> None:

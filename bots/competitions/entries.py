@@ -1,8 +1,9 @@
 """Enter a bot in a league and its events, and choose which of its versions plays there."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain, count
 from typing import Any
@@ -96,8 +97,7 @@ def _admit(author: User, league: League) -> None:
     organises = author.is_superuser or league.organisers.filter(pk=author.pk).exists()
     if not (student or organises or contest.admission == Contest.Admission.OPEN):
         raise ValidationError(f"{league} is by invitation. Enter your code on its page first.", code="needs_code")
-    deadline = deadline_for(league, author)
-    if deadline and deadline < timezone.now() and not league.assignments.open_to(author, timezone.now()).exists():
+    if deadline := missed_deadline(league, author):
         raise ValidationError(f"The deadline of {league} was {contest.local(deadline)}.", code="too_late")
     own = team_bots(league, author)
     if own.count() >= contest.bots_per_author and not organises:
@@ -105,10 +105,16 @@ def _admit(author: User, league: League) -> None:
         each = "team" if student and student.team else "author"
         raise ValidationError(
             f"{league} takes {contest.bots_per_author} from each {each}, and you have entered {names}. "
-            "Upload this under that name, as a new version."
+            "Upload this under that name, as a new version.",
+            code="too_many_bots",
         )
     if not (student or organises):
         enrolment.enrol(league, author)
+
+
+def classes_of(author: User) -> QuerySet[League]:
+    """The contests that an author has joined as a student, by a code or by their place on the roster."""
+    return League.objects.filter(students__user=author, students__hands_in=True).order_by("pk")
 
 
 def team_bots(league: League, author: User) -> QuerySet[Bot]:
@@ -124,6 +130,12 @@ def deadline_for(league: League, author: User | None) -> datetime | None:
         return None
     team = Student.objects.with_teammates_of(author).filter(league=league)
     return Contest.of(league).deadline_with(team.aggregate(latest=Max("extension"))["latest"])
+
+
+def missed_deadline(league: League, author: User) -> datetime | None:
+    """The author's deadline, if it has passed and no assignment is still open to them."""
+    deadline, now = deadline_for(league, author), timezone.now()
+    return deadline if deadline and deadline < now and not league.assignments.open_to(author, now).exists() else None
 
 
 class Lineup:
@@ -178,24 +190,59 @@ def join_events(bot: Bot) -> None:
                     entries.enter(event, player)
 
 
-def obstacles(version: Version, entrants: Iterable[Entrant], events: QuerySet[Event]) -> Iterator[str]:
-    """Tell its author why a version will not play. Only these `events` are named, since others may be hidden."""
+@dataclass
+class Prospects:
+    """The leagues in which a version counts, and why it will not play elsewhere."""
+
+    leagues: list[League] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
+
+
+def prospects(version: Version, entrants: Iterable[Entrant], events: QuerySet[Event]) -> Prospects:
+    """What to tell a version's author. Only these `events` are named, since others may be hidden."""
+    found, entered = Prospects(), set()
     if version.bot.house or version.bot.retired or version.status == Version.Status.FAILED:
-        return
+        return found
     for entrant in entrants:
-        league = entrant.player.league
-        contest, deadline = Contest.of(league), deadline_for(league, version.bot.owner)
-        in_time = version.bot.owner and league.assignments.open_to(version.bot.owner, version.uploaded_at).exists()
-        if not in_time and league.assignments.filter(created_at__lt=version.uploaded_at).exists():
-            yield f"This came after the deadline of every assignment of {league}, so it is not marked."
-        if deadline and deadline < version.uploaded_at:
-            where = "in its events" if in_time else "there"
-            yield f"The deadline of {league} was {contest.local(deadline)}. This is too late to count {where}."
-        elif not contest.allows(version.runtime):
-            yield f"{league} does not take {version.language}, so this version does not count there."
-        else:
-            fixed = Pick.objects.filter(player=entrant.player, event__in=events, event__state__in=OPEN_STATES)
-            fixed = fixed.filter(version__number__lt=version.number, event__run__follows_uploads=False)
-            for pick in fixed.select_related("event", "version"):
-                if pick.event.has_rounds:
-                    yield f"{pick.event} of {league} began with v{pick.version.number}, and plays that to its end."
+        entered.add(league := entrant.player.league)
+        counts, obstacle = _standing(version, entrant)
+        found.obstacles += filter(None, [obstacle])
+        if not counts:
+            continue
+        found.leagues.append(league)
+        fixed = Pick.objects.filter(player=entrant.player, event__in=events, event__state__in=OPEN_STATES)
+        fixed = fixed.filter(version__number__lt=version.number, event__run__follows_uploads=False)
+        found.obstacles += [
+            f"{pick.event} of {league} began with v{pick.version.number}, and plays that to its end."
+            for pick in fixed.select_related("event", "version")
+            if pick.event.has_rounds
+        ]
+    if (author := version.bot.owner) and entered.isdisjoint(classes := list(classes_of(author))):
+        found.obstacles += [_not_entered(league, author) for league in classes]
+    return found
+
+
+def _standing(version: Version, entrant: Entrant) -> tuple[bool, str]:
+    """Whether a version counts for anything in a league that its bot has entered, and what it misses there."""
+    league, author = entrant.player.league, version.bot.owner
+    contest, deadline = Contest.of(league), deadline_for(league, author)
+    in_time = bool(author and league.assignments.open_to(author, version.uploaded_at).exists())
+    if not entrant.player.active:
+        return False, f"{version.bot} has been taken out of {league}, so this version does not count there."
+    if not contest.allows(version.runtime):
+        return False, f"{league} does not take {version.language}, so this version does not count there."
+    if deadline and deadline < version.uploaded_at:
+        where = "in its events" if in_time else "there"
+        return in_time, f"The deadline of {league} was {contest.local(deadline)}. This is too late to count {where}."
+    if not in_time and league.assignments.filter(created_at__lt=version.uploaded_at).exists():
+        return bool(deadline), f"This came after the deadline of every assignment of {league}, so it is not marked."
+    return True, ""
+
+
+def _not_entered(league: League, author: User) -> str:
+    if deadline := missed_deadline(league, author):
+        return f"It is not entered in {league}, whose deadline was {Contest.of(league).local(deadline)}."
+    return (
+        f"It is not entered in {league}, so your teacher does not see it. "
+        f"To hand it in, enter it there from the bot's page, or submit it with --league {league.slug}."
+    )

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection
+from math import inf
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,17 +10,20 @@ from django.db import transaction
 
 from bots.competitions import duels, ladder, picks
 from bots.competitions.entries import Lineup
-from bots.models import Bot, Contest, Duel, Run, Version
+from bots.models import Bot, Contest, Duel, Run, Rung, Version
 from games.history import Recorder
 from league import events, playoffs
 from league.draw import entries, rounds
 from league.models import Event, Fixture, League
 from league.models.fixtures import FixtureQuerySet
 from league.results import writes
+from league.standings import tables
 from league.validators import lock_event, lock_unfinished
 from upcard_kit.gin.seeds import Seed
 
 logger = logging.getLogger(__name__)
+
+SEEDING_EVENTS = 3
 
 
 @transaction.atomic
@@ -56,6 +60,7 @@ def launch_with(league: League, name: str, versions: Collection[Version], **sett
         raise ValidationError("It takes two bots that are ready.")
     entries.change_field(event, arriving=players)
     picks.pick(event, {player.pk: by_bot[player.entrant.bot_id] for player in players})
+    _seed_bracket(event)
     rounds.open_next_round(event)
     advance(event)
     return event
@@ -74,8 +79,21 @@ def start(event: Event) -> None:
     if event.has_rounds:
         if len(rounds.field(event)) < 2:
             raise ValidationError("It takes two bots that are ready. Wait for uploads, or add house bots.")
+        _seed_bracket(event)
         rounds.open_next_round(event)
         advance(event)
+
+
+def _seed_bracket(event: Event) -> None:
+    """Bots have no ratings to be seeded by, so seed them by the latest finished events, and then by the ladders."""
+    if not event.format_spec.has_bracket or event.entries.exclude(seed=None).exists():
+        return
+    earlier = Event.objects.filter(season__league=event.league, hidden__in={False, event.hidden}).order_by("-pk")
+    finished = earlier.filter(state=Event.State.FINISHED, rungs=None).exclude(run__cancelled=True)
+    ranks = [{row.player.pk: row.rank for row in tables.event_table(each)} for each in finished[:SEEDING_EVENTS]]
+    ranks.append(dict(Rung.objects.filter(event__in=earlier).order_by("event").values_list("player", "rank")))
+    field = list(event.league.players.filter(pk__in=rounds.field(event)).order_by("?"))
+    entries.seed(event, sorted(field, key=lambda player: [rank.get(player.pk) or inf for rank in ranks]))
 
 
 def without_duels() -> FixtureQuerySet:
@@ -167,6 +185,9 @@ def pause(event: Event, *, paused: bool) -> None:
 def cancel(event: Event, *, by: Recorder) -> None:
     """End the event. Matches that are over stand, and the others are void."""
     lock_event(event)
+    cut_short = event.duels.in_play().exists() or event.fixtures.in_play().exists()
+    if event.has_rounds and not event.finished and (cut_short or not rounds.why_no_more(event)):
+        Run.objects.update_or_create(event=event, defaults={"cancelled": True})
     for duel in event.duels.in_play():
         duels.void(duel, by=by)
     events.finish_event(event, unfinished=events.Unfinished.STOP, by=by)

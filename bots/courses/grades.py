@@ -4,6 +4,7 @@ They are read from the event's own picks and results, so nothing that a student 
 """
 
 import io
+import unicodedata
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -11,25 +12,34 @@ from math import inf
 from typing import IO
 
 from django.db.models import Q, Sum
-from django.utils.text import slugify
+from django.template.defaultfilters import pluralize
 
 from bots.competitions.entries import Lineup
+from bots.courses import absences
 from bots.models import Bot, BotFile, Duel, Fault, Pick, Run, Student, Version
 from core.spreadsheets import Cell
 from league.models import Event
 from league.standings import tables
 
 PROVISIONAL = "This event has not finished, so its grades and sources may still change."
+CANCELLED = "This event was cancelled before its end, so its grades count only the matches that were over."
 
 
 def are_provisional(event: Event) -> bool:
     return not event.finished or event.duels.in_play().exists()
 
 
+def folder_name(name: str, pk: int) -> str:
+    """A name in its own script, without what a file system might refuse, and with an id to keep namesakes apart."""
+    letters = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in name[:50].lower())
+    return "-".join([*(letters.split() or ["unnamed"]), str(pk)])
+
+
 class Grades:
     def __init__(self, event: Event) -> None:
-        self.event, self.provisional = event, are_provisional(event)
-        run = Run.objects.filter(event=event).first()
+        self.event, run = event, Run.objects.filter(event=event).first()
+        cancelled = event.cancelled or (run and run.cancelled)
+        self.status = "provisional" if are_provisional(event) else "cancelled" if cancelled else "final"
         self.yardsticks: list[Bot] = list(run.yardsticks.all()) if run else []
         self._sections: dict[int, str] = {}
         if event.format_spec.pairs_itself:
@@ -66,7 +76,7 @@ class Grades:
         return next((self._ranks.get(pick.player_id) for pick in self._picks[student.pk]), None)
 
     def title(self, what: str) -> str:
-        return f"{self.event} {'provisional ' * self.provisional}{what}"
+        return f"{self.event} {what}" if self.status == "final" else f"{self.event} {self.status} {what}"
 
     @property
     def headings(self) -> list[str]:
@@ -75,23 +85,30 @@ class Grades:
         return ["Student", "Number", "Email", "Team", "Account", *handed_in, "Rank", *rates, "Faults", "Note", "Status"]
 
     def rows(self) -> Iterator[list[Cell]]:
-        play = _Play(self.event)
+        play, absent = _Play(self.event), absences.reasons(self.event)
         for student in self.students:
-            row: list[Cell] = [student.name, student.number, student.email, student.team, self._account(student)]
-            for pick in self._picks[student.pk][:1]:
-                version = pick.version
-                uploaded = version.uploaded_at.isoformat(timespec="seconds")
-                row += [pick.name, version.number, version.sha256, uploaded, self._ranks.get(pick.player_id)]
-                for yardstick in self.yardsticks:
-                    row += play.win_rates.get((version.bot_id, yardstick.pk), [None] * 3)
-                note = f"{self._sections.get(pick.player_id, '')} {play.note(version)}".strip()
-                row += [play.forfeits[version.bot_id], note or None]
-            yield [*row, *[None] * (len(self.headings) - len(row) - 1), "provisional" if self.provisional else "final"]
+            who = [student.name, student.number, student.email, student.team, self._account(student)]
+            if picks := self._picks[student.pk]:
+                yield [*who, *self._results(picks[0], play), self.status]
+            else:
+                empty = [None] * (len(self.headings) - len(who) - 2)
+                yield [*who, *empty, absent.get(student.pk, absences.UNKNOWN), self.status]
+
+    def _results(self, pick: Pick, play: "_Play") -> list[Cell]:
+        version, rank = pick.version, self._ranks.get(pick.player_id)
+        cells: list[Cell] = [pick.name, version.number, version.sha256]
+        cells += [version.uploaded_at.isoformat(timespec="seconds"), rank]
+        notes = [self._sections.get(pick.player_id), play.note(version), None if rank else "Has no results to rank."]
+        for yardstick in self.yardsticks:
+            rate = play.win_rates.get((version.bot_id, yardstick.pk))
+            cells += rate or [None] * 3
+            notes.append(None if rate else f"Has no games against {yardstick}.")
+        return [*cells, play.faults[version.bot_id], " ".join(filter(None, notes)) or None]
 
     def _account(self, student: Student) -> str:
         """The one that handed the bot in, whoever has held the student's place since."""
         for pick in self._picks[student.pk][:1] if self.event.finished else ():
-            if pick.student_id != student.pk:
+            if pick.student_id != student.pk or student.team:
                 break
             return pick.version.bot.owner.username if pick.version.bot.owner else "(deleted)"
         return student.user.username if student.user else "(deleted)" if student.account_deleted else ""
@@ -111,13 +128,13 @@ class Grades:
                     left_out.append(f"{student}: {reason}\n")
                     continue
                 for pick in (pick for pick in self._picks[student.pk] if pick.version.file_id):
-                    folder = f"{slugify(student.name)}-{student.pk}/{slugify(str(pick))}-{pick.version_id}"
+                    folder = f"{folder_name(student.name, student.pk)}/{folder_name(str(pick), pick.version_id)}"
                     with zipfile.ZipFile(io.BytesIO(BotFile.objects.get(versions=pick.version).data)) as package:
                         for name in package.namelist():
                             archive.writestr(f"{folder}/{name}", package.read(name))
             archive.writestr("left-out.txt", "".join(left_out) or "Nobody.\n")
-            if self.provisional:
-                archive.writestr("provisional.txt", f"{PROVISIONAL}\n")
+            if warning := {"provisional": PROVISIONAL, "cancelled": CANCELLED}.get(self.status):
+                archive.writestr(f"{self.status}.txt", f"{warning}\n")
 
     def _why_left_out(self, student: Student) -> str:
         if not (picks := self._picks[student.pk]):
@@ -136,13 +153,15 @@ class _Play:
             (duel.home.bot_id, duel.away.bot_id): [round(share, 4) for share in duel.tally.win_rate]
             for duel in duels.filter(kind=Duel.Kind.YARDSTICK, sums__isnull=False).select_related("home", "away")
         }
-        self.forfeits: Counter[int] = Counter()
+        self.faults: Counter[int] = Counter()
         self._numbers: defaultdict[int, set[int]] = defaultdict(set)
         self._retired: set[int] = set()
+        self._void: Counter[int] = Counter()
         for seat, side in enumerate(("home", "away")):
             faults = Fault.objects.filter(duel__in=duels, seat=seat).values_list(f"duel__{side}__bot", flat=True)
-            self.forfeits.update(faults.iterator())
+            self.faults.update(faults.exclude(reason=Fault.RETIRED).iterator())
             self._retired.update(faults.filter(reason=Fault.RETIRED))
+            self._void.update(event.duels.exclude(pk__in=duels).values_list(f"{side}__bot", flat=True))
             for bot, number in duels.values_list(f"{side}__bot", f"{side}__number").distinct():
                 self._numbers[bot].add(number)
 
@@ -153,4 +172,6 @@ class _Play:
             notes.append(f"Played as {', '.join(f'v{number}' for number in numbers)}.")
         if version.bot_id in self._retired:
             notes.append("Retired during the event.")
+        if void := self._void[version.bot_id]:
+            notes.append(f"{void} of its matches {pluralize(void, 'was,were')} void.")
         return " ".join(notes)

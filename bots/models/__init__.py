@@ -2,11 +2,12 @@ from bots.models.assignments import Assignment, Extension, Grade, Mark, Override
 from bots.models.bots import HOUSE, Bot, BotFile, Entrant, HeldUpload, Prelude, Version
 from bots.models.contests import Contest, Sponsor, Student
 from bots.models.duels import Duel, Fault, Log
-from bots.models.events import Pick, Run, Rung
+from bots.models.events import Absence, Pick, Run, Rung
 from bots.models.jobs import Block, Fingerprint, Validation
 
 __all__ = [
     "HOUSE",
+    "Absence",
     "Assignment",
     "Block",
     "Bot",

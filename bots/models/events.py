@@ -24,6 +24,9 @@ class Run(models.Model):
         help_text="Never shown. The seed of each match in a round is a keyed hash of it.",
     )
     paused = models.BooleanField(default=False, help_text="Blocks in play finish, and no others start.")
+    cancelled = models.BooleanField(
+        default=False, editable=False, help_text="It was ended before its last match, so its grades are not final."
+    )
     late_entries = models.BooleanField(
         default=False, help_text="A bot that is uploaded while the event is in play joins it."
     )
@@ -80,6 +83,20 @@ class Pick(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} v{self.version.number}"
+
+
+class Absence(models.Model):
+    """Why a student had no bot in an event, as things stood when it ended."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="absences")
+    student = models.ForeignKey(Student, models.CASCADE, related_name="absences")
+    reason = fields.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["event", "student"], name="student_is_absent_once")]
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 class Rung(models.Model):

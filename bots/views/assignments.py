@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.authentication import token_or_login_required
 from bots import access
 from bots.courses import assignments
 from bots.courses.gradebook import SHAPES, Gradebook
@@ -123,7 +124,7 @@ def gradebook(request: HttpRequest, slug: str) -> HttpResponse:
     return league_page(request, league, "bots/gradebook.html", {"book": Gradebook(league)})
 
 
-@login_required
+@token_or_login_required
 def download_gradebook(request: HttpRequest, slug: str, shape: str, extension: str) -> HttpResponseBase:
     league = _staffed_league(request, slug)
     if shape not in SHAPES:

@@ -10,16 +10,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from accounts.authentication import token_or_login_required
 from bots import access, versions
 from bots.competitions import bounds, duels, entries, quotas
-from bots.competitions.entries import obstacles
 from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
 from bots.views import kit
 from bots.views.forms import BoundsForm
 from core.http import public_url
 from core.spreadsheets import attachment, file_name
 from jobs.tasks import wake_workers
-from league import access as league_access
 from league.models import League
 from league.views.shortcuts import chosen, errors_as_messages, form_page, page_of, signed_in
 from upcard_kit.arena.packaging import requirements
@@ -48,6 +47,7 @@ def bot(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "bot": shown,
         "owns": access.owns(request, shown) and not shown.house,
+        "authors": access.is_author(request, shown) and not shown.house,
         "description": HOUSE_BOTS[shown.name].description if shown.house else "",
         "versions": shown.versions.all()[:50],
         "benched": _benched(entrants),
@@ -78,13 +78,14 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         "has_last": shown.bot.versions.filter(number__lt=number, status=Version.Status.READY).exists(),
         "entrants": entrants,
         "benched": _benched(entrants),
-        "obstacles": list(obstacles(shown, entrants, league_access.events(request))) if owns else [],
+        "prospects": access.prospects(request, shown),
+        "readable": shown.file_id and access.may_read_source(request, shown),
         "tests": access.duels(request).filter(home=shown, kind=Duel.Kind.TEST).order_by("-pk")[:5],
     }
     return render(request, "bots/version.html", context)
 
 
-@login_required
+@token_or_login_required
 def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
     shown = _version(request, pk, number)
     if not access.may_read_source(request, shown):

@@ -9,26 +9,29 @@ from wsgiref.util import FileWrapper
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from bots.competitions import enrolment, estimates, quotas, tournaments
+from accounts.authentication import token_or_login_required
+from bots import access
+from bots.competitions import estimates, quotas, tournaments
 from bots.competitions.entries import Lineup, enter, house_bots
-from bots.courses import contests, integrity, roster
+from bots.courses import class_lists, contests, integrity, roster
 from bots.courses.grades import Grades
 from bots.models import Contest, Entrant, Student
-from bots.views.forms import ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
+from bots.views.forms import AssistantForm, ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
 from core.http import public_url
 from core.spreadsheets import download, file_name
 from jobs import downloads
 from jobs.deferred import Progress
 from jobs.models import Queue, Worker
 from jobs.tasks import wake_workers
+from league import access as league_access
 from league import events
 from league.models import Event, League
 from league.results import scopes
@@ -64,6 +67,18 @@ def _event(request: HttpRequest, pk: int) -> Event:
     return event
 
 
+def _staffed_contest(request: HttpRequest, slug: str) -> Contest:
+    league = get_object_or_404(access.leagues_to_enter(request), slug=slug)
+    access.require_staff(request, league)
+    return Contest.of(league)
+
+
+def _graded_event(request: HttpRequest, pk: int) -> Event:
+    """An assistant gets the grades of a hidden event too."""
+    staffed = Event.objects.filter(season__league__in=access.staffed_leagues(request))
+    return staffed.filter(pk=pk).first() or _event(request, pk)
+
+
 def _back(league: League) -> dict[str, Any]:
     return {"back": league, "back_url": reverse("bots:contest", args=[league.slug])}
 
@@ -80,39 +95,36 @@ def start(request: HttpRequest) -> HttpResponse:
     return form_page(request, "Start a contest for bots", form, "Start it", lede="You can change all of this later.")
 
 
-@login_required
+@token_or_login_required
 def contest(request: HttpRequest, slug: str) -> HttpResponse:
-    shown = _contest(request, slug)
+    shown = _staffed_contest(request, slug)
     league, action = shown.league, request.POST.get("action")
+    if action and action != "extend":
+        league_access.require_organiser(request, league)
     shown = shown if shown.pk else contests.change(league)
-    adding = RosterForm(request.POST if action == "roster" else None, league=league)
-    extension = ExtensionForm(request.POST if action == "extend" else None, contest=shown)
-    if adding.is_valid():
-        with errors_on_form(adding):
-            enrolment.add_students(league, names := adding.cleaned_data["students"])
-            messages.success(request, names.summary)
-    elif extension.is_valid():
-        with errors_on_form(extension):
-            roster.extend(**extension.cleaned_data)
-    with errors_as_messages(request):
-        if action == "house":
-            enter(chosen(request, "bot", house_bots()), league)
-        elif action == "renew_code":
-            contests.renew_code(league)
-            messages.success(request, "The old link no longer works. Those who joined by it stay.")
-    if action and not (adding.errors or extension.errors):
-        return redirect(shown)
+    forms = {
+        "roster": RosterForm(request.POST, request.FILES) if action == "roster" else RosterForm(),
+        "extension": ExtensionForm(request.POST if action == "extend" else None, contest=shown),
+        "assistant": AssistantForm(request.POST if action == "appoint" else None),
+    }
+    form = next((form for form in forms.values() if form.is_bound), None)
+    if action and (form is None or form.is_valid()):
+        with errors_on_form(form) if form else errors_as_messages(request):
+            messages.success(request, _act(request, shown, action, form.cleaned_data if form else {}))
+        if not (form and form.errors):
+            return redirect(shown)
     lineup = Lineup(league)
     entries, counting = list(lineup.versions.values()), lineup.by_student()
     prefetch_related_objects(entries, "bot__owner")
     if (alike := integrity.among(league, entries)).waiting:
         wake_workers()
-    students = [
-        (student, counting[student.pk])
-        for student in Student.objects.enrolled().filter(league=league).select_related("user")
-    ]
-    context = {"tab": "manage", "contest": shown, "roster": adding, "extension": extension, "students": students}
+    students = list(Student.objects.enrolled().filter(league=league).select_related("user"))
+    awaited = any(not (student.user or student.account_deleted) for student in students)
+    context = {"tab": "manage", "contest": shown, **forms}
     context |= {
+        "students": [(student, counting[student.pk]) for student in students],
+        "awaited": awaited,
+        "strays": [student for student in students if student.self_made] if awaited else [],
         "events": Event.objects.filter(season__league=league),
         "house": house_bots().exclude(pk__in=Entrant.objects.filter(player__league=league).values("bot")),
         "likenesses": alike,
@@ -120,6 +132,37 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
         "join": public_url(request, reverse("bots:join")),
     }
     return league_page(request, league, "bots/contest.html", context)
+
+
+def _act(request: HttpRequest, contest: Contest, action: str, given: dict[str, Any]) -> str:
+    """Do what one of the contest page's forms asks, and say what was done."""
+    league = contest.league
+    match action:
+        case "roster":
+            return class_lists.add(league, given["given"])
+        case "extend":
+            roster.extend(student := given["student"], until := given["until"])
+            who = f"{student}, with the rest of {student.team}," if student.team else student
+            return f"{who} has until {contest.local(until)}." if until else f"{student} has no extension."
+        case "appoint":
+            contests.appoint_assistant(league, given["username"])
+            return f"{given['username']} is an assistant."
+        case "dismiss":
+            contests.dismiss_assistant(league, user := chosen(request, "user", contest.assistants.all()))
+            return f"{user} is no longer an assistant."
+        case "house":
+            enter(bot := chosen(request, "bot", house_bots()), league)
+            return f"{bot} is in the contest."
+        case "renew_code":
+            contests.renew_code(league)
+            return "The old link no longer works. Those who joined by it stay."
+    raise ValidationError("The page was out of date. Try again.")
+
+
+@token_or_login_required
+def download_roster(request: HttpRequest, slug: str, extension: str) -> HttpResponseBase:
+    league = _staffed_contest(request, slug).league
+    return download(f"{league} roster", extension, class_lists.HEADINGS, class_lists.rows(league))
 
 
 @login_required
@@ -180,20 +223,21 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
             change = Change(write, scope, ["Matches that are over stand, and the others become void."])
             confirm(request, f"Cancel the rest of {event}", change, back_url=event.get_absolute_url())
         elif action == "reveal":
-            change = Change(partial(events.change_event, event, hidden=False), scopes.of_tables(event.league, [event]))
+            scope = scopes.of_tables(event.league, [event, *event.playoffs.all()])
+            change = Change(partial(events.change_event, event, hidden=False), scope)
             confirm(request, f"Reveal {event}", change, back_url=event.get_absolute_url())
     return redirect(event)
 
 
-@login_required
+@token_or_login_required
 def grades(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
-    sheet = Grades(_event(request, pk))
+    sheet = Grades(_graded_event(request, pk))
     return download(sheet.title("grades"), extension, sheet.headings, sheet.rows())
 
 
-@login_required
+@token_or_login_required
 def sources(request: HttpRequest, pk: int) -> HttpResponseBase:
-    sheet = Grades(_event(request, pk))
+    sheet = Grades(_graded_event(request, pk))
     return downloads.respond(
         request,
         write_sources,

@@ -5,13 +5,13 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts.models import User
 from bots.competitions import bounds, duels
-from bots.courses import contests
+from bots.courses import class_lists, contests
 from bots.models import Bot, Contest, Student, Version
 from league.models import Event, League
 from league.models.leagues import MAX_PARTS, site_time_zone, time_zones
 from league.views.desk.forms import BrowserZoneMixin, SettingsForm, TimeZoneField
-from league.views.desk.names_field import NamesField
 from league.views.desk.rules_form import PRESET_CHOICES
 from upcard_kit.arena.runtimes import RUNTIMES
 from upcard_kit.gin.rules import PRESETS
@@ -33,12 +33,12 @@ class UploadForm(forms.Form):
     def __init__(self, *args: Any, leagues: QuerySet[League], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["league"] = forms.ModelChoiceField(
-            leagues, label="Enter it in", required=False, empty_label="No league for now", to_field_name="slug"
+            leagues, label="Enter it in", required=False, empty_label="Nowhere for now", to_field_name="slug"
         )
 
     def ask_entry(self, choices: list[str]) -> None:
         self["entry"].label = "Which one plays?"
-        self.fields["entry"].widget = forms.Select(choices=[(choice, choice) for choice in choices])
+        self.fields["entry"].widget = forms.Select(choices=[("", "Choose one"), *((each, each) for each in choices)])
 
     def ask_framework(self) -> None:
         self.fields["framework"] = forms.FileField(label="The EAAI framework", required=False)
@@ -111,25 +111,51 @@ class NewContestForm(BrowserZoneMixin, ContestForm):
 
 
 class RosterForm(forms.Form):
-    students = NamesField(
-        by_reference=True, label="Add students", help_text="One on each line, with an address or a number if you like."
+    students = forms.CharField(
+        label="Paste the students",
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 6, "placeholder": "Cy Young, 20261235, cy@example.edu, Team 3"}),
+        help_text="One on each line: a name, and if you like a number, an address and a team.",
     )
+    file = forms.FileField(label="Or choose a spreadsheet", required=False, help_text="CSV or xlsx, up to 5 MB.")
 
-    def __init__(self, *args: Any, league: League) -> None:
-        super().__init__(*args)
-        enrolled = Student.objects.enrolled().filter(league=league)
-        cast(NamesField, self.fields["students"]).knows(enrolled.values_list("name", "number"))
+    def clean(self) -> dict[str, Any]:
+        pasted, file = self.cleaned_data.get("students", ""), self.cleaned_data.get("file")
+        if self.errors:
+            return {}
+        if bool(pasted.strip()) == bool(file):
+            raise forms.ValidationError("Paste the students or choose a file, but not both.")
+        return {"given": class_lists.read(file.read(class_lists.MAX_BYTES + 1) if file else pasted.encode())}
+
+
+class AssistantForm(forms.Form):
+    username = forms.CharField(label="Their username", max_length=150)
+
+    def clean_username(self) -> User:
+        user = User.objects.named(name := self.cleaned_data["username"])
+        if user is None or not user.is_active:
+            raise forms.ValidationError(f"There is no account called {name}. Ask them to sign up first.")
+        return user
 
 
 class StudentForm(forms.ModelForm[Student]):
     class Meta:
         model = Student
         fields = ["name", "number", "email", "team"]
+        help_texts = {"team": "Students with the same team share their bots and their grades."}
 
 
 class StudentField(forms.ModelChoiceField[Student]):
     def label_from_instance(self, student: Student) -> str:
         return student.label
+
+
+class MergeForm(forms.Form):
+    def __init__(self, *args: Any, student: Student) -> None:
+        super().__init__(*args)
+        others = Student.objects.enrolled().filter(league=student.league).exclude(pk=student.pk)
+        self.fields["other"] = StudentField(others, label=f"{student} is the same person as")
 
 
 class ExtensionForm(forms.Form):
@@ -190,6 +216,27 @@ class PlanForm(forms.Form):
 
 class JoinForm(forms.Form):
     code = forms.CharField(label="Your code", max_length=40)
+    who = forms.CharField(
+        label="Your student number or email address",
+        max_length=254,
+        required=False,
+        widget=forms.HiddenInput,
+        help_text="As your teacher has it. If they have neither, give your full name.",
+    )
+    unlisted = forms.BooleanField(
+        label="I am not on the roster. Add me under my username",
+        label_suffix="",
+        required=False,
+        widget=forms.HiddenInput,
+    )
+
+    def ask_who(self, question: forms.ValidationError) -> None:
+        self.question = "" if self.cleaned_data["who"] else question.message
+        if not self.question:
+            self.add_error("who", question)
+        self.fields["code"].widget = forms.HiddenInput()
+        self.fields["who"].widget = forms.TextInput({"autofocus": True, "autocapitalize": "none"})
+        self.fields["unlisted"].widget = forms.CheckboxInput()
 
 
 class BoundsForm(forms.Form):

@@ -38,6 +38,7 @@ def of_league(request: HttpRequest, league: League) -> dict[str, Any]:
         "deadline": deadline and contest.local(deadline),
         "extended": deadline != contest.deadline,
         "languages": [RUNTIMES[name].label for name in contest.runtimes],
+        "assists": bool(user and contest.pk and contest.assistants.contains(user)),
         "needs_code": contest.admission != Contest.Admission.OPEN and not (user and league.students.filter(user=user)),
     }
 

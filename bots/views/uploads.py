@@ -11,6 +11,7 @@ from django.utils.http import content_disposition_header
 
 from accounts.models import User
 from bots import access, versions
+from bots.competitions import entries
 from bots.models import HeldUpload, Version
 from bots.views.forms import UploadForm
 from league.views.shortcuts import errors_on_form, signed_in
@@ -31,7 +32,9 @@ def download_starter(request: HttpRequest) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     user, leagues = signed_in(request), access.leagues_to_enter(request)
     usual = (
-        leagues.filter(students__user=user).last() or leagues.exclude(contest__admission__in=["code", "roster"]).first()
+        entries.classes_of(user).last()
+        or leagues.filter(students__user=user).last()
+        or leagues.exclude(contest__admission__in=["code", "roster"]).first()
     )
     initial = {"league": usual.slug if usual else "", **request.GET.dict()}
     if "starter" in request.GET:
@@ -63,7 +66,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     else:
         held = None
     context = {"form": form, "held": held, "starter": starter("python").decode()}
-    return render(request, "bots/upload.html", context | {"hands_in": user.studies.filter(hands_in=True).exists()})
+    return render(request, "bots/upload.html", context | {"hands_in": entries.classes_of(user).exists()})
 
 
 def _gather(request: HttpRequest, user: User, form: UploadForm) -> HeldUpload:

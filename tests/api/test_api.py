@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from accounts import tokens
-from bots.competitions import tournaments
+from bots.competitions import enrolment, tournaments
 from bots.jobs import scheduler
 from core.api import guards
 from core.ratelimit import RateLimit
@@ -107,6 +107,8 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api, organiser):
         challenges.challenge(ladder, challenger, other)
         challenges.set_free(other, True)
     arena = bot_league("random", "simple", "patient")
+    arena.organisers.add(organiser)
+    enrolment.add_students(arena, [("Ann",), ("Bob",)])
     tournaments.launch(arena, "Cup", format="round_robin")
     work()
     tournaments.launch(arena, "Ladder", format="ladder")

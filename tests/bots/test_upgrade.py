@@ -16,7 +16,7 @@ from django.test import override_settings
 from accounts.models import User
 from backups import schema
 from bots.jobs import package_cache
-from bots.models import Version
+from bots.models import Student, Version
 from tests.bots.leagues import ready
 from tests.kit.arena.test_entry_points import BASE, IMPROVED
 from tests.kit.sources import source
@@ -93,6 +93,11 @@ CHOICES = {
     "insisted": ({"base.py": BASE, "bot.py": BASE}, "class Base in base.py", None),
     "right": ({"bot.py": BASE, "base.py": BASE}, "class Base in bot.py", None),
 }
+STUDENTS = {
+    ("Cy Young, Team 3", "cy@example.edu 20261235"): ("Cy Young", "20261235", "cy@example.edu", "Team 3"),
+    ("Di Park team 3", "7 di@example.edu d@example.org"): ("Di Park", "7 d@example.org", "di@example.edu", "Team 3"),
+    ("Smith, John", "room 4, @js"): ("Smith, John", "room 4, @js", "", ""),
+}
 
 
 def package(files):
@@ -119,6 +124,9 @@ def store_old_versions():
         store(f"2 {name}", files, plays="class Mine")
     for name, (files, *_) in CHOICES.items():
         store(name, files)
+    contest = models["league.League"].create(name="CS", slug="cs", kind="bots")
+    for code, (name, reference) in enumerate(STUDENTS):
+        models["bots.Student"].create(league=contest, name=name, reference=reference, code=code)
     store("a subclass", CHOICES["a subclass"][0])
     store("told", CHOICES["a subclass"][0], plays="class Base in base.py", passed_over="class Improved in bot.py")
 
@@ -207,3 +215,7 @@ def test_the_mail_leads_to_the_versions_page(mails):
     [message] = [each for each in mails if each.subject.startswith("a library")]
     assert "If you meant class Base in mine.py" in message.body
     assert message.body.endswith(f"{stored('a library').get_absolute_url()}\n")
+
+
+def test_a_students_number_address_and_team_are_taken_apart():
+    assert list(Student.objects.values_list("name", "number", "email", "team")) == list(STUDENTS.values())

@@ -60,10 +60,8 @@ def test_a_line_that_may_be_several_people_is_asked_about(pasted):
     assert len(names(pasted)) < len(names(pasted, several=True))
 
 
-def test_references_tell_students_apart():
+def test_a_namesake_who_is_another_person_gets_a_free_number():
     pasted = "Li Wei, 20001\nLi Wei, 20002\nli wei, 20001"
-    reading = read_names(pasted, by_reference=True)
-    assert (reading.people, reading.namesakes) == ([("Li Wei", "20001"), ("Li Wei", "20002")], [])
     assert names(pasted, [Person("Li Wei (2)")], different={1}) == ["Li Wei", "Li Wei (3)"]
 
 

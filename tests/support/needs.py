@@ -4,10 +4,13 @@ import os
 import shutil
 from collections import Counter
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from tests.support.browser import find_chromium
+
+PROVIDER = Path(__file__).parents[2] / ".venv" / "provider"
 
 
 def sandbox_holds():
@@ -20,6 +23,7 @@ TOOLS = {
     "browser": (find_chromium, "Chromium on PATH"),
     "java": (lambda: shutil.which("java") and shutil.which("javac"), "a JDK, 17 or later"),
     "node": (lambda: shutil.which("node"), "Node.js"),
+    "provider": (lambda: (PROVIDER / "made").exists(), "npm, with which `make test` installs oidc-provider"),
     "cc": (lambda: shutil.which("cc"), "a C compiler"),
     "redis-server": (lambda: shutil.which("redis-server"), "Redis's server on PATH"),
     "sandbox": (sandbox_holds, "Linux with Landlock and libseccomp"),

@@ -51,7 +51,6 @@ class Names(list[Person]):
 
 class NamesWidget(forms.Textarea):
     known: tuple[Person, ...] = ()
-    by_reference = False
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> Pasted:
         ticked = forms.SelectMultiple().value_from_datadict(data, files, f"{name}_different") or ()
@@ -62,12 +61,12 @@ class NamesWidget(forms.Textarea):
         """Read the list, and return it with a hash of its questions. Answers to other questions are ignored."""
         if len(pasted.text) > MAX_TEXT:
             raise ValidationError(f"A list of names is at most {MAX_TEXT:,} characters.")
-        options: dict[str, Any] = {"several": pasted.apart == "several", "by_reference": self.by_reference}
-        reading = read_names(pasted.text, self.known, **options)
+        several = pasted.apart == "several"
+        reading = read_names(pasted.text, self.known, several=several)
         doubts = (reading.namesakes, reading.unsure and pasted.text.split(), reading.left_out)
         asked = hashlib.sha256(ascii(doubts).encode()).hexdigest()[:16] if any(doubts) else ""
         if pasted.different and pasted.seen == asked:
-            reading = read_names(pasted.text, self.known, different=pasted.different, **options)
+            reading = read_names(pasted.text, self.known, different=pasted.different, several=several)
         return reading, asked
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
@@ -78,7 +77,6 @@ class NamesWidget(forms.Textarea):
         except ValidationError:  # The field shows it.
             return box
         context = {"box": box, "name": name, "pasted": pasted, "reading": reading, "asked": asked}
-        context["by_reference"] = self.by_reference
         return render_to_string("desk/names_read.html", context) if asked else box
 
 
@@ -86,10 +84,6 @@ class NamesField(forms.Field):
     """Cleans to `Names`. A list that is in doubt is sent back once, with the questions under the box."""
 
     widget: Any = NamesWidget(attrs={"rows": 6})
-
-    def __init__(self, *, by_reference: bool = False, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.widget.by_reference = by_reference
 
     def knows(self, people: Iterable[tuple[str, str]]) -> None:
         """Set the people who exist already, as (name, reference)."""

@@ -67,7 +67,7 @@ def test_retiring_from_a_round_robin_loses_every_match_left_and_gives_no_points(
     played = event.fixtures.get(match__hand_count__gt=0).match
     assert sorted(row.record.points_for for row in others) == sorted(played.points)
     row = grades(event)["Ann"]
-    assert (row["Win rate v house:random"], row["Faults"], row["Note"]) == (0, 6, "Retired during the event.")
+    assert (row["Win rate v house:random"], row["Faults"], row["Note"]) == (0, 0, "Retired during the event.")
     assert set(Fault.objects.values_list("reason", flat=True)) == {Fault.RETIRED}
 
 

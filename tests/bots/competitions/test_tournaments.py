@@ -18,6 +18,7 @@ from jobs import presence
 from jobs.models import Worker
 from league import leagues
 from league.draw.formats import FORMATS
+from league.models import Event
 from league.standings import tables
 from tests.bots.leagues import bot_league, play_next, ready, upload, validate_next, work
 from tests.kit.sources import source
@@ -258,3 +259,22 @@ def test_pausing_holds_the_matches_and_cancelling_keeps_what_is_over():
 
 def test_sixty_bots_at_a_hundred_games_a_pairing_are_177000_games():
     assert FORMATS["round_robin"].match_count(60) * 100 == 177_000
+
+
+def test_a_knockout_is_seeded_by_the_swiss_before_it():
+    league = bot_league("random", "simple", "patient")
+    swiss = tournaments.launch(league, "Swiss", format="swiss")
+    work()
+    ranks = {row.player.pk: row.rank for row in tables.event_table(Event.objects.get(pk=swiss.pk))}
+    for _ in range(4):  # Unseeded, the draw is by lot.
+        seeds = tournaments.launch(league, "Cup", format="knockout").entries.order_by("seed")
+        assert [ranks[entry.player_id] for entry in seeds] == sorted(ranks.values())
+
+
+def test_revealing_an_event_reveals_its_playoff(client, admin_user):
+    event = tournaments.launch(bot_league("random", "simple"), "Cup", format="round_robin", qualifiers=2, hidden=True)
+    work()
+    assert event.playoffs.get().hidden
+    client.force_login(admin_user)
+    client.post(f"/events/{event.pk}/control/", {"action": "reveal"})
+    assert not Event.objects.filter(hidden=True).exists()

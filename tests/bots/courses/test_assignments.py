@@ -155,7 +155,7 @@ def test_a_late_upload_is_told_so_and_changes_nothing(first, contest, ann):
     late = hand_in(ann, contest, CRASHES)
     work()
     assert points(first) == {"Ann": (70, True)}
-    assert "not marked" in next(entries.obstacles(late, late.bot.entrants.all(), Event.objects.none()))
+    assert "not marked" in entries.prospects(late, late.bot.entrants.all(), Event.objects.none()).obstacles[0]
 
 
 def test_an_extension_accepts_a_late_upload_for_the_whole_team(contest, ann):

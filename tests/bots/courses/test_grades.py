@@ -13,10 +13,10 @@ from bots import versions
 from bots.competitions import enrolment, entries, tournaments
 from bots.courses import contests, roster
 from bots.jobs import scheduler
-from bots.models import Block, BotFile, Fault, Pick, Run
+from bots.models import Block, BotFile, Fault, Pick, Run, Version
 from league import leagues
 from league.models import Entry
-from tests.bots.classes import grades, hand_in, make_contest, sources, students
+from tests.bots.classes import grades, hand_in, make_contest, sources, students, team
 from tests.bots.leagues import play_next, work
 from tests.kit.sources import source
 from upcard_kit.arena.blocks import GAVE_UP
@@ -152,3 +152,47 @@ def test_what_the_first_release_stored_comes_right(contest, monkeypatch):
     assert play_next() is None
     scheduler.sweep()
     assert state() == right
+
+
+def test_a_cancelled_events_grades_say_so(contest):
+    students(contest, "Ann", "Bob")
+    tournaments.cancel(event := final(contest), by=None)
+    assert grades(event)["Ann"]["Status"] == "cancelled"
+    assert "1 of its matches was void" in grades(event)["Ann"]["Note"]
+    assert "cancelled.txt" in sources(event)
+
+
+def test_an_event_that_an_earlier_release_cancelled_says_so_too(contest):
+    students(contest, "Ann", "Bob")
+    played = final(contest)
+    work()
+    tournaments.cancel(cancelled := final(contest), by=None)
+    Run.objects.update(cancelled=False)
+    import_module("bots.migrations.0021_absences_and_cancellations").mark_cancelled(apps, None)
+    assert [grades(event)["Ann"]["Status"] for event in (played, cancelled)] == ["final", "cancelled"]
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_an_empty_grade_gives_its_reason(contest, finished):
+    _, _, failed, late, retired = students(contest, "Ann", "Bob", "Failed", "Late", "Retired")
+    team(contest, "", "Idle")
+    enrolment.add_students(contest, [("Away",)])
+    Version.objects.filter(bot__owner=failed).update(status="failed")
+    contests.change(contest, deadline=timezone.now())
+    Version.objects.filter(bot__owner=late).update(uploaded_at=timezone.now() + timedelta(seconds=1))
+    versions.retire(retired.bots.get())
+    event = final(contest)
+    if finished:
+        tournaments.cancel(event, by=None)
+    notes = {name: row["Note"] for name, row in grades(event).items()}
+    assert notes["Away"] == "Had not joined the contest."
+    assert notes["Idle"] == "Joined, but entered no bot."
+    assert notes["Failed"] == "Their bot failed its trial."
+    assert notes["Late"].startswith("Their last upload was late")
+    assert notes["Retired"] == "Retired their bot before the event."
+
+
+def test_a_folder_of_sources_bears_its_students_name_in_any_script(contest):
+    students(contest, "李明", "प्रिया शर्मा", "../..")
+    folders = {name.split("/")[0].rpartition("-")[0] for name in sources(final(contest)) if "/" in name}
+    assert folders == {"李明", "प्रिया-शर्मा", "unnamed"}

@@ -89,16 +89,6 @@ def test_a_deleted_accounts_code_admits_nobody_until_it_is_reissued(contest, cli
     assert roster.is_code(place.code)
 
 
-def test_namesakes_on_a_roster_are_asked_about(contest, client):
-    pasted = {"action": "roster", "students": "Smith, John\nAmy Lee 1001\nAmy Lee\t1002\nAmy Lee\t1003\nsmith, john"}
-    asked = client.post(PAGE, pasted).text
-    assert not contest.students.exists()
-    answers = dict(re.findall(r'name="(students_seen|students_different)" value="(\w+)"', asked))
-    client.post(PAGE, pasted | answers | {"students_apart": "one"})
-    names = list(contest.students.values_list("name", flat=True))
-    assert (names.count("Amy Lee"), "Smith, John" in names, "smith, john (2)" in names) == (2, True, True)
-
-
 def test_an_extension_must_end_after_the_deadline(contest, client):
     [ann] = enrolment.add_students(contest, [("Ann", "")])
     with pytest.raises(ValidationError, match="no deadline"):

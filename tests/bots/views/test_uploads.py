@@ -134,3 +134,13 @@ def test_the_site_lists_what_all_its_workers_offer_and_refuses_a_requirement_for
     assert send("scipy").status_code == 302
     Worker.objects.all().delete()
     assert "onnxruntime" in versions.offered_packages()
+
+
+def test_which_one_plays_preselects_nothing(client, member):
+    base = b"from upcard_kit import Bot\nclass Base(Bot): pass\n"
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("base.py", base)
+        archive.writestr("smart.py", b"from base import Base\nclass Smart(Base): pass\n")
+    client.force_login(member)
+    page = client.post("/bots/upload/", {"file": SimpleUploadedFile("mine.zip", file.getvalue())})
+    assert [value for value, _ in page.context["form"].fields["entry"].widget.choices] == ["", "base.py", "smart.py"]
