@@ -23,6 +23,7 @@ from league.draw.formats import get_format
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.events import OPEN_STATES, validate_start
 from league.models.fixtures import FixtureQuerySet
+from league.models.formats import FORMAT_SPECS, STAGES, TIMING
 from league.results import result_notices, scopes, writes
 from league.results.previews import Change
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
@@ -30,17 +31,16 @@ from league.validators import check_length, check_open, lock_event, lock_unfinis
 State = Event.State
 LENGTH = ("length_kind", "length_count")
 INHERITED = (*LENGTH, "win_points", "draw_points", "bye_points", "net_points", "tiebreaks")
-STAGES = ("by_division", "sections", "qualifiers", "playoff_format")
 BRACKET = ("third_place", "replay_final")
 LADDER = ("rematch_days", "idle_days")
 OWN_RULES = ("preset", "house_rules")
 SIGNUP = ("capacity", "open_to_guests")
 ANNOUNCED = ("starts_at", "place", "notes", "fee", "prizes", *SIGNUP)
-TIMING = ("runs_itself", "break_minutes", "no_show_minutes", "round_minutes")
 EVENT_SETTINGS = (
     *("name", "format", "date", "planned_rounds", "counts_for_season", "hidden", "partners"),
     *(*ANNOUNCED, *TIMING, *INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
 )
+_FOR_PEOPLE = (*SIGNUP, *TIMING, "place", "fee", "partners", "length_kind")
 
 
 class Unfinished(StrEnum):
@@ -95,6 +95,18 @@ class Ending:
                 writes.forfeit_both(self.fixture, by=by)
 
 
+def applicable_settings(event: Event) -> list[str]:
+    """List the settings that have an effect on this event, given its format, its league and its season."""
+    spec = event.format_spec
+    of_playoff = FORMAT_SPECS[event.playoff_format].main_settings if event.qualifiers and spec.has_sections else ()
+    unused = set(_FOR_PEOPLE if event.league.of_bots else ())
+    if event.season.divisions == 1 and not event.by_division:
+        unused.add("by_division")
+    if not spec.in_season_table:
+        unused |= {"counts_for_season", "win_points", "draw_points"}
+    return [name for name in EVENT_SETTINGS if (spec.takes(name) or name in of_playoff) and name not in unused]
+
+
 @transaction.atomic
 def create_event(
     league: League, name: str, *, season: Season | None = None, quietly: bool = False, **settings: Any
@@ -133,8 +145,10 @@ def change_event(event: Event, **changes: Any) -> None:
     old_sections, old_partners = event.section_names, event.partners
     old_scoring, was_counted = (event.points, event.tiebreaks), event.counts_for_season and not event.hidden
     usual = event.league.bye_points_in
-    if changes.get("format", old_format) != old_format and event.bye_points == usual(old_format):
-        changes.setdefault("bye_points", usual(changes["format"]))
+    if changes.get("format", old_format) != old_format:
+        changes = _left_behind(event, changes["format"]) | changes
+        if event.bye_points == usual(old_format):
+            changes.setdefault("bye_points", usual(changes["format"]))
     before, changes = copy(event), _dated(event, changes)
     save_checked(event, with_rules_read(changes), EVENT_SETTINGS)
     if not event.finished and not event.fixtures.released().exists():
@@ -178,6 +192,12 @@ def change_event(event: Event, **changes: Any) -> None:
     if before.hidden and not event.hidden:  # A play-off is hidden because its event was.
         for playoff in event.playoffs.filter(hidden=True):
             change_event(playoff, hidden=False)
+
+
+def _left_behind(event: Event, format: str) -> dict[str, Any]:
+    """The defaults of the settings that the event's format has and this one lacks. Its points are kept."""
+    kept, blank = (*INHERITED, *FORMAT_SPECS.get(format, event.format_spec).settings), Event()
+    return {name: getattr(blank, name) for name in event.format_spec.settings if name not in kept}
 
 
 def _follow_announcement(event: Event, before: Event) -> None:

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from functools import partial
 from typing import Any, cast
 
@@ -17,10 +16,12 @@ from league import events, repeats
 from league.admin.base import BaseAdmin, BatchDeleteAdmin, for_each
 from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Entry, Event, League, Player, Round
+from league.models.formats import FORMAT_SPECS
 from league.results import scopes
 from league.results.scopes import Scope
 from league.schedule import controls
-from league.views.desk.forms import StartTimeField, TiebreaksField
+from league.views.desk.event_form import FIRST, StartTimeField, as_typed
+from league.views.desk.forms import TiebreaksField
 from league.views.desk.ladders import StartingOrderField
 from league.views.shortcuts import signed_in
 
@@ -38,6 +39,9 @@ class EventForm(forms.ModelForm[Event]):
         super().__init__(*args, **kwargs)
         if "start_time" in self.fields:
             cast(StartTimeField, self.fields["start_time"]).show(self.instance)
+        if isinstance(kind := self.fields.get("format"), forms.ChoiceField):
+            kind.label = "Kind of event"
+            kind.choices = [(name, f"{spec.title}. {spec.summary}") for name, spec in FORMAT_SPECS.items()]
 
 
 class LadderForm(EventForm):
@@ -52,10 +56,6 @@ class NewEventForm(EventForm):
     date = forms.DateField(required=False, widget=AdminDateWidget, help_text="Empty for today, on the league's clock.")
     league = forms.ModelChoiceField(League.objects.all(), help_text="Match length, points and tiebreaks come from it.")
     everyone = forms.BooleanField(label="Enter all its players", required=False, initial=True)
-
-
-def _typed(settings: Iterable[str]) -> list[str]:
-    return ["start_time" if name == "starts_at" else name for name in settings]
 
 
 def _members(event: Event) -> QuerySet[Player]:
@@ -76,22 +76,19 @@ class EventAdmin(BatchDeleteAdmin[Event]):
         form = NewEventForm if obj is None else LadderForm if obj.format_spec.has_starting_order else EventForm
         return super().get_form(request, obj, change, **kwargs, form=form)
 
-    def get_fields(self, request: HttpRequest, obj: Event | None = None) -> list[Any]:
+    def get_fieldsets(self, request: HttpRequest, obj: Event | None = None) -> Any:
+        """Show the format's few settings, and fold the others that apply."""
         if obj is None:
-            return [
-                "league",
-                "name",
-                "format",
-                "date",
-                *_typed(events.ANNOUNCED),
-                "repeat_until",
-                "partners",
-                "everyone",
-            ]
-        if not self.has_change_permission(request, obj):
-            return ["state", *events.EVENT_SETTINGS]
-        ladder = ["starting_order"] if obj.format_spec.has_starting_order else []
-        return ["state", *_typed(events.EVENT_SETTINGS), *ladder, "repeat_until"]
+            first = ["league", "format", *FIRST, "repeat_until", "everyone"]
+            rest = as_typed([*events.ANNOUNCED, "partners"])
+        elif self.has_change_permission(request, obj):
+            rest, spec = [*as_typed(events.applicable_settings(obj)), "repeat_until"], obj.format_spec
+            first = ["state", "format", *(name for name in FIRST if name in rest), *spec.main_settings]
+            first += ["starting_order"] if spec.has_starting_order else []
+        else:
+            return [(None, {"fields": ["state", *events.applicable_settings(obj)]})]
+        folded = {"fields": [name for name in rest if name not in first], "classes": ["collapse"]}
+        return [(None, {"fields": first}), ("More settings", folded)]
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Event:
         everyone, until = values.pop("everyone"), values.pop("repeat_until")
@@ -108,6 +105,8 @@ class EventAdmin(BatchDeleteAdmin[Event]):
         if "starting_order" in values:
             entries.set_starting_order(row, values.pop("starting_order"))
         until = values.pop("repeat_until")
+        if values["format"] != row.format:  # The page had the old format's settings.
+            values = {name: value for name, value in values.items() if FORMAT_SPECS[values["format"]].takes(name)}
         events.change_event(row, **values)
         if until:
             repeats.repeat_weekly(row, until)

@@ -97,11 +97,16 @@ class EventSerializer(BaseModelSerializer):
     state = serializers.ChoiceField(Event.State.choices, required=False, help_text="Set it to move the event on.")
     finished = serializers.BooleanField(required=False, help_text="Its state is finished or cancelled.")
     paused = serializers.BooleanField(required=False, help_text="It has stopped running itself, until it is resumed.")
+    applicable_settings = serializers.SerializerMethodField(help_text="The fields that have an effect in its format.")
 
     class Meta:
         model = Event
         fields = ["id", "league", "season", *events.EVENT_SETTINGS, "rules", "fed_by", "state", "finished", "paused"]
+        fields += ["applicable_settings"]
         read_only_fields = ["season"]
+
+    def get_applicable_settings(self, event: Event) -> list[str]:
+        return events.applicable_settings(event)
 
     def to_representation(self, instance: Event) -> Any:
         with timezone.override(instance.league.zone):

@@ -1,4 +1,4 @@
-"""The formats as plain data: each one's name, what it allows and how it is shown.
+"""The formats as plain data: each one's name and settings, what it allows and how it is shown.
 
 How a format pairs and ranks its players is in `league.draw.formats`.
 """
@@ -19,9 +19,24 @@ class FormatName(models.TextChoices):
     LADDER = "ladder", "ladder"
 
 
+STAGES = ("by_division", "sections", "qualifiers", "playoff_format")
+TIMING = ("runs_itself", "break_minutes", "no_show_minutes", "round_minutes")
+_IN_ROUNDS = (*TIMING, "bye_points")
+_BY_POINTS = ("net_points", "tiebreaks")
+
+
 @dataclass(frozen=True)
 class FormatSpec:
     """The defaults suit a format that is played in rounds and ranked in a table."""
+
+    #: What a club would call it, and how it goes.
+    title: str
+    summary: str
+
+    # The settings of an event that only some formats have.
+    #: Those that an organiser is asked at once.
+    main_settings: tuple[str, ...] = ()
+    other_settings: tuple[str, ...] = ()
 
     # What it allows.
     #: Offered to a league of people.
@@ -65,9 +80,29 @@ class FormatSpec:
     #: What it is called when a player has no opponent after the first round.
     no_opponent: str = "bye"
 
+    @property
+    def settings(self) -> tuple[str, ...]:
+        return (*self.main_settings, *self.other_settings)
 
-_ROUND_ROBIN = FormatSpec(most_players=128, schedules_ahead=True, has_sections=True, rewards_byes=False)
+    def takes(self, setting: str) -> bool:
+        """Whether a setting of events is one of its own, or one that every format has."""
+        return setting in self.settings or setting not in _OWNED
+
+
+_ROUND_ROBIN = FormatSpec(
+    "Everyone plays everyone",
+    "A round robin, over one night or many.",
+    other_settings=("planned_rounds", *_IN_ROUNDS, *_BY_POINTS, *STAGES),
+    most_players=128,
+    schedules_ahead=True,
+    has_sections=True,
+    rewards_byes=False,
+)
 _KNOCKOUT = FormatSpec(
+    "Knockout",
+    "One loss and you are out.",
+    main_settings=("third_place",),
+    other_settings=_IN_ROUNDS,
     free_seating=False,
     has_table=False,
     has_bracket=True,
@@ -75,23 +110,57 @@ _KNOCKOUT = FormatSpec(
     template="league/formats/bracket.html",
     no_opponent="walkover",
 )
-_OPEN_PLAY = FormatSpec(for_bots=False, has_rounds=False, players_start_matches=True)
+_OPEN_PLAY = FormatSpec(
+    "Open play",
+    "No rounds. Members play whom they like, and there is a table.",
+    other_settings=_BY_POINTS,
+    for_bots=False,
+    has_rounds=False,
+    players_start_matches=True,
+)
 
 FORMAT_SPECS: dict[str, FormatSpec] = {
-    FormatName.SWISS: FormatSpec(pairs_on_standings=True, has_sections=True),
+    FormatName.SWISS: FormatSpec(
+        "A few rounds",
+        "The usual club night, called a Swiss. Winners meet winners, and players can come and go.",
+        main_settings=("planned_rounds",),
+        other_settings=(*_IN_ROUNDS, *_BY_POINTS, *STAGES),
+        pairs_on_standings=True,
+        has_sections=True,
+    ),
     FormatName.ROUND_ROBIN: _ROUND_ROBIN,
-    FormatName.DOUBLE_ROUND_ROBIN: _ROUND_ROBIN,
+    FormatName.DOUBLE_ROUND_ROBIN: replace(
+        _ROUND_ROBIN, title="Everyone plays everyone twice", summary="A double round robin."
+    ),
     FormatName.KNOCKOUT: _KNOCKOUT,
-    FormatName.DOUBLE_KNOCKOUT: replace(_KNOCKOUT, has_two_sides=True),
+    FormatName.DOUBLE_KNOCKOUT: replace(
+        _KNOCKOUT,
+        title="Knockout with a second chance",
+        summary="Two losses and you are out.",
+        main_settings=("replay_final",),
+        has_two_sides=True,
+    ),
     FormatName.OPEN: _OPEN_PLAY,
     FormatName.CHALLENGE_LADDER: replace(
         _OPEN_PLAY,
+        title="Challenge ladder",
+        summary="It runs for months. Beat someone above you to take their place.",
+        main_settings=("rematch_days", "idle_days"),
+        other_settings=(),
         challenge_days=7,
         has_starting_order=True,
         heading="Ladder",
         explanation="league/formats/explain_ladder.html",
     ),
     FormatName.LADDER: FormatSpec(
-        for_people=False, has_rounds=False, pairs_itself=True, in_season_table=False, has_table=False, template=None
+        "Practice ladder",
+        "Bots play all the time, and are ranked by rating.",
+        for_people=False,
+        has_rounds=False,
+        pairs_itself=True,
+        in_season_table=False,
+        has_table=False,
+        template=None,
     ),
 }
+_OWNED = {setting for spec in FORMAT_SPECS.values() for setting in spec.settings}

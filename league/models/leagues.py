@@ -199,6 +199,12 @@ class Season(models.Model):
         return reverse("league:season", args=[self.pk])
 
     @property
+    def method_in_words(self) -> str:
+        if self.method == self.Method.BEST:
+            return f"add up each player's best {f'{self.best_events} events' if self.best_events > 1 else 'event'}"
+        return self.get_method_display()
+
+    @property
     def division_names(self) -> list[str]:
         """The names of its divisions. Empty if it has one table."""
         return division_names(self.divisions)

@@ -18,6 +18,7 @@ from jobs import uptime
 from league import events, notices, online, playoffs, signals, states
 from league.draw import partnerships, rounds
 from league.models import Event
+from league.models.formats import TIMING
 from league.schedule import agenda, no_shows, reminders
 from league.validators import lock_event
 
@@ -114,7 +115,7 @@ def _finish(event: Event) -> None:
     events.finish_event(event)
     if not event.qualifiers or event.playoffs.exists():
         return
-    same = {name: getattr(event, name) for name in (*events.LENGTH, *events.OWN_RULES, *events.TIMING, "place")}
+    same = {name: getattr(event, name) for name in (*events.LENGTH, *events.OWN_RULES, *TIMING, "place")}
     start = timezone.now() + timedelta(minutes=event.break_minutes)
     try:
         with transaction.atomic():

@@ -181,7 +181,7 @@ def test_a_new_club_takes_its_browsers_zone(live_server, new_page, organiser):
     sign_in(page := new_page(timezone_id="America/Chicago"), live_server.url, organiser)
     page.goto(f"{live_server.url}/start/")
     page.get_by_label("The club's name").fill("Chicago")
-    page.get_by_role("button", name="Open tonight's desk").click()
+    page.get_by_role("button", name="Start the club").click()
     page.wait_for_url("**/desk/")
     assert League.objects.get().time_zone == "America/Chicago"
 

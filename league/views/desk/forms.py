@@ -1,22 +1,28 @@
 from collections.abc import Mapping, Sequence
-from datetime import time
-from decimal import Decimal
 from typing import Any, cast
 
 from django import forms
-from django.db.models import Model
+from django.db.models import Model, TextChoices
 
+from core.forms import FoldMixin
 from games.lengths import MAX_LENGTH, LengthKind
 from league import events, members, seasons
-from league.models import Event, League, Player, Season
-from league.models.formats import FORMAT_SPECS
+from league.models import League, Player, Season
 from league.models.leagues import site_time_zone, time_zones
 from league.tiebreaks import Tiebreak
 from league.views.desk.names_field import NamesField
 from league.views.desk.rules_form import RulesForm
 
-_SCORING = ["length_kind", "length_count", "win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]
+POINTS = ["win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]
 _TIEBREAKS = [(tiebreak.value, tiebreak.label) for tiebreak in Tiebreak]
+_ONE_GAME = "one"
+_LENGTHS = [
+    (_ONE_GAME, "one game"),
+    (LengthKind.BEST_OF.value, "the best of several games"),
+    (LengthKind.GAMES.value, "several games, all played"),
+    (LengthKind.HANDS.value, "a set number of hands"),
+    (LengthKind.HOLLYWOOD.value, LengthKind.HOLLYWOOD.label),
+]
 
 
 class TiebreaksWidget(forms.MultiWidget):
@@ -68,45 +74,59 @@ class BrowserZoneMixin(forms.BaseForm):
         return zone if zone in time_zones() else site_time_zone()
 
 
-class StartTimeField(forms.TimeField):
-    """An event's start on its league's clock, for the write functions' `start_time`."""
-
-    widget = forms.TimeInput({"type": "time"}, "%H:%M")
-
-    def __init__(self) -> None:
-        super().__init__(label="Starts at", required=False, help_text="On the league's clock. It may be left empty.")
-
-    def show(self, event: Event) -> None:
-        self.initial = (start := event.local_start) and time(start.hour, start.minute)
-
-
 class LengthMixin(forms.BaseForm):
-    """Lets "how many" be left empty for Hollywood, which is always three games and for which the page hides it."""
+    """Asks for a match's length. "How many" is left out for one game and for Hollywood, and the page hides it."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if "length_kind" not in self.fields:  # Bots play a number of games.
+            self.fields["length_count"].label, self.fields["length_count"].help_text = "Games in a match", ""
+            return
+        self.fields["length_kind"] = forms.ChoiceField(label="A match is", choices=_LENGTHS)
         self.fields["length_count"].required = False
+        kind, count = self.initial.get("length_kind", LengthKind.GAMES), self.initial.get("length_count", 1)
+        if (kind, count) == (LengthKind.GAMES, 1):
+            self.initial = {**self.initial, "length_kind": _ONE_GAME, "length_count": None}
 
     def clean_length_count(self) -> int:
-        if self.cleaned_data.get("length_kind") == LengthKind.HOLLYWOOD:
+        kind, count = self.cleaned_data.get("length_kind"), self.cleaned_data["length_count"]
+        if kind == _ONE_GAME:
+            self.cleaned_data["length_kind"] = LengthKind.GAMES
+        if kind in (_ONE_GAME, LengthKind.HOLLYWOOD):
             return 1
-        if (count := self.cleaned_data["length_count"]) is None:
+        if count is None:
             raise forms.ValidationError("Say how many games or hands a match is.")
         return int(count)
 
 
-class StartForm(BrowserZoneMixin, LengthMixin, RulesForm):
+class StartForm(BrowserZoneMixin, LengthMixin, FoldMixin, RulesForm):
+    class Occasion(TextChoices):
+        NOW = "now", "We are playing now"
+        LATER = "later", "I am planning a date"
+        IMPORT = "import", "I have past results to import"
+
     time_zone = forms.CharField(required=False, widget=forms.HiddenInput)
     name = forms.CharField(label="The club's name", max_length=80)
     members = NamesField(
         required=False, help_text="One on each line, with an email address if you have it. You can add more later."
     )
-    length_kind = forms.ChoiceField(label="A match is", choices=LengthKind.choices)
-    length_count = forms.IntegerField(label="How many", min_value=1, max_value=MAX_LENGTH, initial=1)
+    occasion = forms.ChoiceField(
+        label="What comes first?",
+        choices=Occasion.choices,
+        initial=Occasion.NOW,
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    length_kind = forms.ChoiceField()
+    length_count = forms.IntegerField(label="How many", min_value=1, max_value=MAX_LENGTH)
     public = forms.BooleanField(label="Anyone may see the standings", required=False, initial=True)
 
+    field_order = ["preset", *events.LENGTH]
+    first = ["name", "members", "occasion", "public"]
+    fold = "Our rules differ from classic gin, one game to 100"
 
-class SettingsForm(forms.Form):
+
+class SettingsForm(FoldMixin, forms.Form):
     """Asks for some of a model's fields. Unlike a ModelForm it leaves `instance` alone: write functions save it."""
 
     model: type[Model]
@@ -114,7 +134,7 @@ class SettingsForm(forms.Form):
     field_classes: Mapping[str, type[forms.Field]] = {}
     widgets: Mapping[str, forms.Widget] = {}
     #: Left empty, these stay as they are.
-    optional = ("sections", "playoff_format", "divisions", "promoted", "time_zone", "break_minutes", *events.LADDER)
+    optional: Sequence[str] = ()
 
     def __init__(self, *args: Any, instance: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -135,54 +155,29 @@ class SettingsForm(forms.Form):
 
 class LeagueForm(LengthMixin, SettingsForm):
     model = League
-    field_names = ["name", "description", "public", "time_zone", *_SCORING]
+    field_names = ["name", "description", "public", "time_zone", *events.LENGTH, *POINTS]
     field_classes = {"tiebreaks": TiebreaksField, "time_zone": TimeZoneField}
     widgets = {"description": forms.Textarea({"rows": 3})}
+    optional = ["time_zone"]
+    first = ["name", "description", "public", "time_zone"]
+    fold = "Match length, points and tiebreaks"
 
 
-class EventForm(LengthMixin, SettingsForm):
-    model = Event
-    start_time = StartTimeField()
-    field_order = ["name", "format", "date", "start_time"]
-    field_names = ["name", "format", "date", "place", "notes", "fee", "prizes", *events.SIGNUP]
-    field_names += [*events.TIMING, "planned_rounds", "counts_for_season", "hidden", "partners", *_SCORING]
-    field_names += [*events.STAGES, *events.BRACKET, *events.LADDER]
-    field_classes = {"tiebreaks": TiebreaksField}
-    widgets = {"date": forms.DateInput({"type": "date"}, "%Y-%m-%d"), "notes": forms.Textarea({"rows": 3})}
-    widgets |= {"prizes": forms.Textarea({"rows": 2})}
-
-    def __init__(self, *args: Any, league: League, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["start_time"].help_text = f"In {league.time_zone}. It may be left empty."
-        cast(StartTimeField, self.fields["start_time"]).show(self.instance)
-        self.league, bye = league, self.fields["bye_points"]
-        bye.required = False
-        bye.help_text = f"Left empty, it is {league.points.bye.normalize():f}, or nothing in a round robin."
-        if not self.instance.pk or (
-            not self.instance.finished and self.instance.bye_points == league.bye_points_in(self.instance.format)
-        ):
-            self.initial["bye_points"] = None
-        if league.current_season().divisions == 1 and not self.instance.by_division:
-            del self.fields["by_division"]
-        if league.of_bots:
-            for name in (*events.LADDER, *events.SIGNUP, *events.TIMING, "fee", "partners"):
-                del self.fields[name]
-        offered = [
-            name for name, format in FORMAT_SPECS.items() if (format.for_bots if league.of_bots else format.for_people)
-        ]
-        self.fields["format"] = forms.ChoiceField(
-            choices=[choice for choice in Event.Format.choices if choice[0] in offered],
-            help_text="Swiss pairs players on like scores, and suits a night when people come and go.",
-        )
-
-    def clean_bye_points(self) -> Decimal:
-        given: Decimal | None = self.cleaned_data["bye_points"]
-        return self.league.bye_points_in(self.cleaned_data.get("format", "")) if given is None else given
+class DivisionsForm(SettingsForm):
+    model = Season
+    field_names = ["divisions", "promoted"]
+    optional = ["divisions", "promoted"]
 
 
 class SeasonForm(SettingsForm):
+    """The page shows only the number that the chosen method needs."""
+
     model = Season
     field_names = seasons.SETTINGS
+    widgets = {"method": forms.RadioSelect()}
+    optional = ["best_events", "minimum_matches", *DivisionsForm.optional]
+    first = ["method", "best_events", "minimum_matches"]
+    fold = "Its name, its play-off and more"
 
 
 class PlayerForm(SettingsForm):
@@ -196,10 +191,6 @@ class NameForm(forms.Form):
 
 class GuestForm(forms.Form):
     name = forms.CharField(label="Your name", max_length=80)
-
-
-class RepeatForm(forms.Form):
-    until = forms.DateField(label="Repeat weekly until", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
 
 
 class MembersForm(forms.Form):

@@ -1,5 +1,6 @@
 """Starting a club, and its settings."""
 
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import dateformat
 from django.views.decorators.http import require_POST
@@ -36,8 +37,8 @@ from league.views.shortcuts import (
 )
 
 
-def tonight(league: League) -> str:
-    return f"Club night, {dateformat.format(league.today(), 'j F')}"
+def club_night(day: date) -> str:
+    return f"Club night, {dateformat.format(day, 'j F')}"
 
 
 def back_to(league: League) -> dict[str, Any]:
@@ -53,11 +54,14 @@ def start(request: HttpRequest) -> HttpResponse:
             names = form.cleaned_data["members"]
             league = leagues.create_league(organiser=user, **given, **form.settings)
             members.add_pasted(league, names.reading)
-            event = events.create_event(league, tonight(league))
-            if names:
-                messages.success(request, names.summary)
-            return redirect("desk:event", event.pk)
-    return render(request, "desk/start.html", {"title": "Start a club", "form": form, "button": "Open tonight's desk"})
+            messages.success(request, f"{league} is started. {names.summary if names else ''}".strip())
+            match form.cleaned_data["occasion"]:
+                case StartForm.Occasion.LATER:
+                    return redirect("desk:new_event", league.slug)
+                case StartForm.Occasion.IMPORT:
+                    return redirect("sheets:import", league.slug)
+            return redirect("desk:event", events.create_event(league, club_night(league.today())).pk)
+    return form_page(request, "Start a club", form, "Start the club")
 
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
@@ -98,7 +102,9 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
 @login_required
 def house_rules(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
-    form = RulesForm(request.POST or None, house_rules=league.house_rules, initial={"preset": league.preset})
+    form = RulesForm(
+        request.POST or None, house_rules=league.house_rules, for_bots=league.of_bots, initial={"preset": league.preset}
+    )
     if form.is_valid():
         with errors_on_form(form):
             leagues.change_league(league, **form.settings)
@@ -113,7 +119,8 @@ def organisers(request: HttpRequest, slug: str) -> HttpResponse:
     league = organised_league(request, slug)
     with errors_as_messages(request):
         if "dismiss" in request.POST:
-            leagues.dismiss(league, chosen(request, "dismiss", league.organisers.all()))
+            leagues.dismiss(league, leaver := chosen(request, "dismiss", league.organisers.all()))
+            messages.success(request, f"{leaver} no longer organises {league}.")
         else:
             form = NameForm(request.POST)
             user = User.objects.named(form.cleaned_data["name"]) if form.is_valid() else None

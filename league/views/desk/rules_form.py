@@ -1,7 +1,7 @@
 """House rules as plain questions. A question left blank takes the preset's answer."""
 
 import json
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
@@ -48,22 +48,29 @@ def _answer(name: str, value: object) -> str:
 
 
 class RulesForm(forms.Form):
-    preset = forms.ChoiceField(
-        label="Which rules do you play?", choices=list(PRESET_CHOICES.items()), initial="classic"
-    )
+    preset = forms.ChoiceField(label="Which rules do you play?", initial="classic")
 
     class Media:
         js = ["js/presets.js"]
 
     def __init__(
-        self, *args: Any, house_rules: dict[str, object] | None = None, inherited: Rules | None = None, **kwargs: Any
+        self,
+        *args: Any,
+        house_rules: dict[str, object] | None = None,
+        inherited: Rules | None = None,
+        for_bots: bool = False,
+        **kwargs: Any,
     ) -> None:
         """For an event, `inherited` is its league's rules, which stand in for a preset."""
         super().__init__(*args, **kwargs)
         bases = dict(PRESETS)
+        offered = [each for each in PRESET_CHOICES.items() if each[0] != "eaai"]  # A bot competition's rules.
+        if for_bots or self.initial.get("preset") == "eaai":
+            offered = list(PRESET_CHOICES.items())
+        cast(forms.ChoiceField, self.fields["preset"]).choices = offered
         if inherited:
             bases[""] = inherited
-            offered = [("", "The league's rules"), *PRESET_CHOICES.items()]
+            offered = [("", "The league's rules"), *offered]
             self.fields["preset"] = forms.ChoiceField(label="Start from", choices=offered, required=False)
         for name, (label, choices) in QUESTIONS.items():
             if choices:
@@ -78,10 +85,6 @@ class RulesForm(forms.Form):
             )
             self.fields[name] = field
         self.initial = {**self.initial, **{name: _answer(name, value) for name, value in (house_rules or {}).items()}}
-
-    @property
-    def questions(self) -> list[forms.BoundField]:
-        return [self[name] for name in QUESTIONS]
 
     @property
     def settings(self) -> dict[str, Any]:

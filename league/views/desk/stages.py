@@ -7,18 +7,19 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from league import divisions, playoffs
+from league import divisions, leagues, playoffs
 from league.draw import entries, sections
 from league.models import Event, Player, Season
 from league.results import scopes
 from league.results.previews import Change
 from league.standings import cuts
 from league.views.confirmation import confirm
-from league.views.desk.forms import NameForm
+from league.views.desk.forms import DivisionsForm, NameForm
 from league.views.desk.leagues import back_to
 from league.views.shortcuts import errors_on_form, number, numbers, organised_event, organised_league
 
@@ -70,6 +71,7 @@ def event_sections(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_on_form(form):
             write = partial(entries.move, event, form.changes)
             confirm(request, "Change the sections", Change(write, scopes.of_event(event)))
+            messages.success(request, "The sections are saved.")
             return redirect("desk:event", pk)
     lede = "A player can be moved until they have been paired. Anyone who comes later joins the smallest section."
     context = {"title": "Sections", "form": form, "button": "Save", "lede": lede, "back": event}
@@ -83,15 +85,27 @@ def season_divisions(request: HttpRequest, slug: str) -> HttpResponse:
     form = PlacesForm(
         request.POST or None, season.division_names, divisions.members(season) if season.divisions > 1 else {}
     )
-    if form.is_valid():
+    counts = DivisionsForm(request.POST or None, instance=season)
+    if form.is_valid() and counts.is_valid():
+        resized = {name: value for name, value in counts.cleaned_data.items() if value != getattr(season, name)}
+
+        @transaction.atomic
+        def write() -> None:
+            if form.changes:
+                divisions.place(season, form.changes)
+            if resized:
+                leagues.change_season(season, **resized)
+
         with errors_on_form(form):
-            write = partial(divisions.place, season, form.changes)
             confirm(request, "Change the divisions", Change(write, scopes.of_season(season)))
+            if resized.get("divisions", 1) > 1:
+                messages.success(request, f"There are {season.divisions} divisions. Now say who is in which.")
+                return redirect("desk:divisions", slug)
             messages.success(request, "Saved. Events that have been paired keep their sections.")
             return redirect("desk:league", slug)
     lede = "New members start in the lowest. A player who is moved takes their points with them."
     context = {"title": f"Divisions of season {season}", "form": form, "button": "Save", "lede": lede}
-    return render(request, "desk/places.html", {**context, **back_to(league)})
+    return render(request, "desk/places.html", {**context, "counts": counts, **back_to(league)})
 
 
 class PlayoffForm(NameForm):
@@ -120,7 +134,9 @@ def playoff(request: HttpRequest, slug: str) -> HttpResponse:
             ticked = set(numbers(request, "players"))
             players = [row.player for cut in lines for row in cut.rows if row.player.pk in ticked]
             given = {name: value for name, value in form.cleaned_data.items() if value != ""}
-            return redirect("desk:event", playoffs.create_playoff(source, seats, players=players, **given).pk)
+            made = playoffs.create_playoff(source, seats, players=players, **given)
+            messages.success(request, f"{made} is seeded, with {len(players)} players.")
+            return redirect("desk:event", made.pk)
     context = {
         "form": form,
         "cut_errors": preview.non_field_errors(),

@@ -46,9 +46,9 @@ def test_a_night_with_a_guest_a_latecomer_a_leaver_a_typo_and_the_hall_closing(l
     desk.get_by_role("link", name="Start a club").first.click()
     desk.get_by_label("The club's name").fill("Tuesday Club")
     desk.get_by_label("Members").fill("Name\n" + "\n".join(f"{n}. {name} " for n, name in enumerate(MEMBERS, 1)))
-    unfold(desk, "We play it a little differently")
+    unfold(desk, "Our rules differ")
     desk.get_by_label("What is the bonus for gin?").fill("20")
-    press(desk, "Open tonight's desk")
+    press(desk, "Start the club")
     home = desk.url
 
     # Thirteen come, and a guest.

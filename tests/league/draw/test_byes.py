@@ -148,7 +148,7 @@ def submit(client, address, **changes):
 @pytest.mark.parametrize("page", ["new_event", "event_settings"])
 def test_the_desks_forms_give_a_bye_its_usual_worth_unless_one_is_typed(admin_client, league, page, changes, worth):
     key = league.slug if page == "new_event" else night(league, 3).pk
-    submit(admin_client, reverse(f"desk:{page}", args=[key]), **changes)
+    submit(admin_client, reverse(f"desk:{page}", args=[key], query={"format": changes["format"]}), **changes)
     assert Event.objects.get().bye_points == worth
 
 
