@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from django.db import connection, transaction
-from django.db.models import BigIntegerField, CharField, Model, Q, QuerySet, Value
+from django.db.models import BigIntegerField, CharField, JSONField, Model, Q, QuerySet, Value
 from django.db.models.functions import Cast, Coalesce
 
 from accounts.models import User
@@ -83,8 +83,8 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield Payment.objects.filter(event__in=own), {}
     yield Challenge.objects.filter(event__in=own), {}
     yield bots, {}
-    authors_own = dict.fromkeys(["filename", "entry", "plays"], Cast(Value(""), CharField()))
-    yield Version.objects.filter(bot__in=bots), authors_own
+    authors_own = dict.fromkeys(["filename", "entry", "plays", "note"], Cast(Value(""), CharField()))
+    yield Version.objects.filter(bot__in=bots), authors_own | {"parameters": Value({}, JSONField())}
     yield Entrant.objects.filter(player__league=league), {}
     yield duels, {}
     yield Fault.objects.filter(duel__in=duels), {"reason": Value("")}

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
 from bots import versions
@@ -55,10 +55,32 @@ def _retire(bot: Bot) -> str:
 
 @admin.register(Version)
 class VersionAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "runtime", "status", "uploaded_at"]
+    list_display = ["__str__", "runtime", "status", "uploaded_at", "note"]
     list_filter = ["status", "runtime"]
     list_select_related = ["bot"]
     search_fields = ["bot__name__plain_contains", "sha256__plain_contains"]
+    actions = ["restore"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return super().has_change_permission(request)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Version | None = None) -> list[str]:
+        fixed = obj is None or obj.bot.house or obj.bot.retired
+        return [field.name for field in Version._meta.fields if fixed or field.name != "note"]
+
+    def save_model(self, request: HttpRequest, obj: Version, form: Any, change: bool) -> None:
+        if "note" in form.changed_data:
+            versions.write_note(obj, obj.note)
+
+    @admin.action(description="Put back in play, as an upload made now", permissions=["change"])
+    def restore(self, request: HttpRequest, queryset: QuerySet[Version]) -> None:
+        def restore(earlier: Version) -> str:
+            before = versions.current(earlier.bot)
+            if (playing := versions.restore(signed_in(request), earlier)) == before:
+                raise forms.ValidationError("It is in play already.")
+            return f"back in play as v{playing.number}"
+
+        for_each(request, "Put back", queryset.order_by("bot", "number"), restore)
 
 
 class EntrantForm(forms.ModelForm[Entrant]):

@@ -1,15 +1,18 @@
-"""Upload a version of a bot, and retire a bot.
+"""Upload a version of a bot, put an earlier one back in play, and retire a bot.
 
 The web process only reads and packs an upload. A worker is the first to run it.
 """
 
 import hashlib
+import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Max, Sum
 
 from accounts.models import User
 from bots.competitions import duels, entries, quotas
@@ -37,6 +40,11 @@ UPLOADS = RateLimit("uploads from you", 120, 3600)
 MAX_BOTS = 50
 MAX_VERSIONS = 1000
 MAX_STORED = 1024 * MB
+MAX_PARAMETER_CHARACTERS = 4000
+_COPIED = (
+    *("file_id", "filename", "sha256", "runtime", "entry", "plays", "parameters", "note", "prelude_id"),
+    *("status", "seconds_a_game"),
+)
 
 
 def read_upload(file: "UploadedFile[bytes]") -> Upload:
@@ -52,13 +60,16 @@ def submit_bot(
     league: League | None = None,
     entry: str = "",
     framework: Upload | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    note: str = "",
 ) -> Version:
     """Store a version, enter its bot in the league, and ask for its trial. Raises `PackageError` too.
 
-    The same files again are the same version, so an upload is safe to retry.
+    The same files and parameters again are the same version, so an upload is safe to retry.
     """
     UPLOADS.spend(user.pk)
     package = packages.build(upload, entry, framework)
+    _check_parameters(parameters := dict(parameters or {}), package)
     offered = offered_runtimes()
     if package.runtime not in offered:
         labels = ", ".join(RUNTIMES[runtime].label for runtime in offered)
@@ -70,7 +81,10 @@ def submit_bot(
             league.lock()
             entries.check_runtime(league, package.runtime)
         user.lock()
-        version = _add_version(user, _team_bot(user, name, league) or _own_bot(user, name), upload, package, league)
+        bot = _team_bot(user, name, league) or _own_bot(user, name)
+        version = _add_version(user, bot, upload, package, parameters, league)
+        if note:
+            write_note(version, note)
         if league:
             entries.enter(version.bot, league)
         wake_workers()
@@ -86,6 +100,16 @@ def usual_league(user: User, name: str) -> League | None:
     classes = list(entries.classes_of(user))
     meant = list(filter(has_the_bot, classes)) or [each for each in classes if not entries.missed_deadline(each, user)]
     return meant[0] if len(meant) == 1 else None
+
+
+def _check_parameters(parameters: dict[str, Any], package: Package) -> None:
+    """Whether the bot has them is for its trial to say."""
+    if parameters and package.runtime == "eaai":
+        raise PackageError("An entry to the EAAI challenge has no parameters.")
+    if wrong := [name for name in parameters if not re.fullmatch(r"[A-Za-z]\w*", name)]:
+        raise ValidationError(f"A parameter's name is a letter, then letters, digits or _, and not “{wrong[0][:40]}”.")
+    if len(json.dumps(parameters)) > MAX_PARAMETER_CHARACTERS:
+        raise ValidationError(f"Parameters can take {MAX_PARAMETER_CHARACTERS:,} characters. Put more in a file.")
 
 
 def offered_runtimes() -> list[str]:
@@ -125,16 +149,21 @@ def _own_bot(user: User, typed: str) -> Bot:
     return user.bots.create(name=name)
 
 
-def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league: League | None) -> Version:
+def _add_version(
+    user: User, bot: Bot, upload: Upload, package: Package, parameters: dict[str, Any], league: League | None
+) -> Version:
     digest = hashlib.sha256(package.data).hexdigest()
     Bot.objects.select_for_update().get(pk=bot.pk)  # Teammates may upload at the same moment.
     last = bot.versions.first()
-    same = bot.versions.filter(pk=last.pk, file__sha256=digest) if last else bot.versions.none()
+    same = (
+        last is not None
+        and bot.versions.filter(pk=last.pk, file__sha256=digest).exists()
+        and last.plays_as == Version(file_id=last.file_id, parameters=parameters).plays_as
+    )
     # One that failed under another league's rules or limits deserves another trial.
-    if last and same.exists() and (last.status != Version.Status.FAILED or last.validation.league == league):
+    if last and same and (last.status != Version.Status.FAILED or last.validation.league == league):
         return last
-    if last and last.number >= MAX_VERSIONS:
-        raise ValidationError(f"{bot} has {MAX_VERSIONS:,} versions, which is the most. Upload under a new name.")
+    number = _next_number(bot)
     if (file := user.bot_files.defer("data").filter(sha256=digest).first()) is None:
         stored, size = user.bot_files.aggregate(size=Sum("size", default=0))["size"], package.size
         if stored + size > MAX_STORED:
@@ -144,18 +173,71 @@ def _add_version(user: User, bot: Bot, upload: Upload, package: Package, league:
             )
         file = BotFile.objects.create(owner=user, sha256=digest, data=package.data, size=size)
     version = bot.versions.create(
-        number=last.number + 1 if last else 1,
+        number=number,
         file=file,
         filename=tidy(upload.name)[-255:],
-        sha256=hashlib.sha256(upload.data).hexdigest(),
+        sha256=upload.sha256,
         runtime=package.runtime,
         entry=package.entry,
         plays=package.plays,
+        parameters=parameters,
         uploaded_by=None if bot.owner_id == user.pk else user,
     )
     quotas.check_trials(user)
     Validation.objects.create(version=version, league=league, account=user)
     return version
+
+
+def _next_number(bot: Bot) -> int:
+    if (last := bot.versions.aggregate(last=Max("number", default=0))["last"]) >= MAX_VERSIONS:
+        raise ValidationError(f"{bot} has {MAX_VERSIONS:,} versions, which is the most. Upload under a new name.")
+    return int(last) + 1
+
+
+def current(bot: Bot) -> Version | None:
+    """The version that is in play, or will be if it passes its trial."""
+    return bot.versions.exclude(status=Version.Status.FAILED).first()
+
+
+@transaction.atomic
+def restore(user: User, earlier: Version) -> Version:
+    """Put a version back in play as its bot's next one, which needs no trial. If it is in play, return what plays.
+
+    It counts as an upload made now. So it is late for a deadline that has passed, an event that has begun keeps the
+    version that it began with, and no result changes hands.
+    """
+    for league in League.objects.filter(players__entrant__bot=earlier.bot_id).order_by("pk"):
+        league.lock()
+    user.lock()
+    bot = Bot.objects.select_for_update().get(pk=earlier.bot_id)
+    _check_changeable(bot)
+    if not earlier.ready:
+        raise ValidationError(f"{earlier} has not passed its trial, so it cannot be put back in play.")
+    if (playing := current(bot)) and playing.plays_as == earlier.plays_as:
+        return playing
+    UPLOADS.spend(user.pk)
+    version = bot.versions.create(
+        number=_next_number(bot),
+        restored_from=earlier.number,
+        uploaded_by=None if bot.owner_id == user.pk else user,
+        **{name: getattr(earlier, name) for name in _COPIED},
+    )
+    for trial in Validation.objects.filter(version=earlier).values("league_id", "hands", "log"):
+        Validation.objects.create(version=version, account=user, done=True, **trial)
+    entries.join_events(bot)
+    wake_workers()
+    return version
+
+
+def write_note(version: Version, note: str) -> None:
+    _check_changeable(version.bot)
+    version.note = tidy(note)
+    version.save(update_fields=["note"])
+
+
+def _check_changeable(bot: Bot) -> None:
+    if bot.house or bot.retired:
+        raise ValidationError(f"{bot} is a house bot." if bot.house else f"{bot} has been retired.")
 
 
 @transaction.atomic
@@ -174,7 +256,7 @@ def retire(bot: Bot) -> None:
         Fault.objects.filter(**own).exclude(reason__in=[GAVE_UP, Fault.RETIRED]).update(reason="")
     Validation.objects.filter(version__bot=bot).update(done=True, lease=None, problem="", log="")
     bot.versions.filter(status=Version.Status.PENDING).update(status=Version.Status.FAILED)
-    bot.versions.update(filename="")
+    bot.versions.update(filename="", note="")
     bot.retired = True
     bot.save(update_fields=["retired"])
     delete_unwanted_files()
@@ -203,7 +285,7 @@ def delete_unwanted_files() -> None:
     unwanted = unwanted.exclude(pk__in=marked.values("version")).exclude(pk__in=Mark.objects.values("opponent"))
     if files := list(unwanted.values_list("file", flat=True)):
         with transaction.atomic():
-            unwanted.update(file=None, entry="", plays="", prelude=None)
+            unwanted.update(file=None, entry="", plays="", prelude=None, parameters={})
             BotFile.objects.filter(pk__in=files, versions=None).only("pk").delete()
 
 

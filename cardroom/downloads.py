@@ -23,7 +23,8 @@ def match_file(table: Table) -> HttpResponse:
         raise PermissionDenied("This game began before it had a table, so it has no seed to check.")
     dealer = _dealer(table)
     void = table.match is not None and table.match.void
-    lines = transcripts.table_lines(table.names, dealer, list(_games(table, dealer)), void=void)
+    hashes = ("", table.version.sha256 if table.version else "")
+    lines = transcripts.table_lines(table.names, dealer, list(_games(table, dealer)), void=void, hashes=hashes)
     headers = {"Content-Disposition": f'attachment; filename="table-{table.key[:8]}.jsonl"'}
     return HttpResponse("".join(f"{json.dumps(line)}\n" for line in lines), "application/jsonl", headers=headers)
 

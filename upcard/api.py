@@ -7,10 +7,11 @@ from rest_framework.routers import DefaultRouter
 from rest_framework.viewsets import ViewSetMixin
 
 from bots.api.assignments import AssignmentViewSet
+from bots.api.bots import BotViewSet
 from bots.api.duels import DuelViewSet
 from bots.api.events import RungViewSet, RunViewSet
 from bots.api.students import StudentViewSet
-from bots.api.versions import BotViewSet, VersionViewSet
+from bots.api.versions import VersionViewSet
 from cardroom import api as cardroom
 from core.api.views import SchemaView
 from games.api.judge import Judge

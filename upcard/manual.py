@@ -25,7 +25,7 @@ GROUPS = {
         "hollywood-and-partners", "sheets",
     ],
     "For players": ["own-page", "pad", "players", "review"],
-    "For bot authors": ["bots", "duels", "workbench", "training", "protocol", "eaai"],
+    "For bot authors": ["bots", "duels", "versions", "workbench", "data", "training", "protocol", "eaai"],
     "For teachers": ["teachers", "assignments", "grades"],
     "For operators": ["operating", "sign-in", "backups", "scaling", "security"],
     "Reference": [

@@ -1,12 +1,14 @@
-"""Matches of bots, challenges and replays."""
+"""Matches of bots, challenges, replays and logs."""
 
 from dataclasses import asdict
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
-from django.http import Http404
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -14,12 +16,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.authentication import account
-from bots import access
+from bots import access, replays
 from bots.competitions import bounds, duels
-from bots.models import Duel
+from bots.models import Duel, Fault, Log
 from core import idempotency
-from core.api.inputs import validated_data
-from core.api.lists import IdFilter
+from core.api.inputs import CursorQuery, takes_query, validated_data
+from core.api.lists import BooleanFilter, IdFilter
+from core.http import public_url
 from core.ids import ID_PATTERN
 from games.api.serializers import PlayedHandSerializer, seat
 from games.models import Hand
@@ -29,6 +32,8 @@ from league.api.serializers import VisibleRelatedField
 from upcard_kit.arena.transcripts import hand_line
 from upcard_kit.gin.packing import replay
 from upcard_kit.gin.rules import PRESETS
+
+ID = OpenApiParameter("id", int, "path")
 
 
 class EstimateSerializer(serializers.Serializer[Any]):
@@ -45,7 +50,11 @@ class VerdictSerializer(serializers.Serializer[Any]):
 
 class DuelSerializer(serializers.ModelSerializer[Duel]):
     id = serializers.IntegerField(source="pk")
+    names = serializers.ListField(child=serializers.CharField(), help_text="Of the home and away versions.")
+    page = serializers.SerializerMethodField()
     over = serializers.BooleanField(source="match.over")
+    void = serializers.BooleanField(source="match.void")
+    length = serializers.IntegerField(source="match.length_count", help_text="The most games that it will have.")
     games = serializers.ListField(source="match.games_won", child=serializers.IntegerField())
     win_rate = EstimateSerializer(source="tally.win_rate", help_text="Of the home version, with its 95% interval.")
     corrected_win_rate = EstimateSerializer(
@@ -59,7 +68,7 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
         model = Duel
         fields = [
             *("id", "kind", "event", "home", "away", "over", "games", "win_rate", "corrected_win_rate"),
-            *("seed_hash", "seed", "independent_deals", "pruned", "test"),
+            *("seed_hash", "seed", "independent_deals", "pruned", "test", "names", "page", "void", "length"),
         ]
 
     @extend_schema_field(VerdictSerializer(allow_null=True))
@@ -68,6 +77,9 @@ class DuelSerializer(serializers.ModelSerializer[Duel]):
             return None
         percents = {name: round(100 * share, 6) for name, share in asdict(duel.bounds).items()}
         return {**percents, "verdict": duel.bounds.verdict(duel.tally).value}
+
+    def get_page(self, duel: Duel) -> str:
+        return public_url(self.context["request"], duel.get_absolute_url())
 
     def get_seed(self, duel: Duel) -> str | None:
         return duel.seed if duel.match.over else None
@@ -78,7 +90,11 @@ class ChallengeSerializer(serializers.Serializer[Any]):
     opponent = VisibleRelatedField(
         access.versions, required=False, help_text="Leave it out to test against your last version."
     )
-    games = serializers.ChoiceField(duels.CHALLENGE_GAMES, default=100)
+    games = serializers.ChoiceField(
+        duels.CHALLENGE_GAMES,
+        default=100,
+        error_messages={"invalid_choice": f"Choose one of {', '.join(map(str, duels.CHALLENGE_GAMES))}."},
+    )
     rules = serializers.ChoiceField(list(PRESETS), default="classic")
     margin = serializers.FloatField(
         required=False, min_value=bounds.LEAST, max_value=bounds.MOST, help_text=bounds.MARGIN
@@ -108,11 +124,44 @@ class ReplaySerializer(PlayedHandSerializer):
     log = LogLineSerializer(many=True, help_text="What your own bot printed.")
 
 
+class PrintedSerializer(serializers.Serializer[Any]):
+    hand = serializers.IntegerField()
+    after_moves = serializers.IntegerField()
+    text = serializers.CharField(allow_blank=True)
+
+
+class GameLogSerializer(serializers.ModelSerializer[Log]):
+    seat = seat()
+    lines = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Log
+        fields = ["game", "seat", "lines"]
+
+    @extend_schema_field(PrintedSerializer(many=True))
+    def get_lines(self, log: Log) -> list[dict[str, Any]]:
+        return [{"hand": hand, "after_moves": made, "text": text} for hand, made, text in log.lines]
+
+
+class FaultSerializer(serializers.ModelSerializer[Fault]):
+    seat = seat()
+
+    class Meta:
+        model = Fault
+        fields = ["game", "seat", "hand", "move", "reason"]
+
+
 class DuelFilter(django_filters.FilterSet):  # type: ignore[misc]
     event = IdFilter()
     home = IdFilter()
     away = IdFilter()
     kind = django_filters.ChoiceFilter(choices=Duel.Kind.choices)
+    over = BooleanFilter("match__over")
+    league = IdFilter("event__season__league")
+    bot = IdFilter(method="played_by")
+
+    def played_by(self, played: QuerySet[Duel], field: str, bot: int) -> QuerySet[Duel]:
+        return played.filter(Q(home__bot=bot) | Q(away__bot=bot))
 
 
 class DuelViewSet(BaseViewSet):
@@ -136,6 +185,36 @@ class DuelViewSet(BaseViewSet):
             duel = duels.compare_with_last(user, mine, reuse=reuse, bounds=given["bounds"])
         wake_workers()
         return self.respond_with(duel)
+
+    @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY}, parameters=[ID])
+    @action(detail=True, filterset_class=None)
+    def download(self, request: Request, id: str) -> HttpResponseBase:
+        """Once it is over, the match file that `upcard export` and `upcard verify` read."""
+        access.require_replays(duel := self.get_object())
+        return replays.match_file(request, duel)
+
+    @extend_schema(responses=GameLogSerializer(many=True), parameters=[ID])
+    @action(detail=True, filterset_class=None)
+    @takes_query(CursorQuery)
+    def logs(self, request: Request, id: str) -> Response:
+        """What your own bot printed, game by game."""
+        return self._own_rows(Log.objects.all(), GameLogSerializer)
+
+    @extend_schema(responses=FaultSerializer(many=True), parameters=[ID])
+    @action(detail=True, filterset_class=None)
+    @takes_query(CursorQuery)
+    def faults(self, request: Request, id: str) -> Response:
+        """Why your own bot forfeited games."""
+        return self._own_rows(Fault.objects.all(), FaultSerializer)
+
+    def _own_rows(self, rows: QuerySet[Any], serializer: type[serializers.ModelSerializer[Any]]) -> Response:
+        duel = self.get_object()
+        account(self.request)
+        if not (seats := access.own_seats(self.request, duel)):
+            raise PermissionDenied("Logs and faults are for the authors of this match's bots alone.")
+        access.require_replays(duel)
+        page = self.paginate_queryset(rows.filter(duel=duel, seat__in=seats))
+        return self.get_paginated_response(serializer(page, many=True).data)
 
     @extend_schema(
         responses=ReplaySerializer, parameters=[OpenApiParameter(name, int, "path") for name in ("id", "game", "hand")]

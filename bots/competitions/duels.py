@@ -22,6 +22,7 @@ from league.results import writes
 from upcard_kit.arena.statistics import Leg, Luck, SequentialTest, Tally
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
+from upcard_kit.version import VERSION
 
 CHALLENGES = RateLimit("challenges and tests from you", 50, 24 * 3600)
 MOST_AT_ONCE = 3
@@ -37,7 +38,8 @@ def create(
 ) -> Duel:
     usual = {"block_games": contest.block_games, "cpu_seconds": contest.cpu_seconds, "memory_mb": contest.memory_mb}
     usual["independent_deals"] = Run.objects.filter(event=fields.get("event"), independent_deals=True).exists()
-    duel = Duel.objects.create(match=match, home=home, away=away, seed=(seed or Seed.fresh()).text, **usual | fields)
+    seed = seed or Seed.fresh()
+    duel = Duel.objects.create(match=match, home=home, away=away, seed=seed.text, kit_version=VERSION, **usual | fields)
     queue_next_block(duel)
     return duel
 

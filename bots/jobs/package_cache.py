@@ -47,7 +47,7 @@ def contestant(version: Version, heartbeat: Callable[[], object]) -> Contestant:
                     raise
         tidy()
     prelude = version.prelude.source if version.prelude else ""
-    return Contestant(Program(place, version.runtime, version.entry, prelude), sandboxed)
+    return Contestant(Program(place, version.runtime, version.entry, prelude), sandboxed, version.parameters)
 
 
 def tidy(**details: object) -> None:

@@ -1,3 +1,5 @@
+import json
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -91,7 +93,7 @@ class Bot(models.Model):
 
 
 class Version(models.Model):
-    """One upload. What was uploaded never changes; only the verdict on it is added."""
+    """One upload. What was uploaded never changes; only the verdict on it and its author's note are added."""
 
     class Status(models.TextChoices):
         PENDING = "pending", "being checked"
@@ -113,6 +115,11 @@ class Version(models.Model):
     runtime = fields.CharField(max_length=20)
     entry = fields.TextField(blank=True, help_text="The file that is run, or an EAAI entry's class.")
     plays = fields.TextField(blank=True, default="", help_text="That file and its class, in words.")
+    parameters = fields.JSONField(default=dict, blank=True, help_text="Values that replace the bot's own, by name.")
+    note = fields.CharField(max_length=200, blank=True, default="", help_text="What changed. Only its authors see it.")
+    restored_from = fields.PositiveIntegerField(
+        null=True, blank=True, help_text="The number of the earlier version that this one puts back in play."
+    )
     prelude = models.ForeignKey(
         Prelude, models.PROTECT, null=True, blank=True, related_name="versions", help_text="Empty for a new upload."
     )
@@ -145,6 +152,11 @@ class Version(models.Model):
     @property
     def pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+    @property
+    def plays_as(self) -> tuple[int | None, str]:
+        """Equal for two versions that have the same files and parameters."""
+        return self.file_id, json.dumps(self.parameters, sort_keys=True)
 
     @property
     def language(self) -> str:

@@ -72,6 +72,9 @@ class Duel(models.Model):
     home = models.ForeignKey(Version, models.PROTECT, related_name="home_duels")
     away = models.ForeignKey(Version, models.PROTECT, related_name="away_duels")
     seed = fields.CharField(max_length=64, editable=False, help_text="Secret until the match is over.")
+    kit_version = fields.CharField(
+        max_length=40, blank=True, default="", editable=False, help_text="When it was set up. Empty for an old match."
+    )
     independent_deals = models.BooleanField(default=False, help_text="No deal is played twice.")
     block_games = fields.PositiveSmallIntegerField(help_text="The most in one block.")
     cpu_seconds = fields.PositiveSmallIntegerField("CPU seconds a game")

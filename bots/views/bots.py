@@ -1,5 +1,7 @@
 """A bot and its versions."""
 
+import json
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -15,7 +17,7 @@ from bots import access, versions
 from bots.competitions import bounds, duels, entries, quotas
 from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
 from bots.views import kit
-from bots.views.forms import BoundsForm
+from bots.views.forms import BoundsForm, NoteForm
 from core.http import public_url
 from core.spreadsheets import attachment, file_name
 from jobs.tasks import wake_workers
@@ -75,6 +77,11 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         "bot": shown.bot,
         "owns": owns,
         "bounds": BoundsForm(),
+        "note_form": NoteForm(initial={"note": shown.note}),
+        "parameters": json.dumps(shown.parameters)
+        if shown.parameters and access.may_read_source(request, shown)
+        else "",
+        "superseded": shown.ready and (versions.current(shown.bot) or shown).plays_as != shown.plays_as,
         "has_last": shown.bot.versions.filter(number__lt=number, status=Version.Status.READY).exists(),
         "entrants": entrants,
         "benched": _benched(entrants),
@@ -108,6 +115,37 @@ def test(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         duel = duels.compare_with_last(signed_in(request), shown, bounds=bounds.in_percent(**form.cleaned_data))
         wake_workers()
         return redirect(duel)
+    return redirect(shown)
+
+
+@login_required
+@require_POST
+def note(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    shown = _version(request, pk, number)
+    access.require_author(request, shown.bot)
+    if not (form := NoteForm(request.POST)).is_valid():
+        return form_page(request, f"A note on {shown}", form, "Save the note", back=shown)
+    with errors_as_messages(request):
+        versions.write_note(shown, form.cleaned_data["note"])
+        messages.success(request, "The note is saved.")
+    return redirect(shown)
+
+
+@login_required
+def restore(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    shown = _version(request, pk, number)
+    access.require_author(request, shown.bot)
+    if request.method != "POST":
+        lede = (
+            f"A copy of v{number} becomes the newest version, and the others are kept. It counts as an upload made "
+            "now: ladders place it afresh, but it is too late for a deadline that has passed, and an event that has "
+            "begun keeps its version unless it follows uploads."
+        )
+        return form_page(request, f"Put {shown} back in play", forms.Form(), "Put it back", lede=lede, back=shown)
+    with errors_as_messages(request):
+        playing = versions.restore(signed_in(request), shown)
+        messages.success(request, f"The newest version, v{playing.number}, plays as v{number} did.")
+        return redirect(playing)
     return redirect(shown)
 
 

@@ -1,8 +1,5 @@
 """Matches of bots: challenges, the page of one that has no fixture, and any one's download."""
 
-import json
-from collections.abc import Iterator
-
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -11,18 +8,13 @@ from django.views.decorators.http import require_POST
 
 from bots import access, replays
 from bots.competitions import duels, entries
-from bots.models import Duel, Version
+from bots.models import Version
 from bots.views.forms import ChallengeForm
 from games import scoresheet
-from jobs import downloads
-from jobs.deferred import Progress
 from jobs.tasks import wake_workers
 from league import access as league_access
 from league.models import League
 from league.views.shortcuts import errors_on_form, form_page, live_part, page_of, signed_in
-
-MOST_HANDS_AT_ONCE = 2_000
-"""So many take about a second to write to a match file."""
 
 
 @login_required
@@ -67,22 +59,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 def transcript(request: HttpRequest, pk: int) -> HttpResponseBase:
     shown = get_object_or_404(access.duels(request), pk=pk)
     access.require_replays(shown)
-    return downloads.respond(
-        request,
-        write_transcript,
-        {"duel": pk},
-        filename=f"match-{pk}.jsonl",
-        content_type="application/jsonl",
-        large=shown.match.hand_count > MOST_HANDS_AT_ONCE,
-    )
-
-
-def write_transcript(progress: Progress, duel: int) -> Iterator[bytes]:
-    shown = Duel.objects.for_display().get(pk=duel)
-    lines = progress.track(
-        "Writing the hands", replays.transcript(shown), shown.match.hand_count + shown.match.game_count
-    )
-    return (f"{json.dumps(line)}\n".encode() for line in lines)
+    return replays.match_file(request, shown)
 
 
 def event_panel(request: HttpRequest, pk: int) -> HttpResponse:

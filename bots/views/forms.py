@@ -239,6 +239,10 @@ class JoinForm(forms.Form):
         self.fields["unlisted"].widget = forms.CheckboxInput()
 
 
+class NoteForm(forms.Form):
+    note = forms.CharField(max_length=200, required=False, help_text="What changed. Only the bot's authors see it.")
+
+
 class BoundsForm(forms.Form):
     margin = forms.FloatField(
         required=False, initial=3, min_value=bounds.LEAST, max_value=bounds.MOST, help_text=bounds.MARGIN

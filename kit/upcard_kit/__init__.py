@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from upcard_kit.gin.game import Game
     from upcard_kit.policy import PolicyBot
+    from upcard_kit.workbench.data import read_decisions, read_hands
     from upcard_kit.workbench.duels import duel, load_bot
     from upcard_kit.workbench.positions import ImpossiblePosition, ask, position
 
@@ -23,7 +24,7 @@ __all__ = [
     "DECK", "ME", "OPPONENT", "PRESETS", "Bot", "Card", "Game", "Hand", "HandResult", "IllegalMove",
     "ImpossiblePosition", "Move", "PolicyBot", "Rules", "Spread", "View", "arrange", "ask", "best_discard",
     "best_discards", "can_meld", "choose_move", "create", "deadwood", "deal_unseen", "duel", "is_meld", "load_bot",
-    "play_out", "position",
+    "play_out", "position", "read_decisions", "read_hands",
 ]  # fmt: skip
 
 # Every bot's process imports this package as it starts, so names that few bots need are imported lazily.
@@ -31,6 +32,7 @@ _LAZY = {
     "Game": "gin.game",
     "PolicyBot": "policy",
     **dict.fromkeys(["duel", "load_bot"], "workbench.duels"),
+    **dict.fromkeys(["read_decisions", "read_hands"], "workbench.data"),
     **dict.fromkeys(["ImpossiblePosition", "ask", "position"], "workbench.positions"),
 }
 

@@ -60,7 +60,7 @@ def test_every_read_has_its_type(admin_client, check, world):  # noqa: F811
     values, _ = world
     answers = {}
     for name, (arguments, methods) in API.items():
-        if "get" in methods and name not in ("api-root", "tables-events", "tables-download"):
+        if "get" in methods and name not in ("api-root", "tables-events", "tables-download", "duels-download"):
             address = reverse(f"api:{name}", args=[values.get(word, word) for word in arguments.split()])
             answers[name] = check(admin_client.get(address))
     assert answers["review"]["players"]

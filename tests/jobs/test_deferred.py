@@ -15,8 +15,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from backups import views as backups
+from bots import replays
 from bots.competitions import tournaments
-from bots.views import duels
 from core import downloads
 from games.models import Match
 from jobs import deferred, leases, queue
@@ -137,7 +137,7 @@ def test_a_long_match_file_is_a_job(client, monkeypatch):
     work()
     address = reverse("bots:transcript", args=[event.duels.get().pk])
     at_once = client.get(address).getvalue()
-    monkeypatch.setattr(duels, "MOST_HANDS_AT_ONCE", 0)
+    monkeypatch.setattr(replays, "MOST_HANDS_AT_ONCE", 0)
     response = client.get(address)
     queue.run_next()
     assert received(response) == at_once

@@ -5,12 +5,16 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 
 from upcard_kit.arena import blocks, luck_adjustment
 from upcard_kit.arena.blocks import PlayedBlock
 from upcard_kit.arena.referee import Terms
+
+BlockCall = Callable[[Callable[[], object]], PlayedBlock]
+"""Plays one block, given a heartbeat."""
+PlayAll = Callable[[Iterable[BlockCall]], Iterator[PlayedBlock]]
 
 _PROCESSES = multiprocessing.get_context("spawn")
 _called_off: Callable[[], bool] = bool
@@ -38,14 +42,28 @@ def play(
 def _in_pool(
     play_block: Callable[..., PlayedBlock], ranges: Iterable[range], jobs: int
 ) -> Generator[PlayedBlock, None, None]:
+    with pool_of(jobs) as play_all:
+        yield from play_all(partial(play_block, numbers) for numbers in ranges)
+
+
+@contextmanager
+def pool_of(jobs: int) -> Iterator[PlayAll]:
+    """Yield a function that plays blocks on so many cores, and yields them in order. Leaving calls off the rest."""
+    if jobs == 1:
+        yield lambda calls: (call(bool) for call in calls)
+        return
     off = _PROCESSES.Event()
-    waiting: deque[Future[PlayedBlock]] = deque()
+
+    def play_all(calls: Iterable[BlockCall]) -> Iterator[PlayedBlock]:
+        waiting: deque[Future[PlayedBlock]] = deque()
+        for call in calls:
+            waiting.append(pool.submit(call, _heartbeat))
+            yield from _results(waiting, leaving=2 * jobs)
+        yield from _results(waiting, leaving=0)
+
     with ProcessPoolExecutor(jobs, _PROCESSES, _join, (off,)) as pool:
         try:
-            for numbers in ranges:
-                waiting.append(pool.submit(play_block, numbers, _heartbeat))
-                yield from _results(waiting, leaving=2 * jobs)
-            yield from _results(waiting, leaving=0)
+            yield play_all
         finally:
             off.set()
 

@@ -1,7 +1,8 @@
 """A match as JSON Lines, and the check that it was dealt from its seed and scored by its rules.
 
 Format 1 is a heading, then for each game its hands and a last line with its score. `upcard judge` reads
-every line. In a hand's line seat 0 moved first; everywhere else seats 0 and 1 are the two bots.
+every line. In a hand's `seat` and `winner`, 0 moved first; everywhere else seats 0 and 1 are the two bots.
+In any format, the heading may have `kit_version` and `bot_hashes`, which nothing needs in order to read it.
 Format 2 adds `deals` to the heading. Only a match of independent deals needs it, so others stay in format 1.
 Format 3 is a card table's. Its heading may have `hollywood` or `hand_limit`, and its last game may be `cut_short`.
 Format 4 is for a table at which an organiser stepped in. Its heading may have `void` and `later_seeds`, and a game may
@@ -18,6 +19,7 @@ from upcard_kit.gin.game import Game
 from upcard_kit.gin.hand import Hand
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
+from upcard_kit.version import VERSION
 
 FORMATS = (1, 2, 3, 4)
 HEADING = "upcard_match"
@@ -70,10 +72,15 @@ class TableGame(NamedTuple):
     """The winner and the totals, if an organiser entered them."""
 
 
-def heading(names: Sequence[str], rules: Rules, seed: Seed, games: int) -> JsonLine:
+def heading(
+    names: Sequence[str], rules: Rules, seed: Seed, games: int, hashes: Sequence[str] = ("", ""), kit: str = VERSION
+) -> JsonLine:
+    """A hash is that of a bot's upload. It is empty for a person, and for a house bot, which is part of the kit."""
     return {
         **({HEADING: 2, "deals": "independent"} if seed.independent else {HEADING: 1}),
         "bots": list(names),
+        "bot_hashes": [each or None for each in hashes],
+        "kit_version": kit or None,
         "games": games,
         "rules": rules.to_dict(),
         "seed": seed.text,
@@ -95,7 +102,12 @@ def game_lines(game: GameRecord, rules: Rules) -> Iterator[JsonLine]:
 
 
 def table_lines(
-    names: Sequence[str], dealer: Dealer, games: Sequence[TableGame], *, void: bool = False
+    names: Sequence[str],
+    dealer: Dealer,
+    games: Sequence[TableGame],
+    *,
+    void: bool = False,
+    hashes: Sequence[str] = ("", ""),
 ) -> Iterator[JsonLine]:
     """Yield the match file of a card table."""
     terms: JsonLine = {HEADING: 3, "hollywood": dealer.hollywood, "hand_limit": dealer.hand_limit}
@@ -105,7 +117,7 @@ def table_lines(
             for game, hand, seed in dealer.later
         ]
         terms |= {HEADING: 4, "void": void, "later_seeds": later}
-    yield heading(names, dealer.rules, dealer.seed, len(games)) | terms
+    yield heading(names, dealer.rules, dealer.seed, len(games), hashes) | terms
     for game, hands, quitter, stated in games:
         yield from _hand_lines(game.number, hands, game.rules)
         forfeited_by = None if game.over else quitter

@@ -1,10 +1,9 @@
 """Play two bots against each other on duplicate deals, and say which is better."""
 
 import json
-import re
 import sys
 import tempfile
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from upcard_kit.arena import blocks, duels, luck_adjustment, transcripts
 from upcard_kit.arena.reports import Report
 from upcard_kit.arena.statistics import SequentialTest, Verdict
 from upcard_kit.commands import matches, progress
-from upcard_kit.commands.arguments import CommandError, as_text, whole_number
+from upcard_kit.commands.arguments import CommandError, as_text, percent, whole_number
 
 GAMES, SPRT_GAMES = 200, 20_000
 
@@ -26,8 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--games", type=whole_number(2, 10**8, even=True), help=f"both legs (default: {GAMES})")
     matches.add_arguments(parser)
     add("--sprt", action="store_true", help=f"stop when the answer is clear, or after {SPRT_GAMES:,} games")
-    add("--margin", type=_percent, metavar="PERCENT", help="the test's least difference from 50%% (default: 3)")
-    add("--error", type=_percent, metavar="PERCENT", help="how often the test may be wrong (default: 5)")
+    add("--margin", type=percent, metavar="PERCENT", help="the test's least difference from 50%% (default: 3)")
+    add("--error", type=percent, metavar="PERCENT", help="how often the test may be wrong (default: 5)")
     add(
         "--luck",
         choices=get_args(luck_adjustment.When),
@@ -38,12 +37,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--log", action="store_true", help="show all that the bots print")
 
 
-def _percent(text: str) -> float:
-    if not re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,4})?%?", text) or not 0.1 <= (percent := float(text.rstrip("%"))) < 50:
-        raise ArgumentTypeError(f"must be a percentage from 0.1 to 49, such as 2 for 2%, not {text[:40]!r}")
-    return percent / 100
-
-
 def run(options: Namespace) -> int:
     bounds = {name: value for name in ("margin", "error") if (value := getattr(options, name))}
     test = SequentialTest(**bounds) if options.sprt or bounds else None
@@ -51,16 +44,16 @@ def run(options: Namespace) -> int:
     with matches.field_of([options.a, options.b], options) as field:
         print(as_text(f"{options.a} against {options.b}: {'up to ' if test else ''}{games:,} games"), file=sys.stderr)
         report = Report([options.a, options.b], field.terms(0, 1), test)
-        _play(options, report, games, field.jobs)
+        _play(options, report, games, field)
     print(json.dumps(report.to_dict()) if options.json else as_text(report.to_text()))
     return 130 if report.interrupted else 0
 
 
-def _play(options: Namespace, report: Report, games: int, jobs: int) -> None:
+def _play(options: Namespace, report: Report, games: int, field: matches.Field) -> None:
     with ExitStack() as stack:
-        save = stack.enter_context(_saving(options.save, report))
+        save = stack.enter_context(_saving(options.save, report, field.hashes))
         show = stack.enter_context(progress.of_games(games, in_process=options.in_process))
-        played = stack.enter_context(closing(duels.play(report.terms, games, options.block, jobs, options.luck)))
+        played = stack.enter_context(closing(duels.play(report.terms, games, options.block, field.jobs, options.luck)))
         try:
             for block in played:
                 report.add(block)
@@ -75,7 +68,7 @@ def _play(options: Namespace, report: Report, games: int, jobs: int) -> None:
 
 
 @contextmanager
-def _saving(path: Path | None, report: Report) -> Iterator[Callable[[blocks.PlayedBlock], object]]:
+def _saving(path: Path | None, report: Report, hashes: list[str]) -> Iterator[Callable[[blocks.PlayedBlock], object]]:
     """Yield a function that saves a block. Games wait in a temporary file, since the heading must count them."""
     if path is None:
         yield lambda block: None
@@ -90,7 +83,7 @@ def _saving(path: Path | None, report: Report) -> Iterator[Callable[[blocks.Play
             f"{json.dumps(line)}\n" for game in block.games for line in transcripts.game_lines(game, rules)
         )
         print(
-            json.dumps(transcripts.heading(report.names, rules, report.terms.seed, report.tally.games)),
+            json.dumps(transcripts.heading(report.names, rules, report.terms.seed, report.tally.games, hashes)),
             file=file,
         )
         lines.seek(0)

@@ -62,6 +62,8 @@ class Field:
     seed: Seed
     limits: Limits
     jobs: int
+    hashes: list[str]
+    """Of each bot's file, or its folder as a zip. Empty for a bot that has neither."""
 
     def terms(self, a: int, b: int) -> Terms:
         return Terms((self.contestants[a], self.contestants[b]), self.rules, self.seed, self.limits)
@@ -88,7 +90,8 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
     paths = dict.fromkeys(name for name, _ in bots if not name.startswith(("house:", command_lines.PREFIX)))
     if sandboxed and (line := next((name for name, _ in bots if name.startswith(command_lines.PREFIX)), None)):
         raise CommandError(f"{line} cannot run in the sandbox. Add --no-sandbox if you trust every bot named.")
-    packages = {name: package_of(name, options.framework)[1] for name in paths}
+    uploads = {name: package_of(name, options.framework) for name in paths}
+    packages = {name: package for name, (_, package) in uploads.items()}
     runtimes = {package.runtime for package in packages.values()}
     rules = rules_from(options, PRESETS["eaai" if "eaai" in runtimes else "classic"])
     for runtime in runtimes:
@@ -125,4 +128,5 @@ def _field(bots: list[tuple[str, dict[str, object]]], options: Namespace, scratc
         replace(seed, independent=options.independent_deals),
         Limits(cpu_seconds=options.cpu_seconds, memory_mb=options.memory_mb),
         jobs=1 if options.in_process else options.jobs or cores(),
+        hashes=[uploads[name][0].sha256 if name in uploads else "" for name, _ in bots],
     )

@@ -3,6 +3,7 @@
 The comment is JSON: {"format": 1, "runtime": "python", "entry": "bot.py"}.
 """
 
+import hashlib
 import io
 import json
 import zipfile
@@ -31,6 +32,10 @@ T = TypeVar("T")
 class Upload(NamedTuple):
     name: str
     data: bytes
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
 
 @dataclass(frozen=True)
