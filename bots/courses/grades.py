@@ -4,6 +4,7 @@ They are read from the event's own picks and results, so nothing that a student 
 """
 
 import io
+import json
 import unicodedata
 import zipfile
 from collections import Counter, defaultdict
@@ -132,6 +133,8 @@ class Grades:
                     with zipfile.ZipFile(io.BytesIO(BotFile.objects.get(versions=pick.version).data)) as package:
                         for name in package.namelist():
                             archive.writestr(f"{folder}/{name}", package.read(name))
+                    if pick.version.parameters:
+                        archive.writestr(f"{folder} parameters.json", json.dumps(pick.version.parameters))
             archive.writestr("left-out.txt", "".join(left_out) or "Nobody.\n")
             if warning := {"provisional": PROVISIONAL, "cancelled": CANCELLED}.get(self.status):
                 archive.writestr(f"{self.status}.txt", f"{warning}\n")
