@@ -70,7 +70,7 @@ def test_a_course_needs_nothing_of_its_teacher_between_setting_it_and_the_gradeb
     wait_until(lambda: rig.api(f"versions/{secret}/", token=teacher)["status"] == "ready", what="the yardstick's trial")
     deadlines = [datetime.now(UTC) + number * BETWEEN_DEADLINES for number in (1, 2, 3)]
     plans = [
-        {"name": "First", "games": 20, "marks": [{"opponent": "random", "win_rate": 0.75, "points": 70}]},
+        {"name": "First", "games": 20, "marks": [{"opponent": "simple", "win_rate": 0.22, "points": 70}]},
         {"name": "Second", "games": 20, "marks": [{"opponent": secret, "win_rate": 0.5, "points": 30}]},
         {"name": "Final", "games": 2, "marks": [], "tournament": "swiss"},
     ]

@@ -82,8 +82,8 @@ def _repair_blocks(in_scope: DuelQuerySet) -> None:
 
 
 def _delete_leftovers() -> None:
-    orphaned = Q(event=None, kind=Duel.Kind.YARDSTICK) | Q(submission=None, kind=Duel.Kind.MARKING)
-    for pk in list(Duel.objects.filter(orphaned).values_list("pk", flat=True)):
+    orphans = Duel.objects.filter(event=None, submission=None, kind__in=[Duel.Kind.YARDSTICK, Duel.Kind.MARKING])
+    for pk in list(orphans.values_list("pk", flat=True)):
         purge(Match.objects.filter(pk=pk))  # One at a time, as a class's marking is too much for one transaction.
     versions.delete_unwanted_files()
     if (stale := HeldUpload.objects.filter(held_at__lt=Now() - timedelta(hours=1))).exists():

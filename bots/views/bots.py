@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from accounts.authentication import token_or_login_required
 from bots import access, versions
 from bots.competitions import bounds, duels, entries, quotas
-from bots.models import Bot, BotFile, Duel, Entrant, Pick, Version
+from bots.models import Bot, BotFile, Duel, Entrant, Mark, Pick, Submission, Version
 from bots.views import kit
 from bots.views.forms import BoundsForm, NoteForm
 from core.http import public_url
@@ -178,4 +178,8 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
     )
     if kept := League.objects.filter(players__picks__in=Pick.objects.handed_in().filter(version__bot=own)).distinct():
         lede += f" The organisers of {' and '.join(map(str, kept))} keep the source that played in their events."
+    if Submission.objects.filter(version__bot=own, grades__student__hands_in=True).exists():
+        lede += " A version that was handed in for an assignment stays with that assignment."
+    if Mark.objects.filter(opponent__bot=own).exists():
+        lede += " A version that is an assignment's yardstick stays, and goes on playing there."
     return form_page(request, f"Retire {own}", forms.Form(), "Retire it", lede=lede, danger=True, back=own)

@@ -23,8 +23,8 @@ from league.views.shortcuts import errors_on_form
 GUESSES = RateLimit("tries at finding your place on a roster", 20, 3600)
 HANDING_IN = (
     "The contest's organisers and their assistants will get the source of the bots that you enter in it, and so will "
-    "any team that they put you in. They keep what has played in its events, with your name and grades, even if you "
-    "retire the bot or delete your account."
+    "any team that they put you in. They keep what has played in its events and assignments, with your name and "
+    "grades, even if you retire the bot or delete your account."
 )
 
 
