@@ -70,7 +70,7 @@ def announce_evening(start):
 
 
 def prepare_course(size, team):
-    """A contest whose students have all taken their places. Return the tokens, and the teacher's session."""
+    """A contest whose students have all taken their places. Return everyone's tokens."""
     call_command("migrate", verbosity=0)
     teacher = User.objects.create_user("teacher")
     league = contests.create("Game AI", teacher, preset="classic", public=True, admission="roster", bots_per_author=1)
@@ -79,12 +79,10 @@ def prepare_course(size, team):
     for place in enrolment.add_students(league, details):
         roster.join(user := User.objects.create_user(f"student{place.pk}"), place.code)
         students.append(tokens.issue(user, "drills"))
-    (browser := Client()).force_login(teacher)
     return {
         "league": league.pk,
         "slug": league.slug,
         "teacher": tokens.issue(teacher, "drills"),
-        "cookie": "; ".join(f"{name}={cookie.value}" for name, cookie in browser.cookies.items()),
         "students": students,
     }
 

@@ -53,7 +53,7 @@ def upload(rig, token, name, code, league=None):
 
 def download(rig, course, shape):
     address = f"{rig.url}/leagues/{course['slug']}/gradebook/{shape}.csv"
-    with open_url(Request(address, headers={"Cookie": course["cookie"]})) as response:
+    with open_url(Request(address, headers={"Authorization": f"Bearer {course['teacher']}"})) as response:
         return list(csv.DictReader(io.StringIO(response.read().decode("utf-8-sig"))))
 
 

@@ -181,6 +181,14 @@ def test_joining_a_team_after_the_deadline_earns_nothing(first, contest):
     assert points(first)["Bob"] == (0, True)
 
 
+def test_merging_two_rows_keeps_the_grade_that_was_earned(contest, member):
+    [listed] = enrolment.add_students(contest, [("Ann Lee", "71")])
+    hand_in(member, contest)
+    reach_deadline(first := set_assignment(contest))
+    roster.merge(listed, member.studies.get())
+    assert points(first) == {"Ann Lee": (70, True)}
+
+
 def test_deleting_an_account_during_the_marking_costs_the_team_nothing(first, contest, ann):
     enrol(contest, "Bob", team="Red")
     Assignment.objects.update(deadline=timezone.now())

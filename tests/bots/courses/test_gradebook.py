@@ -10,7 +10,7 @@ from django.urls import reverse
 from bots.competitions import enrolment
 from bots.courses import assignments
 from tests.bots.classes import hand_in, make_contest, mark, set_assignment
-from tests.bots.courses.course import enrol, reach_deadline
+from tests.bots.courses.course import api_of, enrol, reach_deadline
 from tests.bots.leagues import work
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("short_marking")]
@@ -27,10 +27,9 @@ def contest(organiser):
 
 
 @pytest.fixture
-def download(client, organiser, contest):
+def download(organiser, contest):
     def read(shape):
-        client.force_login(organiser)
-        response = client.get(reverse("bots:download_gradebook", args=[contest.slug, shape, "csv"]))
+        response = api_of(organiser).get(reverse("bots:download_gradebook", args=[contest.slug, shape, "csv"]))
         return list(csv.reader(io.StringIO(response.getvalue().decode("utf-8-sig"))))
 
     return read
