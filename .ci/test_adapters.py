@@ -37,8 +37,7 @@ def test_openspiels_agent_sees_and_plays_as_it_does_at_home(seed):
         if move.do in plain:
             assert action == plain[move.do]
         elif move.do == "discard":
-            # Between two arrangements of equal deadwood, the agent goes by the order in which its cards came.
-            action = move.card.index
+            assert action == move.card.index
         state.apply_action(action)
         hand.play(move)
 

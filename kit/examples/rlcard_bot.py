@@ -1,4 +1,4 @@
-"""An RLCard agent as an Upcard bot. Change `AGENT` to play your own, as in `torch.load("model.pth")`.
+"""An RLCard agent as an Upcard bot. Change `AGENT` to play your own.
 
     pip install rlcard setuptools
     upcard duel rlcard_bot.py house:simple --no-sandbox

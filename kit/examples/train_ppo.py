@@ -55,6 +55,7 @@ def export(model: MaskablePPO, folder: Path) -> None:
         input_names=["observations"],
         dynamic_shapes=({0: torch.export.Dim("batch")},),
         external_data=False,
+        verbose=False,
     )
     (folder / "bot.py").write_text(BOT)
     (folder / "requirements.txt").write_text("onnxruntime\n")
@@ -63,10 +64,12 @@ def export(model: MaskablePPO, folder: Path) -> None:
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--steps", type=int, default=200_000, help="default: %(default)s")
-    parser.add_argument("--opponent", default="house:random", metavar="BOT", help="default: %(default)s")
+    # Two random players nearly always run out of cards, so `house:random` would give a new policy no reward.
+    parser.add_argument("--opponent", default="house:simple", metavar="BOT", help="default: %(default)s")
     parser.add_argument("--rules", default="classic", metavar="NAME", help="default: %(default)s")
     parser.add_argument("--out", type=Path, default="ppo", metavar="FOLDER", help="default: %(default)s")
     options = parser.parse_args()
+    torch.set_num_threads(1)  # The network is too small to gain from more.
     trained = train(options.steps, options.opponent, options.rules)
     trained.save(f"{options.out.resolve()}-checkpoint.zip")  # To train it further. It is not part of the bot.
     export(trained, options.out)
