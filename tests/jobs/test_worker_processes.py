@@ -12,7 +12,8 @@ from django.db import connection, transaction
 from bots.competitions import tournaments
 from bots.courses import contests
 from bots.models import Block, Duel
-from jobs import tasks
+from jobs import scheduler, tasks
+from league.models import Event
 from tests.bots.leagues import bot_league
 from tests.support.site import CHECKOUT, UPCARD, wait_until
 
@@ -49,6 +50,23 @@ def test_a_worker_that_is_stopped_hands_back_its_block_however_its_pool_was_star
     worker.terminate()
     assert worker.wait(60) == 0
     assert (Block.objects.claimable().get().attempts, Duel.objects.get().match.game_count) == (0, 0)
+
+
+@pytest.mark.slow
+def test_a_worker_goes_on_after_its_idle_processes_are_killed(start_worker):
+    league = bot_league("random", "simple")
+    tournaments.launch(league, "Cup", format="round_robin", length_count=2)
+    worker = start_worker()
+    wait_until(lambda: Event.objects.get().finished, what="the first event")
+    for pid in subprocess.check_output(["pgrep", "-P", str(worker.pid)]).split():
+        os.kill(int(pid), signal.SIGKILL)
+    second = tournaments.launch(league, "Plate", format="round_robin", length_count=2)
+
+    def replacement_plays():
+        scheduler.wake_for_jobs()
+        return Event.objects.get(pk=second.pk).finished
+
+    wait_until(replacement_plays)
 
 
 @pytest.mark.needs("postgres")
