@@ -8,14 +8,15 @@ from django.db import transaction
 from django.db.models import F, Max, Min, Q
 from django.utils import timezone
 
-from cardroom import notices, play, presence
+from cardroom import clocks, notices, play, presence
 from cardroom.models import DAY, PRESENT_FOR, BotSeat, Seat, Table, TableQuerySet
+from jobs import uptime
 from jobs.timers import set_timer
 
 AT_ONCE = 200
 WHILE_ATTENDED, QUIET_AFTER = timedelta(seconds=10), timedelta(minutes=15)
 """How often live games against bots are looked at, until no table has been heard from for a while."""
-CALLED_OFF_AFTER = timedelta(days=1)
+DESERTED_AFTER = timedelta(days=1)
 """For a casual table whose live clock has stopped. A league's is left to its organiser."""
 BETWEEN_MAILS = timedelta(minutes=30)
 KEPT_WAITING, KEPT_FOR_GUESTS, KEPT_FOR_ACCOUNTS = timedelta(days=7), timedelta(days=2), timedelta(days=90)
@@ -29,9 +30,7 @@ def sweep() -> datetime | None:
         _settle(table, heard_at=now)
     for table in _some(playing.filter(Q(due_at__lte=F("heard_at")) | Q(match__over=True))):
         _settle(table)
-    for table in _some(live.filter(match=None, heard_at__lt=now - CALLED_OFF_AFTER)):
-        with suppress(play.Stale):
-            play.end(table, Table.Ending.CALLED_OFF)
+    _end_deserted(live.filter(match=None), now)
     for stuck in BotSeat.objects.stuck().select_related("table"):
         with suppress(play.Stale):
             play.end(stuck.table, Table.Ending.CALLED_OFF)
@@ -60,6 +59,21 @@ def _some(tables: TableQuerySet) -> TableQuerySet:
 def _settle(table: Table, heard_at: datetime | None = None) -> None:
     with suppress(ObjectDoesNotExist, ValidationError):  # Its match has just been deleted or paired again.
         play.settled(presence.record(table, heard_at) if heard_at else table)
+
+
+def _end_deserted(tables: TableQuerySet, now: datetime) -> None:
+    """Whoever has left a bot loses, as they could otherwise keep their rating by leaving. The rest are called off."""
+    long_ago = now - DESERTED_AFTER
+    left_to_a_bot = Q(version__isnull=False, turn=0, changed_at__lt=long_ago) & ~Q(seen_at_0__gte=long_ago)
+    for table in _some(tables.filter(left_to_a_bot | Q(heard_at__lt=long_ago))):
+        left_at = max(filter(None, [table.changed_at, table.seen_at_0, table.seen_at_1]))
+        if uptime.deadline(left_at, DESERTED_AFTER) > now:
+            continue
+        with suppress(play.Stale):
+            if table.version_id and not clocks.is_bots_turn(table):
+                play.end(table, Table.Ending.TIME, play.BOT)
+            else:
+                play.end(table, Table.Ending.CALLED_OFF)
 
 
 def _hear_bots(tables: TableQuerySet) -> bool:

@@ -13,6 +13,7 @@ urlpatterns = [
     path("tables/<id>/", room.table, name="table"),
     path("tables/<id>/events/", room.events, name="events"),
     path("tables/<id>/presence/", room.check_in, name="check_in"),
+    path("tables/<id>/presence/frame/", room.check_in_frame, name="check_in_frame"),
     path("tables/<id>/download/", room.download, name="download"),
     path("tables/<id>/hands/<int:game>/<int:number>/", room.hand, name="hand"),
     path("matches/<int:pk>/table/", settings.sit, name="sit"),

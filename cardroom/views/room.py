@@ -3,6 +3,8 @@
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from csp.constants import SELF
+from csp.decorators import csp_replace
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.middleware.csrf import get_token
@@ -10,6 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
+from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
 from cardroom import (
@@ -95,6 +98,17 @@ def check_in(request: HttpRequest, id: str) -> HttpResponse:
             "again": presence.check_in_seconds(found, seat),
         }
     )
+
+
+@require_safe
+@never_cache
+@xframe_options_sameorigin
+@csp_replace({"frame-ancestors": [SELF]})  # type: ignore[arg-type]
+def check_in_frame(request: HttpRequest, id: str) -> HttpResponse:
+    """A page without scripts is heard through this empty frame, which reloads without disturbing a chosen card."""
+    found, seat = access.find(request, id, following=True)
+    again = presence.check_in_seconds(presence.hear(request, found, seat), seat)
+    return HttpResponse("<!doctype html>", headers={"Refresh": round(again)} if again else {})
 
 
 @require_safe

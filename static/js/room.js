@@ -42,6 +42,7 @@ async function ask(address, options) {
   if (response.ok) complain("");
   else if (response.status === 404) complain("This table is gone, or is not open to you any more. Reload the page.");
   else complain("That was not played, as this page is out of date. Reload it.");
+  if (response.status === 404) room().replaceChildren();
   return response.ok ? response : null;
 }
 
@@ -60,7 +61,8 @@ function show(fresh) {
   document.dispatchEvent(new CustomEvent("room:received", { detail: fresh }));
   // The answer to a move and the stream overtake each other.
   if (Number(fresh.dataset.moment) < Number(old.dataset.moment) && !fresh.querySelector(".move-error")) return;
-  const sameAs = (each) => [each.dataset.moment, each.dataset.deal, "closed" in each.dataset, each.querySelector(".news")?.textContent].join();
+  const sameAs = (each) =>
+    [each.dataset.moment, each.dataset.deal, "seated" in each.dataset, "closed" in each.dataset, each.querySelector(".news")?.textContent].join();
   if (sameAs(fresh) === sameAs(old) && !fresh.querySelector(".move-error")) {
     // Only the clocks, so that a card that is chosen or being moved stays so.
     const parts = fresh.querySelectorAll(".clock, .presence");

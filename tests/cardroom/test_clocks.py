@@ -1,6 +1,7 @@
 """Clocks and presence. drills/test_tables.py has real outages."""
 
 import asyncio
+import re
 from datetime import timedelta
 
 import pytest
@@ -150,6 +151,39 @@ def test_a_player_who_leaves_a_bot_loses_if_the_site_can_be_reached(friends, oth
         friends[0].look()
     tasks.sweep()
     assert quitter.table.ending == ending
+
+
+@pytest.mark.parametrize("watched", [False, True])
+def test_a_rated_game_that_is_left_to_a_bot_on_a_silent_site_is_lost_after_a_day(ann, member, watched):
+    ann.open(opponent="simple", clock={"seconds": 60})
+    ann.move()
+    let_pass(DAY + 1, heard=False)
+    if watched:
+        Caller().look(ann.id)
+    tasks.sweep()
+    assert ann.table.ending == "time"
+    assert member.bot_games.get().score == 0
+
+
+@pytest.mark.parametrize("opponent", [{}, {"opponent": "simple"}])
+def test_a_day_in_which_the_site_was_down_ends_no_live_game(ann, guest, opponent):
+    code = ann.open(clock={"seconds": 60}, **opponent)["code"]
+    if not opponent:
+        guest.join(code)
+    let_pass(2 * DAY, heard=False)
+    Heartbeat.objects.create(at=ann.table.heard_at, next_by=ann.table.heard_at)
+    tasks.sweep()
+    assert not ann.table.over
+
+
+def test_a_page_without_scripts_is_heard_before_each_silence(friends, member):
+    friends[0].client.force_login(member)
+    present = waiter(friends)
+    [frame] = re.findall(r'<noscript><iframe src="(.*?)"', present.client.get(f"/tables/{present.id}/").text)
+    assert int(present.client.get(frame)["Refresh"]) < clocks.SILENCE.seconds
+    nearly_out_of_time()
+    assert "Refresh" not in present.client.get(frame)
+    assert present.table.ending == "time"
 
 
 def test_a_friends_game_waits_for_a_host_who_is_away(ann, guest):

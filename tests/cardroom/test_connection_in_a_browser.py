@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from cardroom import play
 from cardroom.models import Table
+from league import links
+from league.models import League
 from tests.cardroom.test_in_two_browsers import at_moment, web  # noqa: F401
 from tests.support.site import wait_until
 
@@ -49,6 +51,19 @@ def test_friends_come_and_go(url, new_page):
     ann.context.set_offline(False)
     expect(ann.get_by_role("alert")).to_be_hidden()
     expect(bob.locator(".far .presence")).to_have_text("here")
+
+
+@pytest.mark.parametrize("public", [True, False])
+def test_an_open_page_loses_its_cards_when_its_link_is_revoked(url, page, pair, fixture, public):
+    League.objects.update(public=public)
+    pair[0].open(match=fixture.match_id)
+    page.goto(url + links.link_of(fixture.away).get_absolute_url())
+    page.get_by_role("button", name="Play online").click()
+    expect(page.locator("#room")).to_be_visible()
+    pair[0].look()
+    expect(page.locator(".near [data-card]")).to_have_count(10)
+    links.revoke(fixture.away)
+    expect(page.locator("#room [data-card]")).to_have_count(0)
 
 
 def test_a_tab_whose_stream_died_is_up_to_date_on_coming_back(url, page):

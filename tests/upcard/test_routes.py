@@ -121,7 +121,7 @@ ROUTES = {
     "cardroom:join": (ALL, "invitation", "get", "post"),
     "cardroom:seat": (ALL, "seat_key"),
     "cardroom:table": (MEMBERS, "card_table", "get", "post"),
-    **dict.fromkeys(["cardroom:events", "cardroom:download"], (MEMBERS, "card_table")),
+    **dict.fromkeys(["cardroom:events", "cardroom:check_in_frame", "cardroom:download"], (MEMBERS, "card_table")),
     "cardroom:check_in": (MEMBERS, "card_table", "get", "post"),
     "cardroom:hand": (MEMBERS, "card_table 1 1"),
     "cardroom:sit": (PLAYER, "online", "post"),
