@@ -12,6 +12,7 @@ from backups import league_files
 from bots import versions
 from bots.competitions import ladder, tournaments
 from bots.competitions.entries import Lineup
+from bots.courses.grades import Grades
 from bots.models import Contest, Prelude, Version
 from tests.bots.leagues import bot_league, play_next, ready, validate_next
 from tests.kit.sources import source
@@ -153,3 +154,14 @@ def test_a_parameter_that_the_bot_lacks_fails_its_trial(client, author):
 def test_bad_parameters_are_refused(client, author, bad):
     assert upload_with(client, bad).status_code in (400, 409)
     assert not Version.objects.filter(bot__owner=author).exists()
+
+
+def test_a_teacher_gets_the_parameters_beside_the_source(author):
+    league = bot_league("simple")
+    league.students.create(name="Ada", user=author, hands_in=True)
+    Version.objects.filter(pk=ready(author, league=league).pk).update(parameters={"caution": 3})
+    event = tournaments.launch(league, "Cup", format="round_robin")
+    Grades(event).write_sources(file := io.BytesIO(), lambda done, total: None)
+    with zipfile.ZipFile(file) as archive:
+        [name] = [name for name in archive.namelist() if name.endswith("parameters.json")]
+        assert archive.read(name) == b'{"caution": 3}'
