@@ -225,7 +225,6 @@ def restore(user: User, earlier: Version) -> Version:
     for trial in Validation.objects.filter(version=earlier).values("league_id", "hands", "log"):
         Validation.objects.create(version=version, account=user, done=True, **trial)
     entries.join_events(bot)
-    wake_workers()
     return version
 
 
