@@ -20,7 +20,9 @@ _sign_in = views.LoginView.as_view(template_name="accounts/login.html", authenti
 
 
 def sign_in(request: HttpRequest) -> HttpResponseBase:
-    if has_token(request) and not is_browser(request):  # A script has followed a redirect, and must not take a 200.
+    """A script that was sent here from another page must not take this one for what it asked for."""
+    scripted = has_token(request) or not request.headers.get("User-Agent", "Mozilla").startswith("Mozilla")
+    if request.method == "GET" and "next" in request.GET and scripted and not is_browser(request):
         return unauthenticated("That page is for browsers. A token opens the API, and a contest's downloads.")
     return _sign_in(request)
 

@@ -6,6 +6,7 @@ With headings, the columns are found by those. Without, each cell is known by it
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from django.core.exceptions import ValidationError
 
@@ -32,10 +33,11 @@ _HEADINGS = [
     ("email", "(student|university|school)?e?mail(address)?"),
     ("team", "(project)?(team|group)s?(name|number|no)?"),
 ]
-_NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}  # Rows of Canvas's gradebook.
+_NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total"}  # Most are rows of Canvas's gradebook.
 _TEAM = re.compile(r"(team|group)(\W.*|\d+)", re.IGNORECASE)
 _NUMBER = re.compile(r"[^\s,]*\d[^\s,]*")
 _TRAILING_NUMBER = re.compile(r"(.*\D)\s\(?([A-Za-z]{0,3}\d{4,}\w?)\)?")
+_FORMATTED = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+)(?:[.,]00?)?")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+?\d+", re.IGNORECASE)
 
 
@@ -139,9 +141,11 @@ def _by_shape(row: Row, joint: str) -> Details:
     for cell in _cells(row):
         if cell == "@":
             named = bool(names)
-        elif _TEAM.fullmatch(cell) and names:
+        elif _TEAM.fullmatch(cell):
             teams.append(cell)
         elif _NUMBER.fullmatch(cell):
+            if not names and numbers and not numbers[0].isdigit():  # A name may be a login, such as "ann2".
+                names, numbers = numbers, []
             if not names or (not numbers and not (named and len(cell) < 3)) or (not named and len(numbers[0]) < 4):
                 numbers = [cell]  # A short one before it only counted the rows.
             else:
@@ -153,6 +157,8 @@ def _by_shape(row: Row, joint: str) -> Details:
             (teams if named else names).append(cell)
     if not names and numbers and not numbers[0].isdigit():
         names, numbers = numbers, []
+    if not names:  # Each team has one row, under its own name.
+        names, teams = teams, []
     if len(names) > 2 or len(teams) > 1 or len(addresses) > 1:
         raise CellError(
             f"it is not clear what {quoted(', '.join(filter(None, row.cells)))} holds. "
@@ -178,7 +184,9 @@ def _finished(student: Details) -> Details:
     email = student.email.removeprefix("mailto:").strip(".'")
     if not (name := student.name.strip(" (") or email):
         raise CellError("there is no name.")
-    number = re.sub(r"^(\d+)[.,]0+$", r"\1", student.number.removeprefix("'"))
+    number = normalize("NFKC", student.number).removeprefix("'")
+    if whole := _FORMATTED.fullmatch(number):
+        number = whole[1].replace(",", "")
     return Details(name, number, email, student.team)
 
 

@@ -23,6 +23,7 @@ def read(text):
         "1,Cy Young,20261235,cy@example.edu,Team 3",
         "Cy Young 20261235, cy@example.edu, Team 3",
         "CS 101, spring\n\nName,Student number,E-mail,Team\nCy Young,20261235.0,cy@example.edu,Team 3",
+        'Name,ID,Email,Team\nCy Young,"20,261,235",cy@example.edu,Team 3\nTotal,1,,',
         "First name,Last name,ID number,Email address,Groups\nCy,Young,20261235,cy@example.edu,Team 3",
         "Student,ID,SIS User ID,SIS Login ID,Section,Group\n  Points Possible,,,,,\n"
         'Cy Young,77,20261235,cy@example.edu,L1,Team 3\n"Student, Test",78,,,L1,',
@@ -47,6 +48,7 @@ def test_a_workbook_is_read():
             [("Ann", "s1", "ann@x.edu", "Owls"), ("Bob", "s2", "bob@x.edu", "4")],
         ),
         ("Ann <ann@x.edu>, Bob <bob@x.edu>", [("Ann", "", "ann@x.edu", ""), ("Bob", "", "bob@x.edu", "")]),
+        ("ann2, 1001, Team 1\nbob3, Team 1", [("ann2", "1001", "", "Team 1"), ("bob3", "", "", "Team 1")]),
         ("Ann, Bob, Cy", [("Ann", "", "", ""), ("Bob", "", "", ""), ("Cy", "", "", "")]),
         ("ann@x.edu\n李明\t0042", [("ann@x.edu", "", "ann@x.edu", ""), ("李明", "0042", "", "")]),
     ],

@@ -4,10 +4,11 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from accounts import tokens
 from accounts.models import User
-from bots.competitions import tournaments
+from bots.competitions import enrolment, tournaments
 from bots.courses import contests, roster
 from tests.bots.classes import grades, hand_in, make_contest, students
 
@@ -180,6 +181,27 @@ def test_a_script_without_the_right_gets_an_error_and_a_browser_the_sign_in_page
 def test_a_token_on_a_page_for_people_does_not_end_in_a_200(contest, client, organiser):
     client.logout()
     assert client.get(f"{PAGE}plan/", headers=bearer(organiser), follow=True).status_code == 401
+
+
+def test_a_script_with_no_token_does_not_end_in_a_200_either(contest, client):
+    client.logout()
+    assert client.get(f"{PAGE}plan/", headers={"User-Agent": "curl/8.5"}, follow=True).status_code == 401
+
+
+def test_a_student_who_has_a_place_is_led_to_it_and_not_asked_for_a_code(contest, client):
+    client.force_login(students(contest, "Ann")[0])
+    assert "<h1>Your contests</h1>" in client.get("/join/").text
+
+
+def test_merging_keeps_an_assignments_grade_for_a_bot_over_one_for_nothing(contest, member):
+    [ann] = students(contest, "Ann")
+    [listed] = enrolment.add_students(contest, [("Cy Young",)])
+    stray = enrolment.enrol(contest, member)
+    assignment = contest.assignments.create(name="One", deadline=timezone.now())
+    submission = assignment.submissions.create(version=ann.bots.get().versions.get(), final=True)
+    assignment.grades.create(student=listed, deadline=assignment.deadline, submission=submission, points=70)
+    assignment.grades.create(student=stray, deadline=assignment.deadline, points=0)
+    assert roster.merge(stray, listed).grades.get().points == 70
 
 
 def test_a_token_changes_nothing_through_a_page(contest, client, organiser):
