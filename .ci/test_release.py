@@ -28,6 +28,7 @@ MOVED = {"bots.share": "jobs.share"}
 DROPPED = {
     ("bots.block", "turn"),  # A job's place in the queue.
     ("bots.contest", "time_zone"),  # It becomes its league's.
+    ("bots.fingerprint", "turns"),  # It is taken again, and its flags stay.
     ("bots.student", "reference"),  # It becomes the number and the address.
     ("bots.validation", "turn"),
     ("bots.version", "passed_over"),  # It becomes a line of the version's log.

@@ -83,7 +83,7 @@ def _tables(league: League) -> Iterator[tuple[QuerySet[Any], dict[str, Any]]]:
     yield Payment.objects.filter(event__in=own), {}
     yield Challenge.objects.filter(event__in=own), {}
     yield bots, {}
-    authors_own = dict.fromkeys(["filename", "entry", "plays", "note"], Cast(Value(""), CharField()))
+    authors_own = dict.fromkeys(["filename", "entry", "plays", "borrows", "note"], Cast(Value(""), CharField()))
     yield Version.objects.filter(bot__in=bots), authors_own | {"parameters": Value({}, JSONField())}
     yield Entrant.objects.filter(player__league=league), {}
     yield duels, {}

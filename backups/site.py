@@ -17,7 +17,7 @@ from django.utils import timezone
 from backups import archives, schema, sequences
 
 FORMAT = 1
-_NOT_BACKED_UP = {"sessions.session", "core.requestkey", "core.mail", "jobs.worker", "jobs.queue", "bots.fingerprint"}
+_NOT_BACKED_UP = {"sessions.session", "core.requestkey", "core.mail", "jobs.worker", "jobs.queue"}
 _NOT_BACKED_UP |= {"jobs.requestjob", "jobs.filepart"}
 _NOT_BACKED_UP |= {"accounts.requestkey", "bots.worker", "bots.queue"}  # Their labels in older backups.
 

@@ -4,7 +4,19 @@ import signal
 import sys
 from itertools import chain
 
-from benchmarks import card_tables, engine, environment, idle, locks, luck, pages, ratings, tables, tournaments
+from benchmarks import (
+    card_tables,
+    engine,
+    environment,
+    idle,
+    likeness,
+    locks,
+    luck,
+    pages,
+    ratings,
+    tables,
+    tournaments,
+)
 from drills import servers
 
 SIZES = ["embedded", "servers"] if servers.installed() else ["embedded"]
@@ -17,6 +29,7 @@ PARTS = {
     "ratings": ratings.measure,
     "card_tables": lambda: chain.from_iterable(map(card_tables.measure, SIZES)),
     "luck": luck.measure,
+    "likeness": likeness.measure,
     "idle": lambda: chain.from_iterable(map(idle.measure, SIZES)),
     "locks": locks.measure,
 }

@@ -13,7 +13,7 @@ from django.http import HttpRequest
 
 from accounts.models import User
 from bots.competitions import entries
-from bots.models import Assignment, Bot, Duel, Entrant, Grade, Pick, Student, Submission, Version
+from bots.models import Assignment, Bot, Duel, Entrant, Fingerprint, Grade, Pick, Student, Submission, Version
 from bots.models.duels import DuelQuerySet
 from league import access
 from league.models import League
@@ -129,7 +129,7 @@ def prospects(request: HttpRequest, version: Version) -> entries.Prospects:
 
 
 def may_read_source(request: HttpRequest, version: Version) -> bool:
-    """Staff read a bot that a student has in their contest, and any version that was graded there."""
+    """Staff read a bot that a student has in their contest, and any version that was graded or compared there."""
     if is_author(request, version.bot):
         return True
     staffed = staffed_leagues(request)
@@ -137,7 +137,8 @@ def may_read_source(request: HttpRequest, version: Version) -> bool:
     handed_in = students(request).filter(hands_in=True, user__bots=version.bot, league__in=entered)
     graded = Pick.objects.handed_in().filter(version=version, player__league__in=staffed)
     marked = Grade.objects.filter(submission__version=version, student__hands_in=True, assignment__league__in=staffed)
-    return handed_in.exists() or graded.exists() or marked.exists()
+    compared = Fingerprint.objects.filter(version=version, student__hands_in=True, league__in=staffed)
+    return handed_in.exists() or graded.exists() or marked.exists() or compared.exists()
 
 
 def own_seats(request: HttpRequest, duel: Duel) -> list[int]:

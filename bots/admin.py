@@ -261,7 +261,7 @@ class ValidationAdmin(JobAdmin):
 
 @admin.register(Fingerprint)
 class FingerprintAdmin(JobAdmin):
-    exclude = ["turns"]  # They would give away the league's secret hands.
+    exclude = ["hands"]  # They would give away the league's secret hands.
     list_select_related = ["version__bot"]
 
 

@@ -12,12 +12,25 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Max, Sum
+from django.db.models import Max, Q, Sum
 
 from accounts.models import User
 from bots.competitions import duels, entries, quotas
-from bots.courses import roster
-from bots.models import Bot, BotFile, Contest, Duel, Fault, Log, Mark, Pick, Submission, Validation, Version
+from bots.courses import integrity, roster
+from bots.models import (
+    Bot,
+    BotFile,
+    Contest,
+    Duel,
+    Fault,
+    Fingerprint,
+    Log,
+    Mark,
+    Pick,
+    Submission,
+    Validation,
+    Version,
+)
 from core.ratelimit import RateLimit
 from core.text import folded, tidy
 from games import actions
@@ -42,7 +55,7 @@ MAX_VERSIONS = 1000
 MAX_STORED = 1024 * MB
 MAX_PARAMETER_CHARACTERS = 4000
 _COPIED = (
-    *("file_id", "filename", "sha256", "runtime", "entry", "plays", "parameters", "note", "prelude_id"),
+    *("file_id", "filename", "sha256", "runtime", "entry", "plays", "borrows", "parameters", "note", "prelude_id"),
     *("status", "seconds_a_game"),
 )
 
@@ -80,6 +93,7 @@ def submit_bot(
         if league:
             league.lock()
             entries.check_runtime(league, package.runtime)
+            entries.check_networks(league, package.borrows)
         user.lock()
         bot = _team_bot(user, name, league) or _own_bot(user, name)
         version = _add_version(user, bot, upload, package, parameters, league)
@@ -180,6 +194,7 @@ def _add_version(
         runtime=package.runtime,
         entry=package.entry,
         plays=package.plays,
+        borrows=package.borrows,
         parameters=parameters,
         uploaded_by=None if bot.owner_id == user.pk else user,
     )
@@ -263,6 +278,7 @@ def retire(bot: Bot) -> None:
 
 def _leave(player: Player) -> None:
     player.league.lock()
+    integrity.queue_graded(player.league, player.picks.all())
     save_checked(player, {"active": False}, ["active"])
     for event in Event.objects.unfinished().filter(entries__player=player):
         # Where all play all, leaving would hand one opponent a win and spare the bot its other losses.
@@ -282,6 +298,10 @@ def delete_unwanted_files() -> None:
     unwanted = unwanted.exclude(pk__in=Pick.objects.handed_in().values("version"))
     marked = Submission.objects.filter(grades__student__hands_in=True)
     unwanted = unwanted.exclude(pk__in=marked.values("version")).exclude(pk__in=Mark.objects.values("opponent"))
+    # Or retiring it would keep a graded bot from being compared with the others.
+    graded = Q(version__picks__isnull=False) | Q(version__submissions__final=True)
+    to_compare = Fingerprint.objects.filter(graded, done=False).exclude(pk__in=Fingerprint.objects.stuck())
+    unwanted = unwanted.exclude(pk__in=to_compare.values("version"))
     if files := list(unwanted.values_list("file", flat=True)):
         with transaction.atomic():
             unwanted.update(file=None, entry="", plays="", prelude=None, parameters={})

@@ -26,7 +26,7 @@ GROUPS = {
     ],
     "For players": ["own-page", "pad", "players", "review"],
     "For bot authors": ["bots", "duels", "versions", "workbench", "data", "training", "protocol", "eaai"],
-    "For teachers": ["teachers", "assignments", "grades"],
+    "For teachers": ["teachers", "assignments", "grades", "copies"],
     "For operators": ["operating", "sign-in", "backups", "scaling", "security"],
     "Reference": [
         "rules", "kit", "house-bots", "api", "settings", "sheet-layouts", "formats", "statistics", "performance",

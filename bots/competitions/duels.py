@@ -37,6 +37,7 @@ def create(
     match: Match, home: Version, away: Version, contest: Contest, seed: Seed | None = None, **fields: Any
 ) -> Duel:
     usual = {"block_games": contest.block_games, "cpu_seconds": contest.cpu_seconds, "memory_mb": contest.memory_mb}
+    usual["house_networks"] = contest.house_networks
     usual["independent_deals"] = Run.objects.filter(event=fields.get("event"), independent_deals=True).exists()
     seed = seed or Seed.fresh()
     duel = Duel.objects.create(match=match, home=home, away=away, seed=seed.text, kit_version=VERSION, **usual | fields)

@@ -54,6 +54,14 @@ def check_runtime(league: League, runtime: str) -> None:
         raise ValidationError(f"{error} Choose a league that uses them.") from None
 
 
+def check_networks(league: League, borrows: str) -> None:
+    if borrows and not Contest.of(league).house_networks:
+        raise ValidationError(
+            f"{borrows}, and {league} does not let an entry use the shark, the orca or the review's networks. "
+            "Take that out, or ask its organiser to allow them."
+        )
+
+
 def check_own_rules(league: League | None = None, event: Event | None = None, **details: Any) -> None:
     """A league of the eaai rules takes bots that know no others, so none of its events may have others."""
     running = Event.objects.unfinished().filter(season__league=league)
@@ -81,8 +89,9 @@ def enter(bot: Bot, league: League) -> Entrant:
         )
     if bot.owner:
         _admit(bot.owner, league)
-        for runtime in bot.versions.values_list("runtime", flat=True)[:1]:
+        for runtime, borrows in bot.versions.values_list("runtime", "borrows")[:1]:
             check_runtime(league, runtime)
+            check_networks(league, borrows)
     taken = {folded(name) for name in league.players.values_list("name", flat=True)}
     signed = f"{bot}{bot.byline}"[:70]
     names = chain([str(bot), signed], (f"{signed} ({number})" for number in count(2)))
@@ -160,7 +169,7 @@ class Lineup:
         for version in versions.select_related("bot").order_by("number"):
             player, deadline = players.get(version.bot_id), contest.deadline_with(extensions.get(version.bot.owner_id))
             late = deadline and version.uploaded_at > deadline
-            if player is None or (version.runtime != HOUSE and (late or not contest.allows(version.runtime))):
+            if player is None or (version.runtime != HOUSE and (late or not contest.takes(version))):
                 continue
             if version.ready:
                 self.versions[player] = version
@@ -231,6 +240,8 @@ def _standing(version: Version, entrant: Entrant) -> tuple[bool, str]:
         return False, f"{version.bot} has been taken out of {league}, so this version does not count there."
     if not contest.allows(version.runtime):
         return False, f"{league} does not take {version.language}, so this version does not count there."
+    if not contest.takes(version):
+        return False, f"{version.borrows}, which {league} does not allow, so this version does not count there."
     if deadline and deadline < version.uploaded_at:
         where = "in its events" if in_time else "there"
         return in_time, f"The deadline of {league} was {contest.local(deadline)}. This is too late to count {where}."

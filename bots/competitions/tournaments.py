@@ -33,7 +33,7 @@ def launch(
     *,
     yardsticks: Collection[Bot] = (),
     late_entries: bool = False,
-    independent_deals: bool = False,
+    independent_deals: bool = True,
     follows_uploads: bool = False,
     **settings: Any,
 ) -> Event:

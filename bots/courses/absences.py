@@ -61,6 +61,8 @@ def _work_out(event: Event) -> dict[int, str]:
             return f"Their last upload was late, on {contest.local(last.uploaded_at)}, and no earlier one was valid."
         if not contest.allows(last.runtime):
             return f"Their bot is in {last.language}, which the contest does not take."
+        if not contest.takes(last):
+            return f"In their bot, {last.borrows}, which the contest does not allow."
         if last.pending:
             return "Their bot was still being checked."
         return "Their bot had left the contest." if last.ready else "Their bot failed its trial."

@@ -14,14 +14,14 @@ from league.validators import save_checked
 
 SETTINGS = (
     *("admission", "deadline"),
-    *("cpu_seconds", "memory_mb", "runtimes", "bots_per_author", "block_games"),
+    *("cpu_seconds", "memory_mb", "runtimes", "bots_per_author", "block_games", "house_networks"),
 )
 
 
 @transaction.atomic
 def create(name: str, organiser: User, *, preset: str, public: bool, **settings: Any) -> League:
     league = leagues.create_league(name, organiser=organiser, kind=League.Kind.BOTS, preset=preset, public=public)
-    change(league, **settings)
+    change(league, **{"house_networks": False, **settings})
     return league
 
 

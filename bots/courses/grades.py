@@ -9,6 +9,7 @@ import unicodedata
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from math import inf
 from typing import IO
 
@@ -16,7 +17,7 @@ from django.db.models import Q, Sum
 from django.template.defaultfilters import pluralize
 
 from bots.competitions.entries import Lineup
-from bots.courses import absences
+from bots.courses import absences, integrity
 from bots.models import Bot, BotFile, Duel, Fault, Pick, Run, Student, Version
 from core.spreadsheets import Cell
 from league.models import Event
@@ -83,19 +84,20 @@ class Grades:
     def headings(self) -> list[str]:
         rates = [f"{part} v {bot}" for bot in self.yardsticks for part in ("Win rate", "95% low", "95% high")]
         handed_in = ["Bot", "Version", "SHA-256", "Uploaded"]
-        return ["Student", "Number", "Email", "Team", "Account", *handed_in, "Rank", *rates, "Faults", "Note", "Status"]
+        remarks = ["Flags", "Faults", "Note", "Status"]
+        return ["Student", "Number", "Email", "Team", "Account", *handed_in, "Rank", *rates, *remarks]
 
     def rows(self) -> Iterator[list[Cell]]:
         play, absent = _Play(self.event), absences.reasons(self.event)
         for student in self.students:
             who = [student.name, student.number, student.email, student.team, self._account(student)]
             if picks := self._picks[student.pk]:
-                yield [*who, *self._results(picks[0], play), self.status]
+                yield [*who, *self._results(picks[0], play, self._flags(student)), self.status]
             else:
                 empty = [None] * (len(self.headings) - len(who) - 2)
                 yield [*who, *empty, absent.get(student.pk, absences.UNKNOWN), self.status]
 
-    def _results(self, pick: Pick, play: "_Play") -> list[Cell]:
+    def _results(self, pick: Pick, play: "_Play", flags: str | None) -> list[Cell]:
         version, rank = pick.version, self._ranks.get(pick.player_id)
         cells: list[Cell] = [pick.name, version.number, version.sha256]
         cells += [version.uploaded_at.isoformat(timespec="seconds"), rank]
@@ -104,7 +106,17 @@ class Grades:
             rate = play.win_rates.get((version.bot_id, yardstick.pk))
             cells += rate or [None] * 3
             notes.append(None if rate else f"Has no games against {yardstick}.")
-        return [*cells, play.faults[version.bot_id], " ".join(filter(None, notes)) or None]
+        return [*cells, flags, play.faults[version.bot_id], " ".join(filter(None, notes)) or None]
+
+    @cached_property
+    def _likenesses(self) -> integrity.Likenesses:
+        graded = {pick.version for student in self.students for pick in self._picks[student.pk]}
+        return integrity.in_league(self.event.league, graded)
+
+    def _flags(self, student: Student) -> str | None:
+        """Those of all the student's bots, and not only of the best."""
+        notes = dict.fromkeys(self._likenesses.note(pick.version) for pick in self._picks[student.pk])
+        return " ".join(filter(None, notes)) or None
 
     def _account(self, student: Student) -> str:
         """The one that handed the bot in, whoever has held the student's place since."""

@@ -93,6 +93,8 @@ def _close(sheet: Marksheet, row: Row) -> None:
     submission = row.version and _play(sheet, row.version, final=True)
     values = {"deadline": row.deadline, "submission": submission, "points": None}
     Grade.objects.update_or_create(assignment=sheet.assignment, student=row.student, defaults=values)
+    if row.version:
+        integrity.queue_fingerprints(sheet.course.league, [row.version.pk])
 
 
 def _record(sheet: Marksheet, row: Row, points: Decimal | None) -> None:
@@ -103,7 +105,6 @@ def _record(sheet: Marksheet, row: Row, points: Decimal | None) -> None:
 
 def _finish(sheet: Marksheet) -> None:
     Assignment.objects.filter(pk=sheet.assignment.pk).update(marked_at=timezone.now())
-    integrity.among(sheet.course.league, list({row.version for row in sheet.rows if row.version}))
 
 
 def _play(sheet: Marksheet, version: Version, *, final: bool) -> Submission:

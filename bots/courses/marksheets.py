@@ -16,8 +16,6 @@ from bots.models import Assignment, Block, Contest, Duel, Fault, Grade, Mark, Ov
 from league.models import League
 from upcard_kit.gin.rules import PRESETS
 
-MOST_ALIKE = 4
-
 
 class Course:
     """A contest's students and their uploads, read once for all its assignments. With `only`, one team's."""
@@ -45,7 +43,7 @@ class Course:
             versions = versions.exclude(runtime="eaai")
         by_author = defaultdict(list)
         for version in versions.select_related("bot"):
-            if self.contest.allows(version.runtime):
+            if self.contest.takes(version):
                 by_author[version.bot.owner_id].append(version)
         return by_author
 
@@ -189,9 +187,11 @@ class Row:
         said = [f"The yardstick {bot} forfeited {games:,} of the games." for bot, games in faulty.items()]
         if self.marking and self.marking.playing and self.marking.submission.pk in self.sheet.stuck:
             said.append("The marking keeps failing on our side. An administrator can retry it.")
-        if self.grade and self.version and (flag := self.sheet.flags.get(self.version)):
-            said.append(flag)
-        return said
+        return [*said, str(self.flag)] if self.flag else said
+
+    @property
+    def flag(self) -> integrity.Flag | None:
+        return self.sheet.flags.get(self.version) if self.grade and self.version else None
 
 
 class Marksheet:
@@ -234,18 +234,10 @@ class Marksheet:
         return set(blocks.values_list("duel__submission", flat=True))
 
     @cached_property
-    def flags(self) -> dict[Version, str]:
-        """For each version that was handed in and plays like another, a sentence that names the other's students."""
-        authors = defaultdict(list)
-        grades = self.assignment.grades.select_related("student", "submission__version__bot")
-        for grade in grades.order_by("student"):
-            if grade.submission:
-                authors[grade.submission.version].append(grade.student.name)
-        flags = {}
-        for version, others in integrity.among(self.course.league, list(authors)).alike:
-            names = (" and ".join(authors.get(other, [str(other)])) for other, _ in others[:MOST_ALIKE])
-            flags[version] = f"Plays nearly the same as {'; '.join(names)}."
-        return flags
+    def flags(self) -> dict[Version, integrity.Flag]:
+        """For each version that was handed in and plays like another."""
+        handed_in = Version.objects.filter(submissions__grades__assignment=self.assignment)
+        return integrity.in_league(self.course.league, handed_in).flags
 
     def row_of(self, student: Student) -> Row:
         return next(row for row in self.rows if row.student == student)

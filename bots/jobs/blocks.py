@@ -47,8 +47,10 @@ def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
         return blocks.forfeit_block(duel.match.rules, seed, numbers, retired[0])  # Even if its source is kept.
     contestants: list[Contestant] = []
     for seat, version in enumerate(duel.versions):
+        yardstick = seat == 1 and duel.kind != Duel.Kind.FIXTURE  # A teacher's own bot may use what it likes.
         try:
-            contestants.append(package_cache.contestant(version, lease.heartbeat))
+            allowed = duel.house_networks or yardstick
+            contestants.append(package_cache.contestant(version, lease.heartbeat, house_networks=allowed))
         except PackageError:
             if version.file_id:  # It passed its trial, so it is this machine that cannot install it.
                 raise

@@ -24,7 +24,7 @@ ALWAYS_KEPT = 2
 SECONDS_TO_LOCK = 60
 
 
-def contestant(version: Version, heartbeat: Callable[[], object]) -> Contestant:
+def contestant(version: Version, heartbeat: Callable[[], object], *, house_networks: bool = True) -> Contestant:
     """Raises `PackageError` if the version cannot be made ready to play."""
     if version.runtime == HOUSE:
         return Contestant(version.bot.name)
@@ -47,7 +47,8 @@ def contestant(version: Version, heartbeat: Callable[[], object]) -> Contestant:
                     raise
         tidy()
     prelude = version.prelude.source if version.prelude else ""
-    return Contestant(Program(place, version.runtime, version.entry, prelude), sandboxed, version.parameters)
+    program = Program(place, version.runtime, version.entry, prelude, house_networks=house_networks)
+    return Contestant(program, sandboxed, version.parameters)
 
 
 def tidy(**details: object) -> None:

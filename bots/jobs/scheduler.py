@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 
 from bots import versions
 from bots.competitions import duels, ladder, tournaments
-from bots.courses import marker
+from bots.courses import integrity, marker
 from bots.models import Assignment, Block, Duel, HeldUpload, Validation
 from bots.models.duels import DuelQuerySet
 from games.deletion import purge
@@ -27,6 +27,7 @@ def advance(event: Event) -> None:
         ladder.advance(event)
     else:
         tournaments.advance(event)
+    integrity.queue_graded(event.league, event.picks.all())
 
 
 def after_job(job: Block | Validation, **details: object) -> None:

@@ -28,10 +28,11 @@ def validate(lease: leases.Lease[Validation]) -> None:
 def _try(lease: leases.Lease[Validation]) -> Trial:
     version, league = lease.job.version, lease.job.league
     rules = league.rules if league else PRESETS["eaai" if version.runtime == "eaai" else "classic"]
-    limits = (Contest.of(league) if league else Contest().within_quotas()).limits
-    lease.allow(longest(limits))
+    contest = Contest.of(league) if league else Contest().within_quotas()
+    lease.allow(longest(contest.limits))
     try:
-        return try_out(package_cache.contestant(version, lease.heartbeat), rules, limits, lease.heartbeat)
+        bot = package_cache.contestant(version, lease.heartbeat, house_networks=contest.house_networks)
+        return try_out(bot, rules, contest.limits, lease.heartbeat)
     except PackageError as error:
         problem, _, log = str(error).partition("\n")
         return Trial(0, problem, log, 0)

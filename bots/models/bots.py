@@ -115,6 +115,7 @@ class Version(models.Model):
     runtime = fields.CharField(max_length=20)
     entry = fields.TextField(blank=True, help_text="The file that is run, or an EAAI entry's class.")
     plays = fields.TextField(blank=True, default="", help_text="That file and its class, in words.")
+    borrows = fields.TextField(blank=True, default="", help_text="Its use of the kit's trained networks, in words.")
     parameters = fields.JSONField(default=dict, blank=True, help_text="Values that replace the bot's own, by name.")
     note = fields.CharField(max_length=200, blank=True, default="", help_text="What changed. Only its authors see it.")
     restored_from = fields.PositiveIntegerField(

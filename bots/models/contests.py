@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from accounts.invitations import new_code
 from accounts.models import User
+from bots.models.bots import Version
 from core import fields
 from league.models import Event, League
 from upcard_kit.arena.limits import Limits
@@ -44,7 +45,12 @@ class Contest(models.Model):
         "games in a block",
         default=100,
         validators=_between(2, 1000),
-        help_text="A match is played and stored in blocks. A bot's process lives for half a block.",
+        help_text="A match is played and stored in blocks. A bot's process lives for one block at most.",
+    )
+    house_networks = models.BooleanField(
+        "entries may use the shark, the orca and the review's networks",
+        default=True,
+        help_text="They ship with the kit, and a few lines that call them make a very strong bot.",
     )
     assistants = models.ManyToManyField(
         settings.AUTH_USER_MODEL,
@@ -83,6 +89,9 @@ class Contest(models.Model):
 
     def allows(self, runtime: str) -> bool:
         return not self.runtimes or runtime in self.runtimes
+
+    def takes(self, version: Version) -> bool:
+        return self.allows(version.runtime) and (self.house_networks or not version.borrows)
 
     def local(self, moment: datetime) -> str:
         """A time as the class is told it."""

@@ -79,6 +79,7 @@ class Duel(models.Model):
     block_games = fields.PositiveSmallIntegerField(help_text="The most in one block.")
     cpu_seconds = fields.PositiveSmallIntegerField("CPU seconds a game")
     memory_mb = fields.PositiveSmallIntegerField("memory in MB")
+    house_networks = models.BooleanField(default=True, help_text="Entries may read the kit's trained networks.")
     margin = models.FloatField(default=0.03, help_text="For a version test: the least difference from 0.5 to find.")
     error = models.FloatField(
         default=0.05, help_text="For a version test: the share of its verdicts that may be wrong."

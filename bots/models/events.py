@@ -31,7 +31,7 @@ class Run(models.Model):
         default=False, help_text="A bot that is uploaded while the event is in play joins it."
     )
     independent_deals = models.BooleanField(
-        default=False, help_text="Every game has deals of its own, so a bot has nothing to remember from a first leg."
+        default=True, help_text="Every game has deals of its own, so a bot has nothing to remember from a first leg."
     )
     follows_uploads = models.BooleanField(
         default=False, help_text="Each round takes a bot's newest version, and not the one that it began with."

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 
 from bots.models.bots import Version
+from bots.models.contests import Student
 from bots.models.duels import Duel
 from core import fields
 from jobs.models import Job, JobQuerySet, Queue
@@ -99,15 +100,19 @@ class Block(Job):
 
 
 class Fingerprint(Job):
-    """How a version plays its league's secret hands. It is a cache: a missing one is taken again."""
+    """How a version plays its league's secret deals, and which other versions it was found to play like."""
 
     league = models.ForeignKey(League, models.CASCADE, related_name="fingerprints", db_index=False)
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     rules = fields.JSONField(help_text="The league's, when it was asked for.")
     seed = fields.CharField(max_length=64, editable=False, help_text="The same for all of a league's. Never shown.")
-    turns = fields.JSONField(default=list, help_text="For each hand, what the bot did at each turn.")
+    student = models.ForeignKey(
+        Student, models.SET_NULL, null=True, blank=True, related_name="+", help_text="Whose bot it was, at the time."
+    )
+    format = fields.PositiveSmallIntegerField(default=1, help_text="Of `hands`. An outdated one is taken again.")
+    hands = fields.JSONField(default=dict, help_text="For each deal, what the bot held and did at each turn.")
     telling = models.BooleanField(default=False, help_text="It has enough turns to be judged by.")
-    alike = fields.JSONField(default=list, help_text="[version, share of turns] for each earlier one that it is like.")
+    alike = fields.JSONField(default=list, help_text="[version, share of decisions] for each that it was like.")
 
     objects = OneVersionQuerySet.as_manager()
 

@@ -10,7 +10,6 @@ from wsgiref.util import FileWrapper
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -30,7 +29,6 @@ from core.spreadsheets import download, file_name
 from jobs import downloads
 from jobs.deferred import Progress
 from jobs.models import Queue, Worker
-from jobs.tasks import wake_workers
 from league import access as league_access
 from league import events
 from league.models import Event, League
@@ -87,7 +85,7 @@ def _back(league: League) -> dict[str, Any]:
 def start(request: HttpRequest) -> HttpResponse:
     if not quotas.may_start_contests(signed_in(request)):
         raise PermissionDenied(quotas.ADMINISTRATORS_ONLY)
-    usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1).within_quotas()
+    usual = Contest(admission=Contest.Admission.CODE, bots_per_author=1, house_networks=False).within_quotas()
     form = NewContestForm(request.POST or None, instance=usual)
     if form.is_valid():
         with errors_on_form(form):
@@ -113,11 +111,7 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
             messages.success(request, _act(request, shown, action, form.cleaned_data if form else {}))
         if not (form and form.errors):
             return redirect(shown)
-    lineup = Lineup(league)
-    entries, counting = list(lineup.versions.values()), lineup.by_student()
-    prefetch_related_objects(entries, "bot__owner")
-    if (alike := integrity.among(league, entries)).waiting:
-        wake_workers()
+    counting = Lineup(league).by_student()
     students = list(Student.objects.enrolled().filter(league=league).select_related("user"))
     awaited = any(not (student.user or student.account_deleted) for student in students)
     context = {"tab": "manage", "contest": shown, **forms}
@@ -127,8 +121,7 @@ def contest(request: HttpRequest, slug: str) -> HttpResponse:
         "strays": [student for student in students if student.self_made] if awaited else [],
         "events": Event.objects.filter(season__league=league),
         "house": house_bots().exclude(pk__in=Entrant.objects.filter(player__league=league).values("bot")),
-        "likenesses": alike,
-        "compared": any(not version.bot.house for version in entries),
+        "likenesses": integrity.in_league(league),
         "join": public_url(request, reverse("bots:join")),
     }
     return league_page(request, league, "bots/contest.html", context)

@@ -196,12 +196,12 @@ class PlanForm(forms.Form):
     playoff_format = forms.ChoiceField(label="The play-off's format", choices=Event.PLAYOFF_FORMATS, required=False)
     third_place = forms.BooleanField(label="In a knockout, play for third place", label_suffix="", required=False)
     hidden = forms.BooleanField(label="Hide it until I reveal it", label_suffix="", required=False)
-    independent_deals = forms.BooleanField(
-        label="Deal every game afresh",
+    duplicate_deals = forms.BooleanField(
+        label="Play each deal twice, with the seats swapped",
         label_suffix="",
         required=False,
-        help_text="Otherwise each deal is played twice, with the seats swapped. Fresh deals leave a bot nothing to "
-        "cheat with, but need up to twice the games for as sure a ranking.",
+        help_text="It needs fewer games for as sure a ranking, but a determined bot could pass cards from the first "
+        "game to the second. Otherwise every game is dealt afresh.",
     )
 
     def __init__(self, *args: Any, house: QuerySet[Bot], **kwargs: Any) -> None:
@@ -211,6 +211,7 @@ class PlanForm(forms.Form):
         )
 
     def clean(self) -> dict[str, Any]:
+        self.cleaned_data["independent_deals"] = not self.cleaned_data.pop("duplicate_deals")
         return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
 
 

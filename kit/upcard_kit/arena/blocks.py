@@ -1,4 +1,4 @@
-"""A block of duplicate games: all its first legs, then the second legs in fresh processes."""
+"""Play a block of games. With duplicate deals, its first legs come first, and its second legs get fresh processes."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -37,19 +37,21 @@ def play_block(
 ) -> PlayedBlock:
     """Play these games, or as many whole pairs from their start as fit in about `seconds` of the wall clock.
 
-    First legs are started for half of that time. Second legs may take twice as long, because a first leg that
-    is left without its second is dropped and played again in the next block.
+    With duplicate deals, first legs are started for half of that time. Second legs may take twice as long, because
+    a first leg that is left without its second is dropped and played again in the next block. Independent deals
+    leave nothing to remember, so one process plays them all, in order.
     """
     played: dict[int, GameRecord] = {}
     offenders: list[int | None] = []
-    pairs = len(numbers) // 2
+    allowances = (seconds,) if terms.seed.independent else (seconds / 2, seconds)
+    step, end = len(allowances), len(numbers) // 2 * 2
     with one_core():
-        for leg, allowance in enumerate((seconds / 2, seconds)):
+        for leg, allowance in enumerate(allowances):
             until = monotonic() + allowance
             with MultiTableReferee(terms, heartbeat) as referee:
-                legs, count = numbers[leg : 2 * pairs : 2], 0
-                while count < len(legs):
-                    games = referee.play_games(legs[count : count + referee.capacity(until - monotonic())])
+                count = 0
+                while left := numbers[leg:end:step][count:]:
+                    games = referee.play_games(left[: referee.capacity(until - monotonic())])
                     played |= {game.number: game for game in games}
                     count += len(games)
                     # However many games a fault forfeits, it is one fault.
@@ -58,10 +60,9 @@ def play_block(
                     if forfeit and offenders[-FAULTS_IN_A_ROW:] == [forfeit.seat] * FAULTS_IN_A_ROW:
                         return forfeit_block(terms.rules, terms.seed, numbers, forfeit.seat, played)
                     # Play on after an early fault, or a short block could never reach three in a row.
-                    if monotonic() > until and (count > 1 or not forfeit):
-                        pairs = count
-                        break
-    games = [played[number] for number in numbers[: 2 * pairs]]
+                    if monotonic() > until and (count * step >= FAULTS_IN_A_ROW or not forfeit):
+                        end = 2 * math.ceil(count * step / 2)
+    games = [played[number] for number in numbers[:end]]
     return PlayedBlock(games, _tally(games, terms.rules))
 
 

@@ -22,6 +22,9 @@ _HINTS = {
     r"can't start new thread|unable to create native thread": (
         "A bot may run {limits.threads} threads, whose stacks count towards its {limits.memory_mb} MB of memory."
     ),
+    r"Permission denied.*upcard_kit/.*/weights\.": (
+        "This contest does not let an entry use the shark, the orca or the review's networks."
+    ),
     r"Operation not permitted|Permission denied|\bEPERM\b|\bEACCES\b|AccessDenied|UnknownHost|gaierror": (
         "The sandbox lets a bot read its own folder and nothing more: it cannot write files, use the network, "
         "or start or signal processes."

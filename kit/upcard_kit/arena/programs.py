@@ -16,6 +16,8 @@ class Program:
     """Python source to run in a Python bot's process before its own code. It can read `entry`."""
     local: bool = False
     """Whether it plays on its author's machine and not on a site, which changes the advice after a crash."""
+    house_networks: bool = True
+    """Whether the sandbox lets it read the weights of the kit's trained networks."""
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,5 @@ class Command:
     """What the runtime maps and does not use. The hard limit on memory leaves room for it; the watch does not."""
     directory: str = "."
     """Where it starts, within the bot's folder."""
+    unreadable: list[Path] = field(default_factory=list)
+    """Files that it may not read, although they are beneath something readable."""

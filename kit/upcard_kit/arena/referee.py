@@ -90,6 +90,9 @@ class Referee:
         while self.players:
             self.players.popitem()[1].close()
 
+    def new_game(self, number: int) -> Game:
+        return Game(self.terms.rules, self.terms.seed, number)
+
     def play_game(self, number: int, enough: Callable[[GameRecord], bool] | None = None) -> GameRecord:
         """Play to the end, or until `enough` says so after a hand."""
         terms, self._hand = self.terms, None
@@ -112,7 +115,7 @@ class Referee:
         return game
 
     def _play_hands(self, record: GameRecord, enough: Callable[[GameRecord], bool] | None) -> None:
-        game, players = Game(self.terms.rules, self.terms.seed, record.number), self.players
+        game, players = self.new_game(record.number), self.players
         record.hands = game.hands
         while not game.over:
             self.heartbeat()

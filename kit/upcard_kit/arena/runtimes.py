@@ -13,6 +13,7 @@ from upcard_kit.arena.allowed_packages import allowed_packages
 from upcard_kit.arena.faults import PlatformFault
 from upcard_kit.arena.java import commands as java
 from upcard_kit.arena.limits import Limits
+from upcard_kit.arena.packaging.house_networks import WEIGHTS
 from upcard_kit.arena.programs import Command, Program
 
 KIT = Path(__file__).resolve().parents[1]
@@ -47,6 +48,8 @@ _BASE = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
 
 def _python(program: Program, limits: Limits) -> Command:
     command = python_command("upcard_kit.runner", program.entry, program.prelude)
+    if not program.house_networks:
+        command = replace(command, unreadable=list(WEIGHTS.values()), listable=[*command.listable, KIT])
     places = allowed_packages().places
     return replace(
         command,

@@ -11,7 +11,6 @@ from upcard_kit.arena import protocol
 from upcard_kit.arena.faults import BotFault
 from upcard_kit.arena.players import Briefing, ClassPlayer, ProgramPlayer
 from upcard_kit.arena.referee import GameRecord, Referee, illegal
-from upcard_kit.gin.game import Game
 from upcard_kit.gin.hand import Hand, IllegalMove
 from upcard_kit.gin.moves import DRAW
 from upcard_kit.gin.packing import pack
@@ -29,7 +28,7 @@ class GameInPlay:
 
     def __init__(self, referee: Referee, place: int, number: int) -> None:
         self.place, self._referee = place, referee
-        self.game = Game(referee.terms.rules, referee.terms.seed, number)
+        self.game = referee.new_game(number)
         self.record = GameRecord(number, self.game.first_dealer, self.game.hands)
         self.seats = [referee.players[seat].at_table(place) for seat in (0, 1)]  # type: ignore[attr-defined]
         self.steps = self._play()

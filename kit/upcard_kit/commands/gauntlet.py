@@ -7,14 +7,15 @@ from contextlib import closing
 from itertools import combinations
 from typing import Any
 
-from upcard_kit.arena import duels, likeness
+from upcard_kit.arena import duels, fingerprints, likeness
 from upcard_kit.arena.ranking import Ranking
 from upcard_kit.arena.reports import Report, counted
 from upcard_kit.commands import matches, progress
 from upcard_kit.commands.arguments import CommandError, as_text, whole_number
-from upcard_kit.house import HOUSE_BOTS
 
 GAMES, MOST_BOTS = 200, 200
+SECONDS_TO_COMPARE = 60
+"""The most for each bot's fingerprint."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -81,20 +82,16 @@ def _result(names: list[str], reports: dict[tuple[int, int], Report]) -> dict[st
 
 
 def _alike(names: list[str], field: matches.Field) -> list[dict[str, Any]]:
-    prints = {
-        name: likeness.fingerprint(bot, field.rules, field.seed, field.limits)
-        for name, bot in zip(names, field.contestants, strict=True)
-        if not name.startswith("house:")
-    }
-    prints |= {
-        f"house:{name}": likeness.house_fingerprint(name, field.rules, field.seed) for name in HOUSE_BOTS if prints
-    }
-    turns = {name: likeness.turns_of(hands, field.rules) for name, hands in prints.items()}
-    return [
-        {"bots": [a, b], "agreement": share}
-        for a, b in combinations(turns, 2)
-        if not a.startswith("house:") and (share := likeness.agreement(turns[a], turns[b])) >= likeness.NEARLY_IDENTICAL
-    ]
+    prints: dict[str, fingerprints.Fingerprint] = {}
+    shares: dict[tuple[str, str], float | None] = {}
+    for name, bot in zip(names, field.contestants, strict=True):
+        if not name.startswith("house:"):
+            print(as_text(f"Comparing how {name} plays"), file=sys.stderr)
+            recording = fingerprints.record(bot, field.rules, field.seed, field.limits, seconds=SECONDS_TO_COMPARE)
+            shares |= {(other, name): likeness.between(prints[other], recording.fingerprint) for other in prints}
+            shares |= {(name, f"house:{house}"): share for house, share in likeness.with_house(recording).items()}
+            prints[name] = recording.fingerprint
+    return [{"bots": list(pair), "agreement": share} for pair, share in shares.items() if share]
 
 
 def _in_words(result: dict[str, Any], finished: bool) -> str:
@@ -118,6 +115,6 @@ def _in_words(result: dict[str, Any], finished: bool) -> str:
                 lines.append(f"{name} forfeited {lost}. Game {fault['game']}. {fault['reason']}")
     for pair in result["alike"]:
         lines.append(
-            f"{' and '.join(pair['bots'])} play nearly alike: {pair['agreement']:.0%} of their turns are the same."
+            f"{' and '.join(pair['bots'])} play alike: {pair['agreement']:.0%} of the decisions compared are the same."
         )
     return "\n".join([*lines, f"Seed {result['seed']}"])

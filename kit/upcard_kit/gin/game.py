@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from upcard_kit.gin.deal import Deal
 from upcard_kit.gin.hand import Hand, IllegalMove
 from upcard_kit.gin.hollywood import points_at_stake, score_hollywood
 from upcard_kit.gin.moves import Move
@@ -108,8 +109,11 @@ class Game:
         """End the game now, in favour of the leader."""
         self.stopped = self.stopped or not self.over
 
+    def new_hand(self, deal: Deal, dealer: int) -> Hand:
+        return Hand(deal, self.rules, dealer)
+
     def _next_hand(self) -> Hand:
-        return Hand(self.seed.deal(self.number, self._dealer, self._dealt[self._dealer]), self.rules, self._dealer)
+        return self.new_hand(self.seed.deal(self.number, self._dealer, self._dealt[self._dealer]), self._dealer)
 
     def _record(self, facts: HandFacts) -> None:
         self.hands.append(facts)

@@ -27,7 +27,7 @@ pytestmark = [pytest.mark.django_db, pytest.mark.needs("sandbox"), pytest.mark.u
 
 @pytest.fixture(autouse=True)
 def no_fingerprints(monkeypatch):
-    monkeypatch.setattr("bots.courses.integrity._queue_fingerprints", lambda *arguments: None)
+    monkeypatch.setattr("bots.courses.integrity.queue_fingerprints", lambda *arguments: None)
 
 
 @pytest.fixture

@@ -73,6 +73,6 @@ def test_versions_that_play_alike_are_flagged_under_their_students_names(downloa
         hand_in(enrol(contest, name), contest)
     reach_deadline(contest.assignments.get(name="First"))
     *_, cy, di = download("gradebook")
-    assert "Plays nearly the same as" in cy[-1]
+    assert "Plays like" in cy[-1]
     assert "Di" in cy[-1]
     assert "Cy" in di[-1]

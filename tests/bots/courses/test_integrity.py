@@ -1,31 +1,25 @@
-"""The checks against cheating: bots that remember a first leg's cards, and entries that play alike."""
+"""The defences against a bot that remembers a first leg's cards."""
 
 import json
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 from django.apps import apps
 from django.core.management import call_command
 
-from accounts.models import User
 from bots import replays
 from bots.competitions import entries, tournaments
 from bots.courses import contests, integrity
 from bots.jobs.blocks import store_block
-from bots.models import Block, Duel, Fingerprint, Version
+from bots.models import Block, Duel, Version
 from jobs import leases
-from jobs.models import MAX_ATTEMPTS
-from tests.bots.classes import hand_in, make_contest
 from tests.bots.leagues import work
-from tests.kit.sources import source
 from tests.support.site import environment, upcard
-from upcard_kit.arena import blocks, likeness
+from upcard_kit.arena import blocks
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Referee, Terms
 from upcard_kit.arena.statistics import Tally
 from upcard_kit.arena.transcripts import Audit, Mismatch
-from upcard_kit.house import patient
 
 pytestmark = pytest.mark.django_db
 
@@ -61,7 +55,7 @@ def play_as(duel, version, first, second):
 
 
 def test_the_organiser_alone_is_told_of_a_bot_that_wins_its_second_legs(client, contest, version, organiser, member):
-    event = tournaments.launch(contest, "Final", format="round_robin", length_count=50)
+    event = tournaments.launch(contest, "Final", format="round_robin", length_count=50, independent_deals=False)
     play_as(event.duels.get(), version, "random", "simple")
     [found] = integrity.in_event(event)
     assert (found.version, found.first_only < 3, found.second_only > 20) == (version, True, True)
@@ -75,7 +69,7 @@ def test_the_organiser_alone_is_told_of_a_bot_that_wins_its_second_legs(client, 
 
 
 def test_an_opponent_that_gives_up_between_the_legs_raises_no_flag(contest, version):
-    event = tournaments.launch(contest, "Final", format="round_robin", length_count=50)
+    event = tournaments.launch(contest, "Final", format="round_robin", length_count=50, independent_deals=False)
     duel = event.duels.get()
     seats = tuple(Contestant("random" if each == version else "simple") for each in duel.versions)
     with Referee(Terms(seats, duel.match.rules, duel.parsed_seed)) as referee:
@@ -89,8 +83,8 @@ def first_deals(lines):
     return [json.dumps(line["stock"]) for line in lines if line.get("hand") == 1]
 
 
-@pytest.mark.parametrize(("ticked", "deals"), [({}, 2), ({"independent_deals": "on"}, 4)])
-def test_an_event_can_choose_independent_deals_and_its_matches_verify(client, contest, organiser, ticked, deals):
+@pytest.mark.parametrize(("ticked", "deals"), [({}, 4), ({"duplicate_deals": "on"}, 2)])
+def test_an_event_deals_independently_unless_asked_and_its_matches_verify(client, contest, organiser, ticked, deals):
     entries.enter(entries.house_bots().get(name="random"), contest)
     client.force_login(organiser)
     client.post("/leagues/cs/contest/plan/", {"name": "Final", "size": "round_robin 4", **ticked})
@@ -98,15 +92,15 @@ def test_an_event_can_choose_independent_deals_and_its_matches_verify(client, co
     duel = Duel.objects.get()
     heading, *lines = replays.transcript(duel)
     assert len(set(first_deals(lines))) == deals
-    assert client.get(f"/api/v1/duels/{duel.pk}/").json()["independent_deals"] == bool(ticked)
-    assert ("twin deal" in client.get(f"/matches/{duel.pk}/replay/1/1/").text) != bool(ticked)
+    assert client.get(f"/api/v1/duels/{duel.pk}/").json()["independent_deals"] != bool(ticked)
+    assert ("twin deal" in client.get(f"/matches/{duel.pk}/replay/1/1/").text) == bool(ticked)
 
     audit = Audit.begin(heading, duel.seed_hash)
     for line in lines:
         audit.check(line)
     audit.finish()
     with pytest.raises(Mismatch, match="not the deal that the seed gives"):
-        Audit.begin(heading | {"deals": "duplicate" if ticked else "independent"}).check(lines[0])
+        Audit.begin(heading | {"deals": "independent" if ticked else "duplicate"}).check(lines[0])
 
 
 def test_the_duel_command_deals_independently_when_asked(tmp_path):
@@ -117,48 +111,9 @@ def test_the_duel_command_deals_independently_when_asked(tmp_path):
 
 
 def test_an_upgrade_counts_the_second_legs_of_older_matches(contest, version):
-    event = tournaments.launch(contest, "Final", format="round_robin", length_count=50)
+    event = tournaments.launch(contest, "Final", format="round_robin", length_count=50, independent_deals=False)
     play_as(event.duels.get(), version, "random", "simple")
     [found] = integrity.in_event(event)
     Duel.objects.update(won_first_only=0, won_second_only=0)
     import_module("bots.migrations.0017_count_split_pairs").count_split_pairs(apps, None)
     assert integrity.in_event(event) == [found]
-
-
-@pytest.mark.needs("sandbox")
-def test_a_teacher_is_shown_the_entries_that_play_alike_or_like_the_house(client, admin_client, organiser, monkeypatch):
-    client.force_login(organiser)
-    quick = entries.house_bots().filter(name__in=["simple", "patient"])
-    monkeypatch.setattr(likeness, "HANDS", 20)  # Fewer may not hold the 100 turns that a comparison needs.
-    monkeypatch.setattr(integrity, "house_bots", lambda: quick)
-    league = make_contest(organiser)
-    codes = {
-        "bob": Path(patient.__file__).read_text().replace("Patient", "AllMyOwn"),
-        "cat": source(),
-        "dan": source("ignored = 1", top="# Quite different."),
-        "eve": source("return False"),
-    }
-    for name, code in codes.items():
-        hand_in(User.objects.create(username=name), league, code)
-    address = f"/leagues/{league.slug}/contest/"
-    assert "6 to go" in client.get(address).text
-    Fingerprint.objects.filter(version__bot__owner__username="bob").update(attempts=MAX_ATTEMPTS)
-    work()
-    assert "Comparing bot v1 keeps failing on our side" in client.get(address).text
-    assert "1: retry" in admin_client.get("/admin/bots/worker/").text
-    stuck = Fingerprint.objects.stuck().get()
-    assert stuck.seed not in admin_client.get(f"/admin/bots/fingerprint/{stuck.pk}/change/").text
-    admin_client.post("/admin/bots/fingerprint/", {"action": "retry", "_selected_action": stuck.pk})
-    work()
-    page = client.get(address)
-    found = page.context["likenesses"]
-    assert {
-        version.bot.owner.username: [f"{o}{o.bot.byline}" for o, _ in others] for version, others in found.alike
-    } == {
-        "bob": ["house:patient"],
-        "cat": ["bot v1 by dan"],
-        "dan": ["bot v1 by cat"],
-    }
-    assert (found.waiting, found.untold) == (0, [])
-    assert "plays nearly the same as house:patient" in page.text
-    assert Fingerprint.objects.values_list("seed", flat=True).distinct().get() not in page.text

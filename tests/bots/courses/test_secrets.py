@@ -22,7 +22,7 @@ TELLS_ALL = source("print('saw', view.hand, view.top_discard)")
 
 @pytest.fixture(autouse=True)
 def no_fingerprints(monkeypatch):
-    monkeypatch.setattr("bots.courses.integrity._queue_fingerprints", lambda *arguments: None)
+    monkeypatch.setattr("bots.courses.integrity.queue_fingerprints", lambda *arguments: None)
 
 
 @pytest.fixture

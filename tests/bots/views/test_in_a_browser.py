@@ -47,7 +47,7 @@ def test_from_sign_up_through_upload_to_a_row_in_the_standings(served, page, tmp
 
 
 def test_a_replay_steps_by_the_arrow_keys_and_leads_to_its_other_leg(live_server, page):
-    tournaments.launch(bot_league("simple", "patient"), "Cup", format="round_robin")
+    tournaments.launch(bot_league("simple", "patient"), "Cup", format="round_robin", independent_deals=False)
     Duel.objects.update(seed="arrows")  # Some deals end in a knock on the first turn.
     work()
     page.goto(live_server.url + Duel.objects.get().get_absolute_url())

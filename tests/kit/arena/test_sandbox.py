@@ -242,3 +242,14 @@ def test_asyncio_works_with_its_threads(contestant):
 def test_the_probe_passes_with_the_walls_up_and_names_them_when_they_are_down():
     assert probe.problem() is None
     assert probe.breaches_found(sandboxed=False).count(",") == 6
+
+
+def test_a_bot_may_read_the_length_of_arm_vectors_and_may_not_set_it(contestant):
+    """A processor without them answers EINVAL, which shows that the call reached the kernel."""
+    asking = """
+    import ctypes, errno
+    libc = ctypes.CDLL(None, use_errno=True)
+    print([libc.prctl(request, 0, 0, 0, 0) < 0 and ctypes.get_errno() == errno.EPERM for request in (51, 50)])
+    """
+    terms = Terms((contestant(source(top=asking)), Contestant("simple")), Rules(), Seed.from_text("vectors"))
+    assert blocks.play_block(terms, range(1, 3)).games[0].logs[0][0][2] == "[False, True]\n"

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from upcard_kit.arena.faults import PackageError, PlatformFault
 from upcard_kit.arena.limits import MB
-from upcard_kit.arena.packaging import archives, eaai, requirements
+from upcard_kit.arena.packaging import archives, eaai, house_networks, requirements
 from upcard_kit.arena.packaging.archives import MAX_PACKED, Files
 from upcard_kit.arena.packaging.entry_points import find_entry
 from upcard_kit.arena.packaging.java_types import declared_in
@@ -47,6 +47,8 @@ class Package:
     """Its file and class, in words: "class Mine in bot.py"."""
     requirements: tuple[str, ...] = ()
     """What a Python bot's requirements.txt asks for."""
+    borrows: str = ""
+    """Its use of the kit's trained networks, in words: "bot.py imports the orca"."""
 
     @property
     def size(self) -> int:
@@ -96,7 +98,8 @@ def pack(upload: Upload, entry: str = "", framework: Upload | None = None) -> Pa
     asked = requirements.asked_for(files, found.name) if found.runtime == "python" else ()
     allow(REPACKING_SECONDS)
     packed = archives.write_zip(((path, files[path]()) for path in sorted(files)), comment)
-    return Package(packed, found.runtime, found.name, str(found), asked)
+    uses = (house_networks.use_in(path, files[path]()) for path in sorted(files))
+    return Package(packed, found.runtime, found.name, str(found), asked, next(filter(None, uses), ""))
 
 
 def unpack(data: bytes, folder: Path) -> Program:

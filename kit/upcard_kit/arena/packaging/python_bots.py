@@ -83,8 +83,13 @@ def _own_bots(source: _Source, known: set[str]) -> set[str]:
     return {name for name, parents in source.classes.items() if parents & known}
 
 
+def code_of(data: bytes) -> str:
+    """A source without its comments and strings."""
+    return _NOT_CODE.sub(" ", data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode(errors="replace"))
+
+
 def _read(data: bytes) -> _Source:
-    code = _NOT_CODE.sub(" ", data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode(errors="replace"))
+    code = code_of(data)
     classes = _CLASS.findall(code)
     aliases = _ALIAS.findall(code)
     source = _Source(

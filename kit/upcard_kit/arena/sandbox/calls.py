@@ -42,7 +42,7 @@ _F_DUPFD_CLOEXEC = 1030
 _AF_UNIX = _SOCK_STREAM = 1
 _SOCK_FLAGS = 0x80800  # CLOEXEC and NONBLOCK.
 _TCGETS, _FIONREAD, _FIONBIO, _FIONCLEX, _FIOCLEX = 0x5401, 0x541B, 0x5421, 0x5450, 0x5451
-_PR_SET_NAME, _PR_GET_NAME = 15, 16
+_PR_SET_NAME, _PR_GET_NAME, _PR_SVE_GET_VL = 15, 16, 51
 _ALL, _INT = 2**64 - 1, 2**32 - 1
 
 NO_SECCOMP = "libseccomp is missing ({cause}). Install it with `apt install libseccomp2` or `dnf install libseccomp`."
@@ -92,7 +92,8 @@ def _conditions() -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
         yield "fcntl", [(1, _ALL, request)]
     for request in (_TCGETS, _FIONREAD, _FIONBIO, _FIONCLEX, _FIOCLEX):
         yield "ioctl", [(1, _ALL, request)]
-    for request in (_PR_SET_NAME, _PR_GET_NAME):
+    # Older Java crashes on Arm if it cannot read the length of the processor's vectors.
+    for request in (_PR_SET_NAME, _PR_GET_NAME, _PR_SVE_GET_VL):
         yield "prctl", [(0, _ALL, request)]
 
     # Runtimes signal their own threads. SIGKILL and SIGTERM are left out, so that a bot

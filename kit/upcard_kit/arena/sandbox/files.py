@@ -45,7 +45,7 @@ def ruleset(folder: Path, command: Command) -> int:
         raise PlatformFault(NO_LANDLOCK.format(cause=os.strerror(ctypes.get_errno()))) from error
     read = FSAccess.READ_FILE | FSAccess.EXECUTE
     try:
-        folders, files = _runtime_paths((*SYSTEM, *command.readable))
+        folders, files = _runtime_paths((*SYSTEM, *command.readable), tuple(command.unreadable))
         _allow(descriptor, [folder, *folders], read | FSAccess.READ_DIR)
         _allow(descriptor, files, read)
         _allow(descriptor, [path for path in command.listable if path.is_dir()], FSAccess.READ_DIR)
@@ -78,21 +78,21 @@ def _libc() -> ctypes.CDLL:
 
 
 @functools.cache
-def _runtime_paths(readable: tuple[Path, ...]) -> tuple[list[str], list[str]]:
+def _runtime_paths(readable: tuple[Path, ...], unreadable: tuple[Path, ...]) -> tuple[list[str], list[str]]:
     """Return a runtime's readable folders and files. Cached, as finding them costs a fifth of a bot's start."""
-    paths = list(_without_secrets(readable))
+    paths = list(_without_secrets(readable, unreadable))
     return [str(path) for path in paths if path.is_dir()], [str(path) for path in paths if not path.is_dir()]
 
 
-def _without_secrets(paths: Iterable[Path]) -> Iterator[Path]:
-    """Yield paths that cover `paths`, except for Upcard, its data and other installed packages beneath them.
+def _without_secrets(paths: Iterable[Path], unreadable: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield paths that cover `paths`, except for `unreadable`, Upcard, its data and other installed packages.
 
     Landlock can only allow. So a folder that holds a secret is replaced by its other children.
     """
     bases = [sys.base_prefix, sys.base_exec_prefix]
     around_kit = Path(__file__).parents[3]
     checkout = around_kit.parent if around_kit.name == "kit" else None
-    secrets = [around_kit, checkout, *site.getsitepackages(bases), os.environ.get("UPCARD_DATA")]
+    secrets = [around_kit, checkout, *site.getsitepackages(bases), os.environ.get("UPCARD_DATA"), *unreadable]
     closed = {Path(secret).resolve() for secret in secrets if secret and Path(secret).exists()}
     above = {parent for secret in closed for parent in secret.parents}
     pending = list({path.resolve() for path in paths if os.access(path, os.R_OK)})
