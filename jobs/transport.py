@@ -68,4 +68,4 @@ class Transport(virtual.Transport):
     def _deliver_waiting(self, connection: Any) -> None:
         with suppress(TimeoutError):
             while True:
-                self.drain_events(connection, timeout=0)
+                self.drain_events(connection, timeout=0)  # type: ignore[no-untyped-call]

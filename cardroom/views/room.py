@@ -108,7 +108,7 @@ def check_in_frame(request: HttpRequest, id: str) -> HttpResponse:
     """A page without scripts is heard through this empty frame, which reloads without disturbing a chosen card."""
     found, seat = access.find(request, id, following=True)
     again = presence.check_in_seconds(presence.hear(request, found, seat), seat)
-    return HttpResponse("<!doctype html>", headers={"Refresh": round(again)} if again else {})
+    return HttpResponse("<!doctype html>", headers={"Refresh": int(again)} if again else {})
 
 
 @require_safe
