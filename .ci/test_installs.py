@@ -12,7 +12,20 @@ from tests.kit.sources import source
 from tests.support.site import CHECKOUT, environment, open_url
 from upcard_kit.version import VERSION
 
-PACKAGES = ["upcard", "backups", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts", "jobs", "core"]
+PACKAGES = [
+    "upcard",
+    "moderation",
+    "backups",
+    "sheets",
+    "reviews",
+    "cardroom",
+    "bots",
+    "league",
+    "games",
+    "accounts",
+    "jobs",
+    "core",
+]
 ASSETS = ["templates", "static", "docs"]
 KIT_FILES = subprocess.check_output(["git", "ls-files", "upcard_kit"], cwd=CHECKOUT / "kit", text=True).splitlines()
 BOT = source(top="import upcard_kit.gin.melds, upcard_kit.house.simple")

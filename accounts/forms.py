@@ -10,10 +10,11 @@ from django.utils import timezone
 from accounts import deletion
 from accounts.lockouts import PASSWORD_CHECKS
 from accounts.models import Token, User
-from core import outbox
+from core import outbox, site_settings
 from core.models import Mail
 
 JUST_SIGNED_IN = timedelta(minutes=10)
+SUSPENDED = "That account is suspended. Ask an administrator."
 PASSWORD_HELP = "At least 8 characters, and not a common password."
 
 
@@ -22,6 +23,15 @@ class SignInForm(auth.AuthenticationForm):
         **auth.AuthenticationForm.error_messages,
         "invalid_login": "That username and password do not match an account.",
     }
+
+    def clean(self) -> dict[str, Any]:
+        try:
+            return super().clean()
+        except ValidationError:
+            user = User.objects.named(self.cleaned_data["username"])
+            if user and user.suspended and user.check_password(self.cleaned_data["password"]):
+                raise ValidationError(SUSPENDED) from None
+            raise
 
 
 class SignUpForm(auth.UserCreationForm[User]):
@@ -130,6 +140,8 @@ class ForgottenPasswordForm(auth.PasswordResetForm):
         to_email: str,
         html_email_template_name: str | None = None,
     ) -> None:
+        if name := site_settings.current().name:
+            context = {**context, "site_name": name}
         subject, body = (render_to_string(name, context) for name in (subject_template_name, email_template_name))
         outbox.queue([Mail(address=to_email, subject=subject, body=body)])
 

@@ -8,5 +8,5 @@ from core.models import Mail
 
 def tell(user: User | None, subject: str, text: str, path: str) -> None:
     """Queue the text with a link to that page, if the account has an address."""
-    if user and user.email:
+    if user and user.email and not user.suspended:
         outbox.queue([Mail(address=user.email, subject=subject, body=f"{text}\n\n{public_url(None, path)}\n")])

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from core import fields
+from core.models import Suspendable
 from core.text import AsciiLower, folded, plain
 
 
@@ -24,7 +25,7 @@ class UserManager(auth.UserManager["User"]):
         raise self.model.DoesNotExist
 
 
-class User(auth.AbstractUser):
+class User(auth.AbstractUser, Suspendable):
     """Someone who signs in. An administrator is a superuser."""
 
     username = fields.CharField(
@@ -48,7 +49,11 @@ class User(auth.AbstractUser):
                 AsciiLower("username"),
                 name="username_is_unique_in_any_case",
                 violation_error_message="That name is taken.",
-            )
+            ),
+            # Passwords, sessions, tokens and single sign-on all refuse an account that is not active.
+            models.CheckConstraint(
+                condition=models.Q(suspended_at=None) | models.Q(is_active=False), name="suspended_user_is_inactive"
+            ),
         ]
 
     def clean(self) -> None:

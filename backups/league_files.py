@@ -12,6 +12,7 @@ from typing import IO, Any
 from django.db import connection, transaction
 from django.db.models import BigIntegerField, CharField, JSONField, Model, Q, QuerySet, Value
 from django.db.models.functions import Cast, Coalesce
+from django.template.defaultfilters import pluralize
 
 from accounts.models import User
 from backups import archives, conversions
@@ -19,6 +20,7 @@ from backups.archives import Row
 from bots.competitions import entries
 from bots.models import Bot, Duel, Entrant, Fault, Rung, Version
 from cardroom.models import Interruption, OnlineEvent, PlayedHand, Table, new_code, new_key
+from core.models import unsuspended
 from core.text import folded
 from games import summaries
 from games.models import Game, Hand, Match
@@ -172,6 +174,8 @@ class _Loader:
             self._archive.place = archives.place(model, row[key])
             rows.append(self._row(model, row))
         self._archive.insert(model, rows, old)
+        if model is League:  # Inserting it has set the time by which its copies are known.
+            League.objects.filter(pk=rows[0].pk).update(created_at=batch[0]["created_at"])
         self.ids[model].update(zip(old, (row.pk for row in rows), strict=True))
 
     def link(self) -> None:
@@ -207,6 +211,9 @@ class _Loader:
                 ahead.append((field.attname, target, old))
         if model is League:
             row |= {"slug": leagues.free_slug(row["slug"]), "ratings_leased_until": None}
+            # An earlier file of a league that has since been suspended, and perhaps renamed, has its time of creation.
+            if original := League.objects.filter(~unsuspended(), created_at=row["created_at"]).first():
+                row["suspended_at"] = original.suspended_at
         elif model is Bot:
             row["retired"] = True
         elif model is Table:
@@ -237,3 +244,13 @@ def duplicate_warning(league: League) -> str:
         f"This site already has {league}, with the same players, at {league.get_absolute_url()}. "
         "Loading the file would make a second league beside it, and would not bring that one up to date."
     )
+
+
+def loaded_in_words(league: League) -> str:
+    players, nights = league.players.people().count(), Event.objects.filter(season__league=league).count()
+    matches = Match.objects.filter(fixture__event__season__league=league).count()
+    return (
+        f"Loaded {league}, at {league.get_absolute_url()}, with {players:,} player{pluralize(players)}, "
+        f"{nights:,} event{pluralize(nights)} and {matches:,} match{pluralize(matches, 'es')}. "
+        "Its members need new links, since a file holds neither links nor accounts."
+    ) + (" It is suspended, like the league that the file was made from." if league.suspended else "")

@@ -6,6 +6,7 @@ from functools import partial
 from wsgiref.util import FileWrapper
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -66,5 +67,7 @@ def load(request: HttpRequest) -> HttpResponse:
     form = LoadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with errors_on_form(form):
-            return redirect("desk:league", league_files.load_league(form.cleaned_data["file"], signed_in(request)).slug)
+            league = league_files.load_league(form.cleaned_data["file"], signed_in(request))
+            messages.success(request, f"{league_files.loaded_in_words(league)} You are its organiser.")
+            return redirect("desk:league", league.slug)
     return form_page(request, "Load a league", form, "Load it")

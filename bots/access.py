@@ -15,6 +15,7 @@ from accounts.models import User
 from bots.competitions import entries
 from bots.models import Assignment, Bot, Duel, Entrant, Fingerprint, Grade, Pick, Student, Submission, Version
 from bots.models.duels import DuelQuerySet
+from core.models import unsuspended
 from league import access
 from league.models import League
 
@@ -23,7 +24,7 @@ def bots(request: HttpRequest) -> QuerySet[Bot]:
     if request.user.is_superuser:
         return Bot.objects.all()
     seen = Q(house=True) | Q(pk__in=Entrant.objects.filter(player__league__in=access.leagues(request)).values("bot"))
-    return Bot.objects.filter(seen | Q(owner=request.user) if request.user.is_authenticated else seen)
+    return Bot.objects.filter(unsuspended(), seen | Q(owner=request.user) if request.user.is_authenticated else seen)
 
 
 def versions(request: HttpRequest) -> QuerySet[Version]:
@@ -46,7 +47,7 @@ def duels(request: HttpRequest) -> DuelQuerySet:
         final = Submission.objects.filter(final=True).exclude(assignment__in=Assignment.objects.with_open_deals())
         seen |= Q(submission__isnull=False, home__bot__in=own, away__bot__house=True) & ~Q(submission__in=final)
         seen |= Q(submission__in=Submission.objects.filter(assignment__league__in=staffed_leagues(request)))
-    return Duel.objects.filter(seen).for_display()
+    return Duel.objects.filter(seen, unsuspended("submission__assignment__league")).for_display()
 
 
 def assignments(request: HttpRequest) -> QuerySet[Assignment]:
@@ -72,7 +73,7 @@ def staffed_leagues(request: HttpRequest) -> QuerySet[League]:
     """The contests in which the visitor is an organiser or an assistant."""
     if not request.user.is_authenticated:
         return League.objects.none()
-    assisted = request.user.assisted_contests.values("league")
+    assisted = request.user.assisted_contests.filter(unsuspended("league")).values("league")
     staffed = Q(pk__in=access.organised_leagues(request).values("pk")) | Q(pk__in=assisted)
     return League.objects.filter(staffed, kind=League.Kind.BOTS)
 

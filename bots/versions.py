@@ -167,7 +167,7 @@ def _add_version(
     user: User, bot: Bot, upload: Upload, package: Package, parameters: dict[str, Any], league: League | None
 ) -> Version:
     digest = hashlib.sha256(package.data).hexdigest()
-    Bot.objects.select_for_update().get(pk=bot.pk)  # Teammates may upload at the same moment.
+    entries.check_unsuspended(Bot.objects.select_for_update().get(pk=bot.pk))  # Teammates may upload at once.
     last = bot.versions.first()
     same = (
         last is not None

@@ -46,6 +46,8 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
         table = play.current(key)
     except Table.DoesNotExist:
         raise Http404(NO_SUCH_TABLE) from None
+    if table.suspended and not request.user.is_superuser:
+        raise Http404(NO_SUCH_TABLE)
     seat = seat_at(request, table)
     if table.match and not table.over:
         if seat is None:

@@ -82,7 +82,7 @@ def check_viewers_again(
             reached = Q(match__fixture__event__season__league=instance.league_id)
         case Event(hidden=True):
             reached = Q(match__fixture__event=instance)
-        case League(public=False):
+        case League() if instance.suspended or not instance.public:
             reached = Q(match__fixture__event__season__league=instance)
         case _:
             return

@@ -9,7 +9,7 @@ from typing import Self
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import ExpressionWrapper, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import get_random_string
@@ -17,6 +17,7 @@ from django.utils.crypto import get_random_string
 from accounts.invitations import ALPHABET
 from bots.models import Bot, Version
 from core import fields
+from core.models import unsuspended
 from games.models import HasLength, Match, seat_field
 from jobs.models import Job, JobQuerySet
 from league import online
@@ -76,15 +77,20 @@ class TableQuerySet(models.QuerySet["Table"]):
     def whole(self) -> Self:
         """With what play needs of a league's match. It is read three times for each move, so the rest is deferred."""
         players = ["match__fixture__home", "match__fixture__away"]
-        return self.select_related(*players).only(
-            *(field.name for field in Table._meta.concrete_fields),
-            *(f"match__{name}" for name in ("over", "winner", "ending", "partnership", "hand_count", "game_count")),
-            *(f"match__fixture__{name}" for name in ("event", "match")),
-            *(
-                f"{player}__{name}"
-                for player in players
-                for name in ("name", "user", "active", "partner_0", "partner_1")
-            ),
+        league_suspended = ExpressionWrapper(~unsuspended("match__fixture__home__league"), models.BooleanField())
+        return (
+            self.annotate(suspended=league_suspended)
+            .select_related(*players)
+            .only(
+                *(field.name for field in Table._meta.concrete_fields),
+                *(f"match__{name}" for name in ("over", "winner", "ending", "partnership", "hand_count", "game_count")),
+                *(f"match__fixture__{name}" for name in ("event", "match")),
+                *(
+                    f"{player}__{name}"
+                    for player in players
+                    for name in ("name", "user", "active", "partner_0", "partner_1")
+                ),
+            )
         )
 
 
@@ -167,6 +173,11 @@ class Table(HasLength, HasClock):
     def interruptions(self) -> list["Interruption"]:
         # Each raises the version, so most tables are spared the query.
         return list(Interruption.objects.filter(match=self.match_id)) if self.match_id and self.access_version else []
+
+    @cached_property
+    def suspended(self) -> bool:
+        """Whether its league is. `whole` reads this with the table."""
+        return self.match is not None and self.match.fixture.league.suspended
 
     @property
     def names(self) -> list[str]:
@@ -270,6 +281,8 @@ class Seat(models.Model):
 
     def key_admits(self, player: Player) -> bool:
         """At a league's table: whether the link by which they sat down is still this player's."""
+        if player.user and player.user.suspended:
+            return False
         return player.active and self.link is not None and self.link.player_id == player.pk
 
     def account_admits(self, player: Player) -> bool:
@@ -350,7 +363,7 @@ class OpenBot(models.Model):
 
 class BotSeatQuerySet(JobQuerySet["BotSeat"]):
     def for_worker(self, runtimes: Collection[str] | None) -> Self:
-        jobs = self.claimable().filter(table__turn=1)
+        jobs = self.claimable().filter(unsuspended("table__version__bot"), table__turn=1)
         return jobs if runtimes is None else jobs.filter(table__version__runtime__in=runtimes)
 
 

@@ -50,6 +50,8 @@ def read(key: str) -> Table:
 
 
 def settled(table: Table) -> Table:
+    if table.suspended:
+        return table
     if table.over:
         return _resumed_if_stranded(table)
     with suppress(Stale):

@@ -12,6 +12,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from accounts.models import User
+from bots.competitions.entries import check_unsuspended
 from bots.models import HOUSE, Version
 from cardroom import clocks, play
 from cardroom.models import SEEN_AT, BotSeat, OnlineEvent, OpenBot, Seat, Table
@@ -57,6 +58,7 @@ def open_table(
     clock = clock or (clocks.slow() if house else clocks.live())
     with transaction.atomic():
         if opponent and not house:
+            check_unsuspended(opponent.bot)
             _check_upload(opponent, host.user, rules)
         table = Table.objects.create(
             rule_settings=rules.to_dict(),

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from cardroom import clocks, notices, play, presence
 from cardroom.models import DAY, PRESENT_FOR, BotSeat, Seat, Table, TableQuerySet
+from core.models import unsuspended
 from jobs import uptime
 from jobs.timers import set_timer
 
@@ -24,7 +25,7 @@ KEPT_WAITING, KEPT_FOR_GUESTS, KEPT_FOR_ACCOUNTS = timedelta(days=7), timedelta(
 
 def sweep() -> datetime | None:
     """Run the clocks that need no player to be there, and end the tables that cannot go on."""
-    now, playing = timezone.now(), Table.objects.playing()
+    now, playing = timezone.now(), Table.objects.playing().filter(unsuspended("match__fixture__home__league"))
     slow, live = playing.filter(move_seconds__gte=DAY), playing.filter(move_seconds__lt=DAY)
     for table in _some(slow.filter(due_at__lte=now)):
         _settle(table, heard_at=now)

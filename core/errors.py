@@ -72,7 +72,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return page(request, 404, "The address may be mistyped, or what was here was removed or is private.")
+    return page(request, 404, "The address may be mistyped, or what was here was removed, is private or is suspended.")
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -2,10 +2,77 @@ import uuid
 from datetime import datetime, timedelta
 from typing import Self
 
+from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from core import fields
+
+
+class Suspendable(models.Model):
+    """An account, a league or a bot. Only `moderation.suspensions` writes these fields, and `unsuspended` asks them."""
+
+    suspended_at = models.DateTimeField(null=True, editable=False)
+    suspended_with = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        help_text="Its owner, if it is suspended only because they are.",
+    )
+
+    class Meta:
+        abstract = True
+
+    @property
+    def suspended(self) -> bool:
+        return self.suspended_at is not None
+
+
+def unsuspended(*paths: str) -> models.Q:
+    """A filter for rows that lead to nothing suspended by these paths, or with no path are not suspended themselves."""
+    return models.Q(**{f"{path}__suspended_at".removeprefix("__"): None for path in paths or [""]})
+
+
+class SiteSettings(models.Model):
+    """The one row in which an administrator makes the site a club's own. Read it with `core.site_settings.current`."""
+
+    name = fields.CharField(
+        "site's name", max_length=60, blank=True, help_text="On every page and in mail. Empty for Upcard."
+    )
+    contact = fields.CharField(
+        max_length=200,
+        blank=True,
+        help_text="An email address, a web address or a phone number, for every page.",
+    )
+    notice = fields.TextField(max_length=500, blank=True, help_text="Plain text for the top of every page.")
+    home_league = models.ForeignKey(
+        "league.League",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name="home page",
+        help_text="A league to be the home page, for those who can see it. Empty for the list of leagues.",
+    )
+    hide_bots = models.BooleanField(
+        "hide the bots' side", default=False, help_text="Takes bots and contests out of the menus and lists."
+    )
+    logo = models.BinaryField(default=b"")
+    logo_type = fields.CharField(max_length=20, blank=True, editable=False)
+    logo_digest = fields.CharField(max_length=16, blank=True, editable=False, help_text="It is in the logo's address.")
+
+    class Meta:
+        verbose_name = verbose_name_plural = "site settings"
+
+    def __str__(self) -> str:
+        return self.name or "Upcard"
+
+    @property
+    def logo_url(self) -> str:
+        return reverse("logo", args=[self.logo_digest]) if self.logo_digest else ""
 
 
 class RequestKey(models.Model):

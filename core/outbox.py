@@ -11,7 +11,7 @@ from django.core.mail import EmailMessage, get_connection
 from django.db.models import F, Max, Min
 from django.utils import timezone
 
-from core import signals, smtp
+from core import signals, site_settings, smtp
 from core.models import Mail, MailQuerySet
 
 logger = logging.getLogger(__name__)
@@ -125,7 +125,8 @@ def _message(mail: Mail) -> EmailMessage:
     if mail.unsubscribe_url:
         headers["List-Unsubscribe"] = f"<{mail.unsubscribe_url}>"
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
-    name = " ".join(mail.sender_name.split())
-    sender = formataddr((f"{name} via Upcard", smtp.sender())) if name else None
+    site = site_settings.current()
+    name = " via ".join(dict.fromkeys(" ".join(each.split()) for each in (mail.sender_name, str(site)) if each))
+    sender = formataddr((name, smtp.sender())) if mail.sender_name or site.name else None
     local, _, domain = mail.address.rpartition("@")
     return EmailMessage(mail.subject, mail.body, sender, [f"{local}@{domain.encode('idna').decode()}"], headers=headers)

@@ -76,7 +76,7 @@ def store() -> Path:
 def _count(name: str, spent: int, seconds: int) -> tuple[int, float]:
     """Add to a window's count. Return the count, and the seconds until the window ends."""
     local = _count_in_file(name, spent, seconds)
-    shared = settings.REDIS_URL and _redis_counter(settings.REDIS_URL).count(name, spent, seconds)
+    shared = settings.REDIS_URL and redis_counter(settings.REDIS_URL).count(name, spent, seconds)
     return max(local, shared or local)
 
 
@@ -105,7 +105,7 @@ class RedisCounter:
         return used, milliseconds / 1000
 
 
-_redis_counter = cache(RedisCounter)
+redis_counter = cache(RedisCounter)
 
 
 def _count_in_file(name: str, spent: int, seconds: int) -> tuple[int, float]:

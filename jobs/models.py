@@ -15,6 +15,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core import fields
+from core.models import unsuspended
 
 MAX_ATTEMPTS = 5
 HALF_LIFE_SECONDS = 15 * 60
@@ -35,7 +36,7 @@ class JobQuerySet(models.QuerySet[J]):
 
     def for_worker(self, runtimes: Collection[str] | None) -> Self:
         """The jobs that wait for a worker with these runtimes, or with None for any worker."""
-        return self.claimable()
+        return self.claimable().filter(unsuspended("account"))
 
     def running(self) -> Self:
         return self.filter(done=False, due_at__gt=Now(), lease__isnull=False)

@@ -2,7 +2,7 @@
 
 A league is seen by anyone if it is public, else by its members: accounts that own one of its players, and
 browsers that have opened a player's link, unless that player has left. Its organisers, and administrators, see
-and manage all of it.
+and manage all of it. A suspended league is seen by administrators alone.
 """
 
 from datetime import timedelta
@@ -13,6 +13,7 @@ from django.http import HttpRequest
 
 from accounts.models import User
 from accounts.sessions import keep_for
+from core.models import unsuspended
 from core.signals import answers
 from games.history import Recorder
 from league import online, signals
@@ -56,7 +57,7 @@ def is_stranger(request: HttpRequest) -> bool:
 
 
 def own_links(request: HttpRequest) -> QuerySet[PlayerLink]:
-    return PlayerLink.objects.filter(code__in=request.session.get(_LINKS, []), player__active=True)
+    return PlayerLink.objects.working().filter(code__in=request.session.get(_LINKS, []))
 
 
 def own_players(request: HttpRequest) -> QuerySet[Player]:
@@ -65,7 +66,7 @@ def own_players(request: HttpRequest) -> QuerySet[Player]:
     if request.user.is_authenticated:
         # A bot that is retired leaves its league, but its author does not.
         mine |= Q(user=request.user) & (Q(active=True) | Q(league__kind=League.Kind.BOTS))
-    return Player.objects.filter(mine)
+    return Player.objects.filter(mine, unsuspended("league"))
 
 
 def is_player(request: HttpRequest, player: Player) -> bool:
@@ -75,7 +76,7 @@ def is_player(request: HttpRequest, player: Player) -> bool:
 def organised_leagues(request: HttpRequest) -> QuerySet[League]:
     if not request.user.is_authenticated:
         return League.objects.none()
-    return League.objects.all() if request.user.is_superuser else request.user.organised_leagues.all()
+    return League.objects.all() if request.user.is_superuser else request.user.organised_leagues.filter(unsuspended())
 
 
 def organises(request: HttpRequest, league: League) -> bool:
@@ -148,15 +149,27 @@ def own_leagues(request: HttpRequest) -> QuerySet[League]:
     if isinstance(request.user, User):
         for others in answers(signals.memberships_wanted, League, user=request.user):
             own |= Q(pk__in=others.values("pk"))
-    return League.objects.filter(own)
+    return League.objects.filter(own, unsuspended())
+
+
+def own_suspended_leagues(request: HttpRequest) -> QuerySet[League]:
+    """Those whose suspension the visitor is told of."""
+    own = Q(pk__in=PlayerLink.objects.filter(code__in=request.session.get(_LINKS, [])).values("player__league"))
+    if isinstance(user := request.user, User):
+        own |= Q(pk__in=user.organised_leagues.values("pk")) | Q(pk__in=user.players.values("league"))
+    return League.objects.filter(own, ~unsuspended())
+
+
+def public_leagues() -> QuerySet[League]:
+    return League.objects.filter(unsuspended(), public=True)
 
 
 def leagues(request: HttpRequest) -> QuerySet[League]:
     if request.user.is_superuser:
         return League.objects.all()
     if is_stranger(request):
-        return League.objects.filter(public=True)
-    return League.objects.filter(Q(public=True) | Q(pk__in=own_leagues(request).values("pk")))
+        return public_leagues()
+    return League.objects.filter(unsuspended(), Q(public=True) | Q(pk__in=own_leagues(request).values("pk")))
 
 
 def seasons(request: HttpRequest) -> QuerySet[Season]:
@@ -192,7 +205,9 @@ def kept_hands(request: HttpRequest) -> KeptHandsQuerySet:
 def notices(request: HttpRequest) -> QuerySet[Notice]:
     """The visitor's own, and those of the leagues that they organise."""
     own = Q(player__in=own_players(request)) | Q(league__in=organised_leagues(request))
-    return Notice.objects.filter(own | Q(user=request.user) if request.user.is_authenticated else own)
+    return Notice.objects.filter(
+        own | Q(unsuspended("league"), user=request.user) if request.user.is_authenticated else own
+    )
 
 
 def challenges(request: HttpRequest) -> QuerySet[Challenge]:

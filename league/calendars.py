@@ -73,7 +73,7 @@ def opens(request: HttpRequest, key: str, league: League) -> bool:
         return False
     holder: User | PlayerLink | None
     if named[1] == "p":
-        holder = PlayerLink.objects.filter(pk=named[2], player__league=league, player__active=True).first()
+        holder = PlayerLink.objects.working().filter(pk=named[2], player__league=league).first()
     else:
         holder = User.objects.filter(pk=named[2], is_active=True).first()
     if holder is None or not constant_time_compare(key, _key(holder, league)):

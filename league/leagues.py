@@ -21,6 +21,7 @@ from league.validators import check_length, check_open, lock_season, read_house_
 from upcard_kit.gin.rules import PRESETS, Rules
 
 LEAGUE_SETTINGS = ("name", "description", "public", "time_zone", "preset", "house_rules", *events.INHERITED)
+MODERATED = ("slug", "listing")
 SEASON_SETTINGS = seasons.SETTINGS
 MAX_LEAGUES_ORGANISED = 100
 GAMES_FOR_BOTS = 100
@@ -33,6 +34,8 @@ def create_league(name: str, *, organiser: User | None = None, roster: Iterable[
     if organiser and not organiser.is_superuser and organiser.organised_leagues.count() >= MAX_LEAGUES_ORGANISED:
         raise ValidationError(f"One account can organise {MAX_LEAGUES_ORGANISED} leagues. Delete one first.")
     league = League(length_count=GAMES_FOR_BOTS if settings.get("kind") == League.Kind.BOTS else 1)
+    if organiser and not organiser.is_staff:
+        league.listing = League.Listing.NEW
     slug = settings.get("slug")
     settings |= {"name": name, "slug": slug or uuid4().hex}
     save_checked(league, _with_checked_rules(league, settings), [*LEAGUE_SETTINGS, "kind", "slug", "sample"])
@@ -82,6 +85,13 @@ def change_league(league: League, **changes: Any) -> None:
         for event in following.select_related("season__league"):
             signals.event_planned.send(Event, event=event)
     fixtures.renew_unplayed(league, running)
+
+
+@transaction.atomic
+def moderate(league: League, **changes: Any) -> None:
+    """Change what only an administrator may. The old address then leads nowhere, as it may have been the trouble."""
+    league.lock()
+    save_checked(league, changes, MODERATED)
 
 
 def differences(preset: str, rules: Rules) -> dict[str, Any]:

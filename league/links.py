@@ -48,7 +48,7 @@ def revoke(player: Player) -> None:
 
 def find(typed: str, address: str) -> PlayerLink | None:
     WRONG_CODES.check(address)
-    link = PlayerLink.objects.select_related("player__league").filter(code=tidy(typed), player__active=True).first()
+    link = PlayerLink.objects.working().select_related("player__league").filter(code=tidy(typed)).first()
     if link is None:
         WRONG_CODES.spend(address)
     return link

@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, F
 from django.template.loader import render_to_string
@@ -23,7 +24,7 @@ from django.utils import timezone
 from accounts.models import User
 from core import outbox
 from core.http import public_url
-from core.models import Mail
+from core.models import Mail, unsuspended
 from league import links
 from league.models import League, Notice, Player, PlayerLink, Subscription
 
@@ -58,8 +59,10 @@ class Outcome(Enum):
 
 
 def address_of(recipient: Recipient) -> str:
-    """A player's own address, or else that of their account."""
-    account = recipient.user if isinstance(recipient, Player) else None
+    """A player's own address, or else that of their account. A suspended account has none."""
+    account = recipient.user if isinstance(recipient, Player) else recipient
+    if account and account.suspended:
+        return ""
     return (recipient.email or (account.email if account else "")).lower()
 
 
@@ -119,6 +122,8 @@ def send_links(
     a confirmed address that has turned mail off.
     """
     league.lock()
+    if league.suspended:
+        raise ValidationError(f"{league} is suspended, so it sends no mail.", code="suspended")
     sharing = defaultdict(list)
     for recipient in recipients:
         sharing[address_of(recipient)].append(recipient)
@@ -156,7 +161,8 @@ def _may_invite(subscription: Subscription, invited_today: int, asked: bool) -> 
 
 def send_own_links(address: str) -> None:
     """Answer “Mail me my link”, for each league that has a player with this address."""
-    players = Player.objects.filter(active=True, league__kind=League.Kind.PEOPLE).select_related("league", "user")
+    players = Player.objects.filter(unsuspended("league", "user"), active=True, league__kind=League.Kind.PEOPLE)
+    players = players.select_related("league", "user")
     found = players.filter(email__iexact=address) | players.filter(email="", user__email__iexact=address)
     by_league = defaultdict(list)
     for player in found.order_by("pk")[:100]:
@@ -171,7 +177,7 @@ def send_notices(
     league: League, notices: Sequence[Notice], *, by: User | None = None, expires_at: datetime | None = None
 ) -> Counter[Outcome]:
     """Mail the notices whose recipients want mail."""
-    if not settings.UPCARD_SENDS_MAIL or not notices:
+    if not settings.UPCARD_SENDS_MAIL or not notices or league.suspended:
         return Counter()
     subscriptions = Subscriptions(league, [notice.recipient for notice in notices])
     organisers = set(league.organisers.all()) if any(notice.user for notice in notices) else set()
@@ -202,7 +208,7 @@ def send_notices(
 def _own_account(league: League, notice: Notice, organisers: set[User]) -> Subscription | None:
     """An account's own address needs no invitation for a due move, a deadline, a grade or an organiser's alert."""
     user = notice.player.user if notice.player else notice.user
-    if not user or not user.email:
+    if not user or not user.email or user.suspended:
         return None
     own_affairs = (Notice.Kind.MOVE, Notice.Kind.DEADLINE, Notice.Kind.GRADE)
     if notice.kind not in own_affairs and not (notice.user and user in organisers):
@@ -221,6 +227,12 @@ def switch(subscription: Subscription, *, on: bool) -> None:
     if not on:
         outbox.withdraw(Mail.objects.filter(address=subscription.address, unsubscribe_url=_switch_url(subscription)))
     subscription.refresh_from_db()
+
+
+def withdraw_all(league: League) -> None:
+    """Stop all of the league's mail that is waiting in the outbox."""
+    waiting = league.subscriptions.filter(address__in=Mail.objects.waiting().values("address"))
+    outbox.withdraw(Mail.objects.filter(unsubscribe_url__in=list(map(_switch_url, waiting))))
 
 
 def _link_mail(

@@ -17,7 +17,7 @@ def quota_error(problem: str, setting: str) -> ValidationError:
 
 def check_schedule(league: League, adding: int) -> None:
     """Refuse to schedule so many more fixtures. Call this under the league's lock."""
-    if account := _account(league):
+    if account := owner(league):
         account.lock()  # Or two of its leagues could both take the last of the quota.
     scheduled = Fixture.objects.filter(event__season__league__in=_leagues(league), round__status=Round.Status.SCHEDULED)
     if (total := scheduled.count() + adding) > (most := settings.UPCARD_MAX_SCHEDULED):
@@ -44,14 +44,17 @@ def _appointments() -> QuerySet:  # type: ignore[type-arg]
     return League.organisers.through.objects.order_by("pk")
 
 
-def _account(league: League) -> User | None:
-    first = _appointments().filter(league=league).first()
-    return User(pk=first.user_id) if first else None
+def owner(league: League) -> User | None:
+    first = _appointments().filter(league=league).select_related("user").first()
+    return first.user if first else None
 
 
 def _leagues(league: League) -> QuerySet[League]:
     """All the leagues that count against the same account as this one."""
-    if (account := _account(league)) is None:
-        return League.objects.filter(pk=league.pk)
+    account = owner(league)
+    return owned_by(account) if account else League.objects.filter(pk=league.pk)
+
+
+def owned_by(account: User) -> QuerySet[League]:
     first = Subquery(_appointments().filter(league=OuterRef("pk")).values("user")[:1])
     return League.objects.filter(organisers=account).alias(first=first).filter(first=account.pk)

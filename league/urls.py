@@ -3,6 +3,7 @@ from django.urls import include, path
 from league.views.public import events, home, leagues, matches, players, signups
 
 pages = [
+    path("leagues/", home.all_leagues, name="all"),
     path("leagues/<slug:slug>/", leagues.league, name="league"),
     path("leagues/<slug:slug>/season/", leagues.current_season, name="current_season"),
     path("leagues/<slug:slug>/players/", players.players, name="players"),

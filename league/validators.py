@@ -7,6 +7,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 from django.utils.text import capfirst
 
+from core.models import unsuspended
 from core.text import tidy
 from games.lengths import LengthKind
 from league.models import Event, League, Season
@@ -95,3 +96,7 @@ def check_open(season: Season) -> None:
             "To change more, make it the current season again from its page.",
             code="season_closed",
         )
+
+
+def is_suspended(league: int) -> bool:
+    return League.objects.filter(~unsuspended(), pk=league).exists()

@@ -5,7 +5,15 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from core import site_settings
+from core.models import SiteSettings
 from tests.league.factories import make_event, make_fixture, make_league, make_players
+
+
+@pytest.fixture(autouse=True)
+def default_site_settings(monkeypatch):
+    """Start as a process that has served a page, so that no count of queries depends on the tests before it."""
+    monkeypatch.setattr(site_settings, "_kept", {site_settings._stamp(): SiteSettings()})
 
 
 @pytest.fixture

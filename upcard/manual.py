@@ -16,6 +16,7 @@ from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from core import site_settings
 from core.http import public_url
 
 EXAMPLE_SITE = "--server https://gin.example.org"
@@ -27,7 +28,7 @@ GROUPS = {
     "For players": ["own-page", "pad", "players", "review"],
     "For bot authors": ["bots", "duels", "versions", "workbench", "data", "training", "protocol", "eaai"],
     "For teachers": ["teachers", "assignments", "grades", "copies"],
-    "For operators": ["operating", "sign-in", "backups", "scaling", "security"],
+    "For operators": ["operating", "admin", "sign-in", "backups", "scaling", "security"],
     "Reference": [
         "rules", "kit", "house-bots", "api", "settings", "sheet-layouts", "formats", "statistics", "performance",
         "developing",
@@ -59,7 +60,7 @@ CHAPTERS = {
     "sheets": "sheets",
     "backups": "sheets",
     "accounts:tokens": "api",
-    "admin": "operating",
+    "admin": "admin",
     "cardroom": "players",
     "cardroom:replay": "workbench#watch-a-replay",
     "reviews": "review",
@@ -135,6 +136,8 @@ def _relink(link: Token) -> None:
 @require_safe
 def contents(request: HttpRequest) -> HttpResponse:
     groups = {heading: [read(slug) for slug in slugs] for heading, slugs in GROUPS.items()}
+    if site_settings.current().hide_bots:
+        del groups["For bot authors"], groups["For teachers"]
     return render(request, "manual/contents.html", {"groups": groups})
 
 

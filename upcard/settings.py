@@ -52,10 +52,23 @@ DEBUG = env.flag("UPCARD_DEBUG")
 TIME_ZONE = env.time_zone("UPCARD_TIME_ZONE")
 USE_I18N = False  # The site is in English, and every number and link on a page would look up the language.
 
-OWN_APPS = ["upcard", "backups", "sheets", "reviews", "cardroom", "bots", "league", "games", "accounts", "jobs", "core"]
+OWN_APPS = [
+    "upcard",
+    "moderation",
+    "backups",
+    "sheets",
+    "reviews",
+    "cardroom",
+    "bots",
+    "league",
+    "games",
+    "accounts",
+    "jobs",
+    "core",
+]
 INSTALLED_APPS = [
     *OWN_APPS,
-    "django.contrib.admin",
+    "upcard.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -3,10 +3,10 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from accounts.lockouts import SIGN_INS, by_address
+from core.views import logo
 from league.admin.pickers import Suggestions
+from moderation.views import report
 from upcard import manual
-
-admin.site.site_header = admin.site.site_title = "Upcard"
 
 manual_pages = [path("", manual.contents, name="contents"), path("<slug:slug>/", manual.chapter, name="chapter")]
 
@@ -18,6 +18,8 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
     path("api/", include("upcard.api")),
+    path("logo/<slug:digest>/", logo, name="logo"),
+    path("report/", report, name="report"),
     path("jobs/", include("jobs.urls")),
     path("manual/", include((manual_pages, "manual"))),
     path("", include("league.urls")),

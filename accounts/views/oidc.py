@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from accounts import identities, oidc
-from accounts.forms import CurrentPasswordForm
+from accounts.forms import SUSPENDED, CurrentPasswordForm
 from accounts.identities import Claims
 from accounts.lockouts import SIGN_INS
 from accounts.models import User
@@ -93,7 +93,7 @@ def _sign_up(request: HttpRequest, claims: Claims) -> HttpResponse:
 
 def _sign_in(request: HttpRequest, user: User, claims: Claims) -> HttpResponse:
     if not user.is_active:
-        raise PermissionDenied("That account has been shut. Ask an administrator.")
+        raise PermissionDenied(SUSPENDED if user.suspended else "That account has been shut. Ask an administrator.")
     request.session.pop(_PENDING, None)
     onward = request.session.pop(_NEXT, "/")
     login(request, user, BACKEND)

@@ -111,7 +111,7 @@ def _create_requested(
     bounds: SequentialTest = USUAL_BOUNDS,
 ) -> Duel:
     for version in (mine, other):
-        if not version.ready or version.bot.retired:
+        if not version.ready or version.bot.retired or version.bot.suspended:
             raise ValidationError(f"{version} is not ready to play.")
     if "eaai" in (mine.runtime, other.runtime):
         rules = "eaai"

@@ -16,6 +16,7 @@ from django.utils import timezone
 from accounts.models import User
 from bots.competitions import enrolment
 from bots.models import HOUSE, Bot, Contest, Entrant, Mark, Pick, Run, Student, Version
+from core.models import unsuspended
 from core.text import folded
 from league import members
 from league.draw import entries, rounds
@@ -82,6 +83,7 @@ def enter(bot: Bot, league: League) -> Entrant:
         return entrant
     if bot.retired:
         raise ValidationError(f"{bot} has been retired.")
+    check_unsuspended(bot)
     if not (bot.house or bot.entrants.exists()) and (mark := Mark.objects.filter(opponent__bot=bot).first()):
         raise ValidationError(
             f"{bot} is a private yardstick of {mark.assignment}, and in a league others could play and watch it. "
@@ -92,13 +94,22 @@ def enter(bot: Bot, league: League) -> Entrant:
         for runtime, borrows in bot.versions.values_list("runtime", "borrows")[:1]:
             check_runtime(league, runtime)
             check_networks(league, borrows)
-    taken = {folded(name) for name in league.players.values_list("name", flat=True)}
-    signed = f"{bot}{bot.byline}"[:70]
-    names = chain([str(bot), signed], (f"{signed} ({number})" for number in count(2)))
-    name = next(name for name in names if folded(name) not in taken)
-    entrant = bot.entrants.create(player=members.add_player(league, name, user=bot.owner))
+    entrant = bot.entrants.create(player=members.add_player(league, player_name(bot, league), user=bot.owner))
     join_events(bot)
     return entrant
+
+
+def player_name(bot: Bot, league: League) -> str:
+    """A name for the bot that no other player of the league has."""
+    taken = {folded(name) for name in league.players.exclude(entrant__bot=bot).values_list("name", flat=True)}
+    signed = f"{bot}{bot.byline}"[:70]
+    names = chain([str(bot), signed], (f"{signed} ({number})" for number in count(2)))
+    return next(name for name in names if folded(name) not in taken)
+
+
+def check_unsuspended(bot: Bot) -> None:
+    if bot.suspended:
+        raise ValidationError(f"{bot.name} is suspended. Ask an administrator.", code="suspended")
 
 
 def _admit(author: User, league: League) -> None:
@@ -123,7 +134,7 @@ def _admit(author: User, league: League) -> None:
 
 def classes_of(author: User) -> QuerySet[League]:
     """The contests that an author has joined as a student, by a code or by their place on the roster."""
-    return League.objects.filter(students__user=author, students__hands_in=True).order_by("pk")
+    return League.objects.filter(unsuspended(), students__user=author, students__hands_in=True).order_by("pk")
 
 
 def team_bots(league: League, author: User) -> QuerySet[Bot]:
@@ -158,6 +169,7 @@ class Lineup:
             for author, team in self._teams.items()
         }
         entrants = Entrant.objects.filter(player__league=league, player__active=True, bot__retired=False)
+        entrants = entrants.filter(unsuspended("bot"))
         players = dict(entrants.values_list("bot", "player"))
         versions = Version.objects.filter(bot__in=entrants.values("bot")).exclude(status=Version.Status.FAILED)
         if league.rules != PRESETS["eaai"]:

@@ -12,6 +12,7 @@ from accounts.models import User
 from bots.competitions import enrolment, picks
 from bots.models import Bot, Contest, Student
 from bots.models.contests import StudentQuerySet
+from core.models import unsuspended
 from core.text import folded, plain, tidy
 from league import members
 from league.models import Event, League, Player
@@ -86,7 +87,7 @@ def league_of(code: str) -> League | None:
     code = invitations.tidy(code)
     shared = Contest.objects.filter(code=code).exclude(admission=Contest.Admission.ROSTER)
     found = Student.objects.unclaimed().filter(code=code).first() or shared.first()
-    return found.league if found else None
+    return found.league if found and not found.league.suspended else None
 
 
 class WhoAreYou(ValidationError):
@@ -101,7 +102,7 @@ def join(user: User, code: str, who: str | None = None) -> Student:
     tried. If it is None, the student is not on the roster, and gets a new place.
     """
     code = invitations.tidy(code)
-    if mine := Student.objects.filter(code=code, user=user).first():
+    if mine := Student.objects.filter(unsuspended("league"), code=code, user=user).first():
         league = mine.league
     elif found := league_of(code):
         league = found
@@ -157,7 +158,7 @@ def _take(user: User, league: League, place: Student | None) -> Student:
 
 
 def _listed_as(address: str) -> StudentQuerySet:
-    return Student.objects.unclaimed().exclude(email="").filter(email__iexact=address)
+    return Student.objects.unclaimed().exclude(email="").filter(unsuspended("league"), email__iexact=address)
 
 
 def is_listed(address: str, **details: object) -> bool:

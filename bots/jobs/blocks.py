@@ -42,9 +42,9 @@ def play(lease: leases.Lease[Block]) -> None:
 def _play(lease: leases.Lease[Block], duel: Duel) -> blocks.PlayedBlock:
     numbers, seed = duel.next_games(), duel.parsed_seed
     lease.allow(blocks.longest(duel.limits, settings.UPCARD_BLOCK_SECONDS))
-    retired = [seat for seat, version in enumerate(duel.versions) if version.bot.retired]
-    if retired and duel.kind != Duel.Kind.MARKING:  # What was handed in is marked, and its yardstick stays.
-        return blocks.forfeit_block(duel.match.rules, seed, numbers, retired[0])  # Even if its source is kept.
+    absent = [seat for seat, version in enumerate(duel.versions) if version.bot.retired or version.bot.suspended]
+    if absent and duel.kind != Duel.Kind.MARKING:  # What was handed in is marked, and its yardstick stays.
+        return blocks.forfeit_block(duel.match.rules, seed, numbers, absent[0])  # Even if its source is kept.
     contestants: list[Contestant] = []
     for seat, version in enumerate(duel.versions):
         yardstick = seat == 1 and duel.kind != Duel.Kind.FIXTURE  # A teacher's own bot may use what it likes.

@@ -14,6 +14,7 @@ from bots.competitions import duels, ladder, tournaments
 from bots.courses import integrity, marker
 from bots.models import Assignment, Block, Duel, HeldUpload, Validation
 from bots.models.duels import DuelQuerySet
+from core.models import unsuspended
 from games.deletion import purge
 from games.models import Match
 from league.models import Event, Fixture, League, Round
@@ -54,6 +55,8 @@ def sweep(league: int | None = None) -> None:
 
 def _advance_each(events: Iterable[Event]) -> None:
     for event in events:
+        if event.league.suspended:
+            continue
         try:
             advance(event)
         except Exception:  # One broken event must not stop the others, and one that was just deleted is no news.
@@ -62,7 +65,7 @@ def _advance_each(events: Iterable[Event]) -> None:
 
 
 def _mark(assignments: QuerySet[Assignment]) -> None:
-    for league in League.objects.filter(pk__in=assignments.values("league")):
+    for league in League.objects.filter(unsuspended(), pk__in=assignments.values("league")):
         try:
             marker.advance(league)
         except Exception:  # As with events.

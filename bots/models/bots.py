@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core import fields
+from core.models import Suspendable
 from core.text import AsciiLower
 from league.models import Player
 from upcard_kit.arena.runtimes import RUNTIMES
@@ -58,7 +59,7 @@ class HeldUpload(models.Model):
         return self.filename
 
 
-class Bot(models.Model):
+class Bot(Suspendable):
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,
@@ -81,6 +82,8 @@ class Bot(models.Model):
         ]
 
     def __str__(self) -> str:
+        if self.suspended:  # Its name may be the reason, and its opponents' pages go on showing it.
+            return f"Suspended bot {self.pk}"
         return f"house:{self.name}" if self.house else self.name
 
     def get_absolute_url(self) -> str:
@@ -89,7 +92,7 @@ class Bot(models.Model):
     @property
     def byline(self) -> str:
         """What tells it from another author's bot of the same name."""
-        return "" if self.house else f" by {self.owner}" if self.owner_id else f" #{self.pk}"
+        return "" if self.house or self.suspended else f" by {self.owner}" if self.owner_id else f" #{self.pk}"
 
 
 class Version(models.Model):

@@ -10,6 +10,7 @@ from bots.models.bots import Version
 from bots.models.contests import Student
 from bots.models.duels import Duel
 from core import fields
+from core.models import unsuspended
 from jobs.models import Job, JobQuerySet, Queue
 from jobs.models import Worker as BaseWorker
 from league.models import Event, League
@@ -26,7 +27,7 @@ class Worker(BaseWorker):
 
 class OneVersionQuerySet(JobQuerySet[J]):
     def for_worker(self, runtimes: Collection[str] | None) -> Self:
-        jobs = self.claimable()
+        jobs = self.claimable().filter(unsuspended("version__bot", "league"))
         return jobs if runtimes is None else jobs.filter(version__runtime__in=runtimes)
 
 
@@ -58,6 +59,8 @@ class Validation(Job):
         """Why there is no verdict yet, if that is more than the queue."""
         if self.done:
             return ""
+        if self.league and self.league.suspended:
+            return "Its league is suspended. The trial starts when that is lifted."
         if Validation.objects.stuck().filter(pk=self.pk).exists():
             return "The trial keeps failing on our side, which is no fault of this bot. An administrator can retry it."
         workers = Worker.objects.present().serving(Queue.Name.MATCHES)
@@ -74,6 +77,9 @@ class BlockQuerySet(JobQuerySet["Block"]):
 
     def for_worker(self, runtimes: Collection[str] | None) -> Self:
         jobs = self.claimable().wanted().exclude(duel__event__run__paused=True)
+        jobs = jobs.filter(unsuspended("duel__event__season__league", "duel__submission__assignment__league"))
+        # A suspended bot forfeits, so as to hold up nobody. But a grade can wait.
+        jobs = jobs.filter(Q(duel__submission=None) | unsuspended("duel__home__bot", "duel__away__bot"))
         if runtimes is None:
             return jobs
         return jobs.filter(duel__home__runtime__in=runtimes, duel__away__runtime__in=runtimes)

@@ -19,6 +19,7 @@ from bots.models import Bot, BotFile, Duel, Entrant, Mark, Pick, Submission, Ver
 from bots.views import kit
 from bots.views.forms import BoundsForm, NoteForm
 from core.http import public_url
+from core.models import unsuspended
 from core.spreadsheets import attachment, file_name
 from jobs.tasks import wake_workers
 from league.models import League
@@ -29,10 +30,11 @@ from upcard_kit.house import HOUSE_BOTS
 
 def mine(request: HttpRequest) -> HttpResponse:
     authored = access.authored_bots(request.user) if request.user.is_authenticated else Bot.objects.none()
-    own = authored.filter(retired=False).prefetch_related("versions")
+    own = authored.filter(unsuspended(), retired=False).prefetch_related("versions")
     house = [(bot, HOUSE_BOTS[bot.name].description) for bot in entries.house_bots()]
     context = {
         "own": own,
+        "suspended": authored.filter(~unsuspended()),
         "benched": _benched(Entrant.objects.filter(bot__in=own)),
         "house": house,
         "may_start": not request.user.is_authenticated or quotas.may_start_contests(request.user),

@@ -15,6 +15,7 @@ from bots.courses import roster
 from bots.models import Contest, Student
 from bots.views.forms import JoinForm, MergeForm, StudentForm
 from core.http import client_address
+from core.models import unsuspended
 from core.ratelimit import RateLimit
 from league import access
 from league.links import WRONG_CODES
@@ -49,7 +50,7 @@ def join(request: HttpRequest) -> HttpResponse:
             WRONG_CODES.spend(client_address(request))
             form.add_error("code", error)
     context["places"] = roster.places_for(user, address)
-    context["joined"] = user.studies.filter(hands_in=True).select_related("league")
+    context["joined"] = user.studies.filter(unsuspended("league"), hands_in=True).select_related("league")
     return render(request, "bots/join.html", context)
 
 

@@ -6,14 +6,16 @@ from django.contrib import admin
 from django.contrib.admin.widgets import AdminDateWidget
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from games.history import Recorder
 from league import events, repeats
 from league.admin.base import BaseAdmin, BatchDeleteAdmin, for_each
+from league.admin.play import play
 from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Entry, Event, League, Player, Round
 from league.models.formats import FORMAT_SPECS
@@ -64,7 +66,7 @@ def _members(event: Event) -> QuerySet[Player]:
 
 @admin.register(Event)
 class EventAdmin(BatchDeleteAdmin[Event]):
-    list_display = ["name", "league", "format", "date", "state", "desk"]
+    list_display = ["name", "league", "format", "date", "state", "next_step", "desk"]
     list_filter = ["season__league", "format", "state"]
     list_select_related = ["season__league"]
     search_fields = ["name__plain_contains", "season__league__name__plain_contains"]
@@ -123,6 +125,19 @@ class EventAdmin(BatchDeleteAdmin[Event]):
     def remove(self, request: HttpRequest, row: Event) -> None:
         events.delete_event(row)
 
+    def get_urls(self) -> list[URLPattern]:
+        return [path("<int:pk>/play/", self.admin_site.admin_view(play), name="league_event_play"), *super().get_urls()]
+
+    def response_add(self, request: HttpRequest, obj: Event, post_url_continue: str | None = None) -> HttpResponse:
+        usual = super().response_add(request, obj, post_url_continue)
+        goes_on = request.POST.keys().isdisjoint({"_addanother", "_continue", "_popup"})
+        return redirect("admin:league_event_play", obj.pk) if goes_on and self.has_change_permission(request) else usual
+
+    @admin.display(description="Next")
+    def next_step(self, event: Event) -> str:
+        address = reverse("admin:league_event_play", args=[event.pk])
+        return "–" if event.finished else format_html('<a href="{}">Pair and record</a>', address)
+
     def desk(self, event: Event) -> str:
         return format_html('<a href="{}">Open the desk</a>', reverse("desk:event", args=[event.pk]))
 
@@ -135,8 +150,9 @@ class EventAdmin(BatchDeleteAdmin[Event]):
         for_each(request, "Draw partners in", queryset, _draw_partners)
 
     @admin.action(description="Schedule the round robin", permissions=["change"])
-    def schedule(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        for_each(request, "Schedule", queryset, _schedule)
+    def schedule(self, request: HttpRequest, queryset: QuerySet[Event]) -> HttpResponse | None:
+        scheduled = for_each(request, "Schedule", queryset, _schedule)
+        return redirect("admin:league_event_play", scheduled[0].pk) if len(scheduled) == 1 else None
 
     @admin.action(description="Open the next round", permissions=["change"])
     def open_next_round(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:

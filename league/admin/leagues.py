@@ -14,10 +14,14 @@ from league.results.scopes import Scope
 from league.views.desk.forms import BrowserZoneMixin, TiebreaksField, TimeZoneField
 from league.views.desk.mail import report
 from league.views.desk.names_field import NamesField
+from league.views.desk.rules_form import QUESTIONS, RulesForm
 from league.views.shortcuts import errors_as_messages, signed_in
 
+# The admin looks for a form's fields on its class, and `RulesForm` makes its own for each instance.
+Questions: Any = type("Questions", (forms.Form,), {name: RulesForm().fields[name] for name in QUESTIONS})
 
-class LeagueForm(forms.ModelForm[League]):
+
+class LeagueForm(Questions, forms.ModelForm[League]):  # type: ignore[misc]
     members = NamesField(label="Add members", required=False, help_text="For a league of people: one on each line.")
     length_count = forms.IntegerField(
         label="How many", min_value=1, required=False, help_text="Empty for one game, or for 100 between bots."
@@ -26,10 +30,18 @@ class LeagueForm(forms.ModelForm[League]):
     class Meta:
         field_classes = {"tiebreaks": TiebreaksField, "time_zone": TimeZoneField}
 
+    class Media:
+        js = ["js/presets.js"]
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk and isinstance(field := self.fields.get("members"), NamesField):
             field.knows(members.known(self.instance))
+        self.initial.update(RulesForm(house_rules=self.instance.house_rules).initial)
+        for name in self.fields.keys() & leagues.MODERATED:
+            self.fields[name].required = False
+        if address := self.fields.get("slug"):
+            address.label, address.help_text = "Address", "What follows /leagues/. Links to the old one stop working."
 
     def clean_time_zone(self) -> str:
         return str(self.cleaned_data["time_zone"] or self.instance.time_zone)
@@ -47,15 +59,18 @@ class NewLeagueForm(BrowserZoneMixin, LeagueForm):
 
 @admin.register(League)
 class LeagueAdmin(BatchDeleteAdmin[League]):
-    list_display = ["name", "kind", "preset", "public", "sample"]
-    list_filter = ["kind", "preset", "public"]
+    list_filter = ["kind", "preset", "public", "listing"]
     search_fields = ["name__plain_contains", "slug__plain_contains"]
     autocomplete_fields = ["organisers"]
     fixed = ("kind",)
     fieldsets = [
         (None, {"fields": ["name", "kind", "members", "description", "public", "time_zone", "organisers"]}),
-        ("Rules", {"fields": ["preset", "house_rules", "length_kind", "length_count"]}),
-        ("The table", {"fields": ["win_points", "draw_points", "bye_points", "net_points", "tiebreaks"]}),
+        ("Rules", {"fields": ["preset", "length_kind", "length_count"]}),
+        ("House rules", {"fields": list(QUESTIONS), "classes": ["collapse"]}),
+        (
+            "The table",
+            {"fields": ["win_points", "draw_points", "bye_points", "net_points", "tiebreaks"], "classes": ["collapse"]},
+        ),
     ]
 
     def get_form(self, request: HttpRequest, obj: League | None = None, change: bool = False, **kwargs: Any) -> Any:
@@ -71,6 +86,7 @@ class LeagueAdmin(BatchDeleteAdmin[League]):
 
     def change(self, request: HttpRequest, row: League, values: dict[str, Any]) -> None:
         leagues.change_league(row, **self._settings(values))
+        leagues.moderate(row, **{name: values[name] for name in leagues.MODERATED if values.get(name)})
         self._add_members(row, values)
 
     def remove(self, request: HttpRequest, row: League) -> None:
@@ -89,7 +105,11 @@ class LeagueAdmin(BatchDeleteAdmin[League]):
             self.message_user(request, form.cleaned_data["members"].summary)
 
     def _settings(self, values: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if name != "members" and value is not None}
+        given = {name: value for name, value in values.items() if value is not None}
+        house_rules = {name: given[name] for name in QUESTIONS if given.get(name, "") != ""}
+        return {name: given[name] for name in ("kind", *leagues.LEAGUE_SETTINGS) if name in given} | {
+            "house_rules": house_rules
+        }
 
     def _add_members(self, league: League, values: dict[str, Any]) -> None:
         if values["members"] or values["members"].reading.repeated:
@@ -173,7 +193,7 @@ class PlayerAdmin(BaseAdmin[Player]):
     list_display = ["name", "league", "email", "user", "guest", "active"]
     list_filter = ["league", "guest", "active"]
     list_select_related = ["league", "user"]
-    search_fields = ["name__plain_contains", "league__name__plain_contains", "email"]
+    search_fields = ["name__plain_contains", "league__name__plain_contains", "email__plain_contains"]
     actions = ["send_links"]
     autocomplete_fields = ["user", "kept_apart_from"]
     fields = ["league", "name", "email", "user", "guest", "active", "kept_apart_from"]

@@ -24,7 +24,6 @@ from league.results import corrections, scopes, writes
 from league.results.scopes import Scope
 from league.views.pad.forms import UPCARDS, seat_field
 from league.views.shortcuts import number, signed_in
-from upcard_kit.gin.scoring import HandFacts
 
 
 @admin.register(Fixture)
@@ -146,6 +145,12 @@ def _reported() -> QuerySet[Fixture]:
 class HandForm(forms.ModelForm[Hand]):
     fixture = forms.ModelChoiceField(Fixture.objects.none(), label="Match")
     upcard = forms.ChoiceField(choices=UPCARDS, required=False, help_text="The first upcard, where the rules use it.")
+    cancelled = forms.BooleanField(label="The hand was cancelled", required=False, help_text="Nobody scores for it.")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["cancelled"] = self.instance.knocker is None and self.instance.winner is None
 
 
 @admin.register(Hand)
@@ -163,7 +168,8 @@ class HandAdmin(BaseAdmin[Hand]):
     ordering = ["-pk"]
     fieldsets = [
         (None, {"fields": ["fixture", "knocker", "knocker_deadwood", "defender_deadwood", "big_gin", "upcard"]}),
-        ("Or only the points", {"fields": ["winner", "points"], "description": "A hand with neither is cancelled."}),
+        ("Or only the points", {"fields": ["winner", "points"]}),
+        ("Or no result", {"fields": ["cancelled"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Hand]:
@@ -195,10 +201,10 @@ class HandAdmin(BaseAdmin[Hand]):
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Hand:
         table = values.get("table", 0)
-        return writes.record_hand(values["fixture"], _facts(values), by=signed_in(request), table=table).hand
+        return writes.record_hand(values["fixture"], facts_from(values), by=signed_in(request), table=table).hand
 
     def change(self, request: HttpRequest, row: Hand, values: dict[str, Any]) -> None:
-        writes.correct_hand(values["fixture"], row, _facts(values), by=signed_in(request))
+        writes.correct_hand(values["fixture"], row, facts_from(values), by=signed_in(request))
 
     def scope_of_saving(self, row: Hand | None, values: dict[str, Any]) -> Scope:
         return scopes.of_fixture(values["fixture"])
@@ -224,6 +230,8 @@ class HandAdmin(BaseAdmin[Hand]):
         messages.success(request, f"{self.result(obj)}. It stands {totals}. {after}")
         if "_addanother" in request.POST and not match.over:
             return redirect(f"{reverse('admin:games_hand_add')}?fixture={fixture.pk}")
+        if match.over and request.user.has_perm("league.change_event"):
+            return redirect("admin:league_event_play", fixture.event_id)
         return redirect("admin:league_fixture_change", fixture.pk)
 
     def response_change(self, request: HttpRequest, obj: Hand) -> HttpResponse:
@@ -235,8 +243,3 @@ class HandAdmin(BaseAdmin[Hand]):
 
     def result(self, hand: Hand) -> str:
         return _words(hand, hand.game.match.fixture)
-
-
-def _facts(values: dict[str, Any]) -> HandFacts:
-    neither = values["knocker"] is None and values["winner"] is None
-    return facts_from({**values, "cancelled": neither})

@@ -20,5 +20,5 @@ class SubscriptionAdmin(ReadOnlyAdmin):
     list_display = ["address", "league", "invitations", "confirmed", "turned_off"]
     list_filter = ["confirmed", "turned_off", "league"]
     list_select_related = ["league"]
-    search_fields = ["address"]
+    search_fields = ["address__plain_contains"]
     exclude = ["secret"]

@@ -108,6 +108,7 @@ class Fixture(HasHistory):
     history = HistoricalRecords(excluded_fields=["absent", "ended_on", "ended_number", "called_at"])
 
     class Meta:
+        verbose_name, verbose_name_plural = "match", "matches"
         indexes = [
             models.Index(fields=["home", "event"]),
             models.Index(fields=["away", "event"]),

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from core import fields
+from core.models import Suspendable
 from games.models import HasLength
 from jobs.timers import set_timer
 from league.models.formats import FORMAT_SPECS
@@ -41,12 +42,17 @@ def validate_time_zone(name: str) -> None:
         raise ValidationError(f"There is no time zone called “{name}”. Give one such as America/New_York.")
 
 
-class League(HasLength, HasPoints):
+class League(HasLength, HasPoints, Suspendable):
     """A club or a bot contest. Its match length, points and tiebreaks are the defaults for new events."""
 
     class Kind(models.TextChoices):
         PEOPLE = "people", "people"
         BOTS = "bots", "bots"
+
+    class Listing(models.TextChoices):
+        LISTED = "listed", "listed"
+        NEW = "new", "listed once it is a week old and has played"
+        UNLISTED = "unlisted", "not listed"
 
     name = fields.CharField(max_length=80)
     slug = fields.SlugField(max_length=60, unique=True, help_text="Its name in web addresses.")
@@ -55,6 +61,13 @@ class League(HasLength, HasPoints):
     preset = fields.CharField("rules", max_length=20, choices=[(name, name) for name in PRESETS], default="classic")
     house_rules = fields.JSONField(default=dict, blank=True, help_text="Settings that differ from the preset.")
     public = models.BooleanField(default=True, help_text="If not, only members and organisers can see it.")
+    listing = fields.CharField(
+        "on the home page",
+        max_length=10,
+        choices=Listing.choices,
+        default=Listing.LISTED,
+        help_text="Only an administrator can change this. Members always find their own league there.",
+    )
     time_zone = fields.CharField(
         max_length=64,
         default=site_time_zone,
@@ -126,7 +139,7 @@ class League(HasLength, HasPoints):
         """
         League.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
         set_timer("league", self.pk)
-        self.refresh_from_db(fields=["revision", "ratings_stale", "ratings_leased_until"])
+        self.refresh_from_db(fields=["revision", "ratings_stale", "ratings_leased_until", "suspended_at"])
 
 
 class Season(models.Model):

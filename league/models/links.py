@@ -1,9 +1,17 @@
+from typing import Self
+
 from django.db import models
 from django.urls import reverse
 
 from core import fields
+from core.models import unsuspended
 from games.models import Hand, Match
 from league.models.players import Player
+
+
+class PlayerLinkQuerySet(models.QuerySet["PlayerLink"]):
+    def working(self) -> Self:
+        return self.filter(unsuspended("player__league", "player__user"), player__active=True)
 
 
 class PlayerLink(models.Model):
@@ -12,6 +20,8 @@ class PlayerLink(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="links", help_text="A merged player has several.")
     code = fields.CharField(max_length=32, unique=True, help_text="The secret in the link.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = PlayerLinkQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"{self.player}'s link"

@@ -18,7 +18,6 @@ LEAGUE = {
     "win_points": 2,
     "draw_points": 1,
     "bye_points": 2,
-    "house_rules": "{}",
 }
 
 

@@ -40,7 +40,9 @@ BOT_LEAGUE, AUTHOR, PLAYER = "MOA", "MA", "LM"
 
 # name: (who, its arguments, methods). A method may come with a body, as in ("post", {...}).
 ROUTES = {
-    "home": (ALL, ""),
+    **dict.fromkeys(["home", "league:all"], (ALL, "")),
+    "report": (ALL, "", "get", "post"),
+    "logo": ("", "wrong"),
     "api-schema": (ALL, ""),
     "api-docs": (ALL, ""),
     **dict.fromkeys(["jobs:progress", "jobs:file"], ("M", "job")),

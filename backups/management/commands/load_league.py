@@ -26,4 +26,4 @@ class Command(BaseCommand):
                 warning = league_files.duplicate_warning(duplicate)
                 raise CommandError(f"{warning} To load it all the same, add --again.")
             league = league_files.load_league(source, user)
-        self.stdout.write(f"Loaded {league}, at {league.get_absolute_url()}")
+        self.stdout.write(league_files.loaded_in_words(league))

@@ -18,6 +18,7 @@ from games.history import Recorder
 from league import access
 from league.models import Event, Fixture, KeptHands, Player, PlayerLink, Round
 from league.results.kept_hands import Pad
+from league.validators import is_suspended
 
 _SALT = "pad ticket"
 
@@ -52,6 +53,8 @@ def ticket(request: HttpRequest, fixture: Fixture, table: int | None) -> str:
 def identify(request: HttpRequest, pk: int, table: int | None) -> Scorer:
     """Find who has posted to this pad: by their ticket, or failing that by their session."""
     pad, link = _read_ticket(request, pk, table) or (_pad_by_session(request, pk, table), None)
+    if not request.user.is_superuser and is_suspended(pad.league):
+        raise Http404
     if (fixture := pad.fixture()) is None:
         return Scorer(pad, None, None)
     signed_in = access.may_score(request, fixture)
@@ -60,7 +63,7 @@ def identify(request: HttpRequest, pk: int, table: int | None) -> Scorer:
     if access.has_no_pad(fixture):
         return Scorer(pad, fixture, None, KeptHands.Reason.ONLINE)
     # A card stays good until it is revoked. An account's word ends with its session.
-    cards = PlayerLink.objects.filter(player__active=True, player__in=fixture.people_ids)
+    cards = PlayerLink.objects.working().filter(player__in=fixture.people_ids)
     if card := cards.filter(pk=link or 0).first():
         return Scorer(pad, fixture, f"{card.player}'s link")
     if signed_in:

@@ -89,7 +89,7 @@ def calendar(request: HttpRequest, slug: str) -> HttpResponse:
 @csp_replace({"frame-ancestors": ["*"]})  # type: ignore[arg-type]
 def embed(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
     """The current season's table, or one event's. It is the same for everyone, so framing it gives nothing away."""
-    league = get_object_or_404(League, slug=slug, public=True)
+    league = get_object_or_404(access.public_leagues(), slug=slug)
     shown: Season | Event
     if pk is None:
         shown = league.current_season()

@@ -41,7 +41,7 @@ def reply(request: HttpRequest, pk: int) -> HttpResponse:
 def ask(request: HttpRequest, pk: int, key: str) -> HttpResponse:
     """Make a visitor a guest of the league, with a link of their own, and sign them up."""
     event = get_object_or_404(Event.objects.select_related("season__league"), pk=pk, hidden=False)
-    if not constant_time_compare(key, signups.guests_key(event)):
+    if event.league.suspended or not constant_time_compare(key, signups.guests_key(event)):
         raise Http404
     if access.own_players(request).filter(league=event.league).exists():
         return redirect(event)

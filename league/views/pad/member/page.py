@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
+from core import site_settings
 from league import access
 from league.models import League, Player
 from league.views.pad import notices
@@ -58,11 +59,13 @@ def _turn_away(request: HttpRequest, pk: int, instead: Player | None) -> HttpRes
 def manifest(request: HttpRequest, pk: int) -> HttpResponse:
     """What a phone needs to put the page on its home screen. It holds no secret."""
     player, start = access.players(request).filter(pk=pk).first(), reverse("pad:next", args=[pk])
-    name = player.league.name if player else "Upcard"
+    site = site_settings.current()
+    short_name = player.league.name if player else str(site)
     icons = [
         {"src": static(f"icon-{size}.png"), "sizes": f"{size}x{size}", "type": "image/png", "purpose": "any maskable"}
         for size in (192, 512)
     ]
-    described = {"id": start, "start_url": start, "scope": reverse("home"), "name": name, "short_name": name}
+    described = {"id": start, "start_url": start, "scope": reverse("home")}
+    described |= {"name": site.name or short_name, "short_name": short_name}
     look = {"display": "standalone", "theme_color": "#14402f", "background_color": "#f7f3e8", "icons": icons}
     return JsonResponse({**described, **look}, content_type="application/manifest+json")

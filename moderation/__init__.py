@@ -1,0 +1,1 @@
+"""Suspensions, and visitors' reports of pages."""
