@@ -153,7 +153,7 @@ class ReportAdmin(ReadOnlyAdmin):
     list_display = fields = ("created_at", "reported_page", "belongs_to", "reason", "reporter", "closed")
     list_filter = ["closed"]
     list_select_related = ["league", "bot", "reporter"]
-    search_fields = ["reason__plain_contains", "page__plain_contains"]
+    search_fields = ["page__plain_contains", "league__name__plain_contains"]
     actions = ["close"]
 
     def reported_page(self, report: Report) -> str:
