@@ -8,7 +8,7 @@ from django.template import engines
 from upcard.wiring import PANELS
 
 TEMPLATES = settings.ASSETS / "templates"
-FOLDERS = {"desk": "league", "member": "league", "pad": "league"} | {app: app for app in settings.OWN_APPS}
+FOLDERS = dict.fromkeys(["desk", "member", "pad", "schedule"], "league") | {app: app for app in settings.OWN_APPS}
 
 
 def level(folder):
