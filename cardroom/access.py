@@ -12,6 +12,7 @@ from django.core.cache import cache
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
+from django.urls import reverse
 
 from accounts.invitations import tidy
 from accounts.models import User
@@ -148,10 +149,18 @@ def _member(request: HttpRequest, player: Player) -> seating.Sitter:
 
 def by_code(request: HttpRequest, typed: str) -> Table | None:
     WRONG_CODES.check(address := client_address(request))
-    table = Table.objects.filter(code=tidy(typed), match=None, version=None).first()
-    if table is None:
+    if (table := _with_code(typed)) is None:
         WRONG_CODES.spend(address)
     return table
+
+
+def _with_code(typed: str) -> Table | None:
+    return Table.objects.filter(code=tidy(typed), match=None, version=None).first()
+
+
+def address_of_code(code: str, **details: object) -> str | None:
+    table = _with_code(code)
+    return reverse("cardroom:join", args=[table.code]) if table else None
 
 
 def own_tables(request: HttpRequest) -> QuerySet[Table]:

@@ -46,9 +46,13 @@ def revoke(player: Player) -> None:
     PlayerLink.objects.filter(player=player).delete()
 
 
+def look_up(typed: str) -> PlayerLink | None:
+    return PlayerLink.objects.working().select_related("player__league").filter(code=tidy(typed)).first()
+
+
 def find(typed: str, address: str) -> PlayerLink | None:
+    """Look a code up, and count a wrong one against the address."""
     WRONG_CODES.check(address)
-    link = PlayerLink.objects.working().select_related("player__league").filter(code=tidy(typed)).first()
-    if link is None:
+    if (link := look_up(typed)) is None:
         WRONG_CODES.spend(address)
     return link

@@ -61,12 +61,21 @@ class TableRow:
     part: str = ""
     #: False where something else decides the order, as on a ladder.
     by_points: bool = True
+    decided_by: Tiebreak | None = None
 
     @property
     def remarks(self) -> str:
+        return self._remarks(self.note)
+
+    @property
+    def remarks_beside_difference(self) -> str:
+        """For a table that has a column of point difference, which the note would only repeat."""
+        return self._remarks("" if self.decided_by is Tiebreak.POINT_DIFFERENCE else self.note)
+
+    def _remarks(self, note: str) -> str:
         byes = self.record.byes
         counted = "" if not byes else "1 bye" if byes == 1 else f"{byes} byes"
-        return " · ".join(filter(None, [self.note, counted]))
+        return " · ".join(filter(None, [note, counted]))
 
 
 class RankedTable:
@@ -187,6 +196,7 @@ class RankedTable:
         shown["by_points"] = self.arrangement.places is None
         if player.pk in self.unranked:
             return TableRow(player, points, record, None, False, self.unranked[player.pk], nights, self.net, **shown)
+        shown["decided_by"] = place.decided_by
         reason = place.reason if record.played else ""
         return TableRow(player, points, record, place.rank, place.shared, reason, nights, self.net, **shown)
 

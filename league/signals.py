@@ -12,6 +12,8 @@ league_changed = Signal()
 """Sent by a worker with `league`, an id, about a second after a change to that league. It may have been deleted."""
 history_wanted = Signal()
 """Sent with `fixture`. Receivers return more `corrections.Change`s for the history of its match."""
+code_typed = Signal()
+"""Sent with a `code` that is no member's. Receivers return the address that it leads to, or None."""
 
 # The rest are sent under the league's lock, inside the change's transaction. A receiver that raises
 # `ValidationError` refuses the change, whichever page, admin or API call asked for it.

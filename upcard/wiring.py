@@ -19,6 +19,7 @@ from bots.competitions import duels, entries, quotas, runs
 from bots.courses import absences, roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
+from cardroom import access as table_access
 from cardroom import bot_seat, interruptions, seating
 from cardroom import signals as cardroom
 from cardroom import tasks as table_tasks
@@ -139,6 +140,8 @@ accounts.account_deleting.connect(SheetImport.forget_account)
 accounts.account_deleting.connect(roster.leave_bots_to_teams)
 accounts.account_deleting.connect(versions.forget_author)
 
+league.code_typed.connect(roster.address_of_code)
+league.code_typed.connect(table_access.address_of_code)
 league.memberships_wanted.connect(access.studied_in)
 league.online_mode_wanted.connect(OnlineEvent.mode_of)
 league.card_tables_wanted.connect(seating.card_tables)

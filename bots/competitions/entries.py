@@ -52,7 +52,7 @@ def check_runtime(league: League, runtime: str) -> None:
     try:
         check_rules(runtime, league.rules)
     except PackageError as error:
-        raise ValidationError(f"{error} Choose a league that uses them.") from None
+        raise ValidationError(f"{error} Choose a contest that uses them.") from None
 
 
 def check_networks(league: League, borrows: str) -> None:
@@ -69,7 +69,7 @@ def check_own_rules(league: League | None = None, event: Event | None = None, **
     for each in [event] if event else running.select_related("season__league"):
         if each.league.of_bots and each.league.rules == PRESETS["eaai"] != each.rules:
             raise ValidationError(
-                f"{each} cannot have its own rules in a league of the eaai rules: EAAI entries know no others."
+                f"{each} cannot have its own rules in a contest of the eaai rules: EAAI entries know no others."
             )
 
 
@@ -86,8 +86,8 @@ def enter(bot: Bot, league: League) -> Entrant:
     check_unsuspended(bot)
     if not (bot.house or bot.entrants.exists()) and (mark := Mark.objects.filter(opponent__bot=bot).first()):
         raise ValidationError(
-            f"{bot} is a private yardstick of {mark.assignment}, and in a league others could play and watch it. "
-            "Choose no league, or upload it under another name."
+            f"{bot} is a private yardstick of {mark.assignment}, and in a contest others could play and watch it. "
+            "Choose no contest, or upload it under another name."
         )
     if bot.owner:
         _admit(bot.owner, league)

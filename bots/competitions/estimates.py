@@ -27,6 +27,13 @@ SIZES = {
     Event.Format.DOUBLE_KNOCKOUT: (1000, 100),
     Event.Format.KNOCKOUT: (1000, 100),
 }
+BEST_FIRST = [
+    *((Event.Format.ROUND_ROBIN, games) for games in (200, 100, 50, 20)),
+    (Event.Format.SWISS, 100),
+    (Event.Format.ROUND_ROBIN, 10),
+    (Event.Format.SWISS, 20),
+]
+"""The plans that are recommended. A knockout does not rank those whom it puts out."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,13 @@ class Field:
                 )
         most, longest = settings.UPCARD_MAX_QUEUED_GAMES, settings.UPCARD_MAX_MATCH_GAMES
         return [size for size in found if size.games <= most and size.games_a_match <= longest]
+
+
+def recommended(sizes: Collection[Size], time: timedelta) -> Size | None:
+    """The plan that ranks best and leaves a quarter of the time spare, or else the quickest."""
+    in_time = {(size.format, size.games_a_match): size for size in sizes if size.duration <= 0.75 * time}
+    best = next((in_time[plan] for plan in BEST_FIRST if plan in in_time), None)
+    return best or min(sizes, key=lambda size: size.duration, default=None)
 
 
 @dataclass(frozen=True)

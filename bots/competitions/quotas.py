@@ -17,7 +17,7 @@ from league.models import Event, Fixture, League
 from league.quotas import quota_error
 
 ADMINISTRATORS_ONLY = (
-    "On this site only an administrator can start a league of bots. Ask one to, and to make you its organiser."
+    "On this site only an administrator can start a contest. Ask one to, and to make you its organiser."
 )
 
 
@@ -46,7 +46,7 @@ def check_plan(event: Event, **details: Any) -> None:
     check_length(event.length_count)
     leagues = _sponsored_with(event.league)
     if Event.objects.unfinished().filter(season__league__in=leagues).count() > (most := settings.UPCARD_MAX_EVENTS):
-        problem = f"One account's leagues of bots can have {most:,} unfinished events. Finish or cancel one first"
+        problem = f"One account's contests can have {most:,} unfinished events. Finish or cancel one first"
         raise quota_error(problem, "UPCARD_MAX_EVENTS")
     check_queue(event)
 
@@ -57,7 +57,7 @@ def check_queue(event: Event, **details: Any) -> None:
         return
     if (games := _games_to_play(_sponsored_with(event.league))) > (most := settings.UPCARD_MAX_QUEUED_GAMES):
         problem = (
-            f"That would leave {games:,} games to play in one account's leagues, and the most is {most:,}. "
+            f"That would leave {games:,} games to play in one account's contests, and the most is {most:,}. "
             "Choose shorter matches or a Swiss, or wait for another event to finish"
         )
         raise quota_error(problem, "UPCARD_MAX_QUEUED_GAMES")

@@ -40,7 +40,7 @@ def launch(
     """Create an event and start it."""
     event = events.create_event(league, name, **settings)
     if yardsticks and not event.has_rounds:
-        raise ValidationError("A ladder has no yardsticks. Untick them, and add house bots to the league instead.")
+        raise ValidationError("A ladder has no yardsticks. Untick them, and add house bots to the contest instead.")
     run = Run.objects.create(
         event=event, late_entries=late_entries, independent_deals=independent_deals, follows_uploads=follows_uploads
     )

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, ManyToOneRel, Model, OuterRef, QuerySet, UniqueConstraint
+from django.urls import reverse
 
 from accounts import invitations
 from accounts.models import User
@@ -80,6 +81,10 @@ def _take_off_roster(student: Student) -> None:
 
 def is_code(code: str, **details: object) -> bool:
     return league_of(code) is not None
+
+
+def address_of_code(code: str, **details: object) -> str | None:
+    return reverse("bots:join", query={"code": invitations.tidy(code)}) if is_code(code) else None
 
 
 def league_of(code: str) -> League | None:

@@ -175,7 +175,7 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
         versions.retire(own)
         return redirect("bots:mine")
     lede = (
-        "Its files and logs are deleted for good, and it leaves its leagues. Its results stay, and it forfeits "
+        "Its files and logs are deleted for good, and it leaves its contests. Its results stay, and it forfeits "
         "the games that it has yet to play in an event."
     )
     if kept := League.objects.filter(players__picks__in=Pick.objects.handed_in().filter(version__bot=own)).distinct():

@@ -89,7 +89,9 @@ def start(request: HttpRequest) -> HttpResponse:
     form = NewContestForm(request.POST or None, instance=usual)
     if form.is_valid():
         with errors_on_form(form):
-            return redirect("bots:contest", contests.create(organiser=signed_in(request), **form.cleaned_data).slug)
+            league = contests.create(organiser=signed_in(request), **form.cleaned_data)
+            messages.success(request, f"{league} is started.")
+            return redirect("bots:contest", league.slug)
     return form_page(request, "Start a contest for bots", form, "Start it", lede="You can change all of this later.")
 
 
@@ -164,7 +166,9 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     form = ContestForm(request.POST or None, instance=shown)
     if form.is_valid():
         with errors_on_form(form):
-            return redirect(contests.change(shown.league, **form.cleaned_data))
+            changed = contests.change(shown.league, **form.cleaned_data)
+            messages.success(request, "The contest's settings are saved.")
+            return redirect(changed)
     return form_page(request, "Admission, deadline and limits", form, **_back(shown.league))
 
 
@@ -179,10 +183,12 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
         format, games = form.cleaned_data.pop("size").split()
         with errors_on_form(form):
             event = tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
+            messages.success(request, f"{event} has begun.")
             return redirect(event)
     ticked = [bot for bot in house if str(bot.pk) in request.POST.getlist("yardsticks")]
     field, minutes = estimates.Field(league, ticked), min(number(request, "minutes") or 120, 100_000)
     sizes = [(size, size.duration <= timedelta(minutes=minutes)) for size in field.sizes()]
+    best = estimates.recommended([size for size, _ in sizes], timedelta(minutes=minutes))
     now = timezone.now()
     extended = list(league.students.filter(extension__gt=max(shown.deadline, now))) if shown.deadline else []
     context = {
@@ -190,7 +196,8 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
         "field": field,
         "minutes": minutes,
         "sizes": sizes,
-        "chosen": form["size"].value() or next((size.choice for size, fits in sizes if fits), None),
+        "recommended": best,
+        "chosen": form["size"].value() or (best and best.choice),
         "slots": Worker.objects.slots(Queue.Name.MATCHES),
         "contest": shown,
         "early": shown.deadline and shown.deadline > now,
@@ -206,8 +213,10 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
     with errors_as_messages(request):
         if action == "start":
             tournaments.start(event)
+            messages.success(request, f"{event} has begun.")
         elif action in ("pause", "resume"):
             tournaments.pause(event, paused=action == "pause")
+            messages.success(request, f"{event} is {action}d.")
         elif action == "cancel":
             write, scope = (
                 partial(tournaments.cancel, event, by=signed_in(request)),
@@ -215,10 +224,12 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
             )
             change = Change(write, scope, ["Matches that are over stand, and the others become void."])
             confirm(request, f"Cancel the rest of {event}", change, back_url=event.get_absolute_url())
+            messages.success(request, f"The rest of {event} is cancelled.")
         elif action == "reveal":
             scope = scopes.of_tables(event.league, [event, *event.playoffs.all()])
             change = Change(partial(events.change_event, event, hidden=False), scope)
             confirm(request, f"Reveal {event}", change, back_url=event.get_absolute_url())
+            messages.success(request, f"{event} is revealed.")
     return redirect(event)
 
 

@@ -91,7 +91,10 @@ class ContestForm(SettingsForm):
     field_order = ["admission", "deadline", "time_zone"]
 
     model = Contest
-    field_names = contests.SETTINGS
+    field_names = [name for name in contests.SETTINGS if name != "block_games"]
+    optional = ["time_zone"]
+    first = ["name", "admission", "deadline", "time_zone"]
+    fold = "Limits and languages"
     field_classes = {"deadline": LocalTimeField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -108,6 +111,7 @@ class NewContestForm(BrowserZoneMixin, ContestForm):
     preset = forms.ChoiceField(label="Rules", choices=list(PRESET_CHOICES.items()), initial="eaai")
     public = forms.BooleanField(label="Anyone may see the standings", label_suffix="", required=False, initial=True)
     field_order = ["name", "preset", "public", *ContestForm.field_order]
+    fold = "Rules, limits and languages"
 
 
 class RosterForm(forms.Form):
@@ -170,7 +174,9 @@ class ExtensionForm(forms.Form):
 
 
 class PlanForm(forms.Form):
-    name = forms.CharField(max_length=80, initial="Final")
+    name = forms.CharField(
+        max_length=80, required=False, help_text="Left empty, it is “Final”, or for a ladder “Practice ladder”."
+    )
     size = forms.RegexField(
         r"^(round_robin|swiss|knockout|double_knockout|ladder) [0-9]{1,4}$",
         error_messages={"required": "Choose a size."},
@@ -212,7 +218,8 @@ class PlanForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         self.cleaned_data["independent_deals"] = not self.cleaned_data.pop("duplicate_deals")
-        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+        usual = "Practice ladder" if self.cleaned_data.get("size", "").startswith("ladder") else "Final"
+        return {"name": usual} | {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
 
 
 class JoinForm(forms.Form):

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -20,16 +21,17 @@ def single(event: Event) -> list[Player]:
 
 
 @transaction.atomic
-def draw(event: Event) -> list[Player]:
+def draw(event: Event, parted: Collection[Player] = ()) -> list[Player]:
     """Draw partners for the single players.
 
     Those who have sat out least are the odd one out, and make the pair that is next in line for a bye. Of several such
-    draws, the one that repeats fewest of the season's pairs wins.
+    draws, the one that repeats fewest of the season's pairs, and of those just `parted`, wins.
     """
     _lock(event)
     people = single(event)
     entered = Entry.objects.filter(event__season=event.season_id, player__partner_0__isnull=False)
     before = Counter(map(frozenset, entered.values_list("player__partner_0", "player__partner_1")))
+    before.update(frozenset(pair.partner_ids) for pair in parted)
     attendance = byes.attendance(event, people)
     sizes = sections.even_sizes(len(rounds.field(event)) + len(people) // 2, event)
     resting = len(people) % 2 + 2 * sum(size % 2 for size in sizes)
@@ -44,6 +46,21 @@ def draw(event: Event) -> list[Player]:
     couples = min(draws, key=lambda couples: sum(before[frozenset((a.pk, b.pk))] for a, b in couples))
     drawn = pairs.get_or_create(event.league, couples)
     entries.change_field(event, arriving=drawn)
+    return drawn
+
+
+@transaction.atomic
+def redraw(event: Event) -> list[Player]:
+    """Part every pair, and draw partners again."""
+    _lock(event)
+    if not event.format_spec.free_seating and event.rounds.exists():
+        raise ValidationError("The bracket has been drawn, so its pairs stay together.")
+    parted = pairs.present(event)
+    if playing := event.fixtures.in_play().involving_any([pair.pk for pair in parted]).first():
+        raise ValidationError(f"{playing} is still in play. End or unpair it first.", code="in_play")
+    entries.change_field(event, leaving=parted)
+    if not (drawn := draw(event, parted)):
+        raise ValidationError("It takes two players to draw partners. Tick who is here first.")
     return drawn
 
 

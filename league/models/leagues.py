@@ -1,6 +1,6 @@
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
@@ -112,6 +112,16 @@ class League(HasLength, HasPoints, Suspendable):
     def of_bots(self) -> bool:
         """Whether its players are programs."""
         return self.kind == self.Kind.BOTS
+
+    @property
+    def noun(self) -> str:
+        """What the pages call it."""
+        return "contest" if self.of_bots else "league"
+
+    @cached_property
+    def shows_seasons(self) -> bool:
+        """A contest keeps its one season out of sight."""
+        return not self.of_bots or self.seasons.count() > 1
 
     @property
     def refereed(self) -> bool:

@@ -108,7 +108,7 @@ class Qualifying:
         playoff = self.playoff
         source = Event.objects.filter(pk=playoff.fed_by_id or 0).first()
         if source:
-            table = tables.sides_table(source)
+            table = tables.sides_table(source, self.entrants)
         elif playoff.fed_by_season:
             earlier = (Q(date__lte=playoff.date) | Q(pk__lt=playoff.pk)) & Q(fed_by_season=False)
             table = tables.season_table(Season.objects.get(pk=playoff.season_id), earlier)

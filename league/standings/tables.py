@@ -1,7 +1,7 @@
 """The tables of events and seasons."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from heapq import nlargest
 
@@ -19,9 +19,25 @@ def event_table(event: Event, after_round: int | None = None) -> RankedTable:
     return rank_entries(event, get_format(event).arrangement(event), after_round)
 
 
-def sides_table(event: Event) -> RankedTable:
-    """The table of those who are drawn against each other: pairs, even on a night that ranks individuals."""
-    return rank_sides(event, get_format(event).arrangement(event))
+def sides_table(event: Event, also: Collection[int] = ()) -> RankedTable:
+    """The table from which a play-off is seeded.
+
+    Drawn partners may have changed every round. So the pairs of the moment, and `also` those, are ranked by their two
+    people's results together.
+    """
+    arrangement = get_format(event).arrangement(event)
+    if not event.shares_results or arrangement.places is not None:
+        return rank_sides(event, arrangement)
+    own = {player: Record(*tally) for player, *tally in event.entries.values_list("player", *TALLY_FIELDS)}
+    entered = event.entries.filter(Q(withdrawn=False) | Q(player__in=also), player__partner_0__isnull=False)
+    records = {
+        pair: own.get(first, Record()).plus(own.get(second, Record()))
+        for pair, first, second in entered.values_list("player", "player__partner_0", "player__partner_1")
+    }
+    worth, fixtures = event.points, Fixture.objects.filter(event=event)
+    return RankedTable(
+        worth.earned_by(records), records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net
+    )
 
 
 def counted_events(season: Season) -> QuerySet[Event]:

@@ -27,7 +27,14 @@ const undoing = () => itemsOf(HERE).find((item) => item.totals);
 
 // Drawing
 
+/** With partners, two of the four change tables after each deal. */
+function namePeople() {
+  const deals = (undoing()?.totals ?? sheet.totals).won.length + itemsOf(HERE).filter((item) => item.fields).length;
+  for (const label of pad.querySelectorAll("[data-seat]")) label.textContent = sheet.people[deals % 2][label.dataset.seat];
+}
+
 function draw() {
+  if (sheet.people) namePeople();
   const items = outbox.load().filter((item) => item.tried && item.words);
   const holds = [...held].filter(([url]) => items.some((item) => item.url === url));
   document.getElementById("entry").hidden = sheet.over && !undoing();

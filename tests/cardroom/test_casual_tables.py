@@ -3,6 +3,7 @@ import re
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
 from bots.competitions import entries
 from cardroom import play, tasks
@@ -187,3 +188,8 @@ def test_the_page_lists_the_latest_plays_for_its_script_to_show_in_motion(friend
     page = client.get(table.get_absolute_url()).text
     shown = re.findall(r'class="flight" data-made="\d+" data-do="(\w+)"[^>]*data-card="(\w*)"', page)
     assert shown == [(do, card.text if card else "") for _, do, card in table.game.hand.history if do != "pass"]
+
+
+def test_the_home_pages_box_takes_a_tables_code(ann):
+    code = ann.open()["code"]
+    assert Client().get(reverse("pad:code"), {"code": code.lower()})["Location"] == f"/play/join/{code}/"

@@ -32,6 +32,13 @@ def checked_in(event: Event) -> set[int]:
     return set(event.entries.filter(withdrawn=False, player__partner_0=None).values_list("player", flat=True))
 
 
+def without_cards(event: Event) -> int:
+    """Count the members who cannot reach their pad, having neither a link nor an account."""
+    if event.finished or event.league.of_bots:
+        return 0
+    return event.league.players.people().filter(active=True, guest=False, user=None, links=None).count()
+
+
 def roll_extras(event: Event) -> dict[str, object]:
     """The context for the roll's ticks of who has paid, and for its buttons that tick many."""
     if event.finished or event.league.of_bots:
@@ -78,6 +85,7 @@ def _save_payments(request: HttpRequest, event: Event) -> None:
     paid, unpaid = _changed(request, event, "paid")
     if paid or unpaid:
         signups.mark_paid(event, paid=paid, unpaid=unpaid)
+        messages.success(request, "Who has paid is saved.")
         idempotency.mark_saved(request)
 
 

@@ -16,6 +16,7 @@ from league import events, signups
 from league.draw import entries, manual_pairings, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Event, Fixture, Player, Round
+from league.names import listed
 from league.results import disputes, scopes, writes
 from league.results.previews import Change, Preview
 from league.schedule import controls, no_shows
@@ -32,8 +33,8 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_as_messages(request):
             if question := check_in.check_in(request, event):
                 return question
-            if (action := ACTIONS.get(request.POST.get("action", ""))) and (said := action(request, event)):
-                messages.success(request, said)
+            if action := ACTIONS.get(request.POST.get("action", "")):
+                messages.success(request, action(request, event))
         return redirect("desk:event", pk)
 
     latest, present = rounds.latest(event), set(rounds.field(event))
@@ -43,23 +44,28 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
     waiting_online = {each.fixture.pk: each for each in no_shows.attendance(event) if not each.begun}
     players = check_in.roll(event)
     sides = list(event.league.players.pairs().filter(entries__event=event)) if event.partners else players
+    playing = [table for table in tables if table.match and not table.match.over]
+    others = list(fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100])
+    no_more = rounds.why_no_more(event)
     context = {
         "event": event,
+        "step": _next_step(event, latest, playing, others, no_more),
+        "without_cards": check_in.without_cards(event),
         "view": "desk",
         "latest": latest,
         "following": latest.number + 1 if latest else 1,
         "version": manual_pairings.version(latest) if latest else 0,
         "tables": tables,
         "waiting_online": waiting_online,
-        "playing": [table for table in tables if table.match and not table.match.over],
-        "others": fixtures.in_play().exclude(pk__in=[table.pk for table in tables]).order_by("pk")[:100],
+        "playing": playing,
+        "others": others,
         "disputes": fixtures.exclude(disputed_by=None),
         "kept_cases": kept_hands.cases(request, event.league.kept_hands.waiting()),
         "leavers": events.leavers(event),
         "alone": sections.alone(event),
         "ignores_divisions": not event.finished and events.ignores_divisions(event),
         "idle": get_format(event).idle(event),
-        "no_more": rounds.why_no_more(event),
+        "no_more": no_more,
         "members": players,
         **check_in.roll_extras(event),
         "sides": sides,
@@ -70,6 +76,23 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "waiting": [player for player in sides if latest and player.pk in present - seated],
     }
     return league_page(request, event.league, "desk/night.html", context)
+
+
+def _next_step(event: Event, latest: Round | None, playing: list[Fixture], others: list[Fixture], no_more: str) -> str:
+    """Name the one thing that the desk leads with. desk/next_step.html has the words."""
+    if latest and no_more and not playing and event.qualifiers and not event.playoffs.exists():
+        return "playoff"
+    if event.finished:
+        return "results" if playing or others else ""
+    if event.upcoming and (event.date > event.league.today() or not event.has_rounds):
+        return "wait"
+    if not event.has_rounds:
+        return "results" if others else ""
+    if not latest:
+        return "check_in"
+    if playing or (others and no_more):
+        return "results"
+    return "finish" if no_more else "pair"
 
 
 def _player(request: HttpRequest, event: Event, name: str) -> Player:
@@ -92,8 +115,9 @@ def _reseat(request: HttpRequest, event: Event, title: str, write: Callable[[], 
     return _confirm(request, title, Change(write, scopes.of_event(event))).returned
 
 
-def _pair_round(request: HttpRequest, event: Event) -> None:
-    rounds.open_next_round(event, number=number(request, "number"), early="early" in request.POST)
+def _pair_round(request: HttpRequest, event: Event) -> str:
+    round = rounds.open_next_round(event, number=number(request, "number"), early="early" in request.POST)
+    return f"{round} is paired."
 
 
 def _swap(request: HttpRequest, event: Event) -> str:
@@ -103,20 +127,24 @@ def _swap(request: HttpRequest, event: Event) -> str:
     return f"{first} and {second} have changed places."
 
 
-def _seat(request: HttpRequest, event: Event) -> None:
+def _seat(request: HttpRequest, event: Event) -> str:
     second = None if request.POST.get("second") == "bye" else _player(request, event, "second")
     first = _player(request, event, "first")
     _reseat(request, event, f"Seat {first}", partial(manual_pairings.pair, _round(request, event), first, second))
+    return f"{first} now plays {second}." if second else f"{first} has a bye."
 
 
-def _unpair(request: HttpRequest, event: Event) -> None:
+def _unpair(request: HttpRequest, event: Event) -> str:
     fixture = _table(request, event)
+    said = f"The pairing {fixture} is removed."
     _confirm(request, f"Unpair {fixture}", Change(partial(manual_pairings.unpair, fixture), scopes.of_fixture(fixture)))
+    return said
 
 
-def _unpair_round(request: HttpRequest, event: Event) -> None:
+def _unpair_round(request: HttpRequest, event: Event) -> str:
     round = _round(request, event)
     _reseat(request, event, f"Unpair round {round.number}", partial(manual_pairings.unpair_round, round))
+    return f"{round} is unpaired."
 
 
 def _join_next_section(request: HttpRequest, event: Event) -> str:
@@ -134,6 +162,15 @@ def _add_match(request: HttpRequest, event: Event) -> str:
 def _draw_partners(request: HttpRequest, event: Event) -> str:
     drawn = partnerships.draw(event)
     return f"{len(drawn)} pair{pluralize(len(drawn))} drawn." if drawn else "It takes two players who have no partner."
+
+
+def _redraw_partners(request: HttpRequest, event: Event) -> str:
+    return f"The new partners are {listed(partnerships.redraw(event))}."
+
+
+def _part(request: HttpRequest, event: Event) -> str:
+    partnerships.part(event, pair := _player(request, event, "pair"))
+    return f"{pair} are no longer partners."
 
 
 def _join(request: HttpRequest, event: Event) -> str:
@@ -157,17 +194,19 @@ def _end(request: HttpRequest, event: Event, verb: str, end: Callable[..., write
                 raise ValidationError(f"{fixture} has meanwhile ended. Correct it if need be.")
             return end(fixture, by=signed_in(request))
 
-    return " ".join(_confirm(request, f"{verb} {fixture}", Change(write, scopes.of_fixture(fixture))).notes)
+    done = _confirm(request, f"{verb} {fixture}", Change(write, scopes.of_fixture(fixture)))
+    return " ".join(done.notes) or f"{fixture} is over."
 
 
 def _ending(event: Event, write: Callable[[], object], standing: list[int]) -> Change:
     return Change(write, scopes.of_ending(event.league, [event]), events.foretell_if_long(event, standing))
 
 
-def _call_time(request: HttpRequest, event: Event) -> None:
+def _call_time(request: HttpRequest, event: Event) -> str:
     standing = numbers(request, "stands")
     write = partial(events.call_time, event, standing=standing, by=signed_in(request))
     _confirm(request, "End every game as it stands", _ending(event, write, standing))
+    return "Every game in play has ended."
 
 
 def _finish(request: HttpRequest, event: Event) -> str:
@@ -179,8 +218,34 @@ def _finish(request: HttpRequest, event: Event) -> str:
     return f"{event} is {events.finished_in_words(event)}."
 
 
-def _reopen(request: HttpRequest, event: Event) -> None:
+def _reopen(request: HttpRequest, event: Event) -> str:
     _reseat(request, event, f"Reopen {event}", partial(events.reopen_event, event))
+    return f"{event} is open again."
+
+
+def _start(request: HttpRequest, event: Event) -> str:
+    events.move_event(event, Event.State.UNDER_WAY)
+    return f"{event} is open for play."
+
+
+def _pause(request: HttpRequest, event: Event, paused: bool) -> str:
+    controls.pause(event, paused=paused)
+    return f"{event} is paused." if paused else f"{event} is running itself again."
+
+
+def _extend(request: HttpRequest, event: Event) -> str:
+    controls.extend(round := _round(request, event))
+    return f"{round} has {controls.EXTRA_MINUTES} more minutes."
+
+
+def _by_division(request: HttpRequest, event: Event) -> str:
+    events.change_event(event, by_division=True)
+    return "Each division now plays by itself."
+
+
+def _settle(request: HttpRequest, event: Event) -> str:
+    disputes.settle_dispute(fixture := _table(request, event), by=signed_in(request), seen=number(request, "disputes"))
+    return f"The dispute over {fixture} is settled."
 
 
 def _cancel(request: HttpRequest, event: Event) -> str:
@@ -207,21 +272,22 @@ def _schedule(request: HttpRequest, event: Event) -> str:
     return f"{len(rounds.schedule(event))} rounds are scheduled."
 
 
-ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
+ACTIONS: dict[str, Callable[[HttpRequest, Event], str]] = {
     "pair": _pair_round,
     "schedule": _schedule,
-    "pause": lambda request, event: controls.pause(event),
-    "resume": lambda request, event: controls.pause(event, paused=False),
-    "extend": lambda request, event: controls.extend(_round(request, event)),
+    "pause": partial(_pause, paused=True),
+    "resume": partial(_pause, paused=False),
+    "extend": _extend,
     "drop_idle": _drop_idle,
     "draw_partners": _draw_partners,
     "join": _join,
-    "part": lambda request, event: partnerships.part(event, _player(request, event, "pair")),
+    "part": _part,
+    "redraw_partners": _redraw_partners,
     "swap": _swap,
     "seat": _seat,
     "match": _add_match,
     "next_section": _join_next_section,
-    "by_division": lambda request, event: events.change_event(event, by_division=True),
+    "by_division": _by_division,
     "forfeit": _forfeit,
     "forfeit_both": lambda request, event: _end(request, event, "Give both a loss in", writes.forfeit_both),
     "void": lambda request, event: _end(request, event, "Void", writes.void),
@@ -230,11 +296,9 @@ ACTIONS: dict[str, Callable[[HttpRequest, Event], str | None]] = {
     "unpair": _unpair,
     "unpair_round": _unpair_round,
     "call_time": _call_time,
-    "settle": lambda request, event: disputes.settle_dispute(
-        _table(request, event), by=signed_in(request), seen=number(request, "disputes")
-    ),
+    "settle": _settle,
     "reopen": _reopen,
-    "start": lambda request, event: events.move_event(event, Event.State.UNDER_WAY),
+    "start": _start,
     "cancel": _cancel,
     "sign_up": _sign_up,
     "remove_signup": _remove_signup,

@@ -84,6 +84,7 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_on_form(form):
             write = partial(members.change_player, player, **form.cleaned_data)
             confirm(request, f"Change {player}", Change(write, scopes.of_player(player)))
+            messages.success(request, f"{player} is saved.")
             return redirect("desk:members", player.league.slug)
     context = {"title": player.name, "form": form, "button": "Save", "player": player, "back": "Members"}
     [(_, context["status"], context["mail_error"])] = _with_mail(player.league, [player])
@@ -105,12 +106,17 @@ def member_action(request: HttpRequest, pk: int) -> HttpResponse:
             report(request, members.send_links(player.league, by=signed_in(request), players=[player]))
         elif action == "detach":
             members.change_player(player, user=None)
+            messages.success(request, f"{player} no longer belongs to an account.")
         elif action in ("approve", "decline"):
-            members.answer_claim(player, chosen(request, "claimant", User.objects.all()), approve=action == "approve")
+            claimant = chosen(request, "claimant", User.objects.all())
+            members.answer_claim(player, claimant, approve=action == "approve")
+            messages.success(request, f"The claim of {claimant} to be {player} is {action}d.")
             return redirect("desk:league", player.league.slug)
         elif action in ("keep_apart", "let_meet"):
             kept, other = set(player.kept_apart_from.all()), chosen(request, "other", player.league.players.all())
             members.keep_apart(player, kept | {other} if action == "keep_apart" else kept - {other})
+            outcome = "are kept apart" if action == "keep_apart" else "may meet again"
+            messages.success(request, f"{player} and {other} {outcome}.")
         elif action == "delete":
             name, warning = player.name, f"{player} is deleted for good, and a card of theirs stops working."
             change = Change(partial(members.remove_player, player), scopes.of_deleted_player(player), [warning])

@@ -24,7 +24,8 @@ def of_match(request: HttpRequest, pk: int, table: int | None = None) -> HttpRes
     if table is None and fixture.match.partnership:
         return partners.choose_table(request, fixture)
     hands = len(disputes.hands_of(fixture.match, table or 0))
-    return _page(request, fixture.match.rules, fixture.players, partners.address(pk, table), hands)
+    names = fixture.players if table is None else fixture.partners_at(table, hands + 1)
+    return _page(request, fixture.match.rules, names, partners.address(pk, table), hands)
 
 
 def of_demo(request: HttpRequest) -> HttpResponse:

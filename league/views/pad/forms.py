@@ -178,6 +178,7 @@ class DisputeForm(forms.Form):
 class CodeForm(forms.Form):
     code = forms.CharField(
         label="The code on your card",
+        help_text="A class's code or a card table's works here too.",
         max_length=40,
         widget=forms.TextInput({"autocapitalize": "characters", "autocomplete": "off", "autofocus": True}),
     )

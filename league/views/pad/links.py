@@ -7,20 +7,28 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from core.http import client_address
-from league import access, links, online
+from core.signals import answers
+from league import access, links, online, signals
 from league.models import Fixture, Player, PlayerLink
 from league.views.pad.forms import CodeForm
 
 UNKNOWN = "No player has that code. Check it, or ask the organiser for a new card."
 
 
+@never_cache
 def by_code(request: HttpRequest) -> HttpResponse:
-    form = CodeForm(request.POST or None)
+    """Take a member's code, or a class's or a card table's. The home page's box sends it by GET."""
+    form = CodeForm(request.GET if "code" in request.GET and not request.POST else request.POST or None)
     if form.is_valid():
-        if link := links.find(form.cleaned_data["code"], client_address(request)):
+        code = form.cleaned_data["code"]
+        links.WRONG_CODES.check(address := client_address(request))
+        if link := links.look_up(code):
             return _sign_in(request, link)
-        form.add_error("code", UNKNOWN)
-    return render(request, "pad/code.html", {"title": "Find your page", "form": form, "button": "Find it"})
+        if elsewhere := next(filter(None, answers(signals.code_typed, PlayerLink, code=code)), None):
+            return redirect(elsewhere)
+        links.WRONG_CODES.spend(address)
+        form.add_error("code", "No player, class or table has that code. Check it, or ask whoever gave it to you.")
+    return render(request, "pad/code.html", {"title": "Enter your code", "form": form, "button": "Find it"})
 
 
 @never_cache

@@ -25,6 +25,7 @@ def question_context(question: Question, match: Match, names: Sequence[object]) 
         mine = {
             **{"number": number, "key": hand.key, "place": str(place), "query": _query(hand)},
             "words": hand_in_words(hand.facts, match.rules, names),
+            "differs": place.how == "same" and not same_score(hand.facts, sheet[place.at].facts, match.rules),
             "choices": [(str(choice), label) for choice, label in _choices(hand, question, match)],
         }
         hands.append(mine)
@@ -32,7 +33,8 @@ def question_context(question: Question, match: Match, names: Sequence[object]) 
         rows.append((theirs(place.at) if place.how == "same" else None, mine))
         reached = place.at + (place.how == "same")
     rows += [(theirs(index), None) for index in range(reached, len(sheet))]
-    context = {"question": question, "hands": hands, "rows": rows}
+    context = {"question": question, "hands": hands, "rows": rows, "merged": rows}
+    context["after"] = _name(sheet[question.start - 1], match) if question.start else ""
     if len(hands) == 1 == len(sheet) - question.start:
         differ = not same_score(question.unsent[0].facts, sheet[-1].facts, match.rules)
         return {**context, "rows": [(theirs(question.start), hands[0])], "one_each": True, "differ": differ}

@@ -219,6 +219,8 @@ def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[
         # What the script knows of the sheet. It loads the page afresh if the `terms` change.
         "standing": {
             **{"totals": shown["totals"], "over": match.over, "state": corrections.state(match, table)},
+            # Who sits here at a first deal and a second, so that an offline pad can go on naming them.
+            "people": table is not None and [list(map(str, fixture.partners_at(table, deal))) for deal in (1, 2)],
             "seen": max((hand.pk for hand in hands), default=0),
             "asking": [each.pk for each in kept if each.asking],
             "terms": hashlib.sha256(terms.encode()).hexdigest()[:16],

@@ -31,6 +31,7 @@ def reply(request: HttpRequest, pk: int) -> HttpResponse:
         if action := _ACTIONS.get(request.POST.get("answer", "")):
             ANSWERS.spend((player := chosen(request, "player", own)).pk)
             action(event, player)
+            messages.success(request, f"Your answer for {event} is saved.")
         else:
             show_error(request, "Say whether you are coming.")
     back = request.POST.get("next", "")

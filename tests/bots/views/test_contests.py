@@ -6,11 +6,12 @@ from datetime import timedelta
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts import tokens
 from accounts.deletion import delete_account
-from bots.competitions import duels, enrolment, entries, tournaments
+from bots.competitions import duels, enrolment, entries, estimates, tournaments
 from bots.competitions.entries import Lineup
 from bots.courses import contests, roster
 from bots.models import Duel, Entrant
@@ -191,3 +192,31 @@ def test_a_deleted_organisers_cancelling_is_not_put_down_to_upcard(contest, orga
     go_on(client.post(f"/events/{event.pk}/control/", {"action": "cancel"}))
     delete_account(organiser)
     assert event.duels.get().match.history.latest().history_change_reason == "a deleted account"
+
+
+def test_one_plan_is_recommended_for_the_time(contest, client):
+    students(contest, "Ann", "Bob", "Cy")
+    assert client.get(PLAN).context["chosen"] == "round_robin 200"
+
+
+def test_the_quickest_plan_is_offered_when_none_fits():
+    sizes = [estimates.Size(Event.Format.SWISS, games, games, timedelta(minutes=games)) for games in (100, 20)]
+    assert estimates.recommended(sizes, timedelta(minutes=200)).games_a_match == 100
+    assert estimates.recommended(sizes, timedelta(minutes=5)).games_a_match == 20
+
+
+def test_a_ladder_is_not_called_a_final(contest, client):
+    client.post(PLAN, {"size": "ladder 100"})
+    assert Event.objects.get().name == "Practice ladder"
+
+
+def test_a_contest_shows_no_seasons_merges_or_blocks(contest, client):
+    pages = "".join(client.get(f"/leagues/cs/{page}").text for page in ("", "manage/", "contest/settings/"))
+    assert not re.findall("Season|season<|merge|in a block|this league", pages)
+
+
+def test_the_home_pages_box_takes_the_code_of_a_class(contest, client):
+    code = contest.contest.code
+    assert client.get(reverse("pad:code"), {"code": code.lower()})["Location"] == reverse(
+        "bots:join", query={"code": code}
+    )

@@ -65,6 +65,7 @@ def test_two_pads_agree_or_ask(pad_of, players, fixture):
         enter_knock(pad, "Bob", 5, second)
     expect(ann.locator(".totals dd")).to_have_text(["14", "25"])
     bob.context.set_offline(False)
+    bob.get_by_text("No, it went another way").click()
     bob.get_by_label("No. 2").select_option(label="Is hand 2: use mine")
     bob.get_by_role("button", name="That is how it went").click()
     expect(ann.locator(".totals dd")).to_have_text(["14", "26"])
@@ -122,9 +123,9 @@ def test_a_pad_that_was_offline_is_asked_once_about_all_its_hands(pad_of, player
             enter_knock(bob, *hand)
             expect(bob.locator(".read-back")).to_be_visible()
     ann.context.set_offline(False)
-    expect(ann.locator(".question tbody tr")).to_have_count(3)
+    expect(ann.locator(".question li")).to_have_count(3)
     assert not scrolls_sideways(ann)
-    ann.get_by_role("button", name="That is how it went").click()
+    ann.get_by_role("button", name="Yes", exact=True).click()
     expect(ann.locator(".totals dd")).to_have_text(["53", "12"])
     expect(ann.locator("#outbox")).to_be_empty()
     assert sheet(fixture) == TRUE
@@ -138,6 +139,7 @@ def test_one_hand_that_ends_the_game_does_not_shut_out_those_before_it(pad_of, p
     enter_knock(bob, "Bob", None, 80)
     expect(bob.locator(".whats-next")).to_contain_text("Bob wins")
     ann.context.set_offline(False)
+    ann.get_by_text("No, it went another way").click()
     ann.get_by_role("button", name="A new hand, played before it").click()
     expect(ann.locator(".totals dd")).to_have_text(["18", "105"])
 
@@ -150,13 +152,14 @@ def test_online_a_typing_error_is_asked_about_and_so_is_a_hand_that_happens_agai
     poll(bob)
     expect(bob.locator(".totals dd")).to_have_text(["18", "0"])
     enter_knock(bob, "Ann", 4, 23)
-    bob.get_by_role("button", name="Same hand: keep the sheet").click()
+    bob.get_by_role("button", name="Yes", exact=True).click()
     expect(bob.locator("#outbox")).to_be_empty()
 
     enter_knock(ann, "Bob", 3, 15)
     enter_knock(ann, "Bob", 2, 9)
     expect(ann.locator(".totals dd")).to_have_text(["18", "19"])
     enter_knock(bob, "Bob", 3, 15)
+    bob.get_by_text("No, it went another way").click()
     bob.locator(".question select").select_option(label="New, after hand 3")
     bob.get_by_role("button", name="That is how it went").click()
     expect(bob.locator(".totals dd")).to_have_text(["18", "31"])
@@ -261,6 +264,7 @@ def test_in_a_secure_context_a_pad_opens_with_no_network(live_server, page, play
     expect(page.locator("#outbox")).to_contain_text("Ann 18, Bob 12")
     assert page.locator(".totals").evaluate("totals => getComputedStyle(totals).display") == "grid"
     page.context.set_offline(False)
+    page.get_by_text("No, it went another way").click()
     page.get_by_role("button", name="A new hand, played after it").click()
     expect(page.locator(".totals dd")).to_have_text(["18", "12"])
 

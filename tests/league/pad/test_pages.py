@@ -50,7 +50,7 @@ def test_a_plain_form_is_told_why_a_hand_is_impossible(client, pad):
 def test_a_plain_form_is_asked_about_a_hand_that_it_had_not_seen(client, pad, fixture):
     writes.record_hand(fixture, knock(0, 4, 22), by=None)
     page = client.post(pad, {"winner": 1, "points": 9, "key": "k", "position": 1})
-    assert "Is this the same hand?" in page.text
+    assert "Is this how it went" in page.text
     [hand] = page.context["hands"]
     answer = delivery(hand["query"], placements={hand["key"]: "before-0"}, asked=page.context["question"].state)
     for _ in range(2):

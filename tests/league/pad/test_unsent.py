@@ -174,6 +174,7 @@ def test_a_question_is_asked_on_any_page_and_the_hands_are_safe_meanwhile(pad_of
     expect(pad.locator(".question")).to_be_visible()
     assert not scrolls_sideways(pad)
     assert KeptHands.objects.get().asking
+    pad.get_by_text("No, it went another way").click()
     pad.get_by_role("button", name="A new hand, played before it").click()
     expect(pad.locator("#outbox")).to_contain_text("have reached the sheet")
     assert sheet(fixture) == [knock(0, 4, 22), points(1, 9)]

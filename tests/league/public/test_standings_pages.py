@@ -17,7 +17,7 @@ def text(response):
 def test_the_league_page_shows_what_is_being_played(client, league):
     event = nights.night(league, 3)
     nights.win(nights.table_of(rounds.open_next_round(event), "Bob"), "Bob")
-    assert "1 Bob 1 1–0 100 +50 2 point difference +50" in text(client.get(league.get_absolute_url()))
+    assert "1 Bob 1 1–0 100 +50 2" in text(client.get(league.get_absolute_url()))
 
 
 def test_an_empty_league_tells_its_organiser_what_to_do(client, league, organiser):

@@ -132,7 +132,7 @@ def test_each_card_leads_to_a_table_and_no_other_card_scores(doubles):
 def test_a_pad_names_one_person_where_the_pair_would_not_fit(doubles, admin_client):
     enter(doubles, [(20, 5), (-3, None)])
     page = admin_client.get(f"/matches/{doubles.match_id}/a/pad/").text
-    for words in ("<h1>Table 1A</h1>", "<strong>Di scores 3</strong>", "Knocker's deadwood", "+25", "Not netted yet"):
+    for words in ("<h1>Table 1A</h1>", "<strong>Di scores 3</strong>", 'data-seat="1">', "+25", "Not netted yet"):
         assert words in page
 
 

@@ -33,7 +33,9 @@ def _meeting(request: HttpRequest, player: Player) -> tuple[Event, Player, Playe
 
 
 def _challenge(request: HttpRequest, player: Player) -> None:
-    challenges.challenge(*_meeting(request, player))
+    event, _, opponent = _meeting(request, player)
+    challenges.challenge(event, player, opponent)
+    messages.success(request, f"Your challenge has gone to {opponent}.")
 
 
 def _begin(request: HttpRequest, player: Player) -> str | None:
@@ -41,8 +43,14 @@ def _begin(request: HttpRequest, player: Player) -> str | None:
     return None if may_be_online(fixture) else reverse("pad:score", args=[fixture.match_id])
 
 
-def _answer(write: Callable[[Challenge], None], role: str, request: HttpRequest, player: Player) -> None:
+def _answer(write: Callable[[Challenge], None], role: str, done: str, request: HttpRequest, player: Player) -> None:
     write(chosen(request, "challenge", access.challenges(request).filter(**{role: player})))
+    messages.success(request, f"The challenge is {done}.")
+
+
+def _set_free(free: bool, request: HttpRequest, player: Player) -> None:
+    challenges.set_free(player, free)
+    messages.success(request, "The others can see that you would like a game." if free else "You are no longer listed.")
 
 
 def _take_back(request: HttpRequest, player: Player) -> None:
@@ -56,10 +64,10 @@ def _take_back(request: HttpRequest, player: Player) -> None:
 _ACTIONS: dict[str, Callable[[HttpRequest, Player], str | None]] = {
     "challenge": _challenge,
     "begin": _begin,
-    "accept": partial(_answer, challenges.accept, "opponent"),
-    "decline": partial(_answer, challenges.decline, "opponent"),
-    "withdraw": partial(_answer, challenges.withdraw, "challenger"),
+    "accept": partial(_answer, challenges.accept, "opponent", "accepted"),
+    "decline": partial(_answer, challenges.decline, "opponent", "declined"),
+    "withdraw": partial(_answer, challenges.withdraw, "challenger", "withdrawn"),
     "take_back": _take_back,
-    "free": lambda request, player: challenges.set_free(player, True),
-    "busy": lambda request, player: challenges.set_free(player, False),
+    "free": partial(_set_free, True),
+    "busy": partial(_set_free, False),
 }
