@@ -1,6 +1,7 @@
 """What the site's forms share."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from django import forms
 
@@ -13,6 +14,9 @@ class FoldMixin(forms.BaseForm):
     fold = "More settings"
     headings: Mapping[str, Sequence[str]] = {}
     """Groups of folded fields. Those in no group come before them."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{"label_suffix": "", **kwargs})
 
     @property
     def shown_fields(self) -> list[forms.BoundField]:

@@ -70,7 +70,9 @@ def _edit(request: HttpRequest, league: League, shown: Assignment | None) -> Htt
     if form.is_valid() and rows.is_valid():
         values = form.cleaned_data | {"marks": [row.cleaned_data for row in rows if row.cleaned_data]}
         with errors_on_form(form):
-            return redirect(assignments.change(shown, **values) if shown else assignments.create(league, **values))
+            saved = assignments.change(shown, **values) if shown else assignments.create(league, **values)
+            messages.success(request, f"{saved} is saved.")
+            return redirect(saved)
     context = {"form": form, "rows": rows, "assignment": shown, "button": "Save", "back": shown or Contest.of(league)}
     context["title"] = f"Change {shown}" if shown else "Set an assignment"
     return render(request, "bots/assignment_form.html", context)
@@ -83,6 +85,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with errors_on_form(form):
             assignments.delete(shown)
+            messages.success(request, f"{shown} has been deleted.")
             return redirect("bots:contest", shown.league.slug)
     lede = "Its grades, games, extensions and overrides are deleted for good. The students' bots stay."
     return form_page(request, f"Delete {shown}", form, "Delete it", lede=lede, danger=True, back=shown)
@@ -110,6 +113,7 @@ def grade(request: HttpRequest, pk: int, student: int) -> HttpResponse:
     elif override.is_valid():
         with errors_on_form(override):
             assignments.override(shown, place, **override.cleaned_data, by=signed_in(request))
+            messages.success(request, "The grade is saved.")
             return redirect(here)
     context: dict[str, object] = {"assignment": shown, "contest": sheet.course.contest, "staff": True}
     context |= {"extension": extension, "override": override, **_grade_context(request, sheet, place)}

@@ -173,6 +173,7 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
     own = _own_bot(request, pk)
     if request.method == "POST":
         versions.retire(own)
+        messages.success(request, f"{own} is retired.")
         return redirect("bots:mine")
     lede = (
         "Its files and logs are deleted for good, and it leaves its contests. Its results stay, and it forfeits "

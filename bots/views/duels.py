@@ -1,5 +1,6 @@
 """Matches of bots: challenges, the page of one that has no fixture, and any one's download."""
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -53,6 +54,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     if shown.challenger != request.user and not request.user.is_superuser:
         raise PermissionDenied("Only whoever asked for a match can cancel it.")
     duels.void(shown, by=signed_in(request))
+    messages.success(request, "The match is cancelled.")
     return redirect(shown)
 
 

@@ -89,7 +89,7 @@ def _next_step(event: Event, latest: Round | None, playing: list[Fixture], other
     if not event.has_rounds:
         return "results" if others else ""
     if not latest:
-        return "check_in"
+        return "results" if others else "check_in"
     if playing or (others and no_more):
         return "results"
     return "finish" if no_more else "pair"

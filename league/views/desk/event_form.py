@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, cast
 
 from django import forms
+from django.utils.text import capfirst
 
 from league import events
 from league.models import Event, League
@@ -24,6 +25,11 @@ def as_typed(settings: Iterable[str]) -> list[str]:
 
 def offered_formats(league: League) -> dict[str, FormatSpec]:
     return {name: spec for name, spec in FORMAT_SPECS.items() if (spec.for_bots if league.of_bots else spec.for_people)}
+
+
+def _without_format(help_text: object) -> str:
+    """A column's help may begin with the formats that it is for, which the API needs and this form does not."""
+    return capfirst(str(help_text).split(": ", 1)[-1])
 
 
 def _date_input() -> forms.DateInput:
@@ -74,6 +80,8 @@ class EventForm(LengthMixin, SettingsForm):
         super().__init__(data, instance=planned)
         if not event.upcoming or self.league.of_bots or planned.format_spec.has_starting_order:
             del self.fields["repeat_until"]
+        for name in self.fields.keys() & {*planned.format_spec.settings, *events.BRACKET}:
+            self.fields[name].help_text = _without_format(self.fields[name].help_text)
         self.fields["start_time"].help_text = f"In {self.league.time_zone}. It may be left empty."
         cast(StartTimeField, self.fields["start_time"]).show(event)
         if bye := self.fields.get("bye_points"):

@@ -162,6 +162,11 @@ class LeagueForm(LengthMixin, SettingsForm):
     first = ["name", "description", "public", "time_zone"]
     fold = "Match length, points and tiebreaks"
 
+    def __init__(self, data: Any, instance: League) -> None:
+        if instance.of_bots:
+            self.field_names = [name for name in self.field_names if name != "length_kind"]
+        super().__init__(data, instance=instance)
+
 
 class DivisionsForm(SettingsForm):
     model = Season
