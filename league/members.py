@@ -74,7 +74,11 @@ def add_players(league: League, names: Iterable[str]) -> list[Player]:
 def add_pasted(league: League, reading: Reading) -> None:
     """Add the new people of a pasted list, and give its addresses to the players who have none."""
     add_players(league, [person.name for person in reading.people])
-    addressed = [person for person in (*reading.people, *reading.repeated) if person.email]
+    give_addresses(league, [person for person in (*reading.people, *reading.repeated) if person.email])
+
+
+def give_addresses(league: League, addressed: Sequence[Person]) -> list[Player]:
+    """Give their addresses to those of these players who have none, and return them. The caller holds the lock."""
     without = {folded(player.name): player for player in league.players.people().filter(email="")} if addressed else {}
     changed = []
     for person in addressed:
@@ -82,6 +86,7 @@ def add_pasted(league: League, reading: Reading) -> None:
             player.email = _checked_address(person)
             changed.append(player)
     Player.objects.bulk_update(changed, ["email"], batch_size=500)
+    return changed
 
 
 def _checked_address(person: Person) -> str:

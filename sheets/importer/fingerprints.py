@@ -4,6 +4,7 @@ import datetime
 import hashlib
 import unicodedata
 
+from league.models import Player
 from sheets.reader.assembly import swapped
 from sheets.reader.records import SheetGame, SheetMatch
 from upcard_kit.gin.scoring import HandFacts
@@ -45,3 +46,8 @@ def _game(game: SheetGame, swap: bool) -> tuple[object, ...]:
 def _hand(hand: HandFacts, swap: bool) -> tuple[int | None, ...]:
     hand = swapped(hand) if swap else hand
     return hand.knocker, hand.knocker_deadwood, hand.defender_deadwood, hand.winner, hand.points
+
+
+def address_hash(player: Player) -> str:
+    """Lets an undoing tell whether an address is still the imported one, without keeping a copy of it."""
+    return hashlib.sha256(player.email.encode()).hexdigest()[:16]

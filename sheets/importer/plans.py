@@ -10,8 +10,9 @@ from heapq import nsmallest
 from django.core.exceptions import ValidationError
 from django.template.defaultfilters import pluralize
 
-from league import quotas
+from league import members, quotas
 from league.models import Event, League
+from league.names import Person
 from league.results import scopes
 from league.results.scopes import Scope
 from sheets.importer import removal
@@ -35,6 +36,7 @@ class Plan:
     sheet: Sheet
     comparison: Comparison
     new_players: list[str] = field(default_factory=list)
+    addressed: list[Person] = field(default_factory=list)  # The players, new or not, who get an email address.
     lookalikes: list[tuple[str, str]] = field(default_factory=list)
     unused: removal.Ids = field(default_factory=dict)  # What goes with the fixtures that are removed.
     notes: list[str] = field(default_factory=list)
@@ -110,6 +112,7 @@ class Plan:
             "deletion,deletions": len(self.removed) - corrections,
             "check-in,check-ins": entries,
             "player,players": len(self.new_players),
+            "email address,email addresses": len(self.addressed),
         }
         return listed([f"{count:,} {pluralize(count, words)}" for words, count in counts.items() if count] or [""])
 
@@ -152,6 +155,7 @@ def plan_import(index: LeagueIndex, sheet: Sheet, options: Options) -> Plan:
         index, plan.removed, (each.row.match for each in comparison.differences if each.row)
     )
     _plan_players(plan, index)
+    _plan_addresses(plan, index.league)
     if comparison.copies:
         plan.notes.append(f"Compared with {some(map(index.describe, comparison.copies))}.")
     known = (each.row.match for each in plan.rows if each.row and each.mark is Mark.KNOWN)
@@ -184,6 +188,15 @@ def _plan_players(plan: Plan, index: LeagueIndex) -> None:
     plan.lookalikes = lookalikes(plan.new_players, [name for name in index.names if name not in leaving], opponents)
     if not sheet.matches and (members := [name for name in sheet.players if folded(name) in taken]):
         plan.notes.append(f"Taken for the members of that name: {some(members)}. Give a namesake an initial.")
+
+
+def _plan_addresses(plan: Plan, league: League) -> None:
+    """As in a pasted list, a member who has an address keeps it."""
+    known = {folded(name): address for name, address in members.known(league)} if plan.sheet.addresses else {}
+    given = [(name, address, known.get(folded(name))) for name, address in plan.sheet.addresses.items()]
+    plan.addressed = [Person(name, address) for name, address, had in given if not had]
+    if others := [name for name, address, had in given if had and had.lower() != address.lower()]:
+        plan.notes.append(f"They have another email address already, and keep it: {some(others)}.")
 
 
 def _check_names(index: LeagueIndex, sheet: Sheet) -> None:

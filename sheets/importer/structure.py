@@ -13,9 +13,11 @@ from league.draw import pairs
 from league.events import INHERITED, with_rules_read
 from league.models import Entry, Event, Player, Round, Season
 from league.models.formats import FORMAT_SPECS
+from league.names import Person
 from league.validators import save_checked
 from sheets.importer.batches import Steps, batches
 from sheets.importer.destinations import Destinations
+from sheets.importer.fingerprints import address_hash
 from sheets.models import SheetImport
 from sheets.reader.exceptions import Problem, SheetError
 from sheets.reader.records import Ending, SheetLine
@@ -54,6 +56,12 @@ class StructureWriter:
             self._add_pairs({name: couples[name] for name in batch})
             yield
         self._check_sides(lines)
+
+    def give_addresses(self, people: Sequence[Person]) -> Steps:
+        for batch in batches(people, 500):
+            given = members.give_addresses(self.league, batch)
+            self.record.created.setdefault("addressed", []).extend([each.pk, address_hash(each)] for each in given)
+            yield
 
     def _check_sides(self, lines: Sequence[SheetLine]) -> None:
         known = set(self.league.players.pairs().values_list("pk", flat=True))

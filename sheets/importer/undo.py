@@ -22,6 +22,7 @@ from league.results import scopes, writes
 from league.results.previews import Change
 from sheets.importer import removal, storage
 from sheets.importer.batches import LEASE, Steps, TakenOver, batches, under_lease
+from sheets.importer.fingerprints import address_hash
 from sheets.models import ImportedFixture, SheetImport
 
 _BATCH = 200
@@ -118,6 +119,7 @@ def _undo(record: SheetImport, by: User | None) -> Steps:
             yield
     yield from removal.restore(record)
     yield from _delete_unused(record)
+    yield from _take_back_addresses(record)
     for pk, date in record.created.get("was_dated", []):
         Event.objects.filter(pk=pk).update(date=date)
     for left in list(Event.objects.filter(pk__in=[*hidden, *record.created.get("restored", [])])):
@@ -125,6 +127,14 @@ def _undo(record: SheetImport, by: User | None) -> Steps:
     copies = record.created.get("copy_of", [])  # Several sheets fall apart into the imports that made them.
     record.held.update(held_by=copies[0] if len(copies) == 1 else None)
     reveal(record)
+
+
+def _take_back_addresses(record: SheetImport) -> Steps:
+    for batch in batches(record.created.get("addressed", []), 500):
+        given = dict(batch)
+        players = record.league.players.filter(pk__in=given)
+        players.filter(pk__in=[each.pk for each in players if address_hash(each) == given[each.pk]]).update(email="")
+        yield
 
 
 def _unamend(link: ImportedFixture, by: User | None) -> None:

@@ -122,6 +122,7 @@ def _store(record: SheetImport, plan: Plan, structure: StructureWriter, destinat
     if current and current != folded(destinations.current.name):
         structure.make_current([m.first for key, matches in by_event.items() if key[0] == current for m in matches])
     yield from structure.add_players(plan.new_players, [match.first for match in plan.added])
+    yield from structure.give_addresses(plan.addressed)
     for matches in by_event.values():
         event = structure.add_event([match.first for match in matches])
         yield from storage.store_matches(structure, event, matches, links)

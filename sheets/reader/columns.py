@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from string import ascii_uppercase
 
+from league.names import ADDRESS
 from sheets.reader.dates import is_date
 from sheets.reader.exceptions import SheetError, listed, quoted
 from sheets.reader.fields import Field
@@ -53,6 +54,10 @@ class Column:
     @cached_property
     def holds_dates(self) -> bool:
         return not (self.numeric or self.holds_score_pairs) and self._mostly(is_date)
+
+    @cached_property
+    def holds_addresses(self) -> bool:
+        return self._mostly(lambda cell: bool(ADDRESS.fullmatch(cell)))
 
     @cached_property
     def holds_ticks(self) -> bool:

@@ -31,6 +31,7 @@ class Field(StrEnum):
     NAME = "name"
     FIRST_NAME = "first_name"
     LAST_NAME = "last_name"
+    EMAIL = "email"
     SEASON = "season"
     EVENT = "event"
     WEEK = "week"  # Each is an event.
@@ -47,6 +48,7 @@ class Field(StrEnum):
 
 
 _LABELS = {
+    Field.EMAIL: "email address",
     Field.PAD_PLAYER: "points on a pad",
     Field.SETUP: "Upcard setup",
 }
@@ -59,7 +61,7 @@ FIELD_GROUPS = {
         *(Field.DEFENDER_DEADWOOD, Field.BIG_GIN, Field.UPCARD, Field.DEALER),
     ),
     "When": (Field.DATE, Field.SEASON, Field.EVENT, Field.WEEK, Field.ROUND, Field.MATCH, Field.GAME, Field.HAND),
-    "A roster": (Field.NAME, Field.FIRST_NAME, Field.LAST_NAME),
+    "A roster": (Field.NAME, Field.FIRST_NAME, Field.LAST_NAME, Field.EMAIL),
     "Upcard's exports": (Field.ENDING, Field.SETUP),
 }
 
@@ -139,8 +141,12 @@ def names_an_opponent(heading: str) -> bool:
 def asks_a_name(heading: str) -> bool:
     """Whether a form's question, in words of its own, may ask for the name of whoever answers."""
     words = _words(heading)
-    others = {"team", "user", "partner", "parent", "guardian", "contact", "school", "club", "bot", "file", "guest"}
-    return bool(words & {"name", "nom", "nombre", "naam"}) and not words & others
+    others = {"team", "user", "contact", "school", "club", "bot", "file"}
+    return bool(words & {"name", "nom", "nombre", "naam"}) and not (words & others or names_someone_else(heading))
+
+
+def names_someone_else(heading: str) -> bool:
+    return bool(_words(heading) & {"partner", "parent", "guardian", "guest", "emergency"})
 
 
 def names_a_measure(heading: str) -> bool:

@@ -11,6 +11,7 @@ from sheets.reader.fields import (
     asks_a_name,
     names_a_measure,
     names_an_opponent,
+    names_someone_else,
     names_third_player,
 )
 from sheets.reader.table import SheetTable
@@ -62,6 +63,8 @@ def find_layout(table: SheetTable) -> Layout:
     if {"rank", "played", "won"} <= headings:
         raise OtherSheetError("This is a table of standings, which does not say who played whom. Import the matches.")
     if layout := _of_scores(table, set(held)) if _SCORING & set(held) else _of_no_scores(table, set(held)):
+        if layout is Layout.ROSTER:
+            _find_addresses(table)
         return layout
     raise ColumnsError(_why_unclear(table, set(held)))
 
@@ -116,6 +119,19 @@ def _of_no_scores(table: SheetTable, held: set[Field]) -> Layout | None:
     if any(held >= set(needs) for needs in _NEEDS_OF_RESULTS) or held & set(NAMING_FIELDS) == {Field.WINNER}:
         return Layout.RESULTS
     return None
+
+
+def address_column(table: SheetTable) -> Column | None:
+    """Return the column that holds each row's own address, by its heading or else by its cells."""
+    found = [column for column in table.columns if column.field in (None, Field.IGNORE) and not column.chosen]
+    found = [column for column in found if column.sample and not names_someone_else(column.heading)]
+    headed = [column for column in found if "mail" in keyword(column.heading) and "@" in "".join(column.sample)]
+    return next(iter(table.holding(Field.EMAIL) or headed or [c for c in found if c.holds_addresses]), None)
+
+
+def _find_addresses(table: SheetTable) -> None:
+    if column := address_column(table):
+        column.field = Field.EMAIL
 
 
 def _may_list_games(table: SheetTable) -> bool:

@@ -44,6 +44,7 @@ class Sheet:
     players: list[str]
     matches: list[SheetMatch] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # What was left out or taken for granted.
+    addresses: dict[str, str] = field(default_factory=dict)  # A roster's, by name.
 
     @property
     def games(self) -> list[SheetGame]:
@@ -117,8 +118,9 @@ def _read_as_it_stands(table: SheetTable, rules: Rules, options: Options) -> She
         table, options = folded, replace(options, scoring=HOLLYWOOD, pad="hands")
     layout = find_layout(table)
     if layout is Layout.ROSTER:
-        names, notes = read_roster(table, options)
-        sheet = Sheet(layout, names, notes=notes)
+        people, notes = read_roster(table, options)
+        addresses = {name: address for name, address in people.items() if address}
+        sheet = Sheet(layout, list(people), notes=notes, addresses=addresses)
     elif layout is Layout.SIDES:
         sheet = replace(_read_scores(sides.join_rows(table), Layout.FINALS, rules, options), layout=layout)
     else:

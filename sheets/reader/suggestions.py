@@ -8,7 +8,7 @@ from itertools import combinations, islice, product
 from sheets.reader.columns import Column
 from sheets.reader.exceptions import SheetError, some
 from sheets.reader.fields import NAMING_FIELDS, Field, asks_a_name, recognise
-from sheets.reader.layouts import Layout, find_layout, may_hold_own_scores
+from sheets.reader.layouts import Layout, address_column, find_layout, may_hold_own_scores
 from sheets.reader.options import Options, write_columns
 from sheets.reader.rows import Row
 from sheets.reader.table import SheetTable, find_table
@@ -71,7 +71,8 @@ def _readings(table: SheetTable) -> Iterator[Reading]:
     if may_hold_own_scores(table):
         yield {index: Field.SCORE_1 if field is Field.POINTS else field for index, field in present.items()}
     yield {index: field for index, field in present.items() if unpaired or field is not Field.NAME}
-    rosters = [{column.index: Field.NAME} for column in _likeliest_names(words)]
+    addresses = {found.index: Field.EMAIL} if (found := address_column(table)) else {}
+    rosters = [{column.index: Field.NAME} | addresses for column in _likeliest_names(words)]
     if pair and unpaired and table.header:
         yield from rosters[:2]
     if pair and not (unpaired and named):
