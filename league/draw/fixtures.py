@@ -9,7 +9,7 @@ from simple_history.utils import bulk_create_with_history
 from games.actions import new_match
 from games.models import Match
 from league.deletion import purge_fixtures
-from league.draw import byes
+from league.draw import byes, round_notices
 from league.draw.algorithms.pairing import Pairing
 from league.models import Event, Fixture, League, Player, Round
 
@@ -52,7 +52,10 @@ def seat(event: Event, round: Round | None, tables: Mapping[int, Pairing]) -> li
         )
         for number, table in tables.items()
     ]
-    return list(bulk_create_with_history(fixtures, Fixture))
+    stored = list(bulk_create_with_history(fixtures, Fixture))
+    if round:
+        round_notices.send_reseated(event, round, stored)
+    return stored
 
 
 def clear(fixtures: QuerySet[Fixture]) -> None:

@@ -1,5 +1,6 @@
 """Pairings that an organiser changes, and matches outside any round. No function here touches a match with a score."""
 
+from collections.abc import Iterator
 from itertools import count
 
 from django.core.exceptions import ValidationError
@@ -7,11 +8,12 @@ from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q
 
 from league import signals, states
-from league.draw import entries, pairs, rounds, sections
+from league.draw import entries, pairs, round_notices, rounds, sections
 from league.draw.algorithms.pairing import Pairing
 from league.draw.fixtures import check_in_league, check_unplayed, clear, pairing, reseat, seat
 from league.draw.formats import get_format
 from league.models import Availability, Challenge, Entry, Event, Fixture, Player, Round
+from league.models.fixtures import FixtureQuerySet
 from league.validators import check_open, check_unfinished, lock_event, lock_unfinished
 
 CAME_FOR_A_MATCH = "Came for a match"
@@ -40,6 +42,8 @@ def swap(round: Round, first: Player, second: Player, *, seen: int | None = None
     check_unplayed(fixtures)
     for fixture in fixtures:
         reseat(fixture, {first.pk: second.pk, second.pk: first.pk})
+    if len(fixtures) == 1 and fixtures[0].away_id:  # One of the two had no seat, and now the other has none.
+        round_notices.send_unseated(event, round, {first, second} & set(fixtures[0].players))
     _clear_former_pairs_byes(round, first, second)
     _after_change(event)
 
@@ -97,6 +101,8 @@ def unpair(fixture: Fixture) -> None:
     if event.finished and fixture.round:
         lock_unfinished(event)
     check_unplayed(current.for_display())
+    if fixture.round:
+        round_notices.send_unseated(event, fixture.round, _players_of(current))
     clear(current)
     _after_change(event)
 
@@ -110,6 +116,7 @@ def unpair_round(round: Round) -> None:
         raise ValidationError("Only the round that was opened last can be unpaired.")
     check_unplayed(round.fixtures.for_display())
     rounds.drop_scheduled(event)
+    round_notices.send_unseated(event, round, _players_of(round.fixtures.all()))
     clear(round.fixtures.all())
     Round.objects.filter(pk=round.pk).delete()
     states.set_paused(event, True)  # Or it would pair the round again at once.
@@ -185,6 +192,12 @@ def _lock_for_seating(round: Round, *players: Player) -> Event:
 
 def _seats_of(round: Round, *players: Player) -> list[Fixture]:
     return list({fixture for player in players for fixture in round.fixtures.involving(player).for_display()})
+
+
+def _players_of(fixtures: FixtureQuerySet) -> Iterator[Player]:
+    """Those who have a match in play among these fixtures."""
+    for fixture in fixtures.in_play().select_related("home", "away"):
+        yield from fixture.players
 
 
 def _clear_former_pairs_byes(round: Round, *sides: Player) -> None:
