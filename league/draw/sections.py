@@ -77,7 +77,7 @@ class Alone(NamedTuple):
 
 def alone(event: Event) -> list[Alone]:
     """List those who have nobody to play in their section. The nearest with players is the lower of two as near."""
-    if event.sections == 1 or event.finished or not (event.by_division or event.rounds.exists()):
+    if event.sections == 1 or event.finished or not _field_is_settled(event):
         return []
     assigned, present, names = by_player(event), lineup.field(event), event.section_names
     sizes = Counter(assigned[player] for player in present)
@@ -91,6 +91,11 @@ def alone(event: Event) -> list[Alone]:
     return found
 
 
+def _field_is_settled(event: Event) -> bool:
+    """Whether a short section has to be put up with, as nobody is about to fill it or choose fewer sections."""
+    return event.by_division or (event.runs_itself and event.due) or event.rounds.exists()
+
+
 def even_sizes(players: int, event: Event | None) -> list[int]:
     count = event.sections if event else 1
     return [(players + nth) // count for nth in range(count)]
@@ -102,7 +107,7 @@ def too_few(event: Event) -> str:
     assigned, present = by_player(event), lineup.field(event)
     sizes = Counter(assigned[player] for player in present)
     short = [name for number, name in enumerate(event.section_names, start=1) if sizes[number] < 2]
-    if len(short) == event.sections or (short and not event.by_division and not event.rounds.exists()):
+    if len(short) == event.sections or (short and not _field_is_settled(event)):
         return f"{short[0]} has fewer than two players. Check more in, or change the sections."
     return ""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Max
 from django.utils import timezone
 
-from league.draw import partnerships, rounds
+from league.draw import partnerships, rounds, sections
 from league.models import Entry, Event, Round
 from league.models.events import LATEST_START
 
@@ -51,7 +51,7 @@ def _start(event: Event) -> Step:
         return step._replace(at=event.starts_at)
     if now > event.starts_at + LATEST_START:
         return step._replace(waiting_for="It missed its start. Give it a new one, or pair round 1 yourself.")
-    if (too_few := rounds.why_no_more(event)) and not needs_partners(event):
+    if (too_few := rounds.why_no_more(event)) and not (needs_partners(event) or next_to_move(event)):
         return step._replace(waiting_for=too_few, needs_organiser=True)
     arrival = Entry.history.filter(event_id=event.pk).aggregate(last=Max("history_date"))["last"]
     return step._replace(at=arrival + LATE_ARRIVALS if arrival and arrival > event.starts_at else event.starts_at)
@@ -77,3 +77,9 @@ def needs_partners(event: Event) -> bool:
         return False
     new = len(partnerships.single(event)) // 2
     return new > 0 and new + len(rounds.field(event)) >= 2
+
+
+def next_to_move(event: Event) -> sections.Alone | None:
+    """Someone who is alone in their section. One who has thereby won a seat in the play-off stays, and keeps it."""
+    alone = sections.alone(event)
+    return next((each for each in alone if not (event.qualifiers and sections.has_played(event, each.player))), None)

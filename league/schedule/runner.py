@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from jobs import uptime
 from league import events, notices, online, playoffs, signals, states
-from league.draw import partnerships, rounds
+from league.draw import entries, partnerships, rounds
 from league.models import Event
 from league.models.formats import TIMING
 from league.schedule import agenda, no_shows, reminders
@@ -106,6 +106,11 @@ def _take_step(event: Event) -> datetime | None:
 def _pair(event: Event, number: int) -> None:
     if agenda.needs_partners(event):
         partnerships.draw(event)
+    while lone := agenda.next_to_move(event):
+        entries.move(event, {lone.player: lone.nearest})
+        subject = f"{event}: you now play in {lone.nearest_name}"
+        text = f"You had nobody to play in {lone.section_name}. Any results of yours go with you."
+        notices.notify(event.league, [lone.player], notices.Kind.ROUND, subject, text, event=event)
     if not rounds.why_no_more(event):
         rounds.open_next_round(event, number=number)
 

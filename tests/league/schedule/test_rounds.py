@@ -24,6 +24,10 @@ def opened(event):
     return last.number if (last := rounds.latest(event)) else 0
 
 
+def seats(round):
+    return round.fixtures.count() + round.fixtures.exclude(away=None).count()
+
+
 def state(event):
     return Event.objects.get(pk=event.pk).state
 
@@ -235,3 +239,20 @@ def test_those_who_are_coming_are_reminded_shortly_before(league, wait):
     event.signups.create(player=ann)
     wait(106)
     assert reminded("starts soon") == ["Ann"]
+
+
+@pytest.mark.parametrize("format", ["swiss", "round_robin"])
+@pytest.mark.parametrize(("size", "sections"), [(2, 2), (3, 2), (5, 3)])
+def test_it_starts_although_someone_is_alone_in_a_section(started, format, size, sections):
+    event = started(size, format=format, sections=sections)
+    assert seats(rounds.latest(event)) == size
+    assert Notice.objects.filter(subject__contains="you now play in").count() == 1
+
+
+@pytest.mark.parametrize(("qualifiers", "seated"), [(None, 3), (1, 2)])
+def test_someone_left_alone_changes_section_unless_they_qualify(league, started, wait, qualifiers, seated):
+    event = started(4, sections=2, planned_rounds=2, qualifiers=qualifiers)
+    play_out(rounds.latest(event))
+    entries.withdraw(event, named(league, "Ann"))
+    wait(event.break_minutes)
+    assert seats(event.rounds.get(number=2)) == seated
