@@ -183,3 +183,8 @@ def test_the_desk_and_the_api_show_who_has_sat_down(league, organiser, client, o
     [table] = client.get(f"/api/v1/events/{event.pk}/schedule/").json()["tables"]
     assert table["seated"] == [named(league, "Ann").pk]
     assert table["awaited"] == [named(league, "Bob").pk]
+
+
+def test_a_members_own_page_counts_down_to_the_forfeit(league, client, online):
+    sit(online(), "Ann")
+    assert "Bob has <count-down" in client.get(links.link_of(named(league, "Ann")).get_absolute_url(), follow=True).text

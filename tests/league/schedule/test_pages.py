@@ -7,8 +7,10 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from league import links
 from league.draw import rounds
 from league.models import Event, Round
+from league.results import disputes
 from tests.league import nights
 
 pytestmark = pytest.mark.django_db
@@ -94,3 +96,29 @@ def test_the_prompt_comes_at_zero_on_a_screen_whose_clock_is_wrong(live_server, 
     expect(page.get_by_text("Time is up")).to_be_hidden()
     page.clock.fast_forward("30:00")
     expect(page.get_by_text("Time is up")).to_be_visible()
+
+
+def own_page(client, league):
+    ann = nights.named(league, "Ann")
+    client.get(links.link_of(ann).get_absolute_url())
+    return client.get(f"/players/{ann.pk}/next/").text
+
+
+def test_a_member_who_has_checked_in_sees_the_countdown_to_round_one(client, league, announce):
+    announce()
+    assert re.search("Round 1 in <count-down.*>10:00<", own_page(client, league))
+
+
+def test_a_member_sees_the_countdown_to_the_next_round(client, league, started):
+    nights.play_out(rounds.latest(started(break_minutes=4)))
+    assert re.search("Round 2 in <count-down.*>4:00<", own_page(client, league))
+
+
+def test_a_member_sees_what_is_left_of_a_timed_round(client, league, wait, timed):
+    assert re.search("Round 1: <count-down.*>30:00<", own_page(client, league))
+
+
+def test_a_member_sees_that_a_dispute_holds_up_the_event(client, league, started):
+    nights.play_out(round := rounds.latest(started()))
+    disputes.dispute(table := round.fixtures.first(), table.home, "Wrong", by=None)
+    assert "Waiting for a dispute to be settled" in own_page(client, league)

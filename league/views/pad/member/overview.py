@@ -61,6 +61,10 @@ class OwnMatch(NamedTuple):
         return f"{verb} {self.opponent}, {self.score}"
 
     @property
+    def real_cards_only(self) -> bool:
+        return not may_be_online(self.fixture)
+
+    @property
     def may_take_back(self) -> bool:
         return not challenges.why_it_stays(self.fixture)
 
