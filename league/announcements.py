@@ -24,7 +24,8 @@ def announce_repeats(copies: Sequence[Event]) -> None:
         weekday, since, until = (
             dateformat.format(*each) for each in [(first.date, "l"), (first.date, "j F"), (last.date, "j F Y")]
         )
-        _tell(first, notices.members(first.league), f"Every {weekday} from {since} until {until}", _details(first))
+        subject = f"{first}: every {weekday} from {since} until {until}"
+        _tell(first, notices.members(first.league), subject, _details(first))
 
 
 def tell_of_change(event: Event) -> None:

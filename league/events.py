@@ -228,7 +228,7 @@ def _dated(event: Event, changes: Mapping[str, Any]) -> dict[str, Any]:
         falls_on = start.astimezone(zone).date()
         if new_day not in (None, falls_on):
             raise ValidationError(f"The date is {day}, but in {zone} the start falls on {falls_on}. Give only one.")
-        return {**changes, "date": falls_on}
+        return {**changes, "date": falls_on, "starts_at": start.astimezone(UTC)}  # Its hour may be a skipped one.
     if start and new_day:
         return {**changes, "starts_at": event.same_hour_on(new_day)}
     return dict(changes)

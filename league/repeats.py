@@ -44,6 +44,13 @@ def repeat_weekly(event: Event, until: date) -> list[Event]:
     return copies
 
 
+def later_weeks(event: Event) -> list[Event]:
+    """The upcoming events that are still as `repeat_weekly` would have named and dated them."""
+    later = Event.objects.filter(season__league=event.league, state=Event.State.UPCOMING, date__gt=event.date)
+    weekly = later.filter(format=event.format, date__iso_week_day=event.date.isoweekday())
+    return [each for each in weekly.select_related("season__league") if each.name == _name_on(event, each.date)]
+
+
 def _name_on(event: Event, day: date) -> str:
     """A name that holds the event's date, as in “Club night, 5 January”, takes the copy's."""
     for style in ("j F Y", "j M Y", "F j, Y", "Y-m-d", "j F", "j M", "F j", "M j", "jS F", "F jS"):

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.template.defaultfilters import pluralize
 
 from cardroom import clocks
 from cardroom.models import DAY, MOST_DAYS, MOST_SECONDS, OnlineEvent
@@ -52,7 +53,7 @@ class OnlineForm(forms.Form):
         label="Show each player what their opponent has taken and discarded", required=False
     )
 
-    def __init__(self, data: Any, terms: OnlineEvent | None) -> None:
+    def __init__(self, data: Any, terms: OnlineEvent | None, later_weeks: int = 0) -> None:
         initial: dict[str, object] = {"mode": "", "clock": "live", "seconds": 60, "reserve": 300, "days": 3}
         if terms:
             initial["mode"] = online.REQUIRED if terms.required else online.ALLOWED
@@ -60,6 +61,9 @@ class OnlineForm(forms.Form):
             live = {"seconds": terms.move_seconds, "reserve": terms.reserve_seconds}
             initial |= {"clock": "slow", "days": terms.move_seconds // DAY} if terms.slow else live
         super().__init__(data, initial=initial)
+        if later_weeks:
+            label = f"Do the same for its {later_weeks} later week{pluralize(later_weeks)}"
+            self.fields["later_weeks"] = forms.BooleanField(label=label, required=False, initial=terms is None)
 
     def clean(self) -> None:
         given = self.cleaned_data

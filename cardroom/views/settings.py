@@ -12,7 +12,7 @@ from cardroom import access as table_access
 from cardroom import interruptions, seating
 from cardroom.models import OnlineEvent, OpenBot, Table
 from cardroom.views.forms import OnlineForm, OpeningForm
-from league import access
+from league import access, repeats
 from league.models import Fixture
 from league.results import corrections, writes
 from league.views.confirmation import confirm
@@ -62,9 +62,11 @@ def event_terms(request: HttpRequest, pk: int) -> HttpResponse:
     event = organised_event(request, pk)
     if event.league.refereed:
         raise PermissionDenied("Bots play their matches on the workers.")
-    form = OnlineForm(request.POST or None, OnlineEvent.objects.filter(event=event).first())
+    later = repeats.later_weeks(event)
+    form = OnlineForm(request.POST or None, OnlineEvent.objects.filter(event=event).first(), len(later))
     if form.is_valid():
-        seating.set_terms(event, form.terms if form.cleaned_data["mode"] else None)
+        for each in [event, *later] if form.cleaned_data.get("later_weeks") else [event]:
+            seating.set_terms(each, form.terms if form.cleaned_data["mode"] else None)
         messages.success(request, "Saved. A match that has begun goes on as it began.")
         return redirect("desk:event", event.pk)
     lede = "Upcard deals, keeps the score and puts the result in the standings. Players sit down from their own links."

@@ -10,13 +10,14 @@ from django.utils import timezone
 
 from backups import conversions
 from cardroom import seating
-from league import events, leagues, repeats, signups
+from league import events, leagues, members, repeats, signups
 from league.draw import entries, manual_pairings, rounds
 from league.models import Event, League, Notice
 from league.results import writes
 from league.schedule import runner
 from league.standings import tables
 from tests.league.confirming import go_on
+from tests.league.factories import points
 from tests.support.browser import sign_in
 from upcard import environment
 
@@ -201,7 +202,7 @@ def test_a_weekly_repeat_keeps_the_hour_the_settings_and_the_online_terms(night,
 
 def test_a_repeat_is_one_notice_and_makes_each_week_once(night, players):
     repeats.repeat_weekly(night, date(2031, 3, 25))
-    assert subjects(players[0])[1:] == ["Every Tuesday from 11 March until 25 March 2031"]
+    assert subjects(players[0])[1:] == ["Night, 11 March: every Tuesday from 11 March until 25 March 2031"]
     assert [copy.date for copy in repeats.repeat_weekly(night, date(2031, 4, 1))] == [date(2031, 4, 1)]
 
 
@@ -298,3 +299,29 @@ def test_the_api_takes_an_event_back_with_one_field_changed(night, api, change, 
 
 def test_the_api_repeats_an_event(night, api):
     assert len(api("post", f"events/{night.pk}/repeat", until="2031-03-18").json()["events"]) == 2
+
+
+@pytest.mark.parametrize(("ticked", "online"), [({"later_weeks": "on"}, 3), ({}, 1)])
+def test_online_terms_can_follow_to_the_weeks_that_are_already_made(client, organiser, night, ticked, online):
+    repeats.repeat_weekly(night, date(2031, 3, 18))
+    events.create_event(night.league, "Another night", date=date(2031, 3, 25))
+    client.force_login(organiser)
+    address = f"/events/{night.pk}/online/"
+    assert "Do the same for its 2 later weeks" in client.get(address).text
+    client.post(address, {"mode": "required", "clock": "slow", "days": 2, **ticked})
+    assert Event.objects.filter(online__required=True).count() == online
+
+
+def test_a_start_in_the_skipped_hour_is_announced_as_the_pages_show_it(night, players):
+    events.change_event(night, starts_at=datetime(2031, 3, 9, 2, 30, tzinfo=night.league.zone))
+    assert subjects(players[0])[-1].endswith("03:30 EDT")
+
+
+def test_a_scores_history_and_sent_messages_go_by_the_leagues_clock(client, organiser, night, players, time_machine):
+    time_machine.move_to(datetime(2031, 3, 5, 2, 47, tzinfo=UTC), tick=False)
+    fixture = manual_pairings.add_match(night, *players[:2])
+    writes.record_hand(fixture, points(0, 10), by=organiser)
+    members.message(night.league, "Hello", "All", by=organiser)
+    client.force_login(organiser)
+    assert "4 Mar 2031, 21:47" in client.get(f"/matches/{fixture.match_id}/corrections/").text
+    assert ">4 Mar<" in client.get(f"/leagues/{night.league.slug}/manage/message/").text

@@ -257,7 +257,7 @@ def test_mail_stays_off_for_a_member_who_is_added_again(phone, invitation, bob, 
     Client().post(off_link(invitation))
     members.remove_player(bob)
     desk("members", members=f"Robert, {ADDRESS}")
-    assert "1 who have turned mail off" in desk("send-links")
+    assert "1 with mail turned off" in desk("send-links")
 
 
 def test_mail_me_my_link_says_the_same_for_any_address(phone, bob):

@@ -10,6 +10,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -31,8 +32,8 @@ from league.views.shortcuts import (
 
 _NOT_MAILED = {
     Outcome.NO_ADDRESS: "{:,} with no address",
-    Outcome.UNANSWERED: "{:,} who have not yet answered an invitation",
-    Outcome.TURNED_OFF: "{:,} who have turned mail off",
+    Outcome.UNANSWERED: "{:,} with an unanswered invitation",
+    Outcome.TURNED_OFF: "{:,} with mail turned off",
     Outcome.OVER_LIMIT: "{:,} because today's limit on mail has been reached",
 }
 _RECENT_MESSAGES = 5
@@ -86,7 +87,8 @@ def message(request: HttpRequest, slug: str) -> HttpResponse:
         each | {"whole": f"{each['subject']}\n\n{each['text']}"}
         for each in sent.order_by("-created_at")[:_RECENT_MESSAGES]
     ]
-    return render(request, "desk/message.html", context)
+    with timezone.override(league.zone):
+        return render(request, "desk/message.html", context)
 
 
 @login_required
