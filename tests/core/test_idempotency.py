@@ -38,7 +38,7 @@ def age(**span):
 @pytest.fixture
 def new_event(client, organiser, league):
     client.force_login(organiser)
-    return f"/leagues/{league.slug}/manage/new-event/"
+    return f"/leagues/{league.slug}/manage/new-event/?format=swiss"
 
 
 def test_the_same_key_gives_the_first_answer_and_a_new_key_a_new_event(client, new_event):
