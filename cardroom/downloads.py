@@ -21,7 +21,7 @@ def match_file(table: Table) -> HttpResponse:
         raise PermissionDenied("The seed and the download appear when the game is over.")
     if not table.from_seed:
         raise PermissionDenied("This game began before it had a table, so it has no seed to check.")
-    dealer = _dealer(table)
+    dealer = dealer_of(table)
     void = table.match is not None and table.match.void
     hashes = ("", table.version.sha256 if table.version else "")
     lines = transcripts.table_lines(table.names, dealer, list(_games(table, dealer)), void=void, hashes=hashes)
@@ -29,7 +29,7 @@ def match_file(table: Table) -> HttpResponse:
     return HttpResponse("".join(f"{json.dumps(line)}\n" for line in lines), "application/jsonl", headers=headers)
 
 
-def _dealer(table: Table) -> Dealer:
+def dealer_of(table: Table) -> Dealer:
     redeals = [each for each in table.interruptions if each.seed]
     first, *later = [*(Seed(bytes.fromhex(each.seed), independent=True) for each in redeals), table.deal_seed]
     changes = [Reseeding(each.game, each.hand, seed) for each, seed in zip(redeals, later, strict=True)]

@@ -13,6 +13,7 @@ from bots.api.events import RungViewSet, RunViewSet
 from bots.api.students import StudentViewSet
 from bots.api.versions import VersionViewSet
 from cardroom import api as cardroom
+from cardroom.api_lists import OnlineMatchViewSet
 from core.api.views import SchemaView
 from games.api.judge import Judge
 from league.api import challenges, events, kept_hands, leagues, matches, notices, pairs, players, signups, stages
@@ -49,6 +50,7 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "rungs": RungViewSet,
     "assignments": AssignmentViewSet,
     "tables": cardroom.TableViewSet,
+    "online-matches": OnlineMatchViewSet,
 }
 for prefix, viewset in RESOURCES.items():
     router.register(prefix, viewset, prefix)

@@ -15,9 +15,11 @@ from bots.jobs import scheduler
 from core.api import guards
 from core.ratelimit import RateLimit
 from league import challenges, events, links, sample, signups
+from league.draw import manual_pairings
 from league.models import Fixture
 from tests.bots.classes import set_assignment
 from tests.bots.leagues import bot_league, work
+from tests.cardroom.callers import play_online
 from tests.league.factories import CANCELLED
 from tests.league.pad.late import LatePhone
 from upcard.api import router
@@ -99,6 +101,10 @@ def test_no_list_asks_more_of_the_database_for_a_longer_page(api, organiser):
     for closed in Fixture.objects.decided().filter(event__state="finished")[:2]:
         closed.league.organisers.add(organiser)
         LatePhone(closed.home, closed).enter(CANCELLED).send()
+    online = events.create_event(closed.league, "Online", format="open")
+    host, *guests = closed.league.players.people().filter(active=True)[:3]
+    for guest in guests:
+        play_online(manual_pairings.start_match(online, host, guest))
     ladder = events.create_event(closed.league, "Spring ladder", format="challenge_ladder")
     challenger, *others = closed.league.players.people().filter(active=True)[:3]
     signups.mark_paid(ladder, paid=others)

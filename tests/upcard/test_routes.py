@@ -267,6 +267,7 @@ API = {
     "duels-replay": ("duel 1 1", {"get": BOT_LEAGUE}),
     "runs-detail": ("cup", {"get": BOT_LEAGUE, "patch": (MANAGERS, {})}),
     "tables-list": ("", {"post": (PLAYER, {"match": "online"})}),
+    "online-matches-list": ("", {"get": MEMBERS}),
     "tables-join": ("", {"post": (ALL, {"code": "invitation"})}),
     **{f"tables-{name}": ("card_table", {"get": MEMBERS}) for name in ("detail", "changes", "events", "download")},
     **{f"tables-{name}": ("card_table", {"post": ("M", {})}) for name in ("moves", "resign")},
