@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,11 @@ from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Referee, Terms
+from upcard_kit.bot import BotError
 from upcard_kit.gin.rules import PRESETS
 from upcard_kit.gin.seeds import Seed
 from upcard_kit.starters import STARTERS, starter
+from upcard_kit.workbench.parameters import check_parameters
 
 pytestmark = pytest.mark.needs("sandbox")
 
@@ -70,6 +73,17 @@ def test_a_starter_holds_its_own_against_simple(contestant, language):
     played = blocks.play_block(terms(contestant(starter(language), STARTERS[language])), range(1, 41))
     assert [game.forfeit for game in played.games if game.forfeit] == []
     assert played.tally.wins >= 14
+
+
+@pytest.mark.parametrize("language", ["python", needs("node", "javascript"), needs("java", "java")])
+@pytest.mark.slow
+def test_a_starter_takes_its_parameter_and_refuses_a_mistyped_one(contestant, language):
+    bot = contestant(starter(language), STARTERS[language])
+    with pytest.raises(BotError, match=r"no parameter cation\. It has caution"):
+        check_parameters(replace(bot, parameters={"cation": 10}), PRESETS["eaai"], Limits())
+    bold, wary = (first_game(replace(bot, parameters={"caution": caution})) for caution in (0, 10))
+    assert wary.forfeit is None
+    assert wary.hands != bold.hands
 
 
 @pytest.mark.needs("java")

@@ -11,6 +11,9 @@ import java.util.regex.*;
 class Bot {
     static final String RANKS = "A23456789TJQK";
 
+    // Try another value with `upcard duel Bot.java,caution=3 Bot.java`, or search with `upcard tune`.
+    double caution = 0;
+
     List<String> hand = new ArrayList<>();
     int knockLimit;
 
@@ -32,7 +35,7 @@ class Bot {
     /** Asked only when the ten cards left allow a knock. */
     boolean knock() {
         // Idea: gin and undercuts earn a bonus, so it can pay to wait. When?
-        return true;
+        return deadwood(hand) <= Math.max(knockLimit - caution, 0);
     }
 
     static int rank(String card) { return RANKS.indexOf(card.charAt(0)); }
@@ -71,7 +74,10 @@ class Bot {
     String handle(String message) {
         String card = field(message, "card");
         switch (field(message, "type")) {
-            case "hello": return "{\"protocol\": 1}";
+            case "hello":
+                if (!field(message, "caution").isEmpty()) caution = Double.parseDouble(field(message, "caution"));
+                // Naming the parameters lets Upcard refuse one that is mistyped.
+                return "{\"protocol\": 1, \"parameters\": [\"caution\"]}";
             case "sync": return "{}";
             case "offer": return "{\"do\": \"%s\"}".formatted(takeDiscard(card) ? "take" : "pass");
             case "draw": return "{\"do\": \"%s\"}".formatted(takeDiscard(card) ? "take" : "draw");

@@ -12,6 +12,9 @@ const rank = (card) => RANKS.indexOf(card[0]);
 const value = (card) => Math.min(rank(card) + 1, 10);
 const without = (cards, gone) => cards.filter((card) => !gone.includes(card));
 
+// Try another value with `upcard duel bot.js,caution=3 bot.js`, or search with `upcard tune bot.js caution=0..8`.
+const parameters = { caution: 0 };
+
 let hand = [];
 let knockLimit = 10;
 
@@ -31,7 +34,7 @@ function discard(taken) {
 /** Asked only when the ten cards left allow a knock. */
 function knock() {
   // Idea: gin and undercuts earn a bonus, so it can pay to wait. When?
-  return true;
+  return deadwood(hand) <= Math.max(knockLimit - parameters.caution, 0);
 }
 
 /** The least deadwood. The lowest card is deadwood, or starts a run, or is in a set. */
@@ -50,8 +53,12 @@ function deadwood(cards) {
 /** The reply to a message, if it needs one. */
 function handle(message) {
   switch (message.type) {
-    case "hello":
-      return { protocol: 1 };
+    case "hello": {
+      // Naming the parameters lets Upcard refuse one that is mistyped.
+      const names = Object.keys(parameters);
+      Object.assign(parameters, message.parameters);
+      return { protocol: 1, parameters: names };
+    }
     case "deal":
       [hand, knockLimit] = [message.hand, message.knock_limit];
       return;

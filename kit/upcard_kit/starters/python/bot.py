@@ -12,6 +12,8 @@ from upcard_kit import Bot, Card, View, arrange, deadwood
 class MyBot(Bot):
     # Play up to 25 games at once, which is faster. Each has its own MyBot, so keep what you remember on self.
     tables = 25
+    # Try another value with `upcard duel bot.py,caution=3 bot.py`, or search with `upcard tune bot.py caution=0..8`.
+    caution = 0
 
     def take_discard(self, view: View) -> bool:
         """Take the face-up card? If not, draw from the stock (or pass the opening offer)."""
@@ -36,7 +38,7 @@ class MyBot(Bot):
     def knock(self, view: View) -> bool:
         """Asked only when the ten cards left, view.hand, allow a knock."""
         # Idea: gin and undercuts earn a bonus, so it can pay to wait. When?
-        return True
+        return deadwood(view.hand) <= max(view.knock_limit - self.caution, 0)
 
 
 def go_together(card: Card, other: Card) -> bool:
