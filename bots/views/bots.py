@@ -1,6 +1,8 @@
 """A bot and its versions."""
 
+import io
 import json
+import zipfile
 
 from django import forms
 from django.contrib import messages
@@ -101,9 +103,11 @@ def source(request: HttpRequest, pk: int, number: int) -> HttpResponseBase:
         raise PermissionDenied(f"That is for the author of {shown.bot} alone.")
     if shown.file_id is None:
         raise Http404
-    return attachment(
-        file_name(str(shown), "zip"), "application/zip", [bytes(BotFile.objects.get(pk=shown.file_id).data)]
-    )
+    files = io.BytesIO(BotFile.objects.get(pk=shown.file_id).data)
+    if shown.parameters:
+        with zipfile.ZipFile(files, "a") as archive:
+            archive.writestr(f"parameters-of-version-{shown.pk}.json", json.dumps(shown.parameters))
+    return attachment(file_name(str(shown), "zip"), "application/zip", [files.getvalue()])
 
 
 @login_required

@@ -1,6 +1,7 @@
 """Putting a version back in play, and its note and parameters."""
 
 import io
+import json
 import zipfile
 from datetime import timedelta
 
@@ -16,6 +17,7 @@ from bots.courses.grades import Grades
 from bots.models import Contest, Prelude, Version
 from tests.bots.leagues import bot_league, play_next, ready, validate_next
 from tests.kit.sources import source
+from upcard_kit.arena.packaging.packages import Upload, pack
 
 pytestmark = [pytest.mark.django_db, pytest.mark.needs("sandbox")]
 
@@ -154,6 +156,22 @@ def test_a_parameter_that_the_bot_lacks_fails_its_trial(client, author):
 def test_bad_parameters_are_refused(client, author, bad):
     assert upload_with(client, bad).status_code in (400, 409)
     assert not Version.objects.filter(bot__owner=author).exists()
+
+
+def test_a_replaced_versions_page_does_not_say_that_it_counts(client, author, first):
+    client.force_login(author)
+    page = client.get(first.get_absolute_url()).text
+    assert "no longer the newest version" in page
+    assert "It counts in" not in page
+
+
+def test_a_versions_files_come_with_its_parameters(client, author, first):
+    Version.objects.filter(pk=first.pk).update(parameters={"caution": 3})
+    client.force_login(author)
+    download = client.get(f"/bots/{first.bot_id}/v1/source/").getvalue()
+    with zipfile.ZipFile(io.BytesIO(download)) as archive:
+        assert json.loads(archive.read(f"parameters-of-version-{first.pk}.json")) == {"caution": 3}
+    assert pack(Upload("mine.zip", download)).entry == first.entry
 
 
 def test_a_teacher_gets_the_parameters_beside_the_source(author):
