@@ -1,6 +1,7 @@
 """Find a bot that is named on a command line: house:NAME, PATH, or PATH:ENTRY where a path holds several."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -31,7 +32,8 @@ def package_of(name: str, framework: Path | None) -> tuple[Upload, Package]:
     except FrameworkNeeded as error:
         raise CommandError(f"{error} Give it with --framework PATH.") from None
     except PackageError as error:
-        hint = f" To duel it as it is, write cmd:{path.absolute()} and add --no-sandbox."
+        line = shlex.quote(shlex.quote(str(path.absolute())))  # The user's shell reads it first, and then the kit.
+        hint = f" To duel it as it is, write cmd:{line} and add --no-sandbox."
         raise CommandError(f"{error}{hint if _is_a_program(path) else ''}") from None
     print(as_text(f"{path} plays {package.plays}."), file=sys.stderr)
     return upload, package

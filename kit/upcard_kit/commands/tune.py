@@ -98,6 +98,8 @@ def _result(tuning: Tuning, options: Namespace) -> dict[str, Any]:
 
 
 def _in_words(result: dict[str, Any]) -> str:
+    if not result["games"]:
+        return "Stopped before the first games had ended, so nothing was found."
     best = spell_parameters(result["best"]).replace(",", ", ")
     lines = [f"The best values found in {result['games']:,} games are {best}.", ""]
     if check := result["confirmation"]:

@@ -115,6 +115,16 @@ def test_a_bad_range_is_explained(ranges, cause):
     assert cause in kit_command("tune", "bot.py", *ranges).err
 
 
+def test_ctrl_c_before_any_result_reports_no_values_as_found(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("upcard_kit.arena.blocks.play_block", interrupt)
+    done = kit_command("tune", "bot.py", "caution=0..8", "--in-process", *QUICK)
+    assert done.status == 130
+    assert done.out == "Stopped before the first games had ended, so nothing was found.\n"
+
+
 @pytest.mark.needs("sandbox")
 def test_ctrl_c_gives_the_best_so_far_and_claims_nothing():
     command = [sys.executable, "-m", "upcard_kit", "tune", "bot.py", "caution=0..8", "--jobs=2", "--json", *QUICK]

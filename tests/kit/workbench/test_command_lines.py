@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,12 @@ def test_a_shell_script_plays_a_duel_on_several_cores(upcard, script):
     result = json.loads(done.stdout)
     assert result["games"] == 4
     assert result["faults"] == []
+
+
+def test_the_hint_for_a_script_can_be_pasted_whatever_its_name(upcard, script):
+    script.rename(script.with_name("my bot.sh"))
+    hint = upcard("duel", "my bot.sh", "house:simple").stderr.partition("write ")[2].partition(" and add")[0]
+    assert upcard("duel", *shlex.split(hint), "house:simple", "--no-sandbox", "--games=2").returncode == 0
 
 
 @pytest.mark.needs("cc")
