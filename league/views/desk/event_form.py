@@ -61,8 +61,12 @@ class EventForm(LengthMixin, SettingsForm):
         label="Repeat weekly until", required=False, widget=_date_input(), help_text="Leave it empty for one date."
     )
     field_classes = {"tiebreaks": TiebreaksField}
-    widgets = {"date": _date_input(), "format": forms.HiddenInput()}
-    widgets |= {"notes": forms.Textarea({"rows": 3}), "prizes": forms.Textarea({"rows": 2})}
+    widgets = {
+        "date": _date_input(),
+        "format": forms.HiddenInput(),
+        "notes": forms.Textarea({"rows": 3}),
+        "prizes": forms.Textarea({"rows": 2}),
+    }
     optional = ["sections", "playoff_format", "break_minutes", *events.LADDER]
     headings = {
         "Play": ["partners", *events.LENGTH, "planned_rounds", *TIMING],
