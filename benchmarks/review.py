@@ -71,9 +71,8 @@ def kept(*names: str) -> Path:
 
 def ratings(bots: list[str]) -> dict[str, float]:
     if not (result := kept(*bots)).exists():
-        result.write_text(
-            upcard("gauntlet", *bots, *TERMS, f"--games={GAMES_A_PAIR}", f"--block={GAMES_A_PAIR}", "--json")
-        )
+        length = f"--games={GAMES_A_PAIR}", f"--block={GAMES_A_PAIR}"
+        result.write_text(upcard("gauntlet", *bots, *TERMS, *length, "--duplicate-deals", "--json"))
     return {row["bot"]: row["rating"]["value"] for row in json.loads(result.read_text())["ranking"]}
 
 

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--first-only", action="store_true", help="play only the first bot against each of the others")
     add("--games", type=whole_number(2, 10**8, even=True), default=GAMES, help=f"for each pair (default: {GAMES})")
     matches.add_arguments(parser)
+    parser.set_defaults(independent_deals=True)  # A bot that is ranked could gain by remembering a deal.
 
 
 def run(options: Namespace) -> int:

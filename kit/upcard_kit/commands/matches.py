@@ -37,7 +37,16 @@ A_BOT = (
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--seed", metavar="S", help="any text. The same seed gives the same games, unless a bot has its own randomness")
-    add("--independent-deals", action="store_true", help="deal every game afresh, and no deal twice")
+    deals = parser.add_mutually_exclusive_group()
+    deals.add_argument(
+        "--independent-deals", action="store_true", help="deal every game afresh (the default in a gauntlet)"
+    )
+    deals.add_argument(
+        "--duplicate-deals",
+        action="store_false",
+        dest="independent_deals",
+        help="play each deal twice, with the seats swapped (the default elsewhere)",
+    )
     add_rules(parser)
     add("--jobs", type=whole_number(0, 1024), nargs="?", const=0, default=0, help="default: every core")
     add("--json", action="store_true", help="print the result as JSON")

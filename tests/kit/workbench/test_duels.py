@@ -127,6 +127,12 @@ def test_a_gauntlet_ranks_variants_and_names_a_renamed_copy(run, tmp_path):
     assert "2 of 36 games" in done.stderr
 
 
+@pytest.mark.parametrize(("options", "independent"), [([], True), (["--duplicate-deals"], False)])
+def test_a_gauntlet_deals_independently_unless_told_not_to(run, options, independent):
+    done = run("gauntlet", "house:random", "house:simple", "--games=2", "--jobs=1", "--json", *options)
+    assert json.loads(done.stdout)["matches"][0]["independent_deals"] is independent
+
+
 def test_the_first_bot_alone_can_run_the_gauntlet(run):
     printed = run(
         "gauntlet", "house:random", "house:simple", "house:patient", "--first-only", "--games=2", "--seed=1"
