@@ -44,13 +44,17 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return None
     if isinstance(error, exceptions.ValidationError):
         faults = response.data if isinstance(response.data, dict) else {NON_FIELD_ERRORS: response.data}
-        message = " ".join(f"{name}: {_sentences(fault)}" for name, fault in faults.items())
+        message = " ".join(_sentences(name, fault) for name, fault in faults.items())
         response.data = {"error": {"code": "invalid", "message": message, "fields": faults}}
     else:
         response.data = {"error": {"code": response.data["detail"].code, "message": response.data["detail"]}}
     return response
 
 
-def _sentences(fault: object) -> str:
-    parts = fault.values() if isinstance(fault, dict) else fault if isinstance(fault, list) else None
-    return str(fault) if parts is None else " ".join(map(_sentences, parts))
+def _sentences(path: str, fault: object) -> str:
+    """Each fault after the whole path of its field, such as `marks.0.points`."""
+    if isinstance(fault, dict):
+        return " ".join(_sentences(f"{path}.{key}", part) for key, part in fault.items() if part)
+    if isinstance(fault, list) and not all(isinstance(part, str) for part in fault):
+        return _sentences(path, dict(enumerate(fault)))
+    return f"{path}: {' '.join(fault) if isinstance(fault, list) else fault}"
