@@ -1,13 +1,28 @@
+from datetime import timedelta
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
 def mark_cancelled(apps, schema_editor):
-    """Cancelling voided the matches in play, which were those of the event's last round."""
+    """Cancelling left no record but the matches in play, which it voided at once.
+
+    A match can also be voided by itself, and that leaves its event's grades final. So an event counts as cancelled only
+    if nothing of its last round stands, or if several of that round's matches were voided together.
+    """
     Run, Duel, Round = apps.get_model("bots", "Run"), apps.get_model("bots", "Duel"), apps.get_model("league", "Round")
-    last = Round.objects.filter(event=models.OuterRef("event")).order_by("-number").values("pk")[:1]
-    void = Duel.objects.filter(match__ending="void", match__fixture__round=models.Subquery(last))
-    Run.objects.filter(event__state="finished", event__in=void.values("event")).update(cancelled=True)
+    History = apps.get_model("games", "HistoricalMatch")
+    with_void = Duel.objects.filter(match__ending="void").values("event")
+    for run in Run.objects.filter(event__state="finished", event__in=with_void):
+        if (last := Round.objects.filter(event=run.event_id).order_by("number").last()) is None:
+            continue
+        duels = Duel.objects.filter(match__fixture__round=last)
+        void = duels.filter(match__ending="void")
+        voidings = History.objects.filter(id__in=void.values("pk"), ending="void").order_by().values("id")
+        times = sorted(row["at"] for row in voidings.annotate(at=models.Min("history_date")))
+        together = len(times) > 1 and times[-1] - times[-2] < timedelta(seconds=2)
+        if together or 0 < void.count() == duels.count():
+            Run.objects.filter(pk=run.pk).update(cancelled=True)
 
 
 class Migration(migrations.Migration):

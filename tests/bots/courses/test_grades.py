@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from accounts.deletion import delete_account
 from bots import versions
-from bots.competitions import enrolment, entries, tournaments
+from bots.competitions import duels, enrolment, entries, tournaments
 from bots.courses import contests, roster
 from bots.jobs import scheduler
 from bots.models import Block, BotFile, Fault, Pick, Run, Version
 from league import leagues
-from league.models import Entry
+from league.models import Entry, Event
 from tests.bots.classes import grades, hand_in, make_contest, sources, students, team
 from tests.bots.leagues import play_next, work
 from tests.kit.sources import source
@@ -170,6 +170,20 @@ def test_an_event_that_an_earlier_release_cancelled_says_so_too(contest):
     Run.objects.update(cancelled=False)
     import_module("bots.migrations.0021_absences_and_cancellations").mark_cancelled(apps, None)
     assert [grades(event)["Ann"]["Status"] for event in (played, cancelled)] == ["final", "cancelled"]
+
+
+@pytest.mark.parametrize(
+    ("minutes_ago", "cancelled"), [([0], False), ([9, 0], False), ([0, 0], True)], ids=["one", "apart", "together"]
+)
+def test_an_earlier_releases_event_is_not_cancelled_by_matches_voided_singly(contest, minutes_ago, cancelled):
+    students(contest, "Ann", "Bob", "Cy", "Di", "Ed", "Flo")
+    event, now = tournaments.launch(contest, name="Final", format="swiss", length_count=2), timezone.now()
+    for minutes, duel in zip(minutes_ago, event.duels.all(), strict=False):
+        duels.void(duel, by=None)
+        duel.match.history.filter(ending="void").update(history_date=now - timedelta(minutes=minutes))
+    Event.objects.filter(pk=event.pk).update(state=Event.State.FINISHED)
+    import_module("bots.migrations.0021_absences_and_cancellations").mark_cancelled(apps, None)
+    assert Run.objects.get(event=event).cancelled is cancelled
 
 
 @pytest.mark.parametrize("finished", [False, True])
