@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from bots.views import assignments, bots, contests, duels, kit, students, uploads
+from bots.views import assignments, bots, contests, duels, kit, sources, students, uploads
 
 pages = [
     path("bots/", bots.mine, name="mine"),
@@ -36,10 +36,11 @@ pages = [
     path("assignments/<int:pk>/", assignments.assignment, name="assignment"),
     path("assignments/<int:pk>/change/", assignments.edit, name="edit_assignment"),
     path("assignments/<int:pk>/delete/", assignments.delete, name="delete_assignment"),
+    path("assignments/<int:pk>/sources.zip", sources.of_assignment, name="assignment_sources"),
     path("assignments/<int:pk>/students/<int:student>/", assignments.grade, name="grade"),
     path("events/<int:pk>/control/", contests.control, name="control"),
     path("events/<int:pk>/grades.<slug:extension>", contests.grades, name="grades"),
-    path("events/<int:pk>/sources.zip", contests.sources, name="sources"),
+    path("events/<int:pk>/sources.zip", sources.of_event, name="sources"),
     path("events/<int:pk>/bots/", duels.event_panel, name="event_panel"),
 ]
 

@@ -14,3 +14,5 @@ worker_reporting = Signal()
 """Sent with `queues`, before a worker writes its row. Receivers return a dict of more fields for the row."""
 worker_reported = Signal()
 """Sent after each periodic report, for chores that belong to the worker's machine."""
+outage_ended = Signal()
+"""Sent with `outage`, in the transaction of the first heartbeat after it."""

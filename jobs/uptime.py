@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from django.db import Error, connection, transaction
 from django.utils import timezone
 
+from jobs import signals
 from jobs.models import Heartbeat, Outage, Timer
 
 logger = logging.getLogger(__name__)
@@ -37,14 +38,18 @@ def deadline(start: datetime, allowed: timedelta) -> datetime:
     return start + allowed + downtime(start)
 
 
+def last_up() -> datetime:
+    """The latest time at which the site is known to have been up. With no heartbeat at all, that is now."""
+    return Heartbeat.objects.values_list("at", flat=True).first() or timezone.now()
+
+
 def not_over_until(start: datetime, allowed: timedelta) -> datetime | None:
     """For a timer: when to ask again whether an allowance has run out, or None if it has.
 
     It has run out only once a heartbeat shows that the site was still up at its end.
     """
-    last, now = Heartbeat.objects.first(), timezone.now()
-    end = deadline(start, allowed)
-    return None if end <= (last.at if last else now) else max(end, now + QUICK)
+    up, end = last_up(), deadline(start, allowed)
+    return None if end <= up else max(end, timezone.now() + QUICK)
 
 
 def beat(pause: timedelta = QUICK) -> None:
@@ -56,7 +61,8 @@ def beat(pause: timedelta = QUICK) -> None:
     elif now - last.at >= pause / 2:  # Otherwise another process has just recorded one.
         with transaction.atomic():
             if Heartbeat.objects.filter(at=last.at).update(**fresh) and last.next_by < now:
-                Outage.objects.create(began_at=last.at, ended_at=now)
+                outage = Outage.objects.create(began_at=last.at, ended_at=now)
+                signals.outage_ended.send_robust(Outage, outage=outage)  # No receiver may stop the heartbeat.
 
 
 def start_heartbeat() -> None:

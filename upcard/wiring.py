@@ -16,7 +16,7 @@ from bots import access, versions
 from bots import signals as bots
 from bots import tasks as bot_tasks
 from bots.competitions import duels, entries, quotas, runs
-from bots.courses import absences, roster
+from bots.courses import absences, outages, roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
 from cardroom import access as table_access
@@ -125,6 +125,7 @@ def wake_outbox(at: datetime, key: int = 0, **details: object) -> None:
         send_on_commit(send_mail)
 
 
+jobs.outage_ended.connect(outages.postpone_deadlines)
 jobs.runtimes_wanted.connect(capabilities.runnable)
 jobs.job_ran.connect(scheduler.after_job, sender=Block)
 jobs.job_ran.connect(scheduler.after_job, sender=Validation)

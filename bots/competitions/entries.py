@@ -258,7 +258,8 @@ def _standing(version: Version, entrant: Entrant) -> tuple[bool, str]:
         where = "in its events" if in_time else "there"
         return in_time, f"The deadline of {league} was {contest.local(deadline)}. This is too late to count {where}."
     if not in_time and league.assignments.filter(created_at__lt=version.uploaded_at).exists():
-        return bool(deadline), f"This came after the deadline of every assignment of {league}, so it is not marked."
+        in_events = bool(deadline) or Event.objects.unfinished().filter(season__league=league).exists()
+        return in_events, f"This came after the deadline of every assignment of {league}, so it is not marked."
     return True, ""
 
 

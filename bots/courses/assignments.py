@@ -113,6 +113,20 @@ def extend(assignment: Assignment, student: Student, until: datetime | None) -> 
 
 
 @transaction.atomic
+def postpone(assignment: Assignment, since: datetime, until: datetime) -> None:
+    """Move its deadline, and each extension, to `until` if it falls between the two times."""
+    _lock(assignment)
+    before = Marksheet(assignment)
+    deadlines = {student: before.deadline(student) for student in before.course.students}
+    assignment.extensions.filter(until__range=(since, until)).update(until=until)
+    if since <= assignment.deadline <= until:
+        assignment.deadline = until
+        assignment.save(update_fields=["deadline"])
+    sheet = Marksheet(assignment, before.course)
+    _follow_deadlines(sheet, [student for student, old in deadlines.items() if sheet.deadline(student) != old])
+
+
+@transaction.atomic
 def override(assignment: Assignment, student: Student, points: Decimal | None, reason: str, *, by: User) -> Override:
     """Replace a student's points, or with None go back to what the games earned."""
     _lock(assignment, student)
@@ -187,10 +201,10 @@ def _discard_duels(assignment: Assignment) -> None:
 def _follow_deadlines(sheet: Marksheet, students: Iterable[Student]) -> None:
     """Reopen the grades of those whose deadline has moved, and tell them."""
     assignment = sheet.assignment
-    closed = dict(assignment.grades.values_list("student", "deadline"))
+    closed = dict(assignment.grades.filter(reopened=False).values_list("student", "deadline"))
     moved = [student for student in students if closed.get(student.pk) != sheet.deadline(student)]
     if moved:
-        assignment.grades.filter(student__in=moved).delete()
+        assignment.grades.filter(student__in=moved).update(reopened=True, points=None)
         if Assignment.objects.with_open_deals().filter(pk=assignment.pk).exists():
             assignment.secret = new_secret()
         assignment.marked_at = None

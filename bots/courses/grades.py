@@ -3,22 +3,18 @@
 They are read from the event's own picks and results, so nothing that a student does afterwards changes them.
 """
 
-import io
-import json
-import unicodedata
-import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from math import inf
-from typing import IO
 
-from django.db.models import Q, Sum
+from django.db.models import Q
 from django.template.defaultfilters import pluralize
 
 from bots.competitions.entries import Lineup
 from bots.courses import absences, integrity
-from bots.models import Bot, BotFile, Duel, Fault, Pick, Run, Student, Version
+from bots.courses.sources import Sources, Work
+from bots.models import Bot, Duel, Fault, Pick, Run, Student, Version
 from core.spreadsheets import Cell
 from league.models import Event
 from league.standings import tables
@@ -29,12 +25,6 @@ CANCELLED = "This event was cancelled before its end, so its grades count only t
 
 def are_provisional(event: Event) -> bool:
     return not event.finished or event.duels.in_play().exists()
-
-
-def folder_name(name: str, pk: int) -> str:
-    """A name in its own script, without what a file system might refuse, and with an id to keep namesakes apart."""
-    letters = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in name[:50].lower())
-    return "-".join([*(letters.split() or ["unnamed"]), str(pk)])
 
 
 class Grades:
@@ -126,37 +116,14 @@ class Grades:
             return pick.version.bot.owner.username if pick.version.bot.owner else "(deleted)"
         return student.user.username if student.user else "(deleted)" if student.account_deleted else ""
 
-    def source_bytes(self) -> int:
-        """The size of all the students' bots."""
-        files = {pick.version.file_id or 0 for student in self.students for pick in self._picks[student.pk]}
-        return int(BotFile.objects.filter(pk__in=files).aggregate(size=Sum("size", default=0))["size"])
-
-    def write_sources(self, file: IO[bytes], report: Callable[[int, int], None]) -> None:
-        """A folder for each student who joined by a code, and so was told that organisers get their source."""
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-            left_out = []
-            for done, student in enumerate(self.students):
-                report(done, len(self.students))
-                if reason := self._why_left_out(student):
-                    left_out.append(f"{student}: {reason}\n")
-                    continue
-                for pick in (pick for pick in self._picks[student.pk] if pick.version.file_id):
-                    folder = f"{folder_name(student.name, student.pk)}/{folder_name(str(pick), pick.version_id)}"
-                    with zipfile.ZipFile(io.BytesIO(BotFile.objects.get(versions=pick.version).data)) as package:
-                        for name in package.namelist():
-                            archive.writestr(f"{folder}/{name}", package.read(name))
-                    if pick.version.parameters:
-                        archive.writestr(f"{folder} parameters.json", json.dumps(pick.version.parameters))
-            archive.writestr("left-out.txt", "".join(left_out) or "Nobody.\n")
-            if warning := {"provisional": PROVISIONAL, "cancelled": CANCELLED}.get(self.status):
-                archive.writestr(f"{self.status}.txt", f"{warning}\n")
-
-    def _why_left_out(self, student: Student) -> str:
-        if not (picks := self._picks[student.pk]):
-            return "no valid bot"
-        if not any(pick.student and pick.student.hands_in for pick in picks):
-            return "did not join by a code"
-        return "" if any(pick.version.file_id for pick in picks) else "retired the bot, and its files are gone"
+    def sources(self) -> Sources:
+        works = []
+        for student in self.students:
+            picks = self._picks[student.pk]
+            handed_in = any(pick.student and pick.student.hands_in for pick in picks)
+            works.append(Work(student, {pick.version: str(pick) for pick in picks}, handed_in))
+        warning = {"provisional": PROVISIONAL, "cancelled": CANCELLED}.get(self.status)
+        return Sources(works, {self.status: warning} if warning else {})
 
 
 class _Play:

@@ -21,6 +21,7 @@ from core.db import in_batches
 from games import actions, summaries
 from games.lengths import Length
 from games.models import Match
+from jobs import uptime
 from jobs.timers import set_timer
 from league.models import League
 from upcard_kit.gin.seeds import Seed
@@ -35,14 +36,14 @@ Step = Callable[[], object]
 
 def advance(league: League) -> None:
     """Take every step that is due, and set the timer for the next."""
-    began, course = timezone.now(), Course(league)
+    began, course = uptime.last_up(), Course(league)
     for assignment in league.assignments.all():
         sheet = Marksheet(assignment, course)
         if next(_steps(sheet), None):
             in_batches(league.lock, partial(_take_steps, assignment.pk))
         deadlines = {assignment.deadline, *sheet.extensions.values()}
         if ahead := [at for deadline in deadlines for at in (deadline - REMINDER, deadline) if at >= began]:
-            set_timer("bots", league.pk, min(ahead))
+            set_timer("bots", league.pk, max(min(ahead), timezone.now() + uptime.QUICK))
 
 
 def _take_steps(pk: int) -> bool:
@@ -57,7 +58,8 @@ def _take_steps(pk: int) -> bool:
 
 
 def _steps(sheet: Marksheet) -> Iterator[Step]:
-    assignment, now = sheet.assignment, timezone.now()
+    # A deadline does not pass while the site is down, because `outages` will move it.
+    assignment, now = sheet.assignment, uptime.last_up()
     reminded = notices.reminded(assignment)
     for row in sheet.rows:
         if row.deadline >= now:
@@ -91,7 +93,7 @@ def _after_deadline(sheet: Marksheet, row: Row) -> Step | None:
 
 def _close(sheet: Marksheet, row: Row) -> None:
     submission = row.version and _play(sheet, row.version, final=True)
-    values = {"deadline": row.deadline, "submission": submission, "points": None}
+    values = {"deadline": row.deadline, "submission": submission, "points": None, "reopened": False}
     Grade.objects.update_or_create(assignment=sheet.assignment, student=row.student, defaults=values)
     if row.version:
         integrity.queue_fingerprints(sheet.course.league, [row.version.pk])

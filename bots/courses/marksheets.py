@@ -13,6 +13,7 @@ from django.db.models import Count, Q
 from bots.competitions import thresholds
 from bots.courses import integrity
 from bots.models import Assignment, Block, Contest, Duel, Fault, Grade, Mark, Override, Student, Submission, Version
+from bots.models.assignments import plain
 from league.models import League
 from upcard_kit.gin.rules import PRESETS
 
@@ -47,10 +48,10 @@ class Course:
                 by_author[version.bot.owner_id].append(version)
         return by_author
 
-    def last_upload(self, students: Iterable[Student], by: datetime) -> Version | None:
+    def last_upload(self, students: Iterable[Student], by: datetime, also: Iterable[Version] = ()) -> Version | None:
         """The last that these students uploaded in time and that has not failed. Its trial may not have ended."""
         uploads = (each for student in students for each in self._uploads.get(student.user_id, ()))
-        in_time = (version for version in uploads if version.uploaded_at <= by)
+        in_time = (version for version in (*uploads, *also) if version.uploaded_at <= by)
         return max(in_time, key=lambda version: (version.uploaded_at, version.pk), default=None)
 
 
@@ -185,6 +186,8 @@ class Row:
         """What staff should check before they trust the grade. Students never see these."""
         faulty = {result.mark.opponent: result.forfeits[1] for result in self.results if result.forfeits[1]}
         said = [f"The yardstick {bot} forfeited {games:,} of the games." for bot, games in faulty.items()]
+        if (override := self.override) and (override.points or 0) > (possible := self.assignment.points_possible):
+            said.append(f"The override is more than the {plain(possible)} points possible.")
         if self.marking and self.marking.playing and self.marking.submission.pk in self.sheet.stuck:
             said.append("The marking keeps failing on our side. An administrator can retry it.")
         return [*said, str(self.flag)] if self.flag else said
@@ -209,19 +212,20 @@ class Marksheet:
     @cached_property
     def rows(self) -> list[Row]:
         students, assignment = self.course.students, self.assignment
-        closed = assignment.grades.filter(student__in=students).select_related("submission__version__bot")
-        grades = {grade.student_id: grade for grade in closed}
+        stored = assignment.grades.filter(student__in=students).select_related("submission__version__bot")
+        grades = {grade.student_id: grade for grade in stored}
         overrides = defaultdict(list)
         for override in assignment.overrides.filter(student__in=students):
             overrides[override.student_id].append(override)
         versions = {student: self._version(student, grades.get(student.pk)) for student in students}
+        closed = {student: grade for student, grade in grades.items() if not grade.reopened}
         found = scores(assignment, Q(version__in=set(filter(None, versions.values()))))
         by_version: dict[tuple[Version | None, bool], Score] = {
             (score.submission.version, score.submission.final): score for score in found
         }
         rows = []
         for student, version in versions.items():
-            grade = grades.get(student.pk)
+            grade = closed.get(student.pk)
             deadline = grade.deadline if grade else self.deadline(student)
             provisional, marking = by_version.get((version, False)), by_version.get((version, True)) if grade else None
             rows.append(Row(self, student, deadline, version, grade, provisional, marking, overrides[student.pk]))
@@ -243,8 +247,10 @@ class Marksheet:
         return next(row for row in self.rows if row.student == student)
 
     def _version(self, student: Student, grade: Grade | None) -> Version | None:
-        if grade is None:
-            return self.course.last_upload(self.course.team(student), self.deadline(student))
+        if grade is None or grade.reopened:
+            # What was graded once still counts if its bot has been retired since, or its account deleted.
+            graded = [grade.submission.version] if grade and grade.submission else []
+            return self.course.last_upload(self.course.team(student), self.deadline(student), graded)
         if grade.submission:
             return grade.submission.version
         # Their account may have been given its place on the roster only since. A team that they join now earns nothing.

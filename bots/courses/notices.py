@@ -7,9 +7,11 @@ from decimal import Decimal
 from django.utils import timezone
 
 from bots.courses.marksheets import Marksheet, Row
-from bots.models import Assignment, Override, Student
+from bots.models import Assignment, Contest, Override, Student
 from bots.models.assignments import plain
+from jobs.models import Outage
 from league import notices
+from league.models import League
 from league.notices import Kind
 
 _REMINDER = "reminder "
@@ -91,3 +93,10 @@ def tell_no_tournament(assignment: Assignment, reason: str) -> None:
     league, subject = assignment.league, f"The tournament of {assignment} could not start"
     text = f"{reason} You can still plan an event from the contest's page."
     notices.notify(league, league.organisers.all(), Kind.REMINDER, subject, text, path=assignment.get_absolute_url())
+
+
+def tell_outage(league: League, outage: Outage, until: datetime) -> None:
+    contest = Contest.of(league)
+    subject = f"The site was down, so a deadline has moved to {contest.local(until)}"
+    text = f"Nobody could upload from {contest.local(outage.began_at)} to {contest.local(outage.ended_at)}."
+    notices.notify(league, league.organisers.all(), Kind.REMINDER, subject, text, path=contest.get_absolute_url())

@@ -32,7 +32,8 @@ def plain(number: Decimal) -> str:
 class AssignmentQuerySet(models.QuerySet["Assignment"]):
     def unmarked(self) -> Self:
         """Those in which some student's grade is not final."""
-        return self.filter(Q(marked_at=None) | Q(pk__in=Grade.objects.filter(points=None).values("assignment")))
+        being_marked = Grade.objects.filter(points=None, reopened=False)
+        return self.filter(Q(marked_at=None) | Q(pk__in=being_marked.values("assignment")))
 
     def with_open_deals(self) -> Self:
         return self.filter(marked_at__lt=timezone.now() - DEALS_SECRET_FOR)
@@ -159,6 +160,9 @@ class Grade(models.Model):
     )
     points = models.DecimalField(
         max_digits=9, decimal_places=2, null=True, help_text="Before any override. Empty while it is being marked."
+    )
+    reopened = models.BooleanField(
+        default=False, help_text="Their deadline has moved. The version is kept, and counts until a later one does."
     )
 
     class Meta:

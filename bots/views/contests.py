@@ -1,11 +1,8 @@
 """A teacher's pages: the contest, the plan of an event, its controls and its grades."""
 
-import tempfile
-from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 from typing import Any
-from wsgiref.util import FileWrapper
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -25,9 +22,7 @@ from bots.courses.grades import Grades
 from bots.models import Contest, Entrant, Student
 from bots.views.forms import AssistantForm, ContestForm, ExtensionForm, NewContestForm, PlanForm, RosterForm
 from core.http import public_url
-from core.spreadsheets import download, file_name
-from jobs import downloads
-from jobs.deferred import Progress
+from core.spreadsheets import download
 from jobs.models import Queue, Worker
 from league import access as league_access
 from league import events
@@ -46,9 +41,6 @@ from league.views.shortcuts import (
     organised_league,
     signed_in,
 )
-
-MOST_SOURCE_AT_ONCE = 10 * 2**20
-"""So many bytes take about a second to pack."""
 
 
 def _contest(request: HttpRequest, slug: str) -> Contest:
@@ -71,7 +63,7 @@ def _staffed_contest(request: HttpRequest, slug: str) -> Contest:
     return Contest.of(league)
 
 
-def _graded_event(request: HttpRequest, pk: int) -> Event:
+def graded_event(request: HttpRequest, pk: int) -> Event:
     """An assistant gets the grades of a hidden event too."""
     staffed = Event.objects.filter(season__league__in=access.staffed_leagues(request))
     return staffed.filter(pk=pk).first() or _event(request, pk)
@@ -235,25 +227,5 @@ def control(request: HttpRequest, pk: int) -> HttpResponse:
 
 @token_or_login_required
 def grades(request: HttpRequest, pk: int, extension: str) -> HttpResponseBase:
-    sheet = Grades(_graded_event(request, pk))
+    sheet = Grades(graded_event(request, pk))
     return download(sheet.title("grades"), extension, sheet.headings, sheet.rows())
-
-
-@token_or_login_required
-def sources(request: HttpRequest, pk: int) -> HttpResponseBase:
-    sheet = Grades(_graded_event(request, pk))
-    return downloads.respond(
-        request,
-        write_sources,
-        {"event": pk},
-        filename=file_name(sheet.title("sources"), "zip"),
-        content_type="application/zip",
-        large=sheet.source_bytes() > MOST_SOURCE_AT_ONCE,
-    )
-
-
-def write_sources(progress: Progress, event: int) -> Iterator[bytes]:
-    with tempfile.TemporaryFile() as file:
-        Grades(Event.objects.get(pk=event)).write_sources(file, partial(progress.report, "Packing the bots"))
-        file.seek(0)
-        yield from FileWrapper(file)

@@ -44,15 +44,15 @@ def of_league(request: HttpRequest, league: League) -> dict[str, Any]:
 
 
 def of_assignments(request: HttpRequest, league: League) -> dict[str, Any]:
-    """The contest's assignments, with a student's own grades and notices."""
+    """The contest's assignments, with a student's own grades, and the visitor's notices."""
     assignments = list(league.assignments.prefetch_related("marks"))
     student = access.own_place(request, league) if assignments else None
-    course = Course(league, student) if student else None
+    course, staff = Course(league, student) if student else None, access.is_staff(request, league)
     return {
         "contest": Contest.of(league) if assignments else None,
-        "staff": access.is_staff(request, league),
+        "staff": staff,
         "assignments": [(each, student and Marksheet(each, course).row_of(student)) for each in assignments],
-        "notices": league.notices.filter(user=student.user)[:NOTICES_SHOWN] if student else [],
+        "notices": league.notices.filter(user=request.user.pk)[:NOTICES_SHOWN] if student or staff else [],
     }
 
 

@@ -68,6 +68,6 @@ def grades(event):
 
 def sources(event):
     event.refresh_from_db()
-    Grades(event).write_sources(file := io.BytesIO(), lambda done, total: None)
+    Grades(event).sources().write(file := io.BytesIO(), lambda done, total: None)
     with zipfile.ZipFile(file) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

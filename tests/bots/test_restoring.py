@@ -179,7 +179,7 @@ def test_a_teacher_gets_the_parameters_beside_the_source(author):
     league.students.create(name="Ada", user=author, hands_in=True)
     Version.objects.filter(pk=ready(author, league=league).pk).update(parameters={"caution": 3})
     event = tournaments.launch(league, "Cup", format="round_robin")
-    Grades(event).write_sources(file := io.BytesIO(), lambda done, total: None)
+    Grades(event).sources().write(file := io.BytesIO(), lambda done, total: None)
     with zipfile.ZipFile(file) as archive:
         [name] = [name for name in archive.namelist() if name.endswith("parameters.json")]
         assert archive.read(name) == b'{"caution": 3}'

@@ -171,6 +171,7 @@ ROUTES = {
     "bots:assignment": (BOT_LEAGUE, "assignment"),
     "bots:new_assignment": (MANAGERS, "arena", "get", "post"),
     **dict.fromkeys(["bots:edit_assignment", "bots:delete_assignment"], (MANAGERS, "assignment", "get", "post")),
+    "bots:assignment_sources": (MANAGERS, "assignment"),
     "bots:grade": (MANAGERS, "assignment student", "get", "post"),
     "bots:gradebook": (MANAGERS, "arena"),
     "bots:download_gradebook": (MANAGERS, "arena canvas csv"),

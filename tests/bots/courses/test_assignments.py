@@ -199,6 +199,20 @@ def test_deleting_an_account_during_the_marking_costs_the_team_nothing(first, co
     assert rows(first)["Bob"].version.file_id
 
 
+@pytest.mark.parametrize("leave", [lambda user: versions.retire(user.bots.get()), delete_account])
+@pytest.mark.parametrize("reopened_first", [False, True])
+def test_a_moved_deadline_keeps_a_graded_version_whose_bot_is_gone(first, ann, leave, reopened_first):
+    reach_deadline(first)
+    if reopened_first:
+        assignments.change(first, deadline=tomorrow())
+    leave(ann)
+    assignments.change(first, deadline=tomorrow())
+    assert not rows(first)["Ann"].final
+    reach_deadline(first)
+    assert points(first) == {"Ann": (70, True)}
+    assert rows(first)["Ann"].version.file_id
+
+
 def test_a_yardstick_that_is_retired_still_plays(contest, ann, organiser):
     yardstick = upload(organiser, "Secret")
     work()

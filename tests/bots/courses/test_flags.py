@@ -59,6 +59,13 @@ def test_a_teacher_is_shown_the_entries_that_play_alike_or_like_the_house(contes
     ]
 
 
+def test_a_teams_flag_names_all_its_members(contest, page):
+    hand_in(team(contest, "Team 1", "Ann", "Bob")[0], contest, PATIENT)
+    page()
+    work()
+    assert "Ann and Bob (v1) play like house:patient" in words(page())
+
+
 def test_teammates_are_not_flagged_against_each_other(contest, page):
     contests.change(contest, bots_per_author=2)
     for user in team(contest, "Team 1", "Ann", "Bob"):

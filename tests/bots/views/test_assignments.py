@@ -1,17 +1,22 @@
 """Assignments in the pages, the API and the admin."""
 
+import io
+import zipfile
 from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
-from bots.competitions import thresholds
+from bots.competitions import thresholds, tournaments
 from bots.courses import contests
+from bots.jobs import scheduler
 from bots.models import Assignment, Extension, Mark, Override
 from tests.bots.classes import hand_in, make_contest, mark, set_assignment
 from tests.bots.courses.course import api_of, enrol, tomorrow
 from tests.bots.leagues import work
+from tests.kit.sources import source
 
 pytestmark = pytest.mark.django_db
 
@@ -191,3 +196,69 @@ def test_an_administrator_extends_and_overrides(admin_client, contest, ann):
     admin_client.post("/admin/bots/override/add/", {**whose, "points": "5", "reason": "Ill"})
     assert Extension.objects.get().until.year == 2100
     assert Override.objects.get().by == "admin"
+
+
+def sources_of(assignment, user):
+    response = api_of(user).get(f"/assignments/{assignment.pk}/sources.zip")
+    with zipfile.ZipFile(io.BytesIO(response.getvalue())) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def test_the_zip_of_sources_has_what_was_graded_and_not_a_later_upload(organiser, contest, ann):
+    graded = hand_in(ann, contest, source("'graded'"))
+    enrol(contest, "Bob")
+    first = set_assignment(contest)
+    Assignment.objects.update(deadline=timezone.now())
+    scheduler.sweep()
+    hand_in(ann, contest, source("'late'"))
+    assert sources_of(first, organiser) == {
+        f"ann-{ann.studies.get().pk}/bot-v1-{graded.pk}/bot.py": source("'graded'"),
+        "left-out.txt": "Bob: no valid bot\n",
+    }
+
+
+def test_the_zip_of_sources_says_when_they_may_still_change(organiser, contest, ann):
+    hand_in(ann, contest)
+    assert "provisional.txt" in sources_of(set_assignment(contest), organiser)
+
+
+def test_the_zip_leaves_out_a_student_who_was_not_told_of_it(organiser, contest, ann):
+    hand_in(ann, contest)
+    ann.studies.update(hands_in=False)
+    assert sources_of(set_assignment(contest), organiser)["left-out.txt"] == "Ann: did not join by a code\n"
+
+
+def test_a_student_cannot_download_the_sources(contest, ann):
+    assert api_of(ann).get(f"/assignments/{set_assignment(contest).pk}/sources.zip").status_code == 403
+
+
+def test_a_bad_mark_is_named_by_its_place_and_field(organiser, body):
+    body["marks"].append({"opponent": "simple", "win_rate": 155, "points": 1})
+    message = api_of(organiser).post(API, body, format="json").json()["error"]["message"]
+    assert message.startswith("marks.1.win_rate: ")
+
+
+@pytest.mark.parametrize(("points", "warned"), [(70, False), (700, True)])
+def test_an_override_above_the_points_possible_is_pointed_out(organiser, contest, ann, points, warned):
+    given = {"student": ann.studies.get().pk, "points": points, "reason": "Ill"}
+    row = api_of(organiser).post(f"{API}{set_assignment(contest).pk}/overrides/", given).json()
+    assert row["warnings"] == ["The override is more than the 70 points possible."] * warned
+
+
+def test_a_teacher_reads_their_notices_on_the_contests_front_page(client, organiser, contest):
+    set_assignment(contest, tournament="swiss")
+    Assignment.objects.update(deadline=timezone.now())
+    scheduler.sweep()
+    client.force_login(organiser)
+    assert "The tournament of First could not start" in client.get(contest.get_absolute_url()).text
+
+
+@pytest.mark.parametrize("ladder", [False, True])
+def test_an_upload_after_every_assignment_counts_only_if_an_event_can_play_it(contest, ann, ladder):
+    set_assignment(contest)
+    Assignment.objects.update(deadline=timezone.now())
+    if ladder:
+        tournaments.launch(contest, "Practice", format="ladder", length_count=2)
+    answer = api_of(ann).get(f"/api/v1/versions/{hand_in(ann, contest).pk}/").json()
+    assert bool(answer["counts_in"]) is ladder
+    assert "so it is not marked" in answer["obstacles"][0]
