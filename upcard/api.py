@@ -57,7 +57,7 @@ for prefix, viewset in RESOURCES.items():
 
 # Swagger UI styles its elements from its script.
 docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
-    SpectacularSwaggerSplitView.as_view(url_name="api-schema")
+    SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name="site/api_docs.html")
 )
 
 calls = [

@@ -37,6 +37,16 @@ def _waiting(event: Event) -> FixtureQuerySet:
     return event.fixtures.waiting_byes().exclude(round=None)
 
 
+def unseated(round: Round) -> list[Player]:
+    """List the people who are checked in and have neither a table nor a bye. In a bracket they are out, not resting."""
+    event = round.event
+    if event.finished or not event.format_spec.free_seating:
+        return []
+    seated = {person for _, people, _ in _seats(round.fixtures.all()) for person in people}
+    present = Player.objects.people().filter(entries__event=event, entries__withdrawn=False)
+    return [person for person in present if person.pk not in seated]
+
+
 def record_unseated(round: Round) -> None:
     """Note who is there as a round with partners opens, and has neither a table nor a bye."""
     seated = {person for _, people, _ in _seats(round.fixtures.all()) for person in people}

@@ -72,6 +72,9 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         shown = self.select_related("home__rating", "away__rating", "match", "round", "event__season__league")
         return shown.defer("home__rating__trail", "away__rating__trail")
 
+    def with_partners(self) -> Self:
+        return self.select_related(*(f"{side}__partner_{n}" for side in ("home", "away") for n in (0, 1)))
+
 
 class Fixture(HasHistory):
     """Two players who are to meet, or one with a bye. `home` has seat 0 in the match and `away` seat 1."""

@@ -152,7 +152,7 @@ def test_the_schema_has_no_warning(tmp_path):
 @pytest.mark.slow
 def test_the_docs_page_needs_no_other_host(live_server, page):
     page.goto(f"{live_server.url}/api/docs/")
-    expect(page.get_by_text("/api/v1/judge/")).to_be_visible()
+    expect(page.get_by_text("/api/v1/assignments/").first).to_be_visible()  # It draws only the part in view.
 
 
 @pytest.mark.slow

@@ -20,10 +20,6 @@ class Format:
         """Count the matches of a whole event, with `event`'s settings or the defaults. 0 means no limit."""
         return 0
 
-    def drawn_lines(self, event: Event, widest: int) -> int:
-        """Count the lines that its bracket takes on the room's screen, with at most `widest` tables in a column."""
-        return 0
-
     def arrangement(self, event: Event) -> Arrangement:
         """Return what orders the event's table before points do: sections, or places in a bracket or on a ladder."""
         return Arrangement(event.section_names, sections.by_player(event))

@@ -25,10 +25,6 @@ class Knockout(Format):
     def match_count(self, players: int, event: Event | None = None) -> int:
         return max(players - 1, 0) + bool(event and event.third_place and players >= 4)
 
-    def drawn_lines(self, event: Event, widest: int) -> int:
-        tables = min((1 << knockout.round_count(event.entries.count())) // 2, widest)
-        return 2 * tables + (2 * (tables // 2) + 2 if event.format_spec.has_two_sides else 5)
-
     def arrangement(self, event: Event) -> Arrangement:
         if event.ranked_by_points:
             return Arrangement()

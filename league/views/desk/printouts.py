@@ -14,7 +14,7 @@ from core.http import public_url
 from core.text import plain
 from games.models import TABLES
 from league import links
-from league.draw import rounds
+from league.draw import byes, rounds
 from league.models import Fixture, League, Player, PlayerLink
 from league.standings import tables
 from league.views.shortcuts import number, organised_event, organised_league
@@ -35,8 +35,9 @@ def event_printout(request: HttpRequest, pk: int, what: str) -> HttpResponse:
     latest = rounds.latest(event)
     fixtures = (latest.fixtures if latest else event.fixtures.in_play()).for_display().order_by("table", "pk")
     if event.partners:
-        fixtures = fixtures.select_related(*(f"{side}__partner_{n}" for side in ("home", "away") for n in (0, 1)))
+        fixtures = fixtures.with_partners()
     seats = [seat for fixture in fixtures if not fixture.absent for seat in _seats(fixture)]
+    seats += [(person, "", None) for person in (byes.unseated(latest) if latest else [])]
     context = {"event": event, "league": event.league, "round": latest, "fixtures": fixtures, "rows": range(1, 13)}
     context |= {"seats": sorted(seats, key=lambda seat: plain(seat[0].name)), "page": tables.event_table(event)}
     return render(request, f"desk/print_{what}.html", context)

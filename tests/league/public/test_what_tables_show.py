@@ -6,6 +6,7 @@ from league.results import writes
 from league.standings import ratings, tables
 from tests.league.factories import make_event, make_fixture, make_league, make_players, play
 from tests.league.nights import play_out
+from tests.support.browser import scrolls_sideways
 
 
 def test_a_best_of_season_shows_each_nights_points_and_which_were_dropped(league, client):
@@ -53,8 +54,8 @@ def test_the_admins_delete_page_says_what_will_go(league, admin_client):
 
 def test_the_room_screen_shows_everyone_without_scrolling(live_server, new_page, league):
     screen = new_page(viewport={"width": 1920, "height": 1080})
-    players = members.add_players(league, [f"Player {number}" for number in range(70)])
-    for size in (13, 70):
+    players = members.add_players(league, [f"Christopher Hollingsworth {number}" for number in range(128)])
+    for size in (13, 128):
         event = events.create_event(league, "Night")
         entries.change_field(event, arriving=players[:size])
         round = rounds.open_next_round(event)
@@ -63,3 +64,4 @@ def test_the_room_screen_shows_everyone_without_scrolling(live_server, new_page,
         screen.goto(live_server.url + reverse("desk:room", args=[event.pk]))
         assert screen.locator(".standings tbody th").count() == size
         assert screen.evaluate("document.documentElement.scrollHeight") <= 1080
+        assert not scrolls_sideways(screen)
