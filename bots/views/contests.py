@@ -177,7 +177,7 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
             event = tournaments.launch(league, format=format, length_count=int(games), **form.cleaned_data)
             messages.success(request, f"{event} has begun.")
             return redirect(event)
-    ticked = [bot for bot in house if str(bot.pk) in request.POST.getlist("yardsticks")]
+    ticked = [bot for bot in house if str(bot.pk) in (request.POST or request.GET).getlist("yardsticks")]
     field, minutes = estimates.Field(league, ticked), min(number(request, "minutes") or 120, 100_000)
     sizes = [(size, size.duration <= timedelta(minutes=minutes)) for size in field.sizes()]
     best = estimates.recommended([size for size, _ in sizes], timedelta(minutes=minutes))
