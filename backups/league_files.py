@@ -40,6 +40,7 @@ from league.models import (
     Season,
     Signup,
 )
+from league.results import endings
 
 logger = logging.getLogger(__name__)
 
@@ -130,7 +131,7 @@ def load_league(file: IO[bytes], organiser: User | None = None) -> League:
             signals.match_rebuilt.send(Match, match=match)
         for event in Event.objects.filter(season__league=league):
             if league.of_bots:  # Its bots are not here to play on.
-                events.finish_event(event, unfinished=events.Unfinished.STOP)
+                events.finish_event(event, unfinished=endings.Unfinished.STOP)
             rounds.update_standings(event)
             states.set_paused(event, not event.finished)  # Its players do not know of this copy yet.
         if organiser:

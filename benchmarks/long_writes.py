@@ -10,7 +10,7 @@ from benchmarks import big_club
 from league import events, leagues, members, merges
 from league.draw import entries, manual_pairings, rounds
 from league.models import Event, League, Player
-from league.results import writes
+from league.results import endings, writes
 from league.standings import ratings
 from upcard_kit.gin.scoring import HandFacts
 
@@ -57,7 +57,7 @@ def swiss() -> Holds:
     held, (event, _) = Holds(), _field(1024, "swiss")
     for fixture in rounds.open_next_round(event).fixtures.for_display():
         writes.record_hand(fixture, HandFacts(winner=0, points=10), by=None)
-    held.time("calling time on 512 tables", lambda: events.call_time(event))
+    held.time("calling time on 512 tables", lambda: endings.call_time(event))
     round = held.time("pairing a Swiss round of 1,024", lambda: rounds.open_next_round(event))
     held.time("unpairing it", lambda: manual_pairings.unpair_round(round))
     rounds.open_next_round(event)

@@ -1,10 +1,8 @@
 """Create, change and delete events, and move them from state to state."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from copy import copy
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from enum import StrEnum
 from functools import partial
 from typing import Any
 
@@ -20,11 +18,10 @@ from games.models import Match
 from league import announcements, deletion, signals, signups, states, tallies
 from league.draw import fixtures, partnerships, rounds, sections
 from league.draw.formats import get_format
-from league.models import Entry, Event, Fixture, League, Player, Round, Season
+from league.models import Entry, Event, League, Round, Season
 from league.models.events import OPEN_STATES, validate_start
-from league.models.fixtures import FixtureQuerySet
 from league.models.formats import FORMAT_SPECS, STAGES, TIMING
-from league.results import result_notices, scopes, writes
+from league.results import endings, result_notices, scopes
 from league.results.previews import Change
 from league.validators import check_length, check_open, lock_event, lock_unfinished, read_house_rules, save_checked
 
@@ -41,58 +38,6 @@ EVENT_SETTINGS = (
     *(*ANNOUNCED, *TIMING, *INHERITED, *STAGES, *BRACKET, *LADDER, *OWN_RULES),
 )
 _FOR_PEOPLE = (*SIGNUP, *TIMING, "place", "fee", "partners", "length_kind")
-
-
-class Unfinished(StrEnum):
-    """What becomes of the matches still in play when an event finishes."""
-
-    KEEP = "keep"  # They stay open, to be finished another day.
-    STOP = "stop"  # Whoever has left forfeits. Otherwise the leader wins, and a match with no score is void.
-    VOID = "void"
-
-
-class Fate(StrEnum):
-    """What becomes of one of them."""
-
-    KEPT = "kept"
-    STOPPED = "stopped"
-    VOID = "void"
-    FORFEIT = "forfeit"
-    DOUBLE_FORFEIT = "double_forfeit"
-
-
-@dataclass(frozen=True)
-class Ending:
-    """How a match in play is to end. As a string, it explains itself."""
-
-    fixture: Fixture
-    fate: Fate
-    #: Those who forfeit it.
-    leavers: Sequence[Player] = ()
-
-    def __str__(self) -> str:
-        match = self.fixture.match
-        score = "{}–{}".format(*match.points) if match and match.scored else "no score"
-        gone = " and ".join(map(str, self.leavers))
-        outcomes = {
-            Fate.KEPT: "stays open",
-            Fate.STOPPED: "ends as it stands",
-            Fate.VOID: "becomes void",
-            Fate.FORFEIT: f"is forfeited by {gone}, who left",
-            Fate.DOUBLE_FORFEIT: "is a loss for both, who left",
-        }
-        return f"{self.fixture} ({score}) {outcomes[self.fate]}."
-
-    def apply(self, by: Recorder) -> None:
-        match self.fate:
-            case Fate.STOPPED:
-                writes.stop_match(self.fixture, by=by)
-            case Fate.VOID:
-                writes.void(self.fixture, by=by)
-            case Fate.FORFEIT:
-                writes.forfeit(self.fixture, self.fixture.seat_of(self.leavers[0]), by=by)
-            case Fate.DOUBLE_FORFEIT:
-                writes.forfeit_both(self.fixture, by=by)
 
 
 def applicable_settings(event: Event) -> list[str]:
@@ -340,83 +285,19 @@ def _unpair_all(event: Event) -> None:
 
 
 def finish_event(
-    event: Event, *, unfinished: Unfinished = Unfinished.KEEP, standing: Collection[int] = (), by: Recorder = None
+    event: Event,
+    *,
+    unfinished: endings.Unfinished = endings.Unfinished.KEEP,
+    standing: Collection[int] = (),
+    by: Recorder = None,
 ) -> None:
     """Pair no more rounds, and drop those that were scheduled and never opened. `standing` is as in `call_time`."""
     with transaction.atomic():
         lock_event(event)
         if not event.cancelled:
             move_event(event, State.FINISHED)
-    if unfinished != Unfinished.KEEP:
-        _end_each(event, unfinished, standing, by)
-
-
-def call_time(event: Event, *, standing: Collection[int] = (), by: Recorder = None) -> None:
-    """End every match in play as it stands. One with no score is void.
-
-    A player who has left forfeits, so that nobody wins by going home while ahead. In the fixtures whose ids are in
-    `standing`, the score stands instead.
-    """
-    _end_each(event, Unfinished.STOP, standing, by)
-
-
-def endings(event: Event, unfinished: Unfinished = Unfinished.STOP, standing: Collection[int] = ()) -> list[Ending]:
-    """Say what finishing the event, or calling time, will do to each match in play. It changes nothing."""
-    gone = _withdrawn(event)
-    return [_ending(fixture, unfinished, () if fixture.pk in standing else gone) for fixture in _playing(event)]
-
-
-def leavers(event: Event) -> list[tuple[Fixture, list[Player]]]:
-    """List the matches in play from which somebody has left, each with the players who left."""
-    gone = _withdrawn(event)
-    deserted = ((fixture, _who_left(fixture, gone)) for fixture in _playing(event).involving_any(gone))
-    return [(fixture, players) for fixture, players in deserted if players]
-
-
-def _playing(event: Event) -> FixtureQuerySet:
-    """The matches in play. Earlier rounds come first, because their results can reseat a later one."""
-    return event.fixtures.in_play().for_display().order_by("round__number", "pk")
-
-
-def _withdrawn(event: Event) -> set[int]:
-    return set(event.entries.filter(withdrawn=True).values_list("player", flat=True))
-
-
-def _who_left(fixture: Fixture, gone: Collection[int]) -> list[Player]:
-    make_up = fixture.event.has_rounds and not fixture.round  # Whoever comes only for one is entered as withdrawn.
-    if make_up or (fixture.match and fixture.match.refereed):
-        return []
-    return [player for player in fixture.players if player.pk in gone]
-
-
-def _ending(fixture: Fixture, unfinished: Unfinished, gone: Collection[int]) -> Ending:
-    if unfinished != Unfinished.STOP:
-        return Ending(fixture, Fate.KEPT if unfinished == Unfinished.KEEP else Fate.VOID)
-    if left := _who_left(fixture, gone):
-        return Ending(fixture, Fate.FORFEIT if len(left) == 1 else Fate.DOUBLE_FORFEIT, left)
-    return Ending(fixture, Fate.STOPPED if fixture.match and fixture.match.scored else Fate.VOID)
-
-
-def _end_each(event: Event, unfinished: Unfinished, standing: Collection[int], by: Recorder) -> None:
-    """End every match in play, in batches."""
-    last = latest.number if (latest := rounds.latest(event)) else 0  # A round that is opened meanwhile is left alone.
-    playing, gone = _playing(event).exclude(round__number__gt=last), _withdrawn(event)
-
-    def end_one() -> bool:
-        if fixture := playing.first():
-            _ending(fixture, unfinished, () if fixture.pk in standing else gone).apply(by)
-        else:
-            result_notices.send(event)
-        return fixture is not None
-
-    in_batches(event.league.lock, end_one)
-
-
-def foretell_if_long(event: Event, standing: Collection[int] = ()) -> list[str]:
-    """If the matches in play are too many for a preview to end, say which of them would not end as they stand."""
-    if not scopes.of_ending(event.league, [event]).long:
-        return []
-    return [str(ending) for ending in endings(event, Unfinished.STOP, standing) if ending.fate != Fate.STOPPED]
+    if unfinished != endings.Unfinished.KEEP:
+        endings.end_each(event, unfinished, standing, by)
 
 
 def finished_in_words(event: Event) -> str:

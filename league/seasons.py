@@ -15,6 +15,7 @@ from games.history import Recorder
 from league import events
 from league.models import Entry, Event, Fixture, League, Player, Round, Season
 from league.models.events import OPEN_STATES
+from league.results import endings
 from league.validators import lock_season, save_checked
 
 SETTINGS = (
@@ -75,7 +76,7 @@ def finish_events(season: Season, *, by: Recorder) -> None:
     for event in season.events.filter(_is_running()):
         if _is_ahead(event):
             events.move_event(event, Event.State.CANCELLED)
-        events.finish_event(event, unfinished=events.Unfinished.VOID, by=by)
+        events.finish_event(event, unfinished=endings.Unfinished.VOID, by=by)
 
 
 def closing_effects(season: Season) -> list[str]:

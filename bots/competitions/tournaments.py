@@ -16,7 +16,7 @@ from league import events, playoffs
 from league.draw import entries, rounds
 from league.models import Event, Fixture, League
 from league.models.fixtures import FixtureQuerySet
-from league.results import writes
+from league.results import endings, writes
 from league.standings import tables
 from league.validators import lock_event, lock_unfinished
 from upcard_kit.gin.seeds import Seed
@@ -190,6 +190,6 @@ def cancel(event: Event, *, by: Recorder) -> None:
         Run.objects.update_or_create(event=event, defaults={"cancelled": True})
     for duel in event.duels.in_play():
         duels.void(duel, by=by)
-    events.finish_event(event, unfinished=events.Unfinished.STOP, by=by)
+    events.finish_event(event, unfinished=endings.Unfinished.STOP, by=by)
     if event.format_spec.pairs_itself:
         ladder.advance(event)

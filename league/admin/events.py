@@ -19,7 +19,7 @@ from league.admin.play import play
 from league.draw import entries, manual_pairings, partnerships, rounds
 from league.models import Entry, Event, League, Player, Round
 from league.models.formats import FORMAT_SPECS
-from league.results import scopes
+from league.results import endings, scopes
 from league.results.scopes import Scope
 from league.schedule import controls
 from league.views.desk.event_form import FIRST, StartTimeField, as_typed
@@ -160,13 +160,15 @@ class EventAdmin(BatchDeleteAdmin[Event]):
 
     @admin.action(description="Finish", permissions=["change"])
     def finish(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        kept = [f"{event}: {ending}" for event in queryset for ending in events.endings(event, events.Unfinished.KEEP)]
+        kept = [
+            f"{event}: {ending}" for event in queryset for ending in endings.foretell(event, endings.Unfinished.KEEP)
+        ]
         for_each(request, "Finish", queryset, _finish, scopes.of_event, kept)
 
     @admin.action(description="Finish, and end open matches as they stand", permissions=["change"])
     def stop(self, request: HttpRequest, queryset: QuerySet[Event]) -> None:
-        warnings = [words for event in queryset for words in events.foretell_if_long(event)]
-        stop = partial(_finish, unfinished=events.Unfinished.STOP, by=signed_in(request))
+        warnings = [words for event in queryset for words in endings.foretell_if_long(event)]
+        stop = partial(_finish, unfinished=endings.Unfinished.STOP, by=signed_in(request))
         for_each(request, "Finish", queryset, stop, lambda event: scopes.of_ending(event.league, [event]), warnings)
 
     @admin.action(description="Start", permissions=["change"])
@@ -277,8 +279,8 @@ def _schedule(event: Event) -> str:
     return f"{len(scheduled)} round{pluralize(len(scheduled))} scheduled"
 
 
-def _finish(event: Event, unfinished: events.Unfinished = events.Unfinished.KEEP, by: Recorder = None) -> str:
-    if event.finished and (unfinished == events.Unfinished.KEEP or not event.fixtures.in_play().exists()):
+def _finish(event: Event, unfinished: endings.Unfinished = endings.Unfinished.KEEP, by: Recorder = None) -> str:
+    if event.finished and (unfinished == endings.Unfinished.KEEP or not event.fixtures.in_play().exists()):
         raise ValidationError(f"It is {event.get_state_display()} already.")
     events.finish_event(event, unfinished=unfinished, by=by)
     return events.finished_in_words(event)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from league import events, leagues, members, merges, seasons
 from league.draw import manual_pairings, rounds
 from league.models import Entry, Event, Round, Season
-from league.results import corrections, writes
+from league.results import corrections, endings, writes
 from league.standings import tables
 from tests.league.confirming import go_on
 from tests.league.factories import make_event, play, points
@@ -134,7 +134,7 @@ def test_matches_are_dated_by_their_night(league):
 def test_the_first_releases_seasons_are_closed_with_their_copies_and_its_empty_byes_go(league, past):
     event = night(league, 3)
     rounds.open_next_round(event)
-    events.call_time(event)
+    endings.call_time(event)
     event.entries.filter(player__name="Cy").update(byes=1)
     Season.objects.update(closed=False, tiebreaks=[])
     Entry.objects.update(guest=None)

@@ -17,7 +17,7 @@ from league.draw import entries, manual_pairings, partnerships, rounds, sections
 from league.draw.formats import get_format
 from league.models import Event, Fixture, Player, Round
 from league.names import listed
-from league.results import disputes, scopes, writes
+from league.results import disputes, endings, scopes, writes
 from league.results.previews import Change, Preview
 from league.schedule import controls, no_shows
 from league.views.confirmation import confirm
@@ -61,7 +61,7 @@ def desk(request: HttpRequest, pk: int) -> HttpResponse:
         "others": others,
         "disputes": fixtures.exclude(disputed_by=None),
         "kept_cases": kept_hands.cases(request, event.league.kept_hands.waiting()),
-        "leavers": events.leavers(event),
+        "leavers": endings.leavers(event),
         "alone": sections.alone(event),
         "ignores_divisions": not event.finished and events.ignores_divisions(event),
         "idle": get_format(event).idle(event),
@@ -199,19 +199,19 @@ def _end(request: HttpRequest, event: Event, verb: str, end: Callable[..., write
 
 
 def _ending(event: Event, write: Callable[[], object], standing: list[int]) -> Change:
-    return Change(write, scopes.of_ending(event.league, [event]), events.foretell_if_long(event, standing))
+    return Change(write, scopes.of_ending(event.league, [event]), endings.foretell_if_long(event, standing))
 
 
 def _call_time(request: HttpRequest, event: Event) -> str:
     standing = numbers(request, "stands")
-    write = partial(events.call_time, event, standing=standing, by=signed_in(request))
+    write = partial(endings.call_time, event, standing=standing, by=signed_in(request))
     _confirm(request, "End every game as it stands", _ending(event, write, standing))
     return "Every game in play has ended."
 
 
 def _finish(request: HttpRequest, event: Event) -> str:
     stop, standing = "stop" in request.POST, numbers(request, "stands")
-    unfinished = events.Unfinished.STOP if stop else events.Unfinished.KEEP
+    unfinished = endings.Unfinished.STOP if stop else endings.Unfinished.KEEP
     write = partial(events.finish_event, event, unfinished=unfinished, standing=standing, by=signed_in(request))
     change = _ending(event, write, standing) if stop else Change(write, scopes.of_event(event))
     _confirm(request, f"Finish {event}", change)

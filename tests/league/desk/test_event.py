@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from league import events, leagues
+from league import leagues
 from league.draw import entries, rounds
-from league.results import corrections, writes
+from league.results import corrections, endings, writes
 from league.standings import tables
 from league.standings.careers import career
 from tests.league.confirming import go_on
@@ -30,7 +30,7 @@ def test_a_bye_is_given_only_when_it_is_chosen(league, desk):
 def test_a_bye_earns_nothing_in_a_round_whose_every_table_is_void(league):
     event = night(league, 3)
     fixture = table_of(rounds.open_next_round(event), "Ann")
-    events.call_time(event)
+    endings.call_time(event)
     assert points(event) == {"Ann": 0, "Bob": 0, "Cy": 0}
     assert not any(row.points for row in tables.event_table(event, after_round=1))
     writes.resume(fixture, by=None)

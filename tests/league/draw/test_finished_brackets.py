@@ -3,7 +3,7 @@ import pytest
 from games.models import Hand
 from league import events
 from league.draw import rounds
-from league.results import writes
+from league.results import endings, writes
 from tests.league.factories import points
 from tests.league.nights import night, seating, table_of, win
 
@@ -22,13 +22,13 @@ def second_round(league, request):
 
 
 def test_finishing_a_bracket_keeps_the_hands_of_the_matches_that_it_voids(second_round):
-    events.finish_event(second_round.event, unfinished=events.Unfinished.VOID)
+    events.finish_event(second_round.event, unfinished=endings.Unfinished.VOID)
     final = table_of(second_round, "Ann")
     assert final.match.void
     assert Hand.objects.get(game__match=final.match).points == 30
 
 
 def test_reopening_the_event_seats_the_void_table_again(second_round):
-    events.finish_event(second_round.event, unfinished=events.Unfinished.VOID)
+    events.finish_event(second_round.event, unfinished=endings.Unfinished.VOID)
     events.reopen_event(second_round.event)
     assert seating(second_round)[0] == ("Bob",)

@@ -9,7 +9,7 @@ from django.db import connection
 from league import events
 from league.draw import entries, manual_pairings, rounds
 from league.models import Event, Round
-from league.results import writes
+from league.results import endings, writes
 from tests.league.factories import knock, make_league, make_players
 from tests.league.nights import NAMES, named, night, play_out, points, seating, table_of, win
 
@@ -143,7 +143,7 @@ def test_a_finished_event_takes_no_entry_or_round_until_reopened(league):
 def test_when_the_hall_closes_leaders_win_and_unplayed_matches_are_void(league):
     event = night(league, 4)
     writes.record_hand(table_of(rounds.open_next_round(event), "Cy"), knock(1, 3, 20), by=None)
-    events.finish_event(event, unfinished=events.Unfinished.STOP)
+    events.finish_event(event, unfinished=endings.Unfinished.STOP)
     assert points(event) == {"Cy": 2, "Ann": 0, "Bob": 0, "Di": 0}
     assert not event.fixtures.in_play().exists()
 

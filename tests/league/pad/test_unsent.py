@@ -15,7 +15,7 @@ from games.models import Hand, Match
 from league import events, leagues, links
 from league.draw import manual_pairings, rounds
 from league.models import Fixture, KeptHands
-from league.results import writes
+from league.results import endings, writes
 from tests.league.factories import knock, points
 from tests.league.nights import named, night, table_of
 from tests.league.pad.late import sheet
@@ -64,7 +64,7 @@ def test_a_game_won_while_the_site_was_down_counts_after_the_night_has_finished(
     enter_knock(pad, "Ann", None, 70)
     expect(pad.locator(".unsent")).to_have_count(2)
     pad.goto("about:blank")
-    events.finish_event(table.event, unfinished=events.Unfinished.STOP)
+    events.finish_event(table.event, unfinished=endings.Unfinished.STOP)
 
     start_site(env=site.env, port=port)
     pad.goto(card)
@@ -85,7 +85,7 @@ def test_a_game_won_while_the_site_was_down_counts_after_the_night_has_finished(
 def test_the_next_rounds_pad_sends_the_last_rounds_hands_and_leads_to_its_dispute(pad_of, table):
     pad = pad_of(table.home)
     win_offline(pad)
-    events.call_time(table.event)
+    endings.call_time(table.event)
     rounds.open_next_round(table.event)
     come_back(pad, links.link_of(table.home).get_absolute_url())
     expect(pad.locator("#kept")).to_contain_text("Upcard has kept 2 hands of Ann v Cy")

@@ -10,7 +10,7 @@ from games.models import Hand, Match
 from league import events
 from league.draw import manual_pairings, rounds
 from league.models import Fixture, KeptHands
-from league.results import disputes, writes
+from league.results import disputes, endings, writes
 from tests.league.factories import CANCELLED, knock, make_fixture, points
 from tests.league.nights import named, night, play_out, seating, table_of
 from tests.league.pad.late import LatePhone, accept_all, sheet
@@ -30,7 +30,7 @@ def voided(league):
     """A table of a finished night. It is void, and the game that Ann won there is kept."""
     table = table_of(rounds.open_next_round(night(league, 4)), "Ann")
     table.phone = LatePhone(table.home, table).enter(*GAME)
-    events.finish_event(table.event, unfinished=events.Unfinished.STOP)
+    events.finish_event(table.event, unfinished=endings.Unfinished.STOP)
     table.phone.send()
     return table
 

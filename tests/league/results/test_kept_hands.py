@@ -10,7 +10,7 @@ from games.models import Hand
 from league import events, leagues, links, members, merges, seasons
 from league.draw import manual_pairings, rounds
 from league.models import Fixture, KeptHands
-from league.results import disputes, kept_hands, writes
+from league.results import disputes, endings, kept_hands, writes
 from tests.league.factories import CANCELLED, knock, make_fixture, points
 from tests.league.nights import named, night, table_of
 from tests.league.pad.late import LatePhone, accept_all, sheet
@@ -30,7 +30,7 @@ def ann(players, fixture):
 
 
 def pair_the_next_round(table):
-    events.call_time(table.event)
+    endings.call_time(table.event)
     rounds.open_next_round(table.event)
 
 
@@ -40,7 +40,7 @@ def swap(table):
 
 MEANWHILE = {
     "next round": (pair_the_next_round, "closed"),
-    "finished": (lambda table: events.finish_event(table.event, unfinished=events.Unfinished.STOP), "closed"),
+    "finished": (lambda table: events.finish_event(table.event, unfinished=endings.Unfinished.STOP), "closed"),
     "season closed": (lambda table: seasons.make_current(seasons.add_past(table.league, "Next")), "closed"),
     "forfeit": (lambda table: writes.forfeit(table, 0, by=None), "closed"),
     "double forfeit": (lambda table: writes.forfeit_both(table, by=None), "closed"),

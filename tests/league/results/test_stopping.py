@@ -5,8 +5,8 @@ from django.urls import reverse
 
 from league import events
 from league.draw import entries, partnerships, rounds
-from league.events import Unfinished
-from league.results import writes
+from league.results import endings, writes
+from league.results.endings import Unfinished
 from tests.league.factories import CANCELLED
 from tests.league.factories import points as scored
 from tests.league.nights import named, night, points, table_of, win
@@ -98,7 +98,7 @@ def last_round(league):
 
 
 def test_what_finishing_will_do_is_said_for_each_open_table(last_round):
-    assert list(map(str, events.endings(last_round.event))) == [
+    assert list(map(str, endings.foretell(last_round.event))) == [
         "Ann v Ed (30–0) ends as it stands.",
         "Bob v Flo (no score) is forfeited by Bob, who left.",
         "Cy v Gus (no score) is a loss for both, who left.",
@@ -117,4 +117,4 @@ def test_finishing_does_what_was_said(last_round):
 @pytest.mark.parametrize(("unfinished", "fate"), [(Unfinished.KEEP, "kept"), (Unfinished.VOID, "void")])
 def test_the_other_ways_to_finish_treat_every_open_table_alike(last_round, unfinished, fate):
     win(table_of(last_round, "Ann"), "Ann")
-    assert [ending.fate for ending in events.endings(last_round.event, unfinished)] == [fate] * 3
+    assert [ending.fate for ending in endings.foretell(last_round.event, unfinished)] == [fate] * 3

@@ -3,7 +3,7 @@ import pytest
 from league import events, leagues, members, tasks
 from league.draw import rounds
 from league.models import Fixture, Forecast, Rating
-from league.results import writes
+from league.results import endings, writes
 from league.standings import forecasts
 from tests.league import nights
 from tests.league.factories import knock, make_event, make_fixture, play
@@ -50,7 +50,7 @@ def test_the_pages_show_the_chances_until_the_match_begins_and_the_race_ends(lea
 
 
 def test_planned_events_open_the_race_and_only_the_best_of_them_count(league, decider):
-    events.finish_event(decider.event, unfinished=events.Unfinished.VOID)
+    events.finish_event(decider.event, unfinished=endings.Unfinished.VOID)
     assert chances(league) == {}
     season = league.current_season()
     leagues.change_season(season, planned_events=10)

@@ -10,7 +10,7 @@ from jobs.models import Timer
 from league import divisions, events, leagues, playoffs
 from league.draw import rounds
 from league.models import Notice
-from league.results import writes
+from league.results import endings, writes
 from league.standings import honours, prizes
 from tests.league.factories import make_event, make_fixture, play
 from tests.support.timers import fire_timers
@@ -164,7 +164,7 @@ def test_the_results_wait_for_a_match_that_is_kept_open(night, players, client):
 
 def test_the_results_follow_the_ending_of_open_matches(night, players):
     make_fixture(night, players[2], players[0])
-    events.finish_event(night, unfinished=events.Unfinished.VOID)
+    events.finish_event(night, unfinished=endings.Unfinished.VOID)
     assert Notice.objects.count() == 4
 
 

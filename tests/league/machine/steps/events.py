@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from league import events, playoffs
 from league.draw import entries
+from league.results import endings
 from league.tiebreaks import Tiebreak
 from tests.league.machine.club import NotNow
 from tests.league.machine.registry import FORMATS, Write, step
@@ -57,13 +58,13 @@ def edit_event(club):
 
 @step()
 def call_time(club):
-    return partial(events.call_time, club.match_in_play().event, by=club.organiser)
+    return partial(endings.call_time, club.match_in_play().event, by=club.organiser)
 
 
 @step()
 def finish_event(club):
     event = club.running_event(fixtures__match__over=True)
-    return partial(events.finish_event, event, unfinished=club.one_of(events.Unfinished), by=club.organiser)
+    return partial(events.finish_event, event, unfinished=club.one_of(endings.Unfinished), by=club.organiser)
 
 
 @step(0.7)

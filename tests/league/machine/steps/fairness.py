@@ -11,7 +11,7 @@ from django.db import transaction
 
 from league import events, members
 from league.draw import entries, manual_pairings, pairs, partnerships, rounds, sections
-from league.results import writes
+from league.results import endings, writes
 from tests.league.factories import CANCELLED
 from tests.league.machine.club import NAMES, NotNow
 from tests.league.machine.recount import is_released, partners, seats
@@ -231,7 +231,7 @@ def leave_and_call_time(fixture, player):
     entries.withdraw(event := fixture.event, player)
     stays = event.entries.filter(player__in=fixture.players, withdrawn=False).exists()
     deserted = stays and event.fixtures.in_play().filter(pk=fixture.pk, round__isnull=False).exists()
-    events.call_time(event)
+    endings.call_time(event)
     assert not (deserted and event.fixtures.filter(pk=fixture.pk, match__ending="void")), "A leaver did not forfeit."
 
 
