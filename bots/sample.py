@@ -9,7 +9,8 @@ from league.models import Event, League
 
 @transaction.atomic
 def create() -> League:
-    league = leagues.create_league("Sample Bot League", kind=League.Kind.BOTS, preset="eaai", sample=True)
+    slug = leagues.free_slug("sample-bot-league")  # The manual's commands name it.
+    league = leagues.create_league("Sample Bot Contest", slug=slug, kind=League.Kind.BOTS, preset="eaai", sample=True)
     for bot in entries.house_bots().exclude(name="orca"):  # It would double the time that the sample keeps a core busy.
         entries.enter(bot, league)
     tournaments.launch(league, "Ladder", format=Event.Format.LADDER)

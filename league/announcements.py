@@ -10,22 +10,24 @@ from league.models import Event, Player
 
 
 def announce(event: Event) -> None:
-    """Tell every member, once. An event that is made on the night is no news."""
-    if event.upcoming and not event.due and is_awaited(event):
+    """Tell every member, once."""
+    if _is_news(event):
         _tell(event, notices.members(event.league), f"{event}: {event.when}", _details(event), key=f"event {event.pk}")
 
 
-def announce_repeats(copies: Sequence[Event]) -> None:
+def announce_weeks(weeks: Sequence[Event]) -> None:
     """One notice does for a whole run of weeks."""
-    first, last = copies[0], copies[-1]
+    if not (ahead := [each for each in weeks if _is_news(each)]):
+        return
+    first, last = ahead[0], ahead[-1]
     if first == last:
         announce(first)
-    elif is_awaited(first):
+    else:
         weekday, since, until = (
             dateformat.format(*each) for each in [(first.date, "l"), (first.date, "j F"), (last.date, "j F Y")]
         )
         subject = f"{first}: every {weekday} from {since} until {until}"
-        _tell(first, notices.members(first.league), subject, _details(first))
+        _tell(first, notices.members(first.league), subject, _details(first), key=f"event {first.pk}")
 
 
 def tell_of_change(event: Event) -> None:
@@ -52,6 +54,11 @@ def tell_of_place(event: Event, players: Iterable[Player]) -> None:
 def is_awaited(event: Event) -> bool:
     """Whether people could still be setting out for it."""
     return event.date >= event.league.today() and not (event.hidden or event.league.of_bots)
+
+
+def _is_news(event: Event) -> bool:
+    """An event that is made on the night is no news."""
+    return event.upcoming and not event.due and is_awaited(event)
 
 
 def _concerned(event: Event) -> list[Player]:

@@ -16,10 +16,11 @@ _MAX_NAME = Event._meta.get_field("name").max_length
 
 
 @transaction.atomic
-def repeat_weekly(event: Event, until: date) -> list[Event]:
+def repeat_weekly(event: Event, until: date, *, unannounced: bool = False) -> list[Event]:
     """Copy an event's settings to each week up to that day, at the same local hour, and return the new events.
 
-    Weeks that are past, or that have their copy already, are left out.
+    Weeks that are past, or that have their copy already, are left out. Members get one notice of the copies, which
+    begins with the event itself if it was created quietly and is still `unannounced`.
     """
     lock_event(event)
     league, today = event.league, event.league.today()
@@ -39,8 +40,7 @@ def repeat_weekly(event: Event, until: date) -> list[Event]:
             settings["starts_at"] = event.same_hour_on(day)
             copies.append(events.create_event(league, name, date=day, quietly=True, **settings))
             signals.event_copied.send(Event, event=copies[-1], original=event)
-    if copies:
-        announcements.announce_repeats(copies)
+    announcements.announce_weeks([event, *copies] if unannounced else copies)
     return copies
 
 

@@ -4,12 +4,14 @@ A league has one open season, its current one. A closed season has its own copy 
 and no match in play, so only a correction of one of its results changes its table.
 """
 
+from collections import Counter, defaultdict
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.template.defaultfilters import pluralize
+from django.utils import dateformat
 
 from games.history import Recorder
 from league import events
@@ -80,8 +82,24 @@ def finish_events(season: Season, *, by: Recorder) -> None:
 
 
 def closing_effects(season: Season) -> list[str]:
-    """Describe what closing the season would do to each event that is still running."""
-    return [_closing_effect(event) for event in season.events.filter(_is_running())]
+    """Describe what closing the season would do to the events that are still running.
+
+    Events that would read the same, such as the weeks of a repeated night, share a line that gives their dates.
+    """
+    alike: dict[tuple[str, str], list[Event]] = defaultdict(list)
+    for event in season.events.filter(_is_running()).order_by("date", "pk"):
+        alike[event.name, _closing_effect(event)].append(event)
+    names = Counter(name for name, _ in alike)
+    lines = []
+    for (name, effect), group in alike.items():
+        first, last = (dateformat.format(each.date, "j F Y") for each in (group[0], group[-1]))
+        if len(group) > 1:
+            lines.append(f"{name}, each of {len(group)} from {first} to {last}: {effect}.")
+        elif (names[name] > 1 or _is_ahead(group[0])) and dateformat.format(group[0].date, "j F") not in name:
+            lines.append(f"{name}, on {first}: {effect}.")
+        else:
+            lines.append(f"{name}: {effect}.")
+    return lines
 
 
 def _is_running() -> Q:
@@ -98,4 +116,4 @@ def _closing_effect(event: Event) -> str:
         effects.append(f"{scheduled} scheduled {pluralize(scheduled, 'round is,rounds are')} deleted")
     if playing := event.fixtures.in_play().count():
         effects.append(f"{playing} unfinished {pluralize(playing, 'match becomes,matches become')} void")
-    return f"{event}: {', '.join(effects)}."
+    return ", ".join(effects)

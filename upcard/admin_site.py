@@ -137,10 +137,15 @@ def _activities(request: HttpRequest) -> Iterator[Activity]:
 
 def _activity(title: str, rows: QuerySet[Any], filters: dict[str, Any], urgent: bool) -> Activity:
     route, total = f"admin:{rows.model._meta.app_label}_{rows.model._meta.model_name}", rows.count()
-    latest = tuple((str(row), _address(row, route)) for row in rows.order_by("-pk")[: min(total, _SHOWN)])
+    latest = tuple((_name(row), _address(row, route)) for row in rows.order_by("-pk")[: min(total, _SHOWN)])
     return Activity(
         title, total, f"{reverse(f'{route}_changelist')}?{urlencode(filters)}", latest, urgent and total > 0
     )
+
+
+def _name(row: Model) -> str:
+    """Every club has a "Club night" and an "Ann"."""
+    return f"{row} ({row.league})" if isinstance(row, Event | Fixture | Player) else str(row)
 
 
 def _address(row: Model, route: str) -> str:

@@ -27,7 +27,7 @@ class Contest(models.Model):
     """Who may enter a league of bots, and within what limits. A league without one has the defaults."""
 
     class Admission(models.TextChoices):
-        OPEN = "open", "anyone who can see the league"
+        OPEN = "open", "anyone who can see the contest"
         CODE = "code", "whoever has the invitation code"
         ROSTER = "roster", "only the students on the roster"
 

@@ -49,7 +49,7 @@ class Duel(models.Model):
     """
 
     class Kind(models.TextChoices):
-        FIXTURE = "fixture", "league match"  # The only kind that has a fixture, and counts in a table.
+        FIXTURE = "fixture", "contest match"  # The only kind that has a fixture, and counts in a table.
         YARDSTICK = "yardstick", "against a yardstick"
         CHALLENGE = "challenge", "unrated challenge"
         TEST = "test", "version test"  # It stops as soon as the answer is clear.

@@ -60,7 +60,7 @@ class Validation(Job):
         if self.done:
             return ""
         if self.league and self.league.suspended:
-            return "Its league is suspended. The trial starts when that is lifted."
+            return "Its contest is suspended. The trial starts when that is lifted."
         if Validation.objects.stuck().filter(pk=self.pk).exists():
             return "The trial keeps failing on our side, which is no fault of this bot. An administrator can retry it."
         workers = Worker.objects.present().serving(Queue.Name.MATCHES)

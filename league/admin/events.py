@@ -94,11 +94,12 @@ class EventAdmin(BatchDeleteAdmin[Event]):
 
     def create(self, request: HttpRequest, values: dict[str, Any]) -> Event:
         everyone, until = values.pop("everyone"), values.pop("repeat_until")
-        event = events.create_event(**values | {"date": values["date"] or values["league"].today()})
+        values["date"] = values["date"] or values["league"].today()
+        event = events.create_event(**values, quietly=bool(until))
         if everyone:
             entries.change_field(event, arriving=list(_members(event)))
         if until:
-            repeats.repeat_weekly(event, until)
+            repeats.repeat_weekly(event, until, unannounced=True)
         return event
 
     def change(self, request: HttpRequest, row: Event, values: dict[str, Any]) -> None:

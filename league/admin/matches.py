@@ -15,7 +15,7 @@ from games import scoresheet
 from games.actions import facts_from
 from games.descriptions import hand_in_words
 from games.history import Recorder
-from games.models import Hand
+from games.models import Hand, Match
 from league.admin import pickers
 from league.admin.base import SAVED, BaseAdmin, for_each
 from league.draw import manual_pairings
@@ -180,7 +180,16 @@ class HandAdmin(BaseAdmin[Hand]):
         if chosen := number(request, "fixture"):
             offered = offered.filter(pk=chosen)
         asks_table = obj is None and offered.exists()
-        return [*self.fieldsets, *[("With partners", {"fields": ["table"]})] * asks_table]
+        unused = set()
+        if obj is None and (match := Match.objects.filter(fixture=chosen or 0).first()):
+            used = {"big_gin": match.rules.big_gin_bonus is not None, "upcard": match.rules.needs_upcard}
+            # One that is sent all the same stays, so that it is checked rather than dropped.
+            unused = {name for name in used if not used[name] and name not in request.POST}
+        asked = [
+            (title, {"fields": [name for name in group["fields"] if name not in unused]})
+            for title, group in self.fieldsets
+        ]
+        return [*asked, *[("With partners", {"fields": ["table"]})] * asks_table]
 
     def get_form(self, request: HttpRequest, obj: Hand | None = None, change: bool = False, **kwargs: Any) -> Any:
         base = super().get_form(request, obj, change, **kwargs)

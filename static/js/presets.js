@@ -4,7 +4,7 @@ addEventListener("DOMContentLoaded", () => {
   const show = () => {
     for (const field of document.querySelectorAll("[data-usual]")) {
       const usual = JSON.parse(field.dataset.usual)[preset.value];
-      const hint = `${usual} (as in ${preset.value || "the league"})`;
+      const hint = `${usual} (${preset.value ? `as in ${preset.value}` : "as usual"})`;
       if (field.options) field.options[0].text = hint;
       else field.placeholder = hint;
     }

@@ -77,3 +77,10 @@ def test_they_are_read_again_only_after_a_change_by_any_process(transactional_db
     change(name="Oak Lane")
     site_settings._kept.update(kept_by_another_process)
     assert site_settings.current().name == "Oak Lane"
+
+
+@pytest.mark.parametrize(("address", "words"), [("/", "contests"), ("/accounts/signup/", "enter a bot")])
+def test_hiding_the_bots_takes_their_words_off_the_first_pages(client, change, league, address, words):
+    assert words in client.get(address).text
+    change(hide_bots="on")
+    assert words not in client.get(address).text

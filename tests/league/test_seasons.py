@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
-from league import events, leagues, members, merges, seasons
+from league import events, leagues, members, merges, repeats, seasons
 from league.draw import manual_pairings, rounds
 from league.models import Entry, Event, Round, Season
 from league.results import corrections, endings, writes
@@ -145,3 +145,12 @@ def test_the_first_releases_seasons_are_closed_with_their_copies_and_its_empty_b
     members.change_player(named(league, "Zed"), guest=False)
     assert ranking(Season.objects.get(pk=past.season_id)) == TABLE
     assert (league.current_season().name, event.entries.filter(byes__gt=0).count()) == ("Next", 0)
+
+
+def test_closing_a_season_gives_the_dates_of_the_events_that_it_cancels(league):
+    repeats.repeat_weekly(events.create_event(league, "Night", date=date(2031, 3, 4)), date(2031, 3, 25))
+    events.create_event(league, "Cup", date=date(2031, 4, 5))
+    assert seasons.closing_effects(league.current_season()) == [
+        "Night, each of 4 from 4 March 2031 to 25 March 2031: it is cancelled.",
+        "Cup, on 5 April 2031: it is cancelled.",
+    ]

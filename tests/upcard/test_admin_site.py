@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from backups import league_files
 from core.models import Mail
+from league import leagues
 from league.models import Fixture, Player
 
 
@@ -36,6 +37,24 @@ def test_each_count_on_the_front_page_leads_to_its_rows(admin_client, fixture, p
     for activity in found.values():
         assert admin_client.get(activity.url).context["cl"].result_count == activity.total, activity.title
         assert all(admin_client.get(url).status_code == 200 for _, url in activity.latest)
+
+
+def test_an_event_on_the_front_page_is_named_with_its_league(admin_client, event):
+    in_play = admin_client.get("/admin/").context["activities"][0]
+    assert [name for name, _ in in_play.latest] == [f"{event} ({event.league})"]
+
+
+def test_a_new_hand_is_not_asked_about_what_its_rules_leave_out(admin_client, fixture):
+    page = admin_client.get(f"/admin/games/hand/add/?fixture={fixture.pk}").text
+    assert 'name="knocker"' in page
+    assert 'name="upcard"' not in page
+    assert 'name="big_gin"' not in page
+
+
+def test_a_new_hand_of_oklahoma_is_asked_for_its_upcard(admin_client, league, fixture):
+    leagues.change_league(league, preset="oklahoma")
+    fixture = Fixture.objects.get()
+    assert 'name="upcard"' in admin_client.get(f"/admin/games/hand/add/?fixture={fixture.pk}").text
 
 
 def test_staff_see_only_what_they_may_view(client, member, event):

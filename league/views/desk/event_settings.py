@@ -30,11 +30,11 @@ def _ask_for_format(request: HttpRequest, event: Event, back: dict[str, object])
     return render(request, "desk/formats.html", {"formats": offered_formats(event.league), **back})
 
 
-def _repeat(event: Event, until: date | None) -> str:
+def _repeat(event: Event, until: date | None, *, unannounced: bool = False) -> str:
     """Make any weekly copies, and say how many."""
     if not until:
         return ""
-    if count := len(repeats.repeat_weekly(event, until)):
+    if count := len(repeats.repeat_weekly(event, until, unannounced=unannounced)):
         return f"{count} weekly event{pluralize(count, ' has,s have')} been added."
     return "Each of those weeks has its event already."
 
@@ -57,9 +57,10 @@ def new_event(request: HttpRequest, slug: str) -> HttpResponse:
         until, nightly = given.pop("repeat_until", None), spec.pairs_on_standings and not league.of_bots
         given["name"] = given["name"] or (club_night(given["date"]) if nightly else usual)
         with errors_on_form(form), transaction.atomic():
-            event = events.create_event(league, **given)
-            told = " The members have been told." if event.notices.exists() else ""
-            messages.success(request, f"{event} is set for {event.when}.{told} {_repeat(event, until)}".strip())
+            event = events.create_event(league, quietly=bool(until), **given)
+            repeated = _repeat(event, until, unannounced=True)
+            told = "The members have been told." if event.notices.exists() else ""
+            messages.success(request, " ".join(filter(None, [f"{event} is set for {event.when}.", repeated, told])))
             return redirect("desk:event", event.pk)
     context = {"title": "A new event", "form": form, "button": "Create it", "spec": spec, "may_change_format": True}
     return render(request, "desk/event_form.html", context | back_to(league))
@@ -108,7 +109,7 @@ def event_rules(request: HttpRequest, pk: int) -> HttpResponse:
     form = RulesForm(
         request.POST or None,
         house_rules=event.house_rules,
-        inherited=event.league.rules,
+        inherited=event.league,
         for_bots=event.league.of_bots,
         initial={"preset": event.preset},
     )

@@ -99,7 +99,7 @@ class LengthMixin(forms.BaseForm):
         return int(count)
 
 
-class StartForm(BrowserZoneMixin, LengthMixin, FoldMixin, RulesForm):
+class StartForm(BrowserZoneMixin, LengthMixin, RulesForm):
     class Occasion(TextChoices):
         NOW = "now", "We are playing now"
         LATER = "later", "I am planning a date"
@@ -166,6 +166,7 @@ class LeagueForm(LengthMixin, SettingsForm):
         if instance.of_bots:
             self.field_names = [name for name in self.field_names if name != "length_kind"]
         super().__init__(data, instance=instance)
+        self.fields["description"].help_text = f"Plain text for the {instance.noun}'s page."
 
 
 class DivisionsForm(SettingsForm):

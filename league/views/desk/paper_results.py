@@ -67,7 +67,7 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
     """Show and save the page. Each row is saved or refused by itself, so one mistake does not lose the others."""
     event = organised_event(request, pk)
     if event.league.refereed:
-        raise PermissionDenied("This league's matches are the referee's record, and are not typed in.")
+        raise PermissionDenied("A contest's matches are the referee's record, and are not typed in.")
     fixtures = event.fixtures.exclude(match=None).for_display().order_by("round__number", "table", "pk")
     sent = numbers(request, "table")[:MOST_TABLES]
     posted, refused = request.POST.dict(), {}

@@ -5,7 +5,9 @@ from typing import Any, cast
 
 from django import forms
 
-from upcard_kit.gin.rules import BOUNDS, PRESETS, Rules
+from core.forms import FoldMixin
+from league.models import League
+from upcard_kit.gin.rules import BOUNDS, PRESETS
 
 PRESET_CHOICES = {
     "classic": "Classic: knock on 10, game to 100, no bonuses at the end",
@@ -47,8 +49,18 @@ def _answer(name: str, value: object) -> str:
     return "on" if value is True else "off" if value is None or value is False else str(value)
 
 
-class RulesForm(forms.Form):
+class RulesForm(FoldMixin, forms.Form):
+    """Shows the preset, the game's length and the questions that have an answer already."""
+
     preset = forms.ChoiceField(label="Which rules do you play?", initial="classic")
+
+    first = ["preset", "target"]
+    fold = "Knocking, bonuses and the deal"
+    headings = {
+        "Knocking": ["knock_limit", "tie", "gin_bonus", "undercut_bonus", "big_gin_bonus"],
+        "The deal": ["opening", "next_dealer", "ace_gin_only", "spade_doubles"],
+        "At the end of a game": ["game_bonus", "box_bonus", "gin_boxes", "undercut_boxes", "shutout"],
+    }
 
     class Media:
         js = ["js/presets.js"]
@@ -57,11 +69,11 @@ class RulesForm(forms.Form):
         self,
         *args: Any,
         house_rules: dict[str, object] | None = None,
-        inherited: Rules | None = None,
+        inherited: League | None = None,
         for_bots: bool = False,
         **kwargs: Any,
     ) -> None:
-        """For an event, `inherited` is its league's rules, which stand in for a preset."""
+        """For an event, `inherited` is its league, whose rules stand in for a preset."""
         super().__init__(*args, **kwargs)
         bases = dict(PRESETS)
         offered = [each for each in PRESET_CHOICES.items() if each[0] != "eaai"]  # A bot competition's rules.
@@ -69,8 +81,8 @@ class RulesForm(forms.Form):
             offered = list(PRESET_CHOICES.items())
         cast(forms.ChoiceField, self.fields["preset"]).choices = offered
         if inherited:
-            bases[""] = inherited
-            offered = [("", "The league's rules"), *offered]
+            bases[""] = inherited.rules
+            offered = [("", f"The {inherited.noun}'s rules"), *offered]
             self.fields["preset"] = forms.ChoiceField(label="Start from", choices=offered, required=False)
         for name, (label, choices) in QUESTIONS.items():
             if choices:
@@ -84,6 +96,7 @@ class RulesForm(forms.Form):
                 {preset: (choices or {}).get(a, a) for preset, a in usual.items()}
             )
             self.fields[name] = field
+        self.first = [*self.first, *(name for name in house_rules or {} if name not in self.first)]
         self.initial = {**self.initial, **{name: _answer(name, value) for name, value in (house_rules or {}).items()}}
 
     @property

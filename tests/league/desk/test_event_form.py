@@ -1,10 +1,12 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.urls import reverse
 
-from league import events
-from league.models import Event, League
+from league import events, leagues
+from league.models import Event, League, Notice
 from league.models.formats import FORMAT_SPECS
+from league.views.desk.rules_form import QUESTIONS
 from tests.league.nights import night
 
 
@@ -65,6 +67,31 @@ def test_a_planned_night_is_named_for_its_date_and_repeated(browser, league):
     page = send(browser, new(league, "swiss"), date="2031-03-04", repeat_until="2031-03-11")
     assert "1 weekly event has been added" in page.text
     assert [event.name for event in Event.objects.soonest_first()] == ["Club night, 4 March", "Club night, 11 March"]
+
+
+def test_a_new_weekly_night_is_announced_once(browser, league, players):
+    send(browser, new(league, "swiss"), name="Night", date="2031-03-04", repeat_until="2031-03-18")
+    told = {notice.subject for notice in Notice.objects.all()}
+    assert told == {"Night: every Tuesday from 4 March until 18 March 2031"}
+
+
+def test_a_weekly_night_from_the_admin_is_announced_once(admin_client, league, players):
+    night = {"league": league.pk, "format": "swiss", "name": "Night", "date": "2031-03-04"}
+    admin_client.post("/admin/league/event/add/", night | {"repeat_until": "2031-03-11"})
+    told = {notice.subject for notice in Notice.objects.all()}
+    assert told == {"Night: every Tuesday from 4 March until 11 March 2031"}
+
+
+def test_a_weekly_night_that_begins_tonight_is_announced_from_next_week(browser, league, players):
+    send(browser, new(league, "swiss"), repeat_until=league.today() + timedelta(weeks=2))
+    assert {notice.event.date for notice in Notice.objects.all()} == {league.today() + timedelta(weeks=1)}
+
+
+def test_house_rules_fold_the_questions_that_have_no_answer(browser, league):
+    leagues.change_league(league, house_rules={"target": 150, "box_bonus": 20})
+    shown, folded = browser.get(reverse("desk:house_rules", args=[league.slug])).text.split('class="fold"')
+    assert [name for name in QUESTIONS if f'name="{name}"' in shown] == ["target", "box_bonus"]
+    assert sum(f'name="{name}"' in folded for name in QUESTIONS) == len(QUESTIONS) - 2
 
 
 def test_a_repeat_that_is_refused_creates_nothing(browser, league):

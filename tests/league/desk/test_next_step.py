@@ -62,6 +62,11 @@ def test_the_desk_asks_for_cards_until_everyone_has_one(browser, league):
     assert "players need their cards" not in browser.get(desk(event)).text
 
 
+def test_the_desk_stops_asking_for_cards_when_the_last_round_is_in(browser, league):
+    play_out(rounds.open_next_round(event := night(league, 4, planned_rounds=1)))
+    assert "players need their cards" not in browser.get(desk(event)).text
+
+
 def test_the_desk_says_what_it_did(browser, league):
     event = night(league, 4)
     assert "Round 1 is paired." in browser.post(f"{desk(event)}?number=1", {"action": "pair"}, follow=True).text
