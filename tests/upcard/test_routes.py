@@ -320,7 +320,9 @@ def test_every_writing_form_in_a_template_has_a_key():
         direct = "{% request_key %}" in source
         return direct or any(has_tag((folder / name).read_text()) for name in included)
 
-    forms = [(path.name, form) for path in folder.rglob("*.html") for form in writing_forms(path.read_text())]
+    # The middleware gives the admin's forms theirs, which tests/core/test_idempotency.py checks.
+    own = [path for path in folder.rglob("*.html") if '{% extends "admin/' not in path.read_text()]
+    forms = [(path.name, form) for path in own for form in writing_forms(path.read_text())]
     assert len(forms) > 30
     assert [name for name, form in forms if not has_tag(form)] == []
 

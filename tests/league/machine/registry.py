@@ -20,6 +20,8 @@ class Write:
     amends_seasons: Collection = ()
     #: It may make another season the current one.
     moves_season: bool = False
+    #: The ids of players whom it withdraws only after playing out every round that has opened.
+    leave_after_play: Collection = ()
     #: The ids of players who become one: the one who goes, and the one who stays.
     merges: dict = field(default_factory=dict)
     #: It draws everyone's partners afresh, and pairs a round.

@@ -97,7 +97,8 @@ def leave_bracket(club):
     club.require_event(format=FORMATS)
     event = club.one_of(club.events().unfinished().filter(format__in=FORMATS))
     player = club.one_of(club.players().filter(entries__event=event, entries__withdrawn=False))
-    return partial(leave_and_play_on, event, player, club.one_of([1, 1, 2, 3]), club.winning_hands())
+    leave = partial(leave_and_play_on, event, player, club.one_of([1, 1, 2, 3]), club.winning_hands())
+    return Write(leave, leave_after_play=[player.pk])
 
 
 @invariant

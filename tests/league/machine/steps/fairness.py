@@ -81,7 +81,7 @@ class NobodyScoresWhileAway:
         for gone, kept in write.merges.items():
             self.sat_through[kept] |= self.sat_through.pop(gone, set())
         for event in now.changed_events:
-            earlier, present = self._byes_amid_play(before, event), _here(now, event)
+            earlier, present = self._byes_amid_play(before, event), _here(now, event).union(write.leave_after_play)
             held = defaultdict(set)
             for bye in self._byes_amid_play(now, event):
                 players = _ranked_as(now, event, bye.home_id)
