@@ -57,11 +57,12 @@ def test_there_is_none_until_the_whole_match_is_over(ann, fixture, kind, count, 
     assert by_table[0].mistake_count > by_table[1].mistake_count
 
 
-def test_a_match_that_is_voided_in_play_has_none_while_its_table_could_go_on(ann, fixture, organiser):
+def test_a_match_that_is_voided_in_play_has_one_once_that_has_ended_its_table(ann, fixture, organiser):
     table = play_out(online(fixture, length_kind="hands", length_count=3), until=lambda table: table.last_hand)
-    writes.void(fixture, by=organiser)
     assert ann.post(f"/reviews/{fixture.match_id}/").status_code == 403
-    assert play.current(table.key).over
+    writes.void(fixture, by=organiser)
+    table.refresh_from_db()
+    assert table.over
     moment = reviewed(ann, f"/reviews/{fixture.match_id}/").context["chart"].points[0]
     assert ann.get(moment.url).status_code == 200
 
