@@ -20,6 +20,12 @@ FORMAT = 1
 _NOT_BACKED_UP = {"sessions.session", "core.requestkey", "core.mail", "jobs.worker", "jobs.queue"}
 _NOT_BACKED_UP |= {"jobs.requestjob", "jobs.filepart"}
 _NOT_BACKED_UP |= {"accounts.requestkey", "bots.worker", "bots.queue"}  # Their labels in older backups.
+_BACKED_UP_SINCE = {"bots.fingerprint": ("bots", "0023_likeness_and_house_networks")}
+
+
+def _left_out(migrations: list[schema.Migration]) -> set[str]:
+    """The tables that a backup at these migrations does not hold."""
+    return _NOT_BACKED_UP | {table for table, since in _BACKED_UP_SINCE.items() if since not in migrations}
 
 
 def database_name() -> str:
@@ -42,7 +48,8 @@ def back_up(file: IO[bytes]) -> None:
             "migrations": migrations,
             "sequences": sequences.read(),
         }
-        models = [model for model in schema.models_at(migrations) if model._meta.label_lower not in _NOT_BACKED_UP]
+        left_out = _left_out(migrations)
+        models = [model for model in schema.models_at(migrations) if model._meta.label_lower not in left_out]
         archives.write(file, manifest, ((model._base_manager.all(), {}) for model in models))
 
 
@@ -57,7 +64,7 @@ def restore(file: IO[bytes]) -> list[str]:
         models = schema.models_at(migrations)
         if connection.vendor == "postgresql":
             _drop_locale_constraints(models)
-        _fill(backup, models)
+        _fill(backup, models, _left_out(migrations))
     call_command("migrate", interactive=False, verbosity=0)
     return backup.changes
 
@@ -99,14 +106,14 @@ def _drop_locale_constraints(models: list[type[Model]]) -> None:
 
 
 @transaction.atomic
-def _fill(backup: archives.Reader, models: list[type[Model]]) -> None:
+def _fill(backup: archives.Reader, models: list[type[Model]], left_out: set[str]) -> None:
     for model in models:
         model._base_manager.all().delete()  # Migrating makes rows of its own, such as permissions.
     for model in models:
         for field in model._meta.concrete_fields:
             if isinstance(field, DateField):  # Keep the stored times. No other code has these classes.
                 field.auto_now = field.auto_now_add = False
-        for batch in backup.batches(model) if model._meta.label_lower not in _NOT_BACKED_UP else ():
+        for batch in backup.batches(model) if model._meta.label_lower not in left_out else ():
             rows = [model(**row) for row in batch]
             backup.insert(model, rows, [row.pk for row in rows])
     for model in models:
