@@ -32,7 +32,9 @@ def still_says(new, old, where):
         assert len(new) == len(old), f"{where} was {old} and is {new}."
         for place, pair in enumerate(zip(new, old, strict=True)):
             still_says(*pair, f"{where} {place}")
-    elif where.endswith(" test"):  # A mistake's test accepts close calls besides the move that it demanded.
+    elif where.endswith(" why"):  # A review's sentence is worded when it is read. Its numbers are stored.
+        assert re.findall(r"\d+", new or "") == re.findall(r"\d+", old or ""), f"{where} was {old!r} and is {new!r}."
+    elif where.endswith(" test") and old:  # A mistake's test accepts close calls besides the move that it demanded.
         position, _, move = old.rpartition(" == ")
         assert new.startswith(position), f"{where} was {old!r} and is {new!r}."
         assert move.strip() in new.removeprefix(position), f"{where} no longer accepts {move}."
