@@ -5,6 +5,7 @@ import re
 import pytest
 from django.urls import reverse
 
+from accounts import tokens
 from league import events, leagues
 from league.draw import partnerships
 from league.results import writes
@@ -123,9 +124,11 @@ def test_an_event_with_no_rounds_has_no_table_after_one(api, event):
 @pytest.mark.slow
 @pytest.mark.needs("sandbox")
 def test_whatever_is_read_can_be_sent_back(api, world):  # noqa: F811
-    values, _ = world
+    values, users = world
     for name, (arguments, methods) in API.items():
         for method in methods.keys() & {"put", "patch"} if "get" in methods else ():
+            allowed, _ = methods[method]
+            api.credentials(HTTP_AUTHORIZATION=f"Bearer {tokens.issue(users['O' if 'O' in allowed else 'M'], name)}")
             address = reverse(f"api:{name}", args=[values.get(word, word) for word in arguments.split()])
             read = api.get(address).json()
             assert getattr(api, method)(address, read).json() == read, name
