@@ -211,7 +211,11 @@ def _playable_match(fixture: Fixture) -> Match:
 
 
 def _state(fixture: Fixture, match: Match) -> _State:
-    result = (match.winner, match.points, match.void, fixture.double_forfeit) if match.over else None
+    result = None
+    if match.over:
+        forfeited = match.games.filter(ending=Game.Ending.FORFEIT).exists()
+        games = (match.games_0, match.games_1, match.game_count, forfeited)
+        result = (match.winner, match.points, games, match.void, fixture.double_forfeit)
     return _State(match.played_on is not None, not (match.hand_count or match.game_count), result)
 
 

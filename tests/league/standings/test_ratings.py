@@ -56,6 +56,13 @@ def test_forfeits_void_matches_and_hidden_events_are_not_rated(league, event, pl
     assert rated(league) == {}
 
 
+def test_a_forfeit_that_is_corrected_to_the_same_score_is_rated(league, event, players):
+    writes.forfeit(fixture := make_fixture(event, *players[:2]), 1, by=None)
+    assert rated(league) == {}
+    writes.record_totals(fixture, fixture.match.points, game=1, by=None)
+    assert rated(league).keys() == {"Ann", "Bob"}
+
+
 def test_matches_are_rated_in_the_order_of_their_dates(league, event, players):
     play(event, *players[:2])
     earlier = play(event, *players[1::-1])
