@@ -17,6 +17,7 @@ def test_a_practice_game_is_hinted_reviewed_by_a_real_worker_and_retried(served,
     page.goto(f"{served.url}/play/")
     page.get_by_label("Practice").check()
     page.get_by_role("button", name="Deal").click()
+    page.wait_for_url("**/tables/*/")  # Until its scripts have loaded, the link opens a whole page.
     page.get_by_role("link", name="Hint").click()
     expect(page.locator(".hint")).to_contain_text("Try ")
     table = play_out(play.reread(Table.objects.get()))
