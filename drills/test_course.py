@@ -98,6 +98,8 @@ def test_a_course_needs_nothing_of_its_teacher_between_setting_it_and_the_gradeb
         return marked and event and rig.api(f"events/{event}/")["finished"]
 
     wait_until(slowly(over), 900, "the marking and the final")
+    kept = datetime.fromisoformat(rig.api(f"assignments/{first}/")["deadline"])
+    assert abs(kept - deadlines[0]) < timedelta(seconds=1), "The site stalled, which moved the deadline."
     book = download(rig, course, "gradebook")
     assert [row["First"] for row in book] == ["0"] * 2 * TEAM + ["70"] * (STUDENTS - 2 * TEAM)
     assert [row["Second"] for row in book] == ["30"] * STUDENTS
