@@ -58,7 +58,7 @@ def beat(pause: timedelta = QUICK) -> None:
     fresh = {"at": now, "next_by": now + pause + GRACE}
     if last is None:
         Heartbeat.objects.get_or_create(pk=1, defaults=fresh)
-    elif now - last.at >= pause / 2:  # Otherwise another process has just recorded one.
+    elif now - last.at >= pause / 2 or last.next_by < now + pause:  # Otherwise a recent one lasts until the next.
         with transaction.atomic():
             if Heartbeat.objects.filter(at=last.at).update(**fresh) and last.next_by < now:
                 outage = Outage.objects.create(began_at=last.at, ended_at=now)

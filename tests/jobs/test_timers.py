@@ -152,3 +152,12 @@ def test_an_allowance_is_not_over_until_a_heartbeat_has_passed_its_end():
     assert uptime.not_over_until(now - MINUTE, MINUTE - uptime.QUICK) > now
     uptime.beat()
     assert uptime.not_over_until(now - MINUTE, MINUTE - uptime.QUICK) is None
+
+
+def test_slowing_the_heartbeat_is_no_outage(later):
+    uptime.beat()
+    later(seconds=1)
+    uptime.beat(uptime.SLOW)
+    later(seconds=10)
+    uptime.beat(uptime.SLOW)
+    assert not Outage.objects.exists()
