@@ -414,6 +414,7 @@ def admitted(world, who, method, name, arguments, body=None):
     return response.status_code not in (401, 403, 404) and "/login/" not in response.get("Location", "")
 
 
+@pytest.mark.slow
 @pytest.mark.needs("sandbox")
 def test_each_route_admits_exactly_those_in_its_row(world):
     expected, found = {}, {}
