@@ -8,7 +8,7 @@ from typing import Any
 
 from upcard_kit.gin.deal import Deal
 from upcard_kit.gin.hand import Hand, IllegalMove
-from upcard_kit.gin.hollywood import points_at_stake, score_hollywood
+from upcard_kit.gin.hollywood import RunningTotals, score_hollywood
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.notation import read_facts, write_facts
 from upcard_kit.gin.packing import pack, replay
@@ -56,6 +56,7 @@ class Game:
         self.stopped = False
         """Whether the game ended before anyone reached the target. It then goes to the leader."""
         self._dealer, self._dealt, self._cancelled, self._scored = self.first_dealer, [0, 0], 0, 0
+        self._columns = RunningTotals(self.rules.target) if hollywood else None
         self.hand = self._next_hand()
         """The hand on the table. One that has ended stays there until `deal`."""
 
@@ -119,8 +120,9 @@ class Game:
         self.hands.append(facts)
         score, (first, second) = score_hand(facts, self.rules), self.points
         self.points = (first, second + score.points) if score.winner else (first + score.points, second)
-        if self.hollywood:
-            self.points = points_at_stake(self.score)
+        if self._columns:
+            self._columns.add(score)
+            self.points = self._columns.at_stake
         self._dealt[self._dealer] += 1
         self._scored += score.winner is not None
         self._dealer = dealer_after(score, self._dealer, self.rules) or 0

@@ -5,10 +5,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from upcard_kit.arena.match_files import PlayedHand, PlayedMatch
-from upcard_kit.gin.hollywood import points_at_stake, score_hollywood
+from upcard_kit.gin.hollywood import RunningTotals
 from upcard_kit.gin.packing import replay
 from upcard_kit.gin.rules import Rules
-from upcard_kit.gin.scoring import HandFacts, score_game
+from upcard_kit.gin.scoring import HandFacts, score_hand
 from upcard_kit.house.orca.stakes import winning_chance
 from upcard_kit.review.hands import HandReview, review_hand
 
@@ -33,28 +33,38 @@ def review_game(
     number: int, hands: Sequence[HandFacts], moves: Mapping[int, bytes], terms: Terms
 ) -> Iterator[HandReview]:
     """Review the hands in `moves`, which is keyed by hand number from 1. `hands` lists all the game's hands."""
+    scores = list(scores_at_stake(hands, terms))
     for place in sorted(moves):
-        played = PlayedHand(number, place, scores_after(hands[: place - 1], terms), moves[place])
-        review = review_hand(played, terms.rules)
+        review = review_hand(PlayedHand(number, place, scores[place - 1], moves[place]), terms.rules)
         if terms.hand_limit:
-            chance = winning_chance(terms.rules, scores_after(hands[:place], terms))
-            review.steps[-1] = review.steps[-1]._replace(chance=chance)
+            review.steps[-1] = review.steps[-1]._replace(chance=winning_chance(terms.rules, scores[place]))
         yield review
 
 
-def scores_after(hands: Sequence[HandFacts], terms: Terms) -> tuple[int, int]:
-    """Return the scores of the ordinary game that is at stake. In Hollywood that is the first still open.
+def scores_at_stake(hands: Sequence[HandFacts], terms: Terms) -> Iterator[tuple[int, int]]:
+    """Yield the scores of the ordinary game that is at stake, first before any hand and then after each.
 
-    A game of a fixed number of hands is treated as a game to the target, with the same lead and about as many
-    hands left.
+    In Hollywood that game is the first still open.
     """
-    if terms.hollywood:
-        return points_at_stake(score_hollywood(hands, terms.rules))
-    score = score_game(hands, terms.rules, hand_limit=terms.hand_limit)
-    if not terms.hand_limit:
-        return score.hand_points
-    target, lead = terms.rules.target, score.hand_points[0] - score.hand_points[1]
-    left = terms.hand_limit - sum(line.score.winner is not None for line in score.lines)
+    rules, left = terms.rules, terms.hand_limit
+    columns, points = RunningTotals(rules.target), [0, 0]
+
+    def now() -> tuple[int, int]:
+        if terms.hollywood:
+            return columns.at_stake
+        return (points[0], points[1]) if left is None else _as_if_to_target(points[0] - points[1], left, rules.target)
+
+    yield now()
+    for facts in hands:
+        columns.add(score := score_hand(facts, rules))
+        if score.winner is not None:
+            points[score.winner] += score.points
+            left = left and left - 1
+        yield now()
+
+
+def _as_if_to_target(lead: int, left: int, target: int) -> tuple[int, int]:
+    """Treat a game of a fixed number of hands as a game to the target, with the same lead and about as many left."""
     if not left:
         return target * (lead > 0), target * (lead < 0)
     middle = max(target - POINTS_A_HAND * left, abs(lead) / 2)

@@ -12,9 +12,8 @@ from upcard_kit.arena.match_files import PlayedGame, PlayedMatch
 from upcard_kit.arena.transcripts import Mismatch
 from upcard_kit.gin.cards import Card
 from upcard_kit.gin.hand import Hand
-from upcard_kit.gin.hollywood import points_at_stake, score_hollywood
+from upcard_kit.gin.hollywood import RunningTotals
 from upcard_kit.gin.moves import LOGGED, TAKE, Move
-from upcard_kit.gin.scoring import HandFacts
 from upcard_kit.gin.view import View
 
 MatchPath = str | os.PathLike[str]
@@ -127,16 +126,16 @@ class _Choice(NamedTuple):
 def _game_rows(
     name: str, match: PlayedMatch, game: PlayedGame, decisions: bool, hidden: bool
 ) -> Iterator[tuple[HandRow, list[Decision]]]:
-    sheet: list[HandFacts] = []
+    columns = RunningTotals(match.rules.target)
     for played in game.hands:
-        scores = points_at_stake(score_hollywood(sheet, match.rules)) if match.hollywood else played.scores
+        scores = columns.at_stake if match.hollywood else played.scores
         choices = []
         for hand in match.steps(played):
             if decisions and hand.phase not in ("stock", "over"):
                 seat = hand.to_move
                 secrets = (hand.cards(1 - seat), hand.stock[::-1]) if hidden else (None, None)
                 choices.append(_Choice(seat, hand.view(seat, (scores[seat], scores[1 - seat])), *secrets))
-        sheet.append(hand.facts)
+        columns.add(hand.score)
         row = _hand_row(name, match.names, game, played.number, scores, hand)
         moves = ((choice, LOGGED[hand.log[len(choice.view.log)]]) for choice in choices)
         yield row, [_decision(row, choice, move) for choice, move in moves if move.do != "big_gin"]

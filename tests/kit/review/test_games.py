@@ -6,7 +6,7 @@ from upcard_kit.gin.packing import pack
 from upcard_kit.gin.scoring import HandFacts
 from upcard_kit.house import next_move
 from upcard_kit.review import storage
-from upcard_kit.review.games import Terms, review_game, review_match, scores_after
+from upcard_kit.review.games import Terms, review_game, review_match, scores_at_stake
 
 RULES = Rules(target=30)
 
@@ -64,9 +64,8 @@ def test_a_saved_match_that_goes_on_after_its_end_is_refused():
 
 def test_in_a_match_of_so_many_hands_a_lead_is_kept_and_the_end_draws_near():
     hands, terms = [HandFacts(winner=0, points=150), HandFacts(winner=1, points=130)], Terms(Rules(), hand_limit=4)
-    assert scores_after(hands, terms) == (86, 66)
-    assert scores_after([*hands, HandFacts()], terms) == (86, 66)
-    assert scores_after(hands, terms._replace(hand_limit=50)) == (20, 0)
+    assert list(scores_at_stake([*hands, HandFacts()], terms))[2:] == [(86, 66), (86, 66)]
+    assert list(scores_at_stake(hands, terms._replace(hand_limit=50)))[2] == (20, 0)
 
 
 def test_a_packed_review_reads_back():
