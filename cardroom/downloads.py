@@ -41,7 +41,8 @@ def _games(table: Table, dealer: Dealer) -> Iterator[TableGame]:
     packed = defaultdict(list)
     for hand in table.hands.all():
         packed[hand.game].append(bytes(hand.moves))
-    ended = {game.number: game for game in StoredGame.objects.filter(match=table.match_id, over=True) if game.counts}
+    over = StoredGame.objects.filter(match=table.match_id, over=True).select_related("match")
+    ended = {game.number: game for game in over if game.counts}
     for number in range(1, max([1, *packed, *ended]) + 1):
         game = dealer.begin(number)
         for moves in packed[number]:

@@ -162,14 +162,23 @@ def arrange(
         change_hand(match, hand, facts, by)
     Hand.objects.filter(pk__in=[hand.pk for hand in stored]).update(number=F("number") + _PARKED)
 
-    waiting, number = list(reversed(hands)), first
+    waiting, number = [(hand, hand.facts) for hand in hands], first
+    for hand, facts in waiting:
+        if not hand.pk:
+            check_hand(facts, match.rules)
     while waiting or number in games:
         game = games.get(number) or store(Game(match=match, number=number), by)
         played = [hand.facts for hand in game.hands.filter(table=table, number__lt=_PARKED)]
-        last = number >= match.length.most_games or match.length.in_columns(number, game)
-        while waiting and (last or not (game.ending or summaries.score(match, game, played).over)):
-            played.append(waiting[-1].facts)
-            _put(match, waiting.pop(), game, len(played), by)
+        if number >= match.length.most_games or match.length.in_columns(number, game):
+            room = len(waiting)
+        elif game.ending:
+            room = 0
+        else:  # The scorer gives no line to a hand after the game's end.
+            lines = summaries.score(match, game, [*played, *(facts for _, facts in waiting)]).lines
+            room = max(len(lines) - len(played), 0)
+        for place, (hand, _) in enumerate(waiting[:room], start=len(played) + 1):
+            _put(hand, game, place, by)
+        del waiting[:room]
         summaries.refresh_game(match, game)
         number += 1
     begin(match)
@@ -328,13 +337,12 @@ def _check_hands_alone_decide(match: Match, first: int) -> None:
             )
 
 
-def _put(match: Match, hand: Hand, game: Game, number: int, by: Recorder) -> None:
+def _put(hand: Hand, game: Game, number: int, by: Recorder) -> None:
     check_room(number)
     hand.game, hand.number = game, number
     if hand.pk:
         Hand.objects.filter(pk=hand.pk).update(game=game, number=number)
     else:
-        check_hand(hand.facts, match.rules)
         store(hand, by)
 
 
