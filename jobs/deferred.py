@@ -37,6 +37,11 @@ KEPT_BYTES = 200 * 2**20
 """Of an account's files, or of all visitors', not counting the newest."""
 PART_BYTES = 2**20
 REPORT_SECONDS = 1
+CANCELLED = "This was cancelled before it had finished."
+
+
+class Cancelled(Exception):
+    """Whoever asked for the job no longer wants it."""
 
 
 class Progress:
@@ -72,7 +77,7 @@ def start(
     if account:
         account.lock()
     name = f"{function.__module__}.{function.__name__}"
-    waiting = RequestJob.objects.filter(account=account, done=False, attempts__lt=MAX_ATTEMPTS)
+    waiting = RequestJob.objects.filter(account=account, done=False, cancelled=False, attempts__lt=MAX_ATTEMPTS)
     own = list(waiting.filter(caller=caller(request)))
     for job in own:
         same = all(getattr(job, field) == value for field, value in fields.items())
@@ -86,6 +91,15 @@ def start(
     )
 
 
+@transaction.atomic
+def cancel(job: RequestJob) -> None:
+    """End a job that waits. One that is running stops at its next report of progress, unless it finishes first."""
+    unfinished = RequestJob.objects.filter(pk=job.pk, done=False)
+    unfinished.update(cancelled=True)
+    idle = unfinished.filter(Q(lease=None) | Q(due_at__lte=Now()))
+    idle.update(done=True, lease=None, finished_at=Now(), problem=CANCELLED)
+
+
 def run(lease: Lease[RequestJob]) -> None:
     job = lease.job
     with attempt(lease, request_job=job.pk, work=job.function):
@@ -94,6 +108,9 @@ def run(lease: Lease[RequestJob]) -> None:
             with _reporting(lease) as progress:
                 made = import_string(job.function)(progress, **job.arguments)
                 outcome = _store_file(job, made, progress) if job.filename else {"result": made}
+        except Cancelled:
+            job.parts.all().delete()
+            outcome = {"problem": CANCELLED}
         except ValidationError as error:
             outcome = {"problem": " ".join(error.messages)}
         except ObjectDoesNotExist:
@@ -115,6 +132,8 @@ def _reporting(lease: Lease[RequestJob]) -> Iterator[Progress]:
     """Renew the lease and store the progress from a thread, since the work may be long in one call or one query."""
     progress, ended = Progress(), threading.Event()
     row = RequestJob.objects.filter(pk=lease.job.pk, lease=lease.job.lease)
+    if lease.job.cancelled:  # While an earlier worker had it.
+        raise Cancelled
 
     def keep_reporting() -> None:
         try:
@@ -122,6 +141,8 @@ def _reporting(lease: Lease[RequestJob]) -> Iterator[Progress]:
                 lease.heartbeat()
                 with suppress(Error):
                     row.update(doing=progress.doing, fraction=progress.fraction)
+                    if row.filter(cancelled=True).exists():
+                        progress.interruption = Cancelled()
         except Exception as error:
             progress.interruption = error
         finally:

@@ -94,6 +94,7 @@ class RequestJob(Job):
     fraction = models.FloatField(null=True, blank=True, help_text="How much of that is done, if it is known.")
     result = fields.JSONField(null=True, blank=True)
     problem = fields.TextField(blank=True, help_text="Why it was refused, for whoever asked.")
+    cancelled = models.BooleanField(default=False, help_text="Whoever asked for it wants it stopped.")
     stored_bytes = fields.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(db_default=Now())
     finished_at = models.DateTimeField(null=True, blank=True)

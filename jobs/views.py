@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from core import downloads
 from core.http import caller, client_address, is_account
@@ -30,13 +30,21 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
     succeeded = job.over and not job.failure
     if succeeded and not job.filename:
         return redirect(f"{job.next_url}?job={job.key}")
-    ahead = RequestJob.objects.filter(caller=job.caller, done=False, pk__lt=job.pk).count()
-    response = render(request, "jobs/progress.html", {"job": job, "ahead": ahead, "has_worker": deferred.available()})
+    ahead = RequestJob.objects.filter(caller=job.caller, done=False, pk__lt=job.pk).order_by("pk")
+    # Visitors may share an address, so they are not given each other's keys.
+    context = {"job": job, "ahead": ahead, "lists_ahead": is_account(job.caller), "has_worker": deferred.available()}
+    response = render(request, "jobs/progress.html", context)
     if succeeded:
         response["Refresh"] = f"0; url={reverse('jobs:file', args=[key])}"
     elif not job.over:
         response["Refresh"] = REFRESH_SECONDS
     return response
+
+
+@require_POST
+def cancel(request: HttpRequest, key: str) -> HttpResponse:
+    deferred.cancel(job := own_job(request, key))
+    return redirect(job)
 
 
 @require_safe

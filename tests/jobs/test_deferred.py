@@ -257,3 +257,75 @@ def test_an_account_keeps_its_five_latest_sheets(sheet):
     for _ in range(7):
         sheet()
     assert Upload.objects.count() == 5
+
+
+def test_a_cancelled_job_is_never_run(browser, hands):
+    page = browser.get(hands).url
+    assert f"{page}cancel/" in browser.get(page).text
+    assert "was cancelled" in browser.post(f"{page}cancel/", follow=True).text
+    assert queue.run_next() is None
+
+
+def test_cancelling_makes_room_for_another_job(browser, hands, monkeypatch):
+    monkeypatch.setattr(deferred, "MOST_OF_AN_ACCOUNT", 1)
+    page, other = browser.get(hands).url, hands.replace("csv", "json")
+    assert browser.get(other).status_code == 429
+    browser.post(f"{page}cancel/")
+    assert browser.get(other).status_code == 302
+
+
+def test_a_job_that_has_finished_is_not_cancelled(browser, hands):
+    when_done(browser, response := browser.get(hands))
+    assert "The file is ready" in browser.post(f"{response.url}cancel/", follow=True).text
+
+
+def test_nobody_else_cancels_an_accounts_job(browser, client, hands):
+    assert client.post(f"{browser.get(hands).url}cancel/").status_code == 404
+    assert not RequestJob.objects.get().cancelled
+
+
+@pytest.mark.parametrize("signed_in", [True, False])
+def test_only_an_account_is_shown_the_jobs_that_it_waits_behind(browser, hands, signed_in):
+    client = browser if signed_in else Client(headers=BROWSER)
+    first = client.get(hands).url
+    assert (first in client.get(hands.replace("csv", "json"), follow=True).text) == signed_in
+
+
+def test_a_job_that_its_worker_hands_back_stays_cancelled(browser, hands):
+    page = browser.get(hands).url
+    lease = leases.claim(RequestJob.objects.claimable())
+    assert "Stopping" in browser.post(f"{page}cancel/", follow=True).text
+    lease.hand_back()
+    queue.run_next()
+    assert "was cancelled" in browser.get(page).text
+
+
+def test_an_import_that_is_cancelled_half_way_is_taken_back(browser, sheet, monkeypatch):
+    monkeypatch.setattr(deferred, "REPORT_SECONDS", 0.02)
+    report, stored = deferred.Progress.report, []
+
+    def cancel_once_games_are_stored(progress, *details):
+        if Match.objects.exists() and not progress.interruption:
+            stored.append(Match.objects.count())
+            deferred.cancel(RequestJob.objects.get())
+            progress.interruption = deferred.Cancelled()  # The thread cannot see into this transaction.
+        report(progress, *details)
+
+    monkeypatch.setattr(deferred.Progress, "report", cancel_once_games_are_stored)
+    page = when_done(browser, browser.post(sheet(), {"go": "", "event": "Cup"}))
+    assert "was cancelled" in page.text
+    assert stored == [3]
+    assert not Match.objects.exists()
+
+
+def until_cancelled(progress):
+    deferred.cancel(RequestJob.objects.get())
+    for _ in progress.track("Counting", range(1200), 1200):
+        time.sleep(0.05)
+
+
+def test_a_running_job_stops_when_it_is_cancelled(monkeypatch):
+    monkeypatch.setattr(deferred, "REPORT_SECONDS", 0.02)
+    RequestJob.objects.create(function=f"{__name__}.until_cancelled", title="Count")
+    queue.run_next()
+    assert RequestJob.objects.get().failure == deferred.CANCELLED

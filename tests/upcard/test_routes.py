@@ -46,6 +46,7 @@ ROUTES = {
     "api-schema": (ALL, ""),
     "api-docs": (ALL, ""),
     **dict.fromkeys(["jobs:progress", "jobs:file"], ("M", "job")),
+    "jobs:cancel": ("M", "job", "post"),
     "manual:contents": (ALL, ""),
     "manual:chapter": (ALL, "chapter"),
     "admin:index": (ADMIN, ""),
