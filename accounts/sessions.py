@@ -24,6 +24,11 @@ class SessionStore(db.SessionStore):
         usual = GUEST_SECONDS if set(self.keys()) <= {_KEPT_UNTIL, *guest_keys} else super().get_session_cookie_age()
         return max(usual, int(self.get(_KEPT_UNTIL, 0) - timezone.now().timestamp()))
 
+    def flush(self) -> None:
+        contents = dict(self.items())
+        super().flush()
+        signals.session_ended.send(SessionStore, contents=contents)  # Django's `user_logged_out` comes too early.
+
 
 def keep_for(request: HttpRequest, duration: timedelta) -> None:
     """Make the session last at least this long from now. However often that is asked, it is written once a day."""

@@ -12,5 +12,7 @@ address_verified = Signal()
 """Sent with `user` and the `address` that a provider vouches for. Receivers return sentences to show them."""
 code_offered = Signal()
 """Sent with a tidied `code` that is no administrator's invitation. Receivers return whether it admits an account."""
+session_ended = Signal()
+"""Sent with the `contents` of a session, once it has been deleted because its browser is signed out."""
 guest_keys_wanted = Signal()
 """Receivers return keys of the session. A session that holds no others is a guest session, which expires sooner."""

@@ -32,7 +32,7 @@ NEW_GAMES = RateLimit("new games from this address", 600, 3600)
 NO_SUCH_TABLE = "There is no such table. It may have been cleared away."
 NO_SUCH_CODE = "No table has that code. Check it, or ask your friend for the link."
 
-_KEYS = "seats"
+SEAT_KEYS = "seats"
 _MOST_KEYS = 50
 _STILL_WATCHING = 90
 _CASUAL_WAIT, _LEAGUE_WAIT = timedelta(days=9), timedelta(days=90)
@@ -50,11 +50,8 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
     if table.suspended and not request.user.is_superuser:
         raise Http404(NO_SUCH_TABLE)
     seat = seat_at(request, table)
-    if table.match and not table.over:
-        if seat is None:
-            seat = _claim(request, table)
-        else:
-            _renew(request, table, seat)
+    if table.match and seat is not None and not table.over:
+        _renew(request, table, seat)
     if table.match and seat is None and not _may_watch(request, table, following):
         raise Http404(NO_SUCH_TABLE)
     if seat is not None and not table.over:
@@ -106,20 +103,6 @@ def _renew(request: HttpRequest, table: Table, number: int) -> None:
         if Seat.objects.filter(pk=seat.pk, key=seat.key).update(key=key, link=link):
             seat.key, seat.link = key, link
             remember(request, key)
-
-
-def _claim(request: HttpRequest, table: Table) -> int | None:
-    """A seat whose holder was not recorded goes to the first browser or account that comes as its player."""
-    assert table.match is not None
-    unclaimed = {number for number, seat in table.sitters.items() if not seat.key}
-    if not unclaimed or (number := access.held_seat(request, table.match.fixture)) not in unclaimed:
-        return None
-    assert number is not None
-    member = _member(request, table.match.fixture.players[number])
-    if seating.claim(table.sitters[number], member) and member.link:
-        remember(request, member.key)
-    del table.sitters
-    return seat_at(request, table)
 
 
 def sit_at_match(request: HttpRequest, fixture: Fixture) -> tuple[Table, int]:
@@ -179,12 +162,12 @@ def sitter(request: HttpRequest, name: str = "") -> seating.Sitter:
 
 
 def remember(request: HttpRequest, key: str) -> None:
-    keys = [key, *(each for each in request.session.get(_KEYS, []) if each != key)]
+    keys = [key, *(each for each in request.session.get(SEAT_KEYS, []) if each != key)]
     if len(keys) > _MOST_KEYS:  # Seats at finished games go first, and then those against bots.
         held = Seat.objects.filter(key__in=keys, table__ending="").values_list("key", "table__version")
         worth = {key: 3} | {each: 1 if bot else 2 for each, bot in held if each != key}
         keys = sorted(keys, key=lambda each: -worth.get(each, 0))[:_MOST_KEYS]
-    store_for_guest(request, _KEYS, keys)
+    store_for_guest(request, SEAT_KEYS, keys)
 
 
 def move_seat_here(request: HttpRequest, key: str) -> Table:
@@ -201,7 +184,7 @@ def move_seat_here(request: HttpRequest, key: str) -> Table:
 
 def keep_seat(request: HttpRequest, table: Table) -> None:
     """Keep a session that holds seats for as long as this game could go on without it."""
-    if _KEYS in request.session and not table.over:
+    if SEAT_KEYS in request.session and not table.over:
         moves = timedelta(seconds=table.move_seconds * (1 if table.version_id else _MOVES_IN_A_ROW))
         keep_for(request, moves + (_LEAGUE_WAIT if table.match_id else _CASUAL_WAIT))
 
@@ -219,4 +202,4 @@ def reads_log(request: HttpRequest, table: Table) -> bool:
 
 
 def _keys(request: HttpRequest) -> list[str]:
-    return [sent] if (sent := request.headers.get(HEADER)) else list(request.session.get(_KEYS, []))
+    return [sent] if (sent := request.headers.get(HEADER)) else list(request.session.get(SEAT_KEYS, []))

@@ -2,7 +2,7 @@
 
 The worker keeps the bot running between moves, unless other work waits or the person has gone quiet. Whoever has the
 table next plays the game so far through a new process, so that the bot knows all that it knew. A bot that
-then chooses other moves goes on without its memory, and the game is not rated.
+then chooses other moves goes on without its memory. `cardroom.ratings` says what that game counts for.
 """
 
 import time
@@ -26,6 +26,8 @@ from upcard_kit.gin.packing import pack, replay_steps
 
 LOOK_EVERY = 0.1
 QUIET_SECONDS = 120
+PROMPT_SECONDS = 30
+"""If other work takes the worker before a person has thought for this long, the restart is not their doing."""
 LONGEST_SITTING = 1800
 LOG_KEPT = 100_000
 
@@ -72,6 +74,7 @@ class _BotProcess:
             if not self.remembers:
                 self._join_late(table)
             self._catch_up(table)
+            self._note_delay(False)
             if table.answered.get(str(BOT)):
                 self.player.take_log()  # It has printed all that before.
                 self.printed = []
@@ -113,13 +116,19 @@ class _BotProcess:
         while Table.objects.filter(pk=table.pk, moment=table.moment).exists():
             self.lease.heartbeat()
             if (now := time.monotonic()) - began > QUIET_SECONDS or self.lease.seconds > LONGEST_SITTING:
+                self._note_delay(True)
                 return False
             if self.lease.seconds > settings.UPCARD_BLOCK_SECONDS and (asked == began or now - asked > 1):
                 asked = now
                 if queue.waiting():
+                    self._note_delay(now - began > PROMPT_SECONDS)
                     return False
             time.sleep(LOOK_EVERY)
         return True
+
+    def _note_delay(self, kept_waiting: bool) -> None:
+        """Once the bot has lost its memory, the cause of that restart stands."""
+        BotSeat.objects.filter(pk=self.lease.job.pk, forgot=False).update(kept_waiting=kept_waiting)
 
     def _catch_up(self, table: Table) -> None:
         """Take the bot through whatever has been played that it has not seen."""

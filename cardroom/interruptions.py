@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from django.core.exceptions import ValidationError
-from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from accounts.models import User
 from cardroom import play
-from cardroom.models import LINGER, Interruption, Table
+from cardroom.models import Interruption, Table
 from games.models import Match
-from league.models import Event, Fixture, League, Player, PlayerLink
+from league.models import Fixture, League
 from league.results import corrections, writes
 
 NO_TABLE = "Its table is not on this site, so it cannot be played on. Enter its result instead."
@@ -65,26 +64,5 @@ def unfinished(league: League) -> QuerySet[Fixture]:
 
 def history(fixture: Fixture, **details: object) -> Iterator[corrections.Change]:
     for each in Interruption.objects.filter(match=fixture.match_id).select_related("by"):
-        who = "Upcard" if each.seat is None else str(each.by or "An organiser")
+        who = str(each.by or "Upcard")
         yield corrections.Change(each.at, who, each.in_words([player.name for player in fixture.players]))
-
-
-def check_viewers_again(
-    instance: PlayerLink | Player | Event | League, created: bool = False, **details: object
-) -> None:
-    """End the streams of a league's tables after a change that may have shut somebody out. The others come back."""
-    if created:
-        return
-    match instance:
-        case PlayerLink():
-            reached = Q(match__fixture__event__season__league__players=instance.player_id)
-        case Player():
-            reached = Q(match__fixture__event__season__league=instance.league_id)
-        case Event(hidden=True):
-            reached = Q(match__fixture__event=instance)
-        case League() if instance.suspended or not instance.public:
-            reached = Q(match__fixture__event__season__league=instance)
-        case _:
-            return
-    watched = Q(ending="") | Q(changed_at__gt=timezone.now() - LINGER)
-    Table.objects.filter(reached, watched).update(access_version=F("access_version") + 1)

@@ -290,7 +290,7 @@ class Seat(models.Model):
 
 
 class Interruption(models.Model):
-    """An organiser freed a seat at a match's table, or resumed the table. If a hand was in play, it was cancelled."""
+    """A seat at a match's table was freed, or the table was resumed. If a hand was in play, it was cancelled."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="+")
     seat = seat_field("The seat that was freed. Empty if the table was resumed.")
@@ -307,9 +307,14 @@ class Interruption(models.Model):
         return self.in_words(["Seat 0", "Seat 1"])
 
     def in_words(self, names: Sequence[str]) -> str:
-        what = "resumed the table" if self.seat is None else f"freed {names[self.seat]}'s seat"
+        if self.seat is None:
+            what = "An organiser resumed the table."
+        elif self.by_id:
+            what = f"An organiser freed {names[self.seat]}'s seat."
+        else:
+            what = f"{names[self.seat]}'s seat was freed."
         cancelled = f" Hand {self.hand} of game {self.game} was cancelled and dealt afresh." if self.seed else ""
-        return f"An organiser {what}.{cancelled}"
+        return what + cancelled
 
 
 class PlayedHand(models.Model):
@@ -374,6 +379,7 @@ class BotSeat(Job):
     log = fields.JSONField(default=list, help_text="For its author: a hand, the moves made, and what it printed.")
     fault = fields.TextField(blank=True, help_text="For its author: why it forfeited.")
     forgot = models.BooleanField(default=False, help_text="It was restarted, and played on without what it had seen.")
+    kept_waiting = models.BooleanField(default=False, help_text="That restart, or the next, is due to a slow opponent.")
 
     objects = BotSeatQuerySet.as_manager()
 

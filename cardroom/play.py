@@ -133,6 +133,7 @@ def resume(table: Table) -> None:
     assert table.match is not None
     table.ending, table.winner, table.reserves = "", None, [table.reserve_seconds] * 2
     interrupt(table, Interruption(match=table.match), awaited=[0, 1])
+    table.seats.filter(key="").delete()  # Releases before 0.2.0 did not record who had sat down.
     signals.table_resumed.send(Table, table=table)
 
 

@@ -33,22 +33,22 @@ class Standing(NamedTuple):
 
 
 def record(table: Table) -> None:
-    """Count a table that has ended, if it is rated, the person made a move, and the bot kept its memory."""
+    """Count a table that has ended, if it is rated and the person made a move.
+
+    Against a bot that lost its memory only a loss can count, and only if the person's own delay had it restarted.
+    Otherwise whoever was losing could keep their rating by waiting.
+    """
     user = table.sitters[0].user
-    if (
-        user
-        and table.rated
-        and "0" in table.answered
-        and table.ending != Table.Ending.CALLED_OFF
-        and not bot_forgot(table)
-    ):
+    if not (user and table.rated and "0" in table.answered) or table.ending == Table.Ending.CALLED_OFF:
+        return
+    score = 0.5 if table.winner is None else 1 - table.winner
+    if (bot := bot_that_forgot(table)) is None or (bot.kept_waiting and score == 0):
         assert table.version_id is not None
-        score = 0.5 if table.winner is None else 1 - table.winner
         BotGame.objects.create(user=user, version_id=table.version_id, score=score)
 
 
-def bot_forgot(table: Table) -> bool:
-    return table.hosted and BotSeat.objects.filter(table=table, forgot=True).exists()
+def bot_that_forgot(table: Table) -> BotSeat | None:
+    return BotSeat.objects.filter(table=table, forgot=True).only("kept_waiting").first() if table.hosted else None
 
 
 def standings(user: User, events: QuerySet[Event]) -> Iterator[Standing]:

@@ -184,13 +184,8 @@ def _vacate_lapsed(table: Table, fixture: Fixture) -> None:
 
 def _take(table: Table, number: int, sitter: Sitter) -> None:
     seat, _ = Seat.objects.get_or_create(table=table, number=number)
-    if not claim(seat, sitter):
+    if not Seat.objects.filter(pk=seat.pk, key="").update(**sitter._asdict()):
         raise ValidationError(SEAT_TAKEN.format(name=table.names[number]), code="seat_taken")
-
-
-def claim(seat: Seat, sitter: Sitter) -> bool:
-    """Take a seat at a league's table if nobody holds it. Releases before 0.2.0 did not record who had sat down."""
-    return bool(Seat.objects.filter(pk=seat.pk, key="").update(**sitter._asdict()))
 
 
 def why_not_online(fixture: Fixture) -> str:

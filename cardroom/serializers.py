@@ -83,9 +83,10 @@ def legal_moves(table: Table, seat: int | None) -> list[Move]:
 
 def notices(table: Table) -> list[str]:
     """What has been done to the table that its players did not do."""
-    if ratings.bot_forgot(table):
-        unrated = ", so this game is not rated" if table.rated else ""
-        return [f"{table.names[play.BOT]} was restarted and lost its memory of the play{unrated}."]
+    if bot := ratings.bot_that_forgot(table):
+        why, counts = (" after a long wait", "rated only if it wins") if bot.kept_waiting else ("", "not rated")
+        rating = f", so this game is {counts}" if table.rated else ""
+        return [f"{table.names[play.BOT]} was restarted{why} and lost its memory of the play{rating}."]
     return [each.in_words(table.names) for each in table.interruptions]
 
 

@@ -34,15 +34,15 @@ from league.models.events import EventQuerySet
 from league.models.fixtures import FixtureQuerySet
 from league.models.kept_hands import KeptHandsQuerySet
 
-_LINKS = "player_links"
+LINK_CODES = "player_links"
 _MOST_LINKS = 20  # A phone may be passed round a table, but a session must not grow for ever.
 MEMBERS_STAY = timedelta(days=365)
 
 
 def remember_link(request: HttpRequest, link: PlayerLink) -> None:
     """Treat this browser as the link's player, for as long as the link is not revoked."""
-    others = [code for code in request.session.get(_LINKS, []) if code != link.code]
-    request.session[_LINKS] = [link.code, *others][:_MOST_LINKS]
+    others = [code for code in request.session.get(LINK_CODES, []) if code != link.code]
+    request.session[LINK_CODES] = [link.code, *others][:_MOST_LINKS]
     keep_signed_in(request)
 
 
@@ -53,11 +53,11 @@ def keep_signed_in(request: HttpRequest) -> None:
 
 
 def is_stranger(request: HttpRequest) -> bool:
-    return not request.user.is_authenticated and _LINKS not in request.session
+    return not request.user.is_authenticated and LINK_CODES not in request.session
 
 
 def own_links(request: HttpRequest) -> QuerySet[PlayerLink]:
-    return PlayerLink.objects.working().filter(code__in=request.session.get(_LINKS, []))
+    return PlayerLink.objects.working().filter(code__in=request.session.get(LINK_CODES, []))
 
 
 def own_players(request: HttpRequest) -> QuerySet[Player]:
@@ -122,7 +122,7 @@ def seated_person(request: HttpRequest, fixture: Fixture) -> Player | None:
     own = [] if is_stranger(request) else list(own_players(request).filter(pk__in=fixture.people_ids))
     if len(own) < 2:
         return own[0] if own else None
-    codes = request.session.get(_LINKS, [])
+    codes = request.session.get(LINK_CODES, [])
     holders = dict(PlayerLink.objects.filter(code__in=codes).values_list("code", "player"))
     latest_first = [holders.get(code) for code in codes]
     return min(own, key=lambda one: latest_first.index(one.pk) if one.pk in latest_first else _MOST_LINKS)
@@ -154,7 +154,7 @@ def own_leagues(request: HttpRequest) -> QuerySet[League]:
 
 def own_suspended_leagues(request: HttpRequest) -> QuerySet[League]:
     """Those whose suspension the visitor is told of."""
-    own = Q(pk__in=PlayerLink.objects.filter(code__in=request.session.get(_LINKS, [])).values("player__league"))
+    own = Q(pk__in=PlayerLink.objects.filter(code__in=request.session.get(LINK_CODES, [])).values("player__league"))
     if isinstance(user := request.user, User):
         own |= Q(pk__in=user.organised_leagues.values("pk")) | Q(pk__in=user.players.values("league"))
     return League.objects.filter(own, ~unsuspended())

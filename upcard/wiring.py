@@ -6,12 +6,13 @@ receives it. A signal's receivers are called in the order in which they are conn
 
 from datetime import datetime, timedelta
 
-from django.db.models.signals import post_delete, post_save
+from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
 from accounts import signals as accounts
 from accounts import tasks as account_tasks
+from accounts.models import Token, User
 from bots import access, versions
 from bots import signals as bots
 from bots import tasks as bot_tasks
@@ -20,7 +21,7 @@ from bots.courses import absences, outages, roster
 from bots.jobs import blocks, capabilities, fingerprints, package_cache, scheduler, trials
 from bots.models import Block, Fingerprint, Validation
 from cardroom import access as table_access
-from cardroom import bot_seat, interruptions, seating
+from cardroom import bot_seat, interruptions, revocations, seating
 from cardroom import signals as cardroom
 from cardroom import tasks as table_tasks
 from cardroom.models import BotSeat, OnlineEvent
@@ -161,9 +162,14 @@ league.match_rebuilt.connect(duels.rebuild)
 league.online_match_ruled.connect(interruptions.follow_match)
 league.history_wanted.connect(interruptions.history)
 
-post_delete.connect(interruptions.check_viewers_again, sender=PlayerLink)
+post_delete.connect(revocations.after_league_edit, sender=PlayerLink)
 for model in (Player, Event, League):
-    post_save.connect(interruptions.check_viewers_again, sender=model)
+    post_save.connect(revocations.after_league_edit, sender=model)
+m2m_changed.connect(revocations.after_league_edit, sender=League.organisers.through)
+post_save.connect(revocations.after_account_edit, sender=User)
+pre_delete.connect(revocations.after_account_edit, sender=User)
+post_delete.connect(revocations.after_token_deleted, sender=Token)
+accounts.session_ended.connect(revocations.after_sign_out)
 
 bots.class_list_given.connect(read_class_list)
 bots.duel_pruned.connect(review_jobs.prune)

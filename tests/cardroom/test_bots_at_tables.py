@@ -2,8 +2,8 @@ import pytest
 
 from bots.competitions import entries
 from bots.models import Rung
-from cardroom import bot_seat, ratings
-from cardroom.models import BotGame, BotSeat, OpenBot
+from cardroom import bot_seat, play, ratings
+from cardroom.models import BotGame, BotSeat, OpenBot, Table
 from jobs import leases, queue
 from jobs.models import Queue, Worker
 from league.models import Event
@@ -65,6 +65,39 @@ def test_a_game_is_rated_only_if_a_restarted_bot_kept_its_memory(ann, member, mo
             break
     assert ("is not rated" in str(ann.resign()["notices"])) != rated
     assert member.bot_games.exists() == rated
+
+
+def play_until_it_forgets(caller):
+    while not caller.look()["notices"]:
+        while caller.table.turn == 0:
+            caller.move()
+        queue.run_next()
+        assert not BotSeat.objects.running().exists()
+    return caller.look()["notices"][0]
+
+
+@pytest.mark.needs("sandbox")
+@pytest.mark.parametrize(("winner", "scores"), [(1, [0]), (0, []), (None, [])])
+def test_waiting_until_a_bot_forgets_escapes_no_loss_and_earns_no_win(ann, member, monkeypatch, winner, scores):
+    ann.open(opponent=uploaded(member, FICKLE).pk)
+    monkeypatch.setattr(bot_seat, "QUIET_SECONDS", -1)
+    assert "rated only if it wins" in play_until_it_forgets(ann)
+    play.end(ann.table, Table.Ending.PLAYED, winner)
+    assert list(member.bot_games.values_list("score", flat=True)) == scores
+
+
+@pytest.mark.needs("sandbox")
+@pytest.mark.parametrize(("prompt_seconds", "loss_counts"), [(-1, True), (600, False)])
+def test_when_other_work_takes_the_worker_only_a_slow_players_loss_counts(
+    ann, member, monkeypatch, settings, prompt_seconds, loss_counts
+):
+    ann.open(opponent=uploaded(member, FICKLE).pk)
+    settings.UPCARD_BLOCK_SECONDS = 0
+    monkeypatch.setattr(queue, "waiting", lambda: 1)
+    monkeypatch.setattr(bot_seat, "PROMPT_SECONDS", prompt_seconds)
+    play_until_it_forgets(ann)
+    ann.resign()
+    assert member.bot_games.exists() == loss_counts
 
 
 @pytest.mark.needs("sandbox")

@@ -8,12 +8,11 @@ from django.test import Client
 from django.utils import timezone
 
 from cardroom import tasks
-from cardroom.models import Seat
 from games.models import Match
 from games.templatetags.card_faces import card_name
 from league import links, merges
 from league.models import League, Player
-from tests.cardroom.callers import Caller, let_pass, play_until, sit, to_move
+from tests.cardroom.callers import Caller, let_pass, play_until, sit
 from tests.league.confirming import go_on
 
 
@@ -127,13 +126,6 @@ def test_a_revoked_link_stops_watching_at_once(table, players):
     assert watcher.client.get(events).status_code == 200
     links.revoke(players[2])
     assert watcher.client.get(events).status_code == 404
-
-
-def test_a_table_from_before_seats_were_held_goes_to_the_first_who_come_back(pair, table, players):
-    Seat.objects.update(key="", user=None, link=None)
-    assert [caller.look()["seat"] for caller in pair] == [0, 1]
-    assert with_link(players[1]).look(table.key)["seat"] is None
-    assert to_move(pair).move()["moment"] == table.moment + 1
 
 
 def free(organiser, table, seat=1, expect=200):
