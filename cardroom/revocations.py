@@ -50,9 +50,9 @@ def after_token_deleted(instance: Token, **details: object) -> None:
     _end_streams_of(instance.user_id)
 
 
-def _end_streams_of(user: int | None, seat_keys: Collection[str] = (), link_codes: Collection[str] = ()) -> None:
+def _end_streams_of(user: int | str | None, seat_keys: Collection[str] = (), link_codes: Collection[str] = ()) -> None:
     """Only where this reader sees more than a stranger does, so that signing out cannot disturb the whole site."""
-    accounts = User.objects.filter(pk=user)
+    accounts = User.objects.filter(pk=user or 0)
     seats = Seat.objects.filter(Q(user__in=accounts) | Q(key__in=seat_keys))
     _end_streams(Q(pk__in=seats.values("table")))
     leagues = League.objects.filter(public=False)
