@@ -1,6 +1,8 @@
 """The languages that bots run in. To add one, add a row to RUNTIMES."""
 
+import compileall
 import functools
+import os
 import shutil
 import subprocess
 import sys
@@ -47,6 +49,7 @@ _BASE = {"base": sys.base_prefix, "platbase": sys.base_exec_prefix}
 
 
 def _python(program: Program, limits: Limits) -> Command:
+    _cache_bytecode()
     command = python_command("upcard_kit.runner", program.entry, program.prelude)
     if not program.house_networks:
         command = replace(command, unreadable=list(WEIGHTS.values()), listable=[*command.listable, KIT])
@@ -56,6 +59,14 @@ def _python(program: Program, limits: Limits) -> Command:
         readable=[*command.readable, *places.values()],
         packages={name: str(place) for name, place in places.items()} | (command.packages or {}),
     )
+
+
+@functools.cache
+def _cache_bytecode() -> None:
+    """Compile the parts of the kit that bots import. A bot can write no bytecode, so it would compile at each start."""
+    if os.access(KIT, os.W_OK):
+        for folder, depth in ((KIT, 0), (KIT / "gin", 0), (KIT / "house", 1)):
+            compileall.compile_dir(folder, maxlevels=depth, quiet=2, optimize=0)
 
 
 def _node(program: Program, limits: Limits) -> Command:

@@ -80,7 +80,7 @@ def _libc() -> ctypes.CDLL:
 @functools.cache
 def _runtime_paths(readable: tuple[Path, ...], unreadable: tuple[Path, ...]) -> tuple[list[str], list[str]]:
     """Return a runtime's readable folders and files. Cached, as finding them costs a fifth of a bot's start."""
-    paths = list(_without_secrets(readable, unreadable))
+    paths = set(_without_secrets(readable, unreadable))  # Python's library is reached twice, as it lies in `lib`.
     return [str(path) for path in paths if path.is_dir()], [str(path) for path in paths if not path.is_dir()]
 
 
