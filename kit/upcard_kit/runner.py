@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from binascii import a2b_base64
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
@@ -15,10 +16,12 @@ from upcard_kit.gin.moves import BIG_GIN, Move
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import View
 from upcard_kit.loader import load
-from upcard_kit.seat import Message, Seat, payload
+from upcard_kit.packed_views import ALONE, DEAL, read_deal, read_question
+from upcard_kit.seat import Message, Seat, reply
 
-_QUESTIONS = {"offer": Seat.offer, "draw": Seat.draw, "discard": Seat.discard}
-_NEWS = {"deal": Seat.deal, "opponent": Seat.opponent, "result": Seat.result}
+_JSON = ord("{")
+_parse = lru_cache(maxsize=128)(json.loads)
+"""Most messages are `over`, `sync` or one table's heading."""
 
 
 class Runner:
@@ -34,36 +37,33 @@ class Runner:
         """Each view's place in the replies, and its table."""
 
     def serve(self, lines: Iterable[bytes]) -> None:
-        read, replies = self._read, self._replies
+        replies = self._replies
         for line in lines:
-            news, question, ours, said = read(line)
-            if news:
-                news(self._seat, said)
-            elif question:
-                seat = self._seat
-                view = question(seat, said)
-                if not self._many:
-                    self._send(seat.answer(choose_move(seat.bot, view)))
-                elif self._batches:
-                    self._batch.append((len(replies), self._table, view))
-                    replies.append(b"")
-                else:
-                    replies.append(seat.answer(choose_move(seat.bot, view)))
-            elif ours:  # A later referee may send news of other types, which a bot is to ignore.
-                ours(self, said)
-
-    @staticmethod
-    @lru_cache(maxsize=1024)  # Nearly all messages are one of a few hundred that name a single card.
-    def _read(line: bytes) -> tuple[Any, Any, Any, object]:
-        message = json.loads(line.decode())
-        kind = message["type"]
-        return _NEWS.get(kind), _QUESTIONS.get(kind), _OURS.get(kind), payload(message)
+            if line[0] == _JSON:
+                message = _parse(line)
+                if handle := _HANDLERS.get(message["type"]):  # A bot is to ignore news that it does not know.
+                    handle(self, message)
+                continue
+            record = a2b_base64(line)
+            kind, table = record[0], record[1]
+            seat = self._seat if table == ALONE else self._turn_to(table)
+            if kind == DEAL:
+                seat.start_hand(read_deal(record, self._rules))
+                continue
+            view = read_question(record, seat.terms)
+            if table == ALONE:
+                self._send(reply(choose_move(seat.bot, view)))
+            elif self._batches:
+                self._batch.append((len(replies), table, view))
+                replies.append(b"")
+            else:
+                replies.append(reply(choose_move(seat.bot, view)))
 
     def hello(self, message: Message) -> None:
         self._kind = kind = with_parameters(self._kind, message.get("parameters", {}))
         self._rules = Rules.from_dict(message["rules"])
         self._seat = self._new_seat()
-        greeting: Message = {"protocol": 1, "results": kind.end_hand is not Bot.end_hand}
+        greeting: Message = {"protocol": 1, "view": "packed", "results": kind.end_hand is not Bot.end_hand}
         if type(tables := getattr(kind, "tables", None)) is int and tables > 1:
             greeting["tables"] = tables
             self._batches = _is_only_a_policy(kind)
@@ -74,20 +74,19 @@ class Runner:
         self._generators.start_game(self._table, message["seed"])
         reseed(self._seat.bot, message["seed"])
 
+    def result(self, message: Message) -> None:
+        self._seat.end_hand(message)
+
     def sync(self, message: Message) -> None:
         (self._replies.append if self._many else self._send)(b"{}\n")
 
-    def table(self, table: int) -> None:
-        self._many = True
-        self._table = table
-        if not self._batches:
-            self._generators.switch_to(table)
-        self._seat = self._seats.get(table) or self._new_seat()
+    def table(self, message: Message) -> None:
+        self._turn_to(message["number"])
 
     def over(self, message: Message) -> None:
         if self._batch:
-            for (place, table, _), move in zip(self._batch, self._moves(), strict=True):
-                self._replies[place] = self._seats[table].answer(move)
+            for (place, _, _), move in zip(self._batch, self._moves(), strict=True):
+                self._replies[place] = reply(move)
             self._batch.clear()
         self._send(b"".join(self._replies))
         self._replies.clear()
@@ -95,10 +94,17 @@ class Runner:
         if not self._batches:
             self._generators.switch_to(0)
 
+    def _turn_to(self, table: int) -> Seat:
+        self._many, self._table = True, table
+        if not self._batches:
+            self._generators.switch_to(table)
+        self._seat = seat = self._seats.get(table) or self._new_seat()
+        return seat
+
     def _new_seat(self) -> Seat:
         self._generators.switch_to(self._table)
         shared_random.seed(0)
-        self._seats[self._table] = seat = Seat(create(self._kind), self._rules)
+        self._seats[self._table] = seat = Seat(create(self._kind))
         return seat
 
     def _moves(self) -> list[Move]:
@@ -115,8 +121,7 @@ class Runner:
         self._generators.rewind()
         self._batches, moves = False, []
         for _, table, view in self._batch:
-            self.table(table)
-            moves.append(choose_move(self._seat.bot, view))
+            moves.append(choose_move(self._turn_to(table).bot, view))
         return moves
 
     def _send(self, replies: bytes) -> None:
@@ -138,8 +143,8 @@ class Runner:
         log.write = labelled  # type: ignore[method-assign]
 
 
-_OURS: dict[str, Callable[[Runner, Any], None]] = {
-    kind: getattr(Runner, kind) for kind in ("hello", "game", "sync", "table", "over")
+_HANDLERS: dict[str, Callable[[Runner, Message], None]] = {
+    kind: getattr(Runner, kind) for kind in ("hello", "game", "result", "sync", "table", "over")
 }
 
 

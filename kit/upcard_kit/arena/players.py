@@ -9,6 +9,7 @@ from typing import Protocol
 
 from upcard_kit import shared_random
 from upcard_kit.arena import protocol
+from upcard_kit.arena.briefings import Briefing, JsonBriefing, PackedBriefing, Scores
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.process import BotProcess
 from upcard_kit.arena.programs import Command, Program
@@ -18,9 +19,6 @@ from upcard_kit.gin.moves import DRAW, Move, read_log
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.view import ME, OPPONENT
 from upcard_kit.house import house_bot
-
-Scores = tuple[int, int]
-"""Both players' points, with this player's first."""
 
 
 class Player(Protocol):
@@ -135,51 +133,6 @@ class ClassPlayer(HousePlayer):
         self._bot.end_hand(HandResult(*outcome, hand.spread(seat), hand.spread(1 - seat), scores, history))
 
 
-class Briefing:
-    """Builds a program's messages for one table. News goes with the next question, so a decision is one write."""
-
-    def __init__(self, process: BotProcess, greeting: protocol.Greeting, heading: bytes = b"") -> None:
-        self.wants_results, self._wants_view = greeting.results, greeting.view
-        self._process = process
-        self._news = self._heading = heading
-
-    def start_game(self, seed: int) -> None:
-        self._news += protocol.message("game", seed=seed)
-
-    def start_hand(self, hand: Hand, seat: int, scores: Scores) -> None:
-        self._seat, self._scores, self._told = seat, scores, 0
-        self._news += protocol.deal(hand, seat, scores, self._process.cpu_left())
-
-    def question(self, hand: Hand) -> bytes | None:
-        """Return the pending news and the next question, or None if the bot has no choice but to draw."""
-        news = self._news
-        for code in hand.log[self._told :]:
-            news += protocol.OPPONENT[code]
-        self._told = len(hand.log) + 1  # It knows its own move.
-        if hand.drawn:
-            question = protocol.DREW[hand.drawn.index]
-        elif hand.taken:
-            question = protocol.TOOK[hand.taken.index]
-        elif hand.phase == "stock":
-            self._news = news
-            return None
-        else:
-            question = (protocol.DRAW if hand.phase == "draw" else protocol.OFFER)[hand.pile[-1].index]
-        if self._wants_view:
-            question = protocol.with_view(question, hand, self._scores, self._process.cpu_left())
-        self._news = self._heading
-        return news + question
-
-    def end_hand(self, hand: Hand, scores: Scores) -> None:
-        if self.wants_results:
-            self._news += b"".join([protocol.OPPONENT[code] for code in hand.log[self._told :]])
-            self._news += protocol.result(hand, self._seat, scores)
-
-    def sync(self) -> bytes:
-        news, self._news = self._news, self._heading
-        return news + protocol.SYNC
-
-
 class ProgramPlayer:
     """A bot in a process of its own, which is spoken to by the protocol."""
 
@@ -192,13 +145,14 @@ class ProgramPlayer:
         self._parameters, self._greeting = parameters, protocol.Greeting()
         process.send(protocol.hello(rules, parameters))
 
-    def at_table(self, number: int) -> Briefing:
-        return Briefing(self.process, self._greeting, protocol.TABLE[number])
+    def at_table(self, number: int | None) -> Briefing:
+        kind = PackedBriefing if self._greeting.packed else JsonBriefing
+        return kind(self.process, self._greeting, number)
 
     def start_game(self, seed: int) -> None:
         if not self._greeted:
             self._greeting = protocol.read_greeting(self.process.receive(), self._parameters)
-            self._briefing, self.tables = Briefing(self.process, self._greeting), self._greeting.tables
+            self._briefing, self.tables = self.at_table(None), self._greeting.tables
             self._greeted = True
         self.process.start_clock()
         self._briefing.start_game(seed)

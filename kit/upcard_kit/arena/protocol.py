@@ -32,6 +32,8 @@ class Greeting(NamedTuple):
     results: bool = False
     view: bool = False
     tables: int = 1
+    packed: bool = False
+    """Whether it is the kit's own runner, which reads `upcard_kit.packed_views`."""
 
 
 def message(kind: str, **fields: object) -> bytes:
@@ -87,7 +89,7 @@ def with_view(question: bytes, hand: Hand, scores: tuple[int, int], time_left: f
     return _encode(json.loads(question) | {"view": fields}).encode() + b"\n"
 
 
-def result(hand: Hand, seat: int, scores: tuple[int, int]) -> bytes:
+def result(hand: Hand, seat: int, scores: tuple[int, int], **more: object) -> bytes:
     score, who = hand.score, {seat: "you", 1 - seat: "opponent", None: None}
     return message(
         "result",
@@ -98,6 +100,7 @@ def result(hand: Hand, seat: int, scores: tuple[int, int]) -> bytes:
         you=write_spread(hand.spread(seat)),
         opponent=write_spread(hand.spread(1 - seat)),
         scores=scores,
+        **more,
     )
 
 
@@ -121,8 +124,9 @@ def read_greeting(line: bytes, parameters: Mapping[str, object]) -> Greeting:
         raise BotFault(f'Your bot answered hello with {_shown(line)}. It must be {{"protocol": {VERSION}}}.')
     if isinstance(own := reply.get("parameters"), list) and (unknown := [key for key in parameters if key not in own]):
         raise BotFault(f"Your bot has no parameter {unknown[0]}. It has {', '.join(map(str, own))[:300] or 'none'}.")
-    tables = reply["tables"] if type(reply.get("tables")) is int else 1
-    return Greeting(reply.get("results") is not False, reply.get("view") is True, min(max(tables, 1), MAX_TABLES))
+    tables = min(max(reply["tables"], 1), MAX_TABLES) if type(reply.get("tables")) is int else 1
+    view = reply.get("view")
+    return Greeting(reply.get("results") is not False, view is True, tables, packed=view == "packed")
 
 
 @lru_cache(maxsize=512)

@@ -8,8 +8,9 @@ from collections.abc import Generator, Sequence
 from time import monotonic
 
 from upcard_kit.arena import protocol
+from upcard_kit.arena.briefings import Briefing
 from upcard_kit.arena.faults import BotFault
-from upcard_kit.arena.players import Briefing, ClassPlayer, ProgramPlayer
+from upcard_kit.arena.players import ClassPlayer, ProgramPlayer
 from upcard_kit.arena.referee import GameRecord, Referee, illegal
 from upcard_kit.gin.hand import Hand, IllegalMove
 from upcard_kit.gin.moves import DRAW

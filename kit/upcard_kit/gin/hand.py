@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import inf
 
 from upcard_kit.gin.cards import FULL_DECK, Card, CardError, cards_in, mask_of, spell
 from upcard_kit.gin.deal import Deal, deal_behind
@@ -27,7 +28,7 @@ from upcard_kit.gin.moves import (
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.scoring import HandFacts, HandScore, score_hand
 from upcard_kit.gin.showdown import MeldError, Showdown, Spread, settle, spread
-from upcard_kit.gin.view import ME, OPPONENT, Layout, View
+from upcard_kit.gin.view import ME, OPPONENT, Phase, View, make_view
 
 MAX_TURNS = 100
 """A hand is cancelled after this many turns, since two players who always take the discard would never finish."""
@@ -46,7 +47,7 @@ class IllegalMove(ValueError):
     """A well-formed move that the rules do not allow now. The hand is left as it was."""
 
 
-class Hand(Layout):
+class Hand:
     """One deal, played move by move between seats 0 and 1. The non-dealer moves first.
 
     >>> hand = Hand(Deal.from_number(0), Rules())
@@ -58,7 +59,10 @@ class Hand(Layout):
     ('gin', 25)
     """
 
-    __slots__ = ("_deal", "declared", "showdown", "turns")
+    __slots__ = (
+        "_deal", "dealer", "declared", "drawn", "held", "knock_limit", "log", "phase", "pile", "rules", "showdown",
+        "stock", "taken", "to_move", "turns", "upcard",
+    )  # fmt: skip
 
     def __init__(self, deal: Deal, rules: Rules, dealer: int = 1) -> None:
         first, second = mask_of(deal.first_hand), mask_of(deal.second_hand)
@@ -74,8 +78,19 @@ class Hand(Layout):
         upcard: Card,
         stock: list[Card],
     ) -> None:
-        Layout.__init__(self, rules, dealer, held, upcard, stock)
-        self._deal = deal
+        self._deal, self.rules, self.dealer, self.upcard = deal, rules, dealer, upcard
+        self.knock_limit = rules.limit_for(upcard)
+        self.held = held
+        """Each seat's cards, as masks."""
+        self.stock = stock
+        """The next card to be drawn is last."""
+        self.pile = [upcard]
+        self.to_move = 1 - dealer
+        """After a knock, this stays the knocker."""
+        self.phase: Phase = "offer" if rules.opening == "offer" else "draw"
+        self.taken: Card | None = None
+        self.drawn: Card | None = None
+        self.log = b""
         self.turns = 0
         """How many turns are complete."""
         self.declared: tuple[int, ...] = ()
@@ -122,7 +137,7 @@ class Hand(Layout):
 
     def copy(self) -> Hand:
         copied = object.__new__(Hand)
-        for name in (*Layout.__slots__, *Hand.__slots__):
+        for name in Hand.__slots__:
             setattr(copied, name, getattr(self, name))
         copied.held, copied.stock, copied.pile = self.held[:], self.stock[:], self.pile[:]
         return copied
@@ -134,6 +149,26 @@ class Hand(Layout):
     @property
     def history(self) -> list[Play]:
         return read_log(self.log, first=1 - self.dealer)
+
+    def view(self, seat: int, scores: tuple[int, int] = (0, 0), deadline: float = inf) -> View:
+        """What the player in `seat` knows. `scores` has that player's first."""
+        mine = seat == self.to_move
+        known = (
+            self.phase,
+            self.held[seat],
+            self.pile[-1] if self.pile else None,
+            self.taken if mine else None,
+            self.drawn if mine else None,
+            len(self.stock),
+            self.log,
+            seat == self.dealer,
+            self.upcard,
+            self.knock_limit,
+            self.rules,
+            scores,
+            deadline,
+        )
+        return make_view(known)
 
     def cards(self, seat: int) -> list[Card]:
         return cards_in(self.held[seat])

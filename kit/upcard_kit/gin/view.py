@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from math import inf
 from time import process_time
 from typing import Literal, NamedTuple
 
@@ -140,57 +139,10 @@ class View(NamedTuple):
         )
 
 
-_make_view: Callable[[tuple[object, ...]], View] = partial(tuple.__new__, View)
+make_view: Callable[[tuple[object, ...]], View] = partial(tuple.__new__, View)
 """Makes a view from a tuple of its fields. It is twice as fast as `View(...)`, and every decision needs one."""
-
-
-class Layout:
-    """The cards as they lie, and the one place where a view is made of them.
-
-    `Hand` extends it. A bot's process keeps its own, with blanks for hidden cards.
-    """
-
-    __slots__ = (
-        "dealer", "drawn", "held", "knock_limit", "log", "phase", "pile", "rules", "stock", "taken", "to_move",
-        "upcard",
-    )  # fmt: skip
-
-    def __init__(self, rules: Rules, dealer: int, held: list[int], upcard: Card, stock: list[Card]) -> None:
-        self.rules, self.dealer, self.upcard = rules, dealer, upcard
-        self.knock_limit = rules.limit_for(upcard)
-        self.held = held
-        """Each seat's cards, as masks."""
-        self.stock = stock
-        """The next card to be drawn is last."""
-        self.pile = [upcard]
-        self.to_move = 1 - dealer
-        """After a knock, this stays the knocker."""
-        self.phase: Phase = "offer" if rules.opening == "offer" else "draw"
-        self.taken: Card | None = None
-        self.drawn: Card | None = None
-        self.log = b""
-
-    def view(self, seat: int, scores: tuple[int, int] = (0, 0), deadline: float = inf) -> View:
-        """What the player in `seat` knows. `scores` has that player's first."""
-        mine = seat == self.to_move
-        known = (
-            self.phase,
-            self.held[seat],
-            self.pile[-1] if self.pile else None,
-            self.taken if mine else None,
-            self.drawn if mine else None,
-            len(self.stock),
-            self.log,
-            seat == self.dealer,
-            self.upcard,
-            self.knock_limit,
-            self.rules,
-            scores,
-            deadline,
-        )
-        return _make_view(known)
 
 
 def about_to_knock(view: View, card: Card) -> View:
     """The view of a player who has chosen a discard that allows a knock."""
-    return _make_view(("knock", view.hand_mask ^ card.bit, card, *view[3:]))
+    return make_view(("knock", view.hand_mask ^ card.bit, card, *view[3:]))
