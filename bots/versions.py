@@ -18,6 +18,7 @@ from accounts.models import User
 from bots.competitions import duels, entries, quotas
 from bots.courses import integrity, roster
 from bots.models import (
+    Block,
     Bot,
     BotFile,
     Contest,
@@ -56,7 +57,7 @@ MAX_STORED = 1024 * MB
 MAX_PARAMETER_CHARACTERS = 4000
 _COPIED = (
     *("file_id", "filename", "sha256", "runtime", "entry", "plays", "borrows", "parameters", "note", "prelude_id"),
-    *("status", "seconds_a_game"),
+    *("status", "seconds_a_game", "sleep_a_game"),
 )
 
 
@@ -262,8 +263,11 @@ def retire(bot: Bot) -> None:
     """
     for player in Player.objects.filter(entrant__bot=bot).select_related("league").order_by("league_id"):
         _leave(player)
-    for duel in Duel.objects.of(bot).in_play().filter(event=None, submission=None):
+    playing = Duel.objects.of(bot).in_play()
+    duels.lock(playing)  # A block that was being stored meanwhile would bring logs with it.
+    for duel in playing.filter(event=None, submission=None):
         _end_unrated(duel)
+    Block.objects.filter(duel__in=Duel.objects.of(bot), done=False).update(held=None)
     for seat, side in enumerate(("home", "away")):
         own = {"seat": seat, f"duel__{side}__bot": bot}
         Log.objects.filter(**own).delete()
@@ -310,6 +314,8 @@ def delete_unwanted_files() -> None:
 
 def forget_author(user: User, **details: object) -> None:
     """Retire and rename the bots of an account that is being deleted, as a bot may bear its author's name."""
+    # Or a worker could queue one more block in the name of an account that has gone.
+    duels.lock(Duel.objects.filter(pk__in=Block.objects.filter(account=user, done=False).values("duel")))
     for bot in user.bots.all():
         retire(bot)
         bot.name = f"Retired bot {bot.pk}"

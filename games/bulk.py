@@ -55,7 +55,7 @@ def _store(matches: Sequence[tuple[Match, Sequence[PlayedGame]]]) -> None:
 
 
 def _insert_hands(rows: Iterable[tuple[Any, ...]]) -> None:
-    """Insert hands in plain SQL. `bulk_create` is several times slower, and the league is locked meanwhile."""
+    """Insert hands in plain SQL. `bulk_create` is several times slower, and a lock is held meanwhile."""
     columns = ["game_id", "number", "table", "moves", *Hand.fields_for(HandFacts())]
     table = f"{Hand._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with transaction.atomic(savepoint=False), connection.cursor() as cursor, connection.wrap_database_errors:

@@ -8,7 +8,9 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import SET_NULL, ManyToOneRel, Model, QuerySet
 
+from games import actions
 from games.history import HasHistory
+from games.models import Match
 
 _IDS_A_STATEMENT = 2000
 
@@ -36,6 +38,8 @@ def _collect(rows: QuerySet[Any]) -> list[tuple[type[Model], list[int]]]:
         return []
     if not (ids := list(keys)):
         return []
+    if model is Match:
+        actions.lock(rows.filter(refereed=True, over=False))
     model.history.filter(id__in=keys).delete()
     found: list[tuple[type[Model], list[int]]] = []
     # The hidden relations are those of history tables, such as the records of a game's deleted hands.

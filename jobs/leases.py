@@ -4,7 +4,8 @@ Every step is one conditional UPDATE, on the database's clock. So a doubled mess
 a dead worker's lease runs out, and a worker that wakes too late cannot store what another has taken over.
 
 The time for which a lease is held is charged to the job's account. A lease's length is paid ahead, so that
-a running job counts at once and a job that kills its worker is not free.
+a running job counts at once and a job that kills its worker is not free. A job that runs ahead of its turn is charged
+only once it proves to be needed.
 """
 
 import logging
@@ -34,7 +35,7 @@ class LeaseLost(Exception):
 
 
 class Stopping(Exception):
-    """The worker has been told to stop."""
+    """The worker has been told to stop, or is needed for another job."""
 
 
 class Overdue(Exception):
@@ -42,8 +43,8 @@ class Overdue(Exception):
 
 
 class Lease(Generic[J]):
-    def __init__(self, job: J) -> None:
-        self.job = job
+    def __init__(self, job: J, *, charged: bool = True) -> None:
+        self.job, self.charged = job, charged
         self._row: QuerySet[Any] = type(job)._default_manager.filter(pk=job.pk, lease=job.lease, done=False)
         self._claimed = self._renewed = time.monotonic()
         self._time_limit: float = SPARE_SECONDS
@@ -69,17 +70,20 @@ class Lease(Generic[J]):
         if self.seconds > self._time_limit:
             raise Overdue(f"It was still running after {self._time_limit:,.0f} seconds.")
         try:
-            if not self._row.update(due_at=_after(settings.UPCARD_LEASE_SECONDS)):
-                raise LeaseLost
+            self.update(due_at=_after(settings.UPCARD_LEASE_SECONDS))
             self._pay(ahead=settings.UPCARD_LEASE_SECONDS)
         except Error as error:  # Play on: the database may be back before the lease is needed.
             logger.warning("lease.not_renewed", extra={"job": str(self.job), "error": str(error)})
             connection.close()
 
+    def update(self, **fields: object) -> None:
+        """Write to the job's row, or raise if this worker no longer holds it."""
+        if not self._row.update(**fields):
+            raise LeaseLost
+
     def finish(self, **fields: object) -> None:
         """Mark the job as done. Call this in the transaction that stores the result."""
-        if not self._row.update(done=True, lease=None, error="", **fields):
-            raise LeaseLost
+        self.update(done=True, lease=None, error="", **fields)
 
     def hand_back(self, pause: float = 0) -> None:
         """Release the job without counting this attempt."""
@@ -94,12 +98,13 @@ class Lease(Generic[J]):
         self._pay(ahead=0)
 
     def _pay(self, ahead: float) -> None:
-        owed = self.seconds + ahead
-        Share.charge(self.job.account_id, owed - self._paid)
-        self._paid = owed
+        owed = self.seconds + ahead if self.charged else 0
+        if owed != self._paid:
+            Share.charge(self.job.account_id, owed - self._paid)
+            self._paid = owed
 
 
-def claim(*wanted: QuerySet[J]) -> Lease[J] | None:
+def claim(*wanted: QuerySet[J], charged: bool = True) -> Lease[J] | None:
     """Lease a job of the account that has lately used the least time: its oldest, of the first kind that it has."""
     share = Share.used()  # As of one moment, or an account's later kinds would seem to have used a little less.
     candidates = sorted(
@@ -112,7 +117,7 @@ def claim(*wanted: QuerySet[J]) -> Lease[J] | None:
         lease, until = uuid.uuid4(), _after(settings.UPCARD_LEASE_SECONDS)
         mine = {"lease": lease, "due_at": until, "attempts": F("attempts") + 1, "worker": presence.name()}
         if rows.claimable().filter(pk=pk).update(**mine) and (job := rows.filter(pk=pk, lease=lease).first()):
-            return Lease(job)
+            return Lease(job, charged=charged)
     return None
 
 

@@ -38,6 +38,10 @@ class JobQuerySet(models.QuerySet[J]):
         """The jobs that wait for a worker with these runtimes, or with None for any worker."""
         return self.claimable().filter(unsuspended("account"))
 
+    def ahead_for_worker(self, runtimes: Collection[str] | None) -> Self:
+        """The jobs that are not needed yet, which a worker with nothing else to do may run ahead of their turn."""
+        return self.none()
+
     def running(self) -> Self:
         return self.filter(done=False, due_at__gt=Now(), lease__isnull=False)
 

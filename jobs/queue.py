@@ -2,6 +2,8 @@
 
 A running job is never interrupted, and a bot can make one last for minutes. So each worker has a spare process besides
 its slots, which takes only a job that a person is waiting for, of an account that has nothing running.
+
+The exception is a job that runs ahead of its turn. It has a slot only while nothing else waits, and then gives way.
 """
 
 from collections.abc import Callable
@@ -16,6 +18,8 @@ from jobs import leases, presence, signals
 from jobs.models import Job, JobQuerySet, Queue, Worker
 
 WAKE_AGAIN_AFTER = timedelta(seconds=10)
+PATIENCE = timedelta(seconds=0.5)
+"""A job that has waited for this long has found no free worker."""
 
 
 class Kind(NamedTuple):
@@ -37,17 +41,21 @@ def kinds() -> list[Kind]:
 
 def run_next() -> Job | None:
     """Claim and run one job that this worker is able to, if there is one."""
-    runtimes = [name for names in answers(signals.runtimes_wanted, Worker) for name in names]
-    if (lease := _claim(runtimes)) is None:
+    if (lease := _claim(_runtimes())) is None:
         return None
     job: Job = lease.job
     next(kind for kind in kinds() if isinstance(job, kind.model)).run(lease)
     return job
 
 
+def _runtimes() -> list[str]:
+    return [name for names in answers(signals.runtimes_wanted, Worker) for name in names]
+
+
 def _claim(runtimes: list[str]) -> leases.Lease[Any] | None:
     while _free_slots() > 0:
         lease = leases.claim(*(kind.jobs.for_worker(runtimes) for kind in kinds()))
+        lease = lease or leases.claim(*(kind.jobs.ahead_for_worker(runtimes) for kind in kinds()), charged=False)
         if lease is None or _free_slots() >= 0:
             return lease
         lease.hand_back()  # Another of this worker's processes took the last slot meanwhile.
@@ -65,6 +73,19 @@ def _for_a_spare(runtimes: list[str] | None) -> list[JobQuerySet[Any]]:
     return [jobs.filter(account__isnull=False).exclude(account__in=busy) for jobs in awaited]
 
 
+def should_give_way() -> bool:
+    """Whether a worker that is running ahead should drop its job, for one that has found no free worker.
+
+    That job's wait then starts again, so that one worker gives way to it and not all of them.
+    """
+    runtimes, overdue = _runtimes(), Q(due_at__lte=Now() - PATIENCE)
+    for kind in kinds():
+        for pk in kind.jobs.for_worker(runtimes).filter(overdue).values_list("pk", flat=True)[:20]:
+            if kind.jobs.filter(overdue, pk=pk).update(due_at=Now()):
+                return True
+    return False
+
+
 def waiting() -> int:
     return sum(kind.jobs.for_worker(None).count() for kind in kinds())
 
@@ -80,7 +101,7 @@ def stuck() -> int:
 def wakeups_due() -> int:
     """How many messages to send now: one for each free process with work, unless the last are still unanswered."""
     name = Queue.Name.MATCHES
-    if not (jobs := waiting()):
+    if not (jobs := waiting() + sum(kind.jobs.ahead_for_worker(None).count() for kind in kinds())):
         return 0
     if (wanted := min(jobs, free := Worker.objects.slots(name) - running())) <= 0:
         spares = Worker.objects.present().serving(name).count() + free

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import QuerySet
 
 from accounts.models import User
-from bots.competitions import quotas
-from bots.models import Contest, Duel, Run, Sponsor, Version
+from bots.competitions import block_queue, quotas
+from bots.models import Contest, Duel, Run, Version
 from core.ratelimit import RateLimit
 from games import actions
 from games.history import Recorder
@@ -41,7 +42,7 @@ def create(
     usual["independent_deals"] = Run.objects.filter(event=fields.get("event"), independent_deals=True).exists()
     seed = seed or Seed.fresh()
     duel = Duel.objects.create(match=match, home=home, away=away, seed=seed.text, kit_version=VERSION, **usual | fields)
-    queue_next_block(duel)
+    block_queue.update(duel)
     return duel
 
 
@@ -49,22 +50,6 @@ def create_unrated(home: Version, away: Version, rules: Rules, games: int, conte
     match = actions.new_match(rules, Length(count=games), refereed=True)
     match.save()
     return create(match, home, away, contest, None, **fields)
-
-
-def queue_next_block(duel: Duel) -> None:
-    """Queue a block, unless one waits already. The caller holds the duel's lock, or has just created it."""
-    if not (duel.match.over or duel.blocks.filter(done=False).exists()):
-        number = duel.blocks.aggregate(last=Max("number", default=-1))["last"] + 1
-        duel.blocks.create(number=number, account_id=_payer(duel))
-
-
-def _payer(duel: Duel) -> int | None:
-    """The account whose share a match uses. On a ladder, that is the home bot's author."""
-    if duel.submission:
-        return Sponsor.of(duel.submission.assignment.league) if duel.submission.final else duel.home.bot.owner_id
-    if duel.event is None:
-        return duel.challenger_id
-    return (duel.home.bot.owner_id if duel.event.format_spec.pairs_itself else None) or Sponsor.of(duel.event.league)
 
 
 def games_within(seconds: float, most: int, *versions: Version) -> int:
@@ -131,8 +116,16 @@ def _create_requested(
 
 
 @contextmanager
+def locked(pk: int) -> Iterator[Duel]:
+    """Lock a duel's match and yield the duel, freshly read. The caller must not go on to lock a league."""
+    with transaction.atomic():
+        actions.lock(Match.objects.filter(pk=pk))
+        yield Duel.objects.for_display().get(pk=pk)
+
+
+@contextmanager
 def changing(pk: int) -> Iterator[Duel]:
-    """Lock a duel, and its league if it has one, and yield it freshly read."""
+    """Lock a duel's league, if it has one, and then its match, for a change that may end it."""
     with transaction.atomic():
         if fixture := Fixture.objects.for_display().filter(match=pk).first():
             with writes.changing(fixture) as match:
@@ -140,12 +133,16 @@ def changing(pk: int) -> Iterator[Duel]:
                 duel.match = match
                 yield duel
         else:
-            for league in League.objects.filter(seasons__events__duels=pk):  # A yardstick's, whose pages follow it.
-                league.lock()
-            for league in League.objects.filter(assignments__submissions__duels=pk):  # The sweep then grades it.
-                league.lock()
-            Match.objects.filter(pk=pk).update(over=F("over"))
+            lock(Duel.objects.filter(pk=pk))
             yield Duel.objects.for_display().get(pk=pk)
+
+
+def lock(duels: QuerySet[Duel]) -> None:
+    """Lock these duels' leagues, and then their matches."""
+    leagues = {*chain(*duels.values_list("event__season__league", "submission__assignment__league"))}
+    for league in League.objects.filter(pk__in=leagues - {None}).order_by("pk"):
+        league.lock()
+    actions.lock(Match.objects.filter(pk__in=duels.values("pk")))
 
 
 def void(duel: Duel, *, by: Recorder) -> None:

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Sum
 from django.utils import timezone
 
+from bots.competitions import block_queue
 from bots.competitions.entries import Lineup
 from bots.models import Block, Bot, Duel
 from jobs.models import Queue, Worker
@@ -16,6 +17,7 @@ from league.draw import rounds
 from league.draw.formats import FORMATS, get_format
 from league.models import Event, League
 from league.models.formats import FORMAT_SPECS
+from upcard_kit.arena.blocks import split
 from upcard_kit.house import HOUSE_BOTS
 
 REFEREE_SECONDS_A_GAME = 0.015
@@ -48,6 +50,11 @@ class Size:
         return f"{self.format} {self.games_a_match}"
 
 
+def _blocks_at_once(matches: int, games: int, seconds_a_game: float) -> int:
+    """How many workers so many matches can keep busy."""
+    return max(matches, 1) * sum(len(block_queue.sizes(len(part), seconds_a_game)) for part in split(games))
+
+
 class Field:
     """The bots that would play if an event began now."""
 
@@ -72,14 +79,18 @@ class Field:
         return self.yardstick_matches * a_match
 
     def sizes(self) -> list[Size]:
-        found, cores = [], Worker.objects.slots(Queue.Name.MATCHES)
+        found, cores, pace = [], Worker.objects.slots(Queue.Name.MATCHES), 2 * self._a_game
         for format, lengths in SIZES.items():
             if self.count > FORMAT_SPECS[format].most_players:
                 continue
             for games in lengths:
                 matches = FORMATS[format].match_count(self.count)
-                seconds = matches * self.seconds_a_match(games) / min(cores, max(self.count // 2, 1))
-                seconds += self._yardstick_seconds(games) / min(cores, max(self.yardstick_matches, 1))
+                seconds = (
+                    matches * self.seconds_a_match(games) / min(cores, _blocks_at_once(self.count // 2, games, pace))
+                )
+                seconds += self._yardstick_seconds(games) / min(
+                    cores, _blocks_at_once(self.yardstick_matches, games, pace)
+                )
                 found.append(
                     Size(format, games, (matches + self.yardstick_matches) * games, timedelta(seconds=seconds))
                 )
@@ -107,7 +118,8 @@ def progress(event: Event) -> Progress:
     played = duels.aggregate(games=Sum("match__game_count"))["games"] or 0
     matches = get_format(event).match_count(bots, event) + duels.filter(kind=Duel.Kind.YARDSTICK).count()
     games = max(played, matches * event.length_count)
-    spent = Block.objects.filter(duel__event=event).aggregate(seconds=Sum("seconds"))["seconds"]
+    spent = Block.objects.filter(duel__event=event, done=True).aggregate(seconds=Sum("seconds"))["seconds"]
     a_game = spent / played if played and spent else Field(event.league).seconds_a_match(100) / 100
-    left = (games - played) * a_game / min(Worker.objects.slots(Queue.Name.MATCHES), max(bots // 2, 1))
+    workers = min(Worker.objects.slots(Queue.Name.MATCHES), _blocks_at_once(bots // 2, event.length_count, a_game))
+    left = (games - played) * a_game / workers
     return Progress(played, games, timezone.now() + timedelta(seconds=left))

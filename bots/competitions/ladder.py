@@ -22,7 +22,7 @@ from upcard_kit.arena.statistics import Tally
 
 PLACEMENT_MATCHES = 3
 QUEUED_AT_A_TIME = 20
-"""The league is locked meanwhile. More follow as each block is stored."""
+"""The league is locked meanwhile. More follow as each match ends."""
 SETTLED_AFTER_MATCHES = 40
 """Two bots may be too alike for any number of games to part them. The ladder then rests."""
 BENCHED_AFTER_MATCHES = 3

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 
-from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from bots import versions
-from bots.competitions import duels, ladder, tournaments
+from bots.competitions import block_queue, duels, ladder, tournaments
 from bots.courses import integrity, marker
 from bots.models import Assignment, Block, Duel, HeldUpload, Validation
 from bots.models.duels import DuelQuerySet
@@ -75,14 +74,11 @@ def _mark(assignments: QuerySet[Assignment]) -> None:
 
 def _repair_blocks(in_scope: DuelQuerySet) -> None:
     # An organiser can end a match while its block waits, and can open it again.
-    abandoned = Block.objects.filter(done=False, duel__match__over=True)
-    if abandoned.exists():
-        abandoned.delete()
+    abandoned = Block.objects.filter(done=False, duel__match__over=True).values_list("duel", flat=True)
     waiting = Exists(Block.objects.filter(duel=OuterRef("pk"), done=False))
-    for pk in in_scope.in_play().filter(~waiting).values_list("pk", flat=True):
-        # A match that has been deleted or paired again since is passed over.
-        with suppress(ObjectDoesNotExist, ValidationError), duels.changing(pk) as duel:
-            duels.queue_next_block(duel)
+    for pk in {*abandoned, *in_scope.in_play().filter(~waiting).values_list("pk", flat=True)}:
+        with suppress(Duel.DoesNotExist), duels.locked(pk) as duel:  # It may have been deleted since.
+            block_queue.update(duel)
 
 
 def _delete_leftovers() -> None:

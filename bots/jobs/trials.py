@@ -45,5 +45,6 @@ def _store(lease: leases.Lease[Validation], trial: Trial) -> None:
         log = f"{log[:half]}\n[{len(log) - LOG_KEPT:,} characters are left out here.]\n{log[-half:]}"
     lease.finish(hands=trial.hands, problem=trial.problem, log=log)
     status = Version.Status.FAILED if trial.problem else Version.Status.READY
-    Version.objects.filter(pk=lease.job.version_id).update(status=status, seconds_a_game=trial.seconds_a_game)
+    pace = {"seconds_a_game": trial.seconds_a_game, "sleep_a_game": trial.sleep_a_game}
+    Version.objects.filter(pk=lease.job.version_id).update(status=status, **pace)
     entries.join_events(lease.job.version.bot)

@@ -138,6 +138,7 @@ class Version(models.Model):
     uploaded_at = models.DateTimeField(default=timezone.now)
     status = fields.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     seconds_a_game = models.FloatField(null=True, blank=True, help_text="Its CPU time, as validation found.")
+    sleep_a_game = models.FloatField(default=0, help_text="The seconds that it slept for, as validation found.")
 
     class Meta:
         ordering = ["bot_id", "-number"]

@@ -131,10 +131,16 @@ class Duel(models.Model):
     def seed_hash(self) -> str:
         return self.parsed_seed.commitment
 
-    def next_games(self) -> range:
-        """The numbers of the games that its next block may play."""
-        first = self.match.game_count + 1
-        return range(first, min(first + self.block_games, self.match.length_count + 1))
+    @property
+    def seconds_a_game(self) -> float:
+        """How long the two bots take over a game, by their trials."""
+        return sum((version.seconds_a_game or 0) + version.sleep_a_game for version in self.versions)
+
+    @property
+    def absent_seat(self) -> int | None:
+        """The seat of a bot that forfeits for being retired or suspended. What was handed in is marked all the same."""
+        gone = (seat for seat, version in enumerate(self.versions) if version.bot.retired or version.bot.suspended)
+        return None if self.kind == self.Kind.MARKING else next(gone, None)
 
     @property
     def tally(self) -> Tally:

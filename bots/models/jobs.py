@@ -76,7 +76,16 @@ class BlockQuerySet(JobQuerySet["Block"]):
         return self.filter(done=False, duel__match__over=False)
 
     def for_worker(self, runtimes: Collection[str] | None) -> Self:
-        jobs = self.claimable().wanted().exclude(duel__event__run__paused=True)
+        return self.claimable().filter(ahead=False).playable(runtimes)
+
+    def ahead_for_worker(self, runtimes: Collection[str] | None) -> Self:
+        """One that has failed waits for its turn, and so does one that a bot would forfeit."""
+        jobs = self.claimable().filter(ahead=True, held__isnull=True, attempts=0).playable(runtimes)
+        present = Q(duel__home__bot__retired=False, duel__away__bot__retired=False)
+        return jobs.filter(present, unsuspended("duel__home__bot", "duel__away__bot"))
+
+    def playable(self, runtimes: Collection[str] | None = None) -> Self:
+        jobs = self.wanted().exclude(duel__event__run__paused=True)
         jobs = jobs.filter(unsuspended("duel__event__season__league", "duel__submission__assignment__league"))
         # A suspended bot forfeits, so as to hold up nobody. But a grade can wait.
         jobs = jobs.filter(Q(duel__submission=None) | unsuspended("duel__home__bot", "duel__away__bot"))
@@ -86,10 +95,14 @@ class BlockQuerySet(JobQuerySet["Block"]):
 
 
 class Block(Job):
-    """A match's next games, as many as fit its time and its duel's `block_games`: the unit of leasing and storage."""
+    """A run of a match's games: the unit of leasing and storage. `bots.competitions.block_queue` has the rules."""
 
     duel = models.ForeignKey(Duel, models.CASCADE, related_name="blocks", db_index=False)
-    number = fields.PositiveIntegerField(help_text="Its place in the match, from 0.")
+    number = fields.PositiveIntegerField(help_text="The order in which its match's blocks were queued, from 0.")
+    first_game = fields.PositiveIntegerField(null=True, help_text="If empty, it has the next games of its match.")
+    last_game = fields.PositiveIntegerField(null=True)
+    ahead = models.BooleanField(default=False, help_text="An earlier block of its match has still to be stored.")
+    held = models.BinaryField(null=True, help_text="Games that have been played, and wait to be stored.")
     seconds = models.FloatField(default=0, help_text="How long it held a worker.")
 
     objects = BlockQuerySet.as_manager()
@@ -101,8 +114,14 @@ class Block(Job):
     def __str__(self) -> str:
         return f"Block {self.number + 1} of match {self.duel_id}"
 
+    @property
+    def games(self) -> range:
+        """The numbers of its games."""
+        return range(self.first_game or 0, (self.last_game or -1) + 1)
+
     def events(self) -> models.QuerySet[Event]:
-        return Event.objects.filter(duels=self.duel_id)
+        """Its event, if that has a result to act on."""
+        return Event.objects.filter(duels=self.duel_id, duels__match__over=True)
 
 
 class Fingerprint(Job):

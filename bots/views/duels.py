@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from bots import access, replays
 from bots.competitions import duels, entries
 from bots.models import Version
+from bots.views import panels
 from bots.views.forms import ChallengeForm
 from games import scoresheet
 from jobs.tasks import wake_workers
@@ -67,4 +68,4 @@ def transcript(request: HttpRequest, pk: int) -> HttpResponseBase:
 def event_panel(request: HttpRequest, pk: int) -> HttpResponse:
     """The ladder, or a tournament's progress, for a page that polls."""
     event = get_object_or_404(league_access.events(request), pk=pk, season__league__kind=League.Kind.BOTS)
-    return live_part(request, event, "bots/event_live.html")
+    return live_part(request, event, "bots/event_live.html", panels.games_in_play(event))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Page
-from django.db.models import Count, Q
+from django.db.models import Count, Q, Sum
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -70,6 +70,11 @@ def of_provisional(request: HttpRequest, version: Version) -> dict[str, Any]:
     seen = access.duels(request).filter(home=version, kind=Duel.Kind.MARKING) if shown else Duel.objects.none()
     waiting = any(score is None or not score.complete for _, score in shown)
     return {"scores": shown, "waiting": waiting, "seen": set(seen.values_list("pk", flat=True))}
+
+
+def games_in_play(event: Event) -> int:
+    """How many games the event's unfinished duels have stored, counting those against yardsticks."""
+    return int(event.duels.in_play().aggregate(games=Sum("match__game_count", default=0))["games"])
 
 
 def of_event(event: Event) -> dict[str, Any]:

@@ -299,6 +299,14 @@ class Event(HasLength, HasPoints):
         return FORMAT_SPECS[self.format]
 
     @property
+    def revision(self) -> str:
+        """Changes whenever what its live pages show does. Bots' games are stored with no new revision of the league."""
+        if not self.league.of_bots:
+            return str(self.league.revision)
+        games = self.fixtures.filter(match__over=False).aggregate(games=models.Sum("match__game_count", default=0))
+        return f"{self.league.revision}.{games['games']}"
+
+    @property
     def has_rounds(self) -> bool:
         return self.format_spec.has_rounds
 

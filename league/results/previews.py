@@ -7,6 +7,8 @@ from typing import Any
 
 from django.db import transaction
 
+from games import actions
+from games.models import Match
 from league.models import League
 from league.results.effects import Effect, Watch, at_stake
 from league.results.scopes import Scope
@@ -65,6 +67,8 @@ def apply(change: Change) -> Preview:
     """Make a change without asking, in one transaction, and describe it."""
     for league in League.objects.filter(pk__in=change.scope.leagues).order_by("pk"):
         league.lock()
+        if league.of_bots:  # Or games that are stored meanwhile would pass for effects of the change.
+            actions.lock(Match.objects.filter(fixture__event__season__league=league, over=False))
     watch = Watch(change.scope, change.subject)
     written = change.write()
     followed = written.followed if isinstance(written, Written) else ()

@@ -154,6 +154,8 @@ def locked(fixture: Fixture) -> Iterator[Match]:
     """Lock the league and yield the fixture's match, freshly read, so that the caller can check it before writing."""
     with transaction.atomic():
         fixture.league.lock()
+        if fixture.league.of_bots:
+            actions.lock(Match.objects.filter(pk=fixture.match_id or 0))
         yield _playable_match(fixture)
 
 

@@ -30,13 +30,13 @@ def league_page(request: HttpRequest, league: League, template: str, context: Ma
         return render(request, template, {**frame, **context})
 
 
-def live_part(request: HttpRequest, event: Event, template: str) -> HttpResponse:
-    """The part of a page that spectators poll. While the league is unchanged, the answer is 304.
+def live_part(request: HttpRequest, event: Event, template: str, *also: object) -> HttpResponse:
+    """The part of a page that spectators poll. While the event and `also` are unchanged, the answer is 304.
 
     Once the event has finished, the answer tells the page to stop asking.
     """
     own = mine(request, event.league)
-    etag = '"{}"'.format("-".join(map(str, [event.league.revision, *own])))
+    etag = '"{}"'.format("-".join(map(str, [event.revision, *also, *own])))
     if event.finished and "HX-Request" in request.headers:
         response = render(request, template, {"event": event, "mine": own}, status=HTMX_STOP_POLLING)
         add_never_cache_headers(response)

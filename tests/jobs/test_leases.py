@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from bots.competitions import duels, tournaments
 from bots.jobs import blocks, scheduler
-from bots.jobs.blocks import store_block
+from bots.jobs.block_results import store_block
 from bots.models import Block, Duel
 from games.models import Hand
 from jobs import leases, queue, shutdown, tasks
@@ -44,7 +44,7 @@ def test_a_job_has_one_holder_until_its_lease_runs_out(event):
 
 def test_a_worker_that_wakes_too_late_stores_nothing(event):
     sleeper = claim()
-    played = blocks._play(sleeper, Duel.objects.get())
+    played = blocks._play(sleeper, blocks._begin(sleeper))
     expire()
     work()
     hands = Hand.objects.count()

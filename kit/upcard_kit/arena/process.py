@@ -100,6 +100,9 @@ class BotProcess:
         """CPU seconds since launch."""
         return self._watch.cpu_used()
 
+    def slept(self) -> float:
+        return self._watch.slept
+
     def take_log(self) -> str:
         """What the bot has logged since the last call, up to its latest reply."""
         return self.logs.take()

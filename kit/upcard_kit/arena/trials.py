@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from upcard_kit.arena.limits import Limits
-from upcard_kit.arena.players import Contestant
+from upcard_kit.arena.players import Contestant, ProgramPlayer
 from upcard_kit.arena.referee import GameRecord, Terms
 from upcard_kit.arena.tables import MultiTableReferee
 from upcard_kit.gin.rules import Rules
@@ -27,6 +27,7 @@ class Trial:
     problem: str
     log: str
     seconds_a_game: float
+    sleep_a_game: float = 0
 
 
 def longest(limits: Limits) -> float:
@@ -37,10 +38,13 @@ def longest(limits: Limits) -> float:
 def try_out(bot: Contestant, rules: Rules, limits: Limits, heartbeat: Callable[[], object]) -> Trial:
     games: list[GameRecord] = []
     spent: list[float] = []  # The bot's CPU time after each hand.
+    slept: list[float] = []
     until = time.monotonic() + LONGEST_SECONDS
 
     def enough(game: GameRecord | None = None) -> bool:
-        spent.append(referee.players[0].cpu_used())
+        player = referee.players[0]
+        spent.append(player.cpu_used())
+        slept.append(player.process.slept() if isinstance(player, ProgramPlayer) else 0)
         return time.monotonic() > until or (len(spent) >= FEWEST_HANDS and spent[-1] - spent[0] >= ENOUGH_SECONDS)
 
     with MultiTableReferee(Terms((bot, Contestant("simple")), rules, Seed.fresh(), limits), heartbeat) as referee:
@@ -52,9 +56,9 @@ def try_out(bot: Contestant, rules: Rules, limits: Limits, heartbeat: Callable[[
         # A bot that keeps a game's state outside its instance goes wrong only at several tables.
         if not (game.forfeit or game.stopped or spent[-1] > ENOUGH_SECONDS) and referee.capacity(math.inf) > 1:
             games += referee.play_games([GAMES + 1, GAMES + 3])
-    a_hand = (spent[-1] - spent[0]) / (hands - 1) if spent and hands > 1 else 0
+    cpu, sleep = ((each[-1] - each[0]) / (hands - 1) if each and hands > 1 else 0 for each in (spent, slept))
     log = "".join(text for game in games for _, _, text in game.logs[0])
     problem = next((game.forfeit.reason for game in games if game.forfeit), "")
     if problem and len(games) > number:
         problem += " It was playing two games at once, as its `tables` allows."
-    return Trial(hands, problem, log, a_hand * HANDS_A_GAME)
+    return Trial(hands, problem, log, cpu * HANDS_A_GAME, sleep * HANDS_A_GAME)

@@ -29,6 +29,8 @@ class Watch:
         """Whether it was killed at the wall-clock limit, which a bot that gets no share of a core can reach too."""
         self.waiting = False
         """Set by the referee while the bot is holding it up."""
+        self.slept = 0.0
+        """Seconds since launch for which it has slept while holding the referee up."""
         self.awaited = awaited
         """The pipe that the referee waits on, and for which event."""
         self._pid = pid
@@ -115,6 +117,7 @@ class Watch:
             return excess
         if self.waiting and self._is_asleep():
             self._asleep += TICK
+            self.slept += TICK
         if self._asleep > self._may_sleep:
             return (
                 f"Your bot ran out of time: it slept or waited for {self._may_sleep:g} seconds while its "

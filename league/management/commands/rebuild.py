@@ -2,9 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 from django.db import transaction
-from django.db.models import F
 
-from games import summaries
+from games import actions, summaries
 from games.models import Match
 from league import signals
 from league.draw import rounds
@@ -22,8 +21,7 @@ class Command(BaseCommand):
                     # A short lock for each match lets people go on scoring meanwhile.
                     with transaction.atomic():
                         league.lock()
-                        for present in Match.objects.filter(pk=match):
-                            _rebuild(present)
+                        _rebuild(match)
                 with transaction.atomic():
                     league.lock()
                     rounds.update_standings(event)
@@ -31,12 +29,12 @@ class Command(BaseCommand):
                 ratings.refresh(league)
         for match in Match.objects.filter(fixture=None).values_list("pk", flat=True):
             with transaction.atomic():
-                Match.objects.filter(pk=match).update(over=F("over"))  # Its own lock, as it has no league's.
-                for present in Match.objects.filter(pk=match):
-                    _rebuild(present)
+                _rebuild(match)
         self.stdout.write(f"Rebuilt {Match.objects.count():,} matches.")
 
 
-def _rebuild(match: Match) -> None:
-    summaries.rebuild(match)
-    signals.match_rebuilt.send(Match, match=match)
+def _rebuild(pk: int) -> None:
+    actions.lock(present := Match.objects.filter(pk=pk))
+    for match in present:
+        summaries.rebuild(match)
+        signals.match_rebuilt.send(Match, match=match)

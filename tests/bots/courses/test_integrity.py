@@ -9,8 +9,9 @@ from django.core.management import call_command
 
 from bots import replays
 from bots.competitions import entries, tournaments
+from bots.competitions.block_queue import planned
 from bots.courses import contests, integrity
-from bots.jobs.blocks import store_block
+from bots.jobs.block_results import store_block
 from bots.models import Block, Duel, Version
 from jobs import leases
 from tests.bots.leagues import work
@@ -46,7 +47,7 @@ def store(duel, games):
 def play_as(duel, version, first, second):
     """Store the match with a house bot standing in for `version` in each leg, against the other of the two."""
     games = []
-    for number in duel.next_games():
+    for number in planned(duel, 1):
         own, other = (first, second) if number % 2 else (second, first)
         seats = tuple(Contestant(own if each == version else other) for each in duel.versions)
         with Referee(Terms(seats, duel.match.rules, duel.parsed_seed)) as referee:
@@ -73,9 +74,9 @@ def test_an_opponent_that_gives_up_between_the_legs_raises_no_flag(contest, vers
     duel = event.duels.get()
     seats = tuple(Contestant("random" if each == version else "simple") for each in duel.versions)
     with Referee(Terms(seats, duel.match.rules, duel.parsed_seed)) as referee:
-        first_legs = {number: referee.play_game(number) for number in duel.next_games()[::2]}
+        first_legs = {number: referee.play_game(number) for number in planned(duel, 1)[::2]}
     quitter = int(duel.home == version)
-    store(duel, blocks.forfeit_block(duel.match.rules, duel.parsed_seed, duel.next_games(), quitter, first_legs))
+    store(duel, blocks.forfeit_block(duel.match.rules, duel.parsed_seed, planned(duel, 1), quitter, first_legs))
     assert (duel.match.over, integrity.in_event(event)) == (True, [])
 
 
