@@ -1,15 +1,20 @@
 """Made-up leagues for the service's benchmarks. These run inside an installation, by `Rig.run`."""
 
+import time
 from pathlib import Path
 
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 
 from accounts import tokens
 from accounts.models import User
-from bots.competitions import tournaments
+from bots.competitions import duels, tournaments
+from bots.models import Duel, Version
+from games.models import Match
+from jobs.tasks import wake_workers
 from league.models import League
 from tests.bots.leagues import bot_league, ready
+from tests.support.site import wait_until
 from upcard_kit.house import simple
 
 
@@ -31,6 +36,24 @@ def launch(format: str, games: int, bots: int) -> int:
         player.active, bots = bots > 0, bots - 1
         player.save()
     return tournaments.launch(league, "Cup", format=format, length_count=games).pk
+
+
+def copy_of(name: str) -> int:
+    """Upload a house bot, so that it plays in the sandbox, one game at a time."""
+    code = f"from upcard_kit.house.{name} import {name.title()} as House\nclass Copy(House): tables = 1"
+    return int(ready(User.objects.get(), name, code).pk)
+
+
+def time_match(pk: int, games: int) -> float:
+    """The seconds that the running workers take over a version's match with itself, on the same deals each time."""
+    version = Version.objects.get(pk=pk)
+    with transaction.atomic():
+        duel = duels.challenge(User.objects.get(), version, version, "classic", games)
+        Duel.objects.filter(pk=duel.pk).update(seed="the same")
+        wake_workers()
+    started = time.perf_counter()
+    wait_until(Match.objects.filter(pk=duel.pk, over=True).exists, 600)
+    return time.perf_counter() - started
 
 
 def bytes_a_hand() -> float:

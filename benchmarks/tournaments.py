@@ -18,6 +18,8 @@ from tests.support.site import upcard, wait_until
 from upcard_kit.house import simple
 
 BOTS, SPECTATORS, POLL_SECONDS = 8, 200, 3
+MATCHES = {"simple": 1200, "orca": 40}
+"""A long match of fast bots, and a short one of bots that think."""
 
 
 def play(rig: Rig, format: str, games: int, bots: int) -> float:
@@ -55,6 +57,26 @@ def spectate(rig: Rig, event: int, number: int) -> list[tuple[int, float]]:
         answers.append((response.status, 1000 * (time.perf_counter() - started)))
         time.sleep(POLL_SECONDS)
     return answers
+
+
+def one_match(size: str) -> Iterator[Row]:
+    """The same match with one worker process and with two."""
+    seconds = {}
+    with tempfile.TemporaryDirectory() as folder, Rig(Path(folder), size) as rig:
+        rig.run("benchmarks.filling.start")
+        versions = {name: rig.run("benchmarks.filling.copy_of", name) for name in MATCHES}
+        for processes in (1, 2):
+            rig.env["UPCARD_MATCH_PROCESSES"] = str(processes)
+            rig.serve()
+            rig.run("benchmarks.filling.time_match", versions["simple"], 300)  # The workers are still starting.
+            for name, games in MATCHES.items():
+                seconds[name, processes] = rig.run("benchmarks.filling.time_match", versions[name], games)
+            rig.site.kill()
+    for name, games in MATCHES.items():
+        one, two = seconds[name, 1], seconds[name, 2]
+        yield Row(
+            f"one match of {games:,} games of `{name}`, {size}", f"{one:.1f} s, then {two:.1f} s: {one / two:.2f}×"
+        )
 
 
 def measure(size: str) -> Iterator[Row]:

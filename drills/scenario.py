@@ -3,14 +3,15 @@
 from datetime import datetime
 
 from django.core.management import call_command
+from django.db import transaction
 from django.db.models import Count
 from django.test import Client
 
 from accounts import tokens
 from accounts.models import User
-from bots.competitions import enrolment, tournaments
+from bots.competitions import duels, enrolment, tournaments
 from bots.courses import contests, roster
-from bots.models import Block, Fault, Run
+from bots.models import Block, Contest, Duel, Fault, Run, Version
 from cardroom import clocks, seating
 from games.models import Game, Hand
 from league import events, leagues, links, members
@@ -19,6 +20,8 @@ from league.models import Event, League
 from league.standings import tables
 from tests.bots.leagues import bot_league, ready
 from tests.kit.sources import source
+from tests.support.site import wait_until
+from upcard_kit.gin.rules import PRESETS
 
 
 def prepare():
@@ -38,6 +41,40 @@ def prepare():
     match = manual_pairings.add_match(events.create_event(club, "Night", format="open"), *club.players.all()).match
     card = links.link_of(club.players.first()).get_absolute_url()
     return {"cup": cup.pk, "match": match.pk, "card": card, "token": tokens.issue(user, "drills")}
+
+
+def prepare_rivals():
+    call_command("migrate", verbosity=0)
+    user = User.objects.create_user("author")
+    for name, limit in (("Hasty", 10), ("Careful", 7)):
+        assert ready(user, name, source(more=f"def knock(self, view): return deadwood(view.hand) <= {limit}")).ready
+    return tokens.issue(user, "drills")
+
+
+def start_version_test():
+    """A long match, in many blocks, that stops at a verdict. Its seed is the same in every drill."""
+    first, second = Version.objects.filter(bot__house=False).order_by("pk")
+    terms = {"kind": Duel.Kind.TEST, "challenger": first.bot.owner, "block_games": 20, "margin": 0.07}
+    with transaction.atomic():
+        duel = duels.create_unrated(first, second, PRESETS["classic"], 1000, Contest(), **terms)
+        Duel.objects.filter(pk=duel.pk).update(seed="drills")
+    return duel.pk
+
+
+def stored_of(pk):
+    duel = Duel.objects.get(pk=pk)
+    hands = Hand.objects.filter(game__match=pk).order_by("pk").values_list("game__number", "number", "moves")
+    return {
+        "games": list(duel.match.games.order_by("pk").values_list("number", "winner", "points_0", "points_1")),
+        "hands": [(game, number, bytes(moves).hex()) for game, number, moves in hands],
+        "sums": duel.sums,
+        "faults": duel.faults.count(),
+        "unfinished blocks": duel.blocks.filter(done=False).count(),
+    }
+
+
+def wait_for_a_block_ahead():
+    wait_until(Block.objects.running().filter(ahead=True).exists, 60, "a worker to play ahead")
 
 
 def prepare_tables():

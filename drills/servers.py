@@ -36,7 +36,7 @@ class Postgres:
         subprocess.run(command, cwd="/", user=self.user, check=check, stdout=subprocess.DEVNULL)
 
     def start(self):
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=200"
         self._run("pg_ctl", "start", "--wait", "--log", os.devnull, "--options", options)
 
     def stop(self, mode="fast"):

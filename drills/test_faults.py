@@ -6,12 +6,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import pytest
 import redis
 
-from drills.conftest import LEASE_SECONDS
-from drills.rig import SIZES
+from drills import servers
+from drills.conftest import LEASE_SECONDS, scratch
+from drills.rig import SIZES, Rig
 from tests.kit.sources import source
 from tests.support.site import CHECKOUT, UPCARD, open_url, upcard, wait_until
 
@@ -138,3 +140,39 @@ def test_a_trial_does_not_wait_behind_a_tournament(drill):
         submit(rig)
         wait_until(lambda: not rig.api("versions/?status=pending", token=rig.ids["token"])["results"], what="the trial")
         assert not rig.api(f"events/{rig.ids['cup']}/")["finished"]
+
+
+@both_sizes
+def test_one_match_on_three_workers_that_are_killed_and_frozen_ends_as_it_does_on_one(size):
+    if size == "servers" and not servers.installed():
+        pytest.skip("needs PostgreSQL's and Redis's servers")
+
+    def play(processes, harms=()):
+        rig.env["UPCARD_MATCH_PROCESSES"] = str(processes)
+        rig.serve()
+        duel = rig.run("drills.scenario.start_version_test")
+        for harm in harms:
+            rig.run("drills.scenario.wait_for_a_block_ahead")
+            harm(rig.processes("worker matches")[1])
+        wait_until(lambda: rig.api(f"duels/{duel}/", token=token)["over"], 300, "the verdict")
+        rig.site.kill()
+        return rig.run("drills.scenario.stored_of", duel)
+
+    def kill(children):
+        for pid in children[:2]:  # Of four, one is the spare.
+            os.kill(pid, signal.SIGKILL)
+
+    def freeze(children):
+        for pid in children:
+            os.kill(pid, signal.SIGSTOP)
+        time.sleep(LEASE_SECONDS + 2)
+        for pid in children:
+            os.kill(pid, signal.SIGCONT)
+            time.sleep(1)
+
+    with ExitStack() as stack:
+        rig = stack.enter_context(Rig(scratch(stack), size, UPCARD_LEASE_SECONDS=str(LEASE_SECONDS)))
+        token = rig.run("drills.scenario.prepare_rivals")
+        in_order = play(1)
+        assert 100 < len(in_order["games"]) < 1000
+        assert play(3, [kill, freeze]) == in_order

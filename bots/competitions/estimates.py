@@ -50,9 +50,9 @@ class Size:
         return f"{self.format} {self.games_a_match}"
 
 
-def _blocks_at_once(matches: int, games: int, seconds_a_game: float) -> int:
-    """How many workers so many matches can keep busy."""
-    return max(matches, 1) * sum(len(block_queue.sizes(len(part), seconds_a_game)) for part in split(games))
+def _block_count(games: int, seconds_a_game: float) -> int:
+    """How many workers one match can keep busy."""
+    return sum(len(block_queue.sizes(len(part), seconds_a_game)) for part in split(games))
 
 
 class Field:
@@ -79,18 +79,15 @@ class Field:
         return self.yardstick_matches * a_match
 
     def sizes(self) -> list[Size]:
-        found, cores, pace = [], Worker.objects.slots(Queue.Name.MATCHES), 2 * self._a_game
+        found, cores = [], Worker.objects.slots(Queue.Name.MATCHES)
         for format, lengths in SIZES.items():
             if self.count > FORMAT_SPECS[format].most_players:
                 continue
             for games in lengths:
                 matches = FORMATS[format].match_count(self.count)
-                seconds = (
-                    matches * self.seconds_a_match(games) / min(cores, _blocks_at_once(self.count // 2, games, pace))
-                )
-                seconds += self._yardstick_seconds(games) / min(
-                    cores, _blocks_at_once(self.yardstick_matches, games, pace)
-                )
+                blocks = _block_count(games, 2 * self._a_game)
+                seconds = matches * self.seconds_a_match(games) / min(cores, blocks * max(self.count // 2, 1))
+                seconds += self._yardstick_seconds(games) / min(cores, blocks * max(self.yardstick_matches, 1))
                 found.append(
                     Size(format, games, (matches + self.yardstick_matches) * games, timedelta(seconds=seconds))
                 )
@@ -120,6 +117,6 @@ def progress(event: Event) -> Progress:
     games = max(played, matches * event.length_count)
     spent = Block.objects.filter(duel__event=event, done=True).aggregate(seconds=Sum("seconds"))["seconds"]
     a_game = spent / played if played and spent else Field(event.league).seconds_a_match(100) / 100
-    workers = min(Worker.objects.slots(Queue.Name.MATCHES), _blocks_at_once(bots // 2, event.length_count, a_game))
-    left = (games - played) * a_game / workers
+    blocks = max(bots // 2, 1) * _block_count(event.length_count, a_game)
+    left = (games - played) * a_game / min(Worker.objects.slots(Queue.Name.MATCHES), blocks)
     return Progress(played, games, timezone.now() + timedelta(seconds=left))

@@ -49,7 +49,8 @@ def test_a_worker_that_is_stopped_hands_back_its_block_however_its_pool_was_star
     wait_until(Block.objects.running().exists)
     worker.terminate()
     assert worker.wait(60) == 0
-    assert (Block.objects.claimable().get().attempts, Duel.objects.get().match.game_count) == (0, 0)
+    assert set(Block.objects.values_list("lease", "attempts")) == {(None, 0)}
+    assert Duel.objects.get().match.game_count == 0
 
 
 @pytest.mark.slow

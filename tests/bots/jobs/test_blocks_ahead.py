@@ -16,6 +16,7 @@ from jobs import queue, tasks
 from jobs.models import Share
 from league.models import League
 from league.results import writes
+from league.standings import tables
 from moderation import suspensions
 from tests.bots.classes import hand_in
 from tests.bots.jobs.workers import hire, play_backwards, stored, take
@@ -321,7 +322,7 @@ def test_a_match_ends_whole_if_its_worker_fails_before_the_last_pair(event, monk
         Block.objects.update(due_at=timezone.now() - timedelta(seconds=5))
         work()
     assert event.duels.get().tally.games == games_stored(event.duels.get()) == 12
-    assert event.entries.filter(played=1).count() == 2
+    assert [row.record.played for row in tables.event_table(event)] == [1, 1]
 
 
 @pytest.mark.parametrize("page", ["live", "bots"])
