@@ -6,7 +6,7 @@ The caller holds the transaction and the lock: for a match in a league that is `
 from collections.abc import Mapping, Sequence
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count, F, Max, QuerySet
+from django.db.models import Count, F, Max
 from django.utils import timezone
 
 from games import summaries
@@ -30,14 +30,6 @@ def new_match(rules: Rules, length: Length, *, refereed: bool = False) -> Match:
     """Build a match without saving it, so that callers can store many at once."""
     terms = {"length_kind": length.kind, "length_count": length.count, "partnership": length.partners}
     return Match(rule_settings=rules.to_dict(), refereed=refereed, **terms)
-
-
-def lock(matches: QuerySet[Match]) -> None:
-    """Wait for the workers that are storing games in these matches, and keep them waiting until this transaction ends.
-
-    They take this lock without the league's. Whoever needs both takes the league's first.
-    """
-    matches.update(over=F("over"))
 
 
 def begin(match: Match) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import SET_NULL, ManyToOneRel, Model, QuerySet
 
-from games import actions
 from games.history import HasHistory
 from games.models import Match
 
@@ -39,7 +38,7 @@ def _collect(rows: QuerySet[Any]) -> list[tuple[type[Model], list[int]]]:
     if not (ids := list(keys)):
         return []
     if model is Match:
-        actions.lock(rows.filter(refereed=True, over=False))
+        Match.objects.filter(pk__in=keys, refereed=True, over=False).lock()
     model.history.filter(id__in=keys).delete()
     found: list[tuple[type[Model], list[int]]] = []
     # The hidden relations are those of history tables, such as the records of a game's deleted hands.

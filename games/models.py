@@ -77,6 +77,15 @@ class HasLength(models.Model):
         return Length(self.length_kind, self.length_count)
 
 
+class MatchQuerySet(models.QuerySet["Match"]):
+    def lock(self) -> None:
+        """Wait for the workers that are storing games in these matches, and keep them out until this transaction ends.
+
+        They take this lock without the league's. Whoever needs both takes the league's first.
+        """
+        self.update(over=models.F("over"))
+
+
 class Match(Summary, HasLength, HasHistory):
     class Ending(models.TextChoices):
         TIME = "time", "stopped on time"  # The games played so far decide it.
@@ -98,6 +107,7 @@ class Match(Summary, HasLength, HasHistory):
     game_count = counter("Games that are over and count.")
 
     history = HistoricalRecords(excluded_fields=[*MATCH_SUMMARY_FIELDS, "refereed", "partnership"])
+    objects = MatchQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "matches"

@@ -7,7 +7,7 @@ rest are `ahead`. Where a block ends never depends on how many workers there are
 from itertools import accumulate
 
 from django.conf import settings
-from django.db.models import Max, Q
+from django.db.models import Max
 from django.db.models.functions import Greatest, Now
 
 from bots.models import Duel, Sponsor
@@ -44,8 +44,7 @@ def update(duel: Duel) -> bool:
     if match.over:
         unfinished.delete()
         return False
-    untaken = Q(lease=None, held__isnull=True, attempts=0)
-    queued = list(unfinished.defer("held").annotate(untaken=untaken).order_by("first_game"))
+    queued = list(unfinished.defer("held").order_by("first_game"))
     if queued and not queued[0].games:  # It is planned when a worker takes it.
         return False
     if not queued or match.game_count + 1 not in queued[0].games:
@@ -54,7 +53,7 @@ def update(duel: Duel) -> bool:
         return True
     if queued[0].ahead:
         unfinished.filter(pk=queued[0].pk).update(ahead=False, due_at=Greatest("due_at", Now()))
-    if (first := queued[-1].games.stop) > match.length_count or any(block.untaken for block in queued):
+    if (first := queued[-1].games.stop) > match.length_count or unfinished.untaken().exists():
         return False
     workers = Worker.objects.slots(Queue.Name.MATCHES)
     if wanted := workers > 1 and first <= match.game_count + AHEAD_A_WORKER * workers * duel.block_games:

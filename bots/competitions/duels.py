@@ -119,7 +119,7 @@ def _create_requested(
 def locked(pk: int) -> Iterator[Duel]:
     """Lock a duel's match and yield the duel, freshly read. The caller must not go on to lock a league."""
     with transaction.atomic():
-        actions.lock(Match.objects.filter(pk=pk))
+        Match.objects.filter(pk=pk).lock()
         yield Duel.objects.for_display().get(pk=pk)
 
 
@@ -142,7 +142,7 @@ def lock(duels: QuerySet[Duel]) -> None:
     leagues = {*chain(*duels.values_list("event__season__league", "submission__assignment__league"))}
     for league in League.objects.filter(pk__in=leagues - {None}).order_by("pk"):
         league.lock()
-    actions.lock(Match.objects.filter(pk__in=duels.values("pk")))
+    Match.objects.filter(pk__in=duels.values("pk")).lock()
 
 
 def void(duel: Duel, *, by: Recorder) -> None:

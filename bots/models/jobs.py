@@ -75,12 +75,16 @@ class BlockQuerySet(JobQuerySet["Block"]):
         """The blocks that are still to be played, leaving out those of a match that an organiser has ended."""
         return self.filter(done=False, duel__match__over=False)
 
+    def untaken(self) -> Self:
+        """The blocks that no worker has, has played or has failed at."""
+        return self.filter(held__isnull=True, attempts=0)
+
     def for_worker(self, runtimes: Collection[str] | None) -> Self:
         return self.claimable().filter(ahead=False).playable(runtimes)
 
     def ahead_for_worker(self, runtimes: Collection[str] | None) -> Self:
         """One that has failed waits for its turn, and so does one that a bot would forfeit."""
-        jobs = self.claimable().filter(ahead=True, held__isnull=True, attempts=0).playable(runtimes)
+        jobs = self.claimable().untaken().filter(ahead=True).playable(runtimes)
         present = Q(duel__home__bot__retired=False, duel__away__bot__retired=False)
         return jobs.filter(present, unsuspended("duel__home__bot", "duel__away__bot"))
 

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from simple_history.utils import bulk_create_with_history
 
-from games.actions import lock, new_match
+from games.actions import new_match
 from games.models import Match
 from league.deletion import purge_fixtures
 from league.draw import byes, round_notices
@@ -63,7 +63,7 @@ def clear(fixtures: QuerySet[Fixture]) -> None:
 
     A new pairing then gets a new match, so an outdated pad cannot write to it.
     """
-    lock(Match.objects.filter(pk__in=fixtures.values("match"), refereed=True, over=False))
+    Match.objects.filter(pk__in=fixtures.values("match"), refereed=True, over=False).lock()
     scored = fixtures.filter(match__played_on__isnull=False)  # The history keeps these hands.
     match_ids = list(scored.values_list("match", flat=True))
     scored.delete()

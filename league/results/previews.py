@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db import transaction
 
-from games import actions
 from games.models import Match
 from league.models import League
 from league.results.effects import Effect, Watch, at_stake
@@ -68,7 +67,7 @@ def apply(change: Change) -> Preview:
     for league in League.objects.filter(pk__in=change.scope.leagues).order_by("pk"):
         league.lock()
         if league.of_bots:  # Or games that are stored meanwhile would pass for effects of the change.
-            actions.lock(Match.objects.filter(fixture__event__season__league=league, over=False))
+            Match.objects.filter(fixture__event__season__league=league, over=False).lock()
     watch = Watch(change.scope, change.subject)
     written = change.write()
     followed = written.followed if isinstance(written, Written) else ()

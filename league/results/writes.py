@@ -155,7 +155,7 @@ def locked(fixture: Fixture) -> Iterator[Match]:
     with transaction.atomic():
         fixture.league.lock()
         if fixture.league.of_bots:
-            actions.lock(Match.objects.filter(pk=fixture.match_id or 0))
+            Match.objects.filter(pk=fixture.match_id or 0).lock()
         yield _playable_match(fixture)
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.db import transaction
 
-from games import actions, summaries
+from games import summaries
 from games.models import Match
 from league import signals
 from league.draw import rounds
@@ -34,7 +34,8 @@ class Command(BaseCommand):
 
 
 def _rebuild(pk: int) -> None:
-    actions.lock(present := Match.objects.filter(pk=pk))
+    present = Match.objects.filter(pk=pk)
+    present.lock()
     for match in present:
         summaries.rebuild(match)
         signals.match_rebuilt.send(Match, match=match)
