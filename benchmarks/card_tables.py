@@ -1,4 +1,4 @@
-"""Live card tables: how long a move takes to reach the opponent, while others play and watch.
+"""Live card tables: how long a move takes to reach the opponent and the spectators, while others play and watch.
 
 `python -m benchmarks.card_tables servers pages 10 20` measures one size and one crowd, at 10 tables for 20 seconds.
 """
@@ -90,6 +90,7 @@ class Party:
         self.visitors: list[Any] = [kind(port) for _ in range(2 + SPECTATORS_A_TABLE)]
         self.watching: list[asyncio.Task[None]] = []
         self.delays: list[float] = []
+        self.spectators_delays: list[float] = []
 
     async def gather(self, prepared: dict[str, Any]) -> None:
         """It gets some way into its first hand, so that hands end at their usual rate from the start."""
@@ -103,15 +104,21 @@ class Party:
     async def play(self, until: float) -> None:
         """A delay runs from when the move was due, so a site that falls behind is charged for all of it."""
         due = time.monotonic() + luck.uniform(0, MOVE_EVERY)
-        while due < until:
-            await asyncio.sleep(due - time.monotonic())
-            self.delays.append(await self._move() - due)
-            due += MOVE_EVERY
-        for visitor in self.visitors:
-            await asyncio.wait_for(visitor.reach(self.visitors[0].sight.moment), PATIENCE)
+        async with asyncio.timeout(until - time.monotonic() + PATIENCE), asyncio.TaskGroup() as spectators:
+            while due < until:
+                await asyncio.sleep(due - time.monotonic())
+                moment = max(player.sight.moment for player in self.visitors[:2]) + 1
+                for spectator in self.visitors[2:]:
+                    spectators.create_task(self._time_spectator(spectator, moment, due))
+                self.delays.append(await self._move() - due)
+                due += MOVE_EVERY
         for task in self.watching:
             if not task.cancel():
                 task.result()
+
+    async def _time_spectator(self, spectator: Visitor, moment: int, due: float) -> None:
+        await spectator.reach(moment)
+        self.spectators_delays.append(time.monotonic() - due)
 
     async def _move(self) -> float:
         """When the opponent had it."""
@@ -139,9 +146,11 @@ async def load(rig: Rig, crowd: str, prepared: list[dict[str, Any]], seconds: in
     errors, delays = [each for each in ended if each], [delay * 1000 for party in parties for delay in party.delays]
     for error in errors:
         print(repr(error), file=sys.stderr)
-    slow = quantiles(delays, n=20)[-1]
+    watched = [delay * 1000 for party in parties for delay in party.spectators_delays]
+    slow, slow_watched = (quantiles(each, n=20)[-1] for each in (delays, watched))
     return (
-        f"{slow:.0f} ms, median {median(delays):.0f}; {len(errors)} errors in {len(delays):,} moves and {hands} hands; "
+        f"{slow:.0f} ms, median {median(delays):.0f}; spectators {slow_watched:.0f} ms; "
+        f"{len(errors)} errors in {len(delays):,} moves and {hands} hands; "
         f"{used / len(delays) * 1000:.1f} ms of web CPU a move"
     )
 

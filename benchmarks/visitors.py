@@ -113,11 +113,15 @@ class ByPage(Visitor):
         await asyncio.gather(self._follow(), self._check_in())
 
     async def _check_in(self) -> None:
-        """A player's page does so when it has sent no move for a while. A spectator's does not."""
-        while seconds := json.loads(await self.ask(f"{self.address}presence/"))["again"]:
-            self.asked = time.monotonic()
-            while (left := self.asked + seconds - time.monotonic()) > 0:
-                await asyncio.sleep(left)
+        """A player's page does so when the site's last word said that it should. A spectator's does not."""
+        while self.check_in_at:
+            if (left := self.check_in_at - time.monotonic()) > 0:
+                await asyncio.sleep(min(left, 0.5))
+            else:
+                self._check_in_after(json.loads(await self.ask(f"{self.address}presence/"))["again"])
+
+    def _check_in_after(self, seconds: float | str | None) -> None:
+        self.check_in_at = seconds and time.monotonic() + float(seconds)
 
     async def _follow(self) -> None:
         """A showdown is dismissed at once, and the move that ended the hand has not arrived until it has been."""
@@ -132,7 +136,6 @@ class ByPage(Visitor):
     async def send(self, move: Move) -> None:
         form = {"csrfmiddlewaretoken": self.cookies["csrftoken"], "seen": self.sight.hands_ended, **move}
         body = urlencode({"moment": self.sight.moment, **form})
-        self.asked = time.monotonic()
         self.answer = asyncio.create_task(self.ask(self.address, body, "application/x-www-form-urlencoded"))
         self._read(await self.answer)
 
@@ -141,6 +144,8 @@ class ByPage(Visitor):
         if 'class="notice bad move-error"' in page:
             raise ConnectionError(f"{self.address} refused a move.")
         moment, ended, showdown = re.search(r'data-moment="(\d+)".*? data-deal="(\d+)( shown)?"', page).groups()
+        check_in = re.search(r'data-check-in="(.*?)"', page)
+        self._check_in_after(check_in and check_in[1])
         if showdown:
             return int(ended)
         buttons = re.findall(r'<button name="do" value="(draw|pass|big_gin)"([^>]*)>', page)

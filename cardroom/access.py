@@ -8,7 +8,6 @@ cards of a seat that is taken, because organisers have every link and can attach
 
 from datetime import timedelta
 
-from django.core.cache import cache
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
@@ -34,14 +33,13 @@ NO_SUCH_CODE = "No table has that code. Check it, or ask your friend for the lin
 
 SEAT_KEYS = "seats"
 _MOST_KEYS = 50
-_STILL_WATCHING = 90
 _CASUAL_WAIT, _LEAGUE_WAIT = timedelta(days=9), timedelta(days=90)
 """How long a table may stand with no clock running, and then be looked at."""
 _MOVES_IN_A_ROW = 5
 """From one player's move to their next: up to four of the opponent's, across the end of a hand, and their own."""
 
 
-def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Table, int | None]:
+def find(request: HttpRequest, key: str) -> tuple[Table, int | None]:
     """The table as it stands, and the visitor's seat at it. None is a spectator."""
     try:
         table = play.current(key)
@@ -52,7 +50,7 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
     seat = seat_at(request, table)
     if table.match and seat is not None and not table.over:
         _renew(request, table, seat)
-    if table.match and seat is None and not _may_watch(request, table, following):
+    if table.match and seat is None and not access.fixtures(request).filter(match=table.match_id).exists():
         raise Http404(NO_SUCH_TABLE)
     if seat is not None and not table.over:
         keep_seat(request, table)
@@ -60,16 +58,6 @@ def find(request: HttpRequest, key: str, *, following: bool = False) -> tuple[Ta
             table = play.welcome_back(table, seat)
             seat = seat_at(request, table)
     return table, seat
-
-
-def _may_watch(request: HttpRequest, table: Table, following: bool) -> bool:
-    """The query is slow, so a spectator who is `following` the table gets its cached answer."""
-    name = f"watching-{table.key}-{table.access_version}-{request.user.pk}-{request.session.session_key}"
-    if following and cache.get(name):
-        return True
-    allowed = access.fixtures(request).filter(match=table.match_id).exists()
-    cache.set(name, allowed, _STILL_WATCHING)
-    return allowed
 
 
 def seat_at(request: HttpRequest, table: Table) -> int | None:

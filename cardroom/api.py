@@ -1,24 +1,20 @@
 """Card tables, for programs."""
 
 import json
-from functools import partial, wraps
+import time
+from functools import partial
 from typing import Any
 
-from asgiref.sync import sync_to_async
-from django.contrib.auth import aget_user
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
-from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from accounts.authentication import account
-from accounts.sessions import SessionStore
 from bots import access as bot_access
 from bots.competitions import entries
 from bots.models import Version
@@ -127,19 +123,10 @@ class ChangesQuery(serializers.Serializer[Any]):
     )
 
 
-class PendingResponse(Response):
-    """Asks the async view to wait until the table has changed, or for so many seconds, and then to call again."""
-
-    def __init__(self, table: Table, seconds: float, place: Place) -> None:
-        super().__init__()
-        self.table, self.seconds, self.place = table, seconds, place
-
-
 class TableViewSet(StrictView, viewsets.ViewSet):
     """Each answer is the table as the caller may know it."""
 
     lookup_field = "id"
-    has_waited = False
 
     def check_permissions(self, request: Request) -> None:
         if access.HEADER not in request.headers or self.action in ("create", "join"):
@@ -156,7 +143,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
 
     @extend_schema(request=NewTableSerializer, responses={201: CardTableSerializer})
     @starts_guest_session
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request) -> HttpResponse:
         """Open a table against a bot or for a friend, or sit down to a league's match."""
         given = validated_data(NewTableSerializer, request)
         if given["match"] is None:
@@ -172,7 +159,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
     @extend_schema(request=JoinSerializer, responses=CardTableSerializer)
     @action(detail=False, methods=["post"])
     @starts_guest_session
-    def join(self, request: Request) -> Response:
+    def join(self, request: Request) -> HttpResponse:
         """Take the second seat at a friend's table."""
         given = validated_data(JoinSerializer, request)
         if (table := access.by_code(request, given["code"])) is None:
@@ -186,48 +173,47 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         return self._seated(table, seat, 200)
 
     @extend_schema(responses=CardTableSerializer, parameters=[ID, SEAT])
-    def retrieve(self, request: Request, id: str) -> Response:
-        return Response(state(*self._find(id)))
+    def retrieve(self, request: Request, id: str) -> HttpResponse:
+        return _answer(*self._find(id))
 
     @extend_schema(responses=CardTableSerializer, parameters=[ID, SEAT])
+    @action(detail=True)
     @takes_query(ChangesQuery)
-    def changes(self, request: Request, id: str) -> Response:
+    def changes(self, request: Request, id: str) -> HttpResponseBase:
         """The table, as soon as it has moved on from `moment`, or as it is when the wait is over."""
-        if self.has_waited:  # The call has been counted, and its caller heard, already.
-            return Response(state(*access.find(request, id)))
+        asked = time.monotonic()
         table, seat = self._find(id)
         seconds = min(self.query.get("wait", LONGEST_WAIT), presence.longest_wait(table, seat) or LONGEST_WAIT)
         if not seconds or self.query.get("moment") != table.moment:
-            return Response(state(table, seat))
-        return PendingResponse(table, seconds, Place.claim(request, table, seat))
+            return _answer(table, seat)
+        return streams.LongPoll(table, _audience(seat), Place.claim(request, table, seat), until=asked + seconds)
 
     @extend_schema(responses={(200, "text/event-stream"): EVENT}, parameters=[ID, SEAT])
+    @action(detail=True)
     def events(self, request: Request, id: str) -> HttpResponseBase:
         """Server-sent events: the table, and then each change to it for up to 25 seconds."""
         table, seat = self._find(id)
-        audience = Audience(lambda now: json.dumps(state(now, seat)), ("api", seat), seated=seat is not None)
-        audience = audience._replace(longest_wait=partial(presence.longest_wait, seat=seat))
-        return streams.events(table, audience, Place.claim(request, table, seat))
+        return streams.events(table, _audience(seat), Place.claim(request, table, seat))
 
     @extend_schema(request=MoveSerializer, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
     @idempotency_exempt
-    def moves(self, request: Request, id: str) -> Response:
+    def moves(self, request: Request, id: str) -> HttpResponse:
         """Make a move. A repeat of your last changes nothing; any other for a past moment is refused as `stale`."""
         table, seat = self._own(id)
-        return Response(state(play.move(table, seat, **validated_data(MoveSerializer, request)), seat))
+        return _answer(play.move(table, seat, **validated_data(MoveSerializer, request)), seat)
 
     @extend_schema(request=None, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
-    def resign(self, request: Request, id: str) -> Response:
+    def resign(self, request: Request, id: str) -> HttpResponse:
         """Give up the match, or leave a table that has not begun."""
         check_no_body(request)
         table, seat = self._own(id)
-        return Response(state(play.resign(table, seat), seat))
+        return _answer(play.resign(table, seat), seat)
 
     @extend_schema(request=FreeSeatSerializer, responses=CardTableSerializer, parameters=[ID])
     @action(detail=True, methods=["post"])
-    def free(self, request: Request, id: str) -> Response:
+    def free(self, request: Request, id: str) -> HttpResponse:
         """As an organiser, free a seat at a league's table. That cancels the hand in play."""
         table, _ = self._find(id)
         if table.match is None:
@@ -235,31 +221,31 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         by, fixture = account(request), Fixture.objects.for_display().get(match=table.match_id)
         league_access.require_organiser(request, fixture.league)
         interruptions.free_seat(fixture, validated_data(FreeSeatSerializer, request)["seat"], by=by)
-        return Response(state(*access.find(request, id)))
+        return _answer(*access.find(request, id))
 
     @extend_schema(request=GreetingSerializer, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"], url_path="greetings")
-    def greet(self, request: Request, id: str) -> Response:
+    def greet(self, request: Request, id: str) -> HttpResponse:
         """Greet the opponent. It ends a wait for `changes`, but leaves the `moment` as it is."""
         table, seat = self._own(id)
-        return Response(state(greetings.greet(table, seat, **validated_data(GreetingSerializer, request)), seat))
+        return _answer(greetings.greet(table, seat, **validated_data(GreetingSerializer, request)), seat)
 
     @extend_schema(request=None, responses=CardTableSerializer, parameters=[ID, SEAT])
     @action(detail=True, methods=["post"])
-    def rematch(self, request: Request, id: str) -> Response:
+    def rematch(self, request: Request, id: str) -> HttpResponse:
         """Offer a rematch, or accept the opponent's offer. Once both have asked, `rematch` names the next table."""
         check_no_body(request)
         table, seat = self._own(id)
         access.NEW_GAMES.spend(client_address(request))
-        return Response(state(rematches.ask(table, seat), seat))
+        return _answer(rematches.ask(table, seat), seat)
 
     @extend_schema(request=None, responses={200: CardTableSerializer}, parameters=[ID, SEAT])
     @rematch.mapping.delete
-    def decline_rematch(self, request: Request, id: str) -> Response:
+    def decline_rematch(self, request: Request, id: str) -> HttpResponse:
         """Decline the opponent's offer of a rematch, or withdraw your own."""
         check_no_body(request)
         table, seat = self._own(id)
-        return Response(state(rematches.decline(table), seat))
+        return _answer(rematches.decline(table), seat)
 
     @extend_schema(responses={(200, "application/jsonl"): OpenApiTypes.BINARY}, parameters=[ID])
     @action(detail=True)
@@ -271,7 +257,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         request = self.request
         caller = f"user {request.user.pk}" if request.user.is_authenticated else client_address(request)
         try:
-            table, seat = access.find(request, id, following=self.action == "events")
+            table, seat = access.find(request, id)
         except Http404:
             CALLS.spend(caller)
             raise
@@ -284,31 +270,21 @@ class TableViewSet(StrictView, viewsets.ViewSet):
             raise PermissionDenied("You have no seat at this table.")
         return table, seat
 
-    def _seated(self, table: Table, seat: int, status: int) -> Response:
+    def _seated(self, table: Table, seat: int, status: int) -> HttpResponse:
         access.keep_seat(self.request, table)
         if not self.request.user.is_authenticated:
             get_token(self.request)  # A guest who goes on by cookie needs it.
-        return Response(state(play.reread(table), seat), status)
+        return _answer(play.reread(table), seat, status)
 
 
-def _async_route(name: str) -> URLPattern:
-    """Route to an action through an async view. DRF, which is synchronous, checks the call, and the view waits."""
-    call = TableViewSet.as_view({"get": name}, detail=True)
-    call_again = TableViewSet.as_view({"get": name}, detail=True, has_waited=True)
-
-    @wraps(call)  # The schema is made from its attributes.
-    async def view(request: HttpRequest, id: str) -> HttpResponseBase:
-        response: HttpResponseBase = await sync_to_async(call)(request, id=id)
-        if isinstance(response, PendingResponse):
-            with response.place.held():
-                await streams.wait_for_change(response.table, response.seconds)
-            # The caller's token or session may have ended meanwhile.
-            request.session = SessionStore(request.session.session_key)
-            request.user = await aget_user(request)
-            response = await sync_to_async(call_again)(request, id=id)
-        return response
-
-    return path(f"tables/<id>/{name}/", view, name=f"tables-{name}")
+def _answer(table: Table, seat: int | None, status: int = 200) -> HttpResponse:
+    """Django would render one of DRF's responses in two more trips to a thread."""
+    return HttpResponse(_as_json(table, seat), content_type="application/json", status=status)
 
 
-async_routes = [_async_route("changes"), _async_route("events")]
+def _as_json(table: Table, seat: int | None) -> str:
+    return json.dumps(state(table, seat), separators=(",", ":"))
+
+
+def _audience(seat: int | None) -> Audience:
+    return Audience(partial(_as_json, seat=seat), ("api", seat), partial(presence.longest_wait, seat=seat))

@@ -12,8 +12,8 @@ from django.utils import timezone
 from cardroom.models import DAY, Table
 from jobs import uptime
 
-CHECK_IN_SECONDS = 1.8
-"""How often a player is asked to be heard, to keep a live clock running."""
+CHECK_IN_SECONDS = 2.4
+"""After this long a silence a player is asked to be heard, to keep a live clock running."""
 SILENCE = timedelta(seconds=3)
 """A longer gap than this stops a live clock."""
 COST_OF_SILENCE = timedelta(seconds=1)

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import Self
 
 from django.conf import settings
@@ -13,6 +12,7 @@ from django.db.models import ExpressionWrapper, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import get_random_string
+from django.utils.functional import cached_property
 
 from accounts.invitations import ALPHABET
 from bots.models import Bot, Version

@@ -4,7 +4,7 @@ A change is worked out on the table as it was read, and stored by one UPDATE tha
 So of two changes at once only one is made. A league's lock is taken only when a hand or the match ends.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from django.core.exceptions import ValidationError
@@ -13,7 +13,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from cardroom import clocks, notices, ratings, results, signals
-from cardroom.models import BotSeat, Interruption, PlayedHand, Table, new_seed
+from cardroom.models import BotSeat, Interruption, PlayedHand, Seat, Table, new_seed
 from games import actions
 from games.models import Game, Match
 from jobs.tasks import wake_workers
@@ -47,6 +47,19 @@ def current(key: str) -> Table:
 
 def read(key: str) -> Table:
     return Table.objects.whole().get(key=key)
+
+
+def read_many(pks: Collection[int]) -> dict[int, Table]:
+    """Tables with their sitters, in two queries."""
+    if not pks:
+        return {}
+    tables = Table.objects.whole().in_bulk(pks)
+    for table in tables.values():
+        table.sitters = {}
+    for seat in Seat.objects.filter(table__in=list(tables)).select_related("user"):
+        seat.table = tables[seat.table_id]
+        seat.table.sitters[seat.number] = seat
+    return tables
 
 
 def settled(table: Table) -> Table:

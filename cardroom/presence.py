@@ -15,8 +15,8 @@ from django.utils import timezone
 from cardroom import clocks, play, seating
 from cardroom.models import PRESENT_FOR, SEEN_AT, Table
 
-JAMMED = "upcard.jammed"
-"""The web server sets this in a request's ASGI scope when its threads are keeping requests waiting."""
+UNHEARD = "upcard.unheard"
+"""The web server sets this in the `META` of a request that has not just arrived, or that got past a queue."""
 STAY_PRESENT_SECONDS = 4
 """How often a player checks in if no clock depends on it."""
 BETWEEN_WRITES = timedelta(seconds=1)
@@ -27,7 +27,7 @@ def hear(request: HttpRequest, table: Table, seat: int | None, *, moving: bool =
 
     A player who is `moving` is stored with their move, which spares it a write.
     """
-    if table.over or getattr(request, "scope", {}).get(JAMMED) or not _counts(table, seat):
+    if table.over or request.META.get(UNHEARD) or not _counts(table, seat):
         return table
     now = timezone.now()
     if moving and seat is not None:
@@ -70,12 +70,18 @@ def longest_wait(table: Table, seat: int | None) -> float | None:
 
 
 def check_in_seconds(table: Table, seat: int | None) -> float | None:
-    """How often a player's page checks in. One of the two is enough for the clock, so that is left to who waits."""
+    """In how many seconds a player's page must check in, unless it has news first.
+
+    Either player's request keeps the clock running, so when nobody moves that is left to the one who waits.
+    """
     if seat is None or table.over or (table.slow and table.version_id):
         return None
-    if seat == table.turn and not table.version_id and table.is_present(1 - seat):
-        return STAY_PRESENT_SECONDS
-    return longest_wait(table, seat) or STAY_PRESENT_SECONDS
+    now = timezone.now()
+    seconds = STAY_PRESENT_SECONDS - (now - (table.seen_at(seat) or now)).total_seconds()
+    keeps_clock = seat != table.turn or table.version_id or not table.is_present(1 - seat)
+    if keeps_clock and table.heard_at and not (table.slow or clocks.is_bots_turn(table)):
+        seconds = min(seconds, clocks.CHECK_IN_SECONDS - (now - table.heard_at).total_seconds())
+    return round(max(seconds, BETWEEN_WRITES.total_seconds()), 1)
 
 
 def _counts(table: Table, seat: int | None) -> bool:

@@ -1,7 +1,7 @@
 """Long polls and event streams, which wait for a table to change without holding a thread.
 
-Each web process polls all the tables that are waited on with one query. The same thread reads a table that has
-changed, once, and renders it once for each audience.
+Each web process asks about all the tables that are waited on with one query. It reads those that have changed
+together, and renders each once for each audience.
 """
 
 import asyncio
@@ -11,12 +11,11 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db import Error, connection
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 
 from cardroom import clocks, play
 from cardroom.models import Table
@@ -24,9 +23,7 @@ from cardroom.places import Place
 
 logger = logging.getLogger(__name__)
 
-POLL_EVERY = 0.06
-QUICK_POLL, SLOW_POLL, SPECTATORS_WAIT = 0.01, 0.03, 8
-"""Players come first. As polls go from quick to slow, spectators wait up to so many seconds for an event."""
+POLL_EVERY = 0.1
 LONGEST_WAIT = 25
 """Seconds, fewer than a proxy's timeout. A stream lasts as long, so its reader's rights are checked as often."""
 WAIT_FOR_A_WORKER = 2
@@ -42,7 +39,6 @@ class Audience(NamedTuple):
     """The table as they may see it. It must not change the table, which other audiences are given too."""
     key: Hashable
     """Audiences with the same key share one rendering."""
-    seated: bool
     longest_wait: Callable[[Table], float | None] = lambda table: None
     """The seconds without a change after which their stream ends, so that they ask again and are heard."""
     lingers: bool = False
@@ -52,16 +48,26 @@ class Audience(NamedTuple):
         return table.closed if self.lingers else table.over
 
 
-async def wait_for_change(table: Table, seconds: float) -> bool:
-    """Wait until the stored table has left this one's revision, and say whether it did in time."""
-    return await _watcher.wait(table.key, table.revision, seconds)
+class News(NamedTuple):
+    table: Table
+    text: str
 
 
-def end_all() -> None:
-    """End every wait, now and from now on, because the server is stopping."""
-    _watcher.stopped = True
-    for woken in _watcher.waiting:
-        woken.set()
+class LongPoll(HttpResponse):
+    """The table as it is. The web server calls `wait` before it sends this, in `upcard.web.middleware`."""
+
+    def __init__(self, table: Table, audience: Audience, place: Place, until: float) -> None:
+        super().__init__(audience.render(table), content_type="application/json")
+        self.table, self.audience, self.place, self.until = table, audience, place, until
+
+    async def wait(self) -> bool:
+        """Take in the table once it has changed or the time is up. False if the caller must be checked again."""
+        with self.place.held():
+            news = await _watcher.wait(self.table, self.audience, self.until)
+        if news:
+            self.content = news.text
+            self["Content-Length"] = len(self.content)
+        return news is not None
 
 
 def events(table: Table, audience: Audience, place: Place) -> StreamingHttpResponse:
@@ -70,114 +76,126 @@ def events(table: Table, audience: Audience, place: Place) -> StreamingHttpRespo
     return StreamingHttpResponse(_follow(_event(audience.render(table)), table, audience, place), headers=headers)
 
 
+def end_all() -> None:
+    """End every wait, now and from now on, because the server is stopping."""
+    _watcher.stopped = True
+    for wait in _watcher.waiting:
+        wait.end(None)
+
+
 async def _follow(first: bytes, table: Table, audience: Audience, place: Place) -> AsyncIterator[bytes]:
     yield first
-    until, admitted_at = time.monotonic() + LONGEST_WAIT, table.access_version
-    with place.held(), suppress(Table.DoesNotExist, Error):  # The client's next request gets the error.
-        while not (audience.has_left(table) or _watcher.stopped) and (left := until - time.monotonic()) > 0:
+    end = time.monotonic() + LONGEST_WAIT
+    with place.held():
+        while not audience.has_left(table) and (now := time.monotonic()) < end:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
-            patience = audience.longest_wait(table)
-            seconds = min(left, patience or left, WAIT_FOR_A_WORKER if needs_worker else left)
-            changed = await wait_for_change(table, seconds)
-            if patience and not changed:
-                yield ASK_AGAIN
-                return
-            if changed or needs_worker:
-                if not audience.seated:
-                    await _watcher.give_way()
-                table, event = await asyncio.wrap_future(_thread.submit(_render, table.key, audience))
-                if table.access_version != admitted_at:  # Their next request finds out what they may see now.
+            seconds = audience.longest_wait(table)
+            repeats = needs_worker and not seconds
+            until = min(end, now + (WAIT_FOR_A_WORKER if repeats else seconds or LONGEST_WAIT))
+            if (news := await _watcher.wait(table, audience, until, even_unchanged=repeats)) is None:
+                if not _watcher.stopped:
                     yield ASK_AGAIN
-                    return
-                yield event
+                return
+            table = news.table
+            yield _event(news.text)
 
 
 def _event(text: str) -> bytes:
     return b"data: " + b"\ndata: ".join(text.encode().splitlines()) + b"\n\n"
 
 
+@dataclass(eq=False)
+class Wait:
+    table: Table
+    """As the audience last saw it."""
+    audience: Audience
+    until: float
+    even_unchanged: bool
+    news: asyncio.Future[News | None] = field(default_factory=asyncio.Future)
+
+    def end(self, news: News | None) -> None:
+        if not self.news.done():
+            self.news.set_result(news)
+
+
 class Watcher:
     """Polls the tables that are waited on, for as long as anyone waits."""
 
     def __init__(self) -> None:
-        self.waiting: dict[asyncio.Event, tuple[str, int]] = {}
+        self.waiting: set[Wait] = set()
         self.stopped = False
-        self.strain = 0.0
-        """How busy this process has been in the last second or two, from 0 to 1."""
         self._task: asyncio.Task[None] | None = None
 
-    async def wait(self, key: str, revision: int, seconds: float) -> bool:
+    async def wait(self, table: Table, audience: Audience, until: float, *, even_unchanged: bool = True) -> News | None:
+        """Wait for the table's next revision, or until a time on the monotonic clock.
+
+        None means that the audience must ask again: there is nothing to tell, or they may no longer be told.
+        """
         if self.stopped:
-            return False
-        woken = asyncio.Event()
-        self.waiting[woken] = key, revision
+            return None
+        self.waiting.add(wait := Wait(table, audience, until, even_unchanged))
         if self._task is None or self._task.done():
             # In a context of its own, since it outlives this request.
             self._task = asyncio.create_task(self._poll(), context=contextvars.Context())
         try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
-                    await woken.wait()
+            return await wait.news
         finally:
-            del self.waiting[woken]
-        return woken.is_set() and not self.stopped
-
-    async def give_way(self) -> None:
-        """Wait for as long as players need this process, unless the server is stopping."""
-        until = time.monotonic() + self.strain * SPECTATORS_WAIT
-        while not self.stopped and (left := until - time.monotonic()) > 0:
-            await asyncio.sleep(min(left, 0.5))
+            self.waiting.remove(wait)
 
     async def _poll(self) -> None:
         try:
             while self.waiting:
-                # Whoever comes during the query may know of a later revision than it finds.
-                asked = dict(self.waiting)
-                keys = list({key for key, _ in asked.values()})
-                began = time.monotonic()
-                found = await asyncio.wrap_future(_thread.submit(_revisions, keys))
-                slowness = (time.monotonic() - began - QUICK_POLL) / (SLOW_POLL - QUICK_POLL)
-                self.strain += (min(max(slowness, 0), 1) - self.strain) / 25
-                for woken, (key, revision) in asked.items():
-                    if found.get(key) != revision:
-                        woken.set()
-                await asyncio.sleep(POLL_EVERY)
+                next_poll = time.monotonic() + POLL_EVERY
+                for wait, news in await asyncio.wrap_future(_thread.submit(_look, list(self.waiting))):
+                    wait.end(news)
+                await asyncio.sleep(max(next_poll - time.monotonic(), POLL_EVERY / 4))
         finally:
             _thread.submit(lambda: connection.close())
 
 
 _watcher = Watcher()
 
-# The rest runs on `_thread` alone, so what has been read since the last poll is at least as new as that poll.
 
-
-def _revisions(keys: list[str]) -> dict[str, int]:
-    _read.cache_clear()
-    # A parameter for each key would take the ORM and the driver ten times as long as the database does.
-    listed = (
-        "SELECT value FROM json_each(%s)" if connection.vendor == "sqlite" else "SELECT json_array_elements_text(%s)"
-    )
+def _look(waits: list[Wait]) -> list[tuple[Wait, News | None]]:
+    """The waits that are over, and the news for each."""
     try:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"SELECT key, moment + access_version + greeting_count FROM {Table._meta.db_table} "
-                f"WHERE key IN ({listed})",
-                [json.dumps(keys)],
-            )
-            return dict(cursor.fetchall())
-    except Error as error:  # Everyone is woken, and their own request says what is wrong.
+        revisions, now = _revisions({wait.table.pk for wait in waits}), time.monotonic()
+        changed = {wait for wait in waits if revisions.get(wait.table.pk) != wait.table.revision}
+        late = {wait for wait in waits if wait.until <= now} - changed
+        told = changed | {wait for wait in late if wait.even_unchanged}
+        tables = play.read_many({wait.table.pk for wait in told})
+    except Error as error:  # Everyone's next request says what is wrong.
         logger.debug("tables.not_watched", extra={"error": str(error)})
         connection.close()
-        return {}
+        return [(wait, None) for wait in waits]
+    rendered: dict[Hashable, News | None] = {}
+
+    def news_for(wait: Wait) -> News | None:
+        table = tables.get(wait.table.pk)
+        if wait not in told or table is None or table.access_version != wait.table.access_version:
+            return None
+        if (key := (table.pk, wait.audience.key)) not in rendered:
+            rendered[key] = _render(table, wait.audience)
+        return rendered[key]
+
+    return [(wait, news_for(wait)) for wait in changed | late]
 
 
-@cache
-def _read(key: str) -> tuple[Table, dict[Hashable, bytes]]:
-    return play.read(key), {}
+def _render(table: Table, audience: Audience) -> News | None:
+    try:
+        return News(table, audience.render(table))
+    except Exception:  # One table's trouble must not hold up the others.
+        logger.exception("table.not_rendered", extra={"table": table.pk})
+        return None
 
 
-def _render(key: str, audience: Audience) -> tuple[Table, bytes]:
-    table, rendered = _read(key)
-    if audience.key not in rendered:
-        rendered[audience.key] = _event(audience.render(table))
-    return table, rendered[audience.key]
+def _revisions(pks: set[int]) -> dict[int, int]:
+    # A parameter for each table would take the ORM and the driver ten times as long as the database does.
+    listed = "json_each(%s)" if connection.vendor == "sqlite" else "json_array_elements_text(%s) AS value"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id, moment + access_version + greeting_count FROM {Table._meta.db_table} "
+            f"WHERE id IN (SELECT CAST(value AS bigint) FROM {listed})",
+            [json.dumps(list(pks))],
+        )
+        return dict(cursor.fetchall())

@@ -1,12 +1,14 @@
 """Error pages, and the requests that are refused before any view sees them."""
 
 import logging
+import re
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.db import DataError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.log import log_response
 
@@ -108,11 +110,9 @@ class ErrorMiddleware(MiddlewareMixin):
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             # PostgreSQL cannot even compare with such text.
             return page(request, 400, "The address holds a NUL character.")
-        return None
-
-    def process_view(self, request: HttpRequest, view: object, args: object, kwargs: dict[str, object]) -> None:
-        if any(isinstance(value, int) and value >= MAX_ID for value in kwargs.values()):
+        if re.search(r"\d{19}", request.path_info) and _has_a_huge_id(request.path_info):
             raise Http404  # No database has a column that wide.
+        return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, RateLimitExceeded):
@@ -125,3 +125,7 @@ class ErrorMiddleware(MiddlewareMixin):
         if isinstance(exception, OperationalError) and not settings.DEBUG:
             return unavailable(request, exception)
         return None
+
+
+def _has_a_huge_id(path: str) -> bool:
+    return any(isinstance(value, int) and value >= MAX_ID for value in resolve(path).kwargs.values())

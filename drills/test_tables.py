@@ -21,7 +21,7 @@ from drills import servers
 from drills.conftest import LEASE_SECONDS, scratch
 from drills.rig import SIZES, Rig
 from tests.support.site import open_url, upcard, wait_until
-from upcard.web.limits import VIEW_THREADS
+from upcard.web.threads import VIEW_THREADS
 
 MOVE_SECONDS = 20
 SHORT_CLOCK, OUTAGE_SECONDS, MOST_COST = {"seconds": 1, "reserve": 15}, 20, 3

@@ -67,7 +67,7 @@ calls = [
 ]
 
 urlpatterns = [
-    path("v1/", include(([*calls, *cardroom.async_routes, *router.urls], "api"))),
+    path("v1/", include(([*calls, *router.urls], "api"))),
     path("schema/", SchemaView.as_view(), name="api-schema"),
     path("docs/", docs, name="api-docs"),
 ]

@@ -84,12 +84,12 @@ INSTALLED_APPS = [
     "rest_framework",
     "simple_history",
 ]
+# The web server adds those of upcard/web/middleware.py.
 MIDDLEWARE = [
-    "upcard.web.middleware.SpoolMiddleware",
     "upcard.health.Healthz",
     "upcard.proxies.ProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
-    "upcard.web.middleware.StaticFilesMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "core.idempotency.IdempotencyMiddleware",
@@ -126,7 +126,7 @@ TEMPLATES = [
         },
     }
 ]
-# Each process's own, for the card tables: their score sheets, and who may watch.
+# Each process's own, for the parts of a card table's page that seldom change. A key names all that its part shows.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 2000}}}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]

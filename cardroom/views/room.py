@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from csp.constants import SELF
 from csp.decorators import csp_replace
 from django.core.exceptions import ValidationError
@@ -84,7 +83,7 @@ def _unseated(request: HttpRequest, table: Table, seat: int | None) -> dict[str,
 @never_cache
 def check_in(request: HttpRequest, id: str) -> HttpResponse:
     """An open page asks this every few seconds, to be heard. It posts when it closes."""
-    found, seat = access.find(request, id, following=True)
+    found, seat = access.find(request, id)
     if request.method == "POST":
         if seat is not None and found.is_present(seat):
             presence.depart(found, seat)
@@ -106,18 +105,14 @@ def check_in(request: HttpRequest, id: str) -> HttpResponse:
 @csp_replace({"frame-ancestors": [SELF]})  # type: ignore[arg-type]
 def check_in_frame(request: HttpRequest, id: str) -> HttpResponse:
     """A page without scripts is heard through this empty frame, which reloads without disturbing a chosen card."""
-    found, seat = access.find(request, id, following=True)
+    found, seat = access.find(request, id)
     again = presence.check_in_seconds(presence.hear(request, found, seat), seat)
     return HttpResponse("<!doctype html>", headers={"Refresh": int(again)} if again else {})
 
 
 @require_safe
-async def events(request: HttpRequest, id: str) -> HttpResponseBase:
-    return await sync_to_async(_open_stream)(request, id)
-
-
-def _open_stream(request: HttpRequest, id: str) -> HttpResponseBase:
-    found, seat = access.find(request, id, following=True)
+def events(request: HttpRequest, id: str) -> HttpResponseBase:
+    found, seat = access.find(request, id)
     found = presence.hear(request, found, seat)
     author = request.user.pk if found.hosted else None
     key = "page", seat, number(request, "seen"), request.get_host(), author
@@ -128,7 +123,7 @@ def _open_stream(request: HttpRequest, id: str) -> HttpResponseBase:
         return str(table.moment) if own and not greetings.shown(table) else _room(request, seat, table)
 
     # Until it begins, the room may have this browser's token in it.
-    audience = streams.Audience(render_room, key if found.begun else object(), seated=seat is not None, lingers=True)
+    audience = streams.Audience(render_room, key if found.begun else object(), lingers=True)
     return streams.events(found, audience, Place.claim(request, found, seat))
 
 

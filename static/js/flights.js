@@ -31,7 +31,9 @@ export function animate(room, before) {
     const hand = (own && before.cards.get(card)) || box(room.querySelector(`.${by} .face-down > :nth-child(5)`) ?? pile);
     const [from, to] = what === "discard" ? [hand, box(pile)] : [box(what === "take" ? pile : stock), hand];
     const duration = what === "take" ? 2 * FLIGHT_MS : FLIGHT_MS;
-    fly(room, flight.cloneNode(true), from, to, { delay, duration, easing: "ease-in-out" });
+    const flying = flight.cloneNode(true);
+    if (!card) flying.append(stock.cloneNode(true)); // A card's back is large, so the server sends only one.
+    fly(room, flying, from, to, { delay, duration, easing: "ease-in-out" });
     delay += duration;
   }
   // The pile shows its last card when that has landed.

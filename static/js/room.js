@@ -7,7 +7,7 @@ import { claimStream, mayStream, onStreamLost } from "./tabs.js";
 
 const RETRY_MS = 1000;
 const CHECK_IN_TIMEOUT_MS = 5000;
-const WITHOUT_STREAM_SECONDS = 2;
+const WITHOUT_STREAM_MS = 2000;
 const SILENCE_MS = 35_000;
 const SHOWDOWN_GUARD_MS = 800;
 const SPECTATORS_SHOWDOWN_MS = 8000;
@@ -23,6 +23,7 @@ const pause = (ms) => new Promise((done) => setTimeout(done, ms));
 let watching = new AbortController();
 let sending = false;
 let lastAsked = performance.now();
+let lastTold = performance.now();
 let nextCheckIn;
 let guardedUntil = 0;
 let movingOn;
@@ -69,6 +70,7 @@ function show(fresh) {
     old.querySelectorAll(".clock, .presence").forEach((part, place) => part.replaceWith(parts[place]));
     old.dataset.revision = fresh.dataset.revision;
     runClocks();
+    checkInAfter(fresh.dataset.checkIn);
     return;
   }
   const before = measure(old);
@@ -87,7 +89,7 @@ function settle() {
   if (forSpectator) movingOn = setTimeout(() => forSpectator.click(), SPECTATORS_SHOWDOWN_MS);
   arrange();
   runClocks();
-  planCheckIn();
+  checkInAfter(room().dataset.checkIn);
   document.title = ("myTurn" in room().dataset ? "Your move · " : "") + title;
 }
 
@@ -119,13 +121,21 @@ async function watch() {
   }
 }
 
+// Every answer and event says how soon the site needs to hear from this page.
+function checkInAfter(seconds) {
+  lastTold = performance.now();
+  room().dataset.checkIn = seconds ?? "";
+  planCheckIn();
+}
+
 function planCheckIn() {
   clearTimeout(nextCheckIn);
   const { dataset } = room();
   // Nothing hangs on whether a player is at a slow table, so a hidden one only follows its stream.
-  const needed = !(document.hidden && "slow" in dataset) && Number(dataset.checkIn);
-  const seconds = mayStream() || "over" in dataset ? needed : Math.min(needed || Infinity, WITHOUT_STREAM_SECONDS);
-  if (seconds && !steppedOut()) nextCheckIn = setTimeout(checkIn, lastAsked + seconds * 1000 - performance.now());
+  const needed = dataset.checkIn && !(document.hidden && "slow" in dataset);
+  const streamless = !mayStream() && !("over" in dataset);
+  const at = Math.min(needed ? lastTold + dataset.checkIn * 1000 : Infinity, streamless ? lastAsked + WITHOUT_STREAM_MS : Infinity);
+  if (at < Infinity && !steppedOut()) nextCheckIn = setTimeout(checkIn, at - performance.now());
 }
 
 // The clock runs only while the site hears from a player. The answer also shows whether the stream has missed anything.
@@ -136,11 +146,8 @@ async function checkIn() {
     const { revision, clocks, present, again } = await response.json();
     const shown = Number(room().dataset.revision);
     if (revision > shown && !sending) await catchUp();
-    else if (revision === shown) {
-      setClocks(clocks, present);
-      room().dataset.checkIn = again ?? "";
-    }
-    planCheckIn();
+    else if (revision === shown) setClocks(clocks, present);
+    checkInAfter(again);
   } catch {
     if (!sending) complain(UNREACHABLE);
     clearTimeout(nextCheckIn);

@@ -5,7 +5,9 @@ import re
 from datetime import timedelta
 
 import pytest
+from asgiref.sync import async_to_sync
 from django.db import connection
+from django.test import AsyncClient
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -229,10 +231,14 @@ def test_a_players_quiet_stream_ends_so_that_they_ask_again(friends, monkeypatch
 
 
 @pytest.mark.django_db(transaction=True)
-def test_the_end_of_a_long_poll_is_not_hearing_from_its_caller(friends, monkeypatch):
-    async def wait_through_an_outage(table, seconds):
+def test_the_end_of_a_long_poll_is_not_hearing_from_its_caller(friends, monkeypatch, settings):
+    async def wait_through_an_outage(poll):
         await Table.objects.aupdate(seen_at_0=None)
+        return False  # So the view is asked again.
 
-    monkeypatch.setattr(streams, "wait_for_change", wait_through_an_outage)
-    friends[0].client.get(f"/api/v1/tables/{friends[0].id}/changes/?moment=1")
+    settings.MIDDLEWARE = ["upcard.web.middleware.long_polls", *settings.MIDDLEWARE]
+    monkeypatch.setattr(streams.LongPoll, "wait", wait_through_an_outage)
+    client = AsyncClient()
+    client.force_login(friends[0].table.sitters[0].user, "django.contrib.auth.backends.ModelBackend")
+    assert async_to_sync(client.get)(f"/api/v1/tables/{friends[0].id}/changes/?moment=1").json()["seat"] == 0
     assert friends[0].table.seen_at(0) is None

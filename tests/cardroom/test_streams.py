@@ -2,26 +2,28 @@
 
 import asyncio
 import json
+import math
 from dataclasses import replace
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
-from django.contrib.sessions.models import Session
 from django.test import AsyncClient
 
 from accounts import tokens
 from accounts.models import Token
-from cardroom import api, interruptions, places, play, streams
-from cardroom.models import Table
+from cardroom import api, clocks, interruptions, places, play, seating, streams
+from cardroom.models import Table, new_key
 from league import links, members
 from tests.cardroom.callers import Caller, sit, to_move
 from tests.support.site import wait_until
+from upcard_kit.gin.rules import Rules
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture(autouse=True)
-def watcher(monkeypatch):
+def watcher(monkeypatch, settings):
+    settings.MIDDLEWARE = ["upcard.web.middleware.long_polls", *settings.MIDDLEWARE]
     monkeypatch.setattr(streams, "_watcher", watcher := streams.Watcher())
     return watcher
 
@@ -111,27 +113,33 @@ def test_a_stream_starts_with_the_table_as_the_caller_sees_it(friends):
     assert json.loads(asyncio.run(first_event()).removeprefix(b"data: "))["view"] == ann.look()["view"]
 
 
-@pytest.mark.parametrize(("quick_poll", "spectator_is_told"), [(60, True), (-1, False)])
-def test_under_strain_a_player_is_told_while_a_spectator_waits(friends, monkeypatch, quick_poll, spectator_is_told):
-    table = friends[0].table
-    moved = play.move(play.reread(table), table.turn, table.moment, table.game.hand.legal_moves()[0])
-    monkeypatch.setattr(streams, "SPECTATORS_WAIT", 10**6)
-    monkeypatch.setattr(streams, "QUICK_POLL", quick_poll)
-    monkeypatch.setattr(streams, "SLOW_POLL", quick_poll + 1)
+def test_one_look_reads_the_changed_tables_together_and_renders_each_once_for_an_audience(django_assert_num_queries):
+    tables = [a_slow_table() for _ in range(5)]
+    for table in tables[1:]:
+        play.move(play.reread(table), table.turn, table.moment, table.game.hand.legal_moves()[0])
+    rendered = []
+    spectators = streams.Audience(lambda table: rendered.append(table.pk) or " v ".join(table.names), "spectators")
+    waits = [streams.Wait(table, spectators, math.inf, False, news=None) for table in tables * 3]
+    with django_assert_num_queries(3):
+        told = streams._look(waits)
+    assert [news.text for _, news in told] == ["Ann v Bob"] * 12
+    assert sorted(rendered) == [table.pk for table in tables[1:]]
 
-    async def second_event(seated):
-        audience = streams.Audience(lambda now: str(now.moment), seated, seated)
-        stream = streams.events(table, audience, places.Place("", table.key, None)).streaming_content
-        await anext(stream)
-        return await anext(stream)
 
-    async def follow():
-        spectator, player = (asyncio.create_task(second_event(seated)) for seated in (False, True))
-        assert await player == b"data: %d\n\n" % moved.moment
-        await asyncio.wait([spectator], timeout=30 if spectator_is_told else 0.3)
-        return spectator.done()
+def test_a_table_that_cannot_be_rendered_holds_up_no_other(caplog):
+    broken, sound = (
+        streams.Wait(a_slow_table(), streams.Audience(render, "all"), 0, True, news=None)
+        for render in (lambda table: 1 / 0, str)
+    )
+    told = dict(streams._look([broken, sound]))
+    assert told[broken] is None
+    assert told[sound].text == "Ann v Bob"
+    assert caplog.messages == ["table.not_rendered"]
 
-    assert asyncio.run(follow()) == spectator_is_told
+
+def a_slow_table():
+    table = seating.open_table(seating.Sitter(None, new_key(), "Ann"), Rules(), clock=clocks.slow())
+    return play.reread(seating.join(table, seating.Sitter(None, new_key(), "Bob")))
 
 
 @async_to_sync
@@ -155,7 +163,7 @@ def test_a_token_that_is_revoked_during_a_long_poll_gets_a_401(friends):
 def test_a_long_poll_shows_a_seat_only_if_its_session_is_still_signed_in(friends, signs_out, seat):
     table, client = friends[0].table, AsyncClient()
     client.force_login(table.sitters[0].user, "django.contrib.auth.backends.ModelBackend")
-    response = poll_as(client, table, Session.objects.all().delete if signs_out else lambda: None)
+    response = poll_as(client, table, client.logout if signs_out else lambda: None)
     assert response.json()["seat"] == seat
 
 

@@ -4,6 +4,7 @@ import os
 import resource
 import threading
 
+from django.db.backends.signals import connection_created
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import path
@@ -13,12 +14,14 @@ from cardroom import streams
 from league.models import League
 from upcard import urls
 from upcard.urls import handler400, handler403, handler404, handler500  # noqa: F401
-from upcard.web import limits, server
+from upcard.web import limits, server, threads
 
 if seconds := os.environ.get("PROBE_TIMEOUT_SECONDS"):
     limits.STALL_SECONDS = server.KEEP_ALIVE_SECONDS = int(seconds)
 
-held, gate = [], threading.Event()
+threads.WAITS |= {"release", "status"}  # So that they get a spare thread while the others are held.
+held, gate, opened = [], threading.Event(), []
+connection_created.connect(lambda **details: opened.append(threading.get_native_id()), weak=False)
 
 
 @csrf_exempt
@@ -29,12 +32,12 @@ def hold(request):
     return redirect("/")
 
 
-async def release(request):
+def release(request):
     gate.set()
     return HttpResponse()
 
 
-async def status(request):
+def status(request):
     return JsonResponse(
         {
             "waiting": len(streams._watcher.waiting),
@@ -50,6 +53,12 @@ def echo(request):
     return HttpResponse(f"{request.META['CONTENT_LENGTH']} {len(request.body)}")
 
 
+def whose(request):
+    """The view's thread, and how many database connections that thread has opened."""
+    League.objects.count()
+    return HttpResponse(f"{threading.get_native_id()} {opened.count(threading.get_native_id())}")
+
+
 def large(request):
     def parts():
         yield from (b"x" * 2**20 for _ in range(int(request.GET.get("megabytes", 12))))
@@ -58,4 +67,5 @@ def large(request):
     return StreamingHttpResponse(parts())
 
 
-urlpatterns = [path(view.__name__, view) for view in (hold, release, status, echo, large)] + urls.urlpatterns
+views = hold, release, status, echo, large, whose
+urlpatterns = [path(view.__name__, view, name=view.__name__) for view in views] + urls.urlpatterns

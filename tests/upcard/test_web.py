@@ -8,16 +8,13 @@ import time
 from contextlib import suppress
 
 import pytest
-from django.conf import settings
 from django.db import connection
-from django.utils.module_loading import import_string
 
 from cardroom import clocks, play, seating
 from tests.support.site import CHECKOUT, wait_until
 from tests.support.web import Web
-from upcard.web.limits import JAMMED_AFTER_SECONDS, LARGEST_BODIES_AT_ONCE, VIEW_THREADS
-from upcard.web.server import POOL
-from upcard.web.shares import THREADS_A_CALLER, THREADS_AN_ADDRESS
+from upcard.web.limits import LARGEST_BODIES_AT_ONCE
+from upcard.web.threads import JAMMED_AFTER_SECONDS, SPARE_THREADS, THREADS_A_CALLER, THREADS_AN_ADDRESS, VIEW_THREADS
 from upcard_kit.gin.rules import Rules
 
 HALF_A_HEADER = b"GET / HTTP/1.1\r\nHost: local"
@@ -84,14 +81,14 @@ def table(transactional_db):
     )
 
 
-def test_every_middleware_is_async_capable():
-    """One that is not would run each long poll on the thread that they all share, one after another."""
-    assert [name for name in settings.MIDDLEWARE if not getattr(import_string(name), "async_capable", False)] == []
+def test_requests_in_a_row_use_one_thread_and_one_connection(web):
+    [answer] = {web.ask("/whose")[1] for _ in range(5)}
+    assert answer.endswith(b" 1")
 
 
 def test_pages_answer_beside_500_unfinished_requests_and_unread_downloads(web):
     idle = [web.begin(start) for start in (HALF_A_HEADER, HALF_A_BODY) * 250]
-    readers = [web.begin(get("/large")) for _ in range(POOL["max_size"] + 1)]
+    readers = [web.begin(get("/large")) for _ in range(2 * VIEW_THREADS)]
     assert {status_code(reader) for reader in readers} == {200}
     assert [web.ask(path)[0] for path in ("/healthz", "/")] == [200, 200]
     assert web.ask("/static/js/pad.js") == (200, (CHECKOUT / "static/js/pad.js").read_bytes())
@@ -133,7 +130,7 @@ def test_those_who_wait_at_a_table_hold_no_thread_and_are_all_told_of_a_move(web
     streams = [web.enter_context(web.begin(get(f"{address}/events/", *seat)).makefile("rb")) for seat in seats]
     assert {next_state(stream)["moment"] for stream in streams} == {table.moment}
     wait_until(lambda: probe(web, "waiting") == 150)
-    assert probe(web, "threads") <= 8  # The event loop, three of ours, and the four of psycopg's pool.
+    assert probe(web, "threads") <= 10  # The event loop, the signals', the heartbeat, the watcher and a few views'.
     polls.pop().close()
     wait_until(lambda: probe(web, "waiting") == 149, 10, "a wait to end when its client leaves")
     assert read_to_the_end(web.begin(b"")) == b""  # The waits have now outlasted the timeout for idle clients.
@@ -187,13 +184,13 @@ def test_requests_queue_for_a_few_threads_and_connections(web):
     wait_until(lambda: probe(web, "held") == VIEW_THREADS)
     assert probe(web, "threads") <= VIEW_THREADS + 7
     if connection.vendor == "postgresql":
-        assert VIEW_THREADS <= servers_connections() <= POOL["max_size"]
+        assert VIEW_THREADS <= servers_connections() <= VIEW_THREADS + SPARE_THREADS + 1
     web.ask("/release")
     assert {status_code(client) for client in clients} == {302}
 
 
 @pytest.mark.needs("postgres")
-def test_a_page_answers_after_postgresql_has_dropped_a_full_pool(web):
+def test_a_page_answers_after_postgresql_has_dropped_every_connection(web):
     clients = hold_threads(web, VIEW_THREADS)
     wait_until(lambda: servers_connections() >= VIEW_THREADS, what="a connection for each view")
     web.ask("/release")

@@ -1,21 +1,18 @@
-"""ASGI middleware for what Django's application leaves unlimited: request bodies and threads."""
+"""ASGI middleware for what Django's application leaves unlimited: request bodies, and threads that only wait."""
 
 import asyncio
 import io
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any
 
-from asgiref.sync import ThreadSensitiveContext, iscoroutinefunction
+from asgiref.sync import ThreadSensitiveContext
 from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
-from django.urls import Resolver404, resolve
 
-from cardroom.presence import JAMMED
 from core import errors
-from upcard.web.shares import Shares
 
 Scope = dict[str, Any]
 Message = Mapping[str, Any]
@@ -23,11 +20,6 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
-VIEW_THREADS = 8
-SPARE_THREADS = 2
-"""For moves at card tables, while the others are busy. Another process may be hearing from the opponent."""
-MOVES = {"cardroom:table", "cardroom:play", "api:tables-moves"}
-JAMMED_AFTER_SECONDS = 0.5
 STALL_SECONDS = 60
 SLOWEST_BYTES_A_SECOND = 500
 LARGEST_BODIES_AT_ONCE = 8
@@ -114,75 +106,16 @@ class BodyLimit:
             raise BodyError(503, "It is taking in too many large uploads at once. Try again in a minute.")
 
 
-class ThreadLimit:
-    """Limit the threads that run views. Left alone, Django keeps one for each request, even while it only waits."""
+def on_one_thread(application: Application) -> Application:
+    """Give all requests one thread for Django's signals of their start and end. Each would otherwise keep its own."""
+    thread = ThreadPoolExecutor(1, "signals")
 
-    def __init__(self, application: Application) -> None:
-        self.application = application
-        self.slots = asyncio.Semaphore(VIEW_THREADS)
-        self.spare_slots = asyncio.Semaphore(SPARE_THREADS)
-        self.last_free = time.monotonic()
-        """When a request last had a slot without waiting."""
-        self.shared_thread = ThreadPoolExecutor(1, "async-views")
-        self.shares = Shares()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if shares_a_thread(scope["method"], scope["path"]):
-            await self.shares.admit(scope, self.shared_thread)
-            scope[JAMMED] = self.slots.locked() and time.monotonic() - self.last_free > JAMMED_AFTER_SECONDS
-            async with ThreadSensitiveContext(executor=self.shared_thread):
-                await self.application(scope, receive, send)
-        else:
-            await self._run_in_a_slot(scope, receive, send)
-
-    async def _run_in_a_slot(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Hold a slot from the end of the body to the start of the response, so that a slow client holds none."""
-        received, answered = False, asyncio.Event()
-
-        async def receive_then_queue() -> Message:
-            nonlocal received
-            if received:
-                # Told now that the client has left, Django would let the view write but skip the middleware after
-                # it, which saves the session and the response to an idempotency key.
-                await answered.wait()
-                return await receive()
-            message = await receive()
-            if received := message["type"] == "http.request" and not message.get("more_body"):
-                await self._take_slot(scope, slot)
-            return message
-
-        async def release_then_send(message: Message) -> None:
-            slot.close()
-            answered.set()
+    async def call(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_unless_dropped(message: Message) -> None:
             with suppress(TimeoutError):  # The client stopped reading. Django hears next that it has left.
                 await send(message)
 
-        with ExitStack() as slot:
-            await self.application(scope, receive_then_queue, release_then_send)
+        async with ThreadSensitiveContext(executor=thread):
+            await application(scope, receive, send_unless_dropped)
 
-    async def _take_slot(self, scope: Scope, until: ExitStack) -> None:
-        asked, is_a_move = time.monotonic(), _is_a_move(scope)
-        await self.shares.take(scope, until, is_a_move=is_a_move)
-        slots = self.slots
-        if not slots.locked():
-            self.last_free = time.monotonic()
-        elif is_a_move:
-            slots = self.spare_slots
-        await slots.acquire()
-        until.callback(slots.release)
-        scope[JAMMED] = time.monotonic() - asked > JAMMED_AFTER_SECONDS
-
-
-def _is_a_move(scope: Scope) -> bool:
-    try:
-        return scope["method"] == "POST" and resolve(scope["path"]).view_name in MOVES
-    except Resolver404:
-        return False
-
-
-def shares_a_thread(method: str | None, path: str) -> bool:
-    """Whether a request is for an async view. Those do little but wait, so one thread does the rest for them all."""
-    try:
-        return method in ("GET", "HEAD") and iscoroutinefunction(resolve(path).func)
-    except Resolver404:
-        return False
+    return call

@@ -1,20 +1,83 @@
-"""Django middleware that suits downloads and static files to ASGI."""
+"""The Django middleware that the web server adds to the site's own.
+
+Under ASGI, each hook of each middleware would go to a thread and back, which costs more than most views do. So all of
+the site's middleware and views run synchronously, in one call. Waiting is left to the event loop, which is outside it.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+import io
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from tempfile import SpooledTemporaryFile
-from typing import Any
 
-from django.core.exceptions import MiddlewareNotUsed
-from django.core.handlers.asgi import ASGIHandler
-from django.db import close_old_connections, connection
+from django.core.handlers.asgi import ASGIHandler, ASGIRequest
+from django.db import close_old_connections
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
-from django.utils.deprecation import MiddlewareMixin
-from whitenoise.middleware import WhiteNoiseMiddleware
+from django.utils.decorators import async_only_middleware, sync_only_middleware
 
-from upcard.web.limits import shares_a_thread
+from cardroom.presence import UNHEARD
+from cardroom.streams import LongPoll
 
+BEFORE = [
+    "upcard.web.middleware.long_polls",
+    "upcard.web.threads.ThreadMiddleware",
+    "upcard.web.middleware.kept_connections",
+    "upcard.web.middleware.spooled_downloads",
+]
+AFTER = ["upcard.web.middleware.synchronous"]
 IN_MEMORY = 2**17
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+AsyncHandler = Callable[[ASGIRequest], Awaitable[HttpResponseBase]]
+
+
+@async_only_middleware
+def long_polls(get_response: AsyncHandler) -> AsyncHandler:
+    """Wait for a long poll's answer. If what its caller may see has changed meanwhile, ask the view again."""
+
+    async def middleware(request: ASGIRequest) -> HttpResponseBase:
+        response = await get_response(request)
+        if not isinstance(response, LongPoll) or await response.wait():
+            return response
+        again = ASGIRequest({**request.scope, "query_string": b""}, io.BytesIO())
+        again.META[UNHEARD] = True
+        return await get_response(again)
+
+    return middleware
+
+
+@sync_only_middleware
+def kept_connections(get_response: Handler) -> Handler:
+    """Drop a database connection that is old or broken. Django does that in another thread than the view's."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        close_old_connections()
+        try:
+            return get_response(request)
+        finally:
+            close_old_connections()
+
+    return middleware
+
+
+@sync_only_middleware
+def spooled_downloads(get_response: Handler) -> Handler:
+    """Finish a streamed response before it is sent. Django would read all of a synchronous iterator into memory."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if isinstance(response, StreamingHttpResponse) and not response.is_async:
+            response.streaming_content = spool = Spool(response)
+            if spool.size:  # A response to HEAD has the length of what it leaves out.
+                response["Content-Length"] = spool.size
+        return response
+
+    return middleware
+
+
+@sync_only_middleware
+def synchronous(get_response: Handler) -> Handler:
+    """Do nothing. Django runs a middleware synchronously if the one after it can run no other way."""
+    return get_response
 
 
 class Spool:
@@ -32,37 +95,3 @@ class Spool:
 
     def close(self) -> None:
         self.file.close()
-
-
-class SpoolMiddleware(MiddlewareMixin):
-    """Finish a response before it is sent, so that a slow client holds neither memory nor a database connection.
-
-    Under ASGI, Django reads the whole of a synchronous iterator into memory, and keeps the request's connection until
-    the last byte has gone.
-    """
-
-    def __init__(self, get_response: Any) -> None:
-        super().__init__(get_response)
-        if not self.async_mode:
-            raise MiddlewareNotUsed
-
-    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        try:
-            if isinstance(response, StreamingHttpResponse) and not response.is_async:
-                response.streaming_content = spool = Spool(response)
-                if spool.size:  # A response to HEAD has the length of what it leaves out.
-                    response["Content-Length"] = spool.size
-            return response
-        finally:
-            if shares_a_thread(request.method, request.path_info):
-                close_old_connections()
-            else:
-                connection.close()  # Its thread ends with the request.
-
-
-class StaticFilesMiddleware(MiddlewareMixin):
-    """WhiteNoise, made async capable. One synchronous middleware would make every waiting view hold a thread."""
-
-    def __init__(self, get_response: Any) -> None:
-        super().__init__(get_response)
-        self.process_request = WhiteNoiseMiddleware(get_response=lambda request: None)

@@ -9,11 +9,9 @@ import gc
 import logging
 import os
 import socket
-import threading
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers.base import Worker
@@ -22,18 +20,11 @@ from hypercorn.config import Config
 
 from cardroom import streams
 from jobs import uptime
-from upcard.web import limits
+from upcard.web import limits, middleware
 
 # Longer than a proxy's (Caddy's is two minutes), or it would send a request down a connection as we close it.
 KEEP_ALIVE_SECONDS = 150
 STOP_SECONDS = 4
-POOL = {
-    "min_size": 2,
-    # One more each for the async views, the watcher of card tables and the heartbeat, so nobody queues for one.
-    "max_size": limits.VIEW_THREADS + limits.SPARE_THREADS + 3,
-    "timeout": 5,
-    "reconnect_timeout": 5,  # The pause between attempts doubles until then, and would outlast an outage.
-}
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -55,20 +46,13 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> limits.Application:
-        _use_a_pool()
+        settings.MIDDLEWARE = [*middleware.BEFORE, *settings.MIDDLEWARE, *middleware.AFTER]
         from upcard.asgi import application
 
         # Importing the views before the fork spares each process a slow first request.
         get_resolver().url_patterns  # noqa: B018
         gc.freeze()  # Or now and then a request waits 60 ms while the collector walks all that was imported.
-        return limits.BodyLimit(limits.ThreadLimit(application))
-
-
-def _use_a_pool() -> None:
-    """Only web processes pool their connections. A pool does not survive a fork, and Celery forks at any time."""
-    database: dict[str, Any] = settings.DATABASES["default"]
-    if database["ENGINE"].endswith("postgresql"):
-        database["CONN_MAX_AGE"], database["OPTIONS"]["pool"] = 0, POOL
+        return limits.BodyLimit(limits.on_one_thread(application))
 
 
 class HypercornWorker(Worker):  # type: ignore[misc]
@@ -97,16 +81,8 @@ class HypercornWorker(Worker):  # type: ignore[misc]
         # An orphan stops too, or it would keep the port from the next server.
         while self.alive and os.getppid() == self.ppid:
             self.notify()
-            _check_pool_after_a_loss()
             await asyncio.sleep(0.5)
         streams.end_all()
-
-
-def _check_pool_after_a_loss() -> None:
-    """After PostgreSQL restarts, a request would try the dead connections one by one, with pauses, and time out."""
-    pool = getattr(connection, "pool", None)
-    if pool and pool.pop_stats().keys() & {"connections_lost", "returns_bad"}:
-        threading.Thread(target=pool.check, daemon=True).start()
 
 
 def _drop_stalled_readers(listener: socket.socket) -> None:
