@@ -66,7 +66,7 @@ def melding(function: Callable[[int], object], size: int, dense: bool) -> tuple[
 
 
 def playing(bot: Contestant) -> tuple[float, float]:
-    """A block as a tournament plays it: dealt from a seed, scored and packed, with its processes' starts."""
+    """A block as a duel plays it: dealt from a seed, scored and packed, with its processes' starts."""
     terms = Terms((bot, bot), Rules(), Seed.fresh())
     ours = rate(lambda: blocks.play_block(terms, range(1, blocks.BLOCK_GAMES + 1)).tally.hands)
     return ours, calls(peer.play_hand, [rng] * 600)

@@ -64,6 +64,7 @@ def rows(name: str, many: list[float], one: list[float], theirs: list[float]) ->
     yield row(f"{name}, 25 tables against one", many, one)
     if theirs:
         yield row(f"{name}, 25 tables against OpenSpiel", many, theirs)
+        yield row(f"{name}, one table against OpenSpiel", one, theirs)
 
 
 def open_spiel() -> float:
@@ -74,12 +75,16 @@ def in_duels() -> Iterator[Row]:
     for name, source in BOTS.items():
         with tempfile.TemporaryDirectory() as folder:
             bot = Contestant(install(pack(Upload("bot.py", source.encode())).data, Path(folder, "a"), sandboxed=True))
-            many, one, theirs = [], [], []
+            many, independent, one, theirs = [], [], [], []
             for seed in (Seed.fresh() for _ in range(REPEATS)):
                 many.append(hands_a_second(bot, seed))
+                independent.append(hands_a_second(bot, replace(seed, independent=True)))
                 one.append(hands_a_second(replace(bot, parameters={"tables": 1}), seed))
                 theirs += [open_spiel()] if source is SIMPLE else []
         yield from rows(f"{name} in a duel", many, one, theirs)
+        yield row(f"{name} at 25 tables, independent deals against duplicate", independent, many)
+        if theirs:
+            yield row(f"{name} at 25 tables, independent deals against OpenSpiel", independent, theirs)
 
 
 def workers_seconds(rig: Rig) -> float:

@@ -1,4 +1,7 @@
-"""A Python bot's side of the protocol: it keeps a `Seat` and an instance of the bot for each table."""
+"""A Python bot's side of the protocol: it keeps a `Seat` and an instance of the bot for each table.
+
+Its greeting asks for deals and questions as `packed_views`. All other messages, and its replies, are JSON.
+"""
 
 from __future__ import annotations
 

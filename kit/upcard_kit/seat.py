@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+from functools import lru_cache
 from typing import Any
 
 from upcard_kit import packed_views
 from upcard_kit.bot import Bot, HandResult
 from upcard_kit.gin.cards import DECK, cards_in
-from upcard_kit.gin.moves import DISCARDS, DRAW, PASS, TAKE, Move, read_log
+from upcard_kit.gin.moves import Move, read_log
 from upcard_kit.gin.scoring import Outcome
 from upcard_kit.gin.showdown import LayOff, Spread
 from upcard_kit.gin.view import ME, OPPONENT, View
@@ -51,24 +52,12 @@ def _spread(fields: Message) -> Spread:
     )
 
 
+@lru_cache(maxsize=512)  # Only knocks with declared melds are ever new.
 def reply(move: Move) -> bytes:
-    """Return a move as the protocol's line. All but knocks and big gin are spelt once, in advance."""
-    if move is DRAW:
-        return _DRAW
-    if move.do == "discard" and move.card:
-        return _DISCARDS[move.card.index]
-    if move is TAKE:
-        return _TAKE
-    return _PASS if move is PASS else _spell(move)
-
-
-def _spell(move: Move) -> bytes:
+    """Return a move as a line of the protocol."""
     fields: Message = {"do": move.do}
     if move.card:
         fields["card"] = move.card.text
     if move.melds:
         fields["melds"] = [[card.text for card in cards_in(meld)] for meld in move.melds]
     return json.dumps(fields).encode() + b"\n"
-
-
-_TAKE, _DRAW, _PASS, *_DISCARDS = map(_spell, (TAKE, DRAW, PASS, *DISCARDS))

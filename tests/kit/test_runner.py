@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from tests.kit.sources import source
-from upcard_kit import create
+from upcard_kit import create, load_bot
+from upcard_kit.arena.blocks import play_block
 from upcard_kit.arena.players import Contestant
 from upcard_kit.arena.referee import Referee, Terms
 from upcard_kit.bot import choose_move
@@ -48,6 +49,22 @@ def test_a_sandboxed_bot_sees_what_the_engine_shows_field_by_field(contestant, p
     assert game.forfeit is None
     assert len(seen) > 10
     assert seen == shown
+
+
+@pytest.mark.needs("sandbox")
+@pytest.mark.parametrize("tables", [1, 3])
+def test_a_sandboxed_bot_gets_the_results_that_it_would_get_in_process(contestant, tmp_path, capsys, tables):
+    code = source(more=f"tables = {tables}\ndef end_hand(self, result):\n    print(self.seed, result)")
+    (tmp_path / "bot.py").write_text(code)
+
+    def play(bot):
+        terms = Terms((bot, Contestant("simple")), PRESETS["modern"]._replace(target=30), Seed.from_text("r"))
+        return play_block(terms, range(1, 9)).games
+
+    seen = "".join(text for game in play(contestant(code)) for _, _, text in game.logs[0]).splitlines()
+    play(Contestant(load_bot(tmp_path / "bot.py")))
+    assert len(seen) > 8
+    assert sorted(seen) == sorted(capsys.readouterr().out.splitlines())
 
 
 def test_the_runner_ignores_news_that_it_does_not_know(tmp_path):

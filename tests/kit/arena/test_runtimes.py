@@ -1,13 +1,17 @@
 """Each runtime plays, and meets the same walls. The trespasses aim at the test's own file and listener."""
 
+import json
+import shutil
 import socket
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from upcard_kit.arena import blocks
+from tests.kit.sources import source
+from upcard_kit.arena import blocks, runtimes
 from upcard_kit.arena.faults import PackageError
 from upcard_kit.arena.limits import Limits
 from upcard_kit.arena.players import Contestant
@@ -145,3 +149,17 @@ def test_the_limits_hold_in_every_runtime(contestant, tmp_path, name, greedy, sp
             (tmp_path / "code.c").write_text(code)
             code = compiled(tmp_path, "-static", code=tmp_path / "code.c")
         assert reason in first_game(contestant(code, name), **limit).forfeit.reason
+
+
+def test_a_python_bot_compiles_none_of_the_kit_even_where_python_is_told_to_write_no_bytecode(tmp_path):
+    shutil.copytree(runtimes.KIT, tmp_path / "kit/upcard_kit", ignore=shutil.ignore_patterns("__pycache__"))
+    spy = """
+        import sys
+        sys.addaudithook(lambda event, of: event == "compile" and "upcard_kit" in str(of[1]) and print(of[1]))
+        import upcard_kit.gin.game, upcard_kit.house.shark
+        raise SystemExit("imported")
+    """
+    (tmp_path / "bot.py").write_text(source(top=spy))
+    command = [sys.executable, "-B", "-m", "upcard_kit", "duel", "../bot.py", "house:random", "--games=2", "--json"]
+    done = subprocess.run(command, cwd=tmp_path / "kit", capture_output=True, text=True)
+    assert json.loads(done.stdout)["faults"][0]["log"].split() == ["imported"]
