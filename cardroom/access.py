@@ -61,8 +61,8 @@ def find(request: HttpRequest, key: str) -> tuple[Table, int | None]:
 
 
 def seat_at(request: HttpRequest, table: Table) -> int | None:
-    keys = _keys(request)
-    own = [seat for seat in table.sitters.values() if seat.key in keys or (seat.user and seat.user == request.user)]
+    keys, user = _keys(request), request.user.pk
+    own = [seat for seat in table.sitters.values() if seat.key in keys or (user and seat.user_id == user)]
     if table.match:
         players = table.match.fixture.players
         own = [seat for seat in own if _admitted(request, seat, players[seat.number])]
@@ -95,7 +95,7 @@ def _renew(request: HttpRequest, table: Table, number: int) -> None:
 
 def sit_at_match(request: HttpRequest, fixture: Fixture) -> tuple[Table, int]:
     """Seat the visitor at their league match, unless they hold a seat there already."""
-    table = Table.objects.whole().filter(match=fixture.match_id).first()
+    table = Table.objects.filter(match=fixture.match_id).first()
     if table and (table.begun or not table.over) and (seat := seat_at(request, table)) is not None:
         _renew(request, table, seat)
         return seating.sit_at_match(fixture, seat), seat

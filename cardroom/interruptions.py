@@ -26,7 +26,7 @@ RESUMED = (
 
 def follow_match(match: Match, **details: object) -> list[str]:
     """End or resume the table of a match that an organiser has just changed, and say what was done."""
-    while table := Table.objects.whole().filter(match=match, stored_game__isnull=False).first():
+    while table := Table.objects.filter(match=match, stored_game__isnull=False).first():
         with suppress(play.Stale):
             if play.may_go_on(match):
                 if not table.over:
@@ -45,7 +45,7 @@ def free_seat(fixture: Fixture, seat: int, *, by: User) -> writes.Written:
     """Take a seat from the browser or account that holds it, so that its player can sit down from another."""
     name = fixture.players[seat]
     with writes.locked(fixture) as match:
-        while table := Table.objects.whole().unfinished().filter(match=match, seats__number=seat).first():
+        while table := Table.objects.unfinished().filter(match=match, seats__number=seat).first():
             freed = Interruption(match=match, seat=seat, by=by)
             with suppress(play.Stale):
                 play.interrupt(table, freed, awaited=sorted({seat, *table.awaited}))

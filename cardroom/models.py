@@ -3,7 +3,8 @@
 import secrets
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import Self
+from functools import cache
+from typing import Any, Self
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -21,7 +22,7 @@ from core.models import unsuspended
 from games.models import HasLength, Match, seat_field
 from jobs.models import Job, JobQuerySet
 from league import online
-from league.models import Event, Player, PlayerLink
+from league.models import Event, Fixture, Player, PlayerLink
 from upcard_kit.gin.game import Game
 from upcard_kit.gin.rules import PRESETS, Rules
 from upcard_kit.gin.seeds import Seed
@@ -74,24 +75,49 @@ class TableQuerySet(models.QuerySet["Table"]):
     def unfinished(self) -> Self:
         return self.filter(ending="")
 
-    def whole(self) -> Self:
-        """With what play needs of a league's match. It is read three times for each move, so the rest is deferred."""
-        players = ["match__fixture__home", "match__fixture__away"]
-        league_suspended = ExpressionWrapper(~unsuspended("match__fixture__home__league"), models.BooleanField())
-        return (
-            self.annotate(suspended=league_suspended)
-            .select_related(*players)
-            .only(
-                *(field.name for field in Table._meta.concrete_fields),
-                *(f"match__{name}" for name in ("over", "winner", "ending", "partnership", "hand_count", "game_count")),
-                *(f"match__fixture__{name}" for name in ("event", "match")),
-                *(
-                    f"{player}__{name}"
-                    for player in players
-                    for name in ("name", "user", "active", "partner_0", "partner_1")
-                ),
-            )
+    def whole(self) -> list["Table"]:
+        """The tables, with what play needs of their league matches.
+
+        Every request at a table reads it, and the ORM takes its time over each column, so the rest is deferred.
+        """
+        tables = list(self)
+        if by_match := {table.match_id: table for table in tables if table.match_id}:
+            for fixture in _fixtures_for_play().filter(match__in=list(by_match)):
+                table = by_match[fixture.match_id]
+                table.match, table.suspended = fixture.match, fixture.suspended
+        return tables
+
+
+@cache
+def _fixtures_for_play() -> models.QuerySet[Any]:
+    of_a_player = "name", "user", "active", "partner_0", "partner_1"
+    return (
+        Fixture.objects.annotate(suspended=ExpressionWrapper(~unsuspended("home__league"), models.BooleanField()))
+        .select_related("match", "home", "away")
+        .only(
+            "event",
+            *(f"match__{name}" for name in ("over", "winner", "ending", "partnership", "hand_count", "game_count")),
+            *(f"{side}__{name}" for side in ("home", "away") for name in of_a_player),
         )
+        .order_by()
+    )
+
+
+def load_sitters(tables: Collection["Table"]) -> dict[int, dict[int, "Seat"]]:
+    """Each table's `sitters`, by its id."""
+    by_id = {table.pk: table for table in tables}
+    sitters: dict[int, dict[int, Seat]] = {pk: {} for pk in by_id}
+    for seat in _seats_for_play(all(table.match_id for table in tables)).filter(table__in=list(by_id)):
+        seat.table = by_id[seat.table_id]
+        sitters[seat.table_id][seat.number] = seat
+    return sitters
+
+
+@cache
+def _seats_for_play(in_a_league: bool) -> models.QuerySet["Seat"]:
+    """A league's seats are held by links and named after its players, and the others are named after accounts."""
+    related, column = ("link", "link__player") if in_a_league else ("user", "user__username")
+    return Seat.objects.select_related(related).only("table", "number", "user", "name", "key", "link", column)
 
 
 class Table(HasLength, HasClock):
@@ -167,7 +193,7 @@ class Table(HasLength, HasClock):
 
     @cached_property
     def sitters(self) -> dict[int, "Seat"]:
-        return {seat.number: seat for seat in self.seats.select_related("user", "link")}
+        return load_sitters([self])[self.pk]
 
     @cached_property
     def interruptions(self) -> list["Interruption"]:

@@ -13,7 +13,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from cardroom import clocks, notices, ratings, results, signals
-from cardroom.models import BotSeat, Interruption, PlayedHand, Seat, Table, new_seed
+from cardroom.models import BotSeat, Interruption, PlayedHand, Table, load_sitters, new_seed
 from games import actions
 from games.models import Game, Match
 from jobs.tasks import wake_workers
@@ -46,19 +46,16 @@ def current(key: str) -> Table:
 
 
 def read(key: str) -> Table:
-    return Table.objects.whole().get(key=key)
+    if not (found := Table.objects.filter(key=key).whole()):
+        raise Table.DoesNotExist
+    return found[0]
 
 
 def read_many(pks: Collection[int]) -> dict[int, Table]:
-    """Tables with their sitters, in two queries."""
-    if not pks:
-        return {}
-    tables = Table.objects.whole().in_bulk(pks)
-    for table in tables.values():
-        table.sitters = {}
-    for seat in Seat.objects.filter(table__in=list(tables)).select_related("user"):
-        seat.table = tables[seat.table_id]
-        seat.table.sitters[seat.number] = seat
+    """Tables with their sitters, in three queries at most."""
+    tables = {table.pk: table for table in Table.objects.filter(pk__in=pks).whole()}
+    for pk, sitters in load_sitters(tables.values()).items():
+        tables[pk].sitters = sitters
     return tables
 
 

@@ -19,6 +19,8 @@ UNHEARD = "upcard.unheard"
 """The web server sets this in the `META` of a request that has not just arrived, or that got past a queue."""
 STAY_PRESENT_SECONDS = 4
 """How often a player checks in if no clock depends on it."""
+SHORTEST_WAIT = 1
+"""Seconds, so that someone whom a busy site cannot hear does not ask without a pause."""
 BETWEEN_WRITES = timedelta(seconds=1)
 
 
@@ -66,7 +68,7 @@ def longest_wait(table: Table, seat: int | None) -> float | None:
     """For how many seconds a program may wait for a change before it must be heard again. None if it need not be."""
     if seat is None or table.over or table.slow:
         return None
-    return clocks.CHECK_IN_SECONDS if table.begun and not clocks.is_bots_turn(table) else STAY_PRESENT_SECONDS
+    return _until_silence(table, timezone.now()) or STAY_PRESENT_SECONDS
 
 
 def check_in_seconds(table: Table, seat: int | None) -> float | None:
@@ -78,10 +80,16 @@ def check_in_seconds(table: Table, seat: int | None) -> float | None:
         return None
     now = timezone.now()
     seconds = STAY_PRESENT_SECONDS - (now - (table.seen_at(seat) or now)).total_seconds()
-    keeps_clock = seat != table.turn or table.version_id or not table.is_present(1 - seat)
-    if keeps_clock and table.heard_at and not (table.slow or clocks.is_bots_turn(table)):
-        seconds = min(seconds, clocks.CHECK_IN_SECONDS - (now - table.heard_at).total_seconds())
-    return round(max(seconds, BETWEEN_WRITES.total_seconds()), 1)
+    if seat != table.turn or table.version_id or not table.is_present(1 - seat):
+        seconds = min(seconds, _until_silence(table, now) or seconds)
+    return round(max(seconds, SHORTEST_WAIT), 1)
+
+
+def _until_silence(table: Table, now: datetime) -> float | None:
+    """The seconds within which somebody must be heard, if a live clock depends on it."""
+    if table.slow or table.heard_at is None or clocks.is_bots_turn(table):
+        return None
+    return max(clocks.CHECK_IN_SECONDS - (now - table.heard_at).total_seconds(), SHORTEST_WAIT)
 
 
 def _counts(table: Table, seat: int | None) -> bool:

@@ -147,7 +147,7 @@ def sit_at_match(fixture: Fixture, seat: int, sitter: Sitter | None = None) -> T
     The match begins when both players are there.
     """
     with writes.changing(fixture) as match:
-        table = Table.objects.whole().filter(match=match).first()
+        table = Table.objects.filter(match=match).first()
         if table and table.begun:
             if sitter and not table.over:
                 _take(table, seat, sitter)

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 POLL_EVERY = 0.1
 LONGEST_WAIT = 25
-"""Seconds, fewer than a proxy's timeout. A stream lasts as long, so its reader's rights are checked as often."""
+"""Seconds of silence, fewer than a proxy's timeout."""
 WAIT_FOR_A_WORKER = 2
 """Seconds between events on a bot's move: that all the workers are busy is shown, but does not change the table."""
 ASK_AGAIN = b"retry: 100\n\n"
@@ -43,6 +43,8 @@ class Audience(NamedTuple):
     """The seconds without a change after which their stream ends, so that they ask again and are heard."""
     lingers: bool = False
     """Whether they follow a table that is over until it is closed."""
+    longest_stream: float = LONGEST_WAIT
+    """Seconds, however much happens. `cardroom.revocations` ends it sooner if a reader has lost their rights."""
 
     def has_left(self, table: Table) -> bool:
         return table.closed if self.lingers else table.over
@@ -71,7 +73,7 @@ class LongPoll(HttpResponse):
 
 
 def events(table: Table, audience: Audience, place: Place) -> StreamingHttpResponse:
-    """Server-sent events: the table as it is, and then each change to it, for up to `LONGEST_WAIT`."""
+    """Server-sent events: the table as it is, and then each change to it."""
     headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     return StreamingHttpResponse(_follow(_event(audience.render(table)), table, audience, place), headers=headers)
 
@@ -85,7 +87,7 @@ def end_all() -> None:
 
 async def _follow(first: bytes, table: Table, audience: Audience, place: Place) -> AsyncIterator[bytes]:
     yield first
-    end = time.monotonic() + LONGEST_WAIT
+    end = time.monotonic() + audience.longest_stream
     with place.held():
         while not audience.has_left(table) and (now := time.monotonic()) < end:
             needs_worker = table.hosted and clocks.is_bots_turn(table)
@@ -163,7 +165,7 @@ def _look(waits: list[Wait]) -> list[tuple[Wait, News | None]]:
         changed = {wait for wait in waits if revisions.get(wait.table.pk) != wait.table.revision}
         late = {wait for wait in waits if wait.until <= now} - changed
         told = changed | {wait for wait in late if wait.even_unchanged}
-        tables = play.read_many({wait.table.pk for wait in told})
+        tables = play.read_many({wait.table.pk for wait in told}) if told else {}
     except Error as error:  # Everyone's next request says what is wrong.
         logger.debug("tables.not_watched", extra={"error": str(error)})
         connection.close()

@@ -53,8 +53,8 @@ def after_bots_job(**details: object) -> None:
     set_timer("tables")  # It may have been the bot's last attempt.
 
 
-def _some(tables: TableQuerySet) -> TableQuerySet:
-    return tables.whole()[:AT_ONCE]
+def _some(tables: TableQuerySet) -> list[Table]:
+    return tables[:AT_ONCE].whole()
 
 
 def _settle(table: Table, heard_at: datetime | None = None) -> None:

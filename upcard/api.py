@@ -22,6 +22,7 @@ from reviews.api import GameReview
 router = DefaultRouter()
 router.include_format_suffixes = False
 RESOURCES: dict[str, type[ViewSetMixin]] = {
+    "tables": cardroom.TableViewSet,  # First, as the busiest.
     "leagues": leagues.LeagueViewSet,
     "seasons": leagues.SeasonViewSet,
     "players": players.PlayerViewSet,
@@ -49,7 +50,6 @@ RESOURCES: dict[str, type[ViewSetMixin]] = {
     "runs": RunViewSet,
     "rungs": RungViewSet,
     "assignments": AssignmentViewSet,
-    "tables": cardroom.TableViewSet,
     "online-matches": OnlineMatchViewSet,
 }
 for prefix, viewset in RESOURCES.items():

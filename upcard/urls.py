@@ -11,13 +11,13 @@ from upcard import manual
 manual_pages = [path("", manual.contents, name="contents"), path("<slug:slug>/", manual.chapter, name="chapter")]
 
 urlpatterns = [
-    path("", include("cardroom.urls")),  # First, as the busiest.
+    path("", include("cardroom.urls")),  # These two first, as the busiest.
+    path("api/", include("upcard.api")),
     path("admin/login/", by_address(SIGN_INS, admin.site.login)),
     path("admin/autocomplete/", admin.site.admin_view(Suggestions.as_view(admin_site=admin.site))),
     path("admin/password_change/", RedirectView.as_view(pattern_name="accounts:password")),  # It can revoke tokens.
     path("admin/", admin.site.urls),
     path("accounts/", include("accounts.urls")),
-    path("api/", include("upcard.api")),
     path("logo/<slug:digest>/", logo, name="logo"),
     path("report/", report, name="report"),
     path("jobs/", include("jobs.urls")),

@@ -44,6 +44,7 @@ from upcard_kit.gin.scoring import score_game
 
 NO_SEAT = "This browser has no seat here, so that was not played. If you signed out, sign in again. If not, reload."
 _LATEST_PLAYS = 4
+_STREAM_SECONDS = 120
 
 
 @idempotency_exempt
@@ -123,7 +124,9 @@ def events(request: HttpRequest, id: str) -> HttpResponseBase:
         return str(table.moment) if own and not greetings.shown(table) else _room(request, seat, table)
 
     # Until it begins, the room may have this browser's token in it.
-    audience = streams.Audience(render_room, key if found.begun else object(), lingers=True)
+    audience = streams.Audience(
+        render_room, key if found.begun else object(), lingers=True, longest_stream=_STREAM_SECONDS
+    )
     return streams.events(found, audience, Place.claim(request, found, seat))
 
 

@@ -5,13 +5,14 @@ import re
 from datetime import timedelta
 
 import pytest
+import time_machine
 from asgiref.sync import async_to_sync
 from django.db import connection
 from django.test import AsyncClient
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from cardroom import clocks, play, seating, streams, tasks
+from cardroom import clocks, play, presence, seating, streams, tasks
 from cardroom.models import DAY, Table
 from jobs.models import Heartbeat
 from tests.cardroom.callers import Caller, let_pass, to_move
@@ -188,6 +189,16 @@ def test_a_page_without_scripts_is_heard_before_each_silence(friends, member):
     assert present.table.ending == "time"
 
 
+@pytest.mark.parametrize(("silent_for", "waiters", "movers"), [(0, 2.4, 4), (0.9, 1.5, 3.1)])
+def test_a_page_is_told_to_check_in_before_a_silence_grows_too_long(friends, silent_for, waiters, movers):
+    table, now = friends[0].table, timezone.now()
+    table.heard_at = table.seen_at_0 = table.seen_at_1 = now - timedelta(seconds=silent_for)
+    with time_machine.travel(now, tick=False):
+        assert presence.check_in_seconds(table, 1 - table.turn) == waiters
+        assert presence.check_in_seconds(table, table.turn) == movers
+        assert presence.longest_wait(table, table.turn) == pytest.approx(waiters)
+
+
 def test_a_friends_game_waits_for_a_host_who_is_away(ann, guest):
     code = ann.open()["code"]
     let_pass(60)
@@ -221,7 +232,7 @@ def test_a_player_is_shown_whether_the_opponent_is_there(friends):
 @pytest.mark.django_db(transaction=True)
 def test_a_players_quiet_stream_ends_so_that_they_ask_again(friends, monkeypatch):
     monkeypatch.setattr(streams, "_watcher", streams.Watcher())
-    monkeypatch.setattr(clocks, "CHECK_IN_SECONDS", 0.01)
+    monkeypatch.setattr(clocks, "CHECK_IN_SECONDS", 0)
     response = friends[0].client.get(f"/api/v1/tables/{friends[0].id}/events/")
 
     async def read():

@@ -245,3 +245,16 @@ def test_only_an_online_round_tells_its_players(league, players, is_online):
     assert league.notices.count() == 3 * is_online
     if is_online:
         assert table.home.notices.get().subject == f"Club night, round 1: you play {table.away}"
+
+
+def test_a_move_by_the_page_reads_the_table_once(pair, fixture, django_assert_num_queries):
+    """The session, the table, its match and its seats are read, and the table is stored."""
+    sit(pair, fixture)
+    ann, mover = pair
+    if to_move(pair) is ann:
+        ann.post(f"{ann.id}/moves/", moment=ann.table.moment, do="pass")
+    table = ann.table
+    form = {"moment": table.moment, "do": "pass"}
+    with django_assert_num_queries(5):
+        mover.client.post(table.get_absolute_url(), form, headers={"Upcard-Part": "room"})
+    assert ann.table.moment == table.moment + 1
