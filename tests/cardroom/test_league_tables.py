@@ -21,6 +21,7 @@ from tests.league import nights
 from tests.league.confirming import go_on
 from tests.league.factories import knock, make_event
 from tests.support.mail import delivered
+from upcard_kit.house import next_move
 
 
 def own_page(caller, player):
@@ -251,10 +252,11 @@ def test_a_move_by_the_page_reads_the_table_once(pair, fixture, django_assert_nu
     """The session, the table, its match and its seats are read, and the table is stored."""
     sit(pair, fixture)
     ann, mover = pair
-    if to_move(pair) is ann:
-        ann.post(f"{ann.id}/moves/", moment=ann.table.moment, do="pass")
+    while to_move(pair) is ann:
+        ann.move()
     table = ann.table
-    form = {"moment": table.moment, "do": "pass"}
+    do, card, _ = next_move("simple", table.game.hand)
+    form = {"moment": table.moment, "do": do} | ({"card": card.text} if card else {})
     with django_assert_num_queries(5):
         mover.client.post(table.get_absolute_url(), form, headers={"Upcard-Part": "room"})
     assert ann.table.moment == table.moment + 1
