@@ -21,7 +21,7 @@ from upcard_kit.arena.referee import Terms
 from upcard_kit.gin.rules import Rules
 from upcard_kit.gin.seeds import Seed
 
-REPEATS, ENTRANTS = 5, 3
+REPEATS = 5
 SIMPLE = """
 from upcard_kit.house.simple import Simple
 
@@ -47,6 +47,8 @@ class Network(PolicyBot):
         return scores
 """
 BOTS = {"`simple`": SIMPLE, "a small network": NETWORK}
+TOURNAMENTS = [("`simple`", 3, 3), ("`simple`", 8, 3), ("a small network", 3, 1)]
+"""A bot, how many copies of it play, and how often. Among three, each match also pays for a whole round's pairing."""
 
 
 def hands_a_second(bot: Contestant, seed: Seed) -> float:
@@ -109,21 +111,24 @@ def in_tournaments() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, Rig(Path(folder), "embedded", UPCARD_MATCH_PROCESSES="1") as rig:
         rig.run("benchmarks.filling.start")
         leagues = {
-            (source, tables): rig.run(
-                "benchmarks.entrants.league_of", f"{name} {tables}", source.replace("= 25", f"= {tables}"), ENTRANTS
+            (name, entrants, tables): rig.run(
+                "benchmarks.entrants.league_of",
+                f"{name} {entrants} {tables}",
+                BOTS[name].replace("= 25", f"= {tables}"),
+                entrants,
             )
-            for name, source in BOTS.items()
+            for name, entrants, _ in TOURNAMENTS
             for tables in (25, 1)
         }
         rig.serve()
-        round_robin(rig, leagues[SIMPLE, 25])  # The workers are still starting.
-        for name, source in BOTS.items():
+        round_robin(rig, leagues["`simple`", 3, 25])  # The workers are still starting.
+        for name, entrants, repeats in TOURNAMENTS:
             many, one, theirs = [], [], []
-            for _ in range(3 if source is SIMPLE else 1):
-                many.append(round_robin(rig, leagues[source, 25]))
-                one.append(round_robin(rig, leagues[source, 1]))
-                theirs += [open_spiel()] if source is SIMPLE else []
-            yield from rows(f"{name} in a tournament", many, one, theirs)
+            for _ in range(repeats):
+                many.append(round_robin(rig, leagues[name, entrants, 25]))
+                theirs += [open_spiel()] if BOTS[name] is SIMPLE else []
+                one.append(round_robin(rig, leagues[name, entrants, 1]))
+            yield from rows(f"{name} in a tournament of {entrants}", many, one, theirs)
 
 
 def measure() -> Iterator[Row]:
