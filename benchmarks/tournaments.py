@@ -18,7 +18,7 @@ from tests.support.site import upcard, wait_until
 from upcard_kit.house import simple
 
 BOTS, SPECTATORS, POLL_SECONDS = 8, 200, 3
-MATCHES = {"simple": 1200, "orca": 100}
+MATCHES = {"simple": 1200, "orca": 40}
 """A long match of fast bots, and a short one of bots that think."""
 
 
