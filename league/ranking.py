@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain
+from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 from django.db.models import Q
@@ -18,10 +18,19 @@ from league import tallies
 from league.models import Entry, Event, Fixture, Player
 from league.models.events import TALLY_FIELDS
 from league.models.fixtures import FixtureQuerySet
-from league.tiebreaks import BY_OPPONENTS, Arrangement, Meeting, RankedPlayer, Record, Tiebreak, Tiebreaker
+from league.tiebreaks import (
+    BY_GAME_POINTS,
+    BY_OPPONENTS,
+    Arrangement,
+    Meeting,
+    RankedPlayer,
+    Record,
+    Tiebreak,
+    Tiebreaker,
+)
 
-_SURELY_READ = 4
-"""The matches among so many tied players are read without first asking whether they have all met."""
+_SAMPLE = 4
+"""The matches among so many of a tied group are read first, to see whether all of it can have met."""
 
 
 class Night(NamedTuple):
@@ -115,8 +124,12 @@ class RankedTable:
         first = groups[0][0]
         return [self._standing(place, players[place.player]) for place in places[start - first : stop - first]]
 
-    def places(self) -> dict[int, Place]:
-        """Return each player's place by id. For a long table that is much quicker than reading its rows."""
+    def places(self, level_with: int | None = None) -> dict[int, Place]:
+        """Return places by id: everyone's, or only those of one player and of whoever is level with them on points.
+
+        For a long table that is much quicker than reading its rows.
+        """
+        groups = [(above, group) for above, group in self._groups if level_with is None or level_with in group]
         return {
             (player := ranked.player): Place(
                 None if player in self.unranked else ranked.rank,
@@ -124,8 +137,14 @@ class RankedTable:
                 self.points[player],
                 self.records[player],
             )
-            for ranked in self._places(self._groups)
+            for ranked in self._places(groups)
         }
+
+    def ranked_with(self, player: int) -> int:
+        """Count those who are ranked in a player's section or division, or in the whole table if it has none."""
+        part_of = self.arrangement.part_of
+        own = (group for _, group in self._groups if part_of(group[0]) == part_of(player))
+        return sum(len(group) for group in own if group[0] not in self.unranked)
 
     def _places(self, groups: list[tuple[int, list[int]]]) -> Iterator[RankedPlayer]:
         if not groups:
@@ -163,27 +182,30 @@ class RankedTable:
     def _among(self, ties: list[list[int]]) -> list[Meeting]:
         """Read the matches that head to head needs.
 
-        It applies only if all of a group have met. A large group seldom has, and one member's matches are enough to
+        It applies only if all of a group have met. A large group seldom has, and a few of its players are enough to
         tell.
         """
-        large = [group for group in ties if len(group) > _SURELY_READ]
-        close = [player for group in ties for player in (self._alike(group) if group in large else group)]
-        firsts, others = [group[0] for group in large], list(chain(*large))
-        wanted = Q(home__in=close, away__in=close)
-        meetings = self._read(wanted | Q(home__in=firsts, away__in=others) | Q(home__in=others, away__in=firsts))
+        groups = [group for tie in ties for group in self._may_all_have_met(tie)]
+        sample = {player for group in groups for player in group[:_SAMPLE]}
+        meetings = self._read(Q(home__in=sample, away__in=sample))
         met = {frozenset(meeting[:2]) for meeting in meetings}
-        if any(all(frozenset((first, other)) in met for other in rest) for first, *rest in large):
-            tied = list(chain(*ties))
-            return self._read(Q(home__in=tied, away__in=tied))
-        return meetings
+        close = [group for group in groups if met.issuperset(map(frozenset, combinations(group[:_SAMPLE], 2)))]
+        if (players := set(chain(*close))) <= sample:
+            return meetings
+        return self._read(Q(home__in=players, away__in=players))
 
-    def _alike(self, group: list[int]) -> set[int]:
-        """Find the players whom game points may leave tied, for whom head to head is then tried again."""
-        alike = defaultdict(list)
-        for player in group:
-            alike["difference", self.records[player].difference].append(player)
-            alike["for", self.records[player].points_for].append(player)
-        return {player for players in alike.values() if len(players) > 1 for player in players}
+    def _may_all_have_met(self, group: list[int]) -> Iterator[list[int]]:
+        """Yield the tied group, and each that game points may leave tied, unless a player has too few matches."""
+        if len(group) - 1 <= min(self.records[player].played for player in group):
+            yield group
+        for tiebreak in filter(BY_GAME_POINTS.__contains__, self.tiebreaks):
+            alike = defaultdict(list)
+            for player in group:
+                alike[BY_GAME_POINTS[tiebreak](self.records[player])].append(player)
+            if len(alike) > 1:
+                for level in alike.values():
+                    yield from self._may_all_have_met(level) if len(level) > 1 else ()
+                break
 
     def _read(self, wanted: Q) -> list[Meeting]:
         rows = self.fixtures.decided().filter(wanted).values_list("home", "away", "match__winner")
@@ -222,6 +244,8 @@ def rank_entries(event: Event, arrangement: Arrangement, after_round: int | None
     points = worth.earned_by(records)
     if after_round is not None:
         arrangement = replace(arrangement, places=None)
+    if event.shares_results:  # It is pairs that meet, and people who are ranked.
+        fixtures = fixtures.none()
     return RankedTable(points, records, event.tiebreak_order, fixtures, arrangement=arrangement, net=worth.net)
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from enum import StrEnum
 from itertools import groupby
 from math import inf
-from operator import add
+from operator import add, attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 
@@ -46,6 +46,8 @@ _WORDS = {
 DEFAULT_TIEBREAKS = (Tiebreak.HEAD_TO_HEAD, Tiebreak.POINT_DIFFERENCE, Tiebreak.POINTS_FOR)
 #: These look at all of a player's matches, not only at those among the tied.
 BY_OPPONENTS = frozenset({Tiebreak.BUCHHOLZ, Tiebreak.SONNEBORN_BERGER})
+#: These read one figure of a player's `Record`.
+BY_GAME_POINTS = {Tiebreak.POINT_DIFFERENCE: attrgetter("difference"), Tiebreak.POINTS_FOR: attrgetter("points_for")}
 
 
 class Record(NamedTuple):
@@ -153,13 +155,13 @@ class Tiebreaker:
     def _figures(self, tiebreak: Tiebreak, group: list[int]) -> Mapping[int, Decimal | int]:
         if tiebreak is Tiebreak.HEAD_TO_HEAD:
             return self._head_to_head(group)
+        if figure := BY_GAME_POINTS.get(tiebreak):
+            return {player: figure(self.records[player]) for player in group}
         measures: dict[Tiebreak, Callable[[int], Decimal | int]] = {
             Tiebreak.BUCHHOLZ: lambda p: sum(self.points.get(o, 0) for o, _ in self.results[p]),
             Tiebreak.SONNEBORN_BERGER: lambda p: sum(
                 self.points.get(o, Decimal()) * (result + 1) / 2 for o, result in self.results[p]
             ),
-            Tiebreak.POINT_DIFFERENCE: lambda p: self.records[p].difference,
-            Tiebreak.POINTS_FOR: lambda p: self.records[p].points_for,
         }
         return {player: measures[tiebreak](player) for player in group}
 
