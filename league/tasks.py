@@ -22,10 +22,11 @@ def after_change(league: int) -> datetime | None:
 
 
 def refresh_ratings(league: int | None = None) -> datetime | None:
-    """Rate a league, or all that are out of date. If another worker is at it, look again when its lease runs out."""
+    """Rate a league, or all that are out of date. If it is still leased, look again when the lease runs out."""
     leagues = League.objects.filter(pk=league) if league else League.objects.all()
+    leased = leagues.filter(ratings_leased_until__gte=timezone.now())
     ratings.refresh_stale(leagues)
-    return leagues.values_list("ratings_leased_until", flat=True).first() if league else None
+    return leased.values_list("ratings_leased_until", flat=True).first() if league else None
 
 
 def find_upcoming_events() -> None:

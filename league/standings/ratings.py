@@ -22,6 +22,8 @@ _MOST_TRAIL_POINTS = 120
 _LEASE = timedelta(minutes=2)
 _BATCH = 25
 """Ratings stored at a time. Whoever is recording a hand waits for one batch, not for the whole league."""
+_MATCHES_A_SECOND_OF_REST = 10_000
+"""A worker keeps the lease of a large league for a while afterwards, or a club night would use a core all evening."""
 
 
 def refresh_stale(leagues: QuerySet[League]) -> None:
@@ -38,25 +40,28 @@ def refresh_stale(leagues: QuerySet[League]) -> None:
 def refresh(league: League, *, only_if_stale: bool = False) -> None:
     """Work out the ratings, and from them the season's forecast."""
     league.refresh_from_db(fields=["revision", "ratings_stale"])
-    if league.ratings_stale or not only_if_stale:
-        _rate(league)
+    matches = _rate(league) if league.ratings_stale or not only_if_stale else 0
     forecasts.refresh(league)
-    League.objects.filter(pk=league.pk).update(ratings_leased_until=None)
+    rest = timedelta(seconds=matches // _MATCHES_A_SECOND_OF_REST if only_if_stale else 0)
+    League.objects.filter(pk=league.pk).update(ratings_leased_until=timezone.now() + rest if rest else None)
 
 
-def _rate(league: League) -> None:
+def _rate(league: League) -> int:
+    """Store the ratings, and return how many matches they rest on."""
     ratings = {rating.player_id: rating for rating in compute(league)}
     row = League.objects.filter(pk=league.pk)
-    players = list(league.players.values_list("pk", flat=True))
+    players = list(league.players.people().order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(players), _BATCH):
         with transaction.atomic():
             row.update(ratings_leased_until=timezone.now() + _LEASE)  # This takes the league's lock.
-            present = list(league.players.filter(pk__in=players[start : start + _BATCH]).values_list("pk", flat=True))
+            batch = league.players.filter(pk__in=players[start : start + _BATCH])
+            present = list(batch.order_by().values_list("pk", flat=True))
             Rating.objects.filter(player__in=present).delete()
             Rating.objects.bulk_create(ratings[player] for player in present if player in ratings)
-        time.sleep(0.01)  # SQLite's writers do not queue, but try again. This gives them a gap to find.
+        time.sleep(0.02)  # SQLite's writers do not queue, but try again. This gives them a gap to find.
     # If anything changed meanwhile, the league's timer has been set again.
     row.update(ratings_stale=~Q(revision=league.revision))
+    return sum(rating.matches for rating in ratings.values()) // 2
 
 
 def compute(league: League) -> list[Rating]:

@@ -9,6 +9,7 @@ from games.models import Match
 from league import tasks
 from league.models import League, Rating
 from league.results import writes
+from league.standings import ratings
 from league.standings.rating_model import START
 from tests.league.factories import make_event, make_fixture, make_league, make_players, play
 
@@ -78,6 +79,20 @@ def test_a_league_is_left_to_the_worker_that_holds_it_until_its_lease_runs_out(l
     League.objects.update(ratings_leased_until=timezone.now())
     assert rated(league)
     assert not League.objects.filter(ratings_stale=True).exists()
+
+
+def test_a_large_league_rests_between_fits_and_its_timer_comes_back(league, event, players, monkeypatch, later):
+    monkeypatch.setattr(ratings, "_MATCHES_A_SECOND_OF_REST", 0.01)
+    play(event, *players[:2])
+    tasks.refresh_ratings(league.pk)
+    play(event, *players[2:])
+    assert tasks.refresh_ratings(league.pk) > timezone.now()
+    assert Rating.objects.count() == 2
+    later(minutes=2)
+    tasks.refresh_ratings(league.pk)
+    assert Rating.objects.count() == 4
+    later(minutes=4)
+    assert tasks.refresh_ratings(league.pk) is None
 
 
 def test_each_game_of_a_match_counts_and_hollywoods_three_count_for_less(db):
