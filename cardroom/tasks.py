@@ -5,14 +5,16 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import transaction
-from django.db.models import F, Max, Min, Q
+from django.db.models import Exists, F, Max, Min, OuterRef, Q
 from django.utils import timezone
 
 from cardroom import clocks, notices, play, presence
 from cardroom.models import DAY, PRESENT_FOR, BotSeat, Seat, Table, TableQuerySet
 from core.models import unsuspended
+from games.models import Match
 from jobs import uptime
 from jobs.timers import set_timer
+from league.models import Fixture
 
 AT_ONCE = 200
 WHILE_ATTENDED, QUIET_AFTER = timedelta(seconds=10), timedelta(minutes=15)
@@ -21,6 +23,8 @@ DESERTED_AFTER = timedelta(days=1)
 """For a casual table whose live clock has stopped. A league's is left to its organiser."""
 BETWEEN_MAILS = timedelta(minutes=30)
 KEPT_WAITING, KEPT_FOR_GUESTS, KEPT_FOR_ACCOUNTS = timedelta(days=7), timedelta(days=2), timedelta(days=90)
+_MATCH_OVER = Exists(Match.objects.filter(pk=OuterRef("match"), over=True))
+"""Given a join, SQLite would start from all the site's matches, and not from the few tables in play."""
 
 
 def sweep() -> datetime | None:
@@ -29,7 +33,7 @@ def sweep() -> datetime | None:
     slow, live = playing.filter(move_seconds__gte=DAY), playing.filter(move_seconds__lt=DAY)
     for table in _some(slow.filter(due_at__lte=now)):
         _settle(table, heard_at=now)
-    for table in _some(playing.filter(Q(due_at__lte=F("heard_at")) | Q(match__over=True))):
+    for table in _some(playing.filter(Q(due_at__lte=F("heard_at")) | _MATCH_OVER)):
         _settle(table)
     _end_deserted(live.filter(match=None), now)
     for stuck in BotSeat.objects.stuck().select_related("table"):
@@ -38,14 +42,15 @@ def sweep() -> datetime | None:
     if _hear_bots(live.filter(version__isnull=False, turn=0)):
         return now + presence.BETWEEN_WRITES
     attended = playing.filter(heard_at__gt=now - QUIET_AFTER)
-    if playing.filter(match__over=True).exists() or (live.filter(version__isnull=False).exists() and attended.exists()):
+    if playing.filter(_MATCH_OVER).exists() or (live.filter(version__isnull=False).exists() and attended.exists()):
         return now + WHILE_ATTENDED
     return slow.order_by("due_at").values_list("due_at", flat=True).first()
 
 
 def after_league_change(league: int, **details: object) -> None:
     """End the tables of the matches that an organiser has ended, without waiting for a player to ask."""
-    if Table.objects.playing().filter(match__over=True, match__fixture__event__season__league=league).exists():
+    own = Exists(Fixture.objects.filter(match=OuterRef("match"), event__season__league=league))
+    if Table.objects.playing().filter(_MATCH_OVER, own).exists():
         set_timer("tables")
 
 

@@ -16,7 +16,7 @@ from bots.models.duels import DuelQuerySet
 from core.models import unsuspended
 from games.deletion import purge
 from games.models import Match
-from league.models import Event, Fixture, League, Round
+from league.models import Event, Fixture, League, Round, Season
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,8 @@ def sweep(league: int | None = None) -> None:
     """Do whatever is left undone in a league that has changed, or on the whole site."""
     opened = Exists(Round.objects.filter(event=OuterRef("pk")).exclude(status=Round.Status.SCHEDULED))
     in_play = Fixture.objects.filter(event=OuterRef("pk")).in_play()
-    events = Event.objects.filter(season__league__kind=League.Kind.BOTS).select_related("season__league")
+    contests = Season.objects.filter(league__kind=League.Kind.BOTS)  # Joined, SQLite reads the clubs' fixtures first.
+    events = Event.objects.filter(season__in=contests).select_related("season__league")
     in_scope = Duel.objects.all()
     if league:
         events, in_scope = events.filter(season__league=league), in_scope.filter(event__season__league=league)
