@@ -187,6 +187,12 @@ def events(request: HttpRequest) -> EventQuerySet:
     ).select_related("season__league")
 
 
+def events_in(request: HttpRequest, league: League) -> EventQuerySet:
+    """The same for one league, which the visitor is known to see. Queries that start from this are much simpler."""
+    own = Event.objects.filter(season__league=league).select_related("season__league")
+    return own if organises(request, league) else own.filter(hidden=False)
+
+
 def rounds(request: HttpRequest) -> QuerySet[Round]:
     return Round.objects.filter(event__in=events(request)).select_related("event__season__league")
 

@@ -42,9 +42,10 @@ def count(fixtures: FixtureQuerySet, players: Collection[int] | None = None) -> 
         given = Game.objects.unplayed().filter(match__in=of_bots.values("match"))
         for player, points in given.values_list(f"match__fixture__{side}").annotate(Sum(f"points_{seat}")).order_by():
             records[player] = records[player].plus(Record(points_for=-points))
-    byes = fixtures.counted_byes()
-    for player in (byes if players is None else byes.filter(home__in=players)).values_list("home", flat=True):
-        records[player] = records[player].plus(Record(byes=1))
+    byes = fixtures.filter(away=None) if players is None else fixtures.filter(away=None, home__in=players)
+    if byes.exists():  # Asking which of them count takes ten times as long, even if there is none.
+        for player in byes.counted_byes().values_list("home", flat=True):
+            records[player] = records[player].plus(Record(byes=1))
     return records
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -73,26 +73,26 @@ class Record:
 
 def of_player(request: HttpRequest, player: Player) -> Record:
     """Their league games that were played online, of those that the visitor may see."""
-    return Record(_in_leagues(request, Player.objects.filter(pk=player.pk)))
+    return Record(_in_leagues(request, [player.pk]))
 
 
 def of_visitor(request: HttpRequest) -> Record:
     """Their games at casual tables, and an account's in its leagues."""
     sides = _at_casual_tables(request)
     if request.user.is_authenticated:
-        sides += _in_leagues(request, Player.objects.filter(user=request.user))
+        sides += _in_leagues(request, list(Player.objects.filter(user=request.user).values_list("pk", flat=True)))
     return Record(sorted(sides, key=lambda side: side.day or date.min, reverse=True)[:LATEST_GAMES])
 
 
-def _in_leagues(request: HttpRequest, players: QuerySet[Player]) -> list[Side]:
-    fixtures = access.fixtures(request).filter(Q(home__in=players) | Q(away__in=players))
+def _in_leagues(request: HttpRequest, own: list[int]) -> list[Side]:
+    fixtures = access.fixtures(request).involving_any(own)
     online = fixtures.filter(match__refereed=True, match__over=True, match__duel=None, match__hand_count__gt=0)
     latest = online.exclude(match__card_table__ending="").order_by("-match__played_on", "-pk")
     if not (ids := list(latest.values_list("pk", flat=True)[:LATEST_GAMES])):
         return []
     shown = Fixture.objects.for_display().in_bulk(ids)
     found = {shown[pk].match_id: shown[pk] for pk in ids if pk in shown}
-    own, order = set(players.values_list("pk", flat=True)), list(found)
+    order = list(found)
     numbers = Game.objects.filter(match__in=found, hand_count__gt=0).order_by("-number").values_list("match", "number")
     reviews = {(each.match_id, each.game): each for each in Review.objects.for_lists().filter(match__in=found)}
     sides = []

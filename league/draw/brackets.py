@@ -45,6 +45,7 @@ class Bracket:
         self.onward = {feed: spot for spot, table in self.plan.items() for feed in table.feeds}
         self.rounds = {round.number: round for round in event.rounds.all()}
         self.ties: dict[Spot, Tie] = {}
+        self._void: set[int] = set()
         self._players: dict[int, Player] = {}
         self._open_tables: defaultdict[int, set[Spot]] = defaultdict(set)
         self.read(event.fixtures.all())
@@ -62,9 +63,12 @@ class Bracket:
             *("pk", "round", "table", "home", "away", "match", "match__over", "match__ending", "match__winner"),
             ExpressionWrapper(BEGUN | Q(double_forfeit=True), BooleanField()),
         )
+        void = Match.Ending.VOID.value
         for pk, round, table, home, away, match, over, ending, winner, has_result in rows:
             players, out = (home, away) if match else (home,), (None if match else home, None)
-            if over and ending != Match.Ending.VOID:
+            if ending == void:
+                self._void.add(pk)
+            elif over:
                 if winner is None:  # The higher seed goes on from a draw.
                     winner = players.index(min(players, key=list(self.seeds).index))
                 out = (away, home) if winner else (home, away)
@@ -99,7 +103,7 @@ class Bracket:
     def cut_short(self) -> set[int]:
         """In a finished event, the ids of the fixtures that were voided in mid-play. They keep their hands."""
         begun = Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)
-        void = self.event.fixtures.filter(begun, event__state=Event.State.FINISHED, match__ending=Match.Ending.VOID)
+        void = Fixture.objects.filter(begun, pk__in=self._void, event__state=Event.State.FINISHED)
         return {
             fixture.pk
             for fixture in void.select_related("match")

@@ -131,7 +131,8 @@ def update_standings_for(fixture: Fixture) -> None:
     # Whether a bye scores depends on its round's matches, or on the event's if it has no round.
     resting = Fixture.objects.filter(Q(round=fixture.round_id) | Q(round=None), event=fixture.event_id, away=None)
     players += resting.values_list("home", flat=True)
-    tallies.recompute(fixture.event, players, Round.objects.filter(pk=fixture.round_id or 0))
+    own_round = Round.objects.filter(pk=fixture.round_id) if fixture.round_id else Round.objects.none()
+    tallies.recompute(fixture.event, players, own_round)
     get_format(fixture.event).store_order(fixture.event, fixture)
 
 

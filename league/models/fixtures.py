@@ -68,8 +68,11 @@ class FixtureQuerySet(models.QuerySet["Fixture"]):
         )
         return self.released().filter(away=None).alias(section=Subquery(holder.values("section"))).alias(due=due)
 
+    def for_scoring(self) -> Self:
+        return self.select_related("home", "away", "match", "round", "event__season__league")
+
     def for_display(self) -> Self:
-        shown = self.select_related("home__rating", "away__rating", "match", "round", "event__season__league")
+        shown = self.for_scoring().select_related("home__rating", "away__rating")
         return shown.defer("home__rating__trail", "away__rating__trail")
 
     def with_partners(self) -> Self:

@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
@@ -6,7 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
@@ -22,6 +25,7 @@ from upcard_kit.gin.rules import PRESETS, Rules
 
 MAX_PARTS = 26
 """Of sections in an event, and of divisions in a season."""
+_locked: ContextVar[frozenset[int]] = ContextVar("locked_leagues", default=frozenset())
 
 
 def division_names(count: int) -> list[str]:
@@ -150,6 +154,18 @@ class League(HasLength, HasPoints, Suspendable):
         League.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
         set_timer("league", self.pk)
         self.refresh_from_db(fields=["revision", "ratings_stale", "ratings_leased_until", "suspended_at"])
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Run a block in a transaction that holds the lock. Within another such block, this is only a savepoint."""
+        with transaction.atomic():
+            if self.pk not in (held := _locked.get()):
+                self.lock()
+            token = _locked.set(held | {self.pk})
+            try:
+                yield
+            finally:
+                _locked.reset(token)
 
 
 class Season(models.Model):

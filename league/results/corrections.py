@@ -41,7 +41,7 @@ def correction(fixture: Fixture, write: Callable[[], writes.Written], basis: obj
                 notes += [f"The match was {verdict}. It is now {now}.", *_later_rounds(fixture)]
             return writes.Written([*notes, *written.followed])
 
-    return previews.Change(described, scopes.of_fixture(fixture), subject=fixture.pk, basis=basis)
+    return previews.Change(described, scopes.of_correction(fixture), subject=fixture.pk, basis=basis)
 
 
 def apply(fixture: Fixture, write: Callable[[], writes.Written]) -> list[str]:

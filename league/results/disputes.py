@@ -44,13 +44,14 @@ def may_take_back(fixture: Fixture) -> bool:
     if match is None or not match.over:
         return True
     after = Q(round__number__gt=fixture.round.number) if fixture.round else Q(pk__gt=fixture.pk)
-    later = fixture.event.fixtures.filter(after).released()
+    later = fixture.event.fixtures.filter(after).involving_any([player.pk for player in fixture.players]).released()
     return not (
         match.ending
-        or match.games.exclude(ending="").exists()
         or fixture.event.finished
-        or Fixture.objects.filter(pk=fixture.pk).exclude(confirmed_0=False, confirmed_1=False).exists()
-        or any(later.involving(player).exists() for player in fixture.players)
+        or fixture.confirmed_0
+        or fixture.confirmed_1
+        or match.games.exclude(ending="").exists()
+        or later.exists()
     )
 
 

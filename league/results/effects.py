@@ -6,11 +6,12 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.template.defaultfilters import pluralize
 from django.utils.text import capfirst, get_text_list
 
 from core.text import plain
+from league.draw.fixtures import BEGUN
 from league.models import Event, Fixture, Player, Season
 from league.ranking import Place
 from league.results.scopes import Scope
@@ -85,6 +86,7 @@ class Watch:
         self.events = Event.objects.select_related("season__league").in_bulk(scope.events)
         reachable = Q(round__isnull=False) | Q(match__over=False) | Q(disputed_by__isnull=False)
         self.results = _results(Fixture.objects.filter(reachable, event__in=scope.seated).released())
+        self.results |= _results(_unscored(scope.reseated))
         self.results |= _results_by_id(scope.fixtures)
         watched = [e for e in self.events.values() if e.finished or (subject and e.format_spec.has_table)]
         holders: list[Event | Season] = [*watched, *_closed_seasons(scope)]
@@ -185,6 +187,12 @@ def at_stake(scope: Scope) -> list[str]:
 
 def _results(fixtures: QuerySet[Fixture]) -> dict[int, Result]:
     return {pk: Result(*row) for pk, *row in fixtures.values_list("pk", *_COLUMNS)}
+
+
+def _unscored(events: Collection[int]) -> QuerySet[Fixture]:
+    # With a plain `exclude`, PostgreSQL reads every match of the site to join them to a large bracket.
+    scored = Subquery(Fixture.objects.filter(BEGUN, pk=OuterRef("pk")).values("pk"))
+    return Fixture.objects.filter(event__in=events).alias(scored=scored).filter(scored=None)
 
 
 def _results_by_id(wanted: Collection[int]) -> dict[int, Result]:

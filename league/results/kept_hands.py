@@ -1,13 +1,12 @@
 """Receive what a pad sends: put it on the sheet, or else keep it for an organiser. `acceptance` is the other half."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from games.history import Recorder
 from games.models import Hand
@@ -67,7 +66,7 @@ class Pad:
 
     def fixture(self) -> Fixture | None:
         """Its match's fixture, if that is still there. After a restore, other players' match may have its id."""
-        found = Fixture.objects.filter(match=self.match, event=self.event).for_display().first()
+        found = Fixture.objects.filter(match=self.match, event=self.event).for_scoring().first()
         if found and (others := set(self.sides) - {found.home_id, found.away_id}):
             return None if Player.objects.filter(pk__in=others).exists() else found  # They were merged.
         return found
@@ -81,7 +80,6 @@ class Kept:
     kept: KeptHands
 
 
-@transaction.atomic
 def receive(
     pad: Pad,
     unsent: Sequence[UnsentHand],
@@ -95,65 +93,63 @@ def receive(
 
     `barred` says why this pad may no longer write to the sheet, if it may not.
     """
-    fixture, earlier = _lock(pad)
-    holders = {key: kept for kept in earlier if not kept.asking for key in kept.keys}
-    keys = [hand.key for hand in unsent]
-    if not (new := [hand for hand in unsent if hand.key not in holders]):
-        return Kept(keys, holders[keys[-1]])
-    reason = _obstacle(fixture, new, barred)
-    if fixture and not reason:
-        try:
-            result = pad_sync.deliver(
-                fixture, new, by=by, sender=pad.sender, answer=answer, asked=asked, table=pad.table
-            )
-        except ValidationError as error:
-            reason = _REASONS.get(error.code or "", Reason.REFUSED)
-        else:
-            if isinstance(result, Question):
-                _keep(pad, fixture, earlier, new, Reason.ASKED)
-                return result
-            _release(earlier, result.keys)
-            return replace(result, keys=[key for key in keys if key in holders or key in result.keys])
-    assert reason is not None
-    placements = answer if answer and fixture and fixture.match and asked == _state(fixture, pad) else {}
-    _release(earlier, keys)
-    kept = _keep(pad, fixture, earlier, new, reason, placements)
-    return Kept(keys, kept) if kept else Delivered(keys)
+    with _locked(pad) as (fixture, earlier):
+        holders = {key: kept for kept in earlier if not kept.asking for key in kept.keys}
+        keys = [hand.key for hand in unsent]
+        if not (new := [hand for hand in unsent if hand.key not in holders]):
+            return Kept(keys, holders[keys[-1]])
+        reason = _obstacle(fixture, new, barred)
+        if fixture and not reason:
+            try:
+                result = pad_sync.deliver(
+                    fixture, new, by=by, sender=pad.sender, answer=answer, asked=asked, table=pad.table
+                )
+            except ValidationError as error:
+                reason = _REASONS.get(error.code or "", Reason.REFUSED)
+            else:
+                if isinstance(result, Question):
+                    _keep(pad, fixture, earlier, new, Reason.ASKED)
+                    return result
+                _release(earlier, result.keys)
+                return replace(result, keys=[key for key in keys if key in holders or key in result.keys])
+        assert reason is not None
+        placements = answer if answer and fixture and fixture.match and asked == _state(fixture, pad) else {}
+        _release(earlier, keys)
+        kept = _keep(pad, fixture, earlier, new, reason, placements)
+        return Kept(keys, kept) if kept else Delivered(keys)
 
 
-@transaction.atomic
 def undo(pad: Pad, hand: int, *, by: Recorder, barred: Reason | None = None) -> KeptHands | None:
     """Take back a hand of the sheet. If it is too late, keep the wish, since the hands that follow depend on it."""
-    fixture, earlier = _lock(pad)
-    if fixture is None:
-        return None
-    if not barred:
-        try:
-            disputes.undo(fixture, hand, by=by, table=pad.table)
+    with _locked(pad) as (fixture, earlier):
+        if fixture is None:
             return None
-        except ValidationError as error:
-            if error.code != "closed":
-                raise
-    return _keep_undo(pad, fixture, earlier, hand, barred or Reason.CLOSED)
+        if not barred:
+            try:
+                disputes.undo(fixture, hand, by=by, table=pad.table)
+                return None
+            except ValidationError as error:
+                if error.code != "closed":
+                    raise
+        return _keep_undo(pad, fixture, earlier, hand, barred or Reason.CLOSED)
 
 
-@transaction.atomic
 def withdraw(pad: Pad, key: str, *, by: Recorder, barred: Reason | None = None) -> KeptHands | None:
     """Take back a hand that its pad still shows as unsent. It may be on the sheet, or kept, or on its way."""
-    fixture, earlier = _lock(pad)
-    for kept in earlier:
-        if kept.waiting:
-            _remove(kept, [key])
-    if fixture is None or fixture.match is None:
-        return None
-    receipt = fixture.match.receipts.filter(key=key).first()
-    if receipt is None and not barred:
-        fixture.match.receipts.create(key=key, sender=pad.sender, position=0)
-    if receipt is None or receipt.hand_id is None:
-        return None
-    if Receipt.objects.filter(hand=receipt.hand_id, pk__lt=receipt.pk).exists():  # The other pad entered it first.
-        return None
-    return undo(pad, receipt.hand_id, by=by, barred=barred)
+    with _locked(pad) as (fixture, earlier):
+        for kept in earlier:
+            if kept.waiting:
+                _remove(kept, [key])
+        if fixture is None or fixture.match is None:
+            return None
+        receipt = fixture.match.receipts.filter(key=key).first()
+        if receipt is None and not barred:
+            fixture.match.receipts.create(key=key, sender=pad.sender, position=0)
+        if receipt is None or receipt.hand_id is None:
+            return None
+        if Receipt.objects.filter(hand=receipt.hand_id, pk__lt=receipt.pk).exists():  # The other pad entered it first.
+            return None
+        return undo(pad, receipt.hand_id, by=by, barred=barred)
 
 
 def fit_to(facts: HandFacts, rules: Rules, *typed_under: Rules) -> HandFacts:
@@ -172,12 +168,13 @@ def digest(sheet: Sequence[Hand]) -> str:
     return hashlib.sha256(repr([hand.facts for hand in sheet]).encode()).hexdigest()[:16]
 
 
-def _lock(pad: Pad) -> tuple[Fixture | None, list[KeptHands]]:
-    """Take the lock. Return the pad's fixture, and all that has been kept from any pad of its match."""
+@contextmanager
+def _locked(pad: Pad) -> Iterator[tuple[Fixture | None, list[KeptHands]]]:
+    """Hold the lock, and yield the pad's fixture, and all that has been kept from any pad of its match."""
     if (league := League.objects.filter(pk=pad.league).first()) is None:
         raise ValidationError("That league has been deleted.", code="deleted")
-    league.lock()
-    return pad.fixture(), list(league.kept_hands.filter(sent_to=pad.match).order_by("pk"))
+    with league.locked():
+        yield pad.fixture(), list(league.kept_hands.filter(sent_to=pad.match).order_by("pk"))
 
 
 def _state(fixture: Fixture, pad: Pad) -> str:

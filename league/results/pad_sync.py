@@ -111,10 +111,10 @@ def deliver(
         done = [hand.key for hand in unsent if hand.key in received]
         if not (new := [hand for hand in unsent if hand.key not in received]):
             return Delivered(done)
-        hands, state = disputes.hands_of(match, table), corrections.state(match, table)
+        hands = disputes.hands_of(match, table)
         sheet = _sheet(hands, receipts, _came_before(new[0], sender, done))
         start, problem = hand_comparison.first_uncertain(new, sheet, match.rules), ""
-        if answer and asked == state and new[0].key in answer:
+        if answer and new[0].key in answer and asked == corrections.state(match, table):
             answered = [hand for hand in new if hand.key in answer]
             placements = [answer[hand.key] for hand in answered]
             if in_order(placements, len(hands)):
@@ -124,9 +124,8 @@ def deliver(
         elif sure := hand_comparison.certain_placements(new, sheet, start, match.rules):
             _write(fixture, match, hands, new, sure, by, sender, table)
             return Delivered([hand.key for hand in unsent], already_there=len(hands) - start)
-        return Question(
-            new, hands, start, hand_comparison.likeliest_placements(new, sheet, start, match.rules), state, problem
-        )
+        guess = hand_comparison.likeliest_placements(new, sheet, start, match.rules)
+        return Question(new, hands, start, guess, corrections.state(match, table), problem)
 
 
 def append_at(fixture: Fixture, facts: HandFacts, position: int, *, by: Recorder, table: int = 0) -> tuple[Hand, bool]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,12 +65,13 @@ def preview(change: Change) -> Preview:
 @transaction.atomic
 def apply(change: Change) -> Preview:
     """Make a change without asking, in one transaction, and describe it."""
-    for league in League.objects.filter(pk__in=change.scope.leagues).order_by("pk"):
-        league.lock()
-        if league.of_bots:  # Or games that are stored meanwhile would pass for effects of the change.
-            Match.objects.filter(fixture__event__season__league=league, over=False).lock()
-    watch = Watch(change.scope, change.subject)
-    written = change.write()
+    with ExitStack() as locks:
+        for league in League.objects.filter(pk__in=change.scope.leagues).order_by("pk"):
+            locks.enter_context(league.locked())
+            if league.of_bots:  # Or games that are stored meanwhile would pass for effects of the change.
+                Match.objects.filter(fixture__event__season__league=league, over=False).lock()
+        watch = Watch(change.scope, change.subject)
+        written = change.write()
     followed = written.followed if isinstance(written, Written) else ()
     shown = _summarise(change, [*([Effect(words)] for words in followed), *watch.effects()])
     return replace(shown, returned=written)

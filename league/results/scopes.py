@@ -26,6 +26,8 @@ class Scope:
     events: frozenset[int] = frozenset()
     #: Events in which it can end or delete any fixture that is in a round, in play or disputed.
     seated: frozenset[int] = frozenset()
+    #: Brackets in which it can reseat any table that has no score.
+    reseated: frozenset[int] = frozenset()
     #: Any other fixtures that it can change or delete.
     fixtures: frozenset[int] = frozenset()
     #: The write works in batches, because one transaction would hold the lock for too long. It cannot be tried first.
@@ -67,6 +69,12 @@ def of_fixture(fixture: Fixture) -> Scope:
     event = fixture.event
     scope = of_event(event) if event.format_spec.has_bracket else of_tables(event.league, [event])
     return scope | Scope(fixtures=frozenset([fixture.pk]))
+
+
+def of_correction(fixture: Fixture) -> Scope:
+    """For a write that goes through `league.results.writes`, which changes no other match that has a score."""
+    scope = of_fixture(fixture)
+    return replace(scope, seated=frozenset(), reseated=scope.seated)
 
 
 def of_player(player: Player) -> Scope:

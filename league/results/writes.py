@@ -8,7 +8,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from core.signals import answers
 from games import actions, bulk
@@ -152,8 +151,7 @@ def record_games(fixture: Fixture, games: Sequence[bulk.PlayedGame]) -> Written:
 @contextmanager
 def locked(fixture: Fixture) -> Iterator[Match]:
     """Lock the league and yield the fixture's match, freshly read, so that the caller can check it before writing."""
-    with transaction.atomic():
-        fixture.league.lock()
+    with fixture.league.locked():
         if fixture.league.of_bots:
             Match.objects.filter(pk=fixture.match_id or 0).lock()
         yield _playable_match(fixture)
@@ -194,8 +192,9 @@ def _after_change(fixture: Fixture, match: Match, before: _State) -> list[str]:
         forecasts.keep_valid(fixture.league)
         # In a bracket, its score may have been all that kept a correction from reseating the table.
         return get_format(fixture.event).on_results_changed(fixture.event) if now.blank and not before.blank else []
-    fixture.confirmed_0 = fixture.confirmed_1 = False
-    Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
+    if fixture.confirmed_0 or fixture.confirmed_1:
+        fixture.confirmed_0 = fixture.confirmed_1 = False
+        Fixture.objects.filter(pk=fixture.pk).update(confirmed_0=False, confirmed_1=False)
     rounds.update_standings_for(fixture)
     return get_format(fixture.event).on_results_changed(fixture.event)
 
@@ -209,6 +208,7 @@ def _playable_match(fixture: Fixture) -> Match:
     if now.round and now.round.status == Round.Status.SCHEDULED:
         raise ValidationError(f"{now.round} is not open yet. The organiser opens it.", code="round_not_open")
     fixture.match, fixture.double_forfeit = now.match, now.double_forfeit
+    fixture.confirmed_0, fixture.confirmed_1 = now.confirmed_0, now.confirmed_1
     return now.match
 
 

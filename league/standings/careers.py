@@ -1,6 +1,7 @@
 """One player's results in a league, added up."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,11 +42,14 @@ class Career:
     def undercut_rate(self) -> float | None:
         return self.undercuts / self.detailed_hands if self.detailed_hands else None
 
-    def head_to_head(self, most: int | None = None) -> list[tuple[Player, Record]]:
-        """The record against each opponent, the most often met first."""
-        met = sorted(self.against, key=lambda opponent: (-self.against[opponent].played, opponent))[:most]
-        opponents = Player.objects.in_bulk(met)
-        return [(opponents[pk], self.against[pk]) for pk in met]
+    @property
+    def opponents(self) -> list[int]:
+        """Their ids, the most often met first."""
+        return sorted(self.against, key=lambda opponent: (-self.against[opponent].played, opponent))
+
+    def head_to_head(self, opponents: Sequence[int]) -> list[tuple[Player, Record]]:
+        players = Player.objects.order_by().in_bulk(opponents)
+        return [(players[pk], self.against[pk]) for pk in opponents]
 
 
 def career(player: Player, fixtures: FixtureQuerySet) -> Career:

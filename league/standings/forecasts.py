@@ -51,7 +51,8 @@ def refresh(league: League) -> None:
 
 def keep_valid(league: League) -> None:
     """Keep the stored forecast valid across the change that holds the lock, because that change does not affect it."""
-    Forecast.objects.filter(season__league=league, revision=league.revision - 1).update(revision=league.revision)
+    valid_before = Forecast.objects.filter(season__league=league, revision=F("season__league__revision") - 1)
+    valid_before.update(revision=F("revision") + 1)
 
 
 def stored(season: Season) -> Forecast | None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from league import events, links, members, merges, notices
 from league.draw import rounds
 from league.results import writes
+from league.views.pad.member import stamps
 from tests.league.factories import knock, make_fixture, make_players, play
 from tests.league.nights import named, night, play_out
 
@@ -65,7 +66,8 @@ def test_a_poll_that_finds_nothing_takes_one_query(poll, fixture, django_assert_
         assert ask().status_code == 204
 
 
-def test_other_peoples_hands_cost_a_poll_two_queries(poll, league, event, django_assert_num_queries):
+def test_other_peoples_hands_cost_a_poll_two_queries(poll, league, event, players, later, django_assert_num_queries):
+    later(seconds=60 - (timezone.now().timestamp() + players[1].pk) % 60 + 1)  # Bob's minute has just begun.
     others = make_fixture(event, *make_players(league, *map(str, range(200)))[:2])
     ask = poll()
     writes.record_hand(others, knock(0, 4, 20), by=None)
@@ -79,6 +81,15 @@ def test_other_peoples_results_arrive_within_a_minute(poll, league, event, later
     play(event, *others[:2])
     later(minutes=1)
     assert ask().status_code == 200
+
+
+def test_pages_that_were_drawn_together_hear_of_other_peoples_results_apart(league, event, later):
+    people = make_players(league, *map(str, range(200)))
+    until = timezone.now() + timedelta(hours=1)
+    signed = {each.pk: stamps.sign(stamps.read(each, [each.pk]), each, until) for each in people[:60]}
+    play(event, *people[-2:])
+    later(seconds=20)
+    assert 0 < sum(stamps.is_current(stamp, player) for player, stamp in signed.items()) < 50
 
 
 def test_a_pairing_reaches_the_next_poll_in_a_large_club(poll, league):

@@ -31,4 +31,6 @@ def for_player(player: Player) -> list[KeptHands]:
 
 
 def _listed(wanted: Q) -> list[KeptHands]:
-    return list(KeptHands.objects.filter(wanted).for_display().reverse()[:MOST_SHOWN])
+    """There is seldom any, and a query without the joins finds that out in a fraction of the time."""
+    kept = KeptHands.objects.filter(wanted)
+    return list(kept.for_display().reverse()[:MOST_SHOWN]) if kept.exists() else []

@@ -187,7 +187,7 @@ def _state(request: HttpRequest, fixture: Fixture, table: int | None, outcome: O
 
 
 def _context(request: HttpRequest, fixture: Fixture, table: int | None) -> dict[str, Any]:
-    fixture = get_object_or_404(Fixture.objects.for_display(), pk=fixture.pk)
+    fixture = get_object_or_404(Fixture.objects.for_scoring(), pk=fixture.pk)
     match, person = fixture.match, access.seated_person(request, fixture)
     me = person and fixture.side_of(person)
     assert match is not None

@@ -57,16 +57,15 @@ def identify(request: HttpRequest, pk: int, table: int | None) -> Scorer:
         raise Http404
     if (fixture := pad.fixture()) is None:
         return Scorer(pad, None, None)
-    signed_in = access.may_score(request, fixture)
-    if signed_in and isinstance(request.user, User):
+    if isinstance(request.user, User) and access.may_score(request, fixture):
         return Scorer(pad, fixture, request.user)
     if access.has_no_pad(fixture):
         return Scorer(pad, fixture, None, KeptHands.Reason.ONLINE)
     # A card stays good until it is revoked. An account's word ends with its session.
-    cards = PlayerLink.objects.working().filter(player__in=fixture.people_ids)
+    cards = PlayerLink.objects.working().filter(player__in=fixture.people_ids).select_related("player")
     if card := cards.filter(pk=link or 0).first():
         return Scorer(pad, fixture, f"{card.player}'s link")
-    if signed_in:
+    if access.may_score(request, fixture):
         return Scorer(pad, fixture, access.recorder(request, fixture))
     return Scorer(pad, fixture, None, KeptHands.Reason.SIGNED_OUT)
 

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from league import access
-from league.models import Entry
+from league.models import Entry, Fixture
 from league.standings.careers import career
 from league.standings.charts import RatingChart
 from league.standings.partners import partnerships
@@ -30,18 +30,20 @@ def players(request: HttpRequest, slug: str) -> HttpResponse:
 
 def player(request: HttpRequest, pk: int) -> HttpResponse:
     player = get_object_or_404(access.players(request).select_related("rating"), pk=pk)
-    fixtures = access.fixtures(request)
+    fixtures = Fixture.objects.filter(event__in=access.events_in(request, player.league))
     total = career(player, fixtures)
     rating = getattr(player, "rating", None)
     newest_first = (
         fixtures.involving_any(player.sides()).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
     )
+    opponents = page_of(total.opponents, request.GET.get("opponents"), _OPPONENTS_A_PAGE)
+    opponents.object_list = total.head_to_head(opponents.object_list)
     context = {
         "player": player,
         "may_claim": access.may_claim(request, player),
         "career": total,
         "partnerships": partnerships(player, fixtures),
-        "opponents": page_of(total.head_to_head(), request.GET.get("opponents"), _OPPONENTS_A_PAGE),
+        "opponents": opponents,
         "rating": rating,
         "chart": RatingChart(rating.trail) if rating and len(rating.trail) > 1 else None,
         "page": page_of(newest_first.exclude(away=None).for_display(), request.GET.get("page"), _MATCHES_A_PAGE),

@@ -29,7 +29,8 @@ def perform(request: HttpRequest, player: Player) -> str | None:
 
 
 def _meeting(request: HttpRequest, player: Player) -> tuple[Event, Player, Player]:
-    return chosen(request, "event", open_play(request, player)), player, chosen(request, "opponent", opponents(player))
+    events = open_play(access.events_in(request, player.league))
+    return chosen(request, "event", events), player, chosen(request, "opponent", opponents(player))
 
 
 def _challenge(request: HttpRequest, player: Player) -> None:

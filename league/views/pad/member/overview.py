@@ -1,18 +1,18 @@
 """What a member's page shows: what to do now, what is next, their notices, their standing and their history."""
 
-from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.core.cache import cache
 from django.core.paginator import Page
 from django.db.models import Case, F, Q, QuerySet, When
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.html import format_html_join
 
 from league import access, challenges, online, signups
 from league.models import Availability, Challenge, Event, Fixture, Notice, Player, Round, Season
+from league.models.events import EventQuerySet
 from league.ranking import Place, RankedTable
 from league.standings import tables
 from league.views.pad.links import may_be_online
@@ -22,10 +22,10 @@ _RESULTS_PER_PAGE, _EVENTS, _NOTICES, _MOST_LISTED = 10, 3, 10, 20
 _FRESH_FOR, _FRESH_AT_A_TABLE = timedelta(minutes=15), timedelta(seconds=30)
 
 
-def open_play(request: HttpRequest, player: Player) -> QuerySet[Event]:
-    """The events in which the player can find their own opponent now."""
-    events = access.events(request).whose_format(lambda format: format.players_start_matches)
-    return events.filter(season__league=player.league, state=Event.State.UNDER_WAY, partners="")
+def open_play(events: EventQuerySet) -> EventQuerySet:
+    """Those of the events in which a player can find their own opponent now."""
+    under_way = events.filter(state=Event.State.UNDER_WAY, partners="")
+    return under_way.whose_format(lambda format: format.players_start_matches)
 
 
 def opponents(player: Player) -> QuerySet[Player]:
@@ -80,13 +80,14 @@ class Standing(NamedTuple):
 class Overview:
     def __init__(self, request: HttpRequest, player: Player) -> None:
         self.request, self.player, self.sides = request, player, player.sides()
-        self.events = access.events(request).filter(season__league=player.league)
-        self.fixtures = access.fixtures(request).involving_any(self.sides).released().for_display()
+        self.events = access.events_in(request, player.league)
+        self.fixtures = Fixture.objects.filter(event__in=self.events).involving_any(self.sides).released()
 
     @cached_property
     def to_play(self) -> list[OwnMatch]:
         order = Case(When(event__state=Event.State.FINISHED, then=2), When(round=None, then=1), default=0)
-        return [OwnMatch.of(each, self.sides) for each in self.fixtures.in_play().order_by(order, "-pk")[:_MOST_LISTED]]
+        in_play = self.fixtures.filter(match__over=False).for_scoring().order_by(order, "-pk")
+        return [OwnMatch.of(each, self.sides) for each in in_play[:_MOST_LISTED]]
 
     @cached_property
     def on_a_pad(self) -> list[OwnMatch]:
@@ -104,7 +105,10 @@ class Overview:
             pk__in=[each.fixture.event_id for each in self.to_play]
         )
         byes = self.fixtures.filter(away=None, absent=False, round__status=Round.Status.OPEN)
-        return [(event, byes.filter(event=event).first()) for event in idle[:_EVENTS]]
+        events = list(idle[:_EVENTS])
+        byes = byes.filter(event__in=events).select_related("round", "event").order_by("-pk")
+        first = {bye.event_id: bye for bye in byes}
+        return [(event, first.get(event.pk)) for event in events]
 
     @cached_property
     def _challenges(self) -> list[Challenge]:
@@ -136,12 +140,13 @@ class Overview:
     @cached_property
     def open_play(self) -> list[tuple[Event, bool]]:
         """Each event in which to find an opponent, and whether it can be played with real cards."""
-        events = open_play(self.request, self.player)[:_MOST_LISTED]
+        events = open_play(self.events)[:_MOST_LISTED]
         return [(event, online.mode(event) != online.REQUIRED) for event in events]
 
     @cached_property
-    def opponents(self) -> list[tuple[int, str]]:
-        return list(opponents(self.player).values_list("pk", "name"))
+    def opponent_options(self) -> str:
+        """A template's loop takes three times as long, which tells in a club of a thousand."""
+        return format_html_join("", '<option value="{}">{}</option>', opponents(self.player).values_list("pk", "name"))
 
     @cached_property
     def _free(self) -> list[Availability]:
@@ -172,22 +177,22 @@ class Overview:
         """Their place in the events under way, in the last that they finished, and in the season."""
         entered = self.events.filter(pk__in=self.fixtures.filter(match__over=True).values("event"))
         events = [*entered.unfinished()[:_EVENTS], *entered.finished()[:1]]
-        found = [self._standing(event, tables.event_table) for event in events]
-        return list(filter(None, [*found, self._standing(self.player.league.current_season(), tables.season_table)]))
+        season = self.player.league.current_season()
+        found = [self._standing(event, tables.event_table(event)) for event in events]
+        return list(filter(None, [*found, self._standing(season, tables.season_table(season))]))
 
-    def _standing(self, holder: Event | Season, table: Callable[[Any], RankedTable]) -> Standing | None:
-        league = self.player.league  # Every member asks for the same table, so it is ranked once a revision.
-        key = f"places:{type(holder).__name__}:{holder.pk}:{league.created_at.timestamp()}:{league.revision}"
-        places: dict[int, Place] = cache.get_or_set(key, lambda: table(holder).places(), 60) or {}
-        if (place := next((places[side] for side in self.sides if side in places), None)) is None:
+    def _standing(self, holder: Event | Season, table: RankedTable) -> Standing | None:
+        if (side := next((side for side in self.sides if side in table.points), None)) is None:
             return None
-        ranks = [each.rank for each in places.values() if each.rank and each.part == place.part]
-        return Standing(holder, place, len(ranks), shared=sum(rank == place.rank for rank in ranks) > 1)
+        level = table.places(level_with=side)
+        shared = sum(each.rank == level[side].rank for each in level.values()) > 1
+        return Standing(holder, level[side], table.ranked_with(side), shared)
 
     @cached_property
     def results(self) -> "Page[OwnMatch]":
-        played = self.fixtures.filter(match__over=True).order_by(F("match__played_on").desc(nulls_last=True), "-pk")
-        page = page_of(played, self.request.GET.get("page"), _RESULTS_PER_PAGE)
+        played = self.fixtures.filter(match__over=True).select_related("home", "away", "match", "event")
+        newest_first = played.order_by(F("match__played_on").desc(nulls_last=True), "-pk")
+        page = page_of(newest_first, self.request.GET.get("page"), _RESULTS_PER_PAGE)
         page.object_list = [OwnMatch.of(fixture, self.sides) for fixture in page.object_list]
         return page
 

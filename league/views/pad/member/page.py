@@ -33,8 +33,8 @@ def own_page(request: HttpRequest, pk: int) -> HttpResponse:
     access.keep_signed_in(request)
     if request.method == "POST":
         return redirect(actions.perform(request, player) or request.path)
-    state = stamps.read(player)  # Before the rest, so that a change in between is fetched by the next poll.
     overview = Overview(request, player)
+    state = stamps.read(player, overview.sides)  # Before the rest, so that the next poll fetches a change in between.
     context = {
         "player": player,
         "own": overview,

@@ -25,14 +25,17 @@ class State(NamedTuple):
     matches: str
 
 
-def read(player: Player) -> State:
+def read(player: Player, sides: list[int]) -> State:
     last_notice = player.notices.values_list("pk", flat=True).first()
-    return State(player.league.revision, last_notice, _matches(player.pk))
+    return State(player.league.revision, last_notice, _matches(sides))
 
 
 def sign(state: State, player: Player, fresh_until: datetime) -> str:
     delay = min(player.league.players.filter(active=True).count() // PAGES_A_SECOND, LONGEST_DELAY)
-    times = [timezone.now().timestamp() + delay, fresh_until.timestamp()]
+    now = timezone.now().timestamp()
+    # Each member has their own second of the period, or pages that a new round drew together would stay in step.
+    quiet_until = now + delay - (now + player.pk) % delay if delay else now
+    times = [quiet_until, fresh_until.timestamp()]
     return _signer(player.pk).sign_object([*state, *times])
 
 
@@ -42,16 +45,16 @@ def is_current(stamp: str, player: int) -> bool:
     except BadSignature:
         return False
     newest = Subquery(Notice.objects.filter(player=OuterRef("pk")).values("pk")[:1])
-    found = Player.objects.filter(pk=player).order_by("pk").values_list("league__revision", newest).first()
+    sides = Player.objects.filter(Q(pk=player) | Q(partner_0=player) | Q(partner_1=player)).order_by()
+    found = {pk: rest for pk, *rest in sides.values_list("pk", "league__revision", newest)}
     now = timezone.now().timestamp()
-    if found is None or found[1] != last_notice or now >= fresh_until:
+    if player not in found or found[player][1] != last_notice or now >= fresh_until:
         return False
-    return bool(found[0] == revision or (now < quiet_until and _matches(player) == matches))
+    return bool(found[player][0] == revision or (now < quiet_until and _matches(list(found)) == matches))
 
 
-def _matches(player: int) -> str:
-    sides = Player.objects.filter(Q(pk=player) | Q(partner_0=player) | Q(partner_1=player)).values("pk")
-    own = Fixture.objects.filter(Q(home__in=sides) | Q(away__in=sides)).released().order_by("-pk")
+def _matches(sides: list[int]) -> str:
+    own = Fixture.objects.involving_any(sides).released().order_by("-pk")
     rows = own.values_list("pk", "called_at", "match__over", "match__winner")[:_MATCHES]
     return hashlib.sha256(repr(list(rows)).encode()).hexdigest()[:16]
 
