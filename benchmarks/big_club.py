@@ -9,7 +9,7 @@ from django.db.models import Max, Min
 from games import bulk
 from games.actions import new_match
 from games.models import Game
-from league import divisions, events, leagues
+from league import divisions, events, leagues, links
 from league.draw import pairs, rounds, sections
 from league.draw.algorithms.pairing import Pairing
 from league.draw.formats import get_format
@@ -58,6 +58,13 @@ def ids(slug="big"):
     """By name, each event's id and those of its first and last matches."""
     own = Event.objects.filter(season__league__slug=slug).values_list("name", "pk")
     return {name: rest for name, *rest in own.annotate(Min("fixtures__match"), Max("fixtures__match"))}
+
+
+def cards(slug="big"):
+    """By each player's id, the code on their card. A pair has its first partner's."""
+    league = League.objects.get(slug=slug)
+    own = links.links_of(league, list(league.players.people()))
+    return {side.pk: own[side.people_ids[0]].code for side in league.players.all()}
 
 
 def divide(slug="big"):

@@ -5,12 +5,16 @@ from pathlib import Path
 
 from django.core.management import call_command
 from django.db import connection, transaction
+from django.db.models import Q
+from django.utils import timezone
 
 from accounts import tokens
 from accounts.models import User
 from bots.competitions import duels, tournaments
 from bots.models import Duel, Version
 from games.models import Match
+from jobs import timers
+from jobs.models import Timer
 from jobs.tasks import wake_workers
 from league.models import League
 from tests.bots.leagues import bot_league, ready
@@ -54,6 +58,13 @@ def time_match(pk: int, games: int) -> float:
     started = time.perf_counter()
     wait_until(Match.objects.filter(pk=duel.pk, over=True).exists, 600)
     return time.perf_counter() - started
+
+
+def set_off_periodic_timers() -> None:
+    """Make them all due, and wait until the site's worker has run them."""
+    timers.start_periodic()
+    left = Timer.objects.filter(Q(due_at__lte=timezone.now()) | Q(leased_until__isnull=False))
+    wait_until(lambda: not left.exists())
 
 
 def bytes_a_hand() -> float:

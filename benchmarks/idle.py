@@ -40,17 +40,28 @@ def _transactions(rig: Rig) -> int:
     return int(count)
 
 
-def measure(size: str, players: int = 40) -> Iterator[Row]:
+def rows(rig: Rig) -> Iterator[Row]:
+    """Of a site that is filled, and not yet served."""
+    rig.serve()
+    time.sleep(SETTLING_SECONDS)
+    transactions, before = rig.postgres and _transactions(rig), _cpu_seconds(rig)
+    time.sleep(60)
+    measured = _in_words(_cpu_seconds(rig) - before)
+    if rig.postgres:
+        measured += f"; {_transactions(rig) - transactions:,} transactions"
+    yield Row("An idle minute", measured)
+    before = _cpu_seconds(rig)
+    rig.run("benchmarks.filling.set_off_periodic_timers")
+    yield Row("While the hourly checks run", _in_words(_cpu_seconds(rig) - before))
+
+
+def _in_words(used: Counter[str]) -> str:
+    parts = ", ".join(f"{role} {ticks / TICKS_A_SECOND:.2f}" for role, ticks in used.most_common())
+    return f"{used.total() / TICKS_A_SECOND:.2f} CPU seconds ({parts})"
+
+
+def measure(size: str, players: int = 1000) -> Iterator[Row]:
     with tempfile.TemporaryDirectory(prefix="upcard-bench-") as folder, Rig(Path(folder), size) as rig:
         rig.run("benchmarks.filling.start")
         rig.run("benchmarks.big_club.fill", players)
-        rig.serve()
-        time.sleep(SETTLING_SECONDS)
-        transactions, before = rig.postgres and _transactions(rig), _cpu_seconds(rig)
-        time.sleep(60)
-        used = _cpu_seconds(rig) - before
-        parts = ", ".join(f"{role} {ticks / TICKS_A_SECOND:.2f}" for role, ticks in used.most_common())
-        measured = f"{used.total() / TICKS_A_SECOND:.2f} CPU seconds ({parts})"
-        if rig.postgres:
-            measured += f"; {_transactions(rig) - transactions:,} transactions"
-        yield Row(f"An idle minute, {size}", measured)
+        yield from (row._replace(work=f"{row.work}, {size}") for row in rows(rig))
