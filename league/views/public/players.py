@@ -37,7 +37,7 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
         fixtures.involving_any(player.sides()).released().order_by(F("match__played_on").desc(nulls_first=True), "-pk")
     )
     opponents = page_of(total.opponents, request.GET.get("opponents"), _OPPONENTS_A_PAGE)
-    opponents.object_list = total.head_to_head(opponents.object_list)
+    opponents.object_list = total.head_to_head(list(opponents))
     context = {
         "player": player,
         "may_claim": access.may_claim(request, player),

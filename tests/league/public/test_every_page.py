@@ -40,6 +40,10 @@ def club(name, size, hands):
     ]
 
 
+FOR_TIES = 1
+"""Whether a table reads the matches among tied players depends on the results."""
+
+
 def queries(client, address):
     with CaptureQueriesContext(connection) as captured:
         assert client.get(address).status_code == 200
@@ -50,7 +54,7 @@ def test_the_number_of_queries_does_not_grow_with_the_league(client, member):
     client.force_login(member)
     small = [queries(client, address) for address in club("Small", 5, 1)]
     large = [queries(client, address) for address in club("Large", 25, 4)]
-    assert large == small
+    assert max(more - few for few, more in zip(small, large, strict=True)) <= FOR_TIES
     assert max(large) <= 25
 
 
@@ -65,7 +69,7 @@ def test_nor_does_it_in_any_format(client, member, monkeypatch):
 
     client.force_login(member)
     small, large = counts(16), counts(32)
-    assert large == small
+    assert max(large[page] - small[page] for page in large) <= FOR_TIES
     assert max(large.values()) <= 25
 
 
