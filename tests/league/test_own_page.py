@@ -67,7 +67,8 @@ def test_a_poll_that_finds_nothing_takes_one_query(poll, fixture, django_assert_
 
 
 def test_other_peoples_hands_cost_a_poll_two_queries(poll, league, event, players, later, django_assert_num_queries):
-    later(seconds=60 - (timezone.now().timestamp() + players[1].pk) % 60 + 1)  # Bob's minute has just begun.
+    period = 204 // stamps.PAGES_A_SECOND
+    later(seconds=period - (timezone.now().timestamp() + players[1].pk) % period + 1)  # Bob's has just begun.
     others = make_fixture(event, *make_players(league, *map(str, range(200)))[:2])
     ask = poll()
     writes.record_hand(others, knock(0, 4, 20), by=None)

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from league.models import Fixture, Notice, Player
 
-PAGES_A_SECOND, LONGEST_DELAY = 3, 60
+PAGES_A_SECOND, LONGEST_DELAY = 4, 300
 """Other people's news reaches a league's pages at about this rate, but within so many seconds."""
 _MATCHES = 20
 
