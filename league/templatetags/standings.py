@@ -11,7 +11,7 @@ from league.draw import advancement, bracket_layout
 from league.draw.algorithms.knockout import Side
 from league.draw.brackets import Bracket
 from league.draw.formats import get_bracket
-from league.models import Event, Forecast, Player, Round
+from league.models import Event, Fixture, Forecast, Player, Round
 from league.models.fixtures import FixtureQuerySet
 from league.ranking import TableRow
 from league.standings import forecasts, tables
@@ -62,7 +62,9 @@ def round_in_play(event: Event) -> Round | None:
 def fixtures_of(shown: Round | Event, most: int) -> FixtureQuerySet:
     """A round's first tables, or an event's latest matches."""
     order = ("table", "pk") if isinstance(shown, Round) else ("-pk",)
-    return shown.fixtures.for_display().order_by(*order)[:most]
+    # They are chosen first, or SQLite may join all of a long ladder's matches to their players before it sorts them.
+    chosen = shown.fixtures.order_by(*order).values("pk")[:most]
+    return Fixture.objects.filter(pk__in=chosen).for_display().order_by(*order)
 
 
 @register.simple_tag(takes_context=True)
