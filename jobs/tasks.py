@@ -12,9 +12,12 @@ from jobs.wakeups import send_on_commit
 def take_jobs() -> None:
     """Run jobs until none is left."""
     queue.acknowledge_wakeups()
-    while not shutdown.asked() and (job := queue.run_next()):
+    lease = None if shutdown.asked() else queue.claim_next()
+    while lease:
+        job = queue.run(lease)
         signals.job_ran.send(type(job), job=job)
-        wake_workers(queue.wakeups_due())
+        lease = None if shutdown.asked() else queue.claim_next()
+        wake_workers(queue.wakeups_due())  # Any sooner, it would wake another process for the job just claimed.
 
 
 @shared_task
