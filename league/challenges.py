@@ -100,6 +100,8 @@ def _close(challenge: Challenge, state: str) -> None:
 def lapse_due(league: int) -> datetime | None:
     """Record the lapse of the league's challenges that can no longer be answered, and return when the next is due."""
     unanswered = Challenge.objects.filter(event__season__league=league, state=State.OPEN)
+    if not unanswered.exists():
+        return None
     due = unanswered.exclude(pk__in=unanswered.pending()).for_display()
     if first := due.first():
         with transaction.atomic():

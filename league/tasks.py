@@ -16,7 +16,8 @@ def after_change(league: int) -> datetime | None:
     """Do what follows from a league's rows, and what is due in its events. Taking its lock sets this timer."""
     if is_suspended(league):  # Lifting that takes the lock.
         return None
-    set_timer("ratings", league)  # They can take seconds, which no round should wait for.
+    if League.objects.filter(pk=league, kind=League.Kind.PEOPLE).exists():
+        set_timer("ratings", league)  # They can take seconds, which no round should wait for.
     signals.league_changed.send(League, league=league)
     return min(filter(None, [runner.run_league(league), challenges.lapse_due(league)]), default=None)
 

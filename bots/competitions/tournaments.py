@@ -108,7 +108,7 @@ def advance(event: Event) -> None:
             _start_playoff(event)
         events.advance(event)
     waiting = without_duels().filter(event=event)
-    if waiting.exists() and not Lineup(event.league).awaited & _undecided(event):
+    if waiting.exists() and not _awaits_trials(event):
         _create_duels(event, waiting)
 
 
@@ -141,6 +141,11 @@ def _awaits_yardsticks(event: Event) -> bool:
     return event.duels.in_play().filter(kind=Duel.Kind.YARDSTICK).exists() and bool(rounds.why_no_more(event))
 
 
+def _awaits_trials(event: Event) -> bool:
+    undecided = _undecided(event)
+    return bool(undecided and undecided & Lineup(event.league).awaited)
+
+
 def _undecided(event: Event) -> set[int]:
     """The players whose version for the next matches is still to be picked."""
     fixed = event.picks.exclude(event__run__follows_uploads=True)
@@ -152,10 +157,10 @@ def _create_duels(event: Event, waiting: FixtureQuerySet) -> None:
     lock_event(event)
     run, _ = Run.objects.get_or_create(event=event)
     contest, undecided = Contest.of(event.league), _undecided(event)
-    if not event.finished:
+    if undecided and not event.finished:
         picks.pick(event, {pk: each for pk, each in Lineup(event.league).versions.items() if pk in undecided})
     versions = {pick.player_id: pick.version for pick in event.picks.select_related("version__bot")}
-    for fixture in waiting.for_display().order_by("pk"):
+    for fixture in waiting.select_related("home", "away", "match", "round").order_by("pk"):
         assert fixture.match is not None
         home, away = (versions.get(player.pk) for player in fixture.players)
         if all(version is None or version.bot.retired for version in (home, away)):
@@ -166,10 +171,12 @@ def _create_duels(event: Event, waiting: FixtureQuerySet) -> None:
             duels.create(fixture.match, home, away, contest, Seed.from_text(run.secret).derived(place), event=event)
         else:
             writes.forfeit(fixture, 1 if home else 0, by="It had no version that was ready")
-    measured = set(event.duels.filter(kind=Duel.Kind.YARDSTICK).values_list("home__bot", "away__bot"))
     for yardstick in run.yardsticks.all():
+        measured = set(
+            event.duels.filter(kind=Duel.Kind.YARDSTICK, away__bot=yardstick).values_list("home__bot", flat=True)
+        )
         for version in filter(None, map(versions.get, rounds.field(event))):
-            if not version.bot.house and (version.bot_id, yardstick.pk) not in measured:
+            if not version.bot.house and version.bot_id not in measured:
                 opponent, rules = yardstick.versions.get(), event.rules
                 fields = {"kind": Duel.Kind.YARDSTICK, "event": event}
                 duels.create_unrated(version, opponent, rules, event.length_count, contest, **fields)

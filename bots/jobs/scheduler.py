@@ -31,7 +31,7 @@ def advance(event: Event) -> None:
 
 
 def after_job(job: Block | Validation, **details: object) -> None:
-    _advance_each(job.events())
+    _advance_each(job.events().select_related("season__league"))
 
 
 def sweep(league: int | None = None) -> None:

@@ -178,3 +178,43 @@ def test_the_spare_process_plays_no_blocks(full_worker, outsider):
 def test_the_spare_process_does_no_work_for_visitors(full_worker):
     RequestJob.objects.create(title="Export")
     assert full_worker() is None
+
+
+def test_an_idle_queue_is_looked_at_in_one_query(django_assert_num_queries):
+    with django_assert_num_queries(1):
+        assert queue.run_next() is None
+    with django_assert_num_queries(1):
+        assert queue.wakeups_due() == 0
+
+
+@pytest.fixture
+def wakeups(monkeypatch):
+    sent = []
+    monkeypatch.setattr(tasks, "send_on_commit", lambda task, **options: sent.append(task))
+    return sent
+
+
+def test_a_worker_wakes_nobody_for_the_job_that_it_takes_next(member, wakeups):
+    contest_of(member, events=2)
+    wakeups.clear()
+    tasks.take_jobs()
+    assert not Duel.objects.in_play().exists()
+    assert wakeups == []
+
+
+def test_a_worker_wakes_another_for_the_jobs_that_it_leaves(member, wakeups):
+    Worker.objects.create(name=presence.name(), queues="matches", slots=2)
+    contest_of(member, events=3)
+    wakeups.clear()
+    tasks.take_jobs()
+    assert wakeups == [tasks.take_jobs]
+
+
+def test_the_queries_of_a_round_robin_of_three(django_assert_max_num_queries):
+    """Each match is a whole round. This counts both workers' parts, and savepoints too."""
+    event = tournaments.launch(bot_league("random", "simple", "patient"), "Cup", format="round_robin", length_count=4)
+    with django_assert_max_num_queries(413):
+        tasks.take_jobs()
+        tasks.fire_timers()
+    event.refresh_from_db()
+    assert event.finished
