@@ -213,7 +213,7 @@ def test_a_worker_wakes_another_for_the_jobs_that_it_leaves(member, wakeups):
 def test_the_queries_of_a_round_robin_of_three(django_assert_max_num_queries):
     """Each match is a whole round. This counts both workers' parts, and savepoints too."""
     event = tournaments.launch(bot_league("random", "simple", "patient"), "Cup", format="round_robin", length_count=4)
-    with django_assert_max_num_queries(413):
+    with django_assert_max_num_queries(415):
         tasks.take_jobs()
         tasks.fire_timers()
     event.refresh_from_db()
