@@ -9,7 +9,11 @@ const isNew = (item) => !known.has(item.dataset.key);
 const titleEnd = document.title.slice(document.title.lastIndexOf(" · "));
 let chosen = [];
 
-part.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["Upcard-Seen"] = seen().dataset.stamp));
+// Whoever comes back to the page gets all the news at once, other people's included.
+part.addEventListener("htmx:configRequest", ({ detail }) => {
+  const isBack = detail.triggeringEvent?.type === "visibilitychange" && !document.hidden;
+  detail.headers["Upcard-Seen"] = isBack ? "nothing" : seen().dataset.stamp;
+});
 
 // A swap would close a list from which the member is choosing, so only news interrupts that.
 part.addEventListener("htmx:beforeSwap", ({ detail }) => {

@@ -80,17 +80,21 @@ def test_other_peoples_results_arrive_within_a_minute(poll, league, event, later
     others = make_players(league, *map(str, range(200)))
     ask = poll()
     play(event, *others[:2])
-    later(minutes=1)
-    assert ask().status_code == 200
+    statuses = []
+    for _ in range(15):
+        later(seconds=4)
+        statuses.append(ask().status_code)
+    assert 200 in statuses
 
 
-def test_pages_that_were_drawn_together_hear_of_other_peoples_results_apart(league, event, later):
+@pytest.mark.parametrize("pause", [20, 600])
+def test_pages_that_were_drawn_together_hear_of_other_peoples_results_apart(league, event, later, pause):
     people = make_players(league, *map(str, range(200)))
     until = timezone.now() + timedelta(hours=1)
     signed = {each.pk: stamps.sign(stamps.read(each, [each.pk]), each, until) for each in people[:60]}
+    later(seconds=pause)
     play(event, *people[-2:])
-    later(seconds=20)
-    assert 0 < sum(stamps.is_current(stamp, player) for player, stamp in signed.items()) < 50
+    assert 0 < sum(not stamps.is_current(stamp, player) for player, stamp in signed.items()) <= 12
 
 
 def test_a_pairing_reaches_the_next_poll_in_a_large_club(poll, league):

@@ -9,6 +9,7 @@ import gc
 import logging
 import os
 import socket
+import sys
 from typing import Any
 
 from django.conf import settings
@@ -25,6 +26,8 @@ from upcard.web import limits, middleware
 # Longer than a proxy's (Caddy's is two minutes), or it would send a request down a connection as we close it.
 KEEP_ALIVE_SECONDS = 150
 STOP_SECONDS = 4
+SWITCH_SECONDS = 0.0005
+"""A view lets go of Python's lock for each query. By default, a busy thread would then keep it waiting for 5 ms."""
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -68,6 +71,7 @@ class HypercornWorker(Worker):  # type: ignore[misc]
             include_server_header=False,
             errorlog=logging.getLogger("hypercorn"),
         )
+        sys.setswitchinterval(SWITCH_SECONDS)
         uptime.start_heartbeat()
         with asyncio.Runner() as runner:
             runner.get_loop().set_exception_handler(_log_unless_dropped)

@@ -27,7 +27,7 @@ class Command(BaseCommand):
         processes = processes or usual
         if queue == "matches":
             processes += SPARE_PROCESSES
-            os.nice(5)  # On a machine that also serves pages, people come before bots.
+        os.nice(5)  # On a machine that also serves pages, people come before bots and ratings.
         connections.close_all()
         gc.freeze()
         app.start(

@@ -16,6 +16,8 @@ from league.models import Fixture, Notice, Player
 
 PAGES_A_SECOND, LONGEST_DELAY = 4, 300
 """Other people's news reaches a league's pages at about this rate, but within so many seconds."""
+_SLOT_SECONDS = 5
+"""A little longer than the time between a page's polls."""
 _MATCHES = 20
 
 
@@ -33,15 +35,15 @@ def read(player: Player, sides: list[int]) -> State:
 def sign(state: State, player: Player, fresh_until: datetime) -> str:
     delay = min(player.league.players.filter(active=True).count() // PAGES_A_SECOND, LONGEST_DELAY)
     now = timezone.now().timestamp()
-    # Each member has their own second of the period, or pages that a new round drew together would stay in step.
-    quiet_until = now + delay - (now + player.pk) % delay if delay else now
-    times = [quiet_until, fresh_until.timestamp()]
+    # Each member has their own slot in the period, or one change would have all their pages drawn at once.
+    next_slot = now + delay - (now + player.pk) % delay if delay else now
+    times = [next_slot, delay, fresh_until.timestamp()]
     return _signer(player.pk).sign_object([*state, *times])
 
 
 def is_current(stamp: str, player: int) -> bool:
     try:
-        revision, last_notice, matches, quiet_until, fresh_until = _signer(player).unsign_object(stamp)
+        revision, last_notice, matches, next_slot, delay, fresh_until = _signer(player).unsign_object(stamp)
     except BadSignature:
         return False
     newest = Subquery(Notice.objects.filter(player=OuterRef("pk")).values("pk")[:1])
@@ -50,7 +52,8 @@ def is_current(stamp: str, player: int) -> bool:
     now = timezone.now().timestamp()
     if player not in found or found[player][1] != last_notice or now >= fresh_until:
         return False
-    return bool(found[player][0] == revision or (now < quiet_until and _matches(list(found)) == matches))
+    has_slot = now >= next_slot and (now - next_slot) % max(delay, 1) < _SLOT_SECONDS
+    return bool(found[player][0] == revision or (not has_slot and _matches(list(found)) == matches))
 
 
 def _matches(sides: list[int]) -> str:
@@ -60,4 +63,4 @@ def _matches(sides: list[int]) -> str:
 
 
 def _signer(player: int) -> Signer:
-    return Signer(salt=f"own page {player}")
+    return Signer(salt=f"page of member {player}")
