@@ -1,10 +1,10 @@
 """Matches, games and hands between seats 0 and 1. Only `games.actions` and `games.bulk` record play in them."""
 
-from functools import cached_property
 from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.utils.functional import cached_property
 from simple_history.models import HistoricalRecords
 
 from core import fields

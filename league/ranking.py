@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
 from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 from django.db.models import Q
+from django.utils.functional import cached_property
 
 from core.text import plain
 from league import tallies

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import cached_property
 from typing import NamedTuple
+
+from django.utils.functional import cached_property
 
 from bots.courses.grades import Grades
 from bots.courses.marksheets import Course, Marksheet, Row

@@ -5,11 +5,11 @@ They are read from the event's own picks and results, so nothing that a student 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from math import inf
 
 from django.db.models import Q
 from django.template.defaultfilters import pluralize
+from django.utils.functional import cached_property
 
 from bots.competitions.entries import Lineup
 from bots.courses import absences, integrity

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Count, Q
+from django.utils.functional import cached_property
 
 from bots.competitions import thresholds
 from bots.courses import integrity

@@ -5,10 +5,10 @@ A fixture's round and table are its spot in the plan. Nobody advances from a tab
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
+from django.utils.functional import cached_property
 
 from games.models import Match
 from league.draw import lineup

@@ -1,11 +1,11 @@
 from datetime import datetime
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from django.conf import settings
 from django.db import models
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from core import fields
 from games.descriptions import hand_in_words

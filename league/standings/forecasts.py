@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from decimal import Decimal
-from functools import cached_property
 from statistics import fmean, pstdev
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, F, Q
 from django.db.models.functions import Abs
+from django.utils.functional import cached_property
 
 from games.lengths import Length
 from league.draw.formats import get_format

@@ -4,11 +4,11 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from heapq import nsmallest
 
 from django.core.exceptions import ValidationError
 from django.template.defaultfilters import pluralize
+from django.utils.functional import cached_property
 
 from league import members, quotas
 from league.models import Event, League

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate
 from string import ascii_uppercase
+
+from django.utils.functional import cached_property
 
 from league.names import ADDRESS
 from sheets.reader.dates import is_date

@@ -8,10 +8,10 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import openpyxl
+from django.utils.functional import cached_property
 from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 from sheets.reader.exceptions import SheetError

@@ -1,13 +1,13 @@
 """What a member's page shows: what to do now, what is next, their notices, their standing and their history."""
 
 from datetime import datetime, timedelta
-from functools import cached_property
 from typing import NamedTuple
 
 from django.core.paginator import Page
 from django.db.models import Case, F, Q, QuerySet, When
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.html import format_html_join
 
 from league import access, challenges, online, signups
