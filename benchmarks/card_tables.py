@@ -134,8 +134,8 @@ class Party:
 
 async def load(rig: Rig, crowd: str, prepared: list[dict[str, Any]], seconds: int) -> str:
     parties = [Party(rig.port, crowd) for _ in prepared]
-    for at in range(0, len(parties), 4):
-        await asyncio.gather(*map(Party.gather, parties[at : at + 4], prepared[at : at + 4]))
+    for at in range(0, len(parties), 20):
+        await asyncio.gather(*map(Party.gather, parties[at : at + 20], prepared[at : at + 20]))
 
     def spent() -> tuple[float, int]:
         return _web_seconds(rig), sum(party.visitors[0].sight.hands_ended for party in parties)
