@@ -85,6 +85,11 @@ def check_in_seconds(table: Table, seat: int | None) -> float | None:
     return round(max(seconds, SHORTEST_WAIT), 1)
 
 
+def repeat_after(table: Table, seat: int | None) -> float | None:
+    """How often a spectator's page, which does not check in, is shown who is at a live table and whose clock runs."""
+    return STAY_PRESENT_SECONDS if seat is None and table.due_at and not table.slow else None
+
+
 def _until_silence(table: Table, now: datetime) -> float | None:
     """The seconds within which somebody must be heard, if a live clock depends on it."""
     if table.slow or table.heard_at is None or clocks.is_bots_turn(table):

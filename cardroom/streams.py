@@ -41,6 +41,8 @@ class Audience(NamedTuple):
     """Audiences with the same key share one rendering."""
     longest_wait: Callable[[Table], float | None] = lambda table: None
     """The seconds without a change after which their stream ends, so that they ask again and are heard."""
+    repeat_after: Callable[[Table], float | None] = lambda table: None
+    """The seconds without a change after which they get the table anyway, for its clocks and who is there."""
     lingers: bool = False
     """Whether they follow a table that is over until it is closed."""
     longest_stream: float = LONGEST_WAIT
@@ -90,11 +92,13 @@ async def _follow(first: bytes, table: Table, audience: Audience, place: Place) 
     end = time.monotonic() + audience.longest_stream
     with place.held():
         while not audience.has_left(table) and (now := time.monotonic()) < end:
-            needs_worker = table.hosted and clocks.is_bots_turn(table)
-            seconds = audience.longest_wait(table)
-            repeats = needs_worker and not seconds
-            until = min(end, now + (WAIT_FOR_A_WORKER if repeats else seconds or LONGEST_WAIT))
-            if (news := await _watcher.wait(table, audience, until, even_unchanged=repeats)) is None:
+            ask_again, repeat = audience.longest_wait(table), audience.repeat_after(table)
+            if table.hosted and clocks.is_bots_turn(table):
+                repeat = WAIT_FOR_A_WORKER
+            until = min(end, now + (ask_again or repeat or LONGEST_WAIT))
+            if (
+                news := await _watcher.wait(table, audience, until, even_unchanged=bool(repeat and not ask_again))
+            ) is None:
                 if not _watcher.stopped:
                     yield ASK_AGAIN
                 return

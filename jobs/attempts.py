@@ -23,7 +23,7 @@ def attempt(lease: Lease[Any], **fields: object) -> Iterator[None]:
     try:
         yield
     except LeaseLost:
-        logger.warning("job.lost", extra=fields)
+        logger.info("job.lost", extra=fields)  # It was cancelled or is no longer needed, or another worker has it.
     except Stopping:
         lease.hand_back()
         logger.info("job.handed_back", extra=fields)

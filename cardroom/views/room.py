@@ -1,5 +1,6 @@
 """The page of one table. It works as plain forms; static/js/room.js asks for the room alone, and keeps it live."""
 
+from functools import partial
 from typing import Any
 
 from csp.constants import SELF
@@ -125,7 +126,11 @@ def events(request: HttpRequest, id: str) -> HttpResponseBase:
 
     # Until it begins, the room may have this browser's token in it.
     audience = streams.Audience(
-        render_room, key if found.begun else object(), lingers=True, longest_stream=_STREAM_SECONDS
+        render_room,
+        key if found.begun else object(),
+        repeat_after=partial(presence.repeat_after, seat=seat),
+        lingers=True,
+        longest_stream=_STREAM_SECONDS,
     )
     return streams.events(found, audience, Place.claim(request, found, seat))
 

@@ -7,6 +7,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ObjectDoesNotExist, Validat
 from django.db import IntegrityError
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
+from rest_framework.settings import api_settings
 
 from core.ratelimit import RateLimitExceeded
 
@@ -57,4 +58,6 @@ def _sentences(path: str, fault: object) -> str:
         return " ".join(_sentences(f"{path}.{key}", part) for key, part in fault.items() if part)
     if isinstance(fault, list) and not all(isinstance(part, str) for part in fault):
         return _sentences(path, dict(enumerate(fault)))
-    return f"{path}: {' '.join(fault) if isinstance(fault, list) else fault}"
+    words = " ".join(fault) if isinstance(fault, list) else str(fault)
+    field = path.removesuffix(api_settings.NON_FIELD_ERRORS_KEY).removesuffix(NON_FIELD_ERRORS).removesuffix(".")
+    return f"{field}: {words}" if field else words

@@ -30,9 +30,9 @@ part.addEventListener("htmx:afterSwap", () => {
   }
   const fresh = newsIn(part).filter(isNew);
   document.title = (fresh[0]?.textContent ?? seen().dataset.headline) + titleEnd;
+  document.getElementById("headline").textContent = fresh[0]?.textContent ?? "";
   if (!fresh.length) return;
   for (const item of fresh) known.add(item.dataset.key);
-  document.getElementById("headline").textContent = fresh[0].textContent;
   scrollTo(0, 0);
   chime();
 });

@@ -77,6 +77,8 @@ function show(fresh) {
   for (const open of old.querySelectorAll("details[open]:not(#resign)")) fresh.querySelector(`#${open.id}`)?.setAttribute("open", "");
   if (fresh.querySelector(".onward") && !old.querySelector(".onward")) guardedUntil = performance.now() + SHOWDOWN_GUARD_MS;
   old.replaceWith(fresh);
+  // A seat that was freed has a notice of its own.
+  document.getElementById("unseated")?.toggleAttribute("hidden", "seated" in fresh.dataset || Boolean(fresh.querySelector("#notices")));
   settle();
   animate(fresh, before);
   document.getElementById("spoken").textContent = fresh.querySelector(".middle, .lobby")?.innerText;

@@ -193,3 +193,12 @@ def test_the_page_lists_the_latest_plays_for_its_script_to_show_in_motion(friend
 def test_the_home_pages_box_takes_a_tables_code(ann):
     code = ann.open()["code"]
     assert Client().get(reverse("pad:code"), {"code": code.lower()})["Location"] == f"/play/join/{code}/"
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [({"clock": {"days": 1, "seconds": 5}}, "clock: Give either days"), ([], "Invalid data. Expected a dictionary")],
+)
+def test_a_fault_of_a_whole_object_is_named_by_that_object(guest, body, message):
+    response = guest.client.post("/api/v1/tables/", json.dumps(body), content_type="application/json")
+    assert response.json()["error"]["message"].startswith(message)

@@ -4,14 +4,16 @@ import asyncio
 import json
 import math
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 from django.test import AsyncClient
+from django.utils import timezone
 
 from accounts import tokens
 from accounts.models import Token
-from cardroom import api, clocks, interruptions, places, play, seating, streams
+from cardroom import api, clocks, interruptions, places, play, presence, seating, streams
 from cardroom.models import Table, new_key
 from league import links, members
 from tests.cardroom.callers import Caller, sit, to_move
@@ -196,6 +198,23 @@ def test_a_stream_ends_as_soon_as_its_seat_is_lost(pair, fixture, players, organ
         "freed": lambda: interruptions.free_seat(fixture, 1, by=organiser),
     }[how]
     assert events_during(pair[0].table, key, change) == [streams.ASK_AGAIN]
+
+
+def test_a_spectators_page_sees_a_player_leave_though_nobody_moves(friends, monkeypatch):
+    monkeypatch.setattr(presence, "STAY_PRESENT_SECONDS", 0.01)
+    table = friends[0].table
+
+    @async_to_sync
+    async def two_events():
+        stream = aiter((await AsyncClient().get(f"/tables/{table.key}/events/")).streaming_content)
+        first = await anext(stream)
+        await sync_to_async(presence.depart)(table, 1)
+        return first, await anext(stream)
+
+    Table.objects.update(seen_at_0=(soon := timezone.now() + timedelta(minutes=1)), seen_at_1=soon)
+    before, after = two_events()
+    assert b"presence away" not in before
+    assert b"presence away" in after
 
 
 def status_while_spectators_wait(table, client, **sender):

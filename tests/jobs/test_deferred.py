@@ -211,7 +211,7 @@ def test_work_stops_when_its_job_is_lost(settings, monkeypatch):
     monkeypatch.setattr(deferred, "REPORT_SECONDS", 0.02)
     settings.UPCARD_LEASE_SECONDS = 1
     RequestJob.objects.create(function=f"{__name__}.until_interrupted", title="Count")
-    monkeypatch.setattr("jobs.attempts.logger.warning", lambda event, extra: logged.append(event))
+    monkeypatch.setattr("jobs.attempts.logger.info", lambda event, extra: logged.append(event))
     logged = []
     queue.run_next()
     assert logged == ["job.lost"]
