@@ -96,9 +96,8 @@ async def _follow(first: bytes, table: Table, audience: Audience, place: Place) 
             if table.hosted and clocks.is_bots_turn(table):
                 repeat = WAIT_FOR_A_WORKER
             until = min(end, now + (ask_again or repeat or LONGEST_WAIT))
-            if (
-                news := await _watcher.wait(table, audience, until, even_unchanged=bool(repeat and not ask_again))
-            ) is None:
+            news = await _watcher.wait(table, audience, until, even_unchanged=bool(repeat and not ask_again))
+            if news is None:
                 if not _watcher.stopped:
                     yield ASK_AGAIN
                 return

@@ -28,8 +28,8 @@ def test_the_known_migrations_are_those_that_django_shows():
 
 
 def test_a_migration_that_is_taken_back_is_not_applied():
-    call_command("migrate", "sessions", "zero", fake=True, verbosity=0)
-    assert set(schema.applied()) == shown("X") == schema.known() - {("sessions", "0001_initial")}
+    call_command("migrate", "admin", "0002", fake=True, verbosity=0)
+    assert set(schema.applied()) == shown("X") == schema.known() - {("admin", "0003_logentry_add_action_flag_choices")}
 
 
 def test_forgetting_leaves_every_migration_unapplied():

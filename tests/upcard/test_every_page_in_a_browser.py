@@ -100,10 +100,12 @@ def table_at_a_discard(event, players, user):
     seating.set_terms(event, clocks.live())
     fixture = make_fixture(event, *players)
     *_, table = (seating.sit_at_match(fixture, seat) for seat in (0, 1))
-    while (move := next_move("simple", table.game.hand)).do not in ("discard", "knock"):
+    while (move := next_move("simple", table.game.hand)).do not in ("discard", "knock") or table.turn:
         play.play(table, [move])
-    table.seats.filter(number=table.turn).update(user=user)
-    return reverse("cardroom:table", args=[table.key])
+    table.seats.filter(number=0).update(user=user)
+    (client := Client()).force_login(user)
+    assert 'value="discard"' in client.get(table.get_absolute_url()).text
+    return table.get_absolute_url()
 
 
 def routed_pages(values, users):
@@ -129,7 +131,7 @@ def pages(live_server, world, league, players, event, monkeypatch):  # noqa: F81
     monkeypatch.setattr("jobs.views.REFRESH_SECONDS", 3600)  # Or the page reloads while it is being checked.
     values, users = world
     people = [*players, *members.add_players(league, NAMES[4:])]
-    found = [(users["M"], table_at_a_discard(event, players[1:4:2], users["M"]))]
+    found = [(users["M"], table_at_a_discard(event, players[0:4:3], users["M"]))]
     for settings in VARIANTS.values():
         found += [(users["O"], address) for address in pages_of(*under_way(league, people, settings))]
     found += [(users["M"], reverse("pad:next", args=[players[0].pk])), (None, "/"), (None, "/no-such-page/")]

@@ -87,6 +87,7 @@ def test_slower_bots_have_shorter_blocks(games, seconds_a_game, sizes):
 
 
 @pytest.mark.needs("sandbox")
+@pytest.mark.slow
 def test_a_bot_that_sleeps_counts_as_slow(member):
     version = ready(member, code=source("time.sleep(0.004)", top="import time"))
     assert version.sleep_a_game > 0

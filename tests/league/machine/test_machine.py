@@ -17,9 +17,12 @@ THEMES = {
     "byes": "bye_holder_comes_or_goes join_next_section round_with_new_partners stop_unscored leave_a_table",
     "timers": "let_it_run timer_fires no_show pause_or_resume extend_round play_out",
 }
+LONG_THEMES = {"timers", "pads", "phones"}
 
 
-@pytest.mark.parametrize("theme", THEMES)
+@pytest.mark.parametrize(
+    "theme", [pytest.param(each, marks=[pytest.mark.slow] * (each in LONG_THEMES)) for each in THEMES]
+)
 def test_a_club_is_sound_after_each_step_of_a_theme(site_environment, theme):
     assert run_until_reached(THEMES[theme].split(), SEEDS, 25) == []
 
