@@ -10,7 +10,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPException
-from operator import itemgetter
 from pathlib import Path
 from urllib.request import Request
 
@@ -252,9 +251,7 @@ def test_an_outage_longer_than_the_clock_costs_three_seconds_at_most(rig, outage
                 after = in_flight.result()
                 left = after["clocks"][0]["reserve"]
             else:
-                after = min(
-                    (each.first_answer_after(ended) for each in (table.mover, table.opponent)), key=itemgetter(0)
-                )[1]
+                after = table.call("", token=table.mover.token)  # A long poll would add the seconds that it waits.
                 left = 0 if after["over"] else seconds_left(after)
             assert not after["over"]
             costs["a move" if table is moving else table.mover.way] = round(
@@ -262,7 +259,8 @@ def test_an_outage_longer_than_the_clock_costs_three_seconds_at_most(rig, outage
             )
         print(f"{outage.__name__} cost {costs}")
         assert max(costs.values()) <= MOST_COST
-        assert not moving.opponent.first_answer_after(ended)[1]["over"]
+        for table in before:
+            assert not table.opponent.first_answer_after(ended)[1]["over"]
 
 
 def test_one_who_walks_away_loses_and_a_table_that_both_have_left_waits(rig):
