@@ -184,7 +184,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         asked = time.monotonic()
         table, seat = self._find(id)
         seconds = min(self.query.get("wait", LONGEST_WAIT), presence.longest_wait(table, seat) or LONGEST_WAIT)
-        if not seconds or self.query.get("moment") != table.moment:
+        if not (seconds and self.query.get("moment") == table.moment and request.META.get(streams.MAY_WAIT)):
             return _answer(table, seat)
         return streams.LongPoll(table, _audience(seat), Place.claim(request, table, seat), until=asked + seconds)
 

@@ -30,6 +30,8 @@ WAIT_FOR_A_WORKER = 2
 """Seconds between events on a bot's move: that all the workers are busy is shown, but does not change the table."""
 ASK_AGAIN = b"retry: 100\n\n"
 """A browser's EventSource would otherwise pause for three seconds."""
+MAY_WAIT = "upcard.may_wait"
+"""The web server sets this in the `META` of a request that it would let wait. Django's own servers do not."""
 
 _thread = ThreadPoolExecutor(1, "watcher")
 
@@ -58,10 +60,10 @@ class News(NamedTuple):
 
 
 class LongPoll(HttpResponse):
-    """The table as it is. The web server calls `wait` before it sends this, in `upcard.web.middleware`."""
+    """A response that is empty until the web server has called `wait`, in `upcard.web.middleware`."""
 
     def __init__(self, table: Table, audience: Audience, place: Place, until: float) -> None:
-        super().__init__(audience.render(table), content_type="application/json")
+        super().__init__(content_type="application/json")
         self.table, self.audience, self.place, self.until = table, audience, place, until
 
     async def wait(self) -> bool:

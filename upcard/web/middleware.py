@@ -15,11 +15,12 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.decorators import async_only_middleware, sync_only_middleware
 
 from cardroom.presence import UNHEARD
-from cardroom.streams import LongPoll
+from cardroom.streams import MAY_WAIT, LongPoll
 
 BEFORE = [
     "upcard.web.middleware.long_polls",
     "upcard.web.threads.ThreadMiddleware",
+    "upcard.web.threads.timed",
     "upcard.web.middleware.kept_connections",
     "upcard.web.middleware.spooled_downloads",
 ]
@@ -35,10 +36,11 @@ def long_polls(get_response: AsyncHandler) -> AsyncHandler:
     """Wait for a long poll's answer. If what its caller may see has changed meanwhile, ask the view again."""
 
     async def middleware(request: ASGIRequest) -> HttpResponseBase:
+        request.META[MAY_WAIT] = True
         response = await get_response(request)
         if not isinstance(response, LongPoll) or await response.wait():
             return response
-        again = ASGIRequest({**request.scope, "query_string": b""}, io.BytesIO())
+        again = ASGIRequest(request.scope, io.BytesIO())
         again.META[UNHEARD] = True
         return await get_response(again)
 

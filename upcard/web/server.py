@@ -26,7 +26,7 @@ from upcard.web import limits, middleware
 # Longer than a proxy's (Caddy's is two minutes), or it would send a request down a connection as we close it.
 KEEP_ALIVE_SECONDS = 150
 STOP_SECONDS = 4
-SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.0005
 """A view lets go of Python's lock for each query or row. By default, a busy thread then keeps it waiting for 5 ms."""
 
 
