@@ -169,6 +169,9 @@ class Table(HasLength, HasClock):
 
     objects = TableQuerySet.as_manager()
 
+    just_seen: tuple[str, ...] = ()
+    """The one of `SEEN_AT` that is stored with a change. The other player may have checked in since it was read."""
+
     class Meta(HasLength.Meta):
         abstract = False
         indexes = [
@@ -258,6 +261,11 @@ class Table(HasLength, HasClock):
     def seen_at(self, seat: int) -> datetime | None:
         """When a seat's player was last heard from. None if they have not sat down, and for a bot."""
         return (self.seen_at_0, self.seen_at_1)[seat]
+
+    def see(self, seat: int, now: datetime) -> None:
+        """Note that a player is there, to be stored with the change that they are making."""
+        setattr(self, SEEN_AT[seat], now)
+        self.just_seen = (SEEN_AT[seat],)
 
     def is_present(self, seat: int) -> bool:
         if seat == 1 and self.version_id:

@@ -31,7 +31,7 @@ Ending = Table.Ending
 
 _CHANGING = [
     *("stored_game", "results", "last_hand", "answered", "turn", "turn_began", "due_at", "reserves"),
-    *("awaited", "ending", "winner", "changed_at", "heard_at", "seen_at_0", "seen_at_1"),
+    *("awaited", "ending", "winner", "changed_at", "heard_at"),
 ]
 
 
@@ -212,7 +212,7 @@ def end(table: Table, ending: str, winner: int | None = None) -> None:
 
 def store(table: Table) -> None:
     table.changed_at = timezone.now()
-    changes = {name: getattr(table, name) for name in _CHANGING}
+    changes = {name: getattr(table, name) for name in (*_CHANGING, *table.just_seen)}
     if not Table.objects.filter(pk=table.pk, moment=table.moment).update(moment=table.moment + 1, **changes):
         raise Stale
     table.moment += 1

@@ -33,7 +33,7 @@ def hear(request: HttpRequest, table: Table, seat: int | None, *, moving: bool =
         return table
     now = timezone.now()
     if moving and seat is not None:
-        setattr(table, SEEN_AT[seat], now)
+        table.see(seat, now)
         clocks.advance(table, now)
     elif _is_news(table, seat, now):
         table = record(table, now, seat)

@@ -117,7 +117,7 @@ def join(table: Table, friend: Sitter) -> Table:
         if table.seats.filter(number=1).exists():
             raise ValidationError("Both seats at that table are taken.", code="full")
         table.seats.create(number=1, **friend._asdict())
-        table.seen_at_1 = timezone.now()
+        table.see(1, timezone.now())
         if _is_ready(table, 1):
             play.begin(table)
         else:

@@ -199,6 +199,13 @@ def test_a_page_is_told_to_check_in_before_a_silence_grows_too_long(friends, sil
         assert presence.longest_wait(table, table.turn) == pytest.approx(waiters)
 
 
+def test_a_move_keeps_what_was_heard_of_the_opponent_while_it_was_made(friends):
+    table = play.reread(friends[0].table)
+    presence.depart(table, opponent := 1 - table.turn)
+    play.move(table, table.turn, table.moment, table.game.hand.legal_moves()[0])
+    assert not friends[0].table.is_present(opponent)
+
+
 def test_a_friends_game_waits_for_a_host_who_is_away(ann, guest):
     code = ann.open()["code"]
     let_pass(60)
