@@ -1,5 +1,4 @@
 import asyncio
-import time
 from contextlib import ExitStack
 
 import pytest
@@ -9,7 +8,7 @@ from upcard.web import threads
 
 
 def request(method, cookie):
-    return RequestFactory().generic(method, "/", headers={"Cookie": cookie}, **{threads.WORKED: 0.5})
+    return RequestFactory().generic(method, "/", headers={"Cookie": cookie})
 
 
 @pytest.mark.parametrize(
@@ -22,6 +21,7 @@ def request(method, cookie):
     ],
 )
 def test_on_sqlite_a_long_write_delays_only_its_callers_next_write(monkeypatch, method, cookie, kind, waits):
+    monkeypatch.setattr(threads, "BATCH_SECONDS", 0)
     (own := threads.Shares())._one_writer = True
 
     async def has_to_wait():
@@ -39,8 +39,3 @@ def test_on_sqlite_a_long_write_delays_only_its_callers_next_write(monkeypatch, 
 
     timers = []
     assert asyncio.run(has_to_wait()) == waits
-
-
-def test_a_request_that_only_waits_has_not_made_a_long_write():
-    threads.timed(lambda request: time.sleep(2 * threads.LONG_WRITE))(waiting := request("POST", "a"))
-    assert waiting.META[threads.WORKED] < threads.LONG_WRITE

@@ -20,7 +20,6 @@ from cardroom.streams import MAY_WAIT, LongPoll
 BEFORE = [
     "upcard.web.middleware.long_polls",
     "upcard.web.threads.ThreadMiddleware",
-    "upcard.web.threads.timed",
     "upcard.web.middleware.kept_connections",
     "upcard.web.middleware.spooled_downloads",
 ]

@@ -17,11 +17,11 @@ from weakref import WeakValueDictionary
 from asgiref.sync import ThreadSensitiveContext, markcoroutinefunction
 from django.core.handlers.asgi import ASGIRequest
 from django.db import connection
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpResponseBase
 from django.urls import Resolver404, resolve
-from django.utils.decorators import sync_only_middleware
 
 from cardroom.presence import UNHEARD
+from core.db import BATCH_SECONDS
 from core.http import client_address
 
 VIEW_THREADS = 8
@@ -29,8 +29,7 @@ SPARE_THREADS = 2
 """For playing and following at card tables while the others are busy. Another process may be running the clock."""
 THREADS_A_CALLER, THREADS_AN_ADDRESS = 2, 6
 JAMMED_AFTER_SECONDS = 0.5
-LONG_WRITE, LONGEST_PAUSE = 0.15, 1
-WORKED = "upcard.worked"
+LONGEST_PAUSE = 1
 CREDENTIALS = ("HTTP_AUTHORIZATION", "HTTP_COOKIE", "HTTP_UPCARD_SEAT")
 MOVES = {"cardroom:table", "cardroom:play", "api:tables-moves"}
 WAITS = {"cardroom:events", "api:tables-events", "api:tables-changes"}
@@ -97,7 +96,7 @@ class Shares:
         address = client_address(request)
         caller = address, *map(request.META.get, CREDENTIALS)
         if self._one_writer and kind == "other" and request.method not in ("GET", "HEAD"):
-            until.callback(_release_after_a_pause, await self._acquire(("write", caller), 1), request)
+            until.callback(_release_after_a_pause, await self._acquire(("write", caller), 1), time.monotonic())
         until.callback((await self._acquire((kind, caller), THREADS_A_CALLER)).release)
         if kind != "move":
             most = THREADS_A_CALLER if kind == "wait" else THREADS_AN_ADDRESS
@@ -118,20 +117,7 @@ def _kind(request: ASGIRequest) -> Kind:
     return "other"
 
 
-@sync_only_middleware
-def timed(get_response: Callable[[HttpRequest], HttpResponseBase]) -> Callable[[HttpRequest], HttpResponseBase]:
-    """Note how long a request worked. The time that it waited for other people's writes is not held against it."""
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        began = time.thread_time()
-        response = get_response(request)
-        request.META[WORKED] = time.thread_time() - began
-        return response
-
-    return middleware
-
-
-def _release_after_a_pause(writes: asyncio.Semaphore, request: ASGIRequest) -> None:
+def _release_after_a_pause(writes: asyncio.Semaphore, began: float) -> None:
     """SQLite's writers do not queue, so one caller's long writes in a row would keep its lock from everyone else."""
-    worked = request.META.get(WORKED, 0)
-    asyncio.get_running_loop().call_later(min(worked, LONGEST_PAUSE) if worked > LONG_WRITE else 0, writes.release)
+    took = time.monotonic() - began
+    asyncio.get_running_loop().call_later(min(took, LONGEST_PAUSE) if took > BATCH_SECONDS else 0, writes.release)
