@@ -95,7 +95,9 @@ def database(name: str, sqlite_file: str) -> dict[str, Any]:
     config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": sqlite_file}
     if address:
         config = environ.Env.db_url_config(address)
-    defaults = SQLITE_OPTIONS if config["ENGINE"].endswith("sqlite3") else POSTGRESQL_OPTIONS
+    defaults: dict[str, Any] = POSTGRESQL_OPTIONS
+    if config["ENGINE"].endswith("sqlite3"):
+        config["ENGINE"], defaults = "core.sqlite", SQLITE_OPTIONS
     # The health check is what lets a kept connection outlive a restart of PostgreSQL.
     kept = {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
     return kept | config | {"OPTIONS": defaults | config.get("OPTIONS", {})}

@@ -1,6 +1,5 @@
 """Compute and store players' ratings. They are always computed from scratch, so a correction leaves no trace."""
 
-import time
 from contextlib import suppress
 from datetime import date, timedelta
 from math import ceil
@@ -58,7 +57,6 @@ def _rate(league: League) -> int:
             present = list(batch.order_by().values_list("pk", flat=True))
             Rating.objects.filter(player__in=present).delete()
             Rating.objects.bulk_create(ratings[player] for player in present if player in ratings)
-        time.sleep(0.02)  # SQLite's writers do not queue, but try again. This gives them a gap to find.
     # If anything changed meanwhile, the league's timer has been set again.
     row.update(ratings_stale=~Q(revision=league.revision))
     return sum(rating.matches for rating in ratings.values()) // 2
