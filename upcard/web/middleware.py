@@ -20,6 +20,7 @@ from cardroom.streams import MAY_WAIT, LongPoll
 BEFORE = [
     "upcard.web.middleware.long_polls",
     "upcard.web.threads.ThreadMiddleware",
+    "upcard.web.writers.cpu_time",
     "upcard.web.middleware.kept_connections",
     "upcard.web.middleware.spooled_downloads",
 ]

@@ -54,6 +54,8 @@ class Server(BaseApplication):  # type: ignore[misc]
 
         # Importing the views before the fork spares each process a slow first request.
         get_resolver().url_patterns  # noqa: B018
+        import networkx  # noqa: F401 (or the first pairing would import it while it holds its league's lock)
+
         gc.freeze()  # Or now and then a request waits 60 ms while the collector walks all that was imported.
         return limits.BodyLimit(limits.on_one_thread(application))
 

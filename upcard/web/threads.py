@@ -21,15 +21,14 @@ from django.http import HttpResponseBase
 from django.urls import Resolver404, resolve
 
 from cardroom.presence import UNHEARD
-from core.db import BATCH_SECONDS
 from core.http import client_address
+from upcard.web.writers import Writers
 
 VIEW_THREADS = 8
 SPARE_THREADS = 2
 """For playing and following at card tables while the others are busy. Another process may be running the clock."""
 THREADS_A_CALLER, THREADS_AN_ADDRESS = 2, 6
 JAMMED_AFTER_SECONDS = 0.5
-LONGEST_PAUSE = 1
 CREDENTIALS = ("HTTP_AUTHORIZATION", "HTTP_COOKIE", "HTTP_UPCARD_SEAT")
 MOVES = {"cardroom:table", "cardroom:play", "api:tables-moves"}
 WAITS = {"cardroom:events", "api:tables-events", "api:tables-changes"}
@@ -89,14 +88,14 @@ class Threads:
 class Shares:
     def __init__(self) -> None:
         self._in_use = WeakValueDictionary[Hashable, asyncio.Semaphore]()
-        self._one_writer = connection.vendor == "sqlite"
+        self.writers = Writers() if connection.vendor == "sqlite" else None
 
     async def take(self, request: ASGIRequest, kind: Kind, until: ExitStack) -> None:
         """Wait behind requests of the same kind. A move, which is against the clock, waits only for its caller's."""
         address = client_address(request)
         caller = address, *map(request.META.get, CREDENTIALS)
-        if self._one_writer and kind == "other" and request.method not in ("GET", "HEAD"):
-            until.callback(_release_after_a_pause, await self._acquire(("write", caller), 1), time.monotonic())
+        if self.writers and kind == "other" and request.method not in ("GET", "HEAD"):
+            await self.writers.take(request, caller, await self._acquire(("write", caller), 1), until)
         until.callback((await self._acquire((kind, caller), THREADS_A_CALLER)).release)
         if kind != "move":
             most = THREADS_A_CALLER if kind == "wait" else THREADS_AN_ADDRESS
@@ -115,9 +114,3 @@ def _kind(request: ASGIRequest) -> Kind:
         if name in MOVES and request.method == "POST":
             return "move"
     return "other"
-
-
-def _release_after_a_pause(writes: asyncio.Semaphore, began: float) -> None:
-    """SQLite's writers do not queue, so one caller's long writes in a row would keep its lock from everyone else."""
-    took = time.monotonic() - began
-    asyncio.get_running_loop().call_later(min(took, LONGEST_PAUSE) if took > BATCH_SECONDS else 0, writes.release)
