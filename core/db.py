@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Aggregate, JSONField, QuerySet
 
 BATCH_SECONDS = 0.3
 GAP_SECONDS = 0.12
-"""SQLite's writers do not queue: they try again every tenth of a second."""
+"""A request may write several times, and should not wait for a whole batch each time."""
 
 
 def in_batches(lock: Callable[[], object], step: Callable[[], bool]) -> None:
@@ -26,3 +28,9 @@ def in_batches(lock: Callable[[], object], step: Callable[[], bool]) -> None:
             return
         if not connection.in_atomic_block:
             time.sleep(GAP_SECONDS)
+
+
+def ids_of(rows: QuerySet[Any]) -> list[int]:
+    """Read many ids as one row. SQLite lets go of Python's lock for each row, and a busy thread may then keep it."""
+    function = "json_group_array" if connection.vendor == "sqlite" else "json_agg"
+    return rows.aggregate(ids=Aggregate("pk", function=function, output_field=JSONField()))["ids"] or []

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import SET_NULL, ManyToOneRel, Model, QuerySet
 
+from core.db import ids_of
 from games.history import HasHistory
 from games.models import Match
 
@@ -35,18 +36,23 @@ def _collect(rows: QuerySet[Any]) -> list[tuple[type[Model], list[int]]]:
     if not issubclass(model, HasHistory):
         rows.delete()
         return []
-    if not (ids := list(keys)):
+    if not (ids := ids_of(keys)):
         return []
     if model is Match:
         Match.objects.filter(pk__in=keys, refereed=True, over=False).lock()
     model.history.filter(id__in=keys).delete()
     found: list[tuple[type[Model], list[int]]] = []
+    least, most = min(ids), max(ids)
     # The hidden relations are those of history tables, such as the records of a game's deleted hands.
     for relation in model._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ManyToOneRel):
-            dependents = relation.field.model._base_manager.filter(**{f"{relation.field.name}__in": keys})
-            if relation.on_delete is SET_NULL:
-                dependents.update(**{relation.field.name: None})
-            else:
-                found += _collect(dependents)
+        if not isinstance(relation, ManyToOneRel):
+            continue
+        every, key = relation.field.model._base_manager, relation.field.name
+        if len(ids) > _IDS_A_STATEMENT and not every.filter(**{f"{key}__gte": least, f"{key}__lte": most}).exists():
+            continue  # That is one look at an index, where `keys` would find all the rows again.
+        dependents = every.filter(**{f"{key}__in": keys})
+        if relation.on_delete is SET_NULL:
+            dependents.update(**{key: None})
+        else:
+            found += _collect(dependents)
     return [*found, (model, ids)]

@@ -207,14 +207,12 @@ class RoundViewSet(BaseViewSet):
         )
 
     @create_schema(RoundSerializer, "Pair and open the round of this number.")
-    @transaction.atomic
     def create(self, request: Request) -> Response:
         account(request)
         given = validated_data(RoundSerializer, request)
         require_organiser(self.request, given["event"].league)
-        lock_event(given["event"])
-        last = rounds.latest(given["event"])
-        return self.respond_with(rounds.open_next_round(**given), new=not last or last.number < given["number"])
+        round, new = rounds.get_or_open(**given)
+        return self.respond_with(round, new=new)
 
     @previewable(lambda round, request: scopes.of_event(round.event))
     def destroy(self, request: Request, pk: str) -> Response:

@@ -36,9 +36,14 @@ def open_next_round(event: Event, *, number: int | None = None, early: bool = Fa
     `number` is the round that the caller means to open. If it is open already, after a double click or by
     another organiser, that round is the answer. `early` goes ahead while the last round is still in play.
     """
+    return get_or_open(event, number, early=early)[0]
+
+
+def get_or_open(event: Event, number: int | None, *, early: bool = False) -> tuple[Round, bool]:
+    """Do the same, and say whether it was this call that opened the round."""
     for _ in range(DRAFTS):
-        if round := _open(event, number, early, _draft(event, number, early)):
-            return round
+        if opened := _open(event, number, early, _draft(event, number, early)):
+            return opened
     raise ValidationError("Players are still being checked in or moved. Pair the round again.", code="changed")
 
 
@@ -63,10 +68,10 @@ def _basis(event: Event) -> object:
 
 
 @transaction.atomic
-def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -> Round | None:
+def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -> tuple[Round, bool] | None:
     lock_unfinished(event)
     if opened := _already_open(event, number, early):
-        return opened
+        return opened, False
     if draft and draft.basis != _basis(event):
         return None
     round = event.rounds.filter(status=Round.Status.SCHEDULED).first() or _lay_out(event, draft)[0]
@@ -78,7 +83,7 @@ def _open(event: Event, number: int | None, early: bool, draft: _Draft | None) -
     if event.partners and event.format_spec.free_seating:
         byes.record_unseated(round)
     round_notices.send(event, round)
-    return round
+    return round, True
 
 
 def _already_open(event: Event, number: int | None, early: bool) -> Round | None:

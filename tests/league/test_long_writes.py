@@ -28,6 +28,37 @@ def test_a_withdrawal_from_a_round_robin_takes_the_same_queries_at_any_size(leag
     assert counts[0] == counts[1]
 
 
+def test_a_round_robin_is_laid_out_again_without_reading_or_writing_row_by_row(league):
+    players, rows = members.add_players(league, [f"Player {number}" for number in range(70)]), []
+    event = events.create_event(league, "Night", format="round_robin")
+    entries.change_field(event, arriving=players)
+    rounds.open_next_round(event)
+
+    def count_rows(execute, sql, params, many, context):
+        answer = execute(sql, params, many, context)
+        rows.append(len(params) if many else 0)
+        for name in ("fetchmany", "fetchall"):
+            fetch = getattr(context["cursor"].cursor, name)
+            setattr(context["cursor"], name, lambda *size, fetch=fetch: rows.append(len(got := fetch(*size))) or got)
+        return answer
+
+    with connection.execute_wrapper(count_rows):
+        entries.withdraw(event, players[0])
+    assert event.fixtures.exclude(away=None).count() == 69 * 68 // 2 + 1
+    assert Match.objects.count() == event.fixtures.exclude(away=None).count()
+    assert 0 < sum(rows) < 20 * len(players) + (connection.vendor != "sqlite") * Match.objects.count()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_api_pairs_a_swiss_round_outside_the_lock(admin_client, league, monkeypatch):
+    event, pair, locked = night(league, 4), swiss.pair, []
+    play_out(rounds.open_next_round(event))
+    monkeypatch.setattr(swiss, "pair", lambda *given: locked.append(connection.in_atomic_block) or pair(*given))
+    answer = admin_client.post("/api/v1/rounds/", {"event": event.pk, "number": 2}, content_type="application/json")
+    assert answer.status_code == 201
+    assert locked == [False]
+
+
 @pytest.mark.django_db(transaction=True)
 def test_a_swiss_round_is_paired_outside_the_lock_and_again_if_the_field_changes(league, monkeypatch):
     event, pair, locked = night(league, 4), swiss.pair, []
@@ -82,8 +113,10 @@ def test_a_league_whose_hands_have_receipts_can_be_deleted_in_many_transactions(
     assert not Receipt.objects.exists()
 
 
-def test_purging_a_fixture_takes_the_history_of_its_deleted_hands(league):
-    fixture = rounds.open_next_round(night(league, 2)).fixtures.get()
+@pytest.mark.parametrize("ids_a_statement", [1, 2000])
+def test_purging_fixtures_takes_the_history_of_their_deleted_hands(league, monkeypatch, ids_a_statement):
+    monkeypatch.setattr("games.deletion._IDS_A_STATEMENT", ids_a_statement)
+    fixture = rounds.open_next_round(night(league, 4)).fixtures.last()
     writes.delete_hand(fixture, writes.record_hand(fixture, points(0, 10), by=None).hand, by=None)
     assert Hand.history.count() == 2
     deletion.purge_fixtures(Fixture.objects.all())

@@ -22,9 +22,9 @@ def schedule(
     meetings still owed are packed into few rounds. Where that leaves a choice of who sits out, those who
     have `rested` most are seated first.
     """
-    plain = [_swap_seats(pairings) if leg % 2 else pairings for leg in range(legs) for pairings in _circle(players)]
+    plain = (_swap_seats(pairings) if leg % 2 else pairings for leg in range(legs) for pairings in _circle(players))
     if all(_tables(a) == _tables(b) for a, b in zip(history, plain, strict=False)):
-        return plain[len(history) :]
+        return list(plain)  # What is left of it.
     return _level_byes(list(_owed_rounds(players, legs, history, Counter(rested))), players, history)
 
 
@@ -58,8 +58,9 @@ def _owed_rounds(players: Sequence[int], legs: int, history: History, rested: Co
     backlog = {player: sum(times.values()) for player, times in owed.items()}
     while pairs := sum(map(len, owed.values())) // 2:
         tables = []
-        for pair in (_best_seating if pairs <= FEW_PAIRS else _quick_seating)(owed, backlog, rested):
-            a, b = sorted(pair, key=place.__getitem__)
+        for a, b in (_best_seating if pairs <= FEW_PAIRS else _quick_seating)(owed, backlog, rested):
+            if place[a] > place[b]:
+                a, b = b, a
             tables.append(Pairing(a, b) if (legs - owed[a][b]) % 2 == 0 else Pairing(b, a))
             for player, opponent in ((a, b), (b, a)):
                 backlog[player] -= 1
@@ -83,12 +84,12 @@ def _best_seating(owed: Owed, backlog: Mapping[int, int], rested: Counter[int]) 
 
 def _quick_seating(owed: Owed, backlog: Mapping[int, int], rested: Counter[int]) -> Iterable[tuple[int, int]]:
     """Find a good round greedily, those with most matches left first. Two left over split a table if they can."""
-    waiting = sorted(owed, key=lambda player: (-backlog[player], -rested[player]))
+    waiting = sorted(owed, key=lambda player: (-backlog[player], -rested.get(player, 0)))
     seated: dict[int, int] = {}
     left: list[int] = []
     while waiting:
         player = waiting.pop(0)
-        if (opponent := next((other for other in waiting if other in owed[player]), None)) is None:
+        if (opponent := next(filter(owed[player].__contains__, waiting), None)) is None:
             left.append(player)
         else:
             waiting.remove(opponent)
@@ -106,7 +107,7 @@ def _level_byes(rounds: list[list[Pairing]], players: Sequence[int], history: Hi
     """Add byes to a changed schedule, but only to even out those already given, as they may earn points."""
     byes = Counter(table.first for table in pairings_in(history) if table.is_bye)
     most = max((byes[player] for player in players), default=0)
-    for pairings in rounds:
+    for pairings in rounds if most else ():
         seated = {player for table in pairings for player in table.players}
         resting = [player for player in players if player not in seated and byes[player] < most]
         pairings.extend(Pairing(player) for player in resting)
