@@ -26,7 +26,7 @@ from cardroom.serializers import state
 from cardroom.streams import LONGEST_WAIT, Audience
 from core.api.guards import CALLS
 from core.api.inputs import StrictView, check_no_body, takes_query, validated_data
-from core.http import client_address
+from core.http import caller, client_address
 from core.idempotency import idempotency_exempt, starts_guest_session
 from core.ids import parse_id
 from games.api.serializers import HouseRulesField
@@ -255,13 +255,12 @@ class TableViewSet(StrictView, viewsets.ViewSet):
 
     def _find(self, id: str) -> tuple[Table, int | None]:
         request = self.request
-        caller = f"user {request.user.pk}" if request.user.is_authenticated else client_address(request)
         try:
             table, seat = access.find(request, id)
         except Http404:
-            CALLS.spend(caller)
+            CALLS.spend(caller(request))
             raise
-        CALLS.spend(f"{caller} at {id} in {seat}")
+        CALLS.spend(f"{caller(request)} at {id} in {seat}")
         return presence.hear(request, table, seat, moving=self.action == "moves"), seat
 
     def _own(self, id: str) -> tuple[Table, int]:

@@ -27,7 +27,7 @@ from upcard_kit.gin.packing import pack, replay_steps
 LOOK_EVERY = 0.1
 QUIET_SECONDS = 120
 PROMPT_SECONDS = 30
-"""If other work takes the worker before a person has thought for this long, the restart is not their doing."""
+"""If other people's work takes the worker before a person has thought for this long, the restart is not their doing."""
 LONGEST_SITTING = 1800
 LOG_KEPT = 100_000
 
@@ -121,7 +121,8 @@ class _BotProcess:
             if self.lease.seconds > settings.UPCARD_BLOCK_SECONDS and (asked == began or now - asked > 1):
                 asked = now
                 if queue.waiting():
-                    self._note_delay(now - began > PROMPT_SECONDS)
+                    person = table.sitters[0].user_id
+                    self._note_delay(now - began > PROMPT_SECONDS or bool(person and queue.waiting(account=person)))
                     return False
             time.sleep(LOOK_EVERY)
         return True

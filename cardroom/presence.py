@@ -55,7 +55,7 @@ def record(table: Table, now: datetime, seat: int | None = None) -> Table:
         same_move.update(due_at=F("due_at") + min(charged, clocks.SILENCE))
         return play.reread(table)
     if seat is not None:
-        setattr(table, SEEN_AT[seat], now)
+        table.see(seat, now)
     return table
 
 

@@ -47,11 +47,6 @@ def _kinds_to_do() -> list[Kind]:
     return [kind for kind in every if kind.label in labels]
 
 
-def run_next() -> Job | None:
-    """Claim and run one job that this worker is able to, if there is one."""
-    return run(lease) if (lease := claim_next()) else None
-
-
 def run(lease: leases.Lease[Any]) -> Job:
     job: Job = lease.job
     next(kind for kind in kinds() if isinstance(job, kind.model)).run(lease)
@@ -100,8 +95,8 @@ def should_give_way() -> bool:
     return False
 
 
-def waiting() -> int:
-    return sum(kind.jobs.for_worker(None).count() for kind in _kinds_to_do())
+def waiting(**filters: object) -> int:
+    return sum(kind.jobs.for_worker(None).filter(**filters).count() for kind in _kinds_to_do())
 
 
 def running() -> int:

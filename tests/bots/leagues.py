@@ -4,9 +4,10 @@ from bots import versions
 from bots.competitions import entries
 from bots.jobs import blocks, capabilities, scheduler, trials
 from bots.models import Block, Duel, Validation
-from jobs import leases, queue
+from jobs import leases
 from league import leagues
 from tests.kit.sources import source
+from tests.support.jobs import run_next_job
 from upcard_kit.arena.packaging.packages import Upload
 
 
@@ -24,9 +25,9 @@ def upload(user, name="Mine", code=None, league=None):
 def work(most=200):
     for _ in range(most):
         scheduler.sweep()
-        if not queue.run_next():
+        if not run_next_job():
             scheduler.sweep()
-            if not queue.run_next():
+            if not run_next_job():
                 return
     raise AssertionError("The work never ended.")
 

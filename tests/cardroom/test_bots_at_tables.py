@@ -7,10 +7,11 @@ from cardroom.models import BotGame, BotSeat, OpenBot, Table
 from jobs import leases, queue
 from jobs.models import Queue, Worker
 from league.models import Event
-from tests.bots.leagues import bot_league, ready
+from tests.bots.leagues import bot_league, ready, upload
 from tests.cardroom.callers import Caller
 from tests.kit.sources import source
 from tests.league.factories import make_event
+from tests.support.jobs import run_next_job
 
 STEADY = "view.hand[0]"
 FICKLE = "view.hand[os.urandom(1)[0] % 11]"
@@ -35,7 +36,7 @@ def play_two_hands(caller, monkeypatch, turns_a_worker):
 
     monkeypatch.setattr(bot_seat._BotProcess, "_wait", wait)
     while not (table := caller.table).over:
-        assert caller.move() if table.turn == 0 else queue.run_next()
+        assert caller.move() if table.turn == 0 else run_next_job()
         assert not BotSeat.objects.get().error
     return table
 
@@ -60,7 +61,7 @@ def test_a_game_is_rated_only_if_a_restarted_bot_kept_its_memory(ann, member, mo
     for _ in range(3 if rated else 40):
         while ann.table.turn == 0:
             ann.move()
-        queue.run_next()
+        run_next_job()
         if ann.look()["notices"]:
             break
     assert ("is not rated" in str(ann.resign()["notices"])) != rated
@@ -71,7 +72,7 @@ def play_until_it_forgets(caller):
     while not caller.look()["notices"]:
         while caller.table.turn == 0:
             caller.move()
-        queue.run_next()
+        run_next_job()
         assert not BotSeat.objects.running().exists()
     return caller.look()["notices"][0]
 
@@ -87,13 +88,16 @@ def test_waiting_until_a_bot_forgets_escapes_no_loss_and_earns_no_win(ann, membe
 
 
 @pytest.mark.needs("sandbox")
-@pytest.mark.parametrize(("prompt_seconds", "loss_counts"), [(-1, True), (600, False)])
-def test_when_other_work_takes_the_worker_only_a_slow_players_loss_counts(
-    ann, member, monkeypatch, settings, prompt_seconds, loss_counts
+@pytest.mark.parametrize(
+    ("prompt_seconds", "own_work", "loss_counts"), [(-1, False, True), (600, False, False), (600, True, True)]
+)
+def test_when_other_work_takes_the_worker_a_loss_counts_if_that_was_the_players_doing(
+    ann, member, outsider, monkeypatch, settings, prompt_seconds, own_work, loss_counts
 ):
     ann.open(opponent=uploaded(member, FICKLE).pk)
     settings.UPCARD_BLOCK_SECONDS = 0
-    monkeypatch.setattr(queue, "waiting", lambda: 1)
+    upload(member if own_work else outsider, "Waiting")
+    monkeypatch.setattr(queue, "claim_next", lambda: leases.claim(BotSeat.objects.for_worker(None)))
     monkeypatch.setattr(bot_seat, "PROMPT_SECONDS", prompt_seconds)
     play_until_it_forgets(ann)
     ann.resign()

@@ -19,7 +19,7 @@ from bots import replays
 from bots.competitions import tournaments
 from core import downloads
 from games.models import Match
-from jobs import deferred, leases, queue
+from jobs import deferred, leases
 from jobs.downloads import NotMade
 from jobs.models import MAX_ATTEMPTS, FilePart, RequestJob, Share, Worker
 from league.results import scopes
@@ -28,6 +28,7 @@ from sheets.views import exports, imports
 from tests.bots.leagues import bot_league, work
 from tests.league.confirming import notes
 from tests.sheets.importing import FINALS, take
+from tests.support.jobs import run_next_job
 
 pytestmark = pytest.mark.django_db(transaction=True)  # A job reports its progress from another thread.
 
@@ -68,7 +69,7 @@ def sheet(browser, league, monkeypatch):
 
 def when_done(browser, response):
     assert response.url.startswith("/jobs/")
-    queue.run_next()
+    run_next_job()
     return browser.get(response.url, follow=True)
 
 
@@ -92,7 +93,7 @@ def test_a_small_sheet_needs_no_job(browser, league):
 def test_a_browser_waits_on_a_page_that_then_starts_the_download(browser, hands, organiser):
     page = browser.get(hands).url
     assert "Waiting for a free worker" in browser.get(page).text
-    queue.run_next()
+    run_next_job()
     file = browser.get(browser.get(page)["Refresh"].removeprefix("0; url="))
     assert file["Content-Disposition"].endswith('hands.csv"')
     assert b"Una" in file.getvalue()
@@ -102,7 +103,7 @@ def test_a_browser_waits_on_a_page_that_then_starts_the_download(browser, hands,
 def test_a_program_gets_the_same_file_at_the_same_address(client, hands, worker, monkeypatch):
     monkeypatch.setattr(deferred, "PART_BYTES", 100)
     response = client.get(hands)
-    queue.run_next()
+    run_next_job()
     worker.delete()
     assert response.status_code == 200
     assert received(response) == client.get(hands).getvalue()
@@ -139,7 +140,7 @@ def test_a_long_match_file_is_a_job(client, monkeypatch):
     at_once = client.get(address).getvalue()
     monkeypatch.setattr(replays, "MOST_HANDS_AT_ONCE", 0)
     response = client.get(address)
-    queue.run_next()
+    run_next_job()
     assert received(response) == at_once
 
 
@@ -203,7 +204,7 @@ def until_interrupted(progress):
 def test_the_page_shows_a_running_jobs_progress(monkeypatch):
     monkeypatch.setattr(deferred, "REPORT_SECONDS", 0.02)
     RequestJob.objects.create(function=f"{__name__}.until_shown", title="Count")
-    queue.run_next()
+    run_next_job()
     assert RequestJob.objects.get().result == "Counting: 25%"
 
 
@@ -213,7 +214,7 @@ def test_work_stops_when_its_job_is_lost(settings, monkeypatch):
     RequestJob.objects.create(function=f"{__name__}.until_interrupted", title="Count")
     monkeypatch.setattr("jobs.attempts.logger.info", lambda event, extra: logged.append(event))
     logged = []
-    queue.run_next()
+    run_next_job()
     assert logged == ["job.lost"]
 
 
@@ -263,7 +264,7 @@ def test_a_cancelled_job_is_never_run(browser, hands):
     page = browser.get(hands).url
     assert f"{page}cancel/" in browser.get(page).text
     assert "was cancelled" in browser.post(f"{page}cancel/", follow=True).text
-    assert queue.run_next() is None
+    assert run_next_job() is None
 
 
 def test_cancelling_makes_room_for_another_job(browser, hands, monkeypatch):
@@ -296,7 +297,7 @@ def test_a_job_that_its_worker_hands_back_stays_cancelled(browser, hands):
     lease = leases.claim(RequestJob.objects.claimable())
     assert "Stopping" in browser.post(f"{page}cancel/", follow=True).text
     lease.hand_back()
-    queue.run_next()
+    run_next_job()
     assert "was cancelled" in browser.get(page).text
 
 
@@ -327,5 +328,5 @@ def until_cancelled(progress):
 def test_a_running_job_stops_when_it_is_cancelled(monkeypatch):
     monkeypatch.setattr(deferred, "REPORT_SECONDS", 0.02)
     RequestJob.objects.create(function=f"{__name__}.until_cancelled", title="Count")
-    queue.run_next()
+    run_next_job()
     assert RequestJob.objects.get().failure == deferred.CANCELLED

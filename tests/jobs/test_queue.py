@@ -16,6 +16,7 @@ from jobs.scheduler import wake_for_jobs
 from league import leagues
 from tests.bots.leagues import bot_league, ready, upload, work
 from tests.kit.sources import source
+from tests.support.jobs import run_next_job
 
 pytestmark = pytest.mark.django_db
 
@@ -35,7 +36,7 @@ def next_account():
 def test_an_account_with_many_events_holds_up_another_for_one_block_at_most(member, outsider):
     contest_of(member, events=8)
     contest_of(outsider)
-    assert [queue.run_next().account for _ in range(3)] == [member, outsider, member]
+    assert [run_next_job().account for _ in range(3)] == [member, outsider, member]
 
 
 def test_work_in_hand_counts_before_it_is_done(member, outsider):
@@ -60,11 +61,11 @@ def test_a_trial_is_in_the_same_share_and_its_sleep_is_charged(member, outsider)
     contest_of(member)
     upload(member, code=source(top="import time; time.sleep(0.5)"))
     started = time.monotonic()
-    assert isinstance(queue.run_next(), Validation)
+    assert isinstance(run_next_job(), Validation)
     assert 0.45 < Share.objects.get(pk=member.pk).seconds <= time.monotonic() - started
     upload(member, "Second")
     contest_of(outsider)
-    assert queue.run_next().account == outsider
+    assert run_next_job().account == outsider
 
 
 def test_a_league_still_counts_against_whoever_started_it_after_they_hand_it_on(member, outsider):
@@ -118,7 +119,7 @@ def test_a_duel_that_the_first_release_left_half_played_finishes(settings):
     league = bot_league("random", "simple")
     contests.change(league, block_games=4)
     tournaments.launch(league, "Cup", format="round_robin", length_count=10)
-    queue.run_next()
+    run_next_job()
     assert list(Block.objects.order_by("pk").values_list("number", "done", "account")) == [
         (0, True, None),
         (1, False, None),
@@ -182,7 +183,7 @@ def test_the_spare_process_does_no_work_for_visitors(full_worker):
 
 def test_an_idle_queue_is_looked_at_in_one_query(django_assert_num_queries):
     with django_assert_num_queries(1):
-        assert queue.run_next() is None
+        assert run_next_job() is None
     with django_assert_num_queries(1):
         assert queue.wakeups_due() == 0
 

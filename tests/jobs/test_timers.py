@@ -6,12 +6,13 @@ from django.utils import timezone
 
 from bots.competitions import tournaments
 from bots.models import Block
-from jobs import queue, scheduler, tasks, timers, uptime
+from jobs import scheduler, tasks, timers, uptime
 from jobs.models import Heartbeat, Outage, Timer
 from jobs.timers import Kind, set_timer
 from league.models import Rating
 from league.results import writes
 from tests.bots.leagues import bot_league
+from tests.support.jobs import run_next_job
 from tests.support.timers import fire_timers
 from upcard import wiring
 
@@ -123,7 +124,7 @@ def test_timers_alone_move_an_event_of_bots_on_and_then_rest(format):
     fire_timers()
     first = Block.objects.count()
     for _ in range(first):
-        queue.run_next()
+        run_next_job()
     fire_timers()
     assert Block.objects.count() > first > 0
 

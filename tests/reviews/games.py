@@ -3,7 +3,7 @@
 from bots.competitions import entries
 from cardroom import clocks, play, seating
 from games.models import Match
-from jobs import queue
+from tests.support.jobs import run_next_job
 from upcard_kit.gin.moves import Move
 from upcard_kit.gin.rules import Rules
 from upcard_kit.house import next_move
@@ -39,7 +39,7 @@ def online(fixture, **length):
 
 
 def work():
-    while queue.run_next():
+    while run_next_job():
         pass
 
 

@@ -11,7 +11,6 @@ from cardroom import play, tasks
 from core.ratelimit import RateLimit
 from games import actions
 from games.models import Match
-from jobs import queue
 from jobs.models import MAX_ATTEMPTS, Share
 from league import deletion, links
 from league.models import Event, Fixture
@@ -20,6 +19,7 @@ from reviews import access, jobs
 from reviews.models import Review
 from tests.cardroom.callers import Caller, let_pass
 from tests.reviews.games import SHORT, against_simple, house, online, play_out, reviewed, work
+from tests.support.jobs import run_next_job
 from upcard_kit.review import EVALUATOR
 
 
@@ -35,7 +35,7 @@ def test_a_worker_makes_it_once_at_the_cost_of_whoever_asked(ann, member, lost):
     assert Share.objects.get(pk=member.pk).seconds > 0
     assert len(review.packed) < 1000 * lost.hands.count()
     ann.post(address)
-    assert not queue.run_next()
+    assert not run_next_job()
 
 
 @pytest.mark.parametrize(("kind", "count", "games"), [("games", 2, 2), ("hollywood", 1, 1), ("hands", 3, 1)])
@@ -94,7 +94,7 @@ def test_a_newer_evaluator_makes_it_again_when_asked_and_the_old_one_stays_meanw
     reviewed(ann, address)
     Review.objects.update(evaluator=EVALUATOR - 1)
     assert "older evaluator" in ann.get(address).text
-    assert not queue.run_next()
+    assert not run_next_job()
     meanwhile = ann.post(address, follow=True)
     assert (meanwhile.context["progress"].waiting, bool(meanwhile.context["figures"])) == (1, True)
     work()
@@ -108,7 +108,7 @@ def test_a_failure_is_shown_and_can_be_tried_again(ann, lost):
     for _ in range(MAX_ATTEMPTS):
         assert "waiting for review" in ann.get(address).text
         Review.objects.update(due_at=Now())
-        assert queue.run_next()
+        assert run_next_job()
     assert "keeps failing" in ann.get(address).text
     hand.save()
     assert reviewed(ann, address).context["figures"]
@@ -150,9 +150,9 @@ def test_it_goes_ahead_of_its_accounts_blocks_waits_for_its_other_leg_and_is_pru
     done, playing = (duels.challenge(admin_user, house("random"), house("simple"), "classic", 2) for _ in range(2))
     Match.objects.update(rule_settings=SHORT.to_dict())
     assert admin_client.post(f"/reviews/{done.pk}/").status_code == 403
-    queue.run_next()
+    run_next_job()
     admin_client.post(f"/reviews/{done.pk}/1/")
-    assert isinstance(queue.run_next(), Review)
+    assert isinstance(run_next_job(), Review)
     actions.void_match(playing.match, "test")
     assert replays.prune(timezone.now()) == 2
     assert not Review.objects.exists()

@@ -9,8 +9,8 @@ from django.urls import get_resolver
 from bots.competitions import tournaments
 from bots.jobs import scheduler
 from bots.models import Rung
-from jobs import queue
 from tests.bots.leagues import bot_league
+from tests.support.jobs import run_next_job
 from tests.support.site import CHECKOUT
 from upcard import manual
 
@@ -118,6 +118,6 @@ def test_a_student_follows_links_from_the_front_page_to_a_ranked_bot(client):
     )
     for _ in range(4):
         scheduler.sweep()
-        queue.run_next()
+        run_next_job()
     scheduler.sweep()
     assert Rung.objects.get(version__bot__owner__username="ann").games

@@ -6,10 +6,10 @@ from bots.courses import contests
 from bots.jobs import scheduler
 from bots.models import Duel, Rung
 from games.models import Game, Match
-from jobs import queue
 from league.models import Entry
 from league.results import writes
 from tests.bots.leagues import bot_league, work
+from tests.support.jobs import run_next_job
 
 pytestmark = pytest.mark.django_db
 
@@ -24,13 +24,13 @@ def test_rebuild_makes_every_cache_of_bots_again(member, monkeypatch):
     league = bot_league("random", "simple", length_count=4)
     contests.change(league, block_games=2)
     forfeited = tournaments.launch(league, "Forfeited half way", format="round_robin")
-    queue.run_next()
+    run_next_job()
     writes.forfeit(forfeited.fixtures.get(), 0, by=None)
     tournaments.launch(league, "Ladder", format="ladder")
     work()
     a, b = (bot.versions.get() for bot in entries.house_bots().filter(name__in=["random", "simple"]))
     unfinished = duels.create_unrated(a, b, league.rules, 4, league.contest, block_games=2, kind="challenge")
-    queue.run_next()
+    run_next_job()
     before = caches()
     assert (Duel.objects.get(pk=unfinished.pk).tally.games, forfeited.duels.get().tally.games) == (2, 2)
 

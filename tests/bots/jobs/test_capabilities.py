@@ -11,8 +11,9 @@ from django.core.management import call_command
 
 from bots import versions
 from bots.jobs import capabilities
-from jobs import presence, queue
+from jobs import presence
 from jobs.models import Worker
+from tests.support.jobs import run_next_job
 from upcard_kit.arena import allowed_packages, selftest
 from upcard_kit.arena.packaging.packages import Upload
 from upcard_kit.starters import starter
@@ -31,7 +32,7 @@ def test_a_broken_runtime_is_not_offered_until_it_is_mended(member, tmp_path, mo
     waiting = versions.submit_bot(member, "early", upload)
 
     presence.report("matches", 1)
-    assert (Worker.objects.get().runtimes, queue.run_next()) == (["python", "executable"], None)
+    assert (Worker.objects.get().runtimes, run_next_job()) == (["python", "executable"], None)
     with pytest.raises(ValidationError, match="No worker of this site has JavaScript"):
         versions.submit_bot(member, "late", upload)
     with suppress(SystemExit):
@@ -43,7 +44,7 @@ def test_a_broken_runtime_is_not_offered_until_it_is_mended(member, tmp_path, mo
 
     node.unlink()
     node.symlink_to(real)
-    queue.run_next()
+    run_next_job()
     waiting.refresh_from_db()
     assert waiting.ready
 
