@@ -59,7 +59,10 @@ def _draft(event: Event, number: int | None, early: bool) -> _Draft | None:
     if now is None or not now.format_spec.pairs_on_standings:
         return None
     basis = _basis(now)
-    return None if _already_open(now, number, early) else _Draft(basis, _pair(now))
+    try:
+        return None if _already_open(now, number, early) else _Draft(basis, _pair(now))
+    except ValidationError:  # It may be refused only because a duplicate is opening the round. The lock decides.
+        return None
 
 
 def _basis(event: Event) -> object:

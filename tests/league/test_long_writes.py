@@ -74,6 +74,18 @@ def test_a_swiss_round_is_paired_outside_the_lock_and_again_if_the_field_changes
     assert locked == [False, False]
 
 
+def test_a_round_that_a_duplicate_opens_during_the_draft_is_the_answer(league, monkeypatch):
+    event, why_no_more = night(league, 4, planned_rounds=1), rounds.why_no_more
+
+    def let_the_duplicate_in(event):
+        monkeypatch.setattr(rounds, "why_no_more", why_no_more)
+        rounds.open_next_round(event, number=1)
+        return why_no_more(event)
+
+    monkeypatch.setattr(rounds, "why_no_more", let_the_duplicate_in)
+    assert rounds.get_or_open(event, 1) == (event.rounds.get(), False)
+
+
 def test_a_league_goes_in_many_batches_and_takes_nothing_of_anothers(league, monkeypatch):
     other = make_league("Other")
     for each in (league, other):

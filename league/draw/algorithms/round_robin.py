@@ -106,8 +106,9 @@ def _quick_seating(owed: Owed, backlog: Mapping[int, int], rested: Counter[int])
 def _level_byes(rounds: list[list[Pairing]], players: Sequence[int], history: History) -> list[list[Pairing]]:
     """Add byes to a changed schedule, but only to even out those already given, as they may earn points."""
     byes = Counter(table.first for table in pairings_in(history) if table.is_bye)
-    most = max((byes[player] for player in players), default=0)
-    for pairings in rounds if most else ():
+    if not (most := max((byes[player] for player in players), default=0)):
+        return rounds
+    for pairings in rounds:
         seated = {player for table in pairings for player in table.players}
         resting = [player for player in players if player not in seated and byes[player] < most]
         pairings.extend(Pairing(player) for player in resting)
