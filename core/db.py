@@ -32,5 +32,5 @@ def in_batches(lock: Callable[[], object], step: Callable[[], bool]) -> None:
 
 def ids_of(rows: QuerySet[Any]) -> list[int]:
     """Read many ids as one row. SQLite lets go of Python's lock for each row, and a busy thread may then keep it."""
-    function = "json_group_array" if connection.vendor == "sqlite" else "json_agg"
+    function = "json_group_array" if connection.vendor == "sqlite" else "jsonb_agg"
     return rows.aggregate(ids=Aggregate("pk", function=function, output_field=JSONField()))["ids"] or []
