@@ -14,6 +14,7 @@ from upcard import environment
 
 @pytest.fixture
 def connect(tmp_path, monkeypatch, django_db_blocker):
+    monkeypatch.setattr("core.sqlite.base.LONGEST_WAIT", 60)
     monkeypatch.delenv("DATABASE_URL", raising=False)
     connections = ConnectionHandler({"default": environment.database("DATABASE_URL", str(tmp_path / "db"))})
     with django_db_blocker.unblock():
@@ -64,3 +65,12 @@ def test_a_write_that_fails_leaves_the_queue(first, tmp_path):
     with pytest.raises(IntegrityError):
         first.execute("INSERT INTO writes VALUES ('twice'), ('twice')")
     assert not someone_is_in_line(tmp_path)
+
+
+def test_a_writer_goes_ahead_if_the_first_in_line_never_moves(first, tmp_path, monkeypatch):
+    monkeypatch.setattr("core.sqlite.base.LONGEST_WAIT", 0.05)
+    with (tmp_path / "db-queue").open("w") as queue:
+        fcntl.flock(queue, fcntl.LOCK_EX)
+        first.execute("INSERT INTO writes VALUES ('out of turn')")
+        assert first.rowcount == 1
+        assert someone_is_in_line(tmp_path)
