@@ -108,6 +108,8 @@ def waiting_for(table: Table, *, invites: bool = False) -> str:
     if not table.begun and not table.over:
         if len(table.sitters) == 2:
             return "Waiting for both players to be at the table."
+        if table.match_id and table.sitters:
+            return f"Waiting for {table.names[1 - min(table.sitters)]} to sit down."
         return "Waiting for your friend to sit down." if invites else "Waiting for both players to sit down."
     if table.turn is not None and table.turn in table.awaited:
         return f"Waiting for {table.names[table.turn]} to come back to the table. Their clock is stopped."

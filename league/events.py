@@ -275,7 +275,8 @@ def cancellation(event: Event) -> Change:
 def _unpair_all(event: Event) -> None:
     if played := _played(event):
         raise ValidationError(
-            f"{event} has scores in {played} of its matches, so it cannot be cancelled. Finish it, or void them first.",
+            f"{event} has scores in {played} of its matches, or has dealt them online, so it cannot be cancelled. "
+            "Finish it, or void them first.",
             code="already_played",
         )
     fixtures.clear(event.fixtures.all())
@@ -354,7 +355,7 @@ def check_deletable(event: Event) -> None:
     """Refuse to delete an event in which any score counts."""
     if played := _played(event):
         raise ValidationError(
-            f"{event} has scores in {played} of its matches, so it cannot be deleted. "
+            f"{event} has scores in {played} of its matches, or has dealt them online, so it cannot be deleted. "
             "Void them first, or leave the event out of the season's table."
         )
 

@@ -13,16 +13,17 @@ from league.draw import byes, round_notices
 from league.draw.algorithms.pairing import Pairing
 from league.models import Event, Fixture, League, Player, Round
 
-#: Fixtures whose match holds a score that counts, finished or not.
-BEGUN = (Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)) & ~Q(match__ending=Match.Ending.VOID)
+_SCORED = Q(match__hand_count__gt=0) | Q(match__game_count__gt=0)
+_DEALT = Q(match__refereed=True, match__played_on__isnull=False)
+#: Fixtures whose match counts, and holds a score or has been dealt at a card table.
+BEGUN = (_SCORED | _DEALT) & ~Q(match__ending=Match.Ending.VOID)
 
 
 def has_result(fixture: Fixture) -> bool:
-    """Whether a fixture has a score that counts, finished or not, or a double forfeit."""
-    match = fixture.match
-    return fixture.double_forfeit or (
-        match is not None and not match.void and bool(match.hand_count or match.game_count)
-    )
+    """Whether a fixture has `BEGUN`, or is a double forfeit."""
+    if (match := fixture.match) is None or match.void:
+        return fixture.double_forfeit
+    return bool(match.hand_count or match.game_count or (match.refereed and match.played_on))
 
 
 def pairing(fixture: Fixture) -> Pairing:
@@ -107,7 +108,9 @@ def check_in_league(event: Event, players: Iterable[Player]) -> None:
 def check_unplayed(fixtures: Iterable[Fixture]) -> None:
     for fixture in fixtures:
         if has_result(fixture):
+            online = fixture.match and fixture.match.refereed and not (fixture.match.over or fixture.match.hand_count)
+            state = "is being played online" if online else "already has a score"
             raise ValidationError(
-                f"{fixture} already has a score, so it cannot be paired again. If it should not count, void it first.",
+                f"{fixture} {state}, so it cannot be paired again. If it should not count, void it first.",
                 code="already_played",
             )

@@ -12,8 +12,8 @@ from cardroom import clocks, seating, serializers, tasks
 from cardroom.models import Seat, Table
 from games import summaries
 from games.models import Match
-from league import links, online
-from league.draw import rounds
+from league import events, links, merges, online
+from league.draw import manual_pairings, rounds
 from league.models import Fixture, League, Player
 from league.results import writes
 from tests.cardroom.callers import Caller, let_pass, play_until, sit, to_move
@@ -26,6 +26,41 @@ from upcard_kit.house import next_move
 
 def own_page(caller, player):
     return caller.client.get(links.link_of(player).get_absolute_url(), follow=True).text
+
+
+@pytest.fixture
+def dealt(league):
+    """A round of four, and the one of its fixtures whose first hand is being played online."""
+    round = rounds.open_next_round(nights.night(league, 4))
+    seating.set_terms(round.event, clocks.live())
+    fixture = round.fixtures.for_display().get(table=1)
+    for seat in (0, 1):
+        seating.sit_at_match(fixture, seat)
+    return round, fixture
+
+
+TAKING_AWAY = {
+    "swap": lambda round, fixture: manual_pairings.swap(round, fixture.home, round.fixtures.get(table=2).home),
+    "unpair": lambda round, fixture: manual_pairings.unpair(fixture),
+    "unpair the round": lambda round, fixture: manual_pairings.unpair_round(round),
+    "merge": lambda round, fixture: merges.merge_players(fixture.home, fixture.away),
+    "cancel": lambda round, fixture: events.move_event(round.event, "cancelled"),
+    "delete": lambda round, fixture: events.delete_event(round.event),
+}
+
+
+@pytest.mark.parametrize("how", TAKING_AWAY)
+def test_a_match_whose_first_hand_is_in_play_is_taken_away_only_once_it_is_void(dealt, how):
+    with pytest.raises(ValidationError, match=r"(?i)void (it|them|the match)"):
+        TAKING_AWAY[how](*dealt)
+    assert Table.objects.playing().exists()
+    writes.void(dealt[1], by=None)
+    TAKING_AWAY[how](*dealt)
+    assert not Table.objects.exists()
+
+
+def test_a_spectator_is_told_who_has_yet_to_sit_down(pair, fixture):
+    assert pair[0].open(match=fixture.match_id)["waiting"] == f"Waiting for {fixture.away} to sit down."
 
 
 def test_a_finished_table_leads_each_player_to_their_own_page(pair, fixture, member):
