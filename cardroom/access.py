@@ -9,7 +9,8 @@ cards of a seat that is taken, because organisers have every link and can attach
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Q, QuerySet
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.urls import reverse
 
@@ -32,6 +33,7 @@ NO_SUCH_TABLE = "There is no such table. It may have been cleared away."
 NO_SUCH_CODE = "No table has that code. Check it, or ask your friend for the link."
 
 SEAT_KEYS = "seats"
+_NEXT_KEYS = "next_seat_keys"
 _MOST_KEYS = 50
 _CASUAL_WAIT, _LEAGUE_WAIT = timedelta(days=9), timedelta(days=90)
 """How long a table may stand with no clock running, and then be looked at."""
@@ -159,15 +161,40 @@ def remember(request: HttpRequest, key: str) -> None:
 
 
 def move_seat_here(request: HttpRequest, key: str) -> Table:
-    """Give this browser the seat that has the key, and at a league's table its player's link too."""
+    """Give this browser the seat that has the key, and at a league's table its player's link too.
+
+    There it also gets a key of its own for `take_sole_hold`, which must wait, as chat programs open links too.
+    """
     seat = Seat.objects.filter(key=key).select_related("table", "link").last()  # A rematch keeps the key.
     if seat is None or not seat.shown_key:
         raise PermissionDenied("No seat has that link. It may have been freed or revoked, or its table cleared away.")
+    arriving = key not in request.session.get(SEAT_KEYS, ())
     remember(request, key)
     if seat.link:
         access.remember_link(request, seat.link)
+    if seat.link and arriving and not seat.table.over:
+        remember(request, own := new_key())
+        earlier = request.session.get(_NEXT_KEYS, {}).items()
+        request.session[_NEXT_KEYS] = {old: new for old, new in earlier if old in _keys(request)} | {key: own}
     keep_seat(request, seat.table)
     return seat.table
+
+
+def shares_seat(request: HttpRequest, table: Table, seat: int | None) -> bool:
+    """Whether the visitor came to a league's seat by its link, and the browser that gave out the link still has it."""
+    return seat in table.sitters and table.sitters[seat].key in request.session.get(_NEXT_KEYS, ())
+
+
+def take_sole_hold(request: HttpRequest, table: Table, seat: int | None) -> None:
+    """Take a shared seat from all other browsers and accounts. An organiser may have sat down and sent its link."""
+    if seat is None or HEADER in request.headers or not shares_seat(request, table, seat):
+        return
+    held = table.sitters[seat]
+    own, user = request.session[_NEXT_KEYS][held.key], held.user_id if held.user_id == request.user.pk else None
+    with transaction.atomic():
+        if Seat.objects.filter(pk=held.pk, key=held.key).update(key=own, user=user):
+            Table.objects.filter(pk=table.pk).update(access_version=F("access_version") + 1)
+            held.key, held.user_id, table.access_version = own, user, table.access_version + 1
 
 
 def keep_seat(request: HttpRequest, table: Table) -> None:

@@ -267,6 +267,7 @@ class TableViewSet(StrictView, viewsets.ViewSet):
         table, seat = self._find(id)
         if seat is None:
             raise PermissionDenied("You have no seat at this table.")
+        access.take_sole_hold(self.request, table, seat)
         return table, seat
 
     def _seated(self, table: Table, seat: int, status: int) -> HttpResponse:

@@ -67,7 +67,8 @@ def table(request: HttpRequest, id: str) -> HttpResponse:
         if error:
             show_error(request, error)
         return redirect(found.rematch if found.rematch and request.POST.get("do") == "rematch" else found)
-    return render(request, "cardroom/table.html", _context(request, found, seat) | _unseated(request, found, seat))
+    context = _context(request, found, seat) | _unseated(request, found, seat)
+    return render(request, "cardroom/table.html", context | {"shared": access.shares_seat(request, found, seat)})
 
 
 def _unseated(request: HttpRequest, table: Table, seat: int | None) -> dict[str, Any]:
@@ -145,7 +146,10 @@ def _room(request: HttpRequest, seat: int | None, table: Table, error: str = "")
 def _act(request: HttpRequest, table: Table, seat: int | None) -> Table:
     if seat is None:
         raise ValidationError(NO_SEAT)
+    access.take_sole_hold(request, table, seat)
     match request.POST.get("do"):
+        case "hold":
+            return table
         case "leave":
             return play.leave(table)
         case "resign":

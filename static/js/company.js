@@ -9,16 +9,20 @@ const calls = () => ["#room[data-my-turn]", "[data-offered]", "#room .seat"].fil
 
 let lastGreeting = Number(greetingsIn(document).at(-1)?.dataset.number ?? 0);
 let called = calls();
+let offering = Boolean(find("[data-offering]"));
 const rematchWasKnown = Boolean(find("[data-rematch]"));
+
+function announce(words) {
+  const bubble = find("#greeted").appendChild(words);
+  setTimeout(() => bubble.remove(), GREETING_MS);
+}
 
 // A greeting leaves the moment alone, so the room around it may not be replaced.
 document.addEventListener("room:received", ({ detail: fresh }) => {
   const news = greetingsIn(fresh).filter(({ dataset }) => Number(dataset.number) > lastGreeting);
   for (const greeting of news) {
     lastGreeting = Number(greeting.dataset.number);
-    if ("own" in greeting.dataset) continue;
-    const bubble = find("#greeted").appendChild(greeting.cloneNode(true));
-    setTimeout(() => bubble.remove(), GREETING_MS);
+    if (!("own" in greeting.dataset)) announce(greeting.cloneNode(true));
   }
   find(".said")?.replaceChildren(...greetingsIn(fresh).map((greeting) => greeting.cloneNode(true)));
 });
@@ -27,6 +31,8 @@ document.addEventListener("room:shown", () => {
   const before = called;
   called = calls();
   if (find("[data-chime]") && called.some((call) => !before.includes(call))) chime();
+  if (offering && !find("[data-offering], [data-rematch]")) announce(Object.assign(document.createElement("span"), { textContent: "No rematch this time." }));
+  offering = Boolean(find("[data-offering]"));
   // Someone who opens the old table later has come to look at it, and stays.
   if (!rematchWasKnown && find("[data-rematch]")) location.assign(find("[data-rematch]").href);
 });

@@ -41,9 +41,10 @@ async function ask(address, options) {
   const response = await fetch(address, { ...options, headers: { "Upcard-Part": "room" } });
   if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
   if (response.ok) complain("");
-  else if (response.status === 404) complain("This table is gone, or is not open to you any more. Reload the page.");
+  else if (response.status === 404) complain("This table is gone, or is not open to you any more.");
   else complain("That was not played, as this page is out of date. Reload it.");
   if (response.status === 404) room().replaceChildren();
+  document.getElementById("gone")?.toggleAttribute("hidden", response.status !== 404);
   return response.ok ? response : null;
 }
 
@@ -192,6 +193,7 @@ async function send(address, body) {
     try {
       const response = await ask(address, { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(15_000) });
       if (response) show(roomIn(await response.text()));
+      if (response && body) document.getElementById("shared")?.remove();
       break;
     } catch {
       rewatch = true;

@@ -96,6 +96,20 @@ def test_greetings_arrive_and_leave_a_chosen_card_chosen(seated):
     expect(first.locator(".near :checked")).to_have_count(1)
 
 
+def test_a_player_is_told_that_their_rematch_is_declined(seated):
+    first, second = seated
+    first.get_by_text("Resign", exact=True).click()
+    first.locator("[value=resign]").click()
+    expect(first.get_by_role("button", name="offer a rematch")).to_be_visible()
+    first.wait_for_timeout(900)
+    first.get_by_role("button", name="offer a rematch").click()
+    expect(first.get_by_role("button", name="Withdraw the offer")).to_be_visible()
+    expect(second.get_by_role("button", name="Decline")).to_be_visible()
+    second.wait_for_timeout(900)
+    second.get_by_role("button", name="Decline").click()
+    expect(first.locator("#greeted")).to_have_text("No rematch this time.")
+
+
 def test_both_pages_go_on_to_a_rematch(seated):
     first, second = seated
     first.get_by_text("Resign", exact=True).click()

@@ -100,6 +100,52 @@ def test_a_seat_moves_by_the_link_that_its_player_is_shown(pair, table):
     assert len(cards_on_page(other_phone, table, 1)) == 10
 
 
+def by_seat_link(holder):
+    (browser := Caller()).client.get(f"/play/seat/{holder.look()['seat_key']}/")
+    browser.id = holder.id
+    return browser
+
+
+@pytest.mark.parametrize("act", ["page", "api"])
+def test_the_first_act_on_a_new_phone_takes_the_seat_from_every_other_browser(pair, table, act):
+    League.objects.update(public=True)
+    old, spare, new = pair[1], by_seat_link(pair[1]), by_seat_link(pair[1])
+    address, revision = f"/play/seat/{old.look()['seat_key']}/", table.revision
+    assert "sees your cards until you make a move" in new.client.get(table.get_absolute_url()).text
+    if act == "page":
+        new.client.post(table.get_absolute_url(), {"do": "hold"})
+    else:
+        new.post(f"{table.key}/greetings/", greeting="good_luck")
+    assert [each.look()["seat"] for each in (old, spare, new)] == [None, None, 1]
+    assert new.table.access_version > table.access_version
+    assert new.table.revision > revision
+    assert Caller().client.get(address).status_code == 403
+    assert "sees your cards until" not in new.client.get(table.get_absolute_url()).text
+
+
+def test_a_program_that_previews_the_seats_link_does_not_take_the_seat(pair, table):
+    preview = by_seat_link(pair[1])
+    preview.client.get(f"{table.get_absolute_url()}presence/")
+    preview.client.post(f"{table.get_absolute_url()}presence/")
+    assert pair[1].look()["seat"] == 1
+    assert by_seat_link(pair[1]).look()["seat"] == 1
+
+
+def test_opening_ones_own_seat_link_shares_nothing(pair, table):
+    page = pair[1].client.get(f"/play/seat/{pair[1].look()['seat_key']}/", follow=True)
+    assert "sees your cards until" not in page.text
+
+
+def test_an_organiser_who_sat_down_first_keeps_no_sight_by_their_account(pair, table, players, organiser):
+    Player.objects.filter(pk=players[1].pk).update(user=organiser)
+    pair[1].client.force_login(organiser)
+    member = by_seat_link(pair[1])
+    assert Caller(organiser).look(table.key)["seat"] == 1
+    member.client.post(table.get_absolute_url(), {"do": "hold"})
+    assert Caller(organiser).look(table.key)["seat"] is None
+    assert member.look()["seat"] == 1
+
+
 def test_a_seat_moves_by_the_account_that_sat_down(table, member):
     assert Caller(member).look(table.key)["seat"] == 0
 
