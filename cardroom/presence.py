@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest
 from django.utils import timezone
@@ -48,11 +49,15 @@ def record(table: Table, now: datetime, seat: int | None = None) -> Table:
     row, seen = Table.objects.filter(pk=table.pk), {} if seat is None else {SEEN_AT[seat]: now}
     same_move, heard_at, asked = row.filter(moment=table.moment), table.heard_at, timezone.now()
     charged, given_back = clocks.advance(table, now)
-    if not same_move.filter(heard_at=heard_at).update(due_at=F("due_at") + given_back, heard_at=table.heard_at, **seen):
-        row.update(**seen)  # Someone else has just run the clock.
-        return play.reread(table)
-    if timezone.now() - asked > clocks.SILENCE:  # The database was locked, so no move could have been stored either.
-        same_move.update(due_at=F("due_at") + min(charged, clocks.SILENCE))
+    ran = {"due_at": F("due_at") + given_back, "heard_at": table.heard_at}
+    with transaction.atomic(savepoint=False):  # Or another request could find the time gone before it is given back.
+        stored = same_move.filter(heard_at=heard_at).update(**ran, **seen)
+        waited = timezone.now() - asked > clocks.SILENCE
+        if not stored:  # Someone else has just run the clock.
+            row.update(**seen)
+        elif waited:  # The database was locked, so no move could have been stored either.
+            same_move.update(due_at=F("due_at") + min(charged, clocks.SILENCE))
+    if waited or not stored:
         return play.reread(table)
     if seat is not None:
         table.see(seat, now)

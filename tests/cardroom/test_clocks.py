@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -80,6 +82,26 @@ def test_a_request_that_waited_for_the_database_does_not_run_the_clock_out(frien
     with connection.execute_wrapper(wait_for_the_lock):
         present.look()
     assert not present.table.over
+
+
+@pytest.mark.django_db(transaction=True)
+def test_nobody_finds_the_time_gone_before_a_wait_for_the_database_is_given_back(friends, monkeypatch):
+    def has_run_out():
+        with closing(connection):
+            return clocks.has_run_out(Table.objects.get())
+
+    def look_after_each_update(execute, sql, *details):
+        answer = execute(sql, *details)
+        if sql.startswith('UPDATE "cardroom_table"'):
+            monkeypatch.setattr(timezone, "now", lambda: after_the_wait)
+            found.append(elsewhere.submit(has_run_out).result())
+        return answer
+
+    present, after_the_wait, found = waiter(friends), timezone.now() + timedelta(hours=1), []
+    nearly_out_of_time()
+    with ThreadPoolExecutor(1) as elsewhere, connection.execute_wrapper(look_after_each_update):
+        present.look()
+    assert found == [False, False]
 
 
 @pytest.mark.parametrize(
