@@ -3,6 +3,8 @@
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -13,6 +15,7 @@ from rest_framework.request import Request
 from accounts import tokens
 from accounts.lockouts import View
 from accounts.models import Token, User
+from accounts.sessions import SessionStore
 from core.api.guards import CALLS
 from core.http import caller, is_browser
 
@@ -29,7 +32,7 @@ class TokenAuthentication(BaseAuthentication):
     def authenticate(self, request: HttpRequest) -> tuple[User, Token] | None:
         if not has_token(request):
             return None
-        if token := tokens.use(request.headers["Authorization"].strip().partition(" ")[2].strip()):
+        if token := tokens.use(_secret(request)):
             return token.user, token
         raise AuthenticationFailed("This token is mistyped or revoked. Make a new one on your account page.")
 
@@ -40,6 +43,18 @@ class TokenAuthentication(BaseAuthentication):
 def has_token(request: HttpRequest) -> bool:
     # "Token" is what clients of other Django REST framework sites are used to sending.
     return request.headers.get("Authorization", "").strip().partition(" ")[0].lower() in ("bearer", "token")
+
+
+def _secret(request: HttpRequest) -> str:
+    return request.headers["Authorization"].strip().partition(" ")[2].strip()
+
+
+def sender(request: HttpRequest) -> int | None:
+    """The id of the account behind a request that no middleware has seen yet. It is for queueing, and admits nobody."""
+    if has_token(request) and (owner := tokens.owner(_secret(request))):
+        return owner
+    signed_in = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME)).get(SESSION_KEY)
+    return int(signed_in) if signed_in else None
 
 
 def unauthenticated(message: str) -> JsonResponse:

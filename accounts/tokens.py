@@ -32,5 +32,10 @@ def use(secret: str) -> Token | None:
     return token
 
 
+def owner(secret: str) -> int | None:
+    """The id of the account that has this secret. Unlike `use`, it writes nothing."""
+    return Token.objects.filter(digest=_digest(secret)).values_list("user", flat=True).first()
+
+
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

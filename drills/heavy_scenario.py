@@ -52,7 +52,7 @@ def prepare(stored_rows, sheet_rows):
     manual_pairings.add_match(events.create_event(club, "Night", format="open"), *club.players.all())
     return {
         "cookie": f"sessionid={browser.session.session_key}",
-        "heavy": tokens.issue(heavy, "drills"),
+        "heavy": [tokens.issue(heavy, "drills") for _ in range(tokens.MAX_TOKENS)],
         "upload": upload.pk,
         "fields": [event.pk for event in fields],
         "card": links.link_of(club.players.first()).get_absolute_url(),

@@ -52,12 +52,12 @@ def rig(request):
         print(*(log.read_text()[-5000:] for log in rig.logs.glob("*.log")))
 
 
-def ask(rig, path, headers, body=None):
+def ask(rig, path, headers, body=None, method=None):
     """Return the status and the content, whatever the status is."""
     if isinstance(body, dict):
         headers, body = JSON | headers, json.dumps(body).encode()
     try:
-        with open_url(Request(rig.url + path, body, headers), timeout=900) as response:
+        with open_url(Request(rig.url + path, body, headers, method=method), timeout=900) as response:
             return response.status, response.read()
     except HTTPError as error:
         with error:
@@ -70,7 +70,7 @@ class Heavy:
     def __init__(self, rig, threads, until):
         self.rig, self.threads, self.until, self.sent = rig, threads, until, defaultdict(list)
         self.page = {**ACCOUNT, "Cookie": rig.ids["cookie"]}
-        self.api = {**ACCOUNT, "Authorization": f"Bearer {rig.ids['heavy']}"}
+        self.tokens = [{**ACCOUNT, "Authorization": f"Bearer {token}"} for token in rig.ids["heavy"]]
 
     def start(self):
         ids = self.rig.ids
@@ -83,8 +83,9 @@ class Heavy:
                 self._send("other files", f"/leagues/large/export/{path}", {**who, "Accept": "application/xhtml+xml"})
         for _ in range(16):
             self._send("schemas", "/api/schema/", VISITOR)
-        for event in ids["fields"]:
-            self._send("round robins", "/api/v1/rounds/", self.api, {"event": event, "number": 1})
+        for event, token in zip(ids["fields"], cycle(self.tokens)):
+            self._send("round robins", "/api/v1/rounds/", token, {"event": event, "number": 1})
+        self.changes = [self.threads.submit(self._come_and_go, *each) for each in enumerate(self.tokens)]
         self.moves = self.threads.submit(self._repeat_a_move)
         self.waits = self.threads.submit(self._take_the_places)
 
@@ -93,6 +94,17 @@ class Heavy:
 
     def _send(self, kind, *request):
         self.sent[kind].append(self.threads.submit(ask, self.rig, *request))
+
+    def _come_and_go(self, nth, token):
+        """Keep withdrawing and entering one player of a round robin, which lays out all its rounds again."""
+        answers = (each.result() for each in self.sent["round robins"])
+        event = next(json.loads(content)["event"] for status, content in answers if status == 201)
+        entry = json.loads(ask(self.rig, f"/api/v1/entries/?event={event}", token)[1])["results"][nth]
+        path, again = f"/api/v1/entries/{entry['id']}/", {"event": event, "player": entry["player"]}
+        calls, statuses = cycle([(path, token, None, "DELETE"), ("/api/v1/entries/", token, again)]), []
+        while time.monotonic() < self.until or not statuses:
+            statuses.append(ask(self.rig, *next(calls))[0])
+        return statuses
 
     def _table(self):
         with open_url(
@@ -183,7 +195,7 @@ class Club(Scorer):
 def test_one_account_and_one_visitor_cannot_stall_another_league(rig):
     rig.run("drills.heavy_scenario.hold_the_workers")
     club, until = Club(rig), time.monotonic() + SECONDS
-    with ThreadPoolExecutor(100) as threads:
+    with ThreadPoolExecutor(120) as threads:
         try:
             club.start()
             playing, uploading = threads.submit(club.play, until), threads.submit(club.upload_bots, until)
@@ -195,6 +207,7 @@ def test_one_account_and_one_visitor_cannot_stall_another_league(rig):
             rig.run("drills.heavy_scenario.release_the_workers")
         club.join(120)
         statuses, moves = heavy.statuses(), heavy.moves.result()
+        statuses["withdrawals and entries"] = Counter(status for each in heavy.changes for status in each.result())
         heavy.waits.result()
 
     longest = {what: round(max(waits), 2) for what, waits in club.waits.items()}
@@ -207,6 +220,7 @@ def test_one_account_and_one_visitor_cannot_stall_another_league(rig):
     assert statuses["exports"] == {200: 20}
     assert {each.result()[1].count(b"\n") for each in heavy.sent["exports"]} == {STORED_ROWS + 1}
     assert statuses["round robins"] == {201: 3, 409: 9}
+    assert set(statuses["withdrawals and entries"]) <= {200, 204}
     assert moves[200]
     assert stored["keys"] == 0
     assert stored["scheduled"] <= 50_000

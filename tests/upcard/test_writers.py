@@ -4,8 +4,10 @@ import time
 from contextlib import ExitStack
 
 import pytest
+from django.db import connections
 from django.test import RequestFactory
 
+from accounts import tokens
 from upcard.web import threads, writers
 
 
@@ -16,7 +18,17 @@ def request(method, cookie, cpu_seconds=0):
 @pytest.fixture
 def shares():
     (made := threads.Shares()).writers = writers.Writers()
-    return made
+    yield made
+    made.writers._lookups.submit(connections.close_all).result()
+
+
+async def start(shares, request, kind, until):
+    """Ask for a share, and return the task when it has got one or has begun to queue."""
+    taking = asyncio.create_task(shares.take(request, kind, until))
+    await asyncio.sleep(0)
+    await shares.writers.account(request)  # There is one thread for these, so the task's has been answered too.
+    await asyncio.sleep(0)
+    return taking
 
 
 @pytest.mark.parametrize(
@@ -34,10 +46,9 @@ def test_a_long_write_delays_only_its_callers_next_write(shares, monkeypatch, me
             await shares.take(request("POST", "a", cpu_seconds=0.5), "other", first)
             monkeypatch.setattr(asyncio.get_running_loop(), "call_later", lambda *timer: timers.append(timer))
         with ExitStack() as second:
-            taking = asyncio.create_task(shares.take(request(method, cookie), kind, second))
-            await asyncio.sleep(0)
+            taking = await start(shares, request(method, cookie), kind, second)
             waited, [(pause, release)] = not taking.done(), timers
-            assert pause == 0.5
+            assert pause == pytest.approx(1.2)
             release()
             await taking
         return waited
@@ -59,8 +70,7 @@ def test_a_write_waits_for_its_callers_write_in_another_process(shares, cookie, 
 
     async def has_to_wait():
         with ExitStack() as until:
-            taking = asyncio.create_task(shares.take(request("POST", cookie), "other", until))
-            await asyncio.sleep(0)
+            taking = await start(shares, request("POST", cookie), "other", until)
             waited = not taking.done()
             written.set()
             await asyncio.wait_for(taking, 60)
@@ -70,6 +80,35 @@ def test_a_write_waits_for_its_callers_write_in_another_process(shares, cookie, 
     assert writing.wait(60)
     assert asyncio.run(has_to_wait()) == waits
     other.join()
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("sender", "waits"),
+    [("another token", True), ("its browser", True), ("another account", False), ("a wrong token", False)],
+)
+def test_an_accounts_tokens_and_browsers_share_one_turn(shares, organiser, member, client, sender, waits):
+    def bearing(secret):
+        return RequestFactory().post("/", headers={"Authorization": f"Bearer {secret}"})
+
+    async def has_to_wait():
+        with ExitStack() as until:
+            with ExitStack() as first_write:
+                await shares.take(first, "other", first_write)
+                taking = await start(shares, second, "other", until)
+                waited = not taking.done()
+            await asyncio.wait_for(taking, 60)
+        return waited
+
+    client.force_login(organiser)
+    first = bearing(tokens.issue(organiser, "first"))
+    second = {
+        "another token": bearing(tokens.issue(organiser, "second")),
+        "its browser": request("POST", f"sessionid={client.session.session_key}"),
+        "another account": bearing(tokens.issue(member, "theirs")),
+        "a wrong token": bearing("upcard_0"),
+    }[sender]
+    assert asyncio.run(has_to_wait()) == waits
 
 
 def test_a_request_that_only_waits_has_not_made_a_long_write():

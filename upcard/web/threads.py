@@ -95,7 +95,8 @@ class Shares:
         address = client_address(request)
         caller = address, *map(request.META.get, CREDENTIALS)
         if self.writers and kind == "other" and request.method not in ("GET", "HEAD"):
-            await self.writers.take(request, caller, await self._acquire(("write", caller), 1), until)
+            writer = await self.writers.account(request) or caller
+            await self.writers.take(request, writer, await self._acquire(("write", writer), 1), until)
         until.callback((await self._acquire((kind, caller), THREADS_A_CALLER)).release)
         if kind != "move":
             most = THREADS_A_CALLER if kind == "wait" else THREADS_AN_ADDRESS
