@@ -79,7 +79,7 @@ def settled(table: Table) -> Table:
 
 
 def _resumed_if_stranded(table: Table) -> Table:
-    """Releases before 0.2.0 could take back a match's ending and leave its table ended."""
+    """Version 0.2.0 could take back a match's ending and leave its table ended."""
     if not (table.match and table.begun and table.ending != Ending.CALLED_OFF and may_go_on(table.match)):
         return table
     with suppress(Stale), writes.locked(Fixture.objects.for_display().get(match=table.match_id)) as match:
@@ -143,7 +143,7 @@ def resume(table: Table) -> None:
     assert table.match is not None
     table.ending, table.winner, table.reserves = "", None, [table.reserve_seconds] * 2
     interrupt(table, Interruption(match=table.match), awaited=[0, 1])
-    table.seats.filter(key="").delete()  # Releases before 0.2.0 did not record who had sat down.
+    table.seats.filter(key="").delete()  # Version 0.2.0 did not record who had sat down.
     signals.table_resumed.send(Table, table=table)
 
 
