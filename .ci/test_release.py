@@ -38,6 +38,7 @@ DROPPED = {
     ("league.ladderorder", "last_fixture"),  # Part of a cache.
     ("league.league", "ratings_stale"),  # Set, so that ratings are worked out by today's model.
 }
+FILLED_IN = {("cardroom.seat", "key"), ("cardroom.seat", "user_id")}  # A league's seat had no holder.
 
 
 def run(*command, **options):
@@ -124,7 +125,10 @@ def check_whole(env, files, changes=()):
     run(*UPCARD, "backup", "today.zip", **site)
     today = dict(cells(files / "today.zip"))
     pairs = [(key[:2], then, today.get(key, "gone")) for key, then in cells(files / "then.zip")]
-    assert [(where, then, now) for where, then, now in pairs if then != now and where not in DROPPED] == list(changes)
+    kept = [
+        (where, then, now) for where, then, now in pairs if where not in DROPPED and (then or where not in FILLED_IN)
+    ]
+    assert [(where, then, now) for where, then, now in kept if then != now] == list(changes)
     run(*UPCARD, *script("reopen.py"), **site)
 
 

@@ -120,4 +120,13 @@ if "in_play" in shown:
     moved = author.post(f"/api/v1/tables/{shown['in_play']}/moves/", move, "application/json")
     assert moved.status_code == 200, moved.text
     assert moved.json()["moment"] > table["moment"]
+    for bearer, then in shown["seats"].items():
+        address, member = f"/api/v1/tables/{then['id']}/", Client(SERVER_NAME="localhost", HTTP_AUTHORIZATION=bearer)
+        now = member.get(address).json()
+        still_says(now, {name: then[name] for name in ("seat", "over", "view", "legal_moves")}, "A member's seat")
+        assert author.get(address).json()["view"]["hand"] == [], "The organiser sees a member's cards."
+        if now["legal_moves"]:
+            mover, move = member, now["legal_moves"][0] | {"moment": now["moment"]}
+    moved = mover.post(f"{address}moves/", move, "application/json")
+    assert moved.status_code == 200, moved.text
     assert rounds.open_next_round(Event.objects.get(pk=shown["open_bracket"])).fixtures.in_play().count() == 2
