@@ -28,6 +28,8 @@ KEEP_ALIVE_SECONDS = 150
 STOP_SECONDS = 4
 SWITCH_SECONDS = 0.0005
 """A view lets go of Python's lock for each query or row. By default, a busy thread then keeps it waiting for 5 ms."""
+YOUNG_OBJECTS = 20_000
+"""With Python's 700, every large write may start a full collection, which takes 1 s with thousands of connections."""
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -57,6 +59,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         import networkx  # noqa: F401 (or the first pairing would import it while it holds its league's lock)
 
         gc.freeze()  # Or now and then a request waits 60 ms while the collector walks all that was imported.
+        gc.set_threshold(YOUNG_OBJECTS)
         return limits.BodyLimit(limits.on_one_thread(application))
 
 

@@ -11,13 +11,14 @@ import time
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from http import HTTPStatus
 from typing import Literal
 from weakref import WeakValueDictionary
 
 from asgiref.sync import ThreadSensitiveContext, markcoroutinefunction
 from django.core.handlers.asgi import ASGIRequest
 from django.db import connection
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.urls import Resolver404, resolve
 
 from cardroom.presence import UNHEARD
@@ -29,6 +30,10 @@ SPARE_THREADS = 2
 """For playing and following at card tables while the others are busy. Another process may be running the clock."""
 THREADS_A_CALLER, THREADS_AN_ADDRESS = 2, 6
 JAMMED_AFTER_SECONDS = 0.5
+PAUSE_AFTER_REFUSAL = 0.1
+"""Refusing a request takes as much CPU as answering most does, so a caller past a limit is refused only so fast."""
+REFUSED, LEFT = "upcard.refused", "upcard.left"
+READS = "GET", "HEAD"
 CREDENTIALS = ("HTTP_AUTHORIZATION", "HTTP_COOKIE", "HTTP_UPCARD_SEAT")
 MOVES = {"cardroom:table", "cardroom:play", "api:tables-moves"}
 WAITS = {"cardroom:events", "api:tables-events", "api:tables-changes"}
@@ -55,6 +60,7 @@ class ThreadMiddleware:
         finally:
             # Django cancels this when the client leaves. That would let the view write but skip the middleware after
             # it, which saves the session and the response to an idempotency key.
+            request.META[LEFT] = True
             await answering
 
     async def _answer(self, request: ASGIRequest) -> HttpResponseBase:
@@ -66,10 +72,14 @@ class ThreadMiddleware:
             elif kind != "other":
                 threads = self.spare_threads
             thread = await threads.take(until_answered)
+            if request.META.get(LEFT) and request.method in READS:  # Nobody would read the answer.
+                return HttpResponse(status=HTTPStatus.NO_CONTENT)
             if time.monotonic() - (min(asked, self.last_free) if kind == "wait" else asked) > JAMMED_AFTER_SECONDS:
                 request.META[UNHEARD] = True
             async with ThreadSensitiveContext(executor=thread):
-                return await self.get_response(request)
+                response = await self.get_response(request)
+            request.META[REFUSED] = response.status_code == HTTPStatus.TOO_MANY_REQUESTS
+            return response
 
 
 class Threads:
@@ -94,10 +104,10 @@ class Shares:
         """Wait behind requests of the same kind. A move, which is against the clock, waits only for its caller's."""
         address = client_address(request)
         caller = address, *map(request.META.get, CREDENTIALS)
-        if self.writers and kind == "other" and request.method not in ("GET", "HEAD"):
+        if self.writers and kind == "other" and request.method not in READS:
             writer = await self.writers.account(request) or caller
             await self.writers.take(request, writer, await self._acquire(("write", writer), 1), until)
-        until.callback((await self._acquire((kind, caller), THREADS_A_CALLER)).release)
+        until.callback(_release, await self._acquire((kind, caller), THREADS_A_CALLER), request)
         if kind != "move":
             most = THREADS_A_CALLER if kind == "wait" else THREADS_AN_ADDRESS
             until.callback((await self._acquire((kind, address), most)).release)
@@ -105,6 +115,13 @@ class Shares:
     async def _acquire(self, key: Hashable, size: int) -> asyncio.Semaphore:
         await (share := self._in_use.setdefault(key, asyncio.Semaphore(size))).acquire()
         return share
+
+
+def _release(share: asyncio.Semaphore, request: ASGIRequest) -> None:
+    if request.META.get(REFUSED):
+        asyncio.get_running_loop().call_later(PAUSE_AFTER_REFUSAL, share.release)
+    else:
+        share.release()
 
 
 def _kind(request: ASGIRequest) -> Kind:
