@@ -36,8 +36,13 @@ JSON = {"Content-Type": "application/json"}
 pytestmark = pytest.mark.needs("sandbox")
 
 
+@pytest.fixture
+def rows():
+    return STORED_ROWS, SHEET_ROWS
+
+
 @pytest.fixture(params=SIZES)
-def rig(request):
+def rig(request, rows):
     """A site with two slots for jobs and the usual limits, which believes the addresses that the drill gives."""
     if request.param == "servers" and not servers.installed():
         pytest.skip("needs PostgreSQL's and Redis's servers")
@@ -46,7 +51,7 @@ def rig(request):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, MOST_WAITING + 1000), hard))
         rig = stack.enter_context(Rig(scratch(stack), request.param, UPCARD_MATCH_PROCESSES="2", UPCARD_PROXIES="1"))
         del rig.env["UPCARD_LIMIT_FACTOR"]
-        rig.ids = rig.run("drills.heavy_scenario.prepare", STORED_ROWS, SHEET_ROWS)
+        rig.ids = rig.run("drills.heavy_scenario.prepare", *rows)
         rig.serve()
         yield rig
         print(*(log.read_text()[-5000:] for log in rig.logs.glob("*.log")))
@@ -83,11 +88,13 @@ class Heavy:
                 self._send("other files", f"/leagues/large/export/{path}", {**who, "Accept": "application/xhtml+xml"})
         for _ in range(16):
             self._send("schemas", "/api/schema/", VISITOR)
-        for event, token in zip(ids["fields"], cycle(self.tokens)):
-            self._send("round robins", "/api/v1/rounds/", token, {"event": event, "number": 1})
-        self.changes = [self.threads.submit(self._come_and_go, *each) for each in enumerate(self.tokens)]
+        self.schedule()
         self.moves = self.threads.submit(self._repeat_a_move)
         self.waits = self.threads.submit(self._take_the_places)
+
+    def schedule(self):
+        for event, token in zip(self.rig.ids["fields"], cycle(self.tokens)):
+            self._send("round robins", "/api/v1/rounds/", token, {"event": event, "number": 1})
 
     def statuses(self):
         return {kind: Counter(each.result()[0] for each in sent) for kind, sent in self.sent.items()}
@@ -95,7 +102,7 @@ class Heavy:
     def _send(self, kind, *request):
         self.sent[kind].append(self.threads.submit(ask, self.rig, *request))
 
-    def _come_and_go(self, nth, token):
+    def come_and_go(self, nth, token):
         """Keep withdrawing and entering one player of a round robin, which lays out all its rounds again."""
         answers = (each.result() for each in self.sent["round robins"])
         event = next(json.loads(content)["event"] for status, content in answers if status == 201)
@@ -157,6 +164,9 @@ class Club(Scorer):
         with self.timed(what):
             return self.rig.api(*call)
 
+    def longest(self):
+        return {what: round(max(waits), 2) for what, waits in self.waits.items()}
+
     def play(self, until):
         ann, bob = self.rig.ids["tokens"]
         while time.monotonic() < until:
@@ -195,7 +205,7 @@ class Club(Scorer):
 def test_one_account_and_one_visitor_cannot_stall_another_league(rig):
     rig.run("drills.heavy_scenario.hold_the_workers")
     club, until = Club(rig), time.monotonic() + SECONDS
-    with ThreadPoolExecutor(120) as threads:
+    with ThreadPoolExecutor(100) as threads:
         try:
             club.start()
             playing, uploading = threads.submit(club.play, until), threads.submit(club.upload_bots, until)
@@ -207,11 +217,9 @@ def test_one_account_and_one_visitor_cannot_stall_another_league(rig):
             rig.run("drills.heavy_scenario.release_the_workers")
         club.join(120)
         statuses, moves = heavy.statuses(), heavy.moves.result()
-        statuses["withdrawals and entries"] = Counter(status for each in heavy.changes for status in each.result())
         heavy.waits.result()
 
-    longest = {what: round(max(waits), 2) for what, waits in club.waits.items()}
-    stored = rig.run("drills.heavy_scenario.stored")
+    longest, stored = club.longest(), rig.run("drills.heavy_scenario.stored")
     print("", longest, f"Longest trial: {max(trials):.1f} s", statuses, f"Repeated moves: {moves}", stored, sep="\n")
     assert club.unexpected == []
     assert club.acknowledged
@@ -220,9 +228,29 @@ def test_one_account_and_one_visitor_cannot_stall_another_league(rig):
     assert statuses["exports"] == {200: 20}
     assert {each.result()[1].count(b"\n") for each in heavy.sent["exports"]} == {STORED_ROWS + 1}
     assert statuses["round robins"] == {201: 3, 409: 9}
-    assert set(statuses["withdrawals and entries"]) <= {200, 204}
     assert moves[200]
     assert stored["keys"] == 0
     assert stored["scheduled"] <= 50_000
     assert {what: wait for what, wait in longest.items() if wait >= LONGEST_WAIT} == {}
     assert max(trials) < LONGEST_TRIAL
+
+
+@pytest.mark.parametrize("rows", [(10, 10)], ids=["small league"])
+def test_an_account_that_makes_the_longest_write_with_all_its_tokens_cannot_stall_another_league(rig):
+    club, until = Club(rig), time.monotonic() + SECONDS / 4
+    with ThreadPoolExecutor(100) as threads:
+        try:
+            club.start()
+            (heavy := Heavy(rig, threads, until)).schedule()
+            changes = [threads.submit(heavy.come_and_go, *each) for each in enumerate(heavy.tokens)]
+            club.play(until)
+            statuses = Counter(status for each in changes for status in each.result())
+        finally:
+            club.enough.set()
+        club.join(120)
+
+    print("", club.longest(), statuses, sep="\n")
+    assert club.unexpected == []
+    assert club.acknowledged
+    assert set(statuses) <= {200, 204}
+    assert max(club.longest().values()) < LONGEST_WAIT
