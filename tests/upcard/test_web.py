@@ -179,6 +179,16 @@ def test_one_caller_or_address_cannot_take_every_thread(web, cookie, most):
     assert {status_code(client) for client in clients} == {302}
 
 
+def test_one_address_and_one_caller_elsewhere_leave_a_thread_free(web):
+    clients = [web.begin(get("/hold", f"Cookie: a={number}")) for number in range(20)]
+    clients += [web.begin(get("/hold", "X-Forwarded-For: 192.0.2.2")) for _ in range(20)]
+    wait_until(lambda: probe(web, "held") == THREADS_AN_ADDRESS + THREADS_A_CALLER)
+    assert web.ask("/", **{"X-Forwarded-For": "192.0.2.1"})[0] == 200
+    assert probe(web, "held") == THREADS_AN_ADDRESS + THREADS_A_CALLER
+    web.ask("/release")
+    assert {status_code(client) for client in clients} == {302}
+
+
 def test_requests_queue_for_a_few_threads_and_connections(web):
     clients = hold_threads(web, 50)
     wait_until(lambda: probe(web, "held") == VIEW_THREADS)

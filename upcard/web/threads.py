@@ -28,7 +28,8 @@ from upcard.web.writers import Writers
 VIEW_THREADS = 8
 SPARE_THREADS = 2
 """For playing and following at card tables while the others are busy. Another process may be running the clock."""
-THREADS_A_CALLER, THREADS_AN_ADDRESS = 2, 6
+THREADS_A_CALLER, THREADS_AN_ADDRESS = 2, 5
+"""An address and a caller elsewhere, both using all they may, still leave a thread for everyone else."""
 JAMMED_AFTER_SECONDS = 0.5
 PAUSE_AFTER_REFUSAL = 0.1
 """Refusing a request takes as much CPU as answering most does, so a caller past a limit is refused only so fast."""
