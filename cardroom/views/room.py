@@ -204,10 +204,12 @@ def _just_interrupted(table: Table) -> bool:
     """The notice stands above the cards only until play is under way again, as it pushes them down a phone."""
     if not table.interruptions or table.over:
         return False
-    if not table.begun:
-        return True
-    last, game = table.interruptions[-1], table.game
-    return (last.game, last.hand) == (game.number, len(game.hands) + 1) and game.hand.turns < 2
+    return not table.begun or (_dealt_afresh(table) and table.game.hand.turns < 2)
+
+
+def _dealt_afresh(table: Table) -> bool:
+    game = table.game
+    return any((each.game, each.hand) == (game.number, len(game.hands) + 1) for each in table.interruptions)
 
 
 def _cards(request: HttpRequest, table: Table, seat: int | None, names: list[str]) -> dict[str, Any]:
@@ -253,7 +255,7 @@ def _seen(request: HttpRequest, table: Table, seat: int | None) -> int:
         return said
     ended = table.last_hand["place"] if table.last_hand else 0
     played_on = seat is None or any(play.seat == seat for play in table.game.hand.history)
-    return ended if played_on else max(ended - 1, 0)
+    return ended if played_on or _dealt_afresh(table) else max(ended - 1, 0)
 
 
 def _spectator_moves_on(table: Table, seat: int | None) -> bool:

@@ -17,6 +17,13 @@ function announce(words) {
   setTimeout(() => bubble.remove(), GREETING_MS);
 }
 
+// The greetings are below the cards, and an organiser's notice pushes the cards down.
+function bringTableIntoView() {
+  for (const edge of [".far", ".near + .moves button"]) find(edge)?.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("submit", ({ target }) => target.matches(".greetings") && bringTableIntoView());
+
 // A greeting leaves the moment alone, so the room around it may not be replaced.
 document.addEventListener("room:received", ({ detail: fresh }) => {
   const news = greetingsIn(fresh).filter(({ dataset }) => Number(dataset.number) > lastGreeting);
@@ -30,7 +37,9 @@ document.addEventListener("room:received", ({ detail: fresh }) => {
 document.addEventListener("room:shown", () => {
   const before = called;
   called = calls();
-  if (find("[data-chime]") && called.some((call) => !before.includes(call))) chime();
+  const isCalled = called.some((call) => !before.includes(call));
+  if (isCalled && find("[data-chime]")) chime();
+  if (isCalled || find("#room[data-my-turn]")) bringTableIntoView();
   if (offering && !find("[data-offering], [data-rematch]")) announce(Object.assign(document.createElement("span"), { textContent: "No rematch this time." }));
   offering = Boolean(find("[data-offering]"));
   // Someone who opens the old table later has come to look at it, and stays.

@@ -136,6 +136,26 @@ def test_the_hand_and_its_buttons_fit_small_screens(seated):
     expect(page.locator(".pile")).to_have_accessible_name(re.compile(r"Take the \w+ of \w+ from the Discards"))
 
 
+def test_the_table_comes_back_into_view_after_a_greeting_and_for_a_turn(seated):
+    first, second = seated
+    second.set_viewport_size({"width": 360, "height": 640})
+
+    def scroll_away():
+        second.get_by_label("Chime and buzz").scroll_into_view_if_needed()
+        expect(second.locator(".far .plate")).not_to_be_in_viewport()
+
+    scroll_away()
+    second.get_by_role("button", name="Good luck").click()
+    expect(second.locator(".far .plate")).to_be_in_viewport()
+    scroll_away()
+    draw(first).click()
+    first.get_by_role("button", name="Discard", exact=True).click()
+    expect(second.locator(".far .plate")).to_be_in_viewport()
+    second.evaluate("document.querySelector('main').style.paddingTop = '140px'; scrollTo(0, 0)")  # As for a notice.
+    draw(second)
+    expect(second.locator("[value=discard]")).to_be_in_viewport(ratio=0.99)
+
+
 def test_a_spectator_moves_on_from_a_showdown(web, page, member):
     ann, guest = players = Caller(member), Caller()
     guest.join(ann.open(house_rules={"target": 500}, clock={"days": 1})["code"])

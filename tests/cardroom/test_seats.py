@@ -207,6 +207,17 @@ def test_both_players_and_the_history_are_told_that_a_seat_was_freed(pair, table
     assert (latest.who, latest.what) == ("organiser", told)
 
 
+def test_a_hand_that_is_dealt_afresh_does_not_bring_back_the_last_showdown(pair, fixture, organiser):
+    Match.objects.update(length_count=2)
+    sit(pair, fixture)
+    table = play_until(pair, lambda table: table.last_hand)
+    assert 'class="showdown' in pair[1].client.get(table.get_absolute_url()).text
+    free(organiser, table, seat=0)
+    page = pair[1].client.get(table.get_absolute_url()).text
+    assert 'class="showdown' not in page
+    assert 'class="piles"' in page
+
+
 def test_a_freed_seat_loses_no_time_until_its_player_is_back(pair, table, fixture, organiser):
     seat = table.turn
     free(organiser, table, seat)
